@@ -1,0 +1,78 @@
+package io.github.rpcresources.cpu.internal;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * The CPU quota that Linux control groups put on this process, read once. The JVM's own processor count rounds it up,
+ * which would turn half a core into a whole one.
+ */
+final class CpuQuota {
+    private static final double NONE = Double.POSITIVE_INFINITY;
+
+    private final double cores;
+
+    /** Reads the files under {@code root}, which is {@code /} outside tests. */
+    CpuQuota(Path root) {
+        double tightest = NONE;
+        Path mount = root.resolve("sys/fs/cgroup");
+        for (String line : read(root.resolve("proc/self/cgroup")).lines().toList()) {
+            String[] fields = line.split(":", 3);
+            if (fields.length == 3 && fields[1].isEmpty()) {
+                tightest = Math.min(tightest, tightestUpFrom(mount, fields[2], CpuQuota::version2));
+            } else if (fields.length == 3 && List.of(fields[1].split(",", -1)).contains("cpu")) {
+                tightest = Math.min(tightest, tightestUpFrom(mount.resolve("cpu"), fields[2], CpuQuota::version1));
+            }
+        }
+        this.cores = tightest;
+    }
+
+    /** Returns the quota in cores, or infinity where there is none. */
+    double cores() {
+        return cores;
+    }
+
+    /** A group is bound by its ancestors too, and a container often sees only its own group, at the mount point. */
+    private static double tightestUpFrom(Path mount, String group, ToDoubleFunction<Path> quotaOf) {
+        double tightest = quotaOf.applyAsDouble(mount);
+        Path folder = mount;
+        for (String name : group.split("/", -1)) {
+            if (name.equals("..") || !name.chars().allMatch(c -> c >= ' ' && c <= '~')) {
+                break;
+            }
+            folder = folder.resolve(name);
+            tightest = Math.min(tightest, quotaOf.applyAsDouble(folder));
+        }
+        return tightest;
+    }
+
+    private static double version2(Path folder) {
+        String[] fields = read(folder.resolve("cpu.max")).split("\\s+", -1);
+        return fields.length == 2 ? ratio(fields[0], fields[1]) : NONE;
+    }
+
+    private static double version1(Path folder) {
+        return ratio(read(folder.resolve("cpu.cfs_quota_us")), read(folder.resolve("cpu.cfs_period_us")));
+    }
+
+    private static double ratio(String quotaMicros, String periodMicros) {
+        try {
+            long quota = Long.parseLong(quotaMicros);
+            long period = Long.parseLong(periodMicros);
+            return quota > 0 && period > 0 ? (double) quota / period : NONE;
+        } catch (NumberFormatException unlimited) {
+            return NONE;
+        }
+    }
+
+    private static String read(Path file) {
+        try {
+            return Files.readString(file).strip();
+        } catch (IOException | SecurityException absent) {
+            return "";
+        }
+    }
+}

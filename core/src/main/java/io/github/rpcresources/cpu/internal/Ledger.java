@@ -1,0 +1,217 @@
+package io.github.rpcresources.cpu.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.rpcresources.cpu.CpuLedger;
+import io.github.rpcresources.cpu.CpuScope;
+import io.github.rpcresources.cpu.CpuSnapshot;
+import io.github.rpcresources.metrics.internal.Names;
+import io.github.rpcresources.metrics.internal.Rate;
+import io.github.rpcresources.metrics.internal.Series;
+import io.github.rpcresources.metrics.internal.Windows;
+import java.util.Comparator;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Owns every account and every thread's meter, and adds them up for readers.
+ *
+ * <p>Threads bill themselves. {@link #sample}, called by one background thread, does what they cannot: it keeps long
+ * segments current, estimates virtual threads and forgets dead ones.
+ */
+public final class Ledger implements CpuLedger {
+    private static final int MAX_SCOPES = 256;
+    private static final long HOUSEKEEPING_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final CpuScope NO_SCOPE = () -> {};
+
+    private final boolean enabled;
+    private final Clocks clocks;
+    private final Windows windows;
+    private final Rate processCores;
+    private final Transport transport;
+    private final Callers callers;
+    private final VirtualThreads virtualThreads;
+    private final RunningCalls runningCalls = new RunningCalls();
+    private final Series<Tally> scopes = new Series<>(MAX_SCOPES, Tally::new);
+    private final Queue<MethodAccount> methods = new ConcurrentLinkedQueue<>();
+    private final Set<PlatformMeter> platformMeters = ConcurrentHashMap.newKeySet();
+
+    @SuppressWarnings("ThreadLocalUsage") // One per ledger on purpose: ledgers in one JVM must not share accounts.
+    private final ThreadLocal<ThreadMeter> meters = ThreadLocal.withInitial(this::newMeter);
+
+    private final Tally tasks = new Tally("tasks") {
+        @Override
+        public boolean followsWork() {
+            return false;
+        }
+    };
+
+    // Touched by the sampler only.
+    private long housekeepingAtNanos;
+
+    /** With {@code enabled} false, scopes and propagation do nothing, but meters still work for the task executor. */
+    public Ledger(boolean enabled, Clocks clocks, Windows windows) {
+        this.enabled = enabled;
+        this.clocks = new GuardedClocks(clocks);
+        this.windows = windows;
+        this.processCores = windows.rate(this.clocks::processCpuNanos);
+        this.transport = new Transport(windows);
+        this.callers = new Callers(clocks::nanoTime);
+        this.virtualThreads = new VirtualThreads(this.clocks);
+        this.housekeepingAtNanos = clocks.nanoTime();
+    }
+
+    public static double seconds(long nanos) {
+        return nanos / 1e9;
+    }
+
+    public boolean isEnabled() {
+        return enabled;
+    }
+
+    /** Returns clocks that read -1 where they would have thrown. */
+    public Clocks clocks() {
+        return clocks;
+    }
+
+    /** Returns the calling thread's meter. */
+    public ThreadMeter meter() {
+        return meters.get();
+    }
+
+    private ThreadMeter newMeter() {
+        if (VirtualThreads.isVirtual(Thread.currentThread())) {
+            return new VirtualMeter(virtualThreads);
+        }
+        PlatformMeter meter = new PlatformMeter(clocks);
+        platformMeters.add(meter);
+        return meter;
+    }
+
+    /** Returns the account for task groups' work that belongs to no RPC or scope. */
+    public Tally tasks() {
+        return tasks;
+    }
+
+    /** Returns the RPC or scope that the calling thread is working for, if any. */
+    public @Nullable Account followed() {
+        return enabled ? meter().followed() : null;
+    }
+
+    public MethodAccount newMethod(String name) {
+        MethodAccount method = new MethodAccount(name, windows, transport.newLoad());
+        methods.add(method);
+        return method;
+    }
+
+    /** Opens one call's bill. {@code caller} is raw text from the request. */
+    public CallAccount newCall(MethodAccount method, @Nullable String caller) {
+        return new CallAccount(this, method, caller == null ? null : Names.clean(caller), clocks.nanoTime());
+    }
+
+    /** Tells the ledger that the transport is calling on this thread. Only the first call on a thread costs much. */
+    public void noteTransportThread() {
+        if (meter() instanceof PlatformMeter meter && !meter.classified) {
+            meter.classified = true;
+            transport.adoptIfEventLoop(meter);
+        }
+    }
+
+    @Override
+    public CpuScope open(String name) {
+        requireNonNull(name, "name");
+        return enabled ? new OpenScope(meter(), scopes.get(Names.clean(name))) : NO_SCOPE;
+    }
+
+    @Override
+    public Executor propagating(Executor executor) {
+        requireNonNull(executor, "executor");
+        return task -> executor.execute(propagate(task));
+    }
+
+    @Override
+    public Runnable propagate(Runnable task) {
+        requireNonNull(task, "task");
+        Account account = followed();
+        if (account == null) {
+            return task;
+        }
+        return () -> {
+            ThreadMeter meter = meter();
+            int mark = meter.enter(account);
+            try {
+                task.run();
+            } finally {
+                meter.exit(mark);
+            }
+        };
+    }
+
+    /** Does one round of the sampler's work. Call it from one thread at a time. */
+    public void sample() {
+        long now = clocks.nanoTime();
+        virtualThreads.sample(now);
+        platformMeters.removeIf(meter -> !meter.thread.isAlive());
+        platformMeters.forEach(meter -> meter.refreshIfStale(now));
+        if (now - housekeepingAtNanos >= HOUSEKEEPING_NANOS) {
+            housekeepingAtNanos = now;
+            transport.shareOut();
+            callers.collect();
+        }
+    }
+
+    public Series<Tally> scopes() {
+        return scopes;
+    }
+
+    public Transport transport() {
+        return transport;
+    }
+
+    Callers callers() {
+        return callers;
+    }
+
+    RunningCalls runningCalls() {
+        return runningCalls;
+    }
+
+    /** Returns how many platform threads have a meter. */
+    public int meteredThreads() {
+        return platformMeters.size();
+    }
+
+    public CpuSnapshot snapshot() {
+        long methodNanos = methods.stream().mapToLong(Tally::cpuNanos).sum();
+        long scopeNanos = scopes.all().stream().mapToLong(Tally::cpuNanos).sum();
+        long taskNanos = tasks.cpuNanos();
+        long transportNanos = transport.cpuNanos();
+        long billedNanos = methodNanos + scopeNanos + taskNanos + transportNanos;
+        long reading = clocks.processCpuNanos();
+        // The process clock moves in steps of 10 ms, so it can lag the thread clocks that it is the sum of.
+        long processNanos = Math.max(reading, billedNanos);
+        return new CpuSnapshot(
+                clocks.availableCores(),
+                reading < 0 ? null : seconds(processNanos),
+                reading < 0 ? null : Math.max(0, processCores.perNano()),
+                seconds(methodNanos),
+                seconds(taskNanos),
+                seconds(scopeNanos),
+                seconds(transportNanos),
+                reading < 0 ? null : seconds(processNanos - billedNanos),
+                transport.snapshot(),
+                scopes.all().stream()
+                        .map(scope -> new CpuSnapshot.Scope(
+                                scope.name(), scope.knownCpuSeconds(), scope.knownAllocatedBytes()))
+                        .sorted(Comparator.comparing(
+                                CpuSnapshot.Scope::cpuSeconds, Comparator.nullsLast(Comparator.reverseOrder())))
+                        .toList(),
+                callers.snapshot(),
+                runningCalls.costliest(clocks.nanoTime()));
+    }
+}

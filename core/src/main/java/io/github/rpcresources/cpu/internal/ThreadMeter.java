@@ -1,0 +1,82 @@
+package io.github.rpcresources.cpu.internal;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thread's stack of open accounts. The time between two changes of the stack is a segment, and goes to the account
+ * then on top, so each nanosecond is billed once.
+ *
+ * <p>Only the owning thread calls {@link #enter}, {@link #exit} and {@link #settle}. None of them throws.
+ */
+public abstract class ThreadMeter {
+    /** What {@link #enter} returns when it changed nothing. */
+    public static final int UNCHANGED = -1;
+
+    /** Bounds the stack of a thread that leaks scopes. Deeper work stays with the account on top. */
+    private static final int MAX_DEPTH = 64;
+
+    final Thread thread = Thread.currentThread();
+    private @Nullable Account[] outer = new Account[2];
+    private int depth;
+    private @Nullable Account current;
+
+    ThreadMeter() {}
+
+    /** Starts billing to the account, and returns the mark to pass to {@link #exit}. */
+    public final int enter(Account account) {
+        if (account == current || depth == MAX_DEPTH) {
+            return UNCHANGED;
+        }
+        if (depth == outer.length) {
+            outer = Arrays.copyOf(outer, depth * 2);
+        }
+        outer[depth] = current;
+        current = account;
+        switchTo(account);
+        return depth++;
+    }
+
+    /** Goes back to the account that was current before the matching {@link #enter}. */
+    public final void exit(int mark) {
+        if (mark == UNCHANGED || mark >= depth) {
+            return;
+        }
+        current = outer[mark];
+        while (depth > mark) {
+            outer[--depth] = null;
+        }
+        switchTo(current);
+    }
+
+    /** Returns whether the account that got this mark is still on the stack, and was not closed by an outer exit. */
+    final boolean isOpen(int mark, Account account) {
+        return mark != UNCHANGED && mark < depth && account == (mark + 1 == depth ? current : outer[mark + 1]);
+    }
+
+    /** Bills the work so far, and goes on with the same account. */
+    public final void settle() {
+        switchTo(current);
+    }
+
+    /** Returns the account that work handed to another thread should be billed to, if there is one. */
+    public final @Nullable Account followed() {
+        Account account = current;
+        return account != null && account.followsWork() ? account : null;
+    }
+
+    /**
+     * Returns the CPU that this thread has used, to whichever accounts it went, as of the last segment's end. The
+     * sampler ends segments that run long. Any thread may call this; only differences mean anything.
+     */
+    public abstract long cpuNanos();
+
+    /** Like {@link #cpuNanos}, for allocation. */
+    public abstract long allocatedBytes();
+
+    /** Returns whether the last segment was measured. While it is false, the two totals above stand still. */
+    public abstract boolean isMeasuring();
+
+    /** Ends the running segment, and starts one for {@code next}. */
+    abstract void switchTo(@Nullable Account next);
+}

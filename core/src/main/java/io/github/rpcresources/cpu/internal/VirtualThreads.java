@@ -1,0 +1,149 @@
+package io.github.rpcresources.cpu.internal;
+
+import io.github.rpcresources.metrics.internal.WarnOnce;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Estimates the CPU of virtual threads by sampling. Each time a carrier thread is found running, the CPU that it has
+ * used since it was last found running goes to the account of the virtual thread mounted on it, or to nobody.
+ *
+ * <p>Only {@link Thread#toString} tells which carrier that is. The form is undocumented, so the first virtual thread
+ * checks it; if it does not fit, work on virtual threads counts as unmeasured. A sweep is bounded twice: in the number
+ * of threads watched, and by resting for 200 times as long as it took.
+ */
+final class VirtualThreads {
+    private static final int MAX_WATCHED = 16_384;
+    private static final int REST_FACTOR = 200;
+
+    private final Clocks clocks;
+    private final Set<VirtualMeter> watched = ConcurrentHashMap.newKeySet();
+    private final WarnOnce unsupported = new WarnOnce(VirtualThreads.class);
+    private volatile @Nullable Boolean supported;
+
+    // Touched by the sampler only.
+    private final Map<String, Carrier> carriers = new HashMap<>();
+    private long nextSweepNanos;
+
+    VirtualThreads(Clocks clocks) {
+        this.clocks = clocks;
+        this.nextSweepNanos = clocks.nanoTime();
+    }
+
+    /** Java 17 has no {@code Thread.isVirtual}, but the JDK's two kinds of virtual thread are known by name. */
+    static boolean isVirtual(Thread thread) {
+        String type = thread.getClass().getName();
+        return type.startsWith("java.lang.") && type.endsWith("VirtualThread");
+    }
+
+    /** Called on the meter's own thread. Returns whether its work will be sampled. */
+    boolean watch(VirtualMeter meter) {
+        Boolean usable = supported;
+        if (usable == null) {
+            Thread carrier = findThread(carrierName(meter.thread));
+            usable = carrier != null && clocks.threadCpuNanos(carrier) >= 0;
+            supported = usable;
+        }
+        if (!usable) {
+            unsupported.warn(
+                    "This JVM does not tell which carrier runs a virtual thread, so their work counts as unmeasured",
+                    null);
+        }
+        return usable && watched.size() < MAX_WATCHED && watched.add(meter);
+    }
+
+    void forget(VirtualMeter meter) {
+        watched.remove(meter);
+    }
+
+    void sample(long now) {
+        if (now - nextSweepNanos < 0 || (watched.isEmpty() && carriers.isEmpty())) {
+            return;
+        }
+        long startCpuNanos = clocks.threadCpuNanos();
+        Map<String, Account> mounted = findMounted();
+        mounted.keySet().forEach(this::learnCarrier);
+        carriers.values().removeIf(carrier -> !carrier.thread.isAlive());
+        carriers.forEach((name, carrier) -> carrier.bill(mounted.get(name)));
+        // A coarse clock can make one sweep look very dear, so the rest is capped.
+        long restNanos = (clocks.threadCpuNanos() - startCpuNanos) * REST_FACTOR;
+        nextSweepNanos = now + Math.min(restNanos, TimeUnit.SECONDS.toNanos(1));
+    }
+
+    private Map<String, Account> findMounted() {
+        Map<String, Account> mounted = new HashMap<>();
+        for (Iterator<VirtualMeter> each = watched.iterator(); each.hasNext(); ) {
+            VirtualMeter meter = each.next();
+            Thread.State state = meter.thread.getState();
+            if (state == Thread.State.TERMINATED) {
+                each.remove();
+            } else if (state == Thread.State.RUNNABLE) {
+                String carrier = carrierName(meter.thread);
+                Account account = meter.billed();
+                if (account != null && !carrier.isEmpty()) {
+                    mounted.put(carrier, account);
+                }
+            }
+        }
+        return mounted;
+    }
+
+    private void learnCarrier(String name) {
+        Thread thread = carriers.containsKey(name) ? null : findThread(name);
+        if (thread != null) {
+            carriers.put(name, new Carrier(thread));
+        }
+    }
+
+    /** Reads {@code VirtualThread[#21,name]/runnable@carrier}. The result is empty if the thread is not mounted. */
+    private static String carrierName(Thread virtual) {
+        String text = virtual.toString();
+        int at = text.indexOf('@', text.lastIndexOf("]/") + 1);
+        return at < 0 ? "" : text.substring(at + 1);
+    }
+
+    private static @Nullable Thread findThread(String name) {
+        ThreadGroup root = Thread.currentThread().getThreadGroup();
+        while (root.getParent() != null) {
+            root = root.getParent();
+        }
+        Thread[] threads = new Thread[root.activeCount() + 16];
+        return Arrays.stream(threads, 0, root.enumerate(threads))
+                .filter(thread -> !name.isEmpty() && thread.getName().equals(name))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private final class Carrier {
+        final Thread thread;
+        long billedNanos;
+
+        Carrier(Thread thread) {
+            this.thread = thread;
+            this.billedNanos = clocks.threadCpuNanos(thread);
+        }
+
+        void bill(@Nullable Account mounted) {
+            if (mounted == null && isIdle() && !watched.isEmpty()) {
+                return;
+            }
+            long reading = clocks.threadCpuNanos(thread);
+            if (mounted != null && reading > billedNanos && billedNanos >= 0) {
+                mounted.chargeEstimate(reading - billedNanos);
+            }
+            billedNanos = reading;
+        }
+
+        /** A carrier reports WAITING while it runs a virtual thread too, but then it is not parked on its pool. */
+        private boolean isIdle() {
+            return LockSupport.getBlocker(thread) != null;
+        }
+    }
+}

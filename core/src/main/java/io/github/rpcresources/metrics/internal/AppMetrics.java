@@ -1,0 +1,68 @@
+package io.github.rpcresources.metrics.internal;
+
+import io.github.rpcresources.metrics.Counter;
+import io.github.rpcresources.metrics.Histogram;
+import io.github.rpcresources.metrics.Metrics;
+import java.util.concurrent.atomic.LongAdder;
+
+/** The app's own counters and histograms, by name. */
+public final class AppMetrics implements Metrics {
+    private static final int MAX_NAMES = 256;
+
+    private final Series<NamedCounter> counters = new Series<>(MAX_NAMES, NamedCounter::new);
+    private final Series<NamedHistogram> histograms;
+
+    public AppMetrics(Windows windows) {
+        this.histograms = new Series<>(MAX_NAMES, name -> new NamedHistogram(name, windows.histogram()));
+    }
+
+    @Override
+    public Counter counter(String name) {
+        return counters.get(Names.clean(name));
+    }
+
+    @Override
+    public Histogram histogram(String name) {
+        return histograms.get(Names.clean(name)).histogram();
+    }
+
+    public Series<NamedCounter> counters() {
+        return counters;
+    }
+
+    public Series<NamedHistogram> histograms() {
+        return histograms;
+    }
+
+    /** One of the app's histograms. */
+    public record NamedHistogram(String name, StripedHistogram histogram) {}
+
+    /** One of the app's counters. */
+    public static final class NamedCounter implements Counter {
+        private final String name;
+        private final LongAdder total = new LongAdder();
+
+        private NamedCounter(String name) {
+            this.name = name;
+        }
+
+        public String name() {
+            return name;
+        }
+
+        @Override
+        public void increment() {
+            total.increment();
+        }
+
+        @Override
+        public void add(long amount) {
+            total.add(Math.max(0, amount));
+        }
+
+        @Override
+        public long total() {
+            return total.sum();
+        }
+    }
+}

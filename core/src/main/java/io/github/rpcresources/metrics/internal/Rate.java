@@ -1,0 +1,37 @@
+package io.github.rpcresources.metrics.internal;
+
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+
+/** How fast a running total grew over the last minute. */
+public final class Rate {
+    /** A shorter span would turn one burst into an absurd rate. */
+    private static final long MIN_SPAN_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final LongSupplier total;
+    private final LongSupplier nanoClock;
+    private final Marks<Reading> marks;
+
+    Rate(LongSupplier total, LongSupplier nanoClock) {
+        this.total = total;
+        this.nanoClock = nanoClock;
+        this.marks = new Marks<>(read());
+    }
+
+    /** Returns the growth per nanosecond. For a total of CPU nanoseconds, that is cores. */
+    public double perNano() {
+        Reading before = marks.oldest();
+        Reading now = read();
+        return (double) (now.total - before.total) / Math.max(MIN_SPAN_NANOS, now.atNanos - before.atNanos);
+    }
+
+    void mark() {
+        marks.add(read());
+    }
+
+    private Reading read() {
+        return new Reading(nanoClock.getAsLong(), total.getAsLong());
+    }
+
+    private record Reading(long atNanos, long total) {}
+}

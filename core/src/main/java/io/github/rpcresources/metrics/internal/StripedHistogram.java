@@ -1,0 +1,91 @@
+package io.github.rpcresources.metrics.internal;
+
+import io.github.rpcresources.metrics.Distribution;
+import io.github.rpcresources.metrics.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A histogram in {@link Stripes}. Writers only ever add, so reading resets nothing; the last minute is the difference
+ * between the totals now and a copy that {@link Windows} took about a minute ago.
+ */
+public final class StripedHistogram implements Histogram {
+    private static final double NANOS_PER_MICRO = 1e3;
+
+    private final Stripes<Cell> stripes = new Stripes<>(Cell::new);
+    private final Marks<Counts> marks = new Marks<>(Counts.NONE);
+
+    StripedHistogram() {}
+
+    @Override
+    public void record(long value) {
+        long bounded = Math.min(Math.max(value, 0), Buckets.MAX_VALUE);
+        int index = Buckets.indexOf(bounded);
+        Cell cell = stripes.claim();
+        try {
+            cell.row(index >>> Buckets.ROW_BITS)[index & (Buckets.ROW_LENGTH - 1)]++;
+            cell.sum += (double) bounded;
+            cell.max = Math.max(cell.max, bounded);
+        } finally {
+            cell.release();
+        }
+    }
+
+    /** Returns everything recorded since startup. */
+    public Counts total() {
+        Cell all = new Cell();
+        stripes.forEach(all::add);
+        return Counts.of(all.rows, all.sum, all.max);
+    }
+
+    /** Returns what was recorded in the last minute. */
+    public Counts recent() {
+        Counts before = marks.oldest();
+        return total().since(before);
+    }
+
+    @Override
+    public Distribution lastMinute() {
+        return recent().summarise(1);
+    }
+
+    /** Returns the last minute of a histogram of nanoseconds, in microseconds. */
+    public Distribution lastMinuteMicros() {
+        return recent().summarise(NANOS_PER_MICRO);
+    }
+
+    void mark() {
+        Counts now = total();
+        Counts newest = marks.newest();
+        marks.add(now.count() == newest.count() ? newest : now);
+    }
+
+    /** Rows are made at first use, since most series span only a few doublings. */
+    private static final class Cell extends Stripes.Cell {
+        final long[] @Nullable [] rows = new long[Buckets.ROWS][];
+        double sum;
+        long max;
+
+        long[] row(int number) {
+            long[] row = rows[number];
+            if (row == null) {
+                row = new long[Buckets.ROW_LENGTH];
+                rows[number] = row;
+            }
+            return row;
+        }
+
+        void add(Cell other) {
+            sum += other.sum;
+            max = Math.max(max, other.max);
+            for (int r = 0; r < rows.length; r++) {
+                long[] from = other.rows[r];
+                if (from != null) {
+                    long[] to = row(r);
+                    for (int i = 0; i < from.length; i++) {
+                        to[i] += from[i];
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package io.github.rpcresources.policy.internal;
+
+import io.github.rpcresources.policy.Priority;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Finds each setting of a method. Per setting, a rule with the exact name wins over one for the whole service. */
+public final class MethodRules {
+    private final List<MethodRule> exactFirst;
+
+    public MethodRules(Collection<MethodRule> rules) {
+        this.exactFirst = rules.stream()
+                .sorted(Comparator.comparing(rule -> !rule.match().isExact()))
+                .toList();
+    }
+
+    public List<MethodRule> all() {
+        return exactFirst;
+    }
+
+    public Priority priority(String method) {
+        return find(method, MethodRule::priority).map(MethodRule::priority).orElse(Priority.NORMAL);
+    }
+
+    /** Returns the rule whose limit caps the method. All the methods that get the same rule share that cap. */
+    public Optional<MethodRule> limiting(String method) {
+        return find(method, MethodRule::limit);
+    }
+
+    public boolean batching(String method, boolean byDefault) {
+        return find(method, MethodRule::batching).map(MethodRule::batching).orElse(byDefault);
+    }
+
+    private Optional<MethodRule> find(String method, Function<MethodRule, @Nullable Object> setting) {
+        return exactFirst.stream()
+                .filter(rule -> rule.match().matches(method) && setting.apply(rule) != null)
+                .findFirst();
+    }
+}
