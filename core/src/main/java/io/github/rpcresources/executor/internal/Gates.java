@@ -1,0 +1,68 @@
+package io.github.rpcresources.executor.internal;
+
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The limits that time alone can lift. It notes the earliest moment at which one that was found closed may open. */
+final class Gates {
+    static final long NEVER = Long.MAX_VALUE;
+
+    /** How often to look at what gives no signal: the heap, the RPCs, and workers that have stopped checking in. */
+    static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    /** Sleeping a little past a debt earns a run that is worth the cost of waking up. */
+    private static final long OVERSLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+
+    final Budget cpu;
+    final Backoff backoff;
+    final HeapGate heap;
+
+    private long reviewInNanos = NEVER;
+
+    Gates(Budget cpu, Backoff backoff, HeapGate heap) {
+        this.cpu = cpu;
+        this.backoff = backoff;
+        this.heap = heap;
+    }
+
+    void beginRound() {
+        reviewInNanos = NEVER;
+    }
+
+    /** Returns what keeps the lane's next task from running, if anything. */
+    @Nullable
+    HoldReason check(Lane lane, long now) {
+        if (isInDebt(lane.group.cpu, now)) {
+            return HoldReason.CPU_LIMIT;
+        }
+        if (isInDebt(cpu, now)) {
+            return HoldReason.EXECUTOR_CPU_LIMIT;
+        }
+        if (isInDebt(lane.group.allocation, now)) {
+            return HoldReason.ALLOCATION_PER_SECOND;
+        }
+        if (lane.givesWay) {
+            backoff.update(now);
+            if (isInDebt(backoff.budget, now)) {
+                return HoldReason.RPCS;
+            }
+        }
+        if (lane.isUnimportant() && lane.paused.isEmpty() && heap.isClosed(now)) {
+            reviewInNanos = Math.min(reviewInNanos, POLL_NANOS);
+            return HoldReason.HEAP_THRESHOLD;
+        }
+        return null;
+    }
+
+    private boolean isInDebt(Budget budget, long now) {
+        long debt = budget.debtNanos(now);
+        if (debt > 0) {
+            reviewInNanos = Math.min(reviewInNanos, Math.min(debt + OVERSLEEP_NANOS, POLL_NANOS));
+        }
+        return debt > 0;
+    }
+
+    long reviewInNanos() {
+        return reviewInNanos;
+    }
+}

@@ -1,0 +1,56 @@
+package io.github.rpcresources.executor.internal;
+
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Keeps unimportant tasks from starting while the heap is nearly full of live objects.
+ *
+ * <p>Only a collection shows that memory has been released, and a quiet process may not have one for hours. So while
+ * the gate holds tasks back it asks for collections, ever more rarely, and never for more than 2% of the time.
+ */
+final class HeapGate {
+    private static final long READ_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long FIRST_GAP_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long LONGEST_GAP_NANOS = TimeUnit.SECONDS.toNanos(30);
+    private static final int GAP_PER_COLLECTION_TIME = 50;
+
+    final Heap heap;
+
+    private final double threshold;
+    private boolean closed;
+    private long readAtNanos;
+    private long collectAtNanos;
+    private long gapNanos = FIRST_GAP_NANOS;
+
+    HeapGate(double threshold, Heap heap, long now) {
+        this.threshold = threshold;
+        this.heap = heap;
+        this.readAtNanos = now - READ_EVERY_NANOS;
+        this.collectAtNanos = now;
+    }
+
+    /** Returns whether a task that is waiting to start must go on waiting. */
+    boolean isClosed(long now) {
+        if (threshold < 1 && now - readAtNanos >= READ_EVERY_NANOS) {
+            boolean wasClosed = closed;
+            closed = heap.isOverAfterCollection(threshold);
+            readAtNanos = now;
+            if (closed && !wasClosed) {
+                gapNanos = FIRST_GAP_NANOS;
+                collectAtNanos = now + Math.max(gapNanos, collectAtNanos - now);
+            }
+        }
+        return closed;
+    }
+
+    /** A fresh reading means that a task is waiting, since nothing else reads the heap. */
+    boolean wantsCollection(long now) {
+        return closed && now - readAtNanos < READ_EVERY_NANOS && now - collectAtNanos >= 0;
+    }
+
+    void collected(long start, long now) {
+        gapNanos = Math.min(2 * gapNanos, LONGEST_GAP_NANOS);
+        collectAtNanos = now + Math.max(gapNanos, GAP_PER_COLLECTION_TIME * (now - start));
+        readAtNanos = now - READ_EVERY_NANOS;
+    }
+}

@@ -1,0 +1,69 @@
+package io.github.rpcresources.executor.internal;
+
+import com.sun.management.GarbageCollectorMXBean;
+import com.sun.management.GcInfo;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
+import java.lang.management.MemoryUsage;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The real heap. */
+final class JvmHeap implements Heap {
+    @Override
+    public boolean isOverAfterCollection(double share) {
+        Runtime runtime = Runtime.getRuntime();
+        long limit = (long) (share * (double) runtime.maxMemory());
+        // Use now, garbage included, is cheap to read, and nearly always settles the question.
+        return runtime.totalMemory() - runtime.freeMemory() > limit && usedAfterCollection() > limit;
+    }
+
+    static long usedAfterCollection() {
+        // Eden is empty after a collection, except after a concurrent phase, which has not looked at it.
+        List<MemoryPoolMXBean> pools = ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(pool ->
+                        pool.getType() == MemoryType.HEAP && !pool.getName().contains("Eden"))
+                .toList();
+        try {
+            return afterLatestCollection(pools);
+        } catch (LinkageError noJdkManagement) {
+            // Second best: a pool's own figure can be many collections old.
+            return sum(pools, MemoryPoolMXBean::getCollectionUsage);
+        }
+    }
+
+    private static long afterLatestCollection(List<MemoryPoolMXBean> pools) {
+        long used = 0;
+        long latestEnd = -1;
+        for (var bean : ManagementFactory.getGarbageCollectorMXBeans()) {
+            GcInfo last = bean instanceof GarbageCollectorMXBean collector ? collector.getLastGcInfo() : null;
+            if (last != null && last.getEndTime() >= latestEnd) {
+                Map<String, MemoryUsage> after = last.getMemoryUsageAfterGc();
+                long total = sum(pools, pool -> after.get(pool.getName()));
+                // The beans for the pauses of ZGC and Shenandoah report no usage.
+                if (total > 0) {
+                    used = total;
+                    latestEnd = last.getEndTime();
+                }
+            }
+        }
+        return used;
+    }
+
+    private static long sum(List<MemoryPoolMXBean> pools, Function<MemoryPoolMXBean, @Nullable MemoryUsage> usageOf) {
+        return pools.stream()
+                .map(usageOf)
+                .filter(Objects::nonNull)
+                .mapToLong(MemoryUsage::getUsed)
+                .sum();
+    }
+
+    @Override
+    public void collect() {
+        System.gc();
+    }
+}

@@ -1,0 +1,85 @@
+package io.github.rpcresources.executor.internal;
+
+import io.github.rpcresources.cpu.internal.Account;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** One accepted task. Its mutable fields are guarded by the dispatcher's lock, unless they are volatile. */
+final class Task {
+    /** A task goes from queued to running, between running and paused any number of times, and from any to ended. */
+    enum State {
+        QUEUED,
+        RUNNING,
+        PAUSED,
+        ENDED
+    }
+
+    /** How a task ended. */
+    enum Outcome {
+        COMPLETED,
+        FAILED,
+        CANCELLED
+    }
+
+    final Lane lane;
+    final long reservedBytes;
+    final Account account;
+
+    /** What was submitted, and what {@code shutdownNow} hands back. */
+    final Runnable command;
+
+    /** The command inside the app's decorator. */
+    final Runnable decorated;
+
+    final @Nullable Future<?> future;
+
+    State state = State.QUEUED;
+    long sequence;
+    long submittedNanos;
+    long chargedUntilNanos;
+
+    /** The time run since the task last let a paused one of its lane go ahead. */
+    long sliceNanos;
+
+    long cpuSinceCheckInNanos;
+    boolean overran;
+    boolean unmeasured;
+
+    /** Whether the task runs although all workers' places are taken. */
+    boolean extra;
+
+    /** Whether a worker has ever taken the task up. Touched by the task's worker only. */
+    boolean begun;
+
+    /** The thread that runs the task, or is parked inside it. */
+    @Nullable
+    Worker worker;
+
+    /** Set by {@code shutdownNow}, which reaches tasks that have no future too. */
+    volatile boolean stopped;
+
+    Task(Lane lane, long reservedBytes, Account account, Runnable command, Runnable decorated) {
+        this.lane = lane;
+        this.reservedBytes = reservedBytes;
+        this.account = account;
+        this.command = command;
+        this.decorated = decorated;
+        this.future = command instanceof Future<?> own ? own : null;
+    }
+
+    void stop() {
+        stopped = true;
+        if (worker != null) {
+            worker.interrupt();
+        }
+    }
+
+    boolean isCancelled() {
+        return stopped || (future != null && future.isCancelled());
+    }
+
+    /** Returns whether the task has ended a turn with steps still to do. */
+    boolean hasMoreSteps() {
+        return command instanceof ResumableFuture resumable && !resumable.isDone();
+    }
+}

@@ -1,0 +1,85 @@
+package io.github.rpcresources.executor.internal;
+
+import static org.awaitility.Awaitility.await;
+
+import io.github.rpcresources.cpu.internal.Clocks;
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.executor.ExecutorOptions;
+import io.github.rpcresources.executor.ExecutorSnapshot;
+import io.github.rpcresources.executor.GroupOptions;
+import io.github.rpcresources.executor.TaskGroup;
+import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.testing.Work;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
+import org.awaitility.core.ThrowingRunnable;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** A scheduler on real threads, by default with one worker and fake clocks. It is closed after each test. */
+final class Rig implements AfterEachCallback {
+    final FakeClocks clocks = new FakeClocks();
+    final FakeLoad load = new FakeLoad();
+    final FakeHeap heap = new FakeHeap();
+    final ExecutorOptions options = new ExecutorOptions().threads(1);
+    Ledger ledger;
+    Scheduler scheduler;
+
+    private final CountDownLatch unblocked = new CountDownLatch(1);
+
+    /** Starts the scheduler with a group called "jobs", and returns that. */
+    TaskGroup start(Consumer<GroupOptions> settings) {
+        return start(clocks, settings);
+    }
+
+    TaskGroup start(Clocks clocks, Consumer<GroupOptions> settings) {
+        options.group("jobs", settings).group("blocker", group -> {});
+        Windows windows = new Windows(clocks::nanoTime);
+        ledger = new Ledger(true, clocks, windows);
+        scheduler = new Scheduler(options, ledger, windows, load, heap);
+        return scheduler.group("jobs");
+    }
+
+    TaskGroup start() {
+        return start(group -> {});
+    }
+
+    /** Occupies one worker until {@link #unblock}. */
+    void block() {
+        CountDownLatch running = new CountDownLatch(1);
+        scheduler.group("blocker").execute(() -> {
+            running.countDown();
+            Work.waitFor(unblocked);
+        });
+        Work.waitFor(running);
+    }
+
+    void unblock() {
+        unblocked.countDown();
+    }
+
+    /** Returns the figures of "jobs" without a tick, so that no test comes to depend on the sampler. */
+    ExecutorSnapshot.Group jobs() {
+        return scheduler.groups().stream()
+                .filter(group -> group.name().equals("jobs"))
+                .findFirst()
+                .orElseThrow()
+                .snapshot();
+    }
+
+    static void eventually(ThrowingRunnable assertion) {
+        await().pollInterval(Duration.ofMillis(2))
+                .atMost(Duration.ofSeconds(30))
+                .untilAsserted(assertion);
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        unblock();
+        if (scheduler != null) {
+            scheduler.close(Duration.ofMillis(20));
+        }
+    }
+}
