@@ -1,0 +1,38 @@
+package io.github.rpcresources.slots;
+
+import java.util.Locale;
+
+/** Why a pool gave no slot. Later releases may add constants. */
+public enum RefusalReason {
+    /** The queue had no room, in waiters or in bytes. */
+    QUEUE_FULL("the queue is full"),
+    /** The waiter's place in a full queue went to an arrival with a better claim. */
+    EVICTED("its place in the full queue went to another caller"),
+    /** No slot came free within the pool's max wait. */
+    MAX_WAIT("no slot came free within the max wait"),
+    /** Too little of the call's deadline was left for it to finish. */
+    DEADLINE("too little of its deadline is left"),
+    /** The pool is under sustained overload, and is shedding this priority. */
+    OVERLOAD("the pool is overloaded and is shedding this priority"),
+    /** {@link SlotPool#tryAcquire} would have had to wait. */
+    NO_FREE_SLOT("no slot is free"),
+    /** The pool is shutting down, and lets nobody wait. */
+    SHUTDOWN("the pool is shutting down");
+
+    private final String key = name().toLowerCase(Locale.ROOT).replace('_', '-');
+    private final String description;
+
+    RefusalReason(String description) {
+        this.description = description;
+    }
+
+    /** Returns the name used in JSON, meters and logs, such as {@code queue-full}. */
+    public String key() {
+        return key;
+    }
+
+    /** Returns the reason as a phrase for people. The wording may change. */
+    public String description() {
+        return description;
+    }
+}

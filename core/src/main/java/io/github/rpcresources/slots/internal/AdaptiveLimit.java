@@ -1,0 +1,206 @@
+package io.github.rpcresources.slots.internal;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.cpu.internal.Clocks;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A limit that stays a little above the concurrency at which throughput stops growing.
+ *
+ * <p>Each window of samples gives the slots that were <em>useful</em>: those that were busy, divided by how much
+ * slower calls ran than their {@link Baseline}. The limit is that plus headroom. With nothing congested every slot is
+ * useful, so the headroom makes the limit grow. Past the bottleneck's capacity, more slots only slow calls down, and the
+ * useful number stays put.
+ *
+ * <p>Under lasting overload, a baseline can be neither trusted nor seen. So now and then, and before any large cut, the
+ * limit <em>probes</em>: it drops below the useful number for one window and measures the baselines afresh. If
+ * throughput did not fall, the bottleneck was still congested, and the probe goes deeper.
+ */
+final class AdaptiveLimit implements Limit {
+    static final int MAX = 4096;
+
+    private static final double HEADROOM = 0.5;
+
+    /** With the CPU saturated, headroom for calls that mostly wait would fill up with calls that want a core. */
+    private static final double SATURATED_HEADROOM = 0.1;
+
+    /** Handing a slot over takes a thread's wake-up, which these cover. */
+    private static final int SPARE_SLOTS = 2;
+
+    private static final int MIN_PROBE = 2;
+    private static final double PROBE_DEPTH = 0.7;
+    private static final long PROBE_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final int PERIODS_PER_PROBE_LENGTH = 15;
+    private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    private final Clocks clocks;
+    private final boolean enforced;
+    private final int resting;
+    private volatile int current;
+
+    @GuardedBy("this")
+    private final SampleWindow window;
+
+    /** The limit outside probes. */
+    @GuardedBy("this")
+    private double level;
+
+    /** The highest level since the last probe. */
+    @GuardedBy("this")
+    private double peak;
+
+    /** What the running probe is compared with, or null if none runs. */
+    @GuardedBy("this")
+    private @Nullable Reading beforeProbe;
+
+    @GuardedBy("this")
+    private long probeStartNanos;
+
+    @GuardedBy("this")
+    private long nextProbeNanos;
+
+    @GuardedBy("this")
+    private long typicalRunNanos;
+
+    @GuardedBy("this")
+    private boolean progress = true;
+
+    @GuardedBy("this")
+    private long stallStartNanos;
+
+    @GuardedBy("this")
+    private long processCpuAtStall;
+
+    /** A limit that is not enforced changes nothing about the calls, so it cannot probe. */
+    AdaptiveLimit(Clocks clocks, boolean enforced, LongSupplier refusals) {
+        this.clocks = clocks;
+        this.enforced = enforced;
+        this.resting = (int) Math.min(MAX, Math.max(20, 4 * clocks.availableCores()));
+        this.current = resting;
+        this.level = resting;
+        this.nextProbeNanos = clocks.nanoTime();
+        this.window = new SampleWindow(clocks, refusals);
+        window.restart(nextProbeNanos);
+    }
+
+    @Override
+    public int current() {
+        return current;
+    }
+
+    @Override
+    public synchronized void onSample(Baseline method, long runNanos, long cpuNanos, int weight, int inUse, long now) {
+        progress = true;
+        window.add(method, runNanos, cpuNanos, weight, inUse, inUse >= current, now);
+        closeWindowIfComplete(now);
+    }
+
+    /** Raises a limit whose slots are all held by calls that neither end nor use the CPU, up to a bound. */
+    @Override
+    public synchronized void onTime(int inUse, long now) {
+        closeWindowIfComplete(now);
+        if (progress || inUse < current) {
+            progress = false;
+            stallStartNanos = now;
+            processCpuAtStall = inUse < current ? -1 : window.processCpuNanos();
+        } else if (now - stallStartNanos >= Math.max(STALL_NANOS, 2 * typicalRunNanos)) {
+            if (beforeProbe != null) {
+                beforeProbe = null;
+                nextProbeNanos = now + PROBE_PERIOD_NANOS;
+                setLevel(level);
+            } else if (!window.isCpuSaturated(processCpuAtStall, now - stallStartNanos)) {
+                setLevel(Math.max(level, Math.min(level * (1 + HEADROOM), 4.0 * resting)));
+            }
+            window.restart(now);
+            progress = true;
+        }
+    }
+
+    @GuardedBy("this")
+    private void closeWindowIfComplete(long now) {
+        if (!window.isComplete(now)) {
+            return;
+        }
+        Reading reading = window.read(now);
+        typicalRunNanos = window.typicalRunNanos();
+        int before = current;
+        if (beforeProbe != null) {
+            window.teachBaselines(1);
+            concludeProbe(beforeProbe.rebased(reading.slowdown()), reading, now);
+        } else {
+            // The bottleneck fills at two thirds of the limit, so below half of it calls run at their own pace.
+            boolean calm = reading.inUse() <= Math.max(1, level / 2) && !reading.cpuSaturated();
+            window.teachBaselines(calm || reading.slowdown() < 0.8 ? 0.3 : 0);
+            adjust(reading, now);
+        }
+        // Calls that began under a very different limit say nothing about this one.
+        boolean jumped = Math.abs(current - before) > before / 4;
+        window.restart(jumped ? now + typicalRunNanos * 3 / 2 : now);
+    }
+
+    @GuardedBy("this")
+    private void adjust(Reading reading, long now) {
+        double target = targetFor(reading);
+        if (!reading.limitBinds()) {
+            setLevel(Math.max(level, Math.min(level * 1.1, resting)));
+        } else if (target > level * 1.25) {
+            setLevel(Math.min(target, level * 2));
+        } else if (enforced && reading.overloaded() && needsProbe(reading, target, now)) {
+            probeStartNanos = now;
+            probe(reading, reading.held() + Math.max(PROBE_DEPTH * reading.useful(), 0.4 * reading.busy()));
+        } else if (target > level || reading.overloaded()) {
+            setLevel(level + (target - level) / 3);
+        }
+    }
+
+    @GuardedBy("this")
+    private boolean needsProbe(Reading reading, double target, long now) {
+        boolean largeCut = target < 0.65 * Math.max(peak, level);
+        // A baseline that is nearly all measured CPU has no congestion hidden in it.
+        return largeCut || (now - nextProbeNanos >= 0 && reading.cpuShare() < 0.75);
+    }
+
+    @GuardedBy("this")
+    private void probe(Reading before, double slots) {
+        beforeProbe = before;
+        current = (int) Math.max(MIN_PROBE, Math.round(slots));
+    }
+
+    /** Both readings are in terms of the baselines that the probe has just measured. */
+    @GuardedBy("this")
+    private void concludeProbe(Reading before, Reading probed, long now) {
+        boolean throughputHeld = probed.busy() > 0.9 * before.useful();
+        double deeper = probed.held() + 0.6 * probed.busy();
+        if (throughputHeld && probed.limitBinds() && current > MIN_PROBE && Math.round(deeper) < current) {
+            probe(before, deeper);
+            return;
+        }
+        beforeProbe = null;
+        nextProbeNanos = now + Math.max(PROBE_PERIOD_NANOS, PERIODS_PER_PROBE_LENGTH * probeLengthNanos(now));
+        peak = 0;
+        setLevel(targetFor(before));
+    }
+
+    @GuardedBy("this")
+    private long probeLengthNanos(long now) {
+        return Math.min(now - probeStartNanos, PROBE_PERIOD_NANOS);
+    }
+
+    private double targetFor(Reading reading) {
+        double useful = Math.min(reading.useful(), reading.busy());
+        double headroom = HEADROOM * useful;
+        if (reading.cpuSaturated()) {
+            headroom = Math.min(headroom, HEADROOM * clocks.availableCores() + SATURATED_HEADROOM * useful);
+        }
+        return reading.held() + useful + headroom + SPARE_SLOTS;
+    }
+
+    @GuardedBy("this")
+    private void setLevel(double slots) {
+        level = Math.min(Math.max(slots, MIN_PROBE + SPARE_SLOTS), MAX);
+        peak = Math.max(peak, level);
+        current = (int) Math.round(level);
+    }
+}

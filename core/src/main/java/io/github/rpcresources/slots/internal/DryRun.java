@@ -1,0 +1,50 @@
+package io.github.rpcresources.slots.internal;
+
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * Counts what limits would have done to arrivals, in a pool that does not enforce them.
+ *
+ * <p>Whoever runs beyond a limit stands in for a waiter. That is an estimate: it knows nothing of priorities, and calls
+ * that really waited would have left the others to finish sooner.
+ */
+final class DryRun {
+    private final PoolSettings settings;
+    private final LongAdder wouldWait = new LongAdder();
+    private final LongAdder wouldReject = new LongAdder();
+
+    DryRun(PoolSettings settings) {
+        this.settings = settings;
+    }
+
+    /** Judges a ticket that has just taken its slot, having found {@code depth} others in the pool. */
+    void judge(Ticket ticket, boolean willWait, int depth, int poolLimit) {
+        int slots = poolLimit;
+        int ahead = depth - poolLimit;
+        Lane lane = ticket.route().lane();
+        int aheadInLane = lane == null ? -1 : lane.inUse() - 1 - lane.limit();
+        if (lane != null && aheadInLane > ahead) {
+            slots = lane.limit();
+            ahead = aheadInLane;
+        }
+        if (ahead >= 0) {
+            (willWait && couldWait(ticket, ahead, slots) ? wouldWait : wouldReject).increment();
+        }
+    }
+
+    private boolean couldWait(Ticket ticket, int ahead, int slots) {
+        long runNanos = ticket.route().quickRunNanos();
+        double waitNanos = (ahead + 1.0) * (double) runNanos / slots;
+        return ahead < settings.queueCapacity()
+                && (ahead + 1.0) * (double) ticket.heldBytes() <= (double) settings.queueBytes()
+                && waitNanos < (double) Math.min(settings.maxWaitNanos(), ticket.deadlineInNanos() - runNanos);
+    }
+
+    long wouldWait() {
+        return wouldWait.sum();
+    }
+
+    long wouldReject() {
+        return wouldReject.sum();
+    }
+}

@@ -1,0 +1,49 @@
+package io.github.rpcresources.slots.internal;
+
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A cap on the slots that some routes may hold together. Their waiters never hold up those of other routes. */
+public final class Lane {
+    private final int number;
+    private final int limit;
+    private final AtomicInteger inUse = new AtomicInteger();
+
+    Lane(int number, int limit) {
+        this.number = number;
+        this.limit = limit;
+    }
+
+    /** Returns the lane's position in its pool, from 1. */
+    int number() {
+        return number;
+    }
+
+    public int limit() {
+        return limit;
+    }
+
+    public int inUse() {
+        return inUse.get();
+    }
+
+    boolean hasRoom() {
+        return inUse.get() < limit;
+    }
+
+    boolean tryTake() {
+        for (int seen = inUse.get(); seen < limit; seen = inUse.get()) {
+            if (inUse.compareAndSet(seen, seen + 1)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void take() {
+        inUse.incrementAndGet();
+    }
+
+    void giveBack() {
+        inUse.decrementAndGet();
+    }
+}

@@ -1,0 +1,275 @@
+package io.github.rpcresources.slots.internal;
+
+import io.github.rpcresources.cpu.internal.Clocks;
+import io.github.rpcresources.metrics.internal.Counts;
+import io.github.rpcresources.metrics.internal.StripedHistogram;
+import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.Slot;
+import io.github.rpcresources.slots.SlotPool;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.slots.SlotRefusedException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pool of slots: the way in and out for every {@link Ticket}.
+ *
+ * <p>While a slot is free and nobody waits, acquiring and releasing touch only atomic counts. Everything else happens
+ * in the {@link WaitingRoom}, which a route that has no limit never enters.
+ */
+public final class Pool implements SlotPool {
+    private final String name;
+    private final PoolSettings settings;
+    private final boolean limited;
+    private final boolean enforce;
+    private final Clocks clocks;
+    private final Limit limit;
+    private final Occupancy occupancy = new Occupancy();
+    private final PoolStats stats;
+    private final WaitingRoom room;
+    private final DryRun dryRun;
+    private final Route appRoute = new Route(null);
+
+    Pool(String name, PoolSettings settings, Windows windows, Clocks clocks, ScheduledExecutorService timer) {
+        this.name = name;
+        this.settings = settings;
+        this.limited = settings.limited();
+        this.enforce = settings.enforce();
+        this.clocks = clocks;
+        this.stats = new PoolStats(name, windows);
+        this.limit = settings.adaptive()
+                ? new AdaptiveLimit(clocks, enforce, stats::rejected)
+                : Limit.fixed(Objects.requireNonNullElse(settings.fixedLimit(), Limit.NONE));
+        this.room = new WaitingRoom(settings, limit, occupancy, stats, clocks, timer);
+        this.dryRun = new DryRun(settings);
+    }
+
+    /** Makes a cap inside this pool's limit, for any number of routes to share. */
+    public Lane lane(int limit) {
+        if (limit < 1) {
+            throw new IllegalArgumentException("limit must be at least 1, such as 8, but was " + limit);
+        }
+        return room.openLane(limit);
+    }
+
+    /** Makes the route of one method, inside one of this pool's lanes or none. Make it once, and keep it. */
+    public Route route(@Nullable Lane lane) {
+        return new Route(lane);
+    }
+
+    /** Returns false if every ticket on the route is granted at once, now and always. */
+    public boolean mayWait(Route route) {
+        return enforce && hasLimit(route);
+    }
+
+    /**
+     * Asks for a slot, once per ticket. A ticket that was finished first takes none, and counts as
+     * {@link Ticket.Outcome#QUEUED}: like any finished waiter, it hears nothing more.
+     */
+    public Ticket.Outcome arrive(Ticket ticket) {
+        return arrive(ticket, true);
+    }
+
+    private Ticket.Outcome arrive(Ticket ticket, boolean willWait) {
+        ticket.enter(this);
+        Route route = ticket.route();
+        int depth;
+        if (!hasLimit(route)) {
+            depth = occupancy.take(null);
+        } else if (!enforce) {
+            depth = occupancy.take(route.lane());
+            dryRun.judge(ticket, willWait, depth, limit.current());
+        } else {
+            depth = ticket.deadlineInNanos() > 0 ? occupancy.takeIfNobodyWaits(route.lane(), limit.current()) : -1;
+            if (depth < 0) {
+                return room.arrive(ticket, willWait);
+            }
+        }
+        stats.recordWithoutWait(depth);
+        int weight = hasLimit(route) ? route.drawSampleWeight() : 0;
+        if (ticket.grantAtOnce(weight, weight == 0 ? 0 : clocks.nanoTime())) {
+            return Ticket.Outcome.GRANTED;
+        }
+        vacate(route);
+        return Ticket.Outcome.QUEUED;
+    }
+
+    /** Counts an admitted stream's callback as in use until {@link #vacate}. It may pass the limit. */
+    public void occupy(Route route) {
+        occupancy.take(route.lane());
+    }
+
+    /** Ends one {@link #occupy}. If that frees a slot, a waiter is told so on this thread. */
+    public void vacate(Route route) {
+        boolean anyWaiting = occupancy.giveBack(route.lane());
+        if (anyWaiting && (route.lane() != null || (limited && occupancy.inUse() < limit.current()))) {
+            room.serve();
+        }
+    }
+
+    /** Takes back the slot of a ticket whose run was timed. */
+    void release(Route route, long grantedAtNanos, long cpuNanos, int weight) {
+        try {
+            long now = clocks.nanoTime();
+            long runNanos = Math.max(1, now - grantedAtNanos);
+            route.recordRun(runNanos);
+            limit.onSample(route.baseline(), runNanos, cpuNanos, weight, occupancy.inUse(), now);
+        } finally {
+            vacate(route);
+        }
+    }
+
+    WaitingRoom room() {
+        return room;
+    }
+
+    private boolean hasLimit(Route route) {
+        return limited || route.lane() != null;
+    }
+
+    @Override
+    public Slot acquire(Priority priority) throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        BlockingSlot slot = new BlockingSlot(appRoute, priority);
+        Ticket.Outcome outcome = arrive(slot, true);
+        if (outcome == Ticket.Outcome.GRANTED
+                || (outcome == Ticket.Outcome.QUEUED && slot.awaitGrant(room, settings.maxWaitNanos()))) {
+            return slot;
+        }
+        throw new SlotRefusedException(name, slot.refusal());
+    }
+
+    @Override
+    public Optional<Slot> tryAcquire(Priority priority) {
+        BlockingSlot slot = new BlockingSlot(appRoute, priority);
+        return arrive(slot, false) == Ticket.Outcome.GRANTED ? Optional.of(slot) : Optional.empty();
+    }
+
+    @Override
+    public CompletableFuture<Slot> acquireAsync(Priority priority) {
+        FutureSlot slot = new FutureSlot(name, appRoute, priority);
+        return switch (arrive(slot, true)) {
+            case GRANTED -> CompletableFuture.completedFuture(slot);
+            case REFUSED -> CompletableFuture.failedFuture(new SlotRefusedException(name, slot.refusal()));
+            case QUEUED -> slot.whileQueued();
+        };
+    }
+
+    void tick() {
+        long now = clocks.nanoTime();
+        int before = limit.current();
+        limit.onTime(occupancy.inUse(), now);
+        if (limit.current() > before && occupancy.waiting() > 0) {
+            room.serve();
+        }
+        stats.logRefusalsIfDue(now);
+    }
+
+    void close() {
+        room.close();
+    }
+
+    PoolSettings settings() {
+        return settings;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Returns {@code unlimited}, {@code fixed} or {@code adaptive}. */
+    public String mode() {
+        return settings.mode();
+    }
+
+    public boolean enforces() {
+        return enforce;
+    }
+
+    /** Returns the limit now, or null if there is none. */
+    public @Nullable Integer limit() {
+        return limited ? limit.current() : null;
+    }
+
+    public int inUse() {
+        return occupancy.inUse();
+    }
+
+    public int waiting() {
+        return occupancy.waiting();
+    }
+
+    /** Returns the arrivals since startup. This adds up the depth histogram, to spare each acquire a counter. */
+    public long arrivals() {
+        return stats.depth().total().count();
+    }
+
+    public long waited() {
+        return stats.waited();
+    }
+
+    public long rejected() {
+        return stats.rejected();
+    }
+
+    public long rejected(RefusalReason reason) {
+        return stats.rejected(reason);
+    }
+
+    public long wouldWait() {
+        return dryRun.wouldWait();
+    }
+
+    public long wouldReject() {
+        return dryRun.wouldReject();
+    }
+
+    public StripedHistogram depth() {
+        return stats.depth();
+    }
+
+    public StripedHistogram waitNanos() {
+        return stats.waitNanos();
+    }
+
+    /** Returns the fixed edges of the depth buckets: 0 to 8, then 12, 16, 24, 32 and so on to 4096. */
+    public static long[] depthEdges() {
+        return LongStream.concat(
+                        LongStream.rangeClosed(0, 8),
+                        LongStream.rangeClosed(2, 10).flatMap(shift -> LongStream.of(3L << shift, 4L << shift)))
+                .toArray();
+    }
+
+    public SlotPoolSnapshot snapshot() {
+        // Arrivals are read last, so that no share of them comes out above 1.
+        Map<String, Long> byReason = stats.rejectedByReason();
+        long waited = waited();
+        Long wouldWait = enforce ? null : wouldWait();
+        Long wouldReject = enforce ? null : wouldReject();
+        Counts depths = depth().total();
+        return new SlotPoolSnapshot(
+                name,
+                mode(),
+                limit(),
+                inUse(),
+                waiting(),
+                depths.count(),
+                waited,
+                byReason.values().stream().mapToLong(Long::longValue).sum(),
+                byReason,
+                wouldWait,
+                wouldReject,
+                depth().lastMinute(),
+                depths.buckets(depthEdges()),
+                waitNanos().lastMinuteMicros());
+    }
+}

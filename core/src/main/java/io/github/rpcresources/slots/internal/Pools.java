@@ -1,0 +1,118 @@
+package io.github.rpcresources.slots.internal;
+
+import io.github.rpcresources.cpu.internal.Clocks;
+import io.github.rpcresources.metrics.internal.Names;
+import io.github.rpcresources.metrics.internal.Series;
+import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.slots.SlotOptions;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.slots.Slots;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ScheduledExecutorService;
+
+/** The server's pool and the app's own. */
+public final class Pools implements Slots {
+    public static final String SERVER = "grpc";
+    static final int MAX_APP_POOLS = 256;
+
+    private final Windows windows;
+    private final Clocks clocks;
+    private final ScheduledExecutorService timer;
+    private final Series<Pool> pools = new Series<>(MAX_APP_POOLS + 1, other -> {
+        throw tooManyPools();
+    });
+    private final Pool server;
+    private volatile boolean closed;
+
+    /** The timer ends waits, and is used only while somebody waits. It stays the caller's to shut down. */
+    public Pools(SlotOptions server, Windows windows, Clocks clocks, ScheduledExecutorService timer) {
+        this.windows = windows;
+        this.clocks = clocks;
+        this.timer = timer;
+        this.server = pools.get(SERVER, name -> new Pool(name, PoolSettings.of(server), windows, clocks, timer));
+    }
+
+    public Pool server() {
+        return server;
+    }
+
+    /** Returns every pool, the server's included. Only {@link #pool} may add to it. */
+    public Series<Pool> all() {
+        return pools;
+    }
+
+    @Override
+    public Pool pool(String name, int limit) {
+        PoolSettings wanted = PoolSettings.of(new SlotOptions().limit(limit));
+        Pool pool = findOrMake(name, wanted);
+        if (!Objects.equals(pool.settings().fixedLimit(), limit)) {
+            throw conflict(pool, "limit " + limit);
+        }
+        return pool;
+    }
+
+    @Override
+    public Pool pool(String name, SlotOptions options) {
+        PoolSettings wanted = PoolSettings.of(options);
+        Pool pool = findOrMake(name, wanted);
+        if (!pool.settings().equals(wanted)) {
+            throw conflict(pool, wanted.toString());
+        }
+        return pool;
+    }
+
+    /** Returns the server's pool first, and then the others by name. */
+    public List<SlotPoolSnapshot> snapshot() {
+        return pools.all().stream()
+                .sorted(Comparator.comparing((Pool pool) -> pool != server).thenComparing(Pool::name))
+                .map(Pool::snapshot)
+                .toList();
+    }
+
+    /** Brings quiet pools' adaptive limits and refusal logs up to date. No guarantee depends on it. */
+    public void tick() {
+        pools.all().forEach(Pool::tick);
+    }
+
+    /** Refuses all waiters, and from now on whoever would have to wait. Free slots are still granted. */
+    public void close() {
+        closed = true;
+        pools.all().forEach(Pool::close);
+    }
+
+    private Pool findOrMake(String name, PoolSettings settings) {
+        checkName(name);
+        Pool pool = pools.get(name, key -> new Pool(key, settings, windows, clocks, timer));
+        if (!pool.name().equals(name)) {
+            // Past its cap, a series hands out the entry called "other" if the app has made one.
+            throw tooManyPools();
+        }
+        if (closed) {
+            pool.close();
+        }
+        return pool;
+    }
+
+    private static void checkName(String name) {
+        if (name.equals(SERVER)) {
+            throw new IllegalArgumentException("The pool name 'grpc' is reserved for the server's own pool");
+        }
+        String clean = Names.clean(name);
+        if (name.isBlank() || !clean.equals(name)) {
+            throw new IllegalArgumentException("A pool name must be 1 to " + Names.MAX_LENGTH
+                    + " printable characters, such as 'db', but was '" + clean + "'");
+        }
+    }
+
+    private static IllegalArgumentException conflict(Pool pool, String wanted) {
+        return new IllegalArgumentException(
+                "Pool '" + pool.name() + "' exists with " + pool.settings() + ", so it cannot have " + wanted);
+    }
+
+    private static IllegalStateException tooManyPools() {
+        return new IllegalStateException("There are " + MAX_APP_POOLS
+                + " slot pools already. Name a pool after what it guards, not after a caller or a request");
+    }
+}

@@ -1,0 +1,48 @@
+package io.github.rpcresources.slots.internal;
+
+/**
+ * What one {@link SampleWindow} showed.
+ *
+ * @param inUse the mean number of slots in use
+ * @param busy the part of that which the calls that ended account for; the rest is streams and calls that run on
+ * @param slowdown how many times longer calls took than their baselines
+ * @param cpuShare the share of the baselines that is measured CPU
+ * @param fullShare the share of calls that ended with every slot in use
+ * @param refusedPerCall refusals for each call that ended
+ * @param cpuSaturated whether the process used nearly all the CPU that it may
+ */
+record Reading(
+        double inUse,
+        double busy,
+        double slowdown,
+        double cpuShare,
+        double fullShare,
+        double refusedPerCall,
+        boolean cpuSaturated) {
+
+    /** Returns the slots that would have done the same work with no congestion, by Little's law. */
+    double useful() {
+        return busy / slowdown;
+    }
+
+    /** Returns the slots held by work that gave no sample, and that a lower limit would not move. */
+    double held() {
+        return inUse - busy;
+    }
+
+    /** Returns whether the limit often made callers wait. */
+    boolean limitBinds() {
+        return fullShare > 0.25;
+    }
+
+    /** Returns whether more is offered than the limit lets through. */
+    boolean overloaded() {
+        return fullShare > 0.95 || (limitBinds() && refusedPerCall > 0.1);
+    }
+
+    /** Returns this reading as it would have been with baselines this many times longer. */
+    Reading rebased(double factor) {
+        return new Reading(
+                inUse, busy, Math.max(1, slowdown / factor), cpuShare, fullShare, refusedPerCall, cpuSaturated);
+    }
+}

@@ -1,0 +1,136 @@
+package io.github.rpcresources.slots.internal;
+
+import io.github.rpcresources.cpu.internal.Clocks;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+
+/** Gathers samples until they are enough to act on. Guarded by the {@link AdaptiveLimit}. */
+final class SampleWindow {
+    private static final long MIN_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** After this long, a noisy answer is better than none. */
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private static final int MIN_SAMPLES = 20;
+    private static final double MAX_RELATIVE_ERROR = 0.06;
+    private static final double SATURATED_CPU = 0.85;
+
+    private final Clocks clocks;
+    private final LongSupplier refusals;
+    private final List<Baseline> methods = new ArrayList<>();
+
+    private long startNanos;
+    private long processCpuAtStart;
+    private long refusalsAtStart;
+    private int samples;
+    private double calls;
+    private double callsWhenFull;
+    private double inUseSum;
+    private double runSum;
+    private double runSumOfSquares;
+    private double cpuSum;
+
+    SampleWindow(Clocks clocks, LongSupplier refusals) {
+        this.clocks = clocks;
+        this.refusals = refusals;
+    }
+
+    /** Empties the window. It takes no sample before {@code atNanos}, which may lie ahead. */
+    void restart(long atNanos) {
+        methods.forEach(Baseline::forgetWindow);
+        methods.clear();
+        startNanos = atNanos;
+        samples = 0;
+        calls = 0;
+        callsWhenFull = 0;
+        inUseSum = 0;
+        runSum = 0;
+        runSumOfSquares = 0;
+        cpuSum = 0;
+    }
+
+    void add(Baseline method, long runNanos, long cpuNanos, int weight, int inUse, boolean full, long now) {
+        if (now - startNanos < 0) {
+            return;
+        }
+        if (samples++ == 0) {
+            // The window opens with a call's end, so that no idle time before it counts.
+            startNanos = now;
+            processCpuAtStart = processCpuNanos();
+            refusalsAtStart = refusals.getAsLong();
+        }
+        double run = (double) runNanos;
+        double cpu = (double) Math.min(Math.max(0, cpuNanos), runNanos);
+        if (!method.hasSamples()) {
+            methods.add(method);
+        }
+        method.add(run - cpu, weight);
+        calls += weight;
+        callsWhenFull += full ? weight : 0;
+        inUseSum += (double) weight * inUse;
+        runSum += weight * run;
+        runSumOfSquares += weight * run * run;
+        cpuSum += weight * cpu;
+    }
+
+    /** Returns whether the window spans a few runs, and knows their total well enough. */
+    boolean isComplete(long now) {
+        long elapsed = now - startNanos;
+        if (samples == 0 || elapsed < MIN_NANOS || elapsed < 2 * typicalRunNanos()) {
+            return false;
+        }
+        return elapsed >= PATIENCE_NANOS || (samples >= MIN_SAMPLES && isPrecise());
+    }
+
+    private boolean isPrecise() {
+        double variance = 0;
+        for (Baseline method : methods) {
+            variance += method.varianceOfTotal();
+        }
+        return Math.sqrt(variance) <= MAX_RELATIVE_ERROR * runSum;
+    }
+
+    /** Returns the run time of the calls that fill the slots, without letting one very long call decide it. */
+    long typicalRunNanos() {
+        return (long) Math.max(runSum / calls, Math.min(runSumOfSquares / runSum, PATIENCE_NANOS / 2.0));
+    }
+
+    Reading read(long now) {
+        double expected = cpuSum;
+        for (Baseline method : methods) {
+            expected += method.expectedTotalNanos();
+        }
+        expected = Math.max(1, expected);
+        double inUse = inUseSum / calls;
+        return new Reading(
+                inUse,
+                Math.min(inUse, runSum / (double) (now - startNanos)),
+                runSum / expected,
+                cpuSum / expected,
+                callsWhenFull / calls,
+                (double) (refusals.getAsLong() - refusalsAtStart) / calls,
+                isCpuSaturated(processCpuAtStart, now - startNanos));
+    }
+
+    /** Moves each sampled method's baseline towards what this window saw, by a share from 0 to 1. */
+    void teachBaselines(double share) {
+        methods.forEach(method -> method.learn(share));
+        methods.clear();
+    }
+
+    /** Returns whether the process has used nearly all its CPU since a reading. Unknown counts as no. */
+    boolean isCpuSaturated(long processCpuBefore, long elapsedNanos) {
+        long used = processCpuNanos() - processCpuBefore;
+        return processCpuBefore >= 0 && used >= SATURATED_CPU * clocks.availableCores() * (double) elapsedNanos;
+    }
+
+    long processCpuNanos() {
+        try {
+            return clocks.processCpuNanos();
+        } catch (RuntimeException unreadable) {
+            return -1;
+        }
+    }
+}

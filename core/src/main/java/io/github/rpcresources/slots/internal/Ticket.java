@@ -1,0 +1,200 @@
+package io.github.rpcresources.slots.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.rpcresources.metrics.internal.WarnOnce;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalReason;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call's claim on a slot, from arrival to its end.
+ *
+ * <p>A grant, a refusal and {@link #finish} may race. A ticket leaves {@code WAITING} only under the waiting room's
+ * lock, and every other state by compare-and-set, so exactly one of them owns the outcome and a slot comes back once.
+ *
+ * <p>A queued ticket hears of its outcome once, outside that lock, on whichever thread caused it, and possibly before
+ * {@link Pool#arrive} has returned. A ticket that was finished first hears nothing. But {@code finish} does not wait for
+ * a callback that is already on its way, so a subclass must expect one during or just after it.
+ */
+public abstract class Ticket {
+    public static final long NO_DEADLINE = Long.MAX_VALUE;
+
+    private static final int NEW = 0;
+    private static final int WAITING = 1;
+    private static final int GRANTED = 2;
+    private static final int REFUSED = 3;
+    private static final int FINISHED = 4;
+    private static final AtomicIntegerFieldUpdater<Ticket> STATE =
+            AtomicIntegerFieldUpdater.newUpdater(Ticket.class, "state");
+    private static final WarnOnce CALLBACK_FAILED = new WarnOnce(Ticket.class);
+
+    /** What became of an arrival. */
+    public enum Outcome {
+        GRANTED,
+        QUEUED,
+        REFUSED
+    }
+
+    private final Route route;
+    private final Priority priority;
+    private final long bytes;
+    private final long deadlineInNanos;
+    private volatile int state;
+
+    // Each of these is published by the change of state that follows its write.
+    private @Nullable Pool pool;
+    private @Nullable Waiter waiter;
+    private @Nullable RefusalReason refusal;
+    private long waitNanos;
+    private long grantedAtNanos;
+    private int sampleWeight;
+
+    /**
+     * Creates a ticket that has not yet arrived.
+     *
+     * @param bytes what the call holds while it waits; negative if unknown
+     * @param deadlineInNanos the time left at arrival, or {@link #NO_DEADLINE}
+     */
+    protected Ticket(Route route, Priority priority, long bytes, long deadlineInNanos) {
+        this.route = route;
+        this.priority = requireNonNull(priority, "priority");
+        this.bytes = Math.max(0, bytes);
+        this.deadlineInNanos = Math.max(0, deadlineInNanos);
+    }
+
+    /** The queued ticket now holds a slot. If this throws, the slot is taken back. */
+    protected abstract void onGranted();
+
+    /** The queued ticket will get no slot. */
+    protected abstract void onRefused(RefusalReason reason);
+
+    /**
+     * Ends the ticket in whatever state: it leaves the queue, or returns its slot. Later calls do nothing.
+     *
+     * @param cpuNanos the CPU that the call used, or -1 if unknown
+     */
+    public final void finish(long cpuNanos) {
+        end(true, cpuNanos);
+    }
+
+    /** Like {@link #finish}, for a call whose handler never ran, and which so says nothing about run times. */
+    public final void abandon() {
+        end(false, -1);
+    }
+
+    /** Returns why the ticket was refused. Only for a ticket that was. */
+    public final RefusalReason refusal() {
+        return requireNonNull(refusal, "The ticket was not refused");
+    }
+
+    /** Returns the time spent in the queue, once the ticket has left it. */
+    public final long waitNanos() {
+        return waitNanos;
+    }
+
+    private void end(boolean ran, long cpuNanos) {
+        for (int seen = state; seen != FINISHED; seen = state) {
+            if (seen == WAITING) {
+                requireNonNull(pool).room().withdraw(this);
+            } else if (STATE.compareAndSet(this, seen, FINISHED)) {
+                if (seen == GRANTED && ran && sampleWeight > 0) {
+                    requireNonNull(pool).release(route, grantedAtNanos, cpuNanos, sampleWeight);
+                } else if (seen == GRANTED) {
+                    requireNonNull(pool).vacate(route);
+                }
+                return;
+            }
+        }
+    }
+
+    final void enter(Pool entered) {
+        if (pool != null) {
+            throw new IllegalStateException("A ticket can arrive only once");
+        }
+        pool = entered;
+    }
+
+    /** Returns false if the ticket was finished first. A weight of 0 means that the run is not timed. */
+    final boolean grantAtOnce(int weight, long now) {
+        sampleWeight = weight;
+        grantedAtNanos = now;
+        return STATE.compareAndSet(this, NEW, GRANTED);
+    }
+
+    final void refuseAtOnce(RefusalReason reason) {
+        refusal = reason;
+        STATE.compareAndSet(this, NEW, REFUSED);
+    }
+
+    /** Returns false if the ticket was finished first. */
+    final boolean startWaiting(Waiter place) {
+        waiter = place;
+        return STATE.compareAndSet(this, NEW, WAITING);
+    }
+
+    final void grantAfter(long waitedNanos, long now) {
+        sampleWeight = 1;
+        grantedAtNanos = now;
+        stopWaiting(waitedNanos, GRANTED);
+    }
+
+    final void refuseAfter(long waitedNanos, RefusalReason reason) {
+        refusal = reason;
+        stopWaiting(waitedNanos, REFUSED);
+    }
+
+    final void withdrawAfter(long waitedNanos) {
+        stopWaiting(waitedNanos, FINISHED);
+    }
+
+    private void stopWaiting(long waitedNanos, int next) {
+        waiter = null;
+        waitNanos = waitedNanos;
+        state = next;
+    }
+
+    /** Tells the subclass how the wait ended. Never throws, since the thread is some other call's. */
+    final void announce() {
+        try {
+            int seen = state;
+            if (seen == GRANTED) {
+                onGranted();
+            } else if (seen == REFUSED) {
+                onRefused(refusal());
+            }
+        } catch (RuntimeException | Error e) {
+            abandon();
+            CALLBACK_FAILED.warn("A waiter could not be resumed, and was dropped", e);
+        }
+    }
+
+    final boolean isWaiting() {
+        return state == WAITING;
+    }
+
+    final boolean isGranted() {
+        return state == GRANTED;
+    }
+
+    final @Nullable Waiter waiter() {
+        return waiter;
+    }
+
+    final Route route() {
+        return route;
+    }
+
+    final Priority queuePriority() {
+        return priority;
+    }
+
+    final long heldBytes() {
+        return bytes;
+    }
+
+    final long deadlineInNanos() {
+        return deadlineInNanos;
+    }
+}

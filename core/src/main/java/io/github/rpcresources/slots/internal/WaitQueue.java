@@ -1,0 +1,191 @@
+package io.github.rpcresources.slots.internal;
+
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalReason;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The queue's discipline: who is served next, who makes room, and who is shed. It only chooses; the
+ * {@link WaitingRoom}, which guards it, acts on the choice.
+ */
+final class WaitQueue {
+    private static final List<Priority> PRIORITIES = List.of(Priority.values());
+
+    /** An overdue waiter gets one grant in this many, so that a backlog of them cannot hold up critical calls. */
+    private static final int GRANTS_PER_OVERDUE_TURN = 4;
+
+    /** Even an overloaded line keeps a few waiters, so that a freed slot does not idle until the next arrival. */
+    private static final int MIN_STANDBY = 4;
+
+    private final PoolSettings settings;
+
+    /** For each lane, its lines by priority. The first entry is for routes in no lane. */
+    private final List<List<Line>> lanes = new ArrayList<>();
+
+    /** Every line, most important first. */
+    private final List<Line> lines = new ArrayList<>();
+
+    private final TreeSet<Waiter> byExpiry = new TreeSet<>(Waiter.BY_EXPIRY);
+    private long bytes;
+    private long joined;
+    private long grants;
+
+    WaitQueue(PoolSettings settings) {
+        this.settings = settings;
+        addLines(null);
+    }
+
+    Lane openLane(int limit) {
+        Lane lane = new Lane(lanes.size(), limit);
+        addLines(lane);
+        return lane;
+    }
+
+    private void addLines(@Nullable Lane lane) {
+        List<Line> added = PRIORITIES.stream()
+                .map(priority -> new Line(priority, lane, new Overload(settings.overloadIntervalNanos())))
+                .toList();
+        lanes.add(added);
+        lines.addAll(added);
+        lines.sort(Comparator.comparing(Line::priority));
+    }
+
+    Line lineOf(Ticket ticket) {
+        return linesOf(ticket.route().lane()).get(PRIORITIES.indexOf(ticket.queuePriority()));
+    }
+
+    private List<Line> linesOf(@Nullable Lane lane) {
+        return lanes.get(lane == null ? 0 : lane.number());
+    }
+
+    /** Makes a place for the ticket, which lasts until its max wait or the last moment at which it could start. */
+    Waiter placeFor(Ticket ticket, long now) {
+        long runNanos = ticket.route().quickRunNanos();
+        long startWithinNanos = ticket.deadlineInNanos() - runNanos;
+        return new Waiter(
+                ticket,
+                lineOf(ticket),
+                joined++,
+                now,
+                Math.max(settings.targetWaitNanos(), runNanos),
+                now + Math.min(startWithinNanos, settings.maxWaitNanos()),
+                startWithinNanos < settings.maxWaitNanos() ? RefusalReason.DEADLINE : RefusalReason.MAX_WAIT);
+    }
+
+    void add(Waiter waiter) {
+        waiter.line().add(waiter);
+        byExpiry.add(waiter);
+        bytes += waiter.ticket().heldBytes();
+    }
+
+    void remove(Waiter waiter) {
+        waiter.line().remove(waiter);
+        byExpiry.remove(waiter);
+        bytes -= waiter.ticket().heldBytes();
+    }
+
+    void removeServed(Waiter waiter) {
+        remove(waiter);
+        waiter.line().overload().countServed();
+        grants++;
+    }
+
+    @Nullable
+    Waiter firstToExpire() {
+        return byExpiry.isEmpty() ? null : byExpiry.first();
+    }
+
+    /** Returns the waiter that a free slot should go to, if any can use it. */
+    @Nullable
+    Waiter next(long now) {
+        boolean overdueTurn = grants % GRANTS_PER_OVERDUE_TURN == GRANTS_PER_OVERDUE_TURN - 1;
+        Waiter best = null;
+        for (Line line : lines) {
+            if (!line.canBeServed()) {
+                continue;
+            }
+            Waiter candidate = line.next();
+            if (best == null) {
+                best = candidate;
+            } else if (candidate.number() < best.number()
+                    && (!best.line().outranks(line) || (overdueTurn && isOverdue(candidate, now)))) {
+                best = candidate;
+            }
+        }
+        return best;
+    }
+
+    private boolean isOverdue(Waiter waiter, long now) {
+        return waiter.waitedNanos(now) >= settings.overdueNanos()
+                && !waiter.line().overload().isOn();
+    }
+
+    boolean hasRoomFor(Ticket ticket) {
+        return byExpiry.size() < settings.queueCapacity() && ticket.heldBytes() <= settings.queueBytes() - bytes;
+    }
+
+    /**
+     * Returns the next waiter to evict for an arrival, or null if evicting cannot make room for it. That is the newest
+     * of the least important. Among equals a longer line gives way, so that one lane cannot fill the queue for all.
+     */
+    @Nullable
+    Waiter victimFor(Ticket ticket) {
+        Line own = lineOf(ticket);
+        Line victim = null;
+        long bytesThatStay = bytes;
+        for (Line line : lines) {
+            boolean lessImportant = own.outranks(line) && !line.isEmpty();
+            if (lessImportant) {
+                bytesThatStay -= line.bytes();
+            }
+            if ((lessImportant || (line.priority() == own.priority() && line.size() > own.size() + 1))
+                    && (victim == null || victim.outranks(line) || line.size() > victim.size())) {
+                victim = line;
+            }
+        }
+        return victim != null && ticket.heldBytes() <= settings.queueBytes() - bytesThatStay ? victim.newest() : null;
+    }
+
+    void reviewOverload(long now) {
+        for (Line line : lines) {
+            line.overload().review(line.isEmpty() ? null : line.oldest(), grants, now);
+        }
+    }
+
+    /** Returns whether overload rules out one more waiter in this line. */
+    boolean shedsArrivalsTo(Line line, int poolLimit) {
+        Lane lane = line.lane();
+        int slots = lane == null ? poolLimit : Math.min(poolLimit, lane.limit());
+        return isBehindOverload(line) || (line.overload().isOn() && line.size() >= Math.max(MIN_STANDBY, slots));
+    }
+
+    /** Returns a waiter that overload rules out, least important first, if there is one. */
+    @Nullable
+    Waiter nextToShed(long now) {
+        for (int i = lines.size() - 1; i >= 0; i--) {
+            Line line = lines.get(i);
+            if (!line.isEmpty()
+                    && (isBehindOverload(line)
+                            || (line.overload().isOn() && line.oldest().isStale(now)))) {
+                return line.oldest();
+            }
+        }
+        return null;
+    }
+
+    /** Returns whether a more important line, which would take any slot that this one could use, is overloaded. */
+    private boolean isBehindOverload(Line line) {
+        List<Line> sameLane = linesOf(line.lane());
+        List<Line> noLane = linesOf(null);
+        for (int i = 0; sameLane.get(i).outranks(line); i++) {
+            if (sameLane.get(i).overload().isOn() || noLane.get(i).overload().isOn()) {
+                return true;
+            }
+        }
+        return false;
+    }
+}
