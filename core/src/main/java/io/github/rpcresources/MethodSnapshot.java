@@ -1,0 +1,34 @@
+package io.github.rpcresources;
+
+import io.github.rpcresources.metrics.Distribution;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one served method has cost. CPU and allocation are null while the ledger is off, or where none of the method's
+ * work could be measured.
+ *
+ * @param type {@code unary}, {@code client-streaming}, {@code server-streaming} or {@code bidi-streaming}; null for
+ *     the {@code other} row
+ * @param calls calls started, refused ones included
+ * @param messages messages sent and received
+ * @param unmeasuredCalls ended calls, some of whose work could be neither measured nor estimated
+ * @param estimatedCpuSeconds the part of {@code cpuSeconds} that was sampled on virtual threads
+ * @param estimatedTransportSeconds the method's share of the event loops' CPU, which is not in {@code cpuSeconds}
+ * @param waitMicros how long calls waited for a slot
+ */
+public record MethodSnapshot(
+        String name,
+        @Nullable String type,
+        String priority,
+        long calls,
+        long inFlight,
+        long rejected,
+        long messages,
+        long unmeasuredCalls,
+        @Nullable Double cpuSeconds,
+        @Nullable Double cores,
+        @Nullable Long allocatedBytes,
+        @Nullable Double estimatedCpuSeconds,
+        @Nullable Double estimatedTransportSeconds,
+        Distribution cpuMicrosPerCall,
+        Distribution waitMicros) {}

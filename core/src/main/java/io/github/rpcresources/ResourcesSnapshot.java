@@ -1,0 +1,24 @@
+package io.github.rpcresources;
+
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.batching.BatchingSnapshot;
+import io.github.rpcresources.cpu.CpuSnapshot;
+import io.github.rpcresources.executor.ExecutorSnapshot;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
+import java.util.List;
+
+/**
+ * All the figures at one moment. Counters and totals in seconds run from startup; cores, utilization and distributions
+ * cover the last minute. An unknown figure is null.
+ *
+ * <p>Snapshots are for reading. Later releases add components to these records, so do not construct them.
+ *
+ * @param methods the served methods, most CPU first
+ */
+public record ResourcesSnapshot(
+        CpuSnapshot cpu,
+        List<MethodSnapshot> methods,
+        List<SlotPoolSnapshot> slots,
+        ExecutorSnapshot executor,
+        BatchingSnapshot batching,
+        List<Advice> advice) {}

@@ -1,0 +1,124 @@
+package io.github.rpcresources;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.rpcresources.batching.BatchingOptions;
+import io.github.rpcresources.cpu.CpuLedger;
+import io.github.rpcresources.cpu.CpuOptions;
+import io.github.rpcresources.cpu.internal.JvmClocks;
+import io.github.rpcresources.executor.ExecutorOptions;
+import io.github.rpcresources.executor.PriorityExecutor;
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.metrics.Metrics;
+import io.github.rpcresources.policy.MethodOptions;
+import io.github.rpcresources.policy.internal.MethodMatch;
+import io.github.rpcresources.policy.internal.MethodRule;
+import io.github.rpcresources.policy.internal.MethodRules;
+import io.github.rpcresources.slots.SlotOptions;
+import io.github.rpcresources.slots.Slots;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * The one object that owns the CPU ledger, the slot pools, the task executor and batching. Make one per process, and
+ * wire it to servers and channels with {@code GrpcResources}. In Spring Boot it is a bean. Not for implementing.
+ *
+ * <pre>{@code
+ * RpcResources resources = RpcResources.builder()
+ *         .slots(slots -> slots.adaptiveLimit())
+ *         .method("shop.v1.Cart/Checkout", method -> method.priority(Priority.CRITICAL))
+ *         .build();
+ * }</pre>
+ */
+public interface RpcResources extends AutoCloseable {
+    /** Returns a builder whose defaults only measure. */
+    static Builder builder() {
+        return new Builder();
+    }
+
+    /** Returns the ledger, to bill code to a name or to follow an RPC's work onto other threads. */
+    CpuLedger cpu();
+
+    /** Returns the slot pools, to limit and watch any scarce thing. */
+    Slots slots();
+
+    /** Returns the executor of the configured task groups. */
+    PriorityExecutor executor();
+
+    /** Returns the app's own counters and histograms. */
+    Metrics metrics();
+
+    /** Returns all the figures as they now stand. Reading resets nothing, and holds up no call. */
+    ResourcesSnapshot snapshot();
+
+    /** Refuses waiters, gives accepted tasks up to {@code grace} to finish, and stops every thread. Stop servers first. */
+    void close(Duration grace);
+
+    /** Closes with a grace period of 30 seconds. */
+    @Override
+    void close();
+
+    /** Collects settings. Each method may be called many times, and a bad value throws at once. */
+    final class Builder {
+        private final CpuOptions cpu = new CpuOptions();
+        private final SlotOptions slots = new SlotOptions();
+        private final ExecutorOptions executor = new ExecutorOptions();
+        private final BatchingOptions batching = new BatchingOptions();
+        private final Map<MethodMatch, MethodRule> rules = new LinkedHashMap<>();
+
+        private Builder() {}
+
+        /** Configures the CPU ledger. */
+        @CanIgnoreReturnValue
+        public Builder cpu(Consumer<CpuOptions> settings) {
+            settings.accept(cpu);
+            return this;
+        }
+
+        /** Configures the server's slot pool, which is named {@code grpc}. */
+        @CanIgnoreReturnValue
+        public Builder slots(Consumer<SlotOptions> settings) {
+            settings.accept(slots);
+            return this;
+        }
+
+        /** Configures the task executor and its groups. */
+        @CanIgnoreReturnValue
+        public Builder executor(Consumer<ExecutorOptions> settings) {
+            settings.accept(executor);
+            return this;
+        }
+
+        /** Configures write batching and read-ahead. */
+        @CanIgnoreReturnValue
+        public Builder batching(Consumer<BatchingOptions> settings) {
+            settings.accept(batching);
+            return this;
+        }
+
+        /**
+         * Configures one method, as in {@code shop.v1.Cart/Get}, or all of a service, as in {@code shop.v1.Cart/*}.
+         * Per setting, the exact name wins.
+         *
+         * @throws IllegalArgumentException if the match is malformed, or was given before
+         */
+        @CanIgnoreReturnValue
+        public Builder method(String match, Consumer<MethodOptions> settings) {
+            MethodMatch parsed = MethodMatch.parse(match);
+            if (rules.containsKey(parsed)) {
+                throw new IllegalArgumentException(
+                        "'" + match + "' is matched twice. Give all its settings in one place");
+            }
+            MethodOptions options = new MethodOptions();
+            settings.accept(options);
+            rules.put(parsed, MethodRule.of(parsed, options));
+            return this;
+        }
+
+        /** Starts the parts. The result has a background thread until it is closed. */
+        public RpcResources build() {
+            return new Engine(cpu, slots, executor, batching, new MethodRules(rules.values()), new JvmClocks());
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package io.github.rpcresources.advice.internal;
+
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.policy.internal.MethodMatch;
+import io.github.rpcresources.policy.internal.MethodRule;
+import io.github.rpcresources.policy.internal.MethodRules;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/** Finds method settings that do nothing. */
+public final class SettingsRules {
+    private SettingsRules() {}
+
+    /** Returns one finding for each rule that fits none of the known methods. */
+    public static List<Advice> unmatched(MethodRules rules, Collection<String> knownMethods) {
+        return rules.all().stream()
+                .map(MethodRule::match)
+                .filter(match -> knownMethods.stream().noneMatch(match::matches))
+                .map(match -> new Advice(
+                        match.toString(),
+                        "The match " + match + " fits no served method.",
+                        nearest(match, knownMethods)
+                                        .map(name -> "The nearest name is " + name + ". ")
+                                        .orElse("")
+                                + "Correct it under rpc-resources.methods, unless it is meant for a client call."))
+                .toList();
+    }
+
+    /** Returns a finding if priorities are set although no call can ever wait. */
+    public static Optional<Advice> idlePriorities(MethodRules rules, boolean serverIsLimited) {
+        boolean prioritised = rules.all().stream().anyMatch(rule -> rule.priority() != null);
+        boolean limited = serverIsLimited || rules.all().stream().anyMatch(rule -> rule.limit() != null);
+        return prioritised && !limited
+                ? Optional.of(new Advice(
+                        "rpc-resources.slots.limit",
+                        "Methods have priorities, but with no slot limit no call waits, so they do nothing.",
+                        "Set rpc-resources.slots.limit to adaptive, or to a number."))
+                : Optional.empty();
+    }
+
+    private static Optional<String> nearest(MethodMatch match, Collection<String> methods) {
+        String wanted = match.toString().toLowerCase(Locale.ROOT);
+        return methods.stream()
+                .map(name -> match.isExact() ? name : name.substring(0, name.lastIndexOf('/') + 1) + "*")
+                .distinct()
+                .map(name -> Map.entry(name, editDistance(wanted, name.toLowerCase(Locale.ROOT))))
+                .min(Map.Entry.comparingByValue())
+                .map(Map.Entry::getKey);
+    }
+
+    private static int editDistance(String a, String b) {
+        int[] row = IntStream.rangeClosed(0, b.length()).toArray();
+        for (int i = 1; i <= a.length(); i++) {
+            int diagonal = row[0];
+            row[0] = i;
+            for (int j = 1; j <= b.length(); j++) {
+                int replaced = diagonal + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+                diagonal = row[j];
+                row[j] = Math.min(replaced, Math.min(row[j], row[j - 1]) + 1);
+            }
+        }
+        return row[b.length()];
+    }
+}

@@ -1,0 +1,38 @@
+package io.github.rpcresources.batching;
+
+import io.github.rpcresources.batching.internal.Hold;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Holds this thread's sends, on any call, until the block ends, a batch is full or the call closes.
+ *
+ * <pre>{@code
+ * try (WriteBatch batch = WriteBatch.open()) {
+ *     rows.forEach(responses::onNext);
+ * }
+ * }</pre>
+ *
+ * <p>Batches nest, and the outermost one sends. Do not wait for a reply inside one: the request may not have left.
+ * Where batching is off or unsupported, sends go out as usual.
+ */
+public final class WriteBatch implements AutoCloseable {
+    private final Hold hold;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    private WriteBatch(Hold hold) {
+        this.hold = hold;
+    }
+
+    /** Starts holding this thread's sends. */
+    public static WriteBatch open() {
+        return new WriteBatch(Hold.enter());
+    }
+
+    /** Sends what was held, unless an outer batch is still open. Closing twice does nothing. */
+    @Override
+    public void close() {
+        if (closed.compareAndSet(false, true)) {
+            hold.exit();
+        }
+    }
+}

@@ -1,0 +1,91 @@
+package io.github.rpcresources.batching.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.rpcresources.batching.BatchingOptions;
+import io.github.rpcresources.batching.BatchingSnapshot;
+import io.github.rpcresources.metrics.internal.Series;
+import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.policy.internal.MethodRules;
+import java.lang.System.Logger.Level;
+import java.util.Comparator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Batching's settings, state and figures. It loads without grpc-java, and touches it only if switched on. */
+public final class Batching {
+    private static final int MAX_METHODS = 1000;
+
+    private final boolean byDefault;
+    private final MethodRules rules;
+    private final Windows windows;
+    private final Series<StreamStats> server;
+    private final Series<StreamStats> client;
+
+    final int maxBytes;
+    final int readAheadBytes;
+    private final @Nullable GrpcInternals internals;
+    private final @Nullable String unsupportedReason;
+
+    public Batching(BatchingOptions options, MethodRules rules, Windows windows) {
+        this.byDefault = options.enabled();
+        this.maxBytes = options.maxBytes();
+        this.readAheadBytes = options.readAheadBytes();
+        this.rules = rules;
+        this.windows = windows;
+        this.server = newSeries("server");
+        this.client = newSeries("client");
+
+        GrpcInternals checked = null;
+        String problem = null;
+        if (byDefault || rules.all().stream().anyMatch(rule -> Boolean.TRUE.equals(rule.batching()))) {
+            try {
+                checked = new GrpcInternals();
+            } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+                problem = "grpc-java is missing, or its internals are not as expected: " + e;
+                System.getLogger(Batching.class.getName())
+                        .log(Level.WARNING, "Streams will not be batched: " + problem);
+            }
+        }
+        this.internals = checked;
+        this.unsupportedReason = problem;
+    }
+
+    private Series<StreamStats> newSeries(String side) {
+        return new Series<>(MAX_METHODS, name -> new StreamStats(name, side, windows));
+    }
+
+    public boolean isActive() {
+        return internals != null;
+    }
+
+    /** Returns whether calls of this method are to be batched. */
+    public boolean covers(String method) {
+        return isActive() && rules.batching(method, byDefault);
+    }
+
+    GrpcInternals internals() {
+        return requireNonNull(internals, "batching is not active");
+    }
+
+    public Series<StreamStats> serverStats() {
+        return server;
+    }
+
+    public Series<StreamStats> clientStats() {
+        return client;
+    }
+
+    public BatchingSnapshot snapshot() {
+        String state = isActive() ? "active" : unsupportedReason == null ? "off" : "unsupported";
+        return new BatchingSnapshot(
+                state,
+                unsupportedReason,
+                Stream.concat(server.all().stream(), client.all().stream())
+                        .map(StreamStats::snapshot)
+                        .sorted(Comparator.comparingLong(BatchingSnapshot.Method::messages)
+                                .reversed()
+                                .thenComparing(BatchingSnapshot.Method::name))
+                        .toList());
+    }
+}

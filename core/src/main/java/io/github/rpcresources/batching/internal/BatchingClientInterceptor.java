@@ -1,0 +1,60 @@
+package io.github.rpcresources.batching.internal;
+
+import io.github.rpcresources.metrics.internal.Names;
+import io.grpc.CallOptions;
+import io.grpc.Channel;
+import io.grpc.ClientCall;
+import io.grpc.ClientInterceptor;
+import io.grpc.ManagedChannelBuilder;
+import io.grpc.MethodDescriptor;
+import io.grpc.MethodDescriptor.MethodType;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Batches a channel's streaming calls. It must be the innermost interceptor, since only it understands a batch. */
+public final class BatchingClientInterceptor implements ClientInterceptor {
+    private static final int MAX_REMEMBERED = 1000;
+
+    private final Batching batching;
+    private final Map<String, Boolean> covered = new ConcurrentHashMap<>();
+
+    private BatchingClientInterceptor(Batching batching) {
+        this.batching = batching;
+    }
+
+    /** Adds batching to a channel, inside the interceptors that it already has. Does nothing unless batching is active. */
+    public static void install(Batching batching, ManagedChannelBuilder<?> builder) {
+        if (batching.isActive()) {
+            var interceptor = new BatchingClientInterceptor(batching);
+            if (!batching.internals().interceptInnermost(builder, interceptor)) {
+                builder.intercept(interceptor);
+            }
+        }
+    }
+
+    @Override
+    public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
+        if (method.getType() == MethodType.UNARY || !covers(method.getFullMethodName())) {
+            return next.newCall(method, options);
+        }
+        StreamStats stats = batching.clientStats().get(Names.clean(method.getFullMethodName()));
+        boolean compressed =
+                options.getCompressor() != null && !options.getCompressor().equals("identity");
+        if (compressed || !batching.internals().isBare(next)) {
+            stats.note(compressed ? StockReason.COMPRESSED : StockReason.WRAPPED_CHANNEL);
+            return next.newCall(method, options);
+        }
+        return new BatchingClientCall<>(batching, method, options, next, stats);
+    }
+
+    private boolean covers(String method) {
+        Boolean known = covered.get(method);
+        if (known == null) {
+            known = batching.covers(method);
+            if (covered.size() < MAX_REMEMBERED) {
+                covered.put(method, known);
+            }
+        }
+        return known;
+    }
+}

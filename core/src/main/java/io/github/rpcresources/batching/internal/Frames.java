@@ -1,0 +1,28 @@
+package io.github.rpcresources.batching.internal;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** gRPC's message framing: a flag byte, a four-byte length, then the body. */
+final class Frames {
+    static final int PREFIX_BYTES = 5;
+
+    private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+
+    private Frames() {}
+
+    /** Returns whether the frame at this offset is uncompressed, with no reserved bit set. */
+    static boolean isPlain(byte[] frames, int offset) {
+        return frames[offset] == 0;
+    }
+
+    static int bodyLength(byte[] frames, int offset) {
+        return (int) INT.get(frames, offset + 1);
+    }
+
+    static void writePrefix(byte[] frames, int offset, int bodyLength) {
+        frames[offset] = 0;
+        INT.set(frames, offset + 1, bodyLength);
+    }
+}

@@ -1,0 +1,291 @@
+package io.github.rpcresources.batching.internal;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.io.InputStream;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one stream ahead of the app, so that one wake-up delivers many messages.
+ *
+ * <p>Stock grpc-java crosses to the event loop and back for every {@code request(1)}. An inbox stands in for the
+ * stream's deframer. The event loop fills it, up to a budget in bytes, and a <em>drain</em> on the call's executor
+ * takes a message for each one that the app has requested. Since all this is below grpc-java's call layer, contexts,
+ * interceptors, deadlines and errors work as they always do.
+ *
+ * <p>Order rests on three rules. There is one drain at a time. The stock deframer gets a message, or the end of the
+ * stream, only while no drain is active and nothing is queued. And the stream does not close while a drain is being
+ * announced, or the app could get a message after its closing callback.
+ */
+final class Inbox {
+    /** After this many, a drain goes to the back of the call's queue, so that {@code onReady} gets its turn. */
+    private static final int MESSAGES_PER_DRAIN = 512;
+
+    private final Wire.Source source;
+    private final Unpacker unpacker;
+    private final int budgetBytes;
+    private final DrainListener listener;
+    private final AtomicLong requested = new AtomicLong();
+    private final AtomicBoolean pumpAsked = new AtomicBoolean();
+
+    @GuardedBy("this")
+    private final Deque<Run> runs = new ArrayDeque<>(2);
+
+    @GuardedBy("this")
+    private int queuedBytes;
+
+    @GuardedBy("this")
+    private int announcing;
+
+    /** Whether the event loop left something undone: bytes that it could not queue, or the end of the stream. */
+    @GuardedBy("this")
+    private boolean loopHasWork;
+
+    /** Belongs to the active drain, or to the lock's holder while there is none. */
+    private long delivered;
+
+    // Written under the lock.
+    private volatile boolean draining;
+    private volatile boolean closed;
+
+    private volatile Announcer announcer = Announcer.LOOP_SO_FAR;
+
+    // Event loop only.
+    private boolean endOfStream;
+
+    /** Who may announce a drain. Finding out is dear, so it waits until a request has come from outside a drain. */
+    private enum Announcer {
+        LOOP_SO_FAR,
+        FIND_OUT,
+        LOOP_ONLY,
+        ANY_THREAD
+    }
+
+    Inbox(Wire.Source source, int budgetBytes, StreamStats stats, DrainListener listener) {
+        this.source = source;
+        this.unpacker = new Unpacker(source, stats);
+        this.budgetBytes = budgetBytes;
+        this.listener = listener;
+    }
+
+    /** Adds to the app's demand, from any thread. Inside a drain, that is all it costs. */
+    void request(long count) {
+        if (closed) {
+            return;
+        }
+        requested.addAndGet(count);
+        if (draining) {
+            return;
+        }
+        boolean claimed;
+        synchronized (this) {
+            if (draining || closed || (runs.isEmpty() && !loopHasWork)) {
+                return;
+            }
+            if (announcer == Announcer.LOOP_SO_FAR && !runs.isEmpty() && delivered > 0) {
+                announcer = Announcer.FIND_OUT;
+            }
+            claimed = announcer == Announcer.ANY_THREAD && claimDrain();
+        }
+        if (claimed) {
+            announce();
+        } else {
+            askForPump();
+        }
+    }
+
+    /** The peer has sent everything. Event loop only. */
+    void endOfStream() {
+        endOfStream = true;
+        pump();
+    }
+
+    /** The stream is being torn down. Messages already requested and queued are still delivered. Event loop only. */
+    void close() {
+        synchronized (this) {
+            closed = true;
+            if (announcing > 0) {
+                return;
+            }
+        }
+        source.finish();
+    }
+
+    /** Does whatever can be done with the bytes that have arrived. Event loop only. */
+    void pump() {
+        while (!closed && !source.isStockBusy()) {
+            readAhead();
+            boolean claimed;
+            synchronized (this) {
+                loopHasWork = unpacker.hasBytes() || endOfStream;
+                claimed = claimDrain();
+                if (!claimed) {
+                    if (draining || !runs.isEmpty() || !unpacker.hasBytes() || !hasDemand()) {
+                        break;
+                    }
+                    delivered++;
+                }
+            }
+            if (claimed) {
+                announce();
+            } else {
+                unpacker.deliverOneTheStockWay();
+            }
+        }
+        if (endOfStream && !unpacker.hasBytes() && closeIfIdle()) {
+            source.finish();
+        }
+    }
+
+    private void readAhead() {
+        for (int room = roomBytes(); room > 0 && unpacker.hasBytes(); room = roomBytes()) {
+            Run run = unpacker.nextRun(room);
+            if (run == null) {
+                return;
+            }
+            synchronized (this) {
+                runs.add(run);
+                queuedBytes += run.costBytes;
+            }
+        }
+    }
+
+    private synchronized int roomBytes() {
+        return budgetBytes - queuedBytes;
+    }
+
+    private synchronized boolean closeIfIdle() {
+        boolean idle = !closed && !draining && runs.isEmpty();
+        closed |= idle;
+        return idle;
+    }
+
+    private boolean hasDemand() {
+        return delivered < requested.get();
+    }
+
+    /** Returns true if there is something to drain, and then the caller must {@link #announce}. */
+    @GuardedBy("this")
+    private boolean claimDrain() {
+        if (draining || runs.isEmpty() || !hasDemand()) {
+            return false;
+        }
+        draining = true;
+        announcing++;
+        return true;
+    }
+
+    private void announce() {
+        try {
+            source.announce(new Drain());
+        } catch (RuntimeException executorRefused) {
+            onEventLoop(() -> source.fail(executorRefused));
+        } finally {
+            boolean closeIsDue;
+            synchronized (this) {
+                closeIsDue = --announcing == 0 && closed;
+            }
+            if (closeIsDue) {
+                onEventLoop(source::finish);
+            }
+        }
+    }
+
+    private void askForPump() {
+        if (pumpAsked.compareAndSet(false, true)) {
+            onEventLoop(() -> {
+                pumpAsked.set(false);
+                pump();
+            });
+        }
+    }
+
+    private void onEventLoop(Runnable task) {
+        source.eventLoop().execute(task);
+    }
+
+    /** One turn on the call's executor. grpc-java takes from it until it gives null, even after a callback throws. */
+    private final class Drain implements Supplier<@Nullable InputStream> {
+        private @Nullable Run run;
+        private int left = MESSAGES_PER_DRAIN;
+        private boolean started;
+        private boolean ended;
+
+        @Override
+        public @Nullable InputStream get() {
+            if (!started) {
+                start();
+            }
+            while (!ended) {
+                Run current = left > 0 && hasDemand() ? currentRun() : null;
+                if (current != null) {
+                    left--;
+                    delivered++;
+                    InputStream message = current.next();
+                    if (current.isSpent()) {
+                        drop(current);
+                    }
+                    return message;
+                }
+                tryToEnd();
+            }
+            return null;
+        }
+
+        private void start() {
+            started = true;
+            if (announcer == Announcer.FIND_OUT) {
+                announcer = source.isExecutorThreadSafe() ? Announcer.ANY_THREAD : Announcer.LOOP_ONLY;
+            }
+            listener.drainStarted();
+        }
+
+        private @Nullable Run currentRun() {
+            if (run == null) {
+                synchronized (Inbox.this) {
+                    run = runs.peek();
+                }
+            }
+            return run;
+        }
+
+        private void drop(Run spent) {
+            boolean refill;
+            synchronized (Inbox.this) {
+                runs.remove();
+                run = runs.peek();
+                queuedBytes -= spent.costBytes;
+                refill = loopHasWork && run != null && queuedBytes <= budgetBytes / 2;
+            }
+            if (refill) {
+                askForPump();
+            }
+        }
+
+        private void tryToEnd() {
+            boolean again;
+            boolean pump;
+            synchronized (Inbox.this) {
+                if (closed && hasDemand() && !runs.isEmpty()) {
+                    left = Integer.MAX_VALUE; // No later drain is allowed, so this one delivers what is owed.
+                    return;
+                }
+                // A request that still saw draining as true had already raised the demand that is read next.
+                draining = false;
+                again = !closed && claimDrain();
+                pump = !closed && loopHasWork && runs.isEmpty();
+            }
+            ended = true;
+            listener.drainEnded();
+            if (again) {
+                announce();
+            } else if (pump) {
+                askForPump();
+            }
+        }
+    }
+}

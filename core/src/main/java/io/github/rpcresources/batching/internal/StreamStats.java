@@ -1,0 +1,104 @@
+package io.github.rpcresources.batching.internal;
+
+import io.github.rpcresources.batching.BatchingSnapshot;
+import io.github.rpcresources.metrics.internal.StripedHistogram;
+import io.github.rpcresources.metrics.internal.Windows;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The batching figures of one method on one side. */
+public final class StreamStats {
+    private final String name;
+    private final String side;
+    private final StripedHistogram messagesPerBatch;
+    private final LongAdder messages = new LongAdder();
+    private final LongAdder bytes = new LongAdder();
+    private final LongAdder unbatchedMessages = new LongAdder();
+    private final LongAdder readAheadMessages = new LongAdder();
+    private final LongAdder[] flushes =
+            Stream.generate(LongAdder::new).limit(FlushCause.values().length).toArray(LongAdder[]::new);
+    private volatile @Nullable StockReason reason;
+
+    StreamStats(String name, String side, Windows windows) {
+        this.name = name;
+        this.side = side;
+        this.messagesPerBatch = windows.histogram();
+    }
+
+    @SuppressWarnings("EnumOrdinal") // An index into our own array.
+    private LongAdder flushCounter(FlushCause cause) {
+        return flushes[cause.ordinal()];
+    }
+
+    void countBatch(Batch batch, FlushCause cause) {
+        messages.add(batch.messages());
+        bytes.add(batch.size());
+        messagesPerBatch.record(batch.messages());
+        flushCounter(cause).increment();
+    }
+
+    void countUnbatched() {
+        unbatchedMessages.increment();
+    }
+
+    void countReadAhead(int count) {
+        readAheadMessages.add(count);
+    }
+
+    void note(StockReason why) {
+        if (reason != why) {
+            reason = why;
+        }
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public String side() {
+        return side;
+    }
+
+    public long messages() {
+        return messages.sum();
+    }
+
+    public long bytes() {
+        return bytes.sum();
+    }
+
+    public long flushes(FlushCause cause) {
+        return flushCounter(cause).sum();
+    }
+
+    public long unbatchedMessages() {
+        return unbatchedMessages.sum();
+    }
+
+    public long readAheadMessages() {
+        return readAheadMessages.sum();
+    }
+
+    BatchingSnapshot.Method snapshot() {
+        Map<String, Long> byCause = new LinkedHashMap<>();
+        for (FlushCause cause : FlushCause.values()) {
+            byCause.put(cause.label(), flushes(cause));
+        }
+        StockReason why = reason;
+        return new BatchingSnapshot.Method(
+                name,
+                side,
+                messages(),
+                byCause.values().stream().mapToLong(Long::longValue).sum(),
+                bytes(),
+                messagesPerBatch.lastMinute(),
+                Collections.unmodifiableMap(byCause),
+                unbatchedMessages(),
+                readAheadMessages(),
+                why == null ? null : why.text);
+    }
+}

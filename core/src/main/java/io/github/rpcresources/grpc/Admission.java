@@ -1,0 +1,271 @@
+package io.github.rpcresources.grpc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.rpcresources.internal.MethodPlan;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.internal.Pool;
+import io.github.rpcresources.slots.internal.Route;
+import io.github.rpcresources.slots.internal.Ticket;
+import io.grpc.Context;
+import io.grpc.Deadline;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor.MethodType;
+import io.grpc.ServerCall;
+import io.grpc.Status;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call's dealings with the slot pool.
+ *
+ * <p>A unary call keeps its slot until it has closed and no callback is running. Those two ends are on different
+ * threads: each sets its own flag and then reads the other's, so at least one sees both, and a ticket ignores a second
+ * ending. A stream keeps its slot for the callback that admits it, and after that only counts as in use while a
+ * callback runs.
+ */
+final class Admission {
+
+    private final TrackedCall<?, ?> call;
+    private final Pool pool;
+    private final @Nullable Route route;
+    private final AdmissionPolicy policy;
+    private final CallLink link;
+    private final MethodType type;
+    private final @Nullable CallbackQueue queue;
+
+    private @Nullable TrackedListener<?, ?> listener;
+    private @Nullable Throwable startFailure;
+    private boolean occupying;
+
+    // The innermost interceptor sets these, perhaps on another thread.
+    private volatile Priority priority;
+    private volatile ServerCall<?, ?> innermostCall;
+
+    private volatile State state = State.NEW;
+    private volatile @Nullable Ticket ticket;
+    private volatile boolean running;
+    private volatile boolean closed;
+
+    private enum State {
+        NEW,
+        WAITING,
+        ADMITTED,
+        /** Refused, or ended while it waited. The handler never runs. */
+        TURNED_AWAY
+    }
+
+    Admission(TrackedCall<?, ?> call, Pool pool, MethodPlan plan, AdmissionPolicy policy, CallLink link) {
+        this.call = call;
+        this.innermostCall = call;
+        this.pool = pool;
+        this.route = plan.route();
+        this.priority = plan.priority();
+        this.policy = policy;
+        this.link = link;
+        this.type = call.getMethodDescriptor().getType();
+        this.queue = route != null && pool.mayWait(route) ? new CallbackQueue(this::callbackThrew) : null;
+    }
+
+    /** Returns the queue that callbacks must go through, or null if this call can never wait. */
+    @Nullable
+    CallbackQueue queue() {
+        return queue;
+    }
+
+    void resumeWith(TrackedListener<?, ?> resumed) {
+        this.listener = resumed;
+    }
+
+    /** Notes that the call has passed authentication. Closing it from here lets every interceptor see a refusal. */
+    void reachedInnermost(ServerCall<?, ?> inner, Metadata headers) {
+        innermostCall = inner;
+        if (route != null && policy.resolvesPriority()) {
+            priority = policy.priority(inner, headers, priority);
+        }
+    }
+
+    boolean isAdmitted() {
+        return state == State.ADMITTED;
+    }
+
+    boolean isTurnedAway() {
+        return state == State.TURNED_AWAY;
+    }
+
+    /** Asks for a slot. Returns whether the handler may run now; if not, the call is refused or will be resumed. */
+    boolean admit() {
+        if (route == null || closed || state != State.NEW) {
+            return true;
+        }
+        Deadline deadline = queue == null ? null : Context.current().getDeadline();
+        Ticket asked = new CallTicket(
+                route, deadline == null ? Ticket.NO_DEADLINE : deadline.timeRemaining(TimeUnit.NANOSECONDS));
+        ticket = asked;
+        state = State.WAITING;
+        if (queue != null) {
+            queue.pause(); // First, since a grant may come before arrive() returns.
+        }
+        Ticket.Outcome outcome = pool.arrive(asked);
+        if (outcome == Ticket.Outcome.QUEUED) {
+            return false;
+        }
+        if (outcome == Ticket.Outcome.GRANTED) {
+            state = State.ADMITTED;
+            call.stats().waitNanos().record(0);
+        } else {
+            refuse(asked.refusal());
+        }
+        reopen(() -> {});
+        return outcome == Ticket.Outcome.GRANTED;
+    }
+
+    private void reopen(Runnable first) {
+        if (queue != null) {
+            queue.reopen(first);
+        }
+    }
+
+    private void resume(Ticket granted) {
+        call.enter();
+        try {
+            if (closed || Context.current().isCancelled()) {
+                turnAway();
+            } else {
+                state = State.ADMITTED;
+                call.stats().waitNanos().record(granted.waitNanos());
+                requireNonNull(listener).resume();
+            }
+        } finally {
+            call.exit();
+        }
+    }
+
+    private void refuse(RefusalReason reason) {
+        boolean open = !closed;
+        turnAway();
+        call.stats().countRejected();
+        if (open) {
+            policy.refuse(innermostCall, reason);
+        }
+    }
+
+    private void turnAway() {
+        state = State.TURNED_AWAY;
+        release();
+    }
+
+    /** {@code startCall} has returned, so queued callbacks may run. */
+    void callStarted() {
+        if (queue != null) {
+            queue.drain();
+        }
+    }
+
+    /** A stream's handler has been started. If that was outside any callback, nothing else would return the slot. */
+    void streamStarted() {
+        if (!running) {
+            release();
+        }
+    }
+
+    void streamFailedToStart(Throwable cause) {
+        startFailure = cause;
+    }
+
+    void callbackStarted() {
+        running = true;
+        occupying = type != MethodType.UNARY && ticket == null && isAdmitted();
+        if (occupying) {
+            pool.occupy(requireNonNull(route));
+        }
+    }
+
+    void callbackEnded() {
+        if (occupying) {
+            occupying = false;
+            pool.vacate(requireNonNull(route));
+        }
+        running = false;
+        if (closed || (type != MethodType.UNARY && isAdmitted())) {
+            release();
+        }
+    }
+
+    /** The app has closed the call, or it has ended. Any thread may say so, any number of times. */
+    void callClosed() {
+        closed = true;
+        if (!running) {
+            release();
+        }
+    }
+
+    /** The last callback is on its way. A call that is still waiting gives up, so that it can be delivered. */
+    void callEnding() {
+        if (queue != null && !queue.isRetired()) {
+            callClosed();
+            reopen(() -> {
+                if (state == State.WAITING) {
+                    turnAway();
+                }
+            });
+        }
+    }
+
+    void awaitResumedCallbacks() {
+        if (queue != null && !queue.isRetired()) {
+            queue.awaitIdle();
+        }
+    }
+
+    private void release() {
+        Ticket held = ticket;
+        if (held == null) {
+            return;
+        }
+        ticket = null;
+        // Starting a client's stream says nothing about how long calls take, so the limit learns nothing from it.
+        if (isAdmitted() && type.clientSendsOneMessage()) {
+            held.finish(call.cpuNanos());
+        } else {
+            held.abandon();
+        }
+    }
+
+    private void callbackThrew(Throwable thrown) {
+        System.getLogger(GrpcResources.class.getName())
+                .log(Level.ERROR, "A callback of " + call.stats().name() + " threw", thrown);
+        call.closeAfterThrow(
+                thrown == startFailure
+                        ? Status.fromThrowable(thrown)
+                        : Status.UNKNOWN
+                                .withDescription("Application error processing RPC")
+                                .withCause(thrown));
+    }
+
+    private final class CallTicket extends Ticket {
+        CallTicket(Route route, long deadlineInNanos) {
+            super(route, priority, link.firstRequestBytes(), deadlineInNanos);
+        }
+
+        @Override
+        protected void onGranted() {
+            policy.resumeLater(() -> reopen(() -> resume(this)));
+        }
+
+        @Override
+        protected void onRefused(RefusalReason reason) {
+            policy.refuseLater(() -> reopen(() -> {
+                call.stats().waitNanos().record(waitNanos());
+                call.enter();
+                try {
+                    refuse(reason);
+                } finally {
+                    call.exit();
+                }
+            }));
+        }
+    }
+}

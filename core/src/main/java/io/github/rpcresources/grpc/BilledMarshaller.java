@@ -1,0 +1,115 @@
+package io.github.rpcresources.grpc;
+
+import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
+import io.grpc.MethodDescriptor;
+import io.grpc.MethodDescriptor.Marshaller;
+import io.grpc.MethodDescriptor.PrototypeMarshaller;
+import io.grpc.MethodDescriptor.ReflectableMarshaller;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerMethodDefinition;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.ServiceDescriptor;
+import java.io.InputStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Bills the parsing of requests to their call. grpc-java parses before any interceptor hears of a message. */
+class BilledMarshaller<T> implements Marshaller<T> {
+    private final Marshaller<T> marshaller;
+
+    private BilledMarshaller(Marshaller<T> marshaller) {
+        this.marshaller = marshaller;
+    }
+
+    /** Returns the same service, schemas included, with billed request marshallers. */
+    static ServerServiceDefinition applyTo(ServerServiceDefinition service) {
+        ServiceDescriptor original = service.getServiceDescriptor();
+        List<ServerMethodDefinition<?, ?>> methods = original.getMethods().stream()
+                .<ServerMethodDefinition<?, ?>>map(method -> applyTo(service.getMethod(method.getFullMethodName())))
+                .toList();
+        ServiceDescriptor.Builder descriptor =
+                ServiceDescriptor.newBuilder(original.getName()).setSchemaDescriptor(original.getSchemaDescriptor());
+        methods.forEach(method -> descriptor.addMethod(method.getMethodDescriptor()));
+        ServerServiceDefinition.Builder billed = ServerServiceDefinition.builder(descriptor.build());
+        methods.forEach(billed::addMethod);
+        return billed.build();
+    }
+
+    private static <Q, R> ServerMethodDefinition<Q, R> applyTo(ServerMethodDefinition<Q, R> method) {
+        MethodDescriptor<Q, R> original = method.getMethodDescriptor();
+        if (original.getRequestMarshaller() instanceof BilledMarshaller) {
+            return method;
+        }
+        MethodDescriptor<Q, R> billed = original.toBuilder(
+                        wrap(original.getRequestMarshaller()), original.getResponseMarshaller())
+                .build();
+        ServerCallHandler<Q, R> handler = method.getServerCallHandler();
+        return ServerMethodDefinition.create(
+                billed, (call, headers) -> handler.startCall(new Original<>(call, original), headers));
+    }
+
+    /** Interceptors look for these two interfaces to learn a request's type, so the wrapper keeps them. */
+    private static <T> Marshaller<T> wrap(Marshaller<T> marshaller) {
+        if (marshaller instanceof PrototypeMarshaller<T> prototype) {
+            return new WithPrototype<>(prototype);
+        }
+        return marshaller instanceof ReflectableMarshaller<T> reflectable
+                ? new WithClass<>(reflectable)
+                : new BilledMarshaller<>(marshaller);
+    }
+
+    @Override
+    public final InputStream stream(T value) {
+        return marshaller.stream(value);
+    }
+
+    @Override
+    public final T parse(InputStream request) {
+        TrackedCall<?, ?> call = CallLink.currentCall();
+        return call == null ? marshaller.parse(request) : call.parse(marshaller, request);
+    }
+
+    private static class WithClass<T> extends BilledMarshaller<T> implements ReflectableMarshaller<T> {
+        private final ReflectableMarshaller<T> reflectable;
+
+        WithClass(ReflectableMarshaller<T> marshaller) {
+            super(marshaller);
+            this.reflectable = marshaller;
+        }
+
+        @Override
+        public Class<T> getMessageClass() {
+            return reflectable.getMessageClass();
+        }
+    }
+
+    private static final class WithPrototype<T> extends WithClass<T> implements PrototypeMarshaller<T> {
+        private final PrototypeMarshaller<T> prototype;
+
+        WithPrototype(PrototypeMarshaller<T> marshaller) {
+            super(marshaller);
+            this.prototype = marshaller;
+        }
+
+        @Override
+        public @Nullable T getMessagePrototype() {
+            return prototype.getMessagePrototype();
+        }
+    }
+
+    /** Shows the service and its interceptors the descriptor that they declared: some use it as a key. */
+    private static final class Original<Q, R> extends SimpleForwardingServerCall<Q, R> {
+        private final MethodDescriptor<Q, R> method;
+
+        Original(ServerCall<Q, R> call, MethodDescriptor<Q, R> method) {
+            super(call);
+            this.method = method;
+        }
+
+        @Override
+        public MethodDescriptor<Q, R> getMethodDescriptor() {
+            return method;
+        }
+    }
+}

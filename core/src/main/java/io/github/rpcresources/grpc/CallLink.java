@@ -1,0 +1,81 @@
+package io.github.rpcresources.grpc;
+
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.grpc.Context;
+import io.grpc.Metadata;
+import io.grpc.ServerStreamTracer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A call's stream tracer, and the way to its {@link TrackedCall} from the call's {@code Context}. grpc-java makes the
+ * tracer first, on the transport's thread, and attaches that context around every callback and every parse.
+ */
+final class CallLink extends ServerStreamTracer {
+    private static final Context.Key<CallLink> KEY = Context.key("rpc-resources-call");
+
+    private volatile @Nullable TrackedCall<?, ?> call;
+    private volatile long firstRequestBytes = -1;
+
+    static @Nullable CallLink current() {
+        return KEY.get();
+    }
+
+    static @Nullable TrackedCall<?, ?> currentCall() {
+        CallLink link = current();
+        return link == null ? null : link.call;
+    }
+
+    boolean isTaken() {
+        return call != null;
+    }
+
+    void attach(TrackedCall<?, ?> tracked) {
+        call = tracked;
+    }
+
+    /** Returns the size of the first request on the wire, or 0 if the transport does not tell. */
+    long firstRequestBytes() {
+        return Math.max(0, firstRequestBytes);
+    }
+
+    @Override
+    public Context filterContext(Context context) {
+        return context.withValue(KEY, this);
+    }
+
+    @Override
+    public void inboundMessageRead(int sequence, long wireBytes, long uncompressedBytes) {
+        if (sequence == 0) {
+            firstRequestBytes = wireBytes;
+        }
+        count(wireBytes);
+    }
+
+    @Override
+    public void outboundMessageSent(int sequence, long wireBytes, long uncompressedBytes) {
+        count(wireBytes);
+    }
+
+    private void count(long wireBytes) {
+        TrackedCall<?, ?> tracked = call;
+        if (tracked != null) {
+            tracked.stats().countMessage(wireBytes);
+        }
+    }
+
+    static final class Factory extends ServerStreamTracer.Factory {
+        private final Ledger ledger;
+
+        Factory(Ledger ledger) {
+            this.ledger = ledger;
+        }
+
+        @Override
+        public ServerStreamTracer newServerStreamTracer(String method, Metadata headers) {
+            if (ledger.isEnabled()) {
+                ledger.noteTransportThread();
+            }
+            return new CallLink();
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package io.github.rpcresources.grpc;
+
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.TransportLoad;
+import io.grpc.CallOptions;
+import io.grpc.Channel;
+import io.grpc.ClientCall;
+import io.grpc.ClientInterceptor;
+import io.grpc.ClientStreamTracer;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+
+/** Finds a channel's event loops from the calls that they carry, and keeps those calls' load apart from served methods'. */
+final class ClientTransportMeter extends ClientStreamTracer.Factory implements ClientInterceptor {
+    private final TransportLoad load;
+    private final ClientStreamTracer tracer;
+
+    ClientTransportMeter(Ledger ledger) {
+        this.load = ledger.transport().clientLoad();
+        this.tracer = new Tracer(ledger, load);
+    }
+
+    @Override
+    public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
+        return next.newCall(method, options.withStreamTracerFactory(this));
+    }
+
+    @Override
+    public ClientStreamTracer newClientStreamTracer(ClientStreamTracer.StreamInfo info, Metadata headers) {
+        load.countCall();
+        return tracer;
+    }
+
+    /** It has no state of its own, so one serves every call. */
+    private static final class Tracer extends ClientStreamTracer {
+        private final Ledger ledger;
+        private final TransportLoad load;
+
+        Tracer(Ledger ledger, TransportLoad load) {
+            this.ledger = ledger;
+            this.load = load;
+        }
+
+        @Override
+        public void outboundHeaders() {
+            ledger.noteTransportThread();
+        }
+
+        @Override
+        public void inboundMessageRead(int sequence, long wireBytes, long uncompressedBytes) {
+            load.countMessage(wireBytes);
+        }
+
+        @Override
+        public void outboundMessageSent(int sequence, long wireBytes, long uncompressedBytes) {
+            load.countMessage(wireBytes);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+package io.github.rpcresources.grpc;
+
+import io.github.rpcresources.batching.internal.BatchingServerCall;
+import io.github.rpcresources.batching.internal.DrainListener;
+import io.github.rpcresources.cpu.internal.CallAccount;
+import io.github.rpcresources.cpu.internal.ThreadMeter;
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.internal.MethodPlan;
+import io.github.rpcresources.internal.MethodStats;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor.Marshaller;
+import io.grpc.MethodDescriptor.MethodType;
+import io.grpc.ServerCall;
+import io.grpc.Status;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call as the app sees it, and the bracket that goes round each of its callbacks.
+ *
+ * <p>{@link #enter} and {@link #exit} are called by whichever thread is delivering callbacks, one thread at a time.
+ * The methods of {@code ServerCall} come from the app, on any thread.
+ */
+final class TrackedCall<Q, R> extends io.grpc.ForwardingServerCall<Q, R> {
+    private final Engine engine;
+    private final MethodPlan plan;
+    private final @Nullable CallAccount account;
+    private final Admission admission;
+    private ServerCall<Q, R> delegate;
+
+    private int depth;
+    private @Nullable ThreadMeter meter;
+    private int mark;
+
+    TrackedCall(
+            ServerCall<Q, R> call,
+            Engine engine,
+            MethodPlan plan,
+            @Nullable CallAccount account,
+            AdmissionPolicy policy,
+            CallLink link) {
+        this.delegate = call;
+        this.engine = engine;
+        this.plan = plan;
+        this.account = account;
+        this.admission = new Admission(this, engine.pools().server(), plan, policy, link);
+        plan.stats().countStart();
+    }
+
+    /** Switches batching on, if the method has it. Call it before the app has seen the call. */
+    void batch(DrainListener drains) {
+        if (plan.batched() && getMethodDescriptor().getType() != MethodType.UNARY) {
+            delegate = BatchingServerCall.attach(
+                    engine.batching(), delegate, plan.stats().name(), drains);
+        }
+    }
+
+    @Override
+    protected ServerCall<Q, R> delegate() {
+        return delegate;
+    }
+
+    MethodStats stats() {
+        return plan.stats();
+    }
+
+    Admission admission() {
+        return admission;
+    }
+
+    /** Returns the call's CPU so far, or -1 if that is not known. */
+    long cpuNanos() {
+        return account == null ? -1 : account.measuredCpuNanos();
+    }
+
+    /** A callback, or a run of them, begins. Brackets nest, and only the outermost does anything. */
+    void enter() {
+        if (depth++ == 0) {
+            if (account != null) {
+                meter = engine.ledger().meter();
+                mark = meter.enter(account);
+            }
+            admission.callbackStarted();
+        }
+    }
+
+    void exit() {
+        if (--depth == 0) {
+            if (delegate instanceof BatchingServerCall<Q, R> batching) {
+                batching.callbackEnded();
+            }
+            if (meter != null) {
+                meter.exit(mark);
+                meter = null;
+            }
+            admission.callbackEnded();
+        }
+    }
+
+    /** Closes the call's books, after its last callback. */
+    void end() {
+        admission.callClosed();
+        if (account != null) {
+            account.end();
+        }
+        plan.stats().countEnd();
+    }
+
+    /** Parses a request on the call's bill. grpc-java does that between callbacks. */
+    <T> T parse(Marshaller<T> marshaller, InputStream request) {
+        if (account == null) {
+            return marshaller.parse(request);
+        }
+        ThreadMeter parser = engine.ledger().meter();
+        int parserMark = parser.enter(account);
+        try {
+            return marshaller.parse(request);
+        } finally {
+            parser.exit(parserMark);
+        }
+    }
+
+    @Override
+    public void sendMessage(R message) {
+        if (account == null) {
+            delegate.sendMessage(message);
+            return;
+        }
+        ThreadMeter sender = engine.ledger().meter();
+        int senderMark = sender.enter(account);
+        try {
+            delegate.sendMessage(message);
+        } finally {
+            sender.exit(senderMark);
+        }
+    }
+
+    @Override
+    public void close(Status status, Metadata trailers) {
+        try {
+            delegate.close(status, trailers);
+        } finally {
+            admission.callClosed();
+        }
+    }
+
+    /** Does what grpc-java does when a callback throws, for callbacks that it is not there to catch. */
+    void closeAfterThrow(Status status) {
+        try {
+            close(status, new Metadata());
+        } catch (IllegalStateException alreadyClosed) {
+            // The status that the app sent first stands, as it does in stock.
+        }
+    }
+}

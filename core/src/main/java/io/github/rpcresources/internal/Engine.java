@@ -1,0 +1,211 @@
+package io.github.rpcresources.internal;
+
+import io.github.rpcresources.MethodSnapshot;
+import io.github.rpcresources.ResourcesSnapshot;
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.advice.internal.SettingsRules;
+import io.github.rpcresources.batching.BatchingOptions;
+import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.cpu.CpuLedger;
+import io.github.rpcresources.cpu.CpuOptions;
+import io.github.rpcresources.cpu.internal.Clocks;
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.executor.ExecutorOptions;
+import io.github.rpcresources.executor.PriorityExecutor;
+import io.github.rpcresources.executor.internal.RpcLoad;
+import io.github.rpcresources.executor.internal.Scheduler;
+import io.github.rpcresources.metrics.Metrics;
+import io.github.rpcresources.metrics.internal.AppMetrics;
+import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.policy.internal.MethodRules;
+import io.github.rpcresources.slots.SlotOptions;
+import io.github.rpcresources.slots.Slots;
+import io.github.rpcresources.slots.internal.Pool;
+import io.github.rpcresources.slots.internal.Pools;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the parts, joins them up and ends them. Interceptors and meters reach the live parts through here. */
+public final class Engine implements RpcResources {
+    private static final Duration DEFAULT_GRACE = Duration.ofSeconds(30);
+
+    private final Threads threads = new Threads();
+    private final MethodRules rules;
+    private final @Nullable String callerHeader;
+    private final Duration maxWait;
+    private final Ledger ledger;
+    private final AppMetrics appMetrics;
+    private final Pools pools;
+    private final Scheduler scheduler;
+    private final Batching batching;
+    private final Methods methods;
+
+    /** Null until a server has said what it serves: before that, no match can be called wrong. */
+    private volatile @Nullable Set<String> servedMethods;
+
+    public Engine(
+            CpuOptions cpu,
+            SlotOptions slots,
+            ExecutorOptions executor,
+            BatchingOptions batching,
+            MethodRules rules,
+            Clocks clocks) {
+        Windows windows = new Windows(clocks::nanoTime);
+        this.rules = rules;
+        this.callerHeader = cpu.callerHeader();
+        this.maxWait = slots.maxWait();
+        this.ledger = new Ledger(cpu.enabled(), clocks, windows);
+        this.appMetrics = new AppMetrics(windows);
+        this.pools = new Pools(slots, windows, ledger.clocks(), threads.timer());
+        this.scheduler = new Scheduler(executor, ledger, windows, new ServerLoad(pools.server()));
+        this.batching = new Batching(batching, rules, windows);
+        this.methods = new Methods(rules, ledger, windows, pools.server(), this.batching);
+        threads.startSampler(
+                cpu.sampleInterval(), List.of(ledger::sample, pools::tick, scheduler::tick, windows::tick));
+    }
+
+    public static Engine of(RpcResources resources) {
+        if (resources instanceof Engine engine) {
+            return engine;
+        }
+        throw new IllegalArgumentException("RpcResources must come from RpcResources.builder(), but this is a "
+                + resources.getClass().getName());
+    }
+
+    @Override
+    public CpuLedger cpu() {
+        return ledger;
+    }
+
+    @Override
+    public Slots slots() {
+        return pools;
+    }
+
+    @Override
+    public PriorityExecutor executor() {
+        return scheduler;
+    }
+
+    @Override
+    public Metrics metrics() {
+        return appMetrics;
+    }
+
+    public Ledger ledger() {
+        return ledger;
+    }
+
+    public Methods methods() {
+        return methods;
+    }
+
+    public Pools pools() {
+        return pools;
+    }
+
+    public Scheduler scheduler() {
+        return scheduler;
+    }
+
+    public Batching batching() {
+        return batching;
+    }
+
+    public AppMetrics appMetrics() {
+        return appMetrics;
+    }
+
+    public Threads threads() {
+        return threads;
+    }
+
+    public @Nullable String callerHeader() {
+        return callerHeader;
+    }
+
+    public Duration maxWait() {
+        return maxWait;
+    }
+
+    /** Notes what a server serves, and logs a warning for each method setting that does nothing. */
+    public void checkSettings(Collection<String> served) {
+        synchronized (this) {
+            Set<String> all = new TreeSet<>(served);
+            all.addAll(Objects.requireNonNullElse(servedMethods, Set.of()));
+            servedMethods = all;
+        }
+        Logger logger = System.getLogger(RpcResources.class.getName());
+        settingsAdvice().forEach(advice -> logger.log(Level.WARNING, advice.finding() + " " + advice.suggestion()));
+    }
+
+    private List<Advice> settingsAdvice() {
+        Set<String> served = servedMethods;
+        if (served == null) {
+            return List.of();
+        }
+        Set<String> known = new TreeSet<>(served);
+        methods.stats().all().forEach(method -> known.add(method.name()));
+        batching.clientStats().all().forEach(stream -> known.add(stream.name()));
+        List<Advice> advice = new ArrayList<>(SettingsRules.unmatched(rules, known));
+        SettingsRules.idlePriorities(rules, pools.server().limit() != null).ifPresent(advice::add);
+        return advice;
+    }
+
+    public Optional<MethodSnapshot> methodSnapshot(String name) {
+        return methods.stats().find(name).map(MethodStats::snapshot);
+    }
+
+    @Override
+    public ResourcesSnapshot snapshot() {
+        return new ResourcesSnapshot(
+                ledger.snapshot(),
+                methods.snapshot(),
+                pools.snapshot(),
+                scheduler.snapshot(),
+                batching.snapshot(),
+                settingsAdvice());
+    }
+
+    @Override
+    public void close(Duration grace) {
+        try {
+            scheduler.close(grace);
+        } finally {
+            pools.close();
+            threads.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        close(DEFAULT_GRACE);
+    }
+
+    private record ServerLoad(Pool pool) implements RpcLoad {
+        @Override
+        public boolean waiting() {
+            return pool.waiting() > 0;
+        }
+
+        @Override
+        public boolean inFlight() {
+            return pool.inUse() > 0;
+        }
+
+        @Override
+        public long arrivals() {
+            return pool.arrivals();
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package io.github.rpcresources.internal;
+
+import io.github.rpcresources.MethodSnapshot;
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.MethodAccount;
+import io.github.rpcresources.metrics.Distribution;
+import io.github.rpcresources.metrics.internal.StripedHistogram;
+import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.policy.Priority;
+import java.util.Locale;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** The live figures of one served method. */
+public final class MethodStats {
+    private final String name;
+    private final @Nullable String type;
+    private final Priority priority;
+    private final @Nullable MethodAccount account;
+    private final StripedHistogram waitNanos;
+    private final LongAdder started = new LongAdder();
+    private final LongAdder ended = new LongAdder();
+    private final LongAdder rejected = new LongAdder();
+    private final LongAdder messages = new LongAdder();
+
+    MethodStats(String name, @Nullable String type, Priority priority, Ledger ledger, Windows windows) {
+        this.name = name;
+        this.type = type;
+        this.priority = priority;
+        this.account = ledger.isEnabled() ? ledger.newMethod(name) : null;
+        this.waitNanos = windows.histogram();
+    }
+
+    public void countStart() {
+        started.increment();
+        if (account != null) {
+            account.transportLoad().countCall();
+        }
+    }
+
+    public void countEnd() {
+        ended.increment();
+    }
+
+    public void countRejected() {
+        rejected.increment();
+    }
+
+    public void countMessage(long wireBytes) {
+        messages.increment();
+        if (account != null) {
+            account.transportLoad().countMessage(wireBytes);
+        }
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** Returns the method's CPU and allocation, or null while the ledger is off. */
+    public @Nullable MethodAccount account() {
+        return account;
+    }
+
+    public StripedHistogram waitNanos() {
+        return waitNanos;
+    }
+
+    public long calls() {
+        return started.sum();
+    }
+
+    public long inFlight() {
+        long endedSoFar = ended.sum(); // Read first, so that the difference is never negative.
+        return started.sum() - endedSoFar;
+    }
+
+    public long rejected() {
+        return rejected.sum();
+    }
+
+    public long messages() {
+        return messages.sum();
+    }
+
+    MethodSnapshot snapshot() {
+        Double cpuSeconds = account == null ? null : account.knownCpuSeconds();
+        return new MethodSnapshot(
+                name,
+                type,
+                priority.name().toLowerCase(Locale.ROOT),
+                calls(),
+                inFlight(),
+                rejected(),
+                messages(),
+                account == null ? ended.sum() : account.unmeasuredCalls(),
+                cpuSeconds,
+                account == null || cpuSeconds == null ? null : account.cores(),
+                account == null ? null : account.knownAllocatedBytes(),
+                account == null ? null : Ledger.seconds(account.estimatedCpuNanos()),
+                account == null ? null : Ledger.seconds(account.transportLoad().estimatedNanos()),
+                account == null ? Distribution.EMPTY : account.cpuNanosPerCall().lastMinuteMicros(),
+                waitNanos.lastMinuteMicros());
+    }
+}

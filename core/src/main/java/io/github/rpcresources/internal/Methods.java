@@ -1,0 +1,96 @@
+package io.github.rpcresources.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.rpcresources.MethodSnapshot;
+import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.metrics.internal.Names;
+import io.github.rpcresources.metrics.internal.Series;
+import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.internal.MethodRule;
+import io.github.rpcresources.policy.internal.MethodRules;
+import io.github.rpcresources.slots.internal.Lane;
+import io.github.rpcresources.slots.internal.Pool;
+import io.github.rpcresources.slots.internal.Route;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The served methods. A fallback registry lets callers invent names, so past a cap the figures share one row called
+ * {@code other}. Priorities, limits and batching still follow each call's real name.
+ */
+public final class Methods {
+    public static final int MAX_METHODS = 2000;
+
+    private final MethodRules rules;
+    private final Ledger ledger;
+    private final Windows windows;
+    private final Pool pool;
+    private final Batching batching;
+    private final Series<MethodStats> stats;
+    private final Map<String, MethodPlan> plans = new ConcurrentHashMap<>();
+    private final Map<MethodRule, Lane> lanes = new ConcurrentHashMap<>();
+    private final Map<Optional<Lane>, Route> sharedRoutes = new ConcurrentHashMap<>();
+
+    Methods(MethodRules rules, Ledger ledger, Windows windows, Pool pool, Batching batching) {
+        this.rules = rules;
+        this.ledger = ledger;
+        this.windows = windows;
+        this.pool = pool;
+        this.batching = batching;
+        this.stats = new Series<>(MAX_METHODS, name -> new MethodStats(name, null, Priority.NORMAL, ledger, windows));
+    }
+
+    /** Returns the plan for a method. For one seen before, that is a single lock-free look-up. */
+    public MethodPlan plan(String name, String type) {
+        MethodPlan known = plans.get(name);
+        return known != null ? known : newPlan(name, type);
+    }
+
+    private MethodPlan newPlan(String name, String type) {
+        Priority priority = rules.priority(name);
+        MethodStats row =
+                stats.get(Names.clean(name), shown -> new MethodStats(shown, type, priority, ledger, windows));
+        if (!row.name().equals(name)) {
+            Route route = takesSlot(name) ? sharedRoutes.computeIfAbsent(lane(name), this::newRoute) : null;
+            return new MethodPlan(row, priority, route, batching.covers(name));
+        }
+        return plans.computeIfAbsent(
+                name,
+                key -> new MethodPlan(
+                        row, priority, takesSlot(name) ? newRoute(lane(name)) : null, batching.covers(name)));
+    }
+
+    /** A saturated server is still alive, and must be able to say so. */
+    private static boolean takesSlot(String name) {
+        return !name.startsWith("grpc.health.") && !name.startsWith("grpc.reflection.");
+    }
+
+    private Optional<Lane> lane(String name) {
+        return rules.limiting(name)
+                .map(rule -> lanes.computeIfAbsent(rule, key -> pool.lane(requireNonNull(rule.limit()))));
+    }
+
+    private Route newRoute(Optional<Lane> lane) {
+        return pool.route(lane.orElse(null));
+    }
+
+    public Series<MethodStats> stats() {
+        return stats;
+    }
+
+    /** Returns the methods' figures, most CPU first. */
+    public List<MethodSnapshot> snapshot() {
+        return stats.all().stream()
+                .map(MethodStats::snapshot)
+                .sorted(Comparator.comparing(
+                                MethodSnapshot::cpuSeconds, Comparator.nullsLast(Comparator.reverseOrder()))
+                        .thenComparing(MethodSnapshot::name))
+                .toList();
+    }
+}

@@ -1,0 +1,85 @@
+package io.github.rpcresources.internal;
+
+import io.github.rpcresources.metrics.internal.WarnOnce;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** The engine's own threads, all daemons. Only the sampler exists before it is needed. */
+public final class Threads {
+    private final ScheduledThreadPoolExecutor sampler = new ScheduledThreadPoolExecutor(1, named("sampler"));
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, named("timer"));
+    private final ExecutorService refusals = Executors.newSingleThreadExecutor(named("refusals"));
+
+    /** Each of its tasks holds a slot, so the slot limit bounds its size. */
+    private final ExecutorService calls = Executors.newCachedThreadPool(named("call"));
+
+    private final WarnOnce samplerFailed = new WarnOnce(Threads.class);
+
+    Threads() {
+        timer.setRemoveOnCancelPolicy(true);
+    }
+
+    private static ThreadFactory named(String job) {
+        AtomicInteger count = new AtomicInteger();
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        return task -> {
+            // Whichever call happens to start a thread must not leave its inheritable thread-locals in it.
+            Thread thread = new Thread(null, task, "rpc-resources-" + job + "-" + count.incrementAndGet(), 0, false);
+            thread.setContextClassLoader(loader);
+            thread.setDaemon(true);
+            return thread;
+        };
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The task catches everything, and ends with the executor.
+    void startSampler(Duration interval, List<Runnable> jobs) {
+        Runnable round = () -> {
+            for (Runnable job : jobs) {
+                try {
+                    job.run();
+                } catch (RuntimeException | Error e) {
+                    samplerFailed.warn("The sampler failed a round, and goes on", e);
+                }
+            }
+        };
+        sampler.scheduleWithFixedDelay(round, interval.toNanos(), interval.toNanos(), TimeUnit.NANOSECONDS);
+    }
+
+    ScheduledExecutorService timer() {
+        return timer;
+    }
+
+    /** Resumes a call that has been given its slot, where the app's own executor is unknown or will not. */
+    public void resumeCall(Runnable task) {
+        executeOrRun(calls, task);
+    }
+
+    /** Closes a call that was refused while it waited. One thread does all of these, so a mass refusal starts none. */
+    public void refuseCall(Runnable task) {
+        executeOrRun(refusals, task);
+    }
+
+    private static void executeOrRun(Executor executor, Runnable task) {
+        try {
+            executor.execute(task);
+        } catch (RejectedExecutionException closed) {
+            task.run();
+        }
+    }
+
+    void close() {
+        sampler.shutdownNow();
+        timer.shutdownNow();
+        refusals.shutdown();
+        calls.shutdown();
+    }
+}
