@@ -47,6 +47,11 @@ final class Budget {
         return isLimited() ? Math.max(0, paidAtNanos - now) : 0;
     }
 
+    /** Returns whether work is using the budget up as fast as it is earned, so that tasks compete for it. */
+    boolean isScarce(long now) {
+        return isLimited() && now - paidAtNanos < BURST_NANOS / 2;
+    }
+
     /** Changes the rate. What is owed is paid off at the new one. */
     void setRate(double newPerNano, long now) {
         long debt = debtNanos(now);

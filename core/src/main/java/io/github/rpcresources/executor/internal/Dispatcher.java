@@ -222,8 +222,21 @@ final class Dispatcher {
         }
     }
 
+    /** Forgets a worker. One that still has a task died of an error in our own code, such as a full heap. */
     void retire(Worker worker) {
-        runLocked(() -> workers.retire(worker));
+        Task orphan = locked(() -> {
+            Task task = worker.assigned;
+            if (task != null) {
+                workers.release(worker, task);
+                end(task, Outcome.FAILED, clocks.nanoTime());
+            }
+            workers.retire(worker);
+            review();
+            return task;
+        });
+        if (orphan != null && orphan.future != null) {
+            orphan.future.cancel(false);
+        }
     }
 
     /** Tells all threads to end once they have no task, and returns them. */

@@ -62,6 +62,11 @@ final class Gates {
         return debt > 0;
     }
 
+    /** Notes that a task must leave a scarce budget to others, which lasts only as long as they use it. */
+    void noteScarcity() {
+        reviewInNanos = Math.min(reviewInNanos, Budget.BURST_NANOS / 2);
+    }
+
     long reviewInNanos() {
         return reviewInNanos;
     }

@@ -5,8 +5,10 @@ import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.Future;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Shuts one group down. Futures are cancelled outside the dispatcher's lock, since that may run the app's code. */
 final class GroupLifecycle {
@@ -29,51 +31,52 @@ final class GroupLifecycle {
 
     /** Stops the tasks that have started, and returns the others in the order of their submission. */
     List<Runnable> shutdownNow() {
-        shutdown();
-        List<Task> neverStarted = new ArrayList<>();
-        List<Task> started = new ArrayList<>();
-        dispatcher.runLocked(() -> {
-            long now = dispatcher.clocks.nanoTime();
-            for (Lane lane : queue.lanes()) {
-                neverStarted.addAll(lane.queued);
-                lane.paused.stream().filter(task -> task.worker == null).forEach(started::add);
-            }
-            for (Worker worker : dispatcher.workers.all()) {
-                Task task = worker.assigned;
-                if (task != null && queue.equals(task.lane.group)) {
-                    started.add(task);
-                }
-            }
-            started.forEach(Task::stop);
-            neverStarted.forEach(task -> dispatcher.end(task, Task.Outcome.CANCELLED, now));
-            dispatcher.review();
-        });
-        for (Task task : started) {
-            if (task.command instanceof ResumableFuture resumable) {
-                resumable.cancel(false);
-            }
-        }
-        return neverStarted.stream()
-                .sorted(Comparator.comparingLong(task -> task.sequence))
-                .map(task -> task.command)
-                .toList();
+        Unfinished unfinished = dispatcher.locked(this::stopAll);
+        // One that is between steps has no thread to interrupt.
+        cancel(unfinished.started().stream().filter(task -> task.command instanceof ResumableFuture));
+        return unfinished.queued().stream().map(task -> task.command).collect(Collectors.toCollection(ArrayList::new));
     }
 
-    /** Like {@link #shutdownNow}, when nobody is there to take the tasks back: cancels them and says so. */
+    /** Like {@link #shutdownNow}, when nobody is there to take the tasks back: cancels them all and says so. */
     void abort() {
-        int started = dispatcher.locked(() -> queue.started);
-        List<Runnable> neverStarted = shutdownNow();
-        for (Runnable command : neverStarted) {
-            if (command instanceof Future<?> future) {
-                future.cancel(false);
-            }
-        }
-        if (started > 0 || !neverStarted.isEmpty()) {
+        Unfinished unfinished = dispatcher.locked(this::stopAll);
+        cancel(unfinished.started().stream());
+        cancel(unfinished.queued().stream());
+        int started = unfinished.started().size();
+        int queued = unfinished.queued().size();
+        if (started + queued > 0) {
             LOG.log(
                     Level.WARNING,
                     "Task group \"" + queue.name + "\" did not finish before shutdown: interrupted " + started
-                            + " running and cancelled " + neverStarted.size() + " queued tasks");
+                            + " running and cancelled " + queued + " queued tasks");
         }
+    }
+
+    private Unfinished stopAll() {
+        shutdown();
+        List<Task> queued = new ArrayList<>();
+        List<Task> started = new ArrayList<>();
+        for (Lane lane : queue.lanes()) {
+            queued.addAll(lane.queued);
+            lane.paused.stream().filter(task -> task.worker == null).forEach(started::add);
+        }
+        for (Worker worker : dispatcher.workers.all()) {
+            Task task = worker.assigned;
+            if (task != null && queue.equals(task.lane.group)) {
+                started.add(task);
+            }
+        }
+        queued.sort(Comparator.comparingLong(task -> task.sequence));
+
+        long now = dispatcher.clocks.nanoTime();
+        queued.forEach(task -> dispatcher.end(task, Task.Outcome.CANCELLED, now));
+        started.forEach(Task::stop);
+        dispatcher.review();
+        return new Unfinished(queued, started);
+    }
+
+    private static void cancel(Stream<Task> tasks) {
+        tasks.map(task -> task.future).filter(Objects::nonNull).forEach(future -> future.cancel(false));
     }
 
     boolean isShutdown() {
@@ -87,4 +90,6 @@ final class GroupLifecycle {
     boolean awaitTermination(long nanos) throws InterruptedException {
         return queue.terminated.await(nanos, TimeUnit.NANOSECONDS);
     }
+
+    private record Unfinished(List<Task> queued, List<Task> started) {}
 }

@@ -115,6 +115,9 @@ final class GroupQueue {
                 dueTaskWaits |= lane.inGroup.isDue();
             } else if (lane.inGroup.isDue()) {
                 offers.add(lane);
+            } else if (cpu.isScarce(now)) {
+                held = held == null ? HoldReason.CPU_LIMIT : held;
+                gates.noteScarcity();
             }
         }
         if (dueTaskWaits) {
@@ -140,7 +143,9 @@ final class GroupQueue {
                 held = reason;
             }
         }
-        shares.rank();
+        if (!contenders.isEmpty()) {
+            shares.rank(threads, cpu.isScarce(now));
+        }
         return held;
     }
 

@@ -23,10 +23,8 @@ final class JvmHeap implements Heap {
     }
 
     static long usedAfterCollection() {
-        // Eden is empty after a collection, except after a concurrent phase, which has not looked at it.
         List<MemoryPoolMXBean> pools = ManagementFactory.getMemoryPoolMXBeans().stream()
-                .filter(pool ->
-                        pool.getType() == MemoryType.HEAP && !pool.getName().contains("Eden"))
+                .filter(pool -> pool.getType() == MemoryType.HEAP)
                 .toList();
         try {
             return afterLatestCollection(pools);
@@ -41,7 +39,8 @@ final class JvmHeap implements Heap {
         long latestEnd = -1;
         for (var bean : ManagementFactory.getGarbageCollectorMXBeans()) {
             GcInfo last = bean instanceof GarbageCollectorMXBean collector ? collector.getLastGcInfo() : null;
-            if (last != null && last.getEndTime() >= latestEnd) {
+            // The pauses of G1's marking cycle leave the young generation's garbage where it is.
+            if (last != null && !bean.getName().equals("G1 Concurrent GC") && last.getEndTime() >= latestEnd) {
                 Map<String, MemoryUsage> after = last.getMemoryUsageAfterGc();
                 long total = sum(pools, pool -> after.get(pool.getName()));
                 // The beans for the pauses of ZGC and Shenandoah report no usage.

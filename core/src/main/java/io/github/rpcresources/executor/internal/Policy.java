@@ -95,7 +95,13 @@ final class Policy {
         if (offers.isEmpty()) {
             return null;
         }
-        Task task = choose().head();
+        Lane chosen = choose(gates.cpu.isScarce(now));
+        if (chosen == null) {
+            offers.forEach(lane -> lane.group.totals.hold(HoldReason.EXECUTOR_CPU_LIMIT, now));
+            gates.noteScarcity();
+            return null;
+        }
+        Task task = chosen.head();
         lastCheckInNanos = now;
         run(task, false, now);
         return task;
@@ -110,16 +116,22 @@ final class Policy {
         }
     }
 
-    /** Chooses the highest priority that is due, and in it the oldest task of the groups that are due. */
-    private Lane choose() {
+    /**
+     * Chooses the highest priority that is due, and in it the oldest task of the groups that are due. While the
+     * executor's CPU is scarce, a free worker stays idle if all who are due are running already.
+     */
+    private @Nullable Lane choose(boolean scarce) {
         priorities.beginRound();
         offers.forEach(lane -> lane.amongPriorities.contend());
-        priorities.rank();
-        Priority best = Priority.BACKGROUND;
+        priorities.rank(threads, scarce);
+        Priority best = null;
         for (Lane lane : offers) {
-            if (lane.priority.compareTo(best) < 0 && lane.amongPriorities.isDue()) {
+            if ((best == null || lane.priority.compareTo(best) < 0) && lane.amongPriorities.isDue()) {
                 best = lane.priority;
             }
+        }
+        if (best == null) {
+            return null;
         }
 
         Shares equals = peersOf(best);
@@ -129,7 +141,7 @@ final class Policy {
                 lane.amongPeers.contend();
             }
         }
-        equals.rank();
+        equals.rank(threads, scarce);
         Lane oldest = null;
         for (Lane lane : offers) {
             if (lane.priority == best
@@ -138,7 +150,7 @@ final class Policy {
                 oldest = lane;
             }
         }
-        return requireNonNull(oldest);
+        return oldest;
     }
 
     private Shares peersOf(Priority priority) {
@@ -188,10 +200,11 @@ final class Policy {
 
         Lane lane = task.lane;
         lane.chargeShares(Math.max(cost, Math.max(wallNanos / BLOCKING_DISCOUNT, MIN_TURN_NANOS)));
-        if (lane.group.queued + lane.group.paused == 0) {
-            lane.group.shares.forgive();
+        GroupQueue group = lane.group;
+        if (group.queued + group.paused == 0 && (group.started == 1 || !group.cpu.isScarce(now))) {
+            group.shares.forgive();
         }
-        if (queued + paused == 0) {
+        if (queued + paused == 0 && (running == 1 || !gates.cpu.isScarce(now))) {
             priorities.forgive();
             peersOf(lane.priority).forgive();
         }

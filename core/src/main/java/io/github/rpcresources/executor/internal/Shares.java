@@ -17,8 +17,10 @@ final class Shares {
     static final long SLACK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
     private static final long MAX_LEAD_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long MIN_EXPECTED_TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long LONG_TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final List<Share> all = new ArrayList<>();
+    private final List<Share> contenders = new ArrayList<>();
     private long round;
     private long dueUpToNanos;
     private boolean anyLead;
@@ -33,22 +35,36 @@ final class Shares {
         round++;
     }
 
-    void rank() {
-        long least = Long.MAX_VALUE;
-        long leastExpected = Long.MAX_VALUE;
+    /**
+     * Works out who is due. Shares that compete for workers stop contending once they have one. Those that compete for
+     * a budget do not, and {@code runningContend} says so.
+     */
+    void rank(int workers, boolean runningContend) {
+        contenders.clear();
+        int totalWeight = 0;
+        int heaviest = 0;
         for (Share share : all) {
-            if (share.contendedInRound == round) {
-                least = Math.min(least, share.leadNanos);
-                leastExpected = Math.min(leastExpected, share.expectedLeadNanos());
+            if (share.contendedInRound == round || (runningContend && share.running > 0)) {
+                contenders.add(share);
+                totalWeight += share.weight;
+                heaviest = Math.max(heaviest, share.weight);
             }
         }
-        if (least != Long.MAX_VALUE) {
-            dueUpToNanos = leastExpected - least + SLACK_NANOS;
-            reduceLeads(least);
+        if (contenders.isEmpty()) {
+            return;
         }
+        long least = Long.MAX_VALUE;
+        long leastExpected = Long.MAX_VALUE;
+        for (Share share : contenders) {
+            share.expect(share.weight == heaviest ? workers : (double) workers * share.weight / totalWeight);
+            least = Math.min(least, share.leadNanos);
+            leastExpected = Math.min(leastExpected, share.expectedLeadNanos);
+        }
+        dueUpToNanos = leastExpected + SLACK_NANOS;
+        reduceLeads(least);
     }
 
-    /** Forgets all leads. What was used while nobody waited was taken from nobody. */
+    /** Forgets all leads. What was used while nobody competed was taken from nobody. */
     void forgive() {
         if (anyLead) {
             reduceLeads(MAX_LEAD_NANOS);
@@ -67,6 +83,7 @@ final class Shares {
         private final int weight;
         private long contendedInRound = -1;
         private long leadNanos;
+        private long expectedLeadNanos;
         private long expectedTurnNanos;
         private int running;
 
@@ -80,12 +97,16 @@ final class Shares {
         }
 
         boolean isDue() {
-            return expectedLeadNanos() <= dueUpToNanos;
+            return expectedLeadNanos <= dueUpToNanos;
         }
 
-        /** Counts turns under way, or a share that is due would take every worker before its first bill came. */
-        private long expectedLeadNanos() {
-            return leadNanos + running * expectedTurnNanos;
+        /**
+         * Counts turns that are under way, or a share that is due would take every worker before its first bill came.
+         * Past its fair number of workers, it is assumed that they will be long.
+         */
+        private void expect(double fairWorkers) {
+            long surplus = Math.max(0, running + 1 - (int) Math.ceil(fairWorkers));
+            expectedLeadNanos = leadNanos + running * expectedTurnNanos + surplus * LONG_TURN_NANOS / weight;
         }
 
         void addRunning(int change) {

@@ -20,16 +20,15 @@ class TaskFuture<T extends @Nullable Object> extends FutureTask<T> {
     final void onCancel(Runnable action) {
         onCancel = action;
         if (isDone()) {
-            tellIfCancelled();
+            onCancel = null;
+            if (isCancelled()) {
+                action.run();
+            }
         }
     }
 
     @Override
     protected void done() {
-        tellIfCancelled();
-    }
-
-    private void tellIfCancelled() {
         Runnable action = onCancel;
         // A future that the app keeps must not keep the task and its decorator's context alive.
         onCancel = null;
