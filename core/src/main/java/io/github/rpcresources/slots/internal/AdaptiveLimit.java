@@ -24,15 +24,23 @@ final class AdaptiveLimit implements Limit {
     private static final double HEADROOM = 0.5;
 
     /** With the CPU saturated, headroom for calls that mostly wait would fill up with calls that want a core. */
-    private static final double SATURATED_HEADROOM = 0.1;
+    private static final double SATURATED_HEADROOM = 0.2;
 
     /** Handing a slot over takes a thread's wake-up, which these cover. */
     private static final int SPARE_SLOTS = 2;
 
     private static final int MIN_PROBE = 2;
     private static final double PROBE_DEPTH = 0.7;
+
     private static final long PROBE_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(5);
-    private static final int PERIODS_PER_PROBE_LENGTH = 15;
+
+    /** A probe costs throughput, so one whose window is long comes this many windows after the last. */
+    private static final int WINDOWS_PER_PROBE = 15;
+
+    /** Growing takes many steps, and the next undoes a wrong one, so it makes do with rougher readings. */
+    private static final double MAX_ERROR_WHILE_GROWING = 0.15;
+
+    private static final double MAX_ERROR = 0.06;
     private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
     private final Clocks clocks;
@@ -51,12 +59,20 @@ final class AdaptiveLimit implements Limit {
     @GuardedBy("this")
     private double peak;
 
+    /** The level that the last probe left, or 0 if that probe is in doubt. */
+    @GuardedBy("this")
+    private double provenLevel;
+
+    @GuardedBy("this")
+    private boolean growing = true;
+
+    /** Whether the window before this one was overloaded too, and gave no reason to grow. */
+    @GuardedBy("this")
+    private boolean onPlateau;
+
     /** What the running probe is compared with, or null if none runs. */
     @GuardedBy("this")
     private @Nullable Reading beforeProbe;
-
-    @GuardedBy("this")
-    private long probeStartNanos;
 
     @GuardedBy("this")
     private long nextProbeNanos;
@@ -82,7 +98,6 @@ final class AdaptiveLimit implements Limit {
         this.level = resting;
         this.nextProbeNanos = clocks.nanoTime();
         this.window = new SampleWindow(clocks, refusals);
-        window.restart(nextProbeNanos);
     }
 
     @Override
@@ -101,15 +116,16 @@ final class AdaptiveLimit implements Limit {
     @Override
     public synchronized void onTime(int inUse, long now) {
         closeWindowIfComplete(now);
+        if (beforeProbe != null && inUse == 0) {
+            abandonProbe(now);
+        }
         if (progress || inUse < current) {
             progress = false;
             stallStartNanos = now;
             processCpuAtStall = inUse < current ? -1 : window.processCpuNanos();
         } else if (now - stallStartNanos >= Math.max(STALL_NANOS, 2 * typicalRunNanos)) {
             if (beforeProbe != null) {
-                beforeProbe = null;
-                nextProbeNanos = now + PROBE_PERIOD_NANOS;
-                setLevel(level);
+                abandonProbe(now);
             } else if (!window.isCpuSaturated(processCpuAtStall, now - stallStartNanos)) {
                 setLevel(Math.max(level, Math.min(level * (1 + HEADROOM), 4.0 * resting)));
             }
@@ -120,7 +136,7 @@ final class AdaptiveLimit implements Limit {
 
     @GuardedBy("this")
     private void closeWindowIfComplete(long now) {
-        if (!window.isComplete(now)) {
+        if (!window.isComplete(growing ? MAX_ERROR_WHILE_GROWING : MAX_ERROR, now)) {
             return;
         }
         Reading reading = window.read(now);
@@ -130,25 +146,35 @@ final class AdaptiveLimit implements Limit {
             window.teachBaselines(1);
             concludeProbe(beforeProbe.rebased(reading.slowdown()), reading, now);
         } else {
-            // The bottleneck fills at two thirds of the limit, so below half of it calls run at their own pace.
-            boolean calm = reading.inUse() <= Math.max(1, level / 2) && !reading.cpuSaturated();
-            window.teachBaselines(calm || reading.slowdown() < 0.8 ? 0.3 : 0);
+            window.teachBaselines(isFitToLearnFrom(reading) ? 0.3 : 0);
             adjust(reading, now);
         }
         // Calls that began under a very different limit say nothing about this one.
-        boolean jumped = Math.abs(current - before) > before / 4;
-        window.restart(jumped ? now + typicalRunNanos * 3 / 2 : now);
+        boolean jumped = Math.abs(current - before) > before / 4 || beforeProbe != null;
+        window.restart(jumped ? now + typicalRunNanos * (current > before ? 1 : 2) : now);
+    }
+
+    /** Baselines that learnt from congested calls would follow the congestion up, and the limit with them. */
+    @GuardedBy("this")
+    private boolean isFitToLearnFrom(Reading reading) {
+        // The bottleneck fills at two thirds of the limit, so below half of it calls run at their own pace.
+        boolean calm = reading.inUse() <= level / 2 && !reading.cpuSaturated();
+        boolean gotFaster = reading.slowdown() < 0.8 - reading.error();
+        boolean withinNoise = reading.slowdown() < 1 + 3 * reading.error();
+        return calm || gotFaster || (growing && withinNoise);
     }
 
     @GuardedBy("this")
     private void adjust(Reading reading, long now) {
         double target = targetFor(reading);
+        boolean wasOnPlateau = onPlateau;
+        growing = reading.limitBinds() && target > level * 1.25;
+        onPlateau = reading.overloaded() && !growing;
         if (!reading.limitBinds()) {
             setLevel(Math.max(level, Math.min(level * 1.1, resting)));
-        } else if (target > level * 1.25) {
+        } else if (growing) {
             setLevel(Math.min(target, level * 2));
-        } else if (enforced && reading.overloaded() && needsProbe(reading, target, now)) {
-            probeStartNanos = now;
+        } else if (enforced && onPlateau && wasOnPlateau && needsProbe(reading, target, now)) {
             probe(reading, reading.held() + Math.max(PROBE_DEPTH * reading.useful(), 0.4 * reading.busy()));
         } else if (target > level || reading.overloaded()) {
             setLevel(level + (target - level) / 3);
@@ -158,8 +184,9 @@ final class AdaptiveLimit implements Limit {
     @GuardedBy("this")
     private boolean needsProbe(Reading reading, double target, long now) {
         boolean largeCut = target < 0.65 * Math.max(peak, level);
+        boolean due = now - nextProbeNanos >= 0 || level > 1.5 * provenLevel;
         // A baseline that is nearly all measured CPU has no congestion hidden in it.
-        return largeCut || (now - nextProbeNanos >= 0 && reading.cpuShare() < 0.75);
+        return largeCut || (due && reading.cpuShare() < 0.75);
     }
 
     @GuardedBy("this")
@@ -168,24 +195,33 @@ final class AdaptiveLimit implements Limit {
         current = (int) Math.max(MIN_PROBE, Math.round(slots));
     }
 
+    /** For a probe that can learn nothing, because calls have stopped coming or stopped ending. */
+    @GuardedBy("this")
+    private void abandonProbe(long now) {
+        beforeProbe = null;
+        provenLevel = level;
+        peak = 0;
+        nextProbeNanos = now + PROBE_PERIOD_NANOS;
+        setLevel(level);
+        window.restart(now);
+    }
+
     /** Both readings are in terms of the baselines that the probe has just measured. */
     @GuardedBy("this")
     private void concludeProbe(Reading before, Reading probed, long now) {
-        boolean throughputHeld = probed.busy() > 0.9 * before.useful();
+        boolean throughputHeld = probed.busy() > (0.82 + probed.error()) * before.useful();
         double deeper = probed.held() + 0.6 * probed.busy();
         if (throughputHeld && probed.limitBinds() && current > MIN_PROBE && Math.round(deeper) < current) {
             probe(before, deeper);
             return;
         }
         beforeProbe = null;
-        nextProbeNanos = now + Math.max(PROBE_PERIOD_NANOS, PERIODS_PER_PROBE_LENGTH * probeLengthNanos(now));
+        onPlateau = false;
+        nextProbeNanos = now + Math.max(PROBE_PERIOD_NANOS, WINDOWS_PER_PROBE * probed.spanNanos());
         peak = 0;
-        setLevel(targetFor(before));
-    }
-
-    @GuardedBy("this")
-    private long probeLengthNanos(long now) {
-        return Math.min(now - probeStartNanos, PROBE_PERIOD_NANOS);
+        setLevel(Math.min(level, targetFor(before)));
+        // Baselines that rose this much may only have caught a backlog that was still draining.
+        provenLevel = probed.slowdown() > 1.5 ? 0 : level;
     }
 
     private double targetFor(Reading reading) {

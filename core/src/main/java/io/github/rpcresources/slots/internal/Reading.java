@@ -6,15 +6,18 @@ package io.github.rpcresources.slots.internal;
  * @param inUse the mean number of slots in use
  * @param busy the part of that which the calls that ended account for; the rest is streams and calls that run on
  * @param slowdown how many times longer calls took than their baselines
+ * @param error the standard error of {@code slowdown}, as a share of it
  * @param cpuShare the share of the baselines that is measured CPU
  * @param fullShare the share of calls that ended with every slot in use
  * @param refusedPerCall refusals for each call that ended
- * @param cpuSaturated whether the process used nearly all the CPU that it may
+ * @param cpuSaturated whether the process used nearly all the CPU that it may, in this window or just before
  */
 record Reading(
+        long spanNanos,
         double inUse,
         double busy,
         double slowdown,
+        double error,
         double cpuShare,
         double fullShare,
         double refusedPerCall,
@@ -43,6 +46,14 @@ record Reading(
     /** Returns this reading as it would have been with baselines this many times longer. */
     Reading rebased(double factor) {
         return new Reading(
-                inUse, busy, Math.max(1, slowdown / factor), cpuShare, fullShare, refusedPerCall, cpuSaturated);
+                spanNanos,
+                inUse,
+                busy,
+                Math.max(1, slowdown / factor),
+                error,
+                cpuShare,
+                fullShare,
+                refusedPerCall,
+                cpuSaturated);
     }
 }

@@ -36,10 +36,15 @@ final class RefusalLog {
 
     void writeIfDue(ToLongFunction<RefusalReason> totals, long now) {
         String summary = isDue(now) ? takeSummary(totals, now) : "";
-        if (!summary.isEmpty()) {
+        if (summary.isEmpty()) {
+            return;
+        }
+        try {
             LOGGER.log(
                     Level.WARNING,
                     "Pool '" + poolName + "' refused slots: " + summary + ". This is logged every 10 s at most.");
+        } catch (RuntimeException brokenLogging) {
+            // The caller may have just been granted a slot, which a throw would leak.
         }
     }
 

@@ -14,12 +14,19 @@ final class SampleWindow {
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private static final int MIN_SAMPLES = 20;
-    private static final double MAX_RELATIVE_ERROR = 0.06;
+
     private static final double SATURATED_CPU = 0.85;
+
+    /** Near its bottleneck the CPU is saturated in one window and not in the next, so saturation is remembered. */
+    private static final long SATURATION_MEMORY_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     private final Clocks clocks;
     private final LongSupplier refusals;
     private final List<Baseline> methods = new ArrayList<>();
+
+    private int warmUpSamples;
+    private boolean warm;
+    private long saturatedUntilNanos;
 
     private long startNanos;
     private long processCpuAtStart;
@@ -35,6 +42,8 @@ final class SampleWindow {
     SampleWindow(Clocks clocks, LongSupplier refusals) {
         this.clocks = clocks;
         this.refusals = refusals;
+        this.startNanos = clocks.nanoTime();
+        this.saturatedUntilNanos = startNanos;
     }
 
     /** Empties the window. It takes no sample before {@code atNanos}, which may lie ahead. */
@@ -52,7 +61,9 @@ final class SampleWindow {
     }
 
     void add(Baseline method, long runNanos, long cpuNanos, int weight, int inUse, boolean full, long now) {
-        if (now - startNanos < 0) {
+        // The first calls ever to end are the quickest, and would make baselines that the others cannot meet.
+        warm = warm || ++warmUpSamples > 2 * inUse;
+        if (!warm || now - startNanos < 0) {
             return;
         }
         if (samples++ == 0) {
@@ -75,21 +86,24 @@ final class SampleWindow {
         cpuSum += weight * cpu;
     }
 
-    /** Returns whether the window spans a few runs, and knows their total well enough. */
-    boolean isComplete(long now) {
+    /** Returns whether the window spans a few runs, and knows their total to within this share. */
+    boolean isComplete(double maxError, long now) {
         long elapsed = now - startNanos;
         if (samples == 0 || elapsed < MIN_NANOS || elapsed < 2 * typicalRunNanos()) {
             return false;
         }
-        return elapsed >= PATIENCE_NANOS || (samples >= MIN_SAMPLES && isPrecise());
+        if (samples < MIN_SAMPLES) {
+            return elapsed >= 5 * PATIENCE_NANOS;
+        }
+        return elapsed >= PATIENCE_NANOS || relativeError() <= maxError;
     }
 
-    private boolean isPrecise() {
+    private double relativeError() {
         double variance = 0;
         for (Baseline method : methods) {
             variance += method.varianceOfTotal();
         }
-        return Math.sqrt(variance) <= MAX_RELATIVE_ERROR * runSum;
+        return Math.sqrt(variance) / runSum;
     }
 
     /** Returns the run time of the calls that fill the slots, without letting one very long call decide it. */
@@ -104,14 +118,19 @@ final class SampleWindow {
         }
         expected = Math.max(1, expected);
         double inUse = inUseSum / calls;
+        if (isCpuSaturated(processCpuAtStart, now - startNanos)) {
+            saturatedUntilNanos = now + SATURATION_MEMORY_NANOS;
+        }
         return new Reading(
+                now - startNanos,
                 inUse,
                 Math.min(inUse, runSum / (double) (now - startNanos)),
                 runSum / expected,
+                relativeError(),
                 cpuSum / expected,
                 callsWhenFull / calls,
                 (double) (refusals.getAsLong() - refusalsAtStart) / calls,
-                isCpuSaturated(processCpuAtStart, now - startNanos));
+                now - saturatedUntilNanos < 0);
     }
 
     /** Moves each sampled method's baseline towards what this window saw, by a share from 0 to 1. */

@@ -19,11 +19,12 @@ record Waiter(
         long expiresAtNanos,
         RefusalReason expiry) {
 
-    static final Comparator<Waiter> BY_ARRIVAL = Comparator.comparingLong(Waiter::number);
+    static final Comparator<Waiter> BY_ARRIVAL = (a, b) -> Long.compare(a.number, b.number);
 
     /** Compares by difference, since the clock may overflow. */
-    static final Comparator<Waiter> BY_EXPIRY =
-            ((Comparator<Waiter>) (a, b) -> Long.signum(a.expiresAtNanos - b.expiresAtNanos)).thenComparing(BY_ARRIVAL);
+    static final Comparator<Waiter> BY_EXPIRY = (a, b) -> a.expiresAtNanos == b.expiresAtNanos
+            ? BY_ARRIVAL.compare(a, b)
+            : Long.signum(a.expiresAtNanos - b.expiresAtNanos);
 
     long waitedNanos(long now) {
         return now - joinedAtNanos;
