@@ -1,0 +1,40 @@
+package io.github.rpcresources.slots;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+class SlotOptionsTest {
+
+    @Test
+    void onlyMeasuresByDefault() {
+        SlotOptions options = new SlotOptions();
+
+        assertThat(options.isUnlimited()).isTrue();
+        assertThat(options.queueCapacity()).isEqualTo(1000);
+        assertThat(options.queueBytes()).isEqualTo(64 * 1024 * 1024);
+        assertThat(options.maxWait()).hasSeconds(1);
+        assertThat(options.enforce()).isTrue();
+    }
+
+    @Test
+    void lastChoiceOfLimitWins() {
+        assertThat(new SlotOptions().limit(3).adaptiveLimit().limit()).isNull();
+        assertThat(new SlotOptions().adaptiveLimit().limit(3).isAdaptive()).isFalse();
+        assertThat(new SlotOptions().adaptiveLimit().unlimited().isUnlimited()).isTrue();
+    }
+
+    @Test
+    void namesTheSettingAndTheValueThatCannotWork() {
+        SlotOptions options = new SlotOptions();
+
+        assertThatThrownBy(() -> options.limit(0)).hasMessageContainingAll("limit", "was 0");
+        assertThatThrownBy(() -> options.queueCapacity(-1)).hasMessageContainingAll("queue capacity", "was -1");
+        assertThatThrownBy(() -> options.queueBytes(-2)).hasMessageContainingAll("queue bytes", "was -2");
+        assertThatThrownBy(() -> options.maxWait(Duration.ZERO)).hasMessageContainingAll("max wait", "PT0S");
+        assertThatThrownBy(() -> options.maxWait(Duration.ofSeconds(Long.MAX_VALUE)))
+                .hasMessageContaining("max wait");
+    }
+}

@@ -1,0 +1,165 @@
+package io.github.rpcresources.slots.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
+
+import io.github.rpcresources.metrics.internal.StripedHistogram;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.SlotOptions;
+import io.github.rpcresources.testing.FakeClocks;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
+import org.jetbrains.kotlinx.lincheck.Actor;
+import org.jetbrains.kotlinx.lincheck.execution.ExecutionScenario;
+import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
+import org.jetbrains.lincheck.datastructures.Operation;
+import org.jetbrains.lincheck.datastructures.Validate;
+import org.jetbrains.lincheck.datastructures.verifier.EpsilonVerifier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Lets Lincheck choose the interleavings of arrivals, endings and timeouts, and checks what each one leaves behind. */
+class PoolModelCheckTest {
+
+    /** These are touched only under the waiting room's lock, or have no bearing on who gets a slot. */
+    private static final String[] NOT_INTERLEAVED = Stream.of(
+                    WaitQueue.class,
+                    Line.class,
+                    Overload.class,
+                    Alarm.class,
+                    Route.class,
+                    PoolStats.class,
+                    StripedHistogram.class,
+                    FakeClocks.class)
+            .map(Class::getName)
+            .toArray(String[]::new);
+
+    /** Lincheck rewrites the JDK's classes and walks all that the pool can reach, so it gets a JVM of its own. */
+    @Test
+    void noInterleavingLosesASlotOrAWakeUp(@TempDir Path folder) throws IOException, InterruptedException {
+        Path output = folder.resolve("output.txt");
+        Process checker = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-XX:TieredStopAtLevel=1",
+                        "-XX:+UseSerialGC",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        PoolModelCheckTest.class.getName())
+                .redirectErrorStream(true)
+                .redirectOutput(output.toFile())
+                .start();
+        try {
+            int exitCode = checker.waitFor();
+            assertThat(exitCode)
+                    .as("Lincheck said:%n%s", Files.readString(output))
+                    .isZero();
+        } finally {
+            checker.destroyForcibly();
+        }
+    }
+
+    public static void main(String[] args) {
+        new ModelCheckingOptions()
+                .addCustomScenario(race(List.of(), "finishHolder", "arriveOutsideLane"))
+                .addCustomScenario(race(List.of(), "finishHolder", "arriveInLane"))
+                .addCustomScenario(race(List.of("arriveInLane"), "finishHolder", "cancelFirstArrival"))
+                .addCustomScenario(race(List.of("arriveOutsideLane"), "finishHolder", "reachMaxWait"))
+                .addCustomScenario(race(List.of("finishHolder"), "arriveInLane", "arriveOutsideLane"))
+                .iterations(0)
+                .invocationsPerIteration(80)
+                .verifier(EpsilonVerifier.class)
+                .addGuarantee(forClasses(NOT_INTERLEAVED).allMethods().ignore())
+                .check(Model.class);
+    }
+
+    private static ExecutionScenario race(List<String> before, String one, String other) {
+        return new ExecutionScenario(
+                before.stream().map(PoolModelCheckTest::actor).toList(),
+                List.of(List.of(actor(one)), List.of(actor(other))),
+                List.of(),
+                actor("validate"));
+    }
+
+    private static Actor actor(String operation) {
+        try {
+            return new Actor(Model.class.getMethod(operation), List.of());
+        } catch (NoSuchMethodException e) {
+            throw new IllegalArgumentException(operation, e);
+        }
+    }
+
+    /** A pool of one slot and two waiters, with a lane. */
+    public static final class Model {
+        private final TestPool test = new TestPool(new SlotOptions().limit(1).queueCapacity(2));
+        private final Lane lane = test.pool.lane(1);
+        private final Route laned = test.pool.route(lane);
+        private final Call holder = test.arrive(laned, Priority.NORMAL);
+        private final Queue<Call> others = new ConcurrentLinkedQueue<>();
+
+        public Model() {}
+
+        @Operation
+        public void arriveInLane() {
+            arrive(laned, Priority.HIGH);
+        }
+
+        @Operation
+        public void arriveOutsideLane() {
+            arrive(test.route, Priority.LOW);
+        }
+
+        private void arrive(Route route, Priority priority) {
+            Call call = new Call(route, priority, 0, Ticket.NO_DEADLINE);
+            others.add(call);
+            test.arrive(call);
+        }
+
+        @Operation
+        public void finishHolder() {
+            holder.finish(-1);
+        }
+
+        @Operation
+        public void cancelFirstArrival() {
+            Call first = others.peek();
+            if (first != null) {
+                first.abandon();
+            }
+        }
+
+        @Operation
+        public void reachMaxWait() {
+            test.clocks.pass(Duration.ofSeconds(1));
+            test.pool.room().serve();
+        }
+
+        @Validate
+        public void validate() {
+            int granted = holder.isGranted() ? 1 : 0;
+            int waiting = 0;
+            for (Call call : others) {
+                granted += call.isGranted() ? 1 : 0;
+                waiting += call.isWaiting() ? 1 : 0;
+                check(call.grants.get() + call.refusals.get() <= 1, "a waiter was told twice");
+                check(!call.isGranted() || call.started(), "a waiter was not told of its grant");
+            }
+            check(granted <= 1, "the limit was passed");
+            check(granted == test.pool.inUse() && lane.inUse() <= granted, "a slot was lost");
+            check(waiting == test.pool.waiting(), "a waiter was lost");
+            check(waiting == 0 || granted == 1, "somebody waits beside a free slot");
+        }
+
+        /** AssertJ would do, but Lincheck would spend seconds instrumenting it. */
+        private static void check(boolean holds, String otherwise) {
+            if (!holds) {
+                throw new AssertionError(otherwise);
+            }
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package io.github.rpcresources.slots.internal;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.SlotOptions;
+import io.github.rpcresources.testing.FakeClocks;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+
+/** The server's pool on fake time. */
+final class TestPool {
+    final FakeClocks clocks;
+    final FakeTimer timer;
+    final Pools pools;
+    final Pool pool;
+    final Route route;
+
+    TestPool(SlotOptions options) {
+        this(options, new FakeClocks());
+    }
+
+    TestPool(SlotOptions options, FakeClocks clocks) {
+        this.clocks = clocks;
+        this.timer = new FakeTimer(clocks);
+        this.pools = new Pools(options, new Windows(clocks::nanoTime), clocks, timer);
+        this.pool = pools.server();
+        this.route = pool.route(null);
+    }
+
+    static TestPool withLimit(int limit) {
+        return new TestPool(new SlotOptions().limit(limit));
+    }
+
+    @CanIgnoreReturnValue
+    Call arrive(Priority priority) {
+        return arrive(route, priority);
+    }
+
+    @CanIgnoreReturnValue
+    Call arrive(Route on, Priority priority) {
+        return arrive(new Call(on, priority, 0, Ticket.NO_DEADLINE));
+    }
+
+    @CanIgnoreReturnValue
+    Call arrive(Call call) {
+        call.outcome = pool.arrive(call);
+        return call;
+    }
+
+    @CanIgnoreReturnValue
+    List<Call> arrive(int count, Priority priority) {
+        return IntStream.range(0, count).mapToObj(i -> arrive(priority)).toList();
+    }
+
+    @CanIgnoreReturnValue
+    Call arriveWithBytes(Priority priority, long bytes) {
+        return arrive(new Call(route, priority, bytes, Ticket.NO_DEADLINE));
+    }
+
+    @CanIgnoreReturnValue
+    Call arriveWithDeadline(long millis) {
+        return arrive(new Call(route, Priority.NORMAL, 0, TimeUnit.MILLISECONDS.toNanos(millis)));
+    }
+
+    /** Shows the pool that calls on its route take this long. */
+    void learnRunTime(long millis) {
+        for (int i = 0; i < 100; i++) {
+            Call call = arrive(Priority.NORMAL);
+            passMillis(millis);
+            call.finish(-1);
+        }
+    }
+
+    void passMillis(long millis) {
+        timer.pass(Duration.ofMillis(millis));
+    }
+}

@@ -1,0 +1,185 @@
+package io.github.rpcresources.slots.internal;
+
+import static io.github.rpcresources.policy.Priority.BACKGROUND;
+import static io.github.rpcresources.policy.Priority.CRITICAL;
+import static io.github.rpcresources.policy.Priority.HIGH;
+import static io.github.rpcresources.policy.Priority.LOW;
+import static io.github.rpcresources.policy.Priority.NORMAL;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.SlotOptions;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class WaitQueueTest {
+
+    @Test
+    void servesByPriorityAndThenInOrderOfArrival() {
+        TestPool test = TestPool.withLimit(1);
+        Call running = test.arrive(NORMAL);
+        List<Call> calls = Stream.of(BACKGROUND, NORMAL, LOW, CRITICAL, NORMAL, HIGH)
+                .map(test::arrive)
+                .toList();
+
+        for (int index : new int[] {3, 5, 1, 4, 2, 0}) {
+            running.finish(-1);
+            running = calls.get(index);
+            assertThat(running.started()).as("call %d", index).isTrue();
+        }
+    }
+
+    @Test
+    void leastImportantWaiterIsServedUnderAnEndlessSupplyOfCriticalOnes() {
+        TestPool test = TestPool.withLimit(1);
+        Call running = test.arrive(CRITICAL);
+        Call background = test.arrive(BACKGROUND);
+
+        while (!background.started()) {
+            assertThat(background.refusedFor()).isNull();
+            Call next = test.arrive(CRITICAL);
+            test.passMillis(5);
+            running.finish(-1);
+            running = next;
+        }
+
+        assertThat(Duration.ofNanos(background.waitNanos()).toMillis()).isBetween(250L, 270L);
+    }
+
+    @Test
+    void overdueBacklogGetsOnlyOneGrantInFour() {
+        TestPool test = TestPool.withLimit(1);
+        Call holder = test.arrive(NORMAL);
+        List<Call> backlog = test.arrive(20, LOW);
+        test.passMillis(300);
+        List<Call> critical = test.arrive(6, CRITICAL);
+
+        holder.finish(-1);
+        while (!critical.stream().allMatch(Call::started)) {
+            Stream.concat(backlog.stream(), critical.stream())
+                    .filter(Ticket::isGranted)
+                    .findFirst()
+                    .orElseThrow()
+                    .finish(-1);
+        }
+
+        assertThat(backlog).filteredOn(Call::started).containsExactly(backlog.get(0));
+    }
+
+    @Test
+    void fullQueueDropsItsLeastImportantWaiterForAMoreImportantArrival() {
+        TestPool test = new TestPool(new SlotOptions().limit(1).queueCapacity(3));
+        test.arrive(NORMAL);
+        List<Call> waiters = Stream.of(LOW, LOW, NORMAL).map(test::arrive).toList();
+
+        assertThat(test.arrive(LOW).refusedFor()).isEqualTo(RefusalReason.QUEUE_FULL);
+        assertThat(test.arrive(HIGH).outcome).isEqualTo(Ticket.Outcome.QUEUED);
+
+        assertThat(waiters).map(Call::refusedFor).containsExactly(null, RefusalReason.EVICTED, null);
+        assertThat(test.pool.waiting()).isEqualTo(3);
+    }
+
+    @Test
+    void bytesAreBoundedAndFreedByEvictingAsManyAsItTakes() {
+        TestPool test = new TestPool(new SlotOptions().limit(1).queueBytes(100));
+        assertThat(test.arriveWithBytes(NORMAL, 1000).started()).isTrue();
+        List<Call> small = Stream.of(LOW, LOW, LOW)
+                .map(low -> test.arriveWithBytes(low, 30))
+                .toList();
+
+        assertThat(test.arriveWithBytes(LOW, 11).refusedFor()).isEqualTo(RefusalReason.QUEUE_FULL);
+        assertThat(test.arriveWithBytes(HIGH, 70).outcome).isEqualTo(Ticket.Outcome.QUEUED);
+
+        assertThat(small).map(Call::refusedFor).containsExactly(null, RefusalReason.EVICTED, RefusalReason.EVICTED);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {60, 101, Long.MAX_VALUE})
+    void nobodyIsEvictedForAnArrivalThatStillWouldNotFit(long bytes) {
+        TestPool test = new TestPool(new SlotOptions().limit(1).queueBytes(100));
+        test.arrive(NORMAL);
+        test.arriveWithBytes(CRITICAL, 50);
+        test.arriveWithBytes(LOW, 30);
+
+        assertThat(test.arriveWithBytes(HIGH, bytes).refusedFor()).isEqualTo(RefusalReason.QUEUE_FULL);
+        assertThat(test.pool.waiting()).isEqualTo(2);
+    }
+
+    @Test
+    void oneLaneCannotFillTheQueueForEverybody() {
+        TestPool test = new TestPool(new SlotOptions().limit(1).queueCapacity(4));
+        Route greedy = test.pool.route(test.pool.lane(1));
+        IntStream.range(0, 5).forEach(i -> test.arrive(greedy, NORMAL));
+
+        assertThat(test.arrive(3, NORMAL)).map(Call::refusedFor).containsExactly(null, null, RefusalReason.QUEUE_FULL);
+    }
+
+    @Test
+    void waitEndsAtTheMaxWaitOrTheDeadlineWithOneTimerTask() {
+        TestPool test = TestPool.withLimit(1);
+        test.arrive(NORMAL);
+        Call patient = test.arrive(NORMAL);
+        Call hurried = test.arriveWithDeadline(7);
+        assertThat(test.timer.pending()).isOne();
+
+        test.passMillis(7);
+        assertThat(hurried.refusedFor()).isEqualTo(RefusalReason.DEADLINE);
+        test.passMillis(992);
+        assertThat(patient.refusedFor()).isNull();
+        test.passMillis(1);
+        assertThat(patient.refusedFor()).isEqualTo(RefusalReason.MAX_WAIT);
+        assertThat(test.timer.pending()).isZero();
+    }
+
+    @Test
+    void expiredWaiterIsNotStartedEvenIfTheTimerIsLate() {
+        TestPool test = TestPool.withLimit(1);
+        Call holder = test.arrive(NORMAL);
+        Call waiter = test.arriveWithDeadline(10);
+
+        test.clocks.pass(Duration.ofMillis(11));
+        holder.finish(-1);
+
+        assertThat(waiter.refusedFor()).isEqualTo(RefusalReason.DEADLINE);
+        assertThat(test.pool.inUse()).isZero();
+    }
+
+    @Test
+    void waiterLeavesOnceItsDeadlineIsShorterThanItsMethodsRunTime() {
+        TestPool test = TestPool.withLimit(1);
+        test.learnRunTime(100);
+        test.arrive(NORMAL);
+
+        assertThat(test.arriveWithDeadline(90).outcome).isEqualTo(Ticket.Outcome.REFUSED);
+        Call waiter = test.arriveWithDeadline(150);
+        test.passMillis(45);
+        assertThat(waiter.refusedFor()).isNull();
+        test.passMillis(10);
+        assertThat(waiter.refusedFor()).isEqualTo(RefusalReason.DEADLINE);
+    }
+
+    @Test
+    void freeSlotGoesToAnyCallWhoseDeadlineHasNotPassed() {
+        TestPool test = TestPool.withLimit(1);
+        test.learnRunTime(100);
+
+        assertThat(test.arriveWithDeadline(-1).refusedFor()).isEqualTo(RefusalReason.DEADLINE);
+        assertThat(test.arriveWithDeadline(10).started()).isTrue();
+    }
+
+    @Test
+    void abandonedTicketTeachesNothingAboutRunTimes() {
+        TestPool test = TestPool.withLimit(1);
+        Call call = test.arrive(NORMAL);
+        test.passMillis(500);
+
+        call.abandon();
+
+        assertThat(test.route.quickRunNanos()).isZero();
+    }
+}
