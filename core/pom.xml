@@ -13,6 +13,10 @@
   <name>rpc-resources core</name>
   <description>The engine of rpc-resources, free of Spring and usable with plain grpc-java.</description>
 
+  <properties>
+    <grpc.artifacts>io.grpc:*,io.netty:*,io.perfmark:*,com.google.guava:*,com.google.protobuf:*,com.google.api.grpc:*</grpc.artifacts>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.hdrhistogram</groupId>
@@ -95,4 +99,138 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <!-- The classes are compiled once, against the oldest grpc-java, and these runs swap newer ones in. -->
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>grpc-current</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <reportsDirectory>target/surefire-reports/grpc-current</reportsDirectory>
+              <includes>**/batching/*Test.java</includes>
+              <classpathDependencyExcludes>${grpc.artifacts}</classpathDependencyExcludes>
+              <systemPropertyVariables>
+                <expected.grpc.version>${grpc.current.version}</expected.grpc.version>
+              </systemPropertyVariables>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>io.grpc</groupId>
+                  <artifactId>grpc-netty</artifactId>
+                  <version>${grpc.current.version}</version>
+                </dependency>
+                <dependency>
+                  <groupId>io.grpc</groupId>
+                  <artifactId>grpc-netty-shaded</artifactId>
+                  <version>${grpc.current.version}</version>
+                </dependency>
+                <dependency>
+                  <groupId>io.grpc</groupId>
+                  <artifactId>grpc-inprocess</artifactId>
+                  <version>${grpc.current.version}</version>
+                </dependency>
+                <dependency>
+                  <groupId>io.grpc</groupId>
+                  <artifactId>grpc-services</artifactId>
+                  <version>${grpc.current.version}</version>
+                </dependency>
+              </additionalClasspathDependencies>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>matrix</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>grpc-1.71</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <reportsDirectory>target/surefire-reports/grpc-1.71</reportsDirectory>
+                  <includes>**/batching/*Test.java</includes>
+                  <classpathDependencyExcludes>${grpc.artifacts}</classpathDependencyExcludes>
+                  <systemPropertyVariables>
+                    <expected.grpc.version>1.71.0</expected.grpc.version>
+                  </systemPropertyVariables>
+                  <additionalClasspathDependencies>
+                    <dependency>
+                      <groupId>io.grpc</groupId>
+                      <artifactId>grpc-netty</artifactId>
+                      <version>1.71.0</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>io.grpc</groupId>
+                      <artifactId>grpc-netty-shaded</artifactId>
+                      <version>1.71.0</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>io.grpc</groupId>
+                      <artifactId>grpc-inprocess</artifactId>
+                      <version>1.71.0</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>io.grpc</groupId>
+                      <artifactId>grpc-services</artifactId>
+                      <version>1.71.0</version>
+                    </dependency>
+                  </additionalClasspathDependencies>
+                </configuration>
+              </execution>
+              <execution>
+                <id>grpc-of-boot-4</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <reportsDirectory>target/surefire-reports/grpc-of-boot-4</reportsDirectory>
+                  <includes>**/batching/*Test.java,**/grpc/*Test.java</includes>
+                  <classpathDependencyExcludes>${grpc.artifacts}</classpathDependencyExcludes>
+                  <systemPropertyVariables>
+                    <expected.grpc.version>1.84.1</expected.grpc.version>
+                  </systemPropertyVariables>
+                  <additionalClasspathDependencies>
+                    <dependency>
+                      <groupId>io.grpc</groupId>
+                      <artifactId>grpc-netty</artifactId>
+                      <version>1.84.1</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>io.grpc</groupId>
+                      <artifactId>grpc-netty-shaded</artifactId>
+                      <version>1.84.1</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>io.grpc</groupId>
+                      <artifactId>grpc-inprocess</artifactId>
+                      <version>1.84.1</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>io.grpc</groupId>
+                      <artifactId>grpc-services</artifactId>
+                      <version>1.84.1</version>
+                    </dependency>
+                  </additionalClasspathDependencies>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

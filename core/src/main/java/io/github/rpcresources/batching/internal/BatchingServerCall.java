@@ -95,6 +95,9 @@ public final class BatchingServerCall<Q, R> extends SimpleForwardingServerCall<Q
     }
 
     private void write(Batch batch) {
+        if (isCancelled()) {
+            return; // Nobody would get it, and grpc-java 1.63.0 leaks a buffer written to a stream that is gone.
+        }
         try {
             wire.write(batch.bytes(), 0, batch.size());
         } catch (RuntimeException | Error e) {

@@ -1,0 +1,81 @@
+package io.github.rpcresources;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final String ROOT = "io.github.rpcresources";
+    private static final JavaClasses CORE = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages(ROOT);
+
+    /** From the top down. The empty name is the root package. */
+    private static final List<String> LAYERS =
+            List.of("grpc", "", "advice", "batching", "executor", "slots", "cpu", "metrics", "policy");
+
+    private static String[] packagesOf(List<String> layers) {
+        return layers.stream()
+                .flatMap(layer ->
+                        layer.isEmpty() ? Stream.of(ROOT, ROOT + ".internal") : Stream.of(ROOT + "." + layer + ".."))
+                .toArray(String[]::new);
+    }
+
+    @Test
+    void everyClassIsInALayer() {
+        classes().should().resideInAnyPackage(packagesOf(LAYERS)).check(CORE);
+    }
+
+    @Test
+    void importsPointOnlyDownwards() {
+        for (int i = 1; i < LAYERS.size(); i++) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(packagesOf(LAYERS.subList(i, i + 1)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(packagesOf(LAYERS.subList(0, i)))
+                    .check(CORE);
+        }
+    }
+
+    @Test
+    void coreIsFreeOfSpringAndMicrometer() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.springframework..", "io.micrometer..")
+                .check(CORE);
+    }
+
+    @Test
+    void onlyTheWiringAndBatchingNameGrpcTypes() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(ROOT + ".grpc..", ROOT + ".batching.internal..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.grpc..")
+                .check(CORE);
+    }
+
+    @Test
+    void grpcInternalsAreTouchedByOnePackagePrivateAdapter() {
+        String adapter = Pattern.quote(ROOT + ".batching.internal.GrpcInternals") + "(\\$.*)?";
+        noClasses()
+                .that()
+                .haveNameNotMatching(adapter)
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("io.grpc.internal..")
+                .check(CORE);
+        classes().that().haveNameMatching(adapter).should().notBePublic().check(CORE);
+    }
+}

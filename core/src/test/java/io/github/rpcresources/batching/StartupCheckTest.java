@@ -1,0 +1,29 @@
+package io.github.rpcresources.batching;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.rpcresources.RpcResources;
+import io.grpc.internal.GrpcUtil;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class StartupCheckTest {
+    @Test
+    void theGrpcVersionUnderTestPassesTheCheck() {
+        String version = GrpcUtil.getGrpcBuildVersion().getImplementationVersion();
+        assertThat(version).isEqualTo(System.getProperty("expected.grpc.version", "1.63.0"));
+
+        try (RpcResources resources = RpcResources.builder()
+                .batching(batching -> batching.enabled(true))
+                .build()) {
+            assertThat(resources.snapshot().batching()).isEqualTo(new BatchingSnapshot("active", null, List.of()));
+        }
+    }
+
+    @Test
+    void batchingIsOffUnlessAskedFor() {
+        try (RpcResources resources = RpcResources.builder().build()) {
+            assertThat(resources.snapshot().batching()).isEqualTo(new BatchingSnapshot("off", null, List.of()));
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package io.github.rpcresources.cpu.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.Chars;
+import net.jqwik.api.constraints.StringLength;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CpuQuotaTest {
+    private static void write(Path root, String file, String text) throws IOException {
+        Files.createDirectories(root.resolve(file).getParent());
+        Files.writeString(root.resolve(file), text);
+    }
+
+    @Test
+    void theTightestAncestorOfAVersion2GroupCounts(@TempDir Path root) throws IOException {
+        write(root, "proc/self/cgroup", "0::/pod/app\n");
+        write(root, "sys/fs/cgroup/pod/cpu.max", "50000 100000\n");
+        write(root, "sys/fs/cgroup/pod/app/cpu.max", "max 100000\n");
+
+        assertThat(new CpuQuota(root).cores()).isEqualTo(0.5);
+    }
+
+    @Test
+    void aVersion1ContainerSeesItsGroupAtTheMountPoint(@TempDir Path root) throws IOException {
+        write(root, "proc/self/cgroup", "5:cpuset:/\n4:cpu,cpuacct:/docker/abc\n");
+        write(root, "sys/fs/cgroup/cpu/cpu.cfs_quota_us", "150000\n");
+        write(root, "sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+
+        assertThat(new CpuQuota(root).cores()).isEqualTo(1.5);
+    }
+
+    @Test
+    void noFilesMeansNoQuota(@TempDir Path root) {
+        assertThat(new CpuQuota(root).cores()).isInfinite();
+    }
+
+    @Property(seed = "1", tries = 300)
+    void anyFileContentsGiveAPositiveQuotaOrNone(
+            @ForAll @Chars({'/', '.', ':', 'a', '\n', '\0'}) @StringLength(max = 8) String group,
+            @ForAll @Chars({'0', '1', '9', '-', ' ', 'm', '\n'}) @StringLength(max = 8) String limit)
+            throws IOException {
+        Path root = Path.of("target", "cgroup-files");
+        write(root, "proc/self/cgroup", "0::" + group);
+        write(root, "sys/fs/cgroup/cpu.max", limit);
+
+        assertThat(new CpuQuota(root).cores()).isPositive();
+    }
+}

@@ -1,0 +1,150 @@
+package io.github.rpcresources.testing;
+
+import static org.awaitility.Awaitility.await;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.rpcresources.MethodSnapshot;
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.batching.BatchingSnapshot;
+import io.github.rpcresources.grpc.GrpcResources;
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.grpc.CallOptions;
+import io.grpc.ChannelCredentials;
+import io.grpc.InsecureChannelCredentials;
+import io.grpc.InsecureServerCredentials;
+import io.grpc.ManagedChannel;
+import io.grpc.ManagedChannelBuilder;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.Server;
+import io.grpc.ServerBuilder;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerCredentials;
+import io.grpc.ServerInterceptor;
+import io.grpc.ServerServiceDefinition;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** A real server and a channel to it, both wired to one set of resources. Set the fields, add methods, then start. */
+public final class Loopback implements AutoCloseable, AfterEachCallback {
+    public final RpcResources.Builder settings = RpcResources.builder();
+    public Transport transport = Transport.NETTY;
+    public UnaryOperator<GrpcResources> wiring = grpc -> grpc;
+    public List<ServerInterceptor> beforeAdmission = List.of();
+    public Consumer<ServerBuilder<?>> serverSetup = builder -> {};
+    public Consumer<ManagedChannelBuilder<?>> channelSetup = builder -> {};
+    public ServerCredentials serverCredentials = InsecureServerCredentials.create();
+    public ChannelCredentials channelCredentials = InsecureChannelCredentials.create();
+
+    /** Built from the settings at the start, unless a test has set it. */
+    public RpcResources resources;
+
+    public Server server;
+    public ManagedChannel channel;
+
+    private final ServerServiceDefinition.Builder service = ServerServiceDefinition.builder(Rpc.SERVICE);
+
+    @CanIgnoreReturnValue
+    public <Q, R> Loopback serve(MethodDescriptor<Q, R> method, ServerCallHandler<Q, R> handler) {
+        service.addMethod(method, handler);
+        return this;
+    }
+
+    public void start() {
+        if (resources == null) {
+            resources = settings.build();
+        }
+        GrpcResources grpc = wiring.apply(GrpcResources.of(resources));
+        ServerBuilder<?> serverBuilder =
+                transport.server(serverCredentials).addService(grpc.instrument(service.build()));
+        serverSetup.accept(serverBuilder);
+        grpc.install(serverBuilder, beforeAdmission.toArray(ServerInterceptor[]::new));
+        try {
+            server = serverBuilder.build().start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        ManagedChannelBuilder<?> channelBuilder =
+                transport.channel(server.getListenSockets().get(0), channelCredentials);
+        channelSetup.accept(channelBuilder);
+        grpc.install(channelBuilder);
+        channel = channelBuilder.build();
+    }
+
+    /** Starts a call that has neither sent nor requested anything. */
+    public Exchange open(MethodDescriptor<byte[], byte[]> method) {
+        return new Exchange(channel, method, CallOptions.DEFAULT, new Metadata());
+    }
+
+    /** Starts a call, sends one request, half-closes, and reads whatever comes. */
+    public Exchange call(MethodDescriptor<byte[], byte[]> method) {
+        return call(method, CallOptions.DEFAULT, new Metadata());
+    }
+
+    public Exchange call(MethodDescriptor<byte[], byte[]> method, CallOptions options, Metadata headers) {
+        return new Exchange(channel, method, options, headers)
+                .reading()
+                .send(Rpc.numbered(0))
+                .halfClose();
+    }
+
+    public MethodSnapshot figures(MethodDescriptor<?, ?> method) {
+        return Engine.of(resources).methodSnapshot(method.getFullMethodName()).orElseThrow();
+    }
+
+    /** Returns a method's figures once the server has seen all its calls end, which is after the client has. */
+    public MethodSnapshot settledFigures(MethodDescriptor<?, ?> method) {
+        eventually(() -> figures(method).inFlight() == 0);
+        return figures(method);
+    }
+
+    public SlotPoolSnapshot pool() {
+        return Engine.of(resources).pools().server().snapshot();
+    }
+
+    public BatchingSnapshot.Method batching(MethodDescriptor<?, ?> method, String side) {
+        return resources.snapshot().batching().methods().stream()
+                .filter(row -> row.name().equals(method.getFullMethodName())
+                        && row.side().equals(side))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    public static void eventually(Callable<Boolean> condition) {
+        await().pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(2))
+                .atMost(Duration.ofSeconds(60))
+                .until(condition);
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) {
+        close();
+    }
+
+    @Override
+    public void close() {
+        try {
+            if (channel != null) {
+                channel.shutdownNow().awaitTermination(10, TimeUnit.SECONDS);
+                server.shutdownNow().awaitTermination(10, TimeUnit.SECONDS);
+            }
+        } catch (InterruptedException e) {
+            throw new AssertionError(e);
+        } finally {
+            if (resources != null) {
+                resources.close(Duration.ofSeconds(1));
+            }
+        }
+    }
+}
