@@ -87,6 +87,10 @@ final class Admission {
         }
     }
 
+    boolean isClosed() {
+        return closed;
+    }
+
     boolean isAdmitted() {
         return state == State.ADMITTED;
     }
@@ -97,7 +101,7 @@ final class Admission {
 
     /** Asks for a slot. Returns whether the handler may run now; if not, the call is refused or will be resumed. */
     boolean admit() {
-        if (route == null || closed || state != State.NEW) {
+        if (route == null || state != State.NEW || (closed && type.clientSendsOneMessage())) {
             return true;
         }
         Deadline deadline = queue == null ? null : Context.current().getDeadline();
@@ -105,6 +109,10 @@ final class Admission {
                 route, deadline == null ? Ticket.NO_DEADLINE : deadline.timeRemaining(TimeUnit.NANOSECONDS));
         ticket = asked;
         state = State.WAITING;
+        if (closed) {
+            turnAway(); // It ended on another thread just now, and may have found no ticket to end.
+            return false;
+        }
         if (queue != null) {
             queue.pause(); // First, since a grant may come before arrive() returns.
         }

@@ -13,7 +13,7 @@ final class AdmissionInterceptor implements ServerInterceptor {
     @Override
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-        TrackedCall<?, ?> tracked = CallLink.currentCall();
+        TrackedCall<?, ?> tracked = TrackedCall.behind(call, headers);
         if (tracked == null) {
             return next.startCall(call, headers);
         }

@@ -1,5 +1,7 @@
 package io.github.rpcresources.grpc;
 
+import static java.util.Objects.requireNonNull;
+
 import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
 import io.grpc.MethodDescriptor;
 import io.grpc.MethodDescriptor.Marshaller;
@@ -17,6 +19,10 @@ import org.jspecify.annotations.Nullable;
 /** Bills the parsing of requests to their call. grpc-java parses before any interceptor hears of a message. */
 class BilledMarshaller<T> implements Marshaller<T> {
     private final Marshaller<T> marshaller;
+
+    // Set once, before the service is published.
+    private @Nullable MethodDescriptor<?, ?> declared;
+    private @Nullable MethodDescriptor<?, ?> registered;
 
     private BilledMarshaller(Marshaller<T> marshaller) {
         this.marshaller = marshaller;
@@ -41,16 +47,28 @@ class BilledMarshaller<T> implements Marshaller<T> {
         if (original.getRequestMarshaller() instanceof BilledMarshaller) {
             return method;
         }
-        MethodDescriptor<Q, R> billed = original.toBuilder(
-                        wrap(original.getRequestMarshaller()), original.getResponseMarshaller())
-                .build();
+        BilledMarshaller<Q> marshaller = wrap(original.getRequestMarshaller());
+        MethodDescriptor<Q, R> billed =
+                original.toBuilder(marshaller, original.getResponseMarshaller()).build();
+        marshaller.declared = original;
+        marshaller.registered = billed;
         ServerCallHandler<Q, R> handler = method.getServerCallHandler();
         return ServerMethodDefinition.create(
-                billed, (call, headers) -> handler.startCall(new Original<>(call, original), headers));
+                billed,
+                (call, headers) -> handler.startCall(
+                        call.getMethodDescriptor() == billed ? new Declared<>(call, original) : call, headers));
+    }
+
+    /** Returns the descriptor that the app declared. Descriptors compare by identity, and access rules are keyed by them. */
+    @SuppressWarnings("unchecked") // The two descriptors differ only in this marshaller.
+    static <Q, R> MethodDescriptor<Q, R> declared(MethodDescriptor<Q, R> method) {
+        return method.getRequestMarshaller() instanceof BilledMarshaller<Q> billed && billed.registered == method
+                ? (MethodDescriptor<Q, R>) requireNonNull(billed.declared)
+                : method;
     }
 
     /** Interceptors look for these two interfaces to learn a request's type, so the wrapper keeps them. */
-    private static <T> Marshaller<T> wrap(Marshaller<T> marshaller) {
+    private static <T> BilledMarshaller<T> wrap(Marshaller<T> marshaller) {
         if (marshaller instanceof PrototypeMarshaller<T> prototype) {
             return new WithPrototype<>(prototype);
         }
@@ -98,11 +116,11 @@ class BilledMarshaller<T> implements Marshaller<T> {
         }
     }
 
-    /** Shows the service and its interceptors the descriptor that they declared: some use it as a key. */
-    private static final class Original<Q, R> extends SimpleForwardingServerCall<Q, R> {
+    /** Restores the declared descriptor on a server that lacks our interceptor, which otherwise does that. */
+    private static final class Declared<Q, R> extends SimpleForwardingServerCall<Q, R> {
         private final MethodDescriptor<Q, R> method;
 
-        Original(ServerCall<Q, R> call, MethodDescriptor<Q, R> method) {
+        Declared(ServerCall<Q, R> call, MethodDescriptor<Q, R> method) {
             super(call);
             this.method = method;
         }

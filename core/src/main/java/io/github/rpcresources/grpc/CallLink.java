@@ -14,7 +14,9 @@ final class CallLink extends ServerStreamTracer {
     private static final Context.Key<CallLink> KEY = Context.key("rpc-resources-call");
 
     private volatile @Nullable TrackedCall<?, ?> call;
-    private volatile long firstRequestBytes = -1;
+    private volatile long firstWireBytes;
+    private volatile long firstPlainBytes;
+    private volatile boolean pastFirstRequest;
 
     static @Nullable CallLink current() {
         return KEY.get();
@@ -33,9 +35,9 @@ final class CallLink extends ServerStreamTracer {
         call = tracked;
     }
 
-    /** Returns the size of the first request on the wire, or 0 if the transport does not tell. */
+    /** Returns the size of the first request once it has been parsed, or 0 if the transport does not tell. */
     long firstRequestBytes() {
-        return Math.max(0, firstRequestBytes);
+        return Math.max(firstWireBytes, firstPlainBytes);
     }
 
     @Override
@@ -46,9 +48,19 @@ final class CallLink extends ServerStreamTracer {
     @Override
     public void inboundMessageRead(int sequence, long wireBytes, long uncompressedBytes) {
         if (sequence == 0) {
-            firstRequestBytes = wireBytes;
+            firstWireBytes = wireBytes;
+        } else if (sequence == 1) {
+            pastFirstRequest = true;
         }
         count(wireBytes);
+    }
+
+    @Override
+    @SuppressWarnings("NonAtomicVolatileUpdate") // One thread decompresses a message.
+    public void inboundUncompressedSize(long bytes) {
+        if (!pastFirstRequest) {
+            firstPlainBytes += bytes;
+        }
     }
 
     @Override

@@ -7,7 +7,9 @@ import io.github.rpcresources.cpu.internal.ThreadMeter;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.MethodPlan;
 import io.github.rpcresources.internal.MethodStats;
+import io.grpc.Attributes;
 import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
 import io.grpc.MethodDescriptor.Marshaller;
 import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.ServerCall;
@@ -22,11 +24,16 @@ import org.jspecify.annotations.Nullable;
  * The methods of {@code ServerCall} come from the app, on any thread.
  */
 final class TrackedCall<Q, R> extends io.grpc.ForwardingServerCall<Q, R> {
+    private static final Attributes.Key<TrackedCall<?, ?>> KEY = Attributes.Key.create("rpc-resources-call");
+
+    private final MethodDescriptor<Q, R> method;
     private final Engine engine;
     private final MethodPlan plan;
     private final @Nullable CallAccount account;
     private final Admission admission;
     private ServerCall<Q, R> delegate;
+    private @Nullable Metadata requestHeaders;
+    private volatile @Nullable Attributes attributes;
 
     private int depth;
     private @Nullable ThreadMeter meter;
@@ -34,17 +41,35 @@ final class TrackedCall<Q, R> extends io.grpc.ForwardingServerCall<Q, R> {
 
     TrackedCall(
             ServerCall<Q, R> call,
+            Metadata headers,
             Engine engine,
             MethodPlan plan,
             @Nullable CallAccount account,
             AdmissionPolicy policy,
             CallLink link) {
         this.delegate = call;
+        this.requestHeaders = headers;
+        this.method = BilledMarshaller.declared(call.getMethodDescriptor());
         this.engine = engine;
         this.plan = plan;
         this.account = account;
         this.admission = new Admission(this, engine.pools().server(), plan, policy, link);
         plan.stats().countStart();
+    }
+
+    /**
+     * Finds the tracked call inside an interceptor's wrappers. The context is the cheap way, but an interceptor that goes
+     * on asynchronously may be in another call's context by now, so that counts only if the headers are the very same.
+     */
+    static @Nullable TrackedCall<?, ?> behind(ServerCall<?, ?> wrapped, Metadata headers) {
+        TrackedCall<?, ?> guess = CallLink.currentCall();
+        TrackedCall<?, ?> found = guess != null && guess.requestHeaders == headers
+                ? guess
+                : wrapped.getAttributes().get(KEY);
+        if (found != null) {
+            found.requestHeaders = null;
+        }
+        return found;
     }
 
     /** Switches batching on, if the method has it. Call it before the app has seen the call. */
@@ -117,6 +142,29 @@ final class TrackedCall<Q, R> extends io.grpc.ForwardingServerCall<Q, R> {
             return marshaller.parse(request);
         } finally {
             parser.exit(parserMark);
+        }
+    }
+
+    @Override
+    public MethodDescriptor<Q, R> getMethodDescriptor() {
+        return method;
+    }
+
+    @Override
+    public Attributes getAttributes() {
+        Attributes known = attributes;
+        if (known == null) {
+            known = delegate.getAttributes().toBuilder().set(KEY, this).build();
+            attributes = known;
+        }
+        return known;
+    }
+
+    @Override
+    public void request(int count) {
+        // A close takes a moment to reach the event loop, and messages read ahead must not flow meanwhile.
+        if (!admission.isClosed()) {
+            delegate.request(count);
         }
     }
 

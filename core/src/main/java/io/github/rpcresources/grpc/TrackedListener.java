@@ -55,10 +55,11 @@ final class TrackedListener<Q, R> extends ServerCall.Listener<Q> implements Drai
 
     @Override
     public void onMessage(Q request) {
-        if (inDrain) {
+        if (!inDrain) {
+            CallbackQueue queue = admission.queue();
+            dispatch(Callback.MESSAGE, queue == null || queue.isRetired() ? request : KeptRequest.keep(request));
+        } else if (!call.isCancelled()) { // grpc-java asks only once per drain.
             app().onMessage(request);
-        } else {
-            dispatch(Callback.MESSAGE, request);
         }
     }
 

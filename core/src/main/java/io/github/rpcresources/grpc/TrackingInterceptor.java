@@ -51,7 +51,7 @@ final class TrackingInterceptor implements ServerInterceptor {
             return next.startCall(call, headers);
         }
         MethodPlan plan = planOf(engine, call.getMethodDescriptor());
-        var tracked = new TrackedCall<>(call, engine, plan, newAccount(plan, headers), policy, link);
+        var tracked = new TrackedCall<>(call, headers, engine, plan, newAccount(plan, headers), policy, link);
         var listener = new TrackedListener<>(tracked);
         link.attach(tracked);
         listener.start(headers, next);

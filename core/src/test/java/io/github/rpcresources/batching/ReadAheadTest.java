@@ -8,6 +8,7 @@ import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
 import io.github.rpcresources.testing.Work;
 import io.grpc.CallOptions;
+import io.grpc.ClientStreamTracer;
 import io.grpc.ManagedChannelBuilder;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
@@ -206,6 +207,66 @@ class ReadAheadTest {
 
         assertThat(call.code()).isIn(Status.Code.RESOURCE_EXHAUSTED, Status.Code.CANCELLED);
         assertThat(serverReceived).containsExactlyElementsOf(Rpc.upTo(10));
+    }
+
+    @Test
+    void aBadFrameRequestedAsTheStreamEndsFailsThatCallAndNoOther() {
+        serveDownload(1);
+        rpc.start();
+        Exchange bystander = rpc.open(Rpc.UPLOAD).reading();
+        serverCall.join();
+        CompletableFuture<Exchange> opened = new CompletableFuture<>();
+        CallOptions options = CallOptions.DEFAULT
+                .withMaxInboundMessageSize(10)
+                .withStreamTracerFactory(new ClientStreamTracer.Factory() {
+                    @Override
+                    public ClientStreamTracer newClientStreamTracer(
+                            ClientStreamTracer.StreamInfo info, Metadata headers) {
+                        return new ClientStreamTracer() {
+                            @Override
+                            public void inboundTrailers(Metadata trailers) {
+                                opened.join().call.request(1);
+                            }
+                        };
+                    }
+                });
+        opened.complete(new Exchange(rpc.channel, Rpc.DOWNLOAD, options, new Metadata()));
+
+        assertThat(opened.join().send(Rpc.numbered(0)).halfClose().code()).isEqualTo(Status.Code.RESOURCE_EXHAUSTED);
+        assertThat(bystander.halfClose().code()).isEqualTo(Status.Code.OK);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void whatWasReadAheadStopsFlowingOnceTheServerHasClosedOrTheClientHasCancelled(boolean cancel) {
+        CompletableFuture<ServerCall<byte[], byte[]>> started = new CompletableFuture<>();
+        CompletableFuture<Exchange> client = new CompletableFuture<>();
+        rpc.serve(Rpc.CHAT, (call, headers) -> {
+                    started.complete(call);
+                    return new ServerCall.Listener<byte[]>() {
+                        @Override
+                        public void onMessage(byte[] message) {
+                            serverReceived.add(Rpc.numberOf(message));
+                            if (cancel) {
+                                client.join().cancel();
+                                eventually(call::isCancelled);
+                            } else if (serverReceived.size() == 1) {
+                                call.close(Status.INVALID_ARGUMENT, new Metadata());
+                            }
+                            call.request(1);
+                        }
+                    };
+                })
+                .start();
+        client.complete(rpc.open(Rpc.CHAT).reading());
+        Rpc.upTo(100).forEach(i -> client.join().send(Rpc.numbered(i)));
+        started.join();
+        eventually(() -> rpc.batching(Rpc.CHAT, "server").readAheadMessages() == 100);
+
+        started.join().request(cancel ? 100 : 1);
+
+        assertThat(rpc.settledFigures(Rpc.CHAT).calls()).isOne();
+        assertThat(serverReceived).containsExactly(0);
     }
 
     @Test

@@ -109,6 +109,22 @@ class AdmissionTest {
     }
 
     @Test
+    void theQueuesByteLimitCountsRequestsAtTheirDecompressedSize() {
+        rpc.settings.slots(slots -> slots.queueBytes(2_500_000));
+        rpc.start();
+        arrive(HOLD);
+
+        for (int i = 0; i < 5; i++) {
+            new Exchange(rpc.channel, HOLD, CallOptions.DEFAULT.withCompression("gzip"), new Metadata())
+                    .send(new byte[1_000_000])
+                    .halfClose();
+        }
+
+        eventually(() -> settledArrivals() == 6);
+        assertThat(rpc.pool().waiting()).isEqualTo(2);
+    }
+
+    @Test
     void depthIsRecordedWithNoLimit() {
         rpc.settings.slots(SlotOptions::unlimited);
         rpc.start();

@@ -38,6 +38,7 @@ import io.grpc.Status;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -132,16 +133,24 @@ class BillingTest {
     }
 
     @Test
-    void anInstrumentedServiceStillSeesItsOwnMethodDescriptor() {
-        AtomicReference<Object> seen = new AtomicReference<>();
+    void interceptorsAndHandlersSeeTheMethodDescriptorThatWasDeclared() {
+        List<Object> seen = new CopyOnWriteArrayList<>();
+        rpc.beforeAdmission = List.of(new ServerInterceptor() {
+            @Override
+            public <Q, R> ServerCall.Listener<Q> interceptCall(
+                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+                seen.add(call.getMethodDescriptor());
+                return next.startCall(call, headers);
+            }
+        });
         rpc.serve(Rpc.UNARY, Rpc.afterHalfClose(call -> {
-                    seen.set(call.getMethodDescriptor());
+                    seen.add(call.getMethodDescriptor());
                     Rpc.answer(call);
                 }))
                 .start();
 
         assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
-        assertThat(seen.get()).isSameAs(Rpc.UNARY);
+        assertThat(seen).containsExactly(Rpc.UNARY, Rpc.UNARY);
     }
 
     enum Fault {

@@ -17,6 +17,8 @@ import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
+import io.grpc.ServerInterceptors;
+import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.ServerCalls;
@@ -35,6 +37,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -213,14 +216,38 @@ class ResumptionTest {
     }
 
     @Test
-    void aStreamThatIsAuthenticatedOnAnotherThreadStillWaitsItsTurn() {
+    void aRequestThatIsItselfAStreamIsStillReadableAfterWaiting() {
+        ServerCallHandler<byte[], byte[]> echo = ServerCalls.asyncUnaryCall((request, responses) -> {
+            responses.onNext(request);
+            responses.onCompleted();
+        });
+        var method = Rpc.UNARY.toBuilder().setFullMethodName("test.Raw/Echo").build();
+        rpc.serverSetup = server ->
+                server.addService(ServerInterceptors.useInputStreamMessages(ServerServiceDefinition.builder("test.Raw")
+                        .addMethod(method, echo)
+                        .build()));
+        startFull();
+        Exchange call = rpc.open(method).reading().send(Rpc.numbered(7)).halfClose();
+
+        freeTheSlotOnceWaiting(1);
+
+        assertThat(call.code()).isEqualTo(Status.Code.OK);
+        assertThat(call.numbers()).containsExactly(7);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aStreamThatIsAuthenticatedOnAnotherThreadStillWaitsItsTurn(boolean inAnotherCallsContext) {
+        AtomicReference<Context> first = new AtomicReference<>();
         rpc.beforeAdmission = List.of(new ServerInterceptor() {
             @Override
             public <Q, R> ServerCall.Listener<Q> interceptCall(
                     ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+                first.compareAndSet(null, Context.current().fork());
+                Context context = inAnotherCallsContext ? first.get() : Context.current();
                 var started = CompletableFuture.supplyAsync(
                         () -> next.startCall(call, headers),
-                        Context.currentContextExecutor(task -> new Thread(task).start()));
+                        context.fixedContextExecutor(task -> new Thread(task).start()));
                 return new io.grpc.ForwardingServerCallListener<>() {
                     @Override
                     protected ServerCall.Listener<Q> delegate() {

@@ -64,6 +64,14 @@ public final class Batching {
         return isActive() && rules.batching(method, byDefault);
     }
 
+    /**
+     * Returns how much a stream may have in flight and still be ready. At the stock 32 KB, a sender would stop after
+     * every second batch and wait to be woken, which costs more than the batches do.
+     */
+    int readyThresholdBytes() {
+        return Math.max(32 * 1024, 8 * maxBytes);
+    }
+
     GrpcInternals internals() {
         return requireNonNull(internals, "batching is not active");
     }

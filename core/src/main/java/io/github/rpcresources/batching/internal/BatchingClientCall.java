@@ -40,7 +40,9 @@ final class BatchingClientCall<Q, R> extends ClientCall<Q, R> {
         this.call = next.newCall(
                 method.toBuilder(Parcel.MARSHALLER, method.getResponseMarshaller())
                         .build(),
-                options);
+                options.getOnReadyThreshold() == null
+                        ? options.withOnReadyThreshold(batching.readyThresholdBytes())
+                        : options);
         this.outbox = new Outbox(batching.maxBytes, stats, this::write);
     }
 

@@ -26,6 +26,7 @@ public final class BatchingServerCall<Q, R> extends SimpleForwardingServerCall<Q
         this.stats = stats;
         this.outbox = new Outbox(batching.maxBytes, stats, this::write);
         this.sizeLimit = wire.outboundSizeLimit();
+        call.setOnReadyThreshold(batching.readyThresholdBytes());
     }
 
     /** Starts read-ahead if the client streams. Returns a batching call if the server does, and otherwise the same call. */

@@ -18,6 +18,7 @@ import io.grpc.ServerStreamTracer;
 import io.grpc.internal.AbstractStream;
 import io.grpc.internal.CompositeReadableBuffer;
 import io.grpc.internal.Deframer;
+import io.grpc.internal.LongCounter;
 import io.grpc.internal.ManagedChannelImplBuilder;
 import io.grpc.internal.MessageDeframer;
 import io.grpc.internal.MessageFramer;
@@ -93,6 +94,7 @@ final class GrpcInternals {
     private final Field deframerLimit = field(MessageDeframer.class, "maxInboundMessageSize", int.class);
     private final Field deframerEnding = field(MessageDeframer.class, "closeWhenComplete", boolean.class);
     private final Field deframerChannelz = field(MessageDeframer.class, "transportTracer", TransportTracer.class);
+    private final Field channelzReceived = field(TransportTracer.class, "messagesReceived", LongCounter.class);
     private final Field builderInterceptors = field(ManagedChannelImplBuilder.class, "interceptors", List.class);
 
     /** Whether this version tells tracers the uncompressed size of a plain message, or gives them -1. */
@@ -319,7 +321,11 @@ final class GrpcInternals {
 
         @Override
         public void closeWhenComplete() {
-            inbox.endOfStream();
+            try {
+                inbox.endOfStream();
+            } catch (Throwable t) {
+                fail(t); // Stock parses nothing here, so its caller would take a bad frame for a connection error.
+            }
         }
 
         @Override
@@ -367,12 +373,12 @@ final class GrpcInternals {
         @Override
         public void consumed(byte[] frames, int from, int to) {
             StatsTraceContext tracers = wire.state.getStatsTraceContext();
-            var channelz = (TransportTracer) get(deframerChannelz, stock);
-            int sequence = (int) get(deframerSequence, stock);
+            int last = (int) get(deframerSequence, stock);
+            int sequence = last;
             for (int at = from, length; at < to; at += Frames.PREFIX_BYTES + length) {
                 length = Frames.bodyLength(frames, at);
                 tracers.inboundMessage(++sequence);
-                channelz.reportMessageReceived();
+
                 if (length > 0) {
                     tracers.inboundWireSize(length);
                 }
@@ -380,6 +386,10 @@ final class GrpcInternals {
                 tracers.inboundUncompressedSize(length);
             }
             set(deframerSequence, stock, sequence);
+            // Channelz reads the time of day for each message that it is told of, so it hears of only the last.
+            var channelz = (TransportTracer) get(deframerChannelz, stock);
+            ((LongCounter) get(channelzReceived, channelz)).add(sequence - last - 1L);
+            channelz.reportMessageReceived();
             wire.state.bytesRead(to - from);
         }
 

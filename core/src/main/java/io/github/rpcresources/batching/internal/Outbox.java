@@ -59,10 +59,11 @@ final class Outbox {
 
     /** Serialises the message into the batch, and closes it. */
     void add(InputStream message, int length, Executor eventLoop) {
-        Hold hold = Hold.current();
         boolean ask;
         lock.lock();
         try {
+            Hold hold = Hold.current(); // Under the lock, or a hold could end and flush just before this add.
+
             if (hold != heldBy) {
                 emit(FlushCause.EXPLICIT);
                 heldBy = hold != null && hold.keep(this) ? hold : null;
