@@ -20,6 +20,7 @@
 
   <modules>
     <module>core</module>
+    <module>benchmarks</module>
   </modules>
 
   <!-- No BOM is imported here: each module chooses its own Boot and gRPC, as an app would. -->

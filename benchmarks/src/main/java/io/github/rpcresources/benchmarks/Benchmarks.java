@@ -1,0 +1,35 @@
+package io.github.rpcresources.benchmarks;
+
+import io.github.rpcresources.benchmarks.harness.Suite;
+import io.github.rpcresources.benchmarks.measuring.LedgerSuite;
+import io.github.rpcresources.benchmarks.measuring.OverheadSuite;
+import io.github.rpcresources.benchmarks.measuring.RecordingSuite;
+import io.github.rpcresources.benchmarks.streams.StreamsSuite;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** Runs one suite, and prints its figures as Markdown. Run it on a machine that is doing nothing else. */
+public final class Benchmarks {
+    private static final Map<String, Suite> SUITES = new TreeMap<>(Map.of(
+            "streams", new StreamsSuite(),
+            "recording", new RecordingSuite(),
+            "overhead", new OverheadSuite(),
+            "ledger", new LedgerSuite()));
+
+    private Benchmarks() {}
+
+    public static void main(String[] arguments) throws Exception {
+        Suite suite = arguments.length == 0 ? null : SUITES.get(arguments[0]);
+        if (suite == null) {
+            System.err.println("Usage: benchmarks/run SUITE [ROW-FILTER], where SUITE is one of " + SUITES.keySet());
+            System.exit(2);
+            return;
+        }
+        Pattern filter = Pattern.compile(arguments.length > 1 ? arguments[1] : "");
+        System.out.printf(
+                "%s, on JDK %s with %d cores%n%n",
+                arguments[0], Runtime.version(), Runtime.getRuntime().availableProcessors());
+        suite.run(filter.asPredicate());
+    }
+}

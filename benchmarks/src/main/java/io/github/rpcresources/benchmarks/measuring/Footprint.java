@@ -1,0 +1,115 @@
+package io.github.rpcresources.benchmarks.measuring;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.benchmarks.harness.Child;
+import io.github.rpcresources.benchmarks.harness.Cpu;
+import io.github.rpcresources.benchmarks.harness.Figures;
+import io.github.rpcresources.cpu.internal.CallAccount;
+import io.github.rpcresources.cpu.internal.ThreadMeter;
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.internal.MethodStats;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The memory and the sampler's CPU of a busy ledger. Each figure is taken in a process of its own. */
+public final class Footprint {
+    private static final int METHODS = 500;
+    private static final int THREADS = 200;
+
+    private final RpcResources resources = RpcResources.builder().build();
+    private final Engine engine = Engine.of(resources);
+    private volatile boolean stopped;
+
+    private Footprint() {}
+
+    /** Answers {@code heap} and {@code churn} in bytes, and {@code idle} and {@code busy} with the sampler's share of a core. */
+    public static void main(String[] arguments) {
+        Child.answer(words -> {
+            long emptyHeap = Cpu.liveHeapBytes();
+            Footprint footprint = new Footprint();
+            return switch (words.get(0)) {
+                case "idle" -> samplerCores(Duration.ofSeconds(10));
+                case "busy" ->
+                    footprint.whileBusy(
+                            () -> samplerCores(Duration.ofSeconds(65)) + " " + (Cpu.liveHeapBytes() - emptyHeap));
+                case "churn" -> footprint.growthAfterChurn();
+                default -> throw new IllegalArgumentException(words.get(0));
+            };
+        });
+    }
+
+    private static double samplerCores(Duration time) throws InterruptedException {
+        Thread sampler = Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().contains("sampler"))
+                .findFirst()
+                .orElseThrow();
+        Thread.sleep(1000);
+        long cpu = Cpu.threadNanos(sampler);
+        long start = System.nanoTime();
+        Thread.sleep(time.toMillis());
+        return (double) (Cpu.threadNanos(sampler) - cpu) / (System.nanoTime() - start);
+    }
+
+    private String whileBusy(Callable<String> measure) throws Exception {
+        List<MethodStats> methods = IntStream.range(0, METHODS)
+                .mapToObj(i ->
+                        engine.methods().plan("a.Service/Method" + i, "unary").stats())
+                .toList();
+        Runnable caller = () -> {
+            while (!stopped) {
+                call(methods.get(ThreadLocalRandom.current().nextInt(METHODS)));
+            }
+        };
+        Stream.generate(() -> new Thread(caller)).limit(THREADS).forEach(Thread::start);
+        try {
+            return measure.call();
+        } finally {
+            stopped = true;
+        }
+    }
+
+    /** Bills one call. Its cost and its wait are spread over four orders of magnitude, to fill the histograms. */
+    private void call(MethodStats method) {
+        CallAccount account = engine.ledger().newCall(requireNonNull(method.account()), null);
+        ThreadMeter meter = engine.ledger().meter();
+        method.countStart();
+        int mark = meter.enter(account);
+        method.waitNanos().record(spread());
+        account.charge(spread(), 1);
+        meter.exit(mark);
+        account.end();
+        method.countEnd();
+    }
+
+    private static long spread() {
+        return (long) Math.pow(10, ThreadLocalRandom.current().nextDouble(4, 8));
+    }
+
+    private long growthAfterChurn() throws InterruptedException {
+        MethodStats method = engine.methods().plan("a.Service/Method", "unary").stats();
+        long before = heapAfterThreads(method, 20_000);
+        long after = heapAfterThreads(method, 1_000_000);
+        Figures.check(method.calls() == 1_020_000, "Calls were lost");
+        return after - before;
+    }
+
+    private long heapAfterThreads(MethodStats method, int count) throws InterruptedException {
+        for (int started = 0; started < count; started += 100) {
+            List<Thread> threads = Stream.generate(() -> new Thread(null, () -> call(method), "brief", 64 * 1024))
+                    .limit(100)
+                    .toList();
+            threads.forEach(Thread::start);
+            for (Thread thread : threads) {
+                thread.join();
+            }
+        }
+        Thread.sleep(500);
+        return Cpu.liveHeapBytes();
+    }
+}

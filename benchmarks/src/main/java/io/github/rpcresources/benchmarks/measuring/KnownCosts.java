@@ -1,0 +1,146 @@
+package io.github.rpcresources.benchmarks.measuring;
+
+import com.google.protobuf.Empty;
+import io.github.rpcresources.MethodSnapshot;
+import io.github.rpcresources.ResourcesSnapshot;
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.benchmarks.harness.Child;
+import io.github.rpcresources.benchmarks.harness.Cpu;
+import io.github.rpcresources.benchmarks.harness.Local;
+import io.github.rpcresources.grpc.GrpcResources;
+import io.grpc.CallOptions;
+import io.grpc.Channel;
+import io.grpc.MethodDescriptor;
+import io.grpc.MethodDescriptor.MethodType;
+import io.grpc.Server;
+import io.grpc.ServerBuilder;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.protobuf.ProtoUtils;
+import io.grpc.stub.ClientCalls;
+import io.grpc.stub.ServerCalls;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * A server process whose methods have known costs, and the client that calls them.
+ *
+ * <p>A method's cost is a number of rounds of arithmetic. On platform threads the truth is each handler's own reading
+ * of its CPU clock. Virtual threads have none, so there it is the count of rounds.
+ */
+public final class KnownCosts {
+    /** Each method's cost in microseconds, and how often it is called in one cycle of the load. */
+    private static final List<Method> METHODS = List.of(
+            new Method("Cost20us", 20, 100, false),
+            new Method("Cost200us", 200, 40, false),
+            new Method("Cost2ms", 2_000, 15, false),
+            new Method("Cost20ms", 20_000, 2, false),
+            new Method("Cost2msAndSleep10ms", 2_000, 10, true));
+
+    @SuppressWarnings("UnusedVariable") // Written so that the arithmetic is not optimised away.
+    private static volatile long sink;
+
+    private KnownCosts() {}
+
+    private record Method(String name, int micros, int callsPerCycle, boolean sleeps) {
+        MethodDescriptor<Empty, Empty> descriptor() {
+            var marshaller = ProtoUtils.marshaller(Empty.getDefaultInstance());
+            return MethodDescriptor.newBuilder(marshaller, marshaller)
+                    .setType(MethodType.UNARY)
+                    .setFullMethodName("known.Costs/" + name)
+                    .build();
+        }
+    }
+
+    static List<String> names() {
+        return METHODS.stream().map(Method::name).toList();
+    }
+
+    /** Answers {@code port}, and otherwise gives process CPU, unattributed CPU, then each method's true and billed cost. */
+    public static void main(String[] arguments) throws Exception {
+        boolean virtual = arguments[0].equals("virtual");
+        RpcResources resources = RpcResources.builder().build();
+        double roundsPerMicro = calibrate();
+        List<LongAdder> truth = METHODS.stream().map(method -> new LongAdder()).toList();
+        ServerServiceDefinition.Builder service = ServerServiceDefinition.builder("known.Costs");
+        for (Method method : METHODS) {
+            long rounds = (long) (method.micros * roundsPerMicro);
+            LongAdder spent = truth.get(METHODS.indexOf(method));
+            service.addMethod(method.descriptor(), ServerCalls.asyncUnaryCall((request, response) -> {
+                long start = virtual ? 0 : Cpu.threadNanos();
+                compute(rounds);
+                LockSupport.parkNanos(method.sleeps ? 10_000_000 : 0);
+                spent.add(virtual ? rounds : Cpu.threadNanos() - start);
+                response.onNext(request);
+                response.onCompleted();
+            }));
+        }
+        GrpcResources grpc = GrpcResources.of(resources);
+        ServerBuilder<?> builder = Local.server().addService(grpc.instrument(service.build()));
+        if (virtual) {
+            builder.executor((Executor)
+                    Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null));
+        }
+        grpc.install(builder);
+        Server server = builder.build().start();
+        Child.answer(words -> words.get(0).equals("port") ? server.getPort() : report(resources.snapshot(), truth));
+    }
+
+    private static String report(ResourcesSnapshot snapshot, List<LongAdder> truth) {
+        StringBuilder report = new StringBuilder(
+                snapshot.cpu().processSeconds() + " " + snapshot.cpu().unattributedSeconds());
+        for (int i = 0; i < METHODS.size(); i++) {
+            String name = METHODS.get(i).descriptor().getFullMethodName();
+            MethodSnapshot billed = snapshot.methods().stream()
+                    .filter(method -> method.name().equals(name))
+                    .findFirst()
+                    .orElseThrow();
+            report.append(' ').append(truth.get(i)).append(' ').append(billed.cpuSeconds());
+        }
+        return report.toString();
+    }
+
+    private static double calibrate() {
+        IntStream.range(0, 2000).forEach(i -> compute(50_000));
+        long start = Cpu.threadNanos();
+        compute(100_000_000);
+        return 100_000_000 / ((Cpu.threadNanos() - start) / 1e3);
+    }
+
+    private static void compute(long rounds) {
+        long value = rounds;
+        for (long i = 0; i < rounds; i++) {
+            value = (value ^ (value >>> 29)) * 0x9E3779B97F4A7C15L;
+        }
+        sink = value;
+    }
+
+    /** Keeps eight calls in flight, which is more than there are cores, for so many seconds. */
+    static void load(Channel channel, int seconds) {
+        List<MethodDescriptor<Empty, Empty>> cycle = METHODS.stream()
+                .flatMap(method -> Collections.nCopies(method.callsPerCycle, method.descriptor()).stream())
+                .toList();
+        long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
+        Runnable caller = () -> {
+            while (System.nanoTime() - end < 0) {
+                ClientCalls.blockingUnaryCall(
+                        channel,
+                        cycle.get(ThreadLocalRandom.current().nextInt(cycle.size())),
+                        CallOptions.DEFAULT,
+                        Empty.getDefaultInstance());
+            }
+        };
+        Stream.generate(() -> CompletableFuture.runAsync(caller, task -> new Thread(task).start()))
+                .limit(8)
+                .toList()
+                .forEach(CompletableFuture::join);
+    }
+}

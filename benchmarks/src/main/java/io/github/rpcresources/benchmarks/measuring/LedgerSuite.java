@@ -1,0 +1,79 @@
+package io.github.rpcresources.benchmarks.measuring;
+
+import io.github.rpcresources.benchmarks.harness.Child;
+import io.github.rpcresources.benchmarks.harness.Figures;
+import io.github.rpcresources.benchmarks.harness.Local;
+import io.github.rpcresources.benchmarks.harness.Suite;
+import io.grpc.ManagedChannel;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** How close the ledger's shares are to the truth, and what it holds and uses itself. */
+public final class LedgerSuite implements Suite {
+    @Override
+    public void run(Predicate<String> wanted) throws Exception {
+        if (wanted.test("platform")) {
+            shares("platform", 10);
+        }
+        if (wanted.test("virtual")) {
+            if (Runtime.version().feature() >= 21) {
+                shares("virtual", 30);
+            } else {
+                System.out.println("\nThe shares on virtual threads need JDK 21 or later: set JAVA_HOME.");
+            }
+        }
+        if (wanted.test("footprint")) {
+            Figures.header("Footprint", "Ours");
+            Figures.row("Sampler when idle, % of a core", footprint("idle")[0] * 100);
+            double[] busy = footprint("busy");
+            Figures.row("Sampler with 200 busy threads, % of a core", busy[0] * 100);
+            Figures.row("Heap with 500 busy methods and 200 threads, MB", busy[1] / (1 << 20));
+        }
+        if (wanted.test("churn")) {
+            Figures.row("Heap growth after a million short-lived threads, KB", footprint("churn")[0] / 1024);
+        }
+    }
+
+    private static double[] footprint(String question) throws IOException {
+        try (Child child = new Child(Footprint.class)) {
+            return numbers(child.ask(question));
+        }
+    }
+
+    private static double[] numbers(String line) {
+        return Stream.of(line.split(" ", -1)).mapToDouble(Double::parseDouble).toArray();
+    }
+
+    private static void shares(String threads, int seconds) throws IOException {
+        double[] used;
+        try (Child server = new Child(KnownCosts.class, threads)) {
+            ManagedChannel channel =
+                    Local.channel(Integer.parseInt(server.ask("port"))).build();
+            KnownCosts.load(channel, 15);
+            double[] before = numbers(server.ask("report"));
+            KnownCosts.load(channel, seconds);
+            double[] after = numbers(server.ask("report"));
+            channel.shutdownNow();
+            used = IntStream.range(0, after.length)
+                    .mapToDouble(i -> after[i] - before[i])
+                    .toArray();
+        }
+        List<String> names = KnownCosts.names();
+        double allTrue = IntStream.range(0, names.size())
+                .mapToDouble(i -> used[2 + 2 * i])
+                .sum();
+        double allBilled = IntStream.range(0, names.size())
+                .mapToDouble(i -> used[3 + 2 * i])
+                .sum();
+        Figures.header("On " + threads + " threads", "True share, %", "Billed share, %", "Off by, points");
+        for (int i = 0; i < names.size(); i++) {
+            double truth = used[2 + 2 * i] / allTrue * 100;
+            double billed = used[3 + 2 * i] / allBilled * 100;
+            Figures.row(names.get(i), truth, billed, Math.abs(billed - truth));
+        }
+        Figures.row("Unattributed, of the process", "", used[1] / used[0] * 100, "");
+    }
+}
