@@ -20,6 +20,8 @@
 
   <modules>
     <module>core</module>
+    <module>autoconfigure</module>
+    <module>starter</module>
     <module>benchmarks</module>
   </modules>
 
@@ -33,6 +35,8 @@
 
     <boot3.version>3.5.16</boot3.version>
     <boot4.version>4.2.0</boot4.version>
+    <netdevh.version>3.1.0.RELEASE</netdevh.version>
+    <lognet.version>5.2.0</lognet.version>
     <grpc.oldest.version>1.63.0</grpc.oldest.version>
     <grpc.current.version>1.85.1</grpc.current.version>
     <protobuf.current.version>4.36.2</protobuf.current.version>

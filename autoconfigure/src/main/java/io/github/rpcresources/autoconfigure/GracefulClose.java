@@ -1,0 +1,69 @@
+package io.github.rpcresources.autoconfigure;
+
+import io.github.rpcresources.RpcResources;
+import java.time.Duration;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
+
+/**
+ * Lets queued and running tasks finish when the app shuts down: after everything that feeds them has drained, and
+ * before the beans that they use are destroyed.
+ *
+ * <p>Closing cannot be undone, so a context that is only stopped, as the test framework does with cached ones, keeps
+ * its resources open.
+ */
+final class GracefulClose implements SmartLifecycle, ApplicationListener<ContextClosedEvent> {
+    /** Lower phases stop later. The gRPC server, the web server and Spring's executors are all above this. */
+    private static final int PHASE = ExecutorConfigurationSupport.DEFAULT_PHASE - 1024;
+
+    private final RpcResources resources;
+    private final Duration grace;
+    private final ApplicationContext context;
+    private volatile boolean running;
+    private volatile boolean closing;
+
+    GracefulClose(RpcResources resources, Duration grace, ApplicationContext context) {
+        this.resources = resources;
+        this.grace = grace;
+        this.context = context;
+    }
+
+    @Override
+    public void onApplicationEvent(ContextClosedEvent event) {
+        if (event.getApplicationContext().equals(context)) {
+            closing = true;
+        }
+    }
+
+    /** The event must have arrived by the time of {@link #stop}. */
+    @Override
+    public boolean supportsAsyncExecution() {
+        return false;
+    }
+
+    @Override
+    public void start() {
+        running = true;
+    }
+
+    @Override
+    public void stop() {
+        running = false;
+        if (closing) {
+            resources.close(grace);
+        }
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    @Override
+    public int getPhase() {
+        return PHASE;
+    }
+}

@@ -1,0 +1,48 @@
+package io.github.rpcresources.autoconfigure;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
+import io.github.rpcresources.autoconfigure.internal.Settings;
+import java.util.function.Supplier;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
+import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.task.support.CompositeTaskDecorator;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Makes the {@link RpcResources} bean, on which every other feature depends. */
+@AutoConfiguration
+@ConditionalOnSwitch("enabled")
+public final class RpcResourcesAutoConfiguration {
+    RpcResourcesAutoConfiguration() {}
+
+    @Bean
+    Settings rpcResourcesSettings(Environment environment) {
+        return new Settings(environment);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    RpcResources rpcResources(Settings settings, ObjectProvider<TaskDecorator> decorators) {
+        // Looked up at the first task, since a decorator may itself depend on this bean.
+        Supplier<TaskDecorator> decorator = SingletonSupplier.of(() -> appDecorator(decorators));
+        return settings.toBuilder()
+                .executor(
+                        options -> options.taskDecorator(task -> decorator.get().decorate(task)))
+                .build();
+    }
+
+    private static TaskDecorator appDecorator(ObjectProvider<TaskDecorator> decorators) {
+        return decorators.getIfUnique(
+                () -> new CompositeTaskDecorator(decorators.orderedStream().toList()));
+    }
+
+    @Bean
+    GracefulClose rpcResourcesGracefulClose(RpcResources resources, Settings settings, ApplicationContext context) {
+        return new GracefulClose(resources, settings.properties().executor().shutdownGracePeriod(), context);
+    }
+}

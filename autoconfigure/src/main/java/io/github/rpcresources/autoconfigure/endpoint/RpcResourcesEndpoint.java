@@ -1,0 +1,50 @@
+package io.github.rpcresources.autoconfigure.endpoint;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.internal.Engine;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.boot.actuate.endpoint.annotation.Selector;
+
+/** The figures of all four parts. Reading resets nothing, and there is no write operation. */
+@Endpoint(id = RpcResourcesEndpoint.ID)
+public class RpcResourcesEndpoint {
+    static final String ID = "rpcresources";
+
+    private final RpcResources resources;
+
+    /** Creates an endpoint that shows the given resources. */
+    public RpcResourcesEndpoint(RpcResources resources) {
+        this.resources = resources;
+    }
+
+    /** Returns every section. */
+    @ReadOperation
+    public Map<String, Object> all() {
+        return OperationResponseBody.of(JsonTree.of(resources.snapshot()));
+    }
+
+    /** Returns an object with only the given top-level key, or null if there is no such key. */
+    @ReadOperation
+    public @Nullable Map<String, Object> section(@Selector String section) {
+        Map<String, Object> only = JsonTree.of(resources.snapshot(), section::equals);
+        return only.isEmpty() ? null : OperationResponseBody.of(only);
+    }
+
+    /** Returns the figures of one method, or null if it is unknown or the section is not that of the methods. */
+    @ReadOperation
+    public @Nullable Map<String, Object> method(
+            @Selector String section, @Selector String service, @Selector String method) {
+        // Not one selector for the remaining path: behind another selector, web stacks disagree on where that starts.
+        if (!section.equals("methods")) {
+            return null;
+        }
+        return Engine.of(resources)
+                .methodSnapshot(service + "/" + method)
+                .map(figures -> OperationResponseBody.of(JsonTree.of(figures)))
+                .orElse(null);
+    }
+}

@@ -1,0 +1,26 @@
+package io.github.rpcresources.autoconfigure.endpoint;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.autoconfigure.internal.Settings;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
+
+/** Publishes the {@code rpcresources} endpoint, if the app exposes it. */
+@AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
+@ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+@ConditionalOnBean(Settings.class)
+public final class RpcResourcesEndpointAutoConfiguration {
+    RpcResourcesEndpointAutoConfiguration() {}
+
+    @Bean
+    @ConditionalOnMissingBean
+    @ConditionalOnAvailableEndpoint
+    RpcResourcesEndpoint rpcResourcesEndpoint(RpcResources resources) {
+        return new RpcResourcesEndpoint(resources);
+    }
+}

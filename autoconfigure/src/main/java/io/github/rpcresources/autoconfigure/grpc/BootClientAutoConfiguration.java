@@ -1,0 +1,24 @@
+package io.github.rpcresources.autoconfigure.grpc;
+
+import io.github.rpcresources.grpc.GrpcResources;
+import io.grpc.ManagedChannelBuilder;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+import org.springframework.grpc.client.GrpcChannelBuilderCustomizer;
+
+/** Wires the channels of Boot 4's own gRPC starter. */
+@AutoConfiguration(after = GrpcResourcesAutoConfiguration.class)
+@ConditionalOnClass(GrpcChannelBuilderCustomizer.class)
+@ConditionalOnBean(ServedMethods.class)
+public final class BootClientAutoConfiguration {
+    BootClientAutoConfiguration() {}
+
+    @Bean
+    <T extends ManagedChannelBuilder<T>> GrpcChannelBuilderCustomizer<T> rpcResourcesBootChannelCustomizer(
+            ObjectProvider<GrpcResources> grpc) {
+        return (target, builder) -> grpc.getObject().install(builder);
+    }
+}

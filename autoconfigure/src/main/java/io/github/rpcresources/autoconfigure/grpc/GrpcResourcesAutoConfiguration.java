@@ -1,0 +1,43 @@
+package io.github.rpcresources.autoconfigure.grpc;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
+import io.github.rpcresources.autoconfigure.internal.Settings;
+import io.github.rpcresources.grpc.GrpcResources;
+import io.github.rpcresources.grpc.PriorityResolver;
+import io.github.rpcresources.internal.Engine;
+import io.grpc.ServerInterceptor;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+
+/** Makes the {@link GrpcResources} bean, which the stack adapters install and which an app may install by hand. */
+@AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
+@ConditionalOnClass(ServerInterceptor.class)
+@ConditionalOnBean(Settings.class)
+public final class GrpcResourcesAutoConfiguration {
+    GrpcResourcesAutoConfiguration() {}
+
+    @Bean
+    @ConditionalOnMissingBean
+    GrpcResources grpcResources(RpcResources resources, Settings settings, ObjectProvider<PriorityResolver> resolvers) {
+        RpcResourcesProperties.Slots slots = settings.properties().slots();
+        GrpcResources grpc = GrpcResources.of(resources).withRetryPushback(slots.retryPushback());
+        String header = slots.priorityHeader();
+        if (header != null && !header.isEmpty()) {
+            grpc = grpc.withPriorityHeader(header);
+        }
+        PriorityResolver resolver = resolvers.getIfAvailable();
+        return resolver == null ? grpc : grpc.withPriorityResolver(resolver);
+    }
+
+    @Bean
+    ServedMethods rpcResourcesServedMethods(RpcResources resources, ApplicationContext context) {
+        return new ServedMethods(Engine.of(resources), context);
+    }
+}

@@ -1,0 +1,56 @@
+package io.github.rpcresources.autoconfigure.grpc;
+
+import io.github.rpcresources.grpc.GrpcResources;
+import io.grpc.ServerBuilder;
+import io.grpc.ServerInterceptor;
+import org.lognet.springboot.grpc.GRpcGlobalInterceptor;
+import org.lognet.springboot.grpc.GRpcServerBuilderConfigurer;
+import org.lognet.springboot.grpc.context.GRpcServerInitializedEvent;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
+
+/** Wires the servers of LogNet's starter. It has no hook on service discovery, so request parsing is not billed. */
+@AutoConfiguration(
+        after = GrpcResourcesAutoConfiguration.class,
+        afterName = "org.lognet.springboot.grpc.autoconfigure.GRpcAutoConfiguration")
+@ConditionalOnClass(GRpcServerBuilderConfigurer.class)
+@ConditionalOnBean(ServedMethods.class)
+public final class LogNetServerAutoConfiguration {
+    private final GrpcResources grpc;
+
+    LogNetServerAutoConfiguration(GrpcResources grpc) {
+        this.grpc = grpc;
+    }
+
+    @Bean
+    @Order(Ordered.LOWEST_PRECEDENCE)
+    GRpcServerBuilderConfigurer rpcResourcesLogNetServerConfigurer() {
+        return new GRpcServerBuilderConfigurer() {
+            @Override
+            public void configure(ServerBuilder<?> builder) {
+                ServerBuilders.track(builder, grpc);
+            }
+        };
+    }
+
+    @Bean
+    @GRpcGlobalInterceptor
+    @Order(Ordered.LOWEST_PRECEDENCE)
+    ServerInterceptor rpcResourcesLogNetLastInterceptor() {
+        return grpc.admissionInterceptor();
+    }
+
+    @Bean
+    ApplicationListener<GRpcServerInitializedEvent> rpcResourcesLogNetServerListener(ServedMethods served) {
+        return event -> {
+            served.add(event.getServer());
+            // Too late to replace the services, but this still lists their methods before any call.
+            event.getServer().getServices().forEach(grpc::instrument);
+        };
+    }
+}

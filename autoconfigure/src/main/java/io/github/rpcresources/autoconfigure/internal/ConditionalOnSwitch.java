@@ -1,0 +1,34 @@
+package io.github.rpcresources.autoconfigure.internal;
+
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
+import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.core.type.AnnotatedTypeMetadata;
+
+/**
+ * Matches unless one of our switches is off. Boot's own condition takes anything but {@code true} for off, so a typo or
+ * a stray space would silently remove the feature.
+ */
+@Target(ElementType.TYPE)
+@Retention(RetentionPolicy.RUNTIME)
+@Conditional(ConditionalOnSwitch.Check.class)
+public @interface ConditionalOnSwitch {
+    /** The switch's key, below our prefix. */
+    String value();
+
+    /** Reads the switch as the properties do. */
+    final class Check extends SpringBootCondition {
+        @Override
+        public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
+            String key =
+                    metadata.getAnnotations().get(ConditionalOnSwitch.class).getString("value");
+            boolean on = new PropertiesReader(context.getEnvironment()).isOn(key);
+            return new ConditionOutcome(on, PropertiesReader.nameOf(key) + " is " + on);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package io.github.rpcresources.autoconfigure.internal;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.BindContext;
+import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.context.properties.bind.BindHandler;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.PlaceholdersResolver;
+import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.core.convert.ConverterNotFoundException;
+import org.springframework.core.env.Environment;
+
+/**
+ * Binds the properties, more strictly than Boot would and with errors that give a right form. It needs no bean, so it
+ * can run before any is made.
+ */
+public final class PropertiesReader {
+    private final Environment environment;
+    private final Binder binder;
+
+    public PropertiesReader(Environment environment) {
+        this.environment = environment;
+        PlaceholdersResolver placeholders = new PropertySourcesPlaceholdersResolver(environment);
+        // As text, a YAML number is judged like any other: Boot would cut a limit of 1.5 down to 1.
+        PlaceholdersResolver asText =
+                value -> String.valueOf(placeholders.resolvePlaceholders(value)).strip();
+        this.binder = new Binder(ConfigurationPropertySources.get(environment), asText, ValueForms.conversions());
+    }
+
+    /** Returns the full name of a key below our prefix. */
+    public static ConfigurationPropertyName nameOf(String key) {
+        return ConfigurationPropertyName.adapt(RpcResourcesProperties.PREFIX + "." + key, '.');
+    }
+
+    /** Returns the properties, or throws if a value is not of its type. */
+    public RpcResourcesProperties read() {
+        return bind(new KnownKeys());
+    }
+
+    /** Like {@link #read}, and also reports keys that mean nothing. */
+    RpcResourcesProperties readAndCheckKeys() {
+        KnownKeys known = new KnownKeys();
+        RpcResourcesProperties properties = bind(known);
+        known.check(ConfigurationPropertySources.get(environment));
+        return properties;
+    }
+
+    /** Reads one switch that is on by default, whatever state the other properties are in. */
+    boolean isOn(String key) {
+        try {
+            return binder.bind(nameOf(key), Bindable.of(Boolean.class)).orElse(true);
+        } catch (BindException e) {
+            throw invalid(e);
+        }
+    }
+
+    private RpcResourcesProperties bind(KnownKeys known) {
+        try {
+            return binder.bindOrCreate(
+                    RpcResourcesProperties.PREFIX, Bindable.of(RpcResourcesProperties.class), new Handler(known));
+        } catch (BindException e) {
+            throw invalid(e);
+        }
+    }
+
+    /** Returns the error for a key below our prefix, with its value as the user wrote it. */
+    InvalidConfigurationPropertyValueException invalid(String key, @Nullable String reason) {
+        return new InvalidConfigurationPropertyValueException(nameOf(key).toString(), textOf(nameOf(key)), reason);
+    }
+
+    private InvalidConfigurationPropertyValueException invalid(BindException failure) {
+        ConfigurationPropertyName name = failure.getName();
+        return new InvalidConfigurationPropertyValueException(
+                name.toString(),
+                textOf(name),
+                ValueForms.advice(failure.getTarget().getType().toClass()));
+    }
+
+    private String textOf(ConfigurationPropertyName name) {
+        return binder.bind(name, Bindable.of(String.class)).orElse("");
+    }
+
+    /** Notes each key that the binder asks for, refuses a value on a section, and gives an empty section its defaults. */
+    private final class Handler implements BindHandler {
+        private final KnownKeys known;
+
+        Handler(KnownKeys known) {
+            this.known = known;
+        }
+
+        @Override
+        public <T> Bindable<T> onStart(ConfigurationPropertyName name, Bindable<T> target, BindContext context) {
+            known.add(name);
+            if (context.getDepth() > 0
+                    && ValueForms.isSection(target.getType().toClass())
+                    && !textOf(name).isEmpty()) {
+                throw new IllegalArgumentException("A section has a value");
+            }
+            return target;
+        }
+
+        @Override
+        public @Nullable Object onFailure(
+                ConfigurationPropertyName name, Bindable<?> target, BindContext context, Exception error)
+                throws Exception {
+            Class<?> type = target.getType().toClass();
+            if (!(error instanceof ConverterNotFoundException && ValueForms.isSection(type))) {
+                throw error;
+            }
+            return type.isRecord()
+                    ? new Binder(List.of(), null, ValueForms.conversions()).bindOrCreate(name, target, null)
+                    : null;
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package io.github.rpcresources.autoconfigure.internal;
+
+import io.github.rpcresources.executor.CpuLimit;
+import io.github.rpcresources.policy.Priority;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * Everything under {@code rpc-resources}.
+ *
+ * @param enabled Whether to install rpc-resources at all.
+ * @param methods Settings for RPC methods, keyed by a label of your choice.
+ */
+@ConfigurationProperties(RpcResourcesProperties.PREFIX)
+public record RpcResourcesProperties(
+        @DefaultValue("true") boolean enabled,
+        @DefaultValue Cpu cpu,
+        @DefaultValue Slots slots,
+        @DefaultValue Map<String, Method> methods,
+        @DefaultValue Executor executor,
+        @DefaultValue Batching batching,
+        @DefaultValue Metrics metrics) {
+
+    public static final String PREFIX = "rpc-resources";
+
+    public RpcResourcesProperties {
+        methods = Labels.merge(methods);
+    }
+
+    /**
+     * The CPU ledger.
+     *
+     * @param enabled Whether to bill CPU and allocation to RPC methods and scopes. Task groups are measured regardless.
+     * @param sampleInterval How often long callbacks and virtual threads are sampled, from 1ms to 10s.
+     * @param callerHeader Request header that names the caller. If set, the heaviest callers are billed too.
+     */
+    public record Cpu(
+            @DefaultValue("true") boolean enabled,
+            @DefaultValue("25ms") Duration sampleInterval,
+            @Nullable String callerHeader) {}
+
+    /**
+     * The server's slot pool.
+     *
+     * @param limit How many calls may run at once: a number, "adaptive" or "unlimited".
+     * @param queueCapacity How many calls may wait for a slot. With 0, a call that finds none free is refused.
+     * @param queueBytes Total size of the requests that waiting calls may hold.
+     * @param maxWait Longest wait for a slot, from 1ms to 24h.
+     * @param enforce Whether limits hold calls back. If false, calls that would wait or be refused are only counted.
+     * @param priorityHeader Request header in which callers may choose their priority. If unset, they cannot.
+     * @param retryPushback Whether refusals tell the client when to retry.
+     */
+    public record Slots(
+            @DefaultValue("unlimited") String limit,
+            @DefaultValue("1000") int queueCapacity,
+            @DefaultValue("64MB") DataSize queueBytes,
+            @DefaultValue("1s") Duration maxWait,
+            @DefaultValue("true") boolean enforce,
+            @Nullable String priorityHeader,
+            @DefaultValue("false") boolean retryPushback) {}
+
+    /**
+     * Settings for the methods that one match selects. What is unset comes from a wider match.
+     *
+     * @param match One method, as package.Service/Method, or all of a service, with * for the method. Required.
+     * @param priority Priority with which the methods wait for a slot.
+     * @param limit Most slots that the methods may hold together, inside the server's limit.
+     * @param batching Whether to batch the methods' streams, whatever rpc-resources.batching.enabled says.
+     */
+    public record Method(
+            @Nullable String match,
+            @Nullable Priority priority,
+            @Nullable Integer limit,
+            @Nullable Boolean batching) {}
+
+    /**
+     * The priority executor.
+     *
+     * @param threads How many tasks run at once. If unset, one for each CPU and at least 2.
+     * @param queueCapacity How many tasks each group may have waiting.
+     * @param cpuLimit CPU for all groups together: cores (1.5, 500m), a share (50%) or "unlimited".
+     * @param targetCpu CPU use of the process above which low and background groups give way to RPCs.
+     * @param heapThreshold Share of the heap in use after GC above which no low or background task starts. 100% turns the check off.
+     * @param shutdownGracePeriod How long tasks may go on at shutdown before they are cancelled. With 0, not at all.
+     * @param groups Task groups by name. Each is also a bean of that name.
+     */
+    public record Executor(
+            @Nullable Integer threads,
+            @DefaultValue("10000") int queueCapacity,
+            @DefaultValue("unlimited") CpuLimit cpuLimit,
+            @DefaultValue("90%") CpuLimit targetCpu,
+            @DefaultValue("90%") Share heapThreshold,
+            @DefaultValue("10s") Duration shutdownGracePeriod,
+            @DefaultValue Map<String, Group> groups) {
+
+        public Executor {
+            groups = Labels.merge(groups);
+        }
+    }
+
+    /**
+     * One task group.
+     *
+     * @param priority Priority of the group's tasks.
+     * @param cpuLimit CPU for the group: cores (0.5, 500m), a share (25%) or "unlimited".
+     * @param memoryLimit Most memory that running tasks may reserve together. Unlimited if unset.
+     * @param taskMemory Reservation of a task that declares none. With 0, it reserves nothing.
+     * @param allocationPerSecond Most memory that the group may allocate each second. Unlimited if unset.
+     * @param maxConcurrency Most tasks under way at once. Unlimited if unset.
+     * @param giveWay Whether the tasks back off when RPCs need the CPU. If unset, low and background ones do.
+     */
+    public record Group(
+            @DefaultValue("normal") Priority priority,
+            @DefaultValue("unlimited") CpuLimit cpuLimit,
+            @Nullable DataSize memoryLimit,
+            @DefaultValue("0") DataSize taskMemory,
+            @Nullable DataSize allocationPerSecond,
+            @Nullable Integer maxConcurrency,
+            @Nullable Boolean giveWay) {}
+
+    /**
+     * Write batching and read-ahead.
+     *
+     * @param enabled Whether to batch streams, sending and receiving, on servers and clients.
+     * @param maxBytes Size of a full batch, from 256B to 1MB.
+     * @param readAhead How much each stream may read ahead of the app, up to 64MB. 0 turns it off.
+     */
+    public record Batching(
+            @DefaultValue("false") boolean enabled,
+            @DefaultValue("16KB") DataSize maxBytes,
+            @DefaultValue("256KB") DataSize readAhead) {}
+
+    /**
+     * The export to Micrometer.
+     *
+     * @param enabled Whether to publish the figures as Micrometer meters.
+     */
+    public record Metrics(@DefaultValue("true") boolean enabled) {}
+}

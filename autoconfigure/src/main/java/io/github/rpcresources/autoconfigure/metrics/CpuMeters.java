@@ -1,0 +1,68 @@
+package io.github.rpcresources.autoconfigure.metrics;
+
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.Tally;
+import io.github.rpcresources.cpu.internal.Transport;
+import io.github.rpcresources.internal.Engine;
+import io.micrometer.core.instrument.Tags;
+
+/**
+ * Where the process's CPU goes. The unattributed rest has no counter: it is a difference of clocks that step apart,
+ * and a counter that once goes down reads as a restart.
+ */
+final class CpuMeters {
+    private static final String BILLED = "CPU time with a known owner, each second counted once";
+
+    private CpuMeters() {}
+
+    static void bind(Engine engine, Meters meters) {
+        Ledger ledger = engine.ledger();
+        Meters.Source<Engine> process = meters.of(engine, Tags.empty());
+        process.gauge(
+                "cpu.available",
+                "cores",
+                "The container's CPU quota, or else the processor count",
+                from -> ledger.clocks().availableCores());
+        if (ledger.clocks().processCpuNanos() >= 0) {
+            process.seconds(
+                    "cpu.process",
+                    "CPU time of the whole process",
+                    from -> ledger.clocks().processCpuNanos());
+        }
+        process.tagged("owner", "task")
+                .seconds("cpu.billed", BILLED, from -> ledger.tasks().cpuNanos());
+        if (!ledger.isEnabled()) {
+            return;
+        }
+        process.tagged("owner", "method").seconds("cpu.billed", BILLED, CpuMeters::methodNanos);
+        process.tagged("owner", "scope")
+                .seconds(
+                        "cpu.billed",
+                        BILLED,
+                        from -> ledger.scopes().all().stream()
+                                .mapToLong(Tally::cpuNanos)
+                                .sum());
+        process.tagged("owner", "transport")
+                .seconds("cpu.billed", BILLED, from -> ledger.transport().cpuNanos());
+        ledger.transport()
+                .loops()
+                .watch(loop -> meters.of(loop, Tags.of("thread", loop.name()))
+                        .gauge(
+                                "cpu.transport.utilization",
+                                "Share of one core that an event loop used over the last minute",
+                                Transport.Loop::utilization));
+        ledger.scopes().watch(scope -> bindScope(meters.of(scope, Tags.of("scope", scope.name()))));
+    }
+
+    private static void bindScope(Meters.Source<Tally> meters) {
+        meters.seconds("cpu.scope", "CPU time billed to a named scope", Tally::cpuNanos);
+        meters.bytes("cpu.scope.allocated", "Heap allocated in a named scope", Tally::allocatedBytes);
+    }
+
+    private static long methodNanos(Engine engine) {
+        return engine.methods().stats().all().stream()
+                .map(method -> method.account())
+                .mapToLong(account -> account == null ? 0 : account.cpuNanos())
+                .sum();
+    }
+}

@@ -1,0 +1,98 @@
+package io.github.rpcresources.autoconfigure.metrics;
+
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.metrics.internal.StripedHistogram;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.BaseUnits;
+import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Registers meters under our prefix, in base units. */
+final class Meters {
+    private static final String PREFIX = "rpc.resources.";
+
+    private final MeterRegistry registry;
+    private final HistogramExport histograms;
+
+    Meters(MeterRegistry registry) {
+        this.registry = registry;
+        this.histograms = HistogramExport.to(registry);
+    }
+
+    /** Splits a full method name as OpenTelemetry does. The row {@code other} has that word in both tags. */
+    static Tags methodTags(String fullName) {
+        int slash = fullName.lastIndexOf('/');
+        return Tags.of(
+                "rpc.service",
+                slash < 0 ? fullName : fullName.substring(0, slash),
+                "rpc.method",
+                fullName.substring(slash + 1));
+    }
+
+    /** Starts on the meters of one object. Micrometer holds it weakly, so it must be one that the engine keeps. */
+    <T> Source<T> of(T object, Tags tags) {
+        return new Source<>(object, tags);
+    }
+
+    /** Meters that read one object and share its tags. */
+    final class Source<T> {
+        private final T object;
+        private final Tags tags;
+
+        private Source(T object, Tags tags) {
+            this.object = object;
+            this.tags = tags;
+        }
+
+        Source<T> tagged(String key, String value) {
+            return new Source<>(object, tags.and(key, value));
+        }
+
+        void gauge(String name, String description, ToDoubleFunction<T> value) {
+            gauge(name, null, description, value);
+        }
+
+        void gauge(String name, @Nullable String unit, String description, ToDoubleFunction<T> value) {
+            Gauge.builder(PREFIX + name, object, value)
+                    .baseUnit(unit)
+                    .description(description)
+                    .tags(tags)
+                    .register(registry);
+        }
+
+        void count(String name, String description, ToDoubleFunction<T> total) {
+            counter(name, null, description, total);
+        }
+
+        void bytes(String name, String description, ToDoubleFunction<T> total) {
+            counter(name, BaseUnits.BYTES, description, total);
+        }
+
+        void seconds(String name, String description, ToLongFunction<T> totalNanos) {
+            counter(name, "seconds", description, from -> Ledger.seconds(totalNanos.applyAsLong(from)));
+        }
+
+        private void counter(String name, @Nullable String unit, String description, ToDoubleFunction<T> total) {
+            FunctionCounter.builder(PREFIX + name, object, total)
+                    .baseUnit(unit)
+                    .description(description)
+                    .tags(tags)
+                    .register(registry);
+        }
+
+        void histogram(String name, String description, Scale scale, StripedHistogram values) {
+            var id = new Meter.Id(
+                    PREFIX + name,
+                    tags,
+                    scale.isTime() ? "seconds" : null,
+                    description,
+                    Meter.Type.DISTRIBUTION_SUMMARY);
+            histograms.export(id, scale, values);
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package io.github.rpcresources.autoconfigure.metrics;
+
+import io.github.rpcresources.cpu.internal.MethodAccount;
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.internal.MethodStats;
+import io.micrometer.core.instrument.Tags;
+
+/** The meters of each served method. There may be hundreds of methods, so each new meter here must earn its place. */
+final class MethodMeters {
+    private MethodMeters() {}
+
+    static void bind(Engine engine, Meters meters) {
+        engine.methods().stats().watch(method -> {
+            Tags tags = Meters.methodTags(method.name());
+            bindCalls(method, meters.of(method, tags));
+            MethodAccount account = method.account();
+            if (account != null) {
+                bindCost(account, meters.of(account, tags));
+            }
+        });
+    }
+
+    private static void bindCalls(MethodStats method, Meters.Source<MethodStats> meters) {
+        meters.count("method.calls", "Calls started, refused ones included", MethodStats::calls);
+        meters.gauge("method.active", "Calls that have not ended", MethodStats::inFlight);
+        meters.count("method.rejected", "Calls that got no slot", MethodStats::rejected);
+        meters.count("method.messages", "Messages sent and received", MethodStats::messages);
+        meters.histogram("method.wait", "Time that each call waited for a slot", Scale.METHOD_WAIT, method.waitNanos());
+    }
+
+    private static void bindCost(MethodAccount account, Meters.Source<MethodAccount> meters) {
+        meters.seconds("method.cpu", "CPU time billed to the method", MethodAccount::cpuNanos);
+        meters.seconds(
+                "method.cpu.estimated",
+                "The part of the method's CPU time that was sampled on virtual threads",
+                MethodAccount::estimatedCpuNanos);
+        meters.seconds(
+                "method.transport",
+                "Estimate of the method's share of the event loops' CPU time",
+                from -> from.transportLoad().estimatedNanos());
+        meters.bytes("method.allocated", "Heap allocated by the method", MethodAccount::allocatedBytes);
+        meters.count(
+                "method.unmeasured",
+                "Calls with work that could be neither measured nor estimated",
+                MethodAccount::unmeasuredCalls);
+        meters.histogram("method.call.cpu", "CPU time of each call", Scale.CPU, account.cpuNanosPerCall());
+    }
+}

@@ -1,0 +1,27 @@
+package io.github.rpcresources.autoconfigure.metrics;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.internal.Engine;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+
+/** Binds the figures of all four parts to a registry: those there now, and each later one as it appears. */
+public final class RpcResourcesMetrics implements MeterBinder {
+    private final Engine engine;
+
+    /** Creates a binder for the given resources. */
+    public RpcResourcesMetrics(RpcResources resources) {
+        this.engine = Engine.of(resources);
+    }
+
+    @Override
+    public void bindTo(MeterRegistry registry) {
+        Meters meters = new Meters(registry);
+        CpuMeters.bind(engine, meters);
+        MethodMeters.bind(engine, meters);
+        SlotMeters.bind(engine.pools(), meters);
+        ExecutorMeters.bind(engine.scheduler(), meters);
+        BatchingMeters.bind(engine.batching(), meters);
+        AppMeters.bind(engine.appMetrics(), meters);
+    }
+}

@@ -1,0 +1,27 @@
+package io.github.rpcresources.autoconfigure.metrics;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
+import io.github.rpcresources.autoconfigure.internal.Settings;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
+
+/** Publishes a {@link MeterBinder}, which Boot binds to the app's registries. */
+@AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
+@ConditionalOnClass(MeterBinder.class)
+@ConditionalOnBean(Settings.class)
+@ConditionalOnSwitch("metrics.enabled")
+public final class RpcResourcesMetricsAutoConfiguration {
+    RpcResourcesMetricsAutoConfiguration() {}
+
+    @Bean
+    @ConditionalOnMissingBean
+    RpcResourcesMetrics rpcResourcesMetrics(RpcResources resources) {
+        return new RpcResourcesMetrics(resources);
+    }
+}

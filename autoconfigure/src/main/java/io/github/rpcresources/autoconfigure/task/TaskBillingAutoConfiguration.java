@@ -1,0 +1,23 @@
+package io.github.rpcresources.autoconfigure.task;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
+import io.github.rpcresources.autoconfigure.internal.Settings;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.context.annotation.Bean;
+
+/** Keeps work that an RPC hands to Boot's {@code applicationTaskExecutor} billed to that RPC. */
+@AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
+@ConditionalOnBean(Settings.class)
+@ConditionalOnSwitch("cpu.enabled")
+public final class TaskBillingAutoConfiguration {
+    TaskBillingAutoConfiguration() {}
+
+    @Bean
+    static TaskBilling rpcResourcesTaskBilling(ObjectProvider<RpcResources> resources) {
+        return new TaskBilling(resources);
+    }
+}

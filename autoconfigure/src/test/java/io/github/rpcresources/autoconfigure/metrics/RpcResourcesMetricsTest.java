@@ -1,0 +1,158 @@
+package io.github.rpcresources.autoconfigure.metrics;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.cpu.internal.MethodAccount;
+import io.github.rpcresources.executor.CpuLimit;
+import io.github.rpcresources.internal.Engine;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.core.instrument.config.MeterFilter;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class RpcResourcesMetricsTest {
+    private final RpcResources resources = RpcResources.builder()
+            .slots(slots -> slots.limit(4).enforce(false))
+            .executor(executor -> executor.group("chores", group -> group.cpuLimit(CpuLimit.cores(0.5))))
+            .batching(batching -> batching.enabled(true))
+            .build();
+    private final Engine engine = Engine.of(resources);
+    private final PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+
+    @AfterEach
+    void close() {
+        resources.close();
+    }
+
+    @Test
+    void depthIsATruePrometheusHistogram() {
+        bindTo(prometheus);
+
+        LongStream.of(0, 0, 1, 3, 9).forEach(engine.pools().server().depth()::record);
+
+        assertThat(prometheus.scrape().lines())
+                .contains(
+                        "# TYPE rpc_resources_slots_depth histogram",
+                        "rpc_resources_slots_depth_bucket{pool=\"grpc\",le=\"0.0\"} 2",
+                        "rpc_resources_slots_depth_bucket{pool=\"grpc\",le=\"1.0\"} 3",
+                        "rpc_resources_slots_depth_bucket{pool=\"grpc\",le=\"4.0\"} 4",
+                        "rpc_resources_slots_depth_bucket{pool=\"grpc\",le=\"+Inf\"} 5",
+                        "rpc_resources_slots_depth_count{pool=\"grpc\"} 5",
+                        "rpc_resources_slots_depth_sum{pool=\"grpc\"} 13.0");
+    }
+
+    @Test
+    void methodFirstSeenAfterBindingGetsItsMetersInSeconds() {
+        bindTo(prometheus);
+
+        recordCall("shop.Cart/Get", 2_000_000);
+
+        String tags = "rpc_method=\"Get\",rpc_service=\"shop.Cart\"";
+        assertThat(prometheus.scrape().lines())
+                .contains(
+                        "rpc_resources_method_cpu_seconds_total{" + tags + "} 0.002",
+                        "rpc_resources_cpu_billed_seconds_total{owner=\"method\"} 0.002",
+                        "rpc_resources_method_call_cpu_seconds_bucket{" + tags + ",le=\"0.001\"} 0",
+                        "rpc_resources_method_call_cpu_seconds_bucket{" + tags + ",le=\"0.003\"} 1",
+                        "rpc_resources_method_call_cpu_seconds_sum{" + tags + "} 0.002");
+        assertThat(prometheus.scrape().lines().filter(line -> line.contains(tags)))
+                .hasSize(33);
+    }
+
+    @Test
+    void histogramsThatAFilterMakesAlikeAreAddedUp() {
+        prometheus.config().meterFilter(MeterFilter.ignoreTags("rpc.method"));
+        bindTo(prometheus);
+
+        recordCall("shop.Cart/Get", 1);
+        recordCall("shop.Cart/Put", 1);
+
+        assertThat(prometheus.scrape())
+                .containsOnlyOnce("rpc_resources_method_call_cpu_seconds_count{rpc_service=\"shop.Cart\"} 2");
+    }
+
+    @Test
+    void filtersOfACompositeReachItsMembersHistograms() {
+        var composite = new CompositeMeterRegistry().add(prometheus);
+        composite
+                .config()
+                .commonTags("region", "north")
+                .meterFilter(MeterFilter.denyNameStartsWith("rpc.resources.executor"));
+
+        bindTo(composite);
+
+        assertThat(prometheus.scrape())
+                .contains("rpc_resources_slots_depth_count{pool=\"grpc\",region=\"north\"}")
+                .doesNotContain("rpc_resources_executor");
+    }
+
+    @Test
+    void otherRegistriesGetCountSumAndPercentiles() {
+        var simple = new SimpleMeterRegistry();
+        bindTo(simple);
+
+        recordCall("shop.Cart/Get", 2_000_000);
+
+        String name = "rpc.resources.method.call.cpu";
+        assertThat(simple.get(name + ".count").functionCounter().count()).isEqualTo(1);
+        assertThat(simple.get(name + ".sum").functionCounter().count()).isEqualTo(0.002);
+        assertThat(simple.get(name + ".percentile").tag("phi", "0.99").gauge().value())
+                .isCloseTo(0.002, withinPercentage(2));
+    }
+
+    @Test
+    void oddNamesStayInsideTheirLabel() {
+        bindTo(prometheus);
+
+        resources.metrics().histogram("a\"b\\\n<c>").record(1);
+
+        assertThat(prometheus.scrape()).contains("rpc_resources_app_histogram_count{name=\"a\\\"b\\\\\uFFFD<c>\"} 1");
+    }
+
+    /** Names are frozen once released, so the manual's table is the list that must not shrink. */
+    @Test
+    void manualListsExactlyTheMetersAndEachHasADescription() throws Exception {
+        bindTo(prometheus);
+        recordCall("shop.Cart/Get", 1);
+        resources.cpu().open("scope").close();
+        resources.metrics().counter("counter").increment();
+        resources.metrics().histogram("histogram").record(1);
+        engine.batching().serverStats().get("shop.Cart/List");
+        engine.ledger().transport().loops().get("event-loop");
+
+        List<String> listed = Pattern.compile("(?m)^\\| `(rpc\\.resources\\.[a-z.]+)` \\|")
+                .matcher(Files.readString(Path.of("../docs/endpoint.md")))
+                .results()
+                .map(row -> row.group(1))
+                .toList();
+
+        assertThat(prometheus.getMeters().stream()
+                        .map(meter -> meter.getId().getName())
+                        .distinct())
+                .containsExactlyInAnyOrderElementsOf(listed);
+        assertThat(prometheus.getMeters())
+                .allSatisfy(meter -> assertThat(meter.getId().getDescription()).isNotBlank());
+        assertThat(prometheus.scrape("application/openmetrics-text")).endsWith("# EOF\n");
+    }
+
+    private void bindTo(MeterRegistry registry) {
+        new RpcResourcesMetrics(resources).bindTo(registry);
+    }
+
+    private void recordCall(String method, long cpuNanos) {
+        MethodAccount account = engine.methods().plan(method, "unary").stats().account();
+        account.charge(cpuNanos, 0);
+        account.cpuNanosPerCall().record(cpuNanos);
+    }
+}
