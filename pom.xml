@@ -22,6 +22,7 @@
     <module>core</module>
     <module>autoconfigure</module>
     <module>starter</module>
+    <module>sample-app</module>
     <module>benchmarks</module>
   </modules>
 

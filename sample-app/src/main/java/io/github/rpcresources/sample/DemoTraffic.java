@@ -1,0 +1,128 @@
+package io.github.rpcresources.sample;
+
+import io.github.rpcresources.sample.api.CartGrpc;
+import io.github.rpcresources.sample.api.CatalogGrpc;
+import io.github.rpcresources.sample.api.ListPricesRequest;
+import io.github.rpcresources.sample.api.Order;
+import io.github.rpcresources.sample.api.Prefix;
+import io.github.rpcresources.sample.api.Price;
+import io.github.rpcresources.sample.api.SearchRequest;
+import io.grpc.Channel;
+import io.grpc.Metadata;
+import io.grpc.stub.AbstractStub;
+import io.grpc.stub.MetadataUtils;
+import io.grpc.stub.StreamObserver;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import net.devh.boot.grpc.client.inject.GrpcClient;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.scheduling.annotation.EnableScheduling;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+
+/** Calls the shop over loopback at a modest, steady rate, so that there is something to look at. */
+@Component
+@EnableScheduling
+@ConditionalOnBooleanProperty("sample.demo-traffic")
+class DemoTraffic {
+    private static final Log log = LogFactory.getLog(DemoTraffic.class);
+    private static final Metadata.Key<String> TENANT = Metadata.Key.of("x-tenant", Metadata.ASCII_STRING_MARSHALLER);
+    private static final List<String> TENANTS = List.of("web", "web", "web", "mobile", "mobile", "partner");
+    private static final List<String> QUERIES = List.of("blue wallnut chiar", "stel lamp larg", "ivory ceramik bowl");
+
+    private final Products products;
+
+    @GrpcClient("shop")
+    @SuppressWarnings("NullAway.Init")
+    private Channel channel;
+
+    DemoTraffic(Products products) {
+        this.products = products;
+    }
+
+    @Scheduled(fixedDelay = 50)
+    void checkout() {
+        asCustomer(CartGrpc.newStub(channel)).checkout(order(), new Ignore<>());
+    }
+
+    /** A burst, so that the carrier's pool has a queue now and then. */
+    @Scheduled(fixedDelay = 500)
+    void quoteShipping() {
+        for (int i = random(4); i >= 0; i--) {
+            asCustomer(CartGrpc.newStub(channel)).quoteShipping(order(), new Ignore<>());
+        }
+    }
+
+    @Scheduled(fixedDelay = 200)
+    void search() {
+        String query = QUERIES.get(random(QUERIES.size()));
+        catalog().search(SearchRequest.newBuilder().setQuery(query).build(), new Ignore<>());
+    }
+
+    @Scheduled(fixedDelay = 1000)
+    void listPrices() {
+        catalog().listPrices(ListPricesRequest.getDefaultInstance(), new Ignore<>());
+    }
+
+    @Scheduled(fixedDelay = 3000)
+    void importPrices() {
+        StreamObserver<Price> upload = catalog().importPrices(new Ignore<>());
+        for (int i = 0; i < 500; i++) {
+            upload.onNext(Price.newBuilder()
+                    .setProductId(random(products.count()))
+                    .setCents(500 + random(19_500))
+                    .build());
+        }
+        upload.onCompleted();
+    }
+
+    @Scheduled(fixedDelay = 1000)
+    void suggest() {
+        String name = products.names().get(random(products.count()));
+        StreamObserver<Prefix> typing = catalog().suggest(new Ignore<>());
+        for (int typed = 1; typed <= name.length(); typed++) {
+            typing.onNext(Prefix.newBuilder().setText(name.substring(0, typed)).build());
+        }
+        typing.onCompleted();
+    }
+
+    private CatalogGrpc.CatalogStub catalog() {
+        return asCustomer(CatalogGrpc.newStub(channel));
+    }
+
+    /** The deadline also bounds how many calls can pile up. */
+    private static <S extends AbstractStub<S>> S asCustomer(S stub) {
+        Metadata headers = new Metadata();
+        headers.put(TENANT, TENANTS.get(random(TENANTS.size())));
+        return stub.withDeadlineAfter(5, TimeUnit.SECONDS)
+                .withInterceptors(MetadataUtils.newAttachHeadersInterceptor(headers));
+    }
+
+    private Order order() {
+        return Order.newBuilder()
+                .addProductIds(random(products.count()))
+                .addProductIds(random(products.count()))
+                .build();
+    }
+
+    private static int random(int bound) {
+        return ThreadLocalRandom.current().nextInt(bound);
+    }
+
+    /** Drops replies. Refusals are part of the show, and the endpoint counts them. */
+    private static final class Ignore<T> implements StreamObserver<T> {
+        @Override
+        public void onNext(T reply) {}
+
+        @Override
+        public void onError(Throwable error) {
+            log.debug("A demo call failed", error);
+        }
+
+        @Override
+        public void onCompleted() {}
+    }
+}

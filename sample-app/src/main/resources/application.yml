@@ -1,0 +1,50 @@
+spring:
+  application:
+    name: shop
+
+sample:
+  demo-traffic: true # false leaves the service idle until you call it
+
+server:
+  address: 127.0.0.1
+  port: 8080
+
+grpc:
+  server:
+    address: 127.0.0.1
+    port: 9090
+  client:
+    shop:
+      address: self:self
+      negotiation-type: plaintext
+
+management:
+  endpoints:
+    web:
+      exposure:
+        include: health, prometheus, rpcresources
+
+rpc-resources:
+  cpu:
+    caller-header: x-tenant
+  slots:
+    limit: adaptive
+    priority-header: x-priority
+  methods:
+    checkout:
+      match: shop.v1.Cart/Checkout
+      priority: critical
+    search:
+      match: shop.v1.Catalog/Search
+      priority: low
+      limit: 2
+  executor:
+    groups:
+      sitemap:
+        priority: background
+        cpu-limit: 0.1
+        memory-limit: 32MB
+        task-memory: 8MB
+        allocation-per-second: 100MB
+  batching:
+    enabled: true
