@@ -23,6 +23,7 @@
     <module>autoconfigure</module>
     <module>starter</module>
     <module>sample-app</module>
+    <module>integration-tests</module>
     <module>benchmarks</module>
   </modules>
 

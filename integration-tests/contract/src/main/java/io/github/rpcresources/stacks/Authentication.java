@@ -1,0 +1,46 @@
+package io.github.rpcresources.stacks;
+
+import io.github.rpcresources.grpc.PriorityResolver;
+import io.github.rpcresources.policy.Priority;
+import io.grpc.Context;
+import io.grpc.Contexts;
+import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
+import io.grpc.Status;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/** An app's own interceptor. It names each call's principal, and notes how the call ended. */
+public final class Authentication implements ServerInterceptor {
+    static final Metadata.Key<String> USER = Metadata.Key.of("x-user", Metadata.ASCII_STRING_MARSHALLER);
+    private static final Context.Key<String> PRINCIPAL = Context.keyWithDefault("principal", "anonymous");
+
+    private final Queue<Status.Code> endings = new ConcurrentLinkedQueue<>();
+
+    /** Returns a rule that can only work if authentication runs before admission. */
+    public static PriorityResolver adminsFirst() {
+        return (call, headers, configured) -> "admin".equals(PRINCIPAL.get()) ? Priority.HIGH : configured;
+    }
+
+    List<Status.Code> endings() {
+        return List.copyOf(endings);
+    }
+
+    @Override
+    public <Q, R> ServerCall.Listener<Q> interceptCall(
+            ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+        var watched = new SimpleForwardingServerCall<Q, R>(call) {
+            @Override
+            public void close(Status status, Metadata trailers) {
+                endings.add(status.getCode());
+                super.close(status, trailers);
+            }
+        };
+        return Contexts.interceptCall(
+                Context.current().withValue(PRINCIPAL, headers.get(USER)), watched, headers, next);
+    }
+}

@@ -1,0 +1,217 @@
+package io.github.rpcresources.stacks;
+
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.MAP;
+
+import com.jayway.jsonpath.JsonPath;
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.executor.TaskGroup;
+import io.grpc.health.v1.HealthCheckRequest;
+import io.grpc.health.v1.HealthGrpc;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import javax.management.JMException;
+import javax.management.ObjectName;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.ConfigurableApplicationContext;
+
+/** What the starter adds to {@link StackContract}. The app is started as its {@code main} would, once for all tests. */
+@ExtendWith(OutputCaptureExtension.class)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+public abstract class SpringStackContract extends StackContract {
+    private static final String ENDPOINT = "/actuator/rpcresources";
+
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final Class<?> application;
+    private @Nullable ConfigurableApplicationContext context;
+    private String startupLog = "";
+
+    protected SpringStackContract(Class<?> application) {
+        this.application = application;
+    }
+
+    @BeforeAll
+    void start(CapturedOutput output) {
+        context = new SpringApplicationBuilder(application, SharedBeans.class)
+                .run("--spring.config.import=classpath:contract.properties");
+        startupLog = output.getAll();
+    }
+
+    @AfterAll
+    void stop() {
+        if (context != null) {
+            context.close();
+        }
+    }
+
+    protected final ConfigurableApplicationContext context() {
+        return requireNonNull(context);
+    }
+
+    @Override
+    protected final RpcResources resources() {
+        return context().getBean(RpcResources.class);
+    }
+
+    @Override
+    protected final WorkService service() {
+        return context().getBean(WorkService.class);
+    }
+
+    @Override
+    protected final Authentication authentication() {
+        return context().getBean(Authentication.class);
+    }
+
+    @Test
+    void startupLogGivesTheUrlAndWarnsOfAMatchThatFitsNothing() {
+        assertThat(startupLog).containsOnlyOnce("see " + url(ENDPOINT)).containsPattern("WARN.*test.Work/Spinn");
+        assertThat(startupLog).doesNotContainPattern("(?i)'rpcResources\\w*'.*not eligible");
+    }
+
+    @Test
+    void endpointIgnoresTheAppsJsonSettingsAndLeavesOutWhatIsUnknown() throws Exception {
+        String body = get(ENDPOINT).body();
+
+        assertThat(JsonPath.<Map<String, ?>>read(body, "$").keySet())
+                .containsExactly("cpu", "methods", "slots", "executor", "batching", "advice");
+        assertThat(JsonPath.<Map<String, ?>>read(body, "$.cpu"))
+                .containsKeys("availableCores", "methodSeconds", "callers");
+        assertThat(body).doesNotContain("NaN", "null");
+    }
+
+    @Test
+    void endpointHasARouteForEachSectionAndEachMethod() throws Exception {
+        assertThat(JsonPath.<Map<String, ?>>read(get(ENDPOINT + "/slots").body(), "$"))
+                .containsOnlyKeys("slots");
+        assertThat(JsonPath.<Map<String, ?>>read(get(ENDPOINT + "/methods").body(), "$"))
+                .containsOnlyKeys("methods");
+        assertThat(JsonPath.<Map<String, Object>>read(
+                        get(ENDPOINT + "/methods/test.Work/Unused").body(), "$"))
+                .containsEntry("name", "test.Work/Unused")
+                .containsEntry("inFlight", 0)
+                .containsEntry("cpuMicrosPerCall", Map.of("count", 0));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/nothing", "/methods/test.Work/Nothing", "/methods/test.Work", "/cpu/test.Work/Unused"})
+    void unknownRouteIsNotFound(String path) throws Exception {
+        assertThat(get(ENDPOINT + path).statusCode()).isEqualTo(404);
+    }
+
+    @Test
+    void jmxGivesTheSameFields() throws JMException {
+        var server = ManagementFactory.getPlatformMBeanServer();
+        var name = new ObjectName("org.springframework.boot:type=Endpoint,name=Rpcresources");
+
+        Object all = server.invoke(name, "all", new Object[0], new String[0]);
+        Object method = server.invoke(name, "method", new Object[] {"methods", "test.Work", "Unused"}, null);
+
+        assertThat(all).asInstanceOf(MAP).extractingByKey("cpu", MAP).containsKey("availableCores");
+        assertThat(method).asInstanceOf(MAP).containsKey("inFlight");
+    }
+
+    @Test
+    void scrapeHasOurHistogramsWithCommonTagsBesideTheJvmMeters() throws Exception {
+        assertThat(get("/actuator/prometheus").body())
+                .contains("# TYPE rpc_resources_slots_depth histogram")
+                .contains("rpc_resources_slots_depth_bucket{pool=\"grpc\",region=\"north\",le=\"0.0\"}")
+                .contains(
+                        "rpc_resources_method_cpu_seconds_total{region=\"north\",rpc_method=\"Spin\",rpc_service=\"test.Work\"}")
+                .contains("rpc_resources_executor_wait_seconds_count{group=\"chores\",region=\"north\"}")
+                .contains("jvm_memory_used_bytes");
+    }
+
+    @Test
+    void plainAsyncWorkKeepsTheAppsExecutorAndDecoratorAndIsBilledToItsRpc() {
+        assertThat(runInRpc(SharedBeans.Jobs::plain)).startsWith("own-task-").endsWith(" abc");
+    }
+
+    @Test
+    void asyncWorkInAGroupKeepsTheAppsDecoratorAndIsBilledToItsRpc() {
+        assertThat(runInRpc(SharedBeans.Jobs::chore))
+                .startsWith("rpc-resources-")
+                .endsWith(" abc");
+    }
+
+    private String runInRpc(Function<SharedBeans.Jobs, CompletableFuture<String>> job) {
+        SharedBeans.Jobs jobs = context().getBean(SharedBeans.Jobs.class);
+        service().onRun(trace -> {
+            SharedBeans.TRACE.set(trace);
+            try {
+                return job.apply(jobs).join();
+            } finally {
+                SharedBeans.TRACE.remove();
+            }
+        });
+        double before = cpuSeconds(WorkService.RUN);
+        String reply = client().call(WorkService.RUN, "abc").join().get(0);
+        eventually(() -> assertThat(cpuSeconds(WorkService.RUN) - before)
+                .isGreaterThan(0.95 * WorkService.COST.toNanos() / 1e9));
+        return reply;
+    }
+
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void callThatOutlastsTheStartOfShutdownCanStillUseATaskGroup() {
+        TaskGroup chores = resources().executor().group("chores");
+        Client client = client();
+        var entered = new CompletableFuture<String>();
+        var draining = new CompletableFuture<String>();
+        service().onRun(text -> {
+            entered.complete(text);
+            draining.join();
+            return CompletableFuture.supplyAsync(() -> WorkService.spin(text), chores)
+                    .join();
+        });
+        CompletableFuture<List<String>> call = client.call(WorkService.RUN, "last");
+        entered.orTimeout(30, TimeUnit.SECONDS).join();
+
+        CompletableFuture<Void> closed = CompletableFuture.runAsync(context()::close);
+        try {
+            eventually(() -> assertThatThrownBy(client.exchange(
+                            HealthGrpc.getCheckMethod(), List.of(HealthCheckRequest.getDefaultInstance()))::join)
+                    .hasMessageContaining("UNAVAILABLE"));
+        } finally {
+            draining.complete("");
+        }
+
+        assertThat(call.join()).containsExactly("last");
+        closed.join();
+        assertThat(chores.isTerminated()).isTrue();
+        eventually(() -> assertThat(Thread.getAllStackTraces().keySet())
+                .noneMatch(thread -> thread.getName().startsWith("rpc-resources-")));
+    }
+
+    private String url(String path) {
+        return "http://127.0.0.1:" + context().getEnvironment().getProperty("local.server.port") + path;
+    }
+
+    private HttpResponse<String> get(String path) throws IOException, InterruptedException {
+        return http.send(HttpRequest.newBuilder(URI.create(url(path))).build(), HttpResponse.BodyHandlers.ofString());
+    }
+}

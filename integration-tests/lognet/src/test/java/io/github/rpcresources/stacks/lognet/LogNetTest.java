@@ -1,0 +1,74 @@
+package io.github.rpcresources.stacks.lognet;
+
+import io.github.rpcresources.grpc.GrpcResources;
+import io.github.rpcresources.stacks.Authentication;
+import io.github.rpcresources.stacks.SpringStackContract;
+import io.github.rpcresources.stacks.WorkService;
+import io.grpc.Channel;
+import io.grpc.ManagedChannel;
+import io.grpc.ManagedChannelBuilder;
+import org.junit.jupiter.api.AfterAll;
+import org.lognet.springboot.grpc.GRpcGlobalInterceptor;
+import org.lognet.springboot.grpc.GRpcService;
+import org.lognet.springboot.grpc.context.GRpcServerInitializedEvent;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.event.EventListener;
+import org.springframework.core.annotation.Order;
+
+class LogNetTest extends SpringStackContract {
+    private ManagedChannel channel;
+
+    LogNetTest() {
+        super(App.class);
+    }
+
+    /** This stack has no client, so the channel is wired by hand. */
+    @Override
+    protected Channel channel() {
+        if (channel == null) {
+            ManagedChannelBuilder<?> builder = ManagedChannelBuilder.forAddress(
+                            "127.0.0.1", context().getBean(App.class).port)
+                    .usePlaintext();
+            context().getBean(GrpcResources.class).install(builder);
+            channel = builder.build();
+        }
+        return channel;
+    }
+
+    @AfterAll
+    void closeChannel() {
+        if (channel != null) {
+            channel.shutdownNow();
+        }
+    }
+
+    @Override
+    protected boolean billsParsing() {
+        return false;
+    }
+
+    @GRpcService
+    static class Work extends WorkService {}
+
+    @Import(Work.class)
+    @EnableAutoConfiguration
+    @Configuration(proxyBeanMethods = false)
+    static class App {
+        volatile int port;
+
+        @EventListener
+        void onStart(GRpcServerInitializedEvent event) {
+            port = event.getServer().getPort();
+        }
+
+        @Bean
+        @Order(0)
+        @GRpcGlobalInterceptor
+        Authentication authentication() {
+            return new Authentication();
+        }
+    }
+}

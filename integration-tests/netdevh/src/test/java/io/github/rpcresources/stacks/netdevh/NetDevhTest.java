@@ -1,0 +1,39 @@
+package io.github.rpcresources.stacks.netdevh;
+
+import io.github.rpcresources.stacks.Authentication;
+import io.github.rpcresources.stacks.SpringStackContract;
+import io.github.rpcresources.stacks.WorkService;
+import io.grpc.Channel;
+import net.devh.boot.grpc.client.inject.GrpcClient;
+import net.devh.boot.grpc.server.interceptor.GrpcGlobalServerInterceptor;
+import net.devh.boot.grpc.server.service.GrpcService;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.annotation.Configuration;
+
+class NetDevhTest extends SpringStackContract {
+    NetDevhTest() {
+        super(App.class);
+    }
+
+    @Override
+    protected Channel channel() {
+        return context().getBean(App.class).channel;
+    }
+
+    @EnableAutoConfiguration
+    @Configuration(proxyBeanMethods = false)
+    static class App {
+        @GrpcClient("work")
+        Channel channel;
+
+        @GrpcService
+        WorkService work() {
+            return new WorkService();
+        }
+
+        @GrpcGlobalServerInterceptor
+        Authentication authentication() {
+            return new Authentication();
+        }
+    }
+}

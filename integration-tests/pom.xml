@@ -1,0 +1,28 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.github.rpcresources</groupId>
+    <artifactId>rpc-resources-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>rpc-resources-integration-tests</artifactId>
+  <name>rpc-resources integration tests</name>
+  <description>One small app per supported stack, each with its own dependency management.</description>
+  <packaging>pom</packaging>
+
+  <modules>
+    <module>contract</module>
+    <module>netdevh</module>
+    <module>lognet</module>
+    <module>boot4</module>
+  </modules>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+</project>
