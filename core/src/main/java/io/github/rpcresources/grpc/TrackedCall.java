@@ -1,4 +1,5 @@
 package io.github.rpcresources.grpc;
+import io.grpc.ForwardingServerCall;
 
 import io.github.rpcresources.batching.internal.BatchingServerCall;
 import io.github.rpcresources.batching.internal.DrainListener;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * <p>{@link #enter} and {@link #exit} are called by whichever thread is delivering callbacks, one thread at a time.
  * The methods of {@code ServerCall} come from the app, on any thread.
  */
-final class TrackedCall<Q, R> extends io.grpc.ForwardingServerCall<Q, R> {
+final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
     private static final Attributes.Key<TrackedCall<?, ?>> KEY = Attributes.Key.create("rpc-resources-call");
 
     private final MethodDescriptor<Q, R> method;

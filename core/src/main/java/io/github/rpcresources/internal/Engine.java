@@ -33,6 +33,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the parts, joins them up and ends them. Interceptors and meters reach the live parts through here. */
@@ -40,6 +41,7 @@ public final class Engine implements RpcResources {
     private static final Duration DEFAULT_GRACE = Duration.ofSeconds(30);
 
     private final Threads threads = new Threads();
+    private final AtomicBoolean closed = new AtomicBoolean();
     private final MethodRules rules;
     private final @Nullable String callerHeader;
     private final Duration maxWait;
@@ -179,6 +181,9 @@ public final class Engine implements RpcResources {
 
     @Override
     public void close(Duration grace) {
+        if (closed.getAndSet(true)) {
+            return;
+        }
         try {
             scheduler.close(grace);
         } finally {

@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 public final class Hold {
     private static final ThreadLocal<@Nullable Hold> CURRENT = new ThreadLocal<>();
 
+    /** Spares each send a thread-local look-up. A plain field will do: a thread that has a hold wrote it itself. */
+    private static boolean everUsed;
+
     @GuardedBy("this")
     private final Set<Outbox> outboxes = new LinkedHashSet<>();
 
@@ -21,6 +24,7 @@ public final class Hold {
     private Hold() {}
 
     public static Hold enter() {
+        everUsed = true;
         Hold hold = CURRENT.get();
         if (hold == null || !hold.nest()) {
             hold = new Hold();
@@ -30,7 +34,7 @@ public final class Hold {
     }
 
     static @Nullable Hold current() {
-        Hold hold = CURRENT.get();
+        Hold hold = everUsed ? CURRENT.get() : null;
         return hold == null || hold.ended ? null : hold;
     }
 

@@ -15,15 +15,22 @@ import org.jspecify.annotations.Nullable;
  * idle loop sends one message at once, and a busy one finds a batch that has grown meanwhile. Only a {@link Hold} puts
  * the flush off.
  *
- * <p>The lock keeps batches whole and in order. The event loop never waits for it, since the holder may be running the
+ * <p>The lock keeps batches whole and in order. The event loop never blocks on it, since the holder may be running the
  * app's marshaller: it leaves {@link #flushDue} set, and every holder looks at that after unlocking.
  */
 @SuppressWarnings("GuardedBy") // The checker cannot follow tryLock.
 final class Outbox {
+    /** About as long as adding one small message takes. */
+    private static final int SPINS = 50;
+
     private final int maxBytes;
     private final StreamStats stats;
     private final Consumer<Batch> transport;
     private final ReentrantLock lock = new ReentrantLock();
+
+    /** Taken before {@link #lock} is released, so that batches reach the transport in the order they were filled. */
+    private final ReentrantLock writing = new ReentrantLock();
+
     private final Runnable flushTask = this::flushForTransport;
 
     @GuardedBy("lock")
@@ -108,7 +115,7 @@ final class Outbox {
 
     /** Flushes what is waiting for the event loop, if anything, and leaves held messages alone. */
     void flushUnlessHeld(FlushCause cause) {
-        if (flushAsked) {
+        if (flushAsked || writing.isLocked()) {
             lock.lock();
             try {
                 if (heldBy == null) {
@@ -121,6 +128,9 @@ final class Outbox {
     }
 
     private void flushForTransport() {
+        for (int spins = 0; spins < SPINS && lock.isLocked(); spins++) {
+            Thread.onSpinWait();
+        }
         flushDue = true;
         flushIfDue();
     }
@@ -130,28 +140,41 @@ final class Outbox {
         flushIfDue();
     }
 
+    /** Takes the batch under the lock but writes it outside, so that the sender can go on with the next one. */
     private void flushIfDue() {
         while (flushDue && !lock.isHeldByCurrentThread() && lock.tryLock()) {
-            try {
-                flushDue = false;
-                if (heldBy == null) {
-                    emit(FlushCause.TRANSPORT);
-                }
-                flushAsked = false;
-            } finally {
-                lock.unlock();
-            }
+            Batch ready = heldBy == null ? takeBatch() : null;
+            writing.lock();
+            flushDue = false;
+            flushAsked = false;
+            lock.unlock();
+            write(ready, FlushCause.TRANSPORT);
         }
     }
 
     @GuardedBy("lock")
     private void emit(FlushCause cause) {
+        writing.lock();
+        write(takeBatch(), cause);
+    }
+
+    @GuardedBy("lock")
+    private @Nullable Batch takeBatch() {
         Batch ready = batch;
         batch = null;
-        if (ready != null && ready.messages() > 0) {
-            lastBatchBytes = ready.size();
-            stats.countBatch(ready, cause);
-            transport.accept(ready);
+        lastBatchBytes = ready == null ? lastBatchBytes : ready.size();
+        return ready;
+    }
+
+    /** Writes the batch, if there is one, and releases {@link #writing}. */
+    private void write(@Nullable Batch ready, FlushCause cause) {
+        try {
+            if (ready != null && ready.messages() > 0) {
+                stats.countBatch(ready, cause);
+                transport.accept(ready);
+            }
+        } finally {
+            writing.unlock();
         }
     }
 }

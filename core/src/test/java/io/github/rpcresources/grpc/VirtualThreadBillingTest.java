@@ -1,0 +1,94 @@
+package io.github.rpcresources.grpc;
+
+import io.github.rpcresources.MethodSnapshot;
+import io.github.rpcresources.batching.BatchingOptions;
+import io.github.rpcresources.cpu.CpuOptions;
+import io.github.rpcresources.cpu.internal.Clocks;
+import io.github.rpcresources.cpu.internal.JvmClocks;
+import io.github.rpcresources.executor.ExecutorOptions;
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.policy.internal.MethodRules;
+import io.github.rpcresources.slots.SlotOptions;
+import io.github.rpcresources.testing.Exchange;
+import io.github.rpcresources.testing.Loopback;
+import io.github.rpcresources.testing.Rpc;
+import io.github.rpcresources.testing.Work;
+import io.grpc.MethodDescriptor.MethodType;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+@EnabledForJreRange(min = JRE.JAVA_21)
+class VirtualThreadBillingTest {
+    private static final MethodDescriptor<byte[], byte[]> SLEEP = Rpc.method("Sleep", MethodType.UNARY);
+
+    @RegisterExtension
+    final Loopback rpc = new Loopback();
+
+    @BeforeEach
+    void serveOnVirtualThreads() throws ReflectiveOperationException {
+        var executor = (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        rpc.serverSetup = server -> server.executor(executor);
+    }
+
+    @Test
+    void aSpinningMethodGetsALabelledEstimateAndASleepingOneAlmostNone() {
+        AtomicBoolean stop = new AtomicBoolean();
+        CountDownLatch wake = new CountDownLatch(1);
+        CountDownLatch asleep = new CountDownLatch(1);
+        rpc.serve(Rpc.UNARY, Rpc.answering(() -> {
+            while (!stop.get()) {
+                Thread.onSpinWait();
+            }
+        })).serve(SLEEP, Rpc.answering(() -> {
+            asleep.countDown();
+            Work.waitFor(wake);
+        })).start();
+        Exchange sleeper = rpc.call(SLEEP);
+        Work.waitFor(asleep);
+        double sleeperBefore = rpc.figures(SLEEP).cpuSeconds();
+        Exchange spinner = rpc.call(Rpc.UNARY);
+
+        try {
+            Loopback.eventually(() -> rpc.figures(Rpc.UNARY).cpuSeconds() > 0.5);
+            assertThat(rpc.figures(SLEEP).cpuSeconds() - sleeperBefore).isLessThan(0.05);
+        } finally {
+            stop.set(true);
+            wake.countDown();
+        }
+
+        assertThat(List.of(spinner.code(), sleeper.code())).containsOnly(Status.Code.OK);
+        MethodSnapshot figures = rpc.settledFigures(Rpc.UNARY);
+        assertThat(figures.estimatedCpuSeconds()).isCloseTo(figures.cpuSeconds(), within(0.1));
+        assertThat(figures.allocatedBytes()).isNull();
+        assertThat(figures.cpuMicrosPerCall().count()).isZero();
+        assertThat(figures.unmeasuredCalls()).isZero();
+    }
+
+    @Test
+    void whereCarriersCannotBeReadCallsCountAsUnmeasured() {
+        Clocks clocks = new JvmClocks() {
+            @Override
+            public long threadCpuNanos(Thread thread) {
+                return -1;
+            }
+        };
+        rpc.resources = new Engine(new CpuOptions(), new SlotOptions(), new ExecutorOptions(), new BatchingOptions(), new MethodRules(List.of()), clocks);
+        rpc.serve(Rpc.UNARY, Rpc.answering(() -> {})).start();
+
+        assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
+
+        assertThat(rpc.settledFigures(Rpc.UNARY)).extracting(MethodSnapshot::unmeasuredCalls, MethodSnapshot::cpuSeconds).containsExactly(1L, null);
+    }
+}
