@@ -1,4 +1,6 @@
 package io.github.rpcresources.benchmarks;
+import io.github.rpcresources.benchmarks.overload.OverloadSuite;
+import io.github.rpcresources.benchmarks.background.ExecutorSuite;
 
 import io.github.rpcresources.benchmarks.harness.Suite;
 import io.github.rpcresources.benchmarks.measuring.LedgerSuite;
@@ -15,7 +17,7 @@ public final class Benchmarks {
             "streams", new StreamsSuite(),
             "recording", new RecordingSuite(),
             "overhead", new OverheadSuite(),
-            "ledger", new LedgerSuite()));
+            "ledger", new LedgerSuite(), "overload", new OverloadSuite(), "executor", new ExecutorSuite()));
 
     private Benchmarks() {}
 

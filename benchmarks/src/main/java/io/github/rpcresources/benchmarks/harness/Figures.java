@@ -1,4 +1,6 @@
 package io.github.rpcresources.benchmarks.harness;
+import java.math.BigDecimal;
+import java.math.MathContext;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -46,8 +48,8 @@ public final class Figures {
 
     /** Three significant digits, which is more than the noise allows. */
     public static String format(double number) {
-        return new java.math.BigDecimal(number)
-                .round(new java.math.MathContext(3))
+        return new BigDecimal(number)
+                .round(new MathContext(3))
                 .toPlainString();
     }
 

@@ -1,4 +1,5 @@
 package io.github.rpcresources.benchmarks.measuring;
+import io.github.rpcresources.benchmarks.harness.Calls;
 
 import com.google.protobuf.Empty;
 import io.github.rpcresources.MethodSnapshot;
@@ -52,13 +53,7 @@ public final class KnownCosts {
 
     private record Method(String name, int micros, int callsPerCycle, boolean sleeps) {
         MethodDescriptor<Empty, Empty> descriptor() {
-            var marshaller = ProtoUtils.marshaller(Empty.getDefaultInstance());
-            return MethodDescriptor.newBuilder(marshaller, marshaller)
-                    .setType(MethodType.UNARY)
-                    .setFullMethodName("known.Costs/" + name)
-                    .build();
-        }
-    }
+return Calls.method(name); }}
 
     static List<String> names() {
         return METHODS.stream().map(Method::name).toList();
@@ -70,17 +65,16 @@ public final class KnownCosts {
         RpcResources resources = RpcResources.builder().build();
         double roundsPerMicro = calibrate();
         List<LongAdder> truth = METHODS.stream().map(method -> new LongAdder()).toList();
-        ServerServiceDefinition.Builder service = ServerServiceDefinition.builder("known.Costs");
+        ServerServiceDefinition.Builder service = ServerServiceDefinition.builder(Calls.SERVICE);
         for (Method method : METHODS) {
             long rounds = (long) (method.micros * roundsPerMicro);
             LongAdder spent = truth.get(METHODS.indexOf(method));
-            service.addMethod(method.descriptor(), ServerCalls.asyncUnaryCall((request, response) -> {
+            service.addMethod(method.descriptor(), Calls.handler(() -> {
                 long start = virtual ? 0 : Cpu.threadNanos();
                 compute(rounds);
                 LockSupport.parkNanos(method.sleeps ? 10_000_000 : 0);
                 spent.add(virtual ? rounds : Cpu.threadNanos() - start);
-                response.onNext(request);
-                response.onCompleted();
+                
             }));
         }
         GrpcResources grpc = GrpcResources.of(resources);
@@ -128,19 +122,4 @@ public final class KnownCosts {
         List<MethodDescriptor<Empty, Empty>> cycle = METHODS.stream()
                 .flatMap(method -> Collections.nCopies(method.callsPerCycle, method.descriptor()).stream())
                 .toList();
-        long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
-        Runnable caller = () -> {
-            while (System.nanoTime() - end < 0) {
-                ClientCalls.blockingUnaryCall(
-                        channel,
-                        cycle.get(ThreadLocalRandom.current().nextInt(cycle.size())),
-                        CallOptions.DEFAULT,
-                        Empty.getDefaultInstance());
-            }
-        };
-        Stream.generate(() -> CompletableFuture.runAsync(caller, task -> new Thread(task).start()))
-                .limit(8)
-                .toList()
-                .forEach(CompletableFuture::join);
-    }
-}
+Calls.closedLoop(channel, () -> cycle.get(ThreadLocalRandom.current().nextInt(cycle.size())), 8, seconds); }}
