@@ -1,11 +1,11 @@
 package io.github.rpcresources.benchmarks;
-import io.github.rpcresources.benchmarks.overload.OverloadSuite;
-import io.github.rpcresources.benchmarks.background.ExecutorSuite;
 
+import io.github.rpcresources.benchmarks.background.ExecutorSuite;
 import io.github.rpcresources.benchmarks.harness.Suite;
 import io.github.rpcresources.benchmarks.measuring.LedgerSuite;
 import io.github.rpcresources.benchmarks.measuring.OverheadSuite;
 import io.github.rpcresources.benchmarks.measuring.RecordingSuite;
+import io.github.rpcresources.benchmarks.overload.OverloadSuite;
 import io.github.rpcresources.benchmarks.streams.StreamsSuite;
 import java.util.Map;
 import java.util.TreeMap;
@@ -14,10 +14,18 @@ import java.util.regex.Pattern;
 /** Runs one suite, and prints its figures as Markdown. Run it on a machine that is doing nothing else. */
 public final class Benchmarks {
     private static final Map<String, Suite> SUITES = new TreeMap<>(Map.of(
-            "streams", new StreamsSuite(),
-            "recording", new RecordingSuite(),
-            "overhead", new OverheadSuite(),
-            "ledger", new LedgerSuite(), "overload", new OverloadSuite(), "executor", new ExecutorSuite()));
+            "streams",
+            new StreamsSuite(),
+            "recording",
+            new RecordingSuite(),
+            "overhead",
+            new OverheadSuite(),
+            "ledger",
+            new LedgerSuite(),
+            "overload",
+            new OverloadSuite(),
+            "executor",
+            new ExecutorSuite()));
 
     private Benchmarks() {}
 

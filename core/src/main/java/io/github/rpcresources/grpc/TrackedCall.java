@@ -1,5 +1,4 @@
 package io.github.rpcresources.grpc;
-import io.grpc.ForwardingServerCall;
 
 import io.github.rpcresources.batching.internal.BatchingServerCall;
 import io.github.rpcresources.batching.internal.DrainListener;
@@ -9,6 +8,7 @@ import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.MethodPlan;
 import io.github.rpcresources.internal.MethodStats;
 import io.grpc.Attributes;
+import io.grpc.ForwardingServerCall;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.MethodDescriptor.Marshaller;

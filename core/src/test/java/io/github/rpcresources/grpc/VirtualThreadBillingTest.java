@@ -1,5 +1,8 @@
 package io.github.rpcresources.grpc;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.batching.BatchingOptions;
 import io.github.rpcresources.cpu.CpuOptions;
@@ -13,8 +16,8 @@ import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
 import io.github.rpcresources.testing.Work;
-import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.MethodDescriptor;
+import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.Status;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -26,8 +29,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 
 @EnabledForJreRange(min = JRE.JAVA_21)
 class VirtualThreadBillingTest {
@@ -38,7 +39,8 @@ class VirtualThreadBillingTest {
 
     @BeforeEach
     void serveOnVirtualThreads() throws ReflectiveOperationException {
-        var executor = (Executor) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        var executor = (Executor)
+                Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
         rpc.serverSetup = server -> server.executor(executor);
     }
 
@@ -48,13 +50,15 @@ class VirtualThreadBillingTest {
         CountDownLatch wake = new CountDownLatch(1);
         CountDownLatch asleep = new CountDownLatch(1);
         rpc.serve(Rpc.UNARY, Rpc.answering(() -> {
-            while (!stop.get()) {
-                Thread.onSpinWait();
-            }
-        })).serve(SLEEP, Rpc.answering(() -> {
-            asleep.countDown();
-            Work.waitFor(wake);
-        })).start();
+                    while (!stop.get()) {
+                        Thread.onSpinWait();
+                    }
+                }))
+                .serve(SLEEP, Rpc.answering(() -> {
+                    asleep.countDown();
+                    Work.waitFor(wake);
+                }))
+                .start();
         Exchange sleeper = rpc.call(SLEEP);
         Work.waitFor(asleep);
         double sleeperBefore = rpc.figures(SLEEP).cpuSeconds();
@@ -84,11 +88,19 @@ class VirtualThreadBillingTest {
                 return -1;
             }
         };
-        rpc.resources = new Engine(new CpuOptions(), new SlotOptions(), new ExecutorOptions(), new BatchingOptions(), new MethodRules(List.of()), clocks);
+        rpc.resources = new Engine(
+                new CpuOptions(),
+                new SlotOptions(),
+                new ExecutorOptions(),
+                new BatchingOptions(),
+                new MethodRules(List.of()),
+                clocks);
         rpc.serve(Rpc.UNARY, Rpc.answering(() -> {})).start();
 
         assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
 
-        assertThat(rpc.settledFigures(Rpc.UNARY)).extracting(MethodSnapshot::unmeasuredCalls, MethodSnapshot::cpuSeconds).containsExactly(1L, null);
+        assertThat(rpc.settledFigures(Rpc.UNARY))
+                .extracting(MethodSnapshot::unmeasuredCalls, MethodSnapshot::cpuSeconds)
+                .containsExactly(1L, null);
     }
 }

@@ -1,5 +1,4 @@
 package io.github.rpcresources.benchmarks.background;
-import java.util.function.DoublePredicate;
 
 import com.google.protobuf.Empty;
 import io.github.rpcresources.benchmarks.harness.Calls;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.DoublePredicate;
 import java.util.function.IntFunction;
 import java.util.stream.DoubleStream;
 
@@ -28,7 +28,8 @@ final class BesideRpcs {
 
     void run() throws Exception {
         try (Child server = new Child(SharedServer.class)) {
-            ManagedChannel channel = Local.channel(Integer.parseInt(server.ask("port"))).build();
+            ManagedChannel channel =
+                    Local.channel(Integer.parseInt(server.ask("port"))).build();
             Calls.closedLoop(channel, () -> SharedServer.QUICK, 4, 25);
             tail(server, channel);
             reaction(server, channel);
@@ -46,7 +47,8 @@ final class BesideRpcs {
         }
         Figures.header("A 200 us RPC, 1 ms after the last", "p50, ms", "p99, ms", "Background work, cores");
         rounds.forEach((pool, results) -> {
-            IntFunction<Double> median = i -> Figures.median(results.stream().map(result -> result[i]).toList());
+            IntFunction<Double> median = i ->
+                    Figures.median(results.stream().map(result -> result[i]).toList());
             Figures.row("Background: " + pool, median.apply(0), median.apply(1), median.apply(2));
         });
     }
@@ -55,11 +57,15 @@ final class BesideRpcs {
         double before = server.askNumber("done");
         long start = System.nanoTime();
         double[] millis = DoubleStream.generate(() -> {
-            LockSupport.parkNanos(1_000_000);
-            long sent = System.nanoTime();
-            ClientCalls.blockingUnaryCall(channel, SharedServer.QUICK, CallOptions.DEFAULT, Empty.getDefaultInstance());
-            return (System.nanoTime() - sent) / 1e6;
-        }).limit(CALLS_PER_ROUND).sorted().toArray();
+                    LockSupport.parkNanos(1_000_000);
+                    long sent = System.nanoTime();
+                    ClientCalls.blockingUnaryCall(
+                            channel, SharedServer.QUICK, CallOptions.DEFAULT, Empty.getDefaultInstance());
+                    return (System.nanoTime() - sent) / 1e6;
+                })
+                .limit(CALLS_PER_ROUND)
+                .sorted()
+                .toArray();
         double cores = (server.askNumber("done") - before) / (System.nanoTime() - start);
         return new double[] {millis[CALLS_PER_ROUND / 2], millis[CALLS_PER_ROUND * 99 / 100], cores};
     }
@@ -70,7 +76,8 @@ final class BesideRpcs {
         List<Double> recoveries = new ArrayList<>();
         for (int round = 0; round < 3; round++) {
             double alone = coresOver(server, 1000);
-            CompletableFuture<?> rpcs = CompletableFuture.runAsync(() -> Calls.closedLoop(channel, () -> SharedServer.HEAVY, 4, 3));
+            CompletableFuture<?> rpcs =
+                    CompletableFuture.runAsync(() -> Calls.closedLoop(channel, () -> SharedServer.HEAVY, 4, 3));
             backOffs.add(secondsUntil(server, cores -> cores < alone / 10));
             rpcs.join();
             recoveries.add(secondsUntil(server, cores -> cores > alone * 0.9));

@@ -1,5 +1,7 @@
 package io.github.rpcresources.benchmarks.background;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.benchmarks.harness.Child;
 import io.github.rpcresources.benchmarks.harness.Cpu;
@@ -23,7 +25,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** The executor beside a plain {@code ThreadPoolExecutor}. */
 public final class ExecutorSuite implements Suite {
@@ -50,7 +51,9 @@ public final class ExecutorSuite implements Suite {
     }
 
     private static RpcResources withGroup(int threads, Consumer<GroupOptions> settings) {
-        return RpcResources.builder().executor(executor -> executor.threads(threads).group("work", settings)).build();
+        return RpcResources.builder()
+                .executor(executor -> executor.threads(threads).group("work", settings))
+                .build();
     }
 
     private static void limits() throws InterruptedException {
@@ -63,18 +66,44 @@ public final class ExecutorSuite implements Suite {
         for (double cores : new double[] {0.1, 0.25, 0.5, 1}) {
             Consumer<GroupOptions> limit = group -> group.cpuLimit(CpuLimit.cores(cores));
             for (int tasks : new int[] {1, 8}) {
-                against(cores + " cores", tasks + " long", cores, 1e9, limit, group -> Load.longTasks(group, tasks, Load.spinning(20_000)));
+                against(
+                        cores + " cores",
+                        tasks + " long",
+                        cores,
+                        1e9,
+                        limit,
+                        group -> Load.longTasks(group, tasks, Load.spinning(20_000)));
             }
-            against(cores + " cores", "8 of 5 ms, no checkpoint", cores, 1e9, limit, group -> Load.shortTasks(group, 8, Load.spinning(5_000_000)));
+            against(
+                    cores + " cores",
+                    "8 of 5 ms, no checkpoint",
+                    cores,
+                    1e9,
+                    limit,
+                    group -> Load.shortTasks(group, 8, Load.spinning(5_000_000)));
         }
-        against("200 MB/s", "8 long", 200, MB, group -> group.allocationPerSecond(200L * MB), group -> Load.longTasks(group, 8, () -> {
-            sink = new byte[16 * 1024];
-            return 16 * 1024;
-        }));
+        against(
+                "200 MB/s",
+                "8 long",
+                200,
+                MB,
+                group -> group.allocationPerSecond(200L * MB),
+                group -> Load.longTasks(group, 8, () -> {
+                    sink = new byte[16 * 1024];
+                    return 16 * 1024;
+                }));
     }
 
-    private static void against(String title, String tasks, double limit, double unit, Consumer<GroupOptions> settings, Function<Executor, Load> start) throws InterruptedException {
-        try (RpcResources resources = withGroup(8, settings); Load load = start.apply(resources.executor().group("work"))) {
+    private static void against(
+            String title,
+            String tasks,
+            double limit,
+            double unit,
+            Consumer<GroupOptions> settings,
+            Function<Executor, Load> start)
+            throws InterruptedException {
+        try (RpcResources resources = withGroup(8, settings);
+                Load load = start.apply(resources.executor().group("work"))) {
             Thread.sleep(500);
             double used = load.perSecond(4) / unit;
             Figures.row(title, tasks, used, (used / limit - 1) * 100);
@@ -90,11 +119,18 @@ public final class ExecutorSuite implements Suite {
             pools.put("plain", () -> tasksPerSecond(plain));
             pools.put("ours", () -> tasksPerSecond(group));
             Figures.interleavedMedians(8, pools);
-            List<Double> rates = List.copyOf(Figures.interleavedMedians(9, pools).values());
+            List<Double> rates =
+                    List.copyOf(Figures.interleavedMedians(9, pools).values());
             Figures.header("Speed", "Plain pool", "Ours", "Ours / plain");
             Figures.row("10 us tasks a second", rates.get(0), rates.get(1), Figures.times(rates.get(1) / rates.get(0)));
-            Map<String, Callable<Double>> checkpoints = Map.of("ours", () -> group.submit(ExecutorSuite::nanosPerCheckpoint).get());
-            Figures.row("checkpoint() with nothing due, ns", "", requireNonNull(Figures.interleavedMedians(9, checkpoints).get("ours")), "");
+            Map<String, Callable<Double>> checkpoints = Map.of(
+                    "ours",
+                    () -> group.submit(ExecutorSuite::nanosPerCheckpoint).get());
+            Figures.row(
+                    "checkpoint() with nothing due, ns",
+                    "",
+                    requireNonNull(Figures.interleavedMedians(9, checkpoints).get("ours")),
+                    "");
         } finally {
             plain.shutdown();
         }

@@ -1,8 +1,8 @@
 package io.github.rpcresources.benchmarks.background;
-import java.lang.ref.Reference;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.benchmarks.harness.Child;
+import java.lang.ref.Reference;
 import java.util.Collections;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
@@ -20,7 +20,11 @@ public final class Hoarder {
             ExecutorService pool = words.get(0).equals("plain")
                     ? Executors.newFixedThreadPool(8)
                     : RpcResources.builder()
-                            .executor(executor -> executor.threads(8).group("hoard", group -> group.memoryLimit(160L * MB).taskMemory(40L * MB)))
+                            .executor(executor -> executor.threads(8)
+                                    .group(
+                                            "hoard",
+                                            group ->
+                                                    group.memoryLimit(160L * MB).taskMemory(40L * MB)))
                             .build()
                             .executor()
                             .group("hoard");
@@ -33,13 +37,15 @@ public final class Hoarder {
     }
 
     private static int hold() throws InterruptedException {
+        byte[] held = null;
         try {
-            byte[] held = new byte[40 * MB];
+            held = new byte[40 * MB];
             Thread.sleep(50);
-            Reference.reachabilityFence(held);
             return 1;
         } catch (OutOfMemoryError e) {
             return 0;
+        } finally {
+            Reference.reachabilityFence(held);
         }
     }
 }

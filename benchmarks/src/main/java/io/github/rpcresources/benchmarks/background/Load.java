@@ -1,6 +1,6 @@
 package io.github.rpcresources.benchmarks.background;
-import com.google.common.util.concurrent.Uninterruptibles;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.rpcresources.benchmarks.harness.Cpu;
 import io.github.rpcresources.benchmarks.harness.Figures;
 import io.github.rpcresources.executor.Tasks;
@@ -24,13 +24,14 @@ final class Load implements AutoCloseable {
     /** Long tasks that repeat a step, which returns what it used, with a checkpoint after each. */
     static Load longTasks(Executor executor, int tasks, LongSupplier step) {
         Load load = new Load(tasks);
-        IntStream.range(0, tasks).forEach(i -> executor.execute(() -> {
-            while (!load.stopping) {
-                load.used.add(step.getAsLong());
-                Tasks.checkpoint();
-            }
-            load.stopped.countDown();
-        }));
+        IntStream.range(0, tasks)
+                .forEach(i -> executor.execute(() -> {
+                    while (!load.stopping) {
+                        load.used.add(step.getAsLong());
+                        Tasks.checkpoint();
+                    }
+                    load.stopped.countDown();
+                }));
         return load;
     }
 

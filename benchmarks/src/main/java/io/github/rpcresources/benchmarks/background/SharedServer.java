@@ -38,10 +38,11 @@ public final class SharedServer {
     public static void main(String[] arguments) throws IOException {
         SharedServer process = new SharedServer();
         GrpcResources grpc = GrpcResources.of(process.resources);
-        ServerBuilder<?> builder = Local.server().addService(grpc.instrument(ServerServiceDefinition.builder(Calls.SERVICE)
-                .addMethod(QUICK, Calls.handler(() -> Cpu.spin(200_000)))
-                .addMethod(HEAVY, Calls.handler(() -> Cpu.spin(2_000_000)))
-                .build()));
+        ServerBuilder<?> builder = Local.server()
+                .addService(grpc.instrument(ServerServiceDefinition.builder(Calls.SERVICE)
+                        .addMethod(QUICK, Calls.handler(() -> Cpu.spin(200_000)))
+                        .addMethod(HEAVY, Calls.handler(() -> Cpu.spin(2_000_000)))
+                        .build()));
         grpc.install(builder);
         Server server = builder.build().start();
         Child.answer(words -> switch (words.get(0)) {
@@ -55,7 +56,10 @@ public final class SharedServer {
         if (load != null) {
             load.close();
         }
-        load = Load.longTasks(pool.equals("ours") ? resources.executor().group("background") : plain, pool.equals("none") ? 0 : TASKS, () -> Cpu.spin(20_000));
+        load = Load.longTasks(
+                pool.equals("ours") ? resources.executor().group("background") : plain,
+                pool.equals("none") ? 0 : TASKS,
+                () -> Cpu.spin(20_000));
         return pool;
     }
 }

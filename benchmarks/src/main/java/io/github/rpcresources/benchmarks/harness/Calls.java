@@ -1,13 +1,13 @@
 package io.github.rpcresources.benchmarks.harness;
-import com.google.common.util.concurrent.Uninterruptibles;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.protobuf.Empty;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
 import io.grpc.Metadata;
-import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.MethodDescriptor;
+import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.ServerCallHandler;
 import io.grpc.Status;
 import io.grpc.protobuf.ProtoUtils;
@@ -27,7 +27,10 @@ public final class Calls {
 
     public static MethodDescriptor<Empty, Empty> method(String name) {
         var marshaller = ProtoUtils.marshaller(Empty.getDefaultInstance());
-        return MethodDescriptor.newBuilder(marshaller, marshaller).setType(MethodType.UNARY).setFullMethodName(SERVICE + "/" + name).build();
+        return MethodDescriptor.newBuilder(marshaller, marshaller)
+                .setType(MethodType.UNARY)
+                .setFullMethodName(SERVICE + "/" + name)
+                .build();
     }
 
     /** Returns a handler that does the work and then answers. */
@@ -40,7 +43,8 @@ public final class Calls {
     }
 
     /** Keeps so many calls in flight for so long, and returns how many succeeded each second. */
-    public static double closedLoop(Channel channel, Supplier<MethodDescriptor<Empty, Empty>> methods, int inFlight, double seconds) {
+    public static double closedLoop(
+            Channel channel, Supplier<MethodDescriptor<Empty, Empty>> methods, int inFlight, double seconds) {
         LongAdder succeeded = new LongAdder();
         CountDownLatch stopped = new CountDownLatch(inFlight);
         long start = System.nanoTime();
@@ -62,14 +66,17 @@ public final class Calls {
         return succeeded.sum() / ((System.nanoTime() - start) / 1e9);
     }
 
-    static void start(Channel channel, MethodDescriptor<Empty, Empty> method, CallOptions options, Consumer<Status> ended) {
+    static void start(
+            Channel channel, MethodDescriptor<Empty, Empty> method, CallOptions options, Consumer<Status> ended) {
         ClientCall<Empty, Empty> call = channel.newCall(method, options);
-        call.start(new ClientCall.Listener<Empty>() {
-            @Override
-            public void onClose(Status status, Metadata trailers) {
-                ended.accept(status);
-            }
-        }, new Metadata());
+        call.start(
+                new ClientCall.Listener<Empty>() {
+                    @Override
+                    public void onClose(Status status, Metadata trailers) {
+                        ended.accept(status);
+                    }
+                },
+                new Metadata());
         call.request(1);
         call.sendMessage(Empty.getDefaultInstance());
         call.halfClose();

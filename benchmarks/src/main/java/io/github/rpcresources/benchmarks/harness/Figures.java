@@ -1,7 +1,7 @@
 package io.github.rpcresources.benchmarks.harness;
+
 import java.math.BigDecimal;
 import java.math.MathContext;
-
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,9 +48,7 @@ public final class Figures {
 
     /** Three significant digits, which is more than the noise allows. */
     public static String format(double number) {
-        return new BigDecimal(number)
-                .round(new MathContext(3))
-                .toPlainString();
+        return new BigDecimal(number).round(new MathContext(3)).toPlainString();
     }
 
     public static String times(double ratio) {

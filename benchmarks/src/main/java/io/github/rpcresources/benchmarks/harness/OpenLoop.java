@@ -50,7 +50,9 @@ public final class OpenLoop {
     /** Adds Poisson arrivals between two times, in seconds from the start. */
     @CanIgnoreReturnValue
     public OpenLoop add(MethodDescriptor<Empty, Empty> method, double perSecond, double from, double to) {
-        for (double at = from + random.nextExponential() / perSecond; at < to; at += random.nextExponential() / perSecond) {
+        for (double at = from + random.nextExponential() / perSecond;
+                at < to;
+                at += random.nextExponential() / perSecond) {
             calls.add(new Call(method, (long) (at * 1e9)));
         }
         return this;

@@ -1,35 +1,27 @@
 package io.github.rpcresources.benchmarks.measuring;
-import io.github.rpcresources.benchmarks.harness.Calls;
 
 import com.google.protobuf.Empty;
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.benchmarks.harness.Calls;
 import io.github.rpcresources.benchmarks.harness.Child;
 import io.github.rpcresources.benchmarks.harness.Cpu;
 import io.github.rpcresources.benchmarks.harness.Local;
 import io.github.rpcresources.grpc.GrpcResources;
-import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.MethodDescriptor;
-import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.Server;
 import io.grpc.ServerBuilder;
 import io.grpc.ServerServiceDefinition;
-import io.grpc.protobuf.ProtoUtils;
-import io.grpc.stub.ClientCalls;
-import io.grpc.stub.ServerCalls;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /**
  * A server process whose methods have known costs, and the client that calls them.
@@ -53,7 +45,9 @@ public final class KnownCosts {
 
     private record Method(String name, int micros, int callsPerCycle, boolean sleeps) {
         MethodDescriptor<Empty, Empty> descriptor() {
-return Calls.method(name); }}
+            return Calls.method(name);
+        }
+    }
 
     static List<String> names() {
         return METHODS.stream().map(Method::name).toList();
@@ -74,7 +68,6 @@ return Calls.method(name); }}
                 compute(rounds);
                 LockSupport.parkNanos(method.sleeps ? 10_000_000 : 0);
                 spent.add(virtual ? rounds : Cpu.threadNanos() - start);
-                
             }));
         }
         GrpcResources grpc = GrpcResources.of(resources);
@@ -122,4 +115,6 @@ return Calls.method(name); }}
         List<MethodDescriptor<Empty, Empty>> cycle = METHODS.stream()
                 .flatMap(method -> Collections.nCopies(method.callsPerCycle, method.descriptor()).stream())
                 .toList();
-Calls.closedLoop(channel, () -> cycle.get(ThreadLocalRandom.current().nextInt(cycle.size())), 8, seconds); }}
+        Calls.closedLoop(channel, () -> cycle.get(ThreadLocalRandom.current().nextInt(cycle.size())), 8, seconds);
+    }
+}

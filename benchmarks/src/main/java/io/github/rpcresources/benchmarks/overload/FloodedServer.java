@@ -1,6 +1,6 @@
 package io.github.rpcresources.benchmarks.overload;
-import com.google.common.util.concurrent.Uninterruptibles;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.protobuf.Empty;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.benchmarks.harness.Calls;
@@ -46,7 +46,8 @@ public final class FloodedServer {
         FloodedServer process = new FloodedServer(arguments[0]);
         Child.answer(words -> words.get(0).equals("serve")
                 ? process.serve(words.get(1))
-                : Cpu.liveHeapBytes() / 1e6 + " " + ManagementFactory.getThreadMXBean().getThreadCount());
+                : Cpu.liveHeapBytes() / 1e6 + " "
+                        + ManagementFactory.getThreadMXBean().getThreadCount());
     }
 
     private int serve(String work) throws IOException {
@@ -56,12 +57,16 @@ public final class FloodedServer {
         if (resources != null) {
             resources.close();
         }
-        ServerCallHandler<Empty, Empty> handler = Calls.handler(switch (work) {
-            case "cpu" -> () -> Cpu.spin(2_000_000);
-            case "resource" -> this::sleepOnTheResource;
-            default -> () -> Cpu.spin(ThreadLocalRandom.current().nextInt(50_000));
-        });
-        var service = ServerServiceDefinition.builder(Calls.SERVICE).addMethod(CRITICAL, handler).addMethod(LOW, handler).build();
+        ServerCallHandler<Empty, Empty> handler = Calls.handler(
+                switch (work) {
+                    case "cpu" -> () -> Cpu.spin(2_000_000);
+                    case "resource" -> this::sleepOnTheResource;
+                    default -> () -> Cpu.spin(ThreadLocalRandom.current().nextInt(50_000));
+                });
+        var service = ServerServiceDefinition.builder(Calls.SERVICE)
+                .addMethod(CRITICAL, handler)
+                .addMethod(LOW, handler)
+                .build();
         ServerBuilder<?> builder = Local.server();
         if (limiter.equals("ours")) {
             resources = RpcResources.builder()
@@ -72,7 +77,8 @@ public final class FloodedServer {
             GrpcResources grpc = GrpcResources.of(resources);
             grpc.install(builder.addService(grpc.instrument(service)));
         } else {
-            builder.addService(limiter.equals("netflix") ? ServerInterceptors.intercept(service, new NetflixLimiter()) : service);
+            builder.addService(
+                    limiter.equals("netflix") ? ServerInterceptors.intercept(service, new NetflixLimiter()) : service);
         }
         server = builder.build().start();
         return server.getPort();

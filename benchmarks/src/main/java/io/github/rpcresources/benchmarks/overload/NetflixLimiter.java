@@ -21,8 +21,10 @@ final class NetflixLimiter implements ServerInterceptor {
             .build();
 
     @Override
-    public <Q, R> ServerCall.Listener<Q> interceptCall(ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-        Optional<Limiter.Listener> permit = limiter.acquire(call.getMethodDescriptor().getFullMethodName());
+    public <Q, R> ServerCall.Listener<Q> interceptCall(
+            ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+        Optional<Limiter.Listener> permit =
+                limiter.acquire(call.getMethodDescriptor().getFullMethodName());
         if (permit.isEmpty()) {
             call.close(Status.RESOURCE_EXHAUSTED, new Metadata());
             return new ServerCall.Listener<Q>() {};

@@ -1,6 +1,9 @@
 package io.github.rpcresources.benchmarks.overload;
-import com.google.common.util.concurrent.Uninterruptibles;
 
+import static io.github.rpcresources.benchmarks.overload.FloodedServer.CRITICAL;
+import static io.github.rpcresources.benchmarks.overload.FloodedServer.LOW;
+
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.rpcresources.benchmarks.harness.Figures;
 import io.github.rpcresources.benchmarks.harness.Jmh;
 import io.github.rpcresources.benchmarks.harness.OpenLoop;
@@ -17,8 +20,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
-import static io.github.rpcresources.benchmarks.overload.FloodedServer.CRITICAL;
-import static io.github.rpcresources.benchmarks.overload.FloodedServer.LOW;
 
 /** The adaptive limit under a flood, beside a stock server and Netflix's limiter. */
 public final class OverloadSuite implements Suite {
@@ -30,13 +31,17 @@ public final class OverloadSuite implements Suite {
     public void run(Predicate<String> wanted) throws Exception {
         if (wanted.test("acquire")) {
             Figures.header("Uncontended", "Netflix, ns", "Ours, ns");
-            Figures.row("Acquire and release", Jmh.measure(AcquireBenchmark.class, "netflix", 1).nanos(), Jmh.measure(AcquireBenchmark.class, "ours", 1).nanos());
+            Figures.row(
+                    "Acquire and release",
+                    Jmh.measure(AcquireBenchmark.class, "netflix", 1).nanos(),
+                    Jmh.measure(AcquireBenchmark.class, "ours", 1).nanos());
         }
         List<String> works = Stream.of("cpu", "resource").filter(wanted).toList();
         if (works.isEmpty()) {
             return;
         }
-        try (Target netflix = new Target("netflix"); Target ours = new Target("ours")) {
+        try (Target netflix = new Target("netflix");
+                Target ours = new Target("ours")) {
             for (String work : works) {
                 double capacity = compare(work, List.of(netflix, ours));
                 if (work.equals("cpu") && wanted.test("footprint")) {
@@ -53,7 +58,13 @@ public final class OverloadSuite implements Suite {
         try (Target stock = new Target("stock")) {
             stock.serve(work);
             capacity = stock.bestGoodput();
-            Figures.header("Handlers: " + work + ", capacity " + Figures.format(capacity) + "/s", "Offered/s", "Critical OK, %", "Their p99, ms", "Goodput/s", "Of capacity, %");
+            Figures.header(
+                    "Handlers: " + work + ", capacity " + Figures.format(capacity) + "/s",
+                    "Offered/s",
+                    "Critical OK, %",
+                    "Their p99, ms",
+                    "Goodput/s",
+                    "Of capacity, %");
             print("stock at 3x", List.of(flood(stock, 3 * capacity)), capacity);
         }
         for (Target target : limited) {
@@ -63,7 +74,8 @@ public final class OverloadSuite implements Suite {
         for (int times : new int[] {3, 6}) {
             Map<String, List<Flood>> floods = new LinkedHashMap<>();
             for (int round = 0; round < ROUNDS; round++) {
-                limited.forEach(target -> floods.computeIfAbsent(target.name, name -> new ArrayList<>()).add(flood(target, times * capacity)));
+                limited.forEach(target -> floods.computeIfAbsent(target.name, name -> new ArrayList<>())
+                        .add(flood(target, times * capacity)));
             }
             floods.forEach((name, results) -> print(name + " at " + times + "x", results, capacity));
         }
@@ -78,36 +90,57 @@ public final class OverloadSuite implements Suite {
     private static Flood flood(Target target, double perSecond) {
         OpenLoop load = Target.mix(perSecond, FLOOD_SECONDS);
         List<OpenLoop.Call> calls = target.run(load);
-        return new Flood(load.offeredPerSecond(), calls.stream().filter(call -> call.method == CRITICAL).toList(), calls.stream().filter(OpenLoop.Call::succeeded).count() / FLOOD_SECONDS);
+        return new Flood(
+                load.offeredPerSecond(),
+                calls.stream().filter(call -> call.method == CRITICAL).toList(),
+                calls.stream().filter(OpenLoop.Call::succeeded).count() / FLOOD_SECONDS);
     }
 
     /** Critical calls are pooled over the rounds, and the rates are medians. */
     private static void print(String title, List<Flood> floods, double capacity) {
-        List<OpenLoop.Call> critical = floods.stream().flatMap(flood -> flood.critical.stream()).toList();
+        List<OpenLoop.Call> critical =
+                floods.stream().flatMap(flood -> flood.critical.stream()).toList();
         long succeeded = critical.stream().filter(OpenLoop.Call::succeeded).count();
         double goodput = Figures.median(floods.stream().map(Flood::goodput).toList());
-        Figures.row(title, Figures.median(floods.stream().map(Flood::offered).toList()), String.format(Locale.ROOT, "%.2f", 100.0 * succeeded / critical.size()), OpenLoop.percentileMillis(critical.stream().filter(OpenLoop.Call::succeeded), 99), goodput, 100 * goodput / capacity);
+        Figures.row(
+                title,
+                Figures.median(floods.stream().map(Flood::offered).toList()),
+                String.format(Locale.ROOT, "%.2f", 100.0 * succeeded / critical.size()),
+                OpenLoop.percentileMillis(critical.stream().filter(OpenLoop.Call::succeeded), 99),
+                goodput,
+                100 * goodput / capacity);
     }
 
     /** Normal means a quarter of a second in which no call fails, and the median is within twice its later value. */
     private static void afterAFlood(Target target, double capacity) {
         double floodEnd = 3;
-        List<OpenLoop.Call> calls = target.run(Target.mix(NORMAL_LOAD * capacity, floodEnd + 12).add(LOW, (3 - NORMAL_LOAD) * capacity, 0, floodEnd));
+        List<OpenLoop.Call> calls = target.run(
+                Target.mix(NORMAL_LOAD * capacity, floodEnd + 12).add(LOW, (3 - NORMAL_LOAD) * capacity, 0, floodEnd));
         List<OpenLoop.Call> calm = between(calls, floodEnd + 2, floodEnd + 12);
         double normalMillis = OpenLoop.percentileMillis(calm.stream().filter(OpenLoop.Call::succeeded), 50);
         Object recovery = DoubleStream.iterate(0, after -> after < 12, after -> after + 0.25)
                 .filter(after -> {
                     List<OpenLoop.Call> slice = between(calls, floodEnd + after, floodEnd + after + 0.25);
-                    return slice.stream().allMatch(OpenLoop.Call::succeeded) && OpenLoop.percentileMillis(slice.stream(), 50) <= 2 * normalMillis;
+                    return slice.stream().allMatch(OpenLoop.Call::succeeded)
+                            && OpenLoop.percentileMillis(slice.stream(), 50) <= 2 * normalMillis;
                 })
                 .<Object>mapToObj(after -> after + 0.25)
                 .findFirst()
                 .orElse("over 12");
-        Figures.row(target.name, recovery, 100.0 * calm.stream().filter(call -> call.code == Status.Code.RESOURCE_EXHAUSTED).count() / calm.size());
+        Figures.row(
+                target.name,
+                recovery,
+                100.0
+                        * calm.stream()
+                                .filter(call -> call.code == Status.Code.RESOURCE_EXHAUSTED)
+                                .count()
+                        / calm.size());
     }
 
     private static List<OpenLoop.Call> between(List<OpenLoop.Call> calls, double fromSeconds, double toSeconds) {
-        return calls.stream().filter(call -> call.dueNanos >= fromSeconds * 1e9 && call.dueNanos < toSeconds * 1e9).toList();
+        return calls.stream()
+                .filter(call -> call.dueNanos >= fromSeconds * 1e9 && call.dueNanos < toSeconds * 1e9)
+                .toList();
     }
 
     private static void footprint(Target ours, double capacity) throws IOException {

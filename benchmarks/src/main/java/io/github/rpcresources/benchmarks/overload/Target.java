@@ -1,5 +1,9 @@
 package io.github.rpcresources.benchmarks.overload;
 
+import static io.github.rpcresources.benchmarks.overload.FloodedServer.CRITICAL;
+import static io.github.rpcresources.benchmarks.overload.FloodedServer.LOW;
+import static java.util.Objects.requireNonNull;
+
 import io.github.rpcresources.benchmarks.harness.Calls;
 import io.github.rpcresources.benchmarks.harness.Child;
 import io.github.rpcresources.benchmarks.harness.Figures;
@@ -14,9 +18,6 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static io.github.rpcresources.benchmarks.overload.FloodedServer.CRITICAL;
-import static io.github.rpcresources.benchmarks.overload.FloodedServer.LOW;
-import static java.util.Objects.requireNonNull;
 
 /** A warm server process, and the loads that can be aimed at it. */
 final class Target implements Closeable {
@@ -34,7 +35,11 @@ final class Target implements Closeable {
         serve("cheap");
         for (int round = 0; round < 12; round++) {
             double compiling = process.compilingSeconds();
-            Calls.closedLoop(channel(), () -> ThreadLocalRandom.current().nextInt(10) == 0 ? CRITICAL : LOW, round % 2 == 0 ? 200 : 4, 1.5);
+            Calls.closedLoop(
+                    channel(),
+                    () -> ThreadLocalRandom.current().nextInt(10) == 0 ? CRITICAL : LOW,
+                    round % 2 == 0 ? 200 : 4,
+                    1.5);
             if (round > 3 && process.compilingSeconds() - compiling < 0.3) {
                 break;
             }
@@ -45,7 +50,10 @@ final class Target implements Closeable {
         if (channel != null) {
             channel.shutdownNow();
         }
-        channel = Local.channel(Integer.parseInt(process.ask("serve", work))).directExecutor().disableRetry().build();
+        channel = Local.channel(Integer.parseInt(process.ask("serve", work)))
+                .directExecutor()
+                .disableRetry()
+                .build();
     }
 
     private Channel channel() {
@@ -53,12 +61,17 @@ final class Target implements Closeable {
     }
 
     double bestGoodput() {
-        return IntStream.of(4, 8, 16, 32).mapToDouble(inFlight -> Calls.closedLoop(channel(), () -> LOW, inFlight, 1.5)).max().orElseThrow();
+        return IntStream.of(4, 8, 16, 32)
+                .mapToDouble(inFlight -> Calls.closedLoop(channel(), () -> LOW, inFlight, 1.5))
+                .max()
+                .orElseThrow();
     }
 
     /** Returns critical calls at their fixed rate, and low ones to make up the total. */
     static OpenLoop mix(double perSecond, double seconds) {
-        return new OpenLoop().add(CRITICAL, CRITICAL_PER_SECOND, 0, seconds).add(LOW, perSecond - CRITICAL_PER_SECOND, 0, seconds);
+        return new OpenLoop()
+                .add(CRITICAL, CRITICAL_PER_SECOND, 0, seconds)
+                .add(LOW, perSecond - CRITICAL_PER_SECOND, 0, seconds);
     }
 
     List<OpenLoop.Call> run(OpenLoop load) {
