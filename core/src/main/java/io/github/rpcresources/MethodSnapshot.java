@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param calls calls started, refused ones included
  * @param messages messages sent and received
  * @param unmeasuredCalls ended calls, some of whose work could be neither measured nor estimated
- * @param estimatedCpuSeconds the part of {@code cpuSeconds} that was sampled on virtual threads
+ * @param estimatedCpuSeconds the part of {@code cpuSeconds} that was sampled, as it is on virtual threads
  * @param estimatedTransportSeconds the method's share of the event loops' CPU, which is not in {@code cpuSeconds}
  * @param waitMicros how long calls waited for a slot
  */

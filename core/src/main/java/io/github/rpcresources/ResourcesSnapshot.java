@@ -11,7 +11,7 @@ import java.util.List;
  * All the figures at one moment. Counters and totals in seconds run from startup; cores, utilization and distributions
  * cover the last minute. An unknown figure is null.
  *
- * <p>Snapshots are for reading. Later releases add components to these records, so do not construct them.
+ * <p>Later releases may add components to these records, so read them by their accessors, not by record patterns.
  *
  * @param methods the served methods, most CPU first
  */

@@ -99,6 +99,15 @@ final class Admission {
         return state == State.TURNED_AWAY;
     }
 
+    /** Refuses a call whose request is still to come if the pool is shedding its priority. Returns whether it did. */
+    boolean shedEarly() {
+        if (queue == null || state != State.NEW || !pool.shedEarly(requireNonNull(route), priority)) {
+            return false;
+        }
+        refuse(RefusalReason.OVERLOAD);
+        return true;
+    }
+
     /** Asks for a slot. Returns whether the handler may run now; if not, the call is refused or will be resumed. */
     boolean admit() {
         if (route == null || state != State.NEW || (closed && type.clientSendsOneMessage())) {

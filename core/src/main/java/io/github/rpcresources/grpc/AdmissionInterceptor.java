@@ -20,7 +20,7 @@ final class AdmissionInterceptor implements ServerInterceptor {
         Admission admission = tracked.admission();
         admission.reachedInnermost(call, headers);
         if (tracked.getMethodDescriptor().getType().clientSendsOneMessage()) {
-            return next.startCall(call, headers);
+            return admission.shedEarly() ? new ServerCall.Listener<Q>() {} : next.startCall(call, headers);
         }
         if (!admission.admit()) {
             return new DeferredStart<>(admission, () -> next.startCall(call, headers));

@@ -1,7 +1,7 @@
 package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.TransportLoad;
+import io.github.rpcresources.cpu.internal.Traffic;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -12,7 +12,7 @@ import io.grpc.MethodDescriptor;
 
 /** Finds a channel's event loops from the calls that they carry, and keeps those calls' load apart from served methods'. */
 final class ClientTransportMeter extends ClientStreamTracer.Factory implements ClientInterceptor {
-    private final TransportLoad load;
+    private final Traffic load;
     private final ClientStreamTracer tracer;
 
     ClientTransportMeter(Ledger ledger) {
@@ -34,9 +34,9 @@ final class ClientTransportMeter extends ClientStreamTracer.Factory implements C
     /** It has no state of its own, so one serves every call. */
     private static final class Tracer extends ClientStreamTracer {
         private final Ledger ledger;
-        private final TransportLoad load;
+        private final Traffic load;
 
-        Tracer(Ledger ledger, TransportLoad load) {
+        Tracer(Ledger ledger, Traffic load) {
             this.ledger = ledger;
             this.load = load;
         }

@@ -7,6 +7,7 @@ import io.github.rpcresources.batching.internal.BatchingClientInterceptor;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.policy.internal.HeaderNames;
 import io.grpc.ManagedChannelBuilder;
+import io.grpc.Server;
 import io.grpc.ServerBuilder;
 import io.grpc.ServerInterceptor;
 import io.grpc.ServerServiceDefinition;
@@ -82,8 +83,19 @@ public final class GrpcResources {
 
     /** Returns the service with the parsing of its requests billed, and lists its methods before their first call. */
     public ServerServiceDefinition instrument(ServerServiceDefinition service) {
-        service.getMethods().forEach(method -> TrackingInterceptor.planOf(engine, method.getMethodDescriptor()));
+        service.getServiceDescriptor()
+                .getMethods()
+                .forEach(method ->
+                        engine.methods().declare(method.getFullMethodName(), TrackingInterceptor.typeOf(method)));
         return engine.ledger().isEnabled() ? BilledMarshaller.applyTo(service) : service;
+    }
+
+    /** Logs a warning, and gives advice, for each method setting that does nothing on this server. */
+    public void checkSettings(Server server) {
+        engine.checkSettings(server.getServices().stream()
+                .flatMap(service -> service.getMethods().stream())
+                .map(method -> method.getMethodDescriptor().getFullMethodName())
+                .toList());
     }
 
     /** For frameworks that order interceptors themselves: this one goes outermost. Adding it twice does no harm. */

@@ -3,6 +3,7 @@ package io.github.rpcresources.grpc;
 import io.github.rpcresources.batching.internal.BatchingServerCall;
 import io.github.rpcresources.batching.internal.DrainListener;
 import io.github.rpcresources.cpu.internal.CallAccount;
+import io.github.rpcresources.cpu.internal.RepeatedWork;
 import io.github.rpcresources.cpu.internal.ThreadMeter;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.MethodPlan;
@@ -32,7 +33,9 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
     private final MethodPlan plan;
     private final @Nullable CallAccount account;
     private final Admission admission;
+
     private ServerCall<Q, R> delegate;
+    private @Nullable RepeatedWork sends;
     private @Nullable Metadata requestHeaders;
     private volatile @Nullable Attributes attributes;
 
@@ -140,9 +143,12 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
         ThreadMeter parser = engine.ledger().meter();
         int parserMark = parser.enter(account);
         try {
-            return marshaller.parse(request);
-        } finally {
+            T parsed = marshaller.parse(request);
+            parser.exitBriefly(parserMark); // onMessage is next.
+            return parsed;
+        } catch (RuntimeException | Error e) {
             parser.exit(parserMark);
+            throw e;
         }
     }
 
@@ -175,13 +181,10 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
             delegate.sendMessage(message);
             return;
         }
-        ThreadMeter sender = engine.ledger().meter();
-        int senderMark = sender.enter(account);
-        try {
-            delegate.sendMessage(message);
-        } finally {
-            sender.exit(senderMark);
+        if (sends == null) {
+            sends = new RepeatedWork(account);
         }
+        sends.bill(engine.ledger().meter(), ServerCall::sendMessage, delegate, message);
     }
 
     @Override

@@ -28,14 +28,13 @@ final class TrackingInterceptor implements ServerInterceptor {
         this.callerKey = header == null ? null : Metadata.Key.of(header, Metadata.ASCII_STRING_MARSHALLER);
     }
 
-    static MethodPlan planOf(Engine engine, MethodDescriptor<?, ?> method) {
-        String type = switch (method.getType()) {
+    static String typeOf(MethodDescriptor<?, ?> method) {
+        return switch (method.getType()) {
             case UNARY -> "unary";
             case CLIENT_STREAMING -> "client-streaming";
             case SERVER_STREAMING -> "server-streaming";
             case BIDI_STREAMING, UNKNOWN -> "bidi-streaming";
         };
-        return engine.methods().plan(method.getFullMethodName(), type);
     }
 
     @Override
@@ -50,7 +49,8 @@ final class TrackingInterceptor implements ServerInterceptor {
         if (link.isTaken()) {
             return next.startCall(call, headers);
         }
-        MethodPlan plan = planOf(engine, call.getMethodDescriptor());
+        MethodDescriptor<Q, R> method = call.getMethodDescriptor();
+        MethodPlan plan = engine.methods().plan(method.getFullMethodName(), typeOf(method));
         var tracked = new TrackedCall<>(call, headers, engine, plan, newAccount(plan, headers), policy, link);
         var listener = new TrackedListener<>(tracked);
         link.attach(tracked);

@@ -4,11 +4,13 @@ import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.advice.internal.Advisor;
 import io.github.rpcresources.advice.internal.SettingsRules;
 import io.github.rpcresources.batching.BatchingOptions;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.cpu.CpuOptions;
+import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.ExecutorOptions;
@@ -34,6 +36,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the parts, joins them up and ends them. Interceptors and meters reach the live parts through here. */
@@ -51,6 +54,7 @@ public final class Engine implements RpcResources {
     private final Scheduler scheduler;
     private final Batching batching;
     private final Methods methods;
+    private final Advisor advisor;
 
     /** Null until a server has said what it serves: before that, no match can be called wrong. */
     private volatile @Nullable Set<String> servedMethods;
@@ -72,8 +76,16 @@ public final class Engine implements RpcResources {
         this.scheduler = new Scheduler(executor, ledger, windows, new ServerLoad(pools.server()));
         this.batching = new Batching(batching, rules, windows);
         this.methods = new Methods(rules, ledger, windows, pools.server(), this.batching);
+        this.advisor = new Advisor(ledger, pools, scheduler, windows);
+        boolean batchedByDefault = batching.enabled();
+        methods.stats().watch(method -> {
+            if (method.streams() && !rules.batching(method.name(), batchedByDefault)) {
+                advisor.watchUnbatchedStream(method.name(), method.traffic());
+            }
+        });
         threads.startSampler(
-                cpu.sampleInterval(), List.of(ledger::sample, pools::tick, scheduler::tick, windows::tick));
+                cpu.sampleInterval(),
+                List.of(ledger::sample, pools::tick, scheduler::tick, advisor::tick, windows::tick));
     }
 
     public static Engine of(RpcResources resources) {
@@ -170,13 +182,15 @@ public final class Engine implements RpcResources {
 
     @Override
     public ResourcesSnapshot snapshot() {
+        CpuSnapshot cpu = ledger.snapshot();
         return new ResourcesSnapshot(
-                ledger.snapshot(),
+                cpu,
                 methods.snapshot(),
                 pools.snapshot(),
                 scheduler.snapshot(),
                 batching.snapshot(),
-                settingsAdvice());
+                Stream.concat(advisor.advise(cpu).stream(), settingsAdvice().stream())
+                        .toList());
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.github.rpcresources.internal;
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.MethodAccount;
+import io.github.rpcresources.cpu.internal.Traffic;
 import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.metrics.internal.Windows;
@@ -18,24 +19,20 @@ public final class MethodStats {
     private final Priority priority;
     private final @Nullable MethodAccount account;
     private final StripedHistogram waitNanos;
-    private final LongAdder started = new LongAdder();
+    private final Traffic traffic = new Traffic();
     private final LongAdder ended = new LongAdder();
     private final LongAdder rejected = new LongAdder();
-    private final LongAdder messages = new LongAdder();
 
     MethodStats(String name, @Nullable String type, Priority priority, Ledger ledger, Windows windows) {
         this.name = name;
         this.type = type;
         this.priority = priority;
-        this.account = ledger.isEnabled() ? ledger.newMethod(name) : null;
+        this.account = ledger.isEnabled() ? ledger.newMethod(name, traffic) : null;
         this.waitNanos = windows.histogram();
     }
 
     public void countStart() {
-        started.increment();
-        if (account != null) {
-            account.transportLoad().countCall();
-        }
+        traffic.countCall();
     }
 
     public void countEnd() {
@@ -47,10 +44,15 @@ public final class MethodStats {
     }
 
     public void countMessage(long wireBytes) {
-        messages.increment();
-        if (account != null) {
-            account.transportLoad().countMessage(wireBytes);
-        }
+        traffic.countMessage(wireBytes);
+    }
+
+    boolean streams() {
+        return type != null && !type.equals("unary");
+    }
+
+    Traffic traffic() {
+        return traffic;
     }
 
     public String name() {
@@ -67,12 +69,12 @@ public final class MethodStats {
     }
 
     public long calls() {
-        return started.sum();
+        return traffic.calls();
     }
 
     public long inFlight() {
         long endedSoFar = ended.sum(); // Read first, so that the difference is never negative.
-        return started.sum() - endedSoFar;
+        return traffic.calls() - endedSoFar;
     }
 
     public long rejected() {
@@ -80,7 +82,7 @@ public final class MethodStats {
     }
 
     public long messages() {
-        return messages.sum();
+        return traffic.messages();
     }
 
     MethodSnapshot snapshot() {
@@ -98,7 +100,7 @@ public final class MethodStats {
                 account == null || cpuSeconds == null ? null : account.cores(),
                 account == null ? null : account.knownAllocatedBytes(),
                 account == null ? null : Ledger.seconds(account.estimatedCpuNanos()),
-                account == null ? null : Ledger.seconds(account.transportLoad().estimatedNanos()),
+                account == null ? null : Ledger.seconds(account.traffic().estimatedNanos()),
                 account == null ? Distribution.EMPTY : account.cpuNanosPerCall().lastMinuteMicros(),
                 waitNanos.lastMinuteMicros());
     }

@@ -19,13 +19,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 /**
- * The served methods. A fallback registry lets callers invent names, so past a cap the figures share one row called
+ * The served methods. A fallback registry lets callers invent names, so past a cap on undeclared ones the figures share one row called
  * {@code other}. Priorities, limits and batching still follow each call's real name.
  */
 public final class Methods {
-    public static final int MAX_METHODS = 2000;
+    public static final int MAX_METHODS = 1000;
 
     private final MethodRules rules;
     private final Ledger ledger;
@@ -52,10 +53,18 @@ public final class Methods {
         return known != null ? known : newPlan(name, type);
     }
 
+    /** Gives a method that the app serves its own row, before any call and whatever the cap. */
+    public void declare(String name, String type) {
+        stats.declare(Names.clean(name), rowMaker(type, rules.priority(name)));
+    }
+
+    private Function<String, MethodStats> rowMaker(String type, Priority priority) {
+        return shown -> new MethodStats(shown, type, priority, ledger, windows);
+    }
+
     private MethodPlan newPlan(String name, String type) {
         Priority priority = rules.priority(name);
-        MethodStats row =
-                stats.get(Names.clean(name), shown -> new MethodStats(shown, type, priority, ledger, windows));
+        MethodStats row = stats.get(Names.clean(name), rowMaker(type, priority));
         if (!row.name().equals(name)) {
             Route route = takesSlot(name) ? sharedRoutes.computeIfAbsent(lane(name), this::newRoute) : null;
             return new MethodPlan(row, priority, route, batching.covers(name));

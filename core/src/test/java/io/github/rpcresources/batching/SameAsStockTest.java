@@ -17,6 +17,7 @@ import io.grpc.ServerCallHandler;
 import io.grpc.Status;
 import io.grpc.TlsChannelCredentials;
 import io.grpc.TlsServerCredentials;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -269,7 +270,7 @@ class SameAsStockTest {
                 }
                 marshalled.incrementAndGet();
                 return switch (oddity) {
-                    case UNKNOWN_LENGTH -> new java.io.BufferedInputStream(Rpc.BYTES.stream(value));
+                    case UNKNOWN_LENGTH -> new BufferedInputStream(Rpc.BYTES.stream(value));
                     case WRONG_LENGTH -> new Draining(value, value.length + 1);
                     case THROWS -> throw new IllegalArgumentException("cannot be marshalled");
                     case DRAINS_ONLY -> new Draining(value, value.length);

@@ -3,6 +3,7 @@ package io.github.rpcresources.batching;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.batching.internal.Batching;
 import io.grpc.internal.GrpcUtil;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -18,6 +19,15 @@ class StartupCheckTest {
                 .build()) {
             assertThat(resources.snapshot().batching()).isEqualTo(new BatchingSnapshot("active", null, List.of()));
         }
+    }
+
+    @Test
+    void everyTypeNamedForAheadOfTimeCompilersExists() {
+        assertThat(Batching.reflectedTypes())
+                .isNotEmpty()
+                .allSatisfy(name -> assertThat(ClassLoader.getSystemResource(name.replace('.', '/') + ".class"))
+                        .as(name)
+                        .isNotNull());
     }
 
     @Test

@@ -125,6 +125,30 @@ class AdmissionTest {
     }
 
     @Test
+    void underLastingOverloadACallIsShedBeforeItsRequestIsReadWhileACriticalOneIsServed() {
+        var critical = Rpc.method("Critical", MethodType.UNARY);
+        rpc.settings
+                .slots(slots -> slots.maxWait(Duration.ofSeconds(5)))
+                .method("test.Service/Critical", method -> method.priority(Priority.CRITICAL));
+        rpc.serve(Rpc.UNARY, Rpc.answering(() -> Work.sleep(Duration.ofMillis(20))))
+                .serve(critical, Rpc.answering(() -> {}))
+                .start();
+        List<Exchange> withNoRequest = new ArrayList<>();
+
+        eventually(() -> {
+            rpc.call(Rpc.UNARY);
+            withNoRequest.add(rpc.open(Rpc.UNARY));
+            return withNoRequest.stream().anyMatch(Exchange::isClosed);
+        });
+
+        assertThat(withNoRequest)
+                .filteredOn(Exchange::isClosed)
+                .allMatch(call -> call.status().getDescription().endsWith("overload"));
+        assertThat(rpc.call(critical).code()).isEqualTo(Status.Code.OK);
+        assertPoolEmpties();
+    }
+
+    @Test
     void depthIsRecordedWithNoLimit() {
         rpc.settings.slots(SlotOptions::unlimited);
         rpc.start();

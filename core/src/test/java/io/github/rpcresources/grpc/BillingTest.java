@@ -329,7 +329,7 @@ class BillingTest {
         }
 
         List<MethodSnapshot> methods = rpc.resources.snapshot().methods();
-        assertThat(methods).hasSize(fallbackRegistry ? Methods.MAX_METHODS + 1 : 1);
+        assertThat(methods).hasSize(fallbackRegistry ? Methods.MAX_METHODS + 2 : 1);
         assertThat(methods.stream().filter(method -> method.name().equals("other")))
                 .hasSize(fallbackRegistry ? 1 : 0);
         assertThat(methods.stream().mapToLong(MethodSnapshot::calls).sum()).isEqualTo(fallbackRegistry ? 10_000 : 0);

@@ -10,6 +10,7 @@ import io.github.rpcresources.testing.Work;
 import io.grpc.CallOptions;
 import io.grpc.Context;
 import io.grpc.Contexts;
+import io.grpc.ForwardingServerCallListener;
 import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
@@ -248,7 +249,7 @@ class ResumptionTest {
                 var started = CompletableFuture.supplyAsync(
                         () -> next.startCall(call, headers),
                         context.fixedContextExecutor(task -> new Thread(task).start()));
-                return new io.grpc.ForwardingServerCallListener<>() {
+                return new ForwardingServerCallListener<>() {
                     @Override
                     protected ServerCall.Listener<Q> delegate() {
                         return started.join();

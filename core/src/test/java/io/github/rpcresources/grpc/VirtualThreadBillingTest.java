@@ -19,11 +19,16 @@ import io.github.rpcresources.testing.Work;
 import io.grpc.MethodDescriptor;
 import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.Status;
+import java.lang.management.ManagementFactory;
+import java.math.BigInteger;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -32,6 +37,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 @EnabledForJreRange(min = JRE.JAVA_21)
 class VirtualThreadBillingTest {
+    private static final BigInteger MODULUS = BigInteger.TWO.pow(2203).subtract(BigInteger.ONE);
     private static final MethodDescriptor<byte[], byte[]> SLEEP = Rpc.method("Sleep", MethodType.UNARY);
 
     @RegisterExtension
@@ -78,6 +84,26 @@ class VirtualThreadBillingTest {
         assertThat(figures.allocatedBytes()).isNull();
         assertThat(figures.cpuMicrosPerCall().count()).isZero();
         assertThat(figures.unmeasuredCalls()).isZero();
+    }
+
+    @Test
+    void callsThatMostSamplesMissAreStillBilled() {
+        Runnable compute = () -> assertThat(BigInteger.valueOf(3).modPow(BigInteger.ONE.shiftLeft(3000), MODULUS))
+                .isPositive();
+        IntStream.range(0, 100).forEach(i -> compute.run());
+        var threads = ManagementFactory.getThreadMXBean();
+        rpc.serve(Rpc.UNARY, Rpc.answering(compute)).start();
+        AtomicLong truthNanos = new AtomicLong();
+
+        // Doing the same work here gives its true cost, and leaves the carriers idle for over half of the time.
+        Loopback.eventually(() -> {
+            long start = threads.getCurrentThreadCpuTime();
+            compute.run();
+            Work.sleep(Duration.ofNanos(2 * (threads.getCurrentThreadCpuTime() - start)));
+            long spent = truthNanos.addAndGet(threads.getCurrentThreadCpuTime() - start);
+            assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
+            return spent > 1e9 && rpc.figures(Rpc.UNARY).cpuSeconds() > 0.6 * (double) spent / 1e9;
+        });
     }
 
     @Test

@@ -11,9 +11,9 @@ final class AppMeters {
     static void bind(AppMetrics metrics, Meters meters) {
         metrics.counters()
                 .watch(counter -> meters.of(counter, Tags.of("name", counter.name()))
-                        .count("app.counter", "One of the app's own counters", Counter::total));
+                        .count("app.events", "One of the app's own counters", Counter::total));
         metrics.histograms()
                 .watch(named -> meters.of(named, Tags.of("name", named.name()))
-                        .histogram("app.histogram", "One of the app's own histograms", Scale.ANY, named.histogram()));
+                        .histogram("app.values", "One of the app's own histograms", Scale.ANY, named.histogram()));
     }
 }

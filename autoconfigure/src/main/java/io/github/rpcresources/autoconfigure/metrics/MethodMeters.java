@@ -32,12 +32,12 @@ final class MethodMeters {
         meters.seconds("method.cpu", "CPU time billed to the method", MethodAccount::cpuNanos);
         meters.seconds(
                 "method.cpu.estimated",
-                "The part of the method's CPU time that was sampled on virtual threads",
+                "The part of the method's CPU time that was sampled, as on virtual threads",
                 MethodAccount::estimatedCpuNanos);
         meters.seconds(
                 "method.transport",
                 "Estimate of the method's share of the event loops' CPU time",
-                from -> from.transportLoad().estimatedNanos());
+                from -> from.traffic().estimatedNanos());
         meters.bytes("method.allocated", "Heap allocated by the method", MethodAccount::allocatedBytes);
         meters.count(
                 "method.unmeasured",

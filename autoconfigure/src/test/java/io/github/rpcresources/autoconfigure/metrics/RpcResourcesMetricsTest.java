@@ -117,7 +117,7 @@ class RpcResourcesMetricsTest {
 
         resources.metrics().histogram("a\"b\\\n<c>").record(1);
 
-        assertThat(prometheus.scrape()).contains("rpc_resources_app_histogram_count{name=\"a\\\"b\\\\\uFFFD<c>\"} 1");
+        assertThat(prometheus.scrape()).contains("rpc_resources_app_values_count{name=\"a\\\"b\\\\\uFFFD<c>\"} 1");
     }
 
     /** Names are frozen once released, so the manual's table is the list that must not shrink. */

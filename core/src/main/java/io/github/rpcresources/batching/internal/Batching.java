@@ -9,6 +9,7 @@ import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.policy.internal.MethodRules;
 import java.lang.System.Logger.Level;
 import java.util.Comparator;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,27 @@ public final class Batching {
 
     private Series<StreamStats> newSeries(String side) {
         return new Series<>(MAX_METHODS, name -> new StreamStats(name, side, windows));
+    }
+
+    /** Returns the names of grpc-java's classes whose private members are used, for ahead-of-time compilers. */
+    public static List<String> reflectedTypes() {
+        Stream<String> core = Stream.of(
+                        "ServerCallImpl",
+                        "ManagedChannelImpl$RealChannel",
+                        "ManagedChannelImplBuilder",
+                        "AbstractStream",
+                        "AbstractStream$TransportState",
+                        "MessageFramer",
+                        "MessageFramer$OutputStreamAdapter",
+                        "MessageDeframer",
+                        "TransportTracer",
+                        "ThreadOptimizedDeframer",
+                        "StreamListener$MessageProducer")
+                .map(name -> "io.grpc.internal." + name);
+        Stream<String> netty = Stream.of(
+                        "NettyServerStream$TransportState", "NettyClientStream$TransportState", "NettyChannelBuilder")
+                .flatMap(name -> Stream.of("io.grpc.netty." + name, "io.grpc.netty.shaded.io.grpc.netty." + name));
+        return Stream.concat(core, netty).toList();
     }
 
     public boolean isActive() {

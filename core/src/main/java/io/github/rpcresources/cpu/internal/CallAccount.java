@@ -58,6 +58,11 @@ public final class CallAccount implements Account {
         method.markUnmeasured();
     }
 
+    @Override
+    public boolean isBrief() {
+        return method.isBrief();
+    }
+
     private void add(long cpu) {
         long total = CPU_NANOS.addAndGet(this, cpu);
         if (ended) {

@@ -9,6 +9,7 @@ import io.github.rpcresources.metrics.internal.Names;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.Series;
 import io.github.rpcresources.metrics.internal.Windows;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Queue;
 import java.util.Set;
@@ -103,8 +104,9 @@ public final class Ledger implements CpuLedger {
         return enabled ? meter().followed() : null;
     }
 
-    public MethodAccount newMethod(String name) {
-        MethodAccount method = new MethodAccount(name, windows, transport.newLoad());
+    public MethodAccount newMethod(String name, Traffic traffic) {
+        transport.shareOutTo(traffic);
+        MethodAccount method = new MethodAccount(name, windows, traffic);
         methods.add(method);
         return method;
     }
@@ -160,6 +162,7 @@ public final class Ledger implements CpuLedger {
         platformMeters.forEach(meter -> meter.refreshIfStale(now));
         if (now - housekeepingAtNanos >= HOUSEKEEPING_NANOS) {
             housekeepingAtNanos = now;
+            methods.forEach(MethodAccount::review);
             transport.shareOut();
             callers.collect();
         }
@@ -186,9 +189,18 @@ public final class Ledger implements CpuLedger {
         return platformMeters.size();
     }
 
+    /** Returns all the CPU that has an owner. */
+    public long billedNanos() {
+        return sum(methods) + sum(scopes.all()) + tasks.cpuNanos() + transport.cpuNanos();
+    }
+
+    private static long sum(Collection<? extends Tally> accounts) {
+        return accounts.stream().mapToLong(Tally::cpuNanos).sum();
+    }
+
     public CpuSnapshot snapshot() {
-        long methodNanos = methods.stream().mapToLong(Tally::cpuNanos).sum();
-        long scopeNanos = scopes.all().stream().mapToLong(Tally::cpuNanos).sum();
+        long methodNanos = sum(methods);
+        long scopeNanos = sum(scopes.all());
         long taskNanos = tasks.cpuNanos();
         long transportNanos = transport.cpuNanos();
         long billedNanos = methodNanos + scopeNanos + taskNanos + transportNanos;

@@ -7,16 +7,24 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** What one RPC method has cost. */
 public final class MethodAccount extends Tally {
+    private static final long BRIEF_NANOS = 100_000;
+    private static final int FREQUENT_CALLS = 100;
+
     private final StripedHistogram cpuNanosPerCall;
     private final Rate cores;
     private final LongAdder unmeasuredCalls = new LongAdder();
-    private final TransportLoad transportLoad;
+    private final Traffic traffic;
+    private volatile boolean brief;
 
-    MethodAccount(String name, Windows windows, TransportLoad transportLoad) {
+    // Touched by the sampler only.
+    private long reviewedCalls;
+    private long reviewedNanos;
+
+    MethodAccount(String name, Windows windows, Traffic traffic) {
         super(name);
         this.cpuNanosPerCall = windows.histogram();
         this.cores = windows.rate(this::cpuNanos);
-        this.transportLoad = transportLoad;
+        this.traffic = traffic;
     }
 
     /** Returns the cost of each ended call whose CPU was measured throughout. */
@@ -32,8 +40,22 @@ public final class MethodAccount extends Tally {
         return unmeasuredCalls.sum();
     }
 
-    public TransportLoad transportLoad() {
-        return transportLoad;
+    public Traffic traffic() {
+        return traffic;
+    }
+
+    @Override
+    public boolean isBrief() {
+        return brief;
+    }
+
+    /** Judges by the calls since the last review, about a second ago, whether the method is brief. */
+    void review() {
+        long calls = traffic.calls() - reviewedCalls;
+        long nanos = cpuNanos() - reviewedNanos;
+        reviewedCalls += calls;
+        reviewedNanos += nanos;
+        brief = calls >= FREQUENT_CALLS && nanos < calls * BRIEF_NANOS;
     }
 
     void countUnmeasuredCall() {

@@ -42,16 +42,36 @@ public abstract class ThreadMeter {
         if (mark == UNCHANGED || mark >= depth) {
             return;
         }
+        popTo(mark);
+        switchTo(current);
+    }
+
+    /**
+     * Like {@link #exit}, where the same account is about to be entered again: the two then make one segment, and read no
+     * clock. If anything else comes next, the whole segment goes to the account below, as if there had been no enter.
+     */
+    public final void exitBriefly(int mark) {
+        if (mark != UNCHANGED && mark < depth) {
+            popTo(mark);
+            lingerBefore(current);
+        }
+    }
+
+    private void popTo(int mark) {
         current = outer[mark];
         while (depth > mark) {
             outer[--depth] = null;
         }
-        switchTo(current);
     }
 
     /** Returns whether the account that got this mark is still on the stack, and was not closed by an outer exit. */
     final boolean isOpen(int mark, Account account) {
         return mark != UNCHANGED && mark < depth && account == (mark + 1 == depth ? current : outer[mark + 1]);
+    }
+
+    /** Returns whether the thread's work is going to nobody, so that an estimate of some of it bills nothing twice. */
+    boolean isUnowned() {
+        return current == null;
     }
 
     /** Bills the work so far, and goes on with the same account. */
@@ -79,4 +99,9 @@ public abstract class ThreadMeter {
 
     /** Ends the running segment, and starts one for {@code next}. */
     abstract void switchTo(@Nullable Account next);
+
+    /** Leaves the running segment open, in case its account comes straight back, and otherwise gives it to {@code next}. */
+    void lingerBefore(@Nullable Account next) {
+        switchTo(next);
+    }
 }

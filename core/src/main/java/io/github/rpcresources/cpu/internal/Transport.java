@@ -9,8 +9,9 @@ import io.github.rpcresources.metrics.internal.Windows;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** The event-loop threads that carry calls: what they use outside callbacks, and each method's estimated share of it. */
 public final class Transport {
@@ -19,8 +20,8 @@ public final class Transport {
     private final Windows windows;
     private final Tally total = new Tally("transport");
     private final Series<Loop> loops = new Series<>(MAX_THREADS, this::newLoop);
-    private final List<TransportLoad> loads = new CopyOnWriteArrayList<>();
-    private final TransportLoad clientLoad = newLoad();
+    private final Traffic clientLoad = new Traffic();
+    private final Queue<Traffic> loads = new ConcurrentLinkedQueue<>(List.of(clientLoad));
 
     @GuardedBy("this")
     private long sharedNanos;
@@ -30,7 +31,7 @@ public final class Transport {
     }
 
     /** Returns the load of outgoing calls, whose share goes to no served method. */
-    public TransportLoad clientLoad() {
+    public Traffic clientLoad() {
         return clientLoad;
     }
 
@@ -42,10 +43,8 @@ public final class Transport {
         return total.cpuNanos();
     }
 
-    TransportLoad newLoad() {
-        TransportLoad load = new TransportLoad();
-        loads.add(load);
-        return load;
+    void shareOutTo(Traffic traffic) {
+        loads.add(traffic);
     }
 
     /** Adopts the calling thread if it is an event loop. The in-process transport runs on the app's own threads. */
@@ -65,8 +64,8 @@ public final class Transport {
         if (unshared == 0) {
             return;
         }
-        List<TransportLoad> all = List.copyOf(loads);
-        long load = all.stream().mapToLong(TransportLoad::takeNewLoad).sum();
+        List<Traffic> all = List.copyOf(loads);
+        long load = all.stream().mapToLong(Traffic::takeNewLoad).sum();
         sharedNanos += unshared;
         if (load > 0) {
             all.forEach(each -> each.chargeNewLoad((double) unshared / load));

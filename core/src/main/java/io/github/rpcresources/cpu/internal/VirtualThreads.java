@@ -23,6 +23,9 @@ final class VirtualThreads {
     private static final int MAX_WATCHED = 16_384;
     private static final int REST_FACTOR = 200;
 
+    /** Older CPU says nothing about whoever runs next. */
+    private static final long KEEP_IDLE_BALANCE_NANOS = TimeUnit.SECONDS.toNanos(30);
+
     private final Clocks clocks;
     private final Set<VirtualMeter> watched = ConcurrentHashMap.newKeySet();
     private final WarnOnce unsupported = new WarnOnce(VirtualThreads.class);
@@ -71,7 +74,7 @@ final class VirtualThreads {
         Map<String, Account> mounted = findMounted();
         mounted.keySet().forEach(this::learnCarrier);
         carriers.values().removeIf(carrier -> !carrier.thread.isAlive());
-        carriers.forEach((name, carrier) -> carrier.bill(mounted.get(name)));
+        carriers.forEach((name, carrier) -> carrier.bill(mounted.get(name), now));
         // A coarse clock can make one sweep look very dear, so the rest is capped.
         long restNanos = (clocks.threadCpuNanos() - startCpuNanos) * REST_FACTOR;
         nextSweepNanos = now + Math.min(restNanos, TimeUnit.SECONDS.toNanos(1));
@@ -124,16 +127,18 @@ final class VirtualThreads {
     private final class Carrier {
         final Thread thread;
         long billedNanos;
+        long billedAtNanos = clocks.nanoTime();
 
         Carrier(Thread thread) {
             this.thread = thread;
             this.billedNanos = clocks.threadCpuNanos(thread);
         }
 
-        void bill(@Nullable Account mounted) {
-            if (mounted == null && isIdle() && !watched.isEmpty()) {
+        void bill(@Nullable Account mounted, long now) {
+            if (mounted == null && isIdle() && now - billedAtNanos < KEEP_IDLE_BALANCE_NANOS) {
                 return;
             }
+            billedAtNanos = now;
             long reading = clocks.threadCpuNanos(thread);
             if (mounted != null && reading > billedNanos && billedNanos >= 0) {
                 mounted.chargeEstimate(reading - billedNanos);

@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * depends on the sampler. The app's code never runs under the lock.
  */
 final class Dispatcher {
+    private static final int LOCK_SPINS = 100;
+
     final ReentrantLock lock = new ReentrantLock();
     final Policy policy;
     final Workers workers;
@@ -57,11 +59,19 @@ final class Dispatcher {
         }
     }
 
+    /** Spins briefly first, on the paths that every task takes: the lock is held for far less than parking would cost. */
+    private void lockEagerly() {
+        for (int spins = 0; spins < LOCK_SPINS && lock.isLocked(); spins++) {
+            Thread.onSpinWait();
+        }
+        lock.lock();
+    }
+
     void submit(Task task) {
         GroupQueue group = task.lane.group;
         int depth;
         String refusal;
-        lock.lock();
+        lockEagerly();
         try {
             depth = group.queued + group.started;
             refusal = group.refusal(task, queueCapacity);
@@ -118,7 +128,7 @@ final class Dispatcher {
     /** Ends the turn of a task that has returned, and gives the worker's next task if there is one already. */
     @Nullable
     Task endTurn(Worker worker, Task task, Outcome outcome) {
-        lock.lock();
+        lockEagerly();
         try {
             long now = clocks.nanoTime();
             worker.usage.charge(policy, task, now);

@@ -1,5 +1,6 @@
 package io.github.rpcresources.metrics.internal;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -19,7 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class Series<T> {
     public static final String OTHER = "other";
 
-    private final int cap;
+    @GuardedBy("this")
+    private int cap;
+
     private final Function<String, T> factory;
     private final Map<String, T> byName = new ConcurrentHashMap<>();
     private final List<Consumer<? super T>> watchers = new CopyOnWriteArrayList<>();
@@ -38,7 +41,12 @@ public final class Series<T> {
     /** Like {@link #get(String)}, for a caller that knows more about a new entry than its name. */
     public T get(String name, Function<String, T> maker) {
         T known = byName.getOrDefault(name, overflow);
-        return known != null ? known : add(name, maker);
+        return known != null ? known : add(name, maker, false);
+    }
+
+    /** Like {@link #get(String, Function)}, for a name that comes from the app itself, and so does not count towards the cap. */
+    public T declare(String name, Function<String, T> maker) {
+        return add(name, maker, true);
     }
 
     public Optional<T> find(String name) {
@@ -59,11 +67,13 @@ public final class Series<T> {
         present.forEach(watcher);
     }
 
-    private T add(String name, Function<String, T> maker) {
+    private T add(String name, Function<String, T> maker, boolean declared) {
         T made;
         List<Consumer<? super T>> toTell;
         synchronized (this) {
-            boolean full = byName.size() >= cap && !byName.containsKey(name);
+            boolean isNew = !byName.containsKey(name);
+            cap += declared && isNew ? 1 : 0;
+            boolean full = !declared && isNew && byName.size() >= cap;
             String key = full ? OTHER : name;
             T known = byName.get(key);
             made = known != null ? known : (full ? factory : maker).apply(key);

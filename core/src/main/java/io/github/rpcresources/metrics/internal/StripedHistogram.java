@@ -65,6 +65,9 @@ public final class StripedHistogram implements Histogram {
         double sum;
         long max;
 
+        @SuppressWarnings("unused") // Keeps the fields above off the cache line of the next object.
+        private long q1, q2, q3, q4, q5, q6, q7;
+
         long[] row(int number) {
             long[] row = rows[number];
             if (row == null) {

@@ -88,8 +88,15 @@ public final class Stripes<C extends Stripes.Cell> {
         Thread.yield();
     }
 
+    /** Keeps a cell off the cache line of whatever lies before it, which after a collection is often its neighbour. */
+    @SuppressWarnings("unused")
+    abstract static class Padding {
+        private int p0;
+        private long p1, p2, p3, p4, p5, p6, p7;
+    }
+
     /** State that one thread at a time may touch. */
-    public abstract static class Cell {
+    public abstract static class Cell extends Padding {
         private static final AtomicIntegerFieldUpdater<Cell> CLAIMED =
                 AtomicIntegerFieldUpdater.newUpdater(Cell.class, "claimed");
 

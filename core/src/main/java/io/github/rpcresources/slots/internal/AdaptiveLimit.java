@@ -29,6 +29,9 @@ final class AdaptiveLimit implements Limit {
     /** Handing a slot over takes a thread's wake-up, which these cover. */
     private static final int SPARE_SLOTS = 2;
 
+    /** Below this share of time on the CPU, many calls are waiting for something else, and need room to. */
+    private static final double CPU_BOUND_SHARE = 0.4;
+
     private static final int MIN_PROBE = 2;
     private static final double PROBE_DEPTH = 0.7;
 
@@ -171,13 +174,13 @@ final class AdaptiveLimit implements Limit {
         growing = reading.limitBinds() && target > level * 1.25;
         onPlateau = reading.overloaded() && !growing;
         if (!reading.limitBinds()) {
-            setLevel(Math.max(level, Math.min(level * 1.1, resting)));
+            setLevel(Math.min(Math.max(level, Math.min(level * 1.1, resting)), cpuCeiling(reading)));
         } else if (growing) {
             setLevel(Math.min(target, level * 2));
         } else if (enforced && onPlateau && wasOnPlateau && needsProbe(reading, target, now)) {
             probe(reading, reading.held() + Math.max(PROBE_DEPTH * reading.useful(), 0.4 * reading.busy()));
         } else if (target > level || reading.overloaded()) {
-            setLevel(level + (target - level) / 3);
+            setLevel(Math.min(level + (target - level) / 3, cpuCeiling(reading)));
         }
     }
 
@@ -224,6 +227,15 @@ final class AdaptiveLimit implements Limit {
         provenLevel = probed.slowdown() > 1.5 ? 0 : level;
     }
 
+    /** More slots than the cores can serve only take CPU from the event loop, which critical calls need in order to arrive. */
+    private double cpuCeiling(Reading reading) {
+        double fillsTheCores = clocks.availableCores() / reading.cpuShare();
+        if (reading.cpuSaturated() && reading.cpuShare() >= CPU_BOUND_SHARE) {
+            return reading.held() + (1 + SATURATED_HEADROOM) * fillsTheCores + 1;
+        }
+        return reading.cpuBusy() ? reading.held() + (1 + HEADROOM) * fillsTheCores + SPARE_SLOTS : MAX;
+    }
+
     private double targetFor(Reading reading) {
         double useful = Math.min(reading.useful(), reading.busy());
         double headroom = HEADROOM * useful;
@@ -235,7 +247,7 @@ final class AdaptiveLimit implements Limit {
 
     @GuardedBy("this")
     private void setLevel(double slots) {
-        level = Math.min(Math.max(slots, MIN_PROBE + SPARE_SLOTS), MAX);
+        level = Math.min(Math.max(slots, MIN_PROBE + 1), MAX);
         peak = Math.max(peak, level);
         current = (int) Math.round(level);
     }

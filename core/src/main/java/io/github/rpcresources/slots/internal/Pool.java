@@ -101,6 +101,14 @@ public final class Pool implements SlotPool {
         return Ticket.Outcome.QUEUED;
     }
 
+    /**
+     * Refuses a call that is not yet ready to {@link #arrive}, if overload would shed it now. That spares reading its request.
+     * A call that is not refused here leaves no trace, and still has to arrive.
+     */
+    public boolean shedEarly(Route route, Priority priority) {
+        return occupancy.waiting() > 0 && room.shed(route, priority);
+    }
+
     /** Counts an admitted stream's callback as in use until {@link #vacate}. It may pass the limit. */
     public void occupy(Route route) {
         occupancy.take(route.lane());
@@ -223,6 +231,16 @@ public final class Pool implements SlotPool {
 
     public long rejected(RefusalReason reason) {
         return stats.rejected(reason);
+    }
+
+    /** Returns the arrivals that found every slot taken, while limits are enforced. */
+    public long foundPoolFull() {
+        return stats.foundPoolFull();
+    }
+
+    /** Returns the arrivals that found room in the pool but none under their method's limit. */
+    public long foundLaneFull() {
+        return stats.foundLaneFull();
     }
 
     public long wouldWait() {

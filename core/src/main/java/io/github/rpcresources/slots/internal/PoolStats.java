@@ -10,9 +10,12 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 
 /** What a pool has counted since startup. */
 final class PoolStats {
+    private final LongAdder foundPoolFull = new LongAdder();
+    private final LongAdder foundLaneFull = new LongAdder();
     private final StripedHistogram depth;
     private final StripedHistogram waitNanos;
     private final AtomicLong waited = new AtomicLong();
@@ -39,6 +42,18 @@ final class PoolStats {
     void recordWithoutWait(int foundDepth) {
         depth.record(foundDepth);
         waitNanos.record(0);
+    }
+
+    void countFoundFull(boolean wholePool) {
+        (wholePool ? foundPoolFull : foundLaneFull).increment();
+    }
+
+    long foundPoolFull() {
+        return foundPoolFull.sum();
+    }
+
+    long foundLaneFull() {
+        return foundLaneFull.sum();
     }
 
     void countWaited() {

@@ -21,6 +21,7 @@ record Reading(
         double cpuShare,
         double fullShare,
         double refusedPerCall,
+        boolean cpuBusy,
         boolean cpuSaturated) {
 
     /** Returns the slots that would have done the same work with no congestion, by Little's law. */
@@ -54,6 +55,7 @@ record Reading(
                 cpuShare,
                 fullShare,
                 refusedPerCall,
+                cpuBusy,
                 cpuSaturated);
     }
 }

@@ -16,6 +16,7 @@ final class SampleWindow {
     private static final int MIN_SAMPLES = 20;
 
     private static final double SATURATED_CPU = 0.85;
+    private static final double BUSY_CPU = 0.5;
 
     /** Near its bottleneck the CPU is saturated in one window and not in the next, so saturation is remembered. */
     private static final long SATURATION_MEMORY_NANOS = TimeUnit.SECONDS.toNanos(2);
@@ -130,6 +131,7 @@ final class SampleWindow {
                 cpuSum / expected,
                 callsWhenFull / calls,
                 (double) (refusals.getAsLong() - refusalsAtStart) / calls,
+                usedAtLeast(BUSY_CPU, processCpuAtStart, now - startNanos),
                 now - saturatedUntilNanos < 0);
     }
 
@@ -141,8 +143,12 @@ final class SampleWindow {
 
     /** Returns whether the process has used nearly all its CPU since a reading. Unknown counts as no. */
     boolean isCpuSaturated(long processCpuBefore, long elapsedNanos) {
+        return usedAtLeast(SATURATED_CPU, processCpuBefore, elapsedNanos);
+    }
+
+    private boolean usedAtLeast(double share, long processCpuBefore, long elapsedNanos) {
         long used = processCpuNanos() - processCpuBefore;
-        return processCpuBefore >= 0 && used >= SATURATED_CPU * clocks.availableCores() * (double) elapsedNanos;
+        return processCpuBefore >= 0 && used >= share * clocks.availableCores() * (double) elapsedNanos;
     }
 
     long processCpuNanos() {

@@ -55,7 +55,11 @@ final class WaitQueue {
     }
 
     Line lineOf(Ticket ticket) {
-        return linesOf(ticket.route().lane()).get(PRIORITIES.indexOf(ticket.queuePriority()));
+        return lineOf(ticket.route(), ticket.queuePriority());
+    }
+
+    Line lineOf(Route route, Priority priority) {
+        return linesOf(route.lane()).get(PRIORITIES.indexOf(priority));
     }
 
     private List<Line> linesOf(@Nullable Lane lane) {

@@ -1,7 +1,9 @@
 package io.github.rpcresources.slots.internal;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.cpu.internal.Clocks;
+import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,6 +63,7 @@ final class WaitingRoom {
             now = clocks.nanoTime();
             advance(now, decided);
             stats.depth().record(occupancy.depth());
+            noteWhatIsFull(ticket.route().lane());
             outcome = decide(ticket, willWait, now, decided);
             if (outcome == Ticket.Outcome.QUEUED) {
                 // A release that came just before the ticket joined saw no reason to serve the queue.
@@ -100,6 +103,39 @@ final class WaitingRoom {
             alarm.cancel();
         }
         serve();
+    }
+
+    /** Refuses, and counts as an arrival, a caller that overload would shed. Otherwise it leaves no trace. */
+    boolean shed(Route route, Priority priority) {
+        List<Ticket> decided = new ArrayList<>();
+        long now;
+        boolean sheds;
+        synchronized (this) {
+            now = clocks.nanoTime();
+            advance(now, decided);
+            Line line = queue.lineOf(route, priority);
+            sheds = !closed && queue.shedsArrivalsTo(line, limit.current()) && noteWhatIsFull(route.lane());
+            if (sheds) {
+                line.overload().countOffered();
+                line.overload().countShed();
+                stats.recordWithoutWait(occupancy.depth());
+                stats.countRejected(RefusalReason.OVERLOAD);
+            }
+        }
+        announce(decided, now);
+        return sheds;
+    }
+
+    /** Returns whether the pool or the lane is full, and counts which. */
+    @GuardedBy("this")
+    @CanIgnoreReturnValue
+    private boolean noteWhatIsFull(@Nullable Lane lane) {
+        boolean poolIsFull = occupancy.inUse() >= limit.current();
+        boolean laneIsFull = lane != null && !lane.hasRoom();
+        if (poolIsFull || laneIsFull) {
+            stats.countFoundFull(poolIsFull);
+        }
+        return poolIsFull || laneIsFull;
     }
 
     private void onAlarm(long setting) {

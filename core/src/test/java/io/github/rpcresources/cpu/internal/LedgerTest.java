@@ -4,6 +4,7 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.CpuSnapshot;
@@ -13,11 +14,14 @@ import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.Loopback;
 import java.time.Duration;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LedgerTest {
@@ -116,6 +120,77 @@ class LedgerTest {
     }
 
     @Test
+    void aBriefExitJoinsTwoStretchesButNeverBillsWhatCameBetweenToANeighbour() {
+        Tally parser = ledger.scopes().get("parser");
+        ThreadMeter meter = ledger.meter();
+        for (String next : List.of("parser", "neighbour")) {
+            int mark = meter.enter(parser);
+            clocks.work(ofMillis(3));
+            meter.exitBriefly(mark);
+            clocks.work(ofMillis(1));
+            try (CpuScope scope = ledger.open(next)) {
+                clocks.work(ofMillis(2));
+            }
+        }
+
+        assertThat(cpuOf("parser")).isEqualTo(ofMillis(6));
+        assertThat(cpuOf("neighbour")).isEqualTo(ofMillis(2));
+        assertThat(ledger.snapshot().unattributedSeconds()).isEqualTo(0.004);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"500, false, true", "50000, false, false", "500, true, false"})
+    void onlyCheapRepeatedWorkThatNobodyElseIsBilledForIsEstimated(
+            long pieceNanos, boolean insideAScope, boolean estimated) {
+        Tally sender = ledger.scopes().get("sender");
+        RepeatedWork sends = new RepeatedWork(sender);
+
+        try (CpuScope parent = insideAScope ? ledger.open("parent") : null) {
+            for (int i = 0; i < 100_000; i++) {
+                clocks.work(ofNanos(700));
+                sends.bill(ledger.meter(), FakeClocks::work, clocks, ofNanos(pieceNanos));
+            }
+        }
+
+        assertThat(sender.cpuNanos()).isCloseTo(100_000 * pieceNanos, within(64 * pieceNanos));
+        assertThat(sender.estimatedCpuNanos() > 0.9 * (double) sender.cpuNanos())
+                .isEqualTo(estimated);
+        assertThat(cpuOf("parent")).isEqualTo(insideAScope ? ofMillis(70) : Duration.ZERO);
+    }
+
+    @Test
+    void aBriefMethodSeldomReadsTheClockYetGetsItsRareLongCallsAndNoneOfTheGaps() {
+        AtomicInteger reads = new AtomicInteger();
+        FakeClocks counting = new FakeClocks() {
+            @Override
+            public long threadCpuNanos() {
+                reads.incrementAndGet();
+                return super.threadCpuNanos();
+            }
+        };
+        Ledger counted = new Ledger(true, counting, new Windows(counting::nanoTime));
+        Traffic traffic = new Traffic();
+        MethodAccount method = counted.newMethod("a/b", traffic);
+        Random random = new Random(1);
+        long spentNanos = 0;
+
+        for (int call = 0; call < 100_000; call++) {
+            counting.work(ofNanos(10_000 + random.nextInt(10_000)));
+            counting.pass(ofNanos(200_000));
+            long nanos = random.nextInt(200) == 0 ? 500_000 : 5_000;
+            spentNanos += nanos;
+            traffic.countCall();
+            int mark = counted.meter().enter(counted.newCall(method, null));
+            counting.work(ofNanos(nanos));
+            counted.meter().exit(mark);
+            counted.sample();
+        }
+
+        assertThat(method.cpuNanos()).isCloseTo(spentNanos, withinPercentage(1));
+        assertThat(reads).hasValueLessThan(15_000);
+    }
+
+    @Test
     void workHandedToAnotherThreadStaysOnTheSameBill() {
         try (CpuScope scope = ledger.open("parent")) {
             CompletableFuture.runAsync(
@@ -152,7 +227,7 @@ class LedgerTest {
 
     @Test
     void callersStayBoundedAddUpAndMakeRoomForALateHeavyOne() {
-        MethodAccount method = ledger.newMethod("a/b");
+        MethodAccount method = ledger.newMethod("a/b", new Traffic());
         BiConsumer<String, Integer> call = (caller, micros) -> {
             CallAccount account = ledger.newCall(method, caller);
             account.charge(micros * 1000L, 0);

@@ -1,0 +1,67 @@
+package io.github.rpcresources.advice.internal;
+
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.cpu.CpuSnapshot;
+import io.github.rpcresources.cpu.internal.Clocks;
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.Traffic;
+import io.github.rpcresources.executor.internal.Scheduler;
+import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.slots.internal.Pools;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Runs the rules over the parts' figures of the last minute, so a finding goes away once its cause has. A healthy app
+ * gets none.
+ */
+public final class Advisor {
+    private static final long OBSERVE_EVERY_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final Clocks clocks;
+    private final Windows windows;
+    private final CpuRules cpu;
+    private final List<GroupRules> groups;
+    private final Queue<PoolRules> pools = new ConcurrentLinkedQueue<>();
+    private final Queue<StreamRules> streams = new ConcurrentLinkedQueue<>();
+    private long observedAtNanos;
+
+    public Advisor(Ledger ledger, Pools slots, Scheduler scheduler, Windows windows) {
+        this.clocks = ledger.clocks();
+        this.windows = windows;
+        this.cpu = new CpuRules(ledger, windows);
+        this.groups = scheduler.groups().stream()
+                .map(group -> new GroupRules(group, windows))
+                .toList();
+        this.observedAtNanos = clocks.nanoTime();
+        slots.all().watch(pool -> pools.add(new PoolRules(pool, pool == slots.server(), windows)));
+    }
+
+    public void watchUnbatchedStream(String method, Traffic traffic) {
+        streams.add(new StreamRules(method, traffic, windows));
+    }
+
+    /** Takes the readings that no part keeps for itself. For the sampler only. */
+    public void tick() {
+        long elapsedNanos = clocks.nanoTime() - observedAtNanos;
+        if (elapsedNanos >= OBSERVE_EVERY_NANOS) {
+            observedAtNanos += elapsedNanos;
+            cpu.observe(elapsedNanos);
+            groups.forEach(group -> group.observe(elapsedNanos));
+        }
+    }
+
+    /** Returns the findings, those about RPCs first. */
+    public List<Advice> advise(CpuSnapshot figures) {
+        List<Advice> advice = new ArrayList<>();
+        Headroom headroom = cpu.headroom();
+        pools.forEach(pool -> pool.advise(figures.availableCores(), headroom).ifPresent(advice::add));
+        cpu.advise(figures, advice::add);
+        streams.forEach(stream -> stream.advise().ifPresent(advice::add));
+        groups.forEach(group -> group.advise(headroom, advice::add));
+        return advice;
+    }
+}

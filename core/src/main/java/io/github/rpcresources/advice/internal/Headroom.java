@@ -1,0 +1,19 @@
+package io.github.rpcresources.advice.internal;
+
+/** Whether the process has CPU to spare. Every suggestion to raise a limit passes through {@link #allow}. */
+enum Headroom {
+    SOME,
+    DOUBTFUL,
+    NONE;
+
+    /** Returns the suggestion, or what to do instead if the CPU could not serve a higher limit. */
+    String allow(String raiseALimit) {
+        return switch (this) {
+            case SOME -> raiseALimit;
+            case DOUBTFUL ->
+                "The CPU was saturated for part of the last minute, when a higher limit would not have helped. Look again once it has settled.";
+            case NONE ->
+                "The CPU is saturated, so a higher limit would only slow everything down. Add instances or cores, or make the costliest methods cheaper.";
+        };
+    }
+}

@@ -1,0 +1,327 @@
+package io.github.rpcresources.advice.internal;
+
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.cpu.CpuScope;
+import io.github.rpcresources.cpu.CpuSnapshot;
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.Traffic;
+import io.github.rpcresources.executor.CpuLimit;
+import io.github.rpcresources.executor.ExecutorOptions;
+import io.github.rpcresources.executor.internal.RpcLoad;
+import io.github.rpcresources.executor.internal.Scheduler;
+import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.Slot;
+import io.github.rpcresources.slots.SlotOptions;
+import io.github.rpcresources.slots.SlotPool;
+import io.github.rpcresources.slots.internal.Pools;
+import io.github.rpcresources.slots.internal.Route;
+import io.github.rpcresources.slots.internal.Ticket;
+import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.testing.Loopback;
+import io.github.rpcresources.testing.Work;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class AdvisorTest {
+    private final FakeClocks clocks = new FakeClocks();
+    private final Windows windows = new Windows(clocks::nanoTime);
+    private final Ledger ledger = new Ledger(true, clocks, windows);
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+    private Pools pools;
+    private Scheduler scheduler;
+    private Advisor advisor;
+
+    private void start(SlotOptions server, ExecutorOptions executor) {
+        pools = new Pools(server.maxWait(Duration.ofHours(1)), windows, clocks, timer);
+        scheduler = new Scheduler(executor, ledger, windows, new RpcLoad() {
+            @Override
+            public boolean waiting() {
+                return false;
+            }
+
+            @Override
+            public boolean inFlight() {
+                return false;
+            }
+
+            @Override
+            public long arrivals() {
+                return 0;
+            }
+        });
+        advisor = new Advisor(ledger, pools, scheduler, windows);
+    }
+
+    private void start(SlotOptions server) {
+        start(server, new ExecutorOptions());
+    }
+
+    @AfterEach
+    void stop() {
+        timer.shutdownNow();
+        scheduler.close(Duration.ZERO);
+    }
+
+    private List<Advice> advice() {
+        return advisor.advise(ledger.snapshot());
+    }
+
+    private void eachSecond(int seconds, Runnable second) {
+        for (int i = 0; i < seconds; i++) {
+            second.run();
+            advisor.tick();
+            windows.tick();
+        }
+    }
+
+    private void idle(int seconds) {
+        eachSecond(seconds, () -> clocks.pass(ofSeconds(1)));
+    }
+
+    private void saturateTheCpu() {
+        clocks.setAvailableCores(1);
+        eachSecond(10, () -> clocks.work(ofSeconds(1)));
+    }
+
+    /** Plays the same 20 s of Poisson arrivals, each of which holds its slot for 10 ms. */
+    private void play(SlotPool pool, double perMilli) {
+        Random random = new Random(1);
+        Map<Integer, List<Slot>> due = new HashMap<>();
+        AtomicInteger now = new AtomicInteger();
+        double nextArrival = 0;
+        for (; now.get() < 20_000; now.incrementAndGet()) {
+            due.getOrDefault(now.get(), List.of()).forEach(Slot::close);
+            for (; nextArrival <= now.get(); nextArrival += random.nextExponential() / perMilli) {
+                var unused = pool.acquireAsync(Priority.NORMAL)
+                        .thenAccept(slot -> due.computeIfAbsent(now.get() + 10, at -> new ArrayList<>())
+                                .add(slot));
+            }
+            eachSecond(1, () -> clocks.pass(ofMillis(1)));
+        }
+    }
+
+    @Test
+    void aHealthyAppGetsNone() {
+        start(new SlotOptions().limit(32), new ExecutorOptions().group("chores", group -> {}));
+        Traffic quiet = new Traffic();
+        advisor.watchUnbatchedStream("a.B/Watch", quiet);
+        eachSecond(200, () -> {
+            try (CpuScope scope = ledger.open("work")) {
+                clocks.work(ofSeconds(1));
+            }
+            quiet.countMessage(10);
+        });
+
+        play(pools.server(), 0.5);
+
+        assertThat(advice()).isEmpty();
+    }
+
+    @Test
+    void theAdvisedLimitLetsNinetyNinePercentThroughAndEndsTheAdvice() {
+        start(new SlotOptions().limit(10));
+        play(pools.server(), 0.8);
+        assertThat(pools.server().waited()).isGreaterThan(pools.server().arrivals() / 10);
+        Matcher advised = Pattern.compile("Set rpc-resources.slots.limit to (\\d+), which would have let 99%")
+                .matcher(advice().get(0).suggestion());
+        assertThat(advised.find()).isTrue();
+
+        start(new SlotOptions().limit(Integer.parseInt(advised.group(1))));
+        play(pools.server(), 0.8);
+
+        assertThat(pools.server().waited()).isLessThanOrEqualTo(pools.server().arrivals() / 100);
+        assertThat(advice()).isEmpty();
+    }
+
+    @Test
+    void aPoolNearSaturationIsNamedBeforeAnythingIsRefusedAndOnlyWhileItLasts() {
+        start(new SlotOptions());
+
+        play(pools.pool("db", 35), 2.1);
+
+        assertThat(pools.all().find("db").orElseThrow().rejected()).isZero();
+        assertThat(advice()).singleElement().asString().contains("pool db", "Near saturation", "slots().pool()");
+        idle(60);
+        assertThat(advice()).isEmpty();
+    }
+
+    @Test
+    void refusalsMakeTheAdvisedLimitAFloor() {
+        start(new SlotOptions().limit(4).queueCapacity(2));
+
+        play(pools.server(), 0.8);
+
+        assertThat(advice()).singleElement().asString().contains("were refused", "to at least 7");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {4, 23, 35})
+    void aHigherLimitIsNeverAdvisedWhileTheCpuIsSaturated(int limit) {
+        start(new SlotOptions().limit(limit).queueCapacity(20));
+        play(pools.server(), 2.1);
+
+        saturateTheCpu();
+
+        assertThat(advice())
+                .singleElement()
+                .extracting(Advice::suggestion)
+                .asString()
+                .contains("CPU is saturated")
+                .doesNotContain("slots.limit");
+    }
+
+    @Test
+    void aSaturatedServerWithNoLimitIsToldToSetOne() {
+        start(new SlotOptions());
+        play(pools.server(), 0.9);
+        assertThat(advice()).isEmpty();
+
+        saturateTheCpu();
+
+        assertThat(advice()).singleElement().asString().contains("rpc-resources.slots.limit to adaptive");
+    }
+
+    @Test
+    void aBriefSpikeWithholdsAHigherLimitButIsNotCalledSaturation() {
+        start(new SlotOptions());
+        clocks.setAvailableCores(1);
+        eachSecond(4, () -> clocks.work(ofSeconds(1)));
+        play(pools.server(), 0.9);
+        assertThat(advice()).isEmpty();
+
+        play(pools.pool("db", 10), 0.8);
+
+        assertThat(advice())
+                .singleElement()
+                .extracting(Advice::suggestion)
+                .asString()
+                .contains("part of the last minute")
+                .doesNotContain("Set ");
+    }
+
+    @Test
+    void waitingUnderAMethodsOwnLimitIsNotBlamedOnThePool() {
+        start(new SlotOptions().limit(16));
+        Route route = pools.server().route(pools.server().lane(2));
+
+        for (int burst = 0; burst < 10; burst++) {
+            List<Ticket> tickets = Stream.<Ticket>generate(
+                            () -> new Ticket(route, Priority.NORMAL, 0, Ticket.NO_DEADLINE) {
+                                @Override
+                                protected void onGranted() {}
+
+                                @Override
+                                protected void onRefused(RefusalReason reason) {}
+                            })
+                    .limit(30)
+                    .toList();
+            tickets.forEach(pools.server()::arrive);
+            tickets.forEach(Ticket::abandon);
+        }
+
+        assertThat(pools.server().depth().lastMinute().p99()).isGreaterThan(16);
+        assertThat(advice()).isEmpty();
+    }
+
+    @Test
+    void onlyAStreamOfManySmallMessagesIsToldToBatch() {
+        start(new SlotOptions());
+        Map<String, Traffic> streams =
+                Map.of("a.B/Chatty", new Traffic(), "a.B/Bulky", new Traffic(), "a.B/Brief", new Traffic());
+        streams.forEach(advisor::watchUnbatchedStream);
+
+        for (int i = 0; i < 50_000; i++) {
+            streams.get("a.B/Chatty").countMessage(32);
+            streams.get("a.B/Bulky").countMessage(100_000);
+            streams.get("a.B/Brief").countMessage(32);
+            streams.get("a.B/Brief").countCall();
+        }
+        idle(10);
+
+        assertThat(advice())
+                .singleElement()
+                .asString()
+                .contains("a.B/Chatty", "5000 messages a second", "32 bytes", "batching.enabled=true");
+    }
+
+    @Test
+    void aLargeUnattributedShareIsNamedOnceStartupIsOver() {
+        start(new SlotOptions());
+        eachSecond(170, () -> clocks.work(ofSeconds(1)));
+        assertThat(advice()).isEmpty();
+
+        eachSecond(20, () -> clocks.work(ofSeconds(1)));
+
+        assertThat(advice()).singleElement().asString().contains("100% of the 1 cores", "unattributed");
+    }
+
+    @Test
+    void aSaturatedEventLoopIsNamed() {
+        start(new SlotOptions());
+        var loops = List.of(
+                new CpuSnapshot.TransportThread("loop-1", 0.97), new CpuSnapshot.TransportThread("loop-2", 0.4));
+
+        List<Advice> advice =
+                advisor.advise(new CpuSnapshot(8, 1.0, 1.4, 0, 0, 0, 1, 0.0, loops, List.of(), List.of(), List.of()));
+
+        assertThat(advice).singleElement().asString().contains("loop-1", "97% of a core");
+    }
+
+    @Test
+    void aGroupThatOverrunsIsToldToCheckIn() throws Exception {
+        start(new SlotOptions(), new ExecutorOptions().group("reindex", group -> group.cpuLimit(CpuLimit.cores(0.1))));
+
+        scheduler.group("reindex").submit(() -> clocks.work(ofMillis(500))).get();
+
+        Loopback.eventually(() -> !advice().isEmpty());
+        assertThat(advice()).singleElement().asString().contains("group reindex", "Tasks.checkpoint()");
+    }
+
+    @Test
+    void aGroupThatIsAlwaysHeldBackIsToldByWhichProperty() {
+        start(new SlotOptions(), new ExecutorOptions().group("reindex", group -> group.maxConcurrency(1)));
+        CountDownLatch started = new CountDownLatch(1);
+        CountDownLatch finish = new CountDownLatch(1);
+        for (int i = 0; i < 3; i++) {
+            scheduler.group("reindex").execute(() -> {
+                started.countDown();
+                Work.waitFor(finish);
+            });
+        }
+        Work.waitFor(started);
+
+        eachSecond(60, () -> {
+            clocks.pass(ofSeconds(1));
+            scheduler.tick();
+        });
+
+        assertThat(advice())
+                .singleElement()
+                .asString()
+                .contains("2 tasks queued", "raise rpc-resources.executor.groups.reindex.max-concurrency");
+        saturateTheCpu();
+        assertThat(advice()).singleElement().asString().doesNotContain("raise");
+        finish.countDown();
+    }
+}
