@@ -4,6 +4,7 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.Settings;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -22,5 +23,12 @@ public final class RpcResourcesEndpointAutoConfiguration {
     @ConditionalOnAvailableEndpoint
     RpcResourcesEndpoint rpcResourcesEndpoint(RpcResources resources) {
         return new RpcResourcesEndpoint(resources);
+    }
+
+    @Bean
+    @ConditionalOnBean(RpcResourcesEndpoint.class)
+    @ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
+    RpcResourcesPage rpcResourcesPage() {
+        return new RpcResourcesPage();
     }
 }

@@ -32,6 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -121,6 +122,19 @@ public abstract class SpringStackContract extends StackContract {
     @ValueSource(strings = {"/nothing", "/methods/test.Work/Nothing", "/methods/test.Work", "/cpu/test.Work/Unused"})
     void unknownRouteIsNotFound(String path) throws Exception {
         assertThat(get(ENDPOINT + path).statusCode()).isEqualTo(404);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {"text/html,application/xhtml+xml,*/*;q=0.8 | <!doctype html>", "*/* | {", "application/json | {"})
+    void browsersGetThePageAndOtherClientsJson(String accept, String start) throws Exception {
+        var request = HttpRequest.newBuilder(URI.create(url(ENDPOINT)))
+                .header("Accept", accept)
+                .build();
+
+        assertThat(http.send(request, HttpResponse.BodyHandlers.ofString()).body())
+                .startsWith(start);
     }
 
     @Test

@@ -1,0 +1,82 @@
+// The two charts, in SVG. Each is drawn at its real width, so that its labels do not stretch.
+
+const MARGIN = {left: 40, right: 8, top: 16, bottom: 20};
+
+function frame(width, height, label, parts) {
+  return svg('svg', {viewBox: `0 0 ${width} ${height}`, height, role: 'img', 'aria-label': label}, parts);
+}
+
+function rule(y, width, label) {
+  return [
+    svg('line', {class: 'rule', x1: MARGIN.left, x2: width - MARGIN.right, y1: y, y2: y}),
+    svg('text', {x: MARGIN.left - 6, y: y + 4, 'text-anchor': 'end'}, label),
+  ];
+}
+
+/** Stacks the series, each {color, values}, over intervals that run between the given times. */
+function cpuChart(width, times, series, availableCores) {
+  const height = 210;
+  const totals = times.slice(1).map((_, i) => series.reduce((sum, part) => sum + part.values[i], 0));
+  const peak = Math.max(0.01, ...totals);
+  const step = 10 ** Math.floor(Math.log10(peak));
+  const top = peak > availableCores / 2 ? Math.max(availableCores, peak) : [2, 4, 10].find(n => n * step >= peak) * step;
+  const span = times.at(-1) - times[0];
+  const x = time => MARGIN.left + (time - times[0]) / span * (width - MARGIN.left - MARGIN.right);
+  const y = cores => height - MARGIN.bottom - cores / top * (height - MARGIN.top - MARGIN.bottom);
+  const edge = values => values.flatMap((cores, i) => [`${x(times[i])},${y(cores)}`, `${x(times[i + 1])},${y(cores)}`]);
+
+  let below = totals.map(() => 0);
+  const areas = series.map(part => {
+    const above = below.map((cores, i) => cores + part.values[i]);
+    const points = [...edge(above), ...edge(below).reverse()].join(' ');
+    below = above;
+    return svg('polygon', {points, style: {fill: part.color}}, svg('title', {}, part.name));
+  });
+  const capacity = top < availableCores ? [] : [
+    svg('line', {class: 'limit', x1: MARGIN.left, x2: width - MARGIN.right, y1: y(availableCores), y2: y(availableCores)}),
+    svg('text', {class: 'limit', x: MARGIN.left + 4, y: y(availableCores) - 4}, 'all cores'),
+  ];
+  return frame(width, height, 'CPU use over time', [
+    ...[0, top / 2, top].flatMap(cores => rule(y(cores), width, threeDigits(cores))),
+    ...areas,
+    ...capacity,
+    svg('text', {x: MARGIN.left, y: height - 4}, Math.round(span / 1000) + ' s ago'),
+    svg('text', {x: width - MARGIN.right, y: height - 4, 'text-anchor': 'end'}, 'now'),
+  ]);
+}
+
+/** Shows the share of arrivals by the depth that they found. Those to the right of the limit had no free slot. */
+function depthChart(width, pool) {
+  const height = 150;
+  const cumulative = [...pool.depthBuckets, {le: Infinity, count: pool.arrivals}];
+  const all = cumulative.map(({le, count}, i) => ({
+    from: i === 0 ? 0 : cumulative[i - 1].le + 1,
+    to: le,
+    share: (count - (i === 0 ? 0 : cumulative[i - 1].count)) / pool.arrivals,
+  }));
+  const limitAt = pool.limit === undefined ? -1 : all.findIndex(bar => bar.to >= pool.limit);
+  const bars = all.slice(0, Math.max(8, limitAt + 1, all.findLastIndex(bar => bar.share > 0)) + 1);
+  const top = Math.max(...bars.map(bar => bar.share));
+  const slot = (width - MARGIN.left - MARGIN.right) / bars.length;
+  const y = share => height - MARGIN.bottom - share / top * (height - MARGIN.top - MARGIN.bottom);
+
+  const parts = [...rule(y(0), width, '0'), ...rule(y(top), width, format.percent(top))];
+  bars.forEach((bar, i) => {
+    const left = MARGIN.left + i * slot;
+    const tall = bar.share > 0 ? Math.max(1, y(0) - y(bar.share)) : 0;
+    const range = bar.from === bar.to ? `${bar.to}` : bar.to === Infinity ? `over ${bar.from - 1}` : `${bar.from} to ${bar.to}`;
+    const fill = bar.from >= pool.limit ? 'var(--warn)' : 'var(--accent)';
+    parts.push(svg('rect', {x: left + 1, y: y(0) - tall, width: slot - 2, height: tall, style: {fill}},
+      svg('title', {}, `Depth ${range}: ${format.percent(bar.share)} of arrivals`)));
+    if (slot > 28 || i % 2 === 0) {
+      parts.push(svg('text', {x: left + slot / 2, y: height - 5, 'text-anchor': 'middle'}, bar.to === Infinity ? 'more' : `${bar.to}`));
+    }
+  });
+  if (limitAt >= 0) {
+    const {from, to} = all[limitAt];
+    const x = MARGIN.left + (limitAt + (pool.limit - from) / (to - from + 1)) * slot;
+    parts.push(svg('line', {class: 'limit', x1: x, x2: x, y1: MARGIN.top - 2, y2: y(0)}),
+      svg('text', {class: 'limit', x, y: MARGIN.top - 5, 'text-anchor': 'middle'}, `limit ${pool.limit}`));
+  }
+  return frame(width, height, `Depth of pool ${pool.name}`, parts);
+}

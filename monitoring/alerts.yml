@@ -1,0 +1,49 @@
+# Alert rules for a fleet. They assume that Prometheus's job label names the service.
+groups:
+  - name: rpc-resources
+    rules:
+      - alert: RpcPoolRefusing
+        expr: |
+          sum by (job, pool) (rate(rpc_resources_slots_rejected_total{reason!="no-free-slot"}[5m]))
+            / sum by (job, pool) (rate(rpc_resources_slots_arrivals_total[5m])) > 0.01
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Pool {{ $labels.pool }} refuses {{ $value | humanizePercentage }} of arrivals"
+
+      - alert: RpcPoolNearSaturation
+        expr: |
+          sum by (job, pool) (rate(rpc_resources_slots_waited_total[5m]))
+            / sum by (job, pool) (rate(rpc_resources_slots_arrivals_total[5m])) > 0.1
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of arrivals wait for pool {{ $labels.pool }}"
+
+      - alert: RpcCpuSaturated
+        expr: rate(rpc_resources_cpu_process_seconds_total[5m]) / rpc_resources_cpu_available_cores > 0.9
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} uses {{ $value | humanizePercentage }} of its CPU"
+
+      - alert: RpcEventLoopSaturated
+        expr: max by (job, instance) (rpc_resources_cpu_transport_utilization) > 0.85
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "An event loop of {{ $labels.instance }} uses {{ $value | humanizePercentage }} of a core"
+
+      - alert: RpcTasksRejected
+        expr: sum by (job, group) (increase(rpc_resources_executor_tasks_total{outcome="rejected"}[5m])) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Task group {{ $labels.group }} is rejecting tasks"
+
+      - alert: RpcTasksOverrunning
+        expr: sum by (job, group) (increase(rpc_resources_executor_overruns_total[5m])) > 0
+        for: 15m
+        labels: {severity: info}
+        annotations:
+          summary: "Tasks of group {{ $labels.group }} run past its limit, for want of checkpoints"
