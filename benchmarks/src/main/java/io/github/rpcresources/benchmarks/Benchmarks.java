@@ -2,10 +2,12 @@ package io.github.rpcresources.benchmarks;
 
 import io.github.rpcresources.benchmarks.background.ExecutorSuite;
 import io.github.rpcresources.benchmarks.harness.Suite;
+import io.github.rpcresources.benchmarks.measuring.EndpointSuite;
 import io.github.rpcresources.benchmarks.measuring.LedgerSuite;
 import io.github.rpcresources.benchmarks.measuring.OverheadSuite;
 import io.github.rpcresources.benchmarks.measuring.RecordingSuite;
 import io.github.rpcresources.benchmarks.overload.OverloadSuite;
+import io.github.rpcresources.benchmarks.soak.SoakSuite;
 import io.github.rpcresources.benchmarks.streams.StreamsSuite;
 import java.util.Map;
 import java.util.TreeMap;
@@ -22,6 +24,10 @@ public final class Benchmarks {
             new OverheadSuite(),
             "ledger",
             new LedgerSuite(),
+            "soak",
+            new SoakSuite(),
+            "endpoint",
+            new EndpointSuite(),
             "overload",
             new OverloadSuite(),
             "executor",

@@ -18,19 +18,23 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.DoublePredicate;
 import java.util.function.IntFunction;
-import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 
 /** What eight spinning background tasks do to RPCs in the same process, and what RPCs do to them. */
 final class BesideRpcs {
     private static final List<String> POOLS = List.of("none", "plain", "ours");
     private static final int ROUNDS = 5;
-    private static final int CALLS_PER_ROUND = 1500;
+    private static final int CALLS_PER_ROUND = 500;
+
+    /** The same rate beside every pool, or the pool that serves RPCs fastest would be given the most of them. */
+    private static final long CALL_EVERY_NANOS = 5_000_000;
 
     void run() throws Exception {
         try (Child server = new Child(SharedServer.class)) {
-            ManagedChannel channel =
-                    Local.channel(Integer.parseInt(server.ask("port"))).build();
-            Calls.closedLoop(channel, () -> SharedServer.QUICK, 4, 25);
+            ManagedChannel channel = Local.channel(Integer.parseInt(server.ask("port")))
+                    .directExecutor()
+                    .build();
+            Calls.warmUp(server, channel, () -> SharedServer.QUICK);
             tail(server, channel);
             reaction(server, channel);
             channel.shutdownNow();
@@ -45,7 +49,7 @@ final class BesideRpcs {
                 rounds.computeIfAbsent(pool, name -> new ArrayList<>()).add(round(server, channel));
             }
         }
-        Figures.header("A 200 us RPC, 1 ms after the last", "p50, ms", "p99, ms", "Background work, cores");
+        Figures.header("A 200 us RPC, 200 a second", "p50, ms", "p99, ms", "Background work, cores");
         rounds.forEach((pool, results) -> {
             IntFunction<Double> median = i ->
                     Figures.median(results.stream().map(result -> result[i]).toList());
@@ -56,14 +60,14 @@ final class BesideRpcs {
     private static double[] round(Child server, Channel channel) throws IOException {
         double before = server.askNumber("done");
         long start = System.nanoTime();
-        double[] millis = DoubleStream.generate(() -> {
-                    LockSupport.parkNanos(1_000_000);
+        double[] millis = IntStream.range(0, CALLS_PER_ROUND)
+                .mapToDouble(i -> {
+                    LockSupport.parkNanos(start + i * CALL_EVERY_NANOS - System.nanoTime());
                     long sent = System.nanoTime();
                     ClientCalls.blockingUnaryCall(
                             channel, SharedServer.QUICK, CallOptions.DEFAULT, Empty.getDefaultInstance());
                     return (System.nanoTime() - sent) / 1e6;
                 })
-                .limit(CALLS_PER_ROUND)
                 .sorted()
                 .toArray();
         double cores = (server.askNumber("done") - before) / (System.nanoTime() - start);

@@ -12,6 +12,7 @@ import io.grpc.ServerCallHandler;
 import io.grpc.Status;
 import io.grpc.protobuf.ProtoUtils;
 import io.grpc.stub.ServerCalls;
+import java.io.IOException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
@@ -42,6 +43,19 @@ public final class Calls {
         });
     }
 
+    /** Calls in bursts and then a few at a time, until the server's JIT compilers are nearly idle. */
+    public static void warmUp(Child server, Channel channel, Supplier<MethodDescriptor<Empty, Empty>> methods)
+            throws IOException {
+        for (int round = 0; round < 12; round++) {
+            double compiling = server.compilingSeconds();
+            closedLoop(channel, methods, 200, 1.5);
+            closedLoop(channel, methods, 4, 1);
+            if (round > 1 && server.compilingSeconds() - compiling < 0.4) {
+                return;
+            }
+        }
+    }
+
     /** Keeps so many calls in flight for so long, and returns how many succeeded each second. */
     public static double closedLoop(
             Channel channel, Supplier<MethodDescriptor<Empty, Empty>> methods, int inFlight, double seconds) {
@@ -66,7 +80,7 @@ public final class Calls {
         return succeeded.sum() / ((System.nanoTime() - start) / 1e9);
     }
 
-    static void start(
+    private static void start(
             Channel channel, MethodDescriptor<Empty, Empty> method, CallOptions options, Consumer<Status> ended) {
         ClientCall<Empty, Empty> call = channel.newCall(method, options);
         call.start(

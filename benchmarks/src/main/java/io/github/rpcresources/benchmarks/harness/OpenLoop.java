@@ -3,11 +3,9 @@ package io.github.rpcresources.benchmarks.harness;
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.protobuf.Empty;
-import io.grpc.CallOptions;
-import io.grpc.Channel;
-import io.grpc.Deadline;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -59,22 +57,24 @@ public final class OpenLoop {
     }
 
     /** Sends everything, and returns the calls in order once all have ended. */
-    public List<Call> run(Channel channel, Duration deadline) {
+    public List<Call> run(BareClient client, Duration deadline) throws IOException {
         calls.sort(Comparator.comparingLong(call -> call.dueNanos));
         CountDownLatch ended = new CountDownLatch(calls.size());
         long start = System.nanoTime();
         for (Call call : calls) {
             long due = start + call.dueNanos;
             while (due - System.nanoTime() > 0) {
+                client.flush();
                 LockSupport.parkNanos(Math.max(TICK_NANOS, due - System.nanoTime()));
             }
-            Deadline limit = Deadline.after(due + deadline.toNanos() - System.nanoTime(), TimeUnit.NANOSECONDS);
-            Calls.start(channel, call.method, CallOptions.DEFAULT.withDeadline(limit), status -> {
+            long leftMicros = Math.max(1, (due + deadline.toNanos() - System.nanoTime()) / 1000);
+            client.start(call.method.getFullMethodName(), leftMicros, code -> {
                 call.latencyNanos = System.nanoTime() - due;
-                call.code = call.latencyNanos > deadline.toNanos() ? Status.Code.DEADLINE_EXCEEDED : status.getCode();
+                call.code = call.latencyNanos > deadline.toNanos() ? Status.Code.DEADLINE_EXCEEDED : code;
                 ended.countDown();
             });
         }
+        client.flush();
         sendingSeconds = (System.nanoTime() - start) / 1e9;
         Figures.check(Uninterruptibles.awaitUninterruptibly(ended, 2, TimeUnit.MINUTES), "Some calls never ended");
         return calls;

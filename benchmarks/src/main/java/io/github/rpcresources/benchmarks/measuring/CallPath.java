@@ -23,12 +23,13 @@ import io.micrometer.core.instrument.observation.DefaultMeterObservationHandler;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 import java.io.ByteArrayInputStream;
+import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that grpc-java asks of interceptors, tracers and marshallers for a call, with no transport beneath. */
 final class CallPath {
     private static final Empty EMPTY = Empty.getDefaultInstance();
-    private static final byte[] NO_BYTES = {};
+    private static final InputStream NO_BYTES = new NoBytes();
 
     private final ServerMethodDefinition<Empty, Empty> method;
     private final ServerStreamTracer.@Nullable Factory tracers;
@@ -101,7 +102,7 @@ final class CallPath {
             if (tracer != null) {
                 tracer.inboundMessageRead(0, 0, 0);
             }
-            listener.onMessage(method.getMethodDescriptor().parseRequest(new NoBytes()));
+            listener.onMessage(method.getMethodDescriptor().parseRequest(NO_BYTES));
         }
 
         @Override
@@ -139,7 +140,7 @@ final class CallPath {
 
     private static final class NoBytes extends ByteArrayInputStream implements KnownLength {
         NoBytes() {
-            super(NO_BYTES);
+            super(new byte[0]);
         }
     }
 }

@@ -1,20 +1,13 @@
 package io.github.rpcresources.benchmarks.measuring;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.benchmarks.harness.Child;
 import io.github.rpcresources.benchmarks.harness.Cpu;
 import io.github.rpcresources.benchmarks.harness.Figures;
-import io.github.rpcresources.cpu.internal.CallAccount;
-import io.github.rpcresources.cpu.internal.ThreadMeter;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.internal.MethodStats;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The memory and the sampler's CPU of a busy ledger. Each figure is taken in a process of its own. */
@@ -57,13 +50,10 @@ public final class Footprint {
     }
 
     private String whileBusy(Callable<String> measure) throws Exception {
-        List<MethodStats> methods = IntStream.range(0, METHODS)
-                .mapToObj(i ->
-                        engine.methods().plan("a.Service/Method" + i, "unary").stats())
-                .toList();
+        BusyMethods methods = new BusyMethods(engine, METHODS);
         Runnable caller = () -> {
             while (!stopped) {
-                call(methods.get(ThreadLocalRandom.current().nextInt(METHODS)));
+                methods.callAny();
             }
         };
         Stream.generate(() -> new Thread(caller)).limit(THREADS).forEach(Thread::start);
@@ -74,34 +64,17 @@ public final class Footprint {
         }
     }
 
-    /** Bills one call. Its cost and its wait are spread over four orders of magnitude, to fill the histograms. */
-    private void call(MethodStats method) {
-        CallAccount account = engine.ledger().newCall(requireNonNull(method.account()), null);
-        ThreadMeter meter = engine.ledger().meter();
-        method.countStart();
-        int mark = meter.enter(account);
-        method.waitNanos().record(spread());
-        account.charge(spread(), 1);
-        meter.exit(mark);
-        account.end();
-        method.countEnd();
-    }
-
-    private static long spread() {
-        return (long) Math.pow(10, ThreadLocalRandom.current().nextDouble(4, 8));
-    }
-
     private long growthAfterChurn() throws InterruptedException {
-        MethodStats method = engine.methods().plan("a.Service/Method", "unary").stats();
+        BusyMethods method = new BusyMethods(engine, 1);
         long before = heapAfterThreads(method, 20_000);
         long after = heapAfterThreads(method, 1_000_000);
         Figures.check(method.calls() == 1_020_000, "Calls were lost");
         return after - before;
     }
 
-    private long heapAfterThreads(MethodStats method, int count) throws InterruptedException {
+    private long heapAfterThreads(BusyMethods method, int count) throws InterruptedException {
         for (int started = 0; started < count; started += 100) {
-            List<Thread> threads = Stream.generate(() -> new Thread(null, () -> call(method), "brief", 64 * 1024))
+            List<Thread> threads = Stream.generate(() -> new Thread(null, method::callAny, "brief", 64 * 1024))
                     .limit(100)
                     .toList();
             threads.forEach(Thread::start);

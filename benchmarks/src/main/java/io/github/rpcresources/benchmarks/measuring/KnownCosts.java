@@ -10,9 +10,13 @@ import io.github.rpcresources.benchmarks.harness.Cpu;
 import io.github.rpcresources.benchmarks.harness.Local;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.grpc.Channel;
+import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
+import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Server;
 import io.grpc.ServerBuilder;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
 import io.grpc.ServerServiceDefinition;
 import java.util.Collections;
 import java.util.List;
@@ -26,8 +30,7 @@ import java.util.stream.IntStream;
 /**
  * A server process whose methods have known costs, and the client that calls them.
  *
- * <p>A method's cost is a number of rounds of arithmetic. On platform threads the truth is each handler's own reading
- * of its CPU clock. Virtual threads have none, so there it is the count of rounds.
+ * <p>A method's cost is a number of rounds of arithmetic. On platform threads the truth is the CPU clock, read round every callback, so that it includes sending the answer. Virtual threads have no clock, so there it is the count of rounds.
  */
 public final class KnownCosts {
     /** Each method's cost in microseconds, and how often it is called in one cycle of the load. */
@@ -41,7 +44,28 @@ public final class KnownCosts {
     @SuppressWarnings("UnusedVariable") // Written so that the arithmetic is not optimised away.
     private static volatile long sink;
 
+    static final MethodDescriptor<Empty, Empty> WARM_UP = Calls.method("WarmUp");
+
     private KnownCosts() {}
+
+    /** Reads the thread's CPU clock round the two callbacks in which a unary handler does anything. */
+    private record Timed(ServerCallHandler<Empty, Empty> handler, LongAdder spent)
+            implements ServerCallHandler<Empty, Empty> {
+        @Override
+        public ServerCall.Listener<Empty> startCall(ServerCall<Empty, Empty> call, Metadata headers) {
+            long start = Cpu.threadNanos();
+            ServerCall.Listener<Empty> listener = handler.startCall(call, headers);
+            spent.add(Cpu.threadNanos() - start);
+            return new SimpleForwardingServerCallListener<Empty>(listener) {
+                @Override
+                public void onHalfClose() {
+                    long begin = Cpu.threadNanos();
+                    super.onHalfClose();
+                    spent.add(Cpu.threadNanos() - begin);
+                }
+            };
+        }
+    }
 
     private record Method(String name, int micros, int callsPerCycle, boolean sleeps) {
         MethodDescriptor<Empty, Empty> descriptor() {
@@ -63,13 +87,16 @@ public final class KnownCosts {
         for (Method method : METHODS) {
             long rounds = (long) (method.micros * roundsPerMicro);
             LongAdder spent = truth.get(METHODS.indexOf(method));
-            service.addMethod(method.descriptor(), Calls.handler(() -> {
-                long start = virtual ? 0 : Cpu.threadNanos();
+            ServerCallHandler<Empty, Empty> handler = Calls.handler(() -> {
                 compute(rounds);
                 LockSupport.parkNanos(method.sleeps ? 10_000_000 : 0);
-                spent.add(virtual ? rounds : Cpu.threadNanos() - start);
-            }));
+                spent.add(virtual ? rounds : 0);
+            });
+            service.addMethod(method.descriptor(), virtual ? handler : new Timed(handler, spent));
         }
+        ServerCallHandler<Empty, Empty> warmUp =
+                Calls.handler(() -> compute(ThreadLocalRandom.current().nextInt(20_000)));
+        service.addMethod(WARM_UP, virtual ? warmUp : new Timed(warmUp, new LongAdder()));
         GrpcResources grpc = GrpcResources.of(resources);
         ServerBuilder<?> builder = Local.server().addService(grpc.instrument(service.build()));
         if (virtual) {

@@ -1,5 +1,6 @@
 package io.github.rpcresources.benchmarks.measuring;
 
+import io.github.rpcresources.benchmarks.harness.Calls;
 import io.github.rpcresources.benchmarks.harness.Child;
 import io.github.rpcresources.benchmarks.harness.Figures;
 import io.github.rpcresources.benchmarks.harness.Local;
@@ -50,9 +51,11 @@ public final class LedgerSuite implements Suite {
     private static void shares(String threads, int seconds) throws IOException {
         double[] used;
         try (Child server = new Child(KnownCosts.class, threads)) {
-            ManagedChannel channel =
-                    Local.channel(Integer.parseInt(server.ask("port"))).build();
-            KnownCosts.load(channel, 15);
+            ManagedChannel channel = Local.channel(Integer.parseInt(server.ask("port")))
+                    .directExecutor()
+                    .build();
+            Calls.warmUp(server, channel, () -> KnownCosts.WARM_UP);
+            KnownCosts.load(channel, 8);
             double[] before = numbers(server.ask("report"));
             KnownCosts.load(channel, seconds);
             double[] after = numbers(server.ask("report"));

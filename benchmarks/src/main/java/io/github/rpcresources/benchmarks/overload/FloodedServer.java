@@ -19,8 +19,8 @@ import io.grpc.ServerServiceDefinition;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.logging.LogManager;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,8 +41,8 @@ public final class FloodedServer {
     }
 
     public static void main(String[] arguments) {
-        System.setProperty("slf4j.internal.verbosity", "ERROR");
-        System.setProperty("java.util.logging.config.file", "none"); // A flooded stock server logs every late answer.
+
+        LogManager.getLogManager().reset(); // A flooded stock server logs every late answer.
         FloodedServer process = new FloodedServer(arguments[0]);
         Child.answer(words -> words.get(0).equals("serve")
                 ? process.serve(words.get(1))
@@ -57,12 +57,7 @@ public final class FloodedServer {
         if (resources != null) {
             resources.close();
         }
-        ServerCallHandler<Empty, Empty> handler = Calls.handler(
-                switch (work) {
-                    case "cpu" -> () -> Cpu.spin(2_000_000);
-                    case "resource" -> this::sleepOnTheResource;
-                    default -> () -> Cpu.spin(ThreadLocalRandom.current().nextInt(50_000));
-                });
+        ServerCallHandler<Empty, Empty> handler = Calls.handler(() -> handle(work));
         var service = ServerServiceDefinition.builder(Calls.SERVICE)
                 .addMethod(CRITICAL, handler)
                 .addMethod(LOW, handler)
@@ -84,10 +79,15 @@ public final class FloodedServer {
         return server.getPort();
     }
 
-    /** Like a pool of eight connections to a database that takes 10 ms. */
-    private void sleepOnTheResource() {
-        resource.acquireUninterruptibly();
-        Uninterruptibles.sleepUninterruptibly(10, TimeUnit.MILLISECONDS);
-        resource.release();
+    private void handle(String work) {
+        if (!work.equals("resource")) {
+            Cpu.spin(work.equals("cpu") ? 2_000_000 : 20_000);
+        }
+        if (!work.equals("cpu")) {
+            // Like a pool of eight connections to a database that takes 10 ms, or less for the warm-up.
+            resource.acquireUninterruptibly();
+            Uninterruptibles.sleepUninterruptibly(work.equals("resource") ? 10 : 3, TimeUnit.MILLISECONDS);
+            resource.release();
+        }
     }
 }

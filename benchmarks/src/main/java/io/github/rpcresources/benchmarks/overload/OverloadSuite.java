@@ -23,8 +23,8 @@ import java.util.stream.Stream;
 
 /** The adaptive limit under a flood, beside a stock server and Netflix's limiter. */
 public final class OverloadSuite implements Suite {
-    private static final int ROUNDS = 3;
-    private static final double FLOOD_SECONDS = 5;
+    private static final int ROUNDS = 5;
+    private static final double FLOOD_SECONDS = 4;
     private static final double NORMAL_LOAD = 0.6;
 
     @Override
@@ -56,8 +56,7 @@ public final class OverloadSuite implements Suite {
         double capacity;
         // A stock server takes long to get over a flood, so it is flooded once, and then ended.
         try (Target stock = new Target("stock")) {
-            stock.serve(work);
-            capacity = stock.bestGoodput();
+            capacity = stock.bestGoodput(work);
             Figures.header(
                     "Handlers: " + work + ", capacity " + Figures.format(capacity) + "/s",
                     "Offered/s",

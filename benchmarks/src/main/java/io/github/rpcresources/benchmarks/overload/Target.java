@@ -4,6 +4,7 @@ import static io.github.rpcresources.benchmarks.overload.FloodedServer.CRITICAL;
 import static io.github.rpcresources.benchmarks.overload.FloodedServer.LOW;
 import static java.util.Objects.requireNonNull;
 
+import io.github.rpcresources.benchmarks.harness.BareClient;
 import io.github.rpcresources.benchmarks.harness.Calls;
 import io.github.rpcresources.benchmarks.harness.Child;
 import io.github.rpcresources.benchmarks.harness.Figures;
@@ -13,9 +14,10 @@ import io.grpc.Channel;
 import io.grpc.ManagedChannel;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,20 +29,20 @@ final class Target implements Closeable {
     final String name;
     private final Child process;
     private @Nullable ManagedChannel channel;
+    private int port;
 
     /** Has the JIT compile every path, refusals included, on a server and limiter that are then thrown away. */
     Target(String name) throws IOException {
         this.name = name;
         this.process = new Child(FloodedServer.class, name);
-        serve("cheap");
-        for (int round = 0; round < 12; round++) {
+        boolean floodable = !name.equals("stock");
+        for (int round = 0; round < (floodable ? 12 : 5); round++) {
+            boolean slow = round % 4 == 1; // The other rounds leave CPU free for the compilers.
+            serve(slow ? "cpu" : "warm-up");
             double compiling = process.compilingSeconds();
-            Calls.closedLoop(
-                    channel(),
-                    () -> ThreadLocalRandom.current().nextInt(10) == 0 ? CRITICAL : LOW,
-                    round % 2 == 0 ? 200 : 4,
-                    1.5);
-            if (round > 3 && process.compilingSeconds() - compiling < 0.3) {
+            run(mix(slow ? 400 : 1500, 1));
+            run(mix((slow ? 700 : 2000) * (floodable ? 3 : 1), 2));
+            if (round > 5 && !slow && process.compilingSeconds() - compiling < 0.4) {
                 break;
             }
         }
@@ -50,21 +52,34 @@ final class Target implements Closeable {
         if (channel != null) {
             channel.shutdownNow();
         }
-        channel = Local.channel(Integer.parseInt(process.ask("serve", work)))
-                .directExecutor()
-                .disableRetry()
-                .build();
+        port = Integer.parseInt(process.ask("serve", work));
+        channel = Local.channel(port).directExecutor().disableRetry().build();
     }
 
     private Channel channel() {
         return requireNonNull(channel);
     }
 
-    double bestGoodput() {
-        return IntStream.of(4, 8, 16, 32)
+    /** Takes the best of closed loops of several widths, and then of open loops at rates around that. */
+    double bestGoodput(String work) throws IOException {
+        serve("warm-up");
+        Calls.warmUp(process, channel(), () -> LOW);
+        serve(work);
+        double closed = IntStream.of(4, 8, 16, 4, 8, 16)
                 .mapToDouble(inFlight -> Calls.closedLoop(channel(), () -> LOW, inFlight, 1.5))
                 .max()
                 .orElseThrow();
+        return DoubleStream.of(1, 1.04).map(times -> goodputAt(times * closed)).reduce(closed, Math::max);
+    }
+
+    private double goodputAt(double perSecond) {
+        List<OpenLoop.Call> calls = run(mix(perSecond, 2));
+        double seconds = calls.stream()
+                        .mapToLong(call -> call.dueNanos + call.latencyNanos)
+                        .max()
+                        .orElseThrow()
+                / 1e9;
+        return calls.stream().filter(OpenLoop.Call::succeeded).count() / seconds;
     }
 
     /** Returns critical calls at their fixed rate, and low ones to make up the total. */
@@ -75,7 +90,11 @@ final class Target implements Closeable {
     }
 
     List<OpenLoop.Call> run(OpenLoop load) {
-        return load.run(channel(), DEADLINE);
+        try (BareClient client = new BareClient(port)) {
+            return load.run(client, DEADLINE);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     String footprint() throws IOException {
