@@ -13,6 +13,10 @@
   <name>rpc-resources Spring Boot auto-configuration</name>
   <description>Properties, gRPC stack adapters, the Actuator endpoint and Micrometer meters.</description>
 
+  <properties>
+    <module.name>io.github.rpcresources.autoconfigure</module.name>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <dependency>

@@ -14,6 +14,7 @@
   <description>The engine of rpc-resources, free of Spring and usable with plain grpc-java.</description>
 
   <properties>
+    <module.name>io.github.rpcresources</module.name>
     <grpc.artifacts>io.grpc:*,io.netty:*,io.perfmark:*,com.google.guava:*,com.google.protobuf:*,com.google.api.grpc:*</grpc.artifacts>
   </properties>
 

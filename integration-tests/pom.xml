@@ -19,10 +19,22 @@
     <module>netdevh</module>
     <module>lognet</module>
     <module>boot4</module>
+    <module>boot4-setups</module>
   </modules>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
+
+  <profiles>
+    <profile>
+      <id>matrix</id>
+      <modules>
+        <module>plain</module>
+        <module>no-grpc</module>
+        <module>operator</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

@@ -13,6 +13,10 @@
   <name>rpc-resources Spring Boot starter</name>
   <description>Adds rpc-resources and Actuator to an app. It brings no gRPC stack and no web server.</description>
 
+  <properties>
+    <module.name>io.github.rpcresources.starter</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.github.rpcresources</groupId>

@@ -1,0 +1,37 @@
+package io.github.rpcresources.autoconfigure;
+
+import io.github.rpcresources.ResourcesSnapshot;
+import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
+import io.github.rpcresources.batching.internal.Batching;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.aot.hint.MemberCategory;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.aot.hint.TypeReference;
+import org.springframework.boot.context.properties.bind.BindableRuntimeHintsRegistrar;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+
+/** Tells ahead-of-time compilation about the reflection and resources that it cannot see for itself. */
+final class RpcResourcesRuntimeHints implements RuntimeHintsRegistrar {
+    @Override
+    public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+        new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), ResourcesSnapshot.class);
+        BindableRuntimeHintsRegistrar.forTypes(RpcResourcesProperties.class).registerHints(hints);
+        hints.resources().registerPattern("io/github/rpcresources/autoconfigure/endpoint/page.*");
+        hints.resources().registerPattern("io/github/rpcresources/autoconfigure/endpoint/*.js");
+        for (Class<?> executor : List.of(ThreadPoolTaskExecutor.class, SimpleAsyncTaskExecutor.class)) {
+            hints.reflection().registerType(executor, MemberCategory.DECLARED_FIELDS);
+        }
+        for (String type : Batching.reflectedTypes()) {
+            hints.reflection()
+                    .registerType(
+                            TypeReference.of(type),
+                            MemberCategory.DECLARED_FIELDS,
+                            MemberCategory.INVOKE_DECLARED_METHODS,
+                            MemberCategory.INVOKE_PUBLIC_METHODS);
+        }
+    }
+}

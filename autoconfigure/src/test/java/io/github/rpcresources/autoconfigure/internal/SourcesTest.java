@@ -1,0 +1,121 @@
+package io.github.rpcresources.autoconfigure.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.boot.env.PropertiesPropertySourceLoader;
+import org.springframework.boot.env.PropertySourceLoader;
+import org.springframework.boot.env.YamlPropertySourceLoader;
+import org.springframework.core.env.PropertySource;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.core.io.ByteArrayResource;
+import org.springframework.mock.env.MockEnvironment;
+
+/** Every property, as people type it in each kind of source. */
+class SourcesTest {
+    /** Each with a value that is not its default. */
+    private static final Map<String, String> ALL = Stream.of("""
+            enabled=false metrics.enabled=false cpu.enabled=false cpu.sample-interval=100ms cpu.caller-header=x-tenant
+            slots.limit=adaptive slots.queue-capacity=256 slots.queue-bytes=1MB slots.max-wait=500ms slots.enforce=false
+            slots.priority-header=x-priority slots.retry-pushback=true methods.a.match=shop.v1.Cart/Get
+            methods.a.priority=high methods.a.limit=8 methods.a.batching=false executor.threads=7
+            executor.queue-capacity=99 executor.cpu-limit=1.5 executor.target-cpu=80% executor.heap-threshold=75%
+            executor.shutdown-grace-period=3s executor.groups.a.priority=low executor.groups.a.cpu-limit=25%
+            executor.groups.a.memory-limit=256MB executor.groups.a.task-memory=2KB executor.groups.a.give-way=false
+            executor.groups.a.allocation-per-second=3KB executor.groups.a.max-concurrency=2 batching.enabled=true
+            batching.max-bytes=8KB batching.read-ahead=1MB""".split("\\s+", -1))
+            .collect(Collectors.toMap(
+                    entry -> "rpc-resources." + entry.substring(0, entry.indexOf('=')),
+                    entry -> entry.substring(entry.indexOf('=') + 1)));
+
+    private static Settings from(List<PropertySource<?>> sources) {
+        MockEnvironment environment = new MockEnvironment();
+        sources.forEach(environment.getPropertySources()::addLast);
+        return new Settings(environment);
+    }
+
+    private static Settings file(
+            PropertySourceLoader loader, String start, String lineFormat, Map<String, String> values)
+            throws IOException {
+        String text = start
+                + values.entrySet().stream()
+                        .map(entry -> lineFormat.replace("KEY", entry.getKey()).replace("VALUE", entry.getValue()))
+                        .collect(Collectors.joining());
+        return from(loader.load("file", new ByteArrayResource(text.getBytes(UTF_8))));
+    }
+
+    private static Settings yaml(Map<String, String> values) throws IOException {
+        return file(new YamlPropertySourceLoader(), "", "KEY: VALUE\n", values);
+    }
+
+    static Set<String> keys() {
+        return ALL.keySet();
+    }
+
+    @Test
+    void yamlPropertiesAndVariablesGiveTheSameSettings() throws IOException {
+        Map<String, Object> variables = new HashMap<>();
+        ALL.forEach((key, value) ->
+                variables.put(key.replace("-", "").replace('.', '_').toUpperCase(Locale.ROOT), value));
+
+        assertThat(List.of(
+                        file(new YamlPropertySourceLoader(), "\uFEFF", "KEY: VALUE\r\n", ALL),
+                        file(new YamlPropertySourceLoader(), "", "KEY: \" VALUE \"\n", ALL),
+                        file(new PropertiesPropertySourceLoader(), "", "KEY=VALUE\n", ALL),
+                        file(new PropertiesPropertySourceLoader(), "", "  KEY = VALUE  \r\n", ALL),
+                        from(List.of(new SystemEnvironmentPropertySource("systemEnvironment", variables)))))
+                .extracting(Settings::properties)
+                .usingRecursiveFieldByFieldElementComparator()
+                .containsOnly(yaml(ALL).properties());
+    }
+
+    @ParameterizedTest
+    @MethodSource("keys")
+    void eachPropertyTakesEffectInEitherCaseAndRefusesNonsenseByName(String key) throws IOException {
+        Map<String, String> changed = new HashMap<>(ALL);
+        if (!key.endsWith(".match")) {
+            changed.remove(key);
+            assertThat(yaml(changed).properties())
+                    .usingRecursiveComparison()
+                    .isNotEqualTo(yaml(ALL).properties());
+            for (String value :
+                    List.of(ALL.get(key).toUpperCase(Locale.ROOT), ALL.get(key).toLowerCase(Locale.ROOT))) {
+                changed.put(key, value);
+                assertThat(yaml(changed).toBuilder()).usingRecursiveComparison().isEqualTo(yaml(ALL).toBuilder());
+            }
+        }
+
+        changed.put(key, "no such thing");
+
+        assertThatThrownBy(() -> yaml(changed).toBuilder())
+                .isInstanceOf(InvalidConfigurationPropertyValueException.class)
+                .hasMessageContainingAll(key, "no such thing");
+    }
+
+    @Test
+    void theseAreAllTheProperties() throws IOException {
+        List<String> documented = Pattern.compile("(?m)^\\| `([a-z*.-]+)` \\|")
+                .matcher(Files.readString(Path.of("../docs/properties.md")))
+                .results()
+                .map(row -> "rpc-resources." + row.group(1).replace("*", "a"))
+                .toList();
+
+        assertThat(ALL.keySet()).containsExactlyInAnyOrderElementsOf(documented);
+    }
+}
