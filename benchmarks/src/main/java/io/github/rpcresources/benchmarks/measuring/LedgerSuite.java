@@ -55,7 +55,13 @@ public final class LedgerSuite implements Suite {
                     .directExecutor()
                     .build();
             Calls.warmUp(server, channel, () -> KnownCosts.WARM_UP);
-            KnownCosts.load(channel, 8);
+            for (int round = 0; round < 8; round++) {
+                double compiling = server.compilingSeconds();
+                KnownCosts.load(channel, 5);
+                if (round > 1 && server.compilingSeconds() - compiling < 0.25) {
+                    break;
+                }
+            }
             double[] before = numbers(server.ask("report"));
             KnownCosts.load(channel, seconds);
             double[] after = numbers(server.ask("report"));
