@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Settings of the CPU ledger. */
 public final class CpuOptions {
     private boolean enabled = true;
-    private Duration sampleInterval = Duration.ofMillis(25);
+    private Duration sampleInterval = Duration.ofMillis(40);
     private @Nullable String callerHeader;
 
     /** Creates the default settings. */
@@ -26,12 +26,12 @@ public final class CpuOptions {
         return enabled;
     }
 
-    /** Sets how often the sampler looks at long callbacks and virtual threads: 1 ms to 10 s, by default 25 ms. */
+    /** Sets how often the sampler looks at long callbacks and virtual threads: 1 ms to 10 s, by default 40 ms. */
     @CanIgnoreReturnValue
     public CpuOptions sampleInterval(Duration interval) {
         if (interval.compareTo(Duration.ofMillis(1)) < 0 || interval.compareTo(Duration.ofSeconds(10)) > 0) {
             throw new IllegalArgumentException(
-                    "sample interval must be from 1ms to 10s, such as 25ms, but was " + interval);
+                    "sample interval must be from 1ms to 10s, such as 40ms, but was " + interval);
         }
         this.sampleInterval = interval;
         return this;

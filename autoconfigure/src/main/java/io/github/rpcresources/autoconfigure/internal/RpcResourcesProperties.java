@@ -40,7 +40,7 @@ public record RpcResourcesProperties(
      */
     public record Cpu(
             @DefaultValue("true") boolean enabled,
-            @DefaultValue("25ms") Duration sampleInterval,
+            @DefaultValue("40ms") Duration sampleInterval,
             @Nullable String callerHeader) {}
 
     /**

@@ -117,7 +117,7 @@ class SettingsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             cpu.enabled                       | maybe        | true or false
-            cpu.sample-interval               | 0ms          | such as 25ms
+            cpu.sample-interval               | 0ms          | such as 40ms
             cpu.caller-header                 | x tenant     | such as x-tenant
             slots.limit                       | 0            | or adaptive
             slots.limit                       | lots         | or adaptive

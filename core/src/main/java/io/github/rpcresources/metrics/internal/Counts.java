@@ -4,12 +4,11 @@ import io.github.rpcresources.metrics.Bucket;
 import io.github.rpcresources.metrics.Distribution;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.LongStream;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** An immutable copy of a histogram's contents. Only buckets that hold something take up room. */
 public final class Counts {
-    static final Counts NONE = new Counts(new long[0], 0, 0);
 
     private static final int COUNT_BITS = 52;
     private static final long COUNT_MASK = (1L << COUNT_BITS) - 1;
@@ -34,16 +33,18 @@ public final class Counts {
 
     /** Copies counts that are laid out in rows of {@link Buckets#ROW_LENGTH}. */
     static Counts of(long[] @Nullable [] rows, double sum, long max) {
-        LongStream.Builder entries = LongStream.builder();
+        long[] entries =
+                new long[(int) Arrays.stream(rows).filter(Objects::nonNull).count() * Buckets.ROW_LENGTH];
+        int used = 0;
         for (int r = 0; r < rows.length; r++) {
             long[] row = rows[r];
             for (int i = 0; row != null && i < row.length; i++) {
                 if (row[i] != 0) {
-                    entries.add(((long) (r * Buckets.ROW_LENGTH + i) << COUNT_BITS) | row[i]);
+                    entries[used++] = ((long) (r * Buckets.ROW_LENGTH + i) << COUNT_BITS) | row[i];
                 }
             }
         }
-        return new Counts(entries.build().toArray(), sum, max);
+        return new Counts(Arrays.copyOf(entries, used), sum, max);
     }
 
     public long count() {
@@ -73,19 +74,16 @@ public final class Counts {
                 .toList();
     }
 
-    /** Returns what was recorded after an earlier copy of the same histogram was taken. */
-    Counts since(Counts earlier) {
-        long[] added = new long[entries.length];
-        int used = 0;
-        int e = 0;
-        for (long entry : entries) {
-            boolean seenBefore = e < earlier.entries.length && indexOf(earlier.entries[e]) == indexOf(entry);
-            long rest = seenBefore ? entry - (earlier.entries[e++] & COUNT_MASK) : entry;
-            if ((rest & COUNT_MASK) != 0) {
-                added[used++] = rest;
-            }
-        }
-        return new Counts(Arrays.copyOf(added, used), sum - earlier.sum, max);
+    int usedBuckets() {
+        return entries.length;
+    }
+
+    int bucketAt(int position) {
+        return indexOf(entries[position]);
+    }
+
+    long countAt(int position) {
+        return entries[position] & COUNT_MASK;
     }
 
     /** Summarises the values, each divided by {@code unit}. */
@@ -96,7 +94,7 @@ public final class Counts {
         // HdrHistogram ranks the used buckets by position, which it holds exactly and in little room.
         var ranks = new org.HdrHistogram.Histogram(Math.max(2, entries.length), entries.length <= 256 ? 2 : 3);
         for (int i = 0; i < entries.length; i++) {
-            ranks.recordValueWithCount(i, entries[i] & COUNT_MASK);
+            ranks.recordValueWithCount(i, countAt(i));
         }
         return new Distribution(
                 count,
@@ -108,7 +106,7 @@ public final class Counts {
     }
 
     private double valueAt(long position) {
-        return Math.min((double) max, Buckets.middle(indexOf(entries[(int) position])));
+        return Math.min((double) max, Buckets.middle(bucketAt((int) position)));
     }
 
     private static int indexOf(long entry) {

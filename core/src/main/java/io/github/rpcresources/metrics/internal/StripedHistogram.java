@@ -12,7 +12,7 @@ public final class StripedHistogram implements Histogram {
     private static final double NANOS_PER_MICRO = 1e3;
 
     private final Stripes<Cell> stripes = new Stripes<>(Cell::new);
-    private final Marks<Counts> marks = new Marks<>(Counts.NONE);
+    private final Marks<PackedCounts> marks = new Marks<>(PackedCounts.NONE);
 
     StripedHistogram() {}
 
@@ -32,15 +32,19 @@ public final class StripedHistogram implements Histogram {
 
     /** Returns everything recorded since startup. */
     public Counts total() {
+        return since(PackedCounts.NONE);
+    }
+
+    private Counts since(PackedCounts before) {
         Cell all = new Cell();
         stripes.forEach(all::add);
-        return Counts.of(all.rows, all.sum, all.max);
+        double sumBefore = before.subtractFrom(all.rows);
+        return Counts.of(all.rows, all.sum - sumBefore, all.max);
     }
 
     /** Returns what was recorded in the last minute. */
     public Counts recent() {
-        Counts before = marks.oldest();
-        return total().since(before);
+        return since(marks.oldest());
     }
 
     @Override
@@ -55,8 +59,8 @@ public final class StripedHistogram implements Histogram {
 
     void mark() {
         Counts now = total();
-        Counts newest = marks.newest();
-        marks.add(now.count() == newest.count() ? newest : now);
+        PackedCounts newest = marks.newest();
+        marks.add(now.count() == newest.count() ? newest : PackedCounts.of(now));
     }
 
     /** Rows are made at first use, since most series span only a few doublings. */

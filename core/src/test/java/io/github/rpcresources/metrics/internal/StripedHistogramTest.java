@@ -78,15 +78,15 @@ class StripedHistogramTest {
 
     @Test
     void valuesLeaveTheWindowAfterAMinuteButStayInTheTotal() {
-        histogram.record(1000);
+        LongStream.range(0, 70_000).forEach(i -> histogram.record(i % 2 == 0 ? 3 : 1L << 40));
         passSeconds(50);
         histogram.record(3);
-        assertThat(histogram.lastMinute().count()).isEqualTo(2);
+        assertThat(histogram.lastMinute().count()).isEqualTo(70_001);
 
         passSeconds(10);
 
         assertThat(histogram.lastMinute()).isEqualTo(new Distribution(1, 3.0, 3.0, 3.0, 3.0, 3.0));
-        assertThat(histogram.total().count()).isEqualTo(2);
+        assertThat(histogram.total().count()).isEqualTo(70_001);
     }
 
     @Test
