@@ -78,7 +78,7 @@ class StripedHistogramTest {
 
     @Test
     void valuesLeaveTheWindowAfterAMinuteButStayInTheTotal() {
-        LongStream.range(0, 70_000).forEach(i -> histogram.record(i % 2 == 0 ? 3 : 1L << 40));
+        LongStream.range(0, 70_000).forEach(i -> histogram.record(i % 2 == 0 ? 3 : 1L << 30));
         passSeconds(50);
         histogram.record(3);
         assertThat(histogram.lastMinute().count()).isEqualTo(70_001);
