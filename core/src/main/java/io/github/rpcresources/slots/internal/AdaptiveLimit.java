@@ -230,8 +230,9 @@ final class AdaptiveLimit implements Limit {
     /** More slots than the cores can serve only take CPU from the event loop, which critical calls need in order to arrive. */
     private double cpuCeiling(Reading reading) {
         double fillsTheCores = clocks.availableCores() / reading.cpuShare();
-        // Not "saturated": a process that shares its cores with others is full well before it seems so.
-        if (reading.cpuBusy() && reading.limitBinds() && reading.cpuShare() >= CPU_BOUND_SHARE) {
+        // A process that shares its cores with others is full well before it seems saturated.
+        boolean full = reading.cpuSaturated() || (reading.cpuBusy() && reading.overloaded());
+        if (full && reading.cpuShare() >= CPU_BOUND_SHARE) {
             return reading.held() + (1 + SATURATED_HEADROOM) * fillsTheCores + 1;
         }
         return reading.cpuBusy() ? reading.held() + (1 + HEADROOM) * fillsTheCores + SPARE_SLOTS : MAX;
