@@ -12,10 +12,13 @@ import io.prometheus.metrics.model.snapshots.HistogramSnapshot;
 import io.prometheus.metrics.model.snapshots.HistogramSnapshot.HistogramDataPointSnapshot;
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
-import java.util.List;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,45 +71,49 @@ final class PrometheusHistograms implements HistogramExport, MultiCollector {
         private final String name;
         private final @Nullable String help;
         private final Scale scale;
-        private final Map<Labels, Set<StripedHistogram>> series = new ConcurrentHashMap<>();
+        private final long[] edges;
+        private final double[] upperBounds;
+
+        /** In the order that Prometheus's client would otherwise sort them into at every scrape. */
+        private final Map<Labels, Set<StripedHistogram>> series = new ConcurrentSkipListMap<>();
 
         Family(String name, @Nullable String help, Scale scale) {
             this.name = name;
             this.help = help;
             this.scale = scale;
+            this.edges = scale.edges();
+            this.upperBounds = DoubleStream.concat(
+                            Arrays.stream(edges).asDoubleStream().map(scale::toBaseUnit),
+                            DoubleStream.of(Double.POSITIVE_INFINITY))
+                    .toArray();
         }
 
         void add(Labels labels, StripedHistogram values) {
-            series.computeIfAbsent(labels, key -> ConcurrentHashMap.newKeySet()).add(values);
+            series.computeIfAbsent(labels, key -> new CopyOnWriteArraySet<>()).add(values);
         }
 
         HistogramSnapshot snapshot() {
             HistogramSnapshot.Builder snapshot =
                     HistogramSnapshot.builder().name(name).help(help);
-            series.forEach((labels, parts) -> snapshot.dataPoint(
-                    point(labels, parts.stream().map(StripedHistogram::total).toList())));
+            series.forEach((labels, parts) -> snapshot.dataPoint(point(labels, parts)));
             return snapshot.build();
         }
 
-        private HistogramDataPointSnapshot point(Labels labels, List<Counts> parts) {
-            ClassicHistogramBuckets.Builder buckets = ClassicHistogramBuckets.builder();
-            long below = 0;
-            for (long edge : scale.edges().toArray()) {
-                long atMost = 0;
-                for (Counts part : parts) {
-                    atMost += part.countAtMost(edge);
+        private HistogramDataPointSnapshot point(Labels labels, Set<StripedHistogram> parts) {
+            long[] inBucket = new long[upperBounds.length];
+            double sum = 0;
+            for (StripedHistogram part : parts) {
+                Counts counts = part.total();
+                long[] atMost = counts.countsAtMost(edges);
+                for (int i = 0; i < inBucket.length; i++) {
+                    inBucket[i] += (i < edges.length ? atMost[i] : counts.count()) - (i > 0 ? atMost[i - 1] : 0);
                 }
-                buckets.bucket(scale.toBaseUnit((double) edge), atMost - below);
-                below = atMost;
+                sum += counts.sum();
             }
-            buckets.bucket(
-                    Double.POSITIVE_INFINITY,
-                    parts.stream().mapToLong(Counts::count).sum() - below);
             return HistogramDataPointSnapshot.builder()
                     .labels(labels)
-                    .classicHistogramBuckets(buckets.build())
-                    .sum(scale.toBaseUnit(
-                            parts.stream().mapToDouble(Counts::sum).sum()))
+                    .classicHistogramBuckets(ClassicHistogramBuckets.of(upperBounds, inBucket))
+                    .sum(scale.toBaseUnit(sum))
                     .build();
         }
     }

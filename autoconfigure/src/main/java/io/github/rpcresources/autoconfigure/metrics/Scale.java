@@ -50,8 +50,8 @@ final class Scale {
         return time;
     }
 
-    LongStream edges() {
-        return Arrays.stream(edges);
+    long[] edges() {
+        return edges.clone();
     }
 
     double toBaseUnit(double recorded) {

@@ -1,5 +1,7 @@
 package io.github.rpcresources.benchmarks.measuring;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.endpoint.RpcResourcesEndpoint;
@@ -7,6 +9,8 @@ import io.github.rpcresources.autoconfigure.metrics.RpcResourcesMetrics;
 import io.github.rpcresources.benchmarks.harness.Figures;
 import io.github.rpcresources.benchmarks.harness.Suite;
 import io.github.rpcresources.internal.Engine;
+import io.micrometer.core.instrument.DistributionSummary;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.util.LinkedHashMap;
@@ -20,42 +24,82 @@ import java.util.stream.IntStream;
 
 /** What it costs to read the figures of many busy methods, and whether that holds up calls. */
 public final class EndpointSuite implements Suite {
+    private static final int ROUNDS = 15;
+
     @Override
     public void run(Predicate<String> wanted) throws Exception {
-        Figures.header(
-                "Busy methods",
-                "JSON, ms",
-                "Our part of a scrape, ms",
-                "p99.9 of billing a call, us",
-                "The same during reads");
-        for (int methods : new int[] {500, 5000}) {
-            if (wanted.test(methods + " methods")) {
-                try (RpcResources resources = RpcResources.builder().build()) {
-                    measure(resources, methods);
-                }
+        try (RpcResources fewResources = RpcResources.builder().build();
+                RpcResources manyResources = RpcResources.builder().build()) {
+            List<App> apps = List.of(App.of(fewResources, 500), App.of(manyResources, 5000));
+            Map<String, Callable<Double>> reads = new LinkedHashMap<>();
+            for (App app : apps) {
+                reads.put("json " + app.count, app.json);
+                reads.put("scrape " + app.count, app.scrape);
+                reads.put("rival " + app.count, rivalScrape(app.count));
+            }
+            Figures.interleavedMedians(ROUNDS, reads);
+            Map<String, Double> millis = Figures.interleavedMedians(ROUNDS, reads);
+
+            Figures.header(
+                    "Busy methods",
+                    "JSON, ms",
+                    "Our part of a scrape, ms",
+                    "The same series in Micrometer's own meters, ms",
+                    "p99.9 of billing a call, us",
+                    "The same during reads");
+            for (App app : apps) {
+                Figures.row(
+                        app.count,
+                        requireNonNull(millis.get("json " + app.count)),
+                        requireNonNull(millis.get("scrape " + app.count)),
+                        requireNonNull(millis.get("rival " + app.count)),
+                        tailMicros(app.methods, () -> {
+                            Thread.sleep(2000);
+                            return "";
+                        }),
+                        tailMicros(
+                                app.methods,
+                                () -> Figures.interleavedMedians(
+                                        30_000 / app.count, Map.of("json", app.json, "scrape", app.scrape))));
             }
         }
     }
 
-    private static void measure(RpcResources resources, int count) throws Exception {
-        BusyMethods methods = new BusyMethods(Engine.of(resources), count);
-        IntStream.range(0, count * 2000).forEach(i -> methods.callAny());
-        PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-        new RpcResourcesMetrics(resources).bindTo(registry);
-        RpcResourcesEndpoint endpoint = new RpcResourcesEndpoint(resources);
-        ObjectMapper json = new ObjectMapper();
-        Map<String, Callable<Double>> reads = new LinkedHashMap<>();
-        reads.put("json", () -> millis(count, () -> json.writeValueAsString(endpoint.all())));
-        reads.put("scrape", () -> millis(count, registry::scrape));
+    /** Busy methods, and the two reads of them. Each read returns the milliseconds that it took. */
+    private record App(int count, BusyMethods methods, Callable<Double> json, Callable<Double> scrape) {
+        static App of(RpcResources resources, int count) {
+            BusyMethods methods = new BusyMethods(Engine.of(resources), count);
+            IntStream.range(0, count * 2000).forEach(i -> methods.callAny());
+            PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+            new RpcResourcesMetrics(resources).bindTo(registry);
+            RpcResourcesEndpoint endpoint = new RpcResourcesEndpoint(resources);
+            ObjectMapper json = new ObjectMapper();
+            return new App(
+                    count,
+                    methods,
+                    () -> millis(count, () -> json.writeValueAsString(endpoint.all())),
+                    () -> millis(count, registry::scrape));
+        }
+    }
 
-        Figures.interleavedMedians(40_000 / count, reads);
-        List<Double> millis = List.copyOf(Figures.interleavedMedians(11, reads).values());
-        double alone = tailMicros(methods, () -> {
-            Thread.sleep(2000);
-            return "";
-        });
-        double duringReads = tailMicros(methods, () -> Figures.interleavedMedians(10_000 / count, reads));
-        Figures.row(count, millis.get(0), millis.get(1), alone, duringReads);
+    /** Nine counters a method, and histograms with 13 and 5 edges, as ours has. */
+    private static Callable<Double> rivalScrape(int count) {
+        PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        for (int method = 0; method < count; method++) {
+            Tags tags = Tags.of("rpc.service", "a.Service", "rpc.method", "Method" + method);
+            for (int counter = 0; counter < 9; counter++) {
+                registry.counter("rival.resources.method.total" + counter, tags).increment(2000);
+            }
+            for (int edges : new int[] {13, 5}) {
+                DistributionSummary.builder("rival.resources.method.values" + edges)
+                        .tags(tags)
+                        .serviceLevelObjectives(
+                                IntStream.rangeClosed(1, edges).asDoubleStream().toArray())
+                        .register(registry)
+                        .record(1);
+            }
+        }
+        return () -> millis(count, registry::scrape);
     }
 
     private static double millis(int methods, Callable<String> read) throws Exception {

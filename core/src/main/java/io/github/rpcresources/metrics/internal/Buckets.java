@@ -24,7 +24,13 @@ final class Buckets {
         return (shift << ROW_BITS) + (int) ((value - 1) >>> shift) + 1;
     }
 
-    static long upperEdge(int index) {
+    /** Returns how many buckets lie wholly at or below a value from 0 to {@link #MAX_VALUE}. */
+    static int countUpTo(long value) {
+        int index = indexOf(value);
+        return upperEdge(index) == value ? index + 1 : index;
+    }
+
+    private static long upperEdge(int index) {
         if (index <= 2 * ROW_LENGTH) {
             return index;
         }

@@ -2,49 +2,35 @@ package io.github.rpcresources.metrics.internal;
 
 import io.github.rpcresources.metrics.Bucket;
 import io.github.rpcresources.metrics.Distribution;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** An immutable copy of a histogram's contents. Only buckets that hold something take up room. */
+/** An immutable copy of a histogram's contents. */
 public final class Counts {
-
-    private static final int COUNT_BITS = 52;
-    private static final long COUNT_MASK = (1L << COUNT_BITS) - 1;
-
-    /** One entry per used bucket, in order: its index above its count. */
-    private final long[] entries;
+    /** In the layout of {@link Buckets}. A row that nothing was recorded in may be missing. */
+    private final long[] @Nullable [] rows;
 
     private final long count;
+    private final int usedBuckets;
     private final double sum;
     private final long max;
 
-    private Counts(long[] entries, double sum, long max) {
-        this.entries = entries;
+    /** Takes the rows over. */
+    Counts(long[] @Nullable [] rows, double sum, long max) {
+        this.rows = rows;
         this.sum = sum;
         this.max = max;
         long total = 0;
-        for (long entry : entries) {
-            total += entry & COUNT_MASK;
-        }
-        this.count = total;
-    }
-
-    /** Copies counts that are laid out in rows of {@link Buckets#ROW_LENGTH}. */
-    static Counts of(long[] @Nullable [] rows, double sum, long max) {
-        long[] entries =
-                new long[(int) Arrays.stream(rows).filter(Objects::nonNull).count() * Buckets.ROW_LENGTH];
         int used = 0;
-        for (int r = 0; r < rows.length; r++) {
-            long[] row = rows[r];
+        for (long[] row : rows) {
             for (int i = 0; row != null && i < row.length; i++) {
-                if (row[i] != 0) {
-                    entries[used++] = ((long) (r * Buckets.ROW_LENGTH + i) << COUNT_BITS) | row[i];
-                }
+                total += row[i];
+                used += Long.signum(row[i]);
             }
         }
-        return new Counts(Arrays.copyOf(entries, used), sum, max);
+        this.count = total;
+        this.usedBuckets = used;
     }
 
     public long count() {
@@ -55,61 +41,71 @@ public final class Counts {
         return sum;
     }
 
-    /** Returns how many values were at most {@code edge}, leaving out a bucket that straddles it. */
-    public long countAtMost(long edge) {
+    /** Returns how many values were at most each of the ascending edges, leaving out a bucket that straddles it. */
+    public long[] countsAtMost(long... edges) {
+        long[] counts = new long[edges.length];
         long total = 0;
-        for (long entry : entries) {
-            if (Buckets.upperEdge(indexOf(entry)) > edge) {
-                break;
+        int bucket = 0;
+        for (int i = 0; i < edges.length; i++) {
+            for (int end = Buckets.countUpTo(edges[i]); bucket < end; bucket++) {
+                total += countAt(bucket);
             }
-            total += entry & COUNT_MASK;
+            counts[i] = total;
         }
-        return total;
+        return counts;
     }
 
     /** Returns cumulative buckets with the given ascending edges. */
     public List<Bucket> buckets(long... edges) {
-        return Arrays.stream(edges)
-                .mapToObj(le -> new Bucket(le, countAtMost(le)))
+        long[] counts = countsAtMost(edges);
+        return IntStream.range(0, edges.length)
+                .mapToObj(i -> new Bucket(edges[i], counts[i]))
                 .toList();
     }
 
-    int usedBuckets() {
-        return entries.length;
+    long countAt(int bucket) {
+        long[] row = rows[bucket >>> Buckets.ROW_BITS];
+        return row == null ? 0 : row[bucket & (Buckets.ROW_LENGTH - 1)];
     }
 
-    int bucketAt(int position) {
-        return indexOf(entries[position]);
-    }
-
-    long countAt(int position) {
-        return entries[position] & COUNT_MASK;
+    /** Returns the buckets that hold something, in order. */
+    int[] usedBuckets() {
+        int[] used = new int[usedBuckets];
+        for (int r = 0, found = 0; found < used.length; r++) {
+            long[] row = rows[r];
+            for (int i = 0; row != null && i < row.length; i++) {
+                if (row[i] != 0) {
+                    used[found++] = r * Buckets.ROW_LENGTH + i;
+                }
+            }
+        }
+        return used;
     }
 
     /** Summarises the values, each divided by {@code unit}. */
-    public Distribution summarise(double unit) {
+    Distribution summarise(double unit) {
         if (count == 0) {
             return Distribution.EMPTY;
         }
-        // HdrHistogram ranks the used buckets by position, which it holds exactly and in little room.
-        var ranks = new org.HdrHistogram.Histogram(Math.max(2, entries.length), entries.length <= 256 ? 2 : 3);
-        for (int i = 0; i < entries.length; i++) {
-            ranks.recordValueWithCount(i, countAt(i));
+        // HdrHistogram ranks the used buckets by position, which it holds exactly, in an array no longer than needed.
+        int[] used = usedBuckets();
+        int last = used.length - 1;
+        var ranks = new org.HdrHistogram.Histogram(Math.max(2, last), last < 256 ? 2 : 3);
+        // The last goes first, since each new maximum costs a compare-and-set.
+        ranks.recordValueWithCount(last, countAt(used[last]));
+        for (int i = 0; i < last; i++) {
+            ranks.recordValueWithCount(i, countAt(used[i]));
         }
         return new Distribution(
                 count,
                 sum / count / unit,
-                valueAt(ranks.getValueAtPercentile(50)) / unit,
-                valueAt(ranks.getValueAtPercentile(90)) / unit,
-                valueAt(ranks.getValueAtPercentile(99)) / unit,
-                valueAt(entries.length - 1L) / unit);
+                valueOf(used[(int) ranks.getValueAtPercentile(50)]) / unit,
+                valueOf(used[(int) ranks.getValueAtPercentile(90)]) / unit,
+                valueOf(used[(int) ranks.getValueAtPercentile(99)]) / unit,
+                valueOf(used[last]) / unit);
     }
 
-    private double valueAt(long position) {
-        return Math.min((double) max, Buckets.middle(bucketAt((int) position)));
-    }
-
-    private static int indexOf(long entry) {
-        return (int) (entry >>> COUNT_BITS);
+    private double valueOf(int bucket) {
+        return Math.min((double) max, Buckets.middle(bucket));
     }
 }

@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts at about a third of the size, for the copies that each histogram keeps of the last minute. Each used bucket is
+ * Counts in little room, for the copies that each histogram keeps of the last minute. Each used bucket is
  * two numbers of seven bits a byte: how far it is from the bucket before, and its count.
  */
 final class PackedCounts {
@@ -26,10 +26,10 @@ final class PackedCounts {
     static PackedCounts of(Counts counts) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         int previous = 0;
-        for (int i = 0; i < counts.usedBuckets(); i++) {
-            write(out, counts.bucketAt(i) - previous);
-            write(out, counts.countAt(i));
-            previous = counts.bucketAt(i);
+        for (int bucket : counts.usedBuckets()) {
+            write(out, bucket - previous);
+            write(out, counts.countAt(bucket));
+            previous = bucket;
         }
         return new PackedCounts(out.toByteArray(), counts.count(), counts.sum());
     }

@@ -39,22 +39,17 @@ public final class StripedHistogram implements Histogram {
         Cell all = new Cell();
         stripes.forEach(all::add);
         double sumBefore = before.subtractFrom(all.rows);
-        return Counts.of(all.rows, all.sum - sumBefore, all.max);
-    }
-
-    /** Returns what was recorded in the last minute. */
-    public Counts recent() {
-        return since(marks.oldest());
+        return new Counts(all.rows, all.sum - sumBefore, all.max);
     }
 
     @Override
     public Distribution lastMinute() {
-        return recent().summarise(1);
+        return since(marks.oldest()).summarise(1);
     }
 
     /** Returns the last minute of a histogram of nanoseconds, in microseconds. */
     public Distribution lastMinuteMicros() {
-        return recent().summarise(NANOS_PER_MICRO);
+        return since(marks.oldest()).summarise(NANOS_PER_MICRO);
     }
 
     void mark() {
@@ -86,8 +81,10 @@ public final class StripedHistogram implements Histogram {
             max = Math.max(max, other.max);
             for (int r = 0; r < rows.length; r++) {
                 long[] from = other.rows[r];
-                if (from != null) {
-                    long[] to = row(r);
+                long[] to = rows[r];
+                if (from != null && to == null) {
+                    rows[r] = from.clone();
+                } else if (from != null) {
                     for (int i = 0; i < from.length; i++) {
                         to[i] += from[i];
                     }

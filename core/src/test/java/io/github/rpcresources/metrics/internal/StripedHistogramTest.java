@@ -41,7 +41,7 @@ class StripedHistogramTest {
 
         long seen = 0;
         while (writers.stream().anyMatch(Thread::isAlive)) {
-            long now = histogram.total().countAtMost(4);
+            long now = histogram.total().countsAtMost(4)[0];
             assertThat(now).isGreaterThanOrEqualTo(seen);
             seen = now;
         }
@@ -56,7 +56,7 @@ class StripedHistogramTest {
     void extremeValuesAreClampedAndNeverThrow() {
         LongStream.of(Long.MIN_VALUE, -1, 0, Long.MAX_VALUE, Long.MAX_VALUE).forEach(histogram::record);
 
-        assertThat(histogram.total().countAtMost(0)).isEqualTo(3);
+        assertThat(histogram.total().countsAtMost(0)[0]).isEqualTo(3);
         assertThat(histogram.lastMinute().count()).isEqualTo(5);
         assertThat(histogram.lastMinute().mean()).isPositive().isFinite();
         assertThat(histogram.lastMinute().max()).isCloseTo(Math.pow(2, 53), withinPercentage(2));
@@ -68,11 +68,18 @@ class StripedHistogramTest {
     }
 
     @Test
+    void aBucketThatStraddlesAnEdgeCountsAboveIt() {
+        LongStream.of(992, 993, 1000, 1008).forEach(histogram::record);
+
+        assertThat(histogram.total().countsAtMost(991, 1000, 1008)).containsExactly(0, 1, 4);
+    }
+
+    @Test
     void depthEdgesAreExactAndInclusive() {
         LongStream.rangeClosed(0, 5000).forEach(histogram::record);
 
         for (long edge : new long[] {0, 1, 8, 12, 48, 64, 96, 768, 3072, 4096}) {
-            assertThat(histogram.total().countAtMost(edge)).isEqualTo(edge + 1);
+            assertThat(histogram.total().countsAtMost(edge)[0]).isEqualTo(edge + 1);
         }
     }
 
