@@ -1,6 +1,7 @@
 package io.github.rpcresources;
 
 import io.github.rpcresources.metrics.Distribution;
+import io.github.rpcresources.policy.Priority;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public record MethodSnapshot(
         String name,
         @Nullable String type,
-        String priority,
+        Priority priority,
         long calls,
         long inFlight,
         long rejected,

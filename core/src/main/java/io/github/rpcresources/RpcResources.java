@@ -2,19 +2,24 @@ package io.github.rpcresources;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.batching.BatchingOptions;
+import io.github.rpcresources.batching.internal.BatchingConfig;
 import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.cpu.CpuOptions;
+import io.github.rpcresources.cpu.internal.CpuConfig;
 import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.PriorityExecutor;
+import io.github.rpcresources.executor.internal.ExecutorConfig;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.metrics.Metrics;
 import io.github.rpcresources.policy.MethodOptions;
+import io.github.rpcresources.policy.internal.MethodConfig;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.Slots;
+import io.github.rpcresources.slots.internal.SlotConfig;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -61,10 +66,10 @@ public interface RpcResources extends AutoCloseable {
 
     /** Collects settings. Each method may be called many times, and a bad value throws at once. */
     final class Builder {
-        private final CpuOptions cpu = new CpuOptions();
-        private final SlotOptions slots = new SlotOptions();
-        private final ExecutorOptions executor = new ExecutorOptions();
-        private final BatchingOptions batching = new BatchingOptions();
+        private final CpuConfig cpu = new CpuConfig();
+        private final SlotConfig slots = new SlotConfig();
+        private final ExecutorConfig executor = new ExecutorConfig();
+        private final BatchingConfig batching = new BatchingConfig();
         private final Map<MethodMatch, MethodRule> rules = new LinkedHashMap<>();
 
         private Builder() {}
@@ -110,7 +115,7 @@ public interface RpcResources extends AutoCloseable {
                 throw new IllegalArgumentException(
                         "'" + match + "' is matched twice. Give all its settings in one place");
             }
-            MethodOptions options = new MethodOptions();
+            MethodConfig options = new MethodConfig();
             settings.accept(options);
             rules.put(parsed, MethodRule.of(parsed, options));
             return this;

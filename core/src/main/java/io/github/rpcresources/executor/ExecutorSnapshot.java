@@ -1,6 +1,7 @@
 package io.github.rpcresources.executor;
 
 import io.github.rpcresources.metrics.Distribution;
+import io.github.rpcresources.policy.Priority;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,7 +49,7 @@ public record ExecutorSnapshot(
      */
     public record Group(
             String name,
-            String priority,
+            Priority priority,
             int queued,
             int running,
             int paused,

@@ -90,8 +90,7 @@ final class AdmissionPolicy {
     private static Status statusOf(RefusalReason reason) {
         return reason == RefusalReason.SHUTDOWN
                 ? Status.UNAVAILABLE.withDescription("The server is shutting down")
-                : Status.RESOURCE_EXHAUSTED.withDescription("The server has no slot for this call: "
-                        + reason.name().toLowerCase(Locale.ROOT).replace('_', '-'));
+                : Status.RESOURCE_EXHAUSTED.withDescription("The server has no slot for this call: " + reason.key());
     }
 
     void refuse(ServerCall<?, ?> call, RefusalReason reason) {

@@ -6,25 +6,25 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.advice.internal.Advisor;
 import io.github.rpcresources.advice.internal.SettingsRules;
-import io.github.rpcresources.batching.BatchingOptions;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.batching.internal.BatchingConfig;
 import io.github.rpcresources.cpu.CpuLedger;
-import io.github.rpcresources.cpu.CpuOptions;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Clocks;
+import io.github.rpcresources.cpu.internal.CpuConfig;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.PriorityExecutor;
+import io.github.rpcresources.executor.internal.ExecutorConfig;
 import io.github.rpcresources.executor.internal.RpcLoad;
 import io.github.rpcresources.executor.internal.Scheduler;
 import io.github.rpcresources.metrics.Metrics;
 import io.github.rpcresources.metrics.internal.AppMetrics;
 import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.policy.internal.MethodRules;
-import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.Slots;
 import io.github.rpcresources.slots.internal.Pool;
 import io.github.rpcresources.slots.internal.Pools;
+import io.github.rpcresources.slots.internal.SlotConfig;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -60,10 +60,10 @@ public final class Engine implements RpcResources {
     private volatile @Nullable Set<String> servedMethods;
 
     public Engine(
-            CpuOptions cpu,
-            SlotOptions slots,
-            ExecutorOptions executor,
-            BatchingOptions batching,
+            CpuConfig cpu,
+            SlotConfig slots,
+            ExecutorConfig executor,
+            BatchingConfig batching,
             MethodRules rules,
             Clocks clocks) {
         Windows windows = new Windows(clocks::nanoTime);

@@ -8,7 +8,6 @@ import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.policy.Priority;
-import java.util.Locale;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -90,7 +89,7 @@ public final class MethodStats {
         return new MethodSnapshot(
                 name,
                 type,
-                priority.name().toLowerCase(Locale.ROOT),
+                priority,
                 calls(),
                 inFlight(),
                 rejected(),

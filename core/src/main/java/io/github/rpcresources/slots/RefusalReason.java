@@ -31,8 +31,7 @@ public enum RefusalReason {
         return key;
     }
 
-    /** Returns the reason as a phrase for people. The wording may change. */
-    public String description() {
+    String description() {
         return description;
     }
 }

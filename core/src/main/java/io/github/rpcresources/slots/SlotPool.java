@@ -8,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
  * Limits how many callers use something at once, and serves those who must wait by priority.
  *
  * <p>Every acquire records the depth that it found and how long it waited. No wait outlasts the pool's
- * {@link SlotOptions#maxWait() max wait}. Slots are not reentrant. Safe for any number of threads. Not for implementing.
+ * {@link SlotOptions#maxWait max wait}. Slots are not reentrant. Safe for any number of threads. Not for implementing.
  */
 public interface SlotPool {
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param limit the limit now, or null if there is none
  * @param inUse slots held now; callbacks of admitted streams can take it past the limit
  * @param waited arrivals that joined the queue, whatever became of them
- * @param rejectedByReason every {@link RefusalReason#key() reason}, with its share of {@code rejected}
+ * @param rejectedByReason every reason, with its share of {@code rejected}
  * @param wouldWait an estimate of the arrivals that would have waited; null while limits are enforced
  * @param wouldReject an estimate of the arrivals that would have been refused; null while limits are enforced
  * @param depth the slots in use plus the waiters that each arrival found
@@ -29,7 +29,7 @@ public record SlotPoolSnapshot(
         long arrivals,
         long waited,
         long rejected,
-        Map<String, Long> rejectedByReason,
+        Map<RefusalReason, Long> rejectedByReason,
         @Nullable Long wouldWait,
         @Nullable Long wouldReject,
         Distribution depth,

@@ -1,5 +1,7 @@
 package io.github.rpcresources.slots;
 
+import java.util.function.Consumer;
+
 /** The app's own slot pools, by name. Look one up once, and keep it. Not for implementing. */
 public interface Slots {
 
@@ -13,11 +15,11 @@ public interface Slots {
     SlotPool pool(String name, int limit);
 
     /**
-     * Returns the pool of this name, making it at first use. Later changes to {@code options} have no effect on it.
+     * Returns the pool of this name, making it at first use with the given settings.
      *
      * @throws IllegalArgumentException if the pool exists with other options, or the name is blank, unprintable, over
      *     200 characters or {@code grpc}, which is the server's own pool
      * @throws IllegalStateException if there are 256 pools already
      */
-    SlotPool pool(String name, SlotOptions options);
+    SlotPool pool(String name, Consumer<SlotOptions> settings);
 }

@@ -6,16 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.ResourcesSnapshot;
-import io.github.rpcresources.batching.BatchingOptions;
-import io.github.rpcresources.cpu.CpuOptions;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.JvmClocks;
-import io.github.rpcresources.executor.ExecutorOptions;
-import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.Methods;
-import io.github.rpcresources.policy.internal.MethodRules;
-import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.testing.CapturedWarnings;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
@@ -172,13 +166,7 @@ class BillingTest {
                 return broken.get() ? -1 : super.threadCpuNanos();
             }
         };
-        rpc.resources = new Engine(
-                new CpuOptions(),
-                new SlotOptions(),
-                new ExecutorOptions(),
-                new BatchingOptions(),
-                new MethodRules(List.of()),
-                clocks);
+        rpc.useDefaultsOn(clocks);
         rpc.serve(Rpc.UNARY, Rpc.answering(() -> {
                     broken.set(true);
                     Work.spin(ofMillis(2));

@@ -4,14 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.github.rpcresources.MethodSnapshot;
-import io.github.rpcresources.batching.BatchingOptions;
-import io.github.rpcresources.cpu.CpuOptions;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.JvmClocks;
-import io.github.rpcresources.executor.ExecutorOptions;
-import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.policy.internal.MethodRules;
-import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
@@ -114,13 +108,7 @@ class VirtualThreadBillingTest {
                 return -1;
             }
         };
-        rpc.resources = new Engine(
-                new CpuOptions(),
-                new SlotOptions(),
-                new ExecutorOptions(),
-                new BatchingOptions(),
-                new MethodRules(List.of()),
-                clocks);
+        rpc.useDefaultsOn(clocks);
         rpc.serve(Rpc.UNARY, Rpc.answering(() -> {})).start();
 
         assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);

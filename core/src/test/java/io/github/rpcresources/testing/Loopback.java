@@ -6,9 +6,15 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.batching.BatchingSnapshot;
+import io.github.rpcresources.batching.internal.BatchingConfig;
+import io.github.rpcresources.cpu.internal.Clocks;
+import io.github.rpcresources.cpu.internal.CpuConfig;
+import io.github.rpcresources.executor.internal.ExecutorConfig;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.slots.internal.SlotConfig;
 import io.grpc.CallOptions;
 import io.grpc.ChannelCredentials;
 import io.grpc.InsecureChannelCredentials;
@@ -57,6 +63,17 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
     public <Q, R> Loopback serve(MethodDescriptor<Q, R> method, ServerCallHandler<Q, R> handler) {
         service.addMethod(method, handler);
         return this;
+    }
+
+    /** Ignores {@link #settings}, which always read the real clocks. */
+    public void useDefaultsOn(Clocks clocks) {
+        resources = new Engine(
+                new CpuConfig(),
+                new SlotConfig(),
+                new ExecutorConfig(),
+                new BatchingConfig(),
+                new MethodRules(List.of()),
+                clocks);
     }
 
     public void start() {

@@ -127,11 +127,10 @@ public final class Settings {
         setBytes(key + ".allocation-per-second", group.allocationPerSecond(), options::allocationPerSecond);
         set(key + ".max-concurrency", group.maxConcurrency(), options::maxConcurrency);
         set(key + ".give-way", group.giveWay(), options::giveWay);
-        Long limit = options.memoryLimit();
-        if (limit != null && options.taskMemory() > limit) {
+        DataSize limit = group.memoryLimit();
+        if (limit != null && group.taskMemory().compareTo(limit) > 0) {
             throw reader.invalid(
-                    key + ".task-memory",
-                    "No task could ever start. Write at most the group's memory-limit, " + limit + "B");
+                    key + ".task-memory", "No task could ever start. Write at most the group's memory-limit, " + limit);
         }
     }
 

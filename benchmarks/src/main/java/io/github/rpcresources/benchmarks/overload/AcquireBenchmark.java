@@ -16,7 +16,7 @@ import org.openjdk.jmh.annotations.TearDown;
 @State(Scope.Thread)
 public class AcquireBenchmark {
     private final RpcResources resources = RpcResources.builder().build();
-    private final SlotPool pool = resources.slots().pool("benchmark", new SlotOptions().adaptiveLimit());
+    private final SlotPool pool = resources.slots().pool("benchmark", SlotOptions::adaptiveLimit);
     private final Limiter<String> limiter = SimpleLimiter.newBuilder().build();
 
     @Benchmark

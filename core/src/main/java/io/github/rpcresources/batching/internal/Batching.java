@@ -2,7 +2,6 @@ package io.github.rpcresources.batching.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.rpcresources.batching.BatchingOptions;
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.metrics.internal.Series;
 import io.github.rpcresources.metrics.internal.Windows;
@@ -28,7 +27,7 @@ public final class Batching {
     private final @Nullable GrpcInternals internals;
     private final @Nullable String unsupportedReason;
 
-    public Batching(BatchingOptions options, MethodRules rules, Windows windows) {
+    public Batching(BatchingConfig options, MethodRules rules, Windows windows) {
         this.byDefault = options.enabled();
         this.maxBytes = options.maxBytes();
         this.readAheadBytes = options.readAheadBytes();

@@ -12,7 +12,6 @@ import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.policy.Priority;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -159,7 +158,7 @@ public final class Group {
         boolean cpuKnown = totals.cpuNanos > 0 || totals.unmeasuredTasks == 0;
         return new ExecutorSnapshot.Group(
                 queue.name,
-                queue.priority.name().toLowerCase(Locale.ROOT),
+                queue.priority,
                 queue.queued,
                 queue.started,
                 queue.paused,

@@ -2,7 +2,6 @@ package io.github.rpcresources.executor.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.rpcresources.executor.GroupOptions;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.policy.Priority;
@@ -41,7 +40,7 @@ final class GroupQueue {
     private final List<Lane> lanes = new ArrayList<>();
     private final List<Lane> contenders = new ArrayList<>();
 
-    GroupQueue(GroupOptions options, double availableCores, Windows windows, long now) {
+    GroupQueue(GroupConfig options, double availableCores, Windows windows, long now) {
         Long bytesPerSecond = options.allocationPerSecond();
         this.name = options.name();
         this.priority = options.priority();

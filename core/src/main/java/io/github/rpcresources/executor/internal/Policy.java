@@ -3,8 +3,6 @@ package io.github.rpcresources.executor.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.cpu.internal.Clocks;
-import io.github.rpcresources.executor.ExecutorOptions;
-import io.github.rpcresources.executor.GroupOptions;
 import io.github.rpcresources.executor.internal.Shares.Share;
 import io.github.rpcresources.executor.internal.Task.State;
 import io.github.rpcresources.metrics.internal.Windows;
@@ -53,7 +51,7 @@ final class Policy {
     private int paused;
     private long lastCheckInNanos;
 
-    Policy(ExecutorOptions options, Clocks clocks, Windows windows, RpcLoad load, Heap heap) {
+    Policy(ExecutorConfig options, Clocks clocks, Windows windows, RpcLoad load, Heap heap) {
         long now = clocks.nanoTime();
         double cores = clocks.availableCores();
         this.threads = Objects.requireNonNullElse(options.threads(), Math.max(2, (int) Math.ceil(cores)));
@@ -64,7 +62,7 @@ final class Policy {
         this.billing = new Billing(gates);
         this.lastCheckInNanos = now;
 
-        List<GroupOptions> settings = options.groups();
+        List<GroupConfig> settings = options.groups();
         settings.forEach(group -> groups.add(new GroupQueue(group, cores, windows, now)));
         for (Priority priority : Priority.values()) {
             Share share = priorities.add(Lane.weightOf(priority));

@@ -2,7 +2,6 @@ package io.github.rpcresources.executor.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.executor.TaskGroup;
@@ -29,11 +28,11 @@ public final class Scheduler implements PriorityExecutor {
     private final List<Group> groups;
 
     /** Throws {@link IllegalArgumentException} if a group's settings contradict each other. */
-    public Scheduler(ExecutorOptions options, Ledger ledger, Windows windows, RpcLoad load) {
+    public Scheduler(ExecutorConfig options, Ledger ledger, Windows windows, RpcLoad load) {
         this(options, ledger, windows, load, new JvmHeap());
     }
 
-    Scheduler(ExecutorOptions options, Ledger ledger, Windows windows, RpcLoad load, Heap heap) {
+    Scheduler(ExecutorConfig options, Ledger ledger, Windows windows, RpcLoad load, Heap heap) {
         Policy policy = new Policy(options, ledger.clocks(), windows, load, heap);
         this.dispatcher = new Dispatcher(policy, options.queueCapacity(), ledger);
         for (GroupQueue queue : policy.groups) {
@@ -51,7 +50,7 @@ public final class Scheduler implements PriorityExecutor {
                     ? "None is configured"
                     : "The groups are " + groups.stream().map(Group::name).collect(Collectors.joining(", "));
             throw new IllegalArgumentException("There is no task group \"" + Names.clean(name) + "\". " + known
-                    + ". Add it under rpc-resources.executor.groups, or with ExecutorOptions.group");
+                    + ". Add it under rpc-resources.executor.groups, or with ExecutorConfig.group");
         }
         return group.executor();
     }

@@ -1,6 +1,5 @@
 package io.github.rpcresources.policy.internal;
 
-import io.github.rpcresources.policy.MethodOptions;
 import io.github.rpcresources.policy.Priority;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +11,7 @@ public record MethodRule(
         @Nullable Boolean batching) {
 
     /** Freezes the options as they now stand. */
-    public static MethodRule of(MethodMatch match, MethodOptions options) {
+    public static MethodRule of(MethodMatch match, MethodConfig options) {
         return new MethodRule(match, options.priority(), options.limit(), options.batching());
     }
 }

@@ -269,7 +269,7 @@ public final class Pool implements SlotPool {
 
     public SlotPoolSnapshot snapshot() {
         // Arrivals are read last, so that no share of them comes out above 1.
-        Map<String, Long> byReason = stats.rejectedByReason();
+        Map<RefusalReason, Long> byReason = stats.rejectedByReason();
         long waited = waited();
         Long wouldWait = enforce ? null : wouldWait();
         Long wouldReject = enforce ? null : wouldReject();

@@ -1,10 +1,9 @@
 package io.github.rpcresources.slots.internal;
 
-import io.github.rpcresources.slots.SlotOptions;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** An immutable copy of {@link SlotOptions}, and the queue's time scales, which all follow from the max wait. */
+/** An immutable copy of {@link SlotConfig}, and the queue's time scales, which all follow from the max wait. */
 record PoolSettings(
         @Nullable Integer fixedLimit,
         boolean adaptive,
@@ -13,7 +12,7 @@ record PoolSettings(
         Duration maxWait,
         boolean enforce) {
 
-    static PoolSettings of(SlotOptions options) {
+    static PoolSettings of(SlotConfig options) {
         return new PoolSettings(
                 options.limit(),
                 options.isAdaptive(),

@@ -7,7 +7,6 @@ import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.slots.RefusalReason;
 import java.util.Collections;
 import java.util.EnumMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
@@ -77,10 +76,10 @@ final class PoolStats {
         return rejected.values().stream().mapToLong(AtomicLong::get).sum();
     }
 
-    Map<String, Long> rejectedByReason() {
-        Map<String, Long> byKey = new LinkedHashMap<>();
-        rejected.forEach((reason, count) -> byKey.put(reason.key(), count.get()));
-        return Collections.unmodifiableMap(byKey);
+    Map<RefusalReason, Long> rejectedByReason() {
+        Map<RefusalReason, Long> counts = new EnumMap<>(RefusalReason.class);
+        rejected.forEach((reason, count) -> counts.put(reason, count.get()));
+        return Collections.unmodifiableMap(counts);
     }
 
     void logRefusalsIfDue(long now) {

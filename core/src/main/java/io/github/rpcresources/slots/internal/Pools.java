@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Consumer;
 
 /** The server's pool and the app's own. */
 public final class Pools implements Slots {
@@ -27,7 +28,7 @@ public final class Pools implements Slots {
     private volatile boolean closed;
 
     /** The timer ends waits, and is used only while somebody waits. It stays the caller's to shut down. */
-    public Pools(SlotOptions server, Windows windows, Clocks clocks, ScheduledExecutorService timer) {
+    public Pools(SlotConfig server, Windows windows, Clocks clocks, ScheduledExecutorService timer) {
         this.windows = windows;
         this.clocks = clocks;
         this.timer = timer;
@@ -45,7 +46,7 @@ public final class Pools implements Slots {
 
     @Override
     public Pool pool(String name, int limit) {
-        PoolSettings wanted = PoolSettings.of(new SlotOptions().limit(limit));
+        PoolSettings wanted = PoolSettings.of(new SlotConfig().limit(limit));
         Pool pool = findOrMake(name, wanted);
         if (!Objects.equals(pool.settings().fixedLimit(), limit)) {
             throw conflict(pool, "limit " + limit);
@@ -54,7 +55,9 @@ public final class Pools implements Slots {
     }
 
     @Override
-    public Pool pool(String name, SlotOptions options) {
+    public Pool pool(String name, Consumer<SlotOptions> settings) {
+        SlotConfig options = new SlotConfig();
+        settings.accept(options);
         PoolSettings wanted = PoolSettings.of(options);
         Pool pool = findOrMake(name, wanted);
         if (!pool.settings().equals(wanted)) {

@@ -10,17 +10,17 @@ import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.Traffic;
 import io.github.rpcresources.executor.CpuLimit;
-import io.github.rpcresources.executor.ExecutorOptions;
+import io.github.rpcresources.executor.internal.ExecutorConfig;
 import io.github.rpcresources.executor.internal.RpcLoad;
 import io.github.rpcresources.executor.internal.Scheduler;
 import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.Slot;
-import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.slots.internal.Pools;
 import io.github.rpcresources.slots.internal.Route;
+import io.github.rpcresources.slots.internal.SlotConfig;
 import io.github.rpcresources.slots.internal.Ticket;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.Loopback;
@@ -52,7 +52,7 @@ class AdvisorTest {
     private Scheduler scheduler;
     private Advisor advisor;
 
-    private void start(SlotOptions server, ExecutorOptions executor) {
+    private void start(SlotConfig server, ExecutorConfig executor) {
         pools = new Pools(server.maxWait(Duration.ofHours(1)), windows, clocks, timer);
         scheduler = new Scheduler(executor, ledger, windows, new RpcLoad() {
             @Override
@@ -73,8 +73,8 @@ class AdvisorTest {
         advisor = new Advisor(ledger, pools, scheduler, windows);
     }
 
-    private void start(SlotOptions server) {
-        start(server, new ExecutorOptions());
+    private void start(SlotConfig server) {
+        start(server, new ExecutorConfig());
     }
 
     @AfterEach
@@ -123,7 +123,7 @@ class AdvisorTest {
 
     @Test
     void aHealthyAppGetsNone() {
-        start(new SlotOptions().limit(32), new ExecutorOptions().group("chores", group -> {}));
+        start(new SlotConfig().limit(32), new ExecutorConfig().group("chores", group -> {}));
         Traffic quiet = new Traffic();
         advisor.watchUnbatchedStream("a.B/Watch", quiet);
         eachSecond(200, () -> {
@@ -140,14 +140,14 @@ class AdvisorTest {
 
     @Test
     void theAdvisedLimitLetsNinetyNinePercentThroughAndEndsTheAdvice() {
-        start(new SlotOptions().limit(10));
+        start(new SlotConfig().limit(10));
         play(pools.server(), 0.8);
         assertThat(pools.server().waited()).isGreaterThan(pools.server().arrivals() / 10);
         Matcher advised = Pattern.compile("Set rpc-resources.slots.limit to (\\d+), which would have let 99%")
                 .matcher(advice().get(0).suggestion());
         assertThat(advised.find()).isTrue();
 
-        start(new SlotOptions().limit(Integer.parseInt(advised.group(1))));
+        start(new SlotConfig().limit(Integer.parseInt(advised.group(1))));
         play(pools.server(), 0.8);
 
         assertThat(pools.server().waited()).isLessThanOrEqualTo(pools.server().arrivals() / 100);
@@ -156,7 +156,7 @@ class AdvisorTest {
 
     @Test
     void aPoolNearSaturationIsNamedBeforeAnythingIsRefusedAndOnlyWhileItLasts() {
-        start(new SlotOptions());
+        start(new SlotConfig());
 
         play(pools.pool("db", 35), 2.1);
 
@@ -168,7 +168,7 @@ class AdvisorTest {
 
     @Test
     void refusalsMakeTheAdvisedLimitAFloor() {
-        start(new SlotOptions().limit(4).queueCapacity(2));
+        start(new SlotConfig().limit(4).queueCapacity(2));
 
         play(pools.server(), 0.8);
 
@@ -178,7 +178,7 @@ class AdvisorTest {
     @ParameterizedTest
     @ValueSource(ints = {4, 23, 35})
     void aHigherLimitIsNeverAdvisedWhileTheCpuIsSaturated(int limit) {
-        start(new SlotOptions().limit(limit).queueCapacity(20));
+        start(new SlotConfig().limit(limit).queueCapacity(20));
         play(pools.server(), 2.1);
 
         saturateTheCpu();
@@ -193,7 +193,7 @@ class AdvisorTest {
 
     @Test
     void aSaturatedServerWithNoLimitIsToldToSetOne() {
-        start(new SlotOptions());
+        start(new SlotConfig());
         play(pools.server(), 0.9);
         assertThat(advice()).isEmpty();
 
@@ -204,7 +204,7 @@ class AdvisorTest {
 
     @Test
     void aBriefSpikeWithholdsAHigherLimitButIsNotCalledSaturation() {
-        start(new SlotOptions());
+        start(new SlotConfig());
         clocks.setAvailableCores(1);
         eachSecond(4, () -> clocks.work(ofSeconds(1)));
         play(pools.server(), 0.9);
@@ -222,7 +222,7 @@ class AdvisorTest {
 
     @Test
     void waitingUnderAMethodsOwnLimitIsNotBlamedOnThePool() {
-        start(new SlotOptions().limit(16));
+        start(new SlotConfig().limit(16));
         Route route = pools.server().route(pools.server().lane(2));
 
         for (int burst = 0; burst < 10; burst++) {
@@ -246,7 +246,7 @@ class AdvisorTest {
 
     @Test
     void onlyAStreamOfManySmallMessagesIsToldToBatch() {
-        start(new SlotOptions());
+        start(new SlotConfig());
         Map<String, Traffic> streams =
                 Map.of("a.B/Chatty", new Traffic(), "a.B/Bulky", new Traffic(), "a.B/Brief", new Traffic());
         streams.forEach(advisor::watchUnbatchedStream);
@@ -267,7 +267,7 @@ class AdvisorTest {
 
     @Test
     void aLargeUnattributedShareIsNamedOnceStartupIsOver() {
-        start(new SlotOptions());
+        start(new SlotConfig());
         eachSecond(170, () -> clocks.work(ofSeconds(1)));
         assertThat(advice()).isEmpty();
 
@@ -278,7 +278,7 @@ class AdvisorTest {
 
     @Test
     void aSaturatedEventLoopIsNamed() {
-        start(new SlotOptions());
+        start(new SlotConfig());
         var loops = List.of(
                 new CpuSnapshot.TransportThread("loop-1", 0.97), new CpuSnapshot.TransportThread("loop-2", 0.4));
 
@@ -290,7 +290,7 @@ class AdvisorTest {
 
     @Test
     void aGroupThatOverrunsIsToldToCheckIn() throws Exception {
-        start(new SlotOptions(), new ExecutorOptions().group("reindex", group -> group.cpuLimit(CpuLimit.cores(0.1))));
+        start(new SlotConfig(), new ExecutorConfig().group("reindex", group -> group.cpuLimit(CpuLimit.cores(0.1))));
 
         scheduler.group("reindex").submit(() -> clocks.work(ofMillis(500))).get();
 
@@ -300,7 +300,7 @@ class AdvisorTest {
 
     @Test
     void aGroupThatIsAlwaysHeldBackIsToldByWhichProperty() {
-        start(new SlotOptions(), new ExecutorOptions().group("reindex", group -> group.maxConcurrency(1)));
+        start(new SlotConfig(), new ExecutorConfig().group("reindex", group -> group.maxConcurrency(1)));
         CountDownLatch started = new CountDownLatch(1);
         CountDownLatch finish = new CountDownLatch(1);
         for (int i = 0; i < 3; i++) {

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.policy.Priority;
@@ -102,9 +101,8 @@ class HeapThresholdTest {
         public static void main(String[] args) throws Exception {
             Clocks clocks = new JvmClocks();
             Windows windows = new Windows(clocks::nanoTime);
-            ExecutorOptions options = new ExecutorOptions()
-                    .heapThreshold(0.9)
-                    .group("jobs", group -> group.priority(Priority.BACKGROUND));
+            ExecutorConfig options =
+                    new ExecutorConfig().heapThreshold(0.9).group("jobs", group -> group.priority(Priority.BACKGROUND));
             Scheduler scheduler = new Scheduler(options, new Ledger(true, clocks, windows), windows, new FakeLoad());
             TaskGroup jobs = scheduler.group("jobs");
             Group figures = scheduler.groups().get(0);

@@ -4,7 +4,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.executor.GroupOptions;
 import io.github.rpcresources.executor.TaskGroup;
@@ -23,7 +22,7 @@ final class Rig implements AfterEachCallback {
     final FakeClocks clocks = new FakeClocks();
     final FakeLoad load = new FakeLoad();
     final FakeHeap heap = new FakeHeap();
-    final ExecutorOptions options = new ExecutorOptions().threads(1);
+    final ExecutorConfig options = new ExecutorConfig().threads(1);
     Ledger ledger;
     Scheduler scheduler;
 

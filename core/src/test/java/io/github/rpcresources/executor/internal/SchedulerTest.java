@@ -59,7 +59,7 @@ class SchedulerTest {
 
         assertThat(snapshot.liveThreads()).isZero();
         assertThat(snapshot.cpuLimit()).isNull();
-        assertThat(rig.jobs().priority()).isEqualTo("low");
+        assertThat(rig.jobs().priority()).isEqualTo(Priority.LOW);
         assertThat(rig.jobs().cpuLimit()).isNull();
         assertThat(rig.jobs().waitMicros()).isEqualTo(Distribution.EMPTY);
     }

@@ -1,6 +1,5 @@
 package io.github.rpcresources.executor.internal;
 
-import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.FakeClocks;
@@ -16,7 +15,7 @@ final class Simulation {
     private static final long STEP_NANOS = 250_000;
     private static final long CHECK_IN_NANOS = 1_000_000;
 
-    final ExecutorOptions options = new ExecutorOptions().threads(1);
+    final ExecutorConfig options = new ExecutorConfig().threads(1);
     final FakeLoad load = new FakeLoad();
     final FakeHeap heap = new FakeHeap();
     final FakeClocks clocks = new FakeClocks() {

@@ -5,7 +5,6 @@ import static io.github.rpcresources.policy.Priority.LOW;
 import static io.github.rpcresources.policy.Priority.NORMAL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.rpcresources.slots.SlotOptions;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,7 +17,7 @@ class AdaptiveLimitTest {
     private Simulation.Method low = server.method(LOW).deadline(250);
 
     private static Simulation adaptiveServer(int cores) {
-        return new Simulation(new SlotOptions().adaptiveLimit(), cores);
+        return new Simulation(new SlotConfig().adaptiveLimit(), cores);
     }
 
     private double goodput() {
@@ -197,7 +196,7 @@ class AdaptiveLimitTest {
 
     @Test
     void limitThatIsNotEnforcedStillShowsWhoWouldHaveWaited() {
-        server = new Simulation(new SlotOptions().adaptiveLimit().enforce(false), 2);
+        server = new Simulation(new SlotConfig().adaptiveLimit().enforce(false), 2);
         var calls = server.method(LOW).cpu(2).perSecond(300);
         server.run(2);
         assertThat(server.pool().wouldWait()).isZero();

@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.slots.SlotOptions;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -19,7 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The queue under simulated traffic, behind a fixed limit that lets through 1000 calls a second. */
 class OverloadTest {
-    private final Simulation server = new Simulation(new SlotOptions().limit(10), 2);
+    private final Simulation server = new Simulation(new SlotConfig().limit(10), 2);
 
     private Simulation.Method method(Priority priority) {
         return server.method(priority).sleep(9.7);
@@ -121,7 +120,7 @@ class OverloadTest {
     @ParameterizedTest
     @CsvSource({"1, 10", "4, 2", "10, 50"})
     void hardlyAnythingIsRefusedAtModerateLoad(int slots, double runMillis) {
-        Simulation small = new Simulation(new SlotOptions().limit(slots), 2);
+        Simulation small = new Simulation(new SlotConfig().limit(slots), 2);
         double perSecond = 0.6 * slots * 1000 / runMillis;
         var calls =
                 small.method(NORMAL).sleep(runMillis - 0.3).exponential(true).perSecond(perSecond);

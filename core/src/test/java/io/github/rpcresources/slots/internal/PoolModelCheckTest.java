@@ -5,7 +5,6 @@ import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.f
 
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.testing.FakeClocks;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -96,7 +95,7 @@ class PoolModelCheckTest {
 
     /** A pool of one slot and two waiters, with a lane. */
     public static final class Model {
-        private final TestPool test = new TestPool(new SlotOptions().limit(1).queueCapacity(2));
+        private final TestPool test = new TestPool(new SlotConfig().limit(1).queueCapacity(2));
         private final Lane lane = test.pool.lane(1);
         private final Route laned = test.pool.route(lane);
         private final Call holder = test.arrive(laned, Priority.NORMAL);

@@ -5,7 +5,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.Slot;
-import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.testing.Work;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,7 +33,7 @@ class PoolRaceTest {
     /** The rival never waits for a partner, so a busy machine makes the races rarer but not slower. */
     @Test
     void releaseRacingATimeoutOrACancelLosesNoSlot() throws Exception {
-        TestPool test = new TestPool(new SlotOptions().limit(1).maxWait(Duration.ofMillis(1)));
+        TestPool test = new TestPool(new SlotConfig().limit(1).maxWait(Duration.ofMillis(1)));
         AtomicReference<Call> target = new AtomicReference<>();
         AtomicBoolean done = new AtomicBoolean();
         Future<?> rival = threads.submit(() -> {
@@ -74,7 +73,7 @@ class PoolRaceTest {
 
     @Test
     void neverMoreInsideThanTheLimit() throws Exception {
-        Pool pool = new TestPool(new SlotOptions().limit(10).maxWait(Duration.ofHours(1))).pool;
+        Pool pool = new TestPool(new SlotConfig().limit(10).maxWait(Duration.ofHours(1))).pool;
         CountDownLatch start = new CountDownLatch(1);
         CountDownLatch full = new CountDownLatch(1);
         AtomicInteger inside = new AtomicInteger();

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.rpcresources.metrics.Bucket;
 import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.testing.CapturedWarnings;
@@ -22,7 +21,7 @@ class PoolTest {
 
     @Test
     void recordsTheDepthThatEveryArrivalFinds() {
-        TestPool test = new TestPool(new SlotOptions().limit(2).queueCapacity(2));
+        TestPool test = new TestPool(new SlotConfig().limit(2).queueCapacity(2));
 
         List<Call> calls = test.arrive(10, NORMAL);
 
@@ -37,7 +36,9 @@ class PoolTest {
         assertThat(figures.arrivals()).isEqualTo(10);
         assertThat(figures.waited()).isEqualTo(2);
         assertThat(figures.rejected()).isEqualTo(6);
-        assertThat(figures.rejectedByReason()).containsEntry("queue-full", 6L).containsEntry("max-wait", 0L);
+        assertThat(figures.rejectedByReason())
+                .containsEntry(RefusalReason.QUEUE_FULL, 6L)
+                .containsEntry(RefusalReason.MAX_WAIT, 0L);
         assertThat(figures.waitMicros().count()).isEqualTo(10);
         assertThat(figures.waitMicros().max()).isCloseTo(3000, withinPercentage(2));
         assertThat(figures.inUse()).isZero();
@@ -54,7 +55,7 @@ class PoolTest {
 
     @Test
     void withNoLimitItOnlyMeasures() {
-        TestPool test = new TestPool(new SlotOptions());
+        TestPool test = new TestPool(new SlotConfig());
 
         assertThat(test.arrive(5000, BACKGROUND)).allMatch(Call::started);
         assertThat(test.arriveWithDeadline(-1).started()).isTrue();
@@ -145,7 +146,7 @@ class PoolTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void laneCapsItsRoutesTogetherAndHoldsUpNoOthers(boolean poolIsLimited) {
-        TestPool test = new TestPool(poolIsLimited ? new SlotOptions().limit(5) : new SlotOptions());
+        TestPool test = new TestPool(poolIsLimited ? new SlotConfig().limit(5) : new SlotConfig());
         Lane lane = test.pool.lane(1);
         Route other = test.pool.route(lane);
         Call holder = test.arrive(test.pool.route(lane), NORMAL);
@@ -175,7 +176,7 @@ class PoolTest {
 
     @Test
     void withoutEnforcementItCountsWhatWouldHaveHappened() {
-        TestPool test = new TestPool(new SlotOptions().limit(2).queueCapacity(2).enforce(false));
+        TestPool test = new TestPool(new SlotConfig().limit(2).queueCapacity(2).enforce(false));
 
         assertThat(test.arrive(10, NORMAL)).allMatch(Call::started);
 
@@ -188,13 +189,13 @@ class PoolTest {
 
     @Test
     void withoutEnforcementLanesAndLongWaitsCountToo() {
-        TestPool test = new TestPool(new SlotOptions().limit(1).enforce(false));
+        TestPool test = new TestPool(new SlotConfig().limit(1).enforce(false));
         test.learnRunTime(300);
         test.arrive(6, NORMAL);
         assertThat(test.pool.wouldWait()).isEqualTo(3);
         assertThat(test.pool.wouldReject()).isEqualTo(2);
 
-        TestPool laned = new TestPool(new SlotOptions().enforce(false));
+        TestPool laned = new TestPool(new SlotConfig().enforce(false));
         Route route = laned.pool.route(laned.pool.lane(1));
         laned.arrive(route, NORMAL);
         assertThat(laned.arrive(route, NORMAL).started()).isTrue();
@@ -227,7 +228,7 @@ class PoolTest {
 
     @Test
     void refusalsAreLoggedOnceEveryTenSeconds() {
-        TestPool test = new TestPool(new SlotOptions().limit(1).queueCapacity(0));
+        TestPool test = new TestPool(new SlotConfig().limit(1).queueCapacity(0));
         try (CapturedWarnings warnings = new CapturedWarnings(SlotPool.class.getName())) {
             test.arrive(1001, NORMAL);
             test.passMillis(9000);

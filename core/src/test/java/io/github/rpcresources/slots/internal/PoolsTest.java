@@ -6,17 +6,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotOptions;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PoolsTest {
-    private final Pools pools = new TestPool(new SlotOptions()).pools;
+    private final Pools pools = new TestPool(new SlotConfig()).pools;
 
     @Test
     void sameNameGivesTheSamePool() {
-        SlotOptions options = new SlotOptions().limit(10).queueCapacity(5);
+        Consumer<SlotOptions> options = pool -> pool.limit(10).queueCapacity(5);
 
         assertThat(pools.pool("db", options))
                 .isSameAs(pools.pool("db", options))
@@ -28,15 +30,15 @@ class PoolsTest {
         pools.pool("db", 10);
 
         assertThatThrownBy(() -> pools.pool("db", 11)).hasMessageContainingAll("'db'", "limit 10", "limit 11");
-        assertThatThrownBy(() -> pools.pool("db", new SlotOptions().limit(10).queueCapacity(7)))
+        assertThatThrownBy(() -> pools.pool("db", pool -> pool.limit(10).queueCapacity(7)))
                 .hasMessageContainingAll("queue capacity 1000", "queue capacity 7");
     }
 
     @Test
     void laterChangesToOptionsDoNotReachThePool() {
-        SlotOptions options = new SlotOptions().limit(10);
-        Pool pool = pools.pool("db", options);
-        options.limit(1);
+        AtomicReference<SlotOptions> kept = new AtomicReference<>();
+        Pool pool = pools.pool("db", options -> kept.set(options.limit(10)));
+        kept.get().limit(1);
 
         assertThat(pool.limit()).isEqualTo(10);
     }
@@ -63,7 +65,7 @@ class PoolsTest {
 
     @Test
     void snapshotListsTheServerFirst() {
-        pools.pool("search", new SlotOptions().adaptiveLimit());
+        pools.pool("search", SlotOptions::adaptiveLimit);
         pools.pool("db", 10);
 
         assertThat(pools.snapshot())

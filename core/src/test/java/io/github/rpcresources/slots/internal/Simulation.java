@@ -3,7 +3,6 @@ package io.github.rpcresources.slots.internal;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.testing.FakeClocks;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -44,7 +43,7 @@ final class Simulation {
     /** The limit, every 25 ms of the last run. */
     final List<Integer> limits = new ArrayList<>();
 
-    Simulation(SlotOptions options, int cores) {
+    Simulation(SlotConfig options, int cores) {
         this.cores = cores;
         FakeClocks clocks = new FakeClocks() {
             @Override

@@ -9,7 +9,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.Slot;
-import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.slots.SlotRefusedException;
 import io.github.rpcresources.testing.CapturedWarnings;
@@ -24,7 +23,7 @@ import org.junit.jupiter.api.Test;
 
 class SlotPoolTest {
     private final TestPool test =
-            new TestPool(new SlotOptions().limit(1).queueCapacity(100_000).maxWait(Duration.ofHours(1)));
+            new TestPool(new SlotConfig().limit(1).queueCapacity(100_000).maxWait(Duration.ofHours(1)));
     private final Pool pool = test.pool;
 
     @Test
@@ -60,7 +59,7 @@ class SlotPoolTest {
 
     @Test
     void acquiringTwiceEndsInARefusalEvenIfTheTimerNeverRuns() throws InterruptedException {
-        TestPool realTime = new TestPool(new SlotOptions().limit(1).maxWait(Duration.ofMillis(5)), new FakeClocks() {
+        TestPool realTime = new TestPool(new SlotConfig().limit(1).maxWait(Duration.ofMillis(5)), new FakeClocks() {
             @Override
             public long nanoTime() {
                 return System.nanoTime();

@@ -3,7 +3,6 @@ package io.github.rpcresources.slots.internal;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.testing.FakeClocks;
 import java.time.Duration;
 import java.util.List;
@@ -18,11 +17,11 @@ final class TestPool {
     final Pool pool;
     final Route route;
 
-    TestPool(SlotOptions options) {
+    TestPool(SlotConfig options) {
         this(options, new FakeClocks());
     }
 
-    TestPool(SlotOptions options, FakeClocks clocks) {
+    TestPool(SlotConfig options, FakeClocks clocks) {
         this.clocks = clocks;
         this.timer = new FakeTimer(clocks);
         this.pools = new Pools(options, new Windows(clocks::nanoTime), clocks, timer);
@@ -31,7 +30,7 @@ final class TestPool {
     }
 
     static TestPool withLimit(int limit) {
-        return new TestPool(new SlotOptions().limit(limit));
+        return new TestPool(new SlotConfig().limit(limit));
     }
 
     @CanIgnoreReturnValue

@@ -1,4 +1,4 @@
-package io.github.rpcresources.slots;
+package io.github.rpcresources.slots.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
-class SlotOptionsTest {
+class SlotConfigTest {
 
     @Test
     void onlyMeasuresByDefault() {
-        SlotOptions options = new SlotOptions();
+        SlotConfig options = new SlotConfig();
 
-        assertThat(options.isUnlimited()).isTrue();
+        assertThat(PoolSettings.of(options).mode()).isEqualTo("unlimited");
         assertThat(options.queueCapacity()).isEqualTo(1000);
         assertThat(options.queueBytes()).isEqualTo(64 * 1024 * 1024);
         assertThat(options.maxWait()).hasSeconds(1);
@@ -21,14 +21,15 @@ class SlotOptionsTest {
 
     @Test
     void lastChoiceOfLimitWins() {
-        assertThat(new SlotOptions().limit(3).adaptiveLimit().limit()).isNull();
-        assertThat(new SlotOptions().adaptiveLimit().limit(3).isAdaptive()).isFalse();
-        assertThat(new SlotOptions().adaptiveLimit().unlimited().isUnlimited()).isTrue();
+        assertThat(new SlotConfig().limit(3).adaptiveLimit().limit()).isNull();
+        assertThat(new SlotConfig().adaptiveLimit().limit(3).isAdaptive()).isFalse();
+        assertThat(PoolSettings.of(new SlotConfig().adaptiveLimit().unlimited()).mode())
+                .isEqualTo("unlimited");
     }
 
     @Test
     void namesTheSettingAndTheValueThatCannotWork() {
-        SlotOptions options = new SlotOptions();
+        SlotConfig options = new SlotConfig();
 
         assertThatThrownBy(() -> options.limit(0)).hasMessageContainingAll("limit", "was 0");
         assertThatThrownBy(() -> options.queueCapacity(-1)).hasMessageContainingAll("queue capacity", "was -1");

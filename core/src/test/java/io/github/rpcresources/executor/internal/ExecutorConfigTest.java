@@ -1,16 +1,17 @@
-package io.github.rpcresources.executor;
+package io.github.rpcresources.executor.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.rpcresources.executor.GroupOptions;
 import io.github.rpcresources.policy.Priority;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ExecutorOptionsTest {
-    private final ExecutorOptions options = new ExecutorOptions();
+class ExecutorConfigTest {
+    private final ExecutorConfig options = new ExecutorConfig();
 
     @Test
     void namesThatDifferInCaseAndDashesAreOneGroup() {
