@@ -68,13 +68,19 @@ class ArchitectureTest {
 
     @Test
     void grpcInternalsAreTouchedByOnePackagePrivateAdapter() {
-        String adapter = Pattern.quote(ROOT + ".batching.internal.GrpcInternals") + "(\\$.*)?";
+        String prefix = Pattern.quote(ROOT + ".batching.internal.");
+        String partNames = "GrpcMembers|NettyWire|InboxDeframer|StartupTrial";
+        String parts = prefix + "(" + partNames + ")(\\$.*)?";
+        String adapter = prefix + "(GrpcInternals|" + partNames + ")(\\$.*)?";
         noClasses()
                 .that()
                 .haveNameNotMatching(adapter)
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.grpc.internal..")
+                .orShould()
+                .dependOnClassesThat()
+                .haveNameMatching(parts)
                 .check(CORE);
         classes().that().haveNameMatching(adapter).should().notBePublic().check(CORE);
     }

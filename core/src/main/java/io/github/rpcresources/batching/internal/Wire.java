@@ -6,7 +6,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One Netty stream, as far as batching needs it. {@link GrpcInternals} is the only implementer. */
+/** One Netty stream, as far as batching needs it. It names none of grpc-java's internal types. */
 interface Wire {
     Executor eventLoop();
 

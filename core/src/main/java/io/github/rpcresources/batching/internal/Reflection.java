@@ -10,8 +10,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reflection in two steps: finding a member may fail, and using one that was found does not. */
-final class Members {
-    private Members() {}
+final class Reflection {
+    private Reflection() {}
 
     static Field field(Class<?> owner, String name, Class<?> type) throws NoSuchFieldException {
         for (Field field : owner.getDeclaredFields()) {

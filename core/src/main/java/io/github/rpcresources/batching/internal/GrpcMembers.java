@@ -1,0 +1,95 @@
+package io.github.rpcresources.batching.internal;
+
+import static io.github.rpcresources.batching.internal.Reflection.field;
+import static io.github.rpcresources.batching.internal.Reflection.get;
+import static io.github.rpcresources.batching.internal.Reflection.method;
+import static io.github.rpcresources.batching.internal.Reflection.requireOnly;
+
+import io.grpc.internal.AbstractStream;
+import io.grpc.internal.CompositeReadableBuffer;
+import io.grpc.internal.Deframer;
+import io.grpc.internal.LongCounter;
+import io.grpc.internal.ManagedChannelImplBuilder;
+import io.grpc.internal.MessageDeframer;
+import io.grpc.internal.MessageFramer;
+import io.grpc.internal.ServerStream;
+import io.grpc.internal.StatsTraceContext;
+import io.grpc.internal.StreamListener;
+import io.grpc.internal.ThreadOptimizedDeframer;
+import io.grpc.internal.TransportTracer;
+import io.grpc.internal.WritableBufferAllocator;
+import java.lang.reflect.Field;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+
+/**
+ * The private parts of grpc-java that the adapter uses. The constructor finds each by name and type, and makes sure that
+ * the interfaces that the adapter implements have not grown.
+ */
+final class GrpcMembers {
+    static final String PACKAGE = "io.grpc.internal.";
+
+    /** Netty's streams, shaded or not, are the ones whose state has an event loop. */
+    private static final ClassValue<Optional<Field>> EVENT_LOOP = new ClassValue<>() {
+        @Override
+        protected Optional<Field> computeValue(Class<?> state) {
+            return Stream.<Class<?>>iterate(state, Objects::nonNull, Class::getSuperclass)
+                    .filter(type -> type.getName().matches(".*\\.Netty(Server|Client)Stream\\$TransportState"))
+                    .flatMap(type -> Arrays.stream(type.getDeclaredFields()))
+                    .filter(f -> f.getName().equals("eventLoop")
+                            && Executor.class.isAssignableFrom(f.getType())
+                            && f.trySetAccessible())
+                    .findFirst();
+        }
+    };
+
+    final Class<?> serverCall = type("ServerCallImpl");
+    final Class<?> realChannel = type("ManagedChannelImpl$RealChannel");
+    final Class<?> framerOutput = type("MessageFramer$OutputStreamAdapter");
+    final Field callStream = field(serverCall, "stream", ServerStream.class);
+    final Method callFailure = method(serverCall, "handleInternalError", Throwable.class);
+    final Method streamFramer = method(AbstractStream.class, "framer");
+    final Method streamState = method(AbstractStream.class, "transportState");
+    final Field stateDeframer = field(AbstractStream.TransportState.class, "deframer", Deframer.class);
+    final Field outputFramer = field(framerOutput, "this$0", MessageFramer.class);
+    final Field framerSink = field(MessageFramer.class, "sink", MessageFramer.Sink.class);
+    final Field framerAllocator = field(MessageFramer.class, "bufferAllocator", WritableBufferAllocator.class);
+    final Field framerTracers = field(MessageFramer.class, "statsTraceCtx", StatsTraceContext.class);
+    final Field framerSequence = field(MessageFramer.class, "currentMessageSeqNo", int.class);
+    final Field framerLimit = field(MessageFramer.class, "maxOutboundMessageSize", int.class);
+    final Field deframerBytes = field(MessageDeframer.class, "unprocessed", CompositeReadableBuffer.class);
+    final Field deframerDemand = field(MessageDeframer.class, "pendingDeliveries", long.class);
+    final Field deframerSequence = field(MessageDeframer.class, "currentMessageSeqNo", int.class);
+    final Field deframerLimit = field(MessageDeframer.class, "maxInboundMessageSize", int.class);
+    final Field deframerEnding = field(MessageDeframer.class, "closeWhenComplete", boolean.class);
+    final Field deframerChannelz = field(MessageDeframer.class, "transportTracer", TransportTracer.class);
+    final Field channelzReceived = field(TransportTracer.class, "messagesReceived", LongCounter.class);
+    final Field builderInterceptors = field(ManagedChannelImplBuilder.class, "interceptors", List.class);
+
+    GrpcMembers() throws ReflectiveOperationException {
+        requireOnly(
+                ThreadOptimizedDeframer.class,
+                "setMaxInboundMessageSize",
+                "setDecompressor",
+                "setFullStreamDecompressor",
+                "request",
+                "deframe",
+                "closeWhenComplete",
+                "close");
+        requireOnly(StreamListener.MessageProducer.class, "next");
+    }
+
+    /** Returns the event loop of a stream's state, unless its transport is not Netty. */
+    static Optional<Executor> eventLoopOf(AbstractStream.TransportState state) {
+        return EVENT_LOOP.get(state.getClass()).map(field -> (Executor) get(field, state));
+    }
+
+    private static Class<?> type(String name) throws ClassNotFoundException {
+        return Class.forName(PACKAGE + name, false, MessageFramer.class.getClassLoader());
+    }
+}

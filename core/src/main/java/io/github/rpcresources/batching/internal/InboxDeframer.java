@@ -1,0 +1,218 @@
+package io.github.rpcresources.batching.internal;
+
+import static io.github.rpcresources.batching.internal.Reflection.get;
+import static io.github.rpcresources.batching.internal.Reflection.set;
+
+import io.grpc.Codec;
+import io.grpc.Decompressor;
+import io.grpc.internal.AbstractStream;
+import io.grpc.internal.CompositeReadableBuffer;
+import io.grpc.internal.LongCounter;
+import io.grpc.internal.MessageDeframer;
+import io.grpc.internal.ReadableBuffer;
+import io.grpc.internal.ReadableBuffers;
+import io.grpc.internal.StatsTraceContext;
+import io.grpc.internal.StreamListener;
+import io.grpc.internal.ThreadOptimizedDeframer;
+import io.grpc.internal.TransportTracer;
+import java.io.InputStream;
+import java.lang.invoke.VarHandle;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands in for a stream's deframer. Being "thread-optimized" makes requests reach it with no change of thread. It
+ * extends the stock class only to inherit one unused method, whose parameter type cannot be named from here.
+ */
+final class InboxDeframer extends MessageDeframer implements ThreadOptimizedDeframer, Wire.Source {
+    private final GrpcMembers members;
+    private final boolean reportsUncompressedSize;
+    private final AbstractStream.TransportState state;
+    private final Executor eventLoop;
+    private final MessageDeframer stock;
+    private final CompositeReadableBuffer unread = new CompositeReadableBuffer();
+    private final Inbox inbox;
+    private int sizeLimit;
+
+    InboxDeframer(
+            GrpcMembers members,
+            boolean reportsUncompressedSize,
+            AbstractStream.TransportState state,
+            Executor eventLoop,
+            MessageDeframer stock,
+            Function<Wire.Source, Inbox> inbox) {
+        super(state, Codec.Identity.NONE, 0, StatsTraceContext.NOOP, (TransportTracer)
+                get(members.deframerChannelz, stock));
+        this.members = members;
+        this.reportsUncompressedSize = reportsUncompressedSize;
+        this.state = state;
+        this.eventLoop = eventLoop;
+        this.stock = stock;
+        this.sizeLimit = (int) get(members.deframerLimit, stock);
+        this.inbox = inbox.apply(this);
+    }
+
+    void takeOver() {
+        // With demand, the stock deframer may be part of the way through a message, so it keeps that one.
+        long demand = (long) get(members.deframerDemand, stock);
+        boolean ending = (boolean) get(members.deframerEnding, stock);
+        set(members.deframerDemand, stock, Math.min(demand, 1));
+        set(members.deframerEnding, stock, false);
+        reclaimBytes();
+        inbox.request(Math.max(demand - 1, 0));
+        VarHandle.releaseFence();
+        set(members.stateDeframer, state, this);
+        if (ending) {
+            inbox.endOfStream();
+        } else {
+            inbox.pump();
+        }
+    }
+
+    private void reclaimBytes() {
+        if (!stock.isClosed()
+                && get(members.deframerBytes, stock) instanceof ReadableBuffer rest
+                && rest.readableBytes() > 0) {
+            unread.addBuffer(rest.readBytes(rest.readableBytes()));
+        }
+    }
+
+    @Override
+    public void deframe(ReadableBuffer data) {
+        if (stock.isClosed() || data.readableBytes() == 0) {
+            data.close();
+        } else if (isStockBusy()) {
+            stock.deframe(data);
+            reclaimBytes();
+        } else {
+            unread.addBuffer(data);
+        }
+        inbox.pump();
+    }
+
+    @Override
+    public void request(int count) {
+        if (count > 0) {
+            inbox.request(count);
+        } else {
+            eventLoop.execute(() -> stock.request(count));
+        }
+    }
+
+    @Override
+    public void closeWhenComplete() {
+        try {
+            inbox.endOfStream();
+        } catch (Throwable t) {
+            fail(t); // Stock parses nothing here, so its caller would take a bad frame for a connection error.
+        }
+    }
+
+    @Override
+    public void close() {
+        inbox.close();
+    }
+
+    @Override
+    public void finish() {
+        unread.close();
+        stock.close();
+    }
+
+    @Override
+    public void setMaxInboundMessageSize(int bytes) {
+        stock.setMaxInboundMessageSize(bytes);
+        sizeLimit = bytes;
+    }
+
+    @Override
+    public void setDecompressor(Decompressor decompressor) {
+        stock.setDecompressor(decompressor);
+    }
+
+    @Override
+    public Executor eventLoop() {
+        return eventLoop;
+    }
+
+    @Override
+    public int sizeLimit() {
+        return sizeLimit;
+    }
+
+    @Override
+    public int unreadBytes() {
+        return stock.isClosed() ? 0 : unread.readableBytes();
+    }
+
+    @Override
+    public void read(byte[] into, int offset, int length) {
+        unread.readBytes(into, offset, length);
+    }
+
+    @Override
+    public void consumed(byte[] frames, int from, int to) {
+        StatsTraceContext tracers = state.getStatsTraceContext();
+        int last = (int) get(members.deframerSequence, stock);
+        int sequence = last;
+        for (int at = from, length; at < to; at += Frames.PREFIX_BYTES + length) {
+            length = Frames.bodyLength(frames, at);
+            tracers.inboundMessage(++sequence);
+
+            if (length > 0) {
+                tracers.inboundWireSize(length);
+            }
+            tracers.inboundMessageRead(sequence, length, reportsUncompressedSize ? length : -1);
+            tracers.inboundUncompressedSize(length);
+        }
+        set(members.deframerSequence, stock, sequence);
+        // Channelz reads the time of day for each message that it is told of, so it hears of only the last.
+        var channelz = (TransportTracer) get(members.deframerChannelz, stock);
+        ((LongCounter) get(members.channelzReceived, channelz)).add(sequence - last - 1L);
+        channelz.reportMessageReceived();
+        state.bytesRead(to - from);
+    }
+
+    @Override
+    public void deliverOneTheStockWay(byte[] head, int from, int to, int moreBytes) {
+        stock.deframe(ReadableBuffers.wrap(head, from, to - from));
+        if (moreBytes > 0) {
+            stock.deframe(unread.readBytes(moreBytes));
+        }
+        stock.request(1);
+    }
+
+    @Override
+    public boolean isStockBusy() {
+        return (long) get(members.deframerDemand, stock) > 0;
+    }
+
+    @Override
+    public void announce(Supplier<@Nullable InputStream> messages) {
+        state.messagesAvailable(new Producer(messages));
+    }
+
+    @Override
+    public boolean isExecutorThreadSafe() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
+                        .filter(name -> name.startsWith(GrpcMembers.PACKAGE + "Serializ"))
+                        .findFirst())
+                .equals(Optional.of(GrpcMembers.PACKAGE + "SerializingExecutor"));
+    }
+
+    @Override
+    public void fail(Throwable cause) {
+        state.deframeFailed(cause);
+    }
+
+    private record Producer(Supplier<@Nullable InputStream> messages) implements StreamListener.MessageProducer {
+        @Override
+        public @Nullable InputStream next() {
+            return messages.get();
+        }
+    }
+}
