@@ -16,7 +16,7 @@ const el = (tag, attributes, ...children) => fill(document.createElement(tag), a
 const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 const note = text => el('p', {class: 'muted'}, text);
-const meter = share => el('span', {class: 'meter'}, el('span', {style: {width: Math.min(100, share * 100) + '%'}}));
+const meter = share => el('span', {class: 'meter'}, el('span', {style: {width: Math.min(100, share * 100 || 0) + '%'}}));
 
 /** Makes a format show a dash for a figure that the endpoint left out as unknown. */
 const orDash = format => value => (value === undefined ? '\u2013' : format(value));
@@ -26,8 +26,10 @@ const scaled = (step, units) => orDash(value => {
   for (; value >= step && unit < units.length - 1; unit++) value /= step;
   return threeDigits(value) + units[unit];
 });
+const PRIORITIES = ['critical', 'high', 'normal', 'low', 'background'];
 const format = {
   text: orDash(String),
+  priority: rank => PRIORITIES[rank],
   count: scaled(1000, ['', 'k', 'M', 'G', 'T']),
   bytes: scaled(1024, [' B', ' KB', ' MB', ' GB', ' TB']),
   micros: scaled(1000, [' \u00b5s', ' ms', ' s']),
@@ -35,6 +37,8 @@ const format = {
   cores: orDash(value => value.toFixed(value < 0.1 ? 3 : 2)),
   percent: orDash(share => (share * 100).toFixed(share < 0.1 ? 1 : 0) + '%'),
 };
+
+const isText = show => show === format.text || show === format.priority;
 
 /** A table that keeps its header, sort order and scroll position while its rows are replaced. */
 class Table {
@@ -44,16 +48,17 @@ class Table {
     this.columns = columns;
     this.sortedBy = columns.findIndex(([title]) => title === sortedBy);
     this.descending = true;
-    this.headers = columns.map(([title, , show], index) => el('th', {class: show === format.text ? 'text' : undefined},
+    this.headers = columns.map(([title, , show], index) => el('th', {class: isText(show) ? 'text' : undefined},
       el('button', {type: 'button', click: () => this.sortBy(index)}, title)));
     this.body = el('tbody', {});
     this.table = el('table', {}, el('thead', {}, el('tr', {}, this.headers)), this.body);
     this.empty = note('');
     this.host.append(this.table, this.empty);
+    this.show([], '');
   }
 
   sortBy(index) {
-    this.descending = index === this.sortedBy ? !this.descending : this.columns[index][2] !== format.text;
+    this.descending = index === this.sortedBy ? !this.descending : !isText(this.columns[index][2]);
     this.sortedBy = index;
     this.draw();
   }
@@ -72,6 +77,6 @@ class Table {
     this.headers.forEach(header => header.removeAttribute('aria-sort'));
     this.headers[this.sortedBy].setAttribute('aria-sort', this.descending ? 'descending' : 'ascending');
     this.body.replaceChildren(...rows.map(row => el('tr', {}, this.columns.map(([, value, show]) =>
-      el('td', show === format.text ? {class: 'text', title: value(row)} : {}, show(value(row), row))))));
+      el('td', isText(show) ? {class: 'text', title: show(value(row))} : {}, show(value(row), row))))));
   }
 }

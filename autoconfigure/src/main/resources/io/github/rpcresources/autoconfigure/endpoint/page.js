@@ -2,6 +2,7 @@
 
 const POLL_MILLIS = 2000;
 const HISTORY = 150;
+const MINUTE_MILLIS = 60000;
 const NAMED_METHODS = 5;
 
 const readings = [];
@@ -17,7 +18,7 @@ const busiest = (rows, key) => rows.reduce((best, row) => (row[key] > (best?.[ke
 const tables = {
   methods: new Table('methods', 'Cores', [
     ['Method', m => m.name, format.text],
-    ['Priority', m => m.priority, format.text],
+    ['Priority', m => PRIORITIES.indexOf(m.priority), format.priority],
     ['Cores', m => m.cores, withMeter(format.cores, () => figures.cpu.cores)],
     ['CPU', m => m.cpuSeconds, (value, m) => (m.estimatedCpuSeconds > 0 ? 'about ' : '') + format.seconds(value)],
     ['CPU/call p50', m => m.cpuMicrosPerCall.p50, format.micros],
@@ -31,7 +32,7 @@ const tables = {
   ]),
   groups: new Table('groups', 'Cores', [
     ['Group', g => g.name, format.text],
-    ['Priority', g => g.priority, format.text],
+    ['Priority', g => PRIORITIES.indexOf(g.priority), format.priority],
     ['Cores', g => g.cores, against(format.cores, g => g.cpuLimit)],
     ['Reserved', g => g.reservedBytes, against(format.bytes, g => g.memoryLimit)],
     ['Running', g => g.running, format.count],
@@ -76,11 +77,13 @@ const tables = {
 };
 
 function remember() {
-  if (figures.cpu.methodSeconds < readings.at(-1)?.cpu.methodSeconds) readings.length = 0; // The app has restarted.
+  const restarted = figures.cpu.methodSeconds < readings.at(-1)?.cpu.methodSeconds;
+  const wasAway = performance.now() - readings.at(-1)?.at > MINUTE_MILLIS / 2;
+  if (restarted || wasAway) readings.length = 0;
   readings.push({
     at: performance.now(),
     cpu: figures.cpu,
-    refused: figures.slots[0].rejected,
+    pools: figures.slots,
     methods: new Map(figures.methods.map(method => [method.name, method.cpuSeconds ?? 0])),
   });
   readings.splice(0, readings.length - HISTORY);
@@ -132,38 +135,53 @@ function showTiles() {
   const cores = cpu.processSeconds === undefined ? undefined : rates(r => r.cpu.processSeconds).at(-1) ?? cpu.cores;
   const method = busiest(figures.methods, 'cores');
   const loop = busiest(cpu.transportThreads, 'utilization');
-  const refusals = rates(reading => reading.refused).at(-1);
+  const refusals = rates(reading => reading.pools[0].rejected).at(-1);
   byId('tiles').replaceChildren(
     tile('CPU now', format.percent(cores && Math.min(1, cores / cpu.availableCores)),
       `${format.cores(cores)} of ${threeDigits(cpu.availableCores)} cores`, level(cores / cpu.availableCores)),
     tile('Costliest method', method?.name.split('/').at(-1) ?? 'None yet',
       method ? `${format.cores(method.cores)} cores over the last minute` : 'No CPU billed in the last minute'),
     tile('Slots in use', pool.limit === undefined ? `${pool.inUse}` : `${pool.inUse} of ${pool.limit}`,
-      pool.limit === undefined ? 'No limit' : `${pool.waiting} waiting`, level(pool.inUse / pool.limit)),
+      pool.limit === undefined && pool.waiting === 0 ? 'No limit' : `${pool.waiting} waiting`, level(pool.inUse / pool.limit)),
     tile('Refusals a second', format.count(refusals), `${format.count(pool.rejected)} since startup`, refusals > 0 ? 'bad' : undefined),
     tile('Busiest event loop', format.percent(loop?.utilization), 'of one core', level(loop?.utilization)));
 }
 
+/** Returns a pool's arrivals of the last minute that this page saw. Totals would hide an incident after a long uptime. */
+function recentArrivals(pool) {
+  const reading = readings.find(({at}) => readings.at(-1).at - at <= MINUTE_MILLIS);
+  const before = reading.pools.find(({name}) => name === pool.name);
+  if (!(before?.arrivals < pool.arrivals)) return {...pool, period: 'since startup'};
+  return {
+    ...pool,
+    period: `in the last ${Math.ceil((readings.at(-1).at - reading.at) / 1000)} s`,
+    arrivals: pool.arrivals - before.arrivals,
+    waited: pool.waited - before.waited,
+    depthBuckets: pool.depthBuckets.map(({le, count}, i) => ({le, count: count - before.depthBuckets[i].count})),
+  };
+}
+
 function showPools() {
-  const charts = figures.slots.map(() => el('div', {}));
-  byId('pools').replaceChildren(...figures.slots.map((pool, i) => {
+  const pools = figures.slots.map(recentArrivals);
+  const charts = pools.map(() => el('div', {}));
+  byId('pools').replaceChildren(...pools.map((pool, i) => {
     const reasons = Object.entries(pool.rejectedByReason).filter(([, count]) => count > 0);
     const facts = [
       ['In use', `${pool.inUse}`],
       ['Waiting', `${pool.waiting}`],
       ['Depth p99', format.count(pool.depth.p99)],
-      ['Had to wait', format.percent(pool.arrivals > 0 ? pool.waited / pool.arrivals : undefined)],
+      ['Had to wait', format.percent(pool.arrivals > 0 ? Math.min(1, pool.waited / pool.arrivals) : undefined)],
       ['Wait p99', format.micros(pool.waitMicros.p99)],
       ['Refused', alarming(pool.rejected)],
       ...reasons.map(([reason, count]) => [reason, format.count(count)]),
       ...(pool.wouldWait === undefined ? [] : [['Would wait', format.count(pool.wouldWait)], ['Would be refused', format.count(pool.wouldReject)]]),
     ];
     return el('div', {class: 'card'},
-      el('h2', {}, `Pool ${pool.name}`, el('small', {}, `${pool.mode}; depth found by arrivals since startup`)),
+      el('h2', {}, `Pool ${pool.name}`, el('small', {}, `${pool.mode}; depth found by arrivals ${pool.period}`)),
       el('dl', {class: 'facts'}, facts.map(([name, value]) => el('div', {}, el('dt', {}, name), el('dd', {}, value)))),
       charts[i]);
   }));
-  figures.slots.forEach((pool, i) =>
+  pools.forEach((pool, i) =>
     charts[i].append(pool.arrivals === 0 ? note('No arrivals yet.') : depthChart(charts[i].clientWidth, pool)));
 }
 

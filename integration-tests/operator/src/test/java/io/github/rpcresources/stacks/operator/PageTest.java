@@ -6,12 +6,15 @@ import static org.awaitility.Awaitility.await;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotPool;
 import io.grpc.CallOptions;
 import io.grpc.ClientInterceptors;
 import io.grpc.ManagedChannel;
+import io.grpc.ManagedChannelBuilder;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
+import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.Server;
 import io.grpc.ServerBuilder;
 import io.grpc.ServerServiceDefinition;
@@ -112,7 +115,9 @@ class PageTest {
         ServerBuilder<?> builder = InProcessServerBuilder.forName(name).addService(grpc.instrument(service.build()));
         grpc.install(builder);
         server = builder.build().start();
-        channel = InProcessChannelBuilder.forName(name).build();
+        ManagedChannelBuilder<?> channelBuilder = InProcessChannelBuilder.forName(name);
+        grpc.install(channelBuilder);
+        channel = channelBuilder.build();
     }
 
     private void call(int method, String caller) {
@@ -177,6 +182,7 @@ class PageTest {
         assertThat(browser.texts("#tiles strong")).contains("Method007");
         assertThat(browser.texts("#advice .finding")).anyMatch(text -> text.startsWith("pool db: Over 1% of arrivals"));
         assertThat(browser.texts("#pools text.limit")).containsExactly("limit 1", "limit 10");
+        assertThat(browser.texts("#pools h2 small")).allMatch(text -> text.endsWith("since startup"));
         assertThat(browser.texts("#groups td")).contains("reindex", "0.000 of 0.50");
         browser.prefer("dark");
         Object dark = browser.evaluate("getComputedStyle(document.body).backgroundColor");
@@ -188,6 +194,34 @@ class PageTest {
         assertThat(browser.texts(names)).isSorted();
         browser.type("filter", "method49");
         assertThat(browser.texts(names)).hasSize(10).isSorted();
+        assertNoBrokenFigureOrError();
+    }
+
+    @Test
+    void whatHappensWhileItIsOpenShowsInTheChartsWhateverCameBefore() throws IOException {
+        start(WebApplicationType.SERVLET, "rpc-resources.batching.enabled=true");
+        serve(8);
+        RpcResources resources = app.getBean(RpcResources.class);
+        SlotPool db = resources.slots().pool("db", 10);
+        IntStream.range(0, 10_000)
+                .forEach(i -> db.tryAcquire(Priority.NORMAL).orElseThrow().close());
+        Slot held = db.tryAcquire(Priority.NORMAL).orElseThrow();
+        open("local.server.port", "/actuator");
+
+        db.tryAcquire(Priority.NORMAL).orElseThrow().close();
+        call(7, "web");
+        channel.newCall(
+                method(0).toBuilder().setType(MethodType.SERVER_STREAMING).build(), CallOptions.DEFAULT);
+
+        await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
+            assertThat(browser.texts("#pools rect title")).contains("Depth 1: 100% of arrivals");
+            assertThat(browser.texts("#cpu-legend span"))
+                    .startsWith("test.Wide/Method007")
+                    .endsWith("Unattributed");
+            assertThat(browser.texts("#cpu-chart polygon title")).contains("test.Wide/Method007");
+            assertThat(browser.texts("#batching td")).startsWith("test.Wide/Method000", "client");
+        });
+        held.close();
         assertNoBrokenFigureOrError();
     }
 
