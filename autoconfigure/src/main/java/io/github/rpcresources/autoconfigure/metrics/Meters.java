@@ -2,8 +2,6 @@ package io.github.rpcresources.autoconfigure.metrics;
 
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
-import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -12,15 +10,15 @@ import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Registers meters under our prefix, in base units. */
+/** Registers meters under our prefix, in base units. The engine's watchers hold it, and so keep its meters alive. */
 final class Meters {
     private static final String PREFIX = "rpc.resources.";
 
-    private final MeterRegistry registry;
+    private final MergingMeters values;
     private final HistogramExport histograms;
 
     Meters(MeterRegistry registry) {
-        this.registry = registry;
+        this.values = new MergingMeters(registry);
         this.histograms = HistogramExport.to(registry);
     }
 
@@ -34,7 +32,7 @@ final class Meters {
                 fullName.substring(slash + 1));
     }
 
-    /** Starts on the meters of one object. Micrometer holds it weakly, so it must be one that the engine keeps. */
+    /** Starts on the meters of one object.  */
     <T> Source<T> of(T object, Tags tags) {
         return new Source<>(object, tags);
     }
@@ -58,11 +56,7 @@ final class Meters {
         }
 
         void gauge(String name, @Nullable String unit, String description, ToDoubleFunction<T> value) {
-            Gauge.builder(PREFIX + name, object, value)
-                    .baseUnit(unit)
-                    .description(description)
-                    .tags(tags)
-                    .register(registry);
+            values.gauge(id(name, unit, description, Meter.Type.GAUGE), Double::sum, () -> value.applyAsDouble(object));
         }
 
         void count(String name, String description, ToDoubleFunction<T> total) {
@@ -78,21 +72,18 @@ final class Meters {
         }
 
         private void counter(String name, @Nullable String unit, String description, ToDoubleFunction<T> total) {
-            FunctionCounter.builder(PREFIX + name, object, total)
-                    .baseUnit(unit)
-                    .description(description)
-                    .tags(tags)
-                    .register(registry);
+            values.counter(id(name, unit, description, Meter.Type.COUNTER), () -> total.applyAsDouble(object));
         }
 
-        void histogram(String name, String description, Scale scale, StripedHistogram values) {
-            var id = new Meter.Id(
-                    PREFIX + name,
-                    tags,
-                    scale.isTime() ? "seconds" : null,
-                    description,
-                    Meter.Type.DISTRIBUTION_SUMMARY);
-            histograms.export(id, scale, values);
+        void histogram(String name, String description, Scale scale, StripedHistogram recorded) {
+            histograms.export(
+                    id(name, scale.isTime() ? "seconds" : null, description, Meter.Type.DISTRIBUTION_SUMMARY),
+                    scale,
+                    recorded);
+        }
+
+        private Meter.Id id(String name, @Nullable String unit, String description, Meter.Type type) {
+            return new Meter.Id(PREFIX + name, tags, unit, description, type);
         }
     }
 }

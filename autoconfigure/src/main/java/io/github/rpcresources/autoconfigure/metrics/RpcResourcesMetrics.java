@@ -4,10 +4,15 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.internal.Engine;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.Collections;
+import java.util.Set;
+import java.util.WeakHashMap;
 
 /** Binds the figures of all four parts to a registry: those there now, and each later one as it appears. */
 public final class RpcResourcesMetrics implements MeterBinder {
     private final Engine engine;
+    private final Set<MeterRegistry> bound =
+            Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
     /** Creates a binder for the given resources. */
     public RpcResourcesMetrics(RpcResources resources) {
@@ -16,6 +21,9 @@ public final class RpcResourcesMetrics implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
+        if (!bound.add(registry)) {
+            return; // A second set of histograms would make every scrape invalid.
+        }
         Meters meters = new Meters(registry);
         CpuMeters.bind(engine, meters);
         MethodMeters.bind(engine, meters);

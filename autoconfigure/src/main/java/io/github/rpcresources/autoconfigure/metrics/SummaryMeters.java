@@ -1,13 +1,10 @@
 package io.github.rpcresources.autoconfigure.metrics;
 
-import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
-import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
+import io.micrometer.core.instrument.Tag;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,9 +13,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class SummaryMeters implements HistogramExport {
     private final MeterRegistry registry;
+    private final MergingMeters meters;
 
     SummaryMeters(MeterRegistry registry) {
         this.registry = registry;
+        this.meters = new MergingMeters(registry);
     }
 
     @Override
@@ -26,46 +25,25 @@ final class SummaryMeters implements HistogramExport {
         // A filter that names the histogram must govern its parts too, though their names are longer.
         HistogramExport.placeholder(registry, id).ifPresent(placeholder -> {
             registry.remove(placeholder);
-            counter(id, ".count", null, values, from -> (double) from.total().count());
-            counter(
-                    id,
-                    ".sum",
-                    id.getBaseUnit(),
-                    values,
-                    from -> scale.toBaseUnit(from.total().sum()));
-            percentile(id, "0.5", scale, values, Distribution::p50);
-            percentile(id, "0.99", scale, values, Distribution::p99);
+            meters.counter(
+                    part(id, ".count", null), () -> (double) values.total().count());
+            meters.counter(
+                    part(id, ".sum", id.getBaseUnit()),
+                    () -> scale.toBaseUnit(values.total().sum()));
+            percentile(id, "0.5", scale, () -> values.lastMinute().p50());
+            percentile(id, "0.99", scale, () -> values.lastMinute().p99());
         });
     }
 
-    private void counter(
-            Meter.Id id,
-            String suffix,
-            @Nullable String unit,
-            StripedHistogram values,
-            ToDoubleFunction<StripedHistogram> total) {
-        FunctionCounter.builder(id.getName() + suffix, values, total)
-                .tags(id.getTags())
-                .baseUnit(unit)
-                .description(id.getDescription())
-                .register(registry);
+    private static Meter.Id part(Meter.Id id, String suffix, @Nullable String unit) {
+        return id.withName(id.getName() + suffix).withBaseUnit(unit);
     }
 
-    private void percentile(
-            Meter.Id id,
-            String phi,
-            Scale scale,
-            StripedHistogram values,
-            Function<Distribution, @Nullable Double> pick) {
-        ToDoubleFunction<StripedHistogram> read = from -> {
-            Double value = pick.apply(from.lastMinute());
+    /** Of percentiles that a filter merges, the highest is shown: the true one is no higher. */
+    private void percentile(Meter.Id id, String phi, Scale scale, Supplier<@Nullable Double> read) {
+        meters.gauge(part(id, ".percentile", id.getBaseUnit()).withTag(Tag.of("phi", phi)), Math::max, () -> {
+            Double value = read.get();
             return value == null ? Double.NaN : scale.toBaseUnit(value);
-        };
-        Gauge.builder(id.getName() + ".percentile", values, read)
-                .tags(id.getTags())
-                .tag("phi", phi)
-                .baseUnit(id.getBaseUnit())
-                .description(id.getDescription())
-                .register(registry);
+        });
     }
 }

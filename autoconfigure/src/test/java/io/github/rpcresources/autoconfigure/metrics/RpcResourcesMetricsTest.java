@@ -71,15 +71,41 @@ class RpcResourcesMetricsTest {
     }
 
     @Test
-    void histogramsThatAFilterMakesAlikeAreAddedUp() {
+    void metersThatAFilterMakesAlikeAreAddedUp() {
         prometheus.config().meterFilter(MeterFilter.ignoreTags("rpc.method"));
         bindTo(prometheus);
 
-        recordCall("shop.Cart/Get", 1);
-        recordCall("shop.Cart/Put", 1);
+        recordCall("shop.Cart/Get", 1_000_000_000);
+        recordCall("shop.Cart/Put", 2_000_000_000);
+        System.gc();
 
         assertThat(prometheus.scrape())
-                .containsOnlyOnce("rpc_resources_method_call_cpu_seconds_count{rpc_service=\"shop.Cart\"} 2");
+                .containsOnlyOnce("rpc_resources_method_call_cpu_seconds_count{rpc_service=\"shop.Cart\"} 2")
+                .containsOnlyOnce("rpc_resources_method_cpu_seconds_total{rpc_service=\"shop.Cart\"} 3.0");
+    }
+
+    @Test
+    void otherRegistriesAddThemUpTooAndShowTheHighestPercentile() {
+        var simple = new SimpleMeterRegistry();
+        simple.config().meterFilter(MeterFilter.ignoreTags("rpc.method"));
+        bindTo(simple);
+        engine.methods().plan("shop.Cart/Idle", "unary");
+        recordCall("shop.Cart/Get", 2_000_000);
+        recordCall("shop.Cart/Put", 1_000_000);
+
+        String name = "rpc.resources.method.call.cpu";
+        assertThat(simple.get(name + ".count").functionCounter().count()).isEqualTo(2);
+        assertThat(simple.get(name + ".percentile").tag("phi", "0.99").gauge().value())
+                .isCloseTo(0.002, withinPercentage(2));
+    }
+
+    @Test
+    void bindingTwiceRepeatsNoSeries() {
+        var binder = new RpcResourcesMetrics(resources);
+        binder.bindTo(prometheus);
+        binder.bindTo(prometheus);
+
+        assertThat(prometheus.scrape()).containsOnlyOnce("rpc_resources_slots_depth_count{");
     }
 
     @Test
