@@ -1,6 +1,7 @@
 package io.github.rpcresources.autoconfigure.internal;
 
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.BindContext;
 import org.springframework.boot.context.properties.bind.BindException;
@@ -10,16 +11,21 @@ import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.PlaceholdersResolver;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.core.convert.ConverterNotFoundException;
 import org.springframework.core.env.Environment;
+import org.springframework.util.unit.DataSize;
 
 /**
  * Binds the properties, more strictly than Boot would and with errors that give a right form. It needs no bean, so it
  * can run before any is made.
  */
 public final class PropertiesReader {
+    /** A group's limits that are numbers, but that take the word as its {@code cpu-limit} does. */
+    private static final Set<String> MAY_BE_UNLIMITED = Set.of("memorylimit", "allocationpersecond", "maxconcurrency");
+
     private final Environment environment;
     private final Binder binder;
 
@@ -109,6 +115,10 @@ public final class PropertiesReader {
                 ConfigurationPropertyName name, Bindable<?> target, BindContext context, Exception error)
                 throws Exception {
             Class<?> type = target.getType().toClass();
+            if (MAY_BE_UNLIMITED.contains(name.getLastElement(Form.UNIFORM))
+                    && textOf(name).equalsIgnoreCase("unlimited")) {
+                return type == DataSize.class ? DataSize.ofBytes(Long.MAX_VALUE) : (Object) Integer.MAX_VALUE;
+            }
             if (!(error instanceof ConverterNotFoundException && ValueForms.isSection(type))) {
                 throw error;
             }

@@ -1,6 +1,7 @@
 package io.github.rpcresources.autoconfigure.internal;
 
 import java.math.BigDecimal;
+import org.jspecify.annotations.Nullable;
 
 /** A part of a whole, written as {@code 90%} or {@code 0.9}. */
 public final class Share {
@@ -19,6 +20,16 @@ public final class Share {
 
     double fraction() {
         return fraction;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Share that && Double.compare(fraction, that.fraction) == 0;
+    }
+
+    @Override
+    public int hashCode() {
+        return Double.hashCode(fraction);
     }
 
     @Override

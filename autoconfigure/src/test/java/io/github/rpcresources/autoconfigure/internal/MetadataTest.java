@@ -10,23 +10,21 @@ import java.lang.reflect.ParameterizedType;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 
 class MetadataTest {
-    private final List<String> keys =
+    static final List<String> KEYS =
             keysOf("rpc-resources", RpcResourcesProperties.class).toList();
 
     /** An IDE finds the keys inside a map's entries from the type of the map. */
     @Test
     void everyPropertyHasMetadataWithADescription() throws IOException {
-        DocumentContext metadata =
-                JsonPath.parse(new File("target/classes/META-INF/spring-configuration-metadata.json"));
-
-        assertThat(metadata.<List<String>>read("$.properties[?(@.description && @.name =~ /rpc-.*/)].name"))
-                .containsExactlyInAnyOrderElementsOf(keys.stream()
+        assertThat(metadata().<List<String>>read("$.properties[?(@.description && @.name =~ /rpc-.*/)].name"))
+                .containsExactlyInAnyOrderElementsOf(KEYS.stream()
                         .map(key -> key.replaceFirst("\\.\\*.*", ""))
                         .distinct()
                         .toList());
@@ -39,7 +37,26 @@ class MetadataTest {
                 .results()
                 .map(row -> "rpc-resources." + row.group(1));
 
-        assertThat(listed).containsExactlyInAnyOrderElementsOf(keys);
+        assertThat(listed).containsExactlyInAnyOrderElementsOf(KEYS);
+    }
+
+    @Test
+    void manualGivesTheDefaultsOfTheMetadata() throws IOException {
+        List<Map<String, Object>> withDefaults = metadata().read("$.properties[?(@.name =~ /rpc-.*/)]");
+        String manual = Files.readString(Path.of("../docs/properties.md"));
+
+        assertThat(withDefaults)
+                .filteredOn(property -> property.containsKey("defaultValue"))
+                .hasSizeGreaterThan(15)
+                .allSatisfy(property -> assertThat(manual)
+                        .contains("| `%s` | `%s` |"
+                                .formatted(
+                                        property.get("name").toString().replace("rpc-resources.", ""),
+                                        property.get("defaultValue"))));
+    }
+
+    private static DocumentContext metadata() throws IOException {
+        return JsonPath.parse(new File("target/classes/META-INF/spring-configuration-metadata.json"));
     }
 
     private static Stream<String> keysOf(String key, Class<?> type) {

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -132,6 +133,7 @@ class SettingsTest {
             methods.a.priority                | urgent       | critical, high
             methods.a.prio                    | high         | match, priority
             executor.threads                  | 0            | such as 8
+            executor.threads                  | unlimited    | whole number
             executor.cpu-limit                | 150%         | at most 100%
             executor.heap-threshold           | 90           | 90%
             executor.heap-threshold           | most         | 90%
@@ -153,6 +155,19 @@ class SettingsTest {
         yaml("rpc-resources.executor.threads: 1.5");
 
         assertRefused("rpc-resources.executor.threads", "1.5", "whole number");
+    }
+
+    @Test
+    void aGroupsLimitsMayBeSpeltOutAsUnlimited() {
+        Stream.of("cpu-limit", "memory-limit", "allocation-per-second", "max-concurrency")
+                .forEach(limit -> set("executor.groups.a." + limit, "Unlimited"));
+
+        try (RpcResources resources = settings().toBuilder().build()) {
+            assertThat(resources.executor().group("a").withReservation(1L << 50).submit(() -> "ran"))
+                    .succeedsWithin(Duration.ofMinutes(1));
+            assertThat(resources.snapshot().executor().groups().get(0).memoryLimit())
+                    .isNull();
+        }
     }
 
     @Test

@@ -5,14 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -81,7 +78,6 @@ class SourcesTest {
                         file(new PropertiesPropertySourceLoader(), "", "  KEY = VALUE  \r\n", ALL),
                         from(List.of(new SystemEnvironmentPropertySource("systemEnvironment", variables)))))
                 .extracting(Settings::properties)
-                .usingRecursiveFieldByFieldElementComparator()
                 .containsOnly(yaml(ALL).properties());
     }
 
@@ -91,9 +87,7 @@ class SourcesTest {
         Map<String, String> changed = new HashMap<>(ALL);
         if (!key.endsWith(".match")) {
             changed.remove(key);
-            assertThat(yaml(changed).properties())
-                    .usingRecursiveComparison()
-                    .isNotEqualTo(yaml(ALL).properties());
+            assertThat(yaml(changed).properties()).isNotEqualTo(yaml(ALL).properties());
             for (String value :
                     List.of(ALL.get(key).toUpperCase(Locale.ROOT), ALL.get(key).toLowerCase(Locale.ROOT))) {
                 changed.put(key, value);
@@ -109,13 +103,10 @@ class SourcesTest {
     }
 
     @Test
-    void theseAreAllTheProperties() throws IOException {
-        List<String> documented = Pattern.compile("(?m)^\\| `([a-z*.-]+)` \\|")
-                .matcher(Files.readString(Path.of("../docs/properties.md")))
-                .results()
-                .map(row -> "rpc-resources." + row.group(1).replace("*", "a"))
-                .toList();
-
-        assertThat(ALL.keySet()).containsExactlyInAnyOrderElementsOf(documented);
+    void theseAreAllTheProperties() {
+        assertThat(ALL.keySet())
+                .containsExactlyInAnyOrderElementsOf(MetadataTest.KEYS.stream()
+                        .map(key -> key.replace("*", "a"))
+                        .toList());
     }
 }

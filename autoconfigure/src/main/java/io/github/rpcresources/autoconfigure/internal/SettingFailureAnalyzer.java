@@ -1,0 +1,50 @@
+package io.github.rpcresources.autoconfigure.internal;
+
+import java.util.Objects;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.source.ConfigurationProperty;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
+import org.springframework.boot.diagnostics.FailureAnalysis;
+import org.springframework.core.annotation.Order;
+import org.springframework.core.env.Environment;
+
+/**
+ * Reports a bad setting in Boot's usual form. Boot's own analyzer does so only for a key that is spelt the canonical way,
+ * and leaves a stack trace for one in camel case, in an environment variable, or missing.
+ */
+@Order(0)
+final class SettingFailureAnalyzer extends AbstractFailureAnalyzer<InvalidConfigurationPropertyValueException> {
+    private final Environment environment;
+
+    SettingFailureAnalyzer(Environment environment) {
+        this.environment = environment;
+    }
+
+    @Override
+    protected @Nullable FailureAnalysis analyze(Throwable failure, InvalidConfigurationPropertyValueException cause) {
+        if (!cause.getName().startsWith(RpcResourcesProperties.PREFIX + ".")) {
+            return null;
+        }
+        return new FailureAnalysis(
+                "Invalid value '" + cause.getValue() + "' for configuration property '" + cause.getName() + "'"
+                        + originOf(cause.getName()) + ".",
+                cause.getReason(),
+                cause);
+    }
+
+    private String originOf(String key) {
+        ConfigurationPropertyName name = ConfigurationPropertyName.adapt(key, '.');
+        return StreamSupport.stream(
+                        ConfigurationPropertySources.get(environment).spliterator(), false)
+                .map(source -> source.getConfigurationProperty(name))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .map(ConfigurationProperty::getOrigin)
+                .map(origin -> ", from " + origin)
+                .orElse("");
+    }
+}
