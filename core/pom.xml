@@ -114,7 +114,7 @@
             </goals>
             <configuration>
               <reportsDirectory>target/surefire-reports/grpc-current</reportsDirectory>
-              <includes>**/batching/*Test.java</includes>
+              <includes>**/batching/*Test.java,**/ListenerCallbacksTest.java</includes>
               <classpathDependencyExcludes>${grpc.artifacts}</classpathDependencyExcludes>
               <systemPropertyVariables>
                 <expected.grpc.version>${grpc.current.version}</expected.grpc.version>
@@ -163,7 +163,7 @@
                 </goals>
                 <configuration>
                   <reportsDirectory>target/surefire-reports/grpc-1.71</reportsDirectory>
-                  <includes>**/batching/*Test.java</includes>
+                  <includes>**/batching/*Test.java,**/ListenerCallbacksTest.java</includes>
                   <classpathDependencyExcludes>${grpc.artifacts}</classpathDependencyExcludes>
                   <systemPropertyVariables>
                     <expected.grpc.version>1.71.0</expected.grpc.version>

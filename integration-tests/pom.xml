@@ -20,6 +20,8 @@
     <module>lognet</module>
     <module>boot4</module>
     <module>boot4-setups</module>
+    <module>plain</module>
+    <module>no-grpc</module>
   </modules>
 
   <properties>
@@ -31,8 +33,7 @@
     <profile>
       <id>matrix</id>
       <modules>
-        <module>plain</module>
-        <module>no-grpc</module>
+        <module>boot4-aot</module>
         <module>operator</module>
       </modules>
     </profile>

@@ -1,6 +1,6 @@
 package io.github.rpcresources.autoconfigure;
 
-import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import java.time.Duration;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
@@ -19,13 +19,13 @@ final class GracefulClose implements SmartLifecycle, ApplicationListener<Context
     /** Lower phases stop later. The gRPC server, the web server and Spring's executors are all above this. */
     private static final int PHASE = ExecutorConfigurationSupport.DEFAULT_PHASE - 1024;
 
-    private final RpcResources resources;
+    private final WiredResources resources;
     private final Duration grace;
     private final ApplicationContext context;
     private volatile boolean running;
     private volatile boolean closing;
 
-    GracefulClose(RpcResources resources, Duration grace, ApplicationContext context) {
+    GracefulClose(WiredResources resources, Duration grace, ApplicationContext context) {
         this.resources = resources;
         this.grace = grace;
         this.context = context;

@@ -3,6 +3,7 @@ package io.github.rpcresources.autoconfigure;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.Settings;
+import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -28,6 +29,19 @@ public final class RpcResourcesAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     RpcResources rpcResources(Settings settings, ObjectProvider<TaskDecorator> decorators) {
+        return build(settings, decorators);
+    }
+
+    @Bean
+    WiredResources rpcResourcesWired(
+            RpcResources resources,
+            Settings settings,
+            ObjectProvider<TaskDecorator> decorators,
+            ApplicationContext context) {
+        return new WiredResources(resources, context, () -> build(settings, decorators));
+    }
+
+    private static RpcResources build(Settings settings, ObjectProvider<TaskDecorator> decorators) {
         // Looked up at the first task, since a decorator may itself depend on this bean.
         Supplier<TaskDecorator> decorator = SingletonSupplier.of(() -> appDecorator(decorators));
         return settings.toBuilder()
@@ -42,7 +56,7 @@ public final class RpcResourcesAutoConfiguration {
     }
 
     @Bean
-    GracefulClose rpcResourcesGracefulClose(RpcResources resources, Settings settings, ApplicationContext context) {
+    GracefulClose rpcResourcesGracefulClose(WiredResources resources, Settings settings, ApplicationContext context) {
         return new GracefulClose(resources, settings.properties().executor().shutdownGracePeriod(), context);
     }
 }

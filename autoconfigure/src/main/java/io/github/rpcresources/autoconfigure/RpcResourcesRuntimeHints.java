@@ -25,6 +25,8 @@ final class RpcResourcesRuntimeHints implements RuntimeHintsRegistrar {
         for (Class<?> executor : List.of(ThreadPoolTaskExecutor.class, SimpleAsyncTaskExecutor.class)) {
             hints.reflection().registerType(executor, MemberCategory.DECLARED_FIELDS);
         }
+        hints.reflection()
+                .registerType(TypeReference.of("io.grpc.ServerCall$Listener"), MemberCategory.INVOKE_PUBLIC_METHODS);
         for (String type : Batching.reflectedTypes()) {
             hints.reflection()
                     .registerType(

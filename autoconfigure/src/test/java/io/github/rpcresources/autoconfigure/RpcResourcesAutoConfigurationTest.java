@@ -2,17 +2,22 @@ package io.github.rpcresources.autoconfigure;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.mockito.Mockito.mock;
 
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.grpc.GrpcResources;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.aop.target.SingletonTargetSource;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.context.annotation.ImportCandidates;
@@ -125,16 +130,55 @@ class RpcResourcesAutoConfigurationTest {
                 .withPropertyValues(GROUP, "rpc-resources.executor.shutdown-grace-period=0")
                 .run(context -> {
                     var started = new CountDownLatch(1);
-                    Future<?> endless = chores(context).submit(() -> {
+                    var interrupted = new CompletableFuture<InterruptedException>();
+                    chores(context).execute(() -> {
                         started.countDown();
-                        return new CompletableFuture<>().get();
+                        try {
+                            Thread.sleep(9_000); // Within the default grace period.
+                        } catch (InterruptedException e) {
+                            interrupted.complete(e);
+                        }
                     });
                     started.await();
 
                     context.close();
 
-                    await().until(endless::isDone);
+                    assertThat(interrupted).succeedsWithin(Duration.ofSeconds(30));
                 });
+    }
+
+    @Test
+    void aMockInPlaceOfTheResourcesStopsNothing() {
+        withEveryFeature()
+                .withBean(RpcResources.class, () -> mock(RpcResources.class))
+                .withPropertyValues(GROUP, "management.endpoints.web.exposure.include=rpcresources")
+                .run(context -> assertThat(context.getBean("chores", TaskGroup.class)
+                                .submit(() -> "ran")
+                                .get())
+                        .isEqualTo("ran"));
+    }
+
+    @Test
+    void aProxyAroundTheResourcesIsSeenThrough() {
+        RpcResources own = RpcResources.builder().build();
+
+        withEveryFeature()
+                .withBean(
+                        RpcResources.class,
+                        () -> ProxyFactory.getProxy(RpcResources.class, new SingletonTargetSource(own)))
+                .run(context ->
+                        assertThat(context.getBean(WiredResources.class).get()).isSameAs(own));
+    }
+
+    @Test
+    void closingAChildContextLeavesTheParentsResourcesOpen() {
+        Apps.with().withPropertyValues(GROUP).run(parent -> {
+            Apps.with()
+                    .withParent(parent)
+                    .run(child -> assertThat(chores(child)).isSameAs(chores(parent)));
+
+            assertThat(chores(parent).isShutdown()).isFalse();
+        });
     }
 
     private static TaskGroup chores(ApplicationContext context) {

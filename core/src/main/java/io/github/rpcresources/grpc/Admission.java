@@ -38,6 +38,7 @@ final class Admission {
 
     private @Nullable TrackedListener<?, ?> listener;
     private @Nullable Throwable startFailure;
+    private @Nullable RuntimeException failureToRepeat;
     private boolean occupying;
 
     // The innermost interceptor sets these, perhaps on another thread.
@@ -53,7 +54,7 @@ final class Admission {
         NEW,
         WAITING,
         ADMITTED,
-        /** Refused, or ended while it waited. The handler never runs. */
+        /** Refused, ended while it waited, or failed to start after waiting. The handler gets no callback. */
         TURNED_AWAY
     }
 
@@ -131,7 +132,7 @@ final class Admission {
         }
         if (outcome == Ticket.Outcome.GRANTED) {
             state = State.ADMITTED;
-            call.stats().waitNanos().record(0);
+            recordWait(asked);
         } else {
             refuse(asked.refusal());
         }
@@ -146,13 +147,14 @@ final class Admission {
     }
 
     private void resume(Ticket granted) {
+        recordWait(granted);
         call.enter();
         try {
             if (closed || Context.current().isCancelled()) {
                 turnAway();
             } else {
                 state = State.ADMITTED;
-                call.stats().waitNanos().record(granted.waitNanos());
+
                 requireNonNull(listener).resume();
             }
         } finally {
@@ -167,6 +169,10 @@ final class Admission {
         if (open) {
             policy.refuse(innermostCall, reason);
         }
+    }
+
+    private void recordWait(Ticket over) {
+        call.stats().waitNanos().record(over.waitNanos());
     }
 
     private void turnAway() {
@@ -190,6 +196,22 @@ final class Admission {
 
     void streamFailedToStart(Throwable cause) {
         startFailure = cause;
+    }
+
+    /** Returns whether this came from starting the handler. If so, the next half-close throws it again, and is the last. */
+    boolean repeatStartFailure(RuntimeException thrown) {
+        if (thrown != startFailure) {
+            return false;
+        }
+        failureToRepeat = thrown;
+        turnAway();
+        return true;
+    }
+
+    void throwRepeatedStartFailure() {
+        if (failureToRepeat != null) {
+            throw failureToRepeat;
+        }
     }
 
     void callbackStarted() {
@@ -222,10 +244,14 @@ final class Admission {
     /** The last callback is on its way. A call that is still waiting gives up, so that it can be delivered. */
     void callEnding() {
         if (queue != null && !queue.isRetired()) {
+            Ticket waiting = ticket;
             callClosed();
             reopen(() -> {
                 if (state == State.WAITING) {
                     turnAway();
+                    if (waiting != null) {
+                        recordWait(waiting);
+                    }
                 }
             });
         }
@@ -275,7 +301,7 @@ final class Admission {
         @Override
         protected void onRefused(RefusalReason reason) {
             policy.refuseLater(() -> reopen(() -> {
-                call.stats().waitNanos().record(waitNanos());
+                recordWait(this);
                 call.enter();
                 try {
                     refuse(reason);

@@ -37,12 +37,18 @@ final class DeferredStart<Q> extends ServerCall.Listener<Q> {
 
     @Override
     public void onHalfClose() {
+        admission.throwRepeatedStartFailure();
         deliver(ServerCall.Listener::onHalfClose);
     }
 
     @Override
     public void onReady() {
         deliver(ServerCall.Listener::onReady);
+    }
+
+    /** See {@link CallEvents}. */
+    public void onEvent(@Nullable Object event) {
+        deliver(listener -> CallEvents.deliver(listener, event));
     }
 
     @Override

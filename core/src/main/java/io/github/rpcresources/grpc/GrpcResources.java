@@ -13,6 +13,7 @@ import io.grpc.ServerInterceptor;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.ServerStreamTracer;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 
 /**
  * Wires an {@link RpcResources} to grpc-java servers and channels. Instances are immutable.
@@ -90,12 +91,14 @@ public final class GrpcResources {
         return engine.ledger().isEnabled() ? BilledMarshaller.applyTo(service) : service;
     }
 
-    /** Logs a warning, and gives advice, for each method setting that does nothing on this server. */
-    public void checkSettings(Server server) {
-        engine.checkSettings(server.getServices().stream()
+    /** Logs a warning, and gives advice, for each method setting that does nothing on any of these servers. */
+    public void checkSettings(Server... servers) {
+        Stream.of(servers)
+                .flatMap(server -> server.getServices().stream())
                 .flatMap(service -> service.getMethods().stream())
-                .map(method -> method.getMethodDescriptor().getFullMethodName())
-                .toList());
+                .forEach(method -> engine.settingsCheck()
+                        .noteServed(method.getMethodDescriptor().getFullMethodName()));
+        engine.settingsCheck().warn();
     }
 
     /** For frameworks that order interceptors themselves: this one goes outermost. Adding it twice does no harm. */

@@ -22,7 +22,7 @@ final class KeptRequest extends ByteArrayInputStream implements KnownLength {
                 || !stream.getClass().getName().matches("(io\\.grpc|java\\.io)\\..*")) {
             return request;
         }
-        try {
+        try (stream) {
             return (Q) new KeptRequest(stream.readAllBytes());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

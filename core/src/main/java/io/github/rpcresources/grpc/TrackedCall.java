@@ -130,7 +130,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
     void end() {
         admission.callClosed();
         if (account != null) {
-            account.end();
+            account.end(!admission.isTurnedAway());
         }
         plan.stats().countEnd();
     }

@@ -73,6 +73,11 @@ final class TrackedListener<Q, R> extends ServerCall.Listener<Q> implements Drai
         dispatch(Callback.READY, null);
     }
 
+    /** See {@link CallEvents}. */
+    public void onEvent(@Nullable Object event) {
+        dispatch(Callback.EVENT, event);
+    }
+
     @Override
     public void onCancel() {
         admission.callEnding();
@@ -87,14 +92,15 @@ final class TrackedListener<Q, R> extends ServerCall.Listener<Q> implements Drai
         dispatch(Callback.COMPLETE, null);
     }
 
-    private void dispatch(Callback callback, @Nullable Q request) {
+    private void dispatch(Callback callback, @Nullable Object argument) {
         CallbackQueue queue = admission.queue();
-        if (queue == null || !queue.offer(() -> deliver(callback, request))) {
-            deliver(callback, request);
+        if (queue == null || !queue.offer(() -> deliver(callback, argument))) {
+            deliver(callback, argument);
         }
     }
 
-    private void deliver(Callback callback, @Nullable Q request) {
+    @SuppressWarnings("unchecked") // The argument of MESSAGE is a request.
+    private void deliver(Callback callback, @Nullable Object argument) {
         boolean last = callback == Callback.CANCEL || callback == Callback.COMPLETE;
         if (!last && admission.isTurnedAway()) {
             return;
@@ -102,9 +108,10 @@ final class TrackedListener<Q, R> extends ServerCall.Listener<Q> implements Drai
         call.enter();
         try {
             switch (callback) {
-                case MESSAGE -> message(request);
+                case MESSAGE -> message((Q) argument);
                 case HALF_CLOSE -> halfClose();
                 case READY -> app().onReady();
+                case EVENT -> CallEvents.deliver(app(), argument);
                 case CANCEL -> app().onCancel();
                 case COMPLETE -> app().onComplete();
             }
@@ -151,7 +158,23 @@ final class TrackedListener<Q, R> extends ServerCall.Listener<Q> implements Drai
             releaseRequest();
             app().onHalfClose();
         } else {
+            startStream();
+        }
+    }
+
+    private void startStream() {
+        try {
             app().onReady(); // Allowed at any time. It carries the interceptors' context to the deferred start.
+        } catch (RuntimeException e) {
+            // Interceptors that map exceptions expect a handler's from startCall, which is long over, or from
+            // onHalfClose.
+            if (!admission.repeatStartFailure(e)) {
+                throw e;
+            }
+            app().onHalfClose();
+            if (!admission.isClosed()) {
+                throw e;
+            }
         }
     }
 
@@ -176,6 +199,7 @@ final class TrackedListener<Q, R> extends ServerCall.Listener<Q> implements Drai
         MESSAGE,
         HALF_CLOSE,
         READY,
+        EVENT,
         CANCEL,
         COMPLETE
     }

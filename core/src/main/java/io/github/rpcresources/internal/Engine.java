@@ -5,7 +5,6 @@ import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.advice.internal.Advisor;
-import io.github.rpcresources.advice.internal.SettingsRules;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.BatchingConfig;
 import io.github.rpcresources.cpu.CpuLedger;
@@ -25,16 +24,9 @@ import io.github.rpcresources.slots.Slots;
 import io.github.rpcresources.slots.internal.Pool;
 import io.github.rpcresources.slots.internal.Pools;
 import io.github.rpcresources.slots.internal.SlotConfig;
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +37,7 @@ public final class Engine implements RpcResources {
 
     private final Threads threads = new Threads();
     private final AtomicBoolean closed = new AtomicBoolean();
-    private final MethodRules rules;
+
     private final @Nullable String callerHeader;
     private final Duration maxWait;
     private final Ledger ledger;
@@ -56,8 +48,7 @@ public final class Engine implements RpcResources {
     private final Methods methods;
     private final Advisor advisor;
 
-    /** Null until a server has said what it serves: before that, no match can be called wrong. */
-    private volatile @Nullable Set<String> servedMethods;
+    private final SettingsCheck settingsCheck;
 
     public Engine(
             CpuConfig cpu,
@@ -67,7 +58,7 @@ public final class Engine implements RpcResources {
             MethodRules rules,
             Clocks clocks) {
         Windows windows = new Windows(clocks::nanoTime);
-        this.rules = rules;
+
         this.callerHeader = cpu.callerHeader();
         this.maxWait = slots.maxWait();
         this.ledger = new Ledger(cpu.enabled(), clocks, windows);
@@ -75,14 +66,10 @@ public final class Engine implements RpcResources {
         this.pools = new Pools(slots, windows, ledger.clocks(), threads.timer());
         this.scheduler = new Scheduler(executor, ledger, windows, new ServerLoad(pools.server()));
         this.batching = new Batching(batching, rules, windows);
-        this.methods = new Methods(rules, ledger, windows, pools.server(), this.batching);
-        this.advisor = new Advisor(ledger, pools, scheduler, windows);
-        boolean batchedByDefault = batching.enabled();
-        methods.stats().watch(method -> {
-            if (method.streams() && !rules.batching(method.name(), batchedByDefault)) {
-                advisor.watchUnbatchedStream(method.name(), method.traffic());
-            }
-        });
+        this.advisor = new Advisor(ledger, pools, scheduler, this.batching, windows);
+        this.methods = new Methods(rules, ledger, windows, pools.server(), this.batching, advisor);
+        this.settingsCheck =
+                new SettingsCheck(rules, methods, this.batching, pools.server().limit() != null);
         threads.startSampler(
                 cpu.sampleInterval(),
                 List.of(ledger::sample, pools::tick, scheduler::tick, advisor::tick, windows::tick));
@@ -152,45 +139,38 @@ public final class Engine implements RpcResources {
         return maxWait;
     }
 
-    /** Notes what a server serves, and logs a warning for each method setting that does nothing. */
-    public void checkSettings(Collection<String> served) {
-        synchronized (this) {
-            Set<String> all = new TreeSet<>(served);
-            all.addAll(Objects.requireNonNullElse(servedMethods, Set.of()));
-            servedMethods = all;
-        }
-        Logger logger = System.getLogger(RpcResources.class.getName());
-        settingsAdvice().forEach(advice -> logger.log(Level.WARNING, advice.finding() + " " + advice.suggestion()));
-    }
-
-    private List<Advice> settingsAdvice() {
-        Set<String> served = servedMethods;
-        if (served == null) {
-            return List.of();
-        }
-        Set<String> known = new TreeSet<>(served);
-        methods.stats().all().forEach(method -> known.add(method.name()));
-        batching.clientStats().all().forEach(stream -> known.add(stream.name()));
-        List<Advice> advice = new ArrayList<>(SettingsRules.unmatched(rules, known));
-        SettingsRules.idlePriorities(rules, pools.server().limit() != null).ifPresent(advice::add);
-        return advice;
+    public SettingsCheck settingsCheck() {
+        return settingsCheck;
     }
 
     public Optional<MethodSnapshot> methodSnapshot(String name) {
         return methods.stats().find(name).map(MethodStats::snapshot);
     }
 
+    /** Returns one component of {@link #snapshot} by its name, and spares the work for the others. */
+    public Optional<Object> sectionSnapshot(String name) {
+        return Optional.ofNullable(
+                switch (name) {
+                    case "cpu" -> ledger.snapshot();
+                    case "methods" -> methods.snapshot();
+                    case "slots" -> pools.snapshot();
+                    case "executor" -> scheduler.snapshot();
+                    case "batching" -> batching.snapshot();
+                    case "advice" -> advice(ledger.snapshot());
+                    default -> null;
+                });
+    }
+
     @Override
     public ResourcesSnapshot snapshot() {
         CpuSnapshot cpu = ledger.snapshot();
         return new ResourcesSnapshot(
-                cpu,
-                methods.snapshot(),
-                pools.snapshot(),
-                scheduler.snapshot(),
-                batching.snapshot(),
-                Stream.concat(advisor.advise(cpu).stream(), settingsAdvice().stream())
-                        .toList());
+                cpu, methods.snapshot(), pools.snapshot(), scheduler.snapshot(), batching.snapshot(), advice(cpu));
+    }
+
+    private List<Advice> advice(CpuSnapshot cpu) {
+        return Stream.concat(advisor.advise(cpu).stream(), settingsCheck.findings().stream())
+                .toList();
     }
 
     @Override
@@ -214,7 +194,7 @@ public final class Engine implements RpcResources {
     private record ServerLoad(Pool pool) implements RpcLoad {
         @Override
         public boolean waiting() {
-            return pool.waiting() > 0;
+            return pool.isBackedUp();
         }
 
         @Override

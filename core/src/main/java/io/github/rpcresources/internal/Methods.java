@@ -1,8 +1,7 @@
 package io.github.rpcresources.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.rpcresources.MethodSnapshot;
+import io.github.rpcresources.advice.internal.Advisor;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.Names;
@@ -15,6 +14,7 @@ import io.github.rpcresources.slots.internal.Lane;
 import io.github.rpcresources.slots.internal.Pool;
 import io.github.rpcresources.slots.internal.Route;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,16 +35,28 @@ public final class Methods {
     private final Batching batching;
     private final Series<MethodStats> stats;
     private final Map<String, MethodPlan> plans = new ConcurrentHashMap<>();
-    private final Map<MethodRule, Lane> lanes = new ConcurrentHashMap<>();
+    private final Map<MethodRule, Lane> lanes = new HashMap<>();
     private final Map<Optional<Lane>, Route> sharedRoutes = new ConcurrentHashMap<>();
 
-    Methods(MethodRules rules, Ledger ledger, Windows windows, Pool pool, Batching batching) {
+    Methods(MethodRules rules, Ledger ledger, Windows windows, Pool pool, Batching batching, Advisor advisor) {
         this.rules = rules;
         this.ledger = ledger;
         this.windows = windows;
         this.pool = pool;
         this.batching = batching;
         this.stats = new Series<>(MAX_METHODS, name -> new MethodStats(name, null, Priority.NORMAL, ledger, windows));
+        stats.watch(method -> {
+            if (method.streams()) {
+                advisor.watchStream(method.name(), method.traffic());
+            }
+        });
+        for (MethodRule rule : rules.all()) {
+            if (rule.limit() != null) {
+                Lane lane = pool.lane(rule.limit());
+                lanes.put(rule, lane);
+                advisor.watchMethodLimit(rule.match(), lane);
+            }
+        }
     }
 
     /** Returns the plan for a method. For one seen before, that is a single lock-free look-up. */
@@ -81,8 +93,7 @@ public final class Methods {
     }
 
     private Optional<Lane> lane(String name) {
-        return rules.limiting(name)
-                .map(rule -> lanes.computeIfAbsent(rule, key -> pool.lane(requireNonNull(rule.limit()))));
+        return rules.limiting(name).map(lanes::get);
     }
 
     private Route newRoute(Optional<Lane> lane) {

@@ -3,23 +3,27 @@ package io.github.rpcresources.internal;
 import io.github.rpcresources.metrics.internal.WarnOnce;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The engine's own threads, all daemons. Only the sampler exists before it is needed. */
 public final class Threads {
+    private static final int MAX_QUEUED_REFUSALS = 1000;
+
     private final ScheduledThreadPoolExecutor sampler = new ScheduledThreadPoolExecutor(1, named("sampler"));
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, named("timer"));
-    private final ExecutorService refusals = Executors.newSingleThreadExecutor(named("refusals"));
+    private final ExecutorService refusals = new ThreadPoolExecutor(
+            1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(MAX_QUEUED_REFUSALS), named("refusals"));
 
-    /** Each of its tasks holds a slot, so the slot limit bounds its size. */
+    /** Like grpc-java's default executor, it has at most one thread for each open call. */
     private final ExecutorService calls = Executors.newCachedThreadPool(named("call"));
 
     private final WarnOnce samplerFailed = new WarnOnce(Threads.class);
@@ -60,19 +64,22 @@ public final class Threads {
 
     /** Resumes a call that has been given its slot, where the app's own executor is unknown or will not. */
     public void resumeCall(Runnable task) {
-        executeOrRun(calls, task);
-    }
-
-    /** Closes a call that was refused while it waited. One thread does all of these, so a mass refusal starts none. */
-    public void refuseCall(Runnable task) {
-        executeOrRun(refusals, task);
-    }
-
-    private static void executeOrRun(Executor executor, Runnable task) {
         try {
-            executor.execute(task);
+            calls.execute(task);
         } catch (RejectedExecutionException closed) {
             task.run();
+        }
+    }
+
+    /**
+     * Closes a call that was refused while it waited. One thread does these, so a mass refusal starts none. If the app's
+     * interceptors make it fall behind, the rest are closed side by side, since each still holds its request.
+     */
+    public void refuseCall(Runnable task) {
+        try {
+            refusals.execute(task);
+        } catch (RejectedExecutionException behindOrClosed) {
+            resumeCall(task);
         }
     }
 

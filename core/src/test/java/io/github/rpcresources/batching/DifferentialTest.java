@@ -1,6 +1,6 @@
 package io.github.rpcresources.batching;
 
-import static io.github.rpcresources.testing.Loopback.eventually;
+import static io.github.rpcresources.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.slots.SlotOptions;
@@ -10,6 +10,7 @@ import io.github.rpcresources.testing.Work;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
 import io.grpc.ClientStreamTracer;
+import io.grpc.ConnectivityState;
 import io.grpc.ManagedChannelBuilder;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
@@ -19,9 +20,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -36,8 +39,16 @@ import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.lifecycle.AfterProperty;
 
 class DifferentialTest {
+    private final Set<String> sidesThatPacked = new HashSet<>();
+
+    @AfterProperty
+    void bothSidesReallyBatched() {
+        assertThat(sidesThatPacked).containsExactlyInAnyOrder("client", "server");
+    }
+
     @Property(seed = "20261225", tries = 150, shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
     void theAppSeesTheSameWithBatchingOnAndOff(@ForAll long seed) {
         Script script = Script.random(seed);
@@ -46,7 +57,7 @@ class DifferentialTest {
     }
 
     /** Returns what each side's listener and tracer saw. */
-    private static List<List<String>> play(Script script, boolean batching) {
+    private List<List<String>> play(Script script, boolean batching) {
         ExecutorService late = Executors.newSingleThreadExecutor();
         boolean cancels = script.ending() == Script.Ending.CANCEL;
         Party client = new Party(script.client(), late, cancels ? script.stopAfter() : Integer.MAX_VALUE);
@@ -61,6 +72,8 @@ class DifferentialTest {
             rpc.serverSetup = builder -> (script.directServer() ? builder.directExecutor() : builder)
                     .addStreamTracerFactory(server.serverTracer());
             rpc.serve(method, (call, headers) -> serve(script, server, call)).start();
+            // Requests sent before the channel has connected are not batched.
+            eventually(() -> rpc.channel.getState(true) == ConnectivityState.READY);
 
             ClientCall<byte[], byte[]> call =
                     rpc.channel.newCall(method, CallOptions.DEFAULT.withStreamTracerFactory(client.clientTracer()));
@@ -86,6 +99,9 @@ class DifferentialTest {
                 call.cancel("enough", null);
             }
             eventually(() -> client.done && server.done);
+            rpc.resources.snapshot().batching().methods().stream()
+                    .filter(row -> row.messages() > row.batches())
+                    .forEach(row -> sidesThatPacked.add(row.side()));
             // How far the transport had got before a cancel is a matter of timing, with or without batching.
             return cancels
                     ? List.of(client.seen, server.seen)

@@ -1,6 +1,6 @@
 package io.github.rpcresources.batching;
 
-import static io.github.rpcresources.testing.Loopback.eventually;
+import static io.github.rpcresources.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.testing.Exchange;

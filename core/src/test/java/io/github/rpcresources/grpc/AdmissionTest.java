@@ -1,8 +1,9 @@
 package io.github.rpcresources.grpc;
 
-import static io.github.rpcresources.testing.Loopback.eventually;
+import static io.github.rpcresources.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.metrics.Bucket;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.SlotOptions;
@@ -105,6 +106,7 @@ class AdmissionTest {
         assertThat(rpc.pool().depthBuckets())
                 .startsWith(new Bucket(0, 1), new Bucket(1, 2), new Bucket(2, 3), new Bucket(3, 4), new Bucket(4, 10));
         assertThat(rpc.settledFigures(HOLD).rejected()).isEqualTo(6);
+        assertThat(rpc.figures(HOLD).cpuMicrosPerCall().count()).isEqualTo(4);
         assertPoolEmpties();
     }
 
@@ -271,6 +273,7 @@ class AdmissionTest {
         eventually(() -> handled.get() == 1);
         release.countDown();
         Exchange next = arrive(HOLD);
+        assertThat(Engine.of(rpc.resources).pools().server().isBackedUp()).isTrue();
         assertThat(rpc.pool().waiting()).isOne();
 
         neverAnswered.cancel();
@@ -292,8 +295,10 @@ class AdmissionTest {
         Exchange holder = arrive(HOLD);
 
         arrive(method).cancel();
-        Exchange late =
-                rpc.call(method, CallOptions.DEFAULT.withDeadlineAfter(200, TimeUnit.MILLISECONDS), new Metadata());
+        rpc.settledFigures(method);
+        assertThat(rpc.figures(method).waitMicros().count()).isOne();
+        Exchange late = rpc.call(method, CallOptions.DEFAULT.withDeadlineAfter(2, TimeUnit.SECONDS), new Metadata());
+        eventually(() -> rpc.pool().arrivals() == 3);
 
         assertThat(late.code()).isIn(Status.Code.DEADLINE_EXCEEDED, Status.Code.RESOURCE_EXHAUSTED);
         rpc.settledFigures(method);
@@ -449,6 +454,7 @@ class AdmissionTest {
 
         assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
         assertThat(rpc.pool().waiting()).isOne();
+        assertThat(Engine.of(rpc.resources).pools().server().isBackedUp()).isFalse();
         release.countDown();
         assertThat(capped.code()).isEqualTo(Status.Code.OK);
     }

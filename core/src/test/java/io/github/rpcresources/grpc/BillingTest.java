@@ -1,6 +1,6 @@
 package io.github.rpcresources.grpc;
 
-import static io.github.rpcresources.testing.Loopback.eventually;
+import static io.github.rpcresources.testing.Eventually.eventually;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,16 +9,12 @@ import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.JvmClocks;
-import io.github.rpcresources.internal.Methods;
 import io.github.rpcresources.testing.CapturedWarnings;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
-import io.github.rpcresources.testing.Transport;
 import io.github.rpcresources.testing.Work;
 import io.grpc.CallOptions;
-import io.grpc.HandlerRegistry;
-import io.grpc.ManagedChannelBuilder;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.MethodDescriptor.Marshaller;
@@ -27,12 +23,10 @@ import io.grpc.ServerBuilder;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
-import io.grpc.ServerMethodDefinition;
 import io.grpc.Status;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -40,7 +34,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class BillingTest {
     private static final MethodDescriptor<byte[], byte[]> SLEEP = Rpc.method("Sleep", MethodType.UNARY);
@@ -124,27 +117,6 @@ class BillingTest {
                 .start();
 
         assertThat(millisOfAWarmCall(Rpc.UNARY)).isBetween(150.0, 170.0);
-    }
-
-    @Test
-    void interceptorsAndHandlersSeeTheMethodDescriptorThatWasDeclared() {
-        List<Object> seen = new CopyOnWriteArrayList<>();
-        rpc.beforeAdmission = List.of(new ServerInterceptor() {
-            @Override
-            public <Q, R> ServerCall.Listener<Q> interceptCall(
-                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-                seen.add(call.getMethodDescriptor());
-                return next.startCall(call, headers);
-            }
-        });
-        rpc.serve(Rpc.UNARY, Rpc.afterHalfClose(call -> {
-                    seen.add(call.getMethodDescriptor());
-                    Rpc.answer(call);
-                }))
-                .start();
-
-        assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
-        assertThat(seen).containsExactly(Rpc.UNARY, Rpc.UNARY);
     }
 
     enum Fault {
@@ -247,40 +219,6 @@ class BillingTest {
         assertThat(all.cpu().taskSeconds()).isZero();
     }
 
-    @ParameterizedTest
-    @EnumSource(names = {"NETTY", "SHADED"})
-    void eventLoopsAreFoundAndSharedOutByLoad(Transport transport) {
-        rpc.transport = transport;
-        rpc.serve(Rpc.UNARY, Rpc.answering(() -> {}))
-                .serve(Rpc.DOWNLOAD, Rpc.afterHalfClose(call -> {
-                    call.sendHeaders(new Metadata());
-                    Rpc.upTo(2000).forEach(i -> call.sendMessage(Rpc.numbered(i, 1000)));
-                    call.close(Status.OK, new Metadata());
-                }))
-                .start();
-
-        assertThat(rpc.call(Rpc.DOWNLOAD).code()).isEqualTo(Status.Code.OK);
-        eventually(() -> rpc.figures(Rpc.DOWNLOAD).estimatedTransportSeconds() > 0);
-
-        CpuSnapshot cpu = rpc.resources.snapshot().cpu();
-        assertThat(cpu.transportThreads()).hasSizeGreaterThanOrEqualTo(2).allSatisfy(thread -> {
-            assertThat(thread.name()).contains("ELG");
-            assertThat(thread.utilization()).isBetween(0.0, 1.0);
-        });
-        assertThat(rpc.figures(Rpc.UNARY).estimatedTransportSeconds()).isZero();
-        assertThat(rpc.figures(Rpc.DOWNLOAD).estimatedTransportSeconds())
-                .isLessThanOrEqualTo(rpc.resources.snapshot().cpu().transportSeconds());
-    }
-
-    @Test
-    void theInProcessTransportHasNoEventLoops() {
-        rpc.transport = Transport.IN_PROCESS;
-        rpc.serve(Rpc.UNARY, Rpc.answering(() -> {})).start();
-
-        assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
-        assertThat(rpc.resources.snapshot().cpu().transportThreads()).isEmpty();
-    }
-
     @Test
     void aHandlerOnTheEventLoopIsNotBilledToTheTransportToo() {
         rpc.serverSetup = ServerBuilder::directExecutor;
@@ -293,33 +231,5 @@ class BillingTest {
 
         assertThat(millisOfAWarmCall(Rpc.UNARY)).isBetween(400.0, 420.0);
         assertThat(rpc.resources.snapshot().cpu().transportSeconds() - before).isLessThan(0.4);
-    }
-
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void inventedMethodNamesStayUnderTheCap(boolean fallbackRegistry) {
-        rpc.transport = Transport.IN_PROCESS;
-        rpc.channelSetup = ManagedChannelBuilder::directExecutor;
-        rpc.serverSetup = server -> server.directExecutor().fallbackHandlerRegistry(new HandlerRegistry() {
-            @Override
-            public ServerMethodDefinition<?, ?> lookupMethod(String name, String authority) {
-                return fallbackRegistry
-                        ? ServerMethodDefinition.create(
-                                Rpc.UNARY.toBuilder().setFullMethodName(name).build(), Rpc.answering(() -> {}))
-                        : null;
-            }
-        });
-        rpc.serve(Rpc.UNARY, Rpc.answering(() -> {})).start();
-
-        for (int i = 0; i < 10_000; i++) {
-            assertThat(rpc.call(Rpc.method("Invented" + i, MethodType.UNARY)).code())
-                    .isEqualTo(fallbackRegistry ? Status.Code.OK : Status.Code.UNIMPLEMENTED);
-        }
-
-        List<MethodSnapshot> methods = rpc.resources.snapshot().methods();
-        assertThat(methods).hasSize(fallbackRegistry ? Methods.MAX_METHODS + 2 : 1);
-        assertThat(methods.stream().filter(method -> method.name().equals("other")))
-                .hasSize(fallbackRegistry ? 1 : 0);
-        assertThat(methods.stream().mapToLong(MethodSnapshot::calls).sum()).isEqualTo(fallbackRegistry ? 10_000 : 0);
     }
 }

@@ -1,8 +1,9 @@
 package io.github.rpcresources.grpc;
 
-import static io.github.rpcresources.testing.Loopback.eventually;
+import static io.github.rpcresources.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
@@ -10,6 +11,7 @@ import io.github.rpcresources.testing.Work;
 import io.grpc.CallOptions;
 import io.grpc.Context;
 import io.grpc.Contexts;
+import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
 import io.grpc.ForwardingServerCallListener;
 import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import io.grpc.Metadata;
@@ -37,6 +39,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -72,7 +75,7 @@ class ResumptionTest {
 
     @ParameterizedTest
     @EnumSource(value = MethodType.class, names = "UNKNOWN", mode = EnumSource.Mode.EXCLUDE)
-    void eachHandlerSeesItsOwnContextAndThreadLocalsAndLeavesNone(MethodType type) {
+    void eachHandlerSeesItsOwnContextAndThreadLocalsAndLeavesNone(MethodType type) throws InterruptedException {
         var method = Rpc.ofType(type);
         Context.Key<String> contextId = Context.key("id");
         ThreadLocal<String> threadId = new ThreadLocal<>();
@@ -124,6 +127,7 @@ class ResumptionTest {
         }
         rpc.close();
         pool.shutdown();
+        assertThat(pool.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
         assertThat(leftOver).isEmpty();
     }
 
@@ -266,6 +270,69 @@ class ResumptionTest {
 
         assertThat(calls).extracting(Exchange::code).containsOnly(Status.Code.OK);
         eventually(() -> rpc.pool().inUse() == 0);
+    }
+
+    @Test
+    void aThrowFromALateStartReachesAnInterceptorThatMapsOnlyThoseOfTheHalfClose() {
+        rpc.beforeAdmission = List.of(new ServerInterceptor() {
+            @Override
+            public <Q, R> ServerCall.Listener<Q> interceptCall(
+                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+                return new SimpleForwardingServerCallListener<Q>(next.startCall(call, headers)) {
+                    @Override
+                    public void onHalfClose() {
+                        try {
+                            super.onHalfClose();
+                        } catch (SecurityException e) {
+                            call.close(Status.PERMISSION_DENIED, new Metadata());
+                        }
+                    }
+                };
+            }
+        });
+        rpc.serve(Rpc.CHAT, (call, headers) -> {
+            throw new SecurityException();
+        });
+        startFull();
+
+        List<Exchange> calls = List.of(rpc.open(Rpc.CHAT).reading(), rpc.call(Rpc.CHAT));
+        freeTheSlotOnceWaiting(2);
+
+        assertThat(calls).extracting(Exchange::code).containsOnly(Status.Code.PERMISSION_DENIED);
+        eventually(() -> rpc.pool().inUse() == 0);
+    }
+
+    @Test
+    void refusalsDoNotPileUpBehindAnInterceptorThatIsSlowToClose() {
+        CountDownLatch unblock = new CountDownLatch(1);
+        rpc.beforeAdmission = List.of(new ServerInterceptor() {
+            @Override
+            public <Q, R> ServerCall.Listener<Q> interceptCall(
+                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+                return next.startCall(
+                        new SimpleForwardingServerCall<Q, R>(call) {
+                            @Override
+                            public void close(Status status, Metadata trailers) {
+                                if (Thread.currentThread().getName().startsWith("rpc-resources-refusals")) {
+                                    Work.waitFor(unblock);
+                                }
+                                super.close(status, trailers);
+                            }
+                        },
+                        headers);
+            }
+        });
+        rpc.serve(Rpc.UNARY, Rpc.answering(() -> {}));
+        startFull();
+        List<Exchange> calls =
+                Stream.generate(() -> rpc.call(Rpc.UNARY)).limit(1100).toList();
+        eventually(() -> rpc.pool().waiting() == 1100);
+
+        Engine.of(rpc.resources).pools().close();
+
+        eventually(() -> calls.stream().filter(Exchange::isClosed).count() == 99);
+        unblock.countDown();
+        assertThat(calls).extracting(Exchange::code).containsOnly(Status.Code.UNAVAILABLE);
     }
 
     private static final class Ignoring implements StreamObserver<byte[]> {

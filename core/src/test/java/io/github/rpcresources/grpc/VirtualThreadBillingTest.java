@@ -1,5 +1,6 @@
 package io.github.rpcresources.grpc;
 
+import static io.github.rpcresources.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -65,7 +66,7 @@ class VirtualThreadBillingTest {
         Exchange spinner = rpc.call(Rpc.UNARY);
 
         try {
-            Loopback.eventually(() -> rpc.figures(Rpc.UNARY).cpuSeconds() > 0.5);
+            eventually(() -> rpc.figures(Rpc.UNARY).cpuSeconds() > 0.5);
             assertThat(rpc.figures(SLEEP).cpuSeconds() - sleeperBefore).isLessThan(0.05);
         } finally {
             stop.set(true);
@@ -90,7 +91,7 @@ class VirtualThreadBillingTest {
         AtomicLong truthNanos = new AtomicLong();
 
         // Doing the same work here gives its true cost, and leaves the carriers idle for over half of the time.
-        Loopback.eventually(() -> {
+        eventually(() -> {
             long start = threads.getCurrentThreadCpuTime();
             compute.run();
             Work.sleep(Duration.ofNanos(2 * (threads.getCurrentThreadCpuTime() - start)));
@@ -98,6 +99,8 @@ class VirtualThreadBillingTest {
             assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
             return spent > 1e9 && rpc.figures(Rpc.UNARY).cpuSeconds() > 0.6 * (double) spent / 1e9;
         });
+
+        assertThat(rpc.figures(Rpc.UNARY).cpuSeconds()).isLessThan(2.5 * (double) truthNanos.get() / 1e9);
     }
 
     @Test

@@ -1,6 +1,6 @@
 package io.github.rpcresources.testing;
 
-import static org.awaitility.Awaitility.await;
+import static io.github.rpcresources.testing.Eventually.eventually;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.MethodSnapshot;
@@ -33,7 +33,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -134,14 +133,6 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
                         && row.side().equals(side))
                 .findFirst()
                 .orElseThrow();
-    }
-
-    public static void eventually(Callable<Boolean> condition) {
-        await().pollInSameThread()
-                .pollDelay(Duration.ZERO)
-                .pollInterval(Duration.ofMillis(2))
-                .atMost(Duration.ofSeconds(60))
-                .until(condition);
     }
 
     @Override

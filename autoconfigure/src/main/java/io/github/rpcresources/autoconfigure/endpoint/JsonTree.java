@@ -6,7 +6,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ReflectionUtils;
 
@@ -25,15 +24,10 @@ final class JsonTree {
     private JsonTree() {}
 
     static Map<String, Object> of(Record record) {
-        return of(record, name -> true);
-    }
 
-    static Map<String, Object> of(Record record, Predicate<String> wanted) {
         Map<String, Object> fields = new LinkedHashMap<>();
         for (RecordComponent component : COMPONENTS.get(record.getClass())) {
-            if (wanted.test(component.getName())) {
-                putIfKnown(fields, component.getName(), ReflectionUtils.invokeMethod(component.getAccessor(), record));
-            }
+            putIfKnown(fields, component.getName(), ReflectionUtils.invokeMethod(component.getAccessor(), record));
         }
         return fields;
     }
@@ -44,7 +38,7 @@ final class JsonTree {
         }
     }
 
-    private static Object plain(Object value) {
+    static Object plain(Object value) {
         if (value instanceof Record record) {
             return of(record);
         }

@@ -30,8 +30,10 @@ public class RpcResourcesEndpoint {
     /** Returns an object with only the given top-level key, or null if there is no such key. */
     @ReadOperation
     public @Nullable Map<String, Object> section(@Selector String section) {
-        Map<String, Object> only = JsonTree.of(resources.snapshot(), section::equals);
-        return only.isEmpty() ? null : OperationResponseBody.of(only);
+        return Engine.of(resources)
+                .sectionSnapshot(section)
+                .map(figures -> OperationResponseBody.of(Map.of(section, JsonTree.plain(figures))))
+                .orElse(null);
     }
 
     /** Returns the figures of one method, or null if it is unknown or the section is not that of the methods. */

@@ -1,8 +1,8 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
-import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.Settings;
+import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -21,8 +21,8 @@ public final class RpcResourcesEndpointAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     @ConditionalOnAvailableEndpoint
-    RpcResourcesEndpoint rpcResourcesEndpoint(RpcResources resources) {
-        return new RpcResourcesEndpoint(resources);
+    RpcResourcesEndpoint rpcResourcesEndpoint(WiredResources resources) {
+        return new RpcResourcesEndpoint(resources.get());
     }
 
     @Bean

@@ -12,7 +12,7 @@ import org.springframework.grpc.client.GrpcChannelBuilderCustomizer;
 /** Wires the channels of Boot 4's own gRPC starter. */
 @AutoConfiguration(after = GrpcResourcesAutoConfiguration.class)
 @ConditionalOnClass(GrpcChannelBuilderCustomizer.class)
-@ConditionalOnBean(ServedMethods.class)
+@ConditionalOnBean(StartedServers.class)
 public final class BootClientAutoConfiguration {
     BootClientAutoConfiguration() {}
 

@@ -23,7 +23,7 @@ import org.springframework.grpc.server.service.GrpcServiceConfigurer;
         after = GrpcResourcesAutoConfiguration.class,
         afterName = "org.springframework.boot.grpc.server.autoconfigure.GrpcServerAutoConfiguration")
 @ConditionalOnClass({ServerBuilderCustomizer.class, GrpcServerExecutorProvider.class})
-@ConditionalOnBean(ServedMethods.class)
+@ConditionalOnBean(StartedServers.class)
 public final class BootServerAutoConfiguration {
     private final GrpcResources grpc;
 
@@ -61,7 +61,7 @@ public final class BootServerAutoConfiguration {
     }
 
     @Bean
-    ApplicationListener<GrpcServerStartedEvent> rpcResourcesBootServerListener(ServedMethods served) {
-        return event -> served.add(event.getServer());
+    ApplicationListener<GrpcServerStartedEvent> rpcResourcesBootServerListener(StartedServers servers) {
+        return event -> servers.add(event.getServer());
     }
 }

@@ -1,12 +1,11 @@
 package io.github.rpcresources.autoconfigure.grpc;
 
-import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.autoconfigure.internal.Settings;
+import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.grpc.PriorityResolver;
-import io.github.rpcresources.internal.Engine;
 import io.grpc.ServerInterceptor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -25,9 +24,10 @@ public final class GrpcResourcesAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    GrpcResources grpcResources(RpcResources resources, Settings settings, ObjectProvider<PriorityResolver> resolvers) {
+    GrpcResources grpcResources(
+            WiredResources resources, Settings settings, ObjectProvider<PriorityResolver> resolvers) {
         RpcResourcesProperties.Slots slots = settings.properties().slots();
-        GrpcResources grpc = GrpcResources.of(resources).withRetryPushback(slots.retryPushback());
+        GrpcResources grpc = GrpcResources.of(resources.get()).withRetryPushback(slots.retryPushback());
         String header = slots.priorityHeader();
         if (header != null && !header.isEmpty()) {
             grpc = grpc.withPriorityHeader(header);
@@ -37,7 +37,7 @@ public final class GrpcResourcesAutoConfiguration {
     }
 
     @Bean
-    ServedMethods rpcResourcesServedMethods(RpcResources resources, ApplicationContext context) {
-        return new ServedMethods(Engine.of(resources), context);
+    StartedServers rpcResourcesStartedServers(GrpcResources grpc, ApplicationContext context) {
+        return new StartedServers(grpc, context);
     }
 }

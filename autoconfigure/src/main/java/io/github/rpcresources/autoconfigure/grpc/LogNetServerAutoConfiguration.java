@@ -19,7 +19,7 @@ import org.springframework.core.annotation.Order;
         after = GrpcResourcesAutoConfiguration.class,
         afterName = "org.lognet.springboot.grpc.autoconfigure.GRpcAutoConfiguration")
 @ConditionalOnClass(GRpcServerBuilderConfigurer.class)
-@ConditionalOnBean(ServedMethods.class)
+@ConditionalOnBean(StartedServers.class)
 public final class LogNetServerAutoConfiguration {
     private final GrpcResources grpc;
 
@@ -46,9 +46,9 @@ public final class LogNetServerAutoConfiguration {
     }
 
     @Bean
-    ApplicationListener<GRpcServerInitializedEvent> rpcResourcesLogNetServerListener(ServedMethods served) {
+    ApplicationListener<GRpcServerInitializedEvent> rpcResourcesLogNetServerListener(StartedServers servers) {
         return event -> {
-            served.add(event.getServer());
+            servers.add(event.getServer());
             // Too late to replace the services, but this still lists their methods before any call.
             event.getServer().getServices().forEach(grpc::instrument);
         };

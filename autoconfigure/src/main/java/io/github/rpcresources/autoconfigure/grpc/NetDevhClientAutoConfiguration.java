@@ -13,7 +13,7 @@ import org.springframework.context.annotation.Bean;
         after = GrpcResourcesAutoConfiguration.class,
         beforeName = "net.devh.boot.grpc.client.autoconfigure.GrpcClientAutoConfiguration")
 @ConditionalOnClass(GrpcChannelConfigurer.class)
-@ConditionalOnBean(ServedMethods.class)
+@ConditionalOnBean(StartedServers.class)
 public final class NetDevhClientAutoConfiguration {
     NetDevhClientAutoConfiguration() {}
 

@@ -21,7 +21,7 @@ import org.springframework.core.annotation.Order;
         after = GrpcResourcesAutoConfiguration.class,
         afterName = "net.devh.boot.grpc.server.autoconfigure.GrpcServerAutoConfiguration")
 @ConditionalOnClass(GrpcServerConfigurer.class)
-@ConditionalOnBean(ServedMethods.class)
+@ConditionalOnBean(StartedServers.class)
 public final class NetDevhServerAutoConfiguration {
     private final GrpcResources grpc;
 
@@ -61,7 +61,7 @@ public final class NetDevhServerAutoConfiguration {
     }
 
     @Bean
-    ApplicationListener<GrpcServerStartedEvent> rpcResourcesNetDevhServerListener(ServedMethods served) {
-        return event -> served.add(event.getServer());
+    ApplicationListener<GrpcServerStartedEvent> rpcResourcesNetDevhServerListener(StartedServers servers) {
+        return event -> servers.add(event.getServer());
     }
 }

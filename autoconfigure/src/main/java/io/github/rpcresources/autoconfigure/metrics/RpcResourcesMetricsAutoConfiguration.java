@@ -1,9 +1,9 @@
 package io.github.rpcresources.autoconfigure.metrics;
 
-import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.Settings;
+import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -21,7 +21,7 @@ public final class RpcResourcesMetricsAutoConfiguration {
 
     @Bean
     @ConditionalOnMissingBean
-    RpcResourcesMetrics rpcResourcesMetrics(RpcResources resources) {
-        return new RpcResourcesMetrics(resources);
+    RpcResourcesMetrics rpcResourcesMetrics(WiredResources resources) {
+        return new RpcResourcesMetrics(resources.get());
     }
 }

@@ -1,6 +1,6 @@
 package io.github.rpcresources.autoconfigure.task;
 
-import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.cpu.CpuLedger;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -23,9 +23,9 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 final class TaskBilling implements BeanPostProcessor {
     private static final Log log = LogFactory.getLog(TaskBilling.class);
 
-    private final ObjectProvider<RpcResources> resources;
+    private final ObjectProvider<WiredResources> resources;
 
-    TaskBilling(ObjectProvider<RpcResources> resources) {
+    TaskBilling(ObjectProvider<WiredResources> resources) {
         this.resources = resources;
     }
 
@@ -49,7 +49,7 @@ final class TaskBilling implements BeanPostProcessor {
             log.warn("Work on applicationTaskExecutor will not be billed to RPCs: its decorator cannot be read", e);
             return;
         }
-        CpuLedger cpu = resources.getObject().cpu();
+        CpuLedger cpu = resources.getObject().get().cpu();
         setter.accept(own == null ? cpu::propagate : task -> cpu.propagate(own.decorate(task)));
     }
 }

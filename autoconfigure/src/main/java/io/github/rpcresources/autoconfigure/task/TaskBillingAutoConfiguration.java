@@ -1,9 +1,9 @@
 package io.github.rpcresources.autoconfigure.task;
 
-import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.Settings;
+import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -17,7 +17,7 @@ public final class TaskBillingAutoConfiguration {
     TaskBillingAutoConfiguration() {}
 
     @Bean
-    static TaskBilling rpcResourcesTaskBilling(ObjectProvider<RpcResources> resources) {
+    static TaskBilling rpcResourcesTaskBilling(ObjectProvider<WiredResources> resources) {
         return new TaskBilling(resources);
     }
 }

@@ -1,9 +1,13 @@
 package io.github.rpcresources.autoconfigure.task;
 
-import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
+import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.executor.TaskGroup;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.aot.BeanFactoryInitializationAotContribution;
+import org.springframework.beans.factory.aot.BeanFactoryInitializationAotProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.RuntimeBeanReference;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
@@ -15,7 +19,7 @@ import org.springframework.boot.context.properties.source.InvalidConfigurationPr
  *
  * <p>They are not default candidates. Otherwise one would be injected wherever the app asks for any {@code Executor}.
  */
-final class TaskGroupRegistrar implements BeanDefinitionRegistryPostProcessor {
+final class TaskGroupRegistrar implements BeanDefinitionRegistryPostProcessor, BeanFactoryInitializationAotProcessor {
     private final Set<String> names;
 
     TaskGroupRegistrar(Set<String> names) {
@@ -36,13 +40,20 @@ final class TaskGroupRegistrar implements BeanDefinitionRegistryPostProcessor {
         }
     }
 
+    /** Being such a processor keeps this bean out of generated code, which defines the groups' beans itself. */
+    @Override
+    public @Nullable BeanFactoryInitializationAotContribution processAheadOfTime(
+            ConfigurableListableBeanFactory beans) {
+        return null;
+    }
+
     private static RootBeanDefinition definition(String name) {
         var definition = new RootBeanDefinition(TaskGroupRegistrar.class);
         definition.setFactoryMethodName("group");
         definition.setTargetType(TaskGroup.class);
         definition
                 .getConstructorArgumentValues()
-                .addIndexedArgumentValue(0, new RuntimeBeanReference(RpcResources.class));
+                .addIndexedArgumentValue(0, new RuntimeBeanReference(WiredResources.class));
         definition.getConstructorArgumentValues().addIndexedArgumentValue(1, name);
         definition.setDefaultCandidate(false);
         // The executor shuts its groups down together. Spring would otherwise infer a shutdown for each.
@@ -50,7 +61,7 @@ final class TaskGroupRegistrar implements BeanDefinitionRegistryPostProcessor {
         return definition;
     }
 
-    static TaskGroup group(RpcResources resources, String name) {
-        return resources.executor().group(name);
+    static TaskGroup group(WiredResources resources, String name) {
+        return resources.get().executor().group(name);
     }
 }

@@ -50,6 +50,20 @@ class RpcResourcesEndpointAutoConfigurationTest {
         });
     }
 
+    @Test
+    void everyTopLevelKeyIsASection() {
+        app.run(context -> {
+            RpcResourcesEndpoint endpoint = context.getBean(RpcResourcesEndpoint.class);
+
+            assertThat(endpoint.all().keySet())
+                    .hasSize(6)
+                    .allSatisfy(key -> assertThat(endpoint.section(key)).containsOnlyKeys(key));
+            assertThat(endpoint.section("slots"))
+                    .containsEntry("slots", endpoint.all().get("slots"));
+            assertThat(endpoint.section("nothing")).isNull();
+        });
+    }
+
     public record Odd(double ratio, Map<String, Double> parts, Priority priority) {}
 
     @Test

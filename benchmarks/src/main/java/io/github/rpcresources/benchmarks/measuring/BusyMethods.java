@@ -30,7 +30,7 @@ final class BusyMethods {
         method.waitNanos().record(spread());
         account.charge(spread(), 1);
         meter.exit(mark);
-        account.end();
+        account.end(true);
         method.countEnd();
     }
 

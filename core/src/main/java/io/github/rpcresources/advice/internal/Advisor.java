@@ -1,12 +1,15 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.Traffic;
 import io.github.rpcresources.executor.internal.Scheduler;
 import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.policy.internal.MethodMatch;
+import io.github.rpcresources.slots.internal.Lane;
 import io.github.rpcresources.slots.internal.Pools;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,13 +26,16 @@ public final class Advisor {
 
     private final Clocks clocks;
     private final Windows windows;
+    private final Batching batching;
     private final CpuRules cpu;
     private final List<GroupRules> groups;
+    private final PoolRules server;
     private final Queue<PoolRules> pools = new ConcurrentLinkedQueue<>();
     private final Queue<StreamRules> streams = new ConcurrentLinkedQueue<>();
     private long observedAtNanos;
 
-    public Advisor(Ledger ledger, Pools slots, Scheduler scheduler, Windows windows) {
+    public Advisor(Ledger ledger, Pools slots, Scheduler scheduler, Batching batching, Windows windows) {
+        this.batching = batching;
         this.clocks = ledger.clocks();
         this.windows = windows;
         this.cpu = new CpuRules(ledger, windows);
@@ -37,11 +43,19 @@ public final class Advisor {
                 .map(group -> new GroupRules(group, windows))
                 .toList();
         this.observedAtNanos = clocks.nanoTime();
-        slots.all().watch(pool -> pools.add(new PoolRules(pool, pool == slots.server(), windows)));
+        this.server = new PoolRules(slots.server(), true, windows);
+        slots.all().watch(pool -> pools.add(pool == slots.server() ? server : new PoolRules(pool, false, windows)));
     }
 
-    public void watchUnbatchedStream(String method, Traffic traffic) {
-        streams.add(new StreamRules(method, traffic, windows));
+    public void watchMethodLimit(MethodMatch match, Lane lane) {
+        server.watchMethodLimit(match, lane);
+    }
+
+    /** Watches a served method that streams. */
+    public void watchStream(String method, Traffic traffic) {
+        if (!batching.isSwitchedOffFor(method)) {
+            streams.add(new StreamRules(method, traffic, batching, windows));
+        }
     }
 
     /** Takes the readings that no part keeps for itself. For the sampler only. */

@@ -54,7 +54,7 @@ final class CpuRules {
                                 loop.name(),
                                 "This event loop used " + Words.percent(loop.utilization())
                                         + " of a core in the last minute. Every call on its connections queues behind it.",
-                                "For streams of small messages, set rpc-resources.batching.enabled=true. Otherwise spread the load over more connections, and keep handlers off directExecutor."));
+                                "Spread the load over more connections, and keep handlers off directExecutor. For streams of small messages, rpc-resources.batching.enabled should be true."));
             }
         }
         Double cores = cpu.cores();

@@ -67,17 +67,18 @@ final class GroupRules {
     }
 
     private String remedy(HoldReason reason, Headroom cpu) {
-        String label = reason.label();
-        if (label.equals("heap-threshold")) {
-            return "Live data is over rpc-resources.executor.heap-threshold. Free some, or enlarge the heap.";
-        }
-
-        String setting = switch (label) {
-            case "executor-cpu-limit" -> "rpc-resources.executor.cpu-limit";
-            case "rpcs" -> "rpc-resources.executor.target-cpu";
-            default -> property(label);
+        String ifBehind = "If its work is falling behind, ";
+        return switch (reason) {
+            case HEAP_THRESHOLD ->
+                "Live data is over rpc-resources.executor.heap-threshold. Free some, or enlarge the heap.";
+            case EXECUTOR_CPU_LIMIT -> cpu.allow(ifBehind + "raise rpc-resources.executor.cpu-limit.");
+            case RPCS ->
+                cpu.allow(
+                        ifBehind + "set " + property("give-way")
+                                + "=false. It gives way above rpc-resources.executor.target-cpu, and while RPCs wait for slots.");
+            case CPU_LIMIT, ALLOCATION_PER_SECOND, MEMORY_LIMIT, MAX_CONCURRENCY ->
+                cpu.allow(ifBehind + "raise " + property(reason.label()) + ".");
         };
-        return cpu.allow("If its work is falling behind, raise " + setting + ".");
     }
 
     private String property(String name) {

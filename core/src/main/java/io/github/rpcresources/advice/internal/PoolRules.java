@@ -6,9 +6,14 @@ import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.internal.Lane;
 import io.github.rpcresources.slots.internal.Pool;
+import java.util.Comparator;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Watches one slot pool, and gives at most one finding about it: the most pressing. */
 final class PoolRules {
@@ -20,16 +25,23 @@ final class PoolRules {
 
     private final Pool pool;
     private final boolean isServer;
+    private final Windows windows;
     private final Rate refusals;
-    private final Rate foundPoolFull;
-    private final Rate foundLaneFull;
+    private final Rate foundFull;
+    private final Queue<MethodLimit> methodLimits = new ConcurrentLinkedQueue<>();
+
+    private record MethodLimit(MethodMatch match, int limit, Rate foundFull) {}
 
     PoolRules(Pool pool, boolean isServer, Windows windows) {
         this.pool = pool;
         this.isServer = isServer;
-        this.foundPoolFull = windows.rate(pool::foundPoolFull);
-        this.foundLaneFull = windows.rate(pool::foundLaneFull);
+        this.windows = windows;
+        this.foundFull = windows.rate(pool::foundFull);
         this.refusals = windows.rate(() -> pool.rejected() - pool.rejected(RefusalReason.NO_FREE_SLOT));
+    }
+
+    void watchMethodLimit(MethodMatch match, Lane lane) {
+        methodLimits.add(new MethodLimit(match, lane.limit(), windows.rate(lane::foundFull)));
     }
 
     Optional<Advice> advise(double availableCores, Headroom cpu) {
@@ -37,46 +49,29 @@ final class PoolRules {
         if (depth.count() < MIN_ARRIVALS) {
             return Optional.empty();
         }
-        long p90 = Math.round(requireNonNull(depth.p90()));
+        long onePercent = depth.count() / 100;
         long enough = slotsToAdmit(requireNonNull(depth.p99()));
         Integer limit = pool.limit();
-        // Depth includes calls that wait under their method's limit, for which the pool's size is not to blame.
-        long onePercent = depth.count() / 100;
-        boolean blameMethods = foundLaneFull.growth() > onePercent && foundPoolFull.growth() <= onePercent;
-        if (limit != null
-                && !blameMethods
-                && enough > limit
-                && (pool.mode().equals("fixed") || refusals.growth() > 0)) {
-            return tooSmall(depth.count(), limit, enough, cpu);
+        if (limit != null && (pool.enforces() ? foundFull.growth() > onePercent : enough > limit)) {
+            return pool.isAdaptive()
+                    ? adaptiveLimitReached(depth.count(), cpu)
+                    : tooSmall(depth.count(), limit, Math.max(enough, limit + 1L), cpu);
         }
-        if (refusals.growth() > onePercent) {
-            return advice(
-                    refused(depth.count())
-                            + " The pool itself had room, so a method's limit or the callers' deadlines are the cause.",
-                    cpu.allow("See which methods have refusals, and raise their rpc-resources.methods.*.limit."));
+        Optional<MethodLimit> reached = methodLimits.stream()
+                .filter(method -> method.foundFull.growth() > 0)
+                .max(Comparator.comparingLong(method -> method.foundFull.growth()));
+        if (reached.isPresent()) {
+            // Depth now includes calls that wait under a method's limit, so it says nothing about the pool's size.
+            return refusals.growth() > onePercent
+                    ? methodLimitRefuses(depth.count(), reached.get(), cpu)
+                    : Optional.empty();
         }
-        if (limit != null
-                && !blameMethods
-                && p90 >= NEAR_LIMIT * limit
-                && pool.mode().equals("fixed")) {
-            return advice(
-                    "Near saturation: one arrival in ten found " + p90 + " or more of the " + limit
-                            + " slots taken in the last minute.",
-                    cpu.allow("Before traffic grows, raise " + property() + " to " + Math.max(limit + 1, 2 * p90)
-                            + ", or add an instance."));
+        long p90 = Math.round(requireNonNull(depth.p90()));
+        if (limit != null && !pool.isAdaptive() && p90 >= NEAR_LIMIT * limit) {
+            return nearSaturation(p90, limit, cpu);
         }
-        if (limit == null
-                && isServer
-                && !blameMethods
-                && cpu == Headroom.NONE
-                && p90 >= CALLS_PER_CORE_THAT_QUEUE * Math.max(1, availableCores)) {
-            return advice(
-                    "The CPU is saturated, and one call in ten found " + p90
-                            + " or more others running. With no limit, important calls slow down with the rest.",
-                    "Set " + property()
-                            + " to adaptive, and give important methods a priority under rpc-resources.methods.");
-        }
-        return Optional.empty();
+        boolean queuesForCores = cpu == Headroom.NONE && p90 >= CALLS_PER_CORE_THAT_QUEUE * Math.max(1, availableCores);
+        return limit == null && isServer && queuesForCores ? needsALimit(p90) : Optional.empty();
     }
 
     /** An arrival that finds this depth needs one slot more. Above 64, a percentile may be up to 2% low. */
@@ -86,17 +81,53 @@ final class PoolRules {
 
     private Optional<Advice> tooSmall(long arrivals, int limit, long enough, Headroom cpu) {
         String finding = "Over 1% of arrivals in the last minute found the limit of " + limit + " reached.";
-        boolean refusing = refusals.growth() > 0;
-        String suggestion;
-        if (pool.mode().equals("adaptive")) {
-            suggestion =
-                    "The adaptive limit found that more calls at once do not finish sooner. Enlarge what the handlers wait for, or add instances.";
-        } else {
-            // Refused callers never added to the depth, so the true need may be higher.
-            suggestion = "Set " + property() + " to " + (refusing ? "at least " : "") + enough
-                    + (refusing ? ", and look again." : ", which would have let 99% of them through without waiting.");
+        if (refusals.growth() > 0) {
+            // Refused callers never added to the depth and waiters added too much, so the need may lie on either side.
+            return advice(
+                    finding + " " + refused(arrivals),
+                    cpu.allow("Raise " + property() + " in steps towards " + enough + ", until the refusals stop."));
         }
-        return advice(refusing ? finding + " " + refused(arrivals) : finding, cpu.allow(suggestion));
+        return advice(
+                finding,
+                cpu.allow("Set " + property() + " to " + enough
+                        + ", which would have let 99% of them through without waiting."
+                        + (enough > 2L * limit
+                                ? " That counts the queue that the limit itself caused, so less may do."
+                                : "")));
+    }
+
+    /** Waiting is what an adaptive limit is for, so only refusals are news. */
+    private Optional<Advice> adaptiveLimitReached(long arrivals, Headroom cpu) {
+        if (refusals.growth() == 0) {
+            return Optional.empty();
+        }
+        return advice(
+                "Over 1% of arrivals in the last minute found the adaptive limit reached. " + refused(arrivals),
+                cpu.allow(
+                        "The adaptive limit found that more calls at once do not finish sooner. Enlarge what the handlers wait for, or add instances."));
+    }
+
+    private Optional<Advice> methodLimitRefuses(long arrivals, MethodLimit method, Headroom cpu) {
+        return advice(
+                refused(arrivals) + " The pool itself had room, but " + method.foundFull.growth() + " calls of "
+                        + method.match + " found their limit of " + method.limit + " reached.",
+                cpu.allow("Raise the limit of the entry for " + method.match + " under rpc-resources.methods."));
+    }
+
+    private Optional<Advice> nearSaturation(long p90, int limit, Headroom cpu) {
+        return advice(
+                "Near saturation: one arrival in ten found " + p90 + " or more of the " + limit
+                        + " slots taken in the last minute.",
+                cpu.allow("Before traffic grows, raise " + property() + " to " + Math.max(limit + 1, 2 * p90)
+                        + ", or add an instance."));
+    }
+
+    private Optional<Advice> needsALimit(long p90) {
+        return advice(
+                "The CPU is saturated, and one call in ten found " + p90
+                        + " or more others running. With no limit, important calls slow down with the rest.",
+                "Set " + property()
+                        + " to adaptive, and give important methods a priority under rpc-resources.methods.");
     }
 
     private String refused(long arrivals) {

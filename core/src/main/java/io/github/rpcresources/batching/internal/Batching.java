@@ -7,8 +7,13 @@ import io.github.rpcresources.metrics.internal.Series;
 import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.policy.internal.MethodRules;
 import java.lang.System.Logger.Level;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +26,7 @@ public final class Batching {
     private final Windows windows;
     private final Series<StreamStats> server;
     private final Series<StreamStats> client;
+    private final Map<String, Boolean> clientMethods = new ConcurrentHashMap<>();
 
     final int maxBytes;
     final int readAheadBytes;
@@ -83,6 +89,38 @@ public final class Batching {
     /** Returns whether calls of this method are to be batched. */
     public boolean covers(String method) {
         return isActive() && rules.batching(method, byDefault);
+    }
+
+    /** Like {@link #covers}, for each call of a client. It remembers the method. */
+    boolean coversClient(String method) {
+        Boolean known = clientMethods.get(method);
+        if (known == null) {
+            known = covers(method);
+            if (clientMethods.size() < MAX_METHODS) {
+                clientMethods.put(method, known);
+            }
+        }
+        return known;
+    }
+
+    /** Returns the streaming methods that clients have called while batching was active, batched or not. */
+    public Set<String> clientMethods() {
+        return Collections.unmodifiableSet(clientMethods.keySet());
+    }
+
+    /** Returns whether the method's own settings rule batching out. */
+    public boolean isSwitchedOffFor(String method) {
+        return !rules.batching(method, true);
+    }
+
+    /** Says why a served method takes the stock path although its settings ask for batching. Empty if they do not. */
+    public Optional<String> whyServerSkips(String method) {
+        if (!rules.batching(method, byDefault)) {
+            return Optional.empty();
+        }
+        return Optional.ofNullable(unsupportedReason)
+                .or(() -> server.find(method).map(StreamStats::reason))
+                .or(() -> Optional.of("read-ahead is off, or the messages are compressed"));
     }
 
     /**

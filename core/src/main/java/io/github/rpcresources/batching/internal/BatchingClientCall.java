@@ -27,6 +27,7 @@ final class BatchingClientCall<Q, R> extends ClientCall<Q, R> {
     private final Outbox outbox;
 
     private boolean scoutSent;
+    private volatile boolean scoutReported;
     private volatile int sizeLimit;
     private volatile @Nullable Executor eventLoop;
     private volatile boolean halfClosed;
@@ -59,6 +60,9 @@ final class BatchingClientCall<Q, R> extends ClientCall<Q, R> {
             return;
         }
         boolean scout = !scoutSent;
+        if (!scout && !scoutReported) {
+            stats.note(StockReason.NOT_STARTED);
+        }
         call.sendMessage(scout ? () -> scout(method.streamRequest(message)) : () -> method.streamRequest(message));
         scoutSent = true;
         stats.countUnbatched();
@@ -66,6 +70,7 @@ final class BatchingClientCall<Q, R> extends ClientCall<Q, R> {
 
     private InputStream scout(InputStream body) {
         if (Batch.knownLength(body) < 0) {
+            scoutReported = true;
             stats.note(StockReason.UNKNOWN_LENGTH);
             return body;
         }
@@ -74,6 +79,7 @@ final class BatchingClientCall<Q, R> extends ClientCall<Q, R> {
 
     /** Called once per attempt, on whichever thread writes the scout. */
     private void found(@Nullable OutputStream target) {
+        scoutReported = true;
         Wire wire = target == null ? null : batching.internals().wireBehind(target);
         if (wire == null) {
             stats.note(StockReason.TRANSPORT);

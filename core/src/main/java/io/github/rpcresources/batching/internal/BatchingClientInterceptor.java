@@ -8,15 +8,11 @@ import io.grpc.ClientInterceptor;
 import io.grpc.ManagedChannelBuilder;
 import io.grpc.MethodDescriptor;
 import io.grpc.MethodDescriptor.MethodType;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
 /** Batches a channel's streaming calls. It must be the innermost interceptor, since only it understands a batch. */
 public final class BatchingClientInterceptor implements ClientInterceptor {
-    private static final int MAX_REMEMBERED = 1000;
 
     private final Batching batching;
-    private final Map<String, Boolean> covered = new ConcurrentHashMap<>();
 
     private BatchingClientInterceptor(Batching batching) {
         this.batching = batching;
@@ -34,7 +30,7 @@ public final class BatchingClientInterceptor implements ClientInterceptor {
 
     @Override
     public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
-        if (method.getType() == MethodType.UNARY || !covers(method.getFullMethodName())) {
+        if (method.getType() == MethodType.UNARY || !batching.coversClient(method.getFullMethodName())) {
             return next.newCall(method, options);
         }
         StreamStats stats = batching.clientStats().get(Names.clean(method.getFullMethodName()));
@@ -45,16 +41,5 @@ public final class BatchingClientInterceptor implements ClientInterceptor {
             return next.newCall(method, options);
         }
         return new BatchingClientCall<>(batching, method, options, next, stats);
-    }
-
-    private boolean covers(String method) {
-        Boolean known = covered.get(method);
-        if (known == null) {
-            known = batching.covers(method);
-            if (covered.size() < MAX_REMEMBERED) {
-                covered.put(method, known);
-            }
-        }
-        return known;
     }
 }

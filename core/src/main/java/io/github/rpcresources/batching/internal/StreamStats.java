@@ -83,12 +83,23 @@ public final class StreamStats {
         return readAheadMessages.sum();
     }
 
+    /** Returns the messages that were sent in batches or read ahead. */
+    public long messagesEitherWay() {
+        return messages() + readAheadMessages();
+    }
+
+    /** Returns why calls or messages last took the stock path, if any did. */
+    @Nullable
+    String reason() {
+        StockReason why = reason;
+        return why == null ? null : why.text;
+    }
+
     BatchingSnapshot.Method snapshot() {
         Map<String, Long> byCause = new LinkedHashMap<>();
         for (FlushCause cause : FlushCause.values()) {
             byCause.put(cause.label(), flushes(cause));
         }
-        StockReason why = reason;
         return new BatchingSnapshot.Method(
                 name,
                 side,
@@ -99,6 +110,6 @@ public final class StreamStats {
                 Collections.unmodifiableMap(byCause),
                 unbatchedMessages(),
                 readAheadMessages(),
-                why == null ? null : why.text);
+                reason());
     }
 }

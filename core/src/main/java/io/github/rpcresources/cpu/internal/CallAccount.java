@@ -96,8 +96,12 @@ public final class CallAccount implements Account {
         return unmeasured || estimated ? -1 : cpuNanos;
     }
 
-    /** Closes the bill. Call it once, after the last callback. */
-    public void end() {
+    /**
+     * Closes the bill. Call it once, after the last callback.
+     *
+     * @param served false for a call that never reached its handler, whose small cost would hide what served calls cost
+     */
+    public void end(boolean served) {
         ended = true;
         if (listed) {
             ledger.runningCalls().remove(this);
@@ -107,7 +111,7 @@ public final class CallAccount implements Account {
         }
         if (unmeasured) {
             method.countUnmeasuredCall();
-        } else if (!estimated) {
+        } else if (served && !estimated) {
             method.cpuNanosPerCall().record(cpuNanos);
         }
     }

@@ -11,7 +11,16 @@ public class JvmClocks implements Clocks {
     private static final OperatingSystemMXBean SYSTEM = ManagementFactory.getOperatingSystemMXBean();
     private static final boolean EXTENDED = hasExtendedBeans();
 
-    private final CpuQuota quota = new CpuQuota(Path.of("/"));
+    private final CpuQuota quota;
+
+    public JvmClocks() {
+        this(Path.of("/"));
+    }
+
+    /** Looks for the container's quota under the given root of the file system. */
+    JvmClocks(Path root) {
+        this.quota = new CpuQuota(root);
+    }
 
     private static boolean hasExtendedBeans() {
         try {

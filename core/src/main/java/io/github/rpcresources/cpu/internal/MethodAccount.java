@@ -27,7 +27,7 @@ public final class MethodAccount extends Tally {
         this.traffic = traffic;
     }
 
-    /** Returns the cost of each ended call whose CPU was measured throughout. */
+    /** Returns the cost of each served call whose CPU was measured throughout. */
     public StripedHistogram cpuNanosPerCall() {
         return cpuNanosPerCall;
     }

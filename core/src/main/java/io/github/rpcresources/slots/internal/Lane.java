@@ -1,12 +1,14 @@
 package io.github.rpcresources.slots.internal;
 
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A cap on the slots that some routes may hold together. Their waiters never hold up those of other routes. */
 public final class Lane {
     private final int number;
     private final int limit;
     private final AtomicInteger inUse = new AtomicInteger();
+    private final AtomicLong foundFull = new AtomicLong();
 
     Lane(int number, int limit) {
         this.number = number;
@@ -24,6 +26,15 @@ public final class Lane {
 
     public int inUse() {
         return inUse.get();
+    }
+
+    /** Returns the arrivals that found room in the pool but none here, while limits are enforced. */
+    public long foundFull() {
+        return foundFull.get();
+    }
+
+    void countFoundFull() {
+        foundFull.incrementAndGet();
     }
 
     boolean hasRoom() {

@@ -194,9 +194,8 @@ public final class Pool implements SlotPool {
         return name;
     }
 
-    /** Returns {@code unlimited}, {@code fixed} or {@code adaptive}. */
-    public String mode() {
-        return settings.mode();
+    public boolean isAdaptive() {
+        return settings.adaptive();
     }
 
     public boolean enforces() {
@@ -214,6 +213,11 @@ public final class Pool implements SlotPool {
 
     public int waiting() {
         return occupancy.waiting();
+    }
+
+    /** Returns whether callers wait for the pool itself, and not just under their method's limit. */
+    public boolean isBackedUp() {
+        return occupancy.waiting() > 0 && occupancy.inUse() >= limit.current();
     }
 
     /** Returns the arrivals since startup. This adds up the depth histogram, to spare each acquire a counter. */
@@ -234,13 +238,8 @@ public final class Pool implements SlotPool {
     }
 
     /** Returns the arrivals that found every slot taken, while limits are enforced. */
-    public long foundPoolFull() {
-        return stats.foundPoolFull();
-    }
-
-    /** Returns the arrivals that found room in the pool but none under their method's limit. */
-    public long foundLaneFull() {
-        return stats.foundLaneFull();
+    public long foundFull() {
+        return stats.foundFull();
     }
 
     public long wouldWait() {
@@ -276,7 +275,7 @@ public final class Pool implements SlotPool {
         Counts depths = depth().total();
         return new SlotPoolSnapshot(
                 name,
-                mode(),
+                settings.mode(),
                 limit(),
                 inUse(),
                 waiting(),

@@ -9,12 +9,10 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.LongAdder;
 
 /** What a pool has counted since startup. */
 final class PoolStats {
-    private final LongAdder foundPoolFull = new LongAdder();
-    private final LongAdder foundLaneFull = new LongAdder();
+    private final AtomicLong foundFull = new AtomicLong();
     private final StripedHistogram depth;
     private final StripedHistogram waitNanos;
     private final AtomicLong waited = new AtomicLong();
@@ -43,16 +41,12 @@ final class PoolStats {
         waitNanos.record(0);
     }
 
-    void countFoundFull(boolean wholePool) {
-        (wholePool ? foundPoolFull : foundLaneFull).increment();
+    void countFoundFull() {
+        foundFull.incrementAndGet();
     }
 
-    long foundPoolFull() {
-        return foundPoolFull.sum();
-    }
-
-    long foundLaneFull() {
-        return foundLaneFull.sum();
+    long foundFull() {
+        return foundFull.get();
     }
 
     void countWaited() {

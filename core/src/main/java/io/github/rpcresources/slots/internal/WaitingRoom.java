@@ -130,12 +130,15 @@ final class WaitingRoom {
     @GuardedBy("this")
     @CanIgnoreReturnValue
     private boolean noteWhatIsFull(@Nullable Lane lane) {
-        boolean poolIsFull = occupancy.inUse() >= limit.current();
-        boolean laneIsFull = lane != null && !lane.hasRoom();
-        if (poolIsFull || laneIsFull) {
-            stats.countFoundFull(poolIsFull);
+        if (occupancy.inUse() >= limit.current()) {
+            stats.countFoundFull();
+            return true;
         }
-        return poolIsFull || laneIsFull;
+        if (lane != null && !lane.hasRoom()) {
+            lane.countFoundFull();
+            return true;
+        }
+        return false;
     }
 
     private void onAlarm(long setting) {

@@ -1,29 +1,34 @@
 package io.github.rpcresources.advice.internal;
 
+import static io.github.rpcresources.testing.Eventually.eventually;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.batching.internal.BatchingConfig;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.Traffic;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.internal.ExecutorConfig;
-import io.github.rpcresources.executor.internal.RpcLoad;
 import io.github.rpcresources.executor.internal.Scheduler;
 import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.internal.MethodMatch;
+import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotPool;
+import io.github.rpcresources.slots.internal.Lane;
 import io.github.rpcresources.slots.internal.Pools;
 import io.github.rpcresources.slots.internal.Route;
 import io.github.rpcresources.slots.internal.SlotConfig;
 import io.github.rpcresources.slots.internal.Ticket;
 import io.github.rpcresources.testing.FakeClocks;
-import io.github.rpcresources.testing.Loopback;
+import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.Work;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,7 +42,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,23 +58,13 @@ class AdvisorTest {
 
     private void start(SlotConfig server, ExecutorConfig executor) {
         pools = new Pools(server.maxWait(Duration.ofHours(1)), windows, clocks, timer);
-        scheduler = new Scheduler(executor, ledger, windows, new RpcLoad() {
-            @Override
-            public boolean waiting() {
-                return false;
-            }
-
-            @Override
-            public boolean inFlight() {
-                return false;
-            }
-
-            @Override
-            public long arrivals() {
-                return 0;
-            }
-        });
-        advisor = new Advisor(ledger, pools, scheduler, windows);
+        scheduler = new Scheduler(executor, ledger, windows, new FakeLoad());
+        advisor = new Advisor(
+                ledger,
+                pools,
+                scheduler,
+                new Batching(new BatchingConfig(), new MethodRules(List.of()), windows),
+                windows);
     }
 
     private void start(SlotConfig server) {
@@ -125,7 +119,7 @@ class AdvisorTest {
     void aHealthyAppGetsNone() {
         start(new SlotConfig().limit(32), new ExecutorConfig().group("chores", group -> {}));
         Traffic quiet = new Traffic();
-        advisor.watchUnbatchedStream("a.B/Watch", quiet);
+        advisor.watchStream("a.B/Watch", quiet);
         eachSecond(200, () -> {
             try (CpuScope scope = ledger.open("work")) {
                 clocks.work(ofSeconds(1));
@@ -146,6 +140,7 @@ class AdvisorTest {
         Matcher advised = Pattern.compile("Set rpc-resources.slots.limit to (\\d+), which would have let 99%")
                 .matcher(advice().get(0).suggestion());
         assertThat(advised.find()).isTrue();
+        assertThat(Integer.parseInt(advised.group(1))).isLessThan(30);
 
         start(new SlotConfig().limit(Integer.parseInt(advised.group(1))));
         play(pools.server(), 0.8);
@@ -167,12 +162,12 @@ class AdvisorTest {
     }
 
     @Test
-    void refusalsMakeTheAdvisedLimitAFloor() {
+    void withRefusalsTheLimitIsToBeRaisedInSteps() {
         start(new SlotConfig().limit(4).queueCapacity(2));
 
         play(pools.server(), 0.8);
 
-        assertThat(advice()).singleElement().asString().contains("were refused", "to at least 7");
+        assertThat(advice()).singleElement().asString().contains("were refused", "in steps towards 7");
     }
 
     @ParameterizedTest
@@ -220,28 +215,59 @@ class AdvisorTest {
                 .doesNotContain("Set ");
     }
 
+    private Route routeLimitedTo(int limit) {
+        Lane lane = pools.server().lane(limit);
+        advisor.watchMethodLimit(MethodMatch.parse("a.Reports/*"), lane);
+        return pools.server().route(lane);
+    }
+
+    private void arrive(Route route, int calls) {
+        for (int i = 0; i < calls; i++) {
+            pools.server().arrive(new Ticket(route, Priority.NORMAL, 0, Ticket.NO_DEADLINE) {
+                @Override
+                protected void onGranted() {}
+
+                @Override
+                protected void onRefused(RefusalReason reason) {}
+            });
+        }
+    }
+
     @Test
-    void waitingUnderAMethodsOwnLimitIsNotBlamedOnThePool() {
+    void waitingUnderAMethodsOwnLimitIsNotBlamedOnThePool() throws Exception {
         start(new SlotConfig().limit(16));
-        Route route = pools.server().route(pools.server().lane(2));
-
-        for (int burst = 0; burst < 10; burst++) {
-            List<Ticket> tickets = Stream.<Ticket>generate(
-                            () -> new Ticket(route, Priority.NORMAL, 0, Ticket.NO_DEADLINE) {
-                                @Override
-                                protected void onGranted() {}
-
-                                @Override
-                                protected void onRefused(RefusalReason reason) {}
-                            })
-                    .limit(30)
-                    .toList();
-            tickets.forEach(pools.server()::arrive);
-            tickets.forEach(Ticket::abandon);
+        arrive(routeLimitedTo(2), 30);
+        for (int i = 0; i < 5000; i++) {
+            pools.server().acquire(Priority.NORMAL).close();
         }
 
-        assertThat(pools.server().depth().lastMinute().p99()).isGreaterThan(16);
+        assertThat(pools.server().depth().lastMinute().p90()).isGreaterThan(16);
         assertThat(advice()).isEmpty();
+    }
+
+    @Test
+    void aMethodsLimitThatRefusesIsNamed() {
+        start(new SlotConfig().limit(16).queueCapacity(5));
+        routeLimitedTo(9);
+        arrive(routeLimitedTo(2), 200);
+
+        assertThat(advice())
+                .singleElement()
+                .asString()
+                .contains("193 of 200", "a.Reports/*", "limit of 2")
+                .doesNotContain("slots.limit");
+    }
+
+    @Test
+    void refusalsByAnAdaptiveLimitAreNotBlamedOnAMethod() {
+        start(new SlotConfig().adaptiveLimit().queueCapacity(0));
+        arrive(pools.server().route(null), 200);
+
+        assertThat(advice())
+                .singleElement()
+                .asString()
+                .contains("adaptive limit reached")
+                .doesNotContain("methods");
     }
 
     @Test
@@ -249,7 +275,7 @@ class AdvisorTest {
         start(new SlotConfig());
         Map<String, Traffic> streams =
                 Map.of("a.B/Chatty", new Traffic(), "a.B/Bulky", new Traffic(), "a.B/Brief", new Traffic());
-        streams.forEach(advisor::watchUnbatchedStream);
+        streams.forEach(advisor::watchStream);
 
         for (int i = 0; i < 50_000; i++) {
             streams.get("a.B/Chatty").countMessage(32);
@@ -294,7 +320,7 @@ class AdvisorTest {
 
         scheduler.group("reindex").submit(() -> clocks.work(ofMillis(500))).get();
 
-        Loopback.eventually(() -> !advice().isEmpty());
+        eventually(() -> !advice().isEmpty());
         assertThat(advice()).singleElement().asString().contains("group reindex", "Tasks.checkpoint()");
     }
 

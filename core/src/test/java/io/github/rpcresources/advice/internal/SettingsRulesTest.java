@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.internal.SettingsCheck;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.CapturedWarnings;
 import java.util.List;
@@ -28,7 +29,7 @@ class SettingsRulesTest {
                         .build()) {
             assertThat(resources.snapshot().advice()).isEmpty();
 
-            Engine.of(resources).checkSettings(SERVED);
+            check(resources);
 
             assertThat(resources.snapshot().advice())
                     .singleElement()
@@ -44,12 +45,18 @@ class SettingsRulesTest {
                 RpcResources resources = RpcResources.builder()
                         .method("shop.v1.Cart/*", method -> method.priority(Priority.HIGH))
                         .build()) {
-            Engine.of(resources).checkSettings(SERVED);
+            check(resources);
 
             assertThat(warnings.messages())
                     .singleElement()
                     .asString()
                     .contains("do nothing", "rpc-resources.slots.limit");
         }
+    }
+
+    private static void check(RpcResources resources) {
+        SettingsCheck check = Engine.of(resources).settingsCheck();
+        SERVED.forEach(check::noteServed);
+        check.warn();
     }
 }

@@ -2,6 +2,7 @@ package io.github.rpcresources.cpu.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rpcresources.executor.CpuLimit;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +26,8 @@ class CpuQuotaTest {
         write(root, "sys/fs/cgroup/pod/app/cpu.max", "max 100000\n");
 
         assertThat(new CpuQuota(root).cores()).isEqualTo(0.5);
+        assertThat(CpuLimit.percent(50).toCores(new JvmClocks(root).availableCores()))
+                .isEqualTo(0.25);
     }
 
     @Test

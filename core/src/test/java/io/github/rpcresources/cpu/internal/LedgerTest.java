@@ -1,5 +1,6 @@
 package io.github.rpcresources.cpu.internal;
 
+import static io.github.rpcresources.testing.Eventually.eventually;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,15 +12,16 @@ import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.testing.FakeClocks;
-import io.github.rpcresources.testing.Loopback;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -198,10 +200,11 @@ class LedgerTest {
                     .join();
         }
 
-        Loopback.eventually(() -> cpuOf("parent").equals(ofMillis(6)));
+        eventually(() -> cpuOf("parent").equals(ofMillis(6)));
     }
 
     @Test
+    @Timeout(value = 10, unit = TimeUnit.MINUTES) // Each start waits for the new thread to get a core.
     void shortLivedThreadsAreCountedExactlyAndThenForgotten() throws Exception {
         StripedHistogram histogram = new Windows(clocks::nanoTime).histogram();
         Ledger real = new Ledger(true, new JvmClocks(), new Windows(System::nanoTime));
@@ -231,7 +234,7 @@ class LedgerTest {
         BiConsumer<String, Integer> call = (caller, micros) -> {
             CallAccount account = ledger.newCall(method, caller);
             account.charge(micros * 1000L, 0);
-            account.end();
+            account.end(true);
         };
         for (int i = 0; i < 100_000; i++) {
             call.accept("steady-" + i % 30, 100);

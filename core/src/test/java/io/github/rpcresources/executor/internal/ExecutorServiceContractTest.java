@@ -1,6 +1,6 @@
 package io.github.rpcresources.executor.internal;
 
-import static io.github.rpcresources.executor.internal.Rig.eventually;
+import static io.github.rpcresources.testing.Eventually.eventually;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;

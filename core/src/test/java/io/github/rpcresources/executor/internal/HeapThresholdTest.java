@@ -1,6 +1,6 @@
 package io.github.rpcresources.executor.internal;
 
-import static io.github.rpcresources.executor.internal.Rig.eventually;
+import static io.github.rpcresources.testing.Eventually.eventually;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,9 +10,9 @@ import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.testing.FakeLoad;
+import io.github.rpcresources.testing.OwnJvm;
 import io.github.rpcresources.testing.Work;
-import java.io.BufferedReader;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,22 +73,10 @@ class HeapThresholdTest {
     @ParameterizedTest
     @ValueSource(strings = {"-XX:+UseG1GC", "-XX:+UseSerialGC"})
     void aRealHeapPausesForLiveObjectsButNotForGarbage(String collector) throws Exception {
-        Process child = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        collector,
-                        "-Xmx64m",
-                        "-Xms64m",
-                        "-XX:TieredStopAtLevel=1",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        FillsTheHeap.class.getName())
-                .redirectErrorStream(true)
-                .start();
-        try (BufferedReader output = child.inputReader()) {
-            assertThat(output.lines()).containsSubsequence("garbage: null", "live: heap-threshold", "released: ran");
-        } finally {
-            child.destroyForcibly();
-        }
+        String output =
+                OwnJvm.run(FillsTheHeap.class, List.of(), collector, "-Xmx64m", "-Xms64m", "-XX:TieredStopAtLevel=1");
+
+        assertThat(output.lines()).containsSubsequence("garbage: null", "live: heap-threshold", "released: ran");
     }
 
     /** Runs in a JVM with a small heap, and prints what holds a background task back. */

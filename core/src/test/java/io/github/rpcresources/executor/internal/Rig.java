@@ -1,7 +1,5 @@
 package io.github.rpcresources.executor.internal;
 
-import static org.awaitility.Awaitility.await;
-
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.ExecutorSnapshot;
@@ -9,11 +7,11 @@ import io.github.rpcresources.executor.GroupOptions;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.Work;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
-import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
@@ -66,12 +64,6 @@ final class Rig implements AfterEachCallback {
                 .findFirst()
                 .orElseThrow()
                 .snapshot();
-    }
-
-    static void eventually(ThrowingRunnable assertion) {
-        await().pollInterval(Duration.ofMillis(2))
-                .atMost(Duration.ofSeconds(30))
-                .untilAsserted(assertion);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.github.rpcresources.executor.internal;
 import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.testing.FakeLoad;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

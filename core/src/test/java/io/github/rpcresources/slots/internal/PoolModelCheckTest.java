@@ -6,9 +6,8 @@ import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.f
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.testing.OwnJvm;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
@@ -21,7 +20,6 @@ import org.jetbrains.lincheck.datastructures.Operation;
 import org.jetbrains.lincheck.datastructures.Validate;
 import org.jetbrains.lincheck.datastructures.verifier.EpsilonVerifier;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Lets Lincheck choose the interleavings of arrivals, endings and timeouts, and checks what each one leaves behind. */
 class PoolModelCheckTest {
@@ -41,26 +39,10 @@ class PoolModelCheckTest {
 
     /** Lincheck rewrites the JDK's classes and walks all that the pool can reach, so it gets a JVM of its own. */
     @Test
-    void noInterleavingLosesASlotOrAWakeUp(@TempDir Path folder) throws IOException, InterruptedException {
-        Path output = folder.resolve("output.txt");
-        Process checker = new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-XX:TieredStopAtLevel=1",
-                        "-XX:+UseSerialGC",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        PoolModelCheckTest.class.getName())
-                .redirectErrorStream(true)
-                .redirectOutput(output.toFile())
-                .start();
-        try {
-            int exitCode = checker.waitFor();
-            assertThat(exitCode)
-                    .as("Lincheck said:%n%s", Files.readString(output))
-                    .isZero();
-        } finally {
-            checker.destroyForcibly();
-        }
+    void noInterleavingLosesASlotOrAWakeUp() throws IOException, InterruptedException {
+        String output = OwnJvm.run(PoolModelCheckTest.class, List.of(), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+
+        assertThat(output).contains("Every interleaving passed");
     }
 
     public static void main(String[] args) {
@@ -75,6 +57,7 @@ class PoolModelCheckTest {
                 .verifier(EpsilonVerifier.class)
                 .addGuarantee(forClasses(NOT_INTERLEAVED).allMethods().ignore())
                 .check(Model.class);
+        System.out.println("Every interleaving passed");
     }
 
     private static ExecutionScenario race(List<String> before, String one, String other) {

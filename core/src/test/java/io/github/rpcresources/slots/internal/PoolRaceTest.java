@@ -9,6 +9,8 @@ import io.github.rpcresources.testing.Work;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -35,11 +37,12 @@ class PoolRaceTest {
     void releaseRacingATimeoutOrACancelLosesNoSlot() throws Exception {
         TestPool test = new TestPool(new SlotConfig().limit(1).maxWait(Duration.ofMillis(1)));
         AtomicReference<Call> target = new AtomicReference<>();
+        Set<Call> cancelled = ConcurrentHashMap.newKeySet();
         AtomicBoolean done = new AtomicBoolean();
         Future<?> rival = threads.submit(() -> {
             while (!done.get()) {
                 Call waiter = target.getAndSet(null);
-                if (waiter != null && ThreadLocalRandom.current().nextBoolean()) {
+                if (waiter != null && cancelled.contains(waiter)) {
                     waiter.abandon();
                 } else if (waiter != null) {
                     test.passMillis(1);
@@ -52,11 +55,20 @@ class PoolRaceTest {
                 Call holder = test.arrive(Priority.NORMAL);
                 Call waiter = test.arrive(Priority.NORMAL);
                 waiters.add(waiter);
+                boolean cancels = ThreadLocalRandom.current().nextBoolean();
+                if (cancels) {
+                    cancelled.add(waiter);
+                }
                 target.set(waiter);
                 for (int spin = race % 64; spin > 0; spin--) {
                     Thread.onSpinWait();
                 }
                 holder.finish(-1);
+                while (!cancels
+                        && waiter.grants.get() + waiter.refusals.get() == 0
+                        && !Thread.currentThread().isInterrupted()) {
+                    Thread.onSpinWait(); // One that nobody cancels must hear its outcome, perhaps from the rival.
+                }
                 waiter.finish(-1);
             }
         } finally {
@@ -65,6 +77,8 @@ class PoolRaceTest {
         rival.get();
 
         assertThat(waiters).allMatch(waiter -> waiter.grants.get() + waiter.refusals.get() <= 1);
+        assertThat(waiters)
+                .allMatch(waiter -> cancelled.contains(waiter) || waiter.grants.get() + waiter.refusals.get() == 1);
         assertThat(test.pool.inUse()).isZero();
         assertThat(test.pool.waiting()).isZero();
         assertThat(test.pool.waitNanos().total().count()).isEqualTo(2 * RACES);

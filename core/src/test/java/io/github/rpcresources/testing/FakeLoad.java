@@ -1,12 +1,13 @@
-package io.github.rpcresources.executor.internal;
+package io.github.rpcresources.testing;
 
+import io.github.rpcresources.executor.internal.RpcLoad;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** RPC load that a test sets by hand. */
-final class FakeLoad implements RpcLoad {
-    volatile boolean waiting;
-    volatile boolean inFlight;
-    final AtomicLong arrivals = new AtomicLong();
+public final class FakeLoad implements RpcLoad {
+    public volatile boolean waiting;
+    public volatile boolean inFlight;
+    public final AtomicLong arrivals = new AtomicLong();
 
     @Override
     public boolean waiting() {

@@ -1,0 +1,45 @@
+package io.github.rpcresources.autoconfigure.internal;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.internal.Engine;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.context.ApplicationContext;
+
+/**
+ * The resources that the starter's own beans work with. That is the app's {@link RpcResources} bean, unless a test has
+ * put a mock in its place: then servers, meters and task groups get real ones of their own.
+ */
+public final class WiredResources {
+    private static final Log log = LogFactory.getLog(WiredResources.class);
+
+    private final RpcResources resources;
+    private final boolean owned;
+
+    public WiredResources(RpcResources bean, ApplicationContext context, Supplier<RpcResources> standIn) {
+        Object target = bean instanceof Engine ? bean : AopProxyUtils.getSingletonTarget(bean);
+        if (target instanceof Engine engine) {
+            this.resources = engine;
+            this.owned = context.getBeanNamesForType(RpcResources.class).length > 0;
+        } else {
+            log.warn(
+                    "The RpcResources bean did not come from RpcResources.builder(), so calls are measured apart from it");
+            this.resources = standIn.get();
+            this.owned = true;
+        }
+    }
+
+    public RpcResources get() {
+        return resources;
+    }
+
+    /** Closes the resources, unless they are a parent context's. */
+    public void close(Duration grace) {
+        if (owned) {
+            resources.close(grace);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package io.github.rpcresources.internal;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.advice.internal.SettingsRules;
+import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.policy.internal.MethodRules;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Compares the method settings with the methods that the app serves and calls. */
+public final class SettingsCheck {
+    private final MethodRules rules;
+    private final Methods methods;
+    private final Batching batching;
+    private final boolean serverIsLimited;
+    private final Set<String> served = ConcurrentHashMap.newKeySet();
+
+    SettingsCheck(MethodRules rules, Methods methods, Batching batching, boolean serverIsLimited) {
+        this.rules = rules;
+        this.methods = methods;
+        this.batching = batching;
+        this.serverIsLimited = serverIsLimited;
+    }
+
+    public void noteServed(String method) {
+        served.add(method);
+    }
+
+    /** Logs each finding. Call it once every server has said what it serves. */
+    public void warn() {
+        Logger logger = System.getLogger(RpcResources.class.getName());
+        findings().forEach(advice -> logger.log(Level.WARNING, advice.finding() + " " + advice.suggestion()));
+    }
+
+    List<Advice> findings() {
+        boolean isClientOnly = served.isEmpty()
+                && methods.stats().all().isEmpty()
+                && !batching.clientMethods().isEmpty();
+        if (rules.all().isEmpty() || (served.isEmpty() && !isClientOnly)) {
+            return List.of(); // With nothing to compare with, no match can be called wrong.
+        }
+        Set<String> known = new TreeSet<>(served);
+        known.addAll(batching.clientMethods());
+        methods.stats().all().forEach(method -> known.add(method.name()));
+        List<Advice> findings = new ArrayList<>(SettingsRules.unmatched(rules, known));
+        if (!isClientOnly) {
+            SettingsRules.idlePriorities(rules, serverIsLimited).ifPresent(findings::add);
+        }
+        return findings;
+    }
+}

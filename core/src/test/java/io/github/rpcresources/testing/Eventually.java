@@ -1,0 +1,28 @@
+package io.github.rpcresources.testing;
+
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.awaitility.core.ConditionFactory;
+import org.awaitility.core.ThrowingRunnable;
+
+/** Waits for what another thread is about to do, for long enough that a busy machine fails no test. */
+public final class Eventually {
+    private Eventually() {}
+
+    public static void eventually(Callable<Boolean> condition) {
+        patiently().until(condition);
+    }
+
+    public static void eventually(ThrowingRunnable assertion) {
+        patiently().untilAsserted(assertion);
+    }
+
+    private static ConditionFactory patiently() {
+        return await().pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(2))
+                .atMost(Duration.ofSeconds(60));
+    }
+}
