@@ -1,6 +1,7 @@
 package io.github.rpcresources.benchmarks.measuring;
 
 import com.google.protobuf.Empty;
+import io.github.rpcresources.benchmarks.harness.Figures;
 import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.ServerCall;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -9,6 +10,7 @@ import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
 
 /** The interceptor and tracer path of a unary call, and of each message of a stream. */
 @State(Scope.Thread)
@@ -20,6 +22,7 @@ public class CallBenchmark {
     public String contender;
 
     private CallPath unary;
+    private CallPath streaming;
     private CallPath.Call stream;
     private ServerCall.Listener<Empty> listener;
     private ServerCall<Empty, Empty> seenByApp;
@@ -27,7 +30,7 @@ public class CallBenchmark {
     @Setup
     public void openAStream() {
         unary = CallPath.unary(contender);
-        stream = new CallPath(contender, MethodType.BIDI_STREAMING, (call, headers) -> {
+        streaming = new CallPath(contender, MethodType.BIDI_STREAMING, (call, headers) -> {
             seenByApp = call;
             return new ServerCall.Listener<Empty>() {
                 @Override
@@ -35,10 +38,17 @@ public class CallBenchmark {
                     sendBurst();
                 }
             };
-        })
-        .new Call();
+        });
+        stream = streaming.new Call();
         var unused = stream.context.attach();
         listener = stream.start();
+    }
+
+    @TearDown
+    public void check() {
+        Figures.check(unary.messages() + streaming.messages() > 0, "No message got through");
+        unary.checkMeasured();
+        streaming.checkMeasured();
     }
 
     private void sendBurst() {

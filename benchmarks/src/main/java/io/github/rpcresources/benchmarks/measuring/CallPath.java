@@ -1,6 +1,9 @@
 package io.github.rpcresources.benchmarks.measuring;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.Empty;
+import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.benchmarks.harness.Figures;
 import io.github.rpcresources.grpc.GrpcResources;
@@ -34,7 +37,9 @@ final class CallPath {
     private final ServerMethodDefinition<Empty, Empty> method;
     private final ServerStreamTracer.@Nullable Factory tracers;
     private final Metadata headers = new Metadata();
+    private final @Nullable RpcResources resources;
     private long answered;
+    private long received;
 
     /** The contender is {@code none}, {@code ours} or {@code micrometer}. */
     @SuppressWarnings("unchecked") // The one method is the one defined here.
@@ -46,9 +51,8 @@ final class CallPath {
         var service = ServerServiceDefinition.builder("a.Service")
                 .addMethod(descriptor, handler)
                 .build();
-        GrpcResources grpc = contender.equals("ours")
-                ? GrpcResources.of(RpcResources.builder().build())
-                : null;
+        this.resources = contender.equals("ours") ? RpcResources.builder().build() : null;
+        GrpcResources grpc = resources == null ? null : GrpcResources.of(resources);
         if (grpc != null) {
             service = ServerInterceptors.interceptForward(
                     grpc.instrument(service), grpc.serverInterceptor(), grpc.admissionInterceptor());
@@ -84,8 +88,18 @@ final class CallPath {
         Figures.check(answered == before + 1, "The call was not answered");
     }
 
-    long answered() {
-        return answered;
+    /** Fails if ours did not measure what went through, since broken wiring would read as low overhead. */
+    void checkMeasured() {
+        if (resources != null && answered + received > 0) {
+            MethodSnapshot figures = resources.snapshot().methods().get(0);
+            Figures.check(
+                    figures.messages() == answered + received && requireNonNull(figures.cpuSeconds()) > 0,
+                    "The calls were not measured");
+        }
+    }
+
+    long messages() {
+        return answered + received;
     }
 
     /** A call that goes nowhere. */
@@ -99,6 +113,7 @@ final class CallPath {
         }
 
         void receive(Listener<Empty> listener) {
+            received++;
             if (tracer != null) {
                 tracer.inboundMessageRead(0, 0, 0);
             }

@@ -1,7 +1,8 @@
 package io.github.rpcresources.benchmarks.measuring;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.protobuf.Empty;
-import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.benchmarks.harness.Calls;
@@ -77,7 +78,7 @@ public final class KnownCosts {
         return METHODS.stream().map(Method::name).toList();
     }
 
-    /** Answers {@code port}, and otherwise gives process CPU, unattributed CPU, then each method's true and billed cost. */
+    /** Answers {@code port}, and otherwise gives a {@link Report}. */
     public static void main(String[] arguments) throws Exception {
         boolean virtual = arguments[0].equals("virtual");
         RpcResources resources = RpcResources.builder().build();
@@ -109,17 +110,17 @@ public final class KnownCosts {
     }
 
     private static String report(ResourcesSnapshot snapshot, List<LongAdder> truth) {
-        StringBuilder report = new StringBuilder(
-                snapshot.cpu().processSeconds() + " " + snapshot.cpu().unattributedSeconds());
-        for (int i = 0; i < METHODS.size(); i++) {
-            String name = METHODS.get(i).descriptor().getFullMethodName();
-            MethodSnapshot billed = snapshot.methods().stream()
-                    .filter(method -> method.name().equals(name))
-                    .findFirst()
-                    .orElseThrow();
-            report.append(' ').append(truth.get(i)).append(' ').append(billed.cpuSeconds());
-        }
-        return report.toString();
+        List<Double> billed = METHODS.stream()
+                .flatMap(method -> snapshot.methods().stream()
+                        .filter(row -> row.name().equals(method.descriptor().getFullMethodName())))
+                .map(row -> requireNonNull(row.cpuSeconds()))
+                .toList();
+        return new Report(
+                        requireNonNull(snapshot.cpu().processSeconds()),
+                        requireNonNull(snapshot.cpu().unattributedSeconds()),
+                        truth.stream().map(LongAdder::doubleValue).toList(),
+                        billed)
+                .print();
     }
 
     private static double calibrate() {

@@ -9,7 +9,6 @@ import io.grpc.ManagedChannel;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** How close the ledger's shares are to the truth, and what it holds and uses itself. */
@@ -26,8 +25,10 @@ public final class LedgerSuite implements Suite {
                 System.out.println("\nThe shares on virtual threads need JDK 21 or later: set JAVA_HOME.");
             }
         }
-        if (wanted.test("footprint")) {
+        if (wanted.test("footprint") || wanted.test("churn")) {
             Figures.header("Footprint", "Ours");
+        }
+        if (wanted.test("footprint")) {
             Figures.row("Sampler when idle, % of a core", footprint("idle")[0] * 100);
             double[] busy = footprint("busy");
             Figures.row("Sampler with 200 busy threads, % of a core", busy[0] * 100);
@@ -49,7 +50,7 @@ public final class LedgerSuite implements Suite {
     }
 
     private static void shares(String threads, int seconds) throws IOException {
-        double[] used;
+        Report used;
         try (Child server = new Child(KnownCosts.class, threads)) {
             ManagedChannel channel = Local.channel(Integer.parseInt(server.ask("port")))
                     .directExecutor()
@@ -62,27 +63,20 @@ public final class LedgerSuite implements Suite {
                     break;
                 }
             }
-            double[] before = numbers(server.ask("report"));
+            Report before = Report.parse(server.ask("report"));
             KnownCosts.load(channel, seconds);
-            double[] after = numbers(server.ask("report"));
+            used = Report.parse(server.ask("report")).since(before);
             channel.shutdownNow();
-            used = IntStream.range(0, after.length)
-                    .mapToDouble(i -> after[i] - before[i])
-                    .toArray();
         }
         List<String> names = KnownCosts.names();
-        double allTrue = IntStream.range(0, names.size())
-                .mapToDouble(i -> used[2 + 2 * i])
-                .sum();
-        double allBilled = IntStream.range(0, names.size())
-                .mapToDouble(i -> used[3 + 2 * i])
-                .sum();
+        double allTrue = used.truth().stream().reduce(0.0, Double::sum);
+        double allBilled = used.billed().stream().reduce(0.0, Double::sum);
         Figures.header("On " + threads + " threads", "True share, %", "Billed share, %", "Off by, points");
         for (int i = 0; i < names.size(); i++) {
-            double truth = used[2 + 2 * i] / allTrue * 100;
-            double billed = used[3 + 2 * i] / allBilled * 100;
+            double truth = used.truth().get(i) / allTrue * 100;
+            double billed = used.billed().get(i) / allBilled * 100;
             Figures.row(names.get(i), truth, billed, Math.abs(billed - truth));
         }
-        Figures.row("Unattributed, of the process", "", used[1] / used[0] * 100, "");
+        Figures.row("Unattributed, of the process", "", used.unattributedSeconds() / used.processSeconds() * 100, "");
     }
 }

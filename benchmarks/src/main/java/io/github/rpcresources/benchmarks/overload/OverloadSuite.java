@@ -36,7 +36,9 @@ public final class OverloadSuite implements Suite {
                     Jmh.measure(AcquireBenchmark.class, "netflix", 1).nanos(),
                     Jmh.measure(AcquireBenchmark.class, "ours", 1).nanos());
         }
-        List<String> works = Stream.of("cpu", "resource").filter(wanted).toList();
+        List<String> works = Stream.of("cpu", "resource")
+                .filter(work -> wanted.test(work) || (work.equals("cpu") && wanted.test("footprint")))
+                .toList();
         if (works.isEmpty()) {
             return;
         }

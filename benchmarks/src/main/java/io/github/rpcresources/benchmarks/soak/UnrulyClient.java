@@ -3,6 +3,7 @@ package io.github.rpcresources.benchmarks.soak;
 import com.google.protobuf.BytesValue;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.benchmarks.harness.Child;
+import io.github.rpcresources.benchmarks.harness.Figures;
 import io.github.rpcresources.benchmarks.harness.Local;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.grpc.CallOptions;
@@ -14,7 +15,9 @@ import io.grpc.MethodDescriptor;
 import io.grpc.Status;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -30,6 +33,7 @@ public final class UnrulyClient {
     private final Channel channel;
     private final LeakWatch leaks = new LeakWatch();
     private final LongAdder wrong = new LongAdder();
+    private final Set<MethodDescriptor<?, ?>> succeeded = ConcurrentHashMap.newKeySet();
 
     private UnrulyClient(Channel channel) {
         this.channel = channel;
@@ -51,7 +55,9 @@ public final class UnrulyClient {
                         .execute(() -> Runtime.getRuntime().halt(9));
                 return "dying";
             }
+            client.succeeded.clear();
             client.callFor(seconds);
+            Figures.check(client.succeeded.containsAll(METHODS), "Some kind of call never succeeded");
             System.gc();
             return client.wrong.sum() + client.leaks.reports();
         });
@@ -99,6 +105,9 @@ public final class UnrulyClient {
                                 status.getCode() == Status.Code.DATA_LOSS || (status.isOk() && received != expected);
                         boolean hung = status.getCode() == Status.Code.DEADLINE_EXCEEDED && deadlineMillis == 20_000;
                         wrong.add(lost || hung ? 1 : 0);
+                        if (status.isOk()) {
+                            succeeded.add(method);
+                        }
                         ended.run();
                     }
                 },

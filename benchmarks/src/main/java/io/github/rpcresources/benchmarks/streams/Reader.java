@@ -3,13 +3,9 @@ package io.github.rpcresources.benchmarks.streams;
 import io.github.rpcresources.benchmarks.harness.Figures;
 import io.github.rpcresources.benchmarks.proto.Item;
 import io.github.rpcresources.benchmarks.proto.Page;
-import io.grpc.stub.StreamObserver;
-import java.util.concurrent.CompletableFuture;
 
 /** Receives items or pages of them, and checks that none is lost, repeated or out of order. */
-final class Reader<T> implements StreamObserver<T> {
-    final CompletableFuture<Long> total = new CompletableFuture<>();
-    private long items;
+final class Reader<T> extends Counted<T> {
 
     @Override
     public void onNext(T message) {
@@ -22,15 +18,5 @@ final class Reader<T> implements StreamObserver<T> {
 
     private void count(Item item) {
         Figures.check(item.getNumber() == ++items, "An item came out of order");
-    }
-
-    @Override
-    public void onError(Throwable cause) {
-        total.completeExceptionally(cause);
-    }
-
-    @Override
-    public void onCompleted() {
-        total.complete(items);
     }
 }

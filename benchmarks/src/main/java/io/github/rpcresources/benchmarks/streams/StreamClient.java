@@ -97,22 +97,6 @@ public final class StreamClient {
         return upload.total;
     }
 
-    /** A call that ends with the number of items that got through. */
-    private abstract static class Counted<T> implements StreamObserver<T> {
-        final CompletableFuture<Long> total = new CompletableFuture<>();
-        long items;
-
-        @Override
-        public void onError(Throwable cause) {
-            total.completeExceptionally(cause);
-        }
-
-        @Override
-        public void onCompleted() {
-            total.complete(items);
-        }
-    }
-
     private static final class Upload<T> extends Counted<Receipt> implements ClientResponseObserver<T, Receipt> {
         private final Order order;
         private final Function<Writer, T> next;
