@@ -47,6 +47,10 @@ final class Admission {
 
     private volatile State state = State.NEW;
     private volatile @Nullable Ticket ticket;
+
+    /** Outlives {@link #ticket}, for the length of a wait that a close cut short. {@link #state} publishes it. */
+    private @Nullable Ticket arrival;
+
     private volatile boolean running;
     private volatile boolean closed;
 
@@ -96,6 +100,11 @@ final class Admission {
         return state == State.ADMITTED;
     }
 
+    /** Returns whether the call was let through to its handler. A method that is exempt from slots always is. */
+    boolean wasServed() {
+        return route == null || isAdmitted();
+    }
+
     boolean isTurnedAway() {
         return state == State.TURNED_AWAY;
     }
@@ -118,6 +127,7 @@ final class Admission {
         Ticket asked = new CallTicket(
                 route, deadline == null ? Ticket.NO_DEADLINE : deadline.timeRemaining(TimeUnit.NANOSECONDS));
         ticket = asked;
+        arrival = asked;
         state = State.WAITING;
         if (closed) {
             turnAway(); // It ended on another thread just now, and may have found no ticket to end.
@@ -154,7 +164,6 @@ final class Admission {
                 turnAway();
             } else {
                 state = State.ADMITTED;
-
                 requireNonNull(listener).resume();
             }
         } finally {
@@ -198,7 +207,9 @@ final class Admission {
         startFailure = cause;
     }
 
-    /** Returns whether this came from starting the handler. If so, the next half-close throws it again, and is the last. */
+    /**
+     * Returns whether this came from starting the handler. If so, the next half-close throws it again, and is the last.
+     */
     boolean repeatStartFailure(RuntimeException thrown) {
         if (thrown != startFailure) {
             return false;
@@ -244,14 +255,11 @@ final class Admission {
     /** The last callback is on its way. A call that is still waiting gives up, so that it can be delivered. */
     void callEnding() {
         if (queue != null && !queue.isRetired()) {
-            Ticket waiting = ticket;
             callClosed();
             reopen(() -> {
                 if (state == State.WAITING) {
                     turnAway();
-                    if (waiting != null) {
-                        recordWait(waiting);
-                    }
+                    recordWait(requireNonNull(arrival));
                 }
             });
         }

@@ -59,7 +59,10 @@ class BilledMarshaller<T> implements Marshaller<T> {
                         call.getMethodDescriptor() == billed ? new Declared<>(call, original) : call, headers));
     }
 
-    /** Returns the descriptor that the app declared. Descriptors compare by identity, and access rules are keyed by them. */
+    /**
+     * Returns the descriptor that the app declared. Descriptors compare by identity, and access rules are keyed by
+     * them.
+     */
     @SuppressWarnings("unchecked") // The two descriptors differ only in this marshaller.
     static <Q, R> MethodDescriptor<Q, R> declared(MethodDescriptor<Q, R> method) {
         return method.getRequestMarshaller() instanceof BilledMarshaller<Q> billed && billed.registered == method

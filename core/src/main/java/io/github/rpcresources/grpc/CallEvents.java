@@ -8,8 +8,9 @@ import java.lang.reflect.UndeclaredThrowableException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Calls {@code ServerCall.Listener.onEvent}, which grpc-java has had since 1.85. We compile against an older version, so our
- * listeners override it by name alone. This class is loaded by the first event, and so only where the method exists.
+ * Calls {@code ServerCall.Listener.onEvent}, which grpc-java has had since 1.85. We compile against an older version,
+ * so our listeners override it by name alone. This class is loaded by the first event, and so only where the method
+ * exists.
  */
 final class CallEvents {
     private static final MethodHandle ON_EVENT = find();

@@ -10,7 +10,9 @@ import io.grpc.ClientStreamTracer;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 
-/** Finds a channel's event loops from the calls that they carry, and keeps those calls' load apart from served methods'. */
+/**
+ * Finds a channel's event loops from the calls that they carry, and keeps those calls' load apart from served methods'.
+ */
 final class ClientTransportMeter extends ClientStreamTracer.Factory implements ClientInterceptor {
     private final Traffic load;
     private final ClientStreamTracer tracer;

@@ -39,7 +39,10 @@ public final class GrpcResources {
         return new GrpcResources(engine, new AdmissionPolicy(engine));
     }
 
-    /** Resumes calls that waited for a slot on this executor, which should be the server's. By default a pool of ours does. */
+    /**
+     * Resumes calls that waited for a slot on this executor, which should be the server's. By default a pool of ours
+     * does.
+     */
     public GrpcResources withExecutor(Executor executor) {
         return new GrpcResources(engine, policy.withExecutor(requireNonNull(executor, "executor")));
     }
@@ -74,7 +77,9 @@ public final class GrpcResources {
         server.addStreamTracerFactory(serverTracerFactory());
     }
 
-    /** Wires a channel, for batching and for the CPU of its event loops. Other interceptors may come before or after. */
+    /**
+     * Wires a channel, for batching and for the CPU of its event loops. Other interceptors may come before or after.
+     */
     public void install(ManagedChannelBuilder<?> channel) {
         if (engine.ledger().isEnabled()) {
             channel.intercept(new ClientTransportMeter(engine.ledger()));

@@ -62,8 +62,9 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
     }
 
     /**
-     * Finds the tracked call inside an interceptor's wrappers. The context is the cheap way, but an interceptor that goes
-     * on asynchronously may be in another call's context by now, so that counts only if the headers are the very same.
+     * Finds the tracked call inside an interceptor's wrappers. The context is the cheap way, but an interceptor that
+     * goes on asynchronously may be in another call's context by now, so that counts only if the headers are the very
+     * same.
      */
     static @Nullable TrackedCall<?, ?> behind(ServerCall<?, ?> wrapped, Metadata headers) {
         TrackedCall<?, ?> guess = CallLink.currentCall();
@@ -130,7 +131,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
     void end() {
         admission.callClosed();
         if (account != null) {
-            account.end(!admission.isTurnedAway());
+            account.end(admission.wasServed());
         }
         plan.stats().countEnd();
     }

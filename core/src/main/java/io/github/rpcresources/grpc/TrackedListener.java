@@ -166,8 +166,7 @@ final class TrackedListener<Q, R> extends ServerCall.Listener<Q> implements Drai
         try {
             app().onReady(); // Allowed at any time. It carries the interceptors' context to the deferred start.
         } catch (RuntimeException e) {
-            // Interceptors that map exceptions expect a handler's from startCall, which is long over, or from
-            // onHalfClose.
+            // Interceptors that map a handler's exceptions catch them in startCall, now long over, or in onHalfClose.
             if (!admission.repeatStartFailure(e)) {
                 throw e;
             }

@@ -22,8 +22,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 
 /**
- * The served methods. A fallback registry lets callers invent names, so past a cap on undeclared ones the figures share one row called
- * {@code other}. Priorities, limits and batching still follow each call's real name.
+ * The served methods. A fallback registry lets callers invent names, so past a cap on undeclared ones the figures share
+ * one row called {@code other}. Priorities, limits and batching still follow each call's real name.
  */
 public final class Methods {
     public static final int MAX_METHODS = 1000;

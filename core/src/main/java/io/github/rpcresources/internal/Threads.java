@@ -17,11 +17,17 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** The engine's own threads, all daemons. Only the sampler exists before it is needed. */
 public final class Threads {
     private static final int MAX_QUEUED_REFUSALS = 1000;
+    private static final int MAX_REFUSAL_THREADS = 16;
 
     private final ScheduledThreadPoolExecutor sampler = new ScheduledThreadPoolExecutor(1, named("sampler"));
     private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, named("timer"));
     private final ExecutorService refusals = new ThreadPoolExecutor(
-            1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>(MAX_QUEUED_REFUSALS), named("refusals"));
+            1,
+            MAX_REFUSAL_THREADS,
+            1,
+            TimeUnit.MINUTES,
+            new LinkedBlockingQueue<>(MAX_QUEUED_REFUSALS),
+            named("refusals"));
 
     /** Like grpc-java's default executor, it has at most one thread for each open call. */
     private final ExecutorService calls = Executors.newCachedThreadPool(named("call"));
@@ -64,22 +70,22 @@ public final class Threads {
 
     /** Resumes a call that has been given its slot, where the app's own executor is unknown or will not. */
     public void resumeCall(Runnable task) {
-        try {
-            calls.execute(task);
-        } catch (RejectedExecutionException closed) {
-            task.run();
-        }
+        runOn(calls, task);
     }
 
     /**
-     * Closes a call that was refused while it waited. One thread does these, so a mass refusal starts none. If the app's
-     * interceptors make it fall behind, the rest are closed side by side, since each still holds its request.
+     * Closes a call that was refused while it waited. One thread normally does these. If the app's interceptors make it
+     * fall behind, a few more join it, and then the caller must help: each queued refusal still holds its request.
      */
     public void refuseCall(Runnable task) {
+        runOn(refusals, task);
+    }
+
+    private static void runOn(ExecutorService executor, Runnable task) {
         try {
-            refusals.execute(task);
-        } catch (RejectedExecutionException behindOrClosed) {
-            resumeCall(task);
+            executor.execute(task);
+        } catch (RejectedExecutionException fullOrClosed) {
+            task.run();
         }
     }
 

@@ -15,6 +15,7 @@ import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.Status;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -27,8 +28,8 @@ class LiveAdviceTest {
         return rpc.resources.snapshot().advice();
     }
 
-    /** Streams until the last minute's rate is well past what counts as chatty. */
-    private void chatter(String compression) {
+    /** Streams until the advice on the stream is read while the last minute's rate is well past chatty. */
+    private List<Advice> adviceOnAChattyStream(String compression) {
         long start = System.nanoTime();
         rpc.serve(Rpc.DOWNLOAD, Rpc.afterHalfClose(call -> {
                     call.setCompression(compression);
@@ -37,11 +38,14 @@ class LiveAdviceTest {
                     call.close(Status.OK, new Metadata());
                 }))
                 .start();
+        AtomicReference<List<Advice>> advice = new AtomicReference<>();
         eventually(() -> {
             assertThat(rpc.call(Rpc.DOWNLOAD).code()).isEqualTo(Status.Code.OK);
+            advice.set(adviceOnTheStream());
             return (double) rpc.figures(Rpc.DOWNLOAD).messages()
                     > 2000 * Math.max(1, (double) (System.nanoTime() - start) / 1e9);
         });
+        return advice.get();
     }
 
     private List<Advice> adviceOnTheStream() {
@@ -52,33 +56,28 @@ class LiveAdviceTest {
 
     @Test
     void aChattyStreamIsToldToBatch() {
-        chatter("identity");
-
-        assertThat(adviceOnTheStream()).singleElement().asString().contains("batching.enabled=true");
+        assertThat(adviceOnAChattyStream("identity")).singleElement().asString().contains("batching.enabled=true");
     }
 
     @Test
     void aChattyStreamThatIsBatchedIsLeftAlone() {
         rpc.settings.batching(batching -> batching.enabled(true));
-        chatter("identity");
 
-        assertThat(adviceOnTheStream()).isEmpty();
+        assertThat(adviceOnAChattyStream("identity")).isEmpty();
     }
 
     @Test
     void aChattyStreamThatOptedOutIsLeftAlone() {
         rpc.settings.method("test.Service/Download", method -> method.batching(false));
-        chatter("identity");
 
-        assertThat(adviceOnTheStream()).isEmpty();
+        assertThat(adviceOnAChattyStream("identity")).isEmpty();
     }
 
     @Test
     void aChattyStreamThatBatchingSkipsIsToldWhy() {
         rpc.settings.batching(batching -> batching.enabled(true));
-        chatter("gzip");
 
-        assertThat(adviceOnTheStream()).singleElement().asString().contains("the call is compressed");
+        assertThat(adviceOnAChattyStream("gzip")).singleElement().asString().contains("the call is compressed");
     }
 
     @Test

@@ -310,6 +310,29 @@ class AdmissionTest {
     }
 
     @Test
+    void aWaiterThatAnInterceptorClosesRecordsItsWait() {
+        List<ServerCall<?, ?>> calls = new CopyOnWriteArrayList<>();
+        rpc.beforeAdmission = List.of(new ServerInterceptor() {
+            @Override
+            public <Q, R> ServerCall.Listener<Q> interceptCall(
+                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+                calls.add(call);
+                return next.startCall(call, headers);
+            }
+        });
+        rpc.serve(Rpc.UNARY, Rpc.answering(handled::incrementAndGet)).start();
+        arrive(HOLD);
+        Exchange waiter = arrive(Rpc.UNARY);
+
+        calls.get(1).close(Status.ABORTED, new Metadata());
+
+        assertThat(waiter.code()).isEqualTo(Status.Code.ABORTED);
+        rpc.settledFigures(Rpc.UNARY);
+        assertThat(rpc.figures(Rpc.UNARY).waitMicros().count()).isOne();
+        assertThat(rpc.pool().waiting()).isZero();
+    }
+
+    @Test
     void grantsRacingCancelsAndTimeoutsLoseNoSlot() {
         rpc.settings.slots(slots -> slots.limit(2).maxWait(Duration.ofMillis(2)));
         rpc.serve(Rpc.UNARY, Rpc.answering(() -> {}))

@@ -119,6 +119,23 @@ class BillingTest {
         assertThat(millisOfAWarmCall(Rpc.UNARY)).isBetween(150.0, 170.0);
     }
 
+    @Test
+    void aCallThatFailsAuthenticationIsLeftOutOfTheCostPerCall() {
+        rpc.beforeAdmission = List.of(new ServerInterceptor() {
+            @Override
+            public <Q, R> ServerCall.Listener<Q> interceptCall(
+                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+                call.close(Status.UNAUTHENTICATED, new Metadata());
+                return new ServerCall.Listener<>() {};
+            }
+        });
+        rpc.serve(Rpc.UNARY, Rpc.answering(() -> {})).start();
+
+        assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.UNAUTHENTICATED);
+        assertThat(rpc.settledFigures(Rpc.UNARY).calls()).isOne();
+        assertThat(rpc.figures(Rpc.UNARY).cpuMicrosPerCall().count()).isZero();
+    }
+
     enum Fault {
         READS_MINUS_ONE,
         THROWS,

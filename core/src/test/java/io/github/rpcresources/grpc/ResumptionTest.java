@@ -330,7 +330,8 @@ class ResumptionTest {
 
         Engine.of(rpc.resources).pools().close();
 
-        eventually(() -> calls.stream().filter(Exchange::isClosed).count() == 99);
+        // 1,000 are queued and 16 threads are stuck, so this thread has closed the rest.
+        eventually(() -> calls.stream().filter(Exchange::isClosed).count() == 84);
         unblock.countDown();
         assertThat(calls).extracting(Exchange::code).containsOnly(Status.Code.UNAVAILABLE);
     }

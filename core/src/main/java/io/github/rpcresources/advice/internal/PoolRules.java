@@ -58,15 +58,16 @@ final class PoolRules {
                     : tooSmall(depth.count(), limit, Math.max(enough, limit + 1L), cpu);
         }
         Optional<MethodLimit> reached = methodLimits.stream()
-                .filter(method -> method.foundFull.growth() > 0)
+                .filter(method -> method.foundFull.growth() > onePercent)
                 .max(Comparator.comparingLong(method -> method.foundFull.growth()));
-        if (reached.isPresent()) {
-            // Depth now includes calls that wait under a method's limit, so it says nothing about the pool's size.
-            return refusals.growth() > onePercent
-                    ? methodLimitRefuses(depth.count(), reached.get(), cpu)
-                    : Optional.empty();
+        if (reached.isPresent() && refusals.growth() > onePercent) {
+            return methodLimitRefuses(depth.count(), reached.get(), cpu);
         }
-        long p90 = Math.round(requireNonNull(depth.p90()));
+        // Depth includes calls that wait under a method's limit, and those say nothing about the pool's size.
+        long p90 = Math.round(requireNonNull(depth.p90()))
+                - methodLimits.stream()
+                        .mapToLong(method -> method.foundFull.growth())
+                        .sum();
         if (limit != null && !pool.isAdaptive() && p90 >= NEAR_LIMIT * limit) {
             return nearSaturation(p90, limit, cpu);
         }

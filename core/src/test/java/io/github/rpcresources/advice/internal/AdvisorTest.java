@@ -246,6 +246,17 @@ class AdvisorTest {
     }
 
     @Test
+    void oneCallThatMeetsAMethodsLimitHidesNoAdviceOnThePool() {
+        start(new SlotConfig());
+        arrive(routeLimitedTo(1), 2);
+        play(pools.server(), 0.9);
+
+        saturateTheCpu();
+
+        assertThat(advice()).singleElement().asString().contains("rpc-resources.slots.limit to adaptive");
+    }
+
+    @Test
     void aMethodsLimitThatRefusesIsNamed() {
         start(new SlotConfig().limit(16).queueCapacity(5));
         routeLimitedTo(9);
