@@ -2,6 +2,7 @@ package io.github.rpcresources.autoconfigure;
 
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import java.time.Duration;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.SmartLifecycle;
@@ -15,7 +16,7 @@ import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
  * <p>Closing cannot be undone, so a context that is only stopped, as the test framework does with cached ones, keeps
  * its resources open.
  */
-final class GracefulClose implements SmartLifecycle, ApplicationListener<ContextClosedEvent> {
+final class GracefulClose implements SmartLifecycle, ApplicationListener<ContextClosedEvent>, DisposableBean {
     /** Lower phases stop later. The gRPC server, the web server and Spring's executors are all above this. */
     private static final int PHASE = ExecutorConfigurationSupport.DEFAULT_PHASE - 1024;
 
@@ -55,6 +56,14 @@ final class GracefulClose implements SmartLifecycle, ApplicationListener<Context
         if (closing) {
             resources.close(grace);
         }
+    }
+
+    /**
+     * A context that failed to start, or was stopped before it was closed, does not call {@link #stop} as it closes.
+     */
+    @Override
+    public void destroy() {
+        resources.close(grace);
     }
 
     @Override

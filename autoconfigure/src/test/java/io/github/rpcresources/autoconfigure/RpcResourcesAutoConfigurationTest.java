@@ -159,6 +159,20 @@ class RpcResourcesAutoConfigurationTest {
     }
 
     @Test
+    void theStandInForAMockClosesWithAContextThatWasStoppedFirst() {
+        withEveryFeature()
+                .withBean(RpcResources.class, () -> mock(RpcResources.class))
+                .withPropertyValues(GROUP)
+                .run(context -> {
+                    TaskGroup chores = context.getBean("chores", TaskGroup.class);
+                    context.stop();
+                    context.close();
+
+                    assertThat(chores.isShutdown()).isTrue();
+                });
+    }
+
+    @Test
     void aProxyAroundTheResourcesIsSeenThrough() {
         RpcResources own = RpcResources.builder().build();
 

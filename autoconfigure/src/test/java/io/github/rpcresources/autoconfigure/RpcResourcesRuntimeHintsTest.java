@@ -8,6 +8,7 @@ import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.metrics.Distribution;
+import io.grpc.ServerCall;
 import java.io.File;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -55,6 +56,14 @@ class RpcResourcesRuntimeHintsTest {
                 .matches(reflection()
                         .onType(TypeReference.of("io.grpc.internal.MessageFramer"))
                         .withMemberCategory(MemberCategory.DECLARED_FIELDS));
+    }
+
+    @Test
+    void callbacksOfANewerGrpcCanBeForwarded() {
+        assertThat(hints)
+                .matches(reflection()
+                        .onType(ServerCall.Listener.class)
+                        .withMemberCategory(MemberCategory.INVOKE_PUBLIC_METHODS));
     }
 
     @Test

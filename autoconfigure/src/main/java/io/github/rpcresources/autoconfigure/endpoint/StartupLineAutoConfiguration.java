@@ -7,7 +7,9 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 
-/** Logs where the endpoint is, or what it lacks. It is apart from the endpoint's own configuration, which may be off. */
+/**
+ * Logs where the endpoint is, or what it lacks. It is apart from the endpoint's own configuration, which may be off.
+ */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
 @ConditionalOnBean(Settings.class)
 public final class StartupLineAutoConfiguration {

@@ -17,7 +17,9 @@ import org.springframework.context.annotation.Bean;
 public final class NetDevhClientAutoConfiguration {
     NetDevhClientAutoConfiguration() {}
 
-    /** The bean is looked up late, since this stack makes its channel factory while post-processors are being set up. */
+    /**
+     * The bean is looked up late, since this stack makes its channel factory while post-processors are being set up.
+     */
     @Bean
     GrpcChannelConfigurer rpcResourcesNetDevhChannelConfigurer(ObjectProvider<GrpcResources> grpc) {
         return (builder, name) -> grpc.getObject().install(builder);

@@ -91,7 +91,9 @@ public final class PropertiesReader {
         return binder.bind(name, Bindable.of(String.class)).orElse("");
     }
 
-    /** Notes each key that the binder asks for, refuses a value on a section, and gives an empty section its defaults. */
+    /**
+     * Notes each key that the binder asks for, refuses a value on a section, and gives an empty section its defaults.
+     */
     private final class Handler implements BindHandler {
         private final KnownKeys known;
 

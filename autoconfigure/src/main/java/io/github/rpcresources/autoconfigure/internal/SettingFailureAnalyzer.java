@@ -13,8 +13,8 @@ import org.springframework.core.annotation.Order;
 import org.springframework.core.env.Environment;
 
 /**
- * Reports a bad setting in Boot's usual form. Boot's own analyzer does so only for a key that is spelt the canonical way,
- * and leaves a stack trace for one in camel case, in an environment variable, or missing.
+ * Reports a bad setting in Boot's usual form. Boot's own analyzer does so only for a key that is spelt the canonical
+ * way, and leaves a stack trace for one in camel case, in an environment variable, or missing.
  */
 @Order(0)
 final class SettingFailureAnalyzer extends AbstractFailureAnalyzer<InvalidConfigurationPropertyValueException> {

@@ -47,7 +47,7 @@ final class CpuMeters {
         ledger.transport()
                 .loops()
                 .watch(loop -> meters.of(loop, Tags.of("thread", loop.name()))
-                        .gauge(
+                        .share(
                                 "cpu.transport.utilization",
                                 "Share of one core that an event loop used over the last minute",
                                 Transport.Loop::utilization));

@@ -32,7 +32,7 @@ final class Meters {
                 fullName.substring(slash + 1));
     }
 
-    /** Starts on the meters of one object.  */
+    /** Starts on the meters of one object. */
     <T> Source<T> of(T object, Tags tags) {
         return new Source<>(object, tags);
     }
@@ -57,6 +57,11 @@ final class Meters {
 
         void gauge(String name, @Nullable String unit, String description, ToDoubleFunction<T> value) {
             values.gauge(id(name, unit, description, Meter.Type.GAUGE), Double::sum, () -> value.applyAsDouble(object));
+        }
+
+        /** A gauge that makes no sense added up. Of those that a filter merges, the highest is shown. */
+        void share(String name, String description, ToDoubleFunction<T> value) {
+            values.gauge(id(name, null, description, Meter.Type.GAUGE), Math::max, () -> value.applyAsDouble(object));
         }
 
         void count(String name, String description, ToDoubleFunction<T> total) {

@@ -77,8 +77,9 @@ const tables = {
 };
 
 function remember() {
-  const restarted = figures.cpu.methodSeconds < readings.at(-1)?.cpu.methodSeconds;
-  const wasAway = performance.now() - readings.at(-1)?.at > MINUTE_MILLIS / 2;
+  const last = readings.at(-1);
+  const restarted = figures.cpu.methodSeconds < last?.cpu.methodSeconds || figures.slots[0].arrivals < last?.pools[0].arrivals;
+  const wasAway = performance.now() - last?.at > MINUTE_MILLIS / 2;
   if (restarted || wasAway) readings.length = 0;
   readings.push({
     at: performance.now(),

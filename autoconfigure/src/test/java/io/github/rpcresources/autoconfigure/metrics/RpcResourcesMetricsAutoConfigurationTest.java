@@ -6,6 +6,8 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.Apps;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.SlotPool;
+import io.github.rpcresources.slots.Slots;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -13,6 +15,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.actuate.autoconfigure.metrics.CompositeMeterRegistryAutoConfiguration;
 import org.springframework.boot.actuate.autoconfigure.metrics.JvmMetricsAutoConfiguration;
+import org.springframework.boot.actuate.autoconfigure.metrics.MeterRegistryCustomizer;
 import org.springframework.boot.actuate.autoconfigure.metrics.MetricsAutoConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.FilteredClassLoader;
@@ -20,6 +23,18 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 
 class RpcResourcesMetricsAutoConfigurationTest {
     private final ApplicationContextRunner app = Apps.with(RpcResourcesMetricsAutoConfiguration.class);
+    private final PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final SimpleMeterRegistry simple = new SimpleMeterRegistry();
+
+    private ApplicationContextRunner withTwoRegistries() {
+        return app.withConfiguration(AutoConfigurations.of(
+                        MetricsAutoConfiguration.class,
+                        CompositeMeterRegistryAutoConfiguration.class,
+                        JvmMetricsAutoConfiguration.class))
+                .withBean(PrometheusMeterRegistry.class, () -> prometheus)
+                .withBean(SimpleMeterRegistry.class, () -> simple)
+                .withPropertyValues("management.metrics.use-global-registry=false");
+    }
 
     @Test
     void binderNeedsMicrometerAndItsSwitch() {
@@ -39,21 +54,32 @@ class RpcResourcesMetricsAutoConfigurationTest {
     }
 
     @Test
+    void aFilterFromACustomizerAddsMetersUpInEveryRegistry() {
+        MeterRegistryCustomizer<MeterRegistry> merging =
+                registry -> registry.config().meterFilter(MeterFilter.ignoreTags("pool"));
+        withTwoRegistries()
+                .withBean(MeterRegistryCustomizer.class, () -> merging)
+                .run(context -> {
+                    Slots slots = context.getBean(RpcResources.class).slots();
+                    slots.pool("db", 2).acquire(Priority.NORMAL).close();
+                    slots.pool("search", 2).acquire(Priority.NORMAL).close();
+
+                    assertThat(prometheus.scrape()).contains("rpc_resources_slots_arrivals_total 2");
+                    assertThat(simple.get("rpc.resources.slots.arrivals")
+                                    .functionCounter()
+                                    .count())
+                            .isEqualTo(2);
+                });
+    }
+
+    @Test
     void metersOutliveAFullCollectionAndObeyTagsAndFiltersInEveryRegistry() {
-        var prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-        var simple = new SimpleMeterRegistry();
-        app.withConfiguration(AutoConfigurations.of(
-                        MetricsAutoConfiguration.class,
-                        CompositeMeterRegistryAutoConfiguration.class,
-                        JvmMetricsAutoConfiguration.class))
-                .withBean(PrometheusMeterRegistry.class, () -> prometheus)
-                .withBean(SimpleMeterRegistry.class, () -> simple)
+        withTwoRegistries()
                 .withBean(
                         "denial",
                         MeterFilter.class,
                         () -> MeterFilter.deny(id -> id.getName().equals("rpc.resources.slots.wait")))
-                .withPropertyValues(
-                        "management.metrics.tags.region=north", "management.metrics.use-global-registry=false")
+                .withPropertyValues("management.metrics.tags.region=north")
                 .run(context -> {
                     SlotPool pool = context.getBean(RpcResources.class).slots().pool("db", 2);
                     System.gc();

@@ -8,11 +8,13 @@ import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.internal.Engine;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -97,6 +99,21 @@ class RpcResourcesMetricsTest {
         assertThat(simple.get(name + ".count").functionCounter().count()).isEqualTo(2);
         assertThat(simple.get(name + ".percentile").tag("phi", "0.99").gauge().value())
                 .isCloseTo(0.002, withinPercentage(2));
+    }
+
+    @Test
+    void sharesThatAFilterMakesAlikeShowTheHighest() {
+        prometheus.config().meterFilter(MeterFilter.ignoreTags("thread"));
+        Meters meters = new Meters(prometheus);
+
+        meters.of(0.5, Tags.of("thread", "a")).share("busy", "A share", share -> share);
+        meters.of(0.75, Tags.of("thread", "b")).share("busy", "A share", share -> share);
+
+        try {
+            assertThat(prometheus.scrape().lines()).contains("rpc_resources_busy 0.75");
+        } finally {
+            Reference.reachabilityFence(meters);
+        }
     }
 
     @Test
