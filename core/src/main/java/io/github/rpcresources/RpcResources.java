@@ -57,7 +57,9 @@ public interface RpcResources extends AutoCloseable {
     /** Returns all the figures as they now stand. Reading resets nothing, and holds up no call. */
     ResourcesSnapshot snapshot();
 
-    /** Refuses waiters, gives accepted tasks up to {@code grace} to finish, and stops every thread. Stop servers first. */
+    /**
+     * Refuses waiters, gives accepted tasks up to {@code grace} to finish, and stops every thread. Stop servers first.
+     */
     void close(Duration grace);
 
     /** Closes with a grace period of 30 seconds. */

@@ -2,7 +2,10 @@ package io.github.rpcresources.policy;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 
-/** Settings for the RPC methods that one {@code match} selects. What is left unset comes from a wider match. Not for implementing. */
+/**
+ * Settings for the RPC methods that one {@code match} selects. What is left unset comes from a wider match. Not for
+ * implementing.
+ */
 public interface MethodOptions {
     /** Sets the priority with which these methods wait for a slot. The default is {@code NORMAL}. */
     @CanIgnoreReturnValue

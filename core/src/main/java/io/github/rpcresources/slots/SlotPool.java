@@ -27,7 +27,8 @@ public interface SlotPool {
      * Takes a slot without holding a thread. The future fails with {@link SlotRefusedException} if the pool refuses.
      *
      * <p>Cancelling the future or timing it out gives up the place in the queue. Do that to this future, before
-     * chaining: a later stage that is cancelled or times out may skip the function that would close the slot. Once the future has completed with a slot, closing that slot is the caller's job.
+     * chaining: a later stage that is cancelled or times out may skip the function that would close the slot. Once the
+     * future has completed with a slot, closing that slot is the caller's job.
      *
      * <p>Chained stages run on the thread that freed the slot, or on the pool's timer, so give any that may block an
      * executor of their own.

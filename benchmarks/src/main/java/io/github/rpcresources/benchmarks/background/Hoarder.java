@@ -9,7 +9,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
-/** A process with a 256 MB heap. It runs 50 tasks that hold 40 MB each, on eight threads, and answers how many finished. */
+/**
+ * A process with a 256 MB heap. It runs 50 tasks that hold 40 MB each, on eight threads, and answers how many finished.
+ */
 public final class Hoarder {
     private static final int MB = 1 << 20;
 

@@ -53,7 +53,10 @@ final class Load implements AutoCloseable {
         return load;
     }
 
-    /** Returns a step that spins, and gives all the CPU that its thread has used since its last step, checkpoints included. */
+    /**
+     * Returns a step that spins, and gives all the CPU that its thread has used since its last step, checkpoints
+     * included.
+     */
     static LongSupplier spinning(long nanos) {
         ThreadLocal<long[]> last = ThreadLocal.withInitial(() -> new long[] {Cpu.threadNanos()});
         return () -> {

@@ -20,8 +20,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /**
- * Just enough HTTP/2 to make unary calls with empty messages. A flood from grpc-java's own client would take a good part
- * of the two cores that the server is being judged on.
+ * Just enough HTTP/2 to make unary calls with empty messages. A flood from grpc-java's own client would take a good
+ * part of the two cores that the server is being judged on.
  *
  * <p>It decodes no headers: a call that got a message succeeded, one that ended without was refused, and one that was
  * reset ran out of time. Its requests are too small ever to fill a flow-control window.

@@ -15,7 +15,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Another JVM that answers each line it is sent with one line. It ends when its input does, so it outlives no parent. */
+/**
+ * Another JVM that answers each line it is sent with one line. It ends when its input does, so it outlives no parent.
+ */
 public final class Child implements AutoCloseable {
     private static final String COMPILING = "compiling";
 

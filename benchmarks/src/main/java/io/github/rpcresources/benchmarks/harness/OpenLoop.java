@@ -17,8 +17,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /**
- * Sends calls on a schedule drawn beforehand, whatever becomes of earlier ones. Latency and the deadline both count from
- * when a call should have been sent, so a generator that falls behind hides nothing.
+ * Sends calls on a schedule drawn beforehand, whatever becomes of earlier ones. Latency and the deadline both count
+ * from when a call should have been sent, so a generator that falls behind hides nothing.
  */
 public final class OpenLoop {
     /** The generator shares the server's cores, so it wakes no more often than this and sends all that is due. */

@@ -21,7 +21,10 @@ public final class Footprint {
 
     private Footprint() {}
 
-    /** Answers {@code heap} and {@code churn} in bytes, and {@code idle} and {@code busy} with the sampler's share of a core. */
+    /**
+     * Answers {@code heap} and {@code churn} in bytes, and {@code idle} and {@code busy} with the sampler's share of a
+     * core.
+     */
     public static void main(String[] arguments) {
         Child.answer(words -> {
             long emptyHeap = Cpu.liveHeapBytes();

@@ -31,7 +31,9 @@ import java.util.stream.IntStream;
 /**
  * A server process whose methods have known costs, and the client that calls them.
  *
- * <p>A method's cost is a number of rounds of arithmetic. On platform threads the truth is the CPU clock, read round every callback, so that it includes sending the answer. Virtual threads have no clock, so there it is the count of rounds.
+ * <p>A method's cost is a number of rounds of arithmetic. On platform threads the truth is the CPU clock, read round
+ * every callback, so that it includes sending the answer. Virtual threads have no clock, so there it is the count of
+ * rounds.
  */
 public final class KnownCosts {
     /** Each method's cost in microseconds, and how often it is called in one cycle of the load. */

@@ -5,7 +5,10 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The totals of {@link KnownCosts}, with each method's true and billed cost, and their form on the way between processes. */
+/**
+ * The totals of {@link KnownCosts}, with each method's true and billed cost, and their form on the way between
+ * processes.
+ */
 record Report(double processSeconds, double unattributedSeconds, List<Double> truth, List<Double> billed) {
     static Report parse(String line) {
         return of(Stream.of(line.split(" ", -1)).map(Double::valueOf).toList());

@@ -24,8 +24,9 @@ import java.util.logging.LogManager;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The server's process, behind no limiter ({@code stock}), {@code netflix} or {@code ours}. It answers {@code serve WORK}
- * with the port of a new server and limiter, and {@code footprint} with its live heap in MB and its thread count.
+ * The server's process, behind no limiter ({@code stock}), {@code netflix} or {@code ours}. It answers
+ * {@code serve WORK} with the port of a new server and limiter, and {@code footprint} with its live heap in MB and its
+ * thread count.
  */
 public final class FloodedServer {
     static final MethodDescriptor<Empty, Empty> CRITICAL = Calls.method("Critical");

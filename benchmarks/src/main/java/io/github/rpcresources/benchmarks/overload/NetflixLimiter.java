@@ -12,7 +12,10 @@ import io.grpc.Status;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** Netflix's concurrency-limits as its documentation sets it up: the default limit, with nine tenths kept for critical calls. */
+/**
+ * Netflix's concurrency-limits as its documentation sets it up: the default limit, with nine tenths kept for critical
+ * calls.
+ */
 final class NetflixLimiter implements ServerInterceptor {
     private final Limiter<String> limiter = new Builder()
             .partitionResolver(method -> method)

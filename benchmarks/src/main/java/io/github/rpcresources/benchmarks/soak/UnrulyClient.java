@@ -39,7 +39,10 @@ public final class UnrulyClient {
         this.channel = channel;
     }
 
-    /** Given {@code run SECONDS}, it answers with how many calls went wrong or leaked. Given {@code die SECONDS}, it halts in mid-call. */
+    /**
+     * Given {@code run SECONDS}, it answers with how many calls went wrong or leaked. Given {@code die SECONDS}, it
+     * halts in mid-call.
+     */
     public static void main(String[] arguments) {
         ManagedChannelBuilder<?> builder = Local.channel(Integer.parseInt(arguments[0]));
         GrpcResources.of(RpcResources.builder()

@@ -18,7 +18,9 @@ public final class BatchingClientInterceptor implements ClientInterceptor {
         this.batching = batching;
     }
 
-    /** Adds batching to a channel, inside the interceptors that it already has. Does nothing unless batching is active. */
+    /**
+     * Adds batching to a channel, inside the interceptors that it already has. Does nothing unless batching is active.
+     */
     public static void install(Batching batching, ManagedChannelBuilder<?> builder) {
         if (batching.isActive()) {
             var interceptor = new BatchingClientInterceptor(batching);

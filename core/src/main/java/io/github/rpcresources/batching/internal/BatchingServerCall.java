@@ -29,7 +29,9 @@ public final class BatchingServerCall<Q, R> extends SimpleForwardingServerCall<Q
         call.setOnReadyThreshold(batching.readyThresholdBytes());
     }
 
-    /** Starts read-ahead if the client streams. Returns a batching call if the server does, and otherwise the same call. */
+    /**
+     * Starts read-ahead if the client streams. Returns a batching call if the server does, and otherwise the same call.
+     */
     public static <Q, R> ServerCall<Q, R> attach(
             Batching batching, ServerCall<Q, R> call, String name, DrainListener listener) {
         StreamStats stats = batching.serverStats().get(name);

@@ -22,8 +22,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The adapter to {@code io.grpc.internal}. It translates, and decides nothing. Its parts are {@link GrpcMembers}, {@link
- * NettyWire}, {@link InboxDeframer} and {@link StartupTrial}, which nothing else uses.
+ * The adapter to {@code io.grpc.internal}. It translates, and decides nothing. Its parts are {@link GrpcMembers},
+ * {@link NettyWire}, {@link InboxDeframer} and {@link StartupTrial}, which nothing else uses.
  *
  * <p>The constructor is the startup check. If that fails, there is no instance, and every call takes the stock path.
  */

@@ -28,8 +28,8 @@ import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 
 /**
- * The private parts of grpc-java that the adapter uses. The constructor finds each by name and type, and makes sure that
- * the interfaces that the adapter implements have not grown.
+ * The private parts of grpc-java that the adapter uses. The constructor finds each by name and type, and makes sure
+ * that the interfaces that the adapter implements have not grown.
  */
 final class GrpcMembers {
     static final String PACKAGE = "io.grpc.internal.";

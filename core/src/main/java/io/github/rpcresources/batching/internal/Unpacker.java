@@ -28,7 +28,9 @@ final class Unpacker {
         return available() > 0;
     }
 
-    /** Returns the next messages, up to about {@code roomBytes} but at least one, or null if the first is not for us. */
+    /**
+     * Returns the next messages, up to about {@code roomBytes} but at least one, or null if the first is not for us.
+     */
     @Nullable
     Run nextRun(int roomBytes) {
         fill(Math.min(available(), Frames.PREFIX_BYTES));

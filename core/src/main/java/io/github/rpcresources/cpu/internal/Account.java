@@ -11,7 +11,10 @@ public interface Account {
     /** Notes that some work could be neither measured nor estimated. */
     void markUnmeasured();
 
-    /** Returns whether this account's work comes so often and is so short that reading the CPU clock would add much to it. */
+    /**
+     * Returns whether this account's work comes so often and is so short that reading the CPU clock would add much to
+     * it.
+     */
     default boolean isBrief() {
         return false;
     }

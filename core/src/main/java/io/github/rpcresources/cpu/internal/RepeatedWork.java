@@ -4,8 +4,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiConsumer;
 
 /**
- * Bills small pieces of work that one call keeps doing on threads that are working for nobody, such as sending a stream's
- * messages from the app's own thread. Reading the clocks round each piece would cost more than the piece does.
+ * Bills small pieces of work that one call keeps doing on threads that are working for nobody, such as sending a
+ * stream's messages from the app's own thread. Reading the clocks round each piece would cost more than the piece does.
  *
  * <p>After a run of cheap pieces, one in 32 on average is measured, and stands for those skipped as an estimate. One
  * dear piece returns it to measuring them all. Pieces must not overlap.
@@ -24,7 +24,10 @@ public final class RepeatedWork {
         this.account = account;
     }
 
-    /** Does one piece on the calling thread, whose meter this is. The arguments come apart so that no lambda is allocated. */
+    /**
+     * Does one piece on the calling thread, whose meter this is. The arguments come apart so that no lambda is
+     * allocated.
+     */
     public <T, U> void bill(ThreadMeter meter, BiConsumer<T, U> work, T first, U second) {
         if (toSkip > 0 && meter.isUnowned()) {
             toSkip--;

@@ -6,12 +6,12 @@ package io.github.rpcresources.cpu.internal;
  *
  * <p>A segment shorter than any sleep or time slice was spent on a core, so it is given its wall time in advance. Every
  * longer segment, and at least one a millisecond, reads the clock and gets exactly what has not been handed out yet.
- * If the advances turn out to have been too much, the following short segments pay that back. So a thread's bills follow
- * its CPU clock, even one that moves in coarse steps, and sleeping costs nothing.
+ * If the advances turn out to have been too much, the following short segments pay that back. So a thread's bills
+ * follow its CPU clock, even one that moves in coarse steps, and sleeping costs nothing.
  *
  * <p>A <em>gap</em> is a segment that nobody is billed for. It is nearly always long, since the thread slept, and would
- * cost a reading at every wake-up. Before brief work, a thread whose gaps have been cheap assumes that this one was too,
- * and the next reading at the end of a gap absorbs the error.
+ * cost a reading at every wake-up. Before brief work, a thread whose gaps have been cheap assumes that this one was
+ * too, and the next reading at the end of a gap absorbs the error.
  */
 final class ThreadClock {
     private static final long LONG_SEGMENT_NANOS = 30_000;

@@ -47,8 +47,9 @@ public abstract class ThreadMeter {
     }
 
     /**
-     * Like {@link #exit}, where the same account is about to be entered again: the two then make one segment, and read no
-     * clock. If anything else comes next, the whole segment goes to the account below, as if there had been no enter.
+     * Like {@link #exit}, where the same account is about to be entered again: the two then make one segment, and read
+     * no clock. If anything else comes next, the whole segment goes to the account below, as if there had been no
+     * enter.
      */
     public final void exitBriefly(int mark) {
         if (mark != UNCHANGED && mark < depth) {
@@ -100,7 +101,9 @@ public abstract class ThreadMeter {
     /** Ends the running segment, and starts one for {@code next}. */
     abstract void switchTo(@Nullable Account next);
 
-    /** Leaves the running segment open, in case its account comes straight back, and otherwise gives it to {@code next}. */
+    /**
+     * Leaves the running segment open, in case its account comes straight back, and otherwise gives it to {@code next}.
+     */
     void lingerBefore(@Nullable Account next) {
         switchTo(next);
     }

@@ -3,7 +3,9 @@ package io.github.rpcresources.cpu.internal;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 
-/** What one method, or all client calls together, gave the event loops to carry, and the CPU put down to it for that. */
+/**
+ * What one method, or all client calls together, gave the event loops to carry, and the CPU put down to it for that.
+ */
 public final class Traffic {
     // The fixed costs of a call and of a message, as rough equivalents in bytes. Only ratios between methods matter.
     private static final long PER_CALL = 16_384;

@@ -13,7 +13,9 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** The event-loop threads that carry calls: what they use outside callbacks, and each method's estimated share of it. */
+/**
+ * The event-loop threads that carry calls: what they use outside callbacks, and each method's estimated share of it.
+ */
 public final class Transport {
     private static final int MAX_THREADS = 1024;
 

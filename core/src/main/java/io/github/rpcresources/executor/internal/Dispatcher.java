@@ -59,7 +59,9 @@ final class Dispatcher {
         }
     }
 
-    /** Spins briefly first, on the paths that every task takes: the lock is held for far less than parking would cost. */
+    /**
+     * Spins briefly first, on the paths that every task takes: the lock is held for far less than parking would cost.
+     */
     private void lockEagerly() {
         for (int spins = 0; spins < LOCK_SPINS && lock.isLocked(); spins++) {
             Thread.onSpinWait();

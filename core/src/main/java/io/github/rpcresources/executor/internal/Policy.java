@@ -30,7 +30,9 @@ final class Policy {
     private static final long SLICE_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
     private static final long MIN_TURN_NANOS = 1_000;
 
-    /** A turn counts for at least this fraction of its length, or tasks that only block would never lose their place. */
+    /**
+     * A turn counts for at least this fraction of its length, or tasks that only block would never lose their place.
+     */
     private static final int BLOCKING_DISCOUNT = 16;
 
     /** The same for all, so it only widens the slack: groups of equal priority keep to arrival order for 50 ms. */

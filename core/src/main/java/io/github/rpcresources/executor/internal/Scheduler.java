@@ -50,7 +50,7 @@ public final class Scheduler implements PriorityExecutor {
                     ? "None is configured"
                     : "The groups are " + groups.stream().map(Group::name).collect(Collectors.joining(", "));
             throw new IllegalArgumentException("There is no task group \"" + Names.clean(name) + "\". " + known
-                    + ". Add it under rpc-resources.executor.groups, or with ExecutorConfig.group");
+                    + ". Add it under rpc-resources.executor.groups, or with ExecutorOptions.group");
         }
         return group.executor();
     }

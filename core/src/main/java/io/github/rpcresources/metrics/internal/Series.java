@@ -44,7 +44,10 @@ public final class Series<T> {
         return known != null ? known : add(name, maker, false);
     }
 
-    /** Like {@link #get(String, Function)}, for a name that comes from the app itself, and so does not count towards the cap. */
+    /**
+     * Like {@link #get(String, Function)}, for a name that comes from the app itself, and so does not count towards the
+     * cap.
+     */
     public T declare(String name, Function<String, T> maker) {
         return add(name, maker, true);
     }

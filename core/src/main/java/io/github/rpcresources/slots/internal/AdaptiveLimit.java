@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Each window of samples gives the slots that were <em>useful</em>: those that were busy, divided by how much
  * slower calls ran than their {@link Baseline}. The limit is that plus headroom. With nothing congested every slot is
- * useful, so the headroom makes the limit grow. Past the bottleneck's capacity, more slots only slow calls down, and the
- * useful number stays put.
+ * useful, so the headroom makes the limit grow. Past the bottleneck's capacity, more slots only slow calls down, and
+ * the useful number stays put.
  *
  * <p>Under lasting overload, a baseline can be neither trusted nor seen. So now and then, and before any large cut, the
  * limit <em>probes</em>: it drops below the useful number for one window and measures the baselines afresh. If
@@ -227,7 +227,10 @@ final class AdaptiveLimit implements Limit {
         provenLevel = probed.slowdown() > 1.5 ? 0 : level;
     }
 
-    /** More slots than the cores can serve only take CPU from the event loop, which critical calls need in order to arrive. */
+    /**
+     * More slots than the cores can serve only take CPU from the event loop, which critical calls need in order to
+     * arrive.
+     */
     private double cpuCeiling(Reading reading) {
         double fillsTheCores = clocks.availableCores() / reading.cpuShare();
         // A process that shares its cores with others is full well before it seems saturated.

@@ -29,7 +29,10 @@ final class Baseline {
         sumOfSquares += weight * sampleNanos * sampleNanos;
     }
 
-    /** Returns the time that the window's calls should have spent off the CPU. A new method gets the benefit of the doubt. */
+    /**
+     * Returns the time that the window's calls should have spent off the CPU. A new method gets the benefit of the
+     * doubt.
+     */
     double expectedTotalNanos() {
         return Double.isNaN(offCpuNanos) ? sum : calls * offCpuNanos;
     }

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * A pool's slots in use and its waiters, counted in one word.
  *
  * <p>That makes the depth an arrival finds exact, and closes the gap between a release and a new waiter: either the
- * release sees the waiter and serves the queue, or the waiter, which serves the queue after joining, sees the free slot.
+ * release sees the waiter and serves the queue, or the waiter, which serves the queue after joining, sees the free
+ * slot.
  *
  * <p>A lane's slot is taken before the pool's, and put back if the pool has none. Somebody may have joined the queue
  * for want of it meanwhile, so a caller that fails to take a slot must go on to serve the queue.

@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
  * Tells sustained overload of one {@link Line} from a burst. Guarded by the {@link WaitingRoom}.
  *
  * <p>As in CoDel, the sign is a queue that stands: its oldest waiter has been stale throughout. But a large burst
- * stands too, and so does the queue behind a handler that is stuck for a moment. So the line must also have been offered
- * more than it was served, for two intervals running in which the pool was handing out slots.
+ * stands too, and so does the queue behind a handler that is stuck for a moment. So the line must also have been
+ * offered more than it was served, for two intervals running in which the pool was handing out slots.
  *
  * <p>Shedding keeps the queue short, so waits cannot show when overload is over. It ends after an interval in which
  * little was shed.

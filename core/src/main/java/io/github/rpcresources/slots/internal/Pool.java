@@ -102,8 +102,8 @@ public final class Pool implements SlotPool {
     }
 
     /**
-     * Refuses a call that is not yet ready to {@link #arrive}, if overload would shed it now. That spares reading its request.
-     * A call that is not refused here leaves no trace, and still has to arrive.
+     * Refuses a call that is not yet ready to {@link #arrive}, if overload would shed it now. That spares reading its
+     * request. A call that is not refused here leaves no trace, and still has to arrive.
      */
     public boolean shedEarly(Route route, Priority priority) {
         return occupancy.waiting() > 0 && room.shed(route, priority);

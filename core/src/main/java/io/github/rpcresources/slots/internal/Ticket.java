@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * lock, and every other state by compare-and-set, so exactly one of them owns the outcome and a slot comes back once.
  *
  * <p>A queued ticket hears of its outcome once, outside that lock, on whichever thread caused it, and possibly before
- * {@link Pool#arrive} has returned. A ticket that was finished first hears nothing. But {@code finish} does not wait for
- * a callback that is already on its way, so a subclass must expect one during or just after it.
+ * {@link Pool#arrive} has returned. A ticket that was finished first hears nothing. But {@code finish} does not wait
+ * for a callback that is already on its way, so a subclass must expect one during or just after it.
  */
 public abstract class Ticket {
     public static final long NO_DEADLINE = Long.MAX_VALUE;
