@@ -20,7 +20,6 @@ final class Shares {
     private static final long LONG_TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final List<Share> all = new ArrayList<>();
-    private final List<Share> contenders = new ArrayList<>();
     private long round;
     private long dueUpToNanos;
     private boolean anyLead;
@@ -40,25 +39,25 @@ final class Shares {
      * a budget do not, and {@code runningContend} says so.
      */
     void rank(int workers, boolean runningContend) {
-        contenders.clear();
         int totalWeight = 0;
         int heaviest = 0;
         for (Share share : all) {
-            if (share.contendedInRound == round || (runningContend && share.running > 0)) {
-                contenders.add(share);
+            if (share.contends(runningContend)) {
                 totalWeight += share.weight;
                 heaviest = Math.max(heaviest, share.weight);
             }
         }
-        if (contenders.isEmpty()) {
+        if (totalWeight == 0) {
             return;
         }
         long least = Long.MAX_VALUE;
         long leastExpected = Long.MAX_VALUE;
-        for (Share share : contenders) {
-            share.expect(share.weight == heaviest ? workers : (double) workers * share.weight / totalWeight);
-            least = Math.min(least, share.leadNanos);
-            leastExpected = Math.min(leastExpected, share.expectedLeadNanos);
+        for (Share share : all) {
+            if (share.contends(runningContend)) {
+                share.expect(share.weight == heaviest ? workers : (double) workers * share.weight / totalWeight);
+                least = Math.min(least, share.leadNanos);
+                leastExpected = Math.min(leastExpected, share.expectedLeadNanos);
+            }
         }
         dueUpToNanos = leastExpected + SLACK_NANOS;
         reduceLeads(least);
@@ -74,7 +73,10 @@ final class Shares {
 
     private void reduceLeads(long nanos) {
         for (Share share : all) {
-            share.leadNanos = Math.max(0, share.leadNanos - nanos);
+            // Idle shares are only read, or their cache lines would change cores with every task.
+            if (share.leadNanos > 0) {
+                share.leadNanos = Math.max(0, share.leadNanos - nanos);
+            }
         }
     }
 
@@ -94,6 +96,10 @@ final class Shares {
 
         void contend() {
             contendedInRound = round;
+        }
+
+        private boolean contends(boolean runningContend) {
+            return contendedInRound == round || (runningContend && running > 0);
         }
 
         boolean isDue() {
