@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.jayway.jsonpath.DocumentContext;
 import com.jayway.jsonpath.JsonPath;
+import io.github.rpcresources.autoconfigure.PropertyKeys;
 import java.io.File;
 import java.io.IOException;
-import java.lang.reflect.ParameterizedType;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,17 +14,13 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
 
 class MetadataTest {
-    static final List<String> KEYS =
-            keysOf("rpc-resources", RpcResourcesProperties.class).toList();
-
     /** An IDE finds the keys inside a map's entries from the type of the map. */
     @Test
     void everyPropertyHasMetadataWithADescription() throws IOException {
         assertThat(metadata().<List<String>>read("$.properties[?(@.description && @.name =~ /rpc-.*/)].name"))
-                .containsExactlyInAnyOrderElementsOf(KEYS.stream()
+                .containsExactlyInAnyOrderElementsOf(PropertyKeys.ALL.stream()
                         .map(key -> key.replaceFirst("\\.\\*.*", ""))
                         .distinct()
                         .toList());
@@ -37,7 +33,7 @@ class MetadataTest {
                 .results()
                 .map(row -> "rpc-resources." + row.group(1));
 
-        assertThat(listed).containsExactlyInAnyOrderElementsOf(KEYS);
+        assertThat(listed).containsExactlyInAnyOrderElementsOf(PropertyKeys.ALL);
     }
 
     @Test
@@ -57,17 +53,5 @@ class MetadataTest {
 
     private static DocumentContext metadata() throws IOException {
         return JsonPath.parse(new File("target/classes/META-INF/spring-configuration-metadata.json"));
-    }
-
-    private static Stream<String> keysOf(String key, Class<?> type) {
-        if (!type.isRecord()) {
-            return Stream.of(key);
-        }
-        return Stream.of(type.getRecordComponents()).flatMap(component -> {
-            String name = key + "." + DataObjectPropertyName.toDashedForm(component.getName());
-            return component.getGenericType() instanceof ParameterizedType map
-                    ? keysOf(name + ".*", (Class<?>) map.getActualTypeArguments()[1])
-                    : keysOf(name, component.getType());
-        });
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.rpcresources.autoconfigure.PropertyKeys;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -105,7 +106,7 @@ class SourcesTest {
     @Test
     void theseAreAllTheProperties() {
         assertThat(ALL.keySet())
-                .containsExactlyInAnyOrderElementsOf(MetadataTest.KEYS.stream()
+                .containsExactlyInAnyOrderElementsOf(PropertyKeys.ALL.stream()
                         .map(key -> key.replace("*", "a"))
                         .toList());
     }
