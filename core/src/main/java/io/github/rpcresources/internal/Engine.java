@@ -25,10 +25,12 @@ import io.github.rpcresources.slots.internal.Pool;
 import io.github.rpcresources.slots.internal.Pools;
 import io.github.rpcresources.slots.internal.SlotConfig;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the parts, joins them up and ends them. Interceptors and meters reach the live parts through here. */
@@ -37,7 +39,9 @@ public final class Engine implements RpcResources {
 
     private final Threads threads = new Threads();
     private final AtomicBoolean closed = new AtomicBoolean();
+    private final List<Supplier<List<Advice>>> adviceSources = new CopyOnWriteArrayList<>();
 
+    private final Windows windows;
     private final @Nullable String callerHeader;
     private final Duration maxWait;
     private final Ledger ledger;
@@ -57,8 +61,7 @@ public final class Engine implements RpcResources {
             BatchingConfig batching,
             MethodRules rules,
             Clocks clocks) {
-        Windows windows = new Windows(clocks::nanoTime);
-
+        this.windows = new Windows(clocks::nanoTime);
         this.callerHeader = cpu.callerHeader();
         this.maxWait = slots.maxWait();
         this.ledger = new Ledger(cpu.enabled(), clocks, windows);
@@ -127,6 +130,15 @@ public final class Engine implements RpcResources {
         return appMetrics;
     }
 
+    public Windows windows() {
+        return windows;
+    }
+
+    /** Adds findings from outside core. The source is asked each time that advice is read, on the reader's thread. */
+    public void addAdvice(Supplier<List<Advice>> source) {
+        adviceSources.add(source);
+    }
+
     public Threads threads() {
         return threads;
     }
@@ -169,8 +181,10 @@ public final class Engine implements RpcResources {
     }
 
     private List<Advice> advice(CpuSnapshot cpu) {
-        return Stream.concat(advisor.advise(cpu).stream(), settingsCheck.findings().stream())
-                .toList();
+        List<Advice> advice = new ArrayList<>(advisor.advise(cpu));
+        advice.addAll(settingsCheck.findings());
+        adviceSources.forEach(source -> advice.addAll(source.get()));
+        return List.copyOf(advice);
     }
 
     @Override
