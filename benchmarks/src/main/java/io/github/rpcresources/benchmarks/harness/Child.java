@@ -19,21 +19,26 @@ import java.util.stream.Stream;
  * Another JVM that answers each line it is sent with one line. It ends when its input does, so it outlives no parent.
  */
 public final class Child implements AutoCloseable {
+    static final String CLASS_PATH = System.getProperty("java.class.path");
+    static final List<String> FIXED_HEAP = List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch");
     private static final String COMPILING = "compiling";
 
     private final Process process;
     private final BufferedReader answers;
     private final Writer questions;
 
-    /** Starts the class's main method. The system property {@code child.flags} adds JVM flags, such as a profiler's. */
-    public Child(Class<?> main, List<String> flags, String... arguments) throws IOException {
+    /**
+     * Starts the class's main method, and does not wait for it. The system property {@code child.flags} adds JVM flags,
+     * such as a profiler's.
+     */
+    Child(Class<?> main, String classPath, List<String> flags, String... arguments) throws IOException {
         List<String> command = new ArrayList<>(
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
         command.addAll(flags);
         Stream.of(System.getProperty("child.flags", "").split(" ", -1))
                 .filter(flag -> !flag.isEmpty())
                 .forEach(command::add);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+        command.addAll(List.of("-cp", classPath, main.getName()));
         command.addAll(List.of(arguments));
         this.process = new ProcessBuilder(command)
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
@@ -42,8 +47,12 @@ public final class Child implements AutoCloseable {
         this.questions = process.outputWriter(UTF_8);
     }
 
+    public Child(Class<?> main, List<String> flags, String... arguments) throws IOException {
+        this(main, CLASS_PATH, flags, arguments);
+    }
+
     public Child(Class<?> main, String... arguments) throws IOException {
-        this(main, List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch"), arguments);
+        this(main, FIXED_HEAP, arguments);
     }
 
     /** Sends the words as one line, and waits for the answer. */

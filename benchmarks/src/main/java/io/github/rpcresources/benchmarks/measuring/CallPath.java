@@ -60,7 +60,8 @@ final class CallPath {
             ObservationRegistry observations = ObservationRegistry.create();
             observations
                     .observationConfig()
-                    .observationHandler(new DefaultMeterObservationHandler(new SimpleMeterRegistry()));
+                    .observationHandler(DefaultMeterObservationHandler.builder(new SimpleMeterRegistry())
+                            .build());
             service = ServerInterceptors.intercept(service, new ObservationGrpcServerInterceptor(observations));
         }
         this.tracers = grpc == null ? null : grpc.serverTracerFactory();

@@ -2,7 +2,6 @@ package io.github.rpcresources.benchmarks.measuring;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.endpoint.RpcResourcesEndpoint;
 import io.github.rpcresources.autoconfigure.metrics.RpcResourcesMetrics;
@@ -21,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import tools.jackson.databind.ObjectMapper;
 
 /** What it costs to read the figures of many busy methods, and whether that holds up calls. */
 public final class EndpointSuite implements Suite {

@@ -7,6 +7,8 @@ import io.github.rpcresources.benchmarks.harness.Suite;
 import io.github.rpcresources.benchmarks.proto.Order;
 import io.github.rpcresources.benchmarks.streams.Pair;
 import io.github.rpcresources.benchmarks.streams.Setup;
+import io.github.rpcresources.benchmarks.streams.Setup.Starter;
+import io.github.rpcresources.benchmarks.streams.Work;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -66,8 +68,8 @@ public final class OverheadSuite implements Suite {
     }
 
     private static void overNetty(int callers) throws Exception {
-        try (Pair stock = new Pair(Setup.STOCK, Setup.STOCK);
-                Pair ours = new Pair(Setup.MEASURING, Setup.STOCK)) {
+        try (Pair stock = new Pair(Setup.bare(Starter.OFF), Setup.bare(Starter.OFF));
+                Pair ours = new Pair(Setup.bare(Starter.MEASURING), Setup.bare(Starter.OFF))) {
             Map<String, Callable<Double>> runs = new LinkedHashMap<>();
             for (Pair pair : List.of(stock, ours)) {
                 serverMicrosPerCall(pair, 16, 160_000);
@@ -85,7 +87,7 @@ public final class OverheadSuite implements Suite {
 
     private static double serverMicrosPerCall(Pair pair, int callers, int calls) throws Exception {
         double before = pair.serverCpuNanos();
-        pair.seconds("unary", Order.newBuilder().setItems(calls / callers).build(), callers);
+        pair.seconds(Work.UNARY, Order.newBuilder().setItems(calls / callers).build(), callers);
         return (pair.serverCpuNanos() - before) / calls / 1000;
     }
 }

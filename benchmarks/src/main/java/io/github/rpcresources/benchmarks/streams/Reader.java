@@ -5,7 +5,7 @@ import io.github.rpcresources.benchmarks.proto.Item;
 import io.github.rpcresources.benchmarks.proto.Page;
 
 /** Receives items or pages of them, and checks that none is lost, repeated or out of order. */
-final class Reader<T> extends Counted<T> {
+class Reader<T> extends Counted<T> {
 
     @Override
     public void onNext(T message) {

@@ -1,42 +1,70 @@
 package io.github.rpcresources.benchmarks.streams;
 
-import io.github.rpcresources.RpcResources;
-import io.github.rpcresources.grpc.GrpcResources;
-import io.grpc.ManagedChannelBuilder;
-import io.grpc.ServerBuilder;
-import io.grpc.ServerServiceDefinition;
+import io.github.rpcresources.benchmarks.harness.Child;
+import io.github.rpcresources.benchmarks.harness.SpringApp;
+import io.github.rpcresources.benchmarks.harness.SpringApp.Dependencies;
+import java.io.IOException;
+import java.util.Map;
 
-/** How one end of a stream is configured. */
-public enum Setup {
-    /** grpc-java as it comes. */
-    STOCK,
-    /** grpc-java with {@code directExecutor}. */
-    DIRECT,
-    /** Default executors, and the starter's defaults with batching on: CPU accounting and slots included. */
-    OURS,
-    /** The starter's defaults, which only measure. */
-    MEASURING;
+/** How one end of a stream is configured: as a Spring Boot app, or as bare grpc-java. */
+public record Setup(boolean spring, Starter starter, Threads threads) {
 
-    void apply(ServerBuilder<?> server, ServerServiceDefinition service) {
-        if (this == STOCK || this == DIRECT) {
-            (this == DIRECT ? server.directExecutor() : server).addService(service);
-        } else {
-            GrpcResources grpc = wiring();
-            grpc.install(server.addService(grpc.instrument(service)));
-        }
+    /** How much of rpc-resources an end has. */
+    public enum Starter {
+        /** Neither it nor Actuator is on the class path. */
+        ABSENT,
+        /** Switched off, which leaves the stock stack. */
+        OFF,
+        /** Its defaults, which only measure. */
+        MEASURING,
+        /** Its defaults, CPU accounting included, and batching. */
+        BATCHING
     }
 
-    void apply(ManagedChannelBuilder<?> channel) {
-        if (this == DIRECT) {
-            channel.directExecutor();
-        } else if (this != STOCK) {
-            wiring().install(channel);
-        }
+    /** Where an app's callbacks run. Bare ends have only the default. */
+    public enum Threads {
+        DEFAULT,
+        DIRECT,
+        POOL_OF_FOUR
     }
 
-    private GrpcResources wiring() {
-        return GrpcResources.of(RpcResources.builder()
-                .batching(batching -> batching.enabled(this == OURS))
-                .build());
+    public static Setup bare(Starter starter) {
+        return new Setup(false, starter, Threads.DEFAULT);
+    }
+
+    static Setup spring(Starter starter) {
+        return spring(starter, Threads.DEFAULT);
+    }
+
+    static Setup spring(Starter starter, Threads threads) {
+        return new Setup(true, starter, threads);
+    }
+
+    /** Starts a process whose arguments {@link #parse} reads. */
+    Child launch(Class<?> main) throws IOException {
+        String[] arguments = {String.valueOf(spring), starter.name(), threads.name()};
+        Dependencies dependencies = starter == Starter.ABSENT ? Dependencies.NO_STARTER_OR_ACTUATOR : Dependencies.ALL;
+        return spring ? SpringApp.launch(main, dependencies, arguments) : new Child(main, arguments);
+    }
+
+    static Setup parse(String[] arguments) {
+        return new Setup(
+                Boolean.parseBoolean(arguments[0]), Starter.valueOf(arguments[1]), Threads.valueOf(arguments[2]));
+    }
+
+    Map<String, Object> properties() {
+        return switch (starter) {
+            case ABSENT, MEASURING -> Map.of();
+            case OFF -> Map.of("rpc-resources.enabled", false);
+            case BATCHING -> Map.of("rpc-resources.batching.enabled", true);
+        };
+    }
+
+    boolean hasActuator() {
+        return spring && starter != Starter.ABSENT;
+    }
+
+    boolean measures() {
+        return starter == Starter.MEASURING || starter == Starter.BATCHING;
     }
 }

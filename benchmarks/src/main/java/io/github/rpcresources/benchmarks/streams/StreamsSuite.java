@@ -1,13 +1,21 @@
 package io.github.rpcresources.benchmarks.streams;
 
-import static io.github.rpcresources.benchmarks.streams.Setup.DIRECT;
-import static io.github.rpcresources.benchmarks.streams.Setup.OURS;
-import static io.github.rpcresources.benchmarks.streams.Setup.STOCK;
+import static io.github.rpcresources.benchmarks.streams.Setup.Starter.ABSENT;
+import static io.github.rpcresources.benchmarks.streams.Setup.Starter.BATCHING;
+import static io.github.rpcresources.benchmarks.streams.Setup.Starter.MEASURING;
+import static io.github.rpcresources.benchmarks.streams.Setup.Starter.OFF;
+import static io.github.rpcresources.benchmarks.streams.Setup.Threads.DIRECT;
+import static io.github.rpcresources.benchmarks.streams.Setup.bare;
+import static io.github.rpcresources.benchmarks.streams.Setup.spring;
+import static io.github.rpcresources.benchmarks.streams.Work.DOWN;
+import static io.github.rpcresources.benchmarks.streams.Work.DOWN_TO_A_BLOCKING_STUB;
+import static io.github.rpcresources.benchmarks.streams.Work.PING_PONG;
+import static io.github.rpcresources.benchmarks.streams.Work.UP;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.io.Closer;
 import io.github.rpcresources.benchmarks.harness.Figures;
 import io.github.rpcresources.benchmarks.harness.Suite;
-import io.github.rpcresources.benchmarks.proto.Order;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,94 +24,154 @@ import java.util.concurrent.Callable;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Messages a second with batching, beside stock grpc-java, its best tuning, and a schema batched by hand. */
+/**
+ * Messages a second in Spring Boot apps, beside the same apps with the starter off, their best tuning, and apps that
+ * never had it. Bare grpc-java is set beside a schema batched by hand.
+ */
 public final class StreamsSuite implements Suite {
-    private static final int ROUNDS = 7;
-    private static final double MAX_WARM_UP_SECONDS = 25;
-    private static final double ROUND_SECONDS = 0.5;
+    private static final int ROUNDS = 11;
     private static final int KB = 1024;
 
-    private static final Contender US = new Contender("ours", OURS, OURS, 0);
-    private static final Contender DEFAULTS = new Contender("stock", STOCK, STOCK, 0);
-    private static final Contender DIRECT_CLIENT = new Contender("stock, direct reader", STOCK, DIRECT, 0);
-    private static final Contender DIRECT_SERVER = new Contender("stock, direct reader", DIRECT, STOCK, 0);
-    private static final Contender SMALL_PAGES = new Contender("repeated, 16 KB pages", STOCK, STOCK, 16 * KB);
-    private static final Contender LARGE_PAGES = new Contender("repeated, 64 KB pages", STOCK, STOCK, 64 * KB);
+    private static final Contender OURS = Contender.alike("ours", spring(BATCHING));
+    private static final Contender STOCK = Contender.alike("stock", spring(OFF));
+    private static final String TUNED = "stock, direct reader";
+    private static final String PLAIN = "no starter or Actuator";
 
-    private static final List<Row> ROWS = List.of(
-            new Row(
-                    "32 B to curl",
-                    "down",
-                    32,
-                    1,
-                    List.of(new Contender("ours", OURS, null, 0), new Contender("stock", STOCK, null, 0))),
-            new Row("32 B down", "down", 32, 1, List.of(US, DEFAULTS, DIRECT_CLIENT, SMALL_PAGES, LARGE_PAGES)),
-            new Row("32 B up", "up", 32, 1, List.of(US, DEFAULTS, DIRECT_SERVER, SMALL_PAGES, LARGE_PAGES)),
-            new Row("32 B to a blocking stub", "blocking", 32, 1, List.of(US, DEFAULTS)),
-            new Row("32 B on 100 streams", "down", 32, 100, List.of(US, DIRECT_CLIENT)),
-            new Row("1 KB down", "down", KB, 1, List.of(US, SMALL_PAGES, LARGE_PAGES)),
-            new Row("1 KB up", "up", KB, 1, List.of(US, SMALL_PAGES, LARGE_PAGES)),
-            new Row("1 MB down", "down", KB * KB, 1, List.of(US, DEFAULTS)),
-            new Row("1 MB up", "up", KB * KB, 1, List.of(US, DEFAULTS)),
-            new Row("Ping-pong", "ping", 32, 1, List.of(US, DEFAULTS)));
+    private static final List<Heat> HEATS = List.of(
+            new Heat(
+                    List.of(Contender.toCurl("ours", spring(BATCHING)), Contender.toCurl("stock", spring(OFF))),
+                    List.of(new Row("32 B to curl", DOWN, 32))),
+            new Heat(
+                    List.of(OURS, STOCK, new Contender(TUNED, spring(OFF), spring(OFF, DIRECT), 0)),
+                    List.of(
+                            new Row("32 B down", DOWN, 32),
+                            new Row("32 B on 100 streams", DOWN, 32, 100),
+                            new Row("1 KB down", DOWN, KB))),
+            new Heat(
+                    List.of(OURS, STOCK, new Contender(TUNED, spring(OFF, DIRECT), spring(OFF), 0)),
+                    List.of(new Row("32 B up", UP, 32), new Row("1 KB up", UP, KB))),
+            new Heat(
+                    List.of(OURS, STOCK),
+                    List.of(
+                            new Row("Ping-pong", PING_PONG, 32),
+                            new Row("32 B to a blocking stub", DOWN_TO_A_BLOCKING_STUB, 32),
+                            new Row("1 MB down", DOWN, KB * KB),
+                            new Row("1 MB up", UP, KB * KB))),
+            new Heat(
+                    List.of(Contender.toCurl("ours", spring(MEASURING)), Contender.toCurl(PLAIN, spring(ABSENT))),
+                    List.of(new Row("Only measuring, 32 B to curl", DOWN, 32))),
+            new Heat(
+                    List.of(Contender.alike("ours", spring(MEASURING)), Contender.alike(PLAIN, spring(ABSENT))),
+                    List.of(
+                            new Row("Only measuring, 32 B down", DOWN, 32),
+                            new Row("Only measuring, 32 B up", UP, 32))),
+            new Heat(
+                    List.of(Contender.toCurl("ours", bare(BATCHING)), Contender.toCurl("stock", bare(OFF))),
+                    List.of(new Row("Bare, 32 B to curl", DOWN, 32))),
+            new Heat(
+                    List.of(Contender.alike("ours", bare(BATCHING)), Contender.paged(16), Contender.paged(64)),
+                    List.of(
+                            new Row("Bare, 32 B down", DOWN, 32),
+                            new Row("Bare, 32 B up", UP, 32),
+                            new Row("Bare, 1 KB down", DOWN, KB),
+                            new Row("Bare, 1 KB up", UP, KB))));
+
+    /**
+     * Rows that share processes. Each contender has its own, and runs the same rows in the same order, so none runs on
+     * code compiled for another or has a simpler past. Ours is the first.
+     */
+    private record Heat(List<Contender> contenders, List<Row> rows) {}
 
     private record Contender(
-            String name, Setup server, @Nullable Setup client, int pageBytes) {}
+            String name, Setup server, @Nullable Setup client, int pageBytes) {
+        static Contender alike(String name, Setup bothEnds) {
+            return new Contender(name, bothEnds, bothEnds, 0);
+        }
 
-    private record Row(String title, String work, int itemBytes, int streams, List<Contender> contenders) {}
+        static Contender toCurl(String name, Setup server) {
+            return new Contender(name, server, null, 0);
+        }
+
+        static Contender paged(int kilobytes) {
+            return new Contender("repeated, " + kilobytes + " KB pages", bare(OFF), bare(OFF), kilobytes * KB);
+        }
+    }
+
+    private record Row(String title, Work work, int itemBytes, int streams) {
+        Row(String title, Work work, int itemBytes) {
+            this(title, work, itemBytes, 1);
+        }
+
+        boolean canBeBatched() {
+            return work != PING_PONG && itemBytes <= KB;
+        }
+    }
 
     @Override
     public void run(Predicate<String> wanted) throws Exception {
-        Figures.header("Work", "Rival", "Rival, messages/s", "Ours, messages/s", "Ours / rival");
-        for (Row row : ROWS) {
-            if (wanted.test(row.title)) {
-                Map<String, Double> rates = measure(row);
-                double ours = requireNonNull(rates.remove("ours"));
-                rates.forEach((rival, rate) -> Figures.row(row.title, rival, rate, ours, Figures.times(ours / rate)));
+        Figures.header("Work", "Rival", "Rival, messages/s", "Ours, messages/s", "Ours / rival", "Messages a batch");
+        for (Heat heat : HEATS) {
+            List<Row> rows =
+                    heat.rows.stream().filter(row -> wanted.test(row.title)).toList();
+            if (!rows.isEmpty()) {
+                run(heat.contenders, rows);
             }
+        }
+        if (wanted.test(BesideUploads.TITLE)) {
+            BesideUploads.run();
         }
     }
 
-    /** Every contender gets fresh processes, so that none runs on code compiled for another. */
-    private static Map<String, Double> measure(Row row) throws Exception {
-        List<Pair> pairs = new ArrayList<>();
-        try {
-            Map<String, Callable<Double>> runs = new LinkedHashMap<>();
-            for (Contender contender : row.contenders) {
-                Pair pair = new Pair(contender.server, contender.client);
-                pairs.add(pair);
-                Order order = warmUp(pair, row, contender);
-                runs.put(
-                        contender.name,
-                        () -> order.getItems() * row.streams / pair.seconds(row.work, order, row.streams));
+    private static void run(List<Contender> contenders, List<Row> rows) throws Exception {
+        try (Closer closer = Closer.create()) {
+            List<Pair> pairs = new ArrayList<>();
+            for (Contender contender : contenders) {
+                pairs.add(closer.register(new Pair(contender.server, contender.client)));
             }
-            return Figures.interleavedMedians(ROUNDS, runs);
-        } finally {
             for (Pair pair : pairs) {
-                pair.close();
+                pair.connect();
+            }
+            for (Row row : rows) {
+                measure(row, contenders, pairs);
             }
         }
     }
 
-    /** Runs until the compilers have been nearly idle for three rounds, and returns an order that takes one round. */
-    private static Order warmUp(Pair pair, Row row, Contender contender) throws Exception {
-        Order order = Order.newBuilder()
-                .setItems(20)
-                .setItemBytes(row.itemBytes)
-                .setPageBytes(contender.pageBytes)
-                .build();
-        pair.seconds(row.work, order, row.streams);
-        int quietRounds = 0;
-        for (double spent = 0; quietRounds < 3 && spent < MAX_WARM_UP_SECONDS; ) {
-            double compiling = pair.compilingSeconds();
-            double seconds = pair.seconds(row.work, order, row.streams);
-            spent += seconds;
-            boolean quiet = seconds > ROUND_SECONDS / 2 && pair.compilingSeconds() - compiling < seconds / 5;
-            quietRounds = quiet ? quietRounds + 1 : 0;
-            order = order.toBuilder()
-                    .setItems(1 + (long) (order.getItems() * Math.min(4, ROUND_SECONDS / seconds)))
-                    .build();
+    private static void measure(Row row, List<Contender> contenders, List<Pair> pairs) throws Exception {
+        List<Rounds> all = new ArrayList<>();
+        Map<String, Callable<Double>> runs = new LinkedHashMap<>();
+        for (int i = 0; i < contenders.size(); i++) {
+            Rounds rounds = new Rounds(pairs.get(i), row.work, row.itemBytes, contenders.get(i).pageBytes, row.streams);
+            all.add(rounds);
+            runs.put(contenders.get(i).name, rounds::itemsPerSecond);
         }
-        return order;
+        warmUp(all);
+        for (Pair pair : pairs) {
+            pair.audit();
+        }
+        long warmUpItems = all.get(0).items();
+
+        Map<String, Double> rates = Figures.interleavedMedians(ROUNDS, runs);
+
+        Object batchSize = row.canBeBatched() && contenders.get(0).server.starter() == BATCHING
+                ? pairs.get(0).auditBatching(all.get(0).items() - warmUpItems)
+                : "";
+        for (Pair pair : pairs) {
+            pair.audit();
+        }
+        double ours = requireNonNull(rates.remove(contenders.get(0).name));
+        rates.forEach(
+                (rival, rate) -> Figures.row(row.title, rival, rate, ours, Figures.times(ours / rate), batchSize));
+    }
+
+    /** Contenders take turns here too, so that one's compilers catch up while another runs. */
+    private static void warmUp(List<Rounds> all) throws Exception {
+        while (!all.stream().allMatch(Rounds::isWarm)) {
+            for (Rounds rounds : all) {
+                if (!rounds.isWarm()) {
+                    rounds.warmUp();
+                }
+            }
+        }
     }
 }

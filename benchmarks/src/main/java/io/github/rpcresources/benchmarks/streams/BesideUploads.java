@@ -1,0 +1,77 @@
+package io.github.rpcresources.benchmarks.streams;
+
+import static io.github.rpcresources.benchmarks.streams.Setup.spring;
+
+import io.github.rpcresources.benchmarks.harness.Figures;
+import io.github.rpcresources.benchmarks.proto.Order;
+import io.github.rpcresources.benchmarks.streams.Caller.Probed;
+import io.github.rpcresources.benchmarks.streams.Setup.Starter;
+import io.github.rpcresources.benchmarks.streams.Setup.Threads;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** The latency of unary calls while as many slow uploads as the server has threads compete for them. */
+final class BesideUploads {
+    static final String TITLE = "Unary calls beside four busy uploads";
+
+    private static final int UPLOADS = 4;
+    private static final int WARM_UP_ROUNDS = 2;
+    private static final int ROUNDS = 7;
+    private static final Order UPLOAD = order(500);
+
+    private BesideUploads() {}
+
+    static void run() throws Exception {
+        try (Pair ours = pair(Starter.BATCHING);
+                Pair stock = pair(Starter.OFF)) {
+            warmUp(ours);
+            warmUp(stock);
+            List<Probed> ourRounds = new ArrayList<>();
+            List<Probed> stockRounds = new ArrayList<>();
+            for (int round = 0; round < ROUNDS; round++) {
+                ourRounds.add(round(ours));
+                stockRounds.add(round(stock));
+            }
+            ours.auditBatching(ROUNDS * UPLOADS * UPLOAD.getItems());
+            stock.audit();
+
+            Figures.header(TITLE, "Stock", "Ours", "Ours / stock");
+            row("p99 of the calls, ms", stockRounds, ourRounds, Probed::p99Millis);
+            row(
+                    "The uploads, messages/s",
+                    stockRounds,
+                    ourRounds,
+                    round -> UPLOADS * UPLOAD.getItems() / round.seconds());
+        }
+    }
+
+    private static Pair pair(Starter starter) throws IOException {
+        return new Pair(spring(starter, Threads.POOL_OF_FOUR), spring(starter));
+    }
+
+    /** A round has too few messages to get anything compiled, so fast work goes first. */
+    private static void warmUp(Pair pair) throws IOException, InterruptedException {
+        pair.seconds(Work.UNARY, order(1_500), UPLOADS);
+        pair.seconds(Work.UP, order(10_000), UPLOADS);
+        for (int round = 0; round < WARM_UP_ROUNDS; round++) {
+            round(pair);
+        }
+        pair.audit();
+    }
+
+    private static Probed round(Pair pair) throws IOException {
+        return pair.probe(Work.UP_TO_A_SLOW_HANDLER, UPLOAD, UPLOADS);
+    }
+
+    private static Order order(int items) {
+        return Order.newBuilder().setItems(items).setItemBytes(32).build();
+    }
+
+    private static void row(String title, List<Probed> stock, List<Probed> ours, Function<Probed, Double> figure) {
+        double stockMedian = Figures.median(stock.stream().map(figure).toList());
+        double ourMedian = Figures.median(ours.stream().map(figure).toList());
+        Figures.row(title, stockMedian, ourMedian, Figures.times(ourMedian / stockMedian));
+    }
+}
