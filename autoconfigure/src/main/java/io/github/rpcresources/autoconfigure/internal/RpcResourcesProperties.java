@@ -138,6 +138,9 @@ public record RpcResourcesProperties(
      * The export to Micrometer.
      *
      * @param enabled Whether to publish the figures as Micrometer meters.
+     * @param fastObservations Whether to count the messages of observed gRPC streams cheaply, into the same meters.
      */
-    public record Metrics(@DefaultValue("true") boolean enabled) {}
+    public record Metrics(
+            @DefaultValue("true") boolean enabled,
+            @DefaultValue("true") boolean fastObservations) {}
 }
