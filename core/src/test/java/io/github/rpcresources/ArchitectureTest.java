@@ -69,7 +69,7 @@ class ArchitectureTest {
     @Test
     void grpcInternalsAreTouchedByOnePackagePrivateAdapter() {
         String prefix = Pattern.quote(ROOT + ".batching.internal.");
-        String partNames = "GrpcMembers|NettyWire|InboxDeframer|StartupTrial";
+        String partNames = "GrpcMembers|NettyWire|OutboxFramer|InboxDeframer|StartupTrial";
         String parts = prefix + "(" + partNames + ")(\\$.*)?";
         String adapter = prefix + "(GrpcInternals|" + partNames + ")(\\$.*)?";
         noClasses()

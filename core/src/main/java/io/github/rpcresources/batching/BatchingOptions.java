@@ -15,4 +15,13 @@ public interface BatchingOptions {
     /** Sets how much a stream may read ahead of the app: up to 64 MB, by default 256 KB. Zero turns it off. */
     @CanIgnoreReturnValue
     BatchingOptions readAheadBytes(long bytes);
+
+    /**
+     * Sets how much all streams together may hold beyond what stock grpc-java would: at least 1 MB. The default is a
+     * sixteenth of the heap, or of {@code -XX:MaxDirectMemorySize} if that is less. Past it, a stream behaves as stock.
+     */
+    @CanIgnoreReturnValue
+    default BatchingOptions memoryLimitBytes(long bytes) {
+        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
+    }
 }

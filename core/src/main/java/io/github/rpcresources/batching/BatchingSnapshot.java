@@ -10,8 +10,20 @@ import org.jspecify.annotations.Nullable;
  *
  * @param state {@code active}, {@code off} or {@code unsupported}
  * @param reason why it is unsupported, and otherwise null
+ * @param memoryBytes what all streams hold now against the limit; null unless batching is active
+ * @param memoryLimit that limit in bytes; null unless batching is active
  */
-public record BatchingSnapshot(String state, @Nullable String reason, List<Method> methods) {
+public record BatchingSnapshot(
+        String state,
+        @Nullable String reason,
+        List<Method> methods,
+        @Nullable Long memoryBytes,
+        @Nullable Long memoryLimit) {
+
+    /** Creates a snapshot with no figures for memory. */
+    public BatchingSnapshot(String state, @Nullable String reason, List<Method> methods) {
+        this(state, reason, methods, null, null);
+    }
 
     /**
      * One streaming method on one side.

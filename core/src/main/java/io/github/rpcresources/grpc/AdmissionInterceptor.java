@@ -1,9 +1,11 @@
 package io.github.rpcresources.grpc;
 
+import io.github.rpcresources.batching.internal.ServedStream;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
+import java.util.function.Supplier;
 
 /**
  * The innermost interceptor. It fixes a call's priority, now that the caller is known. Where the client streams, it
@@ -19,14 +21,17 @@ final class AdmissionInterceptor implements ServerInterceptor {
         }
         Admission admission = tracked.admission();
         admission.reachedInnermost(call, headers);
+        ServedStream batched = tracked.batched();
+        Supplier<ServerCall.Listener<Q>> start =
+                () -> batched == null ? next.startCall(call, headers) : batched.startHandler(next, call, headers);
         if (tracked.getMethodDescriptor().getType().clientSendsOneMessage()) {
-            return admission.shedEarly() ? new ServerCall.Listener<Q>() {} : next.startCall(call, headers);
+            return admission.shedEarly() ? new ServerCall.Listener<Q>() {} : start.get();
         }
         if (!admission.admit()) {
-            return new DeferredStart<>(admission, () -> next.startCall(call, headers));
+            return new DeferredStart<>(admission, start);
         }
         try {
-            return next.startCall(call, headers);
+            return start.get();
         } finally {
             admission.streamStarted();
         }

@@ -1,7 +1,7 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.batching.internal.BatchingServerCall;
 import io.github.rpcresources.batching.internal.DrainListener;
+import io.github.rpcresources.batching.internal.ServedStream;
 import io.github.rpcresources.cpu.internal.CallAccount;
 import io.github.rpcresources.cpu.internal.RepeatedWork;
 import io.github.rpcresources.cpu.internal.ThreadMeter;
@@ -35,6 +35,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
     private final Admission admission;
 
     private ServerCall<Q, R> delegate;
+    private @Nullable ServedStream batched;
     private @Nullable RepeatedWork sends;
     private @Nullable Metadata requestHeaders;
     private volatile @Nullable Attributes attributes;
@@ -80,9 +81,14 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
     /** Switches batching on, if the method has it. Call it before the app has seen the call. */
     void batch(DrainListener drains) {
         if (plan.batched() && getMethodDescriptor().getType() != MethodType.UNARY) {
-            delegate = BatchingServerCall.attach(
-                    engine.batching(), delegate, plan.stats().name(), drains);
+            batched = ServedStream.of(engine.batching(), delegate, plan.stats().name(), drains);
+            delegate = batched == null ? delegate : batched.outerCall(delegate);
         }
+    }
+
+    @Nullable
+    ServedStream batched() {
+        return batched;
     }
 
     @Override
@@ -116,8 +122,8 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
 
     void exit() {
         if (--depth == 0) {
-            if (delegate instanceof BatchingServerCall<Q, R> batching) {
-                batching.callbackEnded();
+            if (batched != null) {
+                batched.callbackEnded();
             }
             if (meter != null) {
                 meter.exit(mark);
@@ -132,6 +138,9 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
         admission.callClosed();
         if (account != null) {
             account.end(admission.wasServed());
+        }
+        if (batched != null) {
+            batched.end();
         }
         plan.stats().countEnd();
     }

@@ -3,6 +3,7 @@ package io.github.rpcresources.grpc;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.batching.internal.DrainListener;
+import io.github.rpcresources.batching.internal.ServedStream;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
@@ -55,11 +56,23 @@ final class TrackedListener<Q, R> extends ServerCall.Listener<Q> implements Drai
 
     @Override
     public void onMessage(Q request) {
+        if (call.batched() != null && call.isCancelled()) {
+            return; // grpc-java asks only once per drain.
+        }
         if (!inDrain) {
             CallbackQueue queue = admission.queue();
             dispatch(Callback.MESSAGE, queue == null || queue.isRetired() ? request : KeptRequest.keep(request));
-        } else if (!call.isCancelled()) { // grpc-java asks only once per drain.
+        } else {
+            passOn(request);
+        }
+    }
+
+    private void passOn(@Nullable Q request) {
+        ServedStream batched = call.batched();
+        if (batched == null) {
             app().onMessage(request);
+        } else {
+            batched.deliver(app(), request);
         }
     }
 
@@ -132,7 +145,7 @@ final class TrackedListener<Q, R> extends ServerCall.Listener<Q> implements Drai
             heldRequest = request;
         } else {
             releaseRequest();
-            app().onMessage(request);
+            passOn(request);
         }
     }
 

@@ -75,7 +75,13 @@ public final class Engine implements RpcResources {
                 new SettingsCheck(rules, methods, this.batching, pools.server().limit() != null);
         threads.startSampler(
                 cpu.sampleInterval(),
-                List.of(ledger::sample, pools::tick, scheduler::tick, advisor::tick, windows::tick));
+                List.of(
+                        ledger::sample,
+                        pools::tick,
+                        scheduler::tick,
+                        this.batching::tick,
+                        advisor::tick,
+                        windows::tick));
     }
 
     public static Engine of(RpcResources resources) {

@@ -47,7 +47,7 @@ public final class Methods {
         this.stats = new Series<>(MAX_METHODS, name -> new MethodStats(name, null, Priority.NORMAL, ledger, windows));
         stats.watch(method -> {
             if (method.streams()) {
-                advisor.watchStream(method.name(), method.traffic());
+                advisor.watchStream(method.name(), method.traffic(), method.account());
             }
         });
         for (MethodRule rule : rules.all()) {

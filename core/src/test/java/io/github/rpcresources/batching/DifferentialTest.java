@@ -10,7 +10,6 @@ import io.github.rpcresources.testing.Work;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
 import io.grpc.ClientStreamTracer;
-import io.grpc.ConnectivityState;
 import io.grpc.ManagedChannelBuilder;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
@@ -72,8 +71,6 @@ class DifferentialTest {
             rpc.serverSetup = builder -> (script.directServer() ? builder.directExecutor() : builder)
                     .addStreamTracerFactory(server.serverTracer());
             rpc.serve(method, (call, headers) -> serve(script, server, call)).start();
-            // Requests sent before the channel has connected are not batched.
-            eventually(() -> rpc.channel.getState(true) == ConnectivityState.READY);
 
             ClientCall<byte[], byte[]> call =
                     rpc.channel.newCall(method, CallOptions.DEFAULT.withStreamTracerFactory(client.clientTracer()));

@@ -48,7 +48,7 @@ class FlushRaceTest {
     /** With or without batching, this one version's server drops a write to a stream that has just been reset. */
     private static boolean isStockLeak(String report) {
         return GrpcUtil.getGrpcBuildVersion().getImplementationVersion().equals("1.63.0")
-                && report.contains("BatchingServerCall.write");
+                && report.contains("OutboxFramer.write");
     }
 
     public static void main(String[] arguments) {

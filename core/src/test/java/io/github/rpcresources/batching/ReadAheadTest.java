@@ -9,12 +9,20 @@ import io.github.rpcresources.testing.Rpc;
 import io.github.rpcresources.testing.Work;
 import io.grpc.CallOptions;
 import io.grpc.ClientStreamTracer;
+import io.grpc.Detachable;
+import io.grpc.HasByteBuffer;
 import io.grpc.ManagedChannelBuilder;
 import io.grpc.Metadata;
+import io.grpc.MethodDescriptor.Marshaller;
 import io.grpc.ServerCall;
 import io.grpc.ServerStreamTracer;
 import io.grpc.Status;
 import io.grpc.stub.ClientCalls;
+import io.grpc.stub.ServerCalls;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -267,6 +275,43 @@ class ReadAheadTest {
 
         assertThat(rpc.settledFigures(Rpc.CHAT).calls()).isOne();
         assertThat(serverReceived).containsExactly(0);
+    }
+
+    @Test
+    void aMarshallerCanDetachAMessageAndReadItsBuffers() {
+        Marshaller<byte[]> zeroCopy = new Marshaller<>() {
+            @Override
+            public InputStream stream(byte[] value) {
+                return Rpc.BYTES.stream(value);
+            }
+
+            @Override
+            public byte[] parse(InputStream message) {
+                try (InputStream own = ((Detachable) message).detach()) {
+                    assertThat(message.read()).isEqualTo(-1);
+                    assertThat(((HasByteBuffer) own).byteBufferSupported()).isTrue();
+                    ByteBuffer whole = ByteBuffer.allocate(own.available());
+                    while (own.available() > 0) {
+                        ByteBuffer part = ((HasByteBuffer) own).getByteBuffer();
+                        own.skipNBytes(part.remaining());
+                        whole.put(part);
+                    }
+                    return whole.array();
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            }
+        };
+        var method = Rpc.CHAT.toBuilder(zeroCopy, zeroCopy).build();
+        rpc.serve(method, ServerCalls.asyncBidiStreamingCall(responses -> responses))
+                .start();
+        Exchange call = rpc.open(method).reading();
+
+        Rpc.upTo(100).forEach(i -> call.send(Rpc.numbered(i)));
+
+        assertThat(call.halfClose().code()).isEqualTo(Status.Code.OK);
+        assertThat(call.numbers()).isEqualTo(Rpc.upTo(100));
+        assertThat(rpc.batching(method, "client").readAheadMessages()).isPositive();
     }
 
     @Test

@@ -14,6 +14,7 @@ import io.grpc.Metadata;
 import io.grpc.MethodDescriptor.Marshaller;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
 import io.grpc.Status;
 import io.grpc.TlsChannelCredentials;
 import io.grpc.TlsServerCredentials;
@@ -224,8 +225,24 @@ class SameAsStockTest {
                 });
 
         assertThat(outcome).isEqualTo(allOf(MESSAGES));
-        assertThat(client.messages()).isEqualTo(MESSAGES.size() - 1);
+        assertThat(client.messages()).as("each attempt counts").isEqualTo(3L * (MESSAGES.size() - 1));
         assertThat(client.readAheadMessages()).isPositive();
+    }
+
+    @Test
+    void anInterceptorOutsideOursSeesEachMessageOfABatchedCall() {
+        AtomicInteger seen = new AtomicInteger();
+        ServerInterceptor outermost = Rpc.beforeEachResponse(seen::incrementAndGet);
+
+        assertThat(echo(
+                        MESSAGES,
+                        CallOptions.DEFAULT,
+                        rpc -> rpc.afterWiring = builder -> builder.intercept(outermost),
+                        call -> {}))
+                .isEqualTo(allOf(MESSAGES));
+        assertThat(seen).hasValue(2 * MESSAGES.size());
+        assertThat(server.messages()).isEqualTo(MESSAGES.size());
+        assertThat(server.readAheadMessages()).isPositive();
     }
 
     @Test

@@ -15,9 +15,10 @@ class StartupCheckTest {
         assertThat(version).isEqualTo(System.getProperty("expected.grpc.version", "1.63.0"));
 
         try (RpcResources resources = RpcResources.builder()
-                .batching(batching -> batching.enabled(true))
+                .batching(batching -> batching.enabled(true).memoryLimitBytes(1 << 20))
                 .build()) {
-            assertThat(resources.snapshot().batching()).isEqualTo(new BatchingSnapshot("active", null, List.of()));
+            assertThat(resources.snapshot().batching())
+                    .isEqualTo(new BatchingSnapshot("active", null, List.of(), 0L, 1L << 20));
         }
     }
 

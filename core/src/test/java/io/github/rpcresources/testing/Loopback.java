@@ -47,6 +47,8 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
     public List<ServerInterceptor> beforeAdmission = List.of();
     public Consumer<ServerBuilder<?>> serverSetup = builder -> {};
     public Consumer<ManagedChannelBuilder<?>> channelSetup = builder -> {};
+    public Consumer<ServerBuilder<?>> afterWiring = builder -> {};
+    public boolean wiresClient = true;
     public ServerCredentials serverCredentials = InsecureServerCredentials.create();
     public ChannelCredentials channelCredentials = InsecureChannelCredentials.create();
 
@@ -84,6 +86,7 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
                 transport.server(serverCredentials).addService(grpc.instrument(service.build()));
         serverSetup.accept(serverBuilder);
         grpc.install(serverBuilder, beforeAdmission.toArray(ServerInterceptor[]::new));
+        afterWiring.accept(serverBuilder);
         try {
             server = serverBuilder.build().start();
         } catch (IOException e) {
@@ -92,7 +95,9 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
         ManagedChannelBuilder<?> channelBuilder =
                 transport.channel(server.getListenSockets().get(0), channelCredentials);
         channelSetup.accept(channelBuilder);
-        grpc.install(channelBuilder);
+        if (wiresClient) {
+            grpc.install(channelBuilder);
+        }
         channel = channelBuilder.build();
     }
 

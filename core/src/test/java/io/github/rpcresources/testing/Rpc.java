@@ -1,11 +1,13 @@
 package io.github.rpcresources.testing;
 
+import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.MethodDescriptor.Marshaller;
 import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
 import io.grpc.Status;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -99,6 +101,24 @@ public final class Rpc {
         call.sendHeaders(new Metadata());
         call.sendMessage(numbered(0));
         call.close(Status.OK, new Metadata());
+    }
+
+    public static ServerInterceptor beforeEachResponse(Runnable hook) {
+        return new ServerInterceptor() {
+            @Override
+            public <Q, R> ServerCall.Listener<Q> interceptCall(
+                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+                return next.startCall(
+                        new SimpleForwardingServerCall<>(call) {
+                            @Override
+                            public void sendMessage(R message) {
+                                hook.run();
+                                super.sendMessage(message);
+                            }
+                        },
+                        headers);
+            }
+        };
     }
 
     public static Metadata header(String name, String value) {

@@ -128,11 +128,13 @@ public record RpcResourcesProperties(
      * @param enabled Whether to batch streams, sending and receiving, on servers and clients.
      * @param maxBytes Size of a full batch, from 256B to 1MB.
      * @param readAhead How much each stream may read ahead of the app, up to 64MB. 0 turns it off.
+     * @param memoryLimit Most that all streams together may hold beyond what they would without batching, from 1MB. If unset, a sixteenth of the heap.
      */
     public record Batching(
             @DefaultValue("false") boolean enabled,
             @DefaultValue("16KB") DataSize maxBytes,
-            @DefaultValue("256KB") DataSize readAhead) {}
+            @DefaultValue("256KB") DataSize readAhead,
+            @Nullable DataSize memoryLimit) {}
 
     /**
      * The export to Micrometer.

@@ -138,6 +138,7 @@ public final class Settings {
         options.enabled(batching.enabled());
         setBytes("batching.max-bytes", batching.maxBytes(), options::maxBytes);
         setBytes("batching.read-ahead", batching.readAhead(), options::readAheadBytes);
+        setBytes("batching.memory-limit", batching.memoryLimit(), options::memoryLimitBytes);
     }
 
     private void setBytes(String key, @Nullable DataSize size, LongConsumer setter) {

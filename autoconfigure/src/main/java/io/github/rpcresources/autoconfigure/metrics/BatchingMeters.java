@@ -4,6 +4,7 @@ import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.FlushCause;
 import io.github.rpcresources.batching.internal.StreamStats;
 import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.BaseUnits;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
@@ -17,6 +18,16 @@ final class BatchingMeters {
                         "batching.active",
                         "1 if batching is switched on and supported, otherwise 0",
                         from -> from.isActive() ? 1 : 0);
+        if (batching.isActive()) {
+            Meters.Source<Batching> all = meters.of(batching, Tags.empty());
+            all.gauge(
+                    "batching.memory", BaseUnits.BYTES, "Memory that streams hold for batching", Batching::memoryBytes);
+            all.gauge(
+                    "batching.memory.limit",
+                    BaseUnits.BYTES,
+                    "Memory that streams may hold for batching",
+                    Batching::memoryLimit);
+        }
         Consumer<StreamStats> bind = stream ->
                 bind(meters.of(stream, Meters.methodTags(stream.name()).and("side", stream.side())));
         batching.serverStats().watch(bind);

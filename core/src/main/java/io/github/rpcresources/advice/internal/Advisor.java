@@ -5,8 +5,10 @@ import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.cpu.internal.Traffic;
 import io.github.rpcresources.executor.internal.Scheduler;
+import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.internal.Lane;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the rules over the parts' figures of the last minute, so a finding goes away once its cause has. A healthy app
@@ -27,6 +30,7 @@ public final class Advisor {
     private final Clocks clocks;
     private final Windows windows;
     private final Batching batching;
+    private final Rate memoryDenials;
     private final CpuRules cpu;
     private final List<GroupRules> groups;
     private final PoolRules server;
@@ -38,6 +42,7 @@ public final class Advisor {
         this.batching = batching;
         this.clocks = ledger.clocks();
         this.windows = windows;
+        this.memoryDenials = windows.rate(batching::memoryDenials);
         this.cpu = new CpuRules(ledger, windows);
         this.groups = scheduler.groups().stream()
                 .map(group -> new GroupRules(group, windows))
@@ -52,9 +57,9 @@ public final class Advisor {
     }
 
     /** Watches a served method that streams. */
-    public void watchStream(String method, Traffic traffic) {
+    public void watchStream(String method, Traffic traffic, @Nullable MethodAccount account) {
         if (!batching.isSwitchedOffFor(method)) {
-            streams.add(new StreamRules(method, traffic, batching, windows));
+            streams.add(new StreamRules(method, traffic, account, batching, windows));
         }
     }
 
@@ -75,6 +80,9 @@ public final class Advisor {
         pools.forEach(pool -> pool.advise(figures.availableCores(), headroom).ifPresent(advice::add));
         cpu.advise(figures, advice::add);
         streams.forEach(stream -> stream.advise().ifPresent(advice::add));
+        if (memoryDenials.growth() > 0) {
+            advice.add(StreamRules.memoryLimitReached(batching));
+        }
         groups.forEach(group -> group.advise(headroom, advice::add));
         return advice;
     }

@@ -3,16 +3,23 @@ package io.github.rpcresources.advice.internal;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.StreamStats;
+import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.cpu.internal.Traffic;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.Windows;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Watches one streaming method, in case it is chatty and is not being batched. */
+/** Watches one streaming method, in case it is chatty and is not being batched, or gains little from it. */
 final class StreamRules {
     private static final double CHATTY_PER_SECOND = 1000;
     private static final int CHATTY_PER_CALL = 20;
     private static final int SMALL_BYTES = 4096;
+
+    /** Several times what a batched message costs without them. */
+    private static final double SLOW_INTERCEPTOR_NANOS = 1000;
+
+    private static final double DOMINANT_SHARE = 0.5;
 
     private final String method;
     private final Batching batching;
@@ -20,13 +27,15 @@ final class StreamRules {
     private final Rate messages;
     private final Rate bytes;
     private final Rate batched;
+    private final Rate cpuNanos;
 
-    StreamRules(String method, Traffic traffic, Batching batching, Windows windows) {
+    StreamRules(String method, Traffic traffic, @Nullable MethodAccount account, Batching batching, Windows windows) {
         this.method = method;
         this.batching = batching;
         this.calls = windows.rate(traffic::calls);
         this.messages = windows.rate(traffic::messages);
         this.bytes = windows.rate(traffic::bytes);
+        this.cpuNanos = windows.rate(() -> account == null ? 0 : account.cpuNanos());
         this.batched = windows.rate(() -> batching.serverStats()
                 .find(method)
                 .map(StreamStats::messagesEitherWay)
@@ -36,11 +45,39 @@ final class StreamRules {
     Optional<Advice> advise() {
         double perSecond = messages.perNano() * 1e9;
         long count = messages.growth();
-        if (perSecond < CHATTY_PER_SECOND
-                || count <= 10 * batched.growth()
-                || count < CHATTY_PER_CALL * calls.growth()) {
+        if (perSecond < CHATTY_PER_SECOND || count < CHATTY_PER_CALL * calls.growth()) {
             return Optional.empty();
         }
+        return count <= 10 * batched.growth() ? slowedByInterceptors(count) : notBatched(perSecond, count);
+    }
+
+    private Optional<Advice> slowedByInterceptors(long count) {
+        double nanos = batching.serverStats()
+                .find(method)
+                .map(StreamStats::interceptorNanosLastMinute)
+                .orElse(0.0);
+        if (nanos < SLOW_INTERCEPTOR_NANOS * (double) count || nanos < DOMINANT_SHARE * (double) cpuNanos.growth()) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                new Advice(
+                        method,
+                        "It is batched, but the server's interceptors take "
+                                + Words.number(nanos / (double) count / 1e3)
+                                + " us of each message, which is more than batching can make up for.",
+                        "Make the interceptors that act on every message, such as those for logging, tracing or validation, cheaper, or leave this method out of them."));
+    }
+
+    static Advice memoryLimitReached(Batching batching) {
+        return new Advice(
+                "rpc-resources.batching.memory-limit",
+                "Streams went unbatched in the last minute, since together they had reached the limit of "
+                        + Words.number(batching.memoryLimit() / 1048576.0) + " MB. They hold "
+                        + Words.number(batching.memoryBytes() / 1048576.0) + " MB now.",
+                "Look for streams whose reader has stalled. If there are none and the process has memory to spare, raise rpc-resources.batching.memory-limit.");
+    }
+
+    private Optional<Advice> notBatched(double perSecond, long count) {
         long meanBytes = bytes.growth() / count;
         if (meanBytes > SMALL_BYTES) {
             return Optional.empty();

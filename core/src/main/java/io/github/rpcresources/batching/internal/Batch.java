@@ -1,5 +1,6 @@
 package io.github.rpcresources.batching.internal;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.grpc.Drainable;
 import io.grpc.KnownLength;
 import io.grpc.Status;
@@ -8,14 +9,22 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.lang.System.Logger.Level;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Framed messages on their way out, back to back in a heap array. Transport buffers would leak when a call is
  * cancelled, and would stay pinned by a slow reader.
+ *
+ * <p>One sender adds, and any thread may {@link #seal}. The sender writes a frame past the published size and then
+ * publishes it by compare-and-set, so a seal gets whole frames only, and never waits for the app's marshaller.
  */
 final class Batch extends OutputStream {
+    private static final int SEALED = -1;
+    private static final AtomicIntegerFieldUpdater<Batch> SIZE =
+            AtomicIntegerFieldUpdater.newUpdater(Batch.class, "size");
+
     /** Protobuf's stream serialises straight into an array when read, but makes a buffer of its own when drained. */
     private static final ClassValue<Boolean> READS_WITHOUT_COPYING = new ClassValue<>() {
         @Override
@@ -24,18 +33,25 @@ final class Batch extends OutputStream {
         }
     };
 
-    private final int maxBytes;
-    private byte[] bytes;
-    private int size;
-    private int messages;
+    /** The explicit batch that keeps this one back, if any. */
+    final @Nullable Hold hold;
 
-    // Of the message being added.
+    private final int maxBytes;
+    private volatile byte[] bytes;
+    private volatile int size;
+
+    // The sender's own: where the frame being added starts, has got to and ends.
+    private int start;
     private int position;
     private int end;
 
-    Batch(int expectedBytes, int maxBytes) {
+    /** The sender's own: a class of stream that is better read than drained. */
+    private @Nullable Class<?> readType;
+
+    Batch(int expectedBytes, int maxBytes, @Nullable Hold hold) {
         this.bytes = new byte[Math.min(expectedBytes, maxBytes)];
         this.maxBytes = maxBytes;
+        this.hold = hold;
     }
 
     /** Returns a message's length by the same rule as grpc-java's framer, or -1 if it is not known in advance. */
@@ -48,12 +64,18 @@ final class Batch extends OutputStream {
     }
 
     boolean hasRoomFor(int length) {
-        return size + Frames.PREFIX_BYTES + length <= maxBytes;
+        int published = size;
+        return published != SEALED && published + Frames.PREFIX_BYTES + length <= maxBytes;
     }
 
-    /** Adds a message and closes it. If it fails, the batch is unchanged and the error is the one that stock gives. */
-    void add(InputStream message, int length) {
-        position = size + Frames.PREFIX_BYTES;
+    /**
+     * Adds a message. If that throws, the batch is unchanged and the error is the one that stock gives.
+     *
+     * @return false if the batch was sealed meanwhile, and then the message is in {@link #missedMessage}
+     */
+    @CanIgnoreReturnValue
+    boolean add(InputStream message, int length) {
+        position = start + Frames.PREFIX_BYTES;
         end = position + length;
         if (end > bytes.length) {
             bytes = Arrays.copyOf(bytes, Math.min(maxBytes, Math.max(end, bytes.length * 4)));
@@ -64,15 +86,23 @@ final class Batch extends OutputStream {
                     .withDescription("Message length inaccurate " + written + " != " + length)
                     .asRuntimeException();
         }
-        Frames.writePrefix(bytes, size, length);
-        size = end;
-        messages++;
+        Frames.writePrefix(bytes, start, length);
+        boolean added = SIZE.compareAndSet(this, start, end);
+        start = added ? end : start;
+        return added;
+    }
+
+    InputStream missedMessage() {
+        return new ByteArrayInputStream(bytes, start + Frames.PREFIX_BYTES, end - start - Frames.PREFIX_BYTES);
     }
 
     private int copy(InputStream message) {
         try {
-            if (message instanceof Drainable drainable && !READS_WITHOUT_COPYING.get(message.getClass())) {
-                return drainable.drainTo(this);
+            if (message.getClass() != readType) {
+                if (message instanceof Drainable drainable && !READS_WITHOUT_COPYING.get(message.getClass())) {
+                    return drainable.drainTo(this);
+                }
+                readType = message.getClass();
             }
             int read = message.readNBytes(bytes, position, end - position);
             position += read;
@@ -84,16 +114,6 @@ final class Batch extends OutputStream {
                     .withDescription("Failed to frame message")
                     .withCause(e)
                     .asRuntimeException();
-        } finally {
-            closeQuietly(message);
-        }
-    }
-
-    private static void closeQuietly(InputStream message) {
-        try {
-            message.close();
-        } catch (IOException e) {
-            System.getLogger(Batch.class.getName()).log(Level.WARNING, "A sent message could not be closed", e);
         }
     }
 
@@ -113,15 +133,17 @@ final class Batch extends OutputStream {
         position += length;
     }
 
-    byte[] bytes() {
-        return bytes;
+    /** Takes no more messages. Returns the size in bytes to the first caller, and a negative number to any other. */
+    int seal() {
+        return SIZE.getAndSet(this, SEALED);
     }
 
+    /** Returns the bytes so far, or a negative number once sealed. */
     int size() {
         return size;
     }
 
-    int messages() {
-        return messages;
+    byte[] bytes() {
+        return bytes;
     }
 }

@@ -14,12 +14,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Batching's settings, state and figures. It loads without grpc-java, and touches it only if switched on. */
 public final class Batching {
     private static final int MAX_METHODS = 1000;
+    private static final long SWEEP_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final boolean byDefault;
     private final MethodRules rules;
@@ -30,8 +32,12 @@ public final class Batching {
 
     final int maxBytes;
     final int readAheadBytes;
+    final MemoryBudget memory;
     private final @Nullable GrpcInternals internals;
     private final @Nullable String unsupportedReason;
+
+    // Touched by the sampler only.
+    private long sweptAtNanos;
 
     public Batching(BatchingConfig options, MethodRules rules, Windows windows) {
         this.byDefault = options.enabled();
@@ -55,6 +61,8 @@ public final class Batching {
         }
         this.internals = checked;
         this.unsupportedReason = problem;
+        this.memory = new MemoryBudget(checked == null ? 0 : options.memoryLimitBytes());
+        this.sweptAtNanos = System.nanoTime();
     }
 
     private Series<StreamStats> newSeries(String side) {
@@ -65,7 +73,9 @@ public final class Batching {
     public static List<String> reflectedTypes() {
         Stream<String> core = Stream.of(
                         "ServerCallImpl",
-                        "ManagedChannelImpl$RealChannel",
+                        "AbstractServerStream",
+                        "AbstractClientStream",
+                        "Framer",
                         "ManagedChannelImplBuilder",
                         "AbstractStream",
                         "AbstractStream$TransportState",
@@ -79,7 +89,9 @@ public final class Batching {
         Stream<String> netty = Stream.of(
                         "NettyServerStream$TransportState", "NettyClientStream$TransportState", "NettyChannelBuilder")
                 .flatMap(name -> Stream.of("io.grpc.netty." + name, "io.grpc.netty.shaded.io.grpc.netty." + name));
-        return Stream.concat(core, netty).toList();
+        return Stream.of(core, netty, Stream.of("io.grpc.PartialForwardingServerCall"))
+                .flatMap(names -> names)
+                .toList();
     }
 
     public boolean isActive() {
@@ -123,12 +135,26 @@ public final class Batching {
                 .or(() -> Optional.of("read-ahead is off, or the messages are compressed"));
     }
 
-    /**
-     * Returns how much a stream may have in flight and still be ready. At the stock 32 KB, a sender would stop after
-     * every second batch and wait to be woken, which costs more than the batches do.
-     */
-    int readyThresholdBytes() {
-        return Math.max(32 * 1024, 8 * maxBytes);
+    /** Takes memory back from streams that are idle or gone. No call depends on it. */
+    public void tick() {
+        long now = System.nanoTime();
+        if (now - sweptAtNanos >= SWEEP_EVERY_NANOS) {
+            sweptAtNanos = now;
+            memory.sweep();
+        }
+    }
+
+    public long memoryBytes() {
+        return memory.usedBytes();
+    }
+
+    public long memoryLimit() {
+        return memory.limitBytes();
+    }
+
+    /** Returns how often a stream has asked for memory in vain. */
+    public long memoryDenials() {
+        return memory.denials();
     }
 
     GrpcInternals internals() {
@@ -153,6 +179,8 @@ public final class Batching {
                         .sorted(Comparator.comparingLong(BatchingSnapshot.Method::messages)
                                 .reversed()
                                 .thenComparing(BatchingSnapshot.Method::name))
-                        .toList());
+                        .toList(),
+                isActive() ? memoryBytes() : null,
+                isActive() ? memoryLimit() : null);
     }
 }

@@ -1,140 +1,104 @@
 package io.github.rpcresources.batching.internal;
 
-import io.grpc.Attributes;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
+import io.grpc.ForwardingClientCall;
+import io.grpc.ForwardingClientCallListener.SimpleForwardingClientCallListener;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
+import io.grpc.MethodDescriptor.Marshaller;
+import io.grpc.MethodDescriptor.MethodType;
+import io.grpc.Status;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.concurrent.Executor;
+import java.lang.ref.WeakReference;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A client call whose requests go out in batches, and whose responses are read ahead.
  *
  * <p>A client call has no stream of its own: it may still be waiting for a connection, and each retry or hedge gets a
- * new one. So a batch travels as one {@link Parcel}, which grpc-java buffers and replays like any message, and which
- * unpacks itself into whichever stream it is written to. The first request goes alone, as a scout that reports each
- * attempt's stream. Until one has, requests take the stock path.
+ * new one. So its first request is marshalled as a {@link Scout}, which reports each stream that it is written to.
  */
-final class BatchingClientCall<Q, R> extends ClientCall<Q, R> {
+final class BatchingClientCall<Q, R> extends ForwardingClientCall<Q, R> {
     private final Batching batching;
-    private final MethodDescriptor<Q, R> method;
+    private final MethodType type;
+    private final boolean appChoseThreshold;
     private final StreamStats stats;
-    private final ClientCall<Parcel, R> call;
-    private final Outbox outbox;
-
-    private boolean scoutSent;
-    private volatile boolean scoutReported;
-    private volatile int sizeLimit;
-    private volatile @Nullable Executor eventLoop;
-    private volatile boolean halfClosed;
+    private final ClientCall<Q, R> call;
+    private final Queue<BatchedStream> attempts = new ConcurrentLinkedQueue<>();
     private volatile boolean cancelled;
 
     BatchingClientCall(
             Batching batching, MethodDescriptor<Q, R> method, CallOptions options, Channel next, StreamStats stats) {
         this.batching = batching;
-        this.method = method;
+        this.type = method.getType();
+        this.appChoseThreshold = options.getOnReadyThreshold() != null;
         this.stats = stats;
         this.call = next.newCall(
-                method.toBuilder(Parcel.MARSHALLER, method.getResponseMarshaller())
+                method.toBuilder(new Requests(method.getRequestMarshaller()), method.getResponseMarshaller())
                         .build(),
-                options.getOnReadyThreshold() == null
-                        ? options.withOnReadyThreshold(batching.readyThresholdBytes())
-                        : options);
-        this.outbox = new Outbox(batching.maxBytes, stats, this::write);
+                options);
+    }
+
+    @Override
+    protected ClientCall<Q, R> delegate() {
+        return call;
     }
 
     @Override
     public void start(Listener<R> listener, Metadata headers) {
-        call.start(listener, headers);
+        call.start(
+                new SimpleForwardingClientCallListener<>(listener) {
+                    @Override
+                    public void onClose(Status status, Metadata trailers) {
+                        attempts.forEach(BatchingClientCall.this::end);
+                        super.onClose(status, trailers);
+                    }
+                },
+                headers);
     }
 
-    @Override
-    public void sendMessage(Q message) {
-        Executor loop = eventLoop;
-        if (loop != null && !halfClosed && !cancelled) {
-            pack(message, loop);
+    private void end(BatchedStream attempt) {
+        if (!cancelled) {
+            attempt.discardUnsent();
+        }
+        attempt.end();
+    }
+
+    /** Called on whichever thread has just written a scout. */
+    private void found(@Nullable OutputStream target) {
+        GrpcInternals internals = batching.internals();
+        if (target != null && internals.isBatchedAlready(target)) {
             return;
         }
-        boolean scout = !scoutSent;
-        if (!scout && !scoutReported) {
-            stats.note(StockReason.NOT_STARTED);
-        }
-        call.sendMessage(scout ? () -> scout(method.streamRequest(message)) : () -> method.streamRequest(message));
-        scoutSent = true;
-        stats.countUnbatched();
-    }
-
-    private InputStream scout(InputStream body) {
-        if (Batch.knownLength(body) < 0) {
-            scoutReported = true;
-            stats.note(StockReason.UNKNOWN_LENGTH);
-            return body;
-        }
-        return new Scout(body, this::found);
-    }
-
-    /** Called once per attempt, on whichever thread writes the scout. */
-    private void found(@Nullable OutputStream target) {
-        scoutReported = true;
-        Wire wire = target == null ? null : batching.internals().wireBehind(target);
+        Wire wire = target == null ? null : internals.wireBehind(target);
         if (wire == null) {
             stats.note(StockReason.TRANSPORT);
             return;
         }
-        if (!method.getType().serverSendsOneMessage() && batching.readAheadBytes > 0) {
-            wire.readInto(source -> new Inbox(source, batching.readAheadBytes, stats, DrainListener.NONE));
+        var attempt = new BatchedStream(
+                batching,
+                wire,
+                stats,
+                !type.clientSendsOneMessage(),
+                !type.serverSendsOneMessage(),
+                DrainListener.NONE);
+        if (appChoseThreshold) {
+            attempt.leaveReadyThresholdToApp();
         }
-        if (!method.getType().clientSendsOneMessage()) {
-            sizeLimit = wire.outboundSizeLimit();
-            eventLoop = wire.eventLoop();
-        }
-    }
-
-    private void pack(Q message, Executor loop) {
-        InputStream body;
-        try {
-            body = method.streamRequest(message);
-            int length = Batch.knownLength(body);
-            if (outbox.accepts(length, sizeLimit)) {
-                outbox.add(body, length, loop);
-                return;
-            }
-        } catch (RuntimeException | Error e) {
-            outbox.flush(FlushCause.CLOSE);
-            call.sendMessage(() -> {
-                throw e; // Thrown again where grpc-java expects it, it ends the call the stock way.
-            });
-            return;
-        }
-        call.sendMessage(Parcel.opened(body, () -> method.streamRequest(message)));
-    }
-
-    private void write(Batch batch) {
-        try {
-            call.sendMessage(() -> new Carrier(batch, batching.internals()));
-        } catch (IllegalStateException e) {
-            // A cancel from another thread may overtake a flush, and then the batch is moot.
-            if (!cancelled) {
-                throw e;
-            }
-        }
-    }
-
-    @Override
-    public void halfClose() {
-        halfClosed = true;
-        outbox.flush(FlushCause.CLOSE);
-        call.halfClose();
+        attempt.startReadingAhead();
+        attempts.add(attempt);
+        stats.countUnbatched();
     }
 
     @Override
     public void cancel(@Nullable String message, @Nullable Throwable cause) {
         cancelled = true;
-        outbox.flush(FlushCause.CLOSE);
+        attempts.forEach(BatchedStream::flush);
         call.cancel(message, cause);
     }
 
@@ -146,18 +110,38 @@ final class BatchingClientCall<Q, R> extends ClientCall<Q, R> {
         }
     }
 
-    @Override
-    public boolean isReady() {
-        return call.isReady();
-    }
+    /** The app's marshaller, which grpc-java asks for the first request again at each attempt. */
+    private final class Requests implements Marshaller<Q> {
+        private final Marshaller<Q> marshaller;
 
-    @Override
-    public void setMessageCompression(boolean enabled) {
-        call.setMessageCompression(enabled);
-    }
+        /** Weak, since it matters only while grpc-java keeps the request for a retry. */
+        private volatile @Nullable WeakReference<Q> first;
 
-    @Override
-    public Attributes getAttributes() {
-        return call.getAttributes();
+        Requests(Marshaller<Q> marshaller) {
+            this.marshaller = marshaller;
+        }
+
+        @Override
+        public InputStream stream(Q request) {
+            WeakReference<Q> known = first;
+            if (known == null) {
+                first = new WeakReference<>(request);
+            }
+            InputStream body = marshaller.stream(request);
+            return known == null || known.refersTo(request) ? scout(body) : body;
+        }
+
+        private InputStream scout(InputStream body) {
+            if (Batch.knownLength(body) < 0) {
+                stats.note(StockReason.UNKNOWN_LENGTH);
+                return body;
+            }
+            return new Scout(body, BatchingClientCall.this::found);
+        }
+
+        @Override
+        public Q parse(InputStream request) {
+            return marshaller.parse(request);
+        }
     }
 }

@@ -9,7 +9,7 @@ import io.grpc.ManagedChannelBuilder;
 import io.grpc.MethodDescriptor;
 import io.grpc.MethodDescriptor.MethodType;
 
-/** Batches a channel's streaming calls. It must be the innermost interceptor, since only it understands a batch. */
+/** Batches a channel's streaming calls. It goes innermost, so that others see the method as the app declared it. */
 public final class BatchingClientInterceptor implements ClientInterceptor {
 
     private final Batching batching;
@@ -36,10 +36,8 @@ public final class BatchingClientInterceptor implements ClientInterceptor {
             return next.newCall(method, options);
         }
         StreamStats stats = batching.clientStats().get(Names.clean(method.getFullMethodName()));
-        boolean compressed =
-                options.getCompressor() != null && !options.getCompressor().equals("identity");
-        if (compressed || !batching.internals().isBare(next)) {
-            stats.note(compressed ? StockReason.COMPRESSED : StockReason.WRAPPED_CHANNEL);
+        if (options.getCompressor() != null && !options.getCompressor().equals("identity")) {
+            stats.note(StockReason.COMPRESSED);
             return next.newCall(method, options);
         }
         return new BatchingClientCall<>(batching, method, options, next, stats);

@@ -4,6 +4,8 @@ import java.util.Locale;
 
 /** What ended a batch. */
 public enum FlushCause {
+    /** The stream had nothing queued, so the message went at once. */
+    ALONE,
     /** The next message did not fit. */
     FULL,
     /** The event loop got round to it. */

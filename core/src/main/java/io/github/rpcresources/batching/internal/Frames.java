@@ -21,6 +21,14 @@ final class Frames {
         return (int) INT.get(frames, offset + 1);
     }
 
+    static int count(byte[] frames, int length) {
+        int count = 0;
+        for (int at = 0; at < length; at += PREFIX_BYTES + bodyLength(frames, at)) {
+            count++;
+        }
+        return count;
+    }
+
     static void writePrefix(byte[] frames, int offset, int bodyLength) {
         frames[offset] = 0;
         INT.set(frames, offset + 1, bodyLength);

@@ -4,26 +4,21 @@ import static io.github.rpcresources.batching.internal.Reflection.get;
 import static io.github.rpcresources.batching.internal.Reflection.invoke;
 import static java.util.Objects.requireNonNull;
 
-import io.grpc.Channel;
 import io.grpc.ClientInterceptor;
 import io.grpc.ServerCall;
 import io.grpc.internal.AbstractStream;
 import io.grpc.internal.ManagedChannelImplBuilder;
 import io.grpc.internal.MessageFramer;
-import io.grpc.internal.ServerStream;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The adapter to {@code io.grpc.internal}. It translates, and decides nothing. Its parts are {@link GrpcMembers},
- * {@link NettyWire}, {@link InboxDeframer} and {@link StartupTrial}, which nothing else uses.
+ * {@link NettyWire}, {@link OutboxFramer}, {@link InboxDeframer} and {@link StartupTrial}, which nothing else uses.
  *
  * <p>The constructor is the startup check. If that fails, there is no instance, and every call takes the stock path.
  */
@@ -38,14 +33,14 @@ final class GrpcInternals {
         this.reportsUncompressedSize = new StartupTrial().run(members);
     }
 
-    /** Returns whether this is grpc-java's own call, with no interceptor's wrapper around it. */
-    boolean isBare(ServerCall<?, ?> call) {
-        return members.serverCall.isInstance(call);
-    }
-
-    /** Returns whether this is the channel itself, with no interceptor in front of it. */
-    boolean isBare(Channel channel) {
-        return members.realChannel.isInstance(channel);
+    /** Returns grpc-java's own call from inside other interceptors' wrappers, unless one of them hides it. */
+    @Nullable
+    ServerCall<?, ?> unwrap(ServerCall<?, ?> call) {
+        Object inner = call;
+        while (members.forwardingCall.isInstance(inner)) {
+            inner = invoke(members.callDelegate, requireNonNull(inner));
+        }
+        return members.serverCall.isInstance(inner) ? (ServerCall<?, ?>) inner : null;
     }
 
     /** Returns the wire of a bare call, unless its transport is not Netty. */
@@ -57,30 +52,31 @@ final class GrpcInternals {
     /** Returns the wire that a message is being drained to, unless that is a compressor or another transport. */
     @Nullable
     Wire wireBehind(OutputStream target) {
+        AbstractStream stream = streamBehind(target);
+        return stream == null ? null : nettyWire(stream);
+    }
+
+    /** Returns whether a message is being drained to a stream that has an outbox. */
+    boolean isBatchedAlready(OutputStream target) {
+        AbstractStream stream = streamBehind(target);
+        return target instanceof Batch
+                || (stream != null && invoke(members.streamFramer, stream) instanceof OutboxFramer);
+    }
+
+    private @Nullable AbstractStream streamBehind(OutputStream target) {
         return members.framerOutput.isInstance(target)
                         && get(members.framerSink, get(members.outputFramer, target)) instanceof AbstractStream stream
-                ? nettyWire(stream)
+                ? stream
                 : null;
     }
 
     private @Nullable Wire nettyWire(AbstractStream stream) {
         var state = (AbstractStream.TransportState) requireNonNull(invoke(members.streamState, stream));
-        Optional<Executor> eventLoop = GrpcMembers.eventLoopOf(state);
-        return eventLoop.isPresent() && invoke(members.streamFramer, stream) instanceof MessageFramer framer
-                ? new NettyWire(members, reportsUncompressedSize, framer, state, eventLoop.get())
-                : null;
-    }
-
-    /** Sends one message that is already marshalled, as a bare call would. */
-    void sendAlone(ServerCall<?, ?> call, InputStream message) {
-        var stream = (ServerStream) get(members.callStream, call);
-        stream.writeMessage(message);
-        stream.flush();
-    }
-
-    /** Does to a bare call what it does itself when a message cannot be sent. */
-    void failSend(ServerCall<?, ?> call, Throwable cause) {
-        invoke(members.callFailure, call, cause);
+        Object framer = invoke(members.streamFramer, stream);
+        return GrpcMembers.eventLoopOf(state)
+                .filter(eventLoop -> framer != null && framer.getClass() == MessageFramer.class)
+                .map(eventLoop -> new NettyWire(members, reportsUncompressedSize, stream, state, eventLoop))
+                .orElse(null);
     }
 
     /** Puts the interceptor next to the channel, inside those already added. Returns false for an unknown builder. */

@@ -5,9 +5,14 @@ import static io.github.rpcresources.batching.internal.Reflection.get;
 import static io.github.rpcresources.batching.internal.Reflection.method;
 import static io.github.rpcresources.batching.internal.Reflection.requireOnly;
 
+import io.grpc.Compressor;
+import io.grpc.ForwardingServerCall;
+import io.grpc.internal.AbstractClientStream;
+import io.grpc.internal.AbstractServerStream;
 import io.grpc.internal.AbstractStream;
 import io.grpc.internal.CompositeReadableBuffer;
 import io.grpc.internal.Deframer;
+import io.grpc.internal.Framer;
 import io.grpc.internal.LongCounter;
 import io.grpc.internal.ManagedChannelImplBuilder;
 import io.grpc.internal.MessageDeframer;
@@ -49,19 +54,28 @@ final class GrpcMembers {
     };
 
     final Class<?> serverCall = type("ServerCallImpl");
-    final Class<?> realChannel = type("ManagedChannelImpl$RealChannel");
+    final Class<?> forwardingCall = ForwardingServerCall.class.getSuperclass();
     final Class<?> framerOutput = type("MessageFramer$OutputStreamAdapter");
     final Field callStream = field(serverCall, "stream", ServerStream.class);
-    final Method callFailure = method(serverCall, "handleInternalError", Throwable.class);
+    final Method callDelegate = method(forwardingCall, "delegate");
+    final Field serverFramer = field(AbstractServerStream.class, "framer", MessageFramer.class);
+    final Field clientFramer = field(AbstractClientStream.class, "framer", Framer.class);
     final Method streamFramer = method(AbstractStream.class, "framer");
     final Method streamState = method(AbstractStream.class, "transportState");
     final Field stateDeframer = field(AbstractStream.TransportState.class, "deframer", Deframer.class);
+    final Field stateReadyLock = field(AbstractStream.TransportState.class, "onReadyLock", Object.class);
+    final Field stateReadyThreshold = field(AbstractStream.TransportState.class, "onReadyThreshold", int.class);
+    final Field stateQueuedBytes = field(AbstractStream.TransportState.class, "numSentBytesQueued", int.class);
+    final Field stateGone = field(AbstractStream.TransportState.class, "deallocated", boolean.class);
+    final Field stateStockDeframer = field(AbstractStream.TransportState.class, "rawDeframer", MessageDeframer.class);
     final Field outputFramer = field(framerOutput, "this$0", MessageFramer.class);
     final Field framerSink = field(MessageFramer.class, "sink", MessageFramer.Sink.class);
     final Field framerAllocator = field(MessageFramer.class, "bufferAllocator", WritableBufferAllocator.class);
     final Field framerTracers = field(MessageFramer.class, "statsTraceCtx", StatsTraceContext.class);
     final Field framerSequence = field(MessageFramer.class, "currentMessageSeqNo", int.class);
     final Field framerLimit = field(MessageFramer.class, "maxOutboundMessageSize", int.class);
+    final Field framerCompressor = field(MessageFramer.class, "compressor", Compressor.class);
+    final Field framerCompresses = field(MessageFramer.class, "messageCompression", boolean.class);
     final Field deframerBytes = field(MessageDeframer.class, "unprocessed", CompositeReadableBuffer.class);
     final Field deframerDemand = field(MessageDeframer.class, "pendingDeliveries", long.class);
     final Field deframerSequence = field(MessageDeframer.class, "currentMessageSeqNo", int.class);
@@ -81,6 +95,16 @@ final class GrpcMembers {
                 "deframe",
                 "closeWhenComplete",
                 "close");
+        requireOnly(
+                Framer.class,
+                "writePayload",
+                "flush",
+                "isClosed",
+                "close",
+                "dispose",
+                "setMessageCompression",
+                "setCompressor",
+                "setMaxOutboundMessageSize");
         requireOnly(StreamListener.MessageProducer.class, "next");
     }
 

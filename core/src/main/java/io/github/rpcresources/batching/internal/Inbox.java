@@ -21,14 +21,21 @@ import org.jspecify.annotations.Nullable;
  * stream, only while no drain is active and nothing is queued. And the stream does not close while a drain is being
  * announced, or the app could get a message after its closing callback.
  */
-final class Inbox {
-    /** After this many, a drain goes to the back of the call's queue, so that {@code onReady} gets its turn. */
-    private static final int MESSAGES_PER_DRAIN = 512;
+final class Inbox implements MemoryBudget.Holder {
+    /** After this long a drain gives up its thread, so that other calls and this one's other events get their turn. */
+    private static final long TURN_NANOS = 1_000_000;
+
+    /** Reading the clock would be a good part of a message this quick, so a run of them looks at it less often. */
+    private static final long QUICK_NANOS = 2_000;
+
+    private static final int QUICK_MESSAGES_PER_LOOK = 4;
 
     private final Wire.Source source;
     private final Unpacker unpacker;
     private final int budgetBytes;
+    private final MemoryBudget.Reservation memory;
     private final DrainListener listener;
+    private final Runnable beforeFailure;
     private final AtomicLong requested = new AtomicLong();
     private final AtomicBoolean pumpAsked = new AtomicBoolean();
 
@@ -45,12 +52,20 @@ final class Inbox {
     @GuardedBy("this")
     private boolean loopHasWork;
 
-    /** Belongs to the active drain, or to the lock's holder while there is none. */
+    @GuardedBy("this")
+    private boolean drained;
+
+    /** Less what drains requested themselves. Belongs to the active drain, or to the lock's holder while there is none. */
     private long delivered;
 
     // Written under the lock.
     private volatile boolean draining;
     private volatile boolean closed;
+
+    private volatile boolean readingAhead;
+
+    /** The thread of the active drain. Any other thread may see a stale value, but never its own. */
+    private @Nullable Thread drainer;
 
     private volatile Announcer announcer = Announcer.LOOP_SO_FAR;
 
@@ -65,16 +80,41 @@ final class Inbox {
         ANY_THREAD
     }
 
-    Inbox(Wire.Source source, int budgetBytes, StreamStats stats, DrainListener listener) {
+    Inbox(
+            Wire.Source source,
+            int budgetBytes,
+            MemoryBudget allStreams,
+            StreamStats stats,
+            DrainListener listener,
+            Runnable beforeFailure) {
         this.source = source;
-        this.unpacker = new Unpacker(source, stats);
+        this.memory = allStreams.reservationFor(this);
+        this.unpacker = new Unpacker(source, memory, stats);
         this.budgetBytes = budgetBytes;
         this.listener = listener;
+        this.beforeFailure = beforeFailure;
+    }
+
+    /** Until this is called, from any thread, a message is read only once it has been requested. */
+    void startReadingAhead() {
+        if (!readingAhead) {
+            readingAhead = true;
+            askForPump();
+        }
+    }
+
+    /** The stream is about to be reset for what it received. Event loop only. */
+    void beforeFailure() {
+        beforeFailure.run();
     }
 
     /** Adds to the app's demand, from any thread. Inside a drain, that is all it costs. */
     void request(long count) {
         if (closed) {
+            return;
+        }
+        if (drainer == Thread.currentThread()) {
+            delivered -= count;
             return;
         }
         requested.addAndGet(count);
@@ -86,7 +126,7 @@ final class Inbox {
             if (draining || closed || (runs.isEmpty() && !loopHasWork)) {
                 return;
             }
-            if (announcer == Announcer.LOOP_SO_FAR && !runs.isEmpty() && delivered > 0) {
+            if (announcer == Announcer.LOOP_SO_FAR && !runs.isEmpty() && drained) {
                 announcer = Announcer.FIND_OUT;
             }
             claimed = announcer == Announcer.ANY_THREAD && claimDrain();
@@ -106,6 +146,7 @@ final class Inbox {
 
     /** The stream is being torn down. Messages already requested and queued are still delivered. Event loop only. */
     void close() {
+        memory.close();
         synchronized (this) {
             closed = true;
             if (announcing > 0) {
@@ -137,6 +178,7 @@ final class Inbox {
             }
         }
         if (endOfStream && !unpacker.hasBytes() && closeIfIdle()) {
+            memory.close();
             source.finish();
         }
     }
@@ -155,7 +197,7 @@ final class Inbox {
     }
 
     private synchronized int roomBytes() {
-        return budgetBytes - queuedBytes;
+        return readingAhead ? budgetBytes - queuedBytes : 0;
     }
 
     private synchronized boolean closeIfIdle() {
@@ -183,47 +225,49 @@ final class Inbox {
         try {
             source.announce(new Drain());
         } catch (RuntimeException executorRefused) {
-            onEventLoop(() -> source.fail(executorRefused));
+            source.execute(() -> {
+                throw executorRefused;
+            });
         } finally {
             boolean closeIsDue;
             synchronized (this) {
                 closeIsDue = --announcing == 0 && closed;
             }
             if (closeIsDue) {
-                onEventLoop(source::finish);
+                source.finishShortly();
             }
         }
     }
 
     private void askForPump() {
         if (pumpAsked.compareAndSet(false, true)) {
-            onEventLoop(() -> {
+            source.execute(() -> {
                 pumpAsked.set(false);
                 pump();
             });
         }
     }
 
-    private void onEventLoop(Runnable task) {
-        source.eventLoop().execute(task);
-    }
-
     /** One turn on the call's executor. grpc-java takes from it until it gives null, even after a callback throws. */
     private final class Drain implements Supplier<@Nullable InputStream> {
         private @Nullable Run run;
-        private int left = MESSAGES_PER_DRAIN;
         private boolean started;
         private boolean ended;
+        private long startedAtNanos;
+        private long lookedAtNanos;
+        private int messagesUntilLook = 2;
+        private int messagesPerLook = 1;
 
         @Override
         public @Nullable InputStream get() {
             if (!started) {
                 start();
             }
+            // Once the stream has closed no later drain is allowed, so this one delivers all that is owed.
+            boolean turnIsOver = --messagesUntilLook == 0 && isTurnOver() && !closed;
             while (!ended) {
-                Run current = left > 0 && hasDemand() ? currentRun() : null;
+                Run current = !turnIsOver && hasDemand() ? currentRun() : null;
                 if (current != null) {
-                    left--;
                     delivered++;
                     InputStream message = current.next();
                     if (current.isSpent()) {
@@ -231,17 +275,29 @@ final class Inbox {
                     }
                     return message;
                 }
-                tryToEnd();
+                tryToEnd(turnIsOver);
+                turnIsOver = false;
             }
             return null;
         }
 
         private void start() {
             started = true;
+            drainer = Thread.currentThread();
             if (announcer == Announcer.FIND_OUT) {
                 announcer = source.isExecutorThreadSafe() ? Announcer.ANY_THREAD : Announcer.LOOP_ONLY;
             }
             listener.drainStarted();
+            startedAtNanos = System.nanoTime();
+            lookedAtNanos = startedAtNanos;
+        }
+
+        private boolean isTurnOver() {
+            long now = System.nanoTime();
+            messagesPerLook = now - lookedAtNanos < messagesPerLook * QUICK_NANOS ? QUICK_MESSAGES_PER_LOOK : 1;
+            messagesUntilLook = messagesPerLook;
+            lookedAtNanos = now;
+            return now - startedAtNanos >= TURN_NANOS;
         }
 
         private @Nullable Run currentRun() {
@@ -261,29 +317,33 @@ final class Inbox {
                 queuedBytes -= spent.costBytes;
                 refill = loopHasWork && run != null && queuedBytes <= budgetBytes / 2;
             }
+            memory.shrink(spent.costBytes);
             if (refill) {
                 askForPump();
             }
         }
 
-        private void tryToEnd() {
-            boolean again;
+        /**
+         * The next drain comes by way of the event loop. Announced from here, it would join the call's own queue, which
+         * this same thread runs until it is empty.
+         */
+        private void tryToEnd(boolean turnIsOver) {
             boolean pump;
             synchronized (Inbox.this) {
-                if (closed && hasDemand() && !runs.isEmpty()) {
-                    left = Integer.MAX_VALUE; // No later drain is allowed, so this one delivers what is owed.
-                    return;
-                }
                 // A request that still saw draining as true had already raised the demand that is read next.
                 draining = false;
-                again = !closed && claimDrain();
-                pump = !closed && loopHasWork && runs.isEmpty();
+                boolean more = hasDemand() && !runs.isEmpty();
+                if (more && (closed || !turnIsOver)) {
+                    draining = true;
+                    return;
+                }
+                drainer = null;
+                drained = true;
+                pump = !closed && (more || (loopHasWork && runs.isEmpty()));
             }
             ended = true;
             listener.drainEnded();
-            if (again) {
-                announce();
-            } else if (pump) {
+            if (pump) {
                 askForPump();
             }
         }

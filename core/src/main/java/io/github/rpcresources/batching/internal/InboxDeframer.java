@@ -19,6 +19,7 @@ import java.io.InputStream;
 import java.lang.invoke.VarHandle;
 import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -37,25 +38,39 @@ final class InboxDeframer extends MessageDeframer implements ThreadOptimizedDefr
     private final Inbox inbox;
     private int sizeLimit;
 
+    /** Whether reading has failed. The stream hears of that a moment later, and nothing more is read meanwhile. */
+    private boolean failed;
+
     InboxDeframer(
             GrpcMembers members,
             boolean reportsUncompressedSize,
             AbstractStream.TransportState state,
             Executor eventLoop,
-            MessageDeframer stock,
             Function<Wire.Source, Inbox> inbox) {
         super(state, Codec.Identity.NONE, 0, StatsTraceContext.NOOP, (TransportTracer)
-                get(members.deframerChannelz, stock));
+                get(members.deframerChannelz, get(members.stateStockDeframer, state)));
         this.members = members;
         this.reportsUncompressedSize = reportsUncompressedSize;
         this.state = state;
         this.eventLoop = eventLoop;
-        this.stock = stock;
-        this.sizeLimit = (int) get(members.deframerLimit, stock);
+        this.stock = (MessageDeframer) get(members.stateStockDeframer, state);
         this.inbox = inbox.apply(this);
     }
 
-    void takeOver() {
+    Inbox inbox() {
+        return inbox;
+    }
+
+    void takeOverShortly() {
+        execute(() -> {
+            if (get(members.stateDeframer, state) == stock && !stock.isClosed()) {
+                takeOver();
+            }
+        });
+    }
+
+    private void takeOver() {
+        sizeLimit = (int) get(members.deframerLimit, stock);
         // With demand, the stock deframer may be part of the way through a message, so it keeps that one.
         long demand = (long) get(members.deframerDemand, stock);
         boolean ending = (boolean) get(members.deframerEnding, stock);
@@ -82,15 +97,19 @@ final class InboxDeframer extends MessageDeframer implements ThreadOptimizedDefr
 
     @Override
     public void deframe(ReadableBuffer data) {
-        if (stock.isClosed() || data.readableBytes() == 0) {
+        if (failed || stock.isClosed() || data.readableBytes() == 0) {
             data.close();
-        } else if (isStockBusy()) {
-            stock.deframe(data);
-            reclaimBytes();
-        } else {
-            unread.addBuffer(data);
+            return;
         }
-        inbox.pump();
+        runGuarded(() -> {
+            if (isStockBusy()) {
+                stock.deframe(data);
+                reclaimBytes();
+            } else {
+                unread.addBuffer(data);
+            }
+            inbox.pump();
+        });
     }
 
     @Override
@@ -98,22 +117,23 @@ final class InboxDeframer extends MessageDeframer implements ThreadOptimizedDefr
         if (count > 0) {
             inbox.request(count);
         } else {
-            eventLoop.execute(() -> stock.request(count));
+            execute(() -> stock.request(count));
         }
     }
 
     @Override
     public void closeWhenComplete() {
-        try {
-            inbox.endOfStream();
-        } catch (Throwable t) {
-            fail(t); // Stock parses nothing here, so its caller would take a bad frame for a connection error.
-        }
+        runGuarded(inbox::endOfStream);
     }
 
     @Override
     public void close() {
         inbox.close();
+    }
+
+    @Override
+    public void finishShortly() {
+        later(this::finish);
     }
 
     @Override
@@ -134,8 +154,29 @@ final class InboxDeframer extends MessageDeframer implements ThreadOptimizedDefr
     }
 
     @Override
-    public Executor eventLoop() {
-        return eventLoop;
+    public void execute(Runnable task) {
+        later(() -> runGuarded(task));
+    }
+
+    private void runGuarded(Runnable task) {
+        try {
+            if (!failed) {
+                task.run();
+            }
+        } catch (Throwable t) {
+            failed = true;
+            inbox.beforeFailure();
+            // A reset drops the writes that are queued, so the flush that they have asked of the loop goes first.
+            later(() -> state.deframeFailed(t));
+        }
+    }
+
+    private void later(Runnable task) {
+        try {
+            eventLoop.execute(task);
+        } catch (RejectedExecutionException loopHasShutDown) {
+            // Its streams have been closed, so there is nobody left to read for.
+        }
     }
 
     @Override
@@ -202,11 +243,6 @@ final class InboxDeframer extends MessageDeframer implements ThreadOptimizedDefr
                         .filter(name -> name.startsWith(GrpcMembers.PACKAGE + "Serializ"))
                         .findFirst())
                 .equals(Optional.of(GrpcMembers.PACKAGE + "SerializingExecutor"));
-    }
-
-    @Override
-    public void fail(Throwable cause) {
-        state.deframeFailed(cause);
     }
 
     private record Producer(Supplier<@Nullable InputStream> messages) implements StreamListener.MessageProducer {

@@ -1,36 +1,39 @@
 package io.github.rpcresources.batching.internal;
 
 import static io.github.rpcresources.batching.internal.Reflection.get;
+import static io.github.rpcresources.batching.internal.Reflection.invoke;
 import static io.github.rpcresources.batching.internal.Reflection.set;
+import static java.util.Objects.requireNonNull;
 
+import io.grpc.Status;
+import io.grpc.internal.AbstractClientStream;
 import io.grpc.internal.AbstractStream;
-import io.grpc.internal.MessageDeframer;
 import io.grpc.internal.MessageFramer;
-import io.grpc.internal.StatsTraceContext;
-import io.grpc.internal.WritableBuffer;
-import io.grpc.internal.WritableBufferAllocator;
+import io.grpc.internal.ServerStream;
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Function;
 
-/** The sending half of a Netty stream, and the way to its receiving half. */
+/** A Netty stream that still has its stock framer, and the way to its two halves. */
 final class NettyWire implements Wire {
     private final GrpcMembers members;
     private final boolean reportsUncompressedSize;
-    private final MessageFramer framer;
+    private final AbstractStream stream;
     private final AbstractStream.TransportState state;
+    private final Object readyLock;
     private final Executor eventLoop;
 
     NettyWire(
             GrpcMembers members,
             boolean reportsUncompressedSize,
-            MessageFramer framer,
+            AbstractStream stream,
             AbstractStream.TransportState state,
             Executor eventLoop) {
         this.members = members;
         this.reportsUncompressedSize = reportsUncompressedSize;
-        this.framer = framer;
+        this.stream = stream;
         this.state = state;
+        this.readyLock = get(members.stateReadyLock, state);
         this.eventLoop = eventLoop;
     }
 
@@ -40,63 +43,52 @@ final class NettyWire implements Wire {
     }
 
     @Override
-    public int outboundSizeLimit() {
-        int limit = (int) get(members.framerLimit, framer);
-        return limit < 0 ? Integer.MAX_VALUE : limit;
-    }
-
-    @Override
-    public void write(byte[] frames, int from, int to) {
-        writeFrames(members, framer, frames, from, to);
-    }
-
-    static void writeFrames(GrpcMembers members, MessageFramer framer, byte[] frames, int from, int to) {
-        if (framer.isClosed()) {
-            return;
-        }
-        framer.flush();
-        var tracers = (StatsTraceContext) get(members.framerTracers, framer);
-        int last = (int) get(members.framerSequence, framer);
-        int sequence = last;
-        for (int at = from, length; at < to; at += Frames.PREFIX_BYTES + length) {
-            length = Frames.bodyLength(frames, at);
-            tracers.outboundMessage(++sequence);
-            tracers.outboundUncompressedSize(length);
-            tracers.outboundWireSize(length);
-            tracers.outboundMessageSent(sequence, length, length);
-        }
-        if (sequence != last) {
-            set(members.framerSequence, framer, sequence);
-            WritableBuffer buffer =
-                    ((WritableBufferAllocator) get(members.framerAllocator, framer)).allocate(to - from);
-            buffer.write(frames, from, to - from);
-            ((MessageFramer.Sink) get(members.framerSink, framer)).deliverFrame(buffer, false, true, sequence - last);
+    public int queuedBytes() {
+        synchronized (readyLock) {
+            return (int) get(members.stateQueuedBytes, state);
         }
     }
 
     @Override
-    public void readInto(Function<Source, Inbox> inbox) {
-        runGuarded(() -> {
-            if (get(members.stateDeframer, state) instanceof MessageDeframer stock
-                    && !(stock instanceof InboxDeframer)
-                    && !stock.isClosed()) {
-                new InboxDeframer(members, reportsUncompressedSize, state, this::runGuarded, stock, inbox).takeOver();
+    public boolean isGone() {
+        synchronized (readyLock) {
+            return (boolean) get(members.stateGone, state);
+        }
+    }
+
+    @Override
+    public boolean moveReadyThreshold(int from, int to) {
+        synchronized (readyLock) {
+            boolean moves = (int) get(members.stateReadyThreshold, state) == from && queuedBytes() < from;
+            if (moves) {
+                set(members.stateReadyThreshold, state, to);
             }
-        });
+            return moves;
+        }
     }
 
-    /** Runs a task later on the event loop, where a throw fails the stream as it does in the stock deframer. */
-    private void runGuarded(Runnable task) {
-        try {
-            eventLoop.execute(() -> {
-                try {
-                    task.run();
-                } catch (Throwable t) {
-                    state.deframeFailed(t);
-                }
-            });
-        } catch (RejectedExecutionException loopHasShutDown) {
-            // Its streams have been closed, so there is nobody left to read for.
+    @Override
+    public void cancel(Status status) {
+        if (stream instanceof AbstractClientStream client) {
+            client.cancel(status);
+        } else {
+            ((ServerStream) stream).cancel(status);
         }
+    }
+
+    @Override
+    public Outbox writeThrough(Function<Sink, Outbox> outbox) {
+        var stock = (MessageFramer) requireNonNull(invoke(members.streamFramer, stream));
+        var framer = new OutboxFramer(members, stock, outbox);
+        VarHandle.releaseFence();
+        set(stream instanceof AbstractClientStream ? members.clientFramer : members.serverFramer, stream, framer);
+        return framer.outbox();
+    }
+
+    @Override
+    public Inbox readInto(Function<Source, Inbox> inbox) {
+        var deframer = new InboxDeframer(members, reportsUncompressedSize, state, eventLoop, inbox);
+        deframer.takeOverShortly();
+        return deframer.inbox();
     }
 }

@@ -1,180 +1,166 @@
 package io.github.rpcresources.batching.internal;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.grpc.Status;
 import java.io.InputStream;
-import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Consumer;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Collects one stream's outgoing messages into batches, and guarantees that each batch leaves.
  *
- * <p>The first message into an empty outbox asks the event loop to flush. So nothing waits for company or a timer: an
- * idle loop sends one message at once, and a busy one finds a batch that has grown meanwhile. Only a {@link Hold} puts
- * the flush off.
+ * <p>As in Nagle's algorithm, a message that finds the stream with nothing queued goes out at once, the stock way.
+ * Otherwise the event loop has work to do anyway, so the message opens a batch and asks the loop to flush it, and those
+ * that follow meanwhile join it. Only a {@link Hold} or a {@link LingeringFlush} puts that off.
  *
- * <p>The lock keeps batches whole and in order. The event loop never blocks on it, since the holder may be running the
- * app's marshaller: it leaves {@link #flushDue} set, and every holder looks at that after unlocking.
+ * <p>One thread at a time sends, and any may flush. The monitor is held from sealing a batch until it is written, which
+ * keeps batches in order. No marshaller runs under it, so the event loop never waits for the app.
  */
-@SuppressWarnings("GuardedBy") // The checker cannot follow tryLock.
 final class Outbox {
-    /** About as long as adding one small message takes. */
-    private static final int SPINS = 50;
+    /** A stream whose last batch had this many messages is sending back to back. */
+    private static final int MESSAGES_WORTH_LINGERING = 8;
 
+    private final Wire wire;
+    private final Wire.Sink sink;
     private final int maxBytes;
+    private final SendAllowance allowance;
     private final StreamStats stats;
-    private final Consumer<Batch> transport;
-    private final ReentrantLock lock = new ReentrantLock();
+    private final LongSupplier nanoClock;
 
-    /** Taken before {@link #lock} is released, so that batches reach the transport in the order they were filled. */
-    private final ReentrantLock writing = new ReentrantLock();
+    /** The newest batch, until it has been written. While it is null, the sender has the sink to itself. */
+    private final AtomicReference<@Nullable Batch> unwritten = new AtomicReference<>();
 
-    private final Runnable flushTask = this::flushForTransport;
-
-    @GuardedBy("lock")
-    private @Nullable Batch batch;
-
-    @GuardedBy("lock")
-    private @Nullable Hold heldBy;
-
-    @GuardedBy("lock")
+    // Hints from the last write, so a stale one does no harm.
     private int lastBatchBytes;
+    private int lastBatchMessages;
 
-    /** Whether a flush has been asked of the event loop and is still to be done. Written under the lock. */
-    private volatile boolean flushAsked;
-
-    private volatile boolean flushDue;
-
-    Outbox(int maxBytes, StreamStats stats, Consumer<Batch> transport) {
+    Outbox(
+            Wire wire,
+            Wire.Sink sink,
+            int maxBytes,
+            SendAllowance allowance,
+            StreamStats stats,
+            LongSupplier nanoClock) {
+        this.wire = wire;
+        this.sink = sink;
         this.maxBytes = maxBytes;
+        this.allowance = allowance;
         this.stats = stats;
-        this.transport = transport;
+        this.nanoClock = nanoClock;
     }
 
-    /** Returns whether a message of this length may be added. If not, notes why and flushes, so that it can follow. */
-    boolean accepts(int length, int sizeLimit) {
-        if (length >= 0 && length <= maxBytes / 2 && length <= sizeLimit) {
-            return true;
+    /** Serialises the message before returning, and throws what the stock framer would. */
+    void send(InputStream message) {
+        int length = Batch.knownLength(message);
+        if (sink.isCompressing()) {
+            bypass(message, StockReason.COMPRESSED);
+        } else if (length < 0) {
+            bypass(message, StockReason.UNKNOWN_LENGTH);
+        } else if (length > maxBytes / 2 || length > sink.sizeLimit()) {
+            bypass(message, StockReason.LARGE);
+        } else {
+            pack(message, length);
         }
-        stats.note(length < 0 ? StockReason.UNKNOWN_LENGTH : StockReason.LARGE);
+    }
+
+    private void pack(InputStream message, int length) {
+        Hold hold = Hold.current();
+        Batch open = unwritten.get();
+        if (open == null && hold == null && wire.queuedBytes() == 0) {
+            sink.writeMessage(message);
+            lastBatchMessages = 1;
+            stats.countBatch(1, Frames.PREFIX_BYTES + length, FlushCause.ALONE);
+        } else if (open == null || open.hold != hold || !open.hasRoomFor(length)) {
+            if (open != null && open.size() > 0) {
+                flush(open, open.hold == hold ? FlushCause.FULL : FlushCause.EXPLICIT);
+            }
+            openBatch(message, length, hold);
+        } else if (!open.add(message, length)) {
+            openBatch(open.missedMessage(), length, hold);
+        }
+    }
+
+    private void openBatch(InputStream first, int length, @Nullable Hold hold) {
+        if (!allowance.allowsBatch()) {
+            bypass(first, StockReason.MEMORY_LIMIT);
+            return;
+        }
+        Batch batch = new Batch(Math.max(Frames.PREFIX_BYTES + length, lastBatchBytes), maxBytes, hold);
+        batch.add(first, length);
+        unwritten.set(batch);
+        if (hold == null || !hold.keep(this)) {
+            askEventLoopToFlush(batch);
+        }
+    }
+
+    private void askEventLoopToFlush(Batch batch) {
+        Runnable flush = () -> {
+            if (batch.size() > 0) {
+                flush(batch, FlushCause.TRANSPORT);
+            }
+        };
+        try {
+            wire.eventLoop()
+                    .execute(
+                            lastBatchMessages < MESSAGES_WORTH_LINGERING
+                                    ? flush
+                                    : new LingeringFlush(batch::size, flush, wire.eventLoop(), nanoClock));
+        } catch (RejectedExecutionException loopHasShutDown) {
+            flush.run();
+        }
+    }
+
+    private void bypass(InputStream message, StockReason why) {
+        stats.note(why);
         stats.countUnbatched();
         flush(FlushCause.BYPASS);
-        return false;
-    }
-
-    /** Serialises the message into the batch, and closes it. */
-    void add(InputStream message, int length, Executor eventLoop) {
-        boolean ask;
-        lock.lock();
-        try {
-            Hold hold = Hold.current(); // Under the lock, or a hold could end and flush just before this add.
-
-            if (hold != heldBy) {
-                emit(FlushCause.EXPLICIT);
-                heldBy = hold != null && hold.keep(this) ? hold : null;
-            }
-            batchWithRoomFor(length).add(message, length);
-            ask = heldBy == null && !flushAsked;
-            if (ask) {
-                flushAsked = true;
-            }
-        } finally {
-            unlock();
-        }
-        if (ask) {
-            try {
-                eventLoop.execute(flushTask);
-            } catch (RejectedExecutionException loopHasShutDown) {
-                flushForTransport();
-            }
-        }
-    }
-
-    @GuardedBy("lock")
-    private Batch batchWithRoomFor(int length) {
-        if (batch != null && !batch.hasRoomFor(length)) {
-            emit(FlushCause.FULL);
-        }
-        if (batch == null) {
-            batch = new Batch(Math.max(Frames.PREFIX_BYTES + length, lastBatchBytes), maxBytes);
-        }
-        return batch;
+        sink.writeMessage(message);
     }
 
     /** Hands everything to the transport before returning, whether it is held or not. */
     void flush(FlushCause cause) {
-        lock.lock();
-        try {
-            emit(cause);
-        } finally {
-            unlock();
+        Batch open = unwritten.get();
+        if (open != null) {
+            flush(open, cause);
         }
     }
 
-    /** Flushes what is waiting for the event loop, if anything, and leaves held messages alone. */
     void flushUnlessHeld(FlushCause cause) {
-        if (flushAsked || writing.isLocked()) {
-            lock.lock();
-            try {
-                if (heldBy == null) {
-                    emit(cause);
-                }
-            } finally {
-                unlock();
-            }
+        Batch open = unwritten.get();
+        if (open != null && open.hold == null) {
+            flush(open, cause);
         }
     }
 
-    private void flushForTransport() {
-        for (int spins = 0; spins < SPINS && lock.isLocked(); spins++) {
-            Thread.onSpinWait();
-        }
-        flushDue = true;
-        flushIfDue();
-    }
-
-    private void unlock() {
-        lock.unlock();
-        flushIfDue();
-    }
-
-    /** Takes the batch under the lock but writes it outside, so that the sender can go on with the next one. */
-    private void flushIfDue() {
-        while (flushDue && !lock.isHeldByCurrentThread() && lock.tryLock()) {
-            Batch ready = heldBy == null ? takeBatch() : null;
-            writing.lock();
-            flushDue = false;
-            flushAsked = false;
-            lock.unlock();
-            write(ready, FlushCause.TRANSPORT);
-        }
-    }
-
-    @GuardedBy("lock")
-    private void emit(FlushCause cause) {
-        writing.lock();
-        write(takeBatch(), cause);
-    }
-
-    @GuardedBy("lock")
-    private @Nullable Batch takeBatch() {
-        Batch ready = batch;
-        batch = null;
-        lastBatchBytes = ready == null ? lastBatchBytes : ready.size();
-        return ready;
-    }
-
-    /** Writes the batch, if there is one, and releases {@link #writing}. */
-    private void write(@Nullable Batch ready, FlushCause cause) {
+    private synchronized void flush(Batch batch, FlushCause cause) {
+        int size = batch.seal();
         try {
-            if (ready != null && ready.messages() > 0) {
-                stats.countBatch(ready, cause);
-                transport.accept(ready);
+            // Nobody would get it otherwise, and grpc-java 1.63.0 leaks a buffer written to a stream that is gone.
+            if (size > 0 && !wire.isGone() && !sink.isClosed()) {
+                lastBatchBytes = size;
+                lastBatchMessages = Frames.count(batch.bytes(), size);
+                stats.countBatch(lastBatchMessages, size, cause);
+                allowance.beforeWrite(size);
+                sink.writeFrames(batch.bytes(), size);
             }
+        } catch (RuntimeException | Error e) {
+            // Perhaps on the event loop, with no caller to tell. The call must not go on with a gap in it.
+            wire.cancel(Status.INTERNAL
+                    .withDescription("A batch of messages could not be written")
+                    .withCause(e));
         } finally {
-            writing.unlock();
+            unwritten.compareAndSet(batch, null);
+        }
+    }
+
+    /**
+     * The call has ended. If a client's requests are still queued behind its half-close, nobody will ever read them.
+     * grpc-java resets a stream only before the half-close, and this one would keep both sides from shutting down.
+     */
+    void discardUnsent() {
+        if (sink.isClosed() && wire.queuedBytes() > 0) {
+            wire.cancel(Status.CANCELLED.withDescription("The call ended before all its requests were sent"));
         }
     }
 }

@@ -1,6 +1,7 @@
 package io.github.rpcresources.batching.internal;
 
 import static io.github.rpcresources.batching.internal.Reflection.get;
+import static io.github.rpcresources.batching.internal.Reflection.set;
 import static java.util.Objects.requireNonNull;
 
 import io.grpc.Codec;
@@ -37,8 +38,11 @@ final class StartupTrial extends ServerStreamTracer implements MessageDeframer.L
         MessageFramer.Sink sink =
                 (frame, last, flush, count) -> deframer.deframe(((HeapBuffer) requireNonNull(frame)).contents());
         var framer = new MessageFramer(sink, HeapBuffer::new, tracers);
+        // A stream's framer is in a final field, as this is, and a JVM may be set to forbid changing those.
+        set(members.framerSink, framer, sink);
         framer.writePayload(new ByteArrayInputStream(new byte[] {7}));
-        NettyWire.writeFrames(members, framer, new byte[] {0, 0, 0, 0, 1, 7}, 0, 6);
+        framer.flush();
+        OutboxFramer.writeFrames(members, framer, new byte[] {0, 0, 0, 0, 1, 7}, 6);
         deframer.request(3);
         boolean waitingForThird =
                 (long) get(members.deframerDemand, deframer) == 1 && (int) get(members.deframerSequence, deframer) == 1;

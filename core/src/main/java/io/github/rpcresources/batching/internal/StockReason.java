@@ -2,10 +2,10 @@ package io.github.rpcresources.batching.internal;
 
 /** Why a call or a message took grpc-java's own path. */
 enum StockReason {
-    TRANSPORT("the transport is not Netty"),
-    WRAPPED_SERVER_CALL("another interceptor was added to the server builder after this one, and wraps the call"),
-    WRAPPED_CHANNEL("another interceptor sits between this one and the channel"),
-    NOT_STARTED("some requests were sent before the call had a stream"),
+    TRANSPORT("the transport is not Netty, or the channel has binary logging"),
+    WRAPPED_SERVER_CALL(
+            "an interceptor outside this one wraps the call in something other than a ForwardingServerCall"),
+    MEMORY_LIMIT("batching.memory-limit was reached"),
     COMPRESSED("the call is compressed"),
     UNKNOWN_LENGTH("the marshaller does not tell a message's length"),
     LARGE("some messages are over half of max-bytes, or over the size limit");

@@ -13,14 +13,16 @@ final class Unpacker {
     private static final byte[] NONE = {};
 
     private final Wire.Source source;
+    private final MemoryBudget.Reservation memory;
     private final StreamStats stats;
 
     // Bytes already read from the source that belong to no run yet.
     private byte[] bytes = NONE;
     private int from;
 
-    Unpacker(Wire.Source source, StreamStats stats) {
+    Unpacker(Wire.Source source, MemoryBudget.Reservation memory, StreamStats stats) {
         this.source = source;
+        this.memory = memory;
         this.stats = stats;
     }
 
@@ -29,7 +31,8 @@ final class Unpacker {
     }
 
     /**
-     * Returns the next messages, up to about {@code roomBytes} but at least one, or null if the first is not for us.
+     * Returns the next messages, up to about {@code roomBytes} but at least one, with their cost reserved. Returns null
+     * if the first is not for us, or there is no memory for them.
      */
     @Nullable
     Run nextRun(int roomBytes) {
@@ -38,16 +41,23 @@ final class Unpacker {
         if (first > available()) {
             return null;
         }
-        if (first >= bytes.length - from) {
-            fill(Math.min(available(), Math.max(first, Math.min(roomBytes, MAX_RUN_BYTES))));
+        int wanted = Math.min(available(), Math.max(first, Math.min(roomBytes, MAX_RUN_BYTES)));
+        if (!memory.grow(Run.costOf(wanted))) {
+            stats.note(StockReason.MEMORY_LIMIT);
+            return null;
         }
+        if (first >= bytes.length - from) {
+            fill(wanted);
+        }
+        int limit = Math.min(bytes.length, from + wanted);
         int end = from;
         int messages = 0;
-        for (int size = first; size <= bytes.length - end; size = frameSize(end)) {
+        for (int size = first; size <= limit - end; size = frameSize(end)) {
             end += size;
             messages++;
         }
         Run run = new Run(bytes, from, end);
+        memory.shrink(Run.costOf(wanted) - run.costBytes);
         source.consumed(bytes, from, end);
         stats.countReadAhead(messages);
         skipTo(end);
@@ -91,9 +101,12 @@ final class Unpacker {
         }
     }
 
+    /** A small rest is copied out, or a stream that stalls on it would pin the whole array. */
     private void skipTo(int offset) {
-        boolean spent = offset == bytes.length;
-        bytes = spent ? NONE : bytes;
-        from = spent ? 0 : offset;
+        from = offset;
+        if (bytes.length - offset <= bytes.length / 4) {
+            bytes = offset == bytes.length ? NONE : Arrays.copyOfRange(bytes, offset, bytes.length);
+            from = 0;
+        }
     }
 }

@@ -119,7 +119,7 @@ class AdvisorTest {
     void aHealthyAppGetsNone() {
         start(new SlotConfig().limit(32), new ExecutorConfig().group("chores", group -> {}));
         Traffic quiet = new Traffic();
-        advisor.watchStream("a.B/Watch", quiet);
+        advisor.watchStream("a.B/Watch", quiet, null);
         eachSecond(200, () -> {
             try (CpuScope scope = ledger.open("work")) {
                 clocks.work(ofSeconds(1));
@@ -286,7 +286,7 @@ class AdvisorTest {
         start(new SlotConfig());
         Map<String, Traffic> streams =
                 Map.of("a.B/Chatty", new Traffic(), "a.B/Bulky", new Traffic(), "a.B/Brief", new Traffic());
-        streams.forEach(advisor::watchStream);
+        streams.forEach((name, traffic) -> advisor.watchStream(name, traffic, null));
 
         for (int i = 0; i < 50_000; i++) {
             streams.get("a.B/Chatty").countMessage(32);

@@ -184,7 +184,6 @@ public abstract class StackContract {
     @Test
     void clientStreamArrivesWholeAndInBatches() {
         List<String> numbers = numbers(20_000);
-        health(); // Requests sent before the channel has connected are not batched.
 
         assertThat(client().call(WorkService.ECHO, numbers.toArray(String[]::new))
                         .join())

@@ -1,0 +1,135 @@
+package io.github.rpcresources.batching.internal;
+
+import static io.github.rpcresources.batching.internal.Reflection.get;
+import static io.github.rpcresources.batching.internal.Reflection.set;
+
+import io.grpc.Codec;
+import io.grpc.Compressor;
+import io.grpc.internal.MessageFramer;
+import io.grpc.internal.StatsTraceContext;
+import io.grpc.internal.WritableBuffer;
+import io.grpc.internal.WritableBufferAllocator;
+import java.io.InputStream;
+import java.util.function.Function;
+
+/**
+ * Stands in for a stream's framer. That is below every interceptor, and below retries and hedging, so none of them can
+ * tell that messages leave in batches. It extends the stock class only because a server's stream is declared to hold
+ * one, and passes everything to the real one.
+ */
+final class OutboxFramer extends MessageFramer implements Wire.Sink {
+    private final GrpcMembers members;
+    private final MessageFramer stock;
+    private final Outbox outbox;
+
+    // Copies of the stock framer's settings, which only the sender changes and reads.
+    private int sizeLimit;
+    private boolean compressing;
+
+    OutboxFramer(GrpcMembers members, MessageFramer stock, Function<Wire.Sink, Outbox> outbox) {
+        super(
+                (MessageFramer.Sink) get(members.framerSink, stock),
+                (WritableBufferAllocator) get(members.framerAllocator, stock),
+                StatsTraceContext.NOOP);
+        this.members = members;
+        this.stock = stock;
+        this.outbox = outbox.apply(this);
+        copySettings();
+        stock.flush();
+    }
+
+    Outbox outbox() {
+        return outbox;
+    }
+
+    private void copySettings() {
+        int limit = (int) get(members.framerLimit, stock);
+        sizeLimit = limit < 0 ? Integer.MAX_VALUE : limit;
+        compressing = (boolean) get(members.framerCompresses, stock)
+                && get(members.framerCompressor, stock) != Codec.Identity.NONE;
+    }
+
+    @Override
+    public void writePayload(InputStream message) {
+        outbox.send(message);
+    }
+
+    /** grpc-java asks for this after every message, and the outbox has seen to it. */
+    @Override
+    public void flush() {}
+
+    @Override
+    public boolean isClosed() {
+        return stock.isClosed();
+    }
+
+    @Override
+    public void close() {
+        outbox.flush(FlushCause.CLOSE);
+        stock.close();
+    }
+
+    @Override
+    public void dispose() {
+        outbox.flush(FlushCause.CLOSE);
+        stock.dispose();
+    }
+
+    @Override
+    public MessageFramer setCompressor(Compressor compressor) {
+        stock.setCompressor(compressor);
+        copySettings();
+        return this;
+    }
+
+    @Override
+    public MessageFramer setMessageCompression(boolean enabled) {
+        stock.setMessageCompression(enabled);
+        copySettings();
+        return this;
+    }
+
+    @Override
+    public void setMaxOutboundMessageSize(int bytes) {
+        stock.setMaxOutboundMessageSize(bytes);
+        copySettings();
+    }
+
+    @Override
+    public int sizeLimit() {
+        return sizeLimit;
+    }
+
+    @Override
+    public boolean isCompressing() {
+        return compressing;
+    }
+
+    @Override
+    public void writeMessage(InputStream message) {
+        stock.writePayload(message);
+        stock.flush();
+    }
+
+    @Override
+    public void writeFrames(byte[] frames, int length) {
+        writeFrames(members, stock, frames, length);
+    }
+
+    static void writeFrames(GrpcMembers members, MessageFramer framer, byte[] frames, int length) {
+        var tracers = (StatsTraceContext) get(members.framerTracers, framer);
+        int last = (int) get(members.framerSequence, framer);
+        int sequence = last;
+        for (int at = 0, size; at < length; at += Frames.PREFIX_BYTES + size) {
+            size = Frames.bodyLength(frames, at);
+            tracers.outboundMessage(++sequence);
+            tracers.outboundUncompressedSize(size);
+            tracers.outboundWireSize(size);
+            tracers.outboundMessageSent(sequence, size, size);
+        }
+        set(members.framerSequence, framer, sequence);
+        WritableBuffer buffer = ((WritableBufferAllocator) get(members.framerAllocator, framer)).allocate(length);
+        buffer.write(frames, 0, length);
+        ((MessageFramer.Sink) get(members.framerSink, framer)).deliverFrame(buffer, false, true, sequence - last);
+    }
+}
