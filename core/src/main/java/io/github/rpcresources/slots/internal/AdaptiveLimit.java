@@ -109,9 +109,9 @@ final class AdaptiveLimit implements Limit {
     }
 
     @Override
-    public synchronized void onSample(Baseline method, long runNanos, long cpuNanos, int weight, int inUse, long now) {
+    public synchronized void onSample(Baseline method, long runNanos, long cpuNanos, int inUse, long now) {
         progress = true;
-        window.add(method, runNanos, cpuNanos, weight, inUse, inUse >= current, now);
+        window.add(method, runNanos, cpuNanos, inUse, inUse >= current, now);
         closeWindowIfComplete(now);
     }
 

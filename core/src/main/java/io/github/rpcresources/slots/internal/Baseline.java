@@ -14,7 +14,6 @@ final class Baseline {
 
     // The samples of the current window.
     private int samples;
-    private double calls;
     private double sum;
     private double sumOfSquares;
 
@@ -22,11 +21,10 @@ final class Baseline {
         return samples > 0;
     }
 
-    void add(double sampleNanos, int weight) {
+    void add(double sampleNanos) {
         samples++;
-        calls += weight;
-        sum += weight * sampleNanos;
-        sumOfSquares += weight * sampleNanos * sampleNanos;
+        sum += sampleNanos;
+        sumOfSquares += sampleNanos * sampleNanos;
     }
 
     /**
@@ -34,17 +32,17 @@ final class Baseline {
      * doubt.
      */
     double expectedTotalNanos() {
-        return Double.isNaN(offCpuNanos) ? sum : calls * offCpuNanos;
+        return Double.isNaN(offCpuNanos) ? sum : samples * offCpuNanos;
     }
 
     /** Returns the variance of the time that the window's calls spent off the CPU in total. */
     double varianceOfTotal() {
-        return samples == 1 ? sum * sum : Math.max(0, sumOfSquares - sum * sum / calls) * calls / (samples - 1);
+        return samples == 1 ? sum * sum : Math.max(0, sumOfSquares - sum * sum / samples) * samples / (samples - 1);
     }
 
     /** Moves towards the window's mean by a share from 0 to 1, and forgets the window. */
     void learn(double share) {
-        double mean = sum / calls;
+        double mean = sum / samples;
         offCpuNanos = Double.isNaN(offCpuNanos)
                 ? mean
                 : offCpuNanos + (mean - offCpuNanos) * share * samples / (samples + PRIOR_SAMPLES);
@@ -53,7 +51,6 @@ final class Baseline {
 
     void forgetWindow() {
         samples = 0;
-        calls = 0;
         sum = 0;
         sumOfSquares = 0;
     }

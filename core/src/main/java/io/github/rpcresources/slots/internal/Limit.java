@@ -16,10 +16,9 @@ interface Limit {
      * @param method the baseline of the call's method
      * @param runNanos the time for which it held the slot
      * @param cpuNanos the CPU that it used, or -1 if unknown
-     * @param weight how many calls it stands for
      * @param inUse the slots in use, its own included
      */
-    default void onSample(Baseline method, long runNanos, long cpuNanos, int weight, int inUse, long now) {}
+    default void onSample(Baseline method, long runNanos, long cpuNanos, int inUse, long now) {}
 
     /** Learns that time has passed, in which perhaps no call has ended. */
     default void onTime(int inUse, long now) {}

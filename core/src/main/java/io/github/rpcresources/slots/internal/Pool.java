@@ -93,8 +93,8 @@ public final class Pool implements SlotPool {
             }
         }
         stats.recordWithoutWait(depth);
-        int weight = hasLimit(route) ? route.drawSampleWeight() : 0;
-        if (ticket.grantAtOnce(weight, weight == 0 ? 0 : clocks.nanoTime())) {
+        boolean timed = hasLimit(route);
+        if (ticket.grantAtOnce(timed, timed ? clocks.nanoTime() : 0)) {
             return Ticket.Outcome.GRANTED;
         }
         vacate(route);
@@ -123,12 +123,12 @@ public final class Pool implements SlotPool {
     }
 
     /** Takes back the slot of a ticket whose run was timed. */
-    void release(Route route, long grantedAtNanos, long cpuNanos, int weight) {
+    void release(Route route, long grantedAtNanos, long cpuNanos) {
         try {
             long now = clocks.nanoTime();
             long runNanos = Math.max(1, now - grantedAtNanos);
             route.recordRun(runNanos);
-            limit.onSample(route.baseline(), runNanos, cpuNanos, weight, occupancy.inUse(), now);
+            limit.onSample(route.baseline(), runNanos, cpuNanos, occupancy.inUse(), now);
         } finally {
             vacate(route);
         }

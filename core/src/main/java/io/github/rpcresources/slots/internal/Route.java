@@ -1,15 +1,9 @@
 package io.github.rpcresources.slots.internal;
 
-import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** One method's way through a pool: its lane, and what the pool has learnt about its run time. */
 public final class Route {
-    /** Below this, reading the clock twice per call would be a cost worth avoiding. */
-    private static final long SHORT_RUN_NANOS = 20_000;
-
-    private static final int SHORT_RUNS_PER_SAMPLE = 32;
-
     private final @Nullable Lane lane;
     private final Baseline baseline = new Baseline();
 
@@ -40,14 +34,5 @@ public final class Route {
     void recordRun(long runNanos) {
         long before = quickRunNanos;
         quickRunNanos = Math.max(1, before + (runNanos - before) / (runNanos < before ? 4 : 16));
-    }
-
-    /** Decides whether to time a call. Returns how many calls it will stand for, or 0 to leave it untimed. */
-    int drawSampleWeight() {
-        long run = quickRunNanos;
-        if (run == 0 || run >= SHORT_RUN_NANOS) {
-            return 1;
-        }
-        return ThreadLocalRandom.current().nextInt(SHORT_RUNS_PER_SAMPLE) == 0 ? SHORT_RUNS_PER_SAMPLE : 0;
     }
 }

@@ -33,7 +33,6 @@ final class SampleWindow {
     private long processCpuAtStart;
     private long refusalsAtStart;
     private int samples;
-    private double calls;
     private double callsWhenFull;
     private double inUseSum;
     private double runSum;
@@ -53,7 +52,6 @@ final class SampleWindow {
         methods.clear();
         startNanos = atNanos;
         samples = 0;
-        calls = 0;
         callsWhenFull = 0;
         inUseSum = 0;
         runSum = 0;
@@ -61,7 +59,7 @@ final class SampleWindow {
         cpuSum = 0;
     }
 
-    void add(Baseline method, long runNanos, long cpuNanos, int weight, int inUse, boolean full, long now) {
+    void add(Baseline method, long runNanos, long cpuNanos, int inUse, boolean full, long now) {
         // The first calls ever to end are the quickest, and would make baselines that the others cannot meet.
         warm = warm || ++warmUpSamples > 2 * inUse;
         if (!warm || now - startNanos < 0) {
@@ -78,13 +76,12 @@ final class SampleWindow {
         if (!method.hasSamples()) {
             methods.add(method);
         }
-        method.add(run - cpu, weight);
-        calls += weight;
-        callsWhenFull += full ? weight : 0;
-        inUseSum += (double) weight * inUse;
-        runSum += weight * run;
-        runSumOfSquares += weight * run * run;
-        cpuSum += weight * cpu;
+        method.add(run - cpu);
+        callsWhenFull += full ? 1 : 0;
+        inUseSum += inUse;
+        runSum += run;
+        runSumOfSquares += run * run;
+        cpuSum += cpu;
     }
 
     /** Returns whether the window spans a few runs, and knows their total to within this share. */
@@ -109,7 +106,7 @@ final class SampleWindow {
 
     /** Returns the run time of the calls that fill the slots, without letting one very long call decide it. */
     long typicalRunNanos() {
-        return (long) Math.max(runSum / calls, Math.min(runSumOfSquares / runSum, PATIENCE_NANOS / 2.0));
+        return (long) Math.max(runSum / samples, Math.min(runSumOfSquares / runSum, PATIENCE_NANOS / 2.0));
     }
 
     Reading read(long now) {
@@ -118,7 +115,7 @@ final class SampleWindow {
             expected += method.expectedTotalNanos();
         }
         expected = Math.max(1, expected);
-        double inUse = inUseSum / calls;
+        double inUse = inUseSum / samples;
         if (isCpuSaturated(processCpuAtStart, now - startNanos)) {
             saturatedUntilNanos = now + SATURATION_MEMORY_NANOS;
         }
@@ -129,8 +126,8 @@ final class SampleWindow {
                 runSum / expected,
                 relativeError(),
                 cpuSum / expected,
-                callsWhenFull / calls,
-                (double) (refusals.getAsLong() - refusalsAtStart) / calls,
+                callsWhenFull / samples,
+                (double) (refusals.getAsLong() - refusalsAtStart) / samples,
                 usedAtLeast(BUSY_CPU, processCpuAtStart, now - startNanos),
                 now - saturatedUntilNanos < 0);
     }

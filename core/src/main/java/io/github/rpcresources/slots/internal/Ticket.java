@@ -49,7 +49,7 @@ public abstract class Ticket {
     private @Nullable RefusalReason refusal;
     private long waitNanos;
     private long grantedAtNanos;
-    private int sampleWeight;
+    private boolean timed;
 
     /**
      * Creates a ticket that has not yet arrived.
@@ -99,8 +99,8 @@ public abstract class Ticket {
             if (seen == WAITING) {
                 requireNonNull(pool).room().withdraw(this);
             } else if (STATE.compareAndSet(this, seen, FINISHED)) {
-                if (seen == GRANTED && ran && sampleWeight > 0) {
-                    requireNonNull(pool).release(route, grantedAtNanos, cpuNanos, sampleWeight);
+                if (seen == GRANTED && ran && timed) {
+                    requireNonNull(pool).release(route, grantedAtNanos, cpuNanos);
                 } else if (seen == GRANTED) {
                     requireNonNull(pool).vacate(route);
                 }
@@ -116,9 +116,9 @@ public abstract class Ticket {
         pool = entered;
     }
 
-    /** Returns false if the ticket was finished first. A weight of 0 means that the run is not timed. */
-    final boolean grantAtOnce(int weight, long now) {
-        sampleWeight = weight;
+    /** Returns false if the ticket was finished first. Only a run that some limit learns from is timed. */
+    final boolean grantAtOnce(boolean timeTheRun, long now) {
+        timed = timeTheRun;
         grantedAtNanos = now;
         return STATE.compareAndSet(this, NEW, GRANTED);
     }
@@ -135,7 +135,7 @@ public abstract class Ticket {
     }
 
     final void grantAfter(long waitedNanos, long now) {
-        sampleWeight = 1;
+        timed = true;
         grantedAtNanos = now;
         stopWaiting(waitedNanos, GRANTED);
     }

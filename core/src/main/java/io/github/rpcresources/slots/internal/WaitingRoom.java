@@ -161,7 +161,7 @@ final class WaitingRoom {
             return refuseAtOnce(ticket, RefusalReason.DEADLINE);
         }
         if (queue.next(now) == null && occupancy.takePastWaiters(lane, limit.current())) {
-            if (ticket.grantAtOnce(1, now)) {
+            if (ticket.grantAtOnce(true, now)) {
                 return Ticket.Outcome.GRANTED;
             }
             occupancy.giveBack(lane);
