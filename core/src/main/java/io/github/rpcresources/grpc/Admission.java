@@ -225,11 +225,13 @@ final class Admission {
         }
     }
 
+    /** A stream that has given its ticket back has nothing left to release, so it skips the handshake. */
     void callbackStarted() {
-        running = true;
-        occupying = type != MethodType.UNARY && ticket == null && isAdmitted();
+        occupying = type != MethodType.UNARY && isAdmitted() && ticket == null;
         if (occupying) {
             pool.occupy(requireNonNull(route));
+        } else {
+            running = true;
         }
     }
 
@@ -237,6 +239,7 @@ final class Admission {
         if (occupying) {
             occupying = false;
             pool.vacate(requireNonNull(route));
+            return;
         }
         running = false;
         if (closed || (type != MethodType.UNARY && isAdmitted())) {

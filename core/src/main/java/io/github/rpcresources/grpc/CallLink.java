@@ -1,6 +1,9 @@
 package io.github.rpcresources.grpc;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.MessageCounter;
 import io.grpc.Context;
 import io.grpc.Metadata;
 import io.grpc.ServerStreamTracer;
@@ -14,9 +17,15 @@ final class CallLink extends ServerStreamTracer {
     private static final Context.Key<CallLink> KEY = Context.key("rpc-resources-call");
 
     private volatile @Nullable TrackedCall<?, ?> call;
-    private volatile long firstWireBytes;
-    private volatile long firstPlainBytes;
-    private volatile boolean pastFirstRequest;
+
+    // Published by the write of the call.
+    private @Nullable MessageCounter received;
+    private @Nullable MessageCounter sent;
+
+    // The hand-over of the first request publishes these. A stream that is admitted before it may read them as 0.
+    private long firstWireBytes;
+    private long firstPlainBytes;
+    private boolean pastFirstRequest;
 
     static @Nullable CallLink current() {
         return KEY.get();
@@ -32,6 +41,8 @@ final class CallLink extends ServerStreamTracer {
     }
 
     void attach(TrackedCall<?, ?> tracked) {
+        received = tracked.stats().newMessageCounter();
+        sent = tracked.stats().newMessageCounter();
         call = tracked;
     }
 
@@ -52,11 +63,12 @@ final class CallLink extends ServerStreamTracer {
         } else if (sequence == 1) {
             pastFirstRequest = true;
         }
-        count(wireBytes);
+        if (call != null) {
+            requireNonNull(received).count(wireBytes);
+        }
     }
 
     @Override
-    @SuppressWarnings("NonAtomicVolatileUpdate") // One thread decompresses a message.
     public void inboundUncompressedSize(long bytes) {
         if (!pastFirstRequest) {
             firstPlainBytes += bytes;
@@ -65,13 +77,8 @@ final class CallLink extends ServerStreamTracer {
 
     @Override
     public void outboundMessageSent(int sequence, long wireBytes, long uncompressedBytes) {
-        count(wireBytes);
-    }
-
-    private void count(long wireBytes) {
-        TrackedCall<?, ?> tracked = call;
-        if (tracked != null) {
-            tracked.stats().countMessage(wireBytes);
+        if (call != null) {
+            requireNonNull(sent).count(wireBytes);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.MessageCounter;
 import io.github.rpcresources.cpu.internal.Traffic;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
@@ -14,12 +15,12 @@ import io.grpc.MethodDescriptor;
  * Finds a channel's event loops from the calls that they carry, and keeps those calls' load apart from served methods'.
  */
 final class ClientTransportMeter extends ClientStreamTracer.Factory implements ClientInterceptor {
+    private final Ledger ledger;
     private final Traffic load;
-    private final ClientStreamTracer tracer;
 
     ClientTransportMeter(Ledger ledger) {
+        this.ledger = ledger;
         this.load = ledger.transport().clientLoad();
-        this.tracer = new Tracer(ledger, load);
     }
 
     @Override
@@ -30,18 +31,12 @@ final class ClientTransportMeter extends ClientStreamTracer.Factory implements C
     @Override
     public ClientStreamTracer newClientStreamTracer(ClientStreamTracer.StreamInfo info, Metadata headers) {
         load.countCall();
-        return tracer;
+        return new Tracer();
     }
 
-    /** It has no state of its own, so one serves every call. */
-    private static final class Tracer extends ClientStreamTracer {
-        private final Ledger ledger;
-        private final Traffic load;
-
-        Tracer(Ledger ledger, Traffic load) {
-            this.ledger = ledger;
-            this.load = load;
-        }
+    private final class Tracer extends ClientStreamTracer {
+        private final MessageCounter received = new MessageCounter(load);
+        private final MessageCounter sent = new MessageCounter(load);
 
         @Override
         public void outboundHeaders() {
@@ -50,12 +45,12 @@ final class ClientTransportMeter extends ClientStreamTracer.Factory implements C
 
         @Override
         public void inboundMessageRead(int sequence, long wireBytes, long uncompressedBytes) {
-            load.countMessage(wireBytes);
+            received.count(wireBytes);
         }
 
         @Override
         public void outboundMessageSent(int sequence, long wireBytes, long uncompressedBytes) {
-            load.countMessage(wireBytes);
+            sent.count(wireBytes);
         }
     }
 }

@@ -40,6 +40,9 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
     private @Nullable Metadata requestHeaders;
     private volatile @Nullable Attributes attributes;
 
+    /** Spares a look-up while the call stays on one thread. Threads may overwrite each other's, so each checks. */
+    private @Nullable ThreadMeter recentMeter;
+
     private int depth;
     private @Nullable ThreadMeter meter;
     private int mark;
@@ -113,8 +116,8 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
     void enter() {
         if (depth++ == 0) {
             if (account != null) {
-                meter = engine.ledger().meter();
-                mark = meter.enter(account);
+                meter = currentMeter();
+                mark = meter.enterCallback(account);
             }
             admission.callbackStarted();
         }
@@ -131,6 +134,15 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
             }
             admission.callbackEnded();
         }
+    }
+
+    private ThreadMeter currentMeter() {
+        ThreadMeter recent = recentMeter;
+        if (recent == null || !recent.isCurrent()) {
+            recent = engine.ledger().meter();
+            recentMeter = recent;
+        }
+        return recent;
     }
 
     /** Closes the call's books, after its last callback. */
@@ -150,8 +162,8 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
         if (account == null) {
             return marshaller.parse(request);
         }
-        ThreadMeter parser = engine.ledger().meter();
-        int parserMark = parser.enter(account);
+        ThreadMeter parser = currentMeter();
+        int parserMark = parser.enterCallback(account);
         try {
             T parsed = marshaller.parse(request);
             parser.exitBriefly(parserMark); // onMessage is next.
@@ -194,7 +206,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
         if (sends == null) {
             sends = new RepeatedWork(account);
         }
-        sends.bill(engine.ledger().meter(), ServerCall::sendMessage, delegate, message);
+        sends.bill(currentMeter(), ServerCall::sendMessage, delegate, message);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.github.rpcresources.internal;
 
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.MessageCounter;
 import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.cpu.internal.Traffic;
 import io.github.rpcresources.metrics.Distribution;
@@ -42,8 +43,9 @@ public final class MethodStats {
         rejected.increment();
     }
 
-    public void countMessage(long wireBytes) {
-        traffic.countMessage(wireBytes);
+    /** Returns a counter for one direction of one call. */
+    public MessageCounter newMessageCounter() {
+        return new MessageCounter(traffic);
     }
 
     boolean streams() {

@@ -1,17 +1,21 @@
 package io.github.rpcresources.cpu.internal;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call's bill. Charges reach the method at once, and are also summed here for the figures per call and per caller.
+ * One call's bill. Charges are summed here for the figures per call and per caller, and are posted to the method as
+ * soon as they come to ten microseconds, and when the call ends.
  *
  * <p>Work that was handed to other threads may be charged at any time, even after {@link #end}. It still counts for
  * the method and the caller, but is too late for the cost per call.
  */
 public final class CallAccount implements Account {
+    private static final long POST_EVERY_NANOS = TimeUnit.MICROSECONDS.toNanos(10);
+
     /** Each time a call has used this much more, it is listed as running and its caller's row is brought up to date. */
     private static final long REPORT_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
@@ -19,12 +23,18 @@ public final class CallAccount implements Account {
             AtomicLongFieldUpdater.newUpdater(CallAccount.class, "cpuNanos");
     private static final AtomicLongFieldUpdater<CallAccount> REPORTED_NANOS =
             AtomicLongFieldUpdater.newUpdater(CallAccount.class, "reportedNanos");
+    private static final AtomicLongFieldUpdater<CallAccount> UNPOSTED_NANOS =
+            AtomicLongFieldUpdater.newUpdater(CallAccount.class, "unpostedNanos");
+    private static final AtomicLongFieldUpdater<CallAccount> UNPOSTED_BYTES =
+            AtomicLongFieldUpdater.newUpdater(CallAccount.class, "unpostedBytes");
 
     private final Ledger ledger;
     private final MethodAccount method;
     private final @Nullable String caller;
     private final long startNanos;
 
+    private volatile long unpostedNanos;
+    private volatile long unpostedBytes;
     private volatile long cpuNanos;
     private volatile long reportedNanos;
     private volatile boolean estimated;
@@ -41,15 +51,22 @@ public final class CallAccount implements Account {
 
     @Override
     public void charge(long cpu, long bytes) {
-        method.charge(cpu, bytes);
-        add(cpu);
+        if (bytes > 0) {
+            UNPOSTED_BYTES.addAndGet(this, bytes);
+        } else if (bytes < 0) {
+            method.charge(0, bytes);
+        }
+        // This adds and then reads the flag, and end() does the reverse, so one of them posts a late charge.
+        if (UNPOSTED_NANOS.addAndGet(this, cpu) >= POST_EVERY_NANOS || ended) {
+            reportIfDue(post());
+        }
     }
 
     @Override
     public void chargeEstimate(long cpu) {
         estimated = true;
         method.chargeEstimate(cpu);
-        add(cpu);
+        reportIfDue(CPU_NANOS.addAndGet(this, cpu));
     }
 
     @Override
@@ -63,8 +80,15 @@ public final class CallAccount implements Account {
         return method.isBrief();
     }
 
-    private void add(long cpu) {
-        long total = CPU_NANOS.addAndGet(this, cpu);
+    /** Returns the call's CPU so far. */
+    @CanIgnoreReturnValue
+    private long post() {
+        long cpu = UNPOSTED_NANOS.getAndSet(this, 0);
+        method.charge(cpu, unpostedBytes == 0 ? 0 : UNPOSTED_BYTES.getAndSet(this, 0));
+        return CPU_NANOS.addAndGet(this, cpu);
+    }
+
+    private void reportIfDue(long total) {
         if (ended) {
             report(0);
         } else if (total - reportedNanos >= REPORT_EVERY_NANOS) {
@@ -93,7 +117,7 @@ public final class CallAccount implements Account {
 
     /** Returns the CPU measured so far, or -1 if some of the call's work was not measured. */
     public long measuredCpuNanos() {
-        return unmeasured || estimated ? -1 : cpuNanos;
+        return unmeasured || estimated ? -1 : cpuNanos + unpostedNanos;
     }
 
     /**
@@ -103,6 +127,7 @@ public final class CallAccount implements Account {
      */
     public void end(boolean served) {
         ended = true;
+        post();
         if (listed) {
             ledger.runningCalls().remove(this);
         }

@@ -16,7 +16,7 @@ final class OpenScope implements CpuScope {
 
     @Override
     public void close() {
-        if (Thread.currentThread() == meter.thread && meter.isOpen(mark, account)) {
+        if (meter.isCurrent() && meter.isOpen(mark, account)) {
             meter.exit(mark);
             mark = ThreadMeter.UNCHANGED;
         }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * One thread's stack of open accounts. The time between two changes of the stack is a segment, and goes to the account
  * then on top, so each nanosecond is billed once.
  *
- * <p>Only the owning thread calls {@link #enter}, {@link #exit} and {@link #settle}. None of them throws.
+ * <p>Only the owning thread enters, exits and settles. None of that throws.
  */
 public abstract class ThreadMeter {
     /** What {@link #enter} returns when it changed nothing. */
@@ -16,24 +16,49 @@ public abstract class ThreadMeter {
     /** Bounds the stack of a thread that leaks scopes. Deeper work stays with the account on top. */
     private static final int MAX_DEPTH = 64;
 
+    private static final @Nullable Account[] NONE = {};
+
     final Thread thread = Thread.currentThread();
-    private @Nullable Account[] outer = new Account[2];
+
+    /** The open accounts below the top one, outermost first. A thread that nests nothing never touches it. */
+    private @Nullable Account[] below = NONE;
+
     private int depth;
     private @Nullable Account current;
 
     ThreadMeter() {}
 
+    /** Returns whether this is the calling thread's meter. Any thread may ask. */
+    public final boolean isCurrent() {
+        return thread == Thread.currentThread();
+    }
+
     /** Starts billing to the account, and returns the mark to pass to {@link #exit}. */
     public final int enter(Account account) {
+        return push(account, false);
+    }
+
+    /**
+     * Like {@link #enter}, for a call's callback. If the thread left the same account a moment ago, and has worked for
+     * nobody since, that pause was the transport fetching this callback. It is then <em>bridged</em>: it joins the
+     * segment that follows, which spares a reading of the allocation counter.
+     */
+    public final int enterCallback(Account account) {
+        return push(account, true);
+    }
+
+    private int push(Account account, boolean mayBridge) {
         if (account == current || depth == MAX_DEPTH) {
             return UNCHANGED;
         }
-        if (depth == outer.length) {
-            outer = Arrays.copyOf(outer, depth * 2);
+        if (depth > 0) {
+            if (depth > below.length) {
+                below = Arrays.copyOf(below, depth * 2);
+            }
+            below[depth - 1] = current;
         }
-        outer[depth] = current;
         current = account;
-        switchTo(account);
+        switchTo(account, mayBridge);
         return depth++;
     }
 
@@ -43,7 +68,7 @@ public abstract class ThreadMeter {
             return;
         }
         popTo(mark);
-        switchTo(current);
+        switchTo(current, false);
     }
 
     /**
@@ -59,15 +84,16 @@ public abstract class ThreadMeter {
     }
 
     private void popTo(int mark) {
-        current = outer[mark];
-        while (depth > mark) {
-            outer[--depth] = null;
+        current = mark == 0 ? null : below[mark - 1];
+        for (int level = Math.max(mark, 1); level < depth; level++) {
+            below[level - 1] = null;
         }
+        depth = mark;
     }
 
     /** Returns whether the account that got this mark is still on the stack, and was not closed by an outer exit. */
     final boolean isOpen(int mark, Account account) {
-        return mark != UNCHANGED && mark < depth && account == (mark + 1 == depth ? current : outer[mark + 1]);
+        return mark != UNCHANGED && mark < depth && account == (mark + 1 == depth ? current : below[mark]);
     }
 
     /** Returns whether the thread's work is going to nobody, so that an estimate of some of it bills nothing twice. */
@@ -77,7 +103,7 @@ public abstract class ThreadMeter {
 
     /** Bills the work so far, and goes on with the same account. */
     public final void settle() {
-        switchTo(current);
+        switchTo(current, false);
     }
 
     /** Returns the account that work handed to another thread should be billed to, if there is one. */
@@ -98,13 +124,13 @@ public abstract class ThreadMeter {
     /** Returns whether the last segment was measured. While it is false, the two totals above stand still. */
     public abstract boolean isMeasuring();
 
-    /** Ends the running segment, and starts one for {@code next}. */
-    abstract void switchTo(@Nullable Account next);
+    /** Ends the running segment, and starts one for {@code next}. See {@link #enterCallback} for bridging. */
+    abstract void switchTo(@Nullable Account next, boolean mayBridge);
 
     /**
      * Leaves the running segment open, in case its account comes straight back, and otherwise gives it to {@code next}.
      */
     void lingerBefore(@Nullable Account next) {
-        switchTo(next);
+        switchTo(next, false);
     }
 }

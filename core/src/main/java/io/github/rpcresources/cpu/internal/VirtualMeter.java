@@ -13,7 +13,7 @@ final class VirtualMeter extends ThreadMeter {
     }
 
     @Override
-    void switchTo(@Nullable Account next) {
+    void switchTo(@Nullable Account next, boolean mayBridge) {
         billed = next;
         if (next == null) {
             if (watched) {

@@ -18,6 +18,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -29,6 +30,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LedgerTest {
     private final FakeClocks clocks = new FakeClocks();
     private final Ledger ledger = new Ledger(true, clocks, new Windows(clocks::nanoTime));
+    private final MethodAccount method = ledger.newMethod("a/b", new Traffic());
+
+    private void callback(CallAccount call, Duration work) {
+        int mark = ledger.meter().enterCallback(call);
+        clocks.work(work);
+        ledger.meter().exit(mark);
+    }
 
     private Duration cpuOf(String scope) {
         return ofNanos(ledger.scopes().get(scope).cpuNanos());
@@ -98,10 +106,14 @@ class LedgerTest {
             clocks.allocate(64);
             CompletableFuture.runAsync(ledger::sample).join();
             assertThat(ledger.snapshot().scopes()).containsExactly(new CpuSnapshot.Scope("long", 0.4, 64L));
+            clocks.work(ofMillis(200));
+            CompletableFuture.runAsync(ledger::sample).join();
+            assertThat(ledger.meter().cpuNanos()).isEqualTo(600_000_000);
             clocks.work(ofNanos(1000));
+            clocks.allocate(8);
         }
 
-        assertThat(cpuOf("long")).isEqualTo(ofMillis(400).plusNanos(1000));
+        assertThat(ledger.snapshot().scopes()).containsExactly(new CpuSnapshot.Scope("long", 0.600001, 72L));
     }
 
     @Test
@@ -160,6 +172,101 @@ class LedgerTest {
         assertThat(cpuOf("parent")).isEqualTo(insideAScope ? ofMillis(70) : Duration.ZERO);
     }
 
+    @ParameterizedTest
+    @ValueSource(longs = {60_000, 90_000})
+    void aCoarseClockGivesFrequentCallbacksTheirShare(long callbackNanos) {
+        clocks.setCpuStep(ofNanos(15_625_000));
+        Random random = new Random(1);
+        int calls = 400_000;
+
+        for (int i = 0; i < calls; i++) {
+            clocks.work(ofNanos(random.nextInt(10_000)));
+            clocks.pass(ofNanos(200_000));
+            method.traffic().countCall();
+            callback(ledger.newCall(method, null), ofNanos(callbackNanos));
+            ledger.sample();
+        }
+
+        assertThat(method.cpuNanos()).isCloseTo(calls * callbackNanos, withinPercentage(5));
+    }
+
+    @Test
+    void aStreamOfCheapMessagesIsBilledForItsOneSpinAndNotForSleepOrOtherWork() {
+        CallAccount stream = ledger.newCall(method, null);
+
+        for (int message = 1; message <= 1_000_000; message++) {
+            callback(stream, ofNanos(100));
+        }
+        callback(stream, ofMillis(50));
+        clocks.work(ofMillis(7));
+        int mark = ledger.meter().enterCallback(stream);
+        clocks.pass(ofMillis(30));
+        ledger.meter().exit(mark);
+
+        assertThat(ofNanos(stream.measuredCpuNanos())).isEqualTo(ofMillis(150));
+        assertThat(ledger.snapshot().unattributedSeconds()).isEqualTo(0.007);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1000, true, true", "3000, true, false", "1000, false, false"})
+    void onlyAMomentBetweenTwoCallbacksOfOneCallStaysOnItsBill(long pauseNanos, boolean sameCall, boolean billed) {
+        CallAccount first = ledger.newCall(method, null);
+        CallAccount second = sameCall ? first : ledger.newCall(method, null);
+
+        callback(first, ofNanos(20_000));
+        clocks.work(ofNanos(pauseNanos));
+        clocks.allocate(48);
+        callback(second, ofNanos(20_000));
+
+        assertThat(method.cpuNanos()).isEqualTo(40_000 + (billed ? pauseNanos : 0));
+        assertThat(method.allocatedBytes()).isEqualTo(billed ? 48 : 0);
+    }
+
+    @Test
+    void aCallsSmallestChargesReachItsMethodWhenItEndsAndAfterwards() {
+        CallAccount call = ledger.newCall(method, "acme");
+        call.charge(300, 16);
+
+        CompletableFuture.runAsync(() -> call.end(true)).join();
+
+        assertThat(method.cpuNanos()).isEqualTo(300);
+        assertThat(method.allocatedBytes()).isEqualTo(16);
+        assertThat(method.cpuNanosPerCall().total().count()).isOne();
+        call.charge(200, 8);
+        assertThat(method.cpuNanos()).isEqualTo(500);
+        assertThat(method.allocatedBytes()).isEqualTo(24);
+        assertThat(ledger.snapshot().callers()).containsExactly(new CpuSnapshot.Caller("acme", 1, 500e-9));
+    }
+
+    @Test
+    void aSegmentThatTheSamplerBillsWhileItsOwnerIsEndingItCountsOnce() {
+        AtomicReference<Runnable> stall = new AtomicReference<>(() -> {});
+        FakeClocks stalling = new FakeClocks() {
+            @Override
+            public long nanoTime() {
+                long now = super.nanoTime();
+                stall.getAndSet(() -> {}).run();
+                return now;
+            }
+        };
+        Ledger raced = new Ledger(true, stalling, new Windows(stalling::nanoTime));
+
+        try (CpuScope scope = raced.open("raced")) {
+            stalling.work(ofNanos(5_000));
+            stalling.allocate(10);
+            stall.set(() -> {
+                stalling.pass(ofMillis(200));
+                CompletableFuture.runAsync(raced::sample).join();
+            });
+        }
+        try (CpuScope scope = raced.open("raced")) {
+            stalling.work(ofMillis(1));
+            stalling.allocate(100);
+        }
+
+        assertThat(raced.snapshot().scopes()).containsExactly(new CpuSnapshot.Scope("raced", 0.001005, 110L));
+    }
+
     @Test
     void aBriefMethodSeldomReadsTheClockYetGetsItsRareLongCallsAndNoneOfTheGaps() {
         AtomicInteger reads = new AtomicInteger();
@@ -172,7 +279,7 @@ class LedgerTest {
         };
         Ledger counted = new Ledger(true, counting, new Windows(counting::nanoTime));
         Traffic traffic = new Traffic();
-        MethodAccount method = counted.newMethod("a/b", traffic);
+        MethodAccount brief = counted.newMethod("a/b", traffic);
         Random random = new Random(1);
         long spentNanos = 0;
 
@@ -182,13 +289,15 @@ class LedgerTest {
             long nanos = random.nextInt(200) == 0 ? 500_000 : 5_000;
             spentNanos += nanos;
             traffic.countCall();
-            int mark = counted.meter().enter(counted.newCall(method, null));
+            CallAccount account = counted.newCall(brief, null);
+            int mark = counted.meter().enterCallback(account);
             counting.work(ofNanos(nanos));
             counted.meter().exit(mark);
+            account.end(true);
             counted.sample();
         }
 
-        assertThat(method.cpuNanos()).isCloseTo(spentNanos, withinPercentage(1));
+        assertThat(brief.cpuNanos()).isCloseTo(spentNanos, withinPercentage(1));
         assertThat(reads).hasValueLessThan(15_000);
     }
 
@@ -230,7 +339,6 @@ class LedgerTest {
 
     @Test
     void callersStayBoundedAddUpAndMakeRoomForALateHeavyOne() {
-        MethodAccount method = ledger.newMethod("a/b", new Traffic());
         BiConsumer<String, Integer> call = (caller, micros) -> {
             CallAccount account = ledger.newCall(method, caller);
             account.charge(micros * 1000L, 0);
