@@ -36,6 +36,7 @@
         <module>boot4-aot</module>
         <module>interop</module>
         <module>operator</module>
+        <module>otel-agent</module>
       </modules>
     </profile>
   </profiles>
