@@ -34,6 +34,7 @@
       <id>matrix</id>
       <modules>
         <module>boot4-aot</module>
+        <module>boot4-tracing</module>
         <module>interop</module>
         <module>operator</module>
         <module>otel-agent</module>

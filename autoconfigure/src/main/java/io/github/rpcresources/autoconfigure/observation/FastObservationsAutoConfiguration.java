@@ -10,6 +10,7 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ImportRuntimeHints;
 
 /** Makes Micrometer's gRPC observations cheap for each message of a stream. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
@@ -21,6 +22,7 @@ import org.springframework.context.annotation.Bean;
         })
 @ConditionalOnBean(Settings.class)
 @ConditionalOnSwitch("metrics.fast-observations")
+@ImportRuntimeHints(ObservationRuntimeHints.class)
 public final class FastObservationsAutoConfiguration {
     FastObservationsAutoConfiguration() {}
 

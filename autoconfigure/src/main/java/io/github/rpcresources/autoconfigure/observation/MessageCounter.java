@@ -45,15 +45,13 @@ final class MessageCounter implements Runnable {
         private final String name = context.getName();
         private final KeyValue[] tags = liveTags.values().toArray(KeyValue[]::new);
         private final String[] keys = Arrays.stream(tags).map(KeyValue::getKey).toArray(String[]::new);
-        private final String[] values =
-                Arrays.stream(tags).map(KeyValue::getValue).toArray(String[]::new);
         private final Counter counter = Counter.builder(name + "." + event.getName())
                 .tags(Arrays.stream(tags)
                         .map(tag -> Tag.of(tag.getKey(), tag.getValue()))
                         .toList())
                 .register(registry.meters());
 
-        @SuppressWarnings("ReferenceEquality") // An equal name that is another object only costs a look-up.
+        @SuppressWarnings("ReferenceEquality") // An equal name or tag that is another object only costs a look-up.
         boolean isCurrent() {
             if (removals != registry.removals()
                     || filters != MicrometerInternals.filtersOf(registry.meters())
@@ -62,8 +60,7 @@ final class MessageCounter implements Runnable {
                 return false;
             }
             for (int i = 0; i < keys.length; i++) {
-                KeyValue now = liveTags.get(keys[i]);
-                if (now == null || !values[i].equals(now.getValue())) {
+                if (liveTags.get(keys[i]) != tags[i]) {
                     return false;
                 }
             }

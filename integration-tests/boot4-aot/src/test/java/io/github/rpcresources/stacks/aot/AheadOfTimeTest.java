@@ -7,6 +7,8 @@ import io.github.rpcresources.stacks.Authentication;
 import io.github.rpcresources.stacks.StackContract;
 import io.github.rpcresources.stacks.WorkService;
 import io.grpc.Channel;
+import io.micrometer.core.instrument.binder.grpc.ObservationGrpcClientInterceptor;
+import io.micrometer.core.instrument.binder.grpc.ObservationGrpcServerInterceptor;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -39,6 +41,18 @@ class AheadOfTimeTest extends StackContract {
     void aTaskGroupIsABeanInTheGeneratedContext() {
         assertThat(AotDetector.useGeneratedArtifacts()).isTrue();
         assertThat(app.getBean("chores")).isSameAs(resources().executor().group("chores"));
+    }
+
+    @Test
+    void bothObservationInterceptorsAreTheFastOnes() {
+        assertThat(app.getBean(ObservationGrpcServerInterceptor.class)
+                        .getClass()
+                        .getSimpleName())
+                .isEqualTo("FastServerInterceptor");
+        assertThat(app.getBean(ObservationGrpcClientInterceptor.class)
+                        .getClass()
+                        .getSimpleName())
+                .isEqualTo("FastClientInterceptor");
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.github.rpcresources.stacks.setups;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rpcresources.RpcResources;
@@ -8,6 +9,8 @@ import io.github.rpcresources.stacks.Authentication;
 import io.github.rpcresources.stacks.StackContract;
 import io.github.rpcresources.stacks.WorkService;
 import io.grpc.Channel;
+import io.micrometer.core.instrument.binder.grpc.ObservationGrpcClientInterceptor;
+import io.micrometer.core.instrument.binder.grpc.ObservationGrpcServerInterceptor;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -56,6 +59,18 @@ class LazyInitializationTest extends StackContract {
         assertThatThrownBy(() -> Apps.start(
                         Object.class, "--spring.main.lazy-initialization=true", "--rpc-resources.slots.limit=0"))
                 .hasStackTraceContaining("rpc-resources.slots.limit");
+    }
+
+    @Test
+    void bothObservationInterceptorsAreTheFastOnes() {
+        assertThat(app.getBean(ObservationGrpcServerInterceptor.class)
+                        .getClass()
+                        .getSimpleName())
+                .isEqualTo("FastServerInterceptor");
+        assertThat(app.getBean(ObservationGrpcClientInterceptor.class)
+                        .getClass()
+                        .getSimpleName())
+                .isEqualTo("FastClientInterceptor");
     }
 
     @Override

@@ -1,0 +1,33 @@
+package io.github.rpcresources.stacks.boot4;
+
+import io.github.rpcresources.stacks.ObservationsContract;
+import io.github.rpcresources.stacks.ObservedService;
+import io.grpc.Channel;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.grpc.client.GrpcChannelFactory;
+import org.springframework.grpc.server.lifecycle.GrpcServerLifecycle;
+
+class Boot4ObservationsTest extends ObservationsContract {
+    Boot4ObservationsTest() {
+        super(App.class);
+    }
+
+    @Override
+    protected Channel channel(ConfigurableApplicationContext app) {
+        return app.getBean(GrpcChannelFactory.class)
+                .createChannel(
+                        "127.0.0.1:" + app.getBean(GrpcServerLifecycle.class).getPort());
+    }
+
+    @EnableAutoConfiguration
+    @Configuration(proxyBeanMethods = false)
+    static class App {
+        @Bean
+        ObservedService observed() {
+            return new ObservedService();
+        }
+    }
+}
