@@ -30,6 +30,7 @@ class SourcesTest {
     /** Each with a value that is not its default. */
     private static final Map<String, String> ALL = Stream.of("""
             enabled=false metrics.enabled=false cpu.enabled=false cpu.sample-interval=100ms cpu.caller-header=x-tenant
+            metrics.fast-observations=false
             slots.limit=adaptive slots.queue-capacity=256 slots.queue-bytes=1MB slots.max-wait=500ms slots.enforce=false
             slots.priority-header=x-priority slots.retry-pushback=true methods.a.match=shop.v1.Cart/Get
             methods.a.priority=high methods.a.limit=8 methods.a.batching=false executor.threads=7
@@ -37,7 +38,7 @@ class SourcesTest {
             executor.shutdown-grace-period=3s executor.groups.a.priority=low executor.groups.a.cpu-limit=25%
             executor.groups.a.memory-limit=256MB executor.groups.a.task-memory=2KB executor.groups.a.give-way=false
             executor.groups.a.allocation-per-second=3KB executor.groups.a.max-concurrency=2 batching.enabled=true
-            batching.max-bytes=8KB batching.read-ahead=1MB""".split("\\s+", -1))
+            batching.max-bytes=8KB batching.read-ahead=1MB batching.memory-limit=32MB""".split("\\s+", -1))
             .collect(Collectors.toMap(
                     entry -> "rpc-resources." + entry.substring(0, entry.indexOf('=')),
                     entry -> entry.substring(entry.indexOf('=') + 1)));
