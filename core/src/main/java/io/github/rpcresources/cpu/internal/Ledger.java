@@ -11,6 +11,7 @@ import io.github.rpcresources.metrics.internal.Series;
 import io.github.rpcresources.metrics.internal.Windows;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -40,7 +41,9 @@ public final class Ledger implements CpuLedger {
     private final RunningCalls runningCalls = new RunningCalls();
     private final Series<Tally> scopes = new Series<>(MAX_SCOPES, Tally::new);
     private final Queue<MethodAccount> methods = new ConcurrentLinkedQueue<>();
-    private final Set<PlatformMeter> platformMeters = ConcurrentHashMap.newKeySet();
+
+    /** By thread, since some pools erase their workers' thread-locals between tasks. */
+    private final Map<Thread, PlatformMeter> platformMeters = new ConcurrentHashMap<>();
 
     @SuppressWarnings("ThreadLocalUsage") // One per ledger on purpose: ledgers in one JVM must not share accounts.
     private final ThreadLocal<ThreadMeter> meters = ThreadLocal.withInitial(this::newMeter);
@@ -89,9 +92,7 @@ public final class Ledger implements CpuLedger {
         if (VirtualThreads.isVirtual(Thread.currentThread())) {
             return new VirtualMeter(virtualThreads);
         }
-        PlatformMeter meter = new PlatformMeter(clocks);
-        platformMeters.add(meter);
-        return meter;
+        return platformMeters.computeIfAbsent(Thread.currentThread(), thread -> new PlatformMeter(clocks));
     }
 
     /** Returns the account for task groups' work that belongs to no RPC or scope. */
@@ -158,8 +159,8 @@ public final class Ledger implements CpuLedger {
     public void sample() {
         long now = clocks.nanoTime();
         virtualThreads.sample(now);
-        platformMeters.removeIf(meter -> !meter.thread.isAlive());
-        platformMeters.forEach(meter -> meter.refreshIfStale(now));
+        platformMeters.keySet().removeIf(thread -> !thread.isAlive());
+        platformMeters.values().forEach(meter -> meter.refreshIfStale(now));
         if (now - housekeepingAtNanos >= HOUSEKEEPING_NANOS) {
             housekeepingAtNanos = now;
             methods.forEach(MethodAccount::review);

@@ -12,10 +12,15 @@ import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.testing.Work;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -40,6 +45,23 @@ class LedgerTest {
 
     private Duration cpuOf(String scope) {
         return ofNanos(ledger.scopes().get(scope).cpuNanos());
+    }
+
+    @Test
+    void theCommonPoolsWorkersKeepOneMeterEachThoughTheyEraseTheirThreadLocals() {
+        Set<Thread> workers = ConcurrentHashMap.newKeySet();
+
+        for (int i = 0; i < 2000; i++) {
+            CountDownLatch done = new CountDownLatch(1);
+            ForkJoinPool.commonPool().execute(() -> {
+                workers.add(Thread.currentThread());
+                ledger.open("work").close();
+                done.countDown();
+            });
+            Work.waitFor(done);
+        }
+
+        assertThat(ledger.meteredThreads()).isEqualTo(workers.size());
     }
 
     @Test
