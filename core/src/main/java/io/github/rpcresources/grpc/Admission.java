@@ -92,6 +92,10 @@ final class Admission {
         }
     }
 
+    boolean isRunning() {
+        return running;
+    }
+
     boolean isClosed() {
         return closed;
     }

@@ -7,6 +7,7 @@ import io.github.rpcresources.cpu.internal.MessageCounter;
 import io.grpc.Context;
 import io.grpc.Metadata;
 import io.grpc.ServerStreamTracer;
+import io.grpc.Status;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,6 +80,14 @@ final class CallLink extends ServerStreamTracer {
     public void outboundMessageSent(int sequence, long wireBytes, long uncompressedBytes) {
         if (call != null) {
             requireNonNull(sent).count(wireBytes);
+        }
+    }
+
+    @Override
+    public void streamClosed(Status status) {
+        TrackedCall<?, ?> tracked = call;
+        if (tracked != null) {
+            tracked.streamClosed();
         }
     }
 

@@ -17,6 +17,7 @@ import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.ServerCall;
 import io.grpc.Status;
 import java.io.InputStream;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +34,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
     private final MethodPlan plan;
     private final @Nullable CallAccount account;
     private final Admission admission;
+    private final AtomicBoolean ended = new AtomicBoolean();
 
     private ServerCall<Q, R> delegate;
     private @Nullable ServedStream batched;
@@ -145,8 +147,22 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
         return recent;
     }
 
+    /** The transport is done with the call. Unlike the last callback, no executor can reject this. */
+    void streamClosed() {
+        admission.callClosed();
+        engine.closedCalls().add(() -> {
+            if (!admission.isRunning()) {
+                end();
+            }
+            return ended.get();
+        });
+    }
+
     /** Closes the call's books, after its last callback. */
     void end() {
+        if (ended.getAndSet(true)) {
+            return;
+        }
         admission.callClosed();
         if (account != null) {
             account.end(admission.wasServed());

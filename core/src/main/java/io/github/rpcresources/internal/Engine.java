@@ -38,6 +38,7 @@ public final class Engine implements RpcResources {
     private static final Duration DEFAULT_GRACE = Duration.ofSeconds(30);
 
     private final Threads threads = new Threads();
+    private final ClosedCalls closedCalls = new ClosedCalls();
     private final AtomicBoolean closed = new AtomicBoolean();
     private final List<Supplier<List<Advice>>> adviceSources = new CopyOnWriteArrayList<>();
 
@@ -77,6 +78,7 @@ public final class Engine implements RpcResources {
                 cpu.sampleInterval(),
                 List.of(
                         ledger::sample,
+                        closedCalls::tick,
                         pools::tick,
                         scheduler::tick,
                         this.batching::tick,
@@ -143,6 +145,10 @@ public final class Engine implements RpcResources {
     /** Adds findings from outside core. The source is asked each time that advice is read, on the reader's thread. */
     public void addAdvice(Supplier<List<Advice>> source) {
         adviceSources.add(source);
+    }
+
+    public ClosedCalls closedCalls() {
+        return closedCalls;
     }
 
     public Threads threads() {

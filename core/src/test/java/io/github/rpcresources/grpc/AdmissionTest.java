@@ -34,7 +34,9 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -46,6 +48,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AdmissionTest {
     private static final MethodDescriptor<byte[], byte[]> HOLD = Rpc.method("Hold", MethodType.UNARY);
@@ -263,6 +266,39 @@ class AdmissionTest {
         assertPoolEmpties();
         assertThat(rpc.call(HOLD).code()).isEqualTo(Status.Code.OK);
         assertPoolEmpties();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCallWhoseLastCallbackTheExecutorRejectsStillReturnsItsSlotAndEnds(boolean cancelled) {
+        AtomicBoolean full = new AtomicBoolean();
+        CountDownLatch handlerThreadIsFree = new CountDownLatch(1);
+        CompletableFuture<ServerCall<byte[], byte[]>> served = new CompletableFuture<>();
+        rpc.serverSetup = server -> server.executor(task -> {
+            if (full.get()) {
+                throw new RejectedExecutionException("the app's pool is full");
+            }
+            new Thread(() -> {
+                        task.run();
+                        if (served.isDone()) {
+                            handlerThreadIsFree.countDown();
+                        }
+                    })
+                    .start();
+        });
+        rpc.serve(Rpc.UNARY, Rpc.afterHalfClose(served::complete)).start();
+        Exchange call = rpc.call(Rpc.UNARY);
+        Work.waitFor(handlerThreadIsFree);
+        full.set(true);
+
+        if (cancelled) {
+            call.cancel();
+        } else {
+            Rpc.answer(served.join());
+        }
+
+        assertPoolEmpties();
+        assertThat(rpc.settledFigures(Rpc.UNARY).calls()).isOne();
     }
 
     @Test
