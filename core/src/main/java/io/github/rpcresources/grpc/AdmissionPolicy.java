@@ -111,6 +111,10 @@ final class AdmissionPolicy {
 
     /** Runs the task on another thread: the caller is ending some other call, and one ending would start the next. */
     void resumeLater(Runnable resumption) {
+        engine.threads().handOver(() -> submit(resumption));
+    }
+
+    private void submit(Runnable resumption) {
         if (executor != null) {
             Handover handover = new Handover(resumption);
             try {

@@ -32,6 +32,9 @@ public final class Threads {
     /** Like grpc-java's default executor, it has at most one thread for each open call. */
     private final ExecutorService calls = Executors.newCachedThreadPool(named("call"));
 
+    /** These only submit to the app's executors, so they never have a thread-local for one of those to copy. */
+    private final ExecutorService handovers = Executors.newCachedThreadPool(named("handover"));
+
     private final WarnOnce samplerFailed = new WarnOnce(Threads.class);
 
     Threads() {
@@ -68,6 +71,11 @@ public final class Threads {
         return timer;
     }
 
+    /** Runs a task that passes a call on to the app's executor. */
+    public void handOver(Runnable task) {
+        runOn(handovers, task);
+    }
+
     /** Resumes a call that has been given its slot, where the app's own executor is unknown or will not. */
     public void resumeCall(Runnable task) {
         runOn(calls, task);
@@ -94,5 +102,6 @@ public final class Threads {
         timer.shutdownNow();
         refusals.shutdown();
         calls.shutdown();
+        handovers.shutdown();
     }
 }

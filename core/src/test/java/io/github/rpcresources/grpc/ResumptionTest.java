@@ -132,6 +132,23 @@ class ResumptionTest {
     }
 
     @Test
+    void anExecutorThatCopiesItsSubmittersThreadLocalsGetsNoneFromTheCallThatFreedTheSlot() {
+        InheritableThreadLocal<String> user = new InheritableThreadLocal<>();
+        Executor copying = task -> new Thread(task).start();
+        CompletableFuture<String> seen = new CompletableFuture<>();
+        rpc.serverSetup = server -> server.executor(copying);
+        rpc.wiring = grpc -> grpc.withExecutor(copying);
+        rpc.serve(Rpc.UNARY, Rpc.answering(() -> seen.complete(user.get())));
+        startFull();
+        rpc.call(Rpc.UNARY);
+
+        user.set("the holder's user");
+        freeTheSlotOnceWaiting(1);
+
+        assertThat(seen.join()).isNull();
+    }
+
+    @Test
     void theRequestPrecedesTheHalfCloseForEveryCallThatWaited() {
         rpc.serve(Rpc.UNARY, ServerCalls.asyncUnaryCall((request, responses) -> {
             responses.onNext(request);
