@@ -19,7 +19,7 @@ class ArchitectureTest {
 
     /** From the top down. The empty name is the root package. */
     private static final List<String> LAYERS =
-            List.of("grpc", "", "advice", "batching", "executor", "slots", "cpu", "metrics", "policy");
+            List.of("grpc", "", "advice", "batching", "executor", "slots", "cpu", "metrics", "policy", "util");
 
     private static String[] packagesOf(List<String> layers) {
         return layers.stream()
@@ -69,7 +69,7 @@ class ArchitectureTest {
     @Test
     void grpcInternalsAreTouchedByOnePackagePrivateAdapter() {
         String prefix = Pattern.quote(ROOT + ".batching.internal.");
-        String partNames = "GrpcMembers|NettyWire|OutboxFramer|InboxDeframer|StartupTrial";
+        String partNames = "GrpcMembers|NettyTransportStream|OutboxFramer|InboxDeframer|CompatibilityCheck";
         String parts = prefix + "(" + partNames + ")(\\$.*)?";
         String adapter = prefix + "(GrpcInternals|" + partNames + ")(\\$.*)?";
         noClasses()

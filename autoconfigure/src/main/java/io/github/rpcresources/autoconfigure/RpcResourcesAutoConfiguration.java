@@ -2,7 +2,7 @@ package io.github.rpcresources.autoconfigure;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
-import io.github.rpcresources.autoconfigure.internal.Settings;
+import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.ObjectProvider;
@@ -22,26 +22,26 @@ public final class RpcResourcesAutoConfiguration {
     RpcResourcesAutoConfiguration() {}
 
     @Bean
-    Settings rpcResourcesSettings(Environment environment) {
-        return new Settings(environment);
+    PropertiesMapper rpcResourcesSettings(Environment environment) {
+        return new PropertiesMapper(environment);
     }
 
     @Bean
     @ConditionalOnMissingBean
-    RpcResources rpcResources(Settings settings, ObjectProvider<TaskDecorator> decorators) {
+    RpcResources rpcResources(PropertiesMapper settings, ObjectProvider<TaskDecorator> decorators) {
         return build(settings, decorators);
     }
 
     @Bean
     WiredResources rpcResourcesWired(
             RpcResources resources,
-            Settings settings,
+            PropertiesMapper settings,
             ObjectProvider<TaskDecorator> decorators,
             ApplicationContext context) {
         return new WiredResources(resources, context, () -> build(settings, decorators));
     }
 
-    private static RpcResources build(Settings settings, ObjectProvider<TaskDecorator> decorators) {
+    private static RpcResources build(PropertiesMapper settings, ObjectProvider<TaskDecorator> decorators) {
         // Looked up at the first task, since a decorator may itself depend on this bean.
         Supplier<TaskDecorator> decorator = SingletonSupplier.of(() -> appDecorator(decorators));
         return settings.toBuilder()
@@ -56,7 +56,8 @@ public final class RpcResourcesAutoConfiguration {
     }
 
     @Bean
-    GracefulClose rpcResourcesGracefulClose(WiredResources resources, Settings settings, ApplicationContext context) {
+    GracefulClose rpcResourcesGracefulClose(
+            WiredResources resources, PropertiesMapper settings, ApplicationContext context) {
         return new GracefulClose(resources, settings.properties().executor().shutdownGracePeriod(), context);
     }
 }

@@ -1,6 +1,6 @@
 package io.github.rpcresources.batching;
 
-import io.github.rpcresources.batching.internal.Hold;
+import io.github.rpcresources.batching.internal.WriteBatchScope;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -16,16 +16,16 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * Where batching is off or unsupported, sends go out as usual.
  */
 public final class WriteBatch implements AutoCloseable {
-    private final Hold hold;
+    private final WriteBatchScope hold;
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private WriteBatch(Hold hold) {
+    private WriteBatch(WriteBatchScope hold) {
         this.hold = hold;
     }
 
     /** Starts holding this thread's sends. */
     public static WriteBatch open() {
-        return new WriteBatch(Hold.enter());
+        return new WriteBatch(WriteBatchScope.enter());
     }
 
     /** Sends what was held, unless an outer batch is still open. Closing twice does nothing. */

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.github.rpcresources.internal.MethodPlan;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.slots.internal.Pool;
-import io.github.rpcresources.slots.internal.Route;
+import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.internal.MethodProfile;
 import io.github.rpcresources.slots.internal.Ticket;
 import io.grpc.Context;
 import io.grpc.Deadline;
@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
 final class Admission {
 
     private final TrackedCall<?, ?> call;
-    private final Pool pool;
-    private final @Nullable Route route;
+    private final DefaultSlotPool pool;
+    private final @Nullable MethodProfile profile;
     private final AdmissionPolicy policy;
-    private final CallLink link;
+    private final CallTracer link;
     private final MethodType type;
     private final @Nullable CallbackQueue queue;
 
@@ -62,16 +62,16 @@ final class Admission {
         TURNED_AWAY
     }
 
-    Admission(TrackedCall<?, ?> call, Pool pool, MethodPlan plan, AdmissionPolicy policy, CallLink link) {
+    Admission(TrackedCall<?, ?> call, DefaultSlotPool pool, MethodPlan plan, AdmissionPolicy policy, CallTracer link) {
         this.call = call;
         this.innermostCall = call;
         this.pool = pool;
-        this.route = plan.route();
+        this.profile = plan.profile();
         this.priority = plan.priority();
         this.policy = policy;
         this.link = link;
         this.type = call.getMethodDescriptor().getType();
-        this.queue = route != null && pool.mayWait(route) ? new CallbackQueue(this::callbackThrew) : null;
+        this.queue = profile != null && pool.mayWait(profile) ? new CallbackQueue(this::callbackThrew) : null;
     }
 
     /** Returns the queue that callbacks must go through, or null if this call can never wait. */
@@ -87,7 +87,7 @@ final class Admission {
     /** Notes that the call has passed authentication. Closing it from here lets every interceptor see a refusal. */
     void reachedInnermost(ServerCall<?, ?> inner, Metadata headers) {
         innermostCall = inner;
-        if (route != null && policy.resolvesPriority()) {
+        if (profile != null && policy.resolvesPriority()) {
             priority = policy.priority(inner, headers, priority);
         }
     }
@@ -106,7 +106,7 @@ final class Admission {
 
     /** Returns whether the call was let through to its handler. A method that is exempt from slots always is. */
     boolean wasServed() {
-        return route == null || isAdmitted();
+        return profile == null || isAdmitted();
     }
 
     boolean isTurnedAway() {
@@ -115,7 +115,7 @@ final class Admission {
 
     /** Refuses a call whose request is still to come if the pool is shedding its priority. Returns whether it did. */
     boolean shedEarly() {
-        if (queue == null || state != State.NEW || !pool.shedEarly(requireNonNull(route), priority)) {
+        if (queue == null || state != State.NEW || !pool.shedEarly(requireNonNull(profile), priority)) {
             return false;
         }
         refuse(RefusalReason.OVERLOAD);
@@ -124,12 +124,12 @@ final class Admission {
 
     /** Asks for a slot. Returns whether the handler may run now; if not, the call is refused or will be resumed. */
     boolean admit() {
-        if (route == null || state != State.NEW || (closed && type.clientSendsOneMessage())) {
+        if (profile == null || state != State.NEW || (closed && type.clientSendsOneMessage())) {
             return true;
         }
         Deadline deadline = queue == null ? null : Context.current().getDeadline();
         Ticket asked = new CallTicket(
-                route, deadline == null ? Ticket.NO_DEADLINE : deadline.timeRemaining(TimeUnit.NANOSECONDS));
+                profile, deadline == null ? Ticket.NO_DEADLINE : deadline.timeRemaining(TimeUnit.NANOSECONDS));
         ticket = asked;
         arrival = asked;
         state = State.WAITING;
@@ -233,7 +233,7 @@ final class Admission {
     void callbackStarted() {
         occupying = type != MethodType.UNARY && isAdmitted() && ticket == null;
         if (occupying) {
-            pool.occupy(requireNonNull(route));
+            pool.occupy(requireNonNull(profile));
         } else {
             running = true;
         }
@@ -242,7 +242,7 @@ final class Admission {
     void callbackEnded() {
         if (occupying) {
             occupying = false;
-            pool.vacate(requireNonNull(route));
+            pool.vacate(requireNonNull(profile));
             return;
         }
         running = false;
@@ -304,8 +304,8 @@ final class Admission {
     }
 
     private final class CallTicket extends Ticket {
-        CallTicket(Route route, long deadlineInNanos) {
-            super(route, priority, link.firstRequestBytes(), deadlineInNanos);
+        CallTicket(MethodProfile profile, long deadlineInNanos) {
+            super(profile, priority, link.firstRequestBytes(), deadlineInNanos);
         }
 
         @Override

@@ -3,9 +3,9 @@ package io.github.rpcresources.grpc;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.metrics.internal.WarnOnce;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.util.internal.WarnOnce;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.Status;

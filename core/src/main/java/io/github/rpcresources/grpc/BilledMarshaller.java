@@ -87,7 +87,7 @@ class BilledMarshaller<T> implements Marshaller<T> {
 
     @Override
     public final T parse(InputStream request) {
-        TrackedCall<?, ?> call = CallLink.currentCall();
+        TrackedCall<?, ?> call = CallTracer.currentCall();
         return call == null ? marshaller.parse(request) : call.parse(marshaller, request);
     }
 

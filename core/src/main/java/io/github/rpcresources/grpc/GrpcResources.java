@@ -82,7 +82,7 @@ public final class GrpcResources {
      */
     public void install(ManagedChannelBuilder<?> channel) {
         if (engine.ledger().isEnabled()) {
-            channel.intercept(new ClientTransportMeter(engine.ledger()));
+            channel.intercept(new ClientTransportAccounting(engine.ledger()));
         }
         BatchingClientInterceptor.install(engine.batching(), channel);
     }
@@ -118,6 +118,6 @@ public final class GrpcResources {
 
     /** For frameworks that order interceptors themselves: add this to the server's builder. */
     public ServerStreamTracer.Factory serverTracerFactory() {
-        return new CallLink.Factory(engine.ledger());
+        return new CallTracer.Factory(engine.ledger());
     }
 }

@@ -3,8 +3,8 @@ package io.github.rpcresources.grpc;
 import io.github.rpcresources.batching.internal.DrainListener;
 import io.github.rpcresources.batching.internal.ServedStream;
 import io.github.rpcresources.cpu.internal.CallAccount;
-import io.github.rpcresources.cpu.internal.RepeatedWork;
-import io.github.rpcresources.cpu.internal.ThreadMeter;
+import io.github.rpcresources.cpu.internal.SampledSendBilling;
+import io.github.rpcresources.cpu.internal.ThreadBiller;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.MethodPlan;
 import io.github.rpcresources.internal.MethodStats;
@@ -38,15 +38,15 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
 
     private ServerCall<Q, R> delegate;
     private @Nullable ServedStream batched;
-    private @Nullable RepeatedWork sends;
+    private @Nullable SampledSendBilling sends;
     private @Nullable Metadata requestHeaders;
     private volatile @Nullable Attributes attributes;
 
     /** Spares a look-up while the call stays on one thread. Threads may overwrite each other's, so each checks. */
-    private @Nullable ThreadMeter recentMeter;
+    private @Nullable ThreadBiller recentBiller;
 
     private int depth;
-    private @Nullable ThreadMeter meter;
+    private @Nullable ThreadBiller biller;
     private int mark;
 
     TrackedCall(
@@ -56,7 +56,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
             MethodPlan plan,
             @Nullable CallAccount account,
             AdmissionPolicy policy,
-            CallLink link) {
+            CallTracer link) {
         this.delegate = call;
         this.requestHeaders = headers;
         this.method = BilledMarshaller.declared(call.getMethodDescriptor());
@@ -73,7 +73,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
      * same.
      */
     static @Nullable TrackedCall<?, ?> behind(ServerCall<?, ?> wrapped, Metadata headers) {
-        TrackedCall<?, ?> guess = CallLink.currentCall();
+        TrackedCall<?, ?> guess = CallTracer.currentCall();
         TrackedCall<?, ?> found = guess != null && guess.requestHeaders == headers
                 ? guess
                 : wrapped.getAttributes().get(KEY);
@@ -118,8 +118,8 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
     void enter() {
         if (depth++ == 0) {
             if (account != null) {
-                meter = currentMeter();
-                mark = meter.enterCallback(account);
+                biller = currentBiller();
+                mark = biller.enterCallback(account);
             }
             admission.callbackStarted();
         }
@@ -130,19 +130,19 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
             if (batched != null) {
                 batched.callbackEnded();
             }
-            if (meter != null) {
-                meter.exit(mark);
-                meter = null;
+            if (biller != null) {
+                biller.exit(mark);
+                biller = null;
             }
             admission.callbackEnded();
         }
     }
 
-    private ThreadMeter currentMeter() {
-        ThreadMeter recent = recentMeter;
+    private ThreadBiller currentBiller() {
+        ThreadBiller recent = recentBiller;
         if (recent == null || !recent.isCurrent()) {
-            recent = engine.ledger().meter();
-            recentMeter = recent;
+            recent = engine.ledger().biller();
+            recentBiller = recent;
         }
         return recent;
     }
@@ -178,7 +178,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
         if (account == null) {
             return marshaller.parse(request);
         }
-        ThreadMeter parser = currentMeter();
+        ThreadBiller parser = currentBiller();
         int parserMark = parser.enterCallback(account);
         try {
             T parsed = marshaller.parse(request);
@@ -220,9 +220,9 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
             return;
         }
         if (sends == null) {
-            sends = new RepeatedWork(account);
+            sends = new SampledSendBilling(account);
         }
-        sends.bill(currentMeter(), ServerCall::sendMessage, delegate, message);
+        sends.bill(currentBiller(), ServerCall::sendMessage, delegate, message);
     }
 
     @Override

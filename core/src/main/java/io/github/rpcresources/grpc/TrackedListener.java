@@ -61,7 +61,9 @@ final class TrackedListener<Q, R> extends ServerCall.Listener<Q> implements Drai
         }
         if (!inDrain) {
             CallbackQueue queue = admission.queue();
-            dispatch(Callback.MESSAGE, queue == null || queue.isRetired() ? request : KeptRequest.keep(request));
+            dispatch(
+                    Callback.MESSAGE,
+                    queue == null || queue.isRetired() ? request : BufferedRequestStream.keep(request));
         } else {
             passOn(request);
         }

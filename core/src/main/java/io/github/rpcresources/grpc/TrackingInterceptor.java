@@ -4,7 +4,7 @@ import io.github.rpcresources.cpu.internal.CallAccount;
 import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.MethodPlan;
-import io.github.rpcresources.metrics.internal.Series;
+import io.github.rpcresources.util.internal.BoundedRegistry;
 import io.grpc.Context;
 import io.grpc.Contexts;
 import io.grpc.Metadata;
@@ -40,10 +40,10 @@ final class TrackingInterceptor implements ServerInterceptor {
     @Override
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-        CallLink link = CallLink.current();
+        CallTracer link = CallTracer.current();
         if (link == null) {
             // No tracer: the server was built without our factory, as test transports are.
-            Context linked = new CallLink().filterContext(Context.current());
+            Context linked = new CallTracer().filterContext(Context.current());
             return Contexts.interceptCall(linked, call, headers, (c, h) -> interceptCall(c, h, next));
         }
         if (link.isTaken()) {
@@ -63,7 +63,8 @@ final class TrackingInterceptor implements ServerInterceptor {
         if (method == null) {
             return null;
         }
-        String caller = callerKey == null ? null : Objects.requireNonNullElse(headers.get(callerKey), Series.OTHER);
+        String caller =
+                callerKey == null ? null : Objects.requireNonNullElse(headers.get(callerKey), BoundedRegistry.OTHER);
         return engine.ledger().newCall(method, caller);
     }
 }

@@ -13,17 +13,17 @@ import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.CpuConfig;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.PriorityExecutor;
+import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
 import io.github.rpcresources.executor.internal.ExecutorConfig;
 import io.github.rpcresources.executor.internal.RpcLoad;
-import io.github.rpcresources.executor.internal.Scheduler;
 import io.github.rpcresources.metrics.Metrics;
 import io.github.rpcresources.metrics.internal.AppMetrics;
-import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.slots.Slots;
-import io.github.rpcresources.slots.internal.Pool;
-import io.github.rpcresources.slots.internal.Pools;
+import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.SlotConfig;
+import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,15 +42,15 @@ public final class Engine implements RpcResources {
     private final AtomicBoolean closed = new AtomicBoolean();
     private final List<Supplier<List<Advice>>> adviceSources = new CopyOnWriteArrayList<>();
 
-    private final Windows windows;
+    private final SlidingWindows windows;
     private final @Nullable String callerHeader;
     private final Duration maxWait;
     private final Ledger ledger;
     private final AppMetrics appMetrics;
-    private final Pools pools;
-    private final Scheduler scheduler;
+    private final SlotPoolRegistry pools;
+    private final DefaultPriorityExecutor scheduler;
     private final Batching batching;
-    private final Methods methods;
+    private final MethodRegistry methods;
     private final Advisor advisor;
 
     private final SettingsCheck settingsCheck;
@@ -62,16 +62,16 @@ public final class Engine implements RpcResources {
             BatchingConfig batching,
             MethodRules rules,
             Clocks clocks) {
-        this.windows = new Windows(clocks::nanoTime);
+        this.windows = new SlidingWindows(clocks::nanoTime);
         this.callerHeader = cpu.callerHeader();
         this.maxWait = slots.maxWait();
         this.ledger = new Ledger(cpu.enabled(), clocks, windows);
         this.appMetrics = new AppMetrics(windows);
-        this.pools = new Pools(slots, windows, ledger.clocks(), threads.timer());
-        this.scheduler = new Scheduler(executor, ledger, windows, new ServerLoad(pools.server()));
+        this.pools = new SlotPoolRegistry(slots, windows, ledger.clocks(), threads.timer());
+        this.scheduler = new DefaultPriorityExecutor(executor, ledger, windows, new ServerLoad(pools.server()));
         this.batching = new Batching(batching, rules, windows);
         this.advisor = new Advisor(ledger, pools, scheduler, this.batching, windows);
-        this.methods = new Methods(rules, ledger, windows, pools.server(), this.batching, advisor);
+        this.methods = new MethodRegistry(rules, ledger, windows, pools.server(), this.batching, advisor);
         this.settingsCheck =
                 new SettingsCheck(rules, methods, this.batching, pools.server().limit() != null);
         threads.startSampler(
@@ -118,15 +118,15 @@ public final class Engine implements RpcResources {
         return ledger;
     }
 
-    public Methods methods() {
+    public MethodRegistry methods() {
         return methods;
     }
 
-    public Pools pools() {
+    public SlotPoolRegistry pools() {
         return pools;
     }
 
-    public Scheduler scheduler() {
+    public DefaultPriorityExecutor scheduler() {
         return scheduler;
     }
 
@@ -138,7 +138,7 @@ public final class Engine implements RpcResources {
         return appMetrics;
     }
 
-    public Windows windows() {
+    public SlidingWindows windows() {
         return windows;
     }
 
@@ -217,7 +217,7 @@ public final class Engine implements RpcResources {
         close(DEFAULT_GRACE);
     }
 
-    private record ServerLoad(Pool pool) implements RpcLoad {
+    private record ServerLoad(DefaultSlotPool pool) implements RpcLoad {
         @Override
         public boolean waiting() {
             return pool.isBackedUp();

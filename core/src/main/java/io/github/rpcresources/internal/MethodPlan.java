@@ -1,13 +1,13 @@
 package io.github.rpcresources.internal;
 
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.slots.internal.Route;
+import io.github.rpcresources.slots.internal.MethodProfile;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How the calls of one method are treated, worked out once.
  *
- * @param route the method's way into the server's pool, or null if it takes no slot
+ * @param profile the method's way into the server's pool, or null if it takes no slot
  */
 public record MethodPlan(
-        MethodStats stats, Priority priority, @Nullable Route route, boolean batched) {}
+        MethodStats stats, Priority priority, @Nullable MethodProfile profile, boolean batched) {}

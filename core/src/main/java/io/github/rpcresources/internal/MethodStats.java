@@ -4,10 +4,10 @@ import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.MessageCounter;
 import io.github.rpcresources.cpu.internal.MethodAccount;
-import io.github.rpcresources.cpu.internal.Traffic;
+import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.github.rpcresources.metrics.Distribution;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
-import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.policy.Priority;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +19,11 @@ public final class MethodStats {
     private final Priority priority;
     private final @Nullable MethodAccount account;
     private final StripedHistogram waitNanos;
-    private final Traffic traffic = new Traffic();
+    private final TrafficCounters traffic = new TrafficCounters();
     private final LongAdder ended = new LongAdder();
     private final LongAdder rejected = new LongAdder();
 
-    MethodStats(String name, @Nullable String type, Priority priority, Ledger ledger, Windows windows) {
+    MethodStats(String name, @Nullable String type, Priority priority, Ledger ledger, SlidingWindows windows) {
         this.name = name;
         this.type = type;
         this.priority = priority;
@@ -52,7 +52,7 @@ public final class MethodStats {
         return type != null && !type.equals("unary");
     }
 
-    Traffic traffic() {
+    TrafficCounters traffic() {
         return traffic;
     }
 

@@ -16,12 +16,12 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Compares the method settings with the methods that the app serves and calls. */
 public final class SettingsCheck {
     private final MethodRules rules;
-    private final Methods methods;
+    private final MethodRegistry methods;
     private final Batching batching;
     private final boolean serverIsLimited;
     private final Set<String> served = ConcurrentHashMap.newKeySet();
 
-    SettingsCheck(MethodRules rules, Methods methods, Batching batching, boolean serverIsLimited) {
+    SettingsCheck(MethodRules rules, MethodRegistry methods, Batching batching, boolean serverIsLimited) {
         this.rules = rules;
         this.methods = methods;
         this.batching = batching;

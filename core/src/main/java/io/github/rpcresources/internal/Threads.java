@@ -1,6 +1,6 @@
 package io.github.rpcresources.internal;
 
-import io.github.rpcresources.metrics.internal.WarnOnce;
+import io.github.rpcresources.util.internal.WarnOnce;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ExecutorService;

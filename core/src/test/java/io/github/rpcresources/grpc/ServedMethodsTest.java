@@ -3,7 +3,7 @@ package io.github.rpcresources.grpc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.MethodSnapshot;
-import io.github.rpcresources.internal.Methods;
+import io.github.rpcresources.internal.MethodRegistry;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
 import io.github.rpcresources.testing.Transport;
@@ -70,7 +70,7 @@ class ServedMethodsTest {
         }
 
         List<MethodSnapshot> methods = rpc.resources.snapshot().methods();
-        assertThat(methods).hasSize(fallbackRegistry ? Methods.MAX_METHODS + 2 : 1);
+        assertThat(methods).hasSize(fallbackRegistry ? MethodRegistry.MAX_METHODS + 2 : 1);
         assertThat(methods.stream().filter(method -> method.name().equals("other")))
                 .hasSize(fallbackRegistry ? 1 : 0);
         assertThat(methods.stream().mapToLong(MethodSnapshot::calls).sum()).isEqualTo(fallbackRegistry ? 10_000 : 0);

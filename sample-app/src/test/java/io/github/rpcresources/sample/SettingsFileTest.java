@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
 
 import io.github.rpcresources.RpcResources;
-import io.github.rpcresources.autoconfigure.internal.Settings;
+import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
@@ -62,6 +62,6 @@ class SettingsFileTest {
         new YamlPropertySourceLoader()
                 .load("file", new ByteArrayResource(yaml.getBytes(UTF_8)))
                 .forEach(environment.getPropertySources()::addLast);
-        return new Settings(environment).toBuilder();
+        return new PropertiesMapper(environment).toBuilder();
     }
 }

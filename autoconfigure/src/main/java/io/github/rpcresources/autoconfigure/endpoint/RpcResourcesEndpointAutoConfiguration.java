@@ -1,7 +1,7 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
-import io.github.rpcresources.autoconfigure.internal.Settings;
+import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
@@ -14,7 +14,7 @@ import org.springframework.context.annotation.Bean;
 /** Publishes the {@code rpcresources} endpoint, if the app exposes it. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
 @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
-@ConditionalOnBean(Settings.class)
+@ConditionalOnBean(PropertiesMapper.class)
 public final class RpcResourcesEndpointAutoConfiguration {
     RpcResourcesEndpointAutoConfiguration() {}
 

@@ -1,7 +1,7 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
-import io.github.rpcresources.autoconfigure.internal.Settings;
+import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.context.ApplicationContext;
@@ -11,7 +11,7 @@ import org.springframework.context.annotation.Bean;
  * Logs where the endpoint is, or what it lacks. It is apart from the endpoint's own configuration, which may be off.
  */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
-@ConditionalOnBean(Settings.class)
+@ConditionalOnBean(PropertiesMapper.class)
 public final class StartupLineAutoConfiguration {
     StartupLineAutoConfiguration() {}
 

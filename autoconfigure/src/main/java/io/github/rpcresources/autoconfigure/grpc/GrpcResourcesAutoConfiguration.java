@@ -1,8 +1,8 @@
 package io.github.rpcresources.autoconfigure.grpc;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
-import io.github.rpcresources.autoconfigure.internal.Settings;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.grpc.PriorityResolver;
@@ -18,14 +18,14 @@ import org.springframework.context.annotation.Bean;
 /** Makes the {@link GrpcResources} bean, which the stack adapters install and which an app may install by hand. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
 @ConditionalOnClass(ServerInterceptor.class)
-@ConditionalOnBean(Settings.class)
+@ConditionalOnBean(PropertiesMapper.class)
 public final class GrpcResourcesAutoConfiguration {
     GrpcResourcesAutoConfiguration() {}
 
     @Bean
     @ConditionalOnMissingBean
     GrpcResources grpcResources(
-            WiredResources resources, Settings settings, ObjectProvider<PriorityResolver> resolvers) {
+            WiredResources resources, PropertiesMapper settings, ObjectProvider<PriorityResolver> resolvers) {
         RpcResourcesProperties.Slots slots = settings.properties().slots();
         GrpcResources grpc = GrpcResources.of(resources.get()).withRetryPushback(slots.retryPushback());
         String header = slots.priorityHeader();

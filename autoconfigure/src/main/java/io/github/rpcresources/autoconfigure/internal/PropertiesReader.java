@@ -35,7 +35,8 @@ public final class PropertiesReader {
         // As text, a YAML number is judged like any other: Boot would cut a limit of 1.5 down to 1.
         PlaceholdersResolver asText =
                 value -> String.valueOf(placeholders.resolvePlaceholders(value)).strip();
-        this.binder = new Binder(ConfigurationPropertySources.get(environment), asText, ValueForms.conversions());
+        this.binder =
+                new Binder(ConfigurationPropertySources.get(environment), asText, PropertyConverters.conversions());
     }
 
     /** Returns the full name of a key below our prefix. */
@@ -84,7 +85,7 @@ public final class PropertiesReader {
         return new InvalidConfigurationPropertyValueException(
                 name.toString(),
                 textOf(name),
-                ValueForms.advice(failure.getTarget().getType().toClass()));
+                PropertyConverters.advice(failure.getTarget().getType().toClass()));
     }
 
     private String textOf(ConfigurationPropertyName name) {
@@ -105,7 +106,7 @@ public final class PropertiesReader {
         public <T> Bindable<T> onStart(ConfigurationPropertyName name, Bindable<T> target, BindContext context) {
             known.add(name);
             if (context.getDepth() > 0
-                    && ValueForms.isSection(target.getType().toClass())
+                    && PropertyConverters.isSection(target.getType().toClass())
                     && !textOf(name).isEmpty()) {
                 throw new IllegalArgumentException("A section has a value");
             }
@@ -121,11 +122,11 @@ public final class PropertiesReader {
                     && textOf(name).equalsIgnoreCase("unlimited")) {
                 return type == DataSize.class ? DataSize.ofBytes(Long.MAX_VALUE) : (Object) Integer.MAX_VALUE;
             }
-            if (!(error instanceof ConverterNotFoundException && ValueForms.isSection(type))) {
+            if (!(error instanceof ConverterNotFoundException && PropertyConverters.isSection(type))) {
                 throw error;
             }
             return type.isRecord()
-                    ? new Binder(List.of(), null, ValueForms.conversions()).bindOrCreate(name, target, null)
+                    ? new Binder(List.of(), null, PropertyConverters.conversions()).bindOrCreate(name, target, null)
                     : null;
         }
     }

@@ -93,7 +93,7 @@ public record RpcResourcesProperties(
             @DefaultValue("10000") int queueCapacity,
             @DefaultValue("unlimited") CpuLimit cpuLimit,
             @DefaultValue("90%") CpuLimit targetCpu,
-            @DefaultValue("90%") Share heapThreshold,
+            @DefaultValue("90%") Percentage heapThreshold,
             @DefaultValue("10s") Duration shutdownGracePeriod,
             @DefaultValue Map<String, Group> groups) {
 

@@ -14,6 +14,7 @@ final class AppMeters {
                         .count("app.events", "One of the app's own counters", Counter::total));
         metrics.histograms()
                 .watch(named -> meters.of(named, Tags.of("name", named.name()))
-                        .histogram("app.values", "One of the app's own histograms", Scale.ANY, named.histogram()));
+                        .histogram(
+                                "app.values", "One of the app's own histograms", BucketLayout.ANY, named.histogram()));
     }
 }

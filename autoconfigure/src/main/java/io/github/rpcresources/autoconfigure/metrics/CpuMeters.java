@@ -1,8 +1,8 @@
 package io.github.rpcresources.autoconfigure.metrics;
 
+import io.github.rpcresources.cpu.internal.EventLoopAccounting;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.Tally;
-import io.github.rpcresources.cpu.internal.Transport;
+import io.github.rpcresources.cpu.internal.TotalsAccount;
 import io.github.rpcresources.internal.Engine;
 import io.micrometer.core.instrument.Tags;
 
@@ -40,7 +40,7 @@ final class CpuMeters {
                         "cpu.billed",
                         BILLED,
                         from -> ledger.scopes().all().stream()
-                                .mapToLong(Tally::cpuNanos)
+                                .mapToLong(TotalsAccount::cpuNanos)
                                 .sum());
         process.tagged("owner", "transport")
                 .seconds("cpu.billed", BILLED, from -> ledger.transport().cpuNanos());
@@ -50,13 +50,13 @@ final class CpuMeters {
                         .share(
                                 "cpu.transport.utilization",
                                 "Share of one core that an event loop used over the last minute",
-                                Transport.Loop::utilization));
+                                EventLoopAccounting.Loop::utilization));
         ledger.scopes().watch(scope -> bindScope(meters.of(scope, Tags.of("scope", scope.name()))));
     }
 
-    private static void bindScope(Meters.Source<Tally> meters) {
-        meters.seconds("cpu.scope", "CPU time billed to a named scope", Tally::cpuNanos);
-        meters.bytes("cpu.scope.allocated", "Heap allocated in a named scope", Tally::allocatedBytes);
+    private static void bindScope(Meters.Source<TotalsAccount> meters) {
+        meters.seconds("cpu.scope", "CPU time billed to a named scope", TotalsAccount::cpuNanos);
+        meters.bytes("cpu.scope.allocated", "Heap allocated in a named scope", TotalsAccount::allocatedBytes);
     }
 
     private static long methodNanos(Engine engine) {

@@ -15,7 +15,7 @@ import org.springframework.util.ClassUtils;
  */
 interface HistogramExport {
     /** Exports the values under the id, as the registry's filters change it, unless they deny it. */
-    void export(Meter.Id id, Scale scale, StripedHistogram values);
+    void export(Meter.Id id, BucketLayout scale, StripedHistogram values);
 
     /** Returns the best form that the registry allows. */
     static HistogramExport to(MeterRegistry registry) {

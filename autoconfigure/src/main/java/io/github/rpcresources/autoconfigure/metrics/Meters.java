@@ -80,7 +80,7 @@ final class Meters {
             values.counter(id(name, unit, description, Meter.Type.COUNTER), () -> total.applyAsDouble(object));
         }
 
-        void histogram(String name, String description, Scale scale, StripedHistogram recorded) {
+        void histogram(String name, String description, BucketLayout scale, StripedHistogram recorded) {
             histograms.export(
                     id(name, scale.isTime() ? "seconds" : null, description, Meter.Type.DISTRIBUTION_SUMMARY),
                     scale,

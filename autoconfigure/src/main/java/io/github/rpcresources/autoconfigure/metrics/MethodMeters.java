@@ -25,7 +25,8 @@ final class MethodMeters {
         meters.gauge("method.active", "Calls that have not ended", MethodStats::inFlight);
         meters.count("method.rejected", "Calls that got no slot", MethodStats::rejected);
         meters.count("method.messages", "Messages sent and received", MethodStats::messages);
-        meters.histogram("method.wait", "Time that each call waited for a slot", Scale.METHOD_WAIT, method.waitNanos());
+        meters.histogram(
+                "method.wait", "Time that each call waited for a slot", BucketLayout.METHOD_WAIT, method.waitNanos());
     }
 
     private static void bindCost(MethodAccount account, Meters.Source<MethodAccount> meters) {
@@ -43,6 +44,6 @@ final class MethodMeters {
                 "method.unmeasured",
                 "Calls with work that could be neither measured nor estimated",
                 MethodAccount::unmeasuredCalls);
-        meters.histogram("method.call.cpu", "CPU time of each call", Scale.CPU, account.cpuNanosPerCall());
+        meters.histogram("method.call.cpu", "CPU time of each call", BucketLayout.CPU, account.cpuNanosPerCall());
     }
 }

@@ -1,6 +1,6 @@
 package io.github.rpcresources.autoconfigure.metrics;
 
-import io.github.rpcresources.metrics.internal.Counts;
+import io.github.rpcresources.metrics.internal.HistogramContents;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -47,7 +47,7 @@ final class PrometheusHistograms implements HistogramExport, MultiCollector {
     }
 
     @Override
-    public void export(Meter.Id id, Scale scale, StripedHistogram values) {
+    public void export(Meter.Id id, BucketLayout scale, StripedHistogram values) {
         HistogramExport.placeholder(registry, id).map(Meter::getId).ifPresent(filtered -> {
             NamingConvention naming = registry.config().namingConvention();
             Labels.Builder labels = Labels.builder();
@@ -70,14 +70,14 @@ final class PrometheusHistograms implements HistogramExport, MultiCollector {
     private static final class Family {
         private final String name;
         private final @Nullable String help;
-        private final Scale scale;
+        private final BucketLayout scale;
         private final long[] edges;
         private final double[] upperBounds;
 
         /** In the order that Prometheus's client would otherwise sort them into at every scrape. */
         private final Map<Labels, Set<StripedHistogram>> series = new ConcurrentSkipListMap<>();
 
-        Family(String name, @Nullable String help, Scale scale) {
+        Family(String name, @Nullable String help, BucketLayout scale) {
             this.name = name;
             this.help = help;
             this.scale = scale;
@@ -103,7 +103,7 @@ final class PrometheusHistograms implements HistogramExport, MultiCollector {
             long[] inBucket = new long[upperBounds.length];
             double sum = 0;
             for (StripedHistogram part : parts) {
-                Counts counts = part.total();
+                HistogramContents counts = part.total();
                 long[] atMost = counts.countsAtMost(edges);
                 for (int i = 0; i < inBucket.length; i++) {
                     inBucket[i] += (i < edges.length ? atMost[i] : counts.count()) - (i > 0 ? atMost[i - 1] : 0);

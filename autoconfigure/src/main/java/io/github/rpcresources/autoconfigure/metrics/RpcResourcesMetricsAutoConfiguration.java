@@ -2,7 +2,7 @@ package io.github.rpcresources.autoconfigure.metrics;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
-import io.github.rpcresources.autoconfigure.internal.Settings;
+import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -14,7 +14,7 @@ import org.springframework.context.annotation.Bean;
 /** Publishes a {@link MeterBinder}, which Boot binds to the app's registries. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
 @ConditionalOnClass(MeterBinder.class)
-@ConditionalOnBean(Settings.class)
+@ConditionalOnBean(PropertiesMapper.class)
 @ConditionalOnSwitch("metrics.enabled")
 public final class RpcResourcesMetricsAutoConfiguration {
     RpcResourcesMetricsAutoConfiguration() {}

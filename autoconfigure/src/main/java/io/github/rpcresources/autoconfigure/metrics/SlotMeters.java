@@ -3,26 +3,26 @@ package io.github.rpcresources.autoconfigure.metrics;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.slots.internal.Pool;
-import io.github.rpcresources.slots.internal.Pools;
+import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.micrometer.core.instrument.Tags;
 
 /** The meters of each slot pool. */
 final class SlotMeters {
     private SlotMeters() {}
 
-    static void bind(Pools pools, Meters meters) {
+    static void bind(SlotPoolRegistry pools, Meters meters) {
         pools.all().watch(pool -> bind(pool, meters.of(pool, Tags.of("pool", pool.name()))));
     }
 
-    private static void bind(Pool pool, Meters.Source<Pool> meters) {
+    private static void bind(DefaultSlotPool pool, Meters.Source<DefaultSlotPool> meters) {
         if (pool.limit() != null) {
             meters.gauge("slots.limit", "Slots in the pool", from -> requireNonNull(from.limit()));
         }
-        meters.gauge("slots.used", "Slots in use", Pool::inUse);
-        meters.gauge("slots.waiting", "Callers waiting for a slot", Pool::waiting);
-        meters.count("slots.arrivals", "Callers that asked for a slot", Pool::arrivals);
-        meters.count("slots.waited", "Arrivals that had to wait", Pool::waited);
+        meters.gauge("slots.used", "Slots in use", DefaultSlotPool::inUse);
+        meters.gauge("slots.waiting", "Callers waiting for a slot", DefaultSlotPool::waiting);
+        meters.count("slots.arrivals", "Callers that asked for a slot", DefaultSlotPool::arrivals);
+        meters.count("slots.waited", "Arrivals that had to wait", DefaultSlotPool::waited);
         for (RefusalReason reason : RefusalReason.values()) {
             meters.tagged("reason", reason.key())
                     .count("slots.rejected", "Arrivals that got no slot", from -> from.rejected(reason));
@@ -31,14 +31,18 @@ final class SlotMeters {
             meters.count(
                     "slots.would.wait",
                     "Estimate of the arrivals that an enforced limit would have queued",
-                    Pool::wouldWait);
+                    DefaultSlotPool::wouldWait);
             meters.count(
                     "slots.would.reject",
                     "Estimate of the arrivals that an enforced limit would have refused",
-                    Pool::wouldReject);
+                    DefaultSlotPool::wouldReject);
         }
         meters.histogram(
-                "slots.depth", "Slots in use plus waiters, as each arrival found them", Scale.DEPTH, pool.depth());
-        meters.histogram("slots.wait", "Time that each arrival waited for a slot", Scale.SLOT_WAIT, pool.waitNanos());
+                "slots.depth",
+                "Slots in use plus waiters, as each arrival found them",
+                BucketLayout.DEPTH,
+                pool.depth());
+        meters.histogram(
+                "slots.wait", "Time that each arrival waited for a slot", BucketLayout.SLOT_WAIT, pool.waitNanos());
     }
 }

@@ -21,7 +21,7 @@ final class SummaryMeters implements HistogramExport {
     }
 
     @Override
-    public void export(Meter.Id id, Scale scale, StripedHistogram values) {
+    public void export(Meter.Id id, BucketLayout scale, StripedHistogram values) {
         // A filter that names the histogram must govern its parts too, though their names are longer.
         HistogramExport.placeholder(registry, id).ifPresent(placeholder -> {
             registry.remove(placeholder);
@@ -40,7 +40,7 @@ final class SummaryMeters implements HistogramExport {
     }
 
     /** Of percentiles that a filter merges, the highest is shown: the true one is no higher. */
-    private void percentile(Meter.Id id, String phi, Scale scale, Supplier<@Nullable Double> read) {
+    private void percentile(Meter.Id id, String phi, BucketLayout scale, Supplier<@Nullable Double> read) {
         meters.gauge(part(id, ".percentile", id.getBaseUnit()).withTag(Tag.of("phi", phi)), Math::max, () -> {
             Double value = read.get();
             return value == null ? Double.NaN : scale.toBaseUnit(value);

@@ -2,7 +2,7 @@ package io.github.rpcresources.autoconfigure.observation;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
-import io.github.rpcresources.autoconfigure.internal.Settings;
+import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.internal.Engine;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -20,7 +20,7 @@ import org.springframework.context.annotation.ImportRuntimeHints;
             "io.micrometer.observation.Observation",
             "io.micrometer.core.instrument.MeterRegistry"
         })
-@ConditionalOnBean(Settings.class)
+@ConditionalOnBean(PropertiesMapper.class)
 @ConditionalOnSwitch("metrics.fast-observations")
 @ImportRuntimeHints(ObservationRuntimeHints.class)
 public final class FastObservationsAutoConfiguration {

@@ -1,6 +1,6 @@
 package io.github.rpcresources.autoconfigure.observation;
 
-import io.github.rpcresources.metrics.internal.Series;
+import io.github.rpcresources.util.internal.BoundedRegistry;
 import io.micrometer.observation.ObservationHandler;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,7 +17,7 @@ final class HandledStreams {
     private static final int MAX_METHODS = 1000;
 
     private final String side;
-    private final Series<Method> methods = new Series<>(MAX_METHODS, Method::new);
+    private final BoundedRegistry<Method> methods = new BoundedRegistry<>(MAX_METHODS, Method::new);
     private final Set<Class<?>> logged = ConcurrentHashMap.newKeySet();
 
     HandledStreams(String side) {

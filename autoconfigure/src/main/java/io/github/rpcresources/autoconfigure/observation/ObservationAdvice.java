@@ -4,7 +4,7 @@ import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.internal.StreamStats;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.metrics.internal.Rate;
-import io.github.rpcresources.metrics.internal.Series;
+import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -17,10 +17,10 @@ final class ObservationAdvice implements Supplier<List<Advice>> {
     private static final int CHATTY_PER_CALL = 20;
 
     private final String side;
-    private final Series<StreamStats> batched;
+    private final BoundedRegistry<StreamStats> batched;
     private final Queue<Watched> methods = new ConcurrentLinkedQueue<>();
 
-    ObservationAdvice(HandledStreams handled, Series<StreamStats> batched, Engine engine) {
+    ObservationAdvice(HandledStreams handled, BoundedRegistry<StreamStats> batched, Engine engine) {
         this.side = handled.side();
         this.batched = batched;
         handled.watch(method -> methods.add(new Watched(

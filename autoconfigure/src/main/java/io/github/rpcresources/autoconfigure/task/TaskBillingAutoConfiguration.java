@@ -2,7 +2,7 @@ package io.github.rpcresources.autoconfigure.task;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
-import io.github.rpcresources.autoconfigure.internal.Settings;
+import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -11,7 +11,7 @@ import org.springframework.context.annotation.Bean;
 
 /** Keeps work that an RPC hands to Boot's {@code applicationTaskExecutor} billed to that RPC. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
-@ConditionalOnBean(Settings.class)
+@ConditionalOnBean(PropertiesMapper.class)
 @ConditionalOnSwitch("cpu.enabled")
 public final class TaskBillingAutoConfiguration {
     TaskBillingAutoConfiguration() {}

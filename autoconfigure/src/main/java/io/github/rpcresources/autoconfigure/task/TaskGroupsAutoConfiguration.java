@@ -1,8 +1,8 @@
 package io.github.rpcresources.autoconfigure.task;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
-import io.github.rpcresources.autoconfigure.internal.Settings;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.context.annotation.Bean;
@@ -10,7 +10,7 @@ import org.springframework.core.env.Environment;
 
 /** Publishes each configured task group as a bean of its name, for {@code @Async("name")} and {@code @Qualifier}. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
-@ConditionalOnBean(Settings.class)
+@ConditionalOnBean(PropertiesMapper.class)
 public final class TaskGroupsAutoConfiguration {
     TaskGroupsAutoConfiguration() {}
 

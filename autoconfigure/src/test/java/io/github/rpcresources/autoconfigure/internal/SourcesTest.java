@@ -43,13 +43,13 @@ class SourcesTest {
                     entry -> "rpc-resources." + entry.substring(0, entry.indexOf('=')),
                     entry -> entry.substring(entry.indexOf('=') + 1)));
 
-    private static Settings from(List<PropertySource<?>> sources) {
+    private static PropertiesMapper from(List<PropertySource<?>> sources) {
         MockEnvironment environment = new MockEnvironment();
         sources.forEach(environment.getPropertySources()::addLast);
-        return new Settings(environment);
+        return new PropertiesMapper(environment);
     }
 
-    private static Settings file(
+    private static PropertiesMapper file(
             PropertySourceLoader loader, String start, String lineFormat, Map<String, String> values)
             throws IOException {
         String text = start
@@ -59,7 +59,7 @@ class SourcesTest {
         return from(loader.load("file", new ByteArrayResource(text.getBytes(UTF_8))));
     }
 
-    private static Settings yaml(Map<String, String> values) throws IOException {
+    private static PropertiesMapper yaml(Map<String, String> values) throws IOException {
         return file(new YamlPropertySourceLoader(), "", "KEY: VALUE\n", values);
     }
 
@@ -79,7 +79,7 @@ class SourcesTest {
                         file(new PropertiesPropertySourceLoader(), "", "KEY=VALUE\n", ALL),
                         file(new PropertiesPropertySourceLoader(), "", "  KEY = VALUE  \r\n", ALL),
                         from(List.of(new SystemEnvironmentPropertySource("systemEnvironment", variables)))))
-                .extracting(Settings::properties)
+                .extracting(PropertiesMapper::properties)
                 .containsOnly(yaml(ALL).properties());
     }
 

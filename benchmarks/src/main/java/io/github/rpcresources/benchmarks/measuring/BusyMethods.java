@@ -3,7 +3,7 @@ package io.github.rpcresources.benchmarks.measuring;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.cpu.internal.CallAccount;
-import io.github.rpcresources.cpu.internal.ThreadMeter;
+import io.github.rpcresources.cpu.internal.ThreadBiller;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.MethodStats;
 import java.util.List;
@@ -24,12 +24,12 @@ final class BusyMethods {
     void callAny() {
         MethodStats method = methods.get(ThreadLocalRandom.current().nextInt(methods.size()));
         CallAccount account = engine.ledger().newCall(requireNonNull(method.account()), null);
-        ThreadMeter meter = engine.ledger().meter();
+        ThreadBiller biller = engine.ledger().biller();
         method.countStart();
-        int mark = meter.enter(account);
+        int mark = biller.enter(account);
         method.waitNanos().record(spread());
         account.charge(spread(), 1);
-        meter.exit(mark);
+        biller.exit(mark);
         account.end(true);
         method.countEnd();
     }

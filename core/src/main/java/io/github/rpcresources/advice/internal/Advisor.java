@@ -6,13 +6,13 @@ import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.MethodAccount;
-import io.github.rpcresources.cpu.internal.Traffic;
-import io.github.rpcresources.executor.internal.Scheduler;
+import io.github.rpcresources.cpu.internal.TrafficCounters;
+import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
 import io.github.rpcresources.metrics.internal.Rate;
-import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.internal.MethodMatch;
-import io.github.rpcresources.slots.internal.Lane;
-import io.github.rpcresources.slots.internal.Pools;
+import io.github.rpcresources.slots.internal.MethodLimit;
+import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -28,7 +28,7 @@ public final class Advisor {
     private static final long OBSERVE_EVERY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Clocks clocks;
-    private final Windows windows;
+    private final SlidingWindows windows;
     private final Batching batching;
     private final Rate memoryDenials;
     private final CpuRules cpu;
@@ -38,7 +38,12 @@ public final class Advisor {
     private final Queue<StreamRules> streams = new ConcurrentLinkedQueue<>();
     private long observedAtNanos;
 
-    public Advisor(Ledger ledger, Pools slots, Scheduler scheduler, Batching batching, Windows windows) {
+    public Advisor(
+            Ledger ledger,
+            SlotPoolRegistry slots,
+            DefaultPriorityExecutor scheduler,
+            Batching batching,
+            SlidingWindows windows) {
         this.batching = batching;
         this.clocks = ledger.clocks();
         this.windows = windows;
@@ -52,12 +57,12 @@ public final class Advisor {
         slots.all().watch(pool -> pools.add(pool == slots.server() ? server : new PoolRules(pool, false, windows)));
     }
 
-    public void watchMethodLimit(MethodMatch match, Lane lane) {
-        server.watchMethodLimit(match, lane);
+    public void watchMethodLimit(MethodMatch match, MethodLimit methodLimit) {
+        server.watchMethodLimit(match, methodLimit);
     }
 
     /** Watches a served method that streams. */
-    public void watchStream(String method, Traffic traffic, @Nullable MethodAccount account) {
+    public void watchStream(String method, TrafficCounters traffic, @Nullable MethodAccount account) {
         if (!batching.isSwitchedOffFor(method)) {
             streams.add(new StreamRules(method, traffic, account, batching, windows));
         }

@@ -4,7 +4,7 @@ import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.Rate;
-import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
@@ -19,14 +19,14 @@ final class CpuRules {
 
     private final Ledger ledger;
     private final Rate billedCores;
-    private final Spell saturation;
+    private final TimeInState saturation;
     private final long startNanos;
     private long lastProcessNanos;
 
-    CpuRules(Ledger ledger, Windows windows) {
+    CpuRules(Ledger ledger, SlidingWindows windows) {
         this.ledger = ledger;
         this.billedCores = windows.rate(ledger::billedNanos);
-        this.saturation = new Spell(windows);
+        this.saturation = new TimeInState(windows);
         this.startNanos = ledger.clocks().nanoTime();
         this.lastProcessNanos = ledger.clocks().processCpuNanos();
     }
@@ -52,7 +52,7 @@ final class CpuRules {
                 out.accept(
                         new Advice(
                                 loop.name(),
-                                "This event loop used " + Words.percent(loop.utilization())
+                                "This event loop used " + Formats.percent(loop.utilization())
                                         + " of a core in the last minute. Every call on its connections queues behind it.",
                                 "Spread the load over more connections, and keep handlers off directExecutor. For streams of small messages, rpc-resources.batching.enabled should be true."));
             }
@@ -65,7 +65,7 @@ final class CpuRules {
                 out.accept(
                         new Advice(
                                 "cpu",
-                                Words.percent(share) + " of the " + Words.number(cores)
+                                Formats.percent(share) + " of the " + Formats.number(cores)
                                         + " cores used in the last minute is unattributed.",
                                 "Check the time spent in GC. Move background work into a group under rpc-resources.executor.groups, wrap your own executors in cpu().propagating(), or name other work with cpu().open()."));
             }

@@ -1,10 +1,10 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
-import io.github.rpcresources.executor.internal.Group;
-import io.github.rpcresources.executor.internal.HoldReason;
+import io.github.rpcresources.executor.internal.GroupHandle;
+import io.github.rpcresources.executor.internal.ThrottleReason;
 import io.github.rpcresources.metrics.internal.Rate;
-import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -18,28 +18,29 @@ final class GroupRules {
     private static final double ALWAYS = 0.9;
     private static final long MIN_OBSERVED_NANOS = TimeUnit.SECONDS.toNanos(45);
 
-    private final Group group;
+    private final GroupHandle group;
     private final Rate overruns;
-    private final Spell held;
-    private final Map<HoldReason, Rate> heldBy = new EnumMap<>(HoldReason.class);
-    private long lastHeldNanos;
+    private final TimeInState held;
+    private final Map<ThrottleReason, Rate> throttledBy = new EnumMap<>(ThrottleReason.class);
+    private long lastThrottledNanos;
     private volatile long observedNanos;
 
-    GroupRules(Group group, Windows windows) {
+    GroupRules(GroupHandle group, SlidingWindows windows) {
         this.group = group;
         this.overruns = windows.rate(group::overruns);
-        this.held = new Spell(windows);
-        for (HoldReason reason : HoldReason.values()) {
-            heldBy.put(reason, windows.rate(() -> group.heldNanos(reason)));
+        this.held = new TimeInState(windows);
+        for (ThrottleReason reason : ThrottleReason.values()) {
+            throttledBy.put(reason, windows.rate(() -> group.throttledNanos(reason)));
         }
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only the sampler writes.
     void observe(long elapsedNanos) {
-        long heldNanos =
-                Arrays.stream(HoldReason.values()).mapToLong(group::heldNanos).sum();
-        held.observe(heldNanos - lastHeldNanos >= elapsedNanos / 4, elapsedNanos);
-        lastHeldNanos = heldNanos;
+        long throttledNanos = Arrays.stream(ThrottleReason.values())
+                .mapToLong(group::throttledNanos)
+                .sum();
+        held.observe(throttledNanos - lastThrottledNanos >= elapsedNanos / 4, elapsedNanos);
+        lastThrottledNanos = throttledNanos;
         observedNanos += elapsedNanos;
     }
 
@@ -54,8 +55,8 @@ final class GroupRules {
                             "Call Tasks.checkpoint() in their loops, or split them into steps with submitResumable(). Until then, neither limits nor RPCs can hold them back while they run."));
         }
         if (observedNanos >= MIN_OBSERVED_NANOS && held.share() >= ALWAYS) {
-            HoldReason reason = Collections.max(
-                            heldBy.entrySet(),
+            ThrottleReason reason = Collections.max(
+                            throttledBy.entrySet(),
                             Comparator.comparingLong(entry -> entry.getValue().growth()))
                     .getKey();
             out.accept(new Advice(
@@ -66,7 +67,7 @@ final class GroupRules {
         }
     }
 
-    private String remedy(HoldReason reason, Headroom cpu) {
+    private String remedy(ThrottleReason reason, Headroom cpu) {
         String ifBehind = "If its work is falling behind, ";
         return switch (reason) {
             case HEAP_THRESHOLD ->

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.metrics.internal.Rate;
-import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.slots.internal.Lane;
-import io.github.rpcresources.slots.internal.Pool;
+import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.internal.MethodLimit;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.Queue;
@@ -23,16 +23,16 @@ final class PoolRules {
     private static final double NEAR_LIMIT = 0.7;
     private static final int CALLS_PER_CORE_THAT_QUEUE = 4;
 
-    private final Pool pool;
+    private final DefaultSlotPool pool;
     private final boolean isServer;
-    private final Windows windows;
+    private final SlidingWindows windows;
     private final Rate refusals;
     private final Rate foundFull;
-    private final Queue<MethodLimit> methodLimits = new ConcurrentLinkedQueue<>();
+    private final Queue<WatchedLimit> methodLimits = new ConcurrentLinkedQueue<>();
 
-    private record MethodLimit(MethodMatch match, int limit, Rate foundFull) {}
+    private record WatchedLimit(MethodMatch match, int limit, Rate foundFull) {}
 
-    PoolRules(Pool pool, boolean isServer, Windows windows) {
+    PoolRules(DefaultSlotPool pool, boolean isServer, SlidingWindows windows) {
         this.pool = pool;
         this.isServer = isServer;
         this.windows = windows;
@@ -40,8 +40,8 @@ final class PoolRules {
         this.refusals = windows.rate(() -> pool.rejected() - pool.rejected(RefusalReason.NO_FREE_SLOT));
     }
 
-    void watchMethodLimit(MethodMatch match, Lane lane) {
-        methodLimits.add(new MethodLimit(match, lane.limit(), windows.rate(lane::foundFull)));
+    void watchMethodLimit(MethodMatch match, MethodLimit methodLimit) {
+        methodLimits.add(new WatchedLimit(match, methodLimit.limit(), windows.rate(methodLimit::foundFull)));
     }
 
     Optional<Advice> advise(double availableCores, Headroom cpu) {
@@ -57,7 +57,7 @@ final class PoolRules {
                     ? adaptiveLimitReached(depth.count(), cpu)
                     : tooSmall(depth.count(), limit, Math.max(enough, limit + 1L), cpu);
         }
-        Optional<MethodLimit> reached = methodLimits.stream()
+        Optional<WatchedLimit> reached = methodLimits.stream()
                 .filter(method -> method.foundFull.growth() > onePercent)
                 .max(Comparator.comparingLong(method -> method.foundFull.growth()));
         if (reached.isPresent() && refusals.growth() > onePercent) {
@@ -108,7 +108,7 @@ final class PoolRules {
                         "The adaptive limit found that more calls at once do not finish sooner. Enlarge what the handlers wait for, or add instances."));
     }
 
-    private Optional<Advice> methodLimitRefuses(long arrivals, MethodLimit method, Headroom cpu) {
+    private Optional<Advice> methodLimitRefuses(long arrivals, WatchedLimit method, Headroom cpu) {
         return advice(
                 refused(arrivals) + " The pool itself had room, but " + method.foundFull.growth() + " calls of "
                         + method.match + " found their limit of " + method.limit + " reached.",

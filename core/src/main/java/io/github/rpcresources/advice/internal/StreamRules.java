@@ -4,9 +4,9 @@ import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.StreamStats;
 import io.github.rpcresources.cpu.internal.MethodAccount;
-import io.github.rpcresources.cpu.internal.Traffic;
+import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.github.rpcresources.metrics.internal.Rate;
-import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +29,12 @@ final class StreamRules {
     private final Rate batched;
     private final Rate cpuNanos;
 
-    StreamRules(String method, Traffic traffic, @Nullable MethodAccount account, Batching batching, Windows windows) {
+    StreamRules(
+            String method,
+            TrafficCounters traffic,
+            @Nullable MethodAccount account,
+            Batching batching,
+            SlidingWindows windows) {
         this.method = method;
         this.batching = batching;
         this.calls = windows.rate(traffic::calls);
@@ -63,7 +68,7 @@ final class StreamRules {
                 new Advice(
                         method,
                         "It is batched, but the server's interceptors take "
-                                + Words.number(nanos / (double) count / 1e3)
+                                + Formats.number(nanos / (double) count / 1e3)
                                 + " us of each message, which is more than batching can make up for.",
                         "Make the interceptors that act on every message, such as those for logging, tracing or validation, cheaper, or leave this method out of them."));
     }
@@ -72,8 +77,8 @@ final class StreamRules {
         return new Advice(
                 "rpc-resources.batching.memory-limit",
                 "Streams went unbatched in the last minute, since together they had reached the limit of "
-                        + Words.number(batching.memoryLimit() / 1048576.0) + " MB. They hold "
-                        + Words.number(batching.memoryBytes() / 1048576.0) + " MB now.",
+                        + Formats.number(batching.memoryLimit() / 1048576.0) + " MB. They hold "
+                        + Formats.number(batching.memoryBytes() / 1048576.0) + " MB now.",
                 "Look for streams whose reader has stalled. If there are none and the process has memory to spare, raise rpc-resources.batching.memory-limit.");
     }
 
@@ -85,7 +90,7 @@ final class StreamRules {
         return Optional.of(
                 new Advice(
                         method,
-                        "It streams " + Words.number(perSecond) + " messages a second, of " + meanBytes
+                        "It streams " + Formats.number(perSecond) + " messages a second, of " + meanBytes
                                 + " bytes on average, each with its own write or wake-up.",
                         batching.whyServerSkips(method)
                                 .map(reason -> "Batching is on, but skips it: " + reason

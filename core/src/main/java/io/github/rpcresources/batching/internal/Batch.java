@@ -34,7 +34,7 @@ final class Batch extends OutputStream {
     };
 
     /** The explicit batch that keeps this one back, if any. */
-    final @Nullable Hold hold;
+    final @Nullable WriteBatchScope hold;
 
     private final int maxBytes;
     private volatile byte[] bytes;
@@ -48,7 +48,7 @@ final class Batch extends OutputStream {
     /** The sender's own: a class of stream that is better read than drained. */
     private @Nullable Class<?> readType;
 
-    Batch(int expectedBytes, int maxBytes, @Nullable Hold hold) {
+    Batch(int expectedBytes, int maxBytes, @Nullable WriteBatchScope hold) {
         this.bytes = new byte[Math.min(expectedBytes, maxBytes)];
         this.maxBytes = maxBytes;
         this.hold = hold;

@@ -10,15 +10,20 @@ final class BatchedStream {
 
     /** It must not overlap a write to the stream. Nothing is read ahead until {@link #startReadingAhead}. */
     BatchedStream(
-            Batching batching, Wire wire, StreamStats stats, boolean sends, boolean receives, DrainListener drains) {
-        SendAllowance granted = sends ? new SendAllowance(wire, batching.maxBytes, batching.memory) : null;
+            Batching batching,
+            TransportStream transport,
+            StreamStats stats,
+            boolean sends,
+            boolean receives,
+            DrainListener drains) {
+        SendAllowance granted = sends ? new SendAllowance(transport, batching.maxBytes, batching.memory) : null;
         this.allowance = granted;
         this.outbox = granted == null
                 ? null
-                : wire.writeThrough(
-                        sink -> new Outbox(wire, sink, batching.maxBytes, granted, stats, System::nanoTime));
+                : transport.writeThrough(
+                        sink -> new Outbox(transport, sink, batching.maxBytes, granted, stats, System::nanoTime));
         this.inbox = receives
-                ? wire.readInto(source ->
+                ? transport.readInto(source ->
                         new Inbox(source, batching.readAheadBytes, batching.memory, stats, drains, this::flush))
                 : null;
     }

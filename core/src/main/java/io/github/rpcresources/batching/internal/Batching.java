@@ -3,9 +3,9 @@ package io.github.rpcresources.batching.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.batching.BatchingSnapshot;
-import io.github.rpcresources.metrics.internal.Series;
-import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.internal.MethodRules;
+import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.lang.System.Logger.Level;
 import java.util.Collections;
 import java.util.Comparator;
@@ -25,9 +25,9 @@ public final class Batching {
 
     private final boolean byDefault;
     private final MethodRules rules;
-    private final Windows windows;
-    private final Series<StreamStats> server;
-    private final Series<StreamStats> client;
+    private final SlidingWindows windows;
+    private final BoundedRegistry<StreamStats> server;
+    private final BoundedRegistry<StreamStats> client;
     private final Map<String, Boolean> clientMethods = new ConcurrentHashMap<>();
 
     final int maxBytes;
@@ -39,7 +39,7 @@ public final class Batching {
     // Touched by the sampler only.
     private long sweptAtNanos;
 
-    public Batching(BatchingConfig options, MethodRules rules, Windows windows) {
+    public Batching(BatchingConfig options, MethodRules rules, SlidingWindows windows) {
         this.byDefault = options.enabled();
         this.maxBytes = options.maxBytes();
         this.readAheadBytes = options.readAheadBytes();
@@ -65,8 +65,8 @@ public final class Batching {
         this.sweptAtNanos = System.nanoTime();
     }
 
-    private Series<StreamStats> newSeries(String side) {
-        return new Series<>(MAX_METHODS, name -> new StreamStats(name, side, windows));
+    private BoundedRegistry<StreamStats> newSeries(String side) {
+        return new BoundedRegistry<>(MAX_METHODS, name -> new StreamStats(name, side, windows));
     }
 
     /** Returns the names of grpc-java's classes whose private members are used, for ahead-of-time compilers. */
@@ -161,11 +161,11 @@ public final class Batching {
         return requireNonNull(internals, "batching is not active");
     }
 
-    public Series<StreamStats> serverStats() {
+    public BoundedRegistry<StreamStats> serverStats() {
         return server;
     }
 
-    public Series<StreamStats> clientStats() {
+    public BoundedRegistry<StreamStats> clientStats() {
         return client;
     }
 

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * A client call whose requests go out in batches, and whose responses are read ahead.
  *
  * <p>A client call has no stream of its own: it may still be waiting for a connection, and each retry or hedge gets a
- * new one. So its first request is marshalled as a {@link Scout}, which reports each stream that it is written to.
+ * new one. So its first request is marshalled as a {@link StreamProbeInputStream}, which reports each stream that it is written to.
  */
 final class BatchingClientCall<Q, R> extends ForwardingClientCall<Q, R> {
     private final Batching batching;
@@ -69,20 +69,20 @@ final class BatchingClientCall<Q, R> extends ForwardingClientCall<Q, R> {
         attempt.end();
     }
 
-    /** Called on whichever thread has just written a scout. */
+    /** Called on whichever thread has just written a probe. */
     private void found(@Nullable OutputStream target) {
         GrpcInternals internals = batching.internals();
         if (target != null && internals.isBatchedAlready(target)) {
             return;
         }
-        Wire wire = target == null ? null : internals.wireBehind(target);
-        if (wire == null) {
-            stats.note(StockReason.TRANSPORT);
+        TransportStream transport = target == null ? null : internals.transportBehind(target);
+        if (transport == null) {
+            stats.note(FallbackReason.TRANSPORT);
             return;
         }
         var attempt = new BatchedStream(
                 batching,
-                wire,
+                transport,
                 stats,
                 !type.clientSendsOneMessage(),
                 !type.serverSendsOneMessage(),
@@ -128,15 +128,15 @@ final class BatchingClientCall<Q, R> extends ForwardingClientCall<Q, R> {
                 first = new WeakReference<>(request);
             }
             InputStream body = marshaller.stream(request);
-            return known == null || known.refersTo(request) ? scout(body) : body;
+            return known == null || known.refersTo(request) ? probe(body) : body;
         }
 
-        private InputStream scout(InputStream body) {
+        private InputStream probe(InputStream body) {
             if (Batch.knownLength(body) < 0) {
-                stats.note(StockReason.UNKNOWN_LENGTH);
+                stats.note(FallbackReason.UNKNOWN_LENGTH);
                 return body;
             }
-            return new Scout(body, BatchingClientCall.this::found);
+            return new StreamProbeInputStream(body, BatchingClientCall.this::found);
         }
 
         @Override

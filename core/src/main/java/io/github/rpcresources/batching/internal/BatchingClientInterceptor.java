@@ -1,6 +1,6 @@
 package io.github.rpcresources.batching.internal;
 
-import io.github.rpcresources.metrics.internal.Names;
+import io.github.rpcresources.util.internal.Names;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -37,7 +37,7 @@ public final class BatchingClientInterceptor implements ClientInterceptor {
         }
         StreamStats stats = batching.clientStats().get(Names.clean(method.getFullMethodName()));
         if (options.getCompressor() != null && !options.getCompressor().equals("identity")) {
-            stats.note(StockReason.COMPRESSED);
+            stats.note(FallbackReason.COMPRESSED);
             return next.newCall(method, options);
         }
         return new BatchingClientCall<>(batching, method, options, next, stats);

@@ -1,7 +1,7 @@
 package io.github.rpcresources.batching.internal;
 
-import static io.github.rpcresources.batching.internal.Reflection.get;
-import static io.github.rpcresources.batching.internal.Reflection.invoke;
+import static io.github.rpcresources.util.internal.Reflection.get;
+import static io.github.rpcresources.util.internal.Reflection.invoke;
 import static java.util.Objects.requireNonNull;
 
 import io.grpc.ClientInterceptor;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The adapter to {@code io.grpc.internal}. It translates, and decides nothing. Its parts are {@link GrpcMembers},
- * {@link NettyWire}, {@link OutboxFramer}, {@link InboxDeframer} and {@link StartupTrial}, which nothing else uses.
+ * {@link NettyTransportStream}, {@link OutboxFramer}, {@link InboxDeframer} and {@link CompatibilityCheck}, which nothing else uses.
  *
  * <p>The constructor is the startup check. If that fails, there is no instance, and every call takes the stock path.
  */
@@ -30,7 +30,7 @@ final class GrpcInternals {
 
     GrpcInternals() throws ReflectiveOperationException {
         this.members = new GrpcMembers();
-        this.reportsUncompressedSize = new StartupTrial().run(members);
+        this.reportsUncompressedSize = new CompatibilityCheck().run(members);
     }
 
     /** Returns grpc-java's own call from inside other interceptors' wrappers, unless one of them hides it. */
@@ -43,17 +43,17 @@ final class GrpcInternals {
         return members.serverCall.isInstance(inner) ? (ServerCall<?, ?>) inner : null;
     }
 
-    /** Returns the wire of a bare call, unless its transport is not Netty. */
+    /** Returns the stream of a bare call, unless its transport is not Netty. */
     @Nullable
-    Wire wireOf(ServerCall<?, ?> call) {
-        return get(members.callStream, call) instanceof AbstractStream stream ? nettyWire(stream) : null;
+    TransportStream transportOf(ServerCall<?, ?> call) {
+        return get(members.callStream, call) instanceof AbstractStream stream ? nettyTransport(stream) : null;
     }
 
-    /** Returns the wire that a message is being drained to, unless that is a compressor or another transport. */
+    /** Returns the stream that a message is being drained to, unless that is a compressor or another transport. */
     @Nullable
-    Wire wireBehind(OutputStream target) {
+    TransportStream transportBehind(OutputStream target) {
         AbstractStream stream = streamBehind(target);
-        return stream == null ? null : nettyWire(stream);
+        return stream == null ? null : nettyTransport(stream);
     }
 
     /** Returns whether a message is being drained to a stream that has an outbox. */
@@ -70,12 +70,12 @@ final class GrpcInternals {
                 : null;
     }
 
-    private @Nullable Wire nettyWire(AbstractStream stream) {
+    private @Nullable TransportStream nettyTransport(AbstractStream stream) {
         var state = (AbstractStream.TransportState) requireNonNull(invoke(members.streamState, stream));
         Object framer = invoke(members.streamFramer, stream);
         return GrpcMembers.eventLoopOf(state)
                 .filter(eventLoop -> framer != null && framer.getClass() == MessageFramer.class)
-                .map(eventLoop -> new NettyWire(members, reportsUncompressedSize, stream, state, eventLoop))
+                .map(eventLoop -> new NettyTransportStream(members, reportsUncompressedSize, stream, state, eventLoop))
                 .orElse(null);
     }
 

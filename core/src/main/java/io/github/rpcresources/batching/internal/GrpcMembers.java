@@ -1,9 +1,9 @@
 package io.github.rpcresources.batching.internal;
 
-import static io.github.rpcresources.batching.internal.Reflection.field;
-import static io.github.rpcresources.batching.internal.Reflection.get;
-import static io.github.rpcresources.batching.internal.Reflection.method;
-import static io.github.rpcresources.batching.internal.Reflection.requireOnly;
+import static io.github.rpcresources.util.internal.Reflection.field;
+import static io.github.rpcresources.util.internal.Reflection.get;
+import static io.github.rpcresources.util.internal.Reflection.method;
+import static io.github.rpcresources.util.internal.Reflection.requireOnly;
 
 import io.grpc.Compressor;
 import io.grpc.ForwardingServerCall;

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Order rests on three rules. There is one drain at a time. The stock deframer gets a message, or the end of the
  * stream, only while no drain is active and nothing is queued. And the stream does not close while a drain is being
- * announced, or the app could get a message after its closing callback.
+ * scheduled, or the app could get a message after its closing callback.
  */
 final class Inbox implements MemoryBudget.Holder {
     /** After this long a drain gives up its thread, so that other calls and this one's other events get their turn. */
@@ -30,8 +30,8 @@ final class Inbox implements MemoryBudget.Holder {
 
     private static final int QUICK_MESSAGES_PER_LOOK = 4;
 
-    private final Wire.Source source;
-    private final Unpacker unpacker;
+    private final TransportStream.Source source;
+    private final FrameReader reader;
     private final int budgetBytes;
     private final MemoryBudget.Reservation memory;
     private final DrainListener listener;
@@ -40,13 +40,13 @@ final class Inbox implements MemoryBudget.Holder {
     private final AtomicBoolean pumpAsked = new AtomicBoolean();
 
     @GuardedBy("this")
-    private final Deque<Run> runs = new ArrayDeque<>(2);
+    private final Deque<InboundChunk> chunks = new ArrayDeque<>(2);
 
     @GuardedBy("this")
     private int queuedBytes;
 
     @GuardedBy("this")
-    private int announcing;
+    private int beingScheduled;
 
     /** Whether the event loop left something undone: bytes that it could not queue, or the end of the stream. */
     @GuardedBy("this")
@@ -67,13 +67,13 @@ final class Inbox implements MemoryBudget.Holder {
     /** The thread of the active drain. Any other thread may see a stale value, but never its own. */
     private @Nullable Thread drainer;
 
-    private volatile Announcer announcer = Announcer.LOOP_SO_FAR;
+    private volatile DrainScheduling scheduling = DrainScheduling.LOOP_SO_FAR;
 
     // Event loop only.
     private boolean endOfStream;
 
-    /** Who may announce a drain. Finding out is dear, so it waits until a request has come from outside a drain. */
-    private enum Announcer {
+    /** Who may schedule a drain. Finding out is dear, so it waits until a request has come from outside a drain. */
+    private enum DrainScheduling {
         LOOP_SO_FAR,
         FIND_OUT,
         LOOP_ONLY,
@@ -81,7 +81,7 @@ final class Inbox implements MemoryBudget.Holder {
     }
 
     Inbox(
-            Wire.Source source,
+            TransportStream.Source source,
             int budgetBytes,
             MemoryBudget allStreams,
             StreamStats stats,
@@ -89,7 +89,7 @@ final class Inbox implements MemoryBudget.Holder {
             Runnable beforeFailure) {
         this.source = source;
         this.memory = allStreams.reservationFor(this);
-        this.unpacker = new Unpacker(source, memory, stats);
+        this.reader = new FrameReader(source, memory, stats);
         this.budgetBytes = budgetBytes;
         this.listener = listener;
         this.beforeFailure = beforeFailure;
@@ -123,16 +123,16 @@ final class Inbox implements MemoryBudget.Holder {
         }
         boolean claimed;
         synchronized (this) {
-            if (draining || closed || (runs.isEmpty() && !loopHasWork)) {
+            if (draining || closed || (chunks.isEmpty() && !loopHasWork)) {
                 return;
             }
-            if (announcer == Announcer.LOOP_SO_FAR && !runs.isEmpty() && drained) {
-                announcer = Announcer.FIND_OUT;
+            if (scheduling == DrainScheduling.LOOP_SO_FAR && !chunks.isEmpty() && drained) {
+                scheduling = DrainScheduling.FIND_OUT;
             }
-            claimed = announcer == Announcer.ANY_THREAD && claimDrain();
+            claimed = scheduling == DrainScheduling.ANY_THREAD && claimDrain();
         }
         if (claimed) {
-            announce();
+            scheduleDrain();
         } else {
             askForPump();
         }
@@ -149,7 +149,7 @@ final class Inbox implements MemoryBudget.Holder {
         memory.close();
         synchronized (this) {
             closed = true;
-            if (announcing > 0) {
+            if (beingScheduled > 0) {
                 return;
             }
         }
@@ -162,36 +162,36 @@ final class Inbox implements MemoryBudget.Holder {
             readAhead();
             boolean claimed;
             synchronized (this) {
-                loopHasWork = unpacker.hasBytes() || endOfStream;
+                loopHasWork = reader.hasBytes() || endOfStream;
                 claimed = claimDrain();
                 if (!claimed) {
-                    if (draining || !runs.isEmpty() || !unpacker.hasBytes() || !hasDemand()) {
+                    if (draining || !chunks.isEmpty() || !reader.hasBytes() || !hasDemand()) {
                         break;
                     }
                     delivered++;
                 }
             }
             if (claimed) {
-                announce();
+                scheduleDrain();
             } else {
-                unpacker.deliverOneTheStockWay();
+                reader.deliverOneTheStockWay();
             }
         }
-        if (endOfStream && !unpacker.hasBytes() && closeIfIdle()) {
+        if (endOfStream && !reader.hasBytes() && closeIfIdle()) {
             memory.close();
             source.finish();
         }
     }
 
     private void readAhead() {
-        for (int room = roomBytes(); room > 0 && unpacker.hasBytes(); room = roomBytes()) {
-            Run run = unpacker.nextRun(room);
-            if (run == null) {
+        for (int room = roomBytes(); room > 0 && reader.hasBytes(); room = roomBytes()) {
+            InboundChunk chunk = reader.nextChunk(room);
+            if (chunk == null) {
                 return;
             }
             synchronized (this) {
-                runs.add(run);
-                queuedBytes += run.costBytes;
+                chunks.add(chunk);
+                queuedBytes += chunk.costBytes;
             }
         }
     }
@@ -201,7 +201,7 @@ final class Inbox implements MemoryBudget.Holder {
     }
 
     private synchronized boolean closeIfIdle() {
-        boolean idle = !closed && !draining && runs.isEmpty();
+        boolean idle = !closed && !draining && chunks.isEmpty();
         closed |= idle;
         return idle;
     }
@@ -210,20 +210,20 @@ final class Inbox implements MemoryBudget.Holder {
         return delivered < requested.get();
     }
 
-    /** Returns true if there is something to drain, and then the caller must {@link #announce}. */
+    /** Returns true if there is something to drain, and then the caller must {@link #scheduleDrain}. */
     @GuardedBy("this")
     private boolean claimDrain() {
-        if (draining || runs.isEmpty() || !hasDemand()) {
+        if (draining || chunks.isEmpty() || !hasDemand()) {
             return false;
         }
         draining = true;
-        announcing++;
+        beingScheduled++;
         return true;
     }
 
-    private void announce() {
+    private void scheduleDrain() {
         try {
-            source.announce(new Drain());
+            source.scheduleDrain(new Drain());
         } catch (RuntimeException executorRefused) {
             source.execute(() -> {
                 throw executorRefused;
@@ -231,7 +231,7 @@ final class Inbox implements MemoryBudget.Holder {
         } finally {
             boolean closeIsDue;
             synchronized (this) {
-                closeIsDue = --announcing == 0 && closed;
+                closeIsDue = --beingScheduled == 0 && closed;
             }
             if (closeIsDue) {
                 source.finishShortly();
@@ -250,7 +250,7 @@ final class Inbox implements MemoryBudget.Holder {
 
     /** One turn on the call's executor. grpc-java takes from it until it gives null, even after a callback throws. */
     private final class Drain implements Supplier<@Nullable InputStream> {
-        private @Nullable Run run;
+        private @Nullable InboundChunk chunk;
         private boolean started;
         private boolean ended;
         private long startedAtNanos;
@@ -266,7 +266,7 @@ final class Inbox implements MemoryBudget.Holder {
             // Once the stream has closed no later drain is allowed, so this one delivers all that is owed.
             boolean turnIsOver = --messagesUntilLook == 0 && isTurnOver() && !closed;
             while (!ended) {
-                Run current = !turnIsOver && hasDemand() ? currentRun() : null;
+                InboundChunk current = !turnIsOver && hasDemand() ? currentChunk() : null;
                 if (current != null) {
                     delivered++;
                     InputStream message = current.next();
@@ -284,8 +284,8 @@ final class Inbox implements MemoryBudget.Holder {
         private void start() {
             started = true;
             drainer = Thread.currentThread();
-            if (announcer == Announcer.FIND_OUT) {
-                announcer = source.isExecutorThreadSafe() ? Announcer.ANY_THREAD : Announcer.LOOP_ONLY;
+            if (scheduling == DrainScheduling.FIND_OUT) {
+                scheduling = source.isExecutorThreadSafe() ? DrainScheduling.ANY_THREAD : DrainScheduling.LOOP_ONLY;
             }
             listener.drainStarted();
             startedAtNanos = System.nanoTime();
@@ -300,22 +300,22 @@ final class Inbox implements MemoryBudget.Holder {
             return now - startedAtNanos >= TURN_NANOS;
         }
 
-        private @Nullable Run currentRun() {
-            if (run == null) {
+        private @Nullable InboundChunk currentChunk() {
+            if (chunk == null) {
                 synchronized (Inbox.this) {
-                    run = runs.peek();
+                    chunk = chunks.peek();
                 }
             }
-            return run;
+            return chunk;
         }
 
-        private void drop(Run spent) {
+        private void drop(InboundChunk spent) {
             boolean refill;
             synchronized (Inbox.this) {
-                runs.remove();
-                run = runs.peek();
+                chunks.remove();
+                chunk = chunks.peek();
                 queuedBytes -= spent.costBytes;
-                refill = loopHasWork && run != null && queuedBytes <= budgetBytes / 2;
+                refill = loopHasWork && chunk != null && queuedBytes <= budgetBytes / 2;
             }
             memory.shrink(spent.costBytes);
             if (refill) {
@@ -324,7 +324,7 @@ final class Inbox implements MemoryBudget.Holder {
         }
 
         /**
-         * The next drain comes by way of the event loop. Announced from here, it would join the call's own queue, which
+         * The next drain comes by way of the event loop. Scheduled from here, it would join the call's own queue, which
          * this same thread runs until it is empty.
          */
         private void tryToEnd(boolean turnIsOver) {
@@ -332,14 +332,14 @@ final class Inbox implements MemoryBudget.Holder {
             synchronized (Inbox.this) {
                 // A request that still saw draining as true had already raised the demand that is read next.
                 draining = false;
-                boolean more = hasDemand() && !runs.isEmpty();
+                boolean more = hasDemand() && !chunks.isEmpty();
                 if (more && (closed || !turnIsOver)) {
                     draining = true;
                     return;
                 }
                 drainer = null;
                 drained = true;
-                pump = !closed && (more || (loopHasWork && runs.isEmpty()));
+                pump = !closed && (more || (loopHasWork && chunks.isEmpty()));
             }
             ended = true;
             listener.drainEnded();

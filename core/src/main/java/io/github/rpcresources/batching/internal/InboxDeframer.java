@@ -1,7 +1,7 @@
 package io.github.rpcresources.batching.internal;
 
-import static io.github.rpcresources.batching.internal.Reflection.get;
-import static io.github.rpcresources.batching.internal.Reflection.set;
+import static io.github.rpcresources.util.internal.Reflection.get;
+import static io.github.rpcresources.util.internal.Reflection.set;
 
 import io.grpc.Codec;
 import io.grpc.Decompressor;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Stands in for a stream's deframer. Being "thread-optimized" makes requests reach it with no change of thread. It
  * extends the stock class only to inherit one unused method, whose parameter type cannot be named from here.
  */
-final class InboxDeframer extends MessageDeframer implements ThreadOptimizedDeframer, Wire.Source {
+final class InboxDeframer extends MessageDeframer implements ThreadOptimizedDeframer, TransportStream.Source {
     private final GrpcMembers members;
     private final boolean reportsUncompressedSize;
     private final AbstractStream.TransportState state;
@@ -46,7 +46,7 @@ final class InboxDeframer extends MessageDeframer implements ThreadOptimizedDefr
             boolean reportsUncompressedSize,
             AbstractStream.TransportState state,
             Executor eventLoop,
-            Function<Wire.Source, Inbox> inbox) {
+            Function<TransportStream.Source, Inbox> inbox) {
         super(state, Codec.Identity.NONE, 0, StatsTraceContext.NOOP, (TransportTracer)
                 get(members.deframerChannelz, get(members.stateStockDeframer, state)));
         this.members = members;
@@ -232,7 +232,7 @@ final class InboxDeframer extends MessageDeframer implements ThreadOptimizedDefr
     }
 
     @Override
-    public void announce(Supplier<@Nullable InputStream> messages) {
+    public void scheduleDrain(Supplier<@Nullable InputStream> messages) {
         state.messagesAvailable(new Producer(messages));
     }
 

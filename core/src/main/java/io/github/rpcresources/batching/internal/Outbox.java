@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>As in Nagle's algorithm, a message that finds the stream with nothing queued goes out at once, the stock way.
  * Otherwise the event loop has work to do anyway, so the message opens a batch and asks the loop to flush it, and those
- * that follow meanwhile join it. Only a {@link Hold} or a {@link LingeringFlush} puts that off.
+ * that follow meanwhile join it. Only a {@link WriteBatchScope} or a {@link LingeringFlush} puts that off.
  *
  * <p>One thread at a time sends, and any may flush. The monitor is held from sealing a batch until it is written, which
  * keeps batches in order. No marshaller runs under it, so the event loop never waits for the app.
@@ -21,8 +21,8 @@ final class Outbox {
     /** A stream whose last batch had this many messages is sending back to back. */
     private static final int MESSAGES_WORTH_LINGERING = 8;
 
-    private final Wire wire;
-    private final Wire.Sink sink;
+    private final TransportStream transport;
+    private final TransportStream.Sink sink;
     private final int maxBytes;
     private final SendAllowance allowance;
     private final StreamStats stats;
@@ -36,13 +36,13 @@ final class Outbox {
     private int lastBatchMessages;
 
     Outbox(
-            Wire wire,
-            Wire.Sink sink,
+            TransportStream transport,
+            TransportStream.Sink sink,
             int maxBytes,
             SendAllowance allowance,
             StreamStats stats,
             LongSupplier nanoClock) {
-        this.wire = wire;
+        this.transport = transport;
         this.sink = sink;
         this.maxBytes = maxBytes;
         this.allowance = allowance;
@@ -54,20 +54,20 @@ final class Outbox {
     void send(InputStream message) {
         int length = Batch.knownLength(message);
         if (sink.isCompressing()) {
-            bypass(message, StockReason.COMPRESSED);
+            bypass(message, FallbackReason.COMPRESSED);
         } else if (length < 0) {
-            bypass(message, StockReason.UNKNOWN_LENGTH);
+            bypass(message, FallbackReason.UNKNOWN_LENGTH);
         } else if (length > maxBytes / 2 || length > sink.sizeLimit()) {
-            bypass(message, StockReason.LARGE);
+            bypass(message, FallbackReason.LARGE);
         } else {
             pack(message, length);
         }
     }
 
     private void pack(InputStream message, int length) {
-        Hold hold = Hold.current();
+        WriteBatchScope hold = WriteBatchScope.current();
         Batch open = unwritten.get();
-        if (open == null && hold == null && wire.queuedBytes() == 0) {
+        if (open == null && hold == null && transport.queuedBytes() == 0) {
             sink.writeMessage(message);
             lastBatchMessages = 1;
             stats.countBatch(1, Frames.PREFIX_BYTES + length, FlushCause.ALONE);
@@ -81,9 +81,9 @@ final class Outbox {
         }
     }
 
-    private void openBatch(InputStream first, int length, @Nullable Hold hold) {
+    private void openBatch(InputStream first, int length, @Nullable WriteBatchScope hold) {
         if (!allowance.allowsBatch()) {
-            bypass(first, StockReason.MEMORY_LIMIT);
+            bypass(first, FallbackReason.MEMORY_LIMIT);
             return;
         }
         Batch batch = new Batch(Math.max(Frames.PREFIX_BYTES + length, lastBatchBytes), maxBytes, hold);
@@ -101,17 +101,18 @@ final class Outbox {
             }
         };
         try {
-            wire.eventLoop()
+            transport
+                    .eventLoop()
                     .execute(
                             lastBatchMessages < MESSAGES_WORTH_LINGERING
                                     ? flush
-                                    : new LingeringFlush(batch::size, flush, wire.eventLoop(), nanoClock));
+                                    : new LingeringFlush(batch::size, flush, transport.eventLoop(), nanoClock));
         } catch (RejectedExecutionException loopHasShutDown) {
             flush.run();
         }
     }
 
-    private void bypass(InputStream message, StockReason why) {
+    private void bypass(InputStream message, FallbackReason why) {
         stats.note(why);
         stats.countUnbatched();
         flush(FlushCause.BYPASS);
@@ -137,7 +138,7 @@ final class Outbox {
         int size = batch.seal();
         try {
             // Nobody would get it otherwise, and grpc-java 1.63.0 leaks a buffer written to a stream that is gone.
-            if (size > 0 && !wire.isGone() && !sink.isClosed()) {
+            if (size > 0 && !transport.isGone() && !sink.isClosed()) {
                 lastBatchBytes = size;
                 lastBatchMessages = Frames.count(batch.bytes(), size);
                 stats.countBatch(lastBatchMessages, size, cause);
@@ -146,7 +147,7 @@ final class Outbox {
             }
         } catch (RuntimeException | Error e) {
             // Perhaps on the event loop, with no caller to tell. The call must not go on with a gap in it.
-            wire.cancel(Status.INTERNAL
+            transport.cancel(Status.INTERNAL
                     .withDescription("A batch of messages could not be written")
                     .withCause(e));
         } finally {
@@ -159,8 +160,8 @@ final class Outbox {
      * grpc-java resets a stream only before the half-close, and this one would keep both sides from shutting down.
      */
     void discardUnsent() {
-        if (sink.isClosed() && wire.queuedBytes() > 0) {
-            wire.cancel(Status.CANCELLED.withDescription("The call ended before all its requests were sent"));
+        if (sink.isClosed() && transport.queuedBytes() > 0) {
+            transport.cancel(Status.CANCELLED.withDescription("The call ended before all its requests were sent"));
         }
     }
 }

@@ -1,7 +1,7 @@
 package io.github.rpcresources.batching.internal;
 
-import static io.github.rpcresources.batching.internal.Reflection.get;
-import static io.github.rpcresources.batching.internal.Reflection.set;
+import static io.github.rpcresources.util.internal.Reflection.get;
+import static io.github.rpcresources.util.internal.Reflection.set;
 
 import io.grpc.Codec;
 import io.grpc.Compressor;
@@ -17,7 +17,7 @@ import java.util.function.Function;
  * tell that messages leave in batches. It extends the stock class only because a server's stream is declared to hold
  * one, and passes everything to the real one.
  */
-final class OutboxFramer extends MessageFramer implements Wire.Sink {
+final class OutboxFramer extends MessageFramer implements TransportStream.Sink {
     private final GrpcMembers members;
     private final MessageFramer stock;
     private final Outbox outbox;
@@ -26,7 +26,7 @@ final class OutboxFramer extends MessageFramer implements Wire.Sink {
     private int sizeLimit;
     private boolean compressing;
 
-    OutboxFramer(GrpcMembers members, MessageFramer stock, Function<Wire.Sink, Outbox> outbox) {
+    OutboxFramer(GrpcMembers members, MessageFramer stock, Function<TransportStream.Sink, Outbox> outbox) {
         super(
                 (MessageFramer.Sink) get(members.framerSink, stock),
                 (WritableBufferAllocator) get(members.framerAllocator, stock),

@@ -12,7 +12,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 final class SendAllowance implements MemoryBudget.Holder {
     private static final int BATCHES_IN_FLIGHT = 8;
 
-    private final Wire wire;
+    private final TransportStream transport;
     private final int batchBytes;
     private final int extraBytes;
     private final MemoryBudget.Reservation memory;
@@ -29,10 +29,10 @@ final class SendAllowance implements MemoryBudget.Holder {
     @GuardedBy("this")
     private boolean usedSinceSweep;
 
-    SendAllowance(Wire wire, int batchBytes, MemoryBudget budget) {
-        this.wire = wire;
+    SendAllowance(TransportStream transport, int batchBytes, MemoryBudget budget) {
+        this.transport = transport;
         this.batchBytes = batchBytes;
-        this.extraBytes = Math.max(0, BATCHES_IN_FLIGHT * batchBytes - Wire.STOCK_READY_THRESHOLD);
+        this.extraBytes = Math.max(0, BATCHES_IN_FLIGHT * batchBytes - TransportStream.STOCK_READY_THRESHOLD);
         this.memory = budget.reservationFor(this);
     }
 
@@ -48,9 +48,10 @@ final class SendAllowance implements MemoryBudget.Holder {
         if (raised || appChoseThreshold || extraBytes == 0) {
             return;
         }
-        int room = Wire.STOCK_READY_THRESHOLD - wire.queuedBytes();
+        int room = TransportStream.STOCK_READY_THRESHOLD - transport.queuedBytes();
         if (room > 0 && bytes >= room && memory.grow(extraBytes)) {
-            raised = wire.moveReadyThreshold(Wire.STOCK_READY_THRESHOLD, Wire.STOCK_READY_THRESHOLD + extraBytes);
+            raised = transport.moveReadyThreshold(
+                    TransportStream.STOCK_READY_THRESHOLD, TransportStream.STOCK_READY_THRESHOLD + extraBytes);
             memory.shrink(raised ? 0 : extraBytes);
         }
     }
@@ -61,11 +62,12 @@ final class SendAllowance implements MemoryBudget.Holder {
 
     @Override
     public synchronized void trim() {
-        if (wire.isGone()) {
+        if (transport.isGone()) {
             close();
-        } else if (!usedSinceSweep && wire.queuedBytes() < Wire.STOCK_READY_THRESHOLD) {
+        } else if (!usedSinceSweep && transport.queuedBytes() < TransportStream.STOCK_READY_THRESHOLD) {
             if (raised && !appChoseThreshold) {
-                wire.moveReadyThreshold(Wire.STOCK_READY_THRESHOLD + extraBytes, Wire.STOCK_READY_THRESHOLD);
+                transport.moveReadyThreshold(
+                        TransportStream.STOCK_READY_THRESHOLD + extraBytes, TransportStream.STOCK_READY_THRESHOLD);
             }
             memory.shrink((batching ? batchBytes : 0) + (raised ? extraBytes : 0));
             batching = false;

@@ -28,16 +28,16 @@ public final class ServedStream {
             Batching batching, ServerCall<?, ?> call, String name, DrainListener drains) {
         StreamStats stats = batching.serverStats().get(name);
         ServerCall<?, ?> bare = batching.internals().unwrap(call);
-        Wire wire = bare == null ? null : batching.internals().wireOf(bare);
-        if (wire == null) {
-            stats.note(bare == null ? StockReason.WRAPPED_SERVER_CALL : StockReason.TRANSPORT);
+        TransportStream transport = bare == null ? null : batching.internals().transportOf(bare);
+        if (transport == null) {
+            stats.note(bare == null ? FallbackReason.WRAPPED_SERVER_CALL : FallbackReason.TRANSPORT);
             return null;
         }
         MethodType type = call.getMethodDescriptor().getType();
         // An interceptor outside ours may move callbacks to another thread, and so out of the drain.
         var stream = new BatchedStream(
                 batching,
-                wire,
+                transport,
                 stats,
                 !type.serverSendsOneMessage(),
                 !type.clientSendsOneMessage(),

@@ -1,8 +1,8 @@
 package io.github.rpcresources.batching.internal;
 
 import io.github.rpcresources.batching.BatchingSnapshot;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
-import io.github.rpcresources.metrics.internal.Windows;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -24,9 +24,9 @@ public final class StreamStats {
     private final LongAdder readAheadMessages = new LongAdder();
     private final LongAdder[] flushes =
             Stream.generate(LongAdder::new).limit(FlushCause.values().length).toArray(LongAdder[]::new);
-    private volatile @Nullable StockReason reason;
+    private volatile @Nullable FallbackReason reason;
 
-    StreamStats(String name, String side, Windows windows) {
+    StreamStats(String name, String side, SlidingWindows windows) {
         this.name = name;
         this.side = side;
         this.messagesPerBatch = windows.histogram();
@@ -54,7 +54,7 @@ public final class StreamStats {
         readAheadMessages.add(count);
     }
 
-    void note(StockReason why) {
+    void note(FallbackReason why) {
         if (reason != why) {
             reason = why;
         }
@@ -113,7 +113,7 @@ public final class StreamStats {
     /** Returns why calls or messages last took the stock path, if any did. */
     @Nullable
     String reason() {
-        StockReason why = reason;
+        FallbackReason why = reason;
         return why == null ? null : why.text;
     }
 

@@ -1,6 +1,6 @@
 package io.github.rpcresources.cpu.internal;
 
-import io.github.rpcresources.metrics.internal.WarnOnce;
+import io.github.rpcresources.util.internal.WarnOnce;
 import java.util.function.LongSupplier;
 
 /** Clocks that never throw: a failed reading is -1, and the first failure of a CPU clock is logged. */

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.CpuSnapshot;
-import io.github.rpcresources.metrics.internal.Names;
 import io.github.rpcresources.metrics.internal.Rate;
-import io.github.rpcresources.metrics.internal.Series;
-import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.util.internal.BoundedRegistry;
+import io.github.rpcresources.util.internal.Names;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Map;
@@ -20,7 +20,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Owns every account and every thread's meter, and adds them up for readers.
+ * Owns every account and every thread's biller, and adds them up for readers.
  *
  * <p>Threads bill themselves. {@link #sample}, called by one background thread, does what they cannot: it keeps long
  * segments current, estimates virtual threads and forgets dead ones.
@@ -32,22 +32,22 @@ public final class Ledger implements CpuLedger {
 
     private final boolean enabled;
     private final Clocks clocks;
-    private final Windows windows;
+    private final SlidingWindows windows;
     private final Rate processCores;
-    private final Transport transport;
-    private final Callers callers;
-    private final VirtualThreads virtualThreads;
+    private final EventLoopAccounting transport;
+    private final TopCallers callers;
+    private final VirtualThreadSampler virtualThreads;
     private final RunningCalls runningCalls = new RunningCalls();
-    private final Series<Tally> scopes = new Series<>(MAX_SCOPES, Tally::new);
+    private final BoundedRegistry<TotalsAccount> scopes = new BoundedRegistry<>(MAX_SCOPES, TotalsAccount::new);
     private final Queue<MethodAccount> methods = new ConcurrentLinkedQueue<>();
 
     /** By thread, since some pools erase their workers' thread-locals between tasks. */
-    private final Map<Thread, PlatformMeter> platformMeters = new ConcurrentHashMap<>();
+    private final Map<Thread, PlatformThreadBiller> platformBillers = new ConcurrentHashMap<>();
 
     @SuppressWarnings("ThreadLocalUsage") // One per ledger on purpose: ledgers in one JVM must not share accounts.
-    private final ThreadLocal<ThreadMeter> meters = ThreadLocal.withInitial(this::newMeter);
+    private final ThreadLocal<ThreadBiller> billers = ThreadLocal.withInitial(this::newBiller);
 
-    private final Tally tasks = new Tally("tasks") {
+    private final TotalsAccount tasks = new TotalsAccount("tasks") {
         @Override
         public boolean followsWork() {
             return false;
@@ -57,15 +57,15 @@ public final class Ledger implements CpuLedger {
     // Touched by the sampler only.
     private long housekeepingAtNanos;
 
-    /** With {@code enabled} false, scopes and propagation do nothing, but meters still work for the task executor. */
-    public Ledger(boolean enabled, Clocks clocks, Windows windows) {
+    /** With {@code enabled} false, scopes and propagation do nothing, but billers still work for the task executor. */
+    public Ledger(boolean enabled, Clocks clocks, SlidingWindows windows) {
         this.enabled = enabled;
         this.clocks = new GuardedClocks(clocks);
         this.windows = windows;
         this.processCores = windows.rate(this.clocks::processCpuNanos);
-        this.transport = new Transport(windows);
-        this.callers = new Callers(clocks::nanoTime);
-        this.virtualThreads = new VirtualThreads(this.clocks);
+        this.transport = new EventLoopAccounting(windows);
+        this.callers = new TopCallers(clocks::nanoTime);
+        this.virtualThreads = new VirtualThreadSampler(this.clocks);
         this.housekeepingAtNanos = clocks.nanoTime();
     }
 
@@ -82,29 +82,29 @@ public final class Ledger implements CpuLedger {
         return clocks;
     }
 
-    /** Returns the calling thread's meter. */
-    public ThreadMeter meter() {
-        return meters.get();
+    /** Returns the calling thread's biller. */
+    public ThreadBiller biller() {
+        return billers.get();
     }
 
-    private ThreadMeter newMeter() {
-        if (VirtualThreads.isVirtual(Thread.currentThread())) {
-            return new VirtualMeter(virtualThreads);
+    private ThreadBiller newBiller() {
+        if (VirtualThreadSampler.isVirtual(Thread.currentThread())) {
+            return new VirtualThreadBiller(virtualThreads);
         }
-        return platformMeters.computeIfAbsent(Thread.currentThread(), thread -> new PlatformMeter(clocks));
+        return platformBillers.computeIfAbsent(Thread.currentThread(), thread -> new PlatformThreadBiller(clocks));
     }
 
     /** Returns the account for task groups' work that belongs to no RPC or scope. */
-    public Tally tasks() {
+    public TotalsAccount tasks() {
         return tasks;
     }
 
     /** Returns the RPC or scope that the calling thread is working for, if any. */
     public @Nullable Account followed() {
-        return enabled ? meter().followed() : null;
+        return enabled ? biller().followed() : null;
     }
 
-    public MethodAccount newMethod(String name, Traffic traffic) {
+    public MethodAccount newMethod(String name, TrafficCounters traffic) {
         transport.shareOutTo(traffic);
         MethodAccount method = new MethodAccount(name, windows, traffic);
         methods.add(method);
@@ -118,16 +118,16 @@ public final class Ledger implements CpuLedger {
 
     /** Tells the ledger that the transport is calling on this thread. Only the first call on a thread costs much. */
     public void noteTransportThread() {
-        if (meter() instanceof PlatformMeter meter && !meter.classified) {
-            meter.classified = true;
-            transport.adoptIfEventLoop(meter);
+        if (biller() instanceof PlatformThreadBiller biller && !biller.classified) {
+            biller.classified = true;
+            transport.adoptIfEventLoop(biller);
         }
     }
 
     @Override
     public CpuScope open(String name) {
         requireNonNull(name, "name");
-        return enabled ? new OpenScope(meter(), scopes.get(Names.clean(name))) : NO_SCOPE;
+        return enabled ? new OpenScope(biller(), scopes.get(Names.clean(name))) : NO_SCOPE;
     }
 
     @Override
@@ -144,12 +144,12 @@ public final class Ledger implements CpuLedger {
             return task;
         }
         return () -> {
-            ThreadMeter meter = meter();
-            int mark = meter.enter(account);
+            ThreadBiller biller = biller();
+            int mark = biller.enter(account);
             try {
                 task.run();
             } finally {
-                meter.exit(mark);
+                biller.exit(mark);
             }
         };
     }
@@ -158,8 +158,8 @@ public final class Ledger implements CpuLedger {
     public void sample() {
         long now = clocks.nanoTime();
         virtualThreads.sample(now);
-        platformMeters.keySet().removeIf(thread -> !thread.isAlive());
-        platformMeters.values().forEach(meter -> meter.refreshIfStale(now));
+        platformBillers.keySet().removeIf(thread -> !thread.isAlive());
+        platformBillers.values().forEach(biller -> biller.refreshIfStale(now));
         if (now - housekeepingAtNanos >= HOUSEKEEPING_NANOS) {
             housekeepingAtNanos = now;
             methods.forEach(MethodAccount::review);
@@ -168,15 +168,15 @@ public final class Ledger implements CpuLedger {
         }
     }
 
-    public Series<Tally> scopes() {
+    public BoundedRegistry<TotalsAccount> scopes() {
         return scopes;
     }
 
-    public Transport transport() {
+    public EventLoopAccounting transport() {
         return transport;
     }
 
-    Callers callers() {
+    TopCallers callers() {
         return callers;
     }
 
@@ -184,9 +184,9 @@ public final class Ledger implements CpuLedger {
         return runningCalls;
     }
 
-    /** Returns how many platform threads have a meter. */
-    public int meteredThreads() {
-        return platformMeters.size();
+    /** Returns how many platform threads have a biller. */
+    public int billedThreads() {
+        return platformBillers.size();
     }
 
     /** Returns all the CPU that has an owner. */
@@ -194,8 +194,8 @@ public final class Ledger implements CpuLedger {
         return sum(methods) + sum(scopes.all()) + tasks.cpuNanos() + transport.cpuNanos();
     }
 
-    private static long sum(Collection<? extends Tally> accounts) {
-        return accounts.stream().mapToLong(Tally::cpuNanos).sum();
+    private static long sum(Collection<? extends TotalsAccount> accounts) {
+        return accounts.stream().mapToLong(TotalsAccount::cpuNanos).sum();
     }
 
     public CpuSnapshot snapshot() {

@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts one direction of one stream into a {@link Traffic}. Calls must not overlap, and a transport's never do.
+ * Counts one direction of one stream into a {@link TrafficCounters}. Calls must not overlap, and a transport's never do.
  *
  * <p>The first messages go to the shared counters. A stream that goes on gets a {@link Cell} of its own, which it
  * writes with no atomic instruction, and which readers add in. There is nothing to close: transports report messages
@@ -16,11 +16,11 @@ import org.jspecify.annotations.Nullable;
 public final class MessageCounter {
     private static final int MESSAGES_BEFORE_A_CELL = 64;
 
-    private final Traffic traffic;
+    private final TrafficCounters traffic;
     private int sharedMessages;
     private @Nullable Cell cell;
 
-    public MessageCounter(Traffic traffic) {
+    public MessageCounter(TrafficCounters traffic) {
         this.traffic = traffic;
     }
 

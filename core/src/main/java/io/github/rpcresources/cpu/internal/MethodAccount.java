@@ -1,26 +1,26 @@
 package io.github.rpcresources.cpu.internal;
 
 import io.github.rpcresources.metrics.internal.Rate;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
-import io.github.rpcresources.metrics.internal.Windows;
 import java.util.concurrent.atomic.LongAdder;
 
 /** What one RPC method has cost. */
-public final class MethodAccount extends Tally {
+public final class MethodAccount extends TotalsAccount {
     private static final long BRIEF_NANOS = 100_000;
     private static final int FREQUENT_CALLS = 100;
 
     private final StripedHistogram cpuNanosPerCall;
     private final Rate cores;
     private final LongAdder unmeasuredCalls = new LongAdder();
-    private final Traffic traffic;
+    private final TrafficCounters traffic;
     private volatile boolean brief;
 
     // Touched by the sampler only.
     private long reviewedCalls;
     private long reviewedNanos;
 
-    MethodAccount(String name, Windows windows, Traffic traffic) {
+    MethodAccount(String name, SlidingWindows windows, TrafficCounters traffic) {
         super(name);
         this.cpuNanosPerCall = windows.histogram();
         this.cores = windows.rate(this::cpuNanos);
@@ -40,7 +40,7 @@ public final class MethodAccount extends Tally {
         return unmeasuredCalls.sum();
     }
 
-    public Traffic traffic() {
+    public TrafficCounters traffic() {
         return traffic;
     }
 

@@ -4,21 +4,21 @@ import io.github.rpcresources.cpu.CpuScope;
 
 /** The handle of a named scope. It shields the thread's stack from a second close, or one from another thread. */
 final class OpenScope implements CpuScope {
-    private final ThreadMeter meter;
+    private final ThreadBiller biller;
     private final Account account;
     private int mark;
 
-    OpenScope(ThreadMeter meter, Account account) {
-        this.meter = meter;
+    OpenScope(ThreadBiller biller, Account account) {
+        this.biller = biller;
         this.account = account;
-        this.mark = meter.enter(account);
+        this.mark = biller.enter(account);
     }
 
     @Override
     public void close() {
-        if (meter.isCurrent() && meter.isOpen(mark, account)) {
-            meter.exit(mark);
-            mark = ThreadMeter.UNCHANGED;
+        if (biller.isCurrent() && biller.isOpen(mark, account)) {
+            biller.exit(mark);
+            mark = ThreadBiller.UNCHANGED;
         }
     }
 }

@@ -7,9 +7,9 @@ final class Billing {
     /** A task that goes into debt by using more CPU than this between check-ins has overrun. */
     private static final long OVERRUN_CPU_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    private final Gates gates;
+    private final Throttles gates;
 
-    Billing(Gates gates) {
+    Billing(Throttles gates) {
         this.gates = gates;
     }
 
@@ -18,7 +18,7 @@ final class Billing {
      * the task held its worker, which is never less than its CPU, and which is not reported as CPU.
      */
     long charge(Task task, long cpuNanos, long bytes, long now) {
-        GroupQueue group = task.lane.group;
+        GroupState group = task.runQueue.group;
         long from = task.chargedUntilNanos;
         long cost = cpuNanos < 0 ? now - from : cpuNanos;
         task.chargedUntilNanos = now;
@@ -27,7 +27,7 @@ final class Billing {
         group.cpu.charge(cost, from, now);
         group.allocation.charge(bytes, from, now);
         gates.cpu.charge(cost, from, now);
-        if (task.lane.givesWay) {
+        if (task.runQueue.givesWay) {
             gates.backoff.charge(cost, from, now);
         }
 
@@ -45,12 +45,12 @@ final class Billing {
     }
 
     private boolean isOverrun(Task task, long now) {
-        GroupQueue group = task.lane.group;
+        GroupState group = task.runQueue.group;
         long debt = Math.max(group.cpu.debtNanos(now), group.allocation.debtNanos(now));
         debt = Math.max(debt, gates.cpu.debtNanos(now));
-        if (task.lane.givesWay) {
+        if (task.runQueue.givesWay) {
             debt = Math.max(debt, gates.backoff.budget.debtNanos(now));
         }
-        return debt >= Budget.MAX_DEBT_NANOS || (debt > 0 && task.cpuSinceCheckInNanos > OVERRUN_CPU_NANOS);
+        return debt >= RateBudget.MAX_DEBT_NANOS || (debt > 0 && task.cpuSinceCheckInNanos > OVERRUN_CPU_NANOS);
     }
 }

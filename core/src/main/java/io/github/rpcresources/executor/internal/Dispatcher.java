@@ -4,7 +4,7 @@ import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.internal.Task.Outcome;
 import io.github.rpcresources.executor.internal.Task.State;
-import io.github.rpcresources.metrics.internal.WarnOnce;
+import io.github.rpcresources.util.internal.WarnOnce;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
@@ -23,21 +23,21 @@ final class Dispatcher {
     private static final int LOCK_SPINS = 100;
 
     final ReentrantLock lock = new ReentrantLock();
-    final Policy policy;
+    final SchedulingPolicy policy;
     final Workers workers;
     final Clocks clocks;
 
     private final int queueCapacity;
-    private final Timekeeper timekeeper;
-    private final WarnOnce allocationUnknown = new WarnOnce(Scheduler.class);
+    private final WakeupThread timekeeper;
+    private final WarnOnce allocationUnknown = new WarnOnce(DefaultPriorityExecutor.class);
     private volatile boolean allocationMeasured = true;
 
-    Dispatcher(Policy policy, int queueCapacity, Ledger ledger) {
+    Dispatcher(SchedulingPolicy policy, int queueCapacity, Ledger ledger) {
         this.policy = policy;
         this.queueCapacity = queueCapacity;
         this.clocks = ledger.clocks();
         this.workers = new Workers(name -> new Worker(name, this, ledger, lock.newCondition()));
-        this.timekeeper = new Timekeeper(lock, clocks, workers, this::onAlarm);
+        this.timekeeper = new WakeupThread(lock, clocks, workers, this::onAlarm);
     }
 
     /** Returns what the action gives under the lock. For all but the paths that every task takes. */
@@ -70,7 +70,7 @@ final class Dispatcher {
     }
 
     void submit(Task task) {
-        GroupQueue group = task.lane.group;
+        GroupState group = task.runQueue.group;
         int depth;
         String refusal;
         lockEagerly();
@@ -103,7 +103,7 @@ final class Dispatcher {
             }
         }
         long delay = policy.reviewInNanos();
-        if (delay != Gates.NEVER) {
+        if (delay != Throttles.NEVER) {
             timekeeper.wakeBy(now + delay);
         }
     }
@@ -171,7 +171,7 @@ final class Dispatcher {
             while (task.state == State.PAUSED && !task.isCancelled() && !worker.isInterrupted()) {
                 try {
                     // Timed, because a future that the app made itself does not say when it is cancelled.
-                    worker.wakeUp.awaitNanos(Policy.STALL_NANOS);
+                    worker.wakeUp.awaitNanos(SchedulingPolicy.STALL_NANOS);
                 } catch (InterruptedException e) {
                     worker.interrupt();
                 }
@@ -200,7 +200,7 @@ final class Dispatcher {
     /** Needs the lock. */
     void end(Task task, Outcome outcome, long now) {
         policy.end(task, outcome, now);
-        task.lane.group.signalIfTerminated();
+        task.runQueue.group.signalIfTerminated();
     }
 
     /** Charges the tasks that have not checked in for long, as far as the sampler has measured them. */

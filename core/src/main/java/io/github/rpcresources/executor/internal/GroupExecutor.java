@@ -23,13 +23,13 @@ import java.util.concurrent.TimeoutException;
 
 /** The {@link ExecutorService} face of a group, for tasks of one priority and reservation. */
 final class GroupExecutor extends AbstractExecutorService implements TaskGroup {
-    private final Group group;
-    private final Lane lane;
+    private final GroupHandle group;
+    private final RunQueue runQueue;
     private final long reservedBytes;
 
-    GroupExecutor(Group group, Lane lane, long reservedBytes) {
+    GroupExecutor(GroupHandle group, RunQueue runQueue, long reservedBytes) {
         this.group = group;
-        this.lane = lane;
+        this.runQueue = runQueue;
         this.reservedBytes = reservedBytes;
     }
 
@@ -40,7 +40,7 @@ final class GroupExecutor extends AbstractExecutorService implements TaskGroup {
 
     @Override
     public TaskGroup withPriority(Priority priority) {
-        return new GroupExecutor(group, lane.group.lane(requireNonNull(priority, "priority")), reservedBytes);
+        return new GroupExecutor(group, runQueue.group.runQueue(requireNonNull(priority, "priority")), reservedBytes);
     }
 
     @Override
@@ -48,12 +48,12 @@ final class GroupExecutor extends AbstractExecutorService implements TaskGroup {
         if (bytes < 0) {
             throw new IllegalArgumentException("a reservation must be 0 or more bytes, but was " + bytes);
         }
-        return new GroupExecutor(group, lane, bytes);
+        return new GroupExecutor(group, runQueue, bytes);
     }
 
     @Override
     public void execute(Runnable command) {
-        group.submit(requireNonNull(command, "command"), lane, reservedBytes);
+        group.submit(requireNonNull(command, "command"), runQueue, reservedBytes);
     }
 
     @Override

@@ -12,12 +12,12 @@ import java.util.stream.Stream;
 
 /** Shuts one group down. Futures are cancelled outside the dispatcher's lock, since that may run the app's code. */
 final class GroupLifecycle {
-    private static final Logger LOG = System.getLogger(Scheduler.class.getName());
+    private static final Logger LOG = System.getLogger(DefaultPriorityExecutor.class.getName());
 
-    private final GroupQueue queue;
+    private final GroupState queue;
     private final Dispatcher dispatcher;
 
-    GroupLifecycle(GroupQueue queue, Dispatcher dispatcher) {
+    GroupLifecycle(GroupState queue, Dispatcher dispatcher) {
         this.queue = queue;
         this.dispatcher = dispatcher;
     }
@@ -56,13 +56,13 @@ final class GroupLifecycle {
         shutdown();
         List<Task> queued = new ArrayList<>();
         List<Task> started = new ArrayList<>();
-        for (Lane lane : queue.lanes()) {
-            queued.addAll(lane.queued);
-            lane.paused.stream().filter(task -> task.worker == null).forEach(started::add);
+        for (RunQueue runQueue : queue.runQueues()) {
+            queued.addAll(runQueue.queued);
+            runQueue.paused.stream().filter(task -> task.worker == null).forEach(started::add);
         }
         for (Worker worker : dispatcher.workers.all()) {
             Task task = worker.assigned;
-            if (task != null && queue.equals(task.lane.group)) {
+            if (task != null && queue.equals(task.runQueue.group)) {
                 started.add(task);
             }
         }

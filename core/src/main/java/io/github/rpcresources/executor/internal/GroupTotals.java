@@ -15,8 +15,8 @@ final class GroupTotals {
     long cpuNanos;
     long allocatedBytes;
 
-    private final Map<HoldReason, Long> heldNanos = new EnumMap<>(HoldReason.class);
-    private @Nullable HoldReason heldBy;
+    private final Map<ThrottleReason, Long> throttledNanos = new EnumMap<>(ThrottleReason.class);
+    private @Nullable ThrottleReason throttledBy;
     private long heldSinceNanos;
 
     void count(Task.Outcome outcome) {
@@ -28,22 +28,22 @@ final class GroupTotals {
     }
 
     /** Notes what holds the group back from now on. */
-    void hold(@Nullable HoldReason reason, long now) {
-        if (reason != heldBy) {
-            if (heldBy != null) {
-                heldNanos.put(heldBy, heldNanos(heldBy, now));
+    void hold(@Nullable ThrottleReason reason, long now) {
+        if (reason != throttledBy) {
+            if (throttledBy != null) {
+                throttledNanos.put(throttledBy, throttledNanos(throttledBy, now));
             }
-            heldBy = reason;
+            throttledBy = reason;
             heldSinceNanos = now;
         }
     }
 
     @Nullable
-    HoldReason heldBy() {
-        return heldBy;
+    ThrottleReason throttledBy() {
+        return throttledBy;
     }
 
-    long heldNanos(HoldReason reason, long now) {
-        return heldNanos.getOrDefault(reason, 0L) + (reason == heldBy ? now - heldSinceNanos : 0);
+    long throttledNanos(ThrottleReason reason, long now) {
+        return throttledNanos.getOrDefault(reason, 0L) + (reason == throttledBy ? now - heldSinceNanos : 0);
     }
 }

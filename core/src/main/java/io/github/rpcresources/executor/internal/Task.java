@@ -21,7 +21,7 @@ final class Task {
         CANCELLED
     }
 
-    final Lane lane;
+    final RunQueue runQueue;
     final long reservedBytes;
     final Account account;
 
@@ -38,7 +38,7 @@ final class Task {
     long submittedNanos;
     long chargedUntilNanos;
 
-    /** The time run since the task last let a paused one of its lane go ahead. */
+    /** The time run since the task last let a paused one of its run queue go ahead. */
     long sliceNanos;
 
     long cpuSinceCheckInNanos;
@@ -58,8 +58,8 @@ final class Task {
     /** Set by {@code shutdownNow}, which reaches tasks that have no future too. */
     volatile boolean stopped;
 
-    Task(Lane lane, long reservedBytes, Account account, Runnable command, Runnable decorated) {
-        this.lane = lane;
+    Task(RunQueue runQueue, long reservedBytes, Account account, Runnable command, Runnable decorated) {
+        this.runQueue = runQueue;
         this.reservedBytes = reservedBytes;
         this.account = account;
         this.command = command;

@@ -2,7 +2,7 @@ package io.github.rpcresources.executor.internal;
 
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.ThreadMeter;
+import io.github.rpcresources.cpu.internal.ThreadBiller;
 import io.github.rpcresources.executor.internal.Task.Outcome;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.locks.Condition;
@@ -19,7 +19,7 @@ public final class Worker extends Thread {
     private static final long CHECK_IN_EVERY_NANOS = 1_000_000;
     private static final long YIELD_EVERY_NANOS = 100_000;
 
-    final Usage usage = new Usage();
+    final WorkerUsage usage = new WorkerUsage();
     final Condition wakeUp;
 
     /** The task that this worker is to run, is running or is parked in. Guarded by the dispatcher's lock. */
@@ -47,9 +47,9 @@ public final class Worker extends Thread {
     @Override
     public void run() {
         try {
-            ThreadMeter meter = ledger.meter();
+            ThreadBiller biller = ledger.biller();
             dispatcher.noteAllocationMeasured(clocks.threadAllocatedBytes() >= 0);
-            while (runWhileThereIsWork(meter)) {
+            while (runWhileThereIsWork(biller)) {
                 // Each round's tasks are out of reach here, so an idle worker keeps no task's memory alive.
             }
         } finally {
@@ -57,28 +57,28 @@ public final class Worker extends Thread {
         }
     }
 
-    private boolean runWhileThereIsWork(ThreadMeter meter) {
+    private boolean runWhileThereIsWork(ThreadBiller biller) {
         Task task = dispatcher.awaitTask(this);
         if (task == null) {
             return false;
         }
         while (task != null) {
-            task = dispatcher.endTurn(this, task, runTurn(task, meter));
+            task = dispatcher.endTurn(this, task, runTurn(task, biller));
         }
         return true;
     }
 
-    private Outcome runTurn(Task task, ThreadMeter meter) {
+    private Outcome runTurn(Task task, ThreadBiller biller) {
         long now = clocks.nanoTime();
         if (!task.begun) {
             task.begun = true;
-            task.lane.group.waitNanos.record(now - task.submittedNanos);
+            task.runQueue.group.waitNanos.record(now - task.submittedNanos);
         }
         yieldIfDue(task, now);
         checkInAtNanos = now + CHECK_IN_EVERY_NANOS;
         current = task;
-        int mark = meter.enter(task.account);
-        usage.open(meter);
+        int mark = biller.enter(task.account);
+        usage.open(biller);
         Throwable thrown = null;
         try {
             task.decorated.run();
@@ -87,7 +87,7 @@ public final class Worker extends Thread {
         }
         current = null;
         Outcome outcome = conclude(task, thrown);
-        meter.exit(mark);
+        biller.exit(mark);
         return outcome;
     }
 
@@ -132,7 +132,7 @@ public final class Worker extends Thread {
         }
         throwIfCancelled(task);
         if (isTurnOver(task)) {
-            ledger.meter().settle();
+            ledger.biller().settle();
             dispatcher.checkIn(this, task);
             checkInAtNanos = clocks.nanoTime() + CHECK_IN_EVERY_NANOS;
             throwIfCancelled(task);
@@ -153,7 +153,7 @@ public final class Worker extends Thread {
 
     @SuppressWarnings("ThreadPriorityCheck") // Only latency depends on it: see the class comment.
     private void yieldIfDue(Task task, long now) {
-        if (task.lane.givesWay && now - yieldAtNanos >= 0) {
+        if (task.runQueue.givesWay && now - yieldAtNanos >= 0) {
             if (dispatcher.rpcsAreRecent()) {
                 Thread.yield();
             }
@@ -163,7 +163,7 @@ public final class Worker extends Thread {
 
     private void throwIfCancelled(Task task) {
         if (task.isCancelled() || isInterrupted()) {
-            throw new CancellationException("a task of group \"" + task.lane.group.name + "\" was cancelled");
+            throw new CancellationException("a task of group \"" + task.runQueue.group.name + "\" was cancelled");
         }
     }
 }

@@ -1,6 +1,6 @@
 package io.github.rpcresources.executor.internal;
 
-import io.github.rpcresources.metrics.internal.WarnOnce;
+import io.github.rpcresources.util.internal.WarnOnce;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -15,7 +15,7 @@ final class Workers {
 
     private final Function<String, Worker> factory;
     private final @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
-    private final WarnOnce cannotStart = new WarnOnce(Scheduler.class);
+    private final WarnOnce cannotStart = new WarnOnce(DefaultPriorityExecutor.class);
     private final Set<Worker> all = new HashSet<>();
 
     /** Last in, first out, so that busy workers stay warm and surplus ones time out. */

@@ -3,17 +3,19 @@ package io.github.rpcresources.metrics.internal;
 import io.github.rpcresources.metrics.Counter;
 import io.github.rpcresources.metrics.Histogram;
 import io.github.rpcresources.metrics.Metrics;
+import io.github.rpcresources.util.internal.BoundedRegistry;
+import io.github.rpcresources.util.internal.Names;
 import java.util.concurrent.atomic.LongAdder;
 
 /** The app's own counters and histograms, by name. */
 public final class AppMetrics implements Metrics {
     private static final int MAX_NAMES = 256;
 
-    private final Series<NamedCounter> counters = new Series<>(MAX_NAMES, NamedCounter::new);
-    private final Series<NamedHistogram> histograms;
+    private final BoundedRegistry<NamedCounter> counters = new BoundedRegistry<>(MAX_NAMES, NamedCounter::new);
+    private final BoundedRegistry<NamedHistogram> histograms;
 
-    public AppMetrics(Windows windows) {
-        this.histograms = new Series<>(MAX_NAMES, name -> new NamedHistogram(name, windows.histogram()));
+    public AppMetrics(SlidingWindows windows) {
+        this.histograms = new BoundedRegistry<>(MAX_NAMES, name -> new NamedHistogram(name, windows.histogram()));
     }
 
     @Override
@@ -26,11 +28,11 @@ public final class AppMetrics implements Metrics {
         return histograms.get(Names.clean(name)).histogram();
     }
 
-    public Series<NamedCounter> counters() {
+    public BoundedRegistry<NamedCounter> counters() {
         return counters;
     }
 
-    public Series<NamedHistogram> histograms() {
+    public BoundedRegistry<NamedHistogram> histograms() {
         return histograms;
     }
 

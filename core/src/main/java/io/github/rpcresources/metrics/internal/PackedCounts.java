@@ -23,7 +23,7 @@ final class PackedCounts {
         this.sum = sum;
     }
 
-    static PackedCounts of(Counts counts) {
+    static PackedCounts of(HistogramContents counts) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         int previous = 0;
         for (int bucket : counts.usedBuckets()) {

@@ -10,12 +10,12 @@ public final class Rate {
 
     private final LongSupplier total;
     private final LongSupplier nanoClock;
-    private final Marks<Reading> marks;
+    private final WindowSnapshots<Reading> marks;
 
     Rate(LongSupplier total, LongSupplier nanoClock) {
         this.total = total;
         this.nanoClock = nanoClock;
-        this.marks = new Marks<>(read());
+        this.marks = new WindowSnapshots<>(read());
     }
 
     /** Returns the growth per nanosecond. For a total of CPU nanoseconds, that is cores. */

@@ -5,14 +5,14 @@ import io.github.rpcresources.metrics.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A histogram in {@link Stripes}. Writers only ever add, so reading resets nothing; the last minute is the difference
- * between the totals now and a copy that {@link Windows} took about a minute ago.
+ * A histogram in {@link StripedCells}. Writers only ever add, so reading resets nothing; the last minute is the difference
+ * between the totals now and a copy that {@link SlidingWindows} took about a minute ago.
  */
 public final class StripedHistogram implements Histogram {
     private static final double NANOS_PER_MICRO = 1e3;
 
-    private final Stripes<Cell> stripes = new Stripes<>(Cell::new);
-    private final Marks<PackedCounts> marks = new Marks<>(PackedCounts.NONE);
+    private final StripedCells<Cell> stripes = new StripedCells<>(Cell::new);
+    private final WindowSnapshots<PackedCounts> marks = new WindowSnapshots<>(PackedCounts.NONE);
 
     StripedHistogram() {}
 
@@ -31,15 +31,15 @@ public final class StripedHistogram implements Histogram {
     }
 
     /** Returns everything recorded since startup. */
-    public Counts total() {
+    public HistogramContents total() {
         return since(PackedCounts.NONE);
     }
 
-    private Counts since(PackedCounts before) {
+    private HistogramContents since(PackedCounts before) {
         Cell all = new Cell();
         stripes.forEach(all::add);
         double sumBefore = before.subtractFrom(all.rows);
-        return new Counts(all.rows, all.sum - sumBefore, all.max);
+        return new HistogramContents(all.rows, all.sum - sumBefore, all.max);
     }
 
     @Override
@@ -53,13 +53,13 @@ public final class StripedHistogram implements Histogram {
     }
 
     void mark() {
-        Counts now = total();
+        HistogramContents now = total();
         PackedCounts newest = marks.newest();
         marks.add(now.count() == newest.count() ? newest : PackedCounts.of(now));
     }
 
     /** Rows are made at first use, since most series span only a few doublings. */
-    private static final class Cell extends Stripes.Cell {
+    private static final class Cell extends StripedCells.Cell {
         final long[] @Nullable [] rows = new long[Buckets.ROWS][];
         double sum;
         long max;

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A limit that stays a little above the concurrency at which throughput stops growing.
  *
  * <p>Each window of samples gives the slots that were <em>useful</em>: those that were busy, divided by how much
- * slower calls ran than their {@link Baseline}. The limit is that plus headroom. With nothing congested every slot is
+ * slower calls ran than their {@link LatencyBaseline}. The limit is that plus headroom. With nothing congested every slot is
  * useful, so the headroom makes the limit grow. Past the bottleneck's capacity, more slots only slow calls down, and
  * the useful number stays put.
  *
@@ -75,7 +75,7 @@ final class AdaptiveLimit implements Limit {
 
     /** What the running probe is compared with, or null if none runs. */
     @GuardedBy("this")
-    private @Nullable Reading beforeProbe;
+    private @Nullable WindowSummary beforeProbe;
 
     @GuardedBy("this")
     private long nextProbeNanos;
@@ -109,7 +109,7 @@ final class AdaptiveLimit implements Limit {
     }
 
     @Override
-    public synchronized void onSample(Baseline method, long runNanos, long cpuNanos, int inUse, long now) {
+    public synchronized void onSample(LatencyBaseline method, long runNanos, long cpuNanos, int inUse, long now) {
         progress = true;
         window.add(method, runNanos, cpuNanos, inUse, inUse >= current, now);
         closeWindowIfComplete(now);
@@ -142,7 +142,7 @@ final class AdaptiveLimit implements Limit {
         if (!window.isComplete(growing ? MAX_ERROR_WHILE_GROWING : MAX_ERROR, now)) {
             return;
         }
-        Reading reading = window.read(now);
+        WindowSummary reading = window.read(now);
         typicalRunNanos = window.typicalRunNanos();
         int before = current;
         if (beforeProbe != null) {
@@ -159,7 +159,7 @@ final class AdaptiveLimit implements Limit {
 
     /** Baselines that learnt from congested calls would follow the congestion up, and the limit with them. */
     @GuardedBy("this")
-    private boolean isFitToLearnFrom(Reading reading) {
+    private boolean isFitToLearnFrom(WindowSummary reading) {
         // The bottleneck fills at two thirds of the limit, so below half of it calls run at their own pace.
         boolean calm = reading.inUse() <= level / 2 && !reading.cpuSaturated();
         boolean gotFaster = reading.slowdown() < 0.8 - reading.error();
@@ -168,7 +168,7 @@ final class AdaptiveLimit implements Limit {
     }
 
     @GuardedBy("this")
-    private void adjust(Reading reading, long now) {
+    private void adjust(WindowSummary reading, long now) {
         double target = targetFor(reading);
         boolean wasOnPlateau = onPlateau;
         growing = reading.limitBinds() && target > level * 1.25;
@@ -185,7 +185,7 @@ final class AdaptiveLimit implements Limit {
     }
 
     @GuardedBy("this")
-    private boolean needsProbe(Reading reading, double target, long now) {
+    private boolean needsProbe(WindowSummary reading, double target, long now) {
         boolean largeCut = target < 0.65 * Math.max(peak, level);
         boolean due = now - nextProbeNanos >= 0 || level > 1.5 * provenLevel;
         // A baseline that is nearly all measured CPU has no congestion hidden in it.
@@ -193,7 +193,7 @@ final class AdaptiveLimit implements Limit {
     }
 
     @GuardedBy("this")
-    private void probe(Reading before, double slots) {
+    private void probe(WindowSummary before, double slots) {
         beforeProbe = before;
         current = (int) Math.max(MIN_PROBE, Math.round(slots));
     }
@@ -211,7 +211,7 @@ final class AdaptiveLimit implements Limit {
 
     /** Both readings are in terms of the baselines that the probe has just measured. */
     @GuardedBy("this")
-    private void concludeProbe(Reading before, Reading probed, long now) {
+    private void concludeProbe(WindowSummary before, WindowSummary probed, long now) {
         boolean throughputHeld = probed.busy() > (0.82 + probed.error()) * before.useful();
         double deeper = probed.held() + 0.6 * probed.busy();
         if (throughputHeld && probed.limitBinds() && current > MIN_PROBE && Math.round(deeper) < current) {
@@ -231,7 +231,7 @@ final class AdaptiveLimit implements Limit {
      * More slots than the cores can serve only take CPU from the event loop, which critical calls need in order to
      * arrive.
      */
-    private double cpuCeiling(Reading reading) {
+    private double cpuCeiling(WindowSummary reading) {
         double fillsTheCores = clocks.availableCores() / reading.cpuShare();
         // A process that shares its cores with others is full well before it seems saturated.
         boolean full = reading.cpuSaturated() || (reading.cpuBusy() && reading.overloaded());
@@ -241,7 +241,7 @@ final class AdaptiveLimit implements Limit {
         return reading.cpuBusy() ? reading.held() + (1 + HEADROOM) * fillsTheCores + SPARE_SLOTS : MAX;
     }
 
-    private double targetFor(Reading reading) {
+    private double targetFor(WindowSummary reading) {
         double useful = Math.min(reading.useful(), reading.busy());
         double headroom = HEADROOM * useful;
         if (reading.cpuSaturated()) {

@@ -9,12 +9,12 @@ import java.util.concurrent.locks.LockSupport;
 final class BlockingSlot extends Ticket implements Slot {
     private final Thread thread = Thread.currentThread();
 
-    BlockingSlot(Route route, Priority priority) {
-        super(route, priority, 0, NO_DEADLINE);
+    BlockingSlot(MethodProfile profile, Priority priority) {
+        super(profile, priority, 0, NO_DEADLINE);
     }
 
     /** Returns true once granted, and false once refused. */
-    boolean awaitGrant(WaitingRoom room, long maxWaitNanos) throws InterruptedException {
+    boolean awaitGrant(QueueController room, long maxWaitNanos) throws InterruptedException {
         while (isWaiting()) {
             LockSupport.parkNanos(room, maxWaitNanos);
             if (Thread.interrupted()) {

@@ -21,11 +21,11 @@ final class DryRun {
     void judge(Ticket ticket, boolean willWait, int depth, int poolLimit) {
         int slots = poolLimit;
         int ahead = depth - poolLimit;
-        Lane lane = ticket.route().lane();
-        int aheadInLane = lane == null ? -1 : lane.inUse() - 1 - lane.limit();
-        if (lane != null && aheadInLane > ahead) {
-            slots = lane.limit();
-            ahead = aheadInLane;
+        MethodLimit methodLimit = ticket.profile().methodLimit();
+        int aheadUnderMethodLimit = methodLimit == null ? -1 : methodLimit.inUse() - 1 - methodLimit.limit();
+        if (methodLimit != null && aheadUnderMethodLimit > ahead) {
+            slots = methodLimit.limit();
+            ahead = aheadUnderMethodLimit;
         }
         if (ahead >= 0) {
             (willWait && couldWait(ticket, ahead, slots) ? wouldWait : wouldReject).increment();
@@ -33,7 +33,7 @@ final class DryRun {
     }
 
     private boolean couldWait(Ticket ticket, int ahead, int slots) {
-        long runNanos = ticket.route().quickRunNanos();
+        long runNanos = ticket.profile().quickRunNanos();
         double waitNanos = (ahead + 1.0) * (double) runNanos / slots;
         return ahead < settings.queueCapacity()
                 && (ahead + 1.0) * (double) ticket.heldBytes() <= (double) settings.queueBytes()

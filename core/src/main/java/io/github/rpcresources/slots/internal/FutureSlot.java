@@ -11,8 +11,8 @@ final class FutureSlot extends Ticket implements Slot {
     private final String poolName;
     private final CompletableFuture<Slot> future = new Stage<>();
 
-    FutureSlot(String poolName, Route route, Priority priority) {
-        super(route, priority, 0, NO_DEADLINE);
+    FutureSlot(String poolName, MethodProfile profile, Priority priority) {
+        super(profile, priority, 0, NO_DEADLINE);
         this.poolName = poolName;
     }
 

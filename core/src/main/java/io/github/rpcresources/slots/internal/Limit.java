@@ -18,7 +18,7 @@ interface Limit {
      * @param cpuNanos the CPU that it used, or -1 if unknown
      * @param inUse the slots in use, its own included
      */
-    default void onSample(Baseline method, long runNanos, long cpuNanos, int inUse, long now) {}
+    default void onSample(LatencyBaseline method, long runNanos, long cpuNanos, int inUse, long now) {}
 
     /** Learns that time has passed, in which perhaps no call has ended. */
     default void onTime(int inUse, long now) {}

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * release sees the waiter and serves the queue, or the waiter, which serves the queue after joining, sees the free
  * slot.
  *
- * <p>A lane's slot is taken before the pool's, and put back if the pool has none. Somebody may have joined the queue
+ * <p>A method limit's slot is taken before the pool's, and put back if the pool has none. Somebody may have joined the queue
  * for want of it meanwhile, so a caller that fails to take a slot must go on to serve the queue.
  */
 final class Occupancy {
@@ -33,33 +33,33 @@ final class Occupancy {
 
     /** Takes a slot whatever the limits, and returns the depth before. */
     @CanIgnoreReturnValue
-    int take(@Nullable Lane lane) {
-        if (lane != null) {
-            lane.take();
+    int take(@Nullable MethodLimit methodLimit) {
+        if (methodLimit != null) {
+            methodLimit.take();
         }
         return depthOf(counts.getAndIncrement());
     }
 
     /** Returns the depth before, or -1 if there is no free slot or it may be a waiter's. */
-    int takeIfNobodyWaits(@Nullable Lane lane, int limit) {
-        return tryTake(lane, limit, 0, 1);
+    int takeIfNobodyWaits(@Nullable MethodLimit methodLimit, int limit) {
+        return tryTake(methodLimit, limit, 0, 1);
     }
 
     /** Takes a free slot that no waiter can use. */
-    boolean takePastWaiters(@Nullable Lane lane, int limit) {
-        return tryTake(lane, limit, Integer.MAX_VALUE, 1) >= 0;
+    boolean takePastWaiters(@Nullable MethodLimit methodLimit, int limit) {
+        return tryTake(methodLimit, limit, Integer.MAX_VALUE, 1) >= 0;
     }
 
     /** Turns a waiter into the holder of a free slot. */
-    boolean takeForWaiter(@Nullable Lane lane, int limit) {
-        return tryTake(lane, limit, Integer.MAX_VALUE, 1 - ONE_WAITER) >= 0;
+    boolean takeForWaiter(@Nullable MethodLimit methodLimit, int limit) {
+        return tryTake(methodLimit, limit, Integer.MAX_VALUE, 1 - ONE_WAITER) >= 0;
     }
 
     /** Returns a slot, and tells whether anybody waits. */
     @CanIgnoreReturnValue
-    boolean giveBack(@Nullable Lane lane) {
-        if (lane != null) {
-            lane.giveBack();
+    boolean giveBack(@Nullable MethodLimit methodLimit) {
+        if (methodLimit != null) {
+            methodLimit.giveBack();
         }
         return waitingOf(counts.decrementAndGet()) > 0;
     }
@@ -72,9 +72,9 @@ final class Occupancy {
         counts.addAndGet(-ONE_WAITER);
     }
 
-    private int tryTake(@Nullable Lane lane, int limit, int maxWaiting, long change) {
+    private int tryTake(@Nullable MethodLimit methodLimit, int limit, int maxWaiting, long change) {
         long seen = counts.get();
-        if (!admits(seen, limit, maxWaiting) || (lane != null && !lane.tryTake())) {
+        if (!admits(seen, limit, maxWaiting) || (methodLimit != null && !methodLimit.tryTake())) {
             return -1;
         }
         for (; admits(seen, limit, maxWaiting); seen = counts.get()) {
@@ -82,8 +82,8 @@ final class Occupancy {
                 return depthOf(seen);
             }
         }
-        if (lane != null) {
-            lane.giveBack();
+        if (methodLimit != null) {
+            methodLimit.giveBack();
         }
         return -1;
     }

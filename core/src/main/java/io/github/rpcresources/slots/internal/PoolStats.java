@@ -2,8 +2,8 @@ package io.github.rpcresources.slots.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
-import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.slots.RefusalReason;
 import java.util.Collections;
 import java.util.EnumMap;
@@ -19,7 +19,7 @@ final class PoolStats {
     private final Map<RefusalReason, AtomicLong> rejected = new EnumMap<>(RefusalReason.class);
     private final RefusalLog log;
 
-    PoolStats(String poolName, Windows windows) {
+    PoolStats(String poolName, SlidingWindows windows) {
         this.depth = windows.histogram();
         this.waitNanos = windows.histogram();
         for (RefusalReason reason : RefusalReason.values()) {

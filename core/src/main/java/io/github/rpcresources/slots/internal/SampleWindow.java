@@ -23,7 +23,7 @@ final class SampleWindow {
 
     private final Clocks clocks;
     private final LongSupplier refusals;
-    private final List<Baseline> methods = new ArrayList<>();
+    private final List<LatencyBaseline> methods = new ArrayList<>();
 
     private int warmUpSamples;
     private boolean warm;
@@ -48,7 +48,7 @@ final class SampleWindow {
 
     /** Empties the window. It takes no sample before {@code atNanos}, which may lie ahead. */
     void restart(long atNanos) {
-        methods.forEach(Baseline::forgetWindow);
+        methods.forEach(LatencyBaseline::forgetWindow);
         methods.clear();
         startNanos = atNanos;
         samples = 0;
@@ -59,7 +59,7 @@ final class SampleWindow {
         cpuSum = 0;
     }
 
-    void add(Baseline method, long runNanos, long cpuNanos, int inUse, boolean full, long now) {
+    void add(LatencyBaseline method, long runNanos, long cpuNanos, int inUse, boolean full, long now) {
         // The first calls ever to end are the quickest, and would make baselines that the others cannot meet.
         warm = warm || ++warmUpSamples > 2 * inUse;
         if (!warm || now - startNanos < 0) {
@@ -98,7 +98,7 @@ final class SampleWindow {
 
     private double relativeError() {
         double variance = 0;
-        for (Baseline method : methods) {
+        for (LatencyBaseline method : methods) {
             variance += method.varianceOfTotal();
         }
         return Math.sqrt(variance) / runSum;
@@ -109,9 +109,9 @@ final class SampleWindow {
         return (long) Math.max(runSum / samples, Math.min(runSumOfSquares / runSum, PATIENCE_NANOS / 2.0));
     }
 
-    Reading read(long now) {
+    WindowSummary read(long now) {
         double expected = cpuSum;
-        for (Baseline method : methods) {
+        for (LatencyBaseline method : methods) {
             expected += method.expectedTotalNanos();
         }
         expected = Math.max(1, expected);
@@ -119,7 +119,7 @@ final class SampleWindow {
         if (isCpuSaturated(processCpuAtStart, now - startNanos)) {
             saturatedUntilNanos = now + SATURATION_MEMORY_NANOS;
         }
-        return new Reading(
+        return new WindowSummary(
                 now - startNanos,
                 inUse,
                 Math.min(inUse, runSum / (double) (now - startNanos)),

@@ -2,9 +2,9 @@ package io.github.rpcresources.slots.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.rpcresources.metrics.internal.WarnOnce;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.util.internal.WarnOnce;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * lock, and every other state by compare-and-set, so exactly one of them owns the outcome and a slot comes back once.
  *
  * <p>A queued ticket hears of its outcome once, outside that lock, on whichever thread caused it, and possibly before
- * {@link Pool#arrive} has returned. A ticket that was finished first hears nothing. But {@code finish} does not wait
+ * {@link DefaultSlotPool#arrive} has returned. A ticket that was finished first hears nothing. But {@code finish} does not wait
  * for a callback that is already on its way, so a subclass must expect one during or just after it.
  */
 public abstract class Ticket {
@@ -37,14 +37,14 @@ public abstract class Ticket {
         REFUSED
     }
 
-    private final Route route;
+    private final MethodProfile profile;
     private final Priority priority;
     private final long bytes;
     private final long deadlineInNanos;
     private volatile int state;
 
     // Each of these is published by the change of state that follows its write.
-    private @Nullable Pool pool;
+    private @Nullable DefaultSlotPool pool;
     private @Nullable Waiter waiter;
     private @Nullable RefusalReason refusal;
     private long waitNanos;
@@ -57,8 +57,8 @@ public abstract class Ticket {
      * @param bytes what the call holds while it waits; negative if unknown
      * @param deadlineInNanos the time left at arrival, or {@link #NO_DEADLINE}
      */
-    protected Ticket(Route route, Priority priority, long bytes, long deadlineInNanos) {
-        this.route = route;
+    protected Ticket(MethodProfile profile, Priority priority, long bytes, long deadlineInNanos) {
+        this.profile = profile;
         this.priority = requireNonNull(priority, "priority");
         this.bytes = Math.max(0, bytes);
         this.deadlineInNanos = Math.max(0, deadlineInNanos);
@@ -100,16 +100,16 @@ public abstract class Ticket {
                 requireNonNull(pool).room().withdraw(this);
             } else if (STATE.compareAndSet(this, seen, FINISHED)) {
                 if (seen == GRANTED && ran && timed) {
-                    requireNonNull(pool).release(route, grantedAtNanos, cpuNanos);
+                    requireNonNull(pool).release(profile, grantedAtNanos, cpuNanos);
                 } else if (seen == GRANTED) {
-                    requireNonNull(pool).vacate(route);
+                    requireNonNull(pool).vacate(profile);
                 }
                 return;
             }
         }
     }
 
-    final void enter(Pool entered) {
+    final void enter(DefaultSlotPool entered) {
         if (pool != null) {
             throw new IllegalStateException("A ticket can arrive only once");
         }
@@ -182,8 +182,8 @@ public abstract class Ticket {
         return waiter;
     }
 
-    final Route route() {
-        return route;
+    final MethodProfile profile() {
+        return profile;
     }
 
     final Priority queuePriority() {

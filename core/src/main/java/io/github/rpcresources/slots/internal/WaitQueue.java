@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The queue's discipline: who is served next, who makes room, and who is shed. It only chooses; the
- * {@link WaitingRoom}, which guards it, acts on the choice.
+ * {@link QueueController}, which guards it, acts on the choice.
  */
 final class WaitQueue {
     private static final List<Priority> PRIORITIES = List.of(Priority.values());
@@ -23,11 +23,11 @@ final class WaitQueue {
 
     private final PoolSettings settings;
 
-    /** For each lane, its lines by priority. The first entry is for routes in no lane. */
-    private final List<List<Line>> lanes = new ArrayList<>();
+    /** For each method limit, its lines by priority. The first entry is for methods in no method limit. */
+    private final List<List<WaiterList>> limits = new ArrayList<>();
 
     /** Every line, most important first. */
-    private final List<Line> lines = new ArrayList<>();
+    private final List<WaiterList> lines = new ArrayList<>();
 
     private final TreeSet<Waiter> byExpiry = new TreeSet<>(Waiter.BY_EXPIRY);
     private long bytes;
@@ -39,36 +39,37 @@ final class WaitQueue {
         addLines(null);
     }
 
-    Lane openLane(int limit) {
-        Lane lane = new Lane(lanes.size(), limit);
-        addLines(lane);
-        return lane;
+    MethodLimit addMethodLimit(int limit) {
+        MethodLimit methodLimit = new MethodLimit(limits.size(), limit);
+        addLines(methodLimit);
+        return methodLimit;
     }
 
-    private void addLines(@Nullable Lane lane) {
-        List<Line> added = PRIORITIES.stream()
-                .map(priority -> new Line(priority, lane, new Overload(settings.overloadIntervalNanos())))
+    private void addLines(@Nullable MethodLimit methodLimit) {
+        List<WaiterList> added = PRIORITIES.stream()
+                .map(priority ->
+                        new WaiterList(priority, methodLimit, new OverloadDetector(settings.overloadIntervalNanos())))
                 .toList();
-        lanes.add(added);
+        limits.add(added);
         lines.addAll(added);
-        lines.sort(Comparator.comparing(Line::priority));
+        lines.sort(Comparator.comparing(WaiterList::priority));
     }
 
-    Line lineOf(Ticket ticket) {
-        return lineOf(ticket.route(), ticket.queuePriority());
+    WaiterList lineOf(Ticket ticket) {
+        return lineOf(ticket.profile(), ticket.queuePriority());
     }
 
-    Line lineOf(Route route, Priority priority) {
-        return linesOf(route.lane()).get(PRIORITIES.indexOf(priority));
+    WaiterList lineOf(MethodProfile profile, Priority priority) {
+        return linesOf(profile.methodLimit()).get(PRIORITIES.indexOf(priority));
     }
 
-    private List<Line> linesOf(@Nullable Lane lane) {
-        return lanes.get(lane == null ? 0 : lane.number());
+    private List<WaiterList> linesOf(@Nullable MethodLimit methodLimit) {
+        return limits.get(methodLimit == null ? 0 : methodLimit.number());
     }
 
     /** Makes a place for the ticket, which lasts until its max wait or the last moment at which it could start. */
     Waiter placeFor(Ticket ticket, long now) {
-        long runNanos = ticket.route().quickRunNanos();
+        long runNanos = ticket.profile().quickRunNanos();
         long startWithinNanos = ticket.deadlineInNanos() - runNanos;
         return new Waiter(
                 ticket,
@@ -108,7 +109,7 @@ final class WaitQueue {
     Waiter next(long now) {
         boolean overdueTurn = grants % GRANTS_PER_OVERDUE_TURN == GRANTS_PER_OVERDUE_TURN - 1;
         Waiter best = null;
-        for (Line line : lines) {
+        for (WaiterList line : lines) {
             if (!line.canBeServed()) {
                 continue;
             }
@@ -134,14 +135,14 @@ final class WaitQueue {
 
     /**
      * Returns the next waiter to evict for an arrival, or null if evicting cannot make room for it. That is the newest
-     * of the least important. Among equals a longer line gives way, so that one lane cannot fill the queue for all.
+     * of the least important. Among equals a longer line gives way, so that one method limit cannot fill the queue for all.
      */
     @Nullable
     Waiter victimFor(Ticket ticket) {
-        Line own = lineOf(ticket);
-        Line victim = null;
+        WaiterList own = lineOf(ticket);
+        WaiterList victim = null;
         long bytesThatStay = bytes;
-        for (Line line : lines) {
+        for (WaiterList line : lines) {
             boolean lessImportant = own.outranks(line) && !line.isEmpty();
             if (lessImportant) {
                 bytesThatStay -= line.bytes();
@@ -155,15 +156,15 @@ final class WaitQueue {
     }
 
     void reviewOverload(long now) {
-        for (Line line : lines) {
+        for (WaiterList line : lines) {
             line.overload().review(line.isEmpty() ? null : line.oldest(), grants, now);
         }
     }
 
     /** Returns whether overload rules out one more waiter in this line. */
-    boolean shedsArrivalsTo(Line line, int poolLimit) {
-        Lane lane = line.lane();
-        int slots = lane == null ? poolLimit : Math.min(poolLimit, lane.limit());
+    boolean shedsArrivalsTo(WaiterList line, int poolLimit) {
+        MethodLimit methodLimit = line.methodLimit();
+        int slots = methodLimit == null ? poolLimit : Math.min(poolLimit, methodLimit.limit());
         return isBehindOverload(line) || (line.overload().isOn() && line.size() >= Math.max(MIN_STANDBY, slots));
     }
 
@@ -171,7 +172,7 @@ final class WaitQueue {
     @Nullable
     Waiter nextToShed(long now) {
         for (int i = lines.size() - 1; i >= 0; i--) {
-            Line line = lines.get(i);
+            WaiterList line = lines.get(i);
             if (!line.isEmpty()
                     && (isBehindOverload(line)
                             || (line.overload().isOn() && line.oldest().isStale(now)))) {
@@ -182,11 +183,11 @@ final class WaitQueue {
     }
 
     /** Returns whether a more important line, which would take any slot that this one could use, is overloaded. */
-    private boolean isBehindOverload(Line line) {
-        List<Line> sameLane = linesOf(line.lane());
-        List<Line> noLane = linesOf(null);
-        for (int i = 0; sameLane.get(i).outranks(line); i++) {
-            if (sameLane.get(i).overload().isOn() || noLane.get(i).overload().isOn()) {
+    private boolean isBehindOverload(WaiterList line) {
+        List<WaiterList> sameLimit = linesOf(line.methodLimit());
+        List<WaiterList> noLimit = linesOf(null);
+        for (int i = 0; sameLimit.get(i).outranks(line); i++) {
+            if (sameLimit.get(i).overload().isOn() || noLimit.get(i).overload().isOn()) {
                 return true;
             }
         }

@@ -11,21 +11,21 @@ import io.github.rpcresources.batching.internal.BatchingConfig;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.Traffic;
+import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.github.rpcresources.executor.CpuLimit;
+import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
 import io.github.rpcresources.executor.internal.ExecutorConfig;
-import io.github.rpcresources.executor.internal.Scheduler;
-import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotPool;
-import io.github.rpcresources.slots.internal.Lane;
-import io.github.rpcresources.slots.internal.Pools;
-import io.github.rpcresources.slots.internal.Route;
+import io.github.rpcresources.slots.internal.MethodLimit;
+import io.github.rpcresources.slots.internal.MethodProfile;
 import io.github.rpcresources.slots.internal.SlotConfig;
+import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.slots.internal.Ticket;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
@@ -49,16 +49,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class AdvisorTest {
     private final FakeClocks clocks = new FakeClocks();
-    private final Windows windows = new Windows(clocks::nanoTime);
+    private final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
     private final Ledger ledger = new Ledger(true, clocks, windows);
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
-    private Pools pools;
-    private Scheduler scheduler;
+    private SlotPoolRegistry pools;
+    private DefaultPriorityExecutor scheduler;
     private Advisor advisor;
 
     private void start(SlotConfig server, ExecutorConfig executor) {
-        pools = new Pools(server.maxWait(Duration.ofHours(1)), windows, clocks, timer);
-        scheduler = new Scheduler(executor, ledger, windows, new FakeLoad());
+        pools = new SlotPoolRegistry(server.maxWait(Duration.ofHours(1)), windows, clocks, timer);
+        scheduler = new DefaultPriorityExecutor(executor, ledger, windows, new FakeLoad());
         advisor = new Advisor(
                 ledger,
                 pools,
@@ -118,7 +118,7 @@ class AdvisorTest {
     @Test
     void aHealthyAppGetsNone() {
         start(new SlotConfig().limit(32), new ExecutorConfig().group("chores", group -> {}));
-        Traffic quiet = new Traffic();
+        TrafficCounters quiet = new TrafficCounters();
         advisor.watchStream("a.B/Watch", quiet, null);
         eachSecond(200, () -> {
             try (CpuScope scope = ledger.open("work")) {
@@ -215,15 +215,15 @@ class AdvisorTest {
                 .doesNotContain("Set ");
     }
 
-    private Route routeLimitedTo(int limit) {
-        Lane lane = pools.server().lane(limit);
-        advisor.watchMethodLimit(MethodMatch.parse("a.Reports/*"), lane);
-        return pools.server().route(lane);
+    private MethodProfile routeLimitedTo(int limit) {
+        MethodLimit methodLimit = pools.server().methodLimit(limit);
+        advisor.watchMethodLimit(MethodMatch.parse("a.Reports/*"), methodLimit);
+        return pools.server().profile(methodLimit);
     }
 
-    private void arrive(Route route, int calls) {
+    private void arrive(MethodProfile profile, int calls) {
         for (int i = 0; i < calls; i++) {
-            pools.server().arrive(new Ticket(route, Priority.NORMAL, 0, Ticket.NO_DEADLINE) {
+            pools.server().arrive(new Ticket(profile, Priority.NORMAL, 0, Ticket.NO_DEADLINE) {
                 @Override
                 protected void onGranted() {}
 
@@ -272,7 +272,7 @@ class AdvisorTest {
     @Test
     void refusalsByAnAdaptiveLimitAreNotBlamedOnAMethod() {
         start(new SlotConfig().adaptiveLimit().queueCapacity(0));
-        arrive(pools.server().route(null), 200);
+        arrive(pools.server().profile(null), 200);
 
         assertThat(advice())
                 .singleElement()
@@ -284,8 +284,13 @@ class AdvisorTest {
     @Test
     void onlyAStreamOfManySmallMessagesIsToldToBatch() {
         start(new SlotConfig());
-        Map<String, Traffic> streams =
-                Map.of("a.B/Chatty", new Traffic(), "a.B/Bulky", new Traffic(), "a.B/Brief", new Traffic());
+        Map<String, TrafficCounters> streams = Map.of(
+                "a.B/Chatty",
+                new TrafficCounters(),
+                "a.B/Bulky",
+                new TrafficCounters(),
+                "a.B/Brief",
+                new TrafficCounters());
         streams.forEach((name, traffic) -> advisor.watchStream(name, traffic, null));
 
         for (int i = 0; i < 50_000; i++) {

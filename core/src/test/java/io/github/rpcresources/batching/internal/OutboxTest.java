@@ -3,7 +3,7 @@ package io.github.rpcresources.batching.internal;
 import static io.github.rpcresources.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.grpc.Status;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
@@ -23,7 +23,7 @@ class OutboxTest {
 
     private final FakeWire wire = new FakeWire();
     private final MemoryBudget memory = new MemoryBudget(200 * 1024);
-    private final StreamStats stats = new StreamStats("a/b", "server", new Windows(() -> 0));
+    private final StreamStats stats = new StreamStats("a/b", "server", new SlidingWindows(() -> 0));
     private long nanos = Long.MAX_VALUE - 5000;
     private final Outbox outbox = outboxOn(wire);
 
@@ -118,7 +118,7 @@ class OutboxTest {
 
         wire.queued = 0;
         memory.sweep();
-        assertThat(wire.threshold).isEqualTo(Wire.STOCK_READY_THRESHOLD);
+        assertThat(wire.threshold).isEqualTo(TransportStream.STOCK_READY_THRESHOLD);
         assertThat(memory.usedBytes()).isZero();
     }
 
@@ -133,7 +133,7 @@ class OutboxTest {
         });
 
         assertThat(streams)
-                .filteredOn(each -> each.threshold > Wire.STOCK_READY_THRESHOLD)
+                .filteredOn(each -> each.threshold > TransportStream.STOCK_READY_THRESHOLD)
                 .hasSize(1);
         assertThat(streams.get(5).writes).hasSize(4);
         assertThat(streams.get(6).writes).hasSize(40);
@@ -153,7 +153,7 @@ class OutboxTest {
     }
 
     /** A stream whose socket takes nothing until the test says so. */
-    private static final class FakeWire implements Wire, Wire.Sink {
+    private static final class FakeWire implements TransportStream, TransportStream.Sink {
         final Queue<Runnable> tasks = new ArrayDeque<>();
         final List<Integer> writes = new ArrayList<>();
         byte[] lastFrames;

@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.CpuSnapshot;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
-import io.github.rpcresources.metrics.internal.Windows;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.Work;
 import java.time.Duration;
@@ -34,13 +34,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class LedgerTest {
     private final FakeClocks clocks = new FakeClocks();
-    private final Ledger ledger = new Ledger(true, clocks, new Windows(clocks::nanoTime));
-    private final MethodAccount method = ledger.newMethod("a/b", new Traffic());
+    private final Ledger ledger = new Ledger(true, clocks, new SlidingWindows(clocks::nanoTime));
+    private final MethodAccount method = ledger.newMethod("a/b", new TrafficCounters());
 
     private void callback(CallAccount call, Duration work) {
-        int mark = ledger.meter().enterCallback(call);
+        int mark = ledger.biller().enterCallback(call);
         clocks.work(work);
-        ledger.meter().exit(mark);
+        ledger.biller().exit(mark);
     }
 
     private Duration cpuOf(String scope) {
@@ -48,7 +48,7 @@ class LedgerTest {
     }
 
     @Test
-    void theCommonPoolsWorkersKeepOneMeterEachThoughTheyEraseTheirThreadLocals() {
+    void theCommonPoolsWorkersKeepOneBillerEachThoughTheyEraseTheirThreadLocals() {
         Set<Thread> workers = ConcurrentHashMap.newKeySet();
 
         for (int i = 0; i < 2000; i++) {
@@ -61,7 +61,7 @@ class LedgerTest {
             Work.waitFor(done);
         }
 
-        assertThat(ledger.meteredThreads()).isEqualTo(workers.size());
+        assertThat(ledger.billedThreads()).isEqualTo(workers.size());
     }
 
     @Test
@@ -130,7 +130,7 @@ class LedgerTest {
             assertThat(ledger.snapshot().scopes()).containsExactly(new CpuSnapshot.Scope("long", 0.4, 64L));
             clocks.work(ofMillis(200));
             CompletableFuture.runAsync(ledger::sample).join();
-            assertThat(ledger.meter().cpuNanos()).isEqualTo(600_000_000);
+            assertThat(ledger.biller().cpuNanos()).isEqualTo(600_000_000);
             clocks.work(ofNanos(1000));
             clocks.allocate(8);
         }
@@ -157,12 +157,12 @@ class LedgerTest {
 
     @Test
     void aBriefExitJoinsTwoStretchesButNeverBillsWhatCameBetweenToANeighbour() {
-        Tally parser = ledger.scopes().get("parser");
-        ThreadMeter meter = ledger.meter();
+        TotalsAccount parser = ledger.scopes().get("parser");
+        ThreadBiller biller = ledger.biller();
         for (String next : List.of("parser", "neighbour")) {
-            int mark = meter.enter(parser);
+            int mark = biller.enter(parser);
             clocks.work(ofMillis(3));
-            meter.exitBriefly(mark);
+            biller.exitBriefly(mark);
             clocks.work(ofMillis(1));
             try (CpuScope scope = ledger.open(next)) {
                 clocks.work(ofMillis(2));
@@ -178,13 +178,13 @@ class LedgerTest {
     @CsvSource({"500, false, true", "50000, false, false", "500, true, false"})
     void onlyCheapRepeatedWorkThatNobodyElseIsBilledForIsEstimated(
             long pieceNanos, boolean insideAScope, boolean estimated) {
-        Tally sender = ledger.scopes().get("sender");
-        RepeatedWork sends = new RepeatedWork(sender);
+        TotalsAccount sender = ledger.scopes().get("sender");
+        SampledSendBilling sends = new SampledSendBilling(sender);
 
         try (CpuScope parent = insideAScope ? ledger.open("parent") : null) {
             for (int i = 0; i < 100_000; i++) {
                 clocks.work(ofNanos(700));
-                sends.bill(ledger.meter(), FakeClocks::work, clocks, ofNanos(pieceNanos));
+                sends.bill(ledger.biller(), FakeClocks::work, clocks, ofNanos(pieceNanos));
             }
         }
 
@@ -221,9 +221,9 @@ class LedgerTest {
         }
         callback(stream, ofMillis(50));
         clocks.work(ofMillis(7));
-        int mark = ledger.meter().enterCallback(stream);
+        int mark = ledger.biller().enterCallback(stream);
         clocks.pass(ofMillis(30));
-        ledger.meter().exit(mark);
+        ledger.biller().exit(mark);
 
         assertThat(ofNanos(stream.measuredCpuNanos())).isEqualTo(ofMillis(150));
         assertThat(ledger.snapshot().unattributedSeconds()).isEqualTo(0.007);
@@ -271,7 +271,7 @@ class LedgerTest {
                 return now;
             }
         };
-        Ledger raced = new Ledger(true, stalling, new Windows(stalling::nanoTime));
+        Ledger raced = new Ledger(true, stalling, new SlidingWindows(stalling::nanoTime));
 
         try (CpuScope scope = raced.open("raced")) {
             stalling.work(ofNanos(5_000));
@@ -299,8 +299,8 @@ class LedgerTest {
                 return super.threadCpuNanos();
             }
         };
-        Ledger counted = new Ledger(true, counting, new Windows(counting::nanoTime));
-        Traffic traffic = new Traffic();
+        Ledger counted = new Ledger(true, counting, new SlidingWindows(counting::nanoTime));
+        TrafficCounters traffic = new TrafficCounters();
         MethodAccount brief = counted.newMethod("a/b", traffic);
         Random random = new Random(1);
         long spentNanos = 0;
@@ -312,9 +312,9 @@ class LedgerTest {
             spentNanos += nanos;
             traffic.countCall();
             CallAccount account = counted.newCall(brief, null);
-            int mark = counted.meter().enterCallback(account);
+            int mark = counted.biller().enterCallback(account);
             counting.work(ofNanos(nanos));
-            counted.meter().exit(mark);
+            counted.biller().exit(mark);
             account.end(true);
             counted.sample();
         }
@@ -337,8 +337,8 @@ class LedgerTest {
     @Test
     @Timeout(value = 10, unit = TimeUnit.MINUTES) // Each start waits for the new thread to get a core.
     void shortLivedThreadsAreCountedExactlyAndThenForgotten() throws Exception {
-        StripedHistogram histogram = new Windows(clocks::nanoTime).histogram();
-        Ledger real = new Ledger(true, new JvmClocks(), new Windows(System::nanoTime));
+        StripedHistogram histogram = new SlidingWindows(clocks::nanoTime).histogram();
+        Ledger real = new Ledger(true, new JvmClocks(), new SlidingWindows(System::nanoTime));
         Runnable recordOnce = () -> {
             try (CpuScope scope = real.open("brief")) {
                 histogram.record(1);
@@ -356,7 +356,7 @@ class LedgerTest {
         }
 
         assertThat(histogram.total().count()).isEqualTo(100_000);
-        assertThat(real.meteredThreads()).isZero();
+        assertThat(real.billedThreads()).isZero();
     }
 
     @Test
@@ -377,8 +377,8 @@ class LedgerTest {
 
         List<CpuSnapshot.Caller> callers = ledger.snapshot().callers();
 
-        assertThat(callers).hasSize(Callers.MAX_SHOWN + 1).contains(new CpuSnapshot.Caller("late", 100, 0.2));
-        assertThat(callers.get(Callers.MAX_SHOWN).name()).isEqualTo("other");
+        assertThat(callers).hasSize(TopCallers.MAX_SHOWN + 1).contains(new CpuSnapshot.Caller("late", 100, 0.2));
+        assertThat(callers.get(TopCallers.MAX_SHOWN).name()).isEqualTo("other");
         assertThat(callers.stream().mapToLong(CpuSnapshot.Caller::calls).sum()).isEqualTo(210_000);
         assertThat(callers.stream().mapToDouble(CpuSnapshot.Caller::cpuSeconds).sum())
                 .isCloseTo(Ledger.seconds(method.cpuNanos()), within(1e-6));
@@ -394,7 +394,7 @@ class LedgerTest {
                         return -1;
                     }
                 },
-                new Windows(clocks::nanoTime));
+                new SlidingWindows(clocks::nanoTime));
 
         blind.open("unknown").close();
 

@@ -7,7 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class MessageCounterTest {
-    private final Traffic traffic = new Traffic();
+    private final TrafficCounters traffic = new TrafficCounters();
 
     private void stream(int messages) {
         MessageCounter counter = new MessageCounter(traffic);

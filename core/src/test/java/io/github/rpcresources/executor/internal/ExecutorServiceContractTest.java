@@ -86,7 +86,7 @@ class ExecutorServiceContractTest {
             int n = i;
             calls.add(callers.submit(() -> way.hand(inOrder.get(n), () -> events.add(names.get(n)))));
             eventually(() -> assertThat(rig.scheduler.groups().stream()
-                            .mapToInt(Group::queued)
+                            .mapToInt(GroupHandle::queued)
                             .sum())
                     .isEqualTo(n + 1));
         }

@@ -36,7 +36,7 @@ class GivingWayTest {
 
         sim.load.waiting = true;
         assertThat(coresOf(job)).isCloseTo(0.1, withinPercentage(5));
-        assertThat(sim.group("jobs").totals.heldNanos(HoldReason.RPCS, sim.clocks.nanoTime()))
+        assertThat(sim.group("jobs").totals.throttledNanos(ThrottleReason.RPCS, sim.clocks.nanoTime()))
                 .isGreaterThan(ofSeconds(2).toNanos());
 
         sim.load.waiting = false;

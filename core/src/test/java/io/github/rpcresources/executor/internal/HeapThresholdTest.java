@@ -8,7 +8,7 @@ import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.TaskGroup;
-import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.OwnJvm;
@@ -88,12 +88,13 @@ class HeapThresholdTest {
 
         public static void main(String[] args) throws Exception {
             Clocks clocks = new JvmClocks();
-            Windows windows = new Windows(clocks::nanoTime);
+            SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
             ExecutorConfig options =
                     new ExecutorConfig().heapThreshold(0.9).group("jobs", group -> group.priority(Priority.BACKGROUND));
-            Scheduler scheduler = new Scheduler(options, new Ledger(true, clocks, windows), windows, new FakeLoad());
+            DefaultPriorityExecutor scheduler =
+                    new DefaultPriorityExecutor(options, new Ledger(true, clocks, windows), windows, new FakeLoad());
             TaskGroup jobs = scheduler.group("jobs");
-            Group figures = scheduler.groups().get(0);
+            GroupHandle figures = scheduler.groups().get(0);
 
             boolean everOver = false;
             for (int i = 0; i < 20_000; i++) {

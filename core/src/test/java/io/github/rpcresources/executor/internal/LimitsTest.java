@@ -29,8 +29,8 @@ class LimitsTest {
         return sim.group("jobs").totals;
     }
 
-    private double heldSeconds(HoldReason reason) {
-        return totals().heldNanos(reason, sim.clocks.nanoTime()) / 1e9;
+    private double heldSeconds(ThrottleReason reason) {
+        return totals().throttledNanos(reason, sim.clocks.nanoTime()) / 1e9;
     }
 
     @ParameterizedTest
@@ -50,7 +50,7 @@ class LimitsTest {
         Job job = sim.job("jobs", ofMillis(millis)).supply(tasks);
 
         assertThat(sim.cores(ofSeconds(16), job)[0]).isCloseTo(0.25, withinPercentage(2));
-        assertThat(heldSeconds(HoldReason.CPU_LIMIT)).isGreaterThan(11);
+        assertThat(heldSeconds(ThrottleReason.CPU_LIMIT)).isGreaterThan(11);
     }
 
     @Test
@@ -70,7 +70,7 @@ class LimitsTest {
         Job many = sim.job("others", ofMillis(2)).supply(20);
 
         assertThat(sim.cores(ofSeconds(10), one, many)).containsExactly(new double[] {0.5, 0.5}, within(0.02));
-        assertThat(heldSeconds(HoldReason.EXECUTOR_CPU_LIMIT)).isPositive();
+        assertThat(heldSeconds(ThrottleReason.EXECUTOR_CPU_LIMIT)).isPositive();
     }
 
     @Test
@@ -104,7 +104,7 @@ class LimitsTest {
         sim.run(ofMillis(20));
         assertThat(sim.started).contains(next);
         assertThat(totals().overruns).isEqualTo(1);
-        assertThat(heldSeconds(HoldReason.CPU_LIMIT)).isCloseTo(5, within(0.01));
+        assertThat(heldSeconds(ThrottleReason.CPU_LIMIT)).isCloseTo(5, within(0.01));
     }
 
     @Test
@@ -124,7 +124,7 @@ class LimitsTest {
         sim.run(ofSeconds(10));
 
         assertThat(totals().allocatedBytes).isCloseTo(2_000_000_000L, withinPercentage(2));
-        assertThat(heldSeconds(HoldReason.ALLOCATION_PER_SECOND)).isGreaterThan(7);
+        assertThat(heldSeconds(ThrottleReason.ALLOCATION_PER_SECOND)).isGreaterThan(7);
     }
 
     @Test
@@ -134,7 +134,7 @@ class LimitsTest {
         sim.run(ofSeconds(1));
 
         assertThat(sim.started).hasSize(2);
-        assertThat(heldSeconds(HoldReason.MAX_CONCURRENCY)).isPositive();
+        assertThat(heldSeconds(ThrottleReason.MAX_CONCURRENCY)).isPositive();
     }
 
     @Test
@@ -158,7 +158,7 @@ class LimitsTest {
 
         assertThat(totals().completed).isEqualTo(10);
         assertThat(sim.group("jobs").reservedBytes).isZero();
-        assertThat(heldSeconds(HoldReason.MEMORY_LIMIT)).isCloseTo(0.04, within(0.001));
+        assertThat(heldSeconds(ThrottleReason.MEMORY_LIMIT)).isCloseTo(0.04, within(0.001));
     }
 
     @ParameterizedTest
@@ -193,6 +193,6 @@ class LimitsTest {
         sim.heap.shareAfterCollection = 0.5;
         sim.run(ofMillis(200));
         assertThat(sim.started).contains(low);
-        assertThat(heldSeconds(HoldReason.HEAP_THRESHOLD)).isBetween(1.0, 1.2);
+        assertThat(heldSeconds(ThrottleReason.HEAP_THRESHOLD)).isBetween(1.0, 1.2);
     }
 }

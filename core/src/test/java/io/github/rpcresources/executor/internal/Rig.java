@@ -5,7 +5,7 @@ import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.executor.GroupOptions;
 import io.github.rpcresources.executor.TaskGroup;
-import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.Work;
@@ -22,7 +22,7 @@ final class Rig implements AfterEachCallback {
     final FakeHeap heap = new FakeHeap();
     final ExecutorConfig options = new ExecutorConfig().threads(1);
     Ledger ledger;
-    Scheduler scheduler;
+    DefaultPriorityExecutor scheduler;
 
     private final CountDownLatch unblocked = new CountDownLatch(1);
 
@@ -33,9 +33,9 @@ final class Rig implements AfterEachCallback {
 
     TaskGroup start(Clocks clocks, Consumer<GroupOptions> settings) {
         options.group("jobs", settings).group("blocker", group -> {});
-        Windows windows = new Windows(clocks::nanoTime);
+        SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
         ledger = new Ledger(true, clocks, windows);
-        scheduler = new Scheduler(options, ledger, windows, load, heap);
+        scheduler = new DefaultPriorityExecutor(options, ledger, windows, load, heap);
         return scheduler.group("jobs");
     }
 

@@ -1,6 +1,6 @@
 package io.github.rpcresources.executor.internal;
 
-import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
@@ -10,7 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Drives a {@link Policy} on fake time, as the dispatcher would. Each running task has a core to itself. */
+/** Drives a {@link SchedulingPolicy} on fake time, as the dispatcher would. Each running task has a core to itself. */
 final class Simulation {
     static final Duration FOREVER = Duration.ofDays(1);
     private static final long STEP_NANOS = 250_000;
@@ -33,20 +33,20 @@ final class Simulation {
     double otherCores;
 
     private final List<Task> running = new ArrayList<>();
-    private Policy policy;
+    private SchedulingPolicy policy;
     private long processCpuNanos;
     private long elapsedNanos;
     private long alarmNanos = Long.MAX_VALUE;
     private boolean changed;
 
-    Policy policy() {
+    SchedulingPolicy policy() {
         if (policy == null) {
-            policy = new Policy(options, clocks, new Windows(clocks::nanoTime), load, heap);
+            policy = new SchedulingPolicy(options, clocks, new SlidingWindows(clocks::nanoTime), load, heap);
         }
         return policy;
     }
 
-    GroupQueue group(String name) {
+    GroupState group(String name) {
         return policy().groups.stream()
                 .filter(group -> group.name.equals(name))
                 .findFirst()
@@ -91,7 +91,7 @@ final class Simulation {
             }
         }
         long delay = policy.reviewInNanos();
-        alarmNanos = delay == Gates.NEVER ? Long.MAX_VALUE : elapsedNanos + delay;
+        alarmNanos = delay == Throttles.NEVER ? Long.MAX_VALUE : elapsedNanos + delay;
         changed = false;
     }
 
@@ -125,7 +125,7 @@ final class Simulation {
 
     /** A kind of task. */
     final class Job {
-        private final GroupQueue group;
+        private final GroupState group;
         private final long lengthNanos;
         private Priority priority;
         private long reservedBytes;
@@ -135,7 +135,7 @@ final class Simulation {
         private boolean repeats;
         private long cpuNanos;
 
-        private Job(GroupQueue group, long lengthNanos) {
+        private Job(GroupState group, long lengthNanos) {
             this.group = group;
             this.lengthNanos = lengthNanos;
             this.priority = group.priority;
@@ -175,7 +175,7 @@ final class Simulation {
         Job submit(int tasks) {
             for (int i = 0; i < tasks; i++) {
                 Run run = new Run(this);
-                policy.add(new Task(group.lane(priority), reservedBytes, null, run, run), clocks.nanoTime());
+                policy.add(new Task(group.runQueue(priority), reservedBytes, null, run, run), clocks.nanoTime());
             }
             changed = true;
             return this;

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 
 class StripedHistogramTest {
     private final FakeClocks clocks = new FakeClocks();
-    private final Windows windows = new Windows(clocks::nanoTime);
+    private final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
     private final StripedHistogram histogram = windows.histogram();
 
     @Test

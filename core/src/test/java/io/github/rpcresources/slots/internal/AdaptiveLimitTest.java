@@ -146,7 +146,7 @@ class AdaptiveLimitTest {
 
     @Test
     void slotsHeldByStreamsAreAddedToTheLimit() {
-        Route stream = server.pool().route(null);
+        MethodProfile stream = server.pool().profile(null);
         IntStream.range(0, 30).forEach(i -> server.pool().occupy(stream));
         low.cpu(2).perSecond(3000);
         server.run(4);

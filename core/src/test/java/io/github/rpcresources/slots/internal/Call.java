@@ -10,8 +10,8 @@ final class Call extends Ticket {
     final AtomicInteger refusals = new AtomicInteger();
     Outcome outcome;
 
-    Call(Route route, Priority priority, long bytes, long deadlineInNanos) {
-        super(route, priority, bytes, deadlineInNanos);
+    Call(MethodProfile profile, Priority priority, long bytes, long deadlineInNanos) {
+        super(profile, priority, bytes, deadlineInNanos);
     }
 
     @Override

@@ -27,10 +27,10 @@ class PoolModelCheckTest {
     /** These are touched only under the waiting room's lock, or have no bearing on who gets a slot. */
     private static final String[] NOT_INTERLEAVED = Stream.of(
                     WaitQueue.class,
-                    Line.class,
-                    Overload.class,
-                    Alarm.class,
-                    Route.class,
+                    WaiterList.class,
+                    OverloadDetector.class,
+                    ExpiryTimer.class,
+                    MethodProfile.class,
                     PoolStats.class,
                     StripedHistogram.class,
                     FakeClocks.class)
@@ -76,11 +76,11 @@ class PoolModelCheckTest {
         }
     }
 
-    /** A pool of one slot and two waiters, with a lane. */
+    /** A pool of one slot and two waiters, with a method limit. */
     public static final class Model {
         private final TestPool test = new TestPool(new SlotConfig().limit(1).queueCapacity(2));
-        private final Lane lane = test.pool.lane(1);
-        private final Route laned = test.pool.route(lane);
+        private final MethodLimit methodLimit = test.pool.methodLimit(1);
+        private final MethodProfile laned = test.pool.profile(methodLimit);
         private final Call holder = test.arrive(laned, Priority.NORMAL);
         private final Queue<Call> others = new ConcurrentLinkedQueue<>();
 
@@ -93,11 +93,11 @@ class PoolModelCheckTest {
 
         @Operation
         public void arriveOutsideLane() {
-            arrive(test.route, Priority.LOW);
+            arrive(test.profile, Priority.LOW);
         }
 
-        private void arrive(Route route, Priority priority) {
-            Call call = new Call(route, priority, 0, Ticket.NO_DEADLINE);
+        private void arrive(MethodProfile profile, Priority priority) {
+            Call call = new Call(profile, priority, 0, Ticket.NO_DEADLINE);
             others.add(call);
             test.arrive(call);
         }
@@ -132,7 +132,7 @@ class PoolModelCheckTest {
                 check(!call.isGranted() || call.started(), "a waiter was not told of its grant");
             }
             check(granted <= 1, "the limit was passed");
-            check(granted == test.pool.inUse() && lane.inUse() <= granted, "a slot was lost");
+            check(granted == test.pool.inUse() && methodLimit.inUse() <= granted, "a slot was lost");
             check(waiting == test.pool.waiting(), "a waiter was lost");
             check(waiting == 0 || granted == 1, "somebody waits beside a free slot");
         }

@@ -87,7 +87,7 @@ class PoolRaceTest {
 
     @Test
     void neverMoreInsideThanTheLimit() throws Exception {
-        Pool pool = new TestPool(new SlotConfig().limit(10).maxWait(Duration.ofHours(1))).pool;
+        DefaultSlotPool pool = new TestPool(new SlotConfig().limit(10).maxWait(Duration.ofHours(1))).pool;
         CountDownLatch start = new CountDownLatch(1);
         CountDownLatch full = new CountDownLatch(1);
         AtomicInteger inside = new AtomicInteger();

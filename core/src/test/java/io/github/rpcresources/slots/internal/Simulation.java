@@ -60,7 +60,7 @@ final class Simulation {
         this.cpuSettledAt = now();
     }
 
-    Pool pool() {
+    DefaultSlotPool pool() {
         return test.pool;
     }
 
@@ -68,8 +68,8 @@ final class Simulation {
         return method(priority, null);
     }
 
-    Method method(Priority priority, Lane lane) {
-        Method method = new Method(priority, test.pool.route(lane));
+    Method method(Priority priority, MethodLimit methodLimit) {
+        Method method = new Method(priority, test.pool.profile(methodLimit));
         methods.add(method);
         return method;
     }
@@ -157,7 +157,7 @@ final class Simulation {
     /** One method: its cost, its traffic, and what became of its calls. */
     final class Method {
         private final Priority priority;
-        private final Route route;
+        private final MethodProfile profile;
         private final List<Double> latencyMillis = new ArrayList<>();
         private double cpuMillis = 0.02;
         private double sleepMillis;
@@ -167,9 +167,9 @@ final class Simulation {
         private int failed;
         private double seconds;
 
-        private Method(Priority priority, Route route) {
+        private Method(Priority priority, MethodProfile profile) {
             this.priority = priority;
-            this.route = route;
+            this.profile = profile;
         }
 
         @CanIgnoreReturnValue
@@ -257,7 +257,7 @@ final class Simulation {
         double doneAt;
 
         Request(Method method) {
-            super(method.route, method.priority, 0, method.deadlineNanos);
+            super(method.profile, method.priority, 0, method.deadlineNanos);
             this.method = method;
             this.cpuNanos = method.draw(method.cpuMillis);
             this.sleepNanos = method.draw(method.sleepMillis);

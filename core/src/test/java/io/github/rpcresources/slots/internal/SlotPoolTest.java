@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 class SlotPoolTest {
     private final TestPool test =
             new TestPool(new SlotConfig().limit(1).queueCapacity(100_000).maxWait(Duration.ofHours(1)));
-    private final Pool pool = test.pool;
+    private final DefaultSlotPool pool = test.pool;
 
     @Test
     void acquireBlocksUntilASlotIsFree() throws Exception {

@@ -1,7 +1,7 @@
 package io.github.rpcresources.slots.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.github.rpcresources.metrics.internal.Windows;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.FakeClocks;
 import java.time.Duration;
@@ -13,9 +13,9 @@ import java.util.stream.IntStream;
 final class TestPool {
     final FakeClocks clocks;
     final FakeTimer timer;
-    final Pools pools;
-    final Pool pool;
-    final Route route;
+    final SlotPoolRegistry pools;
+    final DefaultSlotPool pool;
+    final MethodProfile profile;
 
     TestPool(SlotConfig options) {
         this(options, new FakeClocks());
@@ -24,9 +24,9 @@ final class TestPool {
     TestPool(SlotConfig options, FakeClocks clocks) {
         this.clocks = clocks;
         this.timer = new FakeTimer(clocks);
-        this.pools = new Pools(options, new Windows(clocks::nanoTime), clocks, timer);
+        this.pools = new SlotPoolRegistry(options, new SlidingWindows(clocks::nanoTime), clocks, timer);
         this.pool = pools.server();
-        this.route = pool.route(null);
+        this.profile = pool.profile(null);
     }
 
     static TestPool withLimit(int limit) {
@@ -35,11 +35,11 @@ final class TestPool {
 
     @CanIgnoreReturnValue
     Call arrive(Priority priority) {
-        return arrive(route, priority);
+        return arrive(profile, priority);
     }
 
     @CanIgnoreReturnValue
-    Call arrive(Route on, Priority priority) {
+    Call arrive(MethodProfile on, Priority priority) {
         return arrive(new Call(on, priority, 0, Ticket.NO_DEADLINE));
     }
 
@@ -56,15 +56,15 @@ final class TestPool {
 
     @CanIgnoreReturnValue
     Call arriveWithBytes(Priority priority, long bytes) {
-        return arrive(new Call(route, priority, bytes, Ticket.NO_DEADLINE));
+        return arrive(new Call(profile, priority, bytes, Ticket.NO_DEADLINE));
     }
 
     @CanIgnoreReturnValue
     Call arriveWithDeadline(long millis) {
-        return arrive(new Call(route, Priority.NORMAL, 0, TimeUnit.MILLISECONDS.toNanos(millis)));
+        return arrive(new Call(profile, Priority.NORMAL, 0, TimeUnit.MILLISECONDS.toNanos(millis)));
     }
 
-    /** Shows the pool that calls on its route take this long. */
+    /** Shows the pool that calls on its method take this long. */
     void learnRunTime(long millis) {
         for (int i = 0; i < 100; i++) {
             Call call = arrive(Priority.NORMAL);

@@ -112,7 +112,7 @@ class WaitQueueTest {
     @Test
     void oneLaneCannotFillTheQueueForEverybody() {
         TestPool test = new TestPool(new SlotConfig().limit(1).queueCapacity(4));
-        Route greedy = test.pool.route(test.pool.lane(1));
+        MethodProfile greedy = test.pool.profile(test.pool.methodLimit(1));
         IntStream.range(0, 5).forEach(i -> test.arrive(greedy, NORMAL));
 
         assertThat(test.arrive(3, NORMAL)).map(Call::refusedFor).containsExactly(null, null, RefusalReason.QUEUE_FULL);
@@ -179,6 +179,6 @@ class WaitQueueTest {
 
         call.abandon();
 
-        assertThat(test.route.quickRunNanos()).isZero();
+        assertThat(test.profile.quickRunNanos()).isZero();
     }
 }

@@ -1,0 +1,159 @@
+package io.github.rpcresources.autoconfigure.internal;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties.Batching;
+import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties.Cpu;
+import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties.Executor;
+import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties.Group;
+import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties.Method;
+import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties.Slots;
+import io.github.rpcresources.batching.BatchingOptions;
+import io.github.rpcresources.cpu.CpuOptions;
+import io.github.rpcresources.executor.ExecutorOptions;
+import io.github.rpcresources.executor.GroupOptions;
+import io.github.rpcresources.policy.MethodOptions;
+import io.github.rpcresources.policy.internal.HeaderNames;
+import io.github.rpcresources.policy.internal.MethodMatch;
+import io.github.rpcresources.slots.SlotOptions;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.env.Environment;
+import org.springframework.util.unit.DataSize;
+
+/** Hands the properties to the engine's options. Those judge each value, and this adds which property it came from. */
+public final class PropertiesMapper {
+    private final PropertiesReader reader;
+    private final RpcResourcesProperties properties;
+
+    public PropertiesMapper(Environment environment) {
+        this.reader = new PropertiesReader(environment);
+        this.properties = reader.readAndCheckKeys();
+    }
+
+    public RpcResourcesProperties properties() {
+        return properties;
+    }
+
+    /** Returns a builder that holds every setting, or throws for the first that cannot work. */
+    public RpcResources.Builder toBuilder() {
+        RpcResources.Builder builder = RpcResources.builder()
+                .cpu(options -> apply(properties.cpu(), options))
+                .slots(options -> apply(properties.slots(), options))
+                .executor(options -> apply(properties.executor(), options))
+                .batching(options -> apply(properties.batching(), options));
+        Map<MethodMatch, String> keysByMatch = new HashMap<>();
+        properties.methods().forEach((label, method) -> {
+            String key = "methods." + label;
+            MethodMatch match = match(key + ".match", method.match());
+            String earlier = keysByMatch.putIfAbsent(match, key);
+            if (earlier != null) {
+                throw reader.invalid(
+                        key + ".match",
+                        RpcResourcesProperties.PREFIX + "." + earlier
+                                + " has the same match. Put both entries' settings under one label");
+            }
+            builder.method(match.toString(), options -> apply(key, method, options));
+        });
+        return builder;
+    }
+
+    private MethodMatch match(String key, @Nullable String text) {
+        if (text == null || text.isEmpty()) {
+            throw reader.invalid(key, "Each entry needs a match, such as shop.v1.Cart/Checkout or shop.v1.Cart/*");
+        }
+        try {
+            return MethodMatch.parse(text);
+        } catch (IllegalArgumentException e) {
+            throw reader.invalid(key, e.getMessage());
+        }
+    }
+
+    private void apply(Cpu cpu, CpuOptions options) {
+        options.enabled(cpu.enabled());
+        set("cpu.sample-interval", cpu.sampleInterval(), options::sampleInterval);
+        set("cpu.caller-header", cpu.callerHeader(), options::callerHeader);
+    }
+
+    private void apply(Slots slots, SlotOptions options) {
+        options.enforce(slots.enforce());
+        set("slots.limit", slots.limit(), limit -> applyLimit(limit, options));
+        set("slots.queue-capacity", slots.queueCapacity(), options::queueCapacity);
+        setBytes("slots.queue-bytes", slots.queueBytes(), options::queueBytes);
+        set("slots.max-wait", slots.maxWait(), options::maxWait);
+        // Only checked here: the gRPC wiring takes it, if the app has any.
+        set("slots.priority-header", slots.priorityHeader(), HeaderNames::textHeader);
+    }
+
+    private static void applyLimit(String limit, SlotOptions options) {
+        try {
+            switch (limit.toLowerCase(Locale.ROOT)) {
+                case "unlimited" -> options.unlimited();
+                case "adaptive" -> options.adaptiveLimit();
+                default -> options.limit(Integer.parseInt(limit));
+            }
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("Write a whole number from 1, such as 16, or adaptive, or unlimited", e);
+        }
+    }
+
+    private void apply(String key, Method method, MethodOptions options) {
+        set(key + ".priority", method.priority(), options::priority);
+        set(key + ".limit", method.limit(), options::limit);
+        set(key + ".batching", method.batching(), options::batching);
+    }
+
+    private void apply(Executor executor, ExecutorOptions options) {
+        options.cpuLimit(executor.cpuLimit()).targetCpu(executor.targetCpu());
+        set("executor.threads", executor.threads(), options::threads);
+        set("executor.queue-capacity", executor.queueCapacity(), options::queueCapacity);
+        set("executor.heap-threshold", executor.heapThreshold().fraction(), options::heapThreshold);
+        if (executor.shutdownGracePeriod().isNegative()) {
+            throw reader.invalid("executor.shutdown-grace-period", "Write 0 or more, such as 10s");
+        }
+        executor.groups().forEach((name, group) -> {
+            String key = "executor.groups." + name;
+            set(key, name, valid -> options.group(valid, groupOptions -> apply(key, group, groupOptions)));
+        });
+    }
+
+    private void apply(String key, Group group, GroupOptions options) {
+        options.priority(group.priority()).cpuLimit(group.cpuLimit());
+        setBytes(key + ".memory-limit", group.memoryLimit(), options::memoryLimit);
+        setBytes(key + ".task-memory", group.taskMemory(), options::taskMemory);
+        setBytes(key + ".allocation-per-second", group.allocationPerSecond(), options::allocationPerSecond);
+        set(key + ".max-concurrency", group.maxConcurrency(), options::maxConcurrency);
+        set(key + ".give-way", group.giveWay(), options::giveWay);
+        DataSize limit = group.memoryLimit();
+        if (limit != null && group.taskMemory().compareTo(limit) > 0) {
+            throw reader.invalid(
+                    key + ".task-memory", "No task could ever start. Write at most the group's memory-limit, " + limit);
+        }
+    }
+
+    private void apply(Batching batching, BatchingOptions options) {
+        options.enabled(batching.enabled());
+        setBytes("batching.max-bytes", batching.maxBytes(), options::maxBytes);
+        setBytes("batching.read-ahead", batching.readAhead(), options::readAheadBytes);
+        setBytes("batching.memory-limit", batching.memoryLimit(), options::memoryLimitBytes);
+    }
+
+    private void setBytes(String key, @Nullable DataSize size, LongConsumer setter) {
+        set(key, size, value -> setter.accept(value.toBytes()));
+    }
+
+    /** An empty value counts as unset, which is how a profile or a variable takes a setting back. */
+    private <T> void set(String key, @Nullable T value, Consumer<T> setter) {
+        if (value == null || value.equals("")) {
+            return;
+        }
+        try {
+            setter.accept(value);
+        } catch (IllegalArgumentException e) {
+            throw reader.invalid(key, e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,56 @@
+package io.github.rpcresources.autoconfigure.internal;
+
+import io.github.rpcresources.executor.CpuLimit;
+import io.github.rpcresources.policy.Priority;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.convert.ApplicationConversionService;
+import org.springframework.core.convert.ConversionService;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.unit.DataSize;
+
+/** How each type of value may be written. */
+final class PropertyConverters {
+    private static final Map<Class<?>, String> RIGHT_FORMS = Map.of(
+            Boolean.class, "true or false",
+            Integer.class, "a whole number, such as 8",
+            Duration.class, "a whole number and a unit of time, such as 500ms or 2s",
+            DataSize.class, "a whole number and a unit of size, such as 512B, 16KB or 256MB",
+            Priority.class, "critical, high, normal, low or background",
+            CpuLimit.class, "cores above 0 (0.5 or 500m), a share of at most 100% (50%) or unlimited",
+            Percentage.class, "a percentage, such as 90%");
+
+    private PropertyConverters() {}
+
+    /** Returns Boot's conversions with ours added. The app's own converters have no say in our properties. */
+    static ConversionService conversions() {
+        var conversions = new ApplicationConversionService();
+        conversions.addConverter(String.class, CpuLimit.class, unlessEmpty(CpuLimit::parse)::apply);
+        conversions.addConverter(String.class, Percentage.class, unlessEmpty(Percentage::parse)::apply);
+        // Boot's own refuses "256mb".
+        conversions.addConverter(
+                String.class,
+                DataSize.class,
+                unlessEmpty(text -> DataSize.parse(text.toUpperCase(Locale.ROOT)))::apply);
+        return conversions;
+    }
+
+    private static <T> Function<String, @Nullable T> unlessEmpty(Function<String, T> parser) {
+        return text -> text.isEmpty() ? null : parser.apply(text);
+    }
+
+    /** Returns whether the type holds further keys, and no value of its own. */
+    static boolean isSection(Class<?> type) {
+        return type.isRecord() || Map.class.isAssignableFrom(type);
+    }
+
+    /** Returns a sentence that says how to write a value of this type. */
+    static String advice(Class<?> type) {
+        return isSection(type)
+                ? "This is a section: it takes no value, only further keys"
+                : "Write " + RIGHT_FORMS.getOrDefault(ClassUtils.resolvePrimitiveIfNecessary(type), "plain text");
+    }
+}

@@ -1,0 +1,16 @@
+package io.github.rpcresources.advice.internal;
+
+import java.util.Locale;
+
+/** Figures as advice quotes them. */
+final class Formats {
+    private Formats() {}
+
+    static String percent(double share) {
+        return Math.round(share * 100) + "%";
+    }
+
+    static String number(double value) {
+        return String.format(Locale.ROOT, value < 10 && value != Math.rint(value) ? "%.1f" : "%.0f", value);
+    }
+}

@@ -1,0 +1,191 @@
+package io.github.rpcresources.cpu.internal;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Bills a platform thread's segments, as a {@link ThreadClock} measures them.
+ *
+ * <p>The owner ends a short segment with plain writes and no lock. The sampler changes none of the owner's state: it
+ * <em>prepays</em> a segment that has run for long, and the owner takes that off when it next reads the CPU clock, as
+ * the end of any such segment does. Those two steps hold the lock, which nobody else contends for.
+ *
+ * <p>An owner that stalls in the middle of ending a short segment may find it prepaid as well. Its next reading then
+ * shows a debt of those few microseconds, so the totals still follow the clock.
+ */
+final class PlatformThreadBiller extends ThreadBiller {
+    private static final long STALE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** Enough for a transport to fetch a call's next message, and too little for any other work to matter. */
+    private static final long PAUSE_NANOS = 2_000;
+
+    private final Clocks clocks;
+
+    /** Whether the ledger has already asked if this thread is an event loop. Touched by the owner only. */
+    boolean classified;
+
+    // Written by the owner only.
+    private final ThreadClock clock;
+    private final AtomicLong ownCpuNanos = new AtomicLong();
+    private final AtomicLong ownBytes = new AtomicLong();
+    private long allocationReading = -1;
+    private @Nullable Account billed;
+    private @Nullable Account billedBefore;
+    private @Nullable Account afterLingering;
+    private boolean lingering;
+
+    /** Gets the work outside all scopes. Null, and so unattributed, except on event loops. */
+    private @Nullable Account background;
+
+    // Written by the sampler only.
+    private final AtomicLong sampledCpuNanos = new AtomicLong();
+    private final AtomicLong sampledBytes = new AtomicLong();
+    private long refreshedAtNanos;
+
+    @GuardedBy("this")
+    private long prepaidNanos;
+
+    @GuardedBy("this")
+    private long prepaidBytes;
+
+    /** Whether the last reading of the CPU clock worked. */
+    private volatile boolean measuring;
+
+    PlatformThreadBiller(Clocks clocks) {
+        this.clocks = clocks;
+        this.clock = new ThreadClock(clocks);
+        this.refreshedAtNanos = clocks.nanoTime();
+    }
+
+    @Override
+    boolean isUnowned() {
+        return super.isUnowned() && background == null;
+    }
+
+    @Override
+    void lingerBefore(@Nullable Account next) {
+        lingering = true;
+        afterLingering = next;
+    }
+
+    @Override
+    void switchTo(@Nullable Account next, boolean mayBridge) {
+        if (lingering) {
+            lingering = false;
+            if (next == billed) {
+                return;
+            }
+            billed = afterLingering;
+        }
+        long now = clocks.nanoTime();
+        if (mayBridge && billed == null && next == billedBefore && now - clock.segmentStartNanos() < PAUSE_NANOS) {
+            billed = next;
+        } else if (clock.mayAdvance(now) && (!clock.hasAssumed() || !isGap() || isBrief(next))) {
+            endSegment(clock.advance(now), next);
+        } else if (isGap() && isBrief(next) && clock.mayAssume(now)) {
+            endSegment(clock.assumeGap(now), next);
+        } else {
+            settleSegment(now, next);
+        }
+    }
+
+    private boolean isGap() {
+        return payer() == null;
+    }
+
+    private static boolean isBrief(@Nullable Account account) {
+        return account != null && account.isBrief();
+    }
+
+    private synchronized void settleSegment(long now, @Nullable Account next) {
+        long cpuNanos = isGap() ? clock.settleGap(now, prepaidNanos) : clock.settle(now, prepaidNanos);
+        allocationReading += allocationReading < 0 ? 0 : prepaidBytes;
+        prepaidNanos = 0;
+        prepaidBytes = 0;
+        if (measuring != clock.isReadable()) {
+            measuring = clock.isReadable();
+        }
+        endSegment(cpuNanos, next);
+    }
+
+    private void endSegment(long cpuNanos, @Nullable Account next) {
+        VarHandle.storeStoreFence(); // The sampler must not see the next account with this segment's start.
+        long allocation = clocks.threadAllocatedBytes();
+        long bytes = bytesBetween(allocationReading, allocation);
+        allocationReading = allocation < 0 ? -1 : Math.max(allocation, allocationReading);
+        ownCpuNanos.setRelease(ownCpuNanos.getPlain() + Math.max(0, cpuNanos));
+        ownBytes.setRelease(ownBytes.getPlain() + Math.max(0, bytes));
+        Account payer = payer();
+        if (billedBefore != billed) { // Storing a reference costs a barrier, and a stream's is always the same.
+            billedBefore = billed;
+        }
+        billed = next;
+        if (payer == null) {
+            return;
+        }
+        if (cpuNanos < 0) {
+            payer.markUnmeasured();
+        } else {
+            payer.charge(cpuNanos, bytes);
+        }
+    }
+
+    private @Nullable Account payer() {
+        Account account = billed;
+        return account != null ? account : background;
+    }
+
+    private static long bytesBetween(long from, long to) {
+        return from < 0 || to < 0 ? -1 : Math.max(0, to - from);
+    }
+
+    /** From now on, bills the owner's work outside all scopes to the account. Called by the owner. */
+    synchronized void billBackgroundTo(Account account) {
+        settle();
+        background = account;
+    }
+
+    /** Prepays a segment that has been running for long. Called by the sampler. */
+    void refreshIfStale(long now) {
+        long start = clock.segmentStartNanos();
+        if (now - start < STALE_NANOS || now - refreshedAtNanos < STALE_NANOS || !measuring || isGap()) {
+            return;
+        }
+        refreshedAtNanos = now;
+        prepay(start, clocks.threadCpuNanos(thread), clocks.threadAllocatedBytes(thread));
+    }
+
+    private synchronized void prepay(long segmentStart, long cpuReading, long allocation) {
+        Account payer = lingering ? null : payer();
+        long cpuNanos = Math.max(0, cpuReading - clock.handedOutNanos() - prepaidNanos);
+        long allocatedBefore = allocationReading;
+        long bytes = allocatedBefore < 0 ? -1 : bytesBetween(allocatedBefore + prepaidBytes, allocation);
+        VarHandle.loadLoadFence(); // What was read above belongs to the segment, if that is still running.
+        if (payer == null || cpuReading < 0 || clock.segmentStartNanos() != segmentStart) {
+            return;
+        }
+        prepaidNanos += cpuNanos;
+        prepaidBytes += Math.max(0, bytes);
+        sampledCpuNanos.addAndGet(cpuNanos);
+        sampledBytes.addAndGet(Math.max(0, bytes));
+        payer.charge(cpuNanos, bytes);
+    }
+
+    @Override
+    public long cpuNanos() {
+        return ownCpuNanos.get() + sampledCpuNanos.get();
+    }
+
+    @Override
+    public long allocatedBytes() {
+        return ownBytes.get() + sampledBytes.get();
+    }
+
+    @Override
+    public boolean isMeasuring() {
+        return measuring;
+    }
+}

@@ -1,0 +1,136 @@
+package io.github.rpcresources.cpu.internal;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One thread's stack of open accounts. The time between two changes of the stack is a segment, and goes to the account
+ * then on top, so each nanosecond is billed once.
+ *
+ * <p>Only the owning thread enters, exits and settles. None of that throws.
+ */
+public abstract class ThreadBiller {
+    /** What {@link #enter} returns when it changed nothing. */
+    public static final int UNCHANGED = -1;
+
+    /** Bounds the stack of a thread that leaks scopes. Deeper work stays with the account on top. */
+    private static final int MAX_DEPTH = 64;
+
+    private static final @Nullable Account[] NONE = {};
+
+    final Thread thread = Thread.currentThread();
+
+    /** The open accounts below the top one, outermost first. A thread that nests nothing never touches it. */
+    private @Nullable Account[] below = NONE;
+
+    private int depth;
+    private @Nullable Account current;
+
+    ThreadBiller() {}
+
+    /** Returns whether this is the calling thread's biller. Any thread may ask. */
+    public final boolean isCurrent() {
+        return thread == Thread.currentThread();
+    }
+
+    /** Starts billing to the account, and returns the mark to pass to {@link #exit}. */
+    public final int enter(Account account) {
+        return push(account, false);
+    }
+
+    /**
+     * Like {@link #enter}, for a call's callback. If the thread left the same account a moment ago, and has worked for
+     * nobody since, that pause was the transport fetching this callback. It is then <em>bridged</em>: it joins the
+     * segment that follows, which spares a reading of the allocation counter.
+     */
+    public final int enterCallback(Account account) {
+        return push(account, true);
+    }
+
+    private int push(Account account, boolean mayBridge) {
+        if (account == current || depth == MAX_DEPTH) {
+            return UNCHANGED;
+        }
+        if (depth > 0) {
+            if (depth > below.length) {
+                below = Arrays.copyOf(below, depth * 2);
+            }
+            below[depth - 1] = current;
+        }
+        current = account;
+        switchTo(account, mayBridge);
+        return depth++;
+    }
+
+    /** Goes back to the account that was current before the matching {@link #enter}. */
+    public final void exit(int mark) {
+        if (mark == UNCHANGED || mark >= depth) {
+            return;
+        }
+        popTo(mark);
+        switchTo(current, false);
+    }
+
+    /**
+     * Like {@link #exit}, where the same account is about to be entered again: the two then make one segment, and read
+     * no clock. If anything else comes next, the whole segment goes to the account below, as if there had been no
+     * enter.
+     */
+    public final void exitBriefly(int mark) {
+        if (mark != UNCHANGED && mark < depth) {
+            popTo(mark);
+            lingerBefore(current);
+        }
+    }
+
+    private void popTo(int mark) {
+        current = mark == 0 ? null : below[mark - 1];
+        for (int level = Math.max(mark, 1); level < depth; level++) {
+            below[level - 1] = null;
+        }
+        depth = mark;
+    }
+
+    /** Returns whether the account that got this mark is still on the stack, and was not closed by an outer exit. */
+    final boolean isOpen(int mark, Account account) {
+        return mark != UNCHANGED && mark < depth && account == (mark + 1 == depth ? current : below[mark]);
+    }
+
+    /** Returns whether the thread's work is going to nobody, so that an estimate of some of it bills nothing twice. */
+    boolean isUnowned() {
+        return current == null;
+    }
+
+    /** Bills the work so far, and goes on with the same account. */
+    public final void settle() {
+        switchTo(current, false);
+    }
+
+    /** Returns the account that work handed to another thread should be billed to, if there is one. */
+    public final @Nullable Account followed() {
+        Account account = current;
+        return account != null && account.followsWork() ? account : null;
+    }
+
+    /**
+     * Returns the CPU that this thread has used, to whichever accounts it went, as of the last segment's end. The
+     * sampler ends segments that run long. Any thread may call this; only differences mean anything.
+     */
+    public abstract long cpuNanos();
+
+    /** Like {@link #cpuNanos}, for allocation. */
+    public abstract long allocatedBytes();
+
+    /** Returns whether the last segment was measured. While it is false, the two totals above stand still. */
+    public abstract boolean isMeasuring();
+
+    /** Ends the running segment, and starts one for {@code next}. See {@link #enterCallback} for bridging. */
+    abstract void switchTo(@Nullable Account next, boolean mayBridge);
+
+    /**
+     * Leaves the running segment open, in case its account comes straight back, and otherwise gives it to {@code next}.
+     */
+    void lingerBefore(@Nullable Account next) {
+        switchTo(next, false);
+    }
+}

@@ -1,0 +1,80 @@
+package io.github.rpcresources.cpu.internal;
+
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** An account that is a plain running total. */
+public class TotalsAccount implements Account {
+    private final String name;
+    private final LongAdder cpuNanos = new LongAdder();
+    private final LongAdder estimatedNanos = new LongAdder();
+    private final LongAdder allocatedBytes = new LongAdder();
+    private volatile boolean cpuMissed;
+    private volatile boolean allocationMissed;
+
+    TotalsAccount(String name) {
+        this.name = name;
+    }
+
+    @Override
+    public final void charge(long cpu, long bytes) {
+        cpuNanos.add(cpu);
+        if (bytes > 0) {
+            allocatedBytes.add(bytes);
+        } else if (bytes < 0) {
+            missAllocation();
+        }
+    }
+
+    @Override
+    public final void chargeEstimate(long cpu) {
+        missAllocation();
+        if (cpu > 0) {
+            cpuNanos.add(cpu);
+            estimatedNanos.add(cpu);
+        }
+    }
+
+    @Override
+    public final void markUnmeasured() {
+        missAllocation();
+        if (!cpuMissed) {
+            cpuMissed = true;
+        }
+    }
+
+    private void missAllocation() {
+        if (!allocationMissed) {
+            allocationMissed = true;
+        }
+    }
+
+    public final String name() {
+        return name;
+    }
+
+    /** Returns all the CPU billed here, the estimated part included. */
+    public final long cpuNanos() {
+        return cpuNanos.sum();
+    }
+
+    public final long estimatedCpuNanos() {
+        return estimatedNanos.sum();
+    }
+
+    public final long allocatedBytes() {
+        return allocatedBytes.sum();
+    }
+
+    /** Returns the CPU in seconds, or null if work ran and none of it could be measured. */
+    public final @Nullable Double knownCpuSeconds() {
+        long nanos = cpuNanos();
+        return nanos == 0 && cpuMissed ? null : Ledger.seconds(nanos);
+    }
+
+    /** Returns the allocation, or null if work ran and none of it could be measured. */
+    public final @Nullable Long knownAllocatedBytes() {
+        long bytes = allocatedBytes();
+        return bytes == 0 && allocationMissed ? null : bytes;
+    }
+}

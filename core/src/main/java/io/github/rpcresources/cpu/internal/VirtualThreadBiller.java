@@ -1,0 +1,52 @@
+package io.github.rpcresources.cpu.internal;
+
+import org.jspecify.annotations.Nullable;
+
+/** Stands for a virtual thread, which has no CPU clock. It only tells {@link VirtualThreadSampler} whom to bill. */
+final class VirtualThreadBiller extends ThreadBiller {
+    private final VirtualThreadSampler sampler;
+    private volatile @Nullable Account billed;
+    private boolean watched;
+
+    VirtualThreadBiller(VirtualThreadSampler sampler) {
+        this.sampler = sampler;
+    }
+
+    @Override
+    void switchTo(@Nullable Account next, boolean mayBridge) {
+        billed = next;
+        if (next == null) {
+            if (watched) {
+                sampler.forget(this);
+                watched = false;
+            }
+            return;
+        }
+        watched = watched || sampler.watch(this);
+        if (watched) {
+            next.chargeEstimate(0);
+        } else {
+            next.markUnmeasured();
+        }
+    }
+
+    @Nullable
+    Account billed() {
+        return billed;
+    }
+
+    @Override
+    public long cpuNanos() {
+        return 0;
+    }
+
+    @Override
+    public long allocatedBytes() {
+        return 0;
+    }
+
+    @Override
+    public boolean isMeasuring() {
+        return false;
+    }
+}

@@ -1,0 +1,154 @@
+package io.github.rpcresources.cpu.internal;
+
+import io.github.rpcresources.util.internal.WarnOnce;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Estimates the CPU of virtual threads by sampling. Each time a carrier thread is found running, the CPU that it has
+ * used since it was last found running goes to the account of the virtual thread mounted on it, or to nobody.
+ *
+ * <p>Only {@link Thread#toString} tells which carrier that is. The form is undocumented, so the first virtual thread
+ * checks it; if it does not fit, work on virtual threads counts as unmeasured. A sweep is bounded twice: in the number
+ * of threads watched, and by resting for 200 times as long as it took.
+ */
+final class VirtualThreadSampler {
+    private static final int MAX_WATCHED = 16_384;
+    private static final int REST_FACTOR = 200;
+
+    /** Older CPU says nothing about whoever runs next. */
+    private static final long KEEP_IDLE_BALANCE_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+    private final Clocks clocks;
+    private final Set<VirtualThreadBiller> watched = ConcurrentHashMap.newKeySet();
+    private final WarnOnce unsupported = new WarnOnce(VirtualThreadSampler.class);
+    private volatile @Nullable Boolean supported;
+
+    // Touched by the sampler only.
+    private final Map<String, Carrier> carriers = new HashMap<>();
+    private long nextSweepNanos;
+
+    VirtualThreadSampler(Clocks clocks) {
+        this.clocks = clocks;
+        this.nextSweepNanos = clocks.nanoTime();
+    }
+
+    /** Java 17 has no {@code Thread.isVirtual}, but the JDK's two kinds of virtual thread are known by name. */
+    static boolean isVirtual(Thread thread) {
+        String type = thread.getClass().getName();
+        return type.startsWith("java.lang.") && type.endsWith("VirtualThread");
+    }
+
+    /** Called on the biller's own thread. Returns whether its work will be sampled. */
+    boolean watch(VirtualThreadBiller biller) {
+        Boolean usable = supported;
+        if (usable == null) {
+            Thread carrier = findThread(carrierName(biller.thread));
+            usable = carrier != null && clocks.threadCpuNanos(carrier) >= 0;
+            supported = usable;
+        }
+        if (!usable) {
+            unsupported.warn(
+                    "This JVM does not tell which carrier runs a virtual thread, so their work counts as unmeasured",
+                    null);
+        }
+        return usable && watched.size() < MAX_WATCHED && watched.add(biller);
+    }
+
+    void forget(VirtualThreadBiller biller) {
+        watched.remove(biller);
+    }
+
+    void sample(long now) {
+        if (now - nextSweepNanos < 0 || (watched.isEmpty() && carriers.isEmpty())) {
+            return;
+        }
+        long startCpuNanos = clocks.threadCpuNanos();
+        Map<String, Account> mounted = findMounted();
+        mounted.keySet().forEach(this::learnCarrier);
+        carriers.values().removeIf(carrier -> !carrier.thread.isAlive());
+        carriers.forEach((name, carrier) -> carrier.bill(mounted.get(name), now));
+        // A coarse clock can make one sweep look very dear, so the rest is capped.
+        long restNanos = (clocks.threadCpuNanos() - startCpuNanos) * REST_FACTOR;
+        nextSweepNanos = now + Math.min(restNanos, TimeUnit.SECONDS.toNanos(1));
+    }
+
+    private Map<String, Account> findMounted() {
+        Map<String, Account> mounted = new HashMap<>();
+        for (Iterator<VirtualThreadBiller> each = watched.iterator(); each.hasNext(); ) {
+            VirtualThreadBiller biller = each.next();
+            Thread.State state = biller.thread.getState();
+            if (state == Thread.State.TERMINATED) {
+                each.remove();
+            } else if (state == Thread.State.RUNNABLE) {
+                String carrier = carrierName(biller.thread);
+                Account account = biller.billed();
+                if (account != null && !carrier.isEmpty()) {
+                    mounted.put(carrier, account);
+                }
+            }
+        }
+        return mounted;
+    }
+
+    private void learnCarrier(String name) {
+        Thread thread = carriers.containsKey(name) ? null : findThread(name);
+        if (thread != null) {
+            carriers.put(name, new Carrier(thread));
+        }
+    }
+
+    /** Reads {@code VirtualThread[#21,name]/runnable@carrier}. The result is empty if the thread is not mounted. */
+    private static String carrierName(Thread virtual) {
+        String text = virtual.toString();
+        int at = text.indexOf('@', text.lastIndexOf("]/") + 1);
+        return at < 0 ? "" : text.substring(at + 1);
+    }
+
+    private static @Nullable Thread findThread(String name) {
+        ThreadGroup root = Thread.currentThread().getThreadGroup();
+        while (root.getParent() != null) {
+            root = root.getParent();
+        }
+        Thread[] threads = new Thread[root.activeCount() + 16];
+        return Arrays.stream(threads, 0, root.enumerate(threads))
+                .filter(thread -> !name.isEmpty() && thread.getName().equals(name))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private final class Carrier {
+        final Thread thread;
+        long billedNanos;
+        long billedAtNanos = clocks.nanoTime();
+
+        Carrier(Thread thread) {
+            this.thread = thread;
+            this.billedNanos = clocks.threadCpuNanos(thread);
+        }
+
+        void bill(@Nullable Account mounted, long now) {
+            if (mounted == null && isIdle() && now - billedAtNanos < KEEP_IDLE_BALANCE_NANOS) {
+                return;
+            }
+            billedAtNanos = now;
+            long reading = clocks.threadCpuNanos(thread);
+            if (mounted != null && reading > billedNanos && billedNanos >= 0) {
+                mounted.chargeEstimate(reading - billedNanos);
+            }
+            billedNanos = reading;
+        }
+
+        /** A carrier reports WAITING while it runs a virtual thread too, but then it is not parked on its pool. */
+        private boolean isIdle() {
+            return LockSupport.getBlocker(thread) != null;
+        }
+    }
+}

@@ -1,0 +1,167 @@
+package io.github.rpcresources.executor.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.metrics.internal.StripedHistogram;
+import io.github.rpcresources.policy.Priority;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+
+/** One group as the policy sees it: its run queues, its own limits, and which of its run queues may run. */
+final class GroupState {
+    final String name;
+    final Priority priority;
+    final RateBudget cpu;
+    final RateBudget allocation;
+    final long memoryLimit;
+    final long taskMemory;
+    final WeightedFairShare shares = new WeightedFairShare();
+    private final Map<Priority, RunQueue> lanesByPriority = new EnumMap<>(Priority.class);
+    final GroupTotals totals = new GroupTotals();
+
+    // These three need no lock.
+    final StripedHistogram depth;
+    final StripedHistogram waitNanos;
+    final CountDownLatch terminated = new CountDownLatch(1);
+
+    int queued;
+    int started;
+    int paused;
+    long reservedBytes;
+    boolean shutDown;
+
+    private final int maxConcurrency;
+    private final List<RunQueue> runQueues = new ArrayList<>();
+    private final List<RunQueue> contenders = new ArrayList<>();
+
+    GroupState(GroupConfig options, double availableCores, SlidingWindows windows, long now) {
+        Long bytesPerSecond = options.allocationPerSecond();
+        this.name = options.name();
+        this.priority = options.priority();
+        this.cpu = new RateBudget(options.cpuLimit().toCores(availableCores), now);
+        this.allocation = new RateBudget(bytesPerSecond == null ? Double.POSITIVE_INFINITY : bytesPerSecond / 1e9, now);
+        this.memoryLimit = Objects.requireNonNullElse(options.memoryLimit(), Long.MAX_VALUE);
+        this.taskMemory = options.taskMemory();
+        this.depth = windows.histogram();
+        this.waitNanos = windows.histogram();
+        this.maxConcurrency = Objects.requireNonNullElse(options.maxConcurrency(), Integer.MAX_VALUE);
+        if (taskMemory > memoryLimit) {
+            throw new IllegalArgumentException("task-memory of task group \"" + name + "\" must be at most its"
+                    + " memory-limit of " + memoryLimit + " bytes, but was " + taskMemory);
+        }
+    }
+
+    /** Adds a run queue. The most important comes first. */
+    void add(RunQueue runQueue) {
+        runQueues.add(runQueue);
+        lanesByPriority.put(runQueue.priority, runQueue);
+    }
+
+    RunQueue runQueue(Priority priority) {
+        return requireNonNull(lanesByPriority.get(priority));
+    }
+
+    List<RunQueue> runQueues() {
+        return runQueues;
+    }
+
+    boolean isTerminated() {
+        return shutDown && queued + started == 0;
+    }
+
+    void signalIfTerminated() {
+        if (isTerminated()) {
+            terminated.countDown();
+        }
+    }
+
+    /** Returns why the task cannot be accepted, as the end of a sentence about the group, or null if it can. */
+    @Nullable
+    String refusal(Task task, int queueCapacity) {
+        if (shutDown) {
+            return "is shut down";
+        }
+        if (task.reservedBytes > memoryLimit) {
+            return "can never run a task that reserves " + task.reservedBytes + " bytes: rpc-resources.executor.groups."
+                    + name + ".memory-limit is " + memoryLimit + " bytes";
+        }
+        if (queued >= queueCapacity) {
+            return "has a full queue: rpc-resources.executor.queue-capacity is " + queueCapacity;
+        }
+        return null;
+    }
+
+    /** Adds the run queues whose next task may run to {@code offers}, and notes what holds back the others. */
+    void offer(List<RunQueue> offers, Throttles gates, int threads, long now) {
+        if (queued + paused == 0) {
+            totals.hold(null, now);
+            return;
+        }
+        ThrottleReason held = findContenders(gates, threads, now);
+        // A task that is due keeps the memory that comes free from less important ones. More important ones pass it
+        // only while they are due themselves, so a large task is not starved by small ones.
+        boolean dueTaskWaits = false;
+        for (RunQueue runQueue : contenders) {
+            ThrottleReason reason = checkRoom(runQueue, dueTaskWaits);
+            if (reason != null) {
+                held = held == null ? reason : held;
+                dueTaskWaits |= runQueue.inGroup.isDue();
+            } else if (runQueue.inGroup.isDue()) {
+                offers.add(runQueue);
+            } else if (cpu.isScarce(now)) {
+                held = held == null ? ThrottleReason.CPU_LIMIT : held;
+                gates.noteScarcity();
+            }
+        }
+        if (dueTaskWaits) {
+            offerThoseThatNeedNoRoom(offers);
+        }
+        totals.hold(held, now);
+    }
+
+    private @Nullable ThrottleReason findContenders(Throttles gates, int threads, long now) {
+        ThrottleReason held = null;
+        contenders.clear();
+        shares.beginRound();
+        for (RunQueue runQueue : runQueues) {
+            // A run queue starts no more tasks than there are workers. That is what bounds the spare threads.
+            if (runQueue.paused.isEmpty() && (runQueue.queued.isEmpty() || runQueue.started >= threads)) {
+                continue;
+            }
+            ThrottleReason reason = gates.check(runQueue, now);
+            if (reason == null) {
+                contenders.add(runQueue);
+                runQueue.inGroup.contend();
+            } else if (held == null) {
+                held = reason;
+            }
+        }
+        if (!contenders.isEmpty()) {
+            shares.rank(threads, cpu.isScarce(now));
+        }
+        return held;
+    }
+
+    private @Nullable ThrottleReason checkRoom(RunQueue runQueue, boolean memoryIsSpokenFor) {
+        if (runQueue.paused.isEmpty() && started >= maxConcurrency) {
+            return ThrottleReason.MAX_CONCURRENCY;
+        }
+        long free = memoryIsSpokenFor ? 0 : memoryLimit - reservedBytes;
+        return runQueue.neededBytes() > free ? ThrottleReason.MEMORY_LIMIT : null;
+    }
+
+    /** Room comes only from tasks that end, so paused ones must go on even out of turn. */
+    private void offerThoseThatNeedNoRoom(List<RunQueue> offers) {
+        for (RunQueue runQueue : contenders) {
+            if (!runQueue.inGroup.isDue() && checkRoom(runQueue, true) == null) {
+                offers.add(runQueue);
+            }
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package io.github.rpcresources.executor.internal;
+
+import io.github.rpcresources.executor.internal.WeightedFairShare.Participant;
+import io.github.rpcresources.policy.Priority;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/** The tasks of one priority in one group, first in, first out. Paused tasks go before those that have not started. */
+final class RunQueue {
+    final GroupState group;
+    final Priority priority;
+    final boolean givesWay;
+    final Deque<Task> queued = new ArrayDeque<>();
+    final Deque<Task> paused = new ArrayDeque<>();
+
+    /** The standing of the run queue's priority among all priorities. */
+    final Participant amongPriorities;
+
+    /** The run queue's standing among other groups' run queues of the same priority. */
+    final Participant amongPeers;
+
+    /** The run queue's standing in its group, where run queues compete for the group's limits. */
+    final Participant inGroup;
+
+    /** Tasks that are running or paused. */
+    int started;
+
+    RunQueue(
+            GroupState group,
+            Priority priority,
+            @Nullable Boolean giveWay,
+            Participant amongPriorities,
+            Participant amongPeers) {
+        this.group = group;
+        this.priority = priority;
+        this.givesWay = giveWay != null ? giveWay : isUnimportant();
+        this.amongPriorities = amongPriorities;
+        this.amongPeers = amongPeers;
+        this.inGroup = group.shares.add(weightOf(priority));
+    }
+
+    static int weightOf(Priority priority) {
+        return switch (priority) {
+            case CRITICAL -> 16;
+            case HIGH -> 8;
+            case NORMAL -> 4;
+            case LOW -> 2;
+            case BACKGROUND -> 1;
+        };
+    }
+
+    boolean isUnimportant() {
+        return priority.compareTo(Priority.LOW) >= 0;
+    }
+
+    /** Returns the next task of a run queue that has one. */
+    Task head() {
+        return paused.isEmpty() ? queued.getFirst() : paused.getFirst();
+    }
+
+    /** Returns the memory that running the next task would add to the group's reservations. */
+    long neededBytes() {
+        return paused.isEmpty() ? queued.getFirst().reservedBytes : 0;
+    }
+
+    void addRunning(int change) {
+        amongPriorities.addRunning(change);
+        amongPeers.addRunning(change);
+        inGroup.addRunning(change);
+    }
+
+    void chargeShares(long nanos) {
+        amongPriorities.charge(nanos);
+        amongPeers.charge(nanos);
+        inGroup.charge(nanos);
+    }
+}

@@ -1,0 +1,73 @@
+package io.github.rpcresources.executor.internal;
+
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The limits that time alone can lift. It notes the earliest moment at which one that was found closed may open. */
+final class Throttles {
+    static final long NEVER = Long.MAX_VALUE;
+
+    /** How often to look at what gives no signal: the heap, the RPCs, and workers that have stopped checking in. */
+    static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    /** Sleeping a little past a debt earns a run that is worth the cost of waking up. */
+    private static final long OVERSLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+
+    final RateBudget cpu;
+    final GiveWayController backoff;
+    final HeapGate heap;
+
+    private long reviewInNanos = NEVER;
+
+    Throttles(RateBudget cpu, GiveWayController backoff, HeapGate heap) {
+        this.cpu = cpu;
+        this.backoff = backoff;
+        this.heap = heap;
+    }
+
+    void beginRound() {
+        reviewInNanos = NEVER;
+    }
+
+    /** Returns what keeps the run queue's next task from running, if anything. */
+    @Nullable
+    ThrottleReason check(RunQueue runQueue, long now) {
+        if (isInDebt(runQueue.group.cpu, now)) {
+            return ThrottleReason.CPU_LIMIT;
+        }
+        if (isInDebt(cpu, now)) {
+            return ThrottleReason.EXECUTOR_CPU_LIMIT;
+        }
+        if (isInDebt(runQueue.group.allocation, now)) {
+            return ThrottleReason.ALLOCATION_PER_SECOND;
+        }
+        if (runQueue.givesWay) {
+            backoff.update(now);
+            if (isInDebt(backoff.budget, now)) {
+                return ThrottleReason.RPCS;
+            }
+        }
+        if (runQueue.isUnimportant() && runQueue.paused.isEmpty() && heap.isClosed(now)) {
+            reviewInNanos = Math.min(reviewInNanos, POLL_NANOS);
+            return ThrottleReason.HEAP_THRESHOLD;
+        }
+        return null;
+    }
+
+    private boolean isInDebt(RateBudget budget, long now) {
+        long debt = budget.debtNanos(now);
+        if (debt > 0) {
+            reviewInNanos = Math.min(reviewInNanos, Math.min(debt + OVERSLEEP_NANOS, POLL_NANOS));
+        }
+        return debt > 0;
+    }
+
+    /** Notes that a task must leave a scarce budget to others, which lasts only as long as they use it. */
+    void noteScarcity() {
+        reviewInNanos = Math.min(reviewInNanos, RateBudget.BURST_NANOS / 2);
+    }
+
+    long reviewInNanos() {
+        return reviewInNanos;
+    }
+}

@@ -1,0 +1,30 @@
+package io.github.rpcresources.metrics.internal;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** The last few readings of a running total, one per slice of the window. */
+final class WindowSnapshots<T> {
+    @GuardedBy("this")
+    private final Deque<T> marks = new ArrayDeque<>(SlidingWindows.SLICES + 1);
+
+    WindowSnapshots(T first) {
+        marks.add(first);
+    }
+
+    synchronized void add(T mark) {
+        marks.addLast(mark);
+        if (marks.size() > SlidingWindows.SLICES) {
+            marks.removeFirst();
+        }
+    }
+
+    synchronized T oldest() {
+        return marks.getFirst();
+    }
+
+    synchronized T newest() {
+        return marks.getLast();
+    }
+}

@@ -1,0 +1,295 @@
+package io.github.rpcresources.slots.internal;
+
+import io.github.rpcresources.cpu.internal.Clocks;
+import io.github.rpcresources.metrics.internal.HistogramContents;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.metrics.internal.StripedHistogram;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.Slot;
+import io.github.rpcresources.slots.SlotPool;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.slots.SlotRefusedException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pool of slots: the way in and out for every {@link Ticket}.
+ *
+ * <p>While a slot is free and nobody waits, acquiring and releasing touch only atomic counts. Everything else happens
+ * in the {@link QueueController}, which a method that has no limit never enters.
+ */
+public final class DefaultSlotPool implements SlotPool {
+    private final String name;
+    private final PoolSettings settings;
+    private final boolean limited;
+    private final boolean enforce;
+    private final Clocks clocks;
+    private final Limit limit;
+    private final Occupancy occupancy = new Occupancy();
+    private final PoolStats stats;
+    private final QueueController room;
+    private final DryRun dryRun;
+    private final MethodProfile appProfile = new MethodProfile(null);
+
+    DefaultSlotPool(
+            String name, PoolSettings settings, SlidingWindows windows, Clocks clocks, ScheduledExecutorService timer) {
+        this.name = name;
+        this.settings = settings;
+        this.limited = settings.limited();
+        this.enforce = settings.enforce();
+        this.clocks = clocks;
+        this.stats = new PoolStats(name, windows);
+        this.limit = settings.adaptive()
+                ? new AdaptiveLimit(clocks, enforce, stats::rejected)
+                : Limit.fixed(Objects.requireNonNullElse(settings.fixedLimit(), Limit.NONE));
+        this.room = new QueueController(settings, limit, occupancy, stats, clocks, timer);
+        this.dryRun = new DryRun(settings);
+    }
+
+    /** Makes a cap inside this pool's limit, for any number of methods to share. */
+    public MethodLimit methodLimit(int limit) {
+        if (limit < 1) {
+            throw new IllegalArgumentException("limit must be at least 1, such as 8, but was " + limit);
+        }
+        return room.addMethodLimit(limit);
+    }
+
+    /** Makes the profile of one method, inside one of this pool's method limits or none. Make it once, and keep it. */
+    public MethodProfile profile(@Nullable MethodLimit methodLimit) {
+        return new MethodProfile(methodLimit);
+    }
+
+    /** Returns false if every ticket of the method is granted at once, now and always. */
+    public boolean mayWait(MethodProfile profile) {
+        return enforce && hasLimit(profile);
+    }
+
+    /**
+     * Asks for a slot, once per ticket. A ticket that was finished first takes none, and counts as
+     * {@link Ticket.Outcome#QUEUED}: like any finished waiter, it hears nothing more.
+     */
+    public Ticket.Outcome arrive(Ticket ticket) {
+        return arrive(ticket, true);
+    }
+
+    private Ticket.Outcome arrive(Ticket ticket, boolean willWait) {
+        ticket.enter(this);
+        MethodProfile profile = ticket.profile();
+        int depth;
+        if (!hasLimit(profile)) {
+            depth = occupancy.take(null);
+        } else if (!enforce) {
+            depth = occupancy.take(profile.methodLimit());
+            dryRun.judge(ticket, willWait, depth, limit.current());
+        } else {
+            depth = ticket.deadlineInNanos() > 0
+                    ? occupancy.takeIfNobodyWaits(profile.methodLimit(), limit.current())
+                    : -1;
+            if (depth < 0) {
+                return room.arrive(ticket, willWait);
+            }
+        }
+        stats.recordWithoutWait(depth);
+        boolean timed = hasLimit(profile);
+        if (ticket.grantAtOnce(timed, timed ? clocks.nanoTime() : 0)) {
+            return Ticket.Outcome.GRANTED;
+        }
+        vacate(profile);
+        return Ticket.Outcome.QUEUED;
+    }
+
+    /**
+     * Refuses a call that is not yet ready to {@link #arrive}, if overload would shed it now. That spares reading its
+     * request. A call that is not refused here leaves no trace, and still has to arrive.
+     */
+    public boolean shedEarly(MethodProfile profile, Priority priority) {
+        return occupancy.waiting() > 0 && room.shed(profile, priority);
+    }
+
+    /** Counts an admitted stream's callback as in use until {@link #vacate}. It may pass the limit. */
+    public void occupy(MethodProfile profile) {
+        occupancy.take(profile.methodLimit());
+    }
+
+    /** Ends one {@link #occupy}. If that frees a slot, a waiter is told so on this thread. */
+    public void vacate(MethodProfile profile) {
+        boolean anyWaiting = occupancy.giveBack(profile.methodLimit());
+        if (anyWaiting && (profile.methodLimit() != null || (limited && occupancy.inUse() < limit.current()))) {
+            room.serve();
+        }
+    }
+
+    /** Takes back the slot of a ticket whose run was timed. */
+    void release(MethodProfile profile, long grantedAtNanos, long cpuNanos) {
+        try {
+            long now = clocks.nanoTime();
+            long runNanos = Math.max(1, now - grantedAtNanos);
+            profile.recordRun(runNanos);
+            limit.onSample(profile.baseline(), runNanos, cpuNanos, occupancy.inUse(), now);
+        } finally {
+            vacate(profile);
+        }
+    }
+
+    QueueController room() {
+        return room;
+    }
+
+    private boolean hasLimit(MethodProfile profile) {
+        return limited || profile.methodLimit() != null;
+    }
+
+    @Override
+    public Slot acquire(Priority priority) throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        BlockingSlot slot = new BlockingSlot(appProfile, priority);
+        Ticket.Outcome outcome = arrive(slot, true);
+        if (outcome == Ticket.Outcome.GRANTED
+                || (outcome == Ticket.Outcome.QUEUED && slot.awaitGrant(room, settings.maxWaitNanos()))) {
+            return slot;
+        }
+        throw new SlotRefusedException(name, slot.refusal());
+    }
+
+    @Override
+    public Optional<Slot> tryAcquire(Priority priority) {
+        BlockingSlot slot = new BlockingSlot(appProfile, priority);
+        return arrive(slot, false) == Ticket.Outcome.GRANTED ? Optional.of(slot) : Optional.empty();
+    }
+
+    @Override
+    public CompletableFuture<Slot> acquireAsync(Priority priority) {
+        FutureSlot slot = new FutureSlot(name, appProfile, priority);
+        return switch (arrive(slot, true)) {
+            case GRANTED -> CompletableFuture.completedFuture(slot);
+            case REFUSED -> CompletableFuture.failedFuture(new SlotRefusedException(name, slot.refusal()));
+            case QUEUED -> slot.whileQueued();
+        };
+    }
+
+    void tick() {
+        long now = clocks.nanoTime();
+        int before = limit.current();
+        limit.onTime(occupancy.inUse(), now);
+        if (limit.current() > before && occupancy.waiting() > 0) {
+            room.serve();
+        }
+        stats.logRefusalsIfDue(now);
+    }
+
+    void close() {
+        room.close();
+    }
+
+    PoolSettings settings() {
+        return settings;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public boolean isAdaptive() {
+        return settings.adaptive();
+    }
+
+    public boolean enforces() {
+        return enforce;
+    }
+
+    /** Returns the limit now, or null if there is none. */
+    public @Nullable Integer limit() {
+        return limited ? limit.current() : null;
+    }
+
+    public int inUse() {
+        return occupancy.inUse();
+    }
+
+    public int waiting() {
+        return occupancy.waiting();
+    }
+
+    /** Returns whether callers wait for the pool itself, and not just under their method's limit. */
+    public boolean isBackedUp() {
+        return occupancy.waiting() > 0 && occupancy.inUse() >= limit.current();
+    }
+
+    /** Returns the arrivals since startup. This adds up the depth histogram, to spare each acquire a counter. */
+    public long arrivals() {
+        return stats.depth().total().count();
+    }
+
+    public long waited() {
+        return stats.waited();
+    }
+
+    public long rejected() {
+        return stats.rejected();
+    }
+
+    public long rejected(RefusalReason reason) {
+        return stats.rejected(reason);
+    }
+
+    /** Returns the arrivals that found every slot taken, while limits are enforced. */
+    public long foundFull() {
+        return stats.foundFull();
+    }
+
+    public long wouldWait() {
+        return dryRun.wouldWait();
+    }
+
+    public long wouldReject() {
+        return dryRun.wouldReject();
+    }
+
+    public StripedHistogram depth() {
+        return stats.depth();
+    }
+
+    public StripedHistogram waitNanos() {
+        return stats.waitNanos();
+    }
+
+    /** Returns the fixed edges of the depth buckets: 0 to 8, then 12, 16, 24, 32 and so on to 4096. */
+    public static long[] depthEdges() {
+        return LongStream.concat(
+                        LongStream.rangeClosed(0, 8),
+                        LongStream.rangeClosed(2, 10).flatMap(shift -> LongStream.of(3L << shift, 4L << shift)))
+                .toArray();
+    }
+
+    public SlotPoolSnapshot snapshot() {
+        // Arrivals are read last, so that no share of them comes out above 1.
+        Map<RefusalReason, Long> byReason = stats.rejectedByReason();
+        long waited = waited();
+        Long wouldWait = enforce ? null : wouldWait();
+        Long wouldReject = enforce ? null : wouldReject();
+        HistogramContents depths = depth().total();
+        return new SlotPoolSnapshot(
+                name,
+                settings.mode(),
+                limit(),
+                inUse(),
+                waiting(),
+                depths.count(),
+                waited,
+                byReason.values().stream().mapToLong(Long::longValue).sum(),
+                byReason,
+                wouldWait,
+                wouldReject,
+                depth().lastMinute(),
+                depths.buckets(depthEdges()),
+                waitNanos().lastMinuteMicros());
+    }
+}

@@ -1,0 +1,89 @@
+package io.github.rpcresources.slots.internal;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells sustained overload of one {@link WaiterList} from a burst. Guarded by the {@link QueueController}.
+ *
+ * <p>As in CoDel, the sign is a queue that stands: its oldest waiter has been stale throughout. But a large burst
+ * stands too, and so does the queue behind a handler that is stuck for a moment. So the line must also have been
+ * offered more than it was served, for two intervals running in which the pool was handing out slots.
+ *
+ * <p>Shedding keeps the queue short, so waits cannot show when overload is over. It ends after an interval in which
+ * little was shed.
+ */
+final class OverloadDetector {
+    /** Fewer arrivals than this say nothing about a trend, so an interval lasts until it has seen them. */
+    private static final int MIN_ARRIVALS = 16;
+
+    private static final int GROWING_INTERVALS = 2;
+
+    /** Overload lasts while more than one waiter is shed for every this many served. */
+    private static final int SERVED_PER_SHED = 4;
+
+    private final long intervalNanos;
+    private boolean on;
+    private boolean standing;
+    private int growingIntervals;
+    private long sheddingIntervalNanos;
+
+    private long startNanos;
+    private long poolGrantsAtStart;
+    private long offered;
+    private long served;
+    private long shed;
+
+    OverloadDetector(long intervalNanos) {
+        this.intervalNanos = intervalNanos;
+    }
+
+    boolean isOn() {
+        return on;
+    }
+
+    void countOffered() {
+        offered++;
+    }
+
+    void countServed() {
+        served++;
+    }
+
+    void countShed() {
+        shed++;
+    }
+
+    /** Brings the verdict up to date, given the line's oldest waiter and the pool's grants to waiters so far. */
+    void review(@Nullable Waiter oldest, long poolGrants, long now) {
+        long elapsed = now - startNanos;
+        if (on) {
+            if (elapsed >= sheddingIntervalNanos) {
+                boolean wentQuiet = elapsed >= 2 * sheddingIntervalNanos;
+                on = !wentQuiet && shed * SERVED_PER_SHED > served;
+                startInterval(poolGrants, now);
+            }
+        } else if (oldest == null || !oldest.isStale(now)) {
+            standing = false;
+        } else if (!standing) {
+            standing = true;
+            growingIntervals = 0;
+            startInterval(poolGrants, now);
+        } else if (elapsed >= intervalNanos && offered >= MIN_ARRIVALS && poolGrants > poolGrantsAtStart) {
+            growingIntervals = offered > served ? growingIntervals + 1 : 0;
+            if (growingIntervals == GROWING_INTERVALS) {
+                on = true;
+                standing = false;
+                sheddingIntervalNanos = Math.max(intervalNanos, 4 * oldest.patienceNanos());
+            }
+            startInterval(poolGrants, now);
+        }
+    }
+
+    private void startInterval(long poolGrants, long now) {
+        startNanos = now;
+        poolGrantsAtStart = poolGrants;
+        offered = 0;
+        served = 0;
+        shed = 0;
+    }
+}

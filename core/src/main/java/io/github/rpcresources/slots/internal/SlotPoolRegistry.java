@@ -1,0 +1,123 @@
+package io.github.rpcresources.slots.internal;
+
+import io.github.rpcresources.cpu.internal.Clocks;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.slots.SlotOptions;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.slots.Slots;
+import io.github.rpcresources.util.internal.BoundedRegistry;
+import io.github.rpcresources.util.internal.Names;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Consumer;
+
+/** The server's pool and the app's own. */
+public final class SlotPoolRegistry implements Slots {
+    public static final String SERVER = "grpc";
+    static final int MAX_APP_POOLS = 256;
+
+    private final SlidingWindows windows;
+    private final Clocks clocks;
+    private final ScheduledExecutorService timer;
+    private final BoundedRegistry<DefaultSlotPool> pools = new BoundedRegistry<>(MAX_APP_POOLS + 1, other -> {
+        throw tooManyPools();
+    });
+    private final DefaultSlotPool server;
+    private volatile boolean closed;
+
+    /** The timer ends waits, and is used only while somebody waits. It stays the caller's to shut down. */
+    public SlotPoolRegistry(SlotConfig server, SlidingWindows windows, Clocks clocks, ScheduledExecutorService timer) {
+        this.windows = windows;
+        this.clocks = clocks;
+        this.timer = timer;
+        this.server =
+                pools.get(SERVER, name -> new DefaultSlotPool(name, PoolSettings.of(server), windows, clocks, timer));
+    }
+
+    public DefaultSlotPool server() {
+        return server;
+    }
+
+    /** Returns every pool, the server's included. Only {@link #pool} may add to it. */
+    public BoundedRegistry<DefaultSlotPool> all() {
+        return pools;
+    }
+
+    @Override
+    public DefaultSlotPool pool(String name, int limit) {
+        PoolSettings wanted = PoolSettings.of(new SlotConfig().limit(limit));
+        DefaultSlotPool pool = findOrMake(name, wanted);
+        if (!Objects.equals(pool.settings().fixedLimit(), limit)) {
+            throw conflict(pool, "limit " + limit);
+        }
+        return pool;
+    }
+
+    @Override
+    public DefaultSlotPool pool(String name, Consumer<SlotOptions> settings) {
+        SlotConfig options = new SlotConfig();
+        settings.accept(options);
+        PoolSettings wanted = PoolSettings.of(options);
+        DefaultSlotPool pool = findOrMake(name, wanted);
+        if (!pool.settings().equals(wanted)) {
+            throw conflict(pool, wanted.toString());
+        }
+        return pool;
+    }
+
+    /** Returns the server's pool first, and then the others by name. */
+    public List<SlotPoolSnapshot> snapshot() {
+        return pools.all().stream()
+                .sorted(Comparator.comparing((DefaultSlotPool pool) -> pool != server)
+                        .thenComparing(DefaultSlotPool::name))
+                .map(DefaultSlotPool::snapshot)
+                .toList();
+    }
+
+    /** Brings quiet pools' adaptive limits and refusal logs up to date. No guarantee depends on it. */
+    public void tick() {
+        pools.all().forEach(DefaultSlotPool::tick);
+    }
+
+    /** Refuses all waiters, and from now on whoever would have to wait. Free slots are still granted. */
+    public void close() {
+        closed = true;
+        pools.all().forEach(DefaultSlotPool::close);
+    }
+
+    private DefaultSlotPool findOrMake(String name, PoolSettings settings) {
+        checkName(name);
+        DefaultSlotPool pool = pools.get(name, key -> new DefaultSlotPool(key, settings, windows, clocks, timer));
+        if (!pool.name().equals(name)) {
+            // Past its cap, a series hands out the entry called "other" if the app has made one.
+            throw tooManyPools();
+        }
+        if (closed) {
+            pool.close();
+        }
+        return pool;
+    }
+
+    private static void checkName(String name) {
+        if (name.equals(SERVER)) {
+            throw new IllegalArgumentException("The pool name 'grpc' is reserved for the server's own pool");
+        }
+        String clean = Names.clean(name);
+        if (name.isBlank() || !clean.equals(name)) {
+            throw new IllegalArgumentException("A pool name must be 1 to " + Names.MAX_LENGTH
+                    + " printable characters, such as 'db', but was '" + clean + "'");
+        }
+    }
+
+    private static IllegalArgumentException conflict(DefaultSlotPool pool, String wanted) {
+        return new IllegalArgumentException(
+                "Pool '" + pool.name() + "' exists with " + pool.settings() + ", so it cannot have " + wanted);
+    }
+
+    private static IllegalStateException tooManyPools() {
+        return new IllegalStateException("There are " + MAX_APP_POOLS
+                + " slot pools already. Name a pool after what it guards, not after a caller or a request");
+    }
+}

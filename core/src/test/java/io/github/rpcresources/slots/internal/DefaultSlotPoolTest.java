@@ -1,0 +1,245 @@
+package io.github.rpcresources.slots.internal;
+
+import static io.github.rpcresources.policy.Priority.BACKGROUND;
+import static io.github.rpcresources.policy.Priority.CRITICAL;
+import static io.github.rpcresources.policy.Priority.NORMAL;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import io.github.rpcresources.metrics.Bucket;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.SlotPool;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.testing.CapturedWarnings;
+import java.util.List;
+import java.util.concurrent.RejectedExecutionException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DefaultSlotPoolTest {
+
+    @Test
+    void recordsTheDepthThatEveryArrivalFinds() {
+        TestPool test = new TestPool(new SlotConfig().limit(2).queueCapacity(2));
+
+        List<Call> calls = test.arrive(10, NORMAL);
+
+        assertThat(calls.subList(4, 10)).allMatch(call -> call.refusedFor() == RefusalReason.QUEUE_FULL);
+        test.passMillis(3);
+        for (Call call : calls.subList(0, 4)) {
+            assertThat(call.started()).isTrue();
+            call.finish(-1);
+        }
+        SlotPoolSnapshot figures = test.pool.snapshot();
+        assertThat(figures.depthBuckets().subList(0, 5)).map(Bucket::count).containsExactly(1L, 2L, 3L, 4L, 10L);
+        assertThat(figures.arrivals()).isEqualTo(10);
+        assertThat(figures.waited()).isEqualTo(2);
+        assertThat(figures.rejected()).isEqualTo(6);
+        assertThat(figures.rejectedByReason())
+                .containsEntry(RefusalReason.QUEUE_FULL, 6L)
+                .containsEntry(RefusalReason.MAX_WAIT, 0L);
+        assertThat(figures.waitMicros().count()).isEqualTo(10);
+        assertThat(figures.waitMicros().max()).isCloseTo(3000, withinPercentage(2));
+        assertThat(figures.inUse()).isZero();
+        assertThat(figures.wouldWait()).isNull();
+        assertThat(calls.get(2).waitNanos()).isEqualTo(3_000_000);
+    }
+
+    @Test
+    void depthEdgesAreFixed() {
+        assertThat(DefaultSlotPool.depthEdges())
+                .startsWith(0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 48, 64)
+                .endsWith(2048, 3072, 4096);
+    }
+
+    @Test
+    void withNoLimitItOnlyMeasures() {
+        TestPool test = new TestPool(new SlotConfig());
+
+        assertThat(test.arrive(5000, BACKGROUND)).allMatch(Call::started);
+        assertThat(test.arriveWithDeadline(-1).started()).isTrue();
+        assertThat(test.pool.mayWait(test.profile)).isFalse();
+        assertThat(test.pool.snapshot().depth().max()).isCloseTo(5000, withinPercentage(2));
+        assertThat(test.timer.pending()).isZero();
+    }
+
+    @Test
+    void slotComesBackOnceHoweverOftenTheTicketEnds() {
+        TestPool test = TestPool.withLimit(1);
+        Call holder = test.arrive(NORMAL);
+        List<Call> waiters = test.arrive(2, NORMAL);
+
+        holder.finish(-1);
+        holder.finish(-1);
+        holder.abandon();
+
+        assertThat(waiters).map(Call::started).containsExactly(true, false);
+    }
+
+    @Test
+    void finishedWaiterLeavesTheQueueAndHearsNothing() {
+        TestPool test = TestPool.withLimit(1);
+        Call holder = test.arrive(NORMAL);
+        Call waiter = test.arrive(NORMAL);
+
+        waiter.abandon();
+        assertThat(test.pool.waiting()).isZero();
+        holder.finish(-1);
+        test.passMillis(2000);
+
+        assertThat(waiter.grants).hasValue(0);
+        assertThat(waiter.refusals).hasValue(0);
+        assertThat(test.pool.inUse()).isZero();
+        assertThat(test.timer.pending()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void ticketFinishedBeforeItArrivesTakesNothing(int held) {
+        TestPool test = TestPool.withLimit(1);
+        test.arrive(held, NORMAL);
+        Call call = new Call(test.profile, NORMAL, 0, Ticket.NO_DEADLINE);
+        call.abandon();
+
+        assertThat(test.arrive(call).started()).isFalse();
+        assertThat(test.pool.inUse()).isEqualTo(held);
+        assertThat(test.pool.waiting()).isZero();
+    }
+
+    @Test
+    void callbackThatThrowsLosesItsSlotToTheNextWaiter() {
+        TestPool test = TestPool.withLimit(1);
+        Call holder = test.arrive(NORMAL);
+        test.pool.arrive(new Ticket(test.profile, NORMAL, 0, Ticket.NO_DEADLINE) {
+            @Override
+            protected void onGranted() {
+                throw new RejectedExecutionException();
+            }
+
+            @Override
+            protected void onRefused(RefusalReason reason) {}
+        });
+        Call next = test.arrive(NORMAL);
+
+        holder.finish(-1);
+
+        assertThat(next.started()).isTrue();
+        assertThat(test.pool.inUse()).isOne();
+    }
+
+    @Test
+    void streamCallbacksCountAsInUseButNeverWait() {
+        TestPool test = TestPool.withLimit(1);
+        test.pool.occupy(test.profile);
+        test.pool.occupy(test.profile);
+        assertThat(test.pool.inUse()).isEqualTo(2);
+        assertThat(test.pool.arrivals()).isZero();
+        Call waiter = test.arrive(CRITICAL);
+
+        test.pool.vacate(test.profile);
+        assertThat(waiter.started()).isFalse();
+        test.pool.vacate(test.profile);
+        assertThat(waiter.started()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void laneCapsItsRoutesTogetherAndHoldsUpNoOthers(boolean poolIsLimited) {
+        TestPool test = new TestPool(poolIsLimited ? new SlotConfig().limit(5) : new SlotConfig());
+        MethodLimit methodLimit = test.pool.methodLimit(1);
+        MethodProfile other = test.pool.profile(methodLimit);
+        Call holder = test.arrive(test.pool.profile(methodLimit), NORMAL);
+
+        Call capped = test.arrive(other, CRITICAL);
+
+        assertThat(test.pool.mayWait(other)).isTrue();
+        assertThat(capped.started()).isFalse();
+        assertThat(test.arrive(BACKGROUND).outcome).isEqualTo(Ticket.Outcome.GRANTED);
+        holder.finish(-1);
+        assertThat(capped.started()).isTrue();
+    }
+
+    @Test
+    void laneLiesInsideThePoolsLimit() {
+        TestPool test = TestPool.withLimit(1);
+        MethodLimit methodLimit = test.pool.methodLimit(5);
+        Call holder = test.arrive(NORMAL);
+
+        Call inLane = test.arrive(test.pool.profile(methodLimit), NORMAL);
+        Call later = test.arrive(NORMAL);
+        assertThat(methodLimit.inUse()).isZero();
+        holder.finish(-1);
+
+        assertThat(List.of(inLane, later)).map(Call::started).containsExactly(true, false);
+    }
+
+    @Test
+    void withoutEnforcementItCountsWhatWouldHaveHappened() {
+        TestPool test = new TestPool(new SlotConfig().limit(2).queueCapacity(2).enforce(false));
+
+        assertThat(test.arrive(10, NORMAL)).allMatch(Call::started);
+
+        SlotPoolSnapshot figures = test.pool.snapshot();
+        assertThat(test.pool.mayWait(test.profile)).isFalse();
+        assertThat(figures.wouldWait()).isEqualTo(2);
+        assertThat(figures.wouldReject()).isEqualTo(6);
+        assertThat(figures.waited() + figures.rejected()).isZero();
+    }
+
+    @Test
+    void withoutEnforcementLanesAndLongWaitsCountToo() {
+        TestPool test = new TestPool(new SlotConfig().limit(1).enforce(false));
+        test.learnRunTime(300);
+        test.arrive(6, NORMAL);
+        assertThat(test.pool.wouldWait()).isEqualTo(3);
+        assertThat(test.pool.wouldReject()).isEqualTo(2);
+
+        TestPool laned = new TestPool(new SlotConfig().enforce(false));
+        MethodProfile profile = laned.pool.profile(laned.pool.methodLimit(1));
+        laned.arrive(profile, NORMAL);
+        assertThat(laned.arrive(profile, NORMAL).started()).isTrue();
+        assertThat(laned.pool.wouldWait()).isOne();
+    }
+
+    @Test
+    void shutdownRefusesWaitersButStillGrantsFreeSlots() {
+        TestPool test = TestPool.withLimit(1);
+        Call holder = test.arrive(NORMAL);
+        Call waiter = test.arrive(NORMAL);
+
+        test.pools.close();
+
+        assertThat(waiter.refusedFor()).isEqualTo(RefusalReason.SHUTDOWN);
+        assertThat(test.arrive(CRITICAL).refusedFor()).isEqualTo(RefusalReason.SHUTDOWN);
+        assertThat(test.timer.pending()).isZero();
+        holder.finish(-1);
+        assertThat(test.arrive(NORMAL).started()).isTrue();
+    }
+
+    @Test
+    void nobodyIsLeftWaitingOnATimerThatHasStopped() {
+        TestPool test = TestPool.withLimit(1);
+        test.arrive(NORMAL);
+        test.timer.shutdown();
+
+        assertThat(test.arrive(NORMAL).refusedFor()).isEqualTo(RefusalReason.SHUTDOWN);
+    }
+
+    @Test
+    void refusalsAreLoggedOnceEveryTenSeconds() {
+        TestPool test = new TestPool(new SlotConfig().limit(1).queueCapacity(0));
+        try (CapturedWarnings warnings = new CapturedWarnings(SlotPool.class.getName())) {
+            test.arrive(1001, NORMAL);
+            test.passMillis(9000);
+            test.pools.tick();
+            assertThat(warnings.messages()).singleElement().asString().contains("'grpc'", " 1 queue-full");
+
+            test.passMillis(1000);
+            test.pools.tick();
+            test.passMillis(10_000);
+            test.pools.tick();
+            assertThat(warnings.messages()).hasSize(2).last().asString().contains("999 queue-full");
+        }
+    }
+}
