@@ -78,23 +78,37 @@ public final class DefaultSlotPool implements SlotPool {
         return arrive(ticket, true);
     }
 
+    /**
+     * Like {@link #arrive}, for a call that was told by {@link #mayWait} that it would not wait, and so cannot. It gets
+     * a slot whatever the limits are by now.
+     */
+    public Ticket.Outcome arriveWithoutWaiting(Ticket ticket) {
+        ticket.enter(this);
+        return grantPastLimits(ticket, true);
+    }
+
     private Ticket.Outcome arrive(Ticket ticket, boolean willWait) {
         ticket.enter(this);
         MethodProfile profile = ticket.profile();
-        int depth;
-        if (!hasLimit(profile)) {
-            depth = occupancy.take(null);
-        } else if (!enforce) {
-            depth = occupancy.take(profile.methodLimit());
-            dryRun.judge(ticket, willWait, depth, limit.current());
-        } else {
-            depth = ticket.deadlineInNanos() > 0
-                    ? occupancy.takeIfNobodyWaits(profile.methodLimit(), limit.current())
-                    : -1;
-            if (depth < 0) {
-                return room.arrive(ticket, willWait);
-            }
+        if (!mayWait(profile)) {
+            return grantPastLimits(ticket, willWait);
         }
+        int depth =
+                ticket.deadlineInNanos() > 0 ? occupancy.takeIfNobodyWaits(profile.methodLimit(), limit.current()) : -1;
+        return depth < 0 ? room.arrive(ticket, willWait) : grant(ticket, depth);
+    }
+
+    private Ticket.Outcome grantPastLimits(Ticket ticket, boolean willWait) {
+        int depth = occupancy.take(ticket.profile().methodLimit());
+        if (!enforce && hasLimit(ticket.profile())) {
+            dryRun.judge(ticket, willWait, depth, limit.current());
+        }
+        return grant(ticket, depth);
+    }
+
+    /** Hands the ticket the slot that was just taken for it. */
+    private Ticket.Outcome grant(Ticket ticket, int depth) {
+        MethodProfile profile = ticket.profile();
         stats.recordWithoutWait(depth);
         boolean timed = hasLimit(profile);
         if (ticket.grantAtOnce(timed, timed ? clocks.nanoTime() : 0)) {
