@@ -2,6 +2,7 @@ package io.github.rpcresources.batching.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.rpcresources.batching.BatchingOptions;
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.internal.MethodRules;
@@ -55,7 +56,7 @@ public final class Batching {
                 checked = new GrpcInternals();
             } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
                 problem = "grpc-java is missing, or its internals are not as expected: " + e;
-                System.getLogger(Batching.class.getName())
+                System.getLogger(BatchingOptions.class.getPackageName())
                         .log(Level.WARNING, "Streams will not be batched: " + problem);
             }
         }

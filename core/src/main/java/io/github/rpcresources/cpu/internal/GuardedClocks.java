@@ -1,12 +1,13 @@
 package io.github.rpcresources.cpu.internal;
 
+import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.util.internal.WarnOnce;
 import java.util.function.LongSupplier;
 
 /** Clocks that never throw: a failed reading is -1, and the first failure of a CPU clock is logged. */
 final class GuardedClocks implements Clocks {
     private final Clocks clocks;
-    private final WarnOnce unreadable = new WarnOnce(Ledger.class);
+    private final WarnOnce unreadable = new WarnOnce(CpuLedger.class);
 
     GuardedClocks(Clocks clocks) {
         this.clocks = clocks;

@@ -1,5 +1,6 @@
 package io.github.rpcresources.cpu.internal;
 
+import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.util.internal.WarnOnce;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -28,7 +29,7 @@ final class VirtualThreadSampler {
 
     private final Clocks clocks;
     private final Set<VirtualThreadBiller> watched = ConcurrentHashMap.newKeySet();
-    private final WarnOnce unsupported = new WarnOnce(VirtualThreadSampler.class);
+    private final WarnOnce unsupported = new WarnOnce(CpuLedger.class);
     private volatile @Nullable Boolean supported;
 
     // Touched by the sampler only.

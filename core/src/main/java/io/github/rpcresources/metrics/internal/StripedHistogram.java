@@ -18,6 +18,15 @@ public final class StripedHistogram implements Histogram {
 
     @Override
     public void record(long value) {
+        try {
+            add(value);
+        } catch (OutOfMemoryError noRoomForARowOrCell) {
+            // The value goes uncounted. Callers record halfway through taking a slot or a task, and must get to the
+            // end.
+        }
+    }
+
+    private void add(long value) {
         long bounded = Math.min(Math.max(value, 0), Buckets.MAX_VALUE);
         int index = Buckets.indexOf(bounded);
         Cell cell = stripes.claim();

@@ -10,11 +10,11 @@ import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.SlotRefusedException;
+import io.github.rpcresources.util.internal.AlarmTimer;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,8 +37,7 @@ public final class DefaultSlotPool implements SlotPool {
     private final DryRun dryRun;
     private final MethodProfile appProfile = new MethodProfile(null);
 
-    DefaultSlotPool(
-            String name, PoolSettings settings, SlidingWindows windows, Clocks clocks, ScheduledExecutorService timer) {
+    DefaultSlotPool(String name, PoolSettings settings, SlidingWindows windows, Clocks clocks, AlarmTimer timer) {
         this.name = name;
         this.settings = settings;
         this.limited = settings.limited();

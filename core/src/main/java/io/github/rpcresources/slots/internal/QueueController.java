@@ -5,9 +5,10 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.util.internal.Alarm;
+import io.github.rpcresources.util.internal.AlarmTimer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -30,25 +31,19 @@ final class QueueController {
     @GuardedBy("this")
     private final WaitQueue queue;
 
-    @GuardedBy("this")
-    private final ExpiryTimer alarm;
+    private final Alarm alarm;
 
     @GuardedBy("this")
     private boolean closed;
 
     QueueController(
-            PoolSettings settings,
-            Limit limit,
-            Occupancy occupancy,
-            PoolStats stats,
-            Clocks clocks,
-            ScheduledExecutorService timer) {
+            PoolSettings settings, Limit limit, Occupancy occupancy, PoolStats stats, Clocks clocks, AlarmTimer timer) {
         this.limit = limit;
         this.occupancy = occupancy;
         this.stats = stats;
         this.clocks = clocks;
         this.queue = new WaitQueue(settings);
-        this.alarm = new ExpiryTimer(timer, this::onAlarm);
+        this.alarm = timer.newAlarm(this::onAlarm);
     }
 
     synchronized MethodLimit addMethodLimit(int slots) {
@@ -141,10 +136,7 @@ final class QueueController {
         return false;
     }
 
-    private void onAlarm(long setting) {
-        synchronized (this) {
-            alarm.rang(setting);
-        }
+    private void onAlarm() {
         limit.onTime(occupancy.inUse(), clocks.nanoTime());
         serve();
     }
@@ -272,7 +264,7 @@ final class QueueController {
     @GuardedBy("this")
     private void setAlarm(long now, List<Ticket> decided) {
         Waiter first = queue.firstToExpire();
-        if (first != null && !alarm.ringWithin(Math.min(CHECK_NANOS, first.expiresAtNanos() - now), now)) {
+        if (first != null && !alarm.ringWithin(Math.min(CHECK_NANOS, first.expiresAtNanos() - now))) {
             // The timer has been shut down, and without it a wait might never end.
             closed = true;
             refuseExpired(now, decided);

@@ -5,12 +5,12 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.Slots;
+import io.github.rpcresources.util.internal.AlarmTimer;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import io.github.rpcresources.util.internal.Names;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
 
 /** The server's pool and the app's own. */
@@ -20,7 +20,7 @@ public final class SlotPoolRegistry implements Slots {
 
     private final SlidingWindows windows;
     private final Clocks clocks;
-    private final ScheduledExecutorService timer;
+    private final AlarmTimer timer;
     private final BoundedRegistry<DefaultSlotPool> pools = new BoundedRegistry<>(MAX_APP_POOLS + 1, other -> {
         throw tooManyPools();
     });
@@ -28,7 +28,7 @@ public final class SlotPoolRegistry implements Slots {
     private volatile boolean closed;
 
     /** The timer ends waits, and is used only while somebody waits. It stays the caller's to shut down. */
-    public SlotPoolRegistry(SlotConfig server, SlidingWindows windows, Clocks clocks, ScheduledExecutorService timer) {
+    public SlotPoolRegistry(SlotConfig server, SlidingWindows windows, Clocks clocks, AlarmTimer timer) {
         this.windows = windows;
         this.clocks = clocks;
         this.timer = timer;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.util.internal.WarnOnce;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public abstract class Ticket {
     private static final int FINISHED = 4;
     private static final AtomicIntegerFieldUpdater<Ticket> STATE =
             AtomicIntegerFieldUpdater.newUpdater(Ticket.class, "state");
-    private static final WarnOnce CALLBACK_FAILED = new WarnOnce(Ticket.class);
+    private static final WarnOnce CALLBACK_FAILED = new WarnOnce(SlotPool.class);
 
     /** What became of an arrival. */
     public enum Outcome {

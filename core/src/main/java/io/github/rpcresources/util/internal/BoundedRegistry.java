@@ -26,7 +26,7 @@ public final class BoundedRegistry<T> {
     private final Function<String, T> factory;
     private final Map<String, T> byName = new ConcurrentHashMap<>();
     private final List<Consumer<? super T>> watchers = new CopyOnWriteArrayList<>();
-    private final WarnOnce watcherFailed = new WarnOnce(BoundedRegistry.class);
+    private final WarnOnce watcherFailed = new WarnOnce("io.github.rpcresources");
     private volatile @Nullable T overflow;
 
     public BoundedRegistry(int cap, Function<String, T> factory) {

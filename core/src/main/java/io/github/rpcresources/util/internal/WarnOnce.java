@@ -10,13 +10,24 @@ public final class WarnOnce {
     private final Logger logger;
     private final AtomicBoolean warned = new AtomicBoolean();
 
+    /** Logs under the name of a public type, which users can rely on in their logging configuration. */
     public WarnOnce(Class<?> source) {
-        this.logger = System.getLogger(source.getName());
+        this(source.getName());
     }
 
+    /** Logs under the name of a public package, for code that lies below every public type that it serves. */
+    public WarnOnce(String loggerName) {
+        this.logger = System.getLogger(loggerName);
+    }
+
+    /** Never throws. If the warning cannot be written, as when the heap is full, the next one is. */
     public void warn(String message, @Nullable Throwable cause) {
-        if (!warned.get() && warned.compareAndSet(false, true)) {
-            logger.log(Level.WARNING, message + ". This is logged once.", cause);
+        if (!warned.get() && !warned.getAndSet(true)) {
+            try {
+                logger.log(Level.WARNING, message.concat(". This is logged once."), cause);
+            } catch (Throwable notWritten) {
+                warned.set(false);
+            }
         }
     }
 }

@@ -30,6 +30,9 @@ import io.github.rpcresources.slots.internal.Ticket;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.Work;
+import io.github.rpcresources.util.internal.AlarmThread;
+import io.github.rpcresources.util.internal.DaemonThreads;
+import io.github.rpcresources.util.internal.Recovery;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,8 +40,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -51,7 +52,8 @@ class AdvisorTest {
     private final FakeClocks clocks = new FakeClocks();
     private final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
     private final Ledger ledger = new Ledger(true, clocks, windows);
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+    private final AlarmThread timer = new AlarmThread(
+            new DaemonThreads("timer"), System::nanoTime, new Recovery(AdvisorTest.class, "The timer failed"));
     private SlotPoolRegistry pools;
     private DefaultPriorityExecutor scheduler;
     private Advisor advisor;
@@ -73,7 +75,7 @@ class AdvisorTest {
 
     @AfterEach
     void stop() {
-        timer.shutdownNow();
+        timer.close();
         scheduler.close(Duration.ZERO);
     }
 

@@ -1,81 +1,91 @@
 package io.github.rpcresources.slots.internal;
 
 import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.util.internal.Alarm;
+import io.github.rpcresources.util.internal.AlarmTimer;
 import java.time.Duration;
 import java.util.PriorityQueue;
-import java.util.concurrent.Delayed;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeUnit;
 
 /** A timer on fake clocks. Its tasks run on the thread that lets time pass. */
-final class FakeTimer extends ScheduledThreadPoolExecutor {
+final class FakeTimer implements AlarmTimer {
     private final FakeClocks clocks;
     private final PriorityQueue<Task> tasks = new PriorityQueue<>();
     private long scheduled;
+    private boolean shutDown;
 
     FakeTimer(FakeClocks clocks) {
-        super(0, (ThreadFactory) Thread::new);
         this.clocks = clocks;
     }
 
     @Override
-    public synchronized ScheduledFuture<?> schedule(Runnable command, long delay, TimeUnit unit) {
-        if (isShutdown()) {
-            throw new RejectedExecutionException();
-        }
-        Task task = new Task(command, clocks.nanoTime() + unit.toNanos(delay), scheduled++);
-        tasks.add(task);
-        return task;
+    public Alarm newAlarm(Runnable action) {
+        return new FakeAlarm(action);
     }
 
-    void after(long delayNanos, Runnable command) {
-        var unused = schedule(command, delayNanos, TimeUnit.NANOSECONDS);
+    synchronized void after(long delayNanos, Runnable command) {
+        tasks.add(new Task(command, clocks.nanoTime() + delayNanos, scheduled++));
+    }
+
+    synchronized void shutdown() {
+        shutDown = true;
     }
 
     /** Lets time pass, and runs each task at its moment. */
     void pass(Duration time) {
         long end = clocks.nanoTime() + time.toNanos();
         for (Task task = pollDueBy(end); task != null; task = pollDueBy(end)) {
-            clocks.pass(Duration.ofNanos(Math.max(0, task.getDelay(TimeUnit.NANOSECONDS))));
-            if (!task.isCancelled()) {
-                task.command.run();
-            }
+            clocks.pass(Duration.ofNanos(Math.max(0, task.dueNanos - clocks.nanoTime())));
+            task.command.run();
         }
         clocks.pass(Duration.ofNanos(end - clocks.nanoTime()));
     }
 
     synchronized long pending() {
-        return tasks.stream().filter(task -> !task.isCancelled()).count();
+        return tasks.size();
     }
 
     private synchronized Task pollDueBy(long nanos) {
         return !tasks.isEmpty() && tasks.peek().dueNanos - nanos <= 0 ? tasks.poll() : null;
     }
 
-    private final class Task extends FutureTask<Void> implements ScheduledFuture<Void> {
-        final Runnable command;
-        final long dueNanos;
-        final long number;
+    private final class FakeAlarm implements Alarm, Runnable {
+        private final Runnable action;
+        private Task pending;
 
-        Task(Runnable command, long dueNanos, long number) {
-            super(command, null);
-            this.command = command;
-            this.dueNanos = dueNanos;
-            this.number = number;
+        FakeAlarm(Runnable action) {
+            this.action = action;
         }
 
         @Override
-        public long getDelay(TimeUnit unit) {
-            return unit.convert(dueNanos - clocks.nanoTime(), TimeUnit.NANOSECONDS);
+        public boolean ringWithin(long delayNanos) {
+            synchronized (FakeTimer.this) {
+                if (!shutDown && (pending == null || delayNanos < pending.dueNanos - clocks.nanoTime())) {
+                    cancel();
+                    pending = new Task(this, clocks.nanoTime() + delayNanos, scheduled++);
+                    tasks.add(pending);
+                }
+                return !shutDown;
+            }
         }
 
         @Override
-        public int compareTo(Delayed other) {
-            Task that = (Task) other;
+        public void cancel() {
+            synchronized (FakeTimer.this) {
+                tasks.removeIf(task -> task == pending);
+                pending = null;
+            }
+        }
+
+        @Override
+        public void run() {
+            cancel();
+            action.run();
+        }
+    }
+
+    private record Task(Runnable command, long dueNanos, long number) implements Comparable<Task> {
+        @Override
+        public int compareTo(Task that) {
             return dueNanos != that.dueNanos
                     ? Long.signum(dueNanos - that.dueNanos)
                     : Long.compare(number, that.number);

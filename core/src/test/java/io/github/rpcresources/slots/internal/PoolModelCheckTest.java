@@ -29,7 +29,6 @@ class PoolModelCheckTest {
                     WaitQueue.class,
                     WaiterList.class,
                     OverloadDetector.class,
-                    ExpiryTimer.class,
                     MethodProfile.class,
                     PoolStats.class,
                     StripedHistogram.class,
