@@ -1,8 +1,5 @@
 package io.github.rpcresources.slots.internal;
 
-import java.util.ArrayDeque;
-import java.util.List;
-import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,31 +14,47 @@ final class CallbackTrampoline {
     /** Empty between announcements, so that nothing stays on the app's threads. */
     private static final ThreadLocal<@Nullable CallbackTrampoline> CURRENT = new ThreadLocal<>();
 
-    private final Queue<Ticket> putOff = new ArrayDeque<>(0);
+    private final TicketChain putOff = new TicketChain();
     private int depth;
 
     private CallbackTrampoline() {}
 
-    static void announce(List<Ticket> tickets) {
+    static void announce(TicketChain tickets) {
         if (tickets.isEmpty()) {
             return;
         }
-        CallbackTrampoline announcer = CURRENT.get();
-        if (announcer == null) {
-            announcer = new CallbackTrampoline();
-            CURRENT.set(announcer);
+        CallbackTrampoline trampoline;
+        try {
+            trampoline = current();
+        } catch (OutOfMemoryError noRoomForOne) {
+            // A deep stack is only a risk, whereas a ticket that is not told keeps its slot for good.
+            for (Ticket ticket = tickets.poll(); ticket != null; ticket = tickets.poll()) {
+                ticket.announce();
+            }
+            return;
         }
-        announcer.run(tickets);
+        trampoline.run(tickets);
     }
 
-    private void run(List<Ticket> tickets) {
+    private static CallbackTrampoline current() {
+        CallbackTrampoline trampoline = CURRENT.get();
+        if (trampoline == null) {
+            trampoline = new CallbackTrampoline();
+            CURRENT.set(trampoline);
+        }
+        return trampoline;
+    }
+
+    private void run(TicketChain tickets) {
         if (depth == MAX_DEPTH) {
-            putOff.addAll(tickets);
+            for (Ticket ticket = tickets.poll(); ticket != null; ticket = tickets.poll()) {
+                putOff.add(ticket);
+            }
             return;
         }
         depth++;
         try {
-            for (Ticket ticket : tickets) {
+            for (Ticket ticket = tickets.poll(); ticket != null; ticket = tickets.poll()) {
                 for (Ticket next = ticket; next != null; next = putOff.poll()) {
                     next.announce();
                 }

@@ -190,9 +190,9 @@ public final class DefaultSlotPool implements SlotPool {
 
     void tick() {
         long now = clocks.nanoTime();
-        int before = limit.current();
         limit.onTime(occupancy.inUse(), now);
-        if (limit.current() > before && occupancy.waiting() > 0) {
+        if (occupancy.waiting() > 0) {
+            // The limit may have risen, or the timer's thread may have failed to start.
             room.serve();
         }
         stats.logRefusalsIfDue(now);

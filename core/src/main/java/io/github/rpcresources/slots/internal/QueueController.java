@@ -5,10 +5,10 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.util.internal.Alarm;
 import io.github.rpcresources.util.internal.AlarmTimer;
-import java.util.ArrayList;
-import java.util.List;
+import io.github.rpcresources.util.internal.Recovery;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -18,10 +18,16 @@ import org.jspecify.annotations.Nullable;
  * <p>This object's monitor guards the queue, and every change of a ticket out of waiting. Outcomes are collected under
  * it and announced after it. The room has no thread: it moves when somebody arrives or releases, and when its alarm
  * rings, which is set for as long as anybody waits.
+ *
+ * <p>A full heap may cut any pass short, but only between one waiter and the next: a waiter joins after all that it
+ * needs has been allocated, and leaves with no allocation. What was decided until then is still announced.
  */
 final class QueueController {
     /** Overload and a stalled limit must be noticed even when nobody arrives or leaves. */
     private static final long CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    private static final Recovery RECOVERY =
+            new Recovery(SlotPool.class, "A pool could not serve its queue, and will try again");
 
     private final Limit limit;
     private final Occupancy occupancy;
@@ -50,38 +56,65 @@ final class QueueController {
         return queue.addMethodLimit(slots);
     }
 
+    /** If this throws, the ticket holds neither a slot nor a place. */
     Ticket.Outcome arrive(Ticket ticket, boolean willWait) {
-        List<Ticket> decided = new ArrayList<>();
+        try {
+            return admit(ticket, willWait);
+        } catch (VirtualMachineError e) {
+            ticket.abandon();
+            throw e;
+        }
+    }
+
+    private Ticket.Outcome admit(Ticket ticket, boolean willWait) {
+        TicketChain decided = new TicketChain();
         Ticket.Outcome outcome;
         long now;
-        synchronized (this) {
-            now = clocks.nanoTime();
-            advance(now, decided);
-            stats.depth().record(occupancy.depth());
-            noteWhatIsFull(ticket.profile().methodLimit());
-            outcome = decide(ticket, willWait, now, decided);
-            if (outcome == Ticket.Outcome.QUEUED) {
-                // A release that came just before the ticket joined saw no reason to serve the queue.
-                grantFreeSlots(now, decided);
-            } else {
-                stats.waitNanos().record(0);
+        try {
+            synchronized (this) {
+                now = clocks.nanoTime();
+                advance(now, decided);
+                stats.depth().record(occupancy.depth());
+                noteWhatIsFull(ticket.profile().methodLimit());
+                outcome = decide(ticket, willWait, now, decided);
+                if (outcome == Ticket.Outcome.QUEUED) {
+                    // A release that came just before the ticket joined saw no reason to serve the queue.
+                    grantFreeSlots(now, decided);
+                } else {
+                    stats.waitNanos().record(0);
+                }
+                setAlarm(now, decided);
             }
-            setAlarm(now, decided);
+        } finally {
+            CallbackTrampoline.announce(decided);
         }
-        announce(decided, now);
+        stats.logRefusalsIfDue(now);
         return outcome;
     }
 
-    /** Refuses whoever can wait no longer, and hands out the free slots. */
+    /** Refuses whoever can wait no longer, and hands out the free slots. What a full heap prevents, the alarm does. */
     void serve() {
-        List<Ticket> decided = new ArrayList<>();
-        long now;
-        synchronized (this) {
-            now = clocks.nanoTime();
-            advance(now, decided);
-            setAlarm(now, decided);
+        try {
+            serveOnce();
+        } catch (VirtualMachineError e) {
+            alarm.ringWithin(CHECK_NANOS);
+            RECOVERY.note(e);
         }
-        announce(decided, now);
+    }
+
+    private void serveOnce() {
+        TicketChain decided = new TicketChain();
+        long now;
+        try {
+            synchronized (this) {
+                now = clocks.nanoTime();
+                advance(now, decided);
+                setAlarm(now, decided);
+            }
+        } finally {
+            CallbackTrampoline.announce(decided);
+        }
+        stats.logRefusalsIfDue(now);
     }
 
     /** Finishes the ticket, unless it has stopped waiting meanwhile. */
@@ -102,22 +135,28 @@ final class QueueController {
 
     /** Refuses, and counts as an arrival, a caller that overload would shed. Otherwise it leaves no trace. */
     boolean shed(MethodProfile profile, Priority priority) {
-        List<Ticket> decided = new ArrayList<>();
+        TicketChain decided = new TicketChain();
         long now;
         boolean sheds;
-        synchronized (this) {
-            now = clocks.nanoTime();
-            advance(now, decided);
-            WaiterList line = queue.lineOf(profile, priority);
-            sheds = !closed && queue.shedsArrivalsTo(line, limit.current()) && noteWhatIsFull(profile.methodLimit());
-            if (sheds) {
-                line.overload().countOffered();
-                line.overload().countShed();
-                stats.recordWithoutWait(occupancy.depth());
-                stats.countRejected(RefusalReason.OVERLOAD);
+        try {
+            synchronized (this) {
+                now = clocks.nanoTime();
+                advance(now, decided);
+                WaiterList line = queue.lineOf(profile, priority);
+                sheds = !closed
+                        && queue.shedsArrivalsTo(line, limit.current())
+                        && noteWhatIsFull(profile.methodLimit());
+                if (sheds) {
+                    line.overload().countOffered();
+                    line.overload().countShed();
+                    stats.recordWithoutWait(occupancy.depth());
+                    stats.countRejected(RefusalReason.OVERLOAD);
+                }
             }
+        } finally {
+            CallbackTrampoline.announce(decided);
         }
-        announce(decided, now);
+        stats.logRefusalsIfDue(now);
         return sheds;
     }
 
@@ -141,13 +180,8 @@ final class QueueController {
         serve();
     }
 
-    private void announce(List<Ticket> decided, long now) {
-        CallbackTrampoline.announce(decided);
-        stats.logRefusalsIfDue(now);
-    }
-
     @GuardedBy("this")
-    private Ticket.Outcome decide(Ticket ticket, boolean willWait, long now, List<Ticket> decided) {
+    private Ticket.Outcome decide(Ticket ticket, boolean willWait, long now, TicketChain decided) {
         MethodLimit methodLimit = ticket.profile().methodLimit();
         if (ticket.deadlineInNanos() == 0) {
             return refuseAtOnce(ticket, RefusalReason.DEADLINE);
@@ -164,10 +198,11 @@ final class QueueController {
             return refuseAtOnce(ticket, reason);
         }
         Waiter waiter = queue.placeFor(ticket, now);
+        queue.add(waiter);
         if (!ticket.startWaiting(waiter)) {
+            queue.remove(waiter);
             return finishedFirst();
         }
-        queue.add(waiter);
         occupancy.addWaiter();
         stats.countWaited();
         return Ticket.Outcome.QUEUED;
@@ -180,7 +215,7 @@ final class QueueController {
 
     /** Returns why the ticket may not wait, or null once the queue has room for it. */
     @GuardedBy("this")
-    private @Nullable RefusalReason makeRoom(Ticket ticket, long now, List<Ticket> decided) {
+    private @Nullable RefusalReason makeRoom(Ticket ticket, long now, TicketChain decided) {
         if (closed) {
             return RefusalReason.SHUTDOWN;
         }
@@ -204,7 +239,7 @@ final class QueueController {
     }
 
     @GuardedBy("this")
-    private void advance(long now, List<Ticket> decided) {
+    private void advance(long now, TicketChain decided) {
         refuseExpired(now, decided);
         queue.reviewOverload(now);
         for (Waiter waiter = queue.nextToShed(now); waiter != null; waiter = queue.nextToShed(now)) {
@@ -215,7 +250,7 @@ final class QueueController {
     }
 
     @GuardedBy("this")
-    private void refuseExpired(long now, List<Ticket> decided) {
+    private void refuseExpired(long now, TicketChain decided) {
         for (Waiter waiter = queue.firstToExpire();
                 waiter != null && (closed || now - waiter.expiresAtNanos() >= 0);
                 waiter = queue.firstToExpire()) {
@@ -224,7 +259,7 @@ final class QueueController {
     }
 
     @GuardedBy("this")
-    private void grantFreeSlots(long now, List<Ticket> decided) {
+    private void grantFreeSlots(long now, TicketChain decided) {
         while (occupancy.inUse() < limit.current()) {
             Waiter waiter = queue.next(now);
             if (waiter == null) {
@@ -246,7 +281,7 @@ final class QueueController {
     }
 
     @GuardedBy("this")
-    private void refuse(Waiter waiter, RefusalReason reason, long now, List<Ticket> decided) {
+    private void refuse(Waiter waiter, RefusalReason reason, long now, TicketChain decided) {
         stats.countRejected(reason);
         waiter.ticket().refuseAfter(leave(waiter, now), reason);
         decided.add(waiter.ticket());
@@ -262,7 +297,7 @@ final class QueueController {
     }
 
     @GuardedBy("this")
-    private void setAlarm(long now, List<Ticket> decided) {
+    private void setAlarm(long now, TicketChain decided) {
         Waiter first = queue.firstToExpire();
         if (first != null && !alarm.ringWithin(Math.min(CHECK_NANOS, first.expiresAtNanos() - now))) {
             // The timer has been shut down, and without it a wait might never end.

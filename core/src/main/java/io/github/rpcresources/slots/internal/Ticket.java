@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPool;
-import io.github.rpcresources.util.internal.WarnOnce;
+import io.github.rpcresources.util.internal.Recovery;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +29,8 @@ public abstract class Ticket {
     private static final int FINISHED = 4;
     private static final AtomicIntegerFieldUpdater<Ticket> STATE =
             AtomicIntegerFieldUpdater.newUpdater(Ticket.class, "state");
-    private static final WarnOnce CALLBACK_FAILED = new WarnOnce(SlotPool.class);
+    private static final Recovery CALLBACK_FAILED =
+            new Recovery(SlotPool.class, "A waiter could not be resumed, and was dropped");
 
     /** What became of an arrival. */
     public enum Outcome {
@@ -43,6 +44,10 @@ public abstract class Ticket {
     private final long bytes;
     private final long deadlineInNanos;
     private volatile int state;
+
+    /** Belongs to the {@link TicketChain} that holds the ticket. */
+    @Nullable
+    Ticket nextInChain;
 
     // Each of these is published by the change of state that follows its write.
     private @Nullable DefaultSlotPool pool;
@@ -167,7 +172,7 @@ public abstract class Ticket {
             }
         } catch (RuntimeException | Error e) {
             abandon();
-            CALLBACK_FAILED.warn("A waiter could not be resumed, and was dropped", e);
+            CALLBACK_FAILED.note(e);
         }
     }
 

@@ -81,9 +81,15 @@ final class WaitQueue {
                 startWithinNanos < settings.maxWaitNanos() ? RefusalReason.DEADLINE : RefusalReason.MAX_WAIT);
     }
 
+    /** Adds the waiter wholly or, if the heap is full, not at all. */
     void add(Waiter waiter) {
         waiter.line().add(waiter);
-        byExpiry.add(waiter);
+        try {
+            byExpiry.add(waiter);
+        } catch (OutOfMemoryError e) {
+            waiter.line().remove(waiter);
+            throw e;
+        }
         bytes += waiter.ticket().heldBytes();
     }
 

@@ -71,7 +71,7 @@ final class FakeTimer implements AlarmTimer {
         @Override
         public void cancel() {
             synchronized (FakeTimer.this) {
-                tasks.removeIf(task -> task == pending);
+                tasks.remove(pending);
                 pending = null;
             }
         }
