@@ -3,19 +3,24 @@ package io.github.rpcresources.grpc;
 import static io.github.rpcresources.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.metrics.Bucket;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.internal.MethodConfig;
+import io.github.rpcresources.policy.internal.MethodMatch;
+import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.slots.internal.SlotConfig;
 import io.github.rpcresources.testing.Exchange;
+import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
 import io.github.rpcresources.testing.Work;
 import io.grpc.CallOptions;
 import io.grpc.Context;
 import io.grpc.Contexts;
-import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.MethodDescriptor.MethodType;
@@ -31,9 +36,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -130,27 +137,55 @@ class AdmissionTest {
     }
 
     @Test
-    void underLastingOverloadACallIsShedBeforeItsRequestIsReadWhileACriticalOneIsServed() {
+    void underLastingOverloadACallIsShedBeforeItsRequestIsReadWhileACriticalOneIsServed() throws InterruptedException {
         var critical = Rpc.method("Critical", MethodType.UNARY);
-        rpc.settings
-                .slots(slots -> slots.maxWait(Duration.ofSeconds(5)))
-                .method("test.Service/Critical", method -> method.priority(Priority.CRITICAL));
-        rpc.serve(Rpc.UNARY, Rpc.answering(() -> Work.sleep(Duration.ofMillis(20))))
+        FakeClocks clocks = new FakeClocks();
+        BlockingQueue<ServerCall<byte[], byte[]>> running = new LinkedBlockingQueue<>();
+        rpc.useOn(
+                clocks,
+                new SlotConfig().limit(1).maxWait(Duration.ofMinutes(1)),
+                List.of(MethodRule.of(
+                        MethodMatch.parse(critical.getFullMethodName()),
+                        new MethodConfig().priority(Priority.CRITICAL))));
+        rpc.serve(Rpc.UNARY, Rpc.afterHalfClose(running::add))
                 .serve(critical, Rpc.answering(() -> {}))
                 .start();
-        List<Exchange> withNoRequest = new ArrayList<>();
+        Exchange beforeOverload = openWithNoRequest();
+        eventually(() -> rpc.figures(Rpc.UNARY).inFlight() == 1);
 
-        eventually(() -> {
-            rpc.call(Rpc.UNARY);
-            withNoRequest.add(rpc.open(Rpc.UNARY));
-            return withNoRequest.stream().anyMatch(Exchange::isClosed);
-        });
+        // In each second two calls come, and one is served.
+        for (int second = 0; rpc.pool().rejected() == 0; second++) {
+            assertThat(second).as("seconds until overload is noticed").isLessThan(30);
+            offer(Rpc.UNARY, 2);
+            Rpc.answer(running.take());
+            eventually(() -> !running.isEmpty());
+            clocks.pass(Duration.ofSeconds(1));
+        }
+        offer(Rpc.UNARY, 10);
 
-        assertThat(withNoRequest)
-                .filteredOn(Exchange::isClosed)
-                .allMatch(call -> call.status().getDescription().endsWith("overload"));
-        assertThat(rpc.call(critical).code()).isEqualTo(Status.Code.OK);
+        assertThat(openWithNoRequest().status().getDescription()).endsWith("overload");
+        Exchange urgent = offer(critical, 1).get(0);
+        Rpc.answer(running.take());
+        assertThat(urgent.code()).isEqualTo(Status.Code.OK);
+        assertThat(beforeOverload.isClosed()).isFalse();
+        rpc.channel.shutdownNow();
         assertPoolEmpties();
+    }
+
+    private Exchange openWithNoRequest() {
+        Exchange call = rpc.open(Rpc.UNARY);
+        rpc.roundTrip(); // A unary call does not flush its own headers.
+        return call;
+    }
+
+    /** Starts calls, and returns once the pool has counted them, whatever else it is doing. */
+    @CanIgnoreReturnValue
+    private List<Exchange> offer(MethodDescriptor<byte[], byte[]> method, int count) {
+        long before = rpc.pool().arrivals();
+        List<Exchange> calls =
+                Stream.generate(() -> rpc.call(method)).limit(count).toList();
+        eventually(() -> rpc.pool().arrivals() == before + count);
+        return calls;
     }
 
     @Test
@@ -537,21 +572,7 @@ class AdmissionTest {
     @Test
     void interceptorsSeeARefusalAndPushbackIsOptional() {
         List<Status.Code> observed = new CopyOnWriteArrayList<>();
-        rpc.beforeAdmission = List.of(new ServerInterceptor() {
-            @Override
-            public <Q, R> ServerCall.Listener<Q> interceptCall(
-                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-                return next.startCall(
-                        new SimpleForwardingServerCall<Q, R>(call) {
-                            @Override
-                            public void close(Status status, Metadata trailers) {
-                                observed.add(status.getCode());
-                                super.close(status, trailers);
-                            }
-                        },
-                        headers);
-            }
-        });
+        rpc.beforeAdmission = List.of(Rpc.beforeClose(status -> observed.add(status.getCode())));
         rpc.wiring = grpc -> grpc.withRetryPushback(true);
         rpc.settings.slots(slots -> slots.maxWait(Duration.ofMillis(200)));
         rpc.start();

@@ -11,7 +11,6 @@ import io.github.rpcresources.testing.Work;
 import io.grpc.CallOptions;
 import io.grpc.Context;
 import io.grpc.Contexts;
-import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
 import io.grpc.ForwardingServerCallListener;
 import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import io.grpc.Metadata;
@@ -41,6 +40,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -62,6 +62,10 @@ class ResumptionTest {
 
     /** Starts the server with its one slot taken. */
     private void startFull() {
+        startFull(rpc, holder);
+    }
+
+    private static void startFull(Loopback rpc, CompletableFuture<ServerCall<byte[], byte[]>> holder) {
         rpc.settings.slots(slots -> slots.limit(1).queueCapacity(20_000).maxWait(Duration.ofMinutes(1)));
         rpc.serve(HOLD, Rpc.afterHalfClose(holder::complete)).start();
         rpc.call(HOLD);
@@ -196,22 +200,34 @@ class ResumptionTest {
 
     @Test
     void theContextOutlivesAHandlerThatGoesOnAfterClosingItsCall() {
-        CountDownLatch clientIsDone = new CountDownLatch(1);
-        CompletableFuture<Boolean> cancelledUnderIt = new CompletableFuture<>();
+        Set<Thread> otherTasks = ConcurrentHashMap.newKeySet();
+        rpc.serverSetup = server -> server.executor(task -> {
+            Thread thread = new Thread(task);
+            otherTasks.add(thread);
+            thread.start();
+        });
+        CountDownLatch finish = new CountDownLatch(1);
+        CompletableFuture<Context> context = new CompletableFuture<>();
         rpc.serve(Rpc.UNARY, Rpc.afterHalfClose(call -> {
+            otherTasks.remove(Thread.currentThread());
+            context.complete(Context.current());
             Rpc.answer(call);
-            Work.waitFor(clientIsDone);
-            Work.sleep(Duration.ofMillis(100));
-            cancelledUnderIt.complete(Context.current().isCancelled());
+            Work.waitFor(finish);
         }));
         startFull();
         Exchange call = rpc.call(Rpc.UNARY);
         freeTheSlotOnceWaiting(1);
 
+        // The event loop has reported the end of the stream, and the executor has done all that it can about it.
         assertThat(call.code()).isEqualTo(Status.Code.OK);
-        clientIsDone.countDown();
+        rpc.roundTrip();
+        eventually(() -> otherTasks.stream()
+                .map(Thread::getState)
+                .allMatch(state -> state == Thread.State.TERMINATED || state == Thread.State.WAITING));
 
-        assertThat(cancelledUnderIt.join()).isFalse();
+        assertThat(context.join().isCancelled()).isFalse();
+        finish.countDown();
+        eventually(() -> context.join().isCancelled());
     }
 
     @ParameterizedTest
@@ -321,36 +337,34 @@ class ResumptionTest {
 
     @Test
     void refusalsDoNotPileUpBehindAnInterceptorThatIsSlowToClose() {
+        assertThat(refusalsLeftPending(3000)).isPositive().isEqualTo(refusalsLeftPending(1500));
+    }
+
+    /** Refuses this many waiters at once while only the refusing thread can close a call, and counts the rest. */
+    private static int refusalsLeftPending(int waiters) {
+        Thread refuser = Thread.currentThread();
+        AtomicInteger closedByRefuser = new AtomicInteger();
         CountDownLatch unblock = new CountDownLatch(1);
-        rpc.beforeAdmission = List.of(new ServerInterceptor() {
-            @Override
-            public <Q, R> ServerCall.Listener<Q> interceptCall(
-                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-                return next.startCall(
-                        new SimpleForwardingServerCall<Q, R>(call) {
-                            @Override
-                            public void close(Status status, Metadata trailers) {
-                                if (Thread.currentThread().getName().startsWith("rpc-resources-refusals")) {
-                                    Work.waitFor(unblock);
-                                }
-                                super.close(status, trailers);
-                            }
-                        },
-                        headers);
-            }
-        });
-        rpc.serve(Rpc.UNARY, Rpc.answering(() -> {}));
-        startFull();
-        List<Exchange> calls =
-                Stream.generate(() -> rpc.call(Rpc.UNARY)).limit(1100).toList();
-        eventually(() -> rpc.pool().waiting() == 1100);
+        try (Loopback rpc = new Loopback()) {
+            rpc.beforeAdmission = List.of(Rpc.beforeClose(status -> {
+                if (Thread.currentThread() == refuser) {
+                    closedByRefuser.incrementAndGet();
+                } else {
+                    Work.waitFor(unblock);
+                }
+            }));
+            startFull(rpc.serve(Rpc.UNARY, Rpc.answering(() -> {})), new CompletableFuture<>());
+            List<Exchange> calls =
+                    Stream.generate(() -> rpc.call(Rpc.UNARY)).limit(waiters).toList();
+            eventually(() -> rpc.pool().waiting() == waiters);
 
-        Engine.of(rpc.resources).pools().close();
+            Engine.of(rpc.resources).pools().close();
 
-        // 1,000 are queued and 16 threads are stuck, so this thread has closed the rest.
-        eventually(() -> calls.stream().filter(Exchange::isClosed).count() == 84);
-        unblock.countDown();
-        assertThat(calls).extracting(Exchange::code).containsOnly(Status.Code.UNAVAILABLE);
+            eventually(() -> calls.stream().filter(Exchange::isClosed).count() == closedByRefuser.get());
+            unblock.countDown();
+            assertThat(calls).extracting(Exchange::code).containsOnly(Status.Code.UNAVAILABLE);
+            return waiters - closedByRefuser.get();
+        }
     }
 
     private static final class Ignoring implements StreamObserver<byte[]> {

@@ -1,6 +1,7 @@
 package io.github.rpcresources.testing;
 
 import static io.github.rpcresources.testing.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.MethodSnapshot;
@@ -12,6 +13,7 @@ import io.github.rpcresources.cpu.internal.CpuConfig;
 import io.github.rpcresources.executor.internal.ExecutorConfig;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.internal.SlotConfig;
@@ -23,12 +25,14 @@ import io.grpc.ManagedChannel;
 import io.grpc.ManagedChannelBuilder;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
+import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.Server;
 import io.grpc.ServerBuilder;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerCredentials;
 import io.grpc.ServerInterceptor;
 import io.grpc.ServerServiceDefinition;
+import io.grpc.Status;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -49,6 +53,10 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
     public Consumer<ManagedChannelBuilder<?>> channelSetup = builder -> {};
     public Consumer<ServerBuilder<?>> afterWiring = builder -> {};
     public boolean wiresClient = true;
+
+    /** Whether to leave out all wiring, and {@link #beforeAdmission} with it. */
+    public boolean stock;
+
     public ServerCredentials serverCredentials = InsecureServerCredentials.create();
     public ChannelCredentials channelCredentials = InsecureChannelCredentials.create();
 
@@ -68,13 +76,13 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
 
     /** Ignores {@link #settings}, which always read the real clocks. */
     public void useDefaultsOn(Clocks clocks) {
+        useOn(clocks, new SlotConfig(), List.of());
+    }
+
+    /** Like {@link #useDefaultsOn}, but for the slots and the methods. */
+    public void useOn(Clocks clocks, SlotConfig slots, List<MethodRule> rules) {
         resources = new Engine(
-                new CpuConfig(),
-                new SlotConfig(),
-                new ExecutorConfig(),
-                new BatchingConfig(),
-                new MethodRules(List.of()),
-                clocks);
+                new CpuConfig(), slots, new ExecutorConfig(), new BatchingConfig(), new MethodRules(rules), clocks);
     }
 
     public void start() {
@@ -82,10 +90,13 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
             resources = settings.build();
         }
         GrpcResources grpc = wiring.apply(GrpcResources.of(resources));
-        ServerBuilder<?> serverBuilder =
-                transport.server(serverCredentials).addService(grpc.instrument(service.build()));
+        ServerBuilder<?> serverBuilder = transport
+                .server(serverCredentials)
+                .addService(stock ? service.build() : grpc.instrument(service.build()));
         serverSetup.accept(serverBuilder);
-        grpc.install(serverBuilder, beforeAdmission.toArray(ServerInterceptor[]::new));
+        if (!stock) {
+            grpc.install(serverBuilder, beforeAdmission.toArray(ServerInterceptor[]::new));
+        }
         afterWiring.accept(serverBuilder);
         try {
             server = serverBuilder.build().start();
@@ -95,7 +106,7 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
         ManagedChannelBuilder<?> channelBuilder =
                 transport.channel(server.getListenSockets().get(0), channelCredentials);
         channelSetup.accept(channelBuilder);
-        if (wiresClient) {
+        if (wiresClient && !stock) {
             grpc.install(channelBuilder);
         }
         channel = channelBuilder.build();
@@ -116,6 +127,14 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
                 .reading()
                 .send(Rpc.numbered(0))
                 .halfClose();
+    }
+
+    /**
+     * Passes a call that takes no slot through both event loops and both executors. Each that is a single thread has
+     * then done all that it was given before.
+     */
+    public void roundTrip() {
+        assertThat(call(Rpc.method("Unknown", MethodType.UNARY)).code()).isEqualTo(Status.Code.UNIMPLEMENTED);
     }
 
     public MethodSnapshot figures(MethodDescriptor<?, ?> method) {

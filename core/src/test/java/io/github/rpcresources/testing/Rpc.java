@@ -121,6 +121,24 @@ public final class Rpc {
         };
     }
 
+    public static ServerInterceptor beforeClose(Consumer<Status> hook) {
+        return new ServerInterceptor() {
+            @Override
+            public <Q, R> ServerCall.Listener<Q> interceptCall(
+                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+                return next.startCall(
+                        new SimpleForwardingServerCall<>(call) {
+                            @Override
+                            public void close(Status status, Metadata trailers) {
+                                hook.accept(status);
+                                super.close(status, trailers);
+                            }
+                        },
+                        headers);
+            }
+        };
+    }
+
     public static Metadata header(String name, String value) {
         Metadata headers = new Metadata();
         headers.put(key(name), value);
