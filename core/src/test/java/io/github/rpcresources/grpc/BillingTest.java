@@ -3,6 +3,8 @@ package io.github.rpcresources.grpc;
 import static io.github.rpcresources.testing.Eventually.eventually;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.ResourcesSnapshot;
@@ -11,6 +13,7 @@ import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.testing.CapturedWarnings;
 import io.github.rpcresources.testing.Exchange;
+import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
 import io.github.rpcresources.testing.Work;
@@ -19,15 +22,19 @@ import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.MethodDescriptor.Marshaller;
 import io.grpc.MethodDescriptor.MethodType;
-import io.grpc.ServerBuilder;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
+import io.grpc.ServerStreamTracer;
 import io.grpc.Status;
 import java.io.InputStream;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
@@ -41,32 +48,61 @@ class BillingTest {
     @RegisterExtension
     final Loopback rpc = new Loopback();
 
+    private final FakeClocks fakeClocks = new FakeClocks();
     private volatile byte[] kept;
 
     private static void spin50() {
         Work.spin(ofMillis(50));
     }
 
-    /** Returns the CPU of one call, made after another has loaded the classes. */
-    private double millisOfAWarmCall(MethodDescriptor<byte[], byte[]> method) {
-        assertThat(rpc.call(method).code()).isEqualTo(Status.Code.OK);
-        double before = rpc.settledFigures(method).cpuSeconds();
-        assertThat(rpc.call(method).code()).isEqualTo(Status.Code.OK);
-        return (rpc.settledFigures(method).cpuSeconds() - before) * 1000;
+    /** Waits until the method's calls have ended and it has been billed this much, to the microsecond. */
+    private void assertBilled(MethodDescriptor<?, ?> method, double seconds) {
+        eventually(() -> assertThat(rpc.settledFigures(method).cpuSeconds()).isCloseTo(seconds, within(1e-6)));
     }
 
     @Test
     void spinningIsBilledAndSleepingIsNot() {
-        rpc.serve(Rpc.UNARY, Rpc.answering(BillingTest::spin50))
-                .serve(SLEEP, Rpc.answering(() -> Work.sleep(ofMillis(50))))
+        rpc.useDefaultsOn(fakeClocks);
+        rpc.serve(Rpc.UNARY, Rpc.answering(() -> fakeClocks.work(ofMillis(50))))
+                .serve(SLEEP, Rpc.answering(() -> fakeClocks.pass(ofMillis(50))))
                 .start();
 
-        assertThat(millisOfAWarmCall(Rpc.UNARY)).isBetween(50.0, 65.0);
-        assertThat(millisOfAWarmCall(SLEEP)).isLessThan(15);
-        assertThat(rpc.figures(Rpc.UNARY).cpuMicrosPerCall().p50()).isBetween(49_000.0, 66_000.0);
+        assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
+        assertBilled(Rpc.UNARY, 0.05);
+        assertThat(rpc.call(SLEEP).code()).isEqualTo(Status.Code.OK);
+        assertBilled(SLEEP, 0);
+
+        assertThat(rpc.figures(Rpc.UNARY).cpuMicrosPerCall().p50()).isCloseTo(50_000, withinPercentage(2));
         assertThat(rpc.resources.snapshot().methods())
                 .extracting(MethodSnapshot::name)
                 .containsExactly("test.Service/Unary", "test.Service/Sleep");
+    }
+
+    @Test
+    void onRealClocksACallIsBilledItsSpinningAndNoMoreThanItsThreadUsed() throws Exception {
+        ExecutorService thread = Executors.newSingleThreadExecutor();
+        Callable<Long> cpuNanos = ManagementFactory.getThreadMXBean()::getCurrentThreadCpuTime;
+        rpc.serverSetup = server -> server.executor(thread);
+        rpc.serve(Rpc.UNARY, Rpc.answering(() -> {
+                    spin50();
+                    Work.sleep(ofMillis(200));
+                }))
+                .start();
+        try {
+            assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
+            rpc.roundTrip();
+            long usedBefore = thread.submit(cpuNanos).get();
+            double billedBefore = rpc.settledFigures(Rpc.UNARY).cpuSeconds();
+
+            assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
+            rpc.roundTrip();
+
+            double billed = rpc.settledFigures(Rpc.UNARY).cpuSeconds() - billedBefore;
+            assertThat(billed).isBetween(0.05, (thread.submit(cpuNanos).get() - usedBefore) / 1e9 + 0.001);
+        } finally {
+            rpc.close();
+            thread.shutdown();
+        }
     }
 
     @ParameterizedTest
@@ -90,16 +126,17 @@ class BillingTest {
 
     @Test
     void parsingInnerInterceptorsAndSerialisingOnAnotherThreadAreAllBilled() {
+        rpc.useDefaultsOn(fakeClocks);
         Marshaller<byte[]> costly = new Marshaller<>() {
             @Override
             public InputStream stream(byte[] value) {
-                spin50();
+                fakeClocks.work(ofMillis(10));
                 return Rpc.BYTES.stream(value);
             }
 
             @Override
             public byte[] parse(InputStream stream) {
-                spin50();
+                fakeClocks.work(ofMillis(20));
                 return Rpc.BYTES.parse(stream);
             }
         };
@@ -107,7 +144,7 @@ class BillingTest {
             @Override
             public <Q, R> ServerCall.Listener<Q> interceptCall(
                     ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-                spin50();
+                fakeClocks.work(ofMillis(40));
                 return next.startCall(call, headers);
             }
         });
@@ -116,7 +153,9 @@ class BillingTest {
                         Rpc.afterHalfClose(call -> new Thread(() -> Rpc.answer(call)).start()))
                 .start();
 
-        assertThat(millisOfAWarmCall(Rpc.UNARY)).isBetween(150.0, 170.0);
+        assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
+
+        assertBilled(Rpc.UNARY, 0.07);
     }
 
     @Test
@@ -238,15 +277,24 @@ class BillingTest {
 
     @Test
     void aHandlerOnTheEventLoopIsNotBilledToTheTransportToo() {
-        rpc.serverSetup = ServerBuilder::directExecutor;
-        AtomicReference<Duration> cost = new AtomicReference<>(Duration.ZERO);
-        rpc.serve(Rpc.UNARY, Rpc.answering(() -> Work.spin(cost.get()))).start();
-        millisOfAWarmCall(Rpc.UNARY);
-        Work.sleep(ofMillis(300));
-        double before = rpc.resources.snapshot().cpu().transportSeconds();
-        cost.set(ofMillis(400));
+        rpc.useDefaultsOn(fakeClocks);
+        AtomicReference<Duration> transportCost = new AtomicReference<>(Duration.ZERO);
+        rpc.serverSetup = server -> server.directExecutor().addStreamTracerFactory(new ServerStreamTracer.Factory() {
+            @Override
+            public ServerStreamTracer newServerStreamTracer(String method, Metadata headers) {
+                fakeClocks.work(transportCost.get());
+                return new ServerStreamTracer() {};
+            }
+        });
+        rpc.serve(Rpc.UNARY, Rpc.answering(() -> fakeClocks.work(ofMillis(400))))
+                .start();
+        assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
 
-        assertThat(millisOfAWarmCall(Rpc.UNARY)).isBetween(400.0, 420.0);
-        assertThat(rpc.resources.snapshot().cpu().transportSeconds() - before).isLessThan(0.4);
+        // The first call has shown which thread is the event loop.
+        transportCost.set(ofMillis(7));
+        assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
+
+        assertBilled(Rpc.UNARY, 0.8);
+        assertThat(rpc.resources.snapshot().cpu().transportSeconds()).isCloseTo(0.007, within(1e-6));
     }
 }
