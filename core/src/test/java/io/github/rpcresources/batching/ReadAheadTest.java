@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
-import io.github.rpcresources.testing.Work;
 import io.grpc.CallOptions;
 import io.grpc.ClientStreamTracer;
 import io.grpc.Detachable;
@@ -23,16 +22,18 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -46,6 +47,23 @@ class ReadAheadTest {
     private final CompletableFuture<ServerCall<byte[], byte[]>> serverCall = new CompletableFuture<>();
     private final Queue<Integer> serverReceived = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean halfClosed = new AtomicBoolean();
+
+    private final ExecutorService oneThread = Executors.newSingleThreadExecutor();
+
+    @AfterEach
+    void stopTheThread() {
+        rpc.close();
+        oneThread.shutdown();
+    }
+
+    /**
+     * Returns once a side that runs on {@link #oneThread} or on its event loop has read and delivered all that it will.
+     * What one turn leaves undone goes to the next by way of the event loop, so that takes two trips.
+     */
+    private void settle() {
+        rpc.roundTrip();
+        rpc.roundTrip();
+    }
 
     @BeforeEach
     void switchBatchingOn() {
@@ -86,7 +104,8 @@ class ReadAheadTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aClientGetsExactlyWhatItRequestsAndTheStatusLast(boolean directExecutor) {
-        rpc.channelSetup = directExecutor ? ManagedChannelBuilder::directExecutor : channel -> {};
+        rpc.channelSetup =
+                directExecutor ? ManagedChannelBuilder::directExecutor : channel -> channel.executor(oneThread);
         serveDownload(100);
         rpc.start();
         Exchange call = startDownload(CallOptions.DEFAULT);
@@ -94,7 +113,7 @@ class ReadAheadTest {
         for (int total : new int[] {1, 2, 3, 50, 99}) {
             call.call.request(total - call.messages().size());
             eventually(() -> call.messages().size() >= total);
-            Work.sleep(Duration.ofMillis(20));
+            settle();
             assertThat(call.numbers()).isEqualTo(Rpc.upTo(total));
             assertThat(call.isClosed()).isFalse();
         }
@@ -105,6 +124,7 @@ class ReadAheadTest {
 
     @Test
     void aServerGetsExactlyWhatItRequestsAndTheHalfCloseLast() {
+        rpc.serverSetup = server -> server.executor(oneThread);
         rpc.start();
         Exchange call = rpc.open(Rpc.UPLOAD).reading();
         Rpc.upTo(100).forEach(i -> call.send(Rpc.numbered(i)));
@@ -115,7 +135,7 @@ class ReadAheadTest {
         serverCall.join().request(1);
 
         eventually(() -> !serverReceived.isEmpty());
-        Work.sleep(Duration.ofMillis(50));
+        settle();
         assertThat(serverReceived).containsExactly(0);
         assertThat(halfClosed).isFalse();
         serverCall.join().request(99);
@@ -187,10 +207,11 @@ class ReadAheadTest {
         Exchange call = rpc.open(Rpc.UPLOAD).reading();
         Rpc.upTo(sizes.size()).forEach(i -> call.send(Rpc.numbered(i, sizes.get(i))));
         call.halfClose();
+        eventually(() -> readFromTransport.get() > budget / 2);
 
         long delivered = 0;
         for (int i = 0; i < sizes.size(); i++) {
-            Work.sleep(Duration.ofMillis(i == 0 || i >= 200 ? 50 : 0));
+            settle();
             assertThat(readFromTransport.get() - delivered).isLessThanOrEqualTo(budget + 1000);
             serverCall.join().request(1);
             int expected = i + 1;
