@@ -23,8 +23,9 @@ class ArchitectureTest {
 
     private static String[] packagesOf(List<String> layers) {
         return layers.stream()
-                .flatMap(layer ->
-                        layer.isEmpty() ? Stream.of(ROOT, ROOT + ".internal") : Stream.of(ROOT + "." + layer + ".."))
+                .flatMap(layer -> layer.isEmpty()
+                        ? Stream.of(ROOT, ROOT + ".internal", ROOT + ".call.internal")
+                        : Stream.of(ROOT + "." + layer + ".."))
                 .toArray(String[]::new);
     }
 

@@ -3,6 +3,7 @@ package io.github.rpcresources.grpc;
 import static java.util.Objects.requireNonNull;
 
 import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
+import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.MethodDescriptor.Marshaller;
 import io.grpc.MethodDescriptor.PrototypeMarshaller;
@@ -52,11 +53,8 @@ class BilledMarshaller<T> implements Marshaller<T> {
                 original.toBuilder(marshaller, original.getResponseMarshaller()).build();
         marshaller.declared = original;
         marshaller.registered = billed;
-        ServerCallHandler<Q, R> handler = method.getServerCallHandler();
         return ServerMethodDefinition.create(
-                billed,
-                (call, headers) -> handler.startCall(
-                        call.getMethodDescriptor() == billed ? new Declared<>(call, original) : call, headers));
+                billed, new DeclaringHandler<>(method.getServerCallHandler(), billed, original));
     }
 
     /**
@@ -87,7 +85,7 @@ class BilledMarshaller<T> implements Marshaller<T> {
 
     @Override
     public final T parse(InputStream request) {
-        TrackedCall<?, ?> call = CallTracer.currentCall();
+        ServedCall call = CallTracer.currentCall();
         return call == null ? marshaller.parse(request) : call.parse(marshaller, request);
     }
 
@@ -120,6 +118,16 @@ class BilledMarshaller<T> implements Marshaller<T> {
     }
 
     /** Restores the declared descriptor on a server that lacks our interceptor, which otherwise does that. */
+    record DeclaringHandler<Q, R>(
+            ServerCallHandler<Q, R> handler, MethodDescriptor<Q, R> billed, MethodDescriptor<Q, R> original)
+            implements ServerCallHandler<Q, R> {
+        @Override
+        public ServerCall.Listener<Q> startCall(ServerCall<Q, R> call, Metadata headers) {
+            return handler.startCall(
+                    call.getMethodDescriptor() == billed ? new Declared<>(call, original) : call, headers);
+        }
+    }
+
     private static final class Declared<Q, R> extends SimpleForwardingServerCall<Q, R> {
         private final MethodDescriptor<Q, R> method;
 

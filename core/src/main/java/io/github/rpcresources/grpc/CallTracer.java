@@ -2,54 +2,76 @@ package io.github.rpcresources.grpc;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.MessageCounter;
+import io.grpc.Attributes;
 import io.grpc.Context;
 import io.grpc.Metadata;
+import io.grpc.ServerCall;
 import io.grpc.ServerStreamTracer;
 import io.grpc.Status;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call's stream tracer, and the way to its {@link TrackedCall} from the call's {@code Context}. grpc-java makes the
- * tracer first, on the transport's thread, and attaches that context around every callback and every parse.
+ * A call's stream tracer. It hears from the transport itself, which no executor can hold up or reject. It is also the
+ * way to the {@link ServedCall}: grpc-java makes it first, and attaches its {@code Context} around every callback and
+ * every parse.
  */
 final class CallTracer extends ServerStreamTracer {
+    static final Attributes.Key<CallTracer> ATTRIBUTE = Attributes.Key.create("rpc-resources-call");
     private static final Context.Key<CallTracer> KEY = Context.key("rpc-resources-call");
 
-    private volatile @Nullable TrackedCall<?, ?> call;
+    private volatile @Nullable ServedCall call;
 
-    // Published by the write of the call.
-    private @Nullable MessageCounter received;
-    private @Nullable MessageCounter sent;
+    // What happened before the call reached our interceptor.
+    @GuardedBy("this")
+    private int earlyRequests;
 
-    // The hand-over of the first request publishes these. A stream that is admitted before it may read them as 0.
-    private long firstWireBytes;
-    private long firstPlainBytes;
-    private boolean pastFirstRequest;
+    @GuardedBy("this")
+    private boolean closedEarly;
+
+    /** Handing a request over publishes this. */
+    private long requestBytes;
 
     static @Nullable CallTracer current() {
         return KEY.get();
     }
 
-    static @Nullable TrackedCall<?, ?> currentCall() {
-        CallTracer link = current();
-        return link == null ? null : link.call;
+    static @Nullable ServedCall currentCall() {
+        CallTracer tracer = current();
+        return tracer == null ? null : tracer.call;
     }
 
-    boolean isTaken() {
+    /**
+     * Finds the call from inside an interceptor's wrappers. The context is the cheap way, but an interceptor that goes
+     * on asynchronously may be in another call's context by now, so that counts only if the headers are the very same.
+     */
+    static @Nullable ServedCall callBehind(ServerCall<?, ?> wrapped, Metadata headers) {
+        ServedCall guess = currentCall();
+        if (guess != null && guess.hasHeaders(headers)) {
+            return guess;
+        }
+        CallTracer tracer = wrapped.getAttributes().get(ATTRIBUTE);
+        return tracer == null ? null : tracer.call;
+    }
+
+    boolean isAttached() {
         return call != null;
     }
 
-    void attach(TrackedCall<?, ?> tracked) {
-        received = tracked.stats().newMessageCounter();
-        sent = tracked.stats().newMessageCounter();
-        call = tracked;
+    synchronized void attach(ServedCall served) {
+        for (; earlyRequests > 0; earlyRequests--) {
+            served.received.count(-1);
+        }
+        if (closedEarly) {
+            served.streamClosed();
+        }
+        call = served;
     }
 
-    /** Returns the size of the first request once it has been parsed, or 0 if the transport does not tell. */
-    long firstRequestBytes() {
-        return Math.max(firstWireBytes, firstPlainBytes);
+    /** Returns the size of the requests that have been parsed, or 0 if the transport does not tell. */
+    long requestBytes() {
+        return requestBytes;
     }
 
     @Override
@@ -59,35 +81,39 @@ final class CallTracer extends ServerStreamTracer {
 
     @Override
     public void inboundMessageRead(int sequence, long wireBytes, long uncompressedBytes) {
-        if (sequence == 0) {
-            firstWireBytes = wireBytes;
-        } else if (sequence == 1) {
-            pastFirstRequest = true;
+        if (call != null || !noteEarlyRequest()) {
+            requireNonNull(call).received.count(wireBytes);
         }
-        if (call != null) {
-            requireNonNull(received).count(wireBytes);
-        }
+    }
+
+    /** The in-process transport reports a request as the client sends it. */
+    private synchronized boolean noteEarlyRequest() {
+        earlyRequests += call == null ? 1 : 0;
+        return call == null;
     }
 
     @Override
     public void inboundUncompressedSize(long bytes) {
-        if (!pastFirstRequest) {
-            firstPlainBytes += bytes;
-        }
+        requestBytes += bytes;
     }
 
     @Override
     public void outboundMessageSent(int sequence, long wireBytes, long uncompressedBytes) {
-        if (call != null) {
-            requireNonNull(sent).count(wireBytes);
+        ServedCall served = call;
+        if (served != null) {
+            served.sent.count(wireBytes);
         }
     }
 
     @Override
     public void streamClosed(Status status) {
-        TrackedCall<?, ?> tracked = call;
-        if (tracked != null) {
-            tracked.streamClosed();
+        ServedCall served;
+        synchronized (this) {
+            served = call;
+            closedEarly = served == null;
+        }
+        if (served != null) {
+            served.streamClosed();
         }
     }
 

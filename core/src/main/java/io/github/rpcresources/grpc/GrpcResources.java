@@ -26,40 +26,40 @@ import java.util.stream.Stream;
  */
 public final class GrpcResources {
     private final Engine engine;
-    private final AdmissionPolicy policy;
+    private final ServerWiring wiring;
 
-    private GrpcResources(Engine engine, AdmissionPolicy policy) {
-        this.engine = engine;
-        this.policy = policy;
+    private GrpcResources(ServerWiring wiring) {
+        this.engine = wiring.engine();
+        this.wiring = wiring;
     }
 
     /** Returns the wiring for these resources. */
     public static GrpcResources of(RpcResources resources) {
-        Engine engine = Engine.of(resources);
-        return new GrpcResources(engine, new AdmissionPolicy(engine));
+        return new GrpcResources(ServerWiring.of(Engine.of(resources)));
     }
 
     /**
-     * Resumes calls that waited for a slot on this executor, which should be the server's. By default a pool of ours
-     * does.
+     * Resumes calls that waited for a slot on this executor, in place of the server's own. A call to which the server's
+     * {@code callExecutor} gave another still resumes on that.
      */
     public GrpcResources withExecutor(Executor executor) {
-        return new GrpcResources(engine, policy.withExecutor(requireNonNull(executor, "executor")));
+        return new GrpcResources(
+                wiring.with(new ResumeExecutor(engine.threads(), requireNonNull(executor, "executor"))));
     }
 
     /** Gives the app the last word on each call's priority. */
     public GrpcResources withPriorityResolver(PriorityResolver resolver) {
-        return new GrpcResources(engine, policy.withResolver(requireNonNull(resolver, "resolver")));
+        return new GrpcResources(wiring.with(wiring.priorities().withResolver(requireNonNull(resolver, "resolver"))));
     }
 
     /** Lets callers choose their priority in this header. A value that is no priority means the method's own. */
     public GrpcResources withPriorityHeader(String header) {
-        return new GrpcResources(engine, policy.withHeader(HeaderNames.textHeader(header)));
+        return new GrpcResources(wiring.with(wiring.priorities().withHeader(HeaderNames.textHeader(header))));
     }
 
     /** Tells refused clients when to retry, with jitter. Off by default: grpc-java then retries whatever the status. */
     public GrpcResources withRetryPushback(boolean enabled) {
-        return new GrpcResources(engine, policy.withPushback(enabled));
+        return new GrpcResources(wiring.with(new RefusalStatus(engine, enabled)));
     }
 
     /**
@@ -93,7 +93,7 @@ public final class GrpcResources {
                 .getMethods()
                 .forEach(method ->
                         engine.methods().declare(method.getFullMethodName(), TrackingInterceptor.typeOf(method)));
-        return engine.ledger().isEnabled() ? BilledMarshaller.applyTo(service) : service;
+        return BilledMarshaller.applyTo(service);
     }
 
     /** Logs a warning, and gives advice, for each method setting that does nothing on any of these servers. */
@@ -108,7 +108,7 @@ public final class GrpcResources {
 
     /** For frameworks that order interceptors themselves: this one goes outermost. Adding it twice does no harm. */
     public ServerInterceptor serverInterceptor() {
-        return new TrackingInterceptor(engine, policy);
+        return new TrackingInterceptor(wiring);
     }
 
     /** For frameworks that order interceptors themselves: this one goes innermost, after authentication. */

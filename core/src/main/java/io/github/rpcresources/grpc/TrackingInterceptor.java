@@ -1,9 +1,8 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.cpu.internal.CallAccount;
-import io.github.rpcresources.cpu.internal.MethodAccount;
+import io.github.rpcresources.call.internal.ActiveCall;
+import io.github.rpcresources.call.internal.SlotUse;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.internal.MethodPlan;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import io.grpc.Context;
 import io.grpc.Contexts;
@@ -15,17 +14,23 @@ import io.grpc.ServerInterceptor;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The outermost interceptor. It starts each call's accounting, and wraps it for admission and batching. */
+/** The outermost interceptor. It starts each call's {@link ActiveCall}, and the parts that adapt the call to it. */
 final class TrackingInterceptor implements ServerInterceptor {
-    private final Engine engine;
-    private final AdmissionPolicy policy;
+    private final ServerWiring wiring;
     private final Metadata.@Nullable Key<String> callerKey;
 
-    TrackingInterceptor(Engine engine, AdmissionPolicy policy) {
-        this.engine = engine;
-        this.policy = policy;
-        String header = engine.callerHeader();
+    TrackingInterceptor(ServerWiring wiring) {
+        this.wiring = wiring;
+        String header = wiring.engine().callerHeader();
         this.callerKey = header == null ? null : Metadata.Key.of(header, Metadata.ASCII_STRING_MARSHALLER);
+    }
+
+    private static SlotUse slotUseOf(MethodDescriptor<?, ?> method) {
+        return switch (method.getType()) {
+            case UNARY -> SlotUse.WHOLE_CALL;
+            case SERVER_STREAMING -> SlotUse.FIRST_CALLBACK;
+            case CLIENT_STREAMING, BIDI_STREAMING, UNKNOWN -> SlotUse.OPENING_ONLY;
+        };
     }
 
     static String typeOf(MethodDescriptor<?, ?> method) {
@@ -40,31 +45,23 @@ final class TrackingInterceptor implements ServerInterceptor {
     @Override
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-        CallTracer link = CallTracer.current();
-        if (link == null) {
-            // No tracer: the server was built without our factory, as test transports are.
-            Context linked = new CallTracer().filterContext(Context.current());
-            return Contexts.interceptCall(linked, call, headers, (c, h) -> interceptCall(c, h, next));
+        CallTracer tracer = CallTracer.current();
+        if (tracer == null) {
+            // The server was built without our factory, as test transports are.
+            Context traced = new CallTracer().filterContext(Context.current());
+            return Contexts.interceptCall(traced, call, headers, (c, h) -> interceptCall(c, h, next));
         }
-        if (link.isTaken()) {
+        if (tracer.isAttached()) {
             return next.startCall(call, headers);
         }
+        Engine engine = wiring.engine();
         MethodDescriptor<Q, R> method = call.getMethodDescriptor();
-        MethodPlan plan = engine.methods().plan(method.getFullMethodName(), typeOf(method));
-        var tracked = new TrackedCall<>(call, headers, engine, plan, newAccount(plan, headers), policy, link);
-        var listener = new TrackedListener<>(tracked);
-        link.attach(tracked);
-        listener.start(headers, next);
-        return listener;
-    }
-
-    private @Nullable CallAccount newAccount(MethodPlan plan, Metadata headers) {
-        MethodAccount method = plan.stats().account();
-        if (method == null) {
-            return null;
-        }
-        String caller =
-                callerKey == null ? null : Objects.requireNonNullElse(headers.get(callerKey), BoundedRegistry.OTHER);
-        return engine.ledger().newCall(method, caller);
+        var active = new ActiveCall(
+                engine.ledger(),
+                engine.pools().server(),
+                engine.methods().plan(method.getFullMethodName(), typeOf(method)),
+                slotUseOf(method),
+                callerKey == null ? null : Objects.requireNonNullElse(headers.get(callerKey), BoundedRegistry.OTHER));
+        return ServedCall.start(wiring, tracer, active, call, headers, next);
     }
 }

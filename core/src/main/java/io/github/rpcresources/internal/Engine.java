@@ -7,6 +7,7 @@ import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.advice.internal.Advisor;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.BatchingConfig;
+import io.github.rpcresources.call.internal.ClosedCalls;
 import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Clocks;

@@ -13,18 +13,15 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** A callback that a newer grpc-java adds would be swallowed without a word, so this runs on every tested version. */
 class ListenerCallbacksTest {
     @RegisterExtension
     final Loopback rpc = new Loopback();
 
-    @ParameterizedTest
-    @ValueSource(classes = {TrackedListener.class, DeferredStart.class})
-    void ourListenersOverrideEveryCallback(Class<?> listener) {
-        assertThat(Stream.of(listener.getDeclaredMethods()).map(Method::getName))
+    @Test
+    void ourListenersOverrideEveryCallback() {
+        assertThat(Stream.of(UniformListener.class.getDeclaredMethods()).map(Method::getName))
                 .containsAll(Stream.of(ServerCall.Listener.class.getDeclaredMethods())
                         .map(Method::getName)
                         .toList());

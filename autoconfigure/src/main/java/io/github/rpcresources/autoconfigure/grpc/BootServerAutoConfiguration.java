@@ -3,7 +3,6 @@ package io.github.rpcresources.autoconfigure.grpc;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.grpc.ServerBuilder;
 import io.grpc.ServerInterceptor;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -27,9 +26,8 @@ import org.springframework.grpc.server.service.GrpcServiceConfigurer;
 public final class BootServerAutoConfiguration {
     private final GrpcResources grpc;
 
-    BootServerAutoConfiguration(GrpcResources grpc, ObjectProvider<GrpcServerExecutorProvider> executors) {
-        GrpcServerExecutorProvider own = executors.getIfAvailable();
-        this.grpc = own == null ? grpc : grpc.withExecutor(own.getExecutor());
+    BootServerAutoConfiguration(GrpcResources grpc) {
+        this.grpc = grpc;
     }
 
     @Bean

@@ -1,5 +1,6 @@
 package io.github.rpcresources.batching.internal;
 
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Both directions of one transport stream, with batching on. Any thread may call it. */
@@ -15,7 +16,8 @@ final class BatchedStream {
             StreamStats stats,
             boolean sends,
             boolean receives,
-            DrainListener drains) {
+            DrainListener drains,
+            BooleanSupplier cancelled) {
         SendAllowance granted = sends ? new SendAllowance(transport, batching.maxBytes, batching.memory) : null;
         this.allowance = granted;
         this.outbox = granted == null
@@ -23,8 +25,8 @@ final class BatchedStream {
                 : transport.writeThrough(
                         sink -> new Outbox(transport, sink, batching.maxBytes, granted, stats, System::nanoTime));
         this.inbox = receives
-                ? transport.readInto(source ->
-                        new Inbox(source, batching.readAheadBytes, batching.memory, stats, drains, this::flush))
+                ? transport.readInto(source -> new Inbox(
+                        source, batching.readAheadBytes, batching.memory, stats, drains, cancelled, this::flush))
                 : null;
     }
 

@@ -76,6 +76,9 @@ public final class Batching {
                         "ServerCallImpl",
                         "AbstractServerStream",
                         "AbstractClientStream",
+                        "AbstractServerStream$TransportState",
+                        "ServerImpl$JumpToApplicationThreadServerStreamListener",
+                        "SerializingExecutor",
                         "Framer",
                         "ManagedChannelImplBuilder",
                         "AbstractStream",
@@ -90,7 +93,12 @@ public final class Batching {
         Stream<String> netty = Stream.of(
                         "NettyServerStream$TransportState", "NettyClientStream$TransportState", "NettyChannelBuilder")
                 .flatMap(name -> Stream.of("io.grpc.netty." + name, "io.grpc.netty.shaded.io.grpc.netty." + name));
-        return Stream.of(core, netty, Stream.of("io.grpc.PartialForwardingServerCall"))
+        return Stream.of(
+                        core,
+                        netty,
+                        Stream.of(
+                                "io.grpc.PartialForwardingServerCall",
+                                "io.grpc.ServerInterceptors$InterceptCallHandler"))
                 .flatMap(names -> names)
                 .toList();
     }

@@ -86,7 +86,8 @@ final class BatchingClientCall<Q, R> extends ForwardingClientCall<Q, R> {
                 stats,
                 !type.clientSendsOneMessage(),
                 !type.serverSendsOneMessage(),
-                DrainListener.NONE);
+                DrainListener.NONE,
+                () -> cancelled);
         if (appChoseThreshold) {
             attempt.leaveReadyThresholdToApp();
         }

@@ -6,6 +6,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,7 @@ final class Inbox implements MemoryBudget.Holder {
     private final int budgetBytes;
     private final MemoryBudget.Reservation memory;
     private final DrainListener listener;
+    private final BooleanSupplier cancelled;
     private final Runnable beforeFailure;
     private final AtomicLong requested = new AtomicLong();
     private final AtomicBoolean pumpAsked = new AtomicBoolean();
@@ -86,12 +88,14 @@ final class Inbox implements MemoryBudget.Holder {
             MemoryBudget allStreams,
             StreamStats stats,
             DrainListener listener,
+            BooleanSupplier cancelled,
             Runnable beforeFailure) {
         this.source = source;
         this.memory = allStreams.reservationFor(this);
         this.reader = new FrameReader(source, memory, stats);
         this.budgetBytes = budgetBytes;
         this.listener = listener;
+        this.cancelled = cancelled;
         this.beforeFailure = beforeFailure;
     }
 
@@ -273,10 +277,13 @@ final class Inbox implements MemoryBudget.Holder {
                     if (current.isSpent()) {
                         drop(current);
                     }
-                    return message;
+                    if (!cancelled.getAsBoolean()) { // grpc-java asks only once per drain.
+                        return message;
+                    }
+                } else {
+                    tryToEnd(turnIsOver);
+                    turnIsOver = false;
                 }
-                tryToEnd(turnIsOver);
-                turnIsOver = false;
             }
             return null;
         }

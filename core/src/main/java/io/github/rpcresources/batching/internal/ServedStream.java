@@ -41,7 +41,8 @@ public final class ServedStream {
                 stats,
                 !type.serverSendsOneMessage(),
                 !type.clientSendsOneMessage(),
-                bare == call ? drains : DrainListener.NONE);
+                bare == call ? drains : DrainListener.NONE,
+                call::isCancelled);
         return new ServedStream(stream, stats);
     }
 

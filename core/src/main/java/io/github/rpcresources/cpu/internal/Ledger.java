@@ -57,7 +57,7 @@ public final class Ledger implements CpuLedger {
     // Touched by the sampler only.
     private long housekeepingAtNanos;
 
-    /** With {@code enabled} false, scopes and propagation do nothing, but billers still work for the task executor. */
+    /** With {@code enabled} false, scopes do nothing and calls are carried unbilled, but billers still work for the task executor. */
     public Ledger(boolean enabled, Clocks clocks, SlidingWindows windows) {
         this.enabled = enabled;
         this.clocks = new GuardedClocks(clocks);
@@ -101,7 +101,7 @@ public final class Ledger implements CpuLedger {
 
     /** Returns the RPC or scope that the calling thread is working for, if any. */
     public @Nullable Account followed() {
-        return enabled ? biller().followed() : null;
+        return biller().followed();
     }
 
     public MethodAccount newMethod(String name, TrafficCounters traffic) {
@@ -145,13 +145,22 @@ public final class Ledger implements CpuLedger {
         }
         return () -> {
             ThreadBiller biller = biller();
-            int mark = biller.enter(account);
+            int mark = enabled ? biller.enter(account) : biller.carry(account);
             try {
                 task.run();
             } finally {
-                biller.exit(mark);
+                leave(biller, mark);
             }
         };
+    }
+
+    /** Ends what {@link ThreadBiller#enter} began, or {@link ThreadBiller#carry} with the ledger off. */
+    public void leave(ThreadBiller biller, int mark) {
+        if (enabled) {
+            biller.exit(mark);
+        } else {
+            biller.putDown(mark);
+        }
     }
 
     /** Does one round of the sampler's work. Call it from one thread at a time. */

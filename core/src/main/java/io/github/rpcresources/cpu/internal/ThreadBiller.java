@@ -48,6 +48,15 @@ public abstract class ThreadBiller {
     }
 
     private int push(Account account, boolean mayBridge) {
+        int mark = carry(account);
+        if (mark != UNCHANGED) {
+            switchTo(account, mayBridge);
+        }
+        return mark;
+    }
+
+    /** Like {@link #enter} with the ledger off: the thread has the account, to hand on, but reads no clock. */
+    public final int carry(Account account) {
         if (account == current || depth == MAX_DEPTH) {
             return UNCHANGED;
         }
@@ -58,8 +67,14 @@ public abstract class ThreadBiller {
             below[depth - 1] = current;
         }
         current = account;
-        switchTo(account, mayBridge);
         return depth++;
+    }
+
+    /** Ends a {@link #carry}. */
+    public final void putDown(int mark) {
+        if (mark != UNCHANGED && mark < depth) {
+            popTo(mark);
+        }
     }
 
     /** Goes back to the account that was current before the matching {@link #enter}. */

@@ -7,11 +7,55 @@ import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Reflection in two steps: finding a member may fail, and using one that was found does not. */
 public final class Reflection {
+    private static final ClassValue<Map<String, UnaryOperator<Object>>> READERS = new ClassValue<>() {
+        @Override
+        protected Map<String, UnaryOperator<Object>> computeValue(Class<?> type) {
+            return new ConcurrentHashMap<>();
+        }
+    };
+
     private Reflection() {}
+
+    /**
+     * Follows a path of fields and of getters, the latter written with their brackets, in one step.
+     *
+     * @throws RuntimeException if a member is missing or null
+     */
+    public static Object read(Object start, String... path) {
+        Object value = start;
+        for (String member : path) {
+            Class<?> type = value.getClass();
+            value = READERS.get(type)
+                    .computeIfAbsent(member, name -> reader(type, name))
+                    .apply(value);
+        }
+        return value;
+    }
+
+    private static UnaryOperator<Object> reader(Class<?> type, String member) {
+        for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+            for (Field field : owner.getDeclaredFields()) {
+                if (field.getName().equals(member) && field.trySetAccessible()) {
+                    return value -> get(field, value);
+                }
+            }
+            for (Method getter : owner.getDeclaredMethods()) {
+                if (member.equals(getter.getName() + "()")
+                        && getter.getParameterCount() == 0
+                        && getter.trySetAccessible()) {
+                    return value -> requireNonNull(invoke(getter, value), member);
+                }
+            }
+        }
+        throw new IllegalStateException(type.getName() + " has no " + member);
+    }
 
     public static Field field(Class<?> owner, String name, Class<?> type) throws NoSuchFieldException {
         for (Field field : owner.getDeclaredFields()) {

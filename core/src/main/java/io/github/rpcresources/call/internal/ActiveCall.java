@@ -1,0 +1,141 @@
+package io.github.rpcresources.call.internal;
+
+import io.github.rpcresources.cpu.internal.Account;
+import io.github.rpcresources.cpu.internal.CallAccount;
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.MethodAccount;
+import io.github.rpcresources.internal.MethodPlan;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.internal.Ticket;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call, whatever its transport: its plan, priority, caller, deadline, account and admission.
+ *
+ * <p>It is the {@link Account} on top of a thread that works for it, so whatever carries a bill to another thread, as a
+ * task group does, carries the call. It refers to nothing of the transport's once its slot has gone back, so it may
+ * outlive the call at little cost. Any thread may use it.
+ *
+ * <p>A transport's adapter brackets each callback with {@link #enter} and {@link #exit}, calls {@link #askForSlot}
+ * before the handler runs, {@link #close} as soon as it knows the call to be over, and {@link #finish} last.
+ */
+public final class ActiveCall implements Account {
+    private final Ledger ledger;
+    private final MethodPlan plan;
+    private final @Nullable String caller;
+    private final Account account;
+    private final CallAdmission admission;
+
+    // Fixed once the caller has been authenticated.
+    private volatile Priority priority;
+    private volatile LongSupplier nanosUntilDeadline = () -> Ticket.NO_DEADLINE;
+
+    /** A thread that is in a callback, if any. Others may see a stale value, but never their own. */
+    private @Nullable Thread inCallback;
+
+    /** Starts a call. */
+    public ActiveCall(Ledger ledger, DefaultSlotPool pool, MethodPlan plan, SlotUse use, @Nullable String caller) {
+        MethodAccount method = plan.stats().account();
+        this.ledger = ledger;
+        this.plan = plan;
+        this.caller = caller;
+        this.priority = plan.priority();
+        CallAccount own = method == null ? null : ledger.newCall(method, caller);
+        // With the ledger off, only task groups measure, and their work counts as their own.
+        this.account = own == null ? ledger.tasks() : own;
+        this.admission = new CallAdmission(pool, plan.profile(), use, new CallBooks(plan.stats(), own));
+        plan.stats().countStart();
+    }
+
+    public MethodPlan plan() {
+        return plan;
+    }
+
+    /** Returns the name that the request gave, which is raw text. */
+    public @Nullable String caller() {
+        return caller;
+    }
+
+    public Priority priority() {
+        return priority;
+    }
+
+    public CallAdmission admission() {
+        return admission;
+    }
+
+    public void setPriority(Priority priority) {
+        this.priority = priority;
+    }
+
+    /** Takes the deadline as a function, since a transport may keep time by a clock of its own. */
+    public void setDeadline(LongSupplier nanosLeft) {
+        this.nanosUntilDeadline = nanosLeft;
+    }
+
+    /** A callback begins on this thread. Callbacks nest. Returns the mark to pass to {@link #exit}. */
+    public int enter() {
+        int mark = ledger.isEnabled()
+                ? ledger.biller().enterCallback(this)
+                : ledger.biller().carry(this);
+        inCallback = Thread.currentThread();
+        admission.enter();
+        return mark;
+    }
+
+    public void exit(int mark) {
+        inCallback = null;
+        ledger.leave(ledger.biller(), mark);
+        admission.exit();
+    }
+
+    /** See {@link CallAdmission#shedEarly}. */
+    public boolean shedEarly() {
+        return admission.shedEarly(priority);
+    }
+
+    /** See {@link CallAdmission#ask}. */
+    public @Nullable RefusalReason askForSlot(long requestBytes, CallAdmission.@Nullable Waiter waiter) {
+        return admission.ask(priority, requestBytes, nanosUntilDeadline.getAsLong(), waiter);
+    }
+
+    /** Call it before the answer leaves: work that was handed to this thread belongs in the call's cost. */
+    public void aboutToClose() {
+        if (inCallback != Thread.currentThread() && ledger.isEnabled() && ledger.followed() == this) {
+            ledger.biller().settle();
+        }
+    }
+
+    /** The call is over. It leaves the queue at once, and returns its slot once no callback is running. */
+    public void close() {
+        admission.close();
+    }
+
+    /** No more callbacks are expected. The call's figures are posted once none is running. */
+    public void finish() {
+        admission.finish();
+    }
+
+    @Override
+    public void charge(long cpuNanos, long allocatedBytes) {
+        account.charge(cpuNanos, allocatedBytes);
+    }
+
+    @Override
+    public void chargeEstimate(long cpuNanos) {
+        account.chargeEstimate(cpuNanos);
+    }
+
+    @Override
+    public void markUnmeasured() {
+        account.markUnmeasured();
+    }
+
+    @Override
+    public boolean isBrief() {
+        return account.isBrief();
+    }
+}

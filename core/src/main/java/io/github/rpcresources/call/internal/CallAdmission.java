@@ -1,0 +1,246 @@
+package io.github.rpcresources.call.internal;
+
+import static io.github.rpcresources.call.internal.CallState.ADMITTED;
+import static io.github.rpcresources.call.internal.CallState.CLOSED;
+import static io.github.rpcresources.call.internal.CallState.ENDED;
+import static io.github.rpcresources.call.internal.CallState.HAS_TICKET;
+import static io.github.rpcresources.call.internal.CallState.NEW;
+import static io.github.rpcresources.call.internal.CallState.OCCUPYING;
+import static io.github.rpcresources.call.internal.CallState.REJECTED;
+import static io.github.rpcresources.call.internal.CallState.WAITING;
+import static io.github.rpcresources.call.internal.CallState.has;
+import static io.github.rpcresources.call.internal.CallState.phase;
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.rpcresources.call.internal.CallState.Event;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.internal.MethodProfile;
+import io.github.rpcresources.slots.internal.Ticket;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call's dealings with the slot pool, and the only owner of its {@link CallState}.
+ *
+ * <p>Any thread may report any event, any number of times. Each is one compare-and-set, and the thread that wins it
+ * does what the change implies. So a slot goes back exactly once, on whichever thread learns first that it is due, and
+ * no executor has a part in that.
+ */
+public final class CallAdmission {
+    private static final AtomicIntegerFieldUpdater<CallAdmission> STATE =
+            AtomicIntegerFieldUpdater.newUpdater(CallAdmission.class, "state");
+    private static final AtomicReferenceFieldUpdater<CallAdmission, @Nullable Ticket> TICKET =
+            AtomicReferenceFieldUpdater.newUpdater(CallAdmission.class, Ticket.class, "ticket");
+
+    private final DefaultSlotPool pool;
+    private final @Nullable MethodProfile profile;
+    private final SlotUse use;
+    private final Books books;
+    private volatile int state;
+
+    /** Set before the state says so, and dropped with the slot, since it leads to the transport's objects. */
+    private volatile @Nullable Ticket ticket;
+
+    /** The call's figures. */
+    interface Books {
+        /** Returns the call's CPU so far, or -1 if that is not known. */
+        long cpuNanos();
+
+        void recordWait(long nanos);
+
+        void countRefusal();
+
+        /** Called once, after the slot has gone back. */
+        void end(boolean served);
+    }
+
+    /** Hears how a wait ended, on some other call's thread, and must move to one of its own to act on it. */
+    public interface Waiter {
+        /** A slot is being kept for the call, until it calls {@link #takeGrant} or closes. */
+        void granted();
+
+        /** The call is to {@link #takeRefusal}. */
+        void refused(RefusalReason reason);
+
+        /** There was no wait. This comes on the thread that asked, but another may have seen the call as waiting. */
+        void decidedAtOnce();
+    }
+
+    CallAdmission(DefaultSlotPool pool, @Nullable MethodProfile profile, SlotUse use, Books books) {
+        this.pool = pool;
+        this.profile = profile;
+        this.use = profile == null ? SlotUse.EXEMPT : use;
+        this.books = books;
+        STATE.lazySet(this, CallState.initial(this.use));
+    }
+
+    /** Returns whether a limit could hold this call back, as the settings now stand. */
+    public boolean mayWait() {
+        return profile != null && pool.mayWait(profile);
+    }
+
+    /** Refuses a call that is not ready to ask yet, if overload would shed it. Returns whether it did. */
+    boolean shedEarly(Priority priority) {
+        if (!isNew() || !pool.shedEarly(requireNonNull(profile), priority)) {
+            return false;
+        }
+        books.countRefusal();
+        return takeRefusal();
+    }
+
+    /**
+     * Asks for a slot, inside a callback. Only the first call does anything.
+     *
+     * @param waiter null for a call that cannot wait, which is then admitted whatever the limits have become
+     * @return the reason if the call is refused here and now, in which case the caller tells the client
+     */
+    @Nullable
+    RefusalReason ask(Priority priority, long requestBytes, long deadlineInNanos, @Nullable Waiter waiter) {
+        if (!isNew()) {
+            return null;
+        }
+        Ticket asked = new CallTicket(priority, requestBytes, deadlineInNanos, waiter);
+        if (!TICKET.compareAndSet(this, null, asked)) {
+            return null;
+        }
+        if (phase(apply(Event.ASK)) != NEW) {
+            ticket = null;
+            return null;
+        }
+        Ticket.Outcome outcome = waiter == null ? pool.arriveWithoutWaiting(asked) : pool.arrive(asked);
+        if (outcome == Ticket.Outcome.QUEUED) {
+            return null;
+        }
+        RefusalReason refusal = null;
+        if (outcome == Ticket.Outcome.GRANTED) {
+            takeGrant();
+        } else {
+            books.countRefusal();
+            refusal = takeRefusal() ? asked.refusal() : null;
+        }
+        if (waiter != null) {
+            waiter.decidedAtOnce();
+        }
+        return refusal;
+    }
+
+    /** Admits the call, inside the callback that will run its handler. Returns false if it has closed meanwhile. */
+    @CanIgnoreReturnValue
+    public boolean takeGrant() {
+        return phase(apply(Event.GRANT)) == WAITING;
+    }
+
+    /** Turns the call away. Returns false if it has closed meanwhile, so that there is no client to tell. */
+    public boolean takeRefusal() {
+        return phase(apply(Event.REFUSE)) <= WAITING;
+    }
+
+    void enter() {
+        apply(Event.ENTER);
+    }
+
+    void exit() {
+        apply(Event.EXIT);
+    }
+
+    void close() {
+        apply(Event.CLOSE);
+    }
+
+    void finish() {
+        apply(Event.FINISH);
+    }
+
+    /** Returns the state before. */
+    @CanIgnoreReturnValue
+    private int apply(Event event) {
+        while (true) {
+            int before = state;
+            Ticket held = ticket; // Read in between, since whoever changes the state next may drop it.
+            int after = CallState.next(before, event, use);
+            if (after == before) {
+                return before;
+            }
+            if (STATE.compareAndSet(this, before, after)) {
+                act(before, after, held);
+                return before;
+            }
+        }
+    }
+
+    private void act(int before, int after, @Nullable Ticket held) {
+        int gained = after & ~before;
+        int lost = before & ~after;
+        if (has(gained, OCCUPYING)) {
+            pool.occupy(requireNonNull(profile));
+        } else if (has(lost, OCCUPYING)) {
+            pool.vacate(requireNonNull(profile));
+        }
+        if (has(lost, HAS_TICKET)) {
+            release(requireNonNull(held), phase(after) == ADMITTED);
+        }
+        if (phase(before) == WAITING && phase(after) != WAITING) {
+            long waitNanos = requireNonNull(held).waitNanos();
+            if (phase(after) == ADMITTED || waitNanos > 0) {
+                books.recordWait(waitNanos);
+            }
+        }
+        if (has(gained, ENDED)) {
+            books.end(phase(after) == ADMITTED);
+        }
+    }
+
+    private void release(Ticket held, boolean ran) {
+        ticket = null;
+        if (ran && use != SlotUse.OPENING_ONLY) {
+            held.finish(books.cpuNanos());
+        } else {
+            held.abandon();
+        }
+    }
+
+    /** Returns whether the call has neither asked for a slot nor closed. */
+    public boolean isNew() {
+        return phase(state) == NEW;
+    }
+
+    public boolean isWaiting() {
+        return phase(state) == WAITING;
+    }
+
+    public boolean isAdmitted() {
+        return phase(state) == ADMITTED;
+    }
+
+    public boolean isRejected() {
+        return phase(state) == REJECTED;
+    }
+
+    public boolean isClosed() {
+        return has(state, CLOSED);
+    }
+
+    private final class CallTicket extends Ticket {
+        private final @Nullable Waiter waiter;
+
+        CallTicket(Priority priority, long requestBytes, long deadlineInNanos, @Nullable Waiter waiter) {
+            super(requireNonNull(profile), priority, requestBytes, deadlineInNanos);
+            this.waiter = waiter;
+        }
+
+        @Override
+        protected void onGranted() {
+            requireNonNull(waiter).granted();
+        }
+
+        @Override
+        protected void onRefused(RefusalReason reason) {
+            books.countRefusal();
+            requireNonNull(waiter).refused(reason);
+        }
+    }
+}

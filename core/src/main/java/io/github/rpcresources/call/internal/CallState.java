@@ -1,0 +1,87 @@
+package io.github.rpcresources.call.internal;
+
+/**
+ * A call's admission state, packed in an int, and the one function that changes it. It has no effects of its own:
+ * {@link CallAdmission} acts on the difference between two states.
+ *
+ * <p>A state is a phase, some flags, and the number of callbacks that are running. The phase goes from {@code NEW}
+ * through {@code WAITING} to {@code ADMITTED} or {@code REJECTED}, and never back.
+ */
+final class CallState {
+    static final int NEW = 0;
+    static final int WAITING = 1;
+    static final int ADMITTED = 2;
+
+    /** Refused, or closed before it was admitted. */
+    static final int REJECTED = 3;
+
+    private static final int PHASE = 3;
+
+    /** The app or the transport has closed the call. */
+    static final int CLOSED = 1 << 2;
+
+    /** It has a ticket, which is in the queue or holds a slot. */
+    static final int HAS_TICKET = 1 << 3;
+
+    /** It is an admitted stream whose running callback counts as a slot in use. */
+    static final int OCCUPYING = 1 << 4;
+
+    /** No more callbacks are expected. */
+    private static final int FINISHING = 1 << 5;
+
+    /** It has finished, and its last callback has returned. */
+    static final int ENDED = 1 << 6;
+
+    private static final int ONE_CALLBACK = 1 << 7;
+
+    enum Event {
+        ASK,
+        GRANT,
+        REFUSE,
+        ENTER,
+        EXIT,
+        CLOSE,
+        FINISH
+    }
+
+    private CallState() {}
+
+    static int initial(SlotUse use) {
+        return use == SlotUse.EXEMPT ? ADMITTED : NEW;
+    }
+
+    static int next(int state, Event event, SlotUse use) {
+        int phase = phase(state);
+        boolean stream = use == SlotUse.FIRST_CALLBACK || use == SlotUse.OPENING_ONLY;
+        int next = switch (event) {
+            case ASK -> phase == NEW ? state | WAITING | HAS_TICKET : state;
+            case GRANT -> phase == WAITING ? withPhase(state, ADMITTED) : state;
+            case REFUSE -> phase == ADMITTED ? state : withPhase(state, REJECTED);
+            case ENTER ->
+                (state + ONE_CALLBACK) | (stream && phase == ADMITTED && !has(state, HAS_TICKET) ? OCCUPYING : 0);
+            case EXIT -> state - ONE_CALLBACK;
+            case CLOSE -> state | CLOSED;
+            case FINISH -> state | CLOSED | FINISHING;
+        };
+        if (has(next, CLOSED) && phase(next) != ADMITTED) {
+            next = withPhase(next, REJECTED);
+        }
+        boolean idle = next < ONE_CALLBACK;
+        if (phase(next) == REJECTED || (idle && phase(next) == ADMITTED && (stream || has(next, CLOSED)))) {
+            next &= ~(HAS_TICKET | OCCUPYING);
+        }
+        return idle && has(next, FINISHING) ? next | ENDED : next;
+    }
+
+    static int phase(int state) {
+        return state & PHASE;
+    }
+
+    static boolean has(int state, int flag) {
+        return (state & flag) != 0;
+    }
+
+    private static int withPhase(int state, int phase) {
+        return (state & ~PHASE) | phase;
+    }
+}

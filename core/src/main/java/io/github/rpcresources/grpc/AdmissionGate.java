@@ -1,0 +1,217 @@
+package io.github.rpcresources.grpc;
+
+import io.github.rpcresources.call.internal.ActiveCall;
+import io.github.rpcresources.call.internal.CallAdmission;
+import io.github.rpcresources.slots.RefusalReason;
+import io.grpc.Context;
+import io.grpc.ServerCall;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The innermost listener, which lets nothing through to the handler until the call has a slot.
+ *
+ * <p>Where the client streams, the handler runs as it starts, so the gate asks first and starts it late. Otherwise it
+ * asks once the request is complete. The {@link DelayedListener} normally holds callbacks further out, so little ever
+ * waits here: only what an interceptor took in before it started the call.
+ *
+ * <p>Callbacks come one at a time. While some are held, the lock keeps them apart from {@link #release}.
+ */
+final class AdmissionGate<Q> extends UniformListener<Q> {
+    private final ActiveCall call;
+    private final boolean singleRequest;
+    private final LongSupplier requestBytes;
+    private final CallAdmission.@Nullable Waiter waiter;
+    private final Consumer<RefusalReason> refusal;
+    private final Supplier<ServerCall.Listener<Q>> handlerStart;
+    private final Context context = Context.current();
+
+    /** Null if the call cannot wait, and so has nothing to hold. */
+    private final @Nullable Lock lock;
+
+    private ServerCall.@Nullable Listener<Q> handler;
+
+    /** Null unless callbacks, or the handler's start, are being held. Written under the lock. */
+    private volatile @Nullable Queue<Callback> held;
+
+    AdmissionGate(
+            ActiveCall call,
+            boolean singleRequest,
+            LongSupplier requestBytes,
+            CallAdmission.@Nullable Waiter waiter,
+            Consumer<RefusalReason> refusal,
+            Supplier<ServerCall.Listener<Q>> handlerStart) {
+        this.call = call;
+        this.singleRequest = singleRequest;
+        this.requestBytes = requestBytes;
+        this.waiter = waiter;
+        this.refusal = refusal;
+        this.handlerStart = handlerStart;
+        this.lock = waiter == null ? null : new ReentrantLock();
+    }
+
+    void start() {
+        if (singleRequest && waiter != null && call.shedEarly()) {
+            refuse(RefusalReason.OVERLOAD);
+        } else if (singleRequest) {
+            handler = handlerStart.get();
+        } else {
+            startStream();
+        }
+    }
+
+    /** An interceptor may get here on a thread of its own, outside any callback. */
+    private void startStream() {
+        int mark = call.enter();
+        locked(() -> {
+            try {
+                held = lock == null ? null : new ArrayDeque<>(2);
+                ask();
+                if (lock == null || call.admission().isAdmitted()) {
+                    held = null;
+                    handler = handlerStart.get();
+                }
+            } finally {
+                call.exit(mark);
+            }
+        });
+    }
+
+    /** Asks for a slot, unless the call has asked before. Call it inside a callback. */
+    void ask() {
+        RefusalReason reason = call.askForSlot(requestBytes.getAsLong(), waiter);
+        if (reason != null) {
+            refuse(reason);
+        }
+    }
+
+    /** Closes the call from the inside, so that every interceptor sees that. */
+    void refuse(RefusalReason reason) {
+        context.run(() -> refusal.accept(reason));
+    }
+
+    @Override
+    public void onMessage(Q request) {
+        ServerCall.Listener<Q> open =
+                held == null && (lock == null || call.admission().isAdmitted()) ? handler : null;
+        if (open != null) {
+            open.onMessage(request);
+        } else {
+            super.onMessage(request);
+        }
+    }
+
+    @Override
+    void on(Callback.Kind kind, @Nullable Object argument) {
+        boolean runsHandler = kind == Callback.Kind.MESSAGE || kind == Callback.Kind.HALF_CLOSE;
+        if (lock == null && kind == Callback.Kind.HALF_CLOSE) {
+            ask();
+        }
+        if (lock != null && (held != null || (runsHandler && !call.admission().isAdmitted()))) {
+            locked(() -> hold(Callback.keep(kind, argument)));
+        } else if (handler != null
+                && (lock == null || kind.isLast() || !call.admission().isRejected())) {
+            kind.deliver(handler, argument);
+        }
+    }
+
+    private void hold(Callback callback) {
+        Queue<Callback> callbacks = held;
+        if (callbacks == null) {
+            callbacks = new ArrayDeque<>(2);
+            held = callbacks;
+        }
+        callbacks.add(callback);
+        int mark = call.enter();
+        try {
+            if (call.admission().isNew() && Callback.completeTheRequest(callbacks)) {
+                ask();
+            }
+            release();
+        } finally {
+            call.exit(mark);
+        }
+    }
+
+    /** Returns whether the call is to ask for a slot once its request is complete, and none of that has come here. */
+    boolean awaitsRequest() {
+        return singleRequest && held == null && call.admission().isNew();
+    }
+
+    boolean isHolding() {
+        return held != null;
+    }
+
+    /** Passes on what is held if the call has been admitted, and drops all but its last callback if it never will be. */
+    void release() {
+        locked(() -> {
+            Queue<Callback> callbacks = held;
+            boolean admitted = call.admission().isAdmitted();
+            if (callbacks == null || !(admitted || call.admission().isRejected())) {
+                return;
+            }
+            context.run(() -> {
+                if (admitted && handler == null) {
+                    startLate();
+                }
+                for (Callback next = callbacks.poll(); next != null; next = callbacks.poll()) {
+                    if (handler != null && (admitted || next.kind().isLast())) {
+                        next.deliverTo(handler);
+                    }
+                }
+            });
+            held = null;
+        });
+    }
+
+    private void startLate() {
+        try {
+            handler = handlerStart.get();
+        } catch (RuntimeException | Error e) {
+            handler = new FailedStart<>(e, call.admission());
+            throw e;
+        }
+    }
+
+    /** Returns whether this is what the handler threw when it was started late. */
+    boolean failedToStartWith(Throwable thrown) {
+        return handler instanceof FailedStart<Q> failed && failed.cause == thrown;
+    }
+
+    private void locked(Runnable work) {
+        if (lock == null) {
+            work.run();
+            return;
+        }
+        lock.lock();
+        try {
+            work.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Stands in for a handler that threw as it started, and throws that again until somebody has closed the call. */
+    private static final class FailedStart<Q> extends ServerCall.Listener<Q> {
+        final Throwable cause;
+        private final CallAdmission admission;
+
+        FailedStart(Throwable cause, CallAdmission admission) {
+            this.cause = cause;
+            this.admission = admission;
+        }
+
+        @Override
+        public void onHalfClose() {
+            if (!admission.isClosed() && cause instanceof RuntimeException thrown) {
+                throw thrown;
+            }
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package io.github.rpcresources.grpc;
+
+import io.grpc.ServerCall;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+
+/** One of a listener's callbacks, kept to be delivered later. */
+record Callback(Kind kind, @Nullable Object argument) {
+    static final Callback READY = new Callback(Kind.READY, null);
+
+    enum Kind {
+        MESSAGE,
+        HALF_CLOSE,
+        READY,
+        EVENT,
+        CANCEL,
+        COMPLETE;
+
+        boolean isLast() {
+            return this == CANCEL || this == COMPLETE;
+        }
+
+        @SuppressWarnings("unchecked") // The argument of a message is one of the call's requests.
+        <Q> void deliver(ServerCall.Listener<Q> listener, @Nullable Object argument) {
+            switch (this) {
+                case MESSAGE -> listener.onMessage((Q) argument);
+                case HALF_CLOSE -> listener.onHalfClose();
+                case READY -> listener.onReady();
+                case EVENT -> CallEvents.deliver(listener, argument);
+                case CANCEL -> listener.onCancel();
+                case COMPLETE -> listener.onComplete();
+            }
+        }
+    }
+
+    static Callback keep(Kind kind, @Nullable Object argument) {
+        return new Callback(kind, kind == Kind.MESSAGE ? BufferedRequestStream.keep(argument) : argument);
+    }
+
+    /** Returns whether these show that a call's one request is complete. A second request says so too. */
+    static boolean completeTheRequest(Collection<Callback> callbacks) {
+        int requests = 0;
+        for (Callback callback : callbacks) {
+            if (callback.kind == Kind.HALF_CLOSE || (callback.kind == Kind.MESSAGE && ++requests == 2)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void deliverTo(ServerCall.Listener<?> listener) {
+        kind.deliver(listener, argument);
+    }
+}

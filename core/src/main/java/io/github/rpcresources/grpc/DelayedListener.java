@@ -1,0 +1,269 @@
+package io.github.rpcresources.grpc;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.call.internal.CallAdmission;
+import io.github.rpcresources.slots.RefusalReason;
+import io.grpc.Context;
+import io.grpc.ServerCall;
+import io.grpc.Status;
+import java.lang.System.Logger.Level;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The outermost listener of a call that may have to wait. It holds the call's callbacks until admission has decided,
+ * and then replays them through all the app's interceptors, so that the handler finds their thread-locals in place.
+ *
+ * <p>Until then two parties deliver: grpc-java's executor, and the thread that ends the wait. No thread is dedicated to
+ * the queue, and none waits for it: whoever finds it free runs what is due, and the other only adds. Once the call is
+ * decided and the queue has run dry, callbacks pass straight through.
+ */
+final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmission.Waiter {
+    private final ServerWiring wiring;
+    private final TrackedCall<Q, ?> tracked;
+    private final ServerCall<?, ?> transportCall;
+    private final CallAdmission admission;
+    private final ShieldedContext context = new ShieldedContext();
+
+    @GuardedBy("this")
+    private final Deque<Callback> callbacks = new ArrayDeque<>(4);
+
+    /** What to do about the end of the wait. It goes ahead of the callbacks. */
+    @GuardedBy("this")
+    private @Nullable Runnable decision;
+
+    private volatile State state = State.RUNNING;
+    private volatile @Nullable AdmissionGate<?> gate;
+
+    // For the thread that is running.
+    private ServerCall.@Nullable Listener<Q> next;
+    private boolean halfClosed;
+
+    private enum State {
+        IDLE,
+        /** A thread is delivering callbacks, or is still starting the call. */
+        RUNNING,
+        PASSING_THROUGH
+    }
+
+    DelayedListener(ServerWiring wiring, TrackedCall<Q, ?> tracked, ServerCall<?, ?> transportCall) {
+        this.wiring = wiring;
+        this.tracked = tracked;
+        this.transportCall = transportCall;
+        this.admission = tracked.active.admission();
+    }
+
+    ServerCall.Listener<Q> start(Supplier<ServerCall.Listener<Q>> interceptors) {
+        Context previous = context.attach();
+        try {
+            next = interceptors.get();
+        } finally {
+            context.detach(previous);
+            if (next == null) {
+                context.end();
+            }
+        }
+        log(runQueue());
+        return this;
+    }
+
+    void gateReached(AdmissionGate<?> reached) {
+        gate = reached;
+    }
+
+    boolean isPassingThrough() {
+        return state == State.PASSING_THROUGH;
+    }
+
+    @Override
+    void on(Callback.Kind kind, @Nullable Object argument) {
+        if (isPassingThrough()) {
+            deliver(kind, argument);
+            return;
+        }
+        if (kind.isLast()) {
+            tracked.active.close(); // A call that is still waiting gives up, so that this can be delivered.
+        }
+        Callback callback = Callback.keep(kind, argument);
+        synchronized (this) {
+            callbacks.add(callback);
+            if (state == State.RUNNING) {
+                return;
+            }
+            state = State.RUNNING;
+        }
+        Throwable thrown = runQueue();
+        if (thrown instanceof RuntimeException e) {
+            throw e;
+        }
+        logOrThrow(thrown);
+    }
+
+    @Override
+    public void granted() {
+        wiring.resumer().resume(transportCall, () -> decide(this::resume));
+    }
+
+    @Override
+    public void refused(RefusalReason reason) {
+        wiring.engine()
+                .threads()
+                .refuseCall(() -> decide(() -> {
+                    if (admission.takeRefusal()) {
+                        requireNonNull(gate).refuse(reason);
+                    }
+                }));
+    }
+
+    @Override
+    public void decidedAtOnce() {
+        synchronized (this) {
+            if (state != State.IDLE || callbacks.isEmpty()) {
+                return;
+            }
+        }
+        wiring.resumer().resume(transportCall, () -> decide(() -> {}));
+    }
+
+    private void decide(Runnable action) {
+        synchronized (this) {
+            decision = action;
+            if (state != State.IDLE) {
+                return;
+            }
+            state = State.RUNNING;
+        }
+        logOrThrow(runQueue());
+    }
+
+    /** Runs all that is due as one callback, so that a stream keeps its slot throughout. Returns the first throw. */
+    private @Nullable Throwable runQueue() {
+        Runnable step = nextStep();
+        if (step == null) {
+            return null;
+        }
+        Throwable first = null;
+        Context previous = context.attach();
+        int mark = tracked.active.enter();
+        try {
+            for (; step != null; step = nextStep()) {
+                try {
+                    step.run();
+                } catch (Throwable t) {
+                    log(first == null ? null : t);
+                    first = first == null ? t : first;
+                    tracked.closeAfterThrow(Status.UNKNOWN
+                            .withDescription("Application error processing RPC")
+                            .withCause(t));
+                }
+            }
+        } finally {
+            tracked.active.exit(mark);
+            context.detach(previous);
+        }
+        return first;
+    }
+
+    private synchronized @Nullable Runnable nextStep() {
+        Runnable decided = decision;
+        if (decided != null) {
+            decision = null;
+            return decided;
+        }
+        Callback head = callbacks.peek();
+        AdmissionGate<?> reached = gate;
+        // Until an interceptor has started the call it may need the request, and the gate holds that if need be.
+        boolean beforeAsking = reached != null && reached.awaitsRequest();
+        if (beforeAsking && Callback.completeTheRequest(callbacks)) {
+            return requireNonNull(reached)::ask;
+        }
+        if (head == null || admission.isWaiting() || (beforeAsking && head.kind() == Callback.Kind.MESSAGE)) {
+            state = head == null && (admission.isAdmitted() || admission.isRejected())
+                    ? State.PASSING_THROUGH
+                    : State.IDLE;
+            return null;
+        }
+        callbacks.remove();
+        return () -> deliver(head.kind(), head.argument());
+    }
+
+    private void deliver(Callback.Kind kind, @Nullable Object argument) {
+        if (kind == Callback.Kind.HALF_CLOSE) {
+            if (halfClosed) {
+                return;
+            }
+            halfClosed = true;
+        }
+        Context previous = context.attach();
+        try {
+            kind.deliver(requireNonNull(next), argument);
+        } finally {
+            context.detach(previous);
+            if (kind == Callback.Kind.COMPLETE) {
+                context.end();
+            }
+        }
+    }
+
+    private void resume() {
+        if (context.isCancelled()) {
+            tracked.active.close();
+        }
+        AdmissionGate<?> reached = requireNonNull(gate);
+        if (!admission.takeGrant() || !reached.isHolding()) {
+            return;
+        }
+        try {
+            // Allowed at any time. It carries the interceptors' thread-locals to what the gate holds.
+            takeHeldReady();
+            deliver(Callback.Kind.READY, null);
+            reached.release();
+        } catch (RuntimeException | Error e) {
+            if (!reached.failedToStartWith(e)) {
+                throw e;
+            }
+            reportFailedStart(e);
+        }
+    }
+
+    private synchronized void takeHeldReady() {
+        if (Callback.READY.equals(callbacks.peek())) {
+            callbacks.remove();
+        }
+    }
+
+    /** Interceptors that map a handler's exceptions catch them in startCall, which is long over, or in onHalfClose. */
+    private void reportFailedStart(Throwable cause) {
+        try {
+            deliver(Callback.Kind.HALF_CLOSE, null);
+        } catch (RuntimeException unmapped) {
+            log(unmapped == cause ? null : unmapped);
+        }
+        if (!admission.isClosed()) {
+            tracked.closeAfterThrow(Status.fromThrowable(cause));
+            log(cause);
+        }
+    }
+
+    /** Treats a throw as grpc-java's executor does: an {@code Error} goes on to the thread's own handler. */
+    private void logOrThrow(@Nullable Throwable thrown) {
+        if (thrown instanceof Error error) {
+            throw error;
+        }
+        log(thrown);
+    }
+
+    private void log(@Nullable Throwable thrown) {
+        if (thrown != null) {
+            System.getLogger(GrpcResources.class.getName())
+                    .log(
+                            Level.ERROR,
+                            "A callback of " + tracked.active.plan().stats().name() + " threw",
+                            thrown);
+        }
+    }
+}

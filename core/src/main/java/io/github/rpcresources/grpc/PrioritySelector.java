@@ -1,0 +1,52 @@
+package io.github.rpcresources.grpc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.util.internal.WarnOnce;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses a call's priority from its method's, a request header and the app's own rule. */
+final class PrioritySelector {
+    private static final Map<String, Priority> BY_NAME = Arrays.stream(Priority.values())
+            .collect(Collectors.toUnmodifiableMap(
+                    priority -> priority.name().toLowerCase(Locale.ROOT), priority -> priority));
+
+    private final Metadata.@Nullable Key<String> header;
+    private final @Nullable PriorityResolver resolver;
+    private final WarnOnce resolverFailed = new WarnOnce(PriorityResolver.class);
+
+    PrioritySelector(Metadata.@Nullable Key<String> header, @Nullable PriorityResolver resolver) {
+        this.header = header;
+        this.resolver = resolver;
+    }
+
+    PrioritySelector withHeader(String name) {
+        return new PrioritySelector(Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER), resolver);
+    }
+
+    PrioritySelector withResolver(PriorityResolver appResolver) {
+        return new PrioritySelector(header, appResolver);
+    }
+
+    Priority select(ServerCall<?, ?> call, Metadata headers, Priority ofMethod) {
+        String asked = header == null ? null : headers.get(header);
+        Priority configured =
+                asked == null ? ofMethod : BY_NAME.getOrDefault(asked.strip().toLowerCase(Locale.ROOT), ofMethod);
+        if (resolver == null) {
+            return configured;
+        }
+        try {
+            return requireNonNull(resolver.resolve(call, headers, configured), "the priority");
+        } catch (RuntimeException e) {
+            resolverFailed.warn("The PriorityResolver failed, so calls get their configured priority when it does", e);
+            return configured;
+        }
+    }
+}

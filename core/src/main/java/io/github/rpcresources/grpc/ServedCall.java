@@ -1,0 +1,132 @@
+package io.github.rpcresources.grpc;
+
+import io.github.rpcresources.batching.internal.ServedStream;
+import io.github.rpcresources.call.internal.ActiveCall;
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.MessageCounter;
+import io.github.rpcresources.cpu.internal.ThreadBiller;
+import io.grpc.Context;
+import io.grpc.Deadline;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor.Marshaller;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import java.io.InputStream;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The parts that adapt one gRPC call to its {@link ActiveCall}. It puts them together, and is what the tracer, the
+ * marshaller and the innermost interceptor find the call by. From the outside in they are: a {@link DelayedListener} if
+ * the call may have to wait, the {@link TrackedCall} and its {@link TrackedListener}, the app's interceptors, and the
+ * {@link AdmissionGate}.
+ */
+final class ServedCall {
+    final MessageCounter received;
+    final MessageCounter sent;
+
+    private final ServerWiring wiring;
+    private final CallTracer tracer;
+    private final TrackedCall<?, ?> tracked;
+    private final @Nullable DelayedListener<?> delayed;
+
+    /** Null once the call has reached its gate. */
+    private volatile @Nullable Metadata headers;
+
+    private ServedCall(
+            ServerWiring wiring,
+            CallTracer tracer,
+            TrackedCall<?, ?> tracked,
+            @Nullable DelayedListener<?> delayed,
+            Metadata headers) {
+        this.received = tracked.active.plan().stats().newMessageCounter();
+        this.sent = tracked.active.plan().stats().newMessageCounter();
+        this.wiring = wiring;
+        this.tracer = tracer;
+        this.tracked = tracked;
+        this.delayed = delayed;
+        this.headers = headers;
+    }
+
+    static <Q, R> ServerCall.Listener<Q> start(
+            ServerWiring wiring,
+            CallTracer tracer,
+            ActiveCall active,
+            ServerCall<Q, R> call,
+            Metadata headers,
+            ServerCallHandler<Q, R> next) {
+        var tracked = new TrackedCall<>(call, active, wiring.engine(), tracer);
+        DelayedListener<Q> delayed = active.admission().mayWait() ? new DelayedListener<>(wiring, tracked, call) : null;
+        tracer.attach(new ServedCall(wiring, tracer, tracked, delayed, headers));
+        ServerCallHandler<Q, R> chain =
+                wiring.chains().withAdmission(next, active.plan().stats());
+        return delayed == null
+                ? TrackedListener.start(tracked, headers, chain)
+                : delayed.start(() -> TrackedListener.start(tracked, headers, chain));
+    }
+
+    boolean hasHeaders(Metadata these) {
+        return headers == these;
+    }
+
+    /** The call has passed the app's interceptors, so this sees it as its handler will. */
+    <Q, R> ServerCall.Listener<Q> startGate(
+            ServerCall<Q, R> call, Metadata innerHeaders, ServerCallHandler<Q, R> handler) {
+        ActiveCall active = tracked.active;
+        if (headers == null) {
+            wiring.chains().noteAdmissionOutOfSight(active.plan().stats());
+            return handler.startCall(call, innerHeaders);
+        }
+        headers = null;
+        if (active.plan().profile() != null) {
+            active.setPriority(wiring.priorities().select(call, innerHeaders, active.priority()));
+        }
+        Deadline deadline = Context.current().getDeadline();
+        if (deadline != null) {
+            active.setDeadline(() -> deadline.timeRemaining(TimeUnit.NANOSECONDS));
+        }
+        ServedStream batched = tracked.batched;
+        var gate = new AdmissionGate<Q>(
+                active,
+                tracked.getMethodDescriptor().getType().clientSendsOneMessage(),
+                tracer::requestBytes,
+                delayed,
+                reason -> wiring.refusals().close(call, reason),
+                () -> batched == null
+                        ? handler.startCall(call, innerHeaders)
+                        : batched.startHandler(handler, call, innerHeaders));
+        if (delayed != null) {
+            delayed.gateReached(gate);
+        }
+        gate.start();
+        return gate;
+    }
+
+    /** Parses a request on the call's bill. grpc-java does that between callbacks. */
+    <T> T parse(Marshaller<T> marshaller, InputStream request) {
+        Ledger ledger = wiring.engine().ledger();
+        if (!ledger.isEnabled()) {
+            return parseToKeep(marshaller, request);
+        }
+        ThreadBiller biller = ledger.biller();
+        int mark = biller.enterCallback(tracked.active);
+        try {
+            T parsed = parseToKeep(marshaller, request);
+            biller.exitBriefly(mark); // onMessage is next.
+            return parsed;
+        } catch (RuntimeException | Error e) {
+            biller.exit(mark);
+            throw e;
+        }
+    }
+
+    private <T> T parseToKeep(Marshaller<T> marshaller, InputStream request) {
+        return delayed == null || delayed.isPassingThrough()
+                ? marshaller.parse(request)
+                : BufferedRequestStream.parseToKeep(marshaller, request);
+    }
+
+    void streamClosed() {
+        tracked.streamClosed();
+    }
+}

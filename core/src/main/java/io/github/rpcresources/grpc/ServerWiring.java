@@ -1,0 +1,33 @@
+package io.github.rpcresources.grpc;
+
+import io.github.rpcresources.internal.Engine;
+
+/** What all the calls of a server share. */
+record ServerWiring(
+        Engine engine,
+        PrioritySelector priorities,
+        RefusalStatus refusals,
+        ResumeExecutor resumer,
+        HandlerChains chains) {
+
+    static ServerWiring of(Engine engine) {
+        return new ServerWiring(
+                engine,
+                new PrioritySelector(null, null),
+                new RefusalStatus(engine, false),
+                new ResumeExecutor(engine.threads(), null),
+                new HandlerChains());
+    }
+
+    ServerWiring with(PrioritySelector changed) {
+        return new ServerWiring(engine, changed, refusals, resumer, chains);
+    }
+
+    ServerWiring with(RefusalStatus changed) {
+        return new ServerWiring(engine, priorities, changed, resumer, chains);
+    }
+
+    ServerWiring with(ResumeExecutor changed) {
+        return new ServerWiring(engine, priorities, refusals, changed, chains);
+    }
+}

@@ -1,0 +1,130 @@
+package io.github.rpcresources.call.internal;
+
+import static io.github.rpcresources.call.internal.CallState.ADMITTED;
+import static io.github.rpcresources.call.internal.CallState.CLOSED;
+import static io.github.rpcresources.call.internal.CallState.ENDED;
+import static io.github.rpcresources.call.internal.CallState.Event.ASK;
+import static io.github.rpcresources.call.internal.CallState.Event.CLOSE;
+import static io.github.rpcresources.call.internal.CallState.Event.ENTER;
+import static io.github.rpcresources.call.internal.CallState.Event.EXIT;
+import static io.github.rpcresources.call.internal.CallState.Event.GRANT;
+import static io.github.rpcresources.call.internal.CallState.Event.REFUSE;
+import static io.github.rpcresources.call.internal.CallState.HAS_TICKET;
+import static io.github.rpcresources.call.internal.CallState.NEW;
+import static io.github.rpcresources.call.internal.CallState.OCCUPYING;
+import static io.github.rpcresources.call.internal.CallState.REJECTED;
+import static io.github.rpcresources.call.internal.CallState.has;
+import static io.github.rpcresources.call.internal.CallState.phase;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.rpcresources.call.internal.CallState.Event;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class CallStateTest {
+    private static int after(SlotUse use, Event... events) {
+        int state = CallState.initial(use);
+        for (Event event : events) {
+            state = CallState.next(state, event, use);
+        }
+        return state;
+    }
+
+    @Test
+    void aUnaryCallKeepsItsSlotUntilItHasClosedAndNoCallbackRuns() {
+        assertThat(after(SlotUse.WHOLE_CALL, ENTER, ASK, GRANT, EXIT) & HAS_TICKET)
+                .isNotZero();
+        assertThat(after(SlotUse.WHOLE_CALL, ENTER, ASK, GRANT, CLOSE) & HAS_TICKET)
+                .isNotZero();
+        assertThat(after(SlotUse.WHOLE_CALL, ENTER, ASK, GRANT, CLOSE, EXIT) & HAS_TICKET)
+                .isZero();
+        assertThat(after(SlotUse.WHOLE_CALL, ENTER, ASK, GRANT, EXIT, CLOSE) & HAS_TICKET)
+                .isZero();
+    }
+
+    @Test
+    void aStreamKeepsItsSlotForOneCallbackAndThenOccupiesOneForEach() {
+        int slot = HAS_TICKET | OCCUPYING;
+
+        assertThat(after(SlotUse.FIRST_CALLBACK, ENTER, ASK, EXIT, ENTER, GRANT, ENTER, EXIT) & slot)
+                .isEqualTo(HAS_TICKET);
+        assertThat(after(SlotUse.FIRST_CALLBACK, ENTER, ASK, GRANT, EXIT) & slot)
+                .isZero();
+        assertThat(after(SlotUse.FIRST_CALLBACK, ENTER, ASK, GRANT, EXIT, ENTER) & slot)
+                .isEqualTo(OCCUPYING);
+    }
+
+    @Test
+    void aWaiterThatClosesLeavesAtOnceAndIgnoresItsGrant() {
+        int state = after(SlotUse.WHOLE_CALL, ENTER, ASK, CLOSE, GRANT);
+
+        assertThat(phase(state)).isEqualTo(REJECTED);
+        assertThat(state & HAS_TICKET).isZero();
+    }
+
+    @Test
+    void anExemptCallIsAdmittedAndTouchesNoSlot() {
+        int state = after(SlotUse.EXEMPT, ENTER, ASK, REFUSE);
+
+        assertThat(phase(state)).isEqualTo(ADMITTED);
+        assertThat(state & (HAS_TICKET | OCCUPYING)).isZero();
+    }
+
+    /** Walks every state that any order of events can reach, with up to three callbacks at once. */
+    @ParameterizedTest
+    @EnumSource
+    void noOrderOfEventsLeaksASlotOrEndsACallEarly(SlotUse use) {
+        record Reached(int state, int callbacks) {}
+        Set<Reached> seen = new HashSet<>(Set.of(new Reached(CallState.initial(use), 0)));
+        Deque<Reached> unexplored = new ArrayDeque<>(seen);
+
+        while (!unexplored.isEmpty()) {
+            Reached from = unexplored.remove();
+            for (Event event : Event.values()) {
+                int callbacks = from.callbacks + (event == ENTER ? 1 : event == EXIT ? -1 : 0);
+                if (callbacks >= 0 && callbacks <= 3) {
+                    var to = new Reached(CallState.next(from.state, event, use), callbacks);
+                    check(from.state, to.state, callbacks);
+                    if (seen.add(to)) {
+                        unexplored.add(to);
+                    }
+                }
+            }
+        }
+
+        assertThat(seen).anyMatch(reached -> has(reached.state, ENDED));
+    }
+
+    private static void check(int before, int after, int callbacks) {
+        int gained = after & ~before;
+        assertThat(has(gained, HAS_TICKET) && phase(before) != NEW)
+                .as("a second ticket")
+                .isFalse();
+        assertThat(phase(before) >= ADMITTED && phase(after) != phase(before))
+                .as("a changed decision")
+                .isFalse();
+        assertThat(has(after, HAS_TICKET) && has(after, OCCUPYING))
+                .as("two slots")
+                .isFalse();
+        assertThat(callbacks == 0 && has(after, OCCUPYING))
+                .as("an idle stream in use")
+                .isFalse();
+        assertThat(callbacks == 0 && has(after, CLOSED) && has(after, HAS_TICKET))
+                .as("a leak")
+                .isFalse();
+        assertThat(callbacks > 0 && phase(after) == ADMITTED && has(before & ~after, HAS_TICKET | OCCUPYING))
+                .as("a handler that lost its slot")
+                .isFalse();
+        assertThat(has(gained, ENDED) && callbacks > 0)
+                .as("an end during a callback")
+                .isFalse();
+        assertThat(has(before & ~after, ENDED | CLOSED))
+                .as("a call that came back")
+                .isFalse();
+    }
+}
