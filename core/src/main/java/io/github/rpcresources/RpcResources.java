@@ -2,27 +2,19 @@ package io.github.rpcresources;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.batching.BatchingOptions;
-import io.github.rpcresources.batching.internal.BatchingConfig;
 import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.cpu.CpuOptions;
-import io.github.rpcresources.cpu.internal.CpuConfig;
 import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.PriorityExecutor;
-import io.github.rpcresources.executor.internal.ExecutorConfig;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.metrics.Metrics;
 import io.github.rpcresources.policy.MethodOptions;
-import io.github.rpcresources.policy.internal.MethodConfig;
 import io.github.rpcresources.policy.internal.MethodMatch;
-import io.github.rpcresources.policy.internal.MethodRule;
-import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.Slots;
-import io.github.rpcresources.slots.internal.SlotConfig;
 import java.time.Duration;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -68,39 +60,35 @@ public interface RpcResources extends AutoCloseable {
 
     /** Collects settings. Each method may be called many times, and a bad value throws at once. */
     final class Builder {
-        private final CpuConfig cpu = new CpuConfig();
-        private final SlotConfig slots = new SlotConfig();
-        private final ExecutorConfig executor = new ExecutorConfig();
-        private final BatchingConfig batching = new BatchingConfig();
-        private final Map<MethodMatch, MethodRule> rules = new LinkedHashMap<>();
+        private final EngineSettings.Builder collected = EngineSettings.builder();
 
         private Builder() {}
 
         /** Configures the CPU ledger. */
         @CanIgnoreReturnValue
         public Builder cpu(Consumer<CpuOptions> settings) {
-            settings.accept(cpu);
+            collected.cpu(settings);
             return this;
         }
 
         /** Configures the server's slot pool, which is named {@code grpc}. */
         @CanIgnoreReturnValue
         public Builder slots(Consumer<SlotOptions> settings) {
-            settings.accept(slots);
+            collected.slots(settings);
             return this;
         }
 
         /** Configures the task executor and its groups. */
         @CanIgnoreReturnValue
         public Builder executor(Consumer<ExecutorOptions> settings) {
-            settings.accept(executor);
+            collected.executor(settings);
             return this;
         }
 
         /** Configures write batching and read-ahead. */
         @CanIgnoreReturnValue
         public Builder batching(Consumer<BatchingOptions> settings) {
-            settings.accept(batching);
+            collected.batching(settings);
             return this;
         }
 
@@ -113,19 +101,17 @@ public interface RpcResources extends AutoCloseable {
         @CanIgnoreReturnValue
         public Builder method(String match, Consumer<MethodOptions> settings) {
             MethodMatch parsed = MethodMatch.parse(match);
-            if (rules.containsKey(parsed)) {
+            if (collected.hasMethod(parsed)) {
                 throw new IllegalArgumentException(
                         "'" + match + "' is matched twice. Give all its settings in one place");
             }
-            MethodConfig options = new MethodConfig();
-            settings.accept(options);
-            rules.put(parsed, MethodRule.of(parsed, options));
+            collected.method(parsed, settings);
             return this;
         }
 
         /** Starts the parts. The result has a background thread until it is closed. */
         public RpcResources build() {
-            return new Engine(cpu, slots, executor, batching, new MethodRules(rules.values()), new JvmClocks());
+            return new DefaultRpcResources(new Engine(collected.build(), new JvmClocks()));
         }
     }
 }

@@ -2,10 +2,12 @@ package io.github.rpcresources;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.github.rpcresources.internal.Engine;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -45,6 +47,20 @@ class ArchitectureTest {
                     .resideInAnyPackage(packagesOf(LAYERS.subList(0, i)))
                     .check(CORE);
         }
+    }
+
+    @Test
+    void theEngineAndItsPartsKnowRpcResourcesOnlyAsTheNameOfALogger() {
+        assertThat(CORE.get(RpcResources.class).getDirectDependenciesToSelf())
+                .filteredOn(use -> use.getOriginClass().getPackageName().contains(".internal"))
+                .allSatisfy(use -> assertThat(use.getDescription()).contains("references class object"));
+        noClasses()
+                .that()
+                .belongToAnyOf(Engine.class)
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(RpcResources.class, DefaultRpcResources.class)
+                .check(CORE);
     }
 
     @Test

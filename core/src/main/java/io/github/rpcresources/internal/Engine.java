@@ -2,28 +2,18 @@ package io.github.rpcresources.internal;
 
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.ResourcesSnapshot;
-import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.advice.internal.Advisor;
 import io.github.rpcresources.batching.internal.Batching;
-import io.github.rpcresources.batching.internal.BatchingConfig;
 import io.github.rpcresources.call.internal.ClosedCalls;
-import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Clocks;
-import io.github.rpcresources.cpu.internal.CpuConfig;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
-import io.github.rpcresources.executor.internal.ExecutorConfig;
 import io.github.rpcresources.executor.internal.RpcLoad;
-import io.github.rpcresources.metrics.Metrics;
 import io.github.rpcresources.metrics.internal.AppMetrics;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
-import io.github.rpcresources.policy.internal.MethodRules;
-import io.github.rpcresources.slots.Slots;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
-import io.github.rpcresources.slots.internal.SlotConfig;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -35,17 +25,19 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the parts, joins them up and ends them. Interceptors and meters reach the live parts through here. */
-public final class Engine implements RpcResources {
-    private static final Duration DEFAULT_GRACE = Duration.ofSeconds(30);
+public final class Engine {
+    /** What the app holds in place of an engine. */
+    public interface Owner {
+        Engine engine();
+    }
 
     private final Threads threads = new Threads();
     private final ClosedCalls closedCalls = new ClosedCalls();
     private final AtomicBoolean closed = new AtomicBoolean();
     private final List<Supplier<List<Advice>>> adviceSources = new CopyOnWriteArrayList<>();
+    private final List<Runnable> settingsWatchers = new CopyOnWriteArrayList<>();
 
     private final SlidingWindows windows;
-    private final @Nullable String callerHeader;
-    private final Duration maxWait;
     private final Ledger ledger;
     private final AppMetrics appMetrics;
     private final SlotPoolRegistry pools;
@@ -53,66 +45,73 @@ public final class Engine implements RpcResources {
     private final Batching batching;
     private final MethodRegistry methods;
     private final Advisor advisor;
-
     private final SettingsCheck settingsCheck;
 
-    public Engine(
-            CpuConfig cpu,
-            SlotConfig slots,
-            ExecutorConfig executor,
-            BatchingConfig batching,
-            MethodRules rules,
-            Clocks clocks) {
+    private volatile EngineSettings settings;
+
+    public Engine(EngineSettings settings, Clocks clocks) {
+        this.settings = settings;
         this.windows = new SlidingWindows(clocks::nanoTime);
-        this.callerHeader = cpu.callerHeader();
-        this.maxWait = slots.maxWait();
-        this.ledger = new Ledger(cpu.enabled(), clocks, windows);
+        this.ledger = new Ledger(settings.cpu().enabled(), clocks, windows);
         this.appMetrics = new AppMetrics(windows);
-        this.pools = new SlotPoolRegistry(slots, windows, ledger.clocks(), threads.timer());
-        this.scheduler = new DefaultPriorityExecutor(executor, ledger, windows, new ServerLoad(pools.server()));
-        this.batching = new Batching(batching, rules, windows);
-        this.advisor = new Advisor(ledger, pools, scheduler, this.batching, windows);
-        this.methods = new MethodRegistry(rules, ledger, windows, pools.server(), this.batching, advisor);
-        this.settingsCheck =
-                new SettingsCheck(rules, methods, this.batching, pools.server().limit() != null);
+        this.pools = new SlotPoolRegistry(settings.slots(), windows, ledger.clocks(), threads.timer());
+        this.scheduler =
+                new DefaultPriorityExecutor(settings.executor(), ledger, windows, new ServerLoad(pools.server()));
+        this.batching = new Batching(settings.batching(), settings.methods(), windows);
+        this.advisor = new Advisor(ledger, pools, scheduler, batching, windows);
+        this.methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching, advisor);
+        this.settingsCheck = new SettingsCheck(this::settings, methods, batching);
         threads.startSampler(
-                cpu.sampleInterval(),
+                settings.cpu().sampleInterval(),
                 List.of(
                         ledger::sample,
                         closedCalls::tick,
                         pools::tick,
                         scheduler::tick,
-                        this.batching::tick,
+                        batching::tick,
                         advisor::tick,
                         windows::tick));
     }
 
-    public static Engine of(RpcResources resources) {
-        if (resources instanceof Engine engine) {
-            return engine;
+    /** Returns the engine behind an {@code RpcResources}. */
+    public static Engine of(AutoCloseable resources) {
+        if (resources instanceof Owner owner) {
+            return owner.engine();
         }
         throw new IllegalArgumentException("RpcResources must come from RpcResources.builder(), but this is a "
                 + resources.getClass().getName());
     }
 
-    @Override
-    public CpuLedger cpu() {
-        return ledger;
+    public EngineSettings settings() {
+        return settings;
     }
 
-    @Override
-    public Slots slots() {
-        return pools;
+    /**
+     * Puts other settings in force, all of them or none. What has begun goes on: a call keeps its plan, a waiter its
+     * place, a stream its batching and a task its priority. Waiters for whom there is now room are told so on this
+     * thread.
+     *
+     * @throws IllegalArgumentException if a change takes a restart
+     * @throws IllegalStateException if the engine is closed
+     */
+    public synchronized void reconfigure(EngineSettings wanted) {
+        if (closed.get()) {
+            throw new IllegalStateException("The settings cannot change, since RpcResources is closed");
+        }
+        StartupOnlySettings.checkUnchanged(settings, wanted);
+        // No part may refuse from here on. Plans are made from batching, and waiters are served under both limits.
+        settings = wanted;
+        batching.reconfigure(wanted.batching(), wanted.methods());
+        methods.reconfigure(wanted.methods());
+        pools.server().reconfigure(wanted.slots());
+        scheduler.reconfigure(wanted.executor());
+        advisor.forgetOldLimits();
+        settingsWatchers.forEach(Runnable::run);
     }
 
-    @Override
-    public PriorityExecutor executor() {
-        return scheduler;
-    }
-
-    @Override
-    public Metrics metrics() {
-        return appMetrics;
+    /** Runs the watcher after each change of settings, on the thread that made it. It must not throw. */
+    public void watchSettings(Runnable watcher) {
+        settingsWatchers.add(watcher);
     }
 
     public Ledger ledger() {
@@ -157,11 +156,11 @@ public final class Engine implements RpcResources {
     }
 
     public @Nullable String callerHeader() {
-        return callerHeader;
+        return settings.cpu().callerHeader();
     }
 
     public Duration maxWait() {
-        return maxWait;
+        return settings.slots().maxWait();
     }
 
     public SettingsCheck settingsCheck() {
@@ -186,7 +185,6 @@ public final class Engine implements RpcResources {
                 });
     }
 
-    @Override
     public ResourcesSnapshot snapshot() {
         CpuSnapshot cpu = ledger.snapshot();
         return new ResourcesSnapshot(
@@ -200,7 +198,6 @@ public final class Engine implements RpcResources {
         return List.copyOf(advice);
     }
 
-    @Override
     public void close(Duration grace) {
         if (closed.getAndSet(true)) {
             return;
@@ -211,11 +208,6 @@ public final class Engine implements RpcResources {
             pools.close();
             threads.close();
         }
-    }
-
-    @Override
-    public void close() {
-        close(DEFAULT_GRACE);
     }
 
     private record ServerLoad(DefaultSlotPool pool) implements RpcLoad {

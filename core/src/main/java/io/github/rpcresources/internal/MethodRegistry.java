@@ -6,6 +6,7 @@ import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
@@ -24,19 +25,29 @@ import java.util.function.Function;
 /**
  * The served methods. A fallback registry lets callers invent names, so past a cap on undeclared ones the figures share
  * one row called {@code other}. Priorities, limits and batching still follow each call's real name.
+ *
+ * <p>Plans are made anew when the rules change. A method's figures and what the pool has learnt about it stay, and so
+ * does the {@link MethodLimit} of a match that still has one, with the slots that are held under it.
  */
 public final class MethodRegistry {
     public static final int MAX_METHODS = 1000;
 
-    private final MethodRules rules;
     private final Ledger ledger;
     private final SlidingWindows windows;
     private final DefaultSlotPool pool;
     private final Batching batching;
     private final BoundedRegistry<MethodStats> stats;
-    private final Map<String, MethodPlan> plans = new ConcurrentHashMap<>();
-    private final Map<MethodRule, MethodLimit> limits = new HashMap<>();
+    private final Advisor advisor;
+    private final Map<String, MethodProfile> profiles = new ConcurrentHashMap<>();
     private final Map<Optional<MethodLimit>, MethodProfile> sharedProfiles = new ConcurrentHashMap<>();
+    private volatile Plans plans;
+
+    /** The plans made so far from one set of rules. Swapped whole, so that no plan outlives its rules. */
+    private record Plans(MethodRules rules, Map<MethodMatch, MethodLimit> limits, Map<String, MethodPlan> byName) {
+        Optional<MethodLimit> limitOf(String name) {
+            return rules.limiting(name).map(rule -> limits.get(rule.match()));
+        }
+    }
 
     MethodRegistry(
             MethodRules rules,
@@ -45,54 +56,79 @@ public final class MethodRegistry {
             DefaultSlotPool pool,
             Batching batching,
             Advisor advisor) {
-        this.rules = rules;
+        this.advisor = advisor;
         this.ledger = ledger;
         this.windows = windows;
         this.pool = pool;
         this.batching = batching;
         this.stats = new BoundedRegistry<>(
-                MAX_METHODS, name -> new MethodStats(name, null, Priority.NORMAL, ledger, windows));
+                MAX_METHODS, name -> new MethodStats(name, null, () -> Priority.NORMAL, ledger, windows));
         stats.watch(method -> {
             if (method.streams()) {
                 advisor.watchStream(method.name(), method.traffic(), method.account());
             }
         });
-        for (MethodRule rule : rules.all()) {
-            if (rule.limit() != null) {
-                MethodLimit methodLimit = pool.methodLimit(rule.limit());
-                limits.put(rule, methodLimit);
-                advisor.watchMethodLimit(rule.match(), methodLimit);
-            }
-        }
+        this.plans = plansFor(rules, Map.of());
     }
 
-    /** Returns the plan for a method. For one seen before, that is a single lock-free look-up. */
+    /** Takes other rules, from one thread at a time. The pool's own {@code reconfigure} must follow, to serve waiters. */
+    void reconfigure(MethodRules rules) {
+        Plans old = plans;
+        Plans next = plansFor(rules, old.limits);
+        plans = next;
+        old.limits.forEach((match, limit) -> {
+            if (!next.limits.containsKey(match)) {
+                limit.lift();
+            }
+        });
+        sharedProfiles
+                .keySet()
+                .removeIf(limit -> limit.filter(MethodLimit::isLifted).isPresent());
+    }
+
+    private Plans plansFor(MethodRules rules, Map<MethodMatch, MethodLimit> oldLimits) {
+        Map<MethodMatch, MethodLimit> limits = new HashMap<>();
+        for (MethodRule rule : rules.all()) {
+            if (rule.limit() == null) {
+                continue;
+            }
+            MethodLimit limit = oldLimits.get(rule.match());
+            if (limit == null) {
+                limit = pool.methodLimit(rule.limit());
+                advisor.watchMethodLimit(rule.match(), limit);
+            } else {
+                limit.resize(rule.limit());
+            }
+            limits.put(rule.match(), limit);
+        }
+        return new Plans(rules, limits, new ConcurrentHashMap<>());
+    }
+
+    /**
+     * Returns the plan for a method. For one seen before, that is a single lock-free look-up. A call must keep to one
+     * plan, so that it returns its slots where it took them.
+     */
     public MethodPlan plan(String name, String type) {
-        MethodPlan known = plans.get(name);
-        return known != null ? known : newPlan(name, type);
+        Plans current = plans;
+        MethodPlan known = current.byName.get(name);
+        return known != null ? known : newPlan(current, name, type);
     }
 
     /** Gives a method that the app serves its own row, before any call and whatever the cap. */
     public void declare(String name, String type) {
-        stats.declare(Names.clean(name), rowMaker(type, rules.priority(name)));
+        stats.declare(Names.clean(name), rowMaker(type));
     }
 
-    private Function<String, MethodStats> rowMaker(String type, Priority priority) {
-        return shown -> new MethodStats(shown, type, priority, ledger, windows);
+    private Function<String, MethodStats> rowMaker(String type) {
+        return shown -> new MethodStats(shown, type, () -> plans.rules.priority(shown), ledger, windows);
     }
 
-    private MethodPlan newPlan(String name, String type) {
-        Priority priority = rules.priority(name);
-        MethodStats row = stats.get(Names.clean(name), rowMaker(type, priority));
-        if (!row.name().equals(name)) {
-            MethodProfile profile =
-                    takesSlot(name) ? sharedProfiles.computeIfAbsent(methodLimit(name), this::newProfile) : null;
-            return new MethodPlan(row, priority, profile, batching.covers(name));
-        }
-        return plans.computeIfAbsent(
-                name,
-                key -> new MethodPlan(
-                        row, priority, takesSlot(name) ? newProfile(methodLimit(name)) : null, batching.covers(name)));
+    private MethodPlan newPlan(Plans current, String name, String type) {
+        MethodStats row = stats.get(Names.clean(name), rowMaker(type));
+        boolean hasOwnRow = row.name().equals(name);
+        MethodProfile profile = takesSlot(name) ? profile(name, hasOwnRow, current.limitOf(name)) : null;
+        MethodPlan plan = new MethodPlan(row, current.rules.priority(name), profile, batching.covers(name));
+        return hasOwnRow ? current.byName.computeIfAbsent(name, key -> plan) : plan;
     }
 
     /** A saturated server is still alive, and must be able to say so. */
@@ -100,12 +136,10 @@ public final class MethodRegistry {
         return !name.startsWith("grpc.health.") && !name.startsWith("grpc.reflection.");
     }
 
-    private Optional<MethodLimit> methodLimit(String name) {
-        return rules.limiting(name).map(limits::get);
-    }
-
-    private MethodProfile newProfile(Optional<MethodLimit> methodLimit) {
-        return pool.profile(methodLimit.orElse(null));
+    private MethodProfile profile(String name, boolean hasOwnRow, Optional<MethodLimit> limit) {
+        return hasOwnRow
+                ? profiles.computeIfAbsent(name, key -> pool.profile(null)).under(limit.orElse(null))
+                : sharedProfiles.computeIfAbsent(limit, key -> pool.profile(key.orElse(null)));
     }
 
     public BoundedRegistry<MethodStats> stats() {

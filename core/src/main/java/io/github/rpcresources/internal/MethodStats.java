@@ -10,20 +10,22 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The live figures of one served method. */
 public final class MethodStats {
     private final String name;
     private final @Nullable String type;
-    private final Priority priority;
+    private final Supplier<Priority> priority;
     private final @Nullable MethodAccount account;
     private final StripedHistogram waitNanos;
     private final TrafficCounters traffic = new TrafficCounters();
     private final LongAdder ended = new LongAdder();
     private final LongAdder rejected = new LongAdder();
 
-    MethodStats(String name, @Nullable String type, Priority priority, Ledger ledger, SlidingWindows windows) {
+    MethodStats(
+            String name, @Nullable String type, Supplier<Priority> priority, Ledger ledger, SlidingWindows windows) {
         this.name = name;
         this.type = type;
         this.priority = priority;
@@ -91,7 +93,7 @@ public final class MethodStats {
         return new MethodSnapshot(
                 name,
                 type,
-                priority,
+                priority.get(),
                 calls(),
                 inFlight(),
                 rejected(),

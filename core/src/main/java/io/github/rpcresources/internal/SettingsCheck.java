@@ -12,20 +12,19 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 /** Compares the method settings with the methods that the app serves and calls. */
 public final class SettingsCheck {
-    private final MethodRules rules;
+    private final Supplier<EngineSettings> settings;
     private final MethodRegistry methods;
     private final Batching batching;
-    private final boolean serverIsLimited;
     private final Set<String> served = ConcurrentHashMap.newKeySet();
 
-    SettingsCheck(MethodRules rules, MethodRegistry methods, Batching batching, boolean serverIsLimited) {
-        this.rules = rules;
+    SettingsCheck(Supplier<EngineSettings> settings, MethodRegistry methods, Batching batching) {
+        this.settings = settings;
         this.methods = methods;
         this.batching = batching;
-        this.serverIsLimited = serverIsLimited;
     }
 
     public void noteServed(String method) {
@@ -39,6 +38,8 @@ public final class SettingsCheck {
     }
 
     List<Advice> findings() {
+        EngineSettings inForce = settings.get();
+        MethodRules rules = inForce.methods();
         boolean isClientOnly = served.isEmpty()
                 && methods.stats().all().isEmpty()
                 && !batching.clientMethods().isEmpty();
@@ -50,7 +51,7 @@ public final class SettingsCheck {
         methods.stats().all().forEach(method -> known.add(method.name()));
         List<Advice> findings = new ArrayList<>(SettingsRules.unmatched(rules, known));
         if (!isClientOnly) {
-            SettingsRules.idlePriorities(rules, serverIsLimited).ifPresent(findings::add);
+            SettingsRules.idlePriorities(rules, inForce.slots().limited()).ifPresent(findings::add);
         }
         return findings;
     }

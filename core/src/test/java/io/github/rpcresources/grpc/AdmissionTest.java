@@ -7,12 +7,11 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.metrics.Bucket;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.policy.internal.MethodConfig;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
-import io.github.rpcresources.slots.internal.SlotConfig;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.Loopback;
@@ -143,10 +142,10 @@ class AdmissionTest {
         BlockingQueue<ServerCall<byte[], byte[]>> running = new LinkedBlockingQueue<>();
         rpc.useOn(
                 clocks,
-                new SlotConfig().limit(1).maxWait(Duration.ofMinutes(1)),
-                List.of(MethodRule.of(
-                        MethodMatch.parse(critical.getFullMethodName()),
-                        new MethodConfig().priority(Priority.CRITICAL))));
+                PoolSettings.builder().limit(1).maxWait(Duration.ofMinutes(1)),
+                List.of(MethodRule.builder(MethodMatch.parse(critical.getFullMethodName()))
+                        .priority(Priority.CRITICAL)
+                        .build()));
         rpc.serve(Rpc.UNARY, Rpc.afterHalfClose(running::add))
                 .serve(critical, Rpc.answering(() -> {}))
                 .start();

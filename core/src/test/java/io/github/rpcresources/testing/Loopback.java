@@ -6,17 +6,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.TestResources;
 import io.github.rpcresources.batching.BatchingSnapshot;
-import io.github.rpcresources.batching.internal.BatchingConfig;
+import io.github.rpcresources.batching.internal.BatchingSettings;
 import io.github.rpcresources.cpu.internal.Clocks;
-import io.github.rpcresources.cpu.internal.CpuConfig;
-import io.github.rpcresources.executor.internal.ExecutorConfig;
+import io.github.rpcresources.cpu.internal.CpuSettings;
+import io.github.rpcresources.executor.internal.ExecutorSettings;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
-import io.github.rpcresources.slots.internal.SlotConfig;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.grpc.CallOptions;
 import io.grpc.ChannelCredentials;
 import io.grpc.InsecureChannelCredentials;
@@ -76,13 +78,19 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
 
     /** Ignores {@link #settings}, which always read the real clocks. */
     public void useDefaultsOn(Clocks clocks) {
-        useOn(clocks, new SlotConfig(), List.of());
+        useOn(clocks, PoolSettings.builder(), List.of());
     }
 
     /** Like {@link #useDefaultsOn}, but for the slots and the methods. */
-    public void useOn(Clocks clocks, SlotConfig slots, List<MethodRule> rules) {
-        resources = new Engine(
-                new CpuConfig(), slots, new ExecutorConfig(), new BatchingConfig(), new MethodRules(rules), clocks);
+    public void useOn(Clocks clocks, PoolSettings.Builder slots, List<MethodRule> rules) {
+        resources = TestResources.of(
+                new EngineSettings(
+                        CpuSettings.DEFAULTS,
+                        slots.build(),
+                        ExecutorSettings.DEFAULTS,
+                        BatchingSettings.DEFAULTS,
+                        new MethodRules(rules)),
+                clocks);
     }
 
     public void start() {

@@ -3,6 +3,7 @@ package io.github.rpcresources.autoconfigure.internal;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.internal.Engine;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -20,9 +21,9 @@ public final class WiredResources {
     private final boolean owned;
 
     public WiredResources(RpcResources bean, ApplicationContext context, Supplier<RpcResources> standIn) {
-        Object target = bean instanceof Engine ? bean : AopProxyUtils.getSingletonTarget(bean);
-        if (target instanceof Engine engine) {
-            this.resources = engine;
+        Object target = Objects.requireNonNullElse(AopProxyUtils.getSingletonTarget(bean), bean);
+        if (target instanceof Engine.Owner && target instanceof RpcResources built) {
+            this.resources = built;
             this.owned = context.getBeanNamesForType(RpcResources.class).length > 0;
         } else {
             log.warn(

@@ -13,21 +13,21 @@ final class BatchingMeters {
     private BatchingMeters() {}
 
     static void bind(Batching batching, Meters meters) {
-        meters.of(batching, Tags.empty())
-                .gauge(
-                        "batching.active",
-                        "1 if batching is switched on and supported, otherwise 0",
-                        from -> from.isActive() ? 1 : 0);
-        if (batching.isActive()) {
-            Meters.Source<Batching> all = meters.of(batching, Tags.empty());
-            all.gauge(
-                    "batching.memory", BaseUnits.BYTES, "Memory that streams hold for batching", Batching::memoryBytes);
-            all.gauge(
-                    "batching.memory.limit",
-                    BaseUnits.BYTES,
-                    "Memory that streams may hold for batching",
-                    Batching::memoryLimit);
-        }
+        Meters.Source<Batching> all = meters.of(batching, Tags.empty());
+        all.gauge(
+                "batching.active",
+                "1 if batching is switched on and supported, otherwise 0",
+                from -> from.isActive() ? 1 : 0);
+        all.optionalGauge(
+                "batching.memory",
+                BaseUnits.BYTES,
+                "Memory that streams hold for batching",
+                from -> from.isActive() || from.memoryBytes() > 0 ? from.memoryBytes() : null);
+        all.optionalGauge(
+                "batching.memory.limit",
+                BaseUnits.BYTES,
+                "Memory that streams may hold for batching",
+                from -> from.isActive() ? from.memoryLimit() : null);
         Consumer<StreamStats> bind = stream ->
                 bind(meters.of(stream, Meters.methodTags(stream.name()).and("side", stream.side())));
         batching.serverStats().watch(bind);

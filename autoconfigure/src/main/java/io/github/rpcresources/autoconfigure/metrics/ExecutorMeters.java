@@ -28,10 +28,7 @@ final class ExecutorMeters {
                 "executor.overruns", "Tasks that ran far past a limit for want of a checkpoint", GroupHandle::overruns);
         meters.count("executor.unmeasured", "Tasks whose CPU could not be read", GroupHandle::unmeasuredTasks);
         meters.seconds("executor.cpu", "CPU time of the group's tasks, work for RPCs included", GroupHandle::cpuNanos);
-        Double cpuLimit = group.cpuLimit();
-        if (cpuLimit != null) {
-            meters.gauge("executor.cpu.limit", "cores", "CPU that the group may use", from -> cpuLimit);
-        }
+        meters.optionalGauge("executor.cpu.limit", "cores", "CPU that the group may use", GroupHandle::cpuLimit);
         for (ThrottleReason reason : ThrottleReason.values()) {
             meters.tagged("reason", reason.label())
                     .seconds(

@@ -2,10 +2,16 @@ package io.github.rpcresources.autoconfigure.metrics;
 
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
+import io.github.rpcresources.util.internal.WarnOnce;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.BaseUnits;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +22,10 @@ final class Meters {
 
     private final MergingMeters values;
     private final HistogramExport histograms;
+    private final List<Deferred> deferred = new ArrayList<>();
+    private final WarnOnce registryFailed = new WarnOnce(RpcResourcesMetrics.class);
+
+    private record Deferred(BooleanSupplier applies, Runnable register) {}
 
     Meters(MeterRegistry registry) {
         this.values = new MergingMeters(registry);
@@ -30,6 +40,31 @@ final class Meters {
                 slash < 0 ? fullName : fullName.substring(0, slash),
                 "rpc.method",
                 fullName.substring(slash + 1));
+    }
+
+    /**
+     * Registers meters that only some settings call for: now, or once the settings do. They then stay, so a gauge must
+     * read NaN while it has no value.
+     */
+    private synchronized void once(BooleanSupplier applies, Runnable register) {
+        if (applies.getAsBoolean()) {
+            register.run();
+        } else {
+            deferred.add(new Deferred(applies, register));
+        }
+    }
+
+    synchronized void settingsChanged() {
+        for (Deferred meters : List.copyOf(deferred)) {
+            if (meters.applies.getAsBoolean()) {
+                deferred.remove(meters);
+                try {
+                    meters.register.run();
+                } catch (RuntimeException e) {
+                    registryFailed.warn("A meter for a changed setting could not be registered", e);
+                }
+            }
+        }
     }
 
     /** Starts on the meters of one object. */
@@ -57,6 +92,22 @@ final class Meters {
 
         void gauge(String name, @Nullable String unit, String description, ToDoubleFunction<T> value) {
             values.gauge(id(name, unit, description, Meter.Type.GAUGE), Double::sum, () -> value.applyAsDouble(object));
+        }
+
+        /** A gauge of a setting that is null while it does not apply. */
+        void optionalGauge(
+                String name, @Nullable String unit, String description, Function<T, @Nullable Number> value) {
+            once(
+                    () -> value.apply(object) != null,
+                    () -> gauge(name, unit, description, from -> {
+                        Number now = value.apply(from);
+                        return now == null ? Double.NaN : now.doubleValue();
+                    }));
+        }
+
+        /** A counter that is left out until the settings first call for it. */
+        void countOnce(Predicate<T> applies, String name, String description, ToDoubleFunction<T> total) {
+            once(() -> applies.test(object), () -> count(name, description, total));
         }
 
         /** A gauge that makes no sense added up. Of those that a filter merges, the highest is shown. */

@@ -25,6 +25,7 @@ public final class RpcResourcesMetrics implements MeterBinder {
             return; // A second set of histograms would make every scrape invalid.
         }
         Meters meters = new Meters(registry);
+        engine.watchSettings(meters::settingsChanged);
         CpuMeters.bind(engine, meters);
         MethodMeters.bind(engine, meters);
         SlotMeters.bind(engine.pools(), meters);

@@ -1,11 +1,10 @@
 package io.github.rpcresources.autoconfigure.metrics;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.micrometer.core.instrument.Tags;
+import java.util.function.Predicate;
 
 /** The meters of each slot pool. */
 final class SlotMeters {
@@ -16,9 +15,7 @@ final class SlotMeters {
     }
 
     private static void bind(DefaultSlotPool pool, Meters.Source<DefaultSlotPool> meters) {
-        if (pool.limit() != null) {
-            meters.gauge("slots.limit", "Slots in the pool", from -> requireNonNull(from.limit()));
-        }
+        meters.optionalGauge("slots.limit", null, "Slots in the pool", DefaultSlotPool::limit);
         meters.gauge("slots.used", "Slots in use", DefaultSlotPool::inUse);
         meters.gauge("slots.waiting", "Callers waiting for a slot", DefaultSlotPool::waiting);
         meters.count("slots.arrivals", "Callers that asked for a slot", DefaultSlotPool::arrivals);
@@ -27,16 +24,17 @@ final class SlotMeters {
             meters.tagged("reason", reason.key())
                     .count("slots.rejected", "Arrivals that got no slot", from -> from.rejected(reason));
         }
-        if (!pool.enforces()) {
-            meters.count(
-                    "slots.would.wait",
-                    "Estimate of the arrivals that an enforced limit would have queued",
-                    DefaultSlotPool::wouldWait);
-            meters.count(
-                    "slots.would.reject",
-                    "Estimate of the arrivals that an enforced limit would have refused",
-                    DefaultSlotPool::wouldReject);
-        }
+        Predicate<DefaultSlotPool> inDryRun = from -> !from.enforces();
+        meters.countOnce(
+                inDryRun,
+                "slots.would.wait",
+                "Estimate of the arrivals that an enforced limit would have queued",
+                DefaultSlotPool::wouldWait);
+        meters.countOnce(
+                inDryRun,
+                "slots.would.reject",
+                "Estimate of the arrivals that an enforced limit would have refused",
+                DefaultSlotPool::wouldReject);
         meters.histogram(
                 "slots.depth",
                 "Slots in use plus waiters, as each arrival found them",

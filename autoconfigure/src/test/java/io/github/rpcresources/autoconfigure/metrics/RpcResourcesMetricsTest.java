@@ -7,6 +7,7 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.internal.EngineSettings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
@@ -35,6 +36,30 @@ class RpcResourcesMetricsTest {
     @AfterEach
     void close() {
         resources.close();
+    }
+
+    @Test
+    void metersOfSettingsComeAndGoWithThem() {
+        EngineSettings limited = engine.settings();
+        EngineSettings bare = EngineSettings.builder()
+                .executor(executor -> executor.group("chores", group -> {}))
+                .build();
+        engine.reconfigure(bare);
+        bindTo(prometheus);
+        assertThat(prometheus.scrape())
+                .doesNotContain("slots_limit", "slots_would", "executor_cpu_limit", "batching_memory");
+
+        engine.reconfigure(limited);
+        assertThat(prometheus.scrape())
+                .contains(
+                        "slots_limit{pool=\"grpc\"} 4.0",
+                        "slots_would_wait",
+                        "executor_cpu_limit_cores{group=\"chores\"} 0.5",
+                        "batching_memory_limit");
+
+        engine.reconfigure(bare);
+        assertThat(prometheus.scrape())
+                .contains("slots_limit{pool=\"grpc\"} NaN", "executor_cpu_limit_cores{group=\"chores\"} NaN");
     }
 
     @Test

@@ -30,12 +30,13 @@ public final class Advisor {
     private final Clocks clocks;
     private final SlidingWindows windows;
     private final Batching batching;
-    private final Rate memoryDenials;
     private final CpuRules cpu;
     private final List<GroupRules> groups;
     private final PoolRules server;
     private final Queue<PoolRules> pools = new ConcurrentLinkedQueue<>();
     private final Queue<StreamRules> streams = new ConcurrentLinkedQueue<>();
+    private volatile Rate memoryDenials;
+    private long watchedMemoryLimit;
     private long observedAtNanos;
 
     public Advisor(
@@ -48,6 +49,7 @@ public final class Advisor {
         this.clocks = ledger.clocks();
         this.windows = windows;
         this.memoryDenials = windows.rate(batching::memoryDenials);
+        this.watchedMemoryLimit = batching.memoryLimit();
         this.cpu = new CpuRules(ledger, windows);
         this.groups = scheduler.groups().stream()
                 .map(group -> new GroupRules(group, windows))
@@ -63,8 +65,16 @@ public final class Advisor {
 
     /** Watches a served method that streams. */
     public void watchStream(String method, TrafficCounters traffic, @Nullable MethodAccount account) {
-        if (!batching.isSwitchedOffFor(method)) {
-            streams.add(new StreamRules(method, traffic, account, batching, windows));
+        streams.add(new StreamRules(method, traffic, account, batching, windows));
+    }
+
+    /** Call it after a change of settings, so that no limit is blamed for what the one before it did. */
+    public synchronized void forgetOldLimits() {
+        pools.forEach(PoolRules::forgetOldLimits);
+        groups.forEach(GroupRules::forgetOldLimits);
+        if (watchedMemoryLimit != batching.memoryLimit()) {
+            watchedMemoryLimit = batching.memoryLimit();
+            memoryDenials = windows.rate(batching::memoryDenials);
         }
     }
 
@@ -87,6 +97,9 @@ public final class Advisor {
         streams.forEach(stream -> stream.advise().ifPresent(advice::add));
         if (memoryDenials.growth() > 0) {
             advice.add(StreamRules.memoryLimitReached(batching));
+        }
+        if (batching.missesChannels()) {
+            advice.add(StreamRules.channelsLeftOut());
         }
         groups.forEach(group -> group.advise(headroom, advice::add));
         return advice;

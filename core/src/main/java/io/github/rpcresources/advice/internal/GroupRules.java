@@ -2,6 +2,7 @@ package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.executor.internal.GroupHandle;
+import io.github.rpcresources.executor.internal.GroupSettings;
 import io.github.rpcresources.executor.internal.ThrottleReason;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
@@ -11,6 +12,7 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /** Watches one task group for overruns, and for a limit that it never gets out from under. */
@@ -23,10 +25,12 @@ final class GroupRules {
     private final TimeInState held;
     private final Map<ThrottleReason, Rate> throttledBy = new EnumMap<>(ThrottleReason.class);
     private long lastThrottledNanos;
-    private volatile long observedNanos;
+    private final AtomicLong observedNanos = new AtomicLong();
+    private GroupSettings watched;
 
     GroupRules(GroupHandle group, SlidingWindows windows) {
         this.group = group;
+        this.watched = group.settings();
         this.overruns = windows.rate(group::overruns);
         this.held = new TimeInState(windows);
         for (ThrottleReason reason : ThrottleReason.values()) {
@@ -34,14 +38,20 @@ final class GroupRules {
         }
     }
 
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the sampler writes.
+    void forgetOldLimits() {
+        if (!watched.equals(group.settings())) {
+            watched = group.settings();
+            observedNanos.set(0);
+        }
+    }
+
     void observe(long elapsedNanos) {
         long throttledNanos = Arrays.stream(ThrottleReason.values())
                 .mapToLong(group::throttledNanos)
                 .sum();
         held.observe(throttledNanos - lastThrottledNanos >= elapsedNanos / 4, elapsedNanos);
         lastThrottledNanos = throttledNanos;
-        observedNanos += elapsedNanos;
+        observedNanos.addAndGet(elapsedNanos);
     }
 
     void advise(Headroom cpu, Consumer<Advice> out) {
@@ -54,7 +64,7 @@ final class GroupRules {
                                     + " times in the last minute, since they do not check in.",
                             "Call Tasks.checkpoint() in their loops, or split them into steps with submitResumable(). Until then, neither limits nor RPCs can hold them back while they run."));
         }
-        if (observedNanos >= MIN_OBSERVED_NANOS && held.share() >= ALWAYS) {
+        if (observedNanos.get() >= MIN_OBSERVED_NANOS && held.share() >= ALWAYS) {
             ThrottleReason reason = Collections.max(
                             throttledBy.entrySet(),
                             Comparator.comparingLong(entry -> entry.getValue().growth()))

@@ -10,7 +10,9 @@ import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.MethodLimit;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -26,22 +28,44 @@ final class PoolRules {
     private final DefaultSlotPool pool;
     private final boolean isServer;
     private final SlidingWindows windows;
-    private final Rate refusals;
-    private final Rate foundFull;
     private final Queue<WatchedLimit> methodLimits = new ConcurrentLinkedQueue<>();
+    private volatile Rate refusals;
+    private volatile Rate foundFull;
+    private PoolSettings watched;
 
-    private record WatchedLimit(MethodMatch match, int limit, Rate foundFull) {}
+    private record WatchedLimit(MethodMatch match, MethodLimit source, int limit, Rate foundFull) {}
 
     PoolRules(DefaultSlotPool pool, boolean isServer, SlidingWindows windows) {
         this.pool = pool;
         this.isServer = isServer;
         this.windows = windows;
-        this.foundFull = windows.rate(pool::foundFull);
-        this.refusals = windows.rate(() -> pool.rejected() - pool.rejected(RefusalReason.NO_FREE_SLOT));
+        this.watched = pool.settings();
+        startCounting();
+    }
+
+    private void startCounting() {
+        foundFull = windows.rate(pool::foundFull);
+        refusals = windows.rate(() -> pool.rejected() - pool.rejected(RefusalReason.NO_FREE_SLOT));
     }
 
     void watchMethodLimit(MethodMatch match, MethodLimit methodLimit) {
-        methodLimits.add(new WatchedLimit(match, methodLimit.limit(), windows.rate(methodLimit::foundFull)));
+        methodLimits.add(
+                new WatchedLimit(match, methodLimit, methodLimit.limit(), windows.rate(methodLimit::foundFull)));
+    }
+
+    void forgetOldLimits() {
+        if (!watched.equals(pool.settings())) {
+            watched = pool.settings();
+            startCounting();
+        }
+        for (WatchedLimit method : List.copyOf(methodLimits)) {
+            if (method.source.isLifted()) {
+                methodLimits.remove(method);
+            } else if (method.limit != method.source.limit()) {
+                methodLimits.remove(method);
+                watchMethodLimit(method.match, method.source);
+            }
+        }
     }
 
     Optional<Advice> advise(double availableCores, Headroom cpu) {

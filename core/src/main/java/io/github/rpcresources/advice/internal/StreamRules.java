@@ -48,6 +48,9 @@ final class StreamRules {
     }
 
     Optional<Advice> advise() {
+        if (batching.isSwitchedOffFor(method)) {
+            return Optional.empty();
+        }
         double perSecond = messages.perNano() * 1e9;
         long count = messages.growth();
         if (perSecond < CHATTY_PER_SECOND || count < CHATTY_PER_CALL * calls.growth()) {
@@ -71,6 +74,13 @@ final class StreamRules {
                                 + Formats.number(nanos / (double) count / 1e3)
                                 + " us of each message, which is more than batching can make up for.",
                         "Make the interceptors that act on every message, such as those for logging, tracing or validation, cheaper, or leave this method out of them."));
+    }
+
+    static Advice channelsLeftOut() {
+        return new Advice(
+                "rpc-resources.batching.enabled",
+                "Batching was switched on after channels had been built, so their calls are not batched.",
+                "To batch those too, restart with batching on.");
     }
 
     static Advice memoryLimitReached(Batching batching) {

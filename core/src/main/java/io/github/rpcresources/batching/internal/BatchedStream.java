@@ -18,15 +18,16 @@ final class BatchedStream {
             boolean receives,
             DrainListener drains,
             BooleanSupplier cancelled) {
-        SendAllowance granted = sends ? new SendAllowance(transport, batching.maxBytes, batching.memory) : null;
+        BatchingSettings settings = batching.settings();
+        SendAllowance granted = sends ? new SendAllowance(transport, settings.maxBytes(), batching.memory) : null;
         this.allowance = granted;
         this.outbox = granted == null
                 ? null
                 : transport.writeThrough(
-                        sink -> new Outbox(transport, sink, batching.maxBytes, granted, stats, System::nanoTime));
+                        sink -> new Outbox(transport, sink, settings.maxBytes(), granted, stats, System::nanoTime));
         this.inbox = receives
                 ? transport.readInto(source -> new Inbox(
-                        source, batching.readAheadBytes, batching.memory, stats, drains, cancelled, this::flush))
+                        source, settings.readAheadBytes(), batching.memory, stats, drains, cancelled, this::flush))
                 : null;
     }
 

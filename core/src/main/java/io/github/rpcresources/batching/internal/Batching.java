@@ -24,46 +24,82 @@ public final class Batching {
     private static final int MAX_METHODS = 1000;
     private static final long SWEEP_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    private final boolean byDefault;
-    private final MethodRules rules;
     private final SlidingWindows windows;
     private final BoundedRegistry<StreamStats> server;
     private final BoundedRegistry<StreamStats> client;
-    private final Map<String, Boolean> clientMethods = new ConcurrentHashMap<>();
+    private final Set<String> clientMethods = ConcurrentHashMap.newKeySet();
 
-    final int maxBytes;
-    final int readAheadBytes;
-    final MemoryBudget memory;
-    private final @Nullable GrpcInternals internals;
-    private final @Nullable String unsupportedReason;
+    final MemoryBudget memory = new MemoryBudget(0);
+
+    private volatile Coverage coverage;
+    private volatile boolean channelLeftOut;
+
+    // One of these is set when batching is first wanted, and stays: streams outlive the settings that batched them.
+    private volatile @Nullable GrpcInternals internals;
+    private volatile @Nullable String unsupportedReason;
 
     // Touched by the sampler only.
     private long sweptAtNanos;
 
-    public Batching(BatchingConfig options, MethodRules rules, SlidingWindows windows) {
-        this.byDefault = options.enabled();
-        this.maxBytes = options.maxBytes();
-        this.readAheadBytes = options.readAheadBytes();
-        this.rules = rules;
+    /**
+     * Which streams are to be batched, and how.
+     *
+     * @param wanted whether any are
+     * @param clientAnswers what clients' calls have been told so far, by method
+     */
+    private record Coverage(
+            BatchingSettings settings, MethodRules rules, boolean wanted, Map<String, Boolean> clientAnswers) {
+        boolean asksFor(String method) {
+            return rules.batching(method, settings.enabled());
+        }
+    }
+
+    public Batching(BatchingSettings settings, MethodRules rules, SlidingWindows windows) {
         this.windows = windows;
         this.server = newSeries("server");
         this.client = newSeries("client");
-
-        GrpcInternals checked = null;
-        String problem = null;
-        if (byDefault || rules.all().stream().anyMatch(rule -> Boolean.TRUE.equals(rule.batching()))) {
-            try {
-                checked = new GrpcInternals();
-            } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
-                problem = "grpc-java is missing, or its internals are not as expected: " + e;
-                System.getLogger(BatchingOptions.class.getPackageName())
-                        .log(Level.WARNING, "Streams will not be batched: " + problem);
-            }
-        }
-        this.internals = checked;
-        this.unsupportedReason = problem;
-        this.memory = new MemoryBudget(checked == null ? 0 : options.memoryLimitBytes());
+        this.coverage = prepare(settings, rules);
         this.sweptAtNanos = System.nanoTime();
+    }
+
+    /** Takes other settings, from one thread at a time. The memory limit binds all streams, and the rest new ones. */
+    public void reconfigure(BatchingSettings settings, MethodRules rules) {
+        coverage = prepare(settings, rules);
+    }
+
+    private Coverage prepare(BatchingSettings settings, MethodRules rules) {
+        boolean wanted =
+                settings.enabled() || rules.all().stream().anyMatch(rule -> Boolean.TRUE.equals(rule.batching()));
+        if (wanted && internals == null && unsupportedReason == null) {
+            loadInternals();
+        }
+        if (internals != null) {
+            memory.setLimitBytes(settings.effectiveMemoryLimitBytes());
+        }
+        return new Coverage(settings, rules, wanted, new ConcurrentHashMap<>());
+    }
+
+    private void loadInternals() {
+        try {
+            internals = new GrpcInternals();
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
+            unsupportedReason = "grpc-java is missing, or its internals are not as expected: " + e;
+            System.getLogger(BatchingOptions.class.getPackageName())
+                    .log(Level.WARNING, "Streams will not be batched: " + unsupportedReason);
+        }
+    }
+
+    BatchingSettings settings() {
+        return coverage.settings;
+    }
+
+    void noteChannelLeftOut() {
+        channelLeftOut = true;
+    }
+
+    /** Returns whether batching was switched on after a channel had been built without it. */
+    public boolean missesChannels() {
+        return channelLeftOut && isActive();
     }
 
     private BoundedRegistry<StreamStats> newSeries(String side) {
@@ -104,21 +140,23 @@ public final class Batching {
     }
 
     public boolean isActive() {
-        return internals != null;
+        return coverage.wanted && internals != null;
     }
 
     /** Returns whether calls of this method are to be batched. */
     public boolean covers(String method) {
-        return isActive() && rules.batching(method, byDefault);
+        return coverage.asksFor(method) && internals != null;
     }
 
     /** Like {@link #covers}, for each call of a client. It remembers the method. */
     boolean coversClient(String method) {
-        Boolean known = clientMethods.get(method);
+        Map<String, Boolean> answers = coverage.clientAnswers;
+        Boolean known = answers.get(method);
         if (known == null) {
             known = covers(method);
-            if (clientMethods.size() < MAX_METHODS) {
-                clientMethods.put(method, known);
+            if (clientMethods.size() < MAX_METHODS || clientMethods.contains(method)) {
+                clientMethods.add(method);
+                answers.put(method, known);
             }
         }
         return known;
@@ -126,17 +164,17 @@ public final class Batching {
 
     /** Returns the streaming methods that clients have called while batching was active, batched or not. */
     public Set<String> clientMethods() {
-        return Collections.unmodifiableSet(clientMethods.keySet());
+        return Collections.unmodifiableSet(clientMethods);
     }
 
     /** Returns whether the method's own settings rule batching out. */
     public boolean isSwitchedOffFor(String method) {
-        return !rules.batching(method, true);
+        return !coverage.rules.batching(method, true);
     }
 
     /** Says why a served method takes the stock path although its settings ask for batching. Empty if they do not. */
     public Optional<String> whyServerSkips(String method) {
-        if (!rules.batching(method, byDefault)) {
+        if (!coverage.asksFor(method)) {
             return Optional.empty();
         }
         return Optional.ofNullable(unsupportedReason)
@@ -179,17 +217,18 @@ public final class Batching {
     }
 
     public BatchingSnapshot snapshot() {
-        String state = isActive() ? "active" : unsupportedReason == null ? "off" : "unsupported";
+        boolean wanted = coverage.wanted;
+        boolean active = wanted && internals != null;
         return new BatchingSnapshot(
-                state,
-                unsupportedReason,
+                active ? "active" : wanted ? "unsupported" : "off",
+                wanted ? unsupportedReason : null,
                 Stream.concat(server.all().stream(), client.all().stream())
                         .map(StreamStats::snapshot)
                         .sorted(Comparator.comparingLong(BatchingSnapshot.Method::messages)
                                 .reversed()
                                 .thenComparing(BatchingSnapshot.Method::name))
                         .toList(),
-                isActive() ? memoryBytes() : null,
-                isActive() ? memoryLimit() : null);
+                active ? memoryBytes() : null,
+                active ? memoryLimit() : null);
     }
 }

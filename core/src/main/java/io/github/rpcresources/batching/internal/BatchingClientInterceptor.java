@@ -27,6 +27,8 @@ public final class BatchingClientInterceptor implements ClientInterceptor {
             if (!batching.internals().interceptInnermost(builder, interceptor)) {
                 builder.intercept(interceptor);
             }
+        } else {
+            batching.noteChannelLeftOut();
         }
     }
 

@@ -14,10 +14,10 @@ import java.util.concurrent.atomic.LongAdder;
  * been collected: an app may walk away from a call without ending it.
  */
 final class MemoryBudget {
-    private final long limitBytes;
     private final AtomicLong usedBytes = new AtomicLong();
     private final LongAdder denials = new LongAdder();
     private final Set<Reservation> reservations = ConcurrentHashMap.newKeySet();
+    private volatile long limitBytes;
 
     /** One direction of one stream. */
     interface Holder {
@@ -27,6 +27,11 @@ final class MemoryBudget {
 
     MemoryBudget(long limitBytes) {
         this.limitBytes = limitBytes;
+    }
+
+    /** What is held beyond a lower limit stays held, and nothing more is granted until it has come back. */
+    void setLimitBytes(long bytes) {
+        limitBytes = bytes;
     }
 
     Reservation reservationFor(Holder holder) {

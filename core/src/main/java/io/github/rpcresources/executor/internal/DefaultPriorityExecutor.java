@@ -27,12 +27,11 @@ public final class DefaultPriorityExecutor implements PriorityExecutor {
     private final Map<String, GroupHandle> groupsByKey = new LinkedHashMap<>();
     private final List<GroupHandle> groups;
 
-    /** Throws {@link IllegalArgumentException} if a group's settings contradict each other. */
-    public DefaultPriorityExecutor(ExecutorConfig options, Ledger ledger, SlidingWindows windows, RpcLoad load) {
+    public DefaultPriorityExecutor(ExecutorSettings options, Ledger ledger, SlidingWindows windows, RpcLoad load) {
         this(options, ledger, windows, load, new JvmHeap());
     }
 
-    DefaultPriorityExecutor(ExecutorConfig options, Ledger ledger, SlidingWindows windows, RpcLoad load, Heap heap) {
+    DefaultPriorityExecutor(ExecutorSettings options, Ledger ledger, SlidingWindows windows, RpcLoad load, Heap heap) {
         SchedulingPolicy policy = new SchedulingPolicy(options, ledger.clocks(), windows, load, heap);
         this.dispatcher = new Dispatcher(policy, options.queueCapacity(), ledger);
         for (GroupState queue : policy.groups) {
@@ -59,6 +58,14 @@ public final class DefaultPriorityExecutor implements PriorityExecutor {
     /** Returns the groups in the order of their configuration. The list never changes. */
     public List<GroupHandle> groups() {
         return groups;
+    }
+
+    /** Takes the executor's CPU limit and each group's settings anew, and starts what may now run. */
+    public void reconfigure(ExecutorSettings settings) {
+        dispatcher.runLocked(() -> {
+            dispatcher.policy.reconfigure(settings, dispatcher.clocks.nanoTime());
+            dispatcher.review();
+        });
     }
 
     /** Keeps the figures of tasks that never check in current. Call it after {@link Ledger#sample}. */

@@ -20,16 +20,17 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RunnableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
-/** The {@link ExecutorService} face of a group, for tasks of one priority and reservation. */
+/** The {@link ExecutorService} face of a group, for tasks of one priority and reservation. Null is the group's own. */
 final class GroupExecutor extends AbstractExecutorService implements TaskGroup {
     private final GroupHandle group;
-    private final RunQueue runQueue;
-    private final long reservedBytes;
+    private final @Nullable Priority priority;
+    private final @Nullable Long reservedBytes;
 
-    GroupExecutor(GroupHandle group, RunQueue runQueue, long reservedBytes) {
+    GroupExecutor(GroupHandle group, @Nullable Priority priority, @Nullable Long reservedBytes) {
         this.group = group;
-        this.runQueue = runQueue;
+        this.priority = priority;
         this.reservedBytes = reservedBytes;
     }
 
@@ -40,7 +41,7 @@ final class GroupExecutor extends AbstractExecutorService implements TaskGroup {
 
     @Override
     public TaskGroup withPriority(Priority priority) {
-        return new GroupExecutor(group, runQueue.group.runQueue(requireNonNull(priority, "priority")), reservedBytes);
+        return new GroupExecutor(group, requireNonNull(priority, "priority"), reservedBytes);
     }
 
     @Override
@@ -48,12 +49,12 @@ final class GroupExecutor extends AbstractExecutorService implements TaskGroup {
         if (bytes < 0) {
             throw new IllegalArgumentException("a reservation must be 0 or more bytes, but was " + bytes);
         }
-        return new GroupExecutor(group, runQueue, bytes);
+        return new GroupExecutor(group, priority, bytes);
     }
 
     @Override
     public void execute(Runnable command) {
-        group.submit(requireNonNull(command, "command"), runQueue, reservedBytes);
+        group.submit(requireNonNull(command, "command"), priority, reservedBytes);
     }
 
     @Override

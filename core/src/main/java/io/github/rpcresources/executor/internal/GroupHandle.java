@@ -40,13 +40,17 @@ public final class GroupHandle {
         this.ledger = ledger;
         this.decorator = decorator;
         this.lifecycle = new GroupLifecycle(queue, dispatcher);
-        this.executor = new GroupExecutor(this, queue.runQueue(queue.priority), queue.taskMemory);
+        this.executor = new GroupExecutor(this, null, null);
         this.cores = windows.rate(this::cpuNanos);
     }
 
-    void submit(Runnable command, RunQueue runQueue, long reservedBytes) {
+    /** A null priority or reservation is the group's own, as it now stands. */
+    void submit(Runnable command, @Nullable Priority priority, @Nullable Long reservation) {
         Account followed = ledger.followed();
         Runnable decorated = requireNonNull(decorator.apply(command), "the task decorator returned null");
+        GroupSettings settings = queue.settings;
+        RunQueue runQueue = queue.runQueue(priority != null ? priority : settings.priority());
+        long reservedBytes = reservation != null ? reservation : settings.taskMemory();
         Task task = new Task(runQueue, reservedBytes, followed != null ? followed : ledger.tasks(), command, decorated);
         dispatcher.submit(task);
         if (command instanceof TaskFuture<?> future) {
@@ -62,13 +66,13 @@ public final class GroupHandle {
         return queue.name;
     }
 
-    public Priority priority() {
-        return queue.priority;
+    public GroupSettings settings() {
+        return queue.settings;
     }
 
     /** Returns the group's CPU limit in cores, if it has one. */
     public @Nullable Double cpuLimit() {
-        return queue.cpu.limit();
+        return dispatcher.<@Nullable Double>locked(queue.cpu::limit);
     }
 
     public int queued() {
@@ -163,7 +167,7 @@ public final class GroupHandle {
         boolean cpuKnown = totals.cpuNanos > 0 || totals.unmeasuredTasks == 0;
         return new ExecutorSnapshot.Group(
                 queue.name,
-                queue.priority,
+                queue.settings.priority(),
                 queue.queued,
                 queue.started,
                 queue.paused,

@@ -16,45 +16,49 @@ import org.jspecify.annotations.Nullable;
 /** One group as the policy sees it: its run queues, its own limits, and which of its run queues may run. */
 final class GroupState {
     final String name;
-    final Priority priority;
     final RateBudget cpu;
     final RateBudget allocation;
-    final long memoryLimit;
-    final long taskMemory;
     final WeightedFairShare shares = new WeightedFairShare();
     private final Map<Priority, RunQueue> lanesByPriority = new EnumMap<>(Priority.class);
     final GroupTotals totals = new GroupTotals();
 
-    // These three need no lock.
+    // These four may be read without the lock.
+    volatile GroupSettings settings;
     final StripedHistogram depth;
     final StripedHistogram waitNanos;
     final CountDownLatch terminated = new CountDownLatch(1);
 
+    long memoryLimit;
     int queued;
     int started;
     int paused;
     long reservedBytes;
     boolean shutDown;
 
-    private final int maxConcurrency;
+    private final double availableCores;
+    private int maxConcurrency;
     private final List<RunQueue> runQueues = new ArrayList<>();
     private final List<RunQueue> contenders = new ArrayList<>();
 
-    GroupState(GroupConfig options, double availableCores, SlidingWindows windows, long now) {
-        Long bytesPerSecond = options.allocationPerSecond();
-        this.name = options.name();
-        this.priority = options.priority();
-        this.cpu = new RateBudget(options.cpuLimit().toCores(availableCores), now);
-        this.allocation = new RateBudget(bytesPerSecond == null ? Double.POSITIVE_INFINITY : bytesPerSecond / 1e9, now);
-        this.memoryLimit = Objects.requireNonNullElse(options.memoryLimit(), Long.MAX_VALUE);
-        this.taskMemory = options.taskMemory();
+    GroupState(GroupSettings settings, double availableCores, SlidingWindows windows, long now) {
+        this.name = settings.name();
+        this.availableCores = availableCores;
+        this.cpu = new RateBudget(Double.POSITIVE_INFINITY, now);
+        this.allocation = new RateBudget(Double.POSITIVE_INFINITY, now);
         this.depth = windows.histogram();
         this.waitNanos = windows.histogram();
-        this.maxConcurrency = Objects.requireNonNullElse(options.maxConcurrency(), Integer.MAX_VALUE);
-        if (taskMemory > memoryLimit) {
-            throw new IllegalArgumentException("task-memory of task group \"" + name + "\" must be at most its"
-                    + " memory-limit of " + memoryLimit + " bytes, but was " + taskMemory);
-        }
+        this.settings = settings;
+        reconfigure(settings, now);
+    }
+
+    /** The limits bind every task at once. A task that has been accepted keeps its priority and its reservation. */
+    void reconfigure(GroupSettings next, long now) {
+        Long bytesPerSecond = next.allocationPerSecond();
+        settings = next;
+        cpu.setRate(next.cpuLimit().toCores(availableCores), now);
+        allocation.setRate(bytesPerSecond == null ? Double.POSITIVE_INFINITY : bytesPerSecond / 1e9, now);
+        memoryLimit = Objects.requireNonNullElse(next.memoryLimit(), Long.MAX_VALUE);
+        maxConcurrency = Objects.requireNonNullElse(next.maxConcurrency(), Integer.MAX_VALUE);
     }
 
     /** Adds a run queue. The most important comes first. */
@@ -152,8 +156,9 @@ final class GroupState {
         if (runQueue.paused.isEmpty() && started >= maxConcurrency) {
             return ThrottleReason.MAX_CONCURRENCY;
         }
-        long free = memoryIsSpokenFor ? 0 : memoryLimit - reservedBytes;
-        return runQueue.neededBytes() > free ? ThrottleReason.MEMORY_LIMIT : null;
+        // The limit may have been lowered: below what is reserved, or below an accepted task, which then runs alone.
+        long free = memoryIsSpokenFor ? 0 : Math.max(0, memoryLimit - reservedBytes);
+        return Math.min(runQueue.neededBytes(), memoryLimit) > free ? ThrottleReason.MEMORY_LIMIT : null;
     }
 
     /** Room comes only from tasks that end, so paused ones must go on even out of turn. */

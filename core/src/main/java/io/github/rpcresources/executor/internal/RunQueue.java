@@ -4,13 +4,11 @@ import io.github.rpcresources.executor.internal.WeightedFairShare.Participant;
 import io.github.rpcresources.policy.Priority;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import org.jspecify.annotations.Nullable;
 
 /** The tasks of one priority in one group, first in, first out. Paused tasks go before those that have not started. */
 final class RunQueue {
     final GroupState group;
     final Priority priority;
-    final boolean givesWay;
     final Deque<Task> queued = new ArrayDeque<>();
     final Deque<Task> paused = new ArrayDeque<>();
 
@@ -26,15 +24,9 @@ final class RunQueue {
     /** Tasks that are running or paused. */
     int started;
 
-    RunQueue(
-            GroupState group,
-            Priority priority,
-            @Nullable Boolean giveWay,
-            Participant amongPriorities,
-            Participant amongPeers) {
+    RunQueue(GroupState group, Priority priority, Participant amongPriorities, Participant amongPeers) {
         this.group = group;
         this.priority = priority;
-        this.givesWay = giveWay != null ? giveWay : isUnimportant();
         this.amongPriorities = amongPriorities;
         this.amongPeers = amongPeers;
         this.inGroup = group.shares.add(weightOf(priority));
@@ -48,6 +40,12 @@ final class RunQueue {
             case LOW -> 2;
             case BACKGROUND -> 1;
         };
+    }
+
+    /** Returns whether its tasks give way to RPCs. Needs no lock. */
+    boolean givesWay() {
+        Boolean chosen = group.settings.giveWay();
+        return chosen != null ? chosen : isUnimportant();
     }
 
     boolean isUnimportant() {

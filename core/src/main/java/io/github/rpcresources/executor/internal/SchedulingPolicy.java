@@ -46,6 +46,7 @@ final class SchedulingPolicy {
     private final Map<Priority, WeightedFairShare> peers = new EnumMap<>(Priority.class);
     private final List<RunQueue> offers = new ArrayList<>();
     private final Billing billing;
+    private final double cores;
 
     private long submissions;
     private int running;
@@ -53,9 +54,9 @@ final class SchedulingPolicy {
     private int paused;
     private long lastCheckInNanos;
 
-    SchedulingPolicy(ExecutorConfig options, Clocks clocks, SlidingWindows windows, RpcLoad load, Heap heap) {
+    SchedulingPolicy(ExecutorSettings options, Clocks clocks, SlidingWindows windows, RpcLoad load, Heap heap) {
         long now = clocks.nanoTime();
-        double cores = clocks.availableCores();
+        this.cores = clocks.availableCores();
         this.threads = Objects.requireNonNullElse(options.threads(), Math.max(2, (int) Math.ceil(cores)));
         this.gates = new Throttles(
                 new RateBudget(options.cpuLimit().toCores(cores), now),
@@ -64,17 +65,21 @@ final class SchedulingPolicy {
         this.billing = new Billing(gates);
         this.lastCheckInNanos = now;
 
-        List<GroupConfig> settings = options.groups();
-        settings.forEach(group -> groups.add(new GroupState(group, cores, windows, now)));
+        options.groups().forEach(group -> groups.add(new GroupState(group, cores, windows, now)));
         for (Priority priority : Priority.values()) {
             Participant share = priorities.add(RunQueue.weightOf(priority));
             WeightedFairShare equals = new WeightedFairShare();
             peers.put(priority, equals);
-            for (int i = 0; i < groups.size(); i++) {
-                GroupState group = groups.get(i);
-                group.add(new RunQueue(group, priority, settings.get(i).giveWay(), share, equals.add(PEER_WEIGHT)));
+            for (GroupState group : groups) {
+                group.add(new RunQueue(group, priority, share, equals.add(PEER_WEIGHT)));
             }
         }
+    }
+
+    /** Takes the executor's CPU limit and each group's settings anew. The groups must be the same. */
+    void reconfigure(ExecutorSettings settings, long now) {
+        gates.cpu.setRate(settings.cpuLimit().toCores(cores), now);
+        groups.forEach(group -> group.reconfigure(settings.group(group.name).orElseThrow(), now));
     }
 
     void add(Task task, long now) {

@@ -41,7 +41,7 @@ final class Throttles {
         if (isInDebt(runQueue.group.allocation, now)) {
             return ThrottleReason.ALLOCATION_PER_SECOND;
         }
-        if (runQueue.givesWay) {
+        if (runQueue.givesWay()) {
             backoff.update(now);
             if (isInDebt(backoff.budget, now)) {
                 return ThrottleReason.RPCS;

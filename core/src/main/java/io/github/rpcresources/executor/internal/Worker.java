@@ -153,7 +153,7 @@ public final class Worker extends Thread {
 
     @SuppressWarnings("ThreadPriorityCheck") // Only latency depends on it: see the class comment.
     private void yieldIfDue(Task task, long now) {
-        if (task.runQueue.givesWay && now - yieldAtNanos >= 0) {
+        if (task.runQueue.givesWay() && now - yieldAtNanos >= 0) {
             if (dispatcher.rpcsAreRecent()) {
                 Thread.yield();
             }

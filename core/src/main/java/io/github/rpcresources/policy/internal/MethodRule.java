@@ -1,5 +1,9 @@
 package io.github.rpcresources.policy.internal;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.rpcresources.policy.MethodOptions;
 import io.github.rpcresources.policy.Priority;
 import org.jspecify.annotations.Nullable;
 
@@ -10,8 +14,55 @@ public record MethodRule(
         @Nullable Integer limit,
         @Nullable Boolean batching) {
 
-    /** Freezes the options as they now stand. */
-    public static MethodRule of(MethodMatch match, MethodConfig options) {
-        return new MethodRule(match, options.priority(), options.limit(), options.batching());
+    /** Starts on a rule that sets nothing. */
+    public static Builder builder(MethodMatch match) {
+        return new MethodRule(match, null, null, null).toBuilder();
+    }
+
+    public Builder toBuilder() {
+        return new Builder(this);
+    }
+
+    /** Checks each value as it is set. */
+    public static final class Builder implements MethodOptions {
+        private final MethodMatch match;
+        private @Nullable Priority priority;
+        private @Nullable Integer limit;
+        private @Nullable Boolean batching;
+
+        private Builder(MethodRule from) {
+            match = from.match;
+            priority = from.priority;
+            limit = from.limit;
+            batching = from.batching;
+        }
+
+        @Override
+        @CanIgnoreReturnValue
+        public Builder priority(Priority priority) {
+            this.priority = requireNonNull(priority, "priority");
+            return this;
+        }
+
+        @Override
+        @CanIgnoreReturnValue
+        public Builder limit(int limit) {
+            if (limit < 1) {
+                throw new IllegalArgumentException("limit must be at least 1, but was " + limit);
+            }
+            this.limit = limit;
+            return this;
+        }
+
+        @Override
+        @CanIgnoreReturnValue
+        public Builder batching(boolean batching) {
+            this.batching = batching;
+            return this;
+        }
+
+        public MethodRule build() {
+            return new MethodRule(match, priority, limit, batching);
+        }
     }
 }

@@ -1,7 +1,6 @@
 package io.github.rpcresources.policy.internal;
 
 import io.github.rpcresources.policy.Priority;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -9,17 +8,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Finds each setting of a method. Per setting, a rule with the exact name wins over one for the whole service. */
-public final class MethodRules {
-    private final List<MethodRule> exactFirst;
+public record MethodRules(List<MethodRule> all) {
+    public static final MethodRules NONE = new MethodRules(List.of());
 
-    public MethodRules(Collection<MethodRule> rules) {
-        this.exactFirst = rules.stream()
+    /** Puts the exact names first. */
+    public MethodRules {
+        all = all.stream()
                 .sorted(Comparator.comparing(rule -> !rule.match().isExact()))
                 .toList();
-    }
-
-    public List<MethodRule> all() {
-        return exactFirst;
     }
 
     public Priority priority(String method) {
@@ -36,7 +32,7 @@ public final class MethodRules {
     }
 
     private Optional<MethodRule> find(String method, Function<MethodRule, @Nullable Object> setting) {
-        return exactFirst.stream()
+        return all.stream()
                 .filter(rule -> rule.match().matches(method) && setting.apply(rule) != null)
                 .findFirst();
     }

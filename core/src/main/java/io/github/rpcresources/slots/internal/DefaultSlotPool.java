@@ -26,37 +26,44 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DefaultSlotPool implements SlotPool {
     private final String name;
-    private final PoolSettings settings;
-    private final boolean limited;
-    private final boolean enforce;
+    private final PoolSettings declared;
     private final Clocks clocks;
-    private final Limit limit;
     private final Occupancy occupancy = new Occupancy();
     private final PoolStats stats;
     private final QueueController room;
-    private final DryRun dryRun;
+    private final DryRun dryRun = new DryRun();
     private final MethodProfile appProfile = new MethodProfile(null);
 
     DefaultSlotPool(String name, PoolSettings settings, SlidingWindows windows, Clocks clocks, AlarmTimer timer) {
         this.name = name;
-        this.settings = settings;
-        this.limited = settings.limited();
-        this.enforce = settings.enforce();
+        this.declared = settings;
         this.clocks = clocks;
         this.stats = new PoolStats(name, windows);
-        this.limit = settings.adaptive()
-                ? new AdaptiveLimit(clocks, enforce, stats::rejected)
+        this.room = new QueueController(new PoolRegime(settings, newLimit(settings)), occupancy, stats, clocks, timer);
+    }
+
+    /**
+     * Puts other settings in force, and serves the waiters for whom these or the method limits now have room. Nobody
+     * loses a slot, or a place in the queue. An adaptive limit starts afresh only if {@code enforce} changes.
+     */
+    public void reconfigure(PoolSettings settings) {
+        room.reconfigure(old -> {
+            boolean staysAdaptive = settings.adaptive()
+                    && old.settings().adaptive()
+                    && settings.enforce() == old.settings().enforce();
+            return new PoolRegime(settings, staysAdaptive ? old.limit() : newLimit(settings));
+        });
+    }
+
+    private Limit newLimit(PoolSettings settings) {
+        return settings.adaptive()
+                ? new AdaptiveLimit(clocks, settings.enforce(), stats::rejected)
                 : Limit.fixed(Objects.requireNonNullElse(settings.fixedLimit(), Limit.NONE));
-        this.room = new QueueController(settings, limit, occupancy, stats, clocks, timer);
-        this.dryRun = new DryRun(settings);
     }
 
     /** Makes a cap inside this pool's limit, for any number of methods to share. */
     public MethodLimit methodLimit(int limit) {
-        if (limit < 1) {
-            throw new IllegalArgumentException("limit must be at least 1, such as 8, but was " + limit);
-        }
-        return room.addMethodLimit(limit);
+        return new MethodLimit(limit);
     }
 
     /** Makes the profile of one method, inside one of this pool's method limits or none. Make it once, and keep it. */
@@ -64,9 +71,9 @@ public final class DefaultSlotPool implements SlotPool {
         return new MethodProfile(methodLimit);
     }
 
-    /** Returns false if every ticket of the method is granted at once, now and always. */
+    /** Returns false if every ticket of the method is granted at once, until the settings change. */
     public boolean mayWait(MethodProfile profile) {
-        return enforce && hasLimit(profile);
+        return room.regime().mayWait(profile);
     }
 
     /**
@@ -83,37 +90,37 @@ public final class DefaultSlotPool implements SlotPool {
      */
     public Ticket.Outcome arriveWithoutWaiting(Ticket ticket) {
         ticket.enter(this);
-        return grantPastLimits(ticket, true);
+        return grantPastLimits(ticket, true, room.regime());
     }
 
     private Ticket.Outcome arrive(Ticket ticket, boolean willWait) {
         ticket.enter(this);
+        PoolRegime regime = room.regime();
         MethodProfile profile = ticket.profile();
-        if (!mayWait(profile)) {
-            return grantPastLimits(ticket, willWait);
+        if (!regime.mayWait(profile)) {
+            return grantPastLimits(ticket, willWait, regime);
         }
         int depth =
-                ticket.deadlineInNanos() > 0 ? occupancy.takeIfNobodyWaits(profile.methodLimit(), limit.current()) : -1;
-        return depth < 0 ? room.arrive(ticket, willWait) : grant(ticket, depth);
+                ticket.deadlineInNanos() > 0 ? occupancy.takeIfNobodyWaits(profile.methodLimit(), regime.slots()) : -1;
+        return depth < 0 ? room.arrive(ticket, willWait) : grant(ticket, depth, true);
     }
 
-    private Ticket.Outcome grantPastLimits(Ticket ticket, boolean willWait) {
+    private Ticket.Outcome grantPastLimits(Ticket ticket, boolean willWait, PoolRegime regime) {
         int depth = occupancy.take(ticket.profile().methodLimit());
-        if (!enforce && hasLimit(ticket.profile())) {
-            dryRun.judge(ticket, willWait, depth, limit.current());
+        boolean hasLimit = regime.hasLimit(ticket.profile());
+        if (hasLimit && !regime.settings().enforce()) {
+            dryRun.judge(ticket, willWait, depth, regime);
         }
-        return grant(ticket, depth);
+        return grant(ticket, depth, hasLimit);
     }
 
     /** Hands the ticket the slot that was just taken for it. */
-    private Ticket.Outcome grant(Ticket ticket, int depth) {
-        MethodProfile profile = ticket.profile();
+    private Ticket.Outcome grant(Ticket ticket, int depth, boolean timed) {
         stats.recordWithoutWait(depth);
-        boolean timed = hasLimit(profile);
         if (ticket.grantAtOnce(timed, timed ? clocks.nanoTime() : 0)) {
             return Ticket.Outcome.GRANTED;
         }
-        vacate(profile);
+        vacate(ticket.profile());
         return Ticket.Outcome.QUEUED;
     }
 
@@ -133,7 +140,7 @@ public final class DefaultSlotPool implements SlotPool {
     /** Ends one {@link #occupy}. If that frees a slot, a waiter is told so on this thread. */
     public void vacate(MethodProfile profile) {
         boolean anyWaiting = occupancy.giveBack(profile.methodLimit());
-        if (anyWaiting && (profile.methodLimit() != null || (limited && occupancy.inUse() < limit.current()))) {
+        if (anyWaiting && (profile.methodLimit() != null || hasFreeSlotUnderItsLimit())) {
             room.serve();
         }
     }
@@ -144,7 +151,8 @@ public final class DefaultSlotPool implements SlotPool {
             long now = clocks.nanoTime();
             long runNanos = Math.max(1, now - grantedAtNanos);
             profile.recordRun(runNanos);
-            limit.onSample(profile.baseline(), runNanos, cpuNanos, occupancy.inUse(), now);
+            Limit limit = room.regime().limit();
+            limit.onSample(profile.baselineFor(limit), runNanos, cpuNanos, occupancy.inUse(), now);
         } finally {
             vacate(profile);
         }
@@ -154,8 +162,9 @@ public final class DefaultSlotPool implements SlotPool {
         return room;
     }
 
-    private boolean hasLimit(MethodProfile profile) {
-        return limited || profile.methodLimit() != null;
+    private boolean hasFreeSlotUnderItsLimit() {
+        PoolRegime regime = room.regime();
+        return regime.settings().limited() && occupancy.inUse() < regime.slots();
     }
 
     @Override
@@ -166,7 +175,8 @@ public final class DefaultSlotPool implements SlotPool {
         BlockingSlot slot = new BlockingSlot(appProfile, priority);
         Ticket.Outcome outcome = arrive(slot, true);
         if (outcome == Ticket.Outcome.GRANTED
-                || (outcome == Ticket.Outcome.QUEUED && slot.awaitGrant(room, settings.maxWaitNanos()))) {
+                || (outcome == Ticket.Outcome.QUEUED
+                        && slot.awaitGrant(room, settings().maxWaitNanos()))) {
             return slot;
         }
         throw new SlotRefusedException(name, slot.refusal());
@@ -190,7 +200,7 @@ public final class DefaultSlotPool implements SlotPool {
 
     void tick() {
         long now = clocks.nanoTime();
-        limit.onTime(occupancy.inUse(), now);
+        room.regime().limit().onTime(occupancy.inUse(), now);
         if (occupancy.waiting() > 0) {
             // The limit may have risen, or the timer's thread may have failed to start.
             room.serve();
@@ -202,8 +212,13 @@ public final class DefaultSlotPool implements SlotPool {
         room.close();
     }
 
-    PoolSettings settings() {
-        return settings;
+    /** Returns the settings with which the pool was made. */
+    PoolSettings declared() {
+        return declared;
+    }
+
+    public PoolSettings settings() {
+        return room.regime().settings();
     }
 
     public String name() {
@@ -211,16 +226,16 @@ public final class DefaultSlotPool implements SlotPool {
     }
 
     public boolean isAdaptive() {
-        return settings.adaptive();
+        return settings().adaptive();
     }
 
     public boolean enforces() {
-        return enforce;
+        return settings().enforce();
     }
 
     /** Returns the limit now, or null if there is none. */
     public @Nullable Integer limit() {
-        return limited ? limit.current() : null;
+        return room.regime().slotsIfLimited();
     }
 
     public int inUse() {
@@ -233,7 +248,7 @@ public final class DefaultSlotPool implements SlotPool {
 
     /** Returns whether callers wait for the pool itself, and not just under their method's limit. */
     public boolean isBackedUp() {
-        return occupancy.waiting() > 0 && occupancy.inUse() >= limit.current();
+        return occupancy.waiting() > 0 && occupancy.inUse() >= room.regime().slots();
     }
 
     /** Returns the arrivals since startup. This adds up the depth histogram, to spare each acquire a counter. */
@@ -283,6 +298,8 @@ public final class DefaultSlotPool implements SlotPool {
     }
 
     public SlotPoolSnapshot snapshot() {
+        PoolRegime regime = room.regime();
+        boolean enforce = regime.settings().enforce();
         // Arrivals are read last, so that no share of them comes out above 1.
         Map<RefusalReason, Long> byReason = stats.rejectedByReason();
         long waited = waited();
@@ -291,8 +308,8 @@ public final class DefaultSlotPool implements SlotPool {
         HistogramContents depths = depth().total();
         return new SlotPoolSnapshot(
                 name,
-                settings.mode(),
-                limit(),
+                regime.settings().mode(),
+                regime.slotsIfLimited(),
                 inUse(),
                 waiting(),
                 depths.count(),

@@ -9,18 +9,13 @@ import java.util.concurrent.atomic.LongAdder;
  * that really waited would have left the others to finish sooner.
  */
 final class DryRun {
-    private final PoolSettings settings;
     private final LongAdder wouldWait = new LongAdder();
     private final LongAdder wouldReject = new LongAdder();
 
-    DryRun(PoolSettings settings) {
-        this.settings = settings;
-    }
-
     /** Judges a ticket that has just taken its slot, having found {@code depth} others in the pool. */
-    void judge(Ticket ticket, boolean willWait, int depth, int poolLimit) {
-        int slots = poolLimit;
-        int ahead = depth - poolLimit;
+    void judge(Ticket ticket, boolean willWait, int depth, PoolRegime regime) {
+        int slots = regime.slots();
+        int ahead = depth - slots;
         MethodLimit methodLimit = ticket.profile().methodLimit();
         int aheadUnderMethodLimit = methodLimit == null ? -1 : methodLimit.inUse() - 1 - methodLimit.limit();
         if (methodLimit != null && aheadUnderMethodLimit > ahead) {
@@ -28,11 +23,11 @@ final class DryRun {
             ahead = aheadUnderMethodLimit;
         }
         if (ahead >= 0) {
-            (willWait && couldWait(ticket, ahead, slots) ? wouldWait : wouldReject).increment();
+            (willWait && couldWait(ticket, ahead, slots, regime.settings()) ? wouldWait : wouldReject).increment();
         }
     }
 
-    private boolean couldWait(Ticket ticket, int ahead, int slots) {
+    private static boolean couldWait(Ticket ticket, int ahead, int slots, PoolSettings settings) {
         long runNanos = ticket.profile().quickRunNanos();
         double waitNanos = (ahead + 1.0) * (double) runNanos / slots;
         return ahead < settings.queueCapacity()

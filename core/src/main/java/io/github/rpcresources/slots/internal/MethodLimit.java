@@ -5,23 +5,33 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** A cap on the slots that some methods may hold together. Their waiters never hold up those of other methods. */
 public final class MethodLimit {
-    private final int number;
-    private final int limit;
+    private static final int LIFTED = -1;
+
     private final AtomicInteger inUse = new AtomicInteger();
     private final AtomicLong foundFull = new AtomicLong();
+    private volatile int limit;
 
-    MethodLimit(int number, int limit) {
-        this.number = number;
+    MethodLimit(int limit) {
         this.limit = limit;
     }
 
-    /** Returns the method limit's position in its pool, from 1. */
-    int number() {
-        return number;
+    /** Changes the cap. Waiters learn of it from the {@link DefaultSlotPool#reconfigure} that must follow. */
+    public void resize(int slots) {
+        limit = slots;
+    }
+
+    /** Like {@link #resize}, for a cap that is gone for good. It goes on counting the calls that began under it. */
+    public void lift() {
+        limit = LIFTED;
+    }
+
+    public boolean isLifted() {
+        return limit == LIFTED;
     }
 
     public int limit() {
-        return limit;
+        int slots = limit;
+        return slots == LIFTED ? Limit.NONE : slots;
     }
 
     public int inUse() {
@@ -38,11 +48,11 @@ public final class MethodLimit {
     }
 
     boolean hasRoom() {
-        return inUse.get() < limit;
+        return inUse.get() < limit();
     }
 
     boolean tryTake() {
-        for (int seen = inUse.get(); seen < limit; seen = inUse.get()) {
+        for (int seen = inUse.get(); seen < limit(); seen = inUse.get()) {
             if (inUse.compareAndSet(seen, seen + 1)) {
                 return true;
             }

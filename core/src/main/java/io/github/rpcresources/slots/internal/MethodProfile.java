@@ -2,16 +2,35 @@ package io.github.rpcresources.slots.internal;
 
 import org.jspecify.annotations.Nullable;
 
-/** One method's way through a pool: its method limit, and what the pool has learnt about its run time. */
+/**
+ * One method's way through a pool: its method limit, and what the pool has learnt about its run time.
+ *
+ * <p>A profile's method limit never changes, so whoever holds a profile returns a slot to the limit that it came from.
+ */
 public final class MethodProfile {
     private final @Nullable MethodLimit methodLimit;
-    private final LatencyBaseline baseline = new LatencyBaseline();
+    private final Learnt learnt;
 
     /** Racing updates may lose a sample, which does an estimate no harm. */
-    private volatile long quickRunNanos;
+    private static final class Learnt {
+        volatile long quickRunNanos;
+        volatile @Nullable OwnedBaseline baseline;
+    }
+
+    private record OwnedBaseline(Limit owner, LatencyBaseline value) {}
 
     MethodProfile(@Nullable MethodLimit methodLimit) {
+        this(methodLimit, new Learnt());
+    }
+
+    private MethodProfile(@Nullable MethodLimit methodLimit, Learnt learnt) {
         this.methodLimit = methodLimit;
+        this.learnt = learnt;
+    }
+
+    /** Returns the same method's profile under another limit. The two share all that is learnt. */
+    public MethodProfile under(@Nullable MethodLimit other) {
+        return new MethodProfile(other, learnt);
     }
 
     @Nullable
@@ -19,8 +38,14 @@ public final class MethodProfile {
         return methodLimit;
     }
 
-    LatencyBaseline baseline() {
-        return baseline;
+    /** A baseline is guarded by one limit, and holds part of that limit's window, so a new limit gets a new one. */
+    LatencyBaseline baselineFor(Limit limit) {
+        OwnedBaseline known = learnt.baseline;
+        if (known == null || !known.owner.equals(limit)) {
+            known = new OwnedBaseline(limit, new LatencyBaseline());
+            learnt.baseline = known;
+        }
+        return known.value;
     }
 
     /**
@@ -28,11 +53,11 @@ public final class MethodProfile {
      * refused on the strength of it.
      */
     long quickRunNanos() {
-        return quickRunNanos;
+        return learnt.quickRunNanos;
     }
 
     void recordRun(long runNanos) {
-        long before = quickRunNanos;
-        quickRunNanos = Math.max(1, before + (runNanos - before) / (runNanos < before ? 4 : 16));
+        long before = learnt.quickRunNanos;
+        learnt.quickRunNanos = Math.max(1, before + (runNanos - before) / (runNanos < before ? 4 : 16));
     }
 }

@@ -55,6 +55,13 @@ final class Occupancy {
         return tryTake(methodLimit, limit, Integer.MAX_VALUE, 1 - ONE_WAITER) >= 0;
     }
 
+    void takeForWaiterPastLimits(@Nullable MethodLimit methodLimit) {
+        if (methodLimit != null) {
+            methodLimit.take();
+        }
+        counts.addAndGet(1 - ONE_WAITER);
+    }
+
     /** Returns a slot, and tells whether anybody waits. */
     @CanIgnoreReturnValue
     boolean giveBack(@Nullable MethodLimit methodLimit) {

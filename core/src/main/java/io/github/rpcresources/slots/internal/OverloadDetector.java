@@ -21,7 +21,6 @@ final class OverloadDetector {
     /** Overload lasts while more than one waiter is shed for every this many served. */
     private static final int SERVED_PER_SHED = 4;
 
-    private final long intervalNanos;
     private boolean on;
     private boolean standing;
     private int growingIntervals;
@@ -32,10 +31,6 @@ final class OverloadDetector {
     private long offered;
     private long served;
     private long shed;
-
-    OverloadDetector(long intervalNanos) {
-        this.intervalNanos = intervalNanos;
-    }
 
     boolean isOn() {
         return on;
@@ -54,7 +49,7 @@ final class OverloadDetector {
     }
 
     /** Brings the verdict up to date, given the line's oldest waiter and the pool's grants to waiters so far. */
-    void review(@Nullable Waiter oldest, long poolGrants, long now) {
+    void review(@Nullable Waiter oldest, long poolGrants, long intervalNanos, long now) {
         long elapsed = now - startNanos;
         if (on) {
             if (elapsed >= sheddingIntervalNanos) {

@@ -10,6 +10,7 @@ import io.github.rpcresources.util.internal.Alarm;
 import io.github.rpcresources.util.internal.AlarmTimer;
 import io.github.rpcresources.util.internal.Recovery;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +30,6 @@ final class QueueController {
     private static final Recovery RECOVERY =
             new Recovery(SlotPool.class, "A pool could not serve its queue, and will try again");
 
-    private final Limit limit;
     private final Occupancy occupancy;
     private final PoolStats stats;
     private final Clocks clocks;
@@ -42,18 +42,40 @@ final class QueueController {
     @GuardedBy("this")
     private boolean closed;
 
-    QueueController(
-            PoolSettings settings, Limit limit, Occupancy occupancy, PoolStats stats, Clocks clocks, AlarmTimer timer) {
-        this.limit = limit;
+    /** Written under the lock, so that it stands still for whoever holds that. */
+    private volatile PoolRegime regime;
+
+    QueueController(PoolRegime regime, Occupancy occupancy, PoolStats stats, Clocks clocks, AlarmTimer timer) {
+        this.regime = regime;
         this.occupancy = occupancy;
         this.stats = stats;
         this.clocks = clocks;
-        this.queue = new WaitQueue(settings);
+        this.queue = new WaitQueue(regime.settings());
         this.alarm = timer.newAlarm(this::onAlarm);
     }
 
-    synchronized MethodLimit addMethodLimit(int slots) {
-        return queue.addMethodLimit(slots);
+    PoolRegime regime() {
+        return regime;
+    }
+
+    /** Changes the regime, and hands out the slots that this frees before overload can shed their takers. */
+    void reconfigure(UnaryOperator<PoolRegime> change) {
+        TicketChain decided = new TicketChain();
+        try {
+            synchronized (this) {
+                regime = change.apply(regime);
+                queue.reconfigure(regime.settings());
+                long now = clocks.nanoTime();
+                refuseExpired(now, decided);
+                if (regime.settings().enforce()) {
+                    grantFreeSlots(now, decided);
+                } else {
+                    grantAll(now, decided);
+                }
+            }
+        } finally {
+            CallbackTrampoline.announce(decided);
+        }
     }
 
     /** If this throws, the ticket holds neither a slot nor a place. */
@@ -143,9 +165,7 @@ final class QueueController {
                 now = clocks.nanoTime();
                 advance(now, decided);
                 WaiterList line = queue.lineOf(profile, priority);
-                sheds = !closed
-                        && queue.shedsArrivalsTo(line, limit.current())
-                        && noteWhatIsFull(profile.methodLimit());
+                sheds = !closed && queue.shedsArrivalsTo(line, regime.slots()) && noteWhatIsFull(profile.methodLimit());
                 if (sheds) {
                     line.overload().countOffered();
                     line.overload().countShed();
@@ -164,7 +184,7 @@ final class QueueController {
     @GuardedBy("this")
     @CanIgnoreReturnValue
     private boolean noteWhatIsFull(@Nullable MethodLimit methodLimit) {
-        if (occupancy.inUse() >= limit.current()) {
+        if (occupancy.inUse() >= regime.slots()) {
             stats.countFoundFull();
             return true;
         }
@@ -176,22 +196,23 @@ final class QueueController {
     }
 
     private void onAlarm() {
-        limit.onTime(occupancy.inUse(), clocks.nanoTime());
+        regime.limit().onTime(occupancy.inUse(), clocks.nanoTime());
         serve();
     }
 
     @GuardedBy("this")
     private Ticket.Outcome decide(Ticket ticket, boolean willWait, long now, TicketChain decided) {
         MethodLimit methodLimit = ticket.profile().methodLimit();
+        if (!regime.settings().enforce()) {
+            // A dry run began while the ticket was on its way here.
+            occupancy.take(methodLimit);
+            return grantAtOnce(ticket, now);
+        }
         if (ticket.deadlineInNanos() == 0) {
             return refuseAtOnce(ticket, RefusalReason.DEADLINE);
         }
-        if (queue.next(now) == null && occupancy.takePastWaiters(methodLimit, limit.current())) {
-            if (ticket.grantAtOnce(true, now)) {
-                return Ticket.Outcome.GRANTED;
-            }
-            occupancy.giveBack(methodLimit);
-            return finishedFirst();
+        if (queue.next(now) == null && occupancy.takePastWaiters(methodLimit, regime.slots())) {
+            return grantAtOnce(ticket, now);
         }
         RefusalReason reason = willWait ? makeRoom(ticket, now, decided) : RefusalReason.NO_FREE_SLOT;
         if (reason != null) {
@@ -206,6 +227,14 @@ final class QueueController {
         occupancy.addWaiter();
         stats.countWaited();
         return Ticket.Outcome.QUEUED;
+    }
+
+    private Ticket.Outcome grantAtOnce(Ticket ticket, long now) {
+        if (ticket.grantAtOnce(true, now)) {
+            return Ticket.Outcome.GRANTED;
+        }
+        occupancy.giveBack(ticket.profile().methodLimit());
+        return finishedFirst();
     }
 
     private Ticket.Outcome finishedFirst() {
@@ -224,12 +253,13 @@ final class QueueController {
         }
         WaiterList line = queue.lineOf(ticket);
         line.overload().countOffered();
-        if (queue.shedsArrivalsTo(line, limit.current())) {
+        if (queue.shedsArrivalsTo(line, regime.slots())) {
             line.overload().countShed();
             return RefusalReason.OVERLOAD;
         }
-        while (!queue.hasRoomFor(ticket)) {
-            Waiter victim = queue.victimFor(ticket);
+        WaitQueue.Capacity capacity = queue.capacity();
+        while (!queue.hasRoomFor(ticket, capacity)) {
+            Waiter victim = queue.victimFor(ticket, capacity);
             if (victim == null) {
                 return RefusalReason.QUEUE_FULL;
             }
@@ -260,18 +290,31 @@ final class QueueController {
 
     @GuardedBy("this")
     private void grantFreeSlots(long now, TicketChain decided) {
-        while (occupancy.inUse() < limit.current()) {
+        while (occupancy.inUse() < regime.slots()) {
             Waiter waiter = queue.next(now);
             if (waiter == null) {
                 return;
             }
-            if (occupancy.takeForWaiter(waiter.line().methodLimit(), limit.current())) {
-                queue.removeServed(waiter);
-                stats.waitNanos().record(waiter.waitedNanos(now));
-                waiter.ticket().grantAfter(waiter.waitedNanos(now), now);
-                decided.add(waiter.ticket());
+            if (occupancy.takeForWaiter(waiter.line().methodLimit(), regime.slots())) {
+                grant(waiter, now, decided);
             }
         }
+    }
+
+    @GuardedBy("this")
+    private void grantAll(long now, TicketChain decided) {
+        for (Waiter waiter = queue.firstToExpire(); waiter != null; waiter = queue.firstToExpire()) {
+            occupancy.takeForWaiterPastLimits(waiter.line().methodLimit());
+            grant(waiter, now, decided);
+        }
+    }
+
+    @GuardedBy("this")
+    private void grant(Waiter waiter, long now, TicketChain decided) {
+        queue.removeServed(waiter);
+        stats.waitNanos().record(waiter.waitedNanos(now));
+        waiter.ticket().grantAfter(waiter.waitedNanos(now), now);
+        decided.add(waiter.ticket());
     }
 
     private Ticket.Outcome refuseAtOnce(Ticket ticket, RefusalReason reason) {

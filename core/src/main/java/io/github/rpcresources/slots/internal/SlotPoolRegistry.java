@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 
-/** The server's pool and the app's own. */
+/**
+ * The server's pool and the app's own. A look-up is compared with the settings that made the pool, so that it still
+ * works after they have been changed.
+ */
 public final class SlotPoolRegistry implements Slots {
     public static final String SERVER = "grpc";
     static final int MAX_APP_POOLS = 256;
@@ -28,12 +31,11 @@ public final class SlotPoolRegistry implements Slots {
     private volatile boolean closed;
 
     /** The timer ends waits, and is used only while somebody waits. It stays the caller's to shut down. */
-    public SlotPoolRegistry(SlotConfig server, SlidingWindows windows, Clocks clocks, AlarmTimer timer) {
+    public SlotPoolRegistry(PoolSettings server, SlidingWindows windows, Clocks clocks, AlarmTimer timer) {
         this.windows = windows;
         this.clocks = clocks;
         this.timer = timer;
-        this.server =
-                pools.get(SERVER, name -> new DefaultSlotPool(name, PoolSettings.of(server), windows, clocks, timer));
+        this.server = pools.get(SERVER, name -> new DefaultSlotPool(name, server, windows, clocks, timer));
     }
 
     public DefaultSlotPool server() {
@@ -47,9 +49,9 @@ public final class SlotPoolRegistry implements Slots {
 
     @Override
     public DefaultSlotPool pool(String name, int limit) {
-        PoolSettings wanted = PoolSettings.of(new SlotConfig().limit(limit));
+        PoolSettings wanted = PoolSettings.builder().limit(limit).build();
         DefaultSlotPool pool = findOrMake(name, wanted);
-        if (!Objects.equals(pool.settings().fixedLimit(), limit)) {
+        if (!Objects.equals(pool.declared().fixedLimit(), limit)) {
             throw conflict(pool, "limit " + limit);
         }
         return pool;
@@ -57,11 +59,11 @@ public final class SlotPoolRegistry implements Slots {
 
     @Override
     public DefaultSlotPool pool(String name, Consumer<SlotOptions> settings) {
-        SlotConfig options = new SlotConfig();
+        PoolSettings.Builder options = PoolSettings.builder();
         settings.accept(options);
-        PoolSettings wanted = PoolSettings.of(options);
+        PoolSettings wanted = options.build();
         DefaultSlotPool pool = findOrMake(name, wanted);
-        if (!pool.settings().equals(wanted)) {
+        if (!pool.declared().equals(wanted)) {
             throw conflict(pool, wanted.toString());
         }
         return pool;
@@ -113,7 +115,7 @@ public final class SlotPoolRegistry implements Slots {
 
     private static IllegalArgumentException conflict(DefaultSlotPool pool, String wanted) {
         return new IllegalArgumentException(
-                "Pool '" + pool.name() + "' exists with " + pool.settings() + ", so it cannot have " + wanted);
+                "Pool '" + pool.name() + "' exists with " + pool.declared() + ", so it cannot have " + wanted);
     }
 
     private static IllegalStateException tooManyPools() {

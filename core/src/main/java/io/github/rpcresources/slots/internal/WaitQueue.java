@@ -1,10 +1,13 @@
 package io.github.rpcresources.slots.internal;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -21,38 +24,46 @@ final class WaitQueue {
     /** Even an overloaded line keeps a few waiters, so that a freed slot does not idle until the next arrival. */
     private static final int MIN_STANDBY = 4;
 
-    private final PoolSettings settings;
-
-    /** For each method limit, its lines by priority. The first entry is for methods in no method limit. */
-    private final List<List<WaiterList>> limits = new ArrayList<>();
+    /** For each method limit, its lines by priority. The null key is for methods in no method limit. */
+    private final Map<@Nullable MethodLimit, List<WaiterList>> linesByLimit = new HashMap<>();
 
     /** Every line, most important first. */
     private final List<WaiterList> lines = new ArrayList<>();
 
     private final TreeSet<Waiter> byExpiry = new TreeSet<>(Waiter.BY_EXPIRY);
+    private PoolSettings settings;
     private long bytes;
     private long joined;
     private long grants;
+
+    /** What the queue may hold once an arrival has joined. */
+    record Capacity(int waiters, long bytes) {}
 
     WaitQueue(PoolSettings settings) {
         this.settings = settings;
         addLines(null);
     }
 
-    MethodLimit addMethodLimit(int limit) {
-        MethodLimit methodLimit = new MethodLimit(limits.size(), limit);
-        addLines(methodLimit);
-        return methodLimit;
+    /** Waiters keep their places and their time limits. The empty lines of lifted method limits go. */
+    void reconfigure(PoolSettings next) {
+        settings = next;
+        linesByLimit
+                .entrySet()
+                .removeIf(entry -> entry.getKey() != null
+                        && entry.getKey().isLifted()
+                        && entry.getValue().stream().allMatch(WaiterList::isEmpty));
+        lines.removeIf(line -> !linesByLimit.containsKey(line.methodLimit()));
     }
 
-    private void addLines(@Nullable MethodLimit methodLimit) {
+    @CanIgnoreReturnValue
+    private List<WaiterList> addLines(@Nullable MethodLimit methodLimit) {
         List<WaiterList> added = PRIORITIES.stream()
-                .map(priority ->
-                        new WaiterList(priority, methodLimit, new OverloadDetector(settings.overloadIntervalNanos())))
+                .map(priority -> new WaiterList(priority, methodLimit, new OverloadDetector()))
                 .toList();
-        limits.add(added);
         lines.addAll(added);
         lines.sort(Comparator.comparing(WaiterList::priority));
+        linesByLimit.put(methodLimit, added); // Last, so that a full heap leaves no line that is never served.
+        return added;
     }
 
     WaiterList lineOf(Ticket ticket) {
@@ -64,7 +75,8 @@ final class WaitQueue {
     }
 
     private List<WaiterList> linesOf(@Nullable MethodLimit methodLimit) {
-        return limits.get(methodLimit == null ? 0 : methodLimit.number());
+        List<WaiterList> known = linesByLimit.get(methodLimit);
+        return known != null ? known : addLines(methodLimit);
     }
 
     /** Makes a place for the ticket, which lasts until its max wait or the last moment at which it could start. */
@@ -135,8 +147,14 @@ final class WaitQueue {
                 && !waiter.line().overload().isOn();
     }
 
-    boolean hasRoomFor(Ticket ticket) {
-        return byExpiry.size() < settings.queueCapacity() && ticket.heldBytes() <= settings.queueBytes() - bytes;
+    /** A queue that holds more than its settings now allow cannot grow, but no waiter is evicted just to shrink it. */
+    Capacity capacity() {
+        return new Capacity(
+                Math.max(settings.queueCapacity(), byExpiry.size()), Math.max(settings.queueBytes(), bytes));
+    }
+
+    boolean hasRoomFor(Ticket ticket, Capacity capacity) {
+        return byExpiry.size() < capacity.waiters && ticket.heldBytes() <= capacity.bytes - bytes;
     }
 
     /**
@@ -144,7 +162,7 @@ final class WaitQueue {
      * of the least important. Among equals a longer line gives way, so that one method limit cannot fill the queue for all.
      */
     @Nullable
-    Waiter victimFor(Ticket ticket) {
+    Waiter victimFor(Ticket ticket, Capacity capacity) {
         WaiterList own = lineOf(ticket);
         WaiterList victim = null;
         long bytesThatStay = bytes;
@@ -158,12 +176,13 @@ final class WaitQueue {
                 victim = line;
             }
         }
-        return victim != null && ticket.heldBytes() <= settings.queueBytes() - bytesThatStay ? victim.newest() : null;
+        return victim != null && ticket.heldBytes() <= capacity.bytes - bytesThatStay ? victim.newest() : null;
     }
 
     void reviewOverload(long now) {
         for (WaiterList line : lines) {
-            line.overload().review(line.isEmpty() ? null : line.oldest(), grants, now);
+            line.overload()
+                    .review(line.isEmpty() ? null : line.oldest(), grants, settings.overloadIntervalNanos(), now);
         }
     }
 

@@ -7,14 +7,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.internal.Batching;
-import io.github.rpcresources.batching.internal.BatchingConfig;
+import io.github.rpcresources.batching.internal.BatchingSettings;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
-import io.github.rpcresources.executor.internal.ExecutorConfig;
+import io.github.rpcresources.executor.internal.ExecutorSettings;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.internal.MethodMatch;
@@ -24,7 +24,7 @@ import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.slots.internal.MethodLimit;
 import io.github.rpcresources.slots.internal.MethodProfile;
-import io.github.rpcresources.slots.internal.SlotConfig;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.slots.internal.Ticket;
 import io.github.rpcresources.testing.FakeClocks;
@@ -58,19 +58,15 @@ class AdvisorTest {
     private DefaultPriorityExecutor scheduler;
     private Advisor advisor;
 
-    private void start(SlotConfig server, ExecutorConfig executor) {
-        pools = new SlotPoolRegistry(server.maxWait(Duration.ofHours(1)), windows, clocks, timer);
-        scheduler = new DefaultPriorityExecutor(executor, ledger, windows, new FakeLoad());
+    private void start(PoolSettings.Builder server, ExecutorSettings.Builder executor) {
+        pools = new SlotPoolRegistry(server.maxWait(Duration.ofHours(1)).build(), windows, clocks, timer);
+        scheduler = new DefaultPriorityExecutor(executor.build(), ledger, windows, new FakeLoad());
         advisor = new Advisor(
-                ledger,
-                pools,
-                scheduler,
-                new Batching(new BatchingConfig(), new MethodRules(List.of()), windows),
-                windows);
+                ledger, pools, scheduler, new Batching(BatchingSettings.DEFAULTS, MethodRules.NONE, windows), windows);
     }
 
-    private void start(SlotConfig server) {
-        start(server, new ExecutorConfig());
+    private void start(PoolSettings.Builder server) {
+        start(server, ExecutorSettings.builder());
     }
 
     @AfterEach
@@ -119,7 +115,7 @@ class AdvisorTest {
 
     @Test
     void aHealthyAppGetsNone() {
-        start(new SlotConfig().limit(32), new ExecutorConfig().group("chores", group -> {}));
+        start(PoolSettings.builder().limit(32), ExecutorSettings.builder().group("chores", group -> {}));
         TrafficCounters quiet = new TrafficCounters();
         advisor.watchStream("a.B/Watch", quiet, null);
         eachSecond(200, () -> {
@@ -136,7 +132,7 @@ class AdvisorTest {
 
     @Test
     void theAdvisedLimitLetsNinetyNinePercentThroughAndEndsTheAdvice() {
-        start(new SlotConfig().limit(10));
+        start(PoolSettings.builder().limit(10));
         play(pools.server(), 0.8);
         assertThat(pools.server().waited()).isGreaterThan(pools.server().arrivals() / 10);
         Matcher advised = Pattern.compile("Set rpc-resources.slots.limit to (\\d+), which would have let 99%")
@@ -144,7 +140,7 @@ class AdvisorTest {
         assertThat(advised.find()).isTrue();
         assertThat(Integer.parseInt(advised.group(1))).isLessThan(30);
 
-        start(new SlotConfig().limit(Integer.parseInt(advised.group(1))));
+        start(PoolSettings.builder().limit(Integer.parseInt(advised.group(1))));
         play(pools.server(), 0.8);
 
         assertThat(pools.server().waited()).isLessThanOrEqualTo(pools.server().arrivals() / 100);
@@ -153,7 +149,7 @@ class AdvisorTest {
 
     @Test
     void aPoolNearSaturationIsNamedBeforeAnythingIsRefusedAndOnlyWhileItLasts() {
-        start(new SlotConfig());
+        start(PoolSettings.builder());
 
         play(pools.pool("db", 35), 2.1);
 
@@ -164,8 +160,20 @@ class AdvisorTest {
     }
 
     @Test
+    void aRaisedLimitIsNotBlamedForTheRefusalsOfTheOldOne() {
+        start(PoolSettings.builder().limit(4).queueCapacity(2));
+        play(pools.server(), 0.8);
+        assertThat(advice()).isNotEmpty();
+
+        pools.server().reconfigure(PoolSettings.builder().limit(40).build());
+        advisor.forgetOldLimits();
+
+        assertThat(advice()).isEmpty();
+    }
+
+    @Test
     void withRefusalsTheLimitIsToBeRaisedInSteps() {
-        start(new SlotConfig().limit(4).queueCapacity(2));
+        start(PoolSettings.builder().limit(4).queueCapacity(2));
 
         play(pools.server(), 0.8);
 
@@ -175,7 +183,7 @@ class AdvisorTest {
     @ParameterizedTest
     @ValueSource(ints = {4, 23, 35})
     void aHigherLimitIsNeverAdvisedWhileTheCpuIsSaturated(int limit) {
-        start(new SlotConfig().limit(limit).queueCapacity(20));
+        start(PoolSettings.builder().limit(limit).queueCapacity(20));
         play(pools.server(), 2.1);
 
         saturateTheCpu();
@@ -190,7 +198,7 @@ class AdvisorTest {
 
     @Test
     void aSaturatedServerWithNoLimitIsToldToSetOne() {
-        start(new SlotConfig());
+        start(PoolSettings.builder());
         play(pools.server(), 0.9);
         assertThat(advice()).isEmpty();
 
@@ -201,7 +209,7 @@ class AdvisorTest {
 
     @Test
     void aBriefSpikeWithholdsAHigherLimitButIsNotCalledSaturation() {
-        start(new SlotConfig());
+        start(PoolSettings.builder());
         clocks.setAvailableCores(1);
         eachSecond(4, () -> clocks.work(ofSeconds(1)));
         play(pools.server(), 0.9);
@@ -237,7 +245,7 @@ class AdvisorTest {
 
     @Test
     void waitingUnderAMethodsOwnLimitIsNotBlamedOnThePool() throws Exception {
-        start(new SlotConfig().limit(16));
+        start(PoolSettings.builder().limit(16));
         arrive(routeLimitedTo(2), 30);
         for (int i = 0; i < 5000; i++) {
             pools.server().acquire(Priority.NORMAL).close();
@@ -249,7 +257,7 @@ class AdvisorTest {
 
     @Test
     void oneCallThatMeetsAMethodsLimitHidesNoAdviceOnThePool() {
-        start(new SlotConfig());
+        start(PoolSettings.builder());
         arrive(routeLimitedTo(1), 2);
         play(pools.server(), 0.9);
 
@@ -260,7 +268,7 @@ class AdvisorTest {
 
     @Test
     void aMethodsLimitThatRefusesIsNamed() {
-        start(new SlotConfig().limit(16).queueCapacity(5));
+        start(PoolSettings.builder().limit(16).queueCapacity(5));
         routeLimitedTo(9);
         arrive(routeLimitedTo(2), 200);
 
@@ -273,7 +281,7 @@ class AdvisorTest {
 
     @Test
     void refusalsByAnAdaptiveLimitAreNotBlamedOnAMethod() {
-        start(new SlotConfig().adaptiveLimit().queueCapacity(0));
+        start(PoolSettings.builder().adaptiveLimit().queueCapacity(0));
         arrive(pools.server().profile(null), 200);
 
         assertThat(advice())
@@ -285,7 +293,7 @@ class AdvisorTest {
 
     @Test
     void onlyAStreamOfManySmallMessagesIsToldToBatch() {
-        start(new SlotConfig());
+        start(PoolSettings.builder());
         Map<String, TrafficCounters> streams = Map.of(
                 "a.B/Chatty",
                 new TrafficCounters(),
@@ -311,7 +319,7 @@ class AdvisorTest {
 
     @Test
     void aLargeUnattributedShareIsNamedOnceStartupIsOver() {
-        start(new SlotConfig());
+        start(PoolSettings.builder());
         eachSecond(170, () -> clocks.work(ofSeconds(1)));
         assertThat(advice()).isEmpty();
 
@@ -322,7 +330,7 @@ class AdvisorTest {
 
     @Test
     void aSaturatedEventLoopIsNamed() {
-        start(new SlotConfig());
+        start(PoolSettings.builder());
         var loops = List.of(
                 new CpuSnapshot.TransportThread("loop-1", 0.97), new CpuSnapshot.TransportThread("loop-2", 0.4));
 
@@ -334,7 +342,9 @@ class AdvisorTest {
 
     @Test
     void aGroupThatOverrunsIsToldToCheckIn() throws Exception {
-        start(new SlotConfig(), new ExecutorConfig().group("reindex", group -> group.cpuLimit(CpuLimit.cores(0.1))));
+        start(
+                PoolSettings.builder(),
+                ExecutorSettings.builder().group("reindex", group -> group.cpuLimit(CpuLimit.cores(0.1))));
 
         scheduler.group("reindex").submit(() -> clocks.work(ofMillis(500))).get();
 
@@ -344,7 +354,7 @@ class AdvisorTest {
 
     @Test
     void aGroupThatIsAlwaysHeldBackIsToldByWhichProperty() {
-        start(new SlotConfig(), new ExecutorConfig().group("reindex", group -> group.maxConcurrency(1)));
+        start(PoolSettings.builder(), ExecutorSettings.builder().group("reindex", group -> group.maxConcurrency(1)));
         CountDownLatch started = new CountDownLatch(1);
         CountDownLatch finish = new CountDownLatch(1);
         for (int i = 0; i < 3; i++) {

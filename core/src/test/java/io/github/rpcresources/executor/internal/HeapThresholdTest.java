@@ -89,10 +89,11 @@ class HeapThresholdTest {
         public static void main(String[] args) throws Exception {
             Clocks clocks = new JvmClocks();
             SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
-            ExecutorConfig options =
-                    new ExecutorConfig().heapThreshold(0.9).group("jobs", group -> group.priority(Priority.BACKGROUND));
-            DefaultPriorityExecutor scheduler =
-                    new DefaultPriorityExecutor(options, new Ledger(true, clocks, windows), windows, new FakeLoad());
+            ExecutorSettings.Builder options = ExecutorSettings.builder()
+                    .heapThreshold(0.9)
+                    .group("jobs", group -> group.priority(Priority.BACKGROUND));
+            DefaultPriorityExecutor scheduler = new DefaultPriorityExecutor(
+                    options.build(), new Ledger(true, clocks, windows), windows, new FakeLoad());
             TaskGroup jobs = scheduler.group("jobs");
             GroupHandle figures = scheduler.groups().get(0);
 

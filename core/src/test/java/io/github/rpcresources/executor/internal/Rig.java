@@ -20,7 +20,7 @@ final class Rig implements AfterEachCallback {
     final FakeClocks clocks = new FakeClocks();
     final FakeLoad load = new FakeLoad();
     final FakeHeap heap = new FakeHeap();
-    final ExecutorConfig options = new ExecutorConfig().threads(1);
+    final ExecutorSettings.Builder options = ExecutorSettings.builder().threads(1);
     Ledger ledger;
     DefaultPriorityExecutor scheduler;
 
@@ -35,7 +35,7 @@ final class Rig implements AfterEachCallback {
         options.group("jobs", settings).group("blocker", group -> {});
         SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
         ledger = new Ledger(true, clocks, windows);
-        scheduler = new DefaultPriorityExecutor(options, ledger, windows, load, heap);
+        scheduler = new DefaultPriorityExecutor(options.build(), ledger, windows, load, heap);
         return scheduler.group("jobs");
     }
 

@@ -16,7 +16,7 @@ final class Simulation {
     private static final long STEP_NANOS = 250_000;
     private static final long CHECK_IN_NANOS = 1_000_000;
 
-    final ExecutorConfig options = new ExecutorConfig().threads(1);
+    final ExecutorSettings.Builder options = ExecutorSettings.builder().threads(1);
     final FakeLoad load = new FakeLoad();
     final FakeHeap heap = new FakeHeap();
     final FakeClocks clocks = new FakeClocks() {
@@ -41,7 +41,7 @@ final class Simulation {
 
     SchedulingPolicy policy() {
         if (policy == null) {
-            policy = new SchedulingPolicy(options, clocks, new SlidingWindows(clocks::nanoTime), load, heap);
+            policy = new SchedulingPolicy(options.build(), clocks, new SlidingWindows(clocks::nanoTime), load, heap);
         }
         return policy;
     }
@@ -138,7 +138,7 @@ final class Simulation {
         private Job(GroupState group, long lengthNanos) {
             this.group = group;
             this.lengthNanos = lengthNanos;
-            this.priority = group.priority;
+            this.priority = group.settings.priority();
         }
 
         Job at(Priority priority) {

@@ -17,7 +17,7 @@ class AdaptiveLimitTest {
     private Simulation.Method low = server.method(LOW).deadline(250);
 
     private static Simulation adaptiveServer(int cores) {
-        return new Simulation(new SlotConfig().adaptiveLimit(), cores);
+        return new Simulation(PoolSettings.builder().adaptiveLimit(), cores);
     }
 
     private double goodput() {
@@ -196,7 +196,7 @@ class AdaptiveLimitTest {
 
     @Test
     void limitThatIsNotEnforcedStillShowsWhoWouldHaveWaited() {
-        server = new Simulation(new SlotConfig().adaptiveLimit().enforce(false), 2);
+        server = new Simulation(PoolSettings.builder().adaptiveLimit().enforce(false), 2);
         var calls = server.method(LOW).cpu(2).perSecond(300);
         server.run(2);
         assertThat(server.pool().wouldWait()).isZero();

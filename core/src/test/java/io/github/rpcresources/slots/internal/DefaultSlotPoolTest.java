@@ -21,7 +21,7 @@ class DefaultSlotPoolTest {
 
     @Test
     void recordsTheDepthThatEveryArrivalFinds() {
-        TestPool test = new TestPool(new SlotConfig().limit(2).queueCapacity(2));
+        TestPool test = new TestPool(PoolSettings.builder().limit(2).queueCapacity(2));
 
         List<Call> calls = test.arrive(10, NORMAL);
 
@@ -55,7 +55,7 @@ class DefaultSlotPoolTest {
 
     @Test
     void withNoLimitItOnlyMeasures() {
-        TestPool test = new TestPool(new SlotConfig());
+        TestPool test = new TestPool(PoolSettings.builder());
 
         assertThat(test.arrive(5000, BACKGROUND)).allMatch(Call::started);
         assertThat(test.arriveWithDeadline(-1).started()).isTrue();
@@ -146,7 +146,7 @@ class DefaultSlotPoolTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void laneCapsItsRoutesTogetherAndHoldsUpNoOthers(boolean poolIsLimited) {
-        TestPool test = new TestPool(poolIsLimited ? new SlotConfig().limit(5) : new SlotConfig());
+        TestPool test = new TestPool(poolIsLimited ? PoolSettings.builder().limit(5) : PoolSettings.builder());
         MethodLimit methodLimit = test.pool.methodLimit(1);
         MethodProfile other = test.pool.profile(methodLimit);
         Call holder = test.arrive(test.pool.profile(methodLimit), NORMAL);
@@ -176,7 +176,8 @@ class DefaultSlotPoolTest {
 
     @Test
     void withoutEnforcementItCountsWhatWouldHaveHappened() {
-        TestPool test = new TestPool(new SlotConfig().limit(2).queueCapacity(2).enforce(false));
+        TestPool test =
+                new TestPool(PoolSettings.builder().limit(2).queueCapacity(2).enforce(false));
 
         assertThat(test.arrive(10, NORMAL)).allMatch(Call::started);
 
@@ -189,13 +190,13 @@ class DefaultSlotPoolTest {
 
     @Test
     void withoutEnforcementLanesAndLongWaitsCountToo() {
-        TestPool test = new TestPool(new SlotConfig().limit(1).enforce(false));
+        TestPool test = new TestPool(PoolSettings.builder().limit(1).enforce(false));
         test.learnRunTime(300);
         test.arrive(6, NORMAL);
         assertThat(test.pool.wouldWait()).isEqualTo(3);
         assertThat(test.pool.wouldReject()).isEqualTo(2);
 
-        TestPool laned = new TestPool(new SlotConfig().enforce(false));
+        TestPool laned = new TestPool(PoolSettings.builder().enforce(false));
         MethodProfile profile = laned.pool.profile(laned.pool.methodLimit(1));
         laned.arrive(profile, NORMAL);
         assertThat(laned.arrive(profile, NORMAL).started()).isTrue();
@@ -228,7 +229,7 @@ class DefaultSlotPoolTest {
 
     @Test
     void refusalsAreLoggedOnceEveryTenSeconds() {
-        TestPool test = new TestPool(new SlotConfig().limit(1).queueCapacity(0));
+        TestPool test = new TestPool(PoolSettings.builder().limit(1).queueCapacity(0));
         try (CapturedWarnings warnings = new CapturedWarnings(SlotPool.class.getName())) {
             test.arrive(1001, NORMAL);
             test.passMillis(9000);

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The queue under simulated traffic, behind a fixed limit that lets through 1000 calls a second. */
 class OverloadDetectorTest {
-    private final Simulation server = new Simulation(new SlotConfig().limit(10), 2);
+    private final Simulation server = new Simulation(PoolSettings.builder().limit(10), 2);
 
     private Simulation.Method method(Priority priority) {
         return server.method(priority).sleep(9.7);
@@ -120,7 +120,7 @@ class OverloadDetectorTest {
     @ParameterizedTest
     @CsvSource({"1, 10", "4, 2", "10, 50"})
     void hardlyAnythingIsRefusedAtModerateLoad(int slots, double runMillis) {
-        Simulation small = new Simulation(new SlotConfig().limit(slots), 2);
+        Simulation small = new Simulation(PoolSettings.builder().limit(slots), 2);
         double perSecond = 0.6 * slots * 1000 / runMillis;
         var calls =
                 small.method(NORMAL).sleep(runMillis - 0.3).exponential(true).perSecond(perSecond);

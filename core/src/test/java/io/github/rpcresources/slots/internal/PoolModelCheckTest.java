@@ -77,7 +77,8 @@ class PoolModelCheckTest {
 
     /** A pool of one slot and two waiters, with a method limit. */
     public static final class Model {
-        private final TestPool test = new TestPool(new SlotConfig().limit(1).queueCapacity(2));
+        private final TestPool test =
+                new TestPool(PoolSettings.builder().limit(1).queueCapacity(2));
         private final MethodLimit methodLimit = test.pool.methodLimit(1);
         private final MethodProfile laned = test.pool.profile(methodLimit);
         private final Call holder = test.arrive(laned, Priority.NORMAL);

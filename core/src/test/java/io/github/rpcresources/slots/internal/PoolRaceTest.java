@@ -35,7 +35,7 @@ class PoolRaceTest {
     /** The rival never waits for a partner, so a busy machine makes the races rarer but not slower. */
     @Test
     void releaseRacingATimeoutOrACancelLosesNoSlot() throws Exception {
-        TestPool test = new TestPool(new SlotConfig().limit(1).maxWait(Duration.ofMillis(1)));
+        TestPool test = new TestPool(PoolSettings.builder().limit(1).maxWait(Duration.ofMillis(1)));
         AtomicReference<Call> target = new AtomicReference<>();
         Set<Call> cancelled = ConcurrentHashMap.newKeySet();
         AtomicBoolean done = new AtomicBoolean();
@@ -87,7 +87,7 @@ class PoolRaceTest {
 
     @Test
     void neverMoreInsideThanTheLimit() throws Exception {
-        DefaultSlotPool pool = new TestPool(new SlotConfig().limit(10).maxWait(Duration.ofHours(1))).pool;
+        DefaultSlotPool pool = new TestPool(PoolSettings.builder().limit(10).maxWait(Duration.ofHours(1))).pool;
         CountDownLatch start = new CountDownLatch(1);
         CountDownLatch full = new CountDownLatch(1);
         AtomicInteger inside = new AtomicInteger();

@@ -43,7 +43,7 @@ final class Simulation {
     /** The limit, every 25 ms of the last run. */
     final List<Integer> limits = new ArrayList<>();
 
-    Simulation(SlotConfig options, int cores) {
+    Simulation(PoolSettings.Builder options, int cores) {
         this.cores = cores;
         FakeClocks clocks = new FakeClocks() {
             @Override

@@ -14,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SlotPoolRegistryTest {
-    private final SlotPoolRegistry pools = new TestPool(new SlotConfig()).pools;
+    private final SlotPoolRegistry pools = new TestPool(PoolSettings.builder()).pools;
 
     @Test
     void sameNameGivesTheSamePool() {

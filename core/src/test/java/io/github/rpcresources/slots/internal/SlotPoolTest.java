@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 
 class SlotPoolTest {
     private final TestPool test =
-            new TestPool(new SlotConfig().limit(1).queueCapacity(100_000).maxWait(Duration.ofHours(1)));
+            new TestPool(PoolSettings.builder().limit(1).queueCapacity(100_000).maxWait(Duration.ofHours(1)));
     private final DefaultSlotPool pool = test.pool;
 
     @Test
@@ -59,12 +59,13 @@ class SlotPoolTest {
 
     @Test
     void acquiringTwiceEndsInARefusalEvenIfTheTimerNeverRuns() throws InterruptedException {
-        TestPool realTime = new TestPool(new SlotConfig().limit(1).maxWait(Duration.ofMillis(5)), new FakeClocks() {
-            @Override
-            public long nanoTime() {
-                return System.nanoTime();
-            }
-        });
+        TestPool realTime =
+                new TestPool(PoolSettings.builder().limit(1).maxWait(Duration.ofMillis(5)), new FakeClocks() {
+                    @Override
+                    public long nanoTime() {
+                        return System.nanoTime();
+                    }
+                });
 
         try (Slot held = realTime.pool.acquire(NORMAL)) {
             assertThatThrownBy(() -> realTime.pool.acquire(NORMAL))

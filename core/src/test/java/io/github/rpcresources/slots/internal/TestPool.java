@@ -17,20 +17,20 @@ final class TestPool {
     final DefaultSlotPool pool;
     final MethodProfile profile;
 
-    TestPool(SlotConfig options) {
+    TestPool(PoolSettings.Builder options) {
         this(options, new FakeClocks());
     }
 
-    TestPool(SlotConfig options, FakeClocks clocks) {
+    TestPool(PoolSettings.Builder options, FakeClocks clocks) {
         this.clocks = clocks;
         this.timer = new FakeTimer(clocks);
-        this.pools = new SlotPoolRegistry(options, new SlidingWindows(clocks::nanoTime), clocks, timer);
+        this.pools = new SlotPoolRegistry(options.build(), new SlidingWindows(clocks::nanoTime), clocks, timer);
         this.pool = pools.server();
         this.profile = pool.profile(null);
     }
 
     static TestPool withLimit(int limit) {
-        return new TestPool(new SlotConfig().limit(limit));
+        return new TestPool(PoolSettings.builder().limit(limit));
     }
 
     @CanIgnoreReturnValue

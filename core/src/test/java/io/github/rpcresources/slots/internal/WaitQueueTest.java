@@ -72,7 +72,7 @@ class WaitQueueTest {
 
     @Test
     void fullQueueDropsItsLeastImportantWaiterForAMoreImportantArrival() {
-        TestPool test = new TestPool(new SlotConfig().limit(1).queueCapacity(3));
+        TestPool test = new TestPool(PoolSettings.builder().limit(1).queueCapacity(3));
         test.arrive(NORMAL);
         List<Call> waiters = Stream.of(LOW, LOW, NORMAL).map(test::arrive).toList();
 
@@ -85,7 +85,7 @@ class WaitQueueTest {
 
     @Test
     void bytesAreBoundedAndFreedByEvictingAsManyAsItTakes() {
-        TestPool test = new TestPool(new SlotConfig().limit(1).queueBytes(100));
+        TestPool test = new TestPool(PoolSettings.builder().limit(1).queueBytes(100));
         assertThat(test.arriveWithBytes(NORMAL, 1000).started()).isTrue();
         List<Call> small = Stream.of(LOW, LOW, LOW)
                 .map(low -> test.arriveWithBytes(low, 30))
@@ -100,7 +100,7 @@ class WaitQueueTest {
     @ParameterizedTest
     @ValueSource(longs = {60, 101, Long.MAX_VALUE})
     void nobodyIsEvictedForAnArrivalThatStillWouldNotFit(long bytes) {
-        TestPool test = new TestPool(new SlotConfig().limit(1).queueBytes(100));
+        TestPool test = new TestPool(PoolSettings.builder().limit(1).queueBytes(100));
         test.arrive(NORMAL);
         test.arriveWithBytes(CRITICAL, 50);
         test.arriveWithBytes(LOW, 30);
@@ -111,7 +111,7 @@ class WaitQueueTest {
 
     @Test
     void oneLaneCannotFillTheQueueForEverybody() {
-        TestPool test = new TestPool(new SlotConfig().limit(1).queueCapacity(4));
+        TestPool test = new TestPool(PoolSettings.builder().limit(1).queueCapacity(4));
         MethodProfile greedy = test.pool.profile(test.pool.methodLimit(1));
         IntStream.range(0, 5).forEach(i -> test.arrive(greedy, NORMAL));
 

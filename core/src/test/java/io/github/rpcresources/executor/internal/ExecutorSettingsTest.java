@@ -10,15 +10,15 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ExecutorConfigTest {
-    private final ExecutorConfig options = new ExecutorConfig();
+class ExecutorSettingsTest {
+    private final ExecutorSettings.Builder options = ExecutorSettings.builder();
 
     @Test
     void namesThatDifferInCaseAndDashesAreOneGroup() {
         options.group("search-index", group -> group.priority(Priority.LOW));
         options.group("SEARCHINDEX", group -> group.maxConcurrency(2));
 
-        assertThat(options.groups()).singleElement().satisfies(group -> {
+        assertThat(options.build().groups()).singleElement().satisfies(group -> {
             assertThat(group.name()).isEqualTo("search-index");
             assertThat(group.priority()).isEqualTo(Priority.LOW);
             assertThat(group.maxConcurrency()).isEqualTo(2);

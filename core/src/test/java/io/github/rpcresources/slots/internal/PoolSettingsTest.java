@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
-class SlotConfigTest {
+class PoolSettingsTest {
 
     @Test
     void onlyMeasuresByDefault() {
-        SlotConfig options = new SlotConfig();
+        PoolSettings options = PoolSettings.DEFAULTS;
 
-        assertThat(PoolSettings.of(options).mode()).isEqualTo("unlimited");
+        assertThat(options.mode()).isEqualTo("unlimited");
         assertThat(options.queueCapacity()).isEqualTo(1000);
         assertThat(options.queueBytes()).isEqualTo(64 * 1024 * 1024);
         assertThat(options.maxWait()).hasSeconds(1);
@@ -21,15 +21,17 @@ class SlotConfigTest {
 
     @Test
     void lastChoiceOfLimitWins() {
-        assertThat(new SlotConfig().limit(3).adaptiveLimit().limit()).isNull();
-        assertThat(new SlotConfig().adaptiveLimit().limit(3).isAdaptive()).isFalse();
-        assertThat(PoolSettings.of(new SlotConfig().adaptiveLimit().unlimited()).mode())
+        assertThat(PoolSettings.builder().limit(3).adaptiveLimit().build().fixedLimit())
+                .isNull();
+        assertThat(PoolSettings.builder().adaptiveLimit().limit(3).build().adaptive())
+                .isFalse();
+        assertThat(PoolSettings.builder().adaptiveLimit().unlimited().build().mode())
                 .isEqualTo("unlimited");
     }
 
     @Test
     void namesTheSettingAndTheValueThatCannotWork() {
-        SlotConfig options = new SlotConfig();
+        PoolSettings.Builder options = PoolSettings.builder();
 
         assertThatThrownBy(() -> options.limit(0)).hasMessageContainingAll("limit", "was 0");
         assertThatThrownBy(() -> options.queueCapacity(-1)).hasMessageContainingAll("queue capacity", "was -1");

@@ -1,0 +1,59 @@
+package io.github.rpcresources;
+
+import io.github.rpcresources.cpu.CpuLedger;
+import io.github.rpcresources.executor.PriorityExecutor;
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.metrics.Metrics;
+import io.github.rpcresources.slots.Slots;
+import java.time.Duration;
+
+/** The public face of an {@link Engine}, which itself knows nothing of {@link RpcResources}. */
+final class DefaultRpcResources implements RpcResources, Engine.Owner {
+    private static final Duration DEFAULT_GRACE = Duration.ofSeconds(30);
+
+    private final Engine engine;
+
+    DefaultRpcResources(Engine engine) {
+        this.engine = engine;
+    }
+
+    @Override
+    public Engine engine() {
+        return engine;
+    }
+
+    @Override
+    public CpuLedger cpu() {
+        return engine.ledger();
+    }
+
+    @Override
+    public Slots slots() {
+        return engine.pools();
+    }
+
+    @Override
+    public PriorityExecutor executor() {
+        return engine.scheduler();
+    }
+
+    @Override
+    public Metrics metrics() {
+        return engine.appMetrics();
+    }
+
+    @Override
+    public ResourcesSnapshot snapshot() {
+        return engine.snapshot();
+    }
+
+    @Override
+    public void close(Duration grace) {
+        engine.close(grace);
+    }
+
+    @Override
+    public void close() {
+        close(DEFAULT_GRACE);
+    }
+}
