@@ -1,5 +1,6 @@
 package io.github.rpcresources.internal;
 
+import static io.github.rpcresources.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,8 +11,11 @@ import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.MethodProfile;
 import io.github.rpcresources.slots.internal.Ticket;
+import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -204,6 +208,25 @@ class ReconfigureTest {
         assertThat(List.of(arrive(), arrive(), arrive()))
                 .map(call -> call.granted.isDone())
                 .containsExactly(true, true, false);
+    }
+
+    @Test
+    void everyCallOfARealServerIsAnsweredWhileSettingsChange() throws Exception {
+        List<MethodDescriptor<byte[], byte[]>> methods = List.of(Rpc.UNARY, Rpc.DOWNLOAD, Rpc.UPLOAD, Rpc.CHAT);
+        methods.forEach(method -> rpc.serve(method, Rpc.answering(() -> LockSupport.parkNanos(200_000))));
+        rpc.settings.slots(slots -> slots.maxWait(Duration.ofHours(1))).batching(batching -> batching.enabled(true));
+        rpc.start();
+        AtomicInteger started = new AtomicInteger();
+
+        raceWithChanges(new AtomicInteger(), () -> {
+            Exchange call = rpc.call(methods.get(started.getAndIncrement() % methods.size()));
+            assertThat(call.code()).isEqualTo(Status.Code.OK);
+            assertThat(call.numbers()).containsExactly(0);
+        });
+
+        eventually(() -> rpc.pool().inUse() == 0);
+        assertThat(rpc.pool().waiting()).isZero();
+        assertThat(rpc.pool().arrivals()).isEqualTo(started.get());
     }
 
     private void raceWithChanges(AtomicInteger ended, Runnable traffic) throws Exception {
