@@ -12,8 +12,6 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.OwnJvm;
-import io.github.rpcresources.testing.Work;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -86,14 +84,16 @@ class HeapThresholdTest {
 
         private FillsTheHeap() {}
 
-        public static void main(String[] args) throws Exception {
+        private static DefaultPriorityExecutor newExecutor() {
             Clocks clocks = new JvmClocks();
             SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
-            ExecutorSettings.Builder options = ExecutorSettings.builder()
-                    .heapThreshold(0.9)
-                    .group("jobs", group -> group.priority(Priority.BACKGROUND));
-            DefaultPriorityExecutor scheduler = new DefaultPriorityExecutor(
-                    options.build(), new Ledger(true, clocks, windows), windows, new FakeLoad());
+            ExecutorSettings.Builder options =
+                    ExecutorSettings.builder().heapThreshold(0.9).group("jobs", group -> group.priority(Priority.BACKGROUND));
+            return new DefaultPriorityExecutor(options.build(), new Ledger(true, clocks, windows), windows, new FakeLoad());
+        }
+
+        public static void main(String[] args) throws Exception {
+            DefaultPriorityExecutor scheduler = newExecutor();
             TaskGroup jobs = scheduler.group("jobs");
             GroupHandle figures = scheduler.groups().get(0);
 
@@ -115,7 +115,10 @@ class HeapThresholdTest {
                 LIVE.add(new byte[CHUNK_BYTES]);
             }
             System.gc();
-            Work.sleep(Duration.ofMillis(110));
+            // A second executor has no earlier reading of the heap to go by.
+            scheduler = newExecutor();
+            jobs = scheduler.group("jobs");
+            figures = scheduler.groups().get(0);
             Future<String> held = jobs.submit(() -> "ran");
             System.out.println("live: " + figures.snapshot().throttledBy());
 
