@@ -18,7 +18,7 @@ import org.springframework.util.ClassUtils;
 
 /** The one line that we log at startup: the endpoint's URL, or the dependency or property that is missing for it. */
 final class StartupLine implements ApplicationListener<ApplicationReadyEvent> {
-    private static final Log log = LogFactory.getLog(StartupLine.class);
+    private static final Log log = LogFactory.getLog(StartupLineAutoConfiguration.class);
     private static final String ACTUATOR =
             "org.springframework.boot.actuate.autoconfigure.endpoint.EndpointAutoConfiguration";
     private static final String ACCESS = "management.endpoint.rpcresources.access";

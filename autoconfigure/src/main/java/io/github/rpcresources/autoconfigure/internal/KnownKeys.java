@@ -21,7 +21,7 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /** The keys that binding asked for. Any other key under our prefix would be silently ignored, so it is reported. */
 final class KnownKeys {
-    private static final Log log = LogFactory.getLog(KnownKeys.class);
+    private static final Log log = LogFactory.getLog("io.github.rpcresources.autoconfigure");
     private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of(RpcResourcesProperties.PREFIX);
     private static final Pattern OUR_VARIABLE = Pattern.compile("RPC_?RESOURCES_.*");
 

@@ -15,7 +15,7 @@ import org.springframework.context.ApplicationContext;
  * put a mock in its place: then servers, meters and task groups get real ones of their own.
  */
 public final class WiredResources {
-    private static final Log log = LogFactory.getLog(WiredResources.class);
+    private static final Log log = LogFactory.getLog("io.github.rpcresources.autoconfigure");
 
     private final RpcResources resources;
     private final boolean owned;

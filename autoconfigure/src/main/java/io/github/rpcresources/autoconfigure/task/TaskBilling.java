@@ -21,7 +21,7 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
  * app's on Boot 3, and a customizer would replace any that the app set by other means. So this reads the field.
  */
 final class TaskBilling implements BeanPostProcessor {
-    private static final Log log = LogFactory.getLog(TaskBilling.class);
+    private static final Log log = LogFactory.getLog(TaskBillingAutoConfiguration.class);
 
     private final ObjectProvider<WiredResources> resources;
 
