@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
 
 /** The priority executor as its owner sees it. It has no thread until a task is submitted. */
 public final class DefaultPriorityExecutor implements PriorityExecutor {
-    private static final Logger LOG = System.getLogger(DefaultPriorityExecutor.class.getName());
+    private static final Logger LOG = System.getLogger(PriorityExecutor.class.getName());
 
     /** How long an interrupted task gets to return, after the grace period. */
     private static final long STOP_NANOS = TimeUnit.SECONDS.toNanos(2);

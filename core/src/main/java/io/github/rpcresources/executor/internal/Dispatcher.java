@@ -1,14 +1,21 @@
 package io.github.rpcresources.executor.internal;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.executor.internal.Task.Outcome;
 import io.github.rpcresources.executor.internal.Task.State;
+import io.github.rpcresources.util.internal.Alarm;
+import io.github.rpcresources.util.internal.AlarmThread;
+import io.github.rpcresources.util.internal.DaemonThreads;
+import io.github.rpcresources.util.internal.Recovery;
 import io.github.rpcresources.util.internal.WarnOnce;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -16,76 +23,75 @@ import org.jspecify.annotations.Nullable;
  * Carries out the policy's decisions on threads.
  *
  * <p>One lock guards the policy, the tasks and the workers. Whoever changes something under it calls {@link #dispatch}
- * before letting go, which hands out every task that may run and sets the alarm for those that may not. So no task
- * depends on the sampler. The app's code never runs under the lock.
+ * before letting go, which hands out every task that may run and sets the alarm for those that may not. Threads wait
+ * outside it, and look again under it, so they can be woken before the change that they wait for. The app's code never
+ * runs under the lock.
+ *
+ * <p>Each change does whatever can fail first, so an {@code Error} leaves every task where it was. A dispatch that
+ * fails is made again by the alarm, and by the sampler if not even the alarm's thread can start.
  */
 final class Dispatcher {
-    private static final int LOCK_SPINS = 100;
+    private static final long KEEP_ALIVE_NANOS = TimeUnit.MINUTES.toNanos(1);
 
-    final ReentrantLock lock = new ReentrantLock();
+    static {
+        // A class that meets a full heap as it initialises is lost for good, so these do not wait for the first task.
+        var unused = List.of(State.NEW, Outcome.COMPLETED);
+    }
+
     final SchedulingPolicy policy;
     final Workers workers;
     final Clocks clocks;
+    final Recovery recovery = new Recovery(
+            PriorityExecutor.class,
+            "The executor was interrupted by a failure. Its tasks are kept, and it will try again");
 
+    private final Object lock;
     private final int queueCapacity;
-    private final WakeupThread timekeeper;
-    private final WarnOnce allocationUnknown = new WarnOnce(DefaultPriorityExecutor.class);
+    private final AlarmThread wakeupThread;
+    private final Alarm alarm;
+    private final WarnOnce allocationUnknown = new WarnOnce(PriorityExecutor.class);
     private volatile boolean allocationMeasured = true;
+
+    @GuardedBy("lock")
+    private boolean closed;
 
     Dispatcher(SchedulingPolicy policy, int queueCapacity, Ledger ledger) {
         this.policy = policy;
+        this.lock = policy.lock;
         this.queueCapacity = queueCapacity;
         this.clocks = ledger.clocks();
-        this.workers = new Workers(name -> new Worker(name, this, ledger, lock.newCondition()));
-        this.timekeeper = new WakeupThread(lock, clocks, workers, this::onAlarm);
+        this.workers = new Workers(lock, () -> new Worker(this, ledger));
+        this.wakeupThread = new AlarmThread(new DaemonThreads("wakeup"), clocks::nanoTime, recovery);
+        this.alarm = wakeupThread.newAlarm(this::onAlarm);
     }
 
-    /** Returns what the action gives under the lock. For all but the paths that every task takes. */
+    /** Returns what the action gives under the lock. */
     <T extends @Nullable Object> T locked(Supplier<T> action) {
-        lock.lock();
-        try {
+        synchronized (lock) {
             return action.get();
-        } finally {
-            lock.unlock();
         }
     }
 
     void runLocked(Runnable action) {
-        lock.lock();
-        try {
+        synchronized (lock) {
             action.run();
-        } finally {
-            lock.unlock();
         }
-    }
-
-    /**
-     * Spins briefly first, on the paths that every task takes: the lock is held for far less than parking would cost.
-     */
-    private void lockEagerly() {
-        for (int spins = 0; spins < LOCK_SPINS && lock.isLocked(); spins++) {
-            Thread.onSpinWait();
-        }
-        lock.lock();
     }
 
     void submit(Task task) {
         GroupState group = task.runQueue.group;
         int depth;
         String refusal;
-        lockEagerly();
-        try {
+        synchronized (lock) {
             depth = group.queued + group.started;
             refusal = group.refusal(task, queueCapacity);
             if (refusal == null) {
                 long now = clocks.nanoTime();
                 policy.add(task, now);
-                dispatch(now);
+                dispatch(null, now);
             } else {
                 group.totals.rejected++;
             }
-        } finally {
-            lock.unlock();
         }
         group.depth.record(depth);
         if (refusal != null) {
@@ -93,59 +99,95 @@ final class Dispatcher {
         }
     }
 
-    private void dispatch(long now) {
-        for (Task task = policy.next(now); task != null; task = policy.next(now)) {
-            if (task.worker != null) {
-                task.worker.wakeUp.signal();
-            } else if (!workers.assign(task)) {
-                policy.pause(task, now);
-                break;
+    /** Does not throw. {@code caller} is a worker that has just come free: it is warm, and need not be woken. */
+    private void dispatch(@Nullable Worker caller, long now) {
+        try {
+            for (Task task = policy.next(now); task != null; task = policy.next(now)) {
+                Worker worker = workerFor(task, caller);
+                if (worker != Thread.currentThread()) {
+                    LockSupport.unpark(worker);
+                }
+                policy.run(task, now);
+                task.worker = worker;
+                worker.assigned = task;
             }
+            long delay = policy.reviewInNanos();
+            if (delay != Throttles.NEVER) {
+                alarm.ringWithin(delay);
+            }
+        } catch (Throwable failure) {
+            tryAgainSoon(failure);
         }
-        long delay = policy.reviewInNanos();
-        if (delay != Throttles.NEVER) {
-            timekeeper.wakeBy(now + delay);
+    }
+
+    private Worker workerFor(Task task, @Nullable Worker caller) {
+        if (task.worker != null) {
+            return task.worker;
         }
+        return caller != null && caller.assigned == null ? caller : workers.idleOrNew();
+    }
+
+    private void tryAgainSoon(Throwable failure) {
+        try {
+            alarm.ringWithin(Recovery.PAUSE_NANOS);
+        } catch (Throwable leftToTheSampler) {
+            // The caller has made its change, and a throw would tell it otherwise.
+        }
+        recovery.note(failure);
     }
 
     /** Like {@link #dispatch}, and brings the reasons for holding groups up to date even if no worker is free. */
     void review() {
-        long now = clocks.nanoTime();
-        policy.review(now);
-        dispatch(now);
+        assert Thread.holdsLock(lock);
+        try {
+            long now = clocks.nanoTime();
+            policy.review(now);
+            dispatch(null, now);
+        } catch (Throwable failure) {
+            tryAgainSoon(failure);
+        }
     }
 
     /** Returns the calling worker's next task, or null if the worker is to end. */
     @Nullable
     Task awaitTask(Worker worker) {
-        lock.lock();
-        try {
-            workers.awaitAssignment(worker);
-            return takeUp(worker);
-        } finally {
-            lock.unlock();
+        long deadline = System.nanoTime() + KEEP_ALIVE_NANOS;
+        while (true) {
+            long left = deadline - System.nanoTime();
+            synchronized (lock) {
+                Task task = takeUp(worker);
+                if (task != null) {
+                    return task;
+                }
+                if (closed || left <= 0) {
+                    workers.retire(worker);
+                    return null;
+                }
+            }
+            LockSupport.parkNanos(this, left);
         }
     }
 
-    /** Ends the turn of a task that has returned, and gives the worker's next task if there is one already. */
+    /**
+     * Ends the turn of a task that has returned, and gives the worker's next task if there is one already.
+     */
     @Nullable
     Task endTurn(Worker worker, Task task, Outcome outcome) {
-        lockEagerly();
-        try {
+        synchronized (lock) {
             long now = clocks.nanoTime();
             worker.usage.charge(policy, task, now);
-            workers.release(worker, task);
             if (task.hasMoreSteps()) {
-                policy.pause(task, now);
+                policy.suspend(task, now);
             } else {
                 // A resumable task can be cancelled after its last turn has found it unfinished.
                 boolean cancelled = task.command instanceof ResumableFuture resumable && resumable.isCancelled();
                 end(task, cancelled ? Outcome.CANCELLED : outcome, now);
             }
-            dispatch(now);
+            task.worker = null;
+            worker.assigned = null;
+            worker.forgetTurn();
+            dispatch(worker, now);
             return takeUp(worker);
-        } finally {
-            lock.unlock();
         }
     }
 
@@ -162,42 +204,40 @@ final class Dispatcher {
 
     /** Ends a turn at a checkpoint, and returns when the task has its next one or has been cancelled. */
     void checkIn(Worker worker, Task task) {
-        lock.lock();
-        try {
+        synchronized (lock) {
             long now = clocks.nanoTime();
             worker.usage.charge(policy, task, now);
-            policy.pause(task, now);
-            dispatch(now);
-            while (task.state == State.PAUSED && !task.isCancelled() && !worker.isInterrupted()) {
-                try {
-                    // Timed, because a future that the app made itself does not say when it is cancelled.
-                    worker.wakeUp.awaitNanos(SchedulingPolicy.STALL_NANOS);
-                } catch (InterruptedException e) {
-                    worker.interrupt();
-                }
-            }
-            if (task.state == State.PAUSED) {
+            policy.park(task, now);
+            dispatch(null, now);
+        }
+        while (staysParked(worker, task)) {
+            // Timed, because a future that the app made itself does not say when it is cancelled.
+            LockSupport.parkNanos(this, SchedulingPolicy.STALL_NANOS);
+        }
+    }
+
+    private boolean staysParked(Worker worker, Task task) {
+        synchronized (lock) {
+            if (task.state == State.PARKED && (task.isCancelled() || worker.isInterrupted())) {
                 policy.resumeAnyway(task, clocks.nanoTime());
                 review();
             }
-        } finally {
-            lock.unlock();
+            return task.state == State.PARKED;
         }
     }
 
     /** Acts on the cancelling of a task's future: wakes the task if it is parked, and ends it if it has no thread. */
     void cancelled(Task task) {
-        runLocked(() -> {
-            if (task.worker != null) {
-                task.worker.wakeUp.signal();
-            } else if (task.state == State.QUEUED || task.state == State.PAUSED) {
+        synchronized (lock) {
+            if (task.state == State.PARKED) {
+                LockSupport.unpark(task.worker);
+            } else if (task.state == State.QUEUED || task.state == State.SUSPENDED) {
                 end(task, Outcome.CANCELLED, clocks.nanoTime());
                 review();
             }
-        });
+        }
     }
 
-    /** Needs the lock. */
     void end(Task task, Outcome outcome, long now) {
         policy.end(task, outcome, now);
         task.runQueue.group.signalIfTerminated();
@@ -234,31 +274,15 @@ final class Dispatcher {
         }
     }
 
-    /** Forgets a worker. One that still has a task died of an error in our own code, such as a full heap. */
-    void retire(Worker worker) {
-        Task orphan = locked(() -> {
-            Task task = worker.assigned;
-            if (task != null) {
-                workers.release(worker, task);
-                end(task, Outcome.FAILED, clocks.nanoTime());
-            }
-            workers.retire(worker);
-            review();
-            return task;
-        });
-        if (orphan != null && orphan.future != null) {
-            orphan.future.cancel(false);
-        }
-    }
-
     /** Tells all threads to end once they have no task, and returns them. */
     List<Thread> close() {
-        return locked(() -> {
+        synchronized (lock) {
+            closed = true;
             List<Thread> threads = new ArrayList<>(workers.all());
-            workers.close();
-            timekeeper.close().ifPresent(threads::add);
+            threads.forEach(LockSupport::unpark);
+            wakeupThread.close().ifPresent(threads::add);
             return threads;
-        });
+        }
     }
 
     boolean rpcsAreRecent() {

@@ -52,9 +52,12 @@ public final class GroupHandle {
         RunQueue runQueue = queue.runQueue(priority != null ? priority : settings.priority());
         long reservedBytes = reservation != null ? reservation : settings.taskMemory();
         Task task = new Task(runQueue, reservedBytes, followed != null ? followed : ledger.tasks(), command, decorated);
-        dispatcher.submit(task);
         if (command instanceof TaskFuture<?> future) {
-            future.onCancel(() -> dispatcher.cancelled(task));
+            Runnable onCancel = () -> dispatcher.cancelled(task); // Made first: an accepted task must not seem refused.
+            dispatcher.submit(task);
+            future.onCancel(onCancel);
+        } else {
+            dispatcher.submit(task);
         }
     }
 

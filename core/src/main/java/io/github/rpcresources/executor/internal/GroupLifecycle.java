@@ -1,5 +1,6 @@
 package io.github.rpcresources.executor.internal;
 
+import io.github.rpcresources.executor.PriorityExecutor;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
@@ -12,7 +13,7 @@ import java.util.stream.Stream;
 
 /** Shuts one group down. Futures are cancelled outside the dispatcher's lock, since that may run the app's code. */
 final class GroupLifecycle {
-    private static final Logger LOG = System.getLogger(DefaultPriorityExecutor.class.getName());
+    private static final Logger LOG = System.getLogger(PriorityExecutor.class.getName());
 
     private final GroupState queue;
     private final Dispatcher dispatcher;
@@ -57,8 +58,10 @@ final class GroupLifecycle {
         List<Task> queued = new ArrayList<>();
         List<Task> started = new ArrayList<>();
         for (RunQueue runQueue : queue.runQueues()) {
-            queued.addAll(runQueue.queued);
-            runQueue.paused.stream().filter(task -> task.worker == null).forEach(started::add);
+            runQueue.queued.forEach(queued::add);
+            runQueue.paused.stream()
+                    .filter(task -> task.state == Task.State.SUSPENDED)
+                    .forEach(started::add);
         }
         for (Worker worker : dispatcher.workers.all()) {
             Task task = worker.assigned;

@@ -20,11 +20,10 @@ final class GroupTotals {
     private long heldSinceNanos;
 
     void count(Task.Outcome outcome) {
-        switch (outcome) {
-            case COMPLETED -> completed++;
-            case FAILED -> failed++;
-            case CANCELLED -> cancelled++;
-        }
+        // A switch would load a class at first use, and one that meets a full heap as it initialises is lost for good.
+        completed += outcome == Task.Outcome.COMPLETED ? 1 : 0;
+        failed += outcome == Task.Outcome.FAILED ? 1 : 0;
+        cancelled += outcome == Task.Outcome.CANCELLED ? 1 : 0;
     }
 
     /** Notes what holds the group back from now on. */

@@ -19,7 +19,14 @@ final class JvmHeap implements Heap {
         Runtime runtime = Runtime.getRuntime();
         long limit = (long) (share * (double) runtime.maxMemory());
         // Use now, garbage included, is cheap to read, and nearly always settles the question.
-        return runtime.totalMemory() - runtime.freeMemory() > limit && usedAfterCollection() > limit;
+        if (runtime.totalMemory() - runtime.freeMemory() <= limit) {
+            return false;
+        }
+        try {
+            return usedAfterCollection() > limit;
+        } catch (LinkageError firstUsedOnAFullHeap) {
+            return true; // The JDK's classes failed to initialise, for good. Use now is all that there is to go by.
+        }
     }
 
     static long usedAfterCollection() {

@@ -2,15 +2,13 @@ package io.github.rpcresources.executor.internal;
 
 import io.github.rpcresources.executor.internal.WeightedFairShare.Participant;
 import io.github.rpcresources.policy.Priority;
-import java.util.ArrayDeque;
-import java.util.Deque;
 
 /** The tasks of one priority in one group, first in, first out. Paused tasks go before those that have not started. */
 final class RunQueue {
     final GroupState group;
     final Priority priority;
-    final Deque<Task> queued = new ArrayDeque<>();
-    final Deque<Task> paused = new ArrayDeque<>();
+    final TaskList queued = new TaskList();
+    final TaskList paused = new TaskList();
 
     /** The standing of the run queue's priority among all priorities. */
     final Participant amongPriorities;
@@ -54,18 +52,12 @@ final class RunQueue {
 
     /** Returns the next task of a run queue that has one. */
     Task head() {
-        return paused.isEmpty() ? queued.getFirst() : paused.getFirst();
+        return paused.isEmpty() ? queued.first() : paused.first();
     }
 
     /** Returns the memory that running the next task would add to the group's reservations. */
     long neededBytes() {
-        return paused.isEmpty() ? queued.getFirst().reservedBytes : 0;
-    }
-
-    void addRunning(int change) {
-        amongPriorities.addRunning(change);
-        amongPeers.addRunning(change);
-        inGroup.addRunning(change);
+        return paused.isEmpty() ? queued.first().reservedBytes : 0;
     }
 
     void chargeShares(long nanos) {

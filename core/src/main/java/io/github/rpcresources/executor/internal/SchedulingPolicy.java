@@ -18,10 +18,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides which task runs next. It starts no thread and is told the time, so it can be tested step by step.
  *
- * <p>A task runs in turns. A turn ends with {@link #charge} and then {@link #pause} or {@link #end}, after which
- * {@link #next} fills the free places. Throttling and preemption are nothing more than a paused task not being chosen.
+ * <p>A task runs in turns. A turn starts with {@link #run}, and ends with {@link #charge} and then {@link #park},
+ * {@link #suspend} or {@link #end}, after which {@link #next} fills the free places. Throttling and preemption are
+ * nothing more than a paused task not being chosen.
  *
- * <p>Not thread-safe: the dispatcher's lock guards this class and all that it owns.
+ * <p>An {@code Error} may strike at any allocation or call. Choosing works everything out afresh, so it can be cut short
+ * and done again. A change of state ends in {@link #move}, which happens whole or not at all.
+ *
+ * <p>{@link #lock} guards this class and all that it owns.
  */
 final class SchedulingPolicy {
     /** When no worker has checked in for this long, they may all be waiting for a lock that a parked task holds. */
@@ -37,6 +41,9 @@ final class SchedulingPolicy {
 
     /** The same for all, so it only widens the slack: groups of equal priority keep to arrival order for 50 ms. */
     private static final int PEER_WEIGHT = 5;
+
+    /** The executor's one lock. A monitor, because taking and leaving one needs neither heap nor stack. */
+    final Object lock = new Object();
 
     final int threads;
     final Throttles gates;
@@ -78,23 +85,24 @@ final class SchedulingPolicy {
 
     /** Takes the executor's CPU limit and each group's settings anew. The groups must be the same. */
     void reconfigure(ExecutorSettings settings, long now) {
+        assert Thread.holdsLock(lock);
         gates.cpu.setRate(settings.cpuLimit().toCores(cores), now);
         groups.forEach(group -> group.reconfigure(settings.group(group.name).orElseThrow(), now));
     }
 
     void add(Task task, long now) {
+        assert Thread.holdsLock(lock);
         task.sequence = submissions++;
         task.submittedNanos = now;
-        task.runQueue.queued.addLast(task);
-        task.runQueue.group.queued++;
-        queued++;
+        move(task, State.QUEUED, task.runQueue.queued, false);
     }
 
-    /** Returns a task that is to run from now on, or null if none may. */
+    /** Returns the task that should {@link #run} now, or null if none may. */
     @Nullable
     Task next(long now) {
+        assert Thread.holdsLock(lock);
         if (running >= threads) {
-            return paused > 0 && now - lastCheckInNanos >= STALL_NANOS ? rescueParked(now) : null;
+            return paused > 0 && now - lastCheckInNanos >= STALL_NANOS ? parkedWithinLimits(now) : null;
         }
         review(now);
         if (offers.isEmpty()) {
@@ -106,14 +114,12 @@ final class SchedulingPolicy {
             gates.noteScarcity();
             return null;
         }
-        Task task = chosen.head();
-        lastCheckInNanos = now;
-        run(task, false, now);
-        return task;
+        return chosen.head();
     }
 
     /** Works out afresh which run queues may run, and why the others may not. */
     void review(long now) {
+        assert Thread.holdsLock(lock);
         offers.clear();
         gates.beginRound();
         for (GroupState group : groups) {
@@ -162,12 +168,11 @@ final class SchedulingPolicy {
         return requireNonNull(peers.get(priority));
     }
 
-    private @Nullable Task rescueParked(long now) {
+    private @Nullable Task parkedWithinLimits(long now) {
         for (GroupState group : groups) {
             for (RunQueue runQueue : group.runQueues()) {
                 for (Task task : runQueue.paused) {
-                    if (task.worker != null && gates.check(runQueue, now) == null) {
-                        run(task, true, now);
+                    if (task.state == State.PARKED && gates.check(runQueue, now) == null) {
                         return task;
                     }
                 }
@@ -176,29 +181,28 @@ final class SchedulingPolicy {
         return null;
     }
 
-    /** Runs a paused task whatever the limits say, so that it can act on being cancelled. */
-    void resumeAnyway(Task task, long now) {
-        run(task, true, now);
+    /** Starts a turn of the task that {@link #next} gave. */
+    void run(Task task, long now) {
+        startTurn(task, running >= threads, now);
     }
 
-    private void run(Task task, boolean extra, long now) {
-        RunQueue runQueue = task.runQueue;
-        if (task.state == State.QUEUED) {
-            runQueue.started++;
-            runQueue.group.started++;
-            runQueue.group.reservedBytes += task.reservedBytes;
-        }
-        leaveState(task, now);
-        task.state = State.RUNNING;
+    /** Runs a parked task whatever the limits say, so that it can act on being cancelled. */
+    void resumeAnyway(Task task, long now) {
+        startTurn(task, true, now);
+    }
+
+    private void startTurn(Task task, boolean extra, long now) {
+        assert Thread.holdsLock(lock);
+        lastCheckInNanos = extra ? lastCheckInNanos : now;
         task.extra = extra;
         task.chargedUntilNanos = now;
         task.cpuSinceCheckInNanos = 0;
-        runQueue.addRunning(1);
-        running++;
+        move(task, State.RUNNING, null, false);
     }
 
     /** Charges what a running task has used since it was last charged. A negative {@code cpuNanos} is unknown. */
     void charge(Task task, long cpuNanos, long bytes, long now) {
+        assert Thread.holdsLock(lock);
         long wallNanos = now - task.chargedUntilNanos;
         long cost = billing.charge(task, cpuNanos, bytes, now);
         task.sliceNanos += wallNanos;
@@ -215,57 +219,80 @@ final class SchedulingPolicy {
         }
     }
 
-    /** Ends the turn of a task that has more to do. It stays first in its run queue until its slice is used up. */
-    void pause(Task task, long now) {
-        leaveState(task, now);
-        task.state = State.PAUSED;
-        if (task.sliceNanos < SLICE_NANOS) {
-            task.runQueue.paused.addFirst(task);
-        } else {
-            task.sliceNanos = 0;
-            task.runQueue.paused.addLast(task);
-        }
-        task.runQueue.group.paused++;
-        paused++;
+    /** Ends the turn of a task that has reached a checkpoint, and keeps its worker. */
+    void park(Task task, long now) {
+        pause(task, State.PARKED, now);
+    }
+
+    /** Ends the turn of a task that has returned with steps still to do. */
+    void suspend(Task task, long now) {
+        pause(task, State.SUSPENDED, now);
+    }
+
+    /** A paused task stays first in its run queue until its slice is used up. */
+    private void pause(Task task, State state, long now) {
+        assert Thread.holdsLock(lock);
+        noteCheckIn(task, now);
+        boolean staysFirst = task.sliceNanos < SLICE_NANOS;
+        task.sliceNanos = staysFirst ? task.sliceNanos : 0;
+        move(task, state, task.runQueue.paused, staysFirst);
     }
 
     /** Ends a task in any state, and gives back all that it held. */
     void end(Task task, Task.Outcome outcome, long now) {
-        RunQueue runQueue = task.runQueue;
-        if (task.state != State.QUEUED) {
-            runQueue.started--;
-            runQueue.group.started--;
-            runQueue.group.reservedBytes -= task.reservedBytes;
+        assert Thread.holdsLock(lock);
+        if (task.state == State.ENDED) {
+            throw new IllegalStateException("the task has already ended");
         }
-        leaveState(task, now);
-        task.state = State.ENDED;
-        runQueue.group.totals.count(outcome);
+        noteCheckIn(task, now);
+        task.runQueue.group.totals.count(outcome);
+        move(task, State.ENDED, null, false);
     }
 
-    private void leaveState(Task task, long now) {
-        RunQueue runQueue = task.runQueue;
-        switch (task.state) {
-            case QUEUED -> {
-                runQueue.queued.remove(task);
-                runQueue.group.queued--;
-                queued--;
-            }
-            case PAUSED -> {
-                runQueue.paused.remove(task);
-                runQueue.group.paused--;
-                paused--;
-            }
-            case RUNNING -> {
-                runQueue.addRunning(-1);
-                running--;
-                lastCheckInNanos = task.extra ? lastCheckInNanos : now;
-            }
-            case ENDED -> throw new IllegalStateException("the task has already ended");
+    private void noteCheckIn(Task task, long now) {
+        if (task.state == State.RUNNING && !task.extra) {
+            lastCheckInNanos = now;
         }
+    }
+
+    /**
+     * The only place that changes a task's state, its list or any count of tasks. It calls nothing and allocates nothing,
+     * so neither a full stack nor a full heap can stop it halfway. Keep it so.
+     */
+    private void move(Task task, State to, @Nullable TaskList list, boolean first) {
+        int queuedChange = to.queued - task.state.queued;
+        int runningChange = to.running - task.state.running;
+        int pausedChange = to.paused - task.state.paused;
+        int startedChange = runningChange + pausedChange;
+        task.state = to;
+
+        task.previous.next = task.next;
+        task.next.previous = task.previous;
+        task.previous = list == null ? task : first ? list.ends : list.ends.previous;
+        task.next = list == null ? task : task.previous.next;
+        task.previous.next = task;
+        task.next.previous = task;
+
+        RunQueue runQueue = task.runQueue;
+        runQueue.started += startedChange;
+        runQueue.amongPriorities.running += runningChange;
+        runQueue.amongPeers.running += runningChange;
+        runQueue.inGroup.running += runningChange;
+
+        GroupState group = runQueue.group;
+        group.queued += queuedChange;
+        group.started += startedChange;
+        group.paused += pausedChange;
+        group.reservedBytes += startedChange * task.reservedBytes;
+
+        queued += queuedChange;
+        running += runningChange;
+        paused += pausedChange;
     }
 
     /** Returns how soon {@link #next} may have a new answer though nothing else happens, or {@link Throttles#NEVER}. */
     long reviewInNanos() {
+        assert Thread.holdsLock(lock);
         return Math.min(gates.reviewInNanos(), paused > 0 ? Throttles.POLL_NANOS : Throttles.NEVER);
     }
 }

@@ -5,13 +5,31 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** One accepted task. Its mutable fields are guarded by the dispatcher's lock, unless they are volatile. */
-final class Task {
-    /** A task goes from queued to running, between running and paused any number of times, and from any to ended. */
+final class Task extends TaskList.Link {
+    /**
+     * A task goes from queued to running, between running and the two paused states any number of times, and from any to
+     * ended. Each state says what a task in it adds to the counts.
+     */
     enum State {
-        QUEUED,
-        RUNNING,
-        PAUSED,
-        ENDED
+        /** Not accepted, or not yet. */
+        NEW(0, 0, 0),
+        QUEUED(1, 0, 0),
+        RUNNING(0, 1, 0),
+        /** Paused at a checkpoint, where its worker waits. */
+        PARKED(0, 0, 1),
+        /** Paused between two steps, with no worker. */
+        SUSPENDED(0, 0, 1),
+        ENDED(0, 0, 0);
+
+        final int queued;
+        final int running;
+        final int paused;
+
+        State(int queued, int running, int paused) {
+            this.queued = queued;
+            this.running = running;
+            this.paused = paused;
+        }
     }
 
     /** How a task ended. */
@@ -33,7 +51,7 @@ final class Task {
 
     final @Nullable Future<?> future;
 
-    State state = State.QUEUED;
+    State state = State.NEW;
     long sequence;
     long submittedNanos;
     long chargedUntilNanos;

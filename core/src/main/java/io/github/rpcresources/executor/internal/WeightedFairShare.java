@@ -87,7 +87,9 @@ final class WeightedFairShare {
         private long leadNanos;
         private long expectedLeadNanos;
         private long expectedTurnNanos;
-        private int running;
+
+        /** The running tasks, as the policy counts them. */
+        int running;
 
         private Participant(int weight) {
             this.weight = weight;
@@ -113,10 +115,6 @@ final class WeightedFairShare {
         private void expect(double fairWorkers) {
             long surplus = Math.max(0, running + 1 - (int) Math.ceil(fairWorkers));
             expectedLeadNanos = leadNanos + running * expectedTurnNanos + surplus * LONG_TURN_NANOS / weight;
-        }
-
-        void addRunning(int change) {
-            running += change;
         }
 
         void charge(long nanos) {

@@ -1,11 +1,13 @@
 package io.github.rpcresources.executor.internal;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.ThreadBiller;
 import io.github.rpcresources.executor.internal.Task.Outcome;
+import io.github.rpcresources.util.internal.Recovery;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.locks.Condition;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,13 +16,18 @@ import org.jspecify.annotations.Nullable;
  * <p>A checkpoint with nothing due reads only the wall clock. Once a millisecond it checks in with the dispatcher. In
  * a task that gives way to RPCs it also offers its core every 100 microseconds: an event loop needs a core before it
  * can announce any RPC, so backing off alone would not protect the tail.
+ *
+ * <p>No throw ends the thread. One before a turn leaves the task assigned, and one after it leaves the turn to be ended,
+ * so the task runs once either way.
  */
 public final class Worker extends Thread {
     private static final long CHECK_IN_EVERY_NANOS = 1_000_000;
     private static final long YIELD_EVERY_NANOS = 100_000;
 
+    /** The biller's mark for a thread that works for nobody, as this one does between turns. */
+    private static final int NO_ACCOUNT = 0;
+
     final WorkerUsage usage = new WorkerUsage();
-    final Condition wakeUp;
 
     /** The task that this worker is to run, is running or is parked in. Guarded by the dispatcher's lock. */
     @Nullable
@@ -29,46 +36,55 @@ public final class Worker extends Thread {
     private final Dispatcher dispatcher;
     private final Ledger ledger;
     private final Clocks clocks;
+    private final BooleanSupplier round = this::runWhileThereIsWork;
 
     // Touched by this thread only.
     private @Nullable Task current;
     private long checkInAtNanos;
     private long yieldAtNanos;
+    private boolean probed;
 
-    Worker(String name, Dispatcher dispatcher, Ledger ledger, Condition wakeUp) {
-        super(null, null, name, 0, false);
+    // A turn that has run and not yet ended. If ending it fails, the next round takes it from here.
+    private @Nullable Task returned;
+    private @Nullable Throwable thrown;
+    private @Nullable Outcome outcome;
+
+    Worker(Dispatcher dispatcher, Ledger ledger) {
+        super(null, null, "worker", 0, false);
         this.dispatcher = dispatcher;
         this.ledger = ledger;
         this.clocks = ledger.clocks();
-        this.wakeUp = wakeUp;
         this.yieldAtNanos = clocks.nanoTime();
     }
 
     @Override
     public void run() {
-        try {
-            ThreadBiller biller = ledger.biller();
-            dispatcher.noteAllocationMeasured(clocks.threadAllocatedBytes() >= 0);
-            while (runWhileThereIsWork(biller)) {
-                // Each round's tasks are out of reach here, so an idle worker keeps no task's memory alive.
-            }
-        } finally {
-            dispatcher.retire(this);
-        }
+        dispatcher.recovery.repeat(round);
     }
 
-    private boolean runWhileThereIsWork(ThreadBiller biller) {
+    /** Returns when the worker goes idle, so that it keeps no task's memory alive, and false if it is to end. */
+    private boolean runWhileThereIsWork() {
+        ThreadBiller biller = ledger.biller();
+        if (!probed) {
+            dispatcher.noteAllocationMeasured(clocks.threadAllocatedBytes() >= 0);
+            probed = true;
+        }
+        if (returned != null) {
+            endTurn(returned, biller);
+            return true;
+        }
         Task task = dispatcher.awaitTask(this);
         if (task == null) {
             return false;
         }
         while (task != null) {
-            task = dispatcher.endTurn(this, task, runTurn(task, biller));
+            runTurn(task, biller);
+            task = endTurn(task, biller);
         }
         return true;
     }
 
-    private Outcome runTurn(Task task, ThreadBiller biller) {
+    private void runTurn(Task task, ThreadBiller biller) {
         long now = clocks.nanoTime();
         if (!task.begun) {
             task.begun = true;
@@ -76,22 +92,37 @@ public final class Worker extends Thread {
         }
         yieldIfDue(task, now);
         checkInAtNanos = now + CHECK_IN_EVERY_NANOS;
-        current = task;
-        int mark = biller.enter(task.account);
+        biller.exit(NO_ACCOUNT); // An attempt that failed may have entered already.
+        biller.enter(task.account);
         usage.open(biller);
-        Throwable thrown = null;
+        current = task;
         try {
             task.decorated.run();
         } catch (Throwable t) {
             thrown = t;
         }
         current = null;
-        Outcome outcome = conclude(task, thrown);
-        biller.exit(mark);
-        return outcome;
+        returned = task;
     }
 
-    private Outcome conclude(Task task, @Nullable Throwable thrown) {
+    @CanIgnoreReturnValue
+    private @Nullable Task endTurn(Task task, ThreadBiller biller) {
+        if (outcome == null) {
+            outcome = conclude(task, thrown);
+        }
+        biller.exit(NO_ACCOUNT);
+        return dispatcher.endTurn(this, task, outcome);
+    }
+
+    /** Called on this thread, under the lock, in the same step that ends the turn. */
+    void forgetTurn() {
+        usage.close();
+        returned = null;
+        thrown = null;
+        outcome = null;
+    }
+
+    private static Outcome conclude(Task task, @Nullable Throwable thrown) {
         if (task.command instanceof TaskFuture<?> future) {
             if (future.failIfNotRun(thrown)) {
                 return Outcome.FAILED;
@@ -102,7 +133,7 @@ public final class Worker extends Thread {
         }
         Outcome outcome = outcomeOf(task, thrown);
         if (thrown != null && outcome == Outcome.FAILED) {
-            report(thrown);
+            Recovery.reportUncaught(thrown);
         }
         return outcome;
     }
@@ -113,15 +144,6 @@ public final class Worker extends Thread {
             return Outcome.CANCELLED;
         }
         return failure == null ? Outcome.COMPLETED : Outcome.FAILED;
-    }
-
-    /** Reports a failure that no future holds, as a thread pool would, but keeps the thread. */
-    private void report(Throwable thrown) {
-        try {
-            getUncaughtExceptionHandler().uncaughtException(this, thrown);
-        } catch (Throwable ignored) {
-            // The JVM ignores what a handler throws, too.
-        }
     }
 
     /** Does the work of {@code Tasks.checkpoint()}. Only this thread may call it. */

@@ -1,99 +1,43 @@
 package io.github.rpcresources.executor.internal;
 
-import io.github.rpcresources.util.internal.WarnOnce;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashSet;
-import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import io.github.rpcresources.util.internal.DaemonThreads;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
 
-/** The threads: who is idle, and how a new one is made. Guarded by the dispatcher's lock. */
+/** The threads. One is idle if it has no task, so there is no second list to keep in step. */
 final class Workers {
-    private static final long KEEP_ALIVE_NANOS = TimeUnit.MINUTES.toNanos(1);
+    private final Object lock;
+    private final Supplier<Worker> factory;
+    private final DaemonThreads threads = new DaemonThreads("worker");
+    private final List<Worker> all = new ArrayList<>();
 
-    private final Function<String, Worker> factory;
-    private final @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
-    private final WarnOnce cannotStart = new WarnOnce(DefaultPriorityExecutor.class);
-    private final Set<Worker> all = new HashSet<>();
-
-    /** Last in, first out, so that busy workers stay warm and surplus ones time out. */
-    private final Deque<Worker> idle = new ArrayDeque<>();
-
-    private int made;
-    private boolean closed;
-
-    Workers(Function<String, Worker> factory) {
+    Workers(Object lock, Supplier<Worker> factory) {
+        this.lock = lock;
         this.factory = factory;
     }
 
-    /** Gives the task to an idle worker or a new one. Returns false if the system has no thread to spare. */
-    boolean assign(Task task) {
-        Worker worker = idle.pollFirst();
-        if (worker == null) {
-            worker = factory.apply("rpc-resources-worker-" + ++made);
-            if (!start(worker)) {
-                return false;
-            }
-            all.add(worker);
-        }
-        worker.assigned = task;
-        task.worker = worker;
-        worker.wakeUp.signal();
-        return true;
-    }
-
-    /** Starts a thread that takes nothing over from whichever thread happened to need it. */
-    @SuppressWarnings("ThreadPriorityCheck") // Undoes what was inherited.
-    boolean start(Thread thread) {
-        thread.setDaemon(true);
-        thread.setPriority(Thread.NORM_PRIORITY);
-        thread.setContextClassLoader(classLoader);
-        try {
-            thread.start();
-            return true;
-        } catch (OutOfMemoryError e) {
-            cannotStart.warn("The executor could not start a thread. Its tasks are kept, and it will try again", e);
-            return false;
-        }
-    }
-
-    void release(Worker worker, Task task) {
-        worker.usage.close();
-        worker.assigned = null;
-        task.worker = null;
-        idle.addFirst(worker);
-    }
-
-    /** Waits until the calling worker has a task. If none comes, it is offered no more and must end. */
-    void awaitAssignment(Worker worker) {
-        long deadline = System.nanoTime() + KEEP_ALIVE_NANOS;
-        while (worker.assigned == null) {
-            long left = deadline - System.nanoTime();
-            if (closed || left <= 0) {
-                idle.remove(worker);
-                return;
-            }
-            try {
-                worker.wakeUp.awaitNanos(left);
-            } catch (InterruptedException ignored) {
-                // An idle worker has nothing to stop, and a stopped task gets its interrupt when it is taken up.
+    /** Returns the oldest idle worker, so that surplus ones time out, or a new one. Throws if no thread can start. */
+    Worker idleOrNew() {
+        assert Thread.holdsLock(lock);
+        for (int i = 0; i < all.size(); i++) {
+            if (all.get(i).assigned == null) {
+                return all.get(i);
             }
         }
+        Worker worker = threads.adopt(factory.get());
+        worker.start();
+        all.add(worker); // If this fails, the worker is given nothing and times out.
+        return worker;
     }
 
     void retire(Worker worker) {
-        idle.remove(worker);
+        assert Thread.holdsLock(lock);
         all.remove(worker);
     }
 
-    Set<Worker> all() {
+    List<Worker> all() {
+        assert Thread.holdsLock(lock);
         return all;
-    }
-
-    void close() {
-        closed = true;
-        idle.forEach(worker -> worker.wakeUp.signal());
     }
 }

@@ -2,13 +2,15 @@ package io.github.rpcresources.util.internal;
 
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One warning for a fault that may repeat on every call. */
 public final class WarnOnce {
     private final Logger logger;
-    private final AtomicBoolean warned = new AtomicBoolean();
+
+    /** Not an {@code AtomicBoolean}, whose first use allocates. */
+    private final AtomicInteger warned = new AtomicInteger();
 
     /** Logs under the name of a public type, which users can rely on in their logging configuration. */
     public WarnOnce(Class<?> source) {
@@ -22,11 +24,11 @@ public final class WarnOnce {
 
     /** Never throws. If the warning cannot be written, as when the heap is full, the next one is. */
     public void warn(String message, @Nullable Throwable cause) {
-        if (!warned.get() && !warned.getAndSet(true)) {
+        if (warned.get() == 0 && warned.compareAndSet(0, 1)) {
             try {
                 logger.log(Level.WARNING, message.concat(". This is logged once."), cause);
             } catch (Throwable notWritten) {
-                warned.set(false);
+                warned.set(0);
             }
         }
     }

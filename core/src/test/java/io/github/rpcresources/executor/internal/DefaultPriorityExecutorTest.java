@@ -12,6 +12,7 @@ import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.ExecutorSnapshot;
+import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.executor.Tasks;
 import io.github.rpcresources.metrics.Distribution;
@@ -221,7 +222,7 @@ class DefaultPriorityExecutorTest {
         Future<?> queued = jobs.submit(() -> {});
         Work.waitFor(started);
 
-        try (CapturedWarnings warnings = new CapturedWarnings(DefaultPriorityExecutor.class.getName())) {
+        try (CapturedWarnings warnings = new CapturedWarnings(PriorityExecutor.class.getName())) {
             assertThat(rig.scheduler.close(ofMillis(10))).isFalse();
             assertThat(warnings.messages().get(0)).contains("\"jobs\"", "1 running", "1 queued");
         }

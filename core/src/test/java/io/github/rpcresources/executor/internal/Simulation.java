@@ -60,6 +60,12 @@ final class Simulation {
 
     /** Lets time pass. The policy is asked only after a change or when it has asked to be. */
     void run(Duration time) {
+        synchronized (policy().lock) {
+            runLocked(time);
+        }
+    }
+
+    private void runLocked(Duration time) {
         for (long end = elapsedNanos + time.toNanos(); elapsedNanos < end; ) {
             if (changed || elapsedNanos >= alarmNanos) {
                 dispatch();
@@ -84,6 +90,7 @@ final class Simulation {
         long now = clocks.nanoTime();
         policy.review(now);
         for (Task task = policy.next(now); task != null; task = policy.next(now)) {
+            policy.run(task, now);
             running.add(task);
             if (!task.begun) {
                 task.begun = true;
@@ -113,7 +120,7 @@ final class Simulation {
         running.remove(task);
         changed = true;
         if (!done) {
-            policy.pause(task, now);
+            policy.suspend(task, now);
             return;
         }
         policy.end(task, Task.Outcome.COMPLETED, now);
@@ -175,7 +182,9 @@ final class Simulation {
         Job submit(int tasks) {
             for (int i = 0; i < tasks; i++) {
                 Run run = new Run(this);
-                policy.add(new Task(group.runQueue(priority), reservedBytes, null, run, run), clocks.nanoTime());
+                synchronized (policy.lock) {
+                    policy.add(new Task(group.runQueue(priority), reservedBytes, null, run, run), clocks.nanoTime());
+                }
             }
             changed = true;
             return this;
