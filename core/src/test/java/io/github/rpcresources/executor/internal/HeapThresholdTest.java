@@ -87,9 +87,11 @@ class HeapThresholdTest {
         private static DefaultPriorityExecutor newExecutor() {
             Clocks clocks = new JvmClocks();
             SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
-            ExecutorSettings.Builder options =
-                    ExecutorSettings.builder().heapThreshold(0.9).group("jobs", group -> group.priority(Priority.BACKGROUND));
-            return new DefaultPriorityExecutor(options.build(), new Ledger(true, clocks, windows), windows, new FakeLoad());
+            ExecutorSettings.Builder options = ExecutorSettings.builder()
+                    .heapThreshold(0.9)
+                    .group("jobs", group -> group.priority(Priority.BACKGROUND));
+            return new DefaultPriorityExecutor(
+                    options.build(), new Ledger(true, clocks, windows), windows, new FakeLoad());
         }
 
         public static void main(String[] args) throws Exception {
