@@ -108,7 +108,7 @@
     <dependency>
       <groupId>org.springframework.grpc</groupId>
       <artifactId>spring-grpc-core</artifactId>
-      <version>1.1.2</version>
+      <version>${spring-grpc.version}</version>
       <optional>true</optional>
       <exclusions>
         <exclusion>

@@ -1,23 +1,19 @@
 package io.github.rpcresources.stacks;
 
-import io.github.rpcresources.grpc.PriorityResolver;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
 
 /** The part of a Spring app that is the same on every stack. */
 @EnableAsync
+@Import(PriorityRule.class)
 @Configuration(proxyBeanMethods = false)
 public class SharedBeans {
     static final ThreadLocal<String> TRACE = ThreadLocal.withInitial(() -> "none");
-
-    @Bean
-    PriorityResolver adminsFirst() {
-        return Authentication.adminsFirst();
-    }
 
     @Bean
     TaskDecorator traceCarrier() {

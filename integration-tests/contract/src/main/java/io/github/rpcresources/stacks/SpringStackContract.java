@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.InstanceOfAssertFactories.MAP;
 
 import com.jayway.jsonpath.JsonPath;
-import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.executor.TaskGroup;
 import io.grpc.health.v1.HealthCheckRequest;
 import io.grpc.health.v1.HealthGrpc;
@@ -42,7 +41,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 /** What the starter adds to {@link StackContract}. The app is started as its {@code main} would, once for all tests. */
 @ExtendWith(OutputCaptureExtension.class)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-public abstract class SpringStackContract extends StackContract {
+public abstract class SpringStackContract extends ContextContract {
     private static final String ENDPOINT = "/actuator/rpcresources";
 
     private final HttpClient http =
@@ -69,23 +68,9 @@ public abstract class SpringStackContract extends StackContract {
         }
     }
 
+    @Override
     protected final ConfigurableApplicationContext context() {
         return requireNonNull(context);
-    }
-
-    @Override
-    protected final RpcResources resources() {
-        return context().getBean(RpcResources.class);
-    }
-
-    @Override
-    protected final WorkService service() {
-        return context().getBean(WorkService.class);
-    }
-
-    @Override
-    protected final Authentication authentication() {
-        return context().getBean(Authentication.class);
     }
 
     @Test

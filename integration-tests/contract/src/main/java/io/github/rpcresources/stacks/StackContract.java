@@ -54,8 +54,9 @@ public abstract class StackContract {
         return true;
     }
 
-    protected String reflectionService() {
-        return ServerReflectionGrpc.SERVICE_NAME;
+    /** Stacks on an older grpc-java serve only {@code v1alpha}, whose messages are the same. */
+    protected String reflectionVersion() {
+        return "v1";
     }
 
     @Test
@@ -196,7 +197,7 @@ public abstract class StackContract {
     @Test
     void reflectionStillDescribesServices() {
         var info = ServerReflectionGrpc.getServerReflectionInfoMethod().toBuilder()
-                .setFullMethodName(reflectionService() + "/ServerReflectionInfo")
+                .setFullMethodName("grpc.reflection." + reflectionVersion() + ".ServerReflection/ServerReflectionInfo")
                 .build();
         var request = ServerReflectionRequest.newBuilder()
                 .setFileContainingSymbol(HealthGrpc.SERVICE_NAME)

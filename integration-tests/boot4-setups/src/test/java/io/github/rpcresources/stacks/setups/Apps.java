@@ -23,8 +23,6 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.grpc.client.GrpcChannelFactory;
-import org.springframework.grpc.server.lifecycle.GrpcServerLifecycle;
 
 /** Starts Boot apps that have no web server, and makes small services for them. */
 final class Apps {
@@ -40,12 +38,6 @@ final class Apps {
         return new SpringApplicationBuilder(AutoConfigured.class, beans)
                 .properties("spring.grpc.server.address=127.0.0.1", "spring.grpc.server.port=0")
                 .run(arguments);
-    }
-
-    static Channel channelTo(ApplicationContext app) {
-        return app.getBean(GrpcChannelFactory.class)
-                .createChannel(
-                        "127.0.0.1:" + app.getBean(GrpcServerLifecycle.class).getPort());
     }
 
     static ResourcesSnapshot figures(ApplicationContext app) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.StringValue;
+import io.github.rpcresources.stacks.Boot4App;
 import io.grpc.BindableService;
 import io.grpc.Channel;
 import io.grpc.Server;
@@ -75,7 +76,7 @@ class OtherSetupsTest {
     @Test
     void aDirectExecutorIsKeptAndEverythingWorksOnIt() throws Exception {
         try (var app = Apps.start(Direct.class, ALL_ON)) {
-            assertCallsQueueAndAreBilled(app, Apps.channelTo(app));
+            assertCallsQueueAndAreBilled(app, Boot4App.channelTo(app));
 
             assertThat(app.getBean(Service.class).threads).anyMatch(name -> name.contains("ELG"));
             assertThat(Apps.figures(app).batching().methods())

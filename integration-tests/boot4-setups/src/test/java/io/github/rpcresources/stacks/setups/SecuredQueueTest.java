@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.google.protobuf.StringValue;
+import io.github.rpcresources.stacks.Boot4App;
 import io.grpc.BindableService;
 import io.grpc.Channel;
 import io.grpc.ClientInterceptors;
@@ -148,7 +149,7 @@ class SecuredQueueTest {
         Beans beans;
         try (var app = Apps.start(Beans.class, "--rpc-resources.slots.limit=1", "--rpc-resources.slots.max-wait=1h")) {
             beans = app.getBean(Beans.class);
-            Channel channel = Apps.channelTo(app);
+            Channel channel = Boot4App.channelTo(app);
             Future<StringValue> holding = Apps.ask(as(channel, "holder"), "hold");
             await().atMost(Duration.ofMinutes(1)).until(() -> Apps.pool(app).inUse() == 1);
             List<Future<StringValue>> calls = IntStream.range(0, 200)

@@ -1,5 +1,6 @@
 package io.github.rpcresources.stacks.boot4;
 
+import io.github.rpcresources.stacks.Boot4App;
 import io.github.rpcresources.stacks.ObservationsContract;
 import io.github.rpcresources.stacks.ObservedService;
 import io.grpc.Channel;
@@ -7,8 +8,6 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
-import org.springframework.grpc.client.GrpcChannelFactory;
-import org.springframework.grpc.server.lifecycle.GrpcServerLifecycle;
 
 class Boot4ObservationsTest extends ObservationsContract {
     Boot4ObservationsTest() {
@@ -17,9 +16,7 @@ class Boot4ObservationsTest extends ObservationsContract {
 
     @Override
     protected Channel channel(ConfigurableApplicationContext app) {
-        return app.getBean(GrpcChannelFactory.class)
-                .createChannel(
-                        "127.0.0.1:" + app.getBean(GrpcServerLifecycle.class).getPort());
+        return Boot4App.channelTo(app);
     }
 
     @EnableAutoConfiguration

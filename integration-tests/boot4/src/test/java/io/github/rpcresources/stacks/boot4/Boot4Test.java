@@ -2,9 +2,8 @@ package io.github.rpcresources.stacks.boot4;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.rpcresources.stacks.Authentication;
+import io.github.rpcresources.stacks.Boot4App;
 import io.github.rpcresources.stacks.SpringStackContract;
-import io.github.rpcresources.stacks.WorkService;
 import io.grpc.Channel;
 import java.util.concurrent.Executor;
 import org.junit.jupiter.api.Test;
@@ -12,10 +11,8 @@ import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.grpc.server.autoconfigure.GrpcServerExecutorProvider;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
-import org.springframework.grpc.client.GrpcChannelFactory;
-import org.springframework.grpc.server.GlobalServerInterceptor;
-import org.springframework.grpc.server.lifecycle.GrpcServerLifecycle;
 
 class Boot4Test extends SpringStackContract {
     private Channel channel;
@@ -27,15 +24,9 @@ class Boot4Test extends SpringStackContract {
     @Override
     protected Channel channel() {
         if (channel == null) {
-            int port = context().getBean(GrpcServerLifecycle.class).getPort();
-            channel = context().getBean(GrpcChannelFactory.class).createChannel("127.0.0.1:" + port);
+            channel = Boot4App.channelTo(context());
         }
         return channel;
-    }
-
-    @Override
-    protected String reflectionService() {
-        return "grpc.reflection.v1.ServerReflection";
     }
 
     @Test
@@ -45,20 +36,10 @@ class Boot4Test extends SpringStackContract {
         assertThat(waiters.replies()).hasSize(2).allMatch(thread -> thread.startsWith("own-grpc-"));
     }
 
+    @Import(Boot4App.class)
     @EnableAutoConfiguration
     @Configuration(proxyBeanMethods = false)
     static class App {
-        @Bean
-        WorkService work() {
-            return new WorkService();
-        }
-
-        @Bean
-        @GlobalServerInterceptor
-        Authentication authentication() {
-            return new Authentication();
-        }
-
         @Bean
         GrpcServerExecutorProvider grpcExecutor() {
             Executor executor = new SimpleAsyncTaskExecutor("own-grpc-");

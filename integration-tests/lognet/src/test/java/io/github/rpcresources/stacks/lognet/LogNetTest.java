@@ -46,6 +46,11 @@ class LogNetTest extends SpringStackContract {
     }
 
     @Override
+    protected String reflectionVersion() {
+        return "v1alpha";
+    }
+
+    @Override
     protected boolean billsParsing() {
         return false;
     }

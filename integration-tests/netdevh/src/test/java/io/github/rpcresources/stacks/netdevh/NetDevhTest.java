@@ -16,6 +16,11 @@ class NetDevhTest extends SpringStackContract {
     }
 
     @Override
+    protected String reflectionVersion() {
+        return "v1alpha";
+    }
+
+    @Override
     protected Channel channel() {
         return context().getBean(App.class).channel;
     }

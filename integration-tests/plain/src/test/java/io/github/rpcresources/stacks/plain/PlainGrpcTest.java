@@ -89,9 +89,4 @@ class PlainGrpcTest extends StackContract {
     protected Channel channel() {
         return channel;
     }
-
-    @Override
-    protected String reflectionService() {
-        return "grpc.reflection.v1.ServerReflection";
-    }
 }
