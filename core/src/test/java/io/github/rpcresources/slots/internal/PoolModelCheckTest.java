@@ -21,8 +21,12 @@ import org.jetbrains.lincheck.datastructures.Validate;
 import org.jetbrains.lincheck.datastructures.verifier.EpsilonVerifier;
 import org.junit.jupiter.api.Test;
 
-/** Lets Lincheck choose the interleavings of arrivals, endings and timeouts, and checks what each one leaves behind. */
+/**
+ * Lets Lincheck choose interleavings of arrivals, endings and timeouts, and checks what each one leaves behind. The
+ * search is bounded, and tries those with the fewest thread switches first. It is no proof.
+ */
 class PoolModelCheckTest {
+    private static final int INTERLEAVINGS_PER_RACE = 80;
 
     /** These are touched only under the waiting room's lock, or have no bearing on who gets a slot. */
     private static final String[] NOT_INTERLEAVED = Stream.of(
@@ -38,25 +42,36 @@ class PoolModelCheckTest {
 
     /** Lincheck rewrites the JDK's classes and walks all that the pool can reach, so it gets a JVM of its own. */
     @Test
-    void noInterleavingLosesASlotOrAWakeUp() throws IOException, InterruptedException {
+    void aSearchThatFindsAPlantedRaceFindsNoLostSlotOrWakeUp() throws IOException, InterruptedException {
         String output = OwnJvm.run(PoolModelCheckTest.class, List.of(), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
 
-        assertThat(output).contains("Every interleaving passed");
+        assertThat(output).contains("The pool's races showed no fault", "a free slot was gone");
     }
 
     public static void main(String[] args) {
-        new ModelCheckingOptions()
-                .addCustomScenario(race(List.of(), "finishHolder", "arriveOutsideLane"))
-                .addCustomScenario(race(List.of(), "finishHolder", "arriveInLane"))
-                .addCustomScenario(race(List.of("arriveInLane"), "finishHolder", "cancelFirstArrival"))
-                .addCustomScenario(race(List.of("arriveOutsideLane"), "finishHolder", "reachMaxWait"))
-                .addCustomScenario(race(List.of("finishHolder"), "arriveInLane", "arriveOutsideLane"))
-                .iterations(0)
-                .invocationsPerIteration(80)
+        search(
+                race(List.of(), "finishHolder", "arriveOutsideLane"),
+                race(List.of(), "finishHolder", "arriveInLane"),
+                race(List.of("arriveInLane"), "finishHolder", "cancelFirstArrival"),
+                race(List.of("arriveOutsideLane"), "finishHolder", "reachMaxWait"),
+                race(List.of("finishHolder"), "arriveInLane", "arriveOutsideLane"));
+        System.out.println("The pool's races showed no fault");
+        try {
+            search(race(List.of("finishHolder"), "arriveTrustingAFreeSlot", "arriveOutsideLane"));
+        } catch (AssertionError planted) {
+            System.out.println(planted.getMessage());
+        }
+    }
+
+    private static void search(ExecutionScenario... races) {
+        ModelCheckingOptions options = new ModelCheckingOptions();
+        Stream.of(races).forEach(options::addCustomScenario);
+        options.iterations(0)
+                .invocationsPerIteration(INTERLEAVINGS_PER_RACE)
+                .minimizeFailedScenario(false)
                 .verifier(EpsilonVerifier.class)
                 .addGuarantee(forClasses(NOT_INTERLEAVED).allMethods().ignore())
                 .check(Model.class);
-        System.out.println("Every interleaving passed");
     }
 
     private static ExecutionScenario race(List<String> before, String one, String other) {
@@ -83,6 +98,7 @@ class PoolModelCheckTest {
         private final MethodProfile laned = test.pool.profile(methodLimit);
         private final Call holder = test.arrive(laned, Priority.NORMAL);
         private final Queue<Call> others = new ConcurrentLinkedQueue<>();
+        private boolean misled;
 
         public Model() {}
 
@@ -94,6 +110,17 @@ class PoolModelCheckTest {
         @Operation
         public void arriveOutsideLane() {
             arrive(test.profile, Priority.LOW);
+        }
+
+        /** The planted race: another arrival may take the slot between the look and the arrival. */
+        @Operation
+        public void arriveTrustingAFreeSlot() {
+            if (test.pool.inUse() == 0) {
+                Call call = new Call(test.profile, Priority.LOW, 0, Ticket.NO_DEADLINE);
+                others.add(call);
+                test.arrive(call);
+                misled = !call.isGranted();
+            }
         }
 
         private void arrive(MethodProfile profile, Priority priority) {
@@ -131,6 +158,7 @@ class PoolModelCheckTest {
                 check(call.grants.get() + call.refusals.get() <= 1, "a waiter was told twice");
                 check(!call.isGranted() || call.started(), "a waiter was not told of its grant");
             }
+            check(!misled, "a free slot was gone");
             check(granted <= 1, "the limit was passed");
             check(granted == test.pool.inUse() && methodLimit.inUse() <= granted, "a slot was lost");
             check(waiting == test.pool.waiting(), "a waiter was lost");
