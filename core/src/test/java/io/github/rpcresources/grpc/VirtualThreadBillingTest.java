@@ -17,12 +17,14 @@ import io.grpc.Status;
 import java.lang.management.ManagementFactory;
 import java.math.BigInteger;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -34,6 +36,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class VirtualThreadBillingTest {
     private static final BigInteger MODULUS = BigInteger.TWO.pow(2203).subtract(BigInteger.ONE);
     private static final MethodDescriptor<byte[], byte[]> SLEEP = Rpc.method("Sleep", MethodType.UNARY);
+    private static final MethodDescriptor<byte[], byte[]> TRIPLE = Rpc.method("Triple", MethodType.UNARY);
 
     @RegisterExtension
     final Loopback rpc = new Loopback();
@@ -82,25 +85,41 @@ class VirtualThreadBillingTest {
     }
 
     @Test
-    void callsThatMostSamplesMissAreStillBilled() {
+    void callsThatMostSamplesMissAreBilledWhatTheCarriersUsedInTheirTrueShares() {
         Runnable compute = () -> assertThat(BigInteger.valueOf(3).modPow(BigInteger.ONE.shiftLeft(3000), MODULUS))
                 .isPositive();
         IntStream.range(0, 100).forEach(i -> compute.run());
-        var threads = ManagementFactory.getThreadMXBean();
-        rpc.serve(Rpc.UNARY, Rpc.answering(compute)).start();
-        AtomicLong truthNanos = new AtomicLong();
+        rpc.serve(Rpc.UNARY, Rpc.answering(compute))
+                .serve(TRIPLE, Rpc.answering(() -> IntStream.range(0, 3).forEach(i -> compute.run())))
+                .start();
+        Map<Thread, Long> before = carrierNanos();
+        Map<Thread, Long> usedNanos = new HashMap<>();
 
-        // Doing the same work here gives its true cost, and leaves the carriers idle for over half of the time.
+        // What a carrier used since it was last found running is not billed yet, so the estimate trails the truth.
         eventually(() -> {
-            long start = threads.getCurrentThreadCpuTime();
-            compute.run();
-            Work.sleep(Duration.ofNanos(2 * (threads.getCurrentThreadCpuTime() - start)));
-            long spent = truthNanos.addAndGet(threads.getCurrentThreadCpuTime() - start);
-            assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
-            return spent > 1e9 && rpc.figures(Rpc.UNARY).cpuSeconds() > 0.6 * (double) spent / 1e9;
-        });
+            for (var method : List.of(Rpc.UNARY, TRIPLE)) {
+                long start = System.nanoTime();
+                assertThat(rpc.call(method).code()).isEqualTo(Status.Code.OK);
+                Work.sleep(Duration.ofNanos(System.nanoTime() - start)); // The carriers idle for half of the time.
+            }
+            double triple = rpc.figures(TRIPLE).cpuSeconds();
+            double billed = triple + rpc.figures(Rpc.UNARY).cpuSeconds();
+            carrierNanos()
+                    .forEach((carrier, now) ->
+                            usedNanos.merge(carrier, now - before.getOrDefault(carrier, 0L), Math::max));
+            double used = usedNanos.values().stream().mapToLong(Long::longValue).sum() / 1e9;
 
-        assertThat(rpc.figures(Rpc.UNARY).cpuSeconds()).isLessThan(2.5 * (double) truthNanos.get() / 1e9);
+            assertThat(used).isGreaterThan(2);
+            assertThat(billed).isBetween(0.9 * used, used);
+            assertThat(triple / billed).isCloseTo(0.75, within(0.1));
+        });
+    }
+
+    private static Map<Thread, Long> carrierNanos() {
+        var threads = ManagementFactory.getThreadMXBean();
+        return Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getClass().getSimpleName().equals("CarrierThread"))
+                .collect(Collectors.toMap(thread -> thread, thread -> threads.getThreadCpuTime(thread.getId())));
     }
 
     @Test
