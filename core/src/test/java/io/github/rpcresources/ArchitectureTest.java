@@ -21,13 +21,12 @@ class ArchitectureTest {
 
     /** From the top down. The empty name is the root package. */
     private static final List<String> LAYERS =
-            List.of("grpc", "", "advice", "batching", "executor", "slots", "cpu", "metrics", "policy", "util");
+            List.of("grpc", "", "advice", "batching", "executor", "call", "slots", "cpu", "metrics", "policy", "util");
 
     private static String[] packagesOf(List<String> layers) {
         return layers.stream()
-                .flatMap(layer -> layer.isEmpty()
-                        ? Stream.of(ROOT, ROOT + ".internal", ROOT + ".call.internal")
-                        : Stream.of(ROOT + "." + layer + ".."))
+                .flatMap(layer ->
+                        layer.isEmpty() ? Stream.of(ROOT, ROOT + ".internal") : Stream.of(ROOT + "." + layer + ".."))
                 .toArray(String[]::new);
     }
 

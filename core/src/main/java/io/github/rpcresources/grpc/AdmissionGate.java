@@ -9,6 +9,7 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -30,6 +31,8 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
     private final CallAdmission.@Nullable Waiter waiter;
     private final Consumer<RefusalReason> refusal;
     private final Supplier<ServerCall.Listener<Q>> handlerStart;
+    private final BooleanSupplier halfCloseIsComing;
+    private final boolean reachedInACallback;
     private final Context context = Context.current();
 
     /** Null if the call cannot wait, and so has nothing to hold. */
@@ -45,12 +48,15 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
             boolean singleRequest,
             LongSupplier requestBytes,
             CallAdmission.@Nullable Waiter waiter,
+            BooleanSupplier halfCloseIsComing,
             Consumer<RefusalReason> refusal,
             Supplier<ServerCall.Listener<Q>> handlerStart) {
         this.call = call;
         this.singleRequest = singleRequest;
         this.requestBytes = requestBytes;
         this.waiter = waiter;
+        this.halfCloseIsComing = halfCloseIsComing;
+        this.reachedInACallback = waiter == null || call.isCarried();
         this.refusal = refusal;
         this.handlerStart = handlerStart;
         this.lock = waiter == null ? null : new ReentrantLock();
@@ -130,7 +136,8 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
         callbacks.add(callback);
         int mark = call.enter();
         try {
-            if (call.admission().isNew() && Callback.completeTheRequest(callbacks)) {
+            if (call.admission().isNew()
+                    && (Callback.completeTheRequest(callbacks) || halfCloseIsComing.getAsBoolean())) {
                 ask();
             }
             release();
@@ -139,9 +146,8 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
         }
     }
 
-    /** Returns whether the call is to ask for a slot once its request is complete, and none of that has come here. */
-    boolean awaitsRequest() {
-        return singleRequest && held == null && call.admission().isNew();
+    boolean wasReachedInACallback() {
+        return reachedInACallback;
     }
 
     boolean isHolding() {

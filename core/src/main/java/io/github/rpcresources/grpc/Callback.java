@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One of a listener's callbacks, kept to be delivered later. */
 record Callback(Kind kind, @Nullable Object argument) {
+    static final Callback HALF_CLOSE = new Callback(Kind.HALF_CLOSE, null);
     static final Callback READY = new Callback(Kind.READY, null);
 
     enum Kind {

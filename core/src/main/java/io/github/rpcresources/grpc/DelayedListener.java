@@ -11,6 +11,8 @@ import io.grpc.Status;
 import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
     private final TrackedCall<Q, ?> tracked;
     private final ServerCall<?, ?> transportCall;
     private final CallAdmission admission;
+    private final boolean singleRequest;
     private final ShieldedContext context = new ShieldedContext();
 
     @GuardedBy("this")
@@ -41,7 +44,14 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
 
     // For the thread that is running.
     private ServerCall.@Nullable Listener<Q> next;
-    private boolean halfClosed;
+    private Progress progress = Progress.NOTHING;
+
+    /** What the interceptors have been given. */
+    private enum Progress {
+        NOTHING,
+        A_REQUEST,
+        THE_HALF_CLOSE
+    }
 
     private enum State {
         IDLE,
@@ -54,6 +64,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
         this.wiring = wiring;
         this.tracked = tracked;
         this.transportCall = transportCall;
+        this.singleRequest = tracked.getMethodDescriptor().getType().clientSendsOneMessage();
         this.admission = tracked.active.admission();
     }
 
@@ -73,6 +84,10 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
 
     void gateReached(AdmissionGate<?> reached) {
         gate = reached;
+    }
+
+    synchronized boolean holdsTheHalfClose() {
+        return callbacks.contains(Callback.HALF_CLOSE);
     }
 
     boolean isPassingThrough() {
@@ -176,15 +191,23 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
         }
         Callback head = callbacks.peek();
         AdmissionGate<?> reached = gate;
-        // Until an interceptor has started the call it may need the request, and the gate holds that if need be.
-        boolean beforeAsking = reached != null && reached.awaitsRequest();
-        if (beforeAsking && Callback.completeTheRequest(callbacks)) {
-            return requireNonNull(reached)::ask;
+        boolean asksNext = singleRequest && admission.isNew();
+        boolean complete = asksNext && Callback.completeTheRequest(callbacks);
+        if (complete && reached != null) {
+            return reached::ask;
         }
-        if (head == null || admission.isWaiting() || (beforeAsking && head.kind() == Callback.Kind.MESSAGE)) {
-            state = head == null && (admission.isAdmitted() || admission.isRejected())
-                    ? State.PASSING_THROUGH
-                    : State.IDLE;
+        // With no gate yet, an interceptor may need the request in order to start the call. The gate will then ask.
+        boolean holdsRequest = asksNext
+                && !complete
+                && head != null
+                && head.kind() == Callback.Kind.MESSAGE
+                && progress == Progress.NOTHING;
+        if (holdsRequest && tracked.wantsOnlyOneMessage()) {
+            return () -> tracked.request(1); // Or a second request would keep the half-close from ever coming.
+        }
+        if (head == null || holdsRequest || admission.isWaiting()) {
+            boolean done = head == null && (admission.isAdmitted() || admission.isRejected());
+            state = done && (reached == null || !reached.isHolding()) ? State.PASSING_THROUGH : State.IDLE;
             return null;
         }
         callbacks.remove();
@@ -193,10 +216,12 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
 
     private void deliver(Callback.Kind kind, @Nullable Object argument) {
         if (kind == Callback.Kind.HALF_CLOSE) {
-            if (halfClosed) {
+            if (progress == Progress.THE_HALF_CLOSE) {
                 return;
             }
-            halfClosed = true;
+            progress = Progress.THE_HALF_CLOSE;
+        } else if (kind == Callback.Kind.MESSAGE && progress == Progress.NOTHING) {
+            progress = Progress.A_REQUEST;
         }
         Context previous = context.attach();
         try {
@@ -217,16 +242,33 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
         if (!admission.takeGrant() || !reached.isHolding()) {
             return;
         }
+        if (singleRequest && holdsTheHalfClose()) {
+            return;
+        }
         try {
             // Allowed at any time. It carries the interceptors' thread-locals to what the gate holds.
             takeHeldReady();
             deliver(Callback.Kind.READY, null);
-            reached.release();
+            releaseIfNotForwarded(reached);
         } catch (RuntimeException | Error e) {
             if (!reached.failedToStartWith(e)) {
                 throw e;
             }
             reportFailedStart(e);
+        }
+    }
+
+    /** An interceptor may swallow {@code onReady}. One that works on a thread of its own gets time to pass it on. */
+    private void releaseIfNotForwarded(AdmissionGate<?> reached) {
+        if (reached.wasReachedInACallback()) {
+            reached.release();
+        } else {
+            CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run)
+                    .execute(() -> {
+                        if (reached.isHolding()) {
+                            wiring.resumer().resume(transportCall, () -> decide(reached::release));
+                        }
+                    });
         }
     }
 

@@ -1,6 +1,6 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.internal.MethodStats;
+import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.util.internal.Reflection;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;

@@ -91,6 +91,7 @@ final class ServedCall {
                 tracked.getMethodDescriptor().getType().clientSendsOneMessage(),
                 tracer::requestBytes,
                 delayed,
+                delayed == null ? () -> false : delayed::holdsTheHalfClose,
                 reason -> wiring.refusals().close(call, reason),
                 () -> batched == null
                         ? handler.startCall(call, innerHeaders)

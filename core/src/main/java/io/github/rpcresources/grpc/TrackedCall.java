@@ -28,6 +28,10 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
     private final CallTracer tracer;
 
     private @Nullable SampledSendBilling sends;
+
+    /** Counts no further than it must to tell one from more. A race costs a spare request at most. */
+    private int requested;
+
     private volatile @Nullable Attributes attributes;
 
     /** grpc-java closes the stream beneath a callback that throws, and then ignores the app. So does this. */
@@ -73,8 +77,15 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
     public void request(int count) {
         // A close takes a moment to reach the event loop, and messages read ahead must not flow meanwhile.
         if (!active.admission().isClosed()) {
+            if (requested < 2) {
+                requested += Math.min(count, 2);
+            }
             delegate.request(count);
         }
+    }
+
+    boolean wantsOnlyOneMessage() {
+        return requested == 1 && !active.admission().isClosed();
     }
 
     @Override

@@ -168,7 +168,7 @@ public final class Engine {
     }
 
     public Optional<MethodSnapshot> methodSnapshot(String name) {
-        return methods.stats().find(name).map(MethodStats::snapshot);
+        return methods.stats().find(name).map(MethodRegistry::snapshot);
     }
 
     /** Returns one component of {@link #snapshot} by its name, and spares the work for the others. */

@@ -3,7 +3,11 @@ package io.github.rpcresources.internal;
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.advice.internal.Advisor;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.call.internal.MethodPlan;
+import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.MethodAccount;
+import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.internal.MethodMatch;
@@ -149,10 +153,31 @@ public final class MethodRegistry {
     /** Returns the methods' figures, most CPU first. */
     public List<MethodSnapshot> snapshot() {
         return stats.all().stream()
-                .map(MethodStats::snapshot)
+                .map(MethodRegistry::snapshot)
                 .sorted(Comparator.comparing(
                                 MethodSnapshot::cpuSeconds, Comparator.nullsLast(Comparator.reverseOrder()))
                         .thenComparing(MethodSnapshot::name))
                 .toList();
+    }
+
+    static MethodSnapshot snapshot(MethodStats method) {
+        MethodAccount account = method.account();
+        Double cpuSeconds = account == null ? null : account.knownCpuSeconds();
+        return new MethodSnapshot(
+                method.name(),
+                method.type(),
+                method.priority(),
+                method.calls(),
+                method.inFlight(),
+                method.rejected(),
+                method.messages(),
+                method.unmeasuredCalls(),
+                cpuSeconds,
+                account == null || cpuSeconds == null ? null : account.cores(),
+                account == null ? null : account.knownAllocatedBytes(),
+                account == null ? null : Ledger.seconds(account.estimatedCpuNanos()),
+                account == null ? null : Ledger.seconds(account.traffic().estimatedNanos()),
+                account == null ? Distribution.EMPTY : account.cpuNanosPerCall().lastMinuteMicros(),
+                method.waitNanos().lastMinuteMicros());
     }
 }

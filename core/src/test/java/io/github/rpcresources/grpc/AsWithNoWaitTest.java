@@ -328,6 +328,27 @@ class AsWithNoWaitTest {
     }
 
     @Test
+    void aHandlerThatAsksForOneRequestGetsItThoughASecondFollows() {
+        rpc.serve(Rpc.UNARY, (call, headers) -> {
+                    call.request(1);
+                    return new ServerCall.Listener<byte[]>() {
+                        @Override
+                        public void onMessage(byte[] request) {
+                            if (Rpc.numberOf(request) == 0) {
+                                Rpc.answer(call);
+                            }
+                        }
+                    };
+                })
+                .start();
+
+        Exchange call = rpc.open(Rpc.method("Unary", MethodType.BIDI_STREAMING)).reading();
+
+        assertThat(call.send(Rpc.numbered(0)).send(Rpc.numbered(1)).halfClose().code())
+                .isEqualTo(Status.Code.OK);
+    }
+
+    @Test
     void aRequestThatWrapsItsStreamKeepsItsTypeAndIsStillReadable() {
         Marshaller<DataInputStream> lazy = new Marshaller<>() {
             @Override

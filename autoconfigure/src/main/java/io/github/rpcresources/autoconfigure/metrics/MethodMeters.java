@@ -1,8 +1,8 @@
 package io.github.rpcresources.autoconfigure.metrics;
 
+import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.internal.MethodStats;
 import io.micrometer.core.instrument.Tags;
 
 /** The meters of each served method. There may be hundreds of methods, so each new meter here must earn its place. */

@@ -2,10 +2,10 @@ package io.github.rpcresources.benchmarks.measuring;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.cpu.internal.CallAccount;
 import io.github.rpcresources.cpu.internal.ThreadBiller;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.internal.MethodStats;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;

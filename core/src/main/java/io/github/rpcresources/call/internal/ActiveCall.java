@@ -4,7 +4,6 @@ import io.github.rpcresources.cpu.internal.Account;
 import io.github.rpcresources.cpu.internal.CallAccount;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.MethodAccount;
-import io.github.rpcresources.internal.MethodPlan;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
@@ -92,6 +91,11 @@ public final class ActiveCall implements Account {
         admission.exit();
     }
 
+    /** Returns whether this thread is working for the call. */
+    public boolean isCarried() {
+        return ledger.followed() == this;
+    }
+
     /** See {@link CallAdmission#shedEarly}. */
     public boolean shedEarly() {
         return admission.shedEarly(priority);
@@ -104,7 +108,7 @@ public final class ActiveCall implements Account {
 
     /** Call it before the answer leaves: work that was handed to this thread belongs in the call's cost. */
     public void aboutToClose() {
-        if (inCallback != Thread.currentThread() && ledger.isEnabled() && ledger.followed() == this) {
+        if (inCallback != Thread.currentThread() && ledger.isEnabled() && isCarried()) {
             ledger.biller().settle();
         }
     }

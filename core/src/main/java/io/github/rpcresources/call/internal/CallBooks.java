@@ -1,7 +1,6 @@
 package io.github.rpcresources.call.internal;
 
 import io.github.rpcresources.cpu.internal.CallAccount;
-import io.github.rpcresources.internal.MethodStats;
 import org.jspecify.annotations.Nullable;
 
 /** Where one call's figures go: to its method's, and to its own account unless the ledger is off. */

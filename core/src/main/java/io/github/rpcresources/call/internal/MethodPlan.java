@@ -1,4 +1,4 @@
-package io.github.rpcresources.internal;
+package io.github.rpcresources.call.internal;
 
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.internal.MethodProfile;

@@ -1,11 +1,9 @@
-package io.github.rpcresources.internal;
+package io.github.rpcresources.call.internal;
 
-import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.MessageCounter;
 import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.cpu.internal.TrafficCounters;
-import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
@@ -24,7 +22,7 @@ public final class MethodStats {
     private final LongAdder ended = new LongAdder();
     private final LongAdder rejected = new LongAdder();
 
-    MethodStats(
+    public MethodStats(
             String name, @Nullable String type, Supplier<Priority> priority, Ledger ledger, SlidingWindows windows) {
         this.name = name;
         this.type = type;
@@ -50,11 +48,11 @@ public final class MethodStats {
         return new MessageCounter(traffic);
     }
 
-    boolean streams() {
+    public boolean streams() {
         return type != null && !type.equals("unary");
     }
 
-    TrafficCounters traffic() {
+    public TrafficCounters traffic() {
         return traffic;
     }
 
@@ -88,23 +86,15 @@ public final class MethodStats {
         return traffic.messages();
     }
 
-    MethodSnapshot snapshot() {
-        Double cpuSeconds = account == null ? null : account.knownCpuSeconds();
-        return new MethodSnapshot(
-                name,
-                type,
-                priority.get(),
-                calls(),
-                inFlight(),
-                rejected(),
-                messages(),
-                account == null ? ended.sum() : account.unmeasuredCalls(),
-                cpuSeconds,
-                account == null || cpuSeconds == null ? null : account.cores(),
-                account == null ? null : account.knownAllocatedBytes(),
-                account == null ? null : Ledger.seconds(account.estimatedCpuNanos()),
-                account == null ? null : Ledger.seconds(account.traffic().estimatedNanos()),
-                account == null ? Distribution.EMPTY : account.cpuNanosPerCall().lastMinuteMicros(),
-                waitNanos.lastMinuteMicros());
+    public @Nullable String type() {
+        return type;
+    }
+
+    public Priority priority() {
+        return priority.get();
+    }
+
+    public long unmeasuredCalls() {
+        return account == null ? ended.sum() : account.unmeasuredCalls();
     }
 }
