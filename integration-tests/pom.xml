@@ -20,6 +20,7 @@
     <module>lognet</module>
     <module>boot4</module>
     <module>boot4-setups</module>
+    <module>http</module>
     <module>plain</module>
     <module>no-grpc</module>
   </modules>
@@ -35,6 +36,7 @@
       <modules>
         <module>boot4-aot</module>
         <module>boot4-tracing</module>
+        <module>http-boot3</module>
         <module>interop</module>
         <module>operator</module>
         <module>otel-agent</module>

@@ -11,7 +11,7 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
 /**
- * Matches unless one of our switches is off. Boot's own condition takes anything but {@code true} for off, so a typo or
+ * Matches if one of our switches is on. Boot's own condition takes anything but {@code true} for off, so a typo or
  * a stray space would silently remove the feature.
  */
 @Target(ElementType.TYPE)
@@ -21,13 +21,16 @@ public @interface ConditionalOnSwitch {
     /** The switch's key, below our prefix. */
     String value();
 
+    /** Whether the switch is on where it is not set. */
+    boolean byDefault() default true;
+
     /** Reads the switch as the properties do. */
     final class Check extends SpringBootCondition {
         @Override
         public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
-            String key =
-                    metadata.getAnnotations().get(ConditionalOnSwitch.class).getString("value");
-            boolean on = new PropertiesReader(context.getEnvironment()).isOn(key);
+            var annotation = metadata.getAnnotations().get(ConditionalOnSwitch.class);
+            String key = annotation.getString("value");
+            boolean on = new PropertiesReader(context.getEnvironment()).isOn(key, annotation.getBoolean("byDefault"));
             return new ConditionOutcome(on, PropertiesReader.nameOf(key) + " is " + on);
         }
     }

@@ -16,16 +16,20 @@ import io.github.rpcresources.policy.internal.HeaderNames;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.SlotOptions;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.unit.DataSize;
 
 /** Hands the properties to the engine's options. Those judge each value, and this adds which property it came from. */
 public final class PropertiesMapper {
+    private static final String PATH_PATTERN = "org.springframework.web.util.pattern.PathPattern";
+
     private final PropertiesReader reader;
     private final RpcResourcesProperties properties;
 
@@ -58,7 +62,15 @@ public final class PropertiesMapper {
             }
             builder.method(match.toString(), options -> apply(key, method, options));
         });
+        if (ClassUtils.isPresent(PATH_PATTERN, getClass().getClassLoader())) {
+            var unused = routes(); // Only checked here: the HTTP filter takes them, if there is one.
+        }
         return builder;
+    }
+
+    /** Returns the routes with the most specific first, or throws for the first that cannot work. */
+    public List<RouteRule> routes() {
+        return RouteRule.of(properties.routes(), reader);
     }
 
     private MethodMatch match(String key, @Nullable String text) {

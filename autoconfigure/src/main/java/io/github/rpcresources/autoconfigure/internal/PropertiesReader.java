@@ -57,10 +57,10 @@ public final class PropertiesReader {
         return properties;
     }
 
-    /** Reads one switch that is on by default, whatever state the other properties are in. */
-    boolean isOn(String key) {
+    /** Reads one switch, whatever state the other properties are in. */
+    boolean isOn(String key, boolean byDefault) {
         try {
-            return binder.bind(nameOf(key), Bindable.of(Boolean.class)).orElse(true);
+            return binder.bind(nameOf(key), Bindable.of(Boolean.class)).orElse(byDefault);
         } catch (BindException e) {
             throw invalid(e);
         }

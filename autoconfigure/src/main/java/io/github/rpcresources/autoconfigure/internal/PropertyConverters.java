@@ -2,6 +2,7 @@ package io.github.rpcresources.autoconfigure.internal;
 
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.SlotMode;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
@@ -20,6 +21,7 @@ final class PropertyConverters {
             Duration.class, "a whole number and a unit of time, such as 500ms or 2s",
             DataSize.class, "a whole number and a unit of size, such as 512B, 16KB or 256MB",
             Priority.class, "critical, high, normal, low or background",
+            SlotMode.class, "auto, none or until-closed",
             CpuLimit.class, "cores above 0 (0.5 or 500m), a share of at most 100% (50%) or unlimited",
             Percentage.class, "a percentage, such as 90%");
 

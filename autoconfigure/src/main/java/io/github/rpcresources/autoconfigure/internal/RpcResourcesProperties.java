@@ -2,6 +2,7 @@ package io.github.rpcresources.autoconfigure.internal;
 
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.SlotMode;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.springframework.util.unit.DataSize;
  *
  * @param enabled Whether to install rpc-resources at all.
  * @param methods Settings for RPC methods, keyed by a label of your choice.
+ * @param routes Settings for HTTP requests, keyed by a label of your choice.
  */
 @ConfigurationProperties(RpcResourcesProperties.PREFIX)
 public record RpcResourcesProperties(
@@ -21,6 +23,8 @@ public record RpcResourcesProperties(
         @DefaultValue Cpu cpu,
         @DefaultValue Slots slots,
         @DefaultValue Map<String, Method> methods,
+        @DefaultValue Http http,
+        @DefaultValue Map<String, Route> routes,
         @DefaultValue Executor executor,
         @DefaultValue Batching batching,
         @DefaultValue Metrics metrics) {
@@ -29,6 +33,7 @@ public record RpcResourcesProperties(
 
     public RpcResourcesProperties {
         methods = Labels.merge(methods);
+        routes = Labels.merge(routes);
     }
 
     /**
@@ -76,6 +81,27 @@ public record RpcResourcesProperties(
             @Nullable Priority priority,
             @Nullable Integer limit,
             @Nullable Boolean batching) {}
+
+    /**
+     * Requests to Spring MVC and WebFlux.
+     *
+     * @param admission Whether HTTP requests take slots from the server's pool. A refusal is a 503 with Retry-After.
+     */
+    public record Http(@DefaultValue("false") boolean admission) {}
+
+    /**
+     * Settings for the HTTP requests that one match selects. What is unset comes from a wider match.
+     *
+     * @param match A path pattern as in a request mapping, with or without an HTTP method before it. Required.
+     * @param priority Priority with which the requests wait for a slot.
+     * @param limit Most slots that the requests may hold together, inside the server's limit.
+     * @param slot How long a request holds a slot: "auto", "none", or "until-closed" to keep it while a response streams.
+     */
+    public record Route(
+            @Nullable String match,
+            @Nullable Priority priority,
+            @Nullable Integer limit,
+            @Nullable SlotMode slot) {}
 
     /**
      * The priority executor.

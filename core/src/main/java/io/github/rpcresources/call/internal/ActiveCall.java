@@ -49,6 +49,17 @@ public final class ActiveCall implements Account {
         plan.stats().countStart();
     }
 
+    /** The same call, with its work billed to another account. */
+    private ActiveCall(ActiveCall call, Account account) {
+        this.ledger = call.ledger;
+        this.plan = call.plan;
+        this.caller = call.caller;
+        this.priority = call.priority;
+        this.nanosUntilDeadline = call.nanosUntilDeadline;
+        this.admission = call.admission;
+        this.account = account;
+    }
+
     public MethodPlan plan() {
         return plan;
     }
@@ -136,6 +147,13 @@ public final class ActiveCall implements Account {
     @Override
     public void markUnmeasured() {
         account.markUnmeasured();
+    }
+
+    /** The tasks of a call that no figure shows still carry it, but their CPU counts as the task groups' own. */
+    @Override
+    public Account forTask() {
+        MethodAccount method = plan.stats().account();
+        return method == null || method.isShown() ? this : new ActiveCall(this, ledger.tasks());
     }
 
     @Override

@@ -139,6 +139,14 @@ public final class CallAdmission {
         return phase(apply(Event.REFUSE)) <= WAITING;
     }
 
+    /** Ends the call's wait with a refusal, of which its {@link Waiter} hears. Does nothing unless it is waiting. */
+    public void refuseWaiting(RefusalReason reason) {
+        Ticket held = ticket;
+        if (held != null) {
+            pool.refuseWaiting(held, reason);
+        }
+    }
+
     void enter() {
         apply(Event.ENTER);
     }

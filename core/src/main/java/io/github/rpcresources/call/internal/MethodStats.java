@@ -8,6 +8,7 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,11 +25,26 @@ public final class MethodStats {
 
     public MethodStats(
             String name, @Nullable String type, Supplier<Priority> priority, Ledger ledger, SlidingWindows windows) {
+        this(name, type, priority, ledger.isEnabled() ? ledger::newMethod : null, windows);
+    }
+
+    private MethodStats(
+            String name,
+            @Nullable String type,
+            Supplier<Priority> priority,
+            @Nullable BiFunction<String, TrafficCounters, MethodAccount> accounts,
+            SlidingWindows windows) {
         this.name = name;
         this.type = type;
         this.priority = priority;
-        this.account = ledger.isEnabled() ? ledger.newMethod(name, traffic) : null;
+        this.account = accounts == null ? null : accounts.apply(name, traffic);
         this.waitNanos = windows.histogram();
+    }
+
+    /** Makes the books for calls that take slots but are not RPCs. They have no row, and their CPU is unattributed. */
+    public static MethodStats unshown(String name, Ledger ledger, SlidingWindows windows) {
+        return new MethodStats(
+                name, null, () -> Priority.NORMAL, ledger.isEnabled() ? ledger::newUnshownMethod : null, windows);
     }
 
     public void countStart() {

@@ -23,4 +23,9 @@ public interface Account {
     default boolean followsWork() {
         return true;
     }
+
+    /** Returns the account for a task that this account's work hands to a task group. */
+    default Account forTask() {
+        return this;
+    }
 }

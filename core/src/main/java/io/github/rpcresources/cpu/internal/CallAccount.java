@@ -98,7 +98,7 @@ public final class CallAccount implements Account {
     }
 
     private void list() {
-        if (!listed) {
+        if (!listed && method.isShown()) {
             listed = true;
             ledger.runningCalls().add(this);
             if (ended) {

@@ -106,9 +106,14 @@ public final class Ledger implements CpuLedger {
 
     public MethodAccount newMethod(String name, TrafficCounters traffic) {
         transport.shareOutTo(traffic);
-        MethodAccount method = new MethodAccount(name, windows, traffic);
+        MethodAccount method = new MethodAccount(name, windows, traffic, true);
         methods.add(method);
         return method;
+    }
+
+    /** Makes an account whose calls know their own CPU, but which is part of no figure. */
+    public MethodAccount newUnshownMethod(String name, TrafficCounters traffic) {
+        return new MethodAccount(name, windows, traffic, false);
     }
 
     /** Opens one call's bill. {@code caller} is raw text from the request. */

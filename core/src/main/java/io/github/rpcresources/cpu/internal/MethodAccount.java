@@ -14,17 +14,24 @@ public final class MethodAccount extends TotalsAccount {
     private final Rate cores;
     private final LongAdder unmeasuredCalls = new LongAdder();
     private final TrafficCounters traffic;
+    private final boolean shown;
     private volatile boolean brief;
 
     // Touched by the sampler only.
     private long reviewedCalls;
     private long reviewedNanos;
 
-    MethodAccount(String name, SlidingWindows windows, TrafficCounters traffic) {
+    MethodAccount(String name, SlidingWindows windows, TrafficCounters traffic, boolean shown) {
         super(name);
         this.cpuNanosPerCall = windows.histogram();
         this.cores = windows.rate(this::cpuNanos);
         this.traffic = traffic;
+        this.shown = shown;
+    }
+
+    /** Returns false if the ledger's figures leave this account out, so that its CPU counts as unattributed. */
+    public boolean isShown() {
+        return shown;
     }
 
     /** Returns the cost of each served call whose CPU was measured throughout. */

@@ -51,7 +51,8 @@ public final class GroupHandle {
         GroupSettings settings = queue.settings;
         RunQueue runQueue = queue.runQueue(priority != null ? priority : settings.priority());
         long reservedBytes = reservation != null ? reservation : settings.taskMemory();
-        Task task = new Task(runQueue, reservedBytes, followed != null ? followed : ledger.tasks(), command, decorated);
+        Account payer = followed != null ? followed.forTask() : ledger.tasks();
+        Task task = new Task(runQueue, reservedBytes, payer, command, decorated);
         if (command instanceof TaskFuture<?> future) {
             Runnable onCancel = () -> dispatcher.cancelled(task); // Made first: an accepted task must not seem refused.
             dispatcher.submit(task);

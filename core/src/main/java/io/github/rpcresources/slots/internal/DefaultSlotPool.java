@@ -132,6 +132,11 @@ public final class DefaultSlotPool implements SlotPool {
         return occupancy.waiting() > 0 && room.shed(profile, priority);
     }
 
+    /** Refuses a ticket if it is still waiting, for a transport that has less room for waiters than the queue has. */
+    public void refuseWaiting(Ticket ticket, RefusalReason reason) {
+        room.refuseWaiting(ticket, reason);
+    }
+
     /** Counts an admitted stream's callback as in use until {@link #vacate}. It may pass the limit. */
     public void occupy(MethodProfile profile) {
         occupancy.take(profile.methodLimit());

@@ -147,6 +147,17 @@ final class QueueController {
         }
     }
 
+    void refuseWaiting(Ticket ticket, RefusalReason reason) {
+        TicketChain decided = new TicketChain();
+        synchronized (this) {
+            Waiter waiter = ticket.waiter();
+            if (waiter != null) {
+                refuse(waiter, reason, clocks.nanoTime(), decided);
+            }
+        }
+        CallbackTrampoline.announce(decided);
+    }
+
     void close() {
         synchronized (this) {
             closed = true;

@@ -47,6 +47,19 @@ class DefaultSlotPoolTest {
     }
 
     @Test
+    void aTransportCanRefuseAWaiterButNotAHolder() {
+        TestPool test = TestPool.withLimit(1);
+        List<Call> calls = test.arrive(3, NORMAL);
+
+        calls.subList(0, 2).forEach(call -> test.pool.refuseWaiting(call, RefusalReason.EVICTED));
+
+        assertThat(calls).map(Call::refusedFor).containsExactly(null, RefusalReason.EVICTED, null);
+        assertThat(test.pool.rejected()).isEqualTo(1);
+        calls.get(0).finish(-1);
+        assertThat(calls.get(2).started()).isTrue();
+    }
+
+    @Test
     void depthEdgesAreFixed() {
         assertThat(DefaultSlotPool.depthEdges())
                 .startsWith(0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 48, 64)

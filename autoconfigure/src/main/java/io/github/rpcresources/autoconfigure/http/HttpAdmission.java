@@ -1,0 +1,83 @@
+package io.github.rpcresources.autoconfigure.http;
+
+import io.github.rpcresources.call.internal.ActiveCall;
+import io.github.rpcresources.call.internal.MethodPlan;
+import io.github.rpcresources.call.internal.MethodStats;
+import io.github.rpcresources.call.internal.SlotUse;
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.SlotMode;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.internal.MethodProfile;
+import java.nio.charset.StandardCharsets;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.server.PathContainer;
+
+/** What the two web stacks' filters share: which requests take a slot, on what terms, and what a refusal says. */
+final class HttpAdmission {
+    static final String REFUSAL_TYPE = "text/plain;charset=UTF-8";
+
+    private static final long MAX_RETRY_AFTER_SECONDS = 5;
+    private static final Map<String, Priority> PRIORITIES = Stream.of(Priority.values())
+            .collect(Collectors.toUnmodifiableMap(
+                    priority -> priority.name().toLowerCase(Locale.ROOT), priority -> priority));
+
+    private final Engine engine;
+    private final RouteTable routes;
+    private final ActuatorRequests actuator;
+    private final @Nullable String priorityHeader;
+    private final HandlerProfiles profiles;
+    private final MethodStats stats;
+
+    HttpAdmission(Engine engine, RouteTable routes, ActuatorRequests actuator, @Nullable String priorityHeader) {
+        this.engine = engine;
+        this.routes = routes;
+        this.actuator = actuator;
+        this.priorityHeader = priorityHeader == null || priorityHeader.isEmpty() ? null : priorityHeader;
+        this.profiles = new HandlerProfiles(engine.pools().server());
+        this.stats = MethodStats.unshown("http", engine.ledger(), engine.windows());
+    }
+
+    /**
+     * Starts a call that has yet to ask for its slot, or returns null for a request that takes none.
+     *
+     * @param path as the app's request mappings see it
+     */
+    @Nullable
+    HttpCall start(String method, PathContainer path, Function<String, @Nullable String> headers) {
+        RouteTable.Settings settings = routes.settingsFor(method, path);
+        if (settings.slot() == SlotMode.NONE || actuator.includes(path)) {
+            return null;
+        }
+        MethodProfile profile = profiles.find(method, path).under(settings.limit());
+        var plan = new MethodPlan(stats, priority(settings.priority(), headers), profile, false);
+        var call = new ActiveCall(engine.ledger(), engine.pools().server(), plan, SlotUse.WHOLE_CALL, null);
+        return new HttpCall(engine.ledger(), call, settings);
+    }
+
+    private Priority priority(Priority ofRoute, Function<String, @Nullable String> headers) {
+        String asked = priorityHeader == null ? null : headers.apply(priorityHeader);
+        return asked == null ? ofRoute : PRIORITIES.getOrDefault(asked.strip().toLowerCase(Locale.ROOT), ofRoute);
+    }
+
+    /** Takes the attribute in which Spring leaves the pattern of a request's handler, once it has chosen one. */
+    void noteHandler(String method, @Nullable Object pattern) {
+        if (pattern != null) {
+            profiles.learn(method, pattern.toString());
+        }
+    }
+
+    /** Returns about when today's queue will be gone, in whole seconds. */
+    String retryAfter() {
+        return Long.toString(Math.min((engine.maxWait().toMillis() + 999) / 1000, MAX_RETRY_AFTER_SECONDS));
+    }
+
+    static byte[] refusalBody(RefusalReason reason) {
+        return ("The server has no slot for this request: " + reason.key() + "\n").getBytes(StandardCharsets.UTF_8);
+    }
+}

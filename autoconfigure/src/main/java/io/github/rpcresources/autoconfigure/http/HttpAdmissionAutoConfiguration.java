@@ -1,0 +1,80 @@
+package io.github.rpcresources.autoconfigure.http;
+
+import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
+import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
+import io.github.rpcresources.autoconfigure.internal.WiredResources;
+import io.github.rpcresources.internal.Engine;
+import jakarta.servlet.DispatcherType;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.Ordered;
+
+/** Puts HTTP requests in the server's slot pool. The filter comes last, and so after Spring Security at any order. */
+@AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
+@ConditionalOnBean(PropertiesMapper.class)
+public final class HttpAdmissionAutoConfiguration {
+    private static final String FILTER = "rpcResourcesAdmissionFilter";
+
+    HttpAdmissionAutoConfiguration() {}
+
+    @Bean
+    HttpSettingsCheck rpcResourcesHttpSettingsCheck(
+            WiredResources resources, PropertiesMapper settings, ApplicationContext context) {
+        return new HttpSettingsCheck(
+                Engine.of(resources.get()),
+                settings.properties(),
+                context.getEnvironment(),
+                context.containsLocalBean(FILTER));
+    }
+
+    private static HttpAdmission admission(
+            WiredResources resources, PropertiesMapper settings, ActuatorRequests actuator) {
+        Engine engine = Engine.of(resources.get());
+        return new HttpAdmission(
+                engine,
+                new RouteTable(settings.routes(), engine.pools().server()),
+                actuator,
+                settings.properties().slots().priorityHeader());
+    }
+
+    /** A management server on its own port does not get this context's servlet filters. */
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+    @ConditionalOnSwitch(value = "http.admission", byDefault = false)
+    @ConditionalOnBean(PropertiesMapper.class)
+    static class Servlets {
+        @Bean(FILTER)
+        FilterRegistrationBean<ServletAdmissionFilter> servletFilter(
+                WiredResources resources, PropertiesMapper settings, ApplicationContext context) {
+            var registration = new FilterRegistrationBean<>(new ServletAdmissionFilter(
+                    admission(resources, settings, new ActuatorRequests(context)),
+                    new ContainerThreads(context.getEnvironment())));
+            registration.setOrder(Ordered.LOWEST_PRECEDENCE);
+            registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
+            return registration;
+        }
+    }
+
+    /** A management server on its own port does get this context's web filters, but has a context of its own. */
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+    @ConditionalOnSwitch(value = "http.admission", byDefault = false)
+    @ConditionalOnBean(PropertiesMapper.class)
+    static class WebFlux {
+        @Bean(FILTER)
+        ReactiveAdmissionFilter webFilter(
+                WiredResources resources, PropertiesMapper settings, ApplicationContext context) {
+            var actuator = new ActuatorRequests(context);
+            return new ReactiveAdmissionFilter(
+                    admission(resources, settings, actuator),
+                    Engine.of(resources.get()).threads(),
+                    exchange -> actuator.haveOwnPort() && !context.equals(exchange.getApplicationContext()));
+        }
+    }
+}

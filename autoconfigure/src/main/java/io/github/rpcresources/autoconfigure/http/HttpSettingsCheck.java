@@ -1,0 +1,95 @@
+package io.github.rpcresources.autoconfigure.http;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.autoconfigure.internal.RouteMatch;
+import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
+import io.github.rpcresources.internal.Engine;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.core.env.Environment;
+
+/** Names the HTTP settings that have no effect, in the log at startup and under advice. */
+final class HttpSettingsCheck implements SmartInitializingSingleton {
+    private static final Log log = LogFactory.getLog(HttpAdmissionAutoConfiguration.class);
+    private static final String ADMISSION = "rpc-resources.http.admission";
+    private static final List<String> PATH_PREFIXES =
+            List.of("server.servlet.context-path", "spring.mvc.servlet.path", "spring.webflux.base-path");
+
+    private final Engine engine;
+    private final RpcResourcesProperties properties;
+    private final Environment environment;
+    private final boolean hasFilter;
+
+    HttpSettingsCheck(Engine engine, RpcResourcesProperties properties, Environment environment, boolean hasFilter) {
+        this.engine = engine;
+        this.properties = properties;
+        this.environment = environment;
+        this.hasFilter = hasFilter;
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        findings().forEach(advice -> log.warn(advice.finding() + " " + advice.suggestion()));
+        engine.addAdvice(this::findings);
+    }
+
+    private List<Advice> findings() {
+        if (!hasFilter) {
+            return whyNothingIsAdmitted().stream().toList();
+        }
+        List<Advice> findings = new ArrayList<>();
+        if (!engine.settings().slots().limited()
+                && properties.routes().values().stream().allMatch(route -> route.limit() == null)) {
+            findings.add(new Advice(
+                    ADMISSION,
+                    ADMISSION + " is on, but neither the pool nor any route has a limit, so requests are only counted.",
+                    "Set rpc-resources.slots.limit to adaptive or a number."));
+        }
+        properties
+                .routes()
+                .forEach((label, route) -> repeatedPrefix(label, route).ifPresent(findings::add));
+        return findings;
+    }
+
+    private Optional<Advice> whyNothingIsAdmitted() {
+        if (properties.http().admission()) {
+            return Optional.of(new Advice(
+                    ADMISSION,
+                    ADMISSION + " is on, but has no effect: this is neither a Spring MVC nor a WebFlux application, or"
+                            + " it was built ahead of time with admission off.",
+                    "Add a web starter, build with admission on, or remove the setting."));
+        }
+        if (properties.routes().isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(new Advice(
+                "rpc-resources.routes",
+                "rpc-resources.routes has no effect, since HTTP requests take no slots. Its entries are: "
+                        + String.join(", ", properties.routes().keySet()) + ".",
+                "Set " + ADMISSION + "=true."));
+    }
+
+    /** It is natural to copy a path from a URL, but mappings and routes do not see all of that. */
+    private Optional<Advice> repeatedPrefix(String label, RpcResourcesProperties.Route route) {
+        String path = RouteMatch.parse(requireNonNull(route.match())).path().getPatternString();
+        for (String property : PATH_PREFIXES) {
+            String prefix = "/" + environment.getProperty(property, "").strip().replaceAll("^/+|/+$", "");
+            if (prefix.length() > 1 && path.startsWith(prefix + "/")) {
+                String key = "rpc-resources.routes." + label + ".match";
+                return Optional.of(new Advice(
+                        key,
+                        key + " begins with " + prefix + ", but routes are matched against what follows " + property
+                                + ".",
+                        "Write its path as " + path.substring(prefix.length()) + ", unless your mappings begin with "
+                                + prefix + " too."));
+            }
+        }
+        return Optional.empty();
+    }
+}

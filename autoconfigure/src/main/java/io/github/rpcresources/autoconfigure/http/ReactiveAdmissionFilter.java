@@ -1,0 +1,132 @@
+package io.github.rpcresources.autoconfigure.http;
+
+import io.github.rpcresources.internal.Threads;
+import io.github.rpcresources.slots.RefusalReason;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.springframework.core.Ordered;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import org.springframework.web.server.WebFilterChain;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoOperator;
+import reactor.core.publisher.MonoSink;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Admits WebFlux requests. A waiter holds no thread, and leaves the queue when its client goes.
+ *
+ * <p>WebFlux commits a response when the first of its body is ready. For a single value that is the end of the work, and
+ * for a stream or an upgrade it is the start of the stream, so the slot goes back then in either case.
+ */
+final class ReactiveAdmissionFilter implements WebFilter, Ordered {
+    private static final String HANDLER_PATTERN = "org.springframework.web.reactive.HandlerMapping.bestMatchingPattern";
+
+    private final HttpAdmission admission;
+    private final Threads threads;
+    private final Predicate<ServerWebExchange> onManagementPort;
+
+    ReactiveAdmissionFilter(HttpAdmission admission, Threads threads, Predicate<ServerWebExchange> onManagementPort) {
+        this.admission = admission;
+        this.threads = threads;
+        this.onManagementPort = onManagementPort;
+    }
+
+    @Override
+    public int getOrder() {
+        return LOWEST_PRECEDENCE;
+    }
+
+    @Override
+    public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
+        return onManagementPort.test(exchange) ? chain.filter(exchange) : Mono.defer(() -> admit(exchange, chain));
+    }
+
+    private Mono<Void> admit(ServerWebExchange exchange, WebFilterChain chain) {
+        ServerHttpRequest request = exchange.getRequest();
+        HttpCall call = admission.start(
+                request.getMethod().name(), request.getPath().pathWithinApplication(), request.getHeaders()::getFirst);
+        if (call == null) {
+            return chain.filter(exchange);
+        }
+        return Mono.<Optional<RefusalReason>>create(sink -> ask(call, sink))
+                .flatMap(refusal -> refusal.isPresent()
+                        ? refuse(exchange.getResponse(), refusal.get())
+                        : serve(call, exchange, chain))
+                // Before the outer filters hear of the end, since they may retry.
+                .doOnTerminate(call::finish)
+                .doOnCancel(call::finish);
+    }
+
+    private void ask(HttpCall call, MonoSink<Optional<RefusalReason>> sink) {
+        call.ask();
+        if (call.refusal().isDone()) {
+            sink.success(call.refusal().join());
+            return;
+        }
+        // An outer filter may have moved to a thread that can block, and then the handler may rely on that.
+        Scheduler scheduler = Schedulers.isInNonBlockingThread() ? Schedulers.parallel() : Schedulers.boundedElastic();
+        // Reactor's hooks copy thread-locals from whoever schedules. So they wrap the task here, on the request's own
+        // thread, and it is then scheduled from one of ours, which has none.
+        Runnable resume =
+                Schedulers.onSchedule(() -> sink.success(call.refusal().join()));
+        Runnable schedule = () -> {
+            try {
+                scheduler.schedule(resume);
+            } catch (RuntimeException rejected) {
+                sink.error(rejected);
+            }
+        };
+        var unused = call.refusal().thenRun(() -> threads.handOver(schedule));
+    }
+
+    private Mono<Void> serve(HttpCall call, ServerWebExchange exchange, WebFilterChain chain) {
+        Runnable noteHandler = () ->
+                admission.noteHandler(exchange.getRequest().getMethod().name(), exchange.getAttribute(HANDLER_PATTERN));
+        exchange.getResponse()
+                .beforeCommit(() -> Mono.fromRunnable(() -> {
+                    noteHandler.run();
+                    if (!call.keepsSlotWhileStreaming()) {
+                        call.release();
+                    }
+                }));
+        return new Carrying(Mono.defer(() -> chain.filter(exchange)), call, noteHandler);
+    }
+
+    private Mono<Void> refuse(ServerHttpResponse response, RefusalReason reason) {
+        response.setStatusCode(HttpStatus.SERVICE_UNAVAILABLE);
+        response.getHeaders().set(HttpHeaders.RETRY_AFTER, admission.retryAfter());
+        response.getHeaders().set(HttpHeaders.CONTENT_TYPE, HttpAdmission.REFUSAL_TYPE);
+        return response.writeWith(
+                Mono.fromSupplier(() -> response.bufferFactory().wrap(HttpAdmission.refusalBody(reason))));
+    }
+
+    /** Has the thread carry the call for as long as subscribing takes, which is until the handler first has to wait. */
+    private static final class Carrying extends MonoOperator<Void, Void> {
+        private final HttpCall call;
+        private final Runnable afterwards;
+
+        Carrying(Mono<Void> source, HttpCall call, Runnable afterwards) {
+            super(source);
+            this.call = call;
+            this.afterwards = afterwards;
+        }
+
+        @Override
+        public void subscribe(CoreSubscriber<? super Void> subscriber) {
+            int mark = call.enter();
+            try {
+                source.subscribe(subscriber);
+            } finally {
+                call.exit(mark);
+            }
+            afterwards.run();
+        }
+    }
+}

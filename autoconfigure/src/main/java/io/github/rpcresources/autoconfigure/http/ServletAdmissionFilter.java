@@ -1,0 +1,106 @@
+package io.github.rpcresources.autoconfigure.http;
+
+import io.github.rpcresources.slots.RefusalReason;
+import jakarta.servlet.DispatcherType;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Optional;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.server.PathContainer;
+import org.springframework.http.server.RequestPath;
+import org.springframework.web.util.ServletRequestPathUtils;
+
+/**
+ * Admits servlet requests. Only a request's first dispatch asks for a slot.
+ *
+ * <p>A waiter blocks its thread. Going async instead would bring it back as another kind of dispatch, which many of the
+ * app's filters skip or treat differently.
+ */
+final class ServletAdmissionFilter implements Filter {
+    private static final String ADMITTED = AdmittedRequest.class.getName();
+    private static final String HANDLER_PATTERN = "org.springframework.web.servlet.HandlerMapping.bestMatchingPattern";
+    private static final String SPRING_SERVLET = "dispatcherServlet";
+
+    private final HttpAdmission admission;
+    private final ContainerThreads threads;
+    private final ParkedRequests parked = new ParkedRequests();
+
+    ServletAdmissionFilter(HttpAdmission admission, ContainerThreads threads) {
+        this.admission = admission;
+        this.threads = threads;
+    }
+
+    @Override
+    public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        if (request.getDispatcherType() == DispatcherType.REQUEST
+                && request instanceof HttpServletRequest httpRequest
+                && response instanceof HttpServletResponse httpResponse) {
+            admit(httpRequest, httpResponse, chain);
+        } else if (request.getAttribute(ADMITTED) instanceof AdmittedRequest admitted) {
+            admitted.dispatch(request, response, chain);
+        } else {
+            chain.doFilter(request, response);
+        }
+    }
+
+    private void admit(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        String method = request.getMethod();
+        HttpCall call = isGrpc(request) ? null : admission.start(method, pathOf(request), request::getHeader);
+        if (call == null) {
+            chain.doFilter(request, response);
+            return;
+        }
+        try {
+            call.ask();
+            Optional<RefusalReason> refusal =
+                    call.refusal().isDone() ? call.refusal().join() : parked.await(call, threads.serving(request) / 2);
+            if (refusal.isPresent()) {
+                call.finish();
+                refuse(response, refusal.get());
+                return;
+            }
+            var admitted = new AdmittedRequest(call);
+            request.setAttribute(ADMITTED, admitted);
+            admitted.dispatch(request, admitted.watch(response), chain);
+        } catch (Throwable e) {
+            call.finish();
+            throw e;
+        }
+        admission.noteHandler(method, request.getAttribute(HANDLER_PATTERN));
+    }
+
+    /** An RPC takes its slot further in. The content type alone would let any caller of a controller skip the queue. */
+    private static boolean isGrpc(HttpServletRequest request) {
+        String type = request.getContentType();
+        return type != null
+                && type.startsWith("application/grpc")
+                && !SPRING_SERVLET.equals(request.getHttpServletMapping().getServletName());
+    }
+
+    private static PathContainer pathOf(HttpServletRequest request) {
+        RequestPath cached = (RequestPath) request.getAttribute(ServletRequestPathUtils.PATH_ATTRIBUTE);
+        try {
+            return ServletRequestPathUtils.parseAndCache(request).pathWithinApplication();
+        } catch (IllegalArgumentException malformed) {
+            return PathContainer.parsePath(""); // Whether that is an error is for the app to say.
+        } finally {
+            ServletRequestPathUtils.setParsedRequestPath(cached, request);
+        }
+    }
+
+    /** Not by {@code sendError}: the error page costs a dispatch, and Spring Security may answer that with a 401. */
+    private void refuse(HttpServletResponse response, RefusalReason reason) throws IOException {
+        response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
+        response.setHeader(HttpHeaders.RETRY_AFTER, admission.retryAfter());
+        response.setContentType(HttpAdmission.REFUSAL_TYPE);
+        response.getOutputStream().write(HttpAdmission.refusalBody(reason));
+    }
+}

@@ -1,0 +1,51 @@
+package io.github.rpcresources.autoconfigure.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.slots.internal.MethodProfile;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.http.server.PathContainer;
+
+class HandlerProfilesTest {
+    private final RpcResources resources = RpcResources.builder().build();
+    private final HandlerProfiles profiles =
+            new HandlerProfiles(Engine.of(resources).pools().server());
+
+    @AfterEach
+    void close() {
+        resources.close();
+    }
+
+    private MethodProfile find(String method, String path) {
+        return profiles.find(method, PathContainer.parsePath(path));
+    }
+
+    @Test
+    void requestsOfOneMappingShareAProfileAndOthersDoNot() {
+        List.of("/**", "/orders/{id}", "/orders/export").forEach(pattern -> profiles.learn("GET", pattern));
+        profiles.learn("PUT", "/orders/{id}");
+
+        assertThat(find("GET", "/orders/1")).isSameAs(find("GET", "/orders/2"));
+        assertThat(List.of(
+                        find("GET", "/orders/1"),
+                        find("PUT", "/orders/1"),
+                        find("GET", "/orders/export"),
+                        find("GET", "/logo.png"),
+                        find("POST", "/unknown")))
+                .doesNotHaveDuplicates();
+    }
+
+    @Test
+    void inventedMethodsAndMappingsPastTheCapShareOneProfile() {
+        profiles.learn("INVENTED", "/orders");
+        IntStream.range(0, HandlerProfiles.MAX_MAPPINGS).forEach(i -> profiles.learn("GET", "/page" + i));
+        profiles.learn("GET", "/late");
+
+        assertThat(find("GET", "/late")).isSameAs(find("INVENTED", "/orders")).isNotSameAs(find("GET", "/page0"));
+    }
+}

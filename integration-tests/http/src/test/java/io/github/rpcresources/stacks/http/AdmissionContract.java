@@ -1,0 +1,291 @@
+package io.github.rpcresources.stacks.http;
+
+import static io.github.rpcresources.stacks.http.WebApp.readUntil;
+import static io.github.rpcresources.stacks.http.WebApp.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.rpcresources.cpu.CpuSnapshot;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.WebApplicationType;
+
+/** What holds on both web stacks. After each test, no slot may be left in use. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@Timeout(120)
+abstract class AdmissionContract {
+    private final WebApplicationType type;
+    WebApp app;
+
+    AdmissionContract(WebApplicationType type) {
+        this.type = type;
+    }
+
+    @BeforeAll
+    void start() {
+        app = new WebApp(
+                type,
+                "server.tomcat.threads.max=12",
+                "management.endpoint.health.probes.enabled=true",
+                "management.endpoint.health.probes.add-additional-paths=true",
+                "rpc-resources.slots.priority-header=X-Priority",
+                "rpc-resources.routes.urgent.match=/urgent/**",
+                "rpc-resources.routes.urgent.priority=critical",
+                "rpc-resources.routes.reports.match=get reports/**",
+                "rpc-resources.routes.reports.priority=low",
+                "rpc-resources.routes.reports.limit=1",
+                "rpc-resources.routes.narrow.match=/narrow/**",
+                "rpc-resources.routes.narrow.limit=1",
+                "rpc-resources.routes.free.match=/free/**",
+                "rpc-resources.routes.free.slot=none",
+                "rpc-resources.routes.kept.match=/kept/**",
+                "rpc-resources.routes.kept.slot=until-closed");
+    }
+
+    @AfterEach
+    void leavesNoSlotBehind() {
+        app.reset();
+    }
+
+    @AfterAll
+    void stop() {
+        app.close();
+    }
+
+    /** Leaves no slot free, and no room to wait. */
+    private static void saturate(WebApp app, String holdingPath) {
+        app.changeSlots(slots -> slots.queueCapacity(0));
+        var unused = app.get(holdingPath);
+        until(() -> assertThat(app.gates.reached).isNotEmpty());
+    }
+
+    @Test
+    void asyncRequestHoldsItsSlotUntilItEnds() {
+        var first = app.hold("first");
+        var second = app.queue(app.request("/echo/second"));
+        assertThat(app.gates.reached).containsExactly("first");
+
+        app.gates.open("first");
+
+        assertThat(first.join().body()).isEqualTo("first");
+        assertThat(second.join().body()).isEqualTo("second");
+    }
+
+    @Test
+    void waitersGoByTheirRouteUnlessTheHeaderNamesAPriority() {
+        var unused = app.hold("first");
+        var waiters = Stream.of(
+                        app.request("/reports/echo/low"),
+                        app.request("/echo/normal").header("x-priority", "nonsense"),
+                        app.request("/reports/echo/high").header("x-priority", "HIGH"),
+                        app.request("/urgent/echo/critical"))
+                .map(app::queue)
+                .toList();
+
+        app.gates.open("first");
+
+        waiters.forEach(CompletableFuture::join);
+        assertThat(app.gates.reached).containsExactly("first", "critical", "high", "normal", "low");
+    }
+
+    @Test
+    void refusalIsA503ThatSaysWhenToRetryAndWhy() {
+        saturate(app, "/hold/first");
+
+        HttpResponse<String> refused = app.get("/echo/second").join();
+
+        assertThat(refused.statusCode()).isEqualTo(503);
+        assertThat(refused.headers().firstValue("Retry-After")).contains("5");
+        assertThat(refused.body()).contains("queue-full");
+        assertThat(app.gates.reached).containsExactly("first");
+    }
+
+    @Test
+    void waitEndsAtTheMaxWait() {
+        app.changeSlots(slots -> slots.maxWait(Duration.ofMillis(20)));
+        var unused = app.hold("first");
+
+        HttpResponse<String> refused = app.get("/echo/second").join();
+
+        assertThat(refused.body()).contains("max-wait");
+        assertThat(refused.headers().firstValue("Retry-After")).contains("1");
+    }
+
+    @Test
+    void routeAtItsLimitHoldsUpNoOther() {
+        app.changeSlots(slots -> slots.limit(4));
+        var unused = app.get("/reports/hold/first");
+        app.awaitPool(1, 0);
+        var second = app.queue(app.request("/reports/echo/second"));
+
+        assertThat(app.status("/echo/other")).isEqualTo(200);
+
+        app.gates.open("first");
+        assertThat(second.join().statusCode()).isEqualTo(200);
+    }
+
+    @Test
+    void requestsAndRpcsShareThePool() {
+        saturate(app, "/hold/first");
+
+        assertThatThrownBy(() -> app.context.getBean(InProcessRpc.class).call(Duration.ofSeconds(10)))
+                .hasMessageContaining("RESOURCE_EXHAUSTED");
+    }
+
+    @Test
+    void securityComesFirstAndAWaiterKeepsItsPrincipal() {
+        var unused = app.hold("first");
+        assertThat(app.status("/secure/me")).isEqualTo(401);
+        String login = Base64.getEncoder().encodeToString("ops:secret".getBytes(StandardCharsets.UTF_8));
+        var me = app.queue(app.request("/secure/me").header("Authorization", "Basic " + login));
+
+        app.gates.open("first");
+
+        assertThat(me.join().body()).isEqualTo("ops");
+    }
+
+    @Test
+    void actuatorAndExemptRoutesTakeNoSlot() {
+        saturate(app, "/hold/first");
+
+        assertThat(List.of("/actuator", "/actuator/health", "/actuator/rpcresources", "/livez", "/free/echo/x"))
+                .allSatisfy(path -> assertThat(app.status(path)).as(path).isEqualTo(200));
+        assertThat(app.status("/actuators/echo/x")).isEqualTo(503);
+    }
+
+    @Test
+    @Tag("matrix")
+    void actuatorAtTheRootTakesNoSlotButTheAppDoes() {
+        try (var other = new WebApp(
+                type,
+                "management.endpoints.web.base-path=/",
+                "server.servlet.context-path=/shop",
+                "spring.mvc.servlet.path=/api",
+                "spring.webflux.base-path=/shop/api",
+                "rpc-resources.routes.free.match=/free/**",
+                "rpc-resources.routes.free.slot=none")) {
+            saturate(other, "/shop/api/hold/first");
+
+            assertThat(other.status("/shop/api/health")).isEqualTo(200);
+            assertThat(other.status("/shop/api/free/echo/x")).isEqualTo(200);
+            assertThat(other.status("/shop/api/echo/x")).isEqualTo(503);
+        }
+    }
+
+    @Test
+    @Tag("matrix")
+    void actuatorOnItsOwnPortTakesNoSlotButItsPathOnTheAppsPortDoes() {
+        try (var other = new WebApp(type, "management.server.port=0", "management.server.address=127.0.0.1")) {
+            saturate(other, "/hold/first");
+            URI health = URI.create("http://127.0.0.1:" + other.port("management") + "/actuator/health");
+
+            assertThat(other.send(HttpRequest.newBuilder(health)).join().statusCode())
+                    .isEqualTo(200);
+            assertThat(other.status("/actuator/echo/x")).isEqualTo(503);
+        }
+    }
+
+    @Test
+    void dryRunOnlyCounts() {
+        app.changeSlots(slots -> slots.enforce(false).queueCapacity(0));
+        long before = app.pool.wouldReject();
+        var unused = app.hold("first");
+
+        assertThat(app.status("/echo/second")).isEqualTo(200);
+        assertThat(app.pool.wouldReject()).isEqualTo(before + 1);
+    }
+
+    @Test
+    void streamGivesItsSlotBackOnceCommitted() throws IOException {
+        try (Socket stream = app.connect("/events/last")) {
+            readUntil(stream, "first");
+            app.awaitPool(0, 0);
+
+            app.gates.open("last");
+            readUntil(stream, "last");
+        }
+    }
+
+    @Test
+    void untilClosedKeepsTheSlotThroughAStream() throws IOException {
+        app.changeSlots(slots -> slots.queueCapacity(0));
+        try (Socket stream = app.connect("/kept/events/last")) {
+            readUntil(stream, "first");
+
+            assertThat(app.status("/echo/x")).isEqualTo(503);
+
+            app.gates.open("last");
+            app.awaitPool(0, 0);
+        }
+    }
+
+    @Test
+    void streamWhoseClientHasGoneLeavesNoSlot() throws IOException {
+        try (Socket stream = app.connect("/kept/events/last")) {
+            readUntil(stream, "first");
+            stream.setSoLinger(true, 0);
+        }
+        app.gates.open("last");
+        app.awaitPool(0, 0);
+    }
+
+    @Test
+    void upgradeGivesItsSlotBack() throws IOException {
+        long before = app.pool.arrivals();
+        try (Socket upgraded = app.connect(
+                "/upgrade",
+                "Connection: Upgrade",
+                "Upgrade: websocket",
+                "Sec-WebSocket-Version: 13",
+                "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==")) {
+            readUntil(upgraded, "HTTP/1.1 101");
+            app.awaitPool(0, 0);
+        }
+        assertThat(app.pool.arrivals()).isEqualTo(before + 1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"/throw, 500", "/fail-later, 500", "/missing, 404"})
+    void failureTakesOneSlotAndReturnsIt(String path, int status) {
+        long before = app.pool.arrivals();
+
+        assertThat(app.status(path)).isEqualTo(status);
+
+        app.awaitPool(0, 0);
+        assertThat(app.pool.arrivals()).isEqualTo(before + 1);
+    }
+
+    @Test
+    void requestsAreNotMethodsAndTheirTasksAreTheTaskGroups() {
+        CpuSnapshot before = app.resources.snapshot().cpu();
+        assertThat(app.status("/burn/200")).isEqualTo(200);
+        CpuSnapshot after = app.resources.snapshot().cpu();
+        assertThat(after.methodSeconds() + after.taskSeconds() + after.scopeSeconds())
+                .isLessThan(before.methodSeconds() + before.taskSeconds() + before.scopeSeconds() + 0.05);
+
+        assertThat(app.status("/burn-in-task/50")).isEqualTo(200);
+
+        until(() ->
+                assertThat(app.resources.snapshot().cpu().taskSeconds()).isGreaterThan(after.taskSeconds() + 0.045));
+        assertThat(app.resources.snapshot().methods())
+                .allMatch(method -> method.name().equals(InProcessRpc.NAME));
+    }
+}

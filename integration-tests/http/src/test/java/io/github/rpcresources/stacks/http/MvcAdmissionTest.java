@@ -1,0 +1,131 @@
+package io.github.rpcresources.stacks.http;
+
+import static io.github.rpcresources.stacks.http.WebApp.readUntil;
+import static io.github.rpcresources.stacks.http.WebApp.until;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.net.Socket;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.WebApplicationType;
+
+class MvcAdmissionTest extends AdmissionContract {
+    private static final int HALF_OF_THE_THREADS = 6;
+
+    MvcAdmissionTest() {
+        super(WebApplicationType.SERVLET);
+    }
+
+    private static List<CompletableFuture<HttpResponse<String>>> queue(WebApp app, int count, String path) {
+        return IntStream.range(0, count)
+                .mapToObj(i -> app.queue(app.request(path)))
+                .toList();
+    }
+
+    @Test
+    void waitersTakeHalfOfTheThreadsAtMostAndGiveWayToTheMoreImportant() {
+        long rejectedBefore = app.pool.rejected();
+        var unused = app.hold("first");
+        var waiters = queue(app, HALF_OF_THE_THREADS, "/echo/waiter");
+        assertThat(app.get("/echo/equal").join().body()).contains("queue-full");
+        assertThat(app.status("/actuator/health")).isEqualTo(200);
+
+        var critical = app.get("/urgent/echo/critical");
+
+        assertThat(waiters.get(HALF_OF_THE_THREADS - 1).join().body()).contains("evicted");
+        app.awaitPool(1, HALF_OF_THE_THREADS);
+        assertThat(app.pool.rejected()).isEqualTo(rejectedBefore + 2);
+        app.gates.open("first");
+        assertThat(critical.join().statusCode()).isEqualTo(200);
+        assertThat(app.gates.reached).startsWith("first", "critical");
+    }
+
+    @Test
+    void oneRoutesWaitersLeaveAPlaceForTheirEquals() {
+        var unused = app.hold("first");
+        var waiters = queue(app, HALF_OF_THE_THREADS, "/narrow/echo/waiter");
+
+        var other = app.get("/echo/other");
+
+        assertThat(waiters.get(HALF_OF_THE_THREADS - 1).join().body()).contains("evicted");
+        app.gates.open("first");
+        assertThat(other.join().statusCode()).isEqualTo(200);
+    }
+
+    @Test
+    @Tag("matrix")
+    @EnabledForJreRange(min = JRE.JAVA_21)
+    void onVirtualThreadsOnlyTheQueueBoundsWaiters() {
+        try (var virtual = new WebApp(
+                WebApplicationType.SERVLET, "spring.threads.virtual.enabled=true", "server.tomcat.threads.max=12")) {
+            var unused = virtual.hold("first");
+            var waiters = queue(virtual, 120, "/echo/waiter");
+
+            virtual.gates.open("first");
+
+            assertThat(waiters).allMatch(waiter -> waiter.join().statusCode() == 200);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"/forward, 200", "/times-out, 503"})
+    void laterDispatchesTakeNoSecondSlot(String path, int status) {
+        long before = app.pool.arrivals();
+
+        assertThat(app.status(path)).isEqualTo(status);
+
+        app.awaitPool(0, 0);
+        assertThat(app.pool.arrivals()).isEqualTo(before + 1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/async-twice/", "/bare-async/", "/large/"})
+    void requestThatDoesNotStreamHoldsItsSlotToTheEnd(String path) {
+        var first = app.get(path + "first");
+        until(() -> assertThat(app.gates.reached).contains("first"));
+        var second = app.queue(app.request("/echo/second"));
+        assertThat(app.gates.reached).containsExactly("first");
+
+        app.gates.open("first");
+
+        assertThat(first.join().statusCode()).isEqualTo(200);
+        assertThat(second.join().statusCode()).isEqualTo(200);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/emitter/", "/streaming-body/", "/blocking-events/"})
+    void everyKindOfStreamGivesItsSlotBackOnceCommitted(String path) throws IOException {
+        try (Socket stream = app.connect(path + "last")) {
+            readUntil(stream, "first");
+            app.awaitPool(0, 0);
+        }
+    }
+
+    @Test
+    void grpcOverServletsIsLeftOutButItsContentTypeAloneIsNoPass() {
+        app.changeSlots(slots -> slots.queueCapacity(0));
+        var unused = app.hold("first");
+
+        assertThat(postAsGrpc("/" + InProcessRpc.NAME)).isEqualTo(200);
+        assertThat(postAsGrpc("/echo/x")).isEqualTo(503);
+    }
+
+    private int postAsGrpc(String path) {
+        return app.send(app.request(path)
+                        .header("Content-Type", "application/grpc")
+                        .POST(HttpRequest.BodyPublishers.noBody()))
+                .join()
+                .statusCode();
+    }
+}

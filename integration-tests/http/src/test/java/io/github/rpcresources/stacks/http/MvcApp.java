@@ -1,0 +1,144 @@
+package io.github.rpcresources.stacks.http;
+
+import io.github.rpcresources.RpcResources;
+import jakarta.servlet.AsyncContext;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpServlet;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import jakarta.servlet.http.HttpUpgradeHandler;
+import jakarta.servlet.http.WebConnection;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.web.servlet.ServletRegistrationBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.security.config.Customizer;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.context.request.async.DeferredResult;
+import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
+import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
+
+@EnableAutoConfiguration
+@Import({Gates.class, SharedHandlers.class, InProcessRpc.class, MvcApp.Handlers.class})
+class MvcApp {
+    @Bean
+    SecurityFilterChain security(HttpSecurity http) throws Exception {
+        return http.authorizeHttpRequests(requests -> requests.requestMatchers(
+                                request -> request.getRequestURI().startsWith("/secure/"))
+                        .authenticated()
+                        .anyRequest()
+                        .permitAll())
+                .httpBasic(Customizer.withDefaults())
+                .csrf(csrf -> csrf.disable())
+                .build();
+    }
+
+    /** Stands where grpc-java's servlet would. */
+    @Bean
+    ServletRegistrationBean<HttpServlet> rpcServlet() {
+        return new ServletRegistrationBean<>(
+                new HttpServlet() {
+                    @Override
+                    protected void doPost(HttpServletRequest request, HttpServletResponse response) {}
+                },
+                "/shop.v1.Cart/*");
+    }
+
+    @RestController
+    static class Handlers {
+        private final Gates gates;
+        private final InProcessRpc rpc;
+        private final RpcResources resources;
+
+        Handlers(Gates gates, InProcessRpc rpc, RpcResources resources) {
+            this.gates = gates;
+            this.rpc = rpc;
+            this.resources = resources;
+        }
+
+        @GetMapping("/forward")
+        void forward(HttpServletRequest request, HttpServletResponse response) throws IOException, ServletException {
+            request.getRequestDispatcher("/echo/forwarded").forward(request, response);
+        }
+
+        @GetMapping("/times-out")
+        DeferredResult<String> timesOut() {
+            return new DeferredResult<>(1L);
+        }
+
+        @GetMapping("/async-twice/{name}")
+        Callable<CompletableFuture<String>> asyncTwice(@PathVariable String name) {
+            return () -> gates.reach(name);
+        }
+
+        @GetMapping("/bare-async/{name}")
+        void bareAsync(@PathVariable String name, HttpServletRequest request) {
+            AsyncContext async = request.startAsync();
+            var unused = gates.reach(name).thenRun(async::complete);
+        }
+
+        @GetMapping("/emitter/{name}")
+        SseEmitter emitter(@PathVariable String name) throws IOException {
+            var emitter = new SseEmitter();
+            emitter.send("first");
+            var unused = gates.reach(name).thenRun(emitter::complete);
+            return emitter;
+        }
+
+        @GetMapping("/streaming-body/{name}")
+        StreamingResponseBody streamingBody(@PathVariable String name) {
+            return out -> {
+                CompletableFuture<String> gate = gates.reach(name);
+                out.write("first".repeat(10_000).getBytes(StandardCharsets.UTF_8));
+                gate.join();
+            };
+        }
+
+        @GetMapping("/blocking-events/{name}")
+        void blockingEvents(@PathVariable String name, HttpServletResponse response) throws IOException {
+            response.setContentType("text/event-stream");
+            flushAndWait(name, response);
+        }
+
+        @GetMapping("/large/{name}")
+        void flushAndWait(@PathVariable String name, HttpServletResponse response) throws IOException {
+            CompletableFuture<String> gate = gates.reach(name);
+            response.getWriter().print("first");
+            response.getWriter().flush();
+            gate.join();
+        }
+
+        @GetMapping("/upgrade")
+        void upgrade(HttpServletRequest request, HttpServletResponse response) throws IOException, ServletException {
+            response.setHeader("Upgrade", "idle");
+            request.upgrade(IdleProtocol.class);
+        }
+
+        @GetMapping("/rpc")
+        String rpc() {
+            return rpc.call(Duration.ofSeconds(10));
+        }
+
+        @GetMapping("/rpc-in-task")
+        CompletableFuture<String> rpcInTask() {
+            return CompletableFuture.supplyAsync(this::rpc, resources.executor().group("jobs"));
+        }
+    }
+
+    public static final class IdleProtocol implements HttpUpgradeHandler {
+        @Override
+        public void init(WebConnection connection) {}
+
+        @Override
+        public void destroy() {}
+    }
+}

@@ -1,0 +1,76 @@
+package io.github.rpcresources.stacks.http;
+
+import io.github.rpcresources.RpcResources;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.security.Principal;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.springframework.http.MediaType;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** The handlers that run unchanged on both stacks. */
+@RestController
+class SharedHandlers {
+    private final Gates gates;
+    private final RpcResources resources;
+
+    SharedHandlers(Gates gates, RpcResources resources) {
+        this.gates = gates;
+        this.resources = resources;
+    }
+
+    @RequestMapping({"/echo/{name}", "/{section}/echo/{name}"})
+    String echo(@PathVariable String name) {
+        gates.reached.add(name);
+        return name;
+    }
+
+    @GetMapping({"/hold/{name}", "/{section}/hold/{name}"})
+    Mono<String> hold(@PathVariable String name) {
+        return Mono.fromFuture(gates.reach(name));
+    }
+
+    @GetMapping(
+            path = {"/events/{name}", "/{section}/events/{name}"},
+            produces = MediaType.TEXT_EVENT_STREAM_VALUE)
+    Flux<String> events(@PathVariable String name) {
+        return Flux.concat(Mono.just("first"), Mono.fromFuture(gates.reach(name)));
+    }
+
+    @GetMapping("/secure/me")
+    String me(Principal principal) {
+        return principal.getName();
+    }
+
+    @GetMapping("/throw")
+    String fail() {
+        throw new IllegalStateException("expected");
+    }
+
+    @GetMapping("/fail-later")
+    Mono<String> failLater() {
+        return Mono.delay(Duration.ofMillis(1)).then(Mono.error(new IllegalStateException("expected")));
+    }
+
+    @GetMapping("/burn/{millis}")
+    String burn(@PathVariable long millis) {
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long until = threads.getCurrentThreadCpuTime() + millis * 1_000_000;
+        while (threads.getCurrentThreadCpuTime() < until) {
+            Thread.onSpinWait();
+        }
+        return "done";
+    }
+
+    @GetMapping("/burn-in-task/{millis}")
+    CompletableFuture<String> burnInTask(@PathVariable long millis) {
+        return CompletableFuture.supplyAsync(
+                () -> burn(millis), resources.executor().group("jobs"));
+    }
+}

@@ -1,0 +1,150 @@
+package io.github.rpcresources.stacks.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.internal.EngineSettings;
+import io.github.rpcresources.slots.SlotOptions;
+import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+
+/** A running app with admission on and one slot, and a client for it. */
+final class WebApp implements AutoCloseable {
+    final ConfigurableApplicationContext context;
+    final RpcResources resources;
+    final DefaultSlotPool pool;
+    final Gates gates;
+
+    private final HttpClient client =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final EngineSettings configured;
+
+    WebApp(WebApplicationType type, String... properties) {
+        context = new SpringApplicationBuilder(type == WebApplicationType.SERVLET ? MvcApp.class : WebFluxApp.class)
+                .web(type)
+                .properties(
+                        "server.port=0",
+                        "server.address=127.0.0.1",
+                        "server.shutdown=immediate",
+                        "spring.security.user.name=ops",
+                        "spring.security.user.password=secret",
+                        "management.endpoints.web.exposure.include=health,rpcresources",
+                        "rpc-resources.http.admission=true",
+                        "rpc-resources.slots.limit=1",
+                        "rpc-resources.slots.max-wait=60s",
+                        "rpc-resources.executor.groups.jobs.priority=normal")
+                .properties(properties)
+                .run();
+        resources = context.getBean(RpcResources.class);
+        pool = Engine.of(resources).pools().server();
+        gates = context.getBean(Gates.class);
+        configured = Engine.of(resources).settings();
+    }
+
+    void changeSlots(Consumer<SlotOptions> change) {
+        Engine.of(resources).reconfigure(configured.toBuilder().slots(change).build());
+    }
+
+    /** Lets every handler go, checks that no slot stays behind, and undoes changes of settings. */
+    void reset() {
+        gates.openAll();
+        try {
+            awaitPool(0, 0);
+        } finally {
+            gates.clear();
+            Engine.of(resources).reconfigure(configured);
+        }
+    }
+
+    int port(String which) {
+        return context.getEnvironment().getRequiredProperty("local." + which + ".port", Integer.class);
+    }
+
+    HttpRequest.Builder request(String path) {
+        return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port("server") + path))
+                .timeout(Duration.ofSeconds(30));
+    }
+
+    CompletableFuture<HttpResponse<String>> send(HttpRequest.Builder request) {
+        return client.sendAsync(request.build(), BodyHandlers.ofString());
+    }
+
+    CompletableFuture<HttpResponse<String>> get(String path) {
+        return send(request(path));
+    }
+
+    int status(String path) {
+        return get(path).join().statusCode();
+    }
+
+    /** Sends a request on a connection of its own, for the test to read from and to drop. */
+    Socket connect(String path, String... headers) throws IOException {
+        var socket = new Socket(InetAddress.getLoopbackAddress(), port("server"));
+        socket.setSoTimeout(30_000);
+        String head = Stream.concat(Stream.of("GET " + path + " HTTP/1.1", "Host: 127.0.0.1"), Stream.of(headers))
+                .collect(Collectors.joining("\r\n", "", "\r\n\r\n"));
+        socket.getOutputStream().write(head.getBytes(StandardCharsets.US_ASCII));
+        return socket;
+    }
+
+    /** Starts a request whose handler has its slot until the gate of that name opens. */
+    CompletableFuture<HttpResponse<String>> hold(String name) {
+        var response = get("/hold/" + name);
+        until(() -> assertThat(gates.reached).contains(name));
+        return response;
+    }
+
+    /** Sends a request that has to wait, and returns once it does. */
+    CompletableFuture<HttpResponse<String>> queue(HttpRequest.Builder request) {
+        int before = pool.waiting();
+        var response = send(request);
+        until(() -> assertThat(pool.waiting()).isEqualTo(before + 1));
+        return response;
+    }
+
+    void awaitPool(int inUse, int waiting) {
+        until(() -> assertThat(List.of(pool.inUse(), pool.waiting()))
+                .as("in use, waiting")
+                .containsExactly(inUse, waiting));
+    }
+
+    static void until(Runnable assertion) {
+        await().pollInterval(Duration.ofMillis(5))
+                .atMost(Duration.ofSeconds(20))
+                .untilAsserted(assertion::run);
+    }
+
+    static void readUntil(Socket socket, String text) throws IOException {
+        var seen = new StringBuilder();
+        while (seen.indexOf(text) < 0) {
+            int next = socket.getInputStream().read();
+            assertThat(next).as("more after %s", seen).isNotNegative();
+            seen.append((char) next);
+        }
+    }
+
+    @Override
+    public void close() {
+        gates.openAll();
+        context.close();
+    }
+}

@@ -1,0 +1,92 @@
+package io.github.rpcresources.stacks.http;
+
+import java.util.stream.Stream;
+import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
+import org.springframework.core.annotation.Order;
+import org.springframework.core.type.AnnotationMetadata;
+import org.springframework.security.config.Customizer;
+import org.springframework.security.config.web.server.ServerHttpSecurity;
+import org.springframework.security.web.server.SecurityWebFilterChain;
+import org.springframework.util.ClassUtils;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.reactive.socket.server.support.HandshakeWebSocketService;
+import org.springframework.web.reactive.socket.server.upgrade.ReactorNettyRequestUpgradeStrategy;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+@EnableAutoConfiguration
+@Import({Gates.class, SharedHandlers.class, InProcessRpc.class, WebFluxApp.Handlers.class, WebFluxApp.OnNetty.class})
+class WebFluxApp {
+    static final ThreadLocal<String> TENANT = new ThreadLocal<>();
+
+    @Bean
+    SecurityWebFilterChain security(ServerHttpSecurity http) {
+        return http.authorizeExchange(exchanges -> exchanges
+                        .pathMatchers("/secure/**")
+                        .authenticated()
+                        .anyExchange()
+                        .permitAll())
+                .httpBasic(Customizer.withDefaults())
+                .csrf(csrf -> csrf.disable())
+                .build();
+    }
+
+    /** Gives the request a context, a thread-local, and a thread that may or may not block. */
+    @Bean
+    @Order(0)
+    WebFilter tenants() {
+        return (exchange, chain) -> {
+            String tenant = exchange.getRequest().getHeaders().getFirst("x-tenant");
+            if (tenant == null) {
+                return chain.filter(exchange);
+            }
+            return Mono.<Void>create(sink -> {
+                        TENANT.set(tenant);
+                        try {
+                            chain.filter(exchange)
+                                    .contextWrite(context -> context.put("tenant", tenant))
+                                    .subscribe(null, sink::error, sink::success);
+                        } finally {
+                            TENANT.remove();
+                        }
+                    })
+                    .subscribeOn(tenant.equals("blocking") ? Schedulers.boundedElastic() : Schedulers.parallel());
+        };
+    }
+
+    @RestController
+    static class Handlers {
+        @GetMapping("/where")
+        Mono<String> where() {
+            String thread = Thread.currentThread().getName() + " local=" + TENANT.get();
+            return Mono.deferContextual(context -> Mono.just(thread + " context=" + context.get("tenant")));
+        }
+
+        @GetMapping("/upgrade")
+        Mono<Void> upgrade(ServerWebExchange exchange) {
+            return new HandshakeWebSocketService(new ReactorNettyRequestUpgradeStrategy())
+                    .handleRequest(exchange, session -> session.receive().then());
+        }
+    }
+
+    /** Boot would choose Tomcat, which is here for the other app. The factory's package depends on Boot's version. */
+    static class OnNetty implements ImportBeanDefinitionRegistrar {
+        @Override
+        public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+            String factory = Stream.of("reactor.netty", "web.embedded.netty")
+                    .map(name -> "org.springframework.boot." + name + ".NettyReactiveWebServerFactory")
+                    .filter(name -> ClassUtils.isPresent(name, null))
+                    .findFirst()
+                    .orElseThrow();
+            registry.registerBeanDefinition("netty", new RootBeanDefinition(factory));
+        }
+    }
+}
