@@ -56,7 +56,7 @@ public final class Child implements AutoCloseable {
     }
 
     /** Sends the words as one line, and waits for the answer. */
-    public String ask(Object... words) throws IOException {
+    public synchronized String ask(Object... words) throws IOException {
         questions.write(Stream.of(words).map(String::valueOf).collect(Collectors.joining(" ", "", "\n")));
         questions.flush();
         String answer = answers.readLine();

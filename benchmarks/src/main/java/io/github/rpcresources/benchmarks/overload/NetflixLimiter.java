@@ -9,19 +9,50 @@ import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import io.grpc.Status;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
+import org.springframework.grpc.server.GlobalServerInterceptor;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Netflix's concurrency-limits as its documentation sets it up: the default limit, with nine tenths kept for critical
- * calls.
+ * calls. One limiter guards both gRPC and HTTP. It comes before Boot's observations, so its refusals cost the least
+ * that they can.
  */
-final class NetflixLimiter implements ServerInterceptor {
+@GlobalServerInterceptor
+@Order(Ordered.HIGHEST_PRECEDENCE)
+final class NetflixLimiter implements ServerInterceptor, Filter {
+    private static final String CRITICAL = "critical";
+    private static final String OTHER = "other";
+
     private final Limiter<String> limiter = new Builder()
-            .partitionResolver(method -> method)
-            .partition(FloodedServer.CRITICAL.getFullMethodName(), 0.9)
-            .partition(FloodedServer.LOW.getFullMethodName(), 0.1)
+            .partitionResolver(path -> path.equals(Route.CRITICAL.path) ? CRITICAL : OTHER)
+            .partition(CRITICAL, 0.9)
+            .partition(OTHER, 0.1)
             .build();
+
+    @Override
+    public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        Optional<Limiter.Listener> permit = limiter.acquire(Route.HTTP.path);
+        if (permit.isEmpty()) {
+            ((HttpServletResponse) response).setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
+            return;
+        }
+        try {
+            chain.doFilter(request, response);
+        } finally {
+            permit.get().onSuccess();
+        }
+    }
 
     @Override
     public <Q, R> ServerCall.Listener<Q> interceptCall(

@@ -1,0 +1,37 @@
+package io.github.rpcresources.benchmarks.overload;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** What guards the app. Each has one configuration for every row. */
+enum Contender {
+    STOCK("Stock"),
+    NETFLIX("Netflix"),
+    OURS("Ours");
+
+    final String title;
+
+    Contender(String title) {
+        this.title = title;
+    }
+
+    List<Class<?>> beans() {
+        return this == NETFLIX ? List.of(NetflixLimiter.class) : List.of();
+    }
+
+    Map<String, Object> properties() {
+        if (this != OURS) {
+            return Map.of("rpc-resources.enabled", false);
+        }
+        Map<String, Object> properties = new HashMap<>();
+        properties.put("rpc-resources.slots.limit", "adaptive");
+        for (Route route : List.of(Route.CRITICAL, Route.LOW, Route.ASYNC, Route.STREAM)) {
+            String entry = "rpc-resources.methods." + route.name().toLowerCase(Locale.ROOT);
+            properties.put(entry + ".match", route.path);
+            properties.put(entry + ".priority", route == Route.CRITICAL ? "critical" : "low");
+        }
+        return properties;
+    }
+}

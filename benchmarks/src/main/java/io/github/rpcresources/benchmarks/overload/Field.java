@@ -1,0 +1,73 @@
+package io.github.rpcresources.benchmarks.overload;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+
+/** Every contender's server. */
+final class Field implements Closeable {
+    private final List<Server> servers = new ArrayList<>();
+
+    interface Turn<T> {
+        T take(Server server) throws IOException;
+    }
+
+    Field() throws IOException {
+        for (Contender contender : Contender.values()) {
+            servers.add(new Server(contender));
+        }
+    }
+
+    Server get(Contender contender) {
+        return servers.get(contender.ordinal());
+    }
+
+    /** Returns the servers that have a limiter, in an order that changes with each round. */
+    List<Server> limited(int round) {
+        return round % 2 == 0
+                ? List.of(get(Contender.NETFLIX), get(Contender.OURS))
+                : List.of(get(Contender.OURS), get(Contender.NETFLIX));
+    }
+
+    void restart(boolean withHttp) throws InterruptedException, ExecutionException {
+        var unused = atOnce(server -> {
+            server.restart(withHttp);
+            return server;
+        });
+    }
+
+    <T> Map<Contender, T> inTurn(Turn<T> turn) throws IOException {
+        Map<Contender, T> results = new EnumMap<>(Contender.class);
+        for (Server server : servers) {
+            results.put(server.contender, turn.take(server));
+        }
+        return results;
+    }
+
+    <T> Map<Contender, T> atOnce(Turn<T> turn) throws InterruptedException, ExecutionException {
+        List<Future<T>> turns = new ArrayList<>();
+        for (Server server : servers) {
+            FutureTask<T> task = new FutureTask<>(() -> turn.take(server));
+            new Thread(task, server.contender.title).start();
+            turns.add(task);
+        }
+        Map<Contender, T> results = new EnumMap<>(Contender.class);
+        for (Contender contender : Contender.values()) {
+            results.put(contender, turns.get(contender.ordinal()).get());
+        }
+        return results;
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (Server server : servers) {
+            server.close();
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package io.github.rpcresources.benchmarks.overload;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.benchmarks.harness.Child;
+import io.github.rpcresources.benchmarks.harness.Figures;
+import io.github.rpcresources.benchmarks.harness.SpringApp;
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.ConfigurableApplicationContext;
+
+/**
+ * A contender's process. {@code start WEB-TYPE} replaces its Spring app, which gives a limiter that has learnt nothing
+ * in a JVM that is warm. It also answers {@code grpc-port}, {@code http-port}, {@code drain} and, if ours, {@code pool}.
+ */
+public final class OverloadedApp {
+    private final Contender contender;
+    private @Nullable ConfigurableApplicationContext app;
+
+    private OverloadedApp(Contender contender) {
+        this.contender = contender;
+    }
+
+    public static void main(String[] arguments) {
+        Child.answer(new OverloadedApp(Contender.valueOf(arguments[0]))::answer);
+    }
+
+    private Object answer(List<String> words) throws InterruptedException {
+        switch (words.get(0)) {
+            case "start" -> start(words.get(1));
+            case "drain" -> app().getBean(Worker.class).drain();
+            case "grpc-port" -> {
+                return SpringApp.grpcPort(app());
+            }
+            case "http-port" -> {
+                return SpringApp.httpPort(app());
+            }
+            case "pool" -> {
+                return describe(Engine.of(app().getBean(RpcResources.class)).pools().server());
+            }
+            default -> throw new IllegalArgumentException("Unknown question: " + words);
+        }
+        return "done";
+    }
+
+    private void start(String webType) {
+        if (app != null) {
+            app.close();
+        }
+        List<Class<?>> beans = new ArrayList<>(List.of(Worker.class, JobService.class, JobController.class));
+        beans.addAll(contender.beans());
+        Map<String, Object> properties = new HashMap<>(contender.properties());
+        properties.put("spring.main.web-application-type", webType);
+        properties.put("logging.level.io.grpc", "off"); // A flooded stock server logs every late answer.
+        app = (ConfigurableApplicationContext) SpringApp.run(beans, properties);
+        Figures.check(
+                (app.getBeanNamesForType(RpcResources.class).length > 0) == (contender == Contender.OURS),
+                "The starter is not as it should be in " + contender);
+    }
+
+    private ConfigurableApplicationContext app() {
+        return requireNonNull(app, "No app was started");
+    }
+
+    private static String describe(DefaultSlotPool pool) {
+        return "limit " + pool.limit() + ", in use " + pool.inUse() + ", waiting " + pool.waiting()
+                + Stream.of(RefusalReason.values())
+                        .filter(reason -> pool.rejected(reason) > 0)
+                        .map(reason -> ", " + reason + " " + pool.rejected(reason))
+                        .collect(Collectors.joining());
+    }
+}

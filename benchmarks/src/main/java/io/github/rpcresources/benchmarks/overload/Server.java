@@ -1,0 +1,81 @@
+package io.github.rpcresources.benchmarks.overload;
+
+import io.github.rpcresources.benchmarks.harness.Child;
+import io.github.rpcresources.benchmarks.harness.SpringApp;
+import io.github.rpcresources.benchmarks.harness.SpringApp.Dependencies;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** The generator's view of one contender's {@link OverloadedApp}. */
+final class Server implements Closeable {
+    final Contender contender;
+    private final Child process;
+    private int grpcPort;
+    private int httpPort;
+
+    Server(Contender contender) throws IOException {
+        this.contender = contender;
+        this.process = SpringApp.launch(OverloadedApp.class, Dependencies.ALL, contender.name());
+    }
+
+    /** Starts a new app, whose limiter has learnt nothing. */
+    void restart(boolean withHttp) throws IOException {
+        process.ask("start", withHttp ? "servlet" : "none");
+        grpcPort = Integer.parseInt(process.ask("grpc-port"));
+        httpPort = withHttp ? Integer.parseInt(process.ask("http-port")) : 0;
+    }
+
+    /** Sends the schedule on new connections, and leaves the server at rest. */
+    Outcomes run(Schedule schedule) throws IOException {
+        Outcomes outcomes;
+        try (BareGrpcClient grpc = new BareGrpcClient(grpcPort);
+                BareHttpClient http = new BareHttpClient(httpPort)) {
+            outcomes = OpenLoop.run(schedule, grpc, http);
+        }
+        process.ask("drain");
+        return outcomes;
+    }
+
+    /** Like {@link #run}, for a round that counts. The system property {@code trace} shows our pool meanwhile. */
+    Outcomes measure(Schedule schedule) throws IOException {
+        if (contender != Contender.OURS || !Boolean.getBoolean("trace")) {
+            return run(schedule);
+        }
+        PoolTrace trace = new PoolTrace(() -> process.ask("pool"));
+        try {
+            return run(schedule);
+        } finally {
+            trace.stop();
+        }
+    }
+
+    /** Keeps so many calls in flight for so long, and returns how many were answered each second. */
+    double closedLoop(Request request, int inFlight, double seconds) throws IOException {
+        Semaphore free = new Semaphore(inFlight);
+        AtomicInteger answered = new AtomicInteger();
+        long start = System.nanoTime();
+        try (BareGrpcClient grpc = new BareGrpcClient(grpcPort)) {
+            while (System.nanoTime() - start < seconds * 1e9) {
+                free.acquireUninterruptibly();
+                grpc.call(request, request.deadline().toNanos(), ending -> {
+                    answered.addAndGet(ending == Ending.ANSWERED ? 1 : 0);
+                    free.release();
+                });
+                grpc.flush();
+            }
+            free.acquireUninterruptibly(inFlight);
+        }
+        return answered.get() / ((System.nanoTime() - start) / 1e9);
+    }
+
+    double compilingSeconds() throws IOException {
+        return process.compilingSeconds();
+    }
+
+    @Override
+    public void close() throws IOException {
+        process.close();
+    }
+}

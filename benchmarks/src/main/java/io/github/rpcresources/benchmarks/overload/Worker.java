@@ -1,0 +1,49 @@
+package io.github.rpcresources.benchmarks.overload;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import io.github.rpcresources.benchmarks.harness.Cpu;
+import io.github.rpcresources.benchmarks.proto.Job;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Does jobs on the calling thread. Like most handlers, it does not look whether the caller is still there. */
+final class Worker {
+    static final int CONNECTIONS = 8;
+    private static final int POLL_MILLIS = 20;
+    private static final int GRACE_POLLS = 10;
+
+    private final Semaphore database = new Semaphore(CONNECTIONS, true);
+    private final AtomicInteger running = new AtomicInteger();
+    private volatile boolean discarding;
+
+    void run(Job job) {
+        running.incrementAndGet();
+        if (job.getCpuMicros() > 0 && !discarding) {
+            Cpu.spin(job.getCpuMicros() * 1000L);
+        }
+        pause(job.getWaitMicros());
+        if (job.getQueryMicros() > 0) {
+            database.acquireUninterruptibly();
+            pause(job.getQueryMicros());
+            database.release();
+        }
+        running.decrementAndGet();
+    }
+
+    /** Waits until no job runs. A backlog that would outlast a short grace is thrown away, to save the suite's time. */
+    void drain() throws InterruptedException {
+        for (int polls = 0, idlePolls = 0; idlePolls < 2; polls++) {
+            discarding = polls >= GRACE_POLLS;
+            Thread.sleep(POLL_MILLIS);
+            idlePolls = running.get() == 0 ? idlePolls + 1 : 0;
+        }
+        discarding = false;
+    }
+
+    private void pause(int micros) {
+        if (micros > 0 && !discarding) {
+            Uninterruptibles.sleepUninterruptibly(micros, TimeUnit.MICROSECONDS);
+        }
+    }
+}
