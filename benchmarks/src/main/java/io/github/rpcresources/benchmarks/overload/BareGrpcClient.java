@@ -107,7 +107,11 @@ final class BareGrpcClient implements Closeable {
         if (call.expect(ended)) {
             byte[] job = request.job().toByteArray();
             ByteBuffer message = ByteBuffer.allocate(MESSAGE_PREFIX_BYTES + job.length);
-            write(DATA, flags, call.id, message.put((byte) 0).putInt(job.length).put(job).array());
+            write(
+                    DATA,
+                    flags,
+                    call.id,
+                    message.put((byte) 0).putInt(job.length).put(job).array());
         }
     }
 

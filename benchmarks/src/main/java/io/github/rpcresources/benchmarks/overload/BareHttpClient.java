@@ -21,7 +21,8 @@ final class BareHttpClient implements AutoCloseable {
     }
 
     void get(Request request, Consumer<Ending> ended) {
-        String target = "/" + request.route().path + "?cpuMicros=" + request.job().getCpuMicros();
+        String target =
+                "/" + request.route().path + "?cpuMicros=" + request.job().getCpuMicros();
         threads.execute(() -> ended.accept(exchange(target)));
     }
 

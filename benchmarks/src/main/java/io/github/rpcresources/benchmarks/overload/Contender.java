@@ -27,6 +27,9 @@ enum Contender {
         }
         Map<String, Object> properties = new HashMap<>();
         properties.put("rpc-resources.slots.limit", "adaptive");
+        properties.put("rpc-resources.http.admission", true);
+        properties.put("rpc-resources.routes.job.match", "GET /" + Route.HTTP.path);
+        properties.put("rpc-resources.routes.job.priority", "low");
         for (Route route : List.of(Route.CRITICAL, Route.LOW, Route.ASYNC, Route.STREAM)) {
             String entry = "rpc-resources.methods." + route.name().toLowerCase(Locale.ROOT);
             properties.put(entry + ".match", route.path);

@@ -1,8 +1,9 @@
 package io.github.rpcresources.benchmarks.overload;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -12,7 +13,7 @@ import java.util.concurrent.FutureTask;
 
 /** Every contender's server. */
 final class Field implements Closeable {
-    private final List<Server> servers = new ArrayList<>();
+    private final Map<Contender, Server> servers = new EnumMap<>(Contender.class);
 
     interface Turn<T> {
         T take(Server server) throws IOException;
@@ -20,12 +21,12 @@ final class Field implements Closeable {
 
     Field() throws IOException {
         for (Contender contender : Contender.values()) {
-            servers.add(new Server(contender));
+            servers.put(contender, new Server(contender));
         }
     }
 
     Server get(Contender contender) {
-        return servers.get(contender.ordinal());
+        return requireNonNull(servers.get(contender));
     }
 
     /** Returns the servers that have a limiter, in an order that changes with each round. */
@@ -44,29 +45,29 @@ final class Field implements Closeable {
 
     <T> Map<Contender, T> inTurn(Turn<T> turn) throws IOException {
         Map<Contender, T> results = new EnumMap<>(Contender.class);
-        for (Server server : servers) {
+        for (Server server : servers.values()) {
             results.put(server.contender, turn.take(server));
         }
         return results;
     }
 
     <T> Map<Contender, T> atOnce(Turn<T> turn) throws InterruptedException, ExecutionException {
-        List<Future<T>> turns = new ArrayList<>();
-        for (Server server : servers) {
+        Map<Contender, Future<T>> turns = new EnumMap<>(Contender.class);
+        for (Server server : servers.values()) {
             FutureTask<T> task = new FutureTask<>(() -> turn.take(server));
             new Thread(task, server.contender.title).start();
-            turns.add(task);
+            turns.put(server.contender, task);
         }
         Map<Contender, T> results = new EnumMap<>(Contender.class);
-        for (Contender contender : Contender.values()) {
-            results.put(contender, turns.get(contender.ordinal()).get());
+        for (Map.Entry<Contender, Future<T>> taken : turns.entrySet()) {
+            results.put(taken.getKey(), taken.getValue().get());
         }
         return results;
     }
 
     @Override
     public void close() throws IOException {
-        for (Server server : servers) {
+        for (Server server : servers.values()) {
             server.close();
         }
     }

@@ -15,7 +15,7 @@ record Flood(Request critical, Request low, double calmPerSecond, double floodPe
     /** A stock server starts a thread for each call of its backlog, so it gets one short flood. */
     private static final double STOCK_SECONDS = 2;
 
-    private static final double CALM_SECONDS = 1.5;
+    private static final double CALM_SECONDS = 1;
 
     /** New apps first see calm traffic. Then each flood starts from rest, and its onset counts. */
     Results run(String title, Field field, int rounds) throws IOException, InterruptedException, ExecutionException {

@@ -24,21 +24,35 @@ record HealthyTraffic(String title, double seconds, Supplier<Schedule> calls) {
     private static final double Z_99 = 2.326;
 
     static final List<HealthyTraffic> ALL = List.of(
-            new HealthyTraffic("Slowdown from 20 to 200 ms at 400/s", 6, () -> new Schedule()
-                    .poisson(400, 0, 2, call(20))
-                    .poisson(400, 2, 6, call(200))),
-            new HealthyTraffic("Slowdown from 100 ms to 1 s at 100/s", 6, () -> new Schedule()
-                    .poisson(100, 0, 2, call(100))
-                    .poisson(100, 2, 6, call(1000))),
-            new HealthyTraffic("100 long polls of 20 s", LONG_SECONDS, () -> new Schedule()
-                    .burst(100, 0.5, call(LONG_SECONDS * 1000))),
-            new HealthyTraffic("Bursts of 300, after a slowdown from 50 to 200 ms", 9, () -> new Schedule()
-                    .poisson(100, 0, 2, call(50))
-                    .poisson(100, 2, 9, call(200))
-                    .burst(300, 3.5, call(200))
-                    .burst(300, 8.5, call(200))),
-            new HealthyTraffic("Log-normal waits, median 60 ms and p99 1.3 s, at 150/s", 5, () -> new Schedule()
-                    .poisson(150, 0, 5, random -> call(60 * Math.pow(1300.0 / 60, random.nextGaussian() / Z_99)))),
+            new HealthyTraffic(
+                    "Slowdown from 20 to 200 ms at 400/s",
+                    6,
+                    () -> new Schedule().poisson(400, 0, 2, call(20)).poisson(400, 2, 6, call(200))),
+            new HealthyTraffic(
+                    "Slowdown from 100 ms to 1 s at 100/s",
+                    6,
+                    () -> new Schedule().poisson(100, 0, 2, call(100)).poisson(100, 2, 6, call(1000))),
+            new HealthyTraffic(
+                    "100 long polls of 20 s",
+                    LONG_SECONDS,
+                    () -> new Schedule().burst(100, 0.5, call(LONG_SECONDS * 1000))),
+            new HealthyTraffic(
+                    "Bursts of 300, after a slowdown from 50 to 200 ms",
+                    9,
+                    () -> new Schedule()
+                            .poisson(100, 0, 2, call(50))
+                            .poisson(100, 2, 9, call(200))
+                            .burst(300, 3.5, call(200))
+                            .burst(300, 8.5, call(200))),
+            new HealthyTraffic(
+                    "Log-normal waits, median 60 ms and p99 1.3 s, at 150/s",
+                    5,
+                    () -> new Schedule()
+                            .poisson(
+                                    150,
+                                    0,
+                                    5,
+                                    random -> call(60 * Math.pow(1300.0 / 60, random.nextGaussian() / Z_99)))),
             new HealthyTraffic("Cold start at 3,000/s of 50 ms", 2, () -> new Schedule().poisson(3000, 0, 2, call(50))),
             new HealthyTraffic("Cold start at 100/s of 1 s", 3, () -> new Schedule().poisson(100, 0, 3, call(1000))));
 

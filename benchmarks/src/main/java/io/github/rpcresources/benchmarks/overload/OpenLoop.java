@@ -26,7 +26,8 @@ final class OpenLoop {
     /** Returns once every request has ended, or the last deadline has passed. */
     static Outcomes run(Schedule schedule, BareGrpcClient grpc, BareHttpClient http) throws IOException {
         List<Arrival> arrivals = schedule.inOrder();
-        long lastExpiry = arrivals.stream().mapToLong(Arrival::expiryNanos).max().orElseThrow();
+        long lastExpiry =
+                arrivals.stream().mapToLong(Arrival::expiryNanos).max().orElseThrow();
         AtomicReferenceArray<Outcome> outcomes = new AtomicReferenceArray<>(arrivals.size());
         CountDownLatch allEnded = new CountDownLatch(arrivals.size());
         long start = System.nanoTime();

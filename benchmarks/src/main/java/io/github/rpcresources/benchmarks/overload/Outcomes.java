@@ -47,7 +47,11 @@ record Outcomes(List<Outcome> all) {
 
     /** Returns the time from the start until the last request was due. */
     double seconds() {
-        return all.stream().mapToLong(outcome -> outcome.arrival.dueNanos()).max().orElseThrow() / 1e9;
+        return all.stream()
+                        .mapToLong(outcome -> outcome.arrival.dueNanos())
+                        .max()
+                        .orElseThrow()
+                / 1e9;
     }
 
     int failed() {

@@ -45,7 +45,8 @@ public final class OverloadedApp {
                 return SpringApp.httpPort(app());
             }
             case "pool" -> {
-                return describe(Engine.of(app().getBean(RpcResources.class)).pools().server());
+                return describe(
+                        Engine.of(app().getBean(RpcResources.class)).pools().server());
             }
             default -> throw new IllegalArgumentException("Unknown question: " + words);
         }

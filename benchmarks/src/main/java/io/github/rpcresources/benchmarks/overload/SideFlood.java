@@ -36,9 +36,13 @@ record SideFlood(String title, Job criticalJob, Request low, double capacity) {
         results.pooled("Critical calls served, %", all -> all.critical().percentServed())
                 .printAtLeast(99);
         results.median("Their p99, ms", all -> all.critical().latencyMillis(99)).print();
-        results.median("The flood's answers/s", all -> all.others().ended(Ending.ANSWERED).count() / all.seconds())
+        results.median(
+                        "The flood's answers/s",
+                        all -> all.others().ended(Ending.ANSWERED).count() / all.seconds())
                 .print();
-        results.median("Its refusals/s", all -> all.others().ended(Ending.REFUSED).count() / all.seconds())
+        results.median(
+                        "Its refusals/s",
+                        all -> all.others().ended(Ending.REFUSED).count() / all.seconds())
                 .print();
     }
 }

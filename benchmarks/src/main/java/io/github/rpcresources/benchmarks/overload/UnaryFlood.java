@@ -40,9 +40,9 @@ record UnaryFlood(int times, String bottleneck, Job job) {
         Results results = flood.run(title() + ", capacity " + Figures.format(capacity) + "/s", field, rounds);
         results.pooled("Critical calls served, %", all -> all.critical().percentServed())
                 .printAtLeast(99.9);
-        results.median("Their p99 after the first second, ms", all -> all.critical()
-                        .dueBetween(1, Flood.SECONDS)
-                        .latencyMillis(99))
+        results.median(
+                        "Their p99 after the first second, ms",
+                        all -> all.critical().dueBetween(1, Flood.SECONDS).latencyMillis(99))
                 .printAtMostNetflix();
         results.median("Goodput/s", all -> all.served().count() / all.seconds()).printAtLeastNetflix(0.98);
     }
