@@ -47,6 +47,7 @@ class ReleasedNamesTest {
         engine.batching().clientStats().get("shop.Cart/List");
         engine.ledger().transport().loops().get("event-loop");
         resources.cpu().open("scope").close();
+        resources.slots().pool("search", pool -> pool.adaptiveLimit());
         resources.metrics().counter("counter").increment();
         resources.metrics().histogram("histogram").record(1);
     }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param depth the slots in use plus the waiters that each arrival found
  * @param depthBuckets the same since startup, as cumulative buckets with fixed edges
  * @param waitMicros each arrival's time in the queue, which is 0 if it was granted or refused at once
+ * @param limitReason why an adaptive limit is what it is, in words for people; null in the other modes
  */
 public record SlotPoolSnapshot(
         String name,
@@ -34,4 +35,40 @@ public record SlotPoolSnapshot(
         @Nullable Long wouldReject,
         Distribution depth,
         List<Bucket> depthBuckets,
-        Distribution waitMicros) {}
+        Distribution waitMicros,
+        @Nullable String limitReason) {
+
+    /** Creates a snapshot with no {@code limitReason}. */
+    public SlotPoolSnapshot(
+            String name,
+            String mode,
+            @Nullable Integer limit,
+            int inUse,
+            int waiting,
+            long arrivals,
+            long waited,
+            long rejected,
+            Map<RefusalReason, Long> rejectedByReason,
+            @Nullable Long wouldWait,
+            @Nullable Long wouldReject,
+            Distribution depth,
+            List<Bucket> depthBuckets,
+            Distribution waitMicros) {
+        this(
+                name,
+                mode,
+                limit,
+                inUse,
+                waiting,
+                arrivals,
+                waited,
+                rejected,
+                rejectedByReason,
+                wouldWait,
+                wouldReject,
+                depth,
+                depthBuckets,
+                waitMicros,
+                null);
+    }
+}

@@ -98,6 +98,28 @@ class AdmissionTest {
     }
 
     @Test
+    void longPollsShutNobodyOutUnderTheAdaptiveLimit() {
+        MethodDescriptor<byte[], byte[]> cheap = Rpc.method("Cheap", MethodType.UNARY);
+        rpc.settings.slots(slots -> slots.adaptiveLimit().maxWait(Duration.ofSeconds(1)));
+        rpc.serve(cheap, Rpc.answering(() -> {}));
+        rpc.start();
+
+        List<Exchange> polls = Stream.generate(() -> rpc.call(HOLD, CallOptions.DEFAULT, new Metadata()))
+                .limit(100)
+                .toList();
+        eventually(() -> rpc.pool().inUse() == 100);
+        for (int i = 0; i < 50; i++) {
+            assertThat(rpc.call(cheap, CallOptions.DEFAULT, new Metadata()).code())
+                    .isEqualTo(Status.Code.OK);
+        }
+
+        release.countDown();
+        assertThat(polls).extracting(Exchange::code).containsOnly(Status.Code.OK);
+        assertThat(rpc.pool().rejected()).isZero();
+        assertThat(rpc.pool().limitReason()).contains("refuses nothing");
+    }
+
+    @Test
     void aFullQueueRefusesAtOnceAndEveryArrivalRecordsItsDepth() {
         rpc.settings.slots(slots -> slots.limit(2).queueCapacity(2));
         rpc.start();

@@ -127,9 +127,9 @@ final class PoolRules {
             return Optional.empty();
         }
         return advice(
-                "Over 1% of arrivals in the last minute found the adaptive limit reached. " + refused(arrivals),
-                cpu.allow(
-                        "The adaptive limit found that more calls at once do not finish sooner. Enlarge what the handlers wait for, or add instances."));
+                "Over 1% of arrivals in the last minute found the adaptive limit reached. " + refused(arrivals)
+                        + " Now: " + pool.limitReason(),
+                cpu.allow("The adaptive limit refuses only for a bottleneck. Enlarge that, or add instances."));
     }
 
     private Optional<Advice> methodLimitRefuses(long arrivals, WatchedLimit method, Headroom cpu) {

@@ -10,6 +10,8 @@ import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.SlotRefusedException;
+import io.github.rpcresources.slots.internal.limit.AdaptiveLimit;
+import io.github.rpcresources.slots.internal.limit.Limit;
 import io.github.rpcresources.util.internal.AlarmTimer;
 import java.util.Map;
 import java.util.Objects;
@@ -57,7 +59,7 @@ public final class DefaultSlotPool implements SlotPool {
 
     private Limit newLimit(PoolSettings settings) {
         return settings.adaptive()
-                ? new AdaptiveLimit(clocks, settings.enforce(), stats::rejected)
+                ? new AdaptiveLimit(name, clocks, settings.enforce())
                 : Limit.fixed(Objects.requireNonNullElse(settings.fixedLimit(), Limit.NONE));
     }
 
@@ -102,6 +104,10 @@ public final class DefaultSlotPool implements SlotPool {
         }
         int depth =
                 ticket.deadlineInNanos() > 0 ? occupancy.takeIfNobodyWaits(profile.methodLimit(), regime.slots()) : -1;
+        if (depth < 0 && occupancy.waiting() == 0) {
+            // From here on the queue's alarm keeps the limit informed.
+            regime.limit().onTime(occupancy.inUse(), clocks.nanoTime());
+        }
         return depth < 0 ? room.arrive(ticket, willWait) : grant(ticket, depth, true);
     }
 
@@ -150,14 +156,16 @@ public final class DefaultSlotPool implements SlotPool {
         }
     }
 
-    /** Takes back the slot of a ticket whose run was timed. */
-    void release(MethodProfile profile, long grantedAtNanos, long cpuNanos) {
+    /** Takes back the slot of a ticket whose run was timed, and which had this long until its deadline. */
+    void release(MethodProfile profile, long grantedAtNanos, long cpuNanos, long allowedNanos) {
         try {
             long now = clocks.nanoTime();
             long runNanos = Math.max(1, now - grantedAtNanos);
             profile.recordRun(runNanos);
             Limit limit = room.regime().limit();
-            limit.onSample(profile.baselineFor(limit), runNanos, cpuNanos, occupancy.inUse(), now);
+            // The client gives up a little before the deadline passes here.
+            boolean late = runNanos >= allowedNanos - allowedNanos / 16;
+            limit.onSample(profile.timesFor(limit), runNanos, cpuNanos, late, occupancy.inUse(), now);
         } finally {
             vacate(profile);
         }
@@ -243,6 +251,11 @@ public final class DefaultSlotPool implements SlotPool {
         return room.regime().slotsIfLimited();
     }
 
+    /** Returns why an adaptive limit is what it is, in words, or null for any other. */
+    public @Nullable String limitReason() {
+        return room.regime().limit().reason();
+    }
+
     public int inUse() {
         return occupancy.inUse();
     }
@@ -273,7 +286,7 @@ public final class DefaultSlotPool implements SlotPool {
         return stats.rejected(reason);
     }
 
-    /** Returns the arrivals that found every slot taken, while limits are enforced. */
+    /** Returns the arrivals that found every slot taken under a limit that may refuse, while limits are enforced. */
     public long foundFull() {
         return stats.foundFull();
     }
@@ -325,6 +338,7 @@ public final class DefaultSlotPool implements SlotPool {
                 wouldReject,
                 depth().lastMinute(),
                 depths.buckets(depthEdges()),
-                waitNanos().lastMinuteMicros());
+                waitNanos().lastMinuteMicros(),
+                regime.limit().reason());
     }
 }

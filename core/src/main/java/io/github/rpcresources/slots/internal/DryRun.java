@@ -15,7 +15,7 @@ final class DryRun {
     /** Judges a ticket that has just taken its slot, having found {@code depth} others in the pool. */
     void judge(Ticket ticket, boolean willWait, int depth, PoolRegime regime) {
         int slots = regime.slots();
-        int ahead = depth - slots;
+        int ahead = regime.limit().mayRefuse() ? depth - slots : -1;
         MethodLimit methodLimit = ticket.profile().methodLimit();
         int aheadUnderMethodLimit = methodLimit == null ? -1 : methodLimit.inUse() - 1 - methodLimit.limit();
         if (methodLimit != null && aheadUnderMethodLimit > ahead) {

@@ -1,5 +1,6 @@
 package io.github.rpcresources.slots.internal;
 
+import io.github.rpcresources.slots.internal.limit.Limit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 

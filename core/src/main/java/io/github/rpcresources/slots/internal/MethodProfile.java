@@ -1,5 +1,8 @@
 package io.github.rpcresources.slots.internal;
 
+import io.github.rpcresources.slots.internal.limit.Limit;
+import io.github.rpcresources.slots.internal.limit.MethodTimes;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,16 +11,29 @@ import org.jspecify.annotations.Nullable;
  * <p>A profile's method limit never changes, so whoever holds a profile returns a slot to the limit that it came from.
  */
 public final class MethodProfile {
+    /** An estimate moves by one part in this many of the way to each run. */
+    private static final int FAST = 4;
+
+    private static final int SLOW = 16;
+    private static final int DOUBT = 64;
+
+    /** A run counts as this many times the estimate at most, so that one stuck call hardly moves it. */
+    private static final int MAX_SURPRISE = 4;
+
+    private static final long ALWAYS_CREDIBLE_NANOS = 1_000_000;
+
     private final @Nullable MethodLimit methodLimit;
     private final Learnt learnt;
 
     /** Racing updates may lose a sample, which does an estimate no harm. */
     private static final class Learnt {
+        final AtomicInteger running = new AtomicInteger();
         volatile long quickRunNanos;
-        volatile @Nullable OwnedBaseline baseline;
+        volatile long slowRunNanos;
+        volatile @Nullable OwnedTimes times;
     }
 
-    private record OwnedBaseline(Limit owner, LatencyBaseline value) {}
+    private record OwnedTimes(Limit owner, MethodTimes value) {}
 
     MethodProfile(@Nullable MethodLimit methodLimit) {
         this(methodLimit, new Learnt());
@@ -38,12 +54,17 @@ public final class MethodProfile {
         return methodLimit;
     }
 
-    /** A baseline is guarded by one limit, and holds part of that limit's window, so a new limit gets a new one. */
-    LatencyBaseline baselineFor(Limit limit) {
-        OwnedBaseline known = learnt.baseline;
+    /** Returns the count of the method's timed calls that hold a slot. */
+    AtomicInteger running() {
+        return learnt.running;
+    }
+
+    /** Times are guarded by one limit, and hold part of that limit's window, so a new limit gets new ones. */
+    MethodTimes timesFor(Limit limit) {
+        OwnedTimes known = learnt.times;
         if (known == null || !known.owner.equals(limit)) {
-            known = new OwnedBaseline(limit, new LatencyBaseline());
-            learnt.baseline = known;
+            known = new OwnedTimes(limit, new MethodTimes(learnt.running::get));
+            learnt.times = known;
         }
         return known.value;
     }
@@ -56,8 +77,22 @@ public final class MethodProfile {
         return learnt.quickRunNanos;
     }
 
+    /** Returns how long the slower calls have taken lately, or 0 if unknown. It rises at once and falls slowly. */
+    long slowRunNanos() {
+        return learnt.slowRunNanos;
+    }
+
     void recordRun(long runNanos) {
-        long before = learnt.quickRunNanos;
-        learnt.quickRunNanos = Math.max(1, before + (runNanos - before) / (runNanos < before ? 4 : 16));
+        long quick = learnt.quickRunNanos;
+        long credible = Math.min(runNanos, MAX_SURPRISE * Math.max(quick, ALWAYS_CREDIBLE_NANOS));
+        learnt.quickRunNanos = Math.max(1, quick + (credible - quick) / (credible < quick ? FAST : SLOW));
+        long slow = learnt.slowRunNanos;
+        learnt.slowRunNanos = Math.max(runNanos, slow + (runNanos - slow) / SLOW);
+    }
+
+    /** Lowers an estimate that a call was refused on. Refused calls never run, so nothing else would correct it. */
+    void doubtQuickRun() {
+        long quick = learnt.quickRunNanos;
+        learnt.quickRunNanos = quick - quick / DOUBT;
     }
 }

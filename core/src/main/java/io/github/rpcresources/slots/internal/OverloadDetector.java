@@ -48,8 +48,10 @@ final class OverloadDetector {
         shed++;
     }
 
-    /** Brings the verdict up to date, given the line's oldest waiter and the pool's grants to waiters so far. */
-    void review(@Nullable Waiter oldest, long poolGrants, long intervalNanos, long now) {
+    /** Brings the verdict up to date, given the line's oldest waiter and the pool's grants to waiters so far.
+     * While the line may not be shed its growth is still followed, so that shedding can start as soon as it may. */
+    void review(@Nullable Waiter oldest, long poolGrants, long intervalNanos, boolean mayShed, long now) {
+        on &= mayShed;
         long elapsed = now - startNanos;
         if (on) {
             if (elapsed >= sheddingIntervalNanos) {
@@ -65,11 +67,12 @@ final class OverloadDetector {
             startInterval(poolGrants, now);
         } else if (elapsed >= intervalNanos && offered >= MIN_ARRIVALS && poolGrants > poolGrantsAtStart) {
             growingIntervals = offered > served ? growingIntervals + 1 : 0;
-            if (growingIntervals == GROWING_INTERVALS) {
-                on = true;
-                standing = false;
-                sheddingIntervalNanos = Math.max(intervalNanos, 4 * oldest.patienceNanos());
-            }
+            startInterval(poolGrants, now);
+        }
+        if (oldest != null && standing && mayShed && growingIntervals >= GROWING_INTERVALS) {
+            on = true;
+            standing = false;
+            sheddingIntervalNanos = Math.max(intervalNanos, 4 * oldest.patienceNanos());
             startInterval(poolGrants, now);
         }
     }

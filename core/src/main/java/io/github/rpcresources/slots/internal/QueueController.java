@@ -6,6 +6,7 @@ import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPool;
+import io.github.rpcresources.slots.internal.limit.Limit;
 import io.github.rpcresources.util.internal.Alarm;
 import io.github.rpcresources.util.internal.AlarmTimer;
 import io.github.rpcresources.util.internal.Recovery;
@@ -176,7 +177,10 @@ final class QueueController {
                 now = clocks.nanoTime();
                 advance(now, decided);
                 WaiterList line = queue.lineOf(profile, priority);
-                sheds = !closed && queue.shedsArrivalsTo(line, regime.slots()) && noteWhatIsFull(profile.methodLimit());
+                sheds = !closed
+                        && queue.shedsArrivalsTo(line, regime.slots())
+                        && occupancy.inUse() >= reserveFor(profile, priority)
+                        && noteWhatIsFull(profile.methodLimit());
                 if (sheds) {
                     line.overload().countOffered();
                     line.overload().countShed();
@@ -191,11 +195,11 @@ final class QueueController {
         return sheds;
     }
 
-    /** Returns whether the pool or the method limit is full, and counts which. */
+    /** Returns whether the pool or the method limit is full and may refuse, and counts which. */
     @GuardedBy("this")
     @CanIgnoreReturnValue
     private boolean noteWhatIsFull(@Nullable MethodLimit methodLimit) {
-        if (occupancy.inUse() >= regime.slots()) {
+        if (occupancy.inUse() >= regime.slots() && regime.limit().mayRefuse()) {
             stats.countFoundFull();
             return true;
         }
@@ -225,11 +229,18 @@ final class QueueController {
         if (queue.next(now) == null && occupancy.takePastWaiters(methodLimit, regime.slots())) {
             return grantAtOnce(ticket, now);
         }
+        boolean onlyDelayed = isOnlyDelayed(methodLimit);
+        int slots = onlyDelayed && !(willWait && canWaitUnharmed(ticket))
+                ? Limit.NONE
+                : reserveFor(ticket.profile(), ticket.queuePriority());
+        if (occupancy.takePastWaiters(methodLimit, slots)) {
+            return grantAtOnce(ticket, now);
+        }
         RefusalReason reason = willWait ? makeRoom(ticket, now, decided) : RefusalReason.NO_FREE_SLOT;
         if (reason != null) {
             return refuseAtOnce(ticket, reason);
         }
-        Waiter waiter = queue.placeFor(ticket, now);
+        Waiter waiter = queue.placeFor(ticket, onlyDelayed, now);
         queue.add(waiter);
         if (!ticket.startWaiting(waiter)) {
             queue.remove(waiter);
@@ -238,6 +249,30 @@ final class QueueController {
         occupancy.addWaiter();
         stats.countWaited();
         return Ticket.Outcome.QUEUED;
+    }
+
+    /** Returns whether all that holds a call back is a pool limit that may not refuse it. */
+    private boolean isOnlyDelayed(@Nullable MethodLimit methodLimit) {
+        return !regime.limit().mayRefuse() && (methodLimit == null || methodLimit.hasRoom());
+    }
+
+    @GuardedBy("this")
+    private boolean canWaitUnharmed(Ticket ticket) {
+        return !closed
+                && ticket.harmlessWaitNanos() > 0
+                && ticket.deadlineInNanos() > ticket.profile().quickRunNanos()
+                && queue.hasRoomFor(ticket, queue.capacity())
+                && !queue.shedsArrivalsTo(queue.lineOf(ticket), regime.slots());
+    }
+
+    /** Returns the slots up to which such a call may go ahead of the queue, or 0. */
+    @GuardedBy("this")
+    private int reserveFor(MethodProfile profile, Priority priority) {
+        boolean urgent =
+                priority == Priority.CRITICAL && queue.lineOf(profile, priority).isEmpty();
+        boolean methodHasRoom =
+                profile.methodLimit() == null || profile.methodLimit().hasRoom();
+        return methodHasRoom ? regime.limit().reserveFor(profile.timesFor(regime.limit()), urgent) : 0;
     }
 
     private Ticket.Outcome grantAtOnce(Ticket ticket, long now) {
@@ -260,6 +295,7 @@ final class QueueController {
             return RefusalReason.SHUTDOWN;
         }
         if (ticket.deadlineInNanos() <= ticket.profile().quickRunNanos()) {
+            ticket.profile().doubtQuickRun();
             return RefusalReason.DEADLINE;
         }
         WaiterList line = queue.lineOf(ticket);
@@ -282,7 +318,7 @@ final class QueueController {
     @GuardedBy("this")
     private void advance(long now, TicketChain decided) {
         refuseExpired(now, decided);
-        queue.reviewOverload(now);
+        queue.reviewOverload(regime.limit().mayRefuse(), now);
         for (Waiter waiter = queue.nextToShed(now); waiter != null; waiter = queue.nextToShed(now)) {
             waiter.line().overload().countShed();
             refuse(waiter, RefusalReason.OVERLOAD, now, decided);
@@ -334,8 +370,13 @@ final class QueueController {
         return Ticket.Outcome.REFUSED;
     }
 
+    /** Ends a wait with a refusal or, if the pool's limit may not refuse, with a slot beyond that limit. */
     @GuardedBy("this")
     private void refuse(Waiter waiter, RefusalReason reason, long now, TicketChain decided) {
+        if (!regime.limit().mayRefuse() && occupancy.takeForWaiter(waiter.line().methodLimit(), Limit.NONE)) {
+            grant(waiter, now, decided);
+            return;
+        }
         stats.countRejected(reason);
         waiter.ticket().refuseAfter(leave(waiter, now), reason);
         decided.add(waiter.ticket());

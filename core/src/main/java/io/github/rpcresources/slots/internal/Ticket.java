@@ -105,8 +105,11 @@ public abstract class Ticket {
             if (seen == WAITING) {
                 requireNonNull(pool).room().withdraw(this);
             } else if (STATE.compareAndSet(this, seen, FINISHED)) {
+                if (seen == GRANTED && timed) {
+                    profile.running().decrementAndGet();
+                }
                 if (seen == GRANTED && ran && timed) {
-                    requireNonNull(pool).release(profile, grantedAtNanos, cpuNanos);
+                    requireNonNull(pool).release(profile, grantedAtNanos, cpuNanos, deadlineInNanos - waitNanos);
                 } else if (seen == GRANTED) {
                     requireNonNull(pool).vacate(profile);
                 }
@@ -126,7 +129,11 @@ public abstract class Ticket {
     final boolean grantAtOnce(boolean timeTheRun, long now) {
         timed = timeTheRun;
         grantedAtNanos = now;
-        return STATE.compareAndSet(this, NEW, GRANTED);
+        boolean granted = STATE.compareAndSet(this, NEW, GRANTED);
+        if (granted && timeTheRun) {
+            profile.running().incrementAndGet();
+        }
+        return granted;
     }
 
     final void refuseAtOnce(RefusalReason reason) {
@@ -143,6 +150,7 @@ public abstract class Ticket {
     final void grantAfter(long waitedNanos, long now) {
         timed = true;
         grantedAtNanos = now;
+        profile.running().incrementAndGet();
         stopWaiting(waitedNanos, GRANTED);
     }
 
@@ -198,6 +206,11 @@ public abstract class Ticket {
 
     final long heldBytes() {
         return bytes;
+    }
+
+    /** Returns the wait after which even one of the method's slower calls would end with a tenth of its time left. */
+    final long harmlessWaitNanos() {
+        return deadlineInNanos - deadlineInNanos / 10 - profile.slowRunNanos();
     }
 
     final long deadlineInNanos() {

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,10 +80,12 @@ final class WaitQueue {
         return known != null ? known : addLines(methodLimit);
     }
 
-    /** Makes a place for the ticket, which lasts until its max wait or the last moment at which it could start. */
-    Waiter placeFor(Ticket ticket, long now) {
+    /** Makes a place for the ticket, which lasts until its max wait or the last moment at which it could start.
+     *
+     * @param startsAnyway whether it will then be started and not refused, and so must still have time to finish */
+    Waiter placeFor(Ticket ticket, boolean startsAnyway, long now) {
         long runNanos = ticket.profile().quickRunNanos();
-        long startWithinNanos = ticket.deadlineInNanos() - runNanos;
+        long startWithinNanos = startsAnyway ? ticket.harmlessWaitNanos() : ticket.deadlineInNanos() - runNanos;
         return new Waiter(
                 ticket,
                 lineOf(ticket),
@@ -159,30 +162,39 @@ final class WaitQueue {
 
     /**
      * Returns the next waiter to evict for an arrival, or null if evicting cannot make room for it. That is the newest
-     * of the least important. Among equals a longer line gives way, so that one method limit cannot fill the queue for all.
+     * of the least important. Among equals, a line that has more of what is short gives way, be that places or bytes, so
+     * that one method limit cannot fill the queue for all.
      */
     @Nullable
     Waiter victimFor(Ticket ticket, Capacity capacity) {
+        if (ticket.heldBytes() > capacity.bytes) {
+            return null;
+        }
         WaiterList own = lineOf(ticket);
+        boolean shortOfBytes = ticket.heldBytes() > capacity.bytes - bytes;
+        ToLongFunction<WaiterList> share = shortOfBytes ? WaiterList::bytes : WaiterList::size;
+        long ownShare = share.applyAsLong(own) + (shortOfBytes ? ticket.heldBytes() : 1);
         WaiterList victim = null;
         long bytesThatStay = bytes;
         for (WaiterList line : lines) {
-            boolean lessImportant = own.outranks(line) && !line.isEmpty();
-            if (lessImportant) {
-                bytesThatStay -= line.bytes();
+            long kept = own.outranks(line) ? 0 : ownShare;
+            if (line.outranks(own) || share.applyAsLong(line) <= kept) {
+                continue;
             }
-            if ((lessImportant || (line.priority() == own.priority() && line.size() > own.size() + 1))
-                    && (victim == null || victim.outranks(line) || line.size() > victim.size())) {
+            bytesThatStay -= shortOfBytes ? line.bytes() - kept : 0;
+            if (victim == null || victim.outranks(line) || share.applyAsLong(line) > share.applyAsLong(victim)) {
                 victim = line;
             }
         }
         return victim != null && ticket.heldBytes() <= capacity.bytes - bytesThatStay ? victim.newest() : null;
     }
 
-    void reviewOverload(long now) {
+    /** Unless the pool's limit may refuse, only the lines of method limits can count as overloaded. */
+    void reviewOverload(boolean poolMayRefuse, long now) {
         for (WaiterList line : lines) {
-            line.overload()
-                    .review(line.isEmpty() ? null : line.oldest(), grants, settings.overloadIntervalNanos(), now);
+            Waiter oldest = line.isEmpty() ? null : line.oldest();
+            boolean mayShed = poolMayRefuse || line.methodLimit() != null;
+            line.overload().review(oldest, grants, settings.overloadIntervalNanos(), mayShed, now);
         }
     }
 

@@ -34,10 +34,12 @@ import io.github.rpcresources.util.internal.AlarmThread;
 import io.github.rpcresources.util.internal.DaemonThreads;
 import io.github.rpcresources.util.internal.Recovery;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -282,12 +284,19 @@ class AdvisorTest {
     @Test
     void refusalsByAnAdaptiveLimitAreNotBlamedOnAMethod() {
         start(PoolSettings.builder().adaptiveLimit().queueCapacity(0));
-        arrive(pools.server().profile(null), 200);
+        Queue<Slot> atTheResource = new ArrayDeque<>();
+        for (int millis = 0; millis < 2000; millis++) {
+            for (int i = 0; i < 3; i++) {
+                var unused = pools.server().acquireAsync(Priority.NORMAL).thenAccept(atTheResource::add);
+            }
+            clocks.pass(Duration.ofMillis(1));
+            atTheResource.remove().close();
+        }
 
         assertThat(advice())
                 .singleElement()
                 .asString()
-                .contains("adaptive limit reached")
+                .contains("adaptive limit reached", "is the bottleneck")
                 .doesNotContain("methods");
     }
 

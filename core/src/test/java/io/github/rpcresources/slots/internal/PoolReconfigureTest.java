@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotOptions;
+import io.github.rpcresources.slots.internal.limit.Limit;
+import io.github.rpcresources.slots.internal.limit.MethodTimes;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -112,13 +114,13 @@ class PoolReconfigureTest {
     void anAdaptiveLimitIsKeptWhenOnlyTheQueueChanges() {
         change(SlotOptions::adaptiveLimit);
         Limit first = test.pool.room().regime().limit();
-        LatencyBaseline baseline = test.profile.baselineFor(first);
+        MethodTimes times = test.profile.timesFor(first);
 
         change(slots -> slots.queueCapacity(5));
-        assertThat(test.profile.baselineFor(test.pool.room().regime().limit())).isSameAs(baseline);
+        assertThat(test.profile.timesFor(test.pool.room().regime().limit())).isSameAs(times);
 
         change(slots -> slots.enforce(false));
-        assertThat(test.profile.baselineFor(test.pool.room().regime().limit())).isNotSameAs(baseline);
+        assertThat(test.profile.timesFor(test.pool.room().regime().limit())).isNotSameAs(times);
     }
 
     @Test

@@ -35,6 +35,9 @@ final class Simulation {
     private long cpuSettledAt;
     private long cpuEvent;
     private boolean cpuClocksBroken;
+    private int ownBusyThreads;
+    private int foreignBusyThreads;
+    private long pausedUntil;
 
     private final Queue<Request> awaitingResource = new ArrayDeque<>();
     private int resourceSize = Integer.MAX_VALUE;
@@ -58,6 +61,7 @@ final class Simulation {
         clocks.setAvailableCores(cores);
         this.test = new TestPool(options, clocks);
         this.cpuSettledAt = now();
+        this.pausedUntil = now();
     }
 
     DefaultSlotPool pool() {
@@ -74,8 +78,25 @@ final class Simulation {
         return method;
     }
 
-    void tick() {
-        test.pools.tick();
+    /** Keeps threads busy beside the calls: in this process, as a compiler's are, and in others. */
+    void setBusyThreads(int own, int foreign) {
+        settleCpu();
+        ownBusyThreads = own;
+        foreignBusyThreads = foreign;
+        scheduleCpu();
+    }
+
+    /** Lets no call arrive or end for a while, as a garbage collection would. */
+    void pause(long millis) {
+        pausedUntil = now() + TimeUnit.MILLISECONDS.toNanos(millis);
+    }
+
+    private void afterAnyPause(Runnable event) {
+        if (pausedUntil - now() > 0) {
+            test.timer.after(pausedUntil - now(), event);
+        } else {
+            event.run();
+        }
     }
 
     void breakCpuClocks() {
@@ -92,6 +113,9 @@ final class Simulation {
         limits.clear();
         for (int step = 0; step < seconds * 40; step++) {
             test.passMillis(25);
+            if (step % 40 == 39) {
+                test.pools.tick();
+            }
             limits.add(test.pool.limit());
         }
         methods.forEach(method -> method.seconds = seconds);
@@ -113,12 +137,12 @@ final class Simulation {
     private void settleCpu() {
         double elapsed = (double) (now() - cpuSettledAt);
         cpuPerCall += elapsed * cpuShare();
-        processCpu += elapsed * Math.min(cores, computing.size());
+        processCpu += elapsed * cpuShare() * (computing.size() + ownBusyThreads);
         cpuSettledAt = now();
     }
 
     private double cpuShare() {
-        return Math.min(1, (double) cores / Math.max(1, computing.size()));
+        return Math.min(1, (double) cores / Math.max(1, computing.size() + ownBusyThreads + foreignBusyThreads));
     }
 
     private void compute(Request request) {
@@ -162,6 +186,11 @@ final class Simulation {
         private double cpuMillis = 0.02;
         private double sleepMillis;
         private boolean exponential;
+        private double logSigma;
+        private boolean usesResource = true;
+        private boolean cpuKnown = true;
+        private boolean closedLoop;
+        private boolean stopsAtDeadline;
         private long deadlineNanos = Ticket.NO_DEADLINE;
         private long traffic;
         private int failed;
@@ -191,6 +220,41 @@ final class Simulation {
             return this;
         }
 
+        /** Draws each call's costs from a log-normal distribution, whose median is the cost given. */
+        @CanIgnoreReturnValue
+        Method logNormal(double sigma) {
+            logSigma = sigma;
+            return this;
+        }
+
+        /** Sleeps on something other than the resource, which has room for all. */
+        @CanIgnoreReturnValue
+        Method sleepElsewhere(double millis) {
+            usesResource = false;
+            return sleep(millis);
+        }
+
+        @CanIgnoreReturnValue
+        Method cpuKnown(boolean known) {
+            cpuKnown = known;
+            return this;
+        }
+
+        /** Gives up a sleep elsewhere when the deadline passes. */
+        @CanIgnoreReturnValue
+        Method stopsAtDeadline() {
+            stopsAtDeadline = true;
+            return this;
+        }
+
+        /** Starts clients that each send their next call when the last has ended. */
+        @CanIgnoreReturnValue
+        Method clients(int count) {
+            closedLoop = true;
+            burst(count);
+            return this;
+        }
+
         @CanIgnoreReturnValue
         Method deadline(long millis) {
             deadlineNanos = TimeUnit.MILLISECONDS.toNanos(millis);
@@ -213,8 +277,19 @@ final class Simulation {
                 if (outcome == Ticket.Outcome.GRANTED) {
                     request.onGranted();
                 } else if (outcome == Ticket.Outcome.REFUSED) {
-                    failed++;
+                    fail();
                 }
+            }
+        }
+
+        private void fail() {
+            failed++;
+            callAgain();
+        }
+
+        private void callAgain() {
+            if (closedLoop) {
+                test.timer.after(WAKE_UP_NANOS, () -> burst(1));
             }
         }
 
@@ -233,13 +308,16 @@ final class Simulation {
         private void scheduleArrival(long ofTraffic, double rate) {
             test.timer.after((long) (random.nextExponential() * 1e9 / rate), () -> {
                 if (traffic == ofTraffic) {
-                    burst(1);
+                    afterAnyPause(() -> burst(1));
                     scheduleArrival(ofTraffic, rate);
                 }
             });
         }
 
         private long draw(double meanMillis) {
+            if (logSigma > 0) {
+                return (long) (meanMillis * 1e6 * Math.exp(logSigma * random.nextGaussian()));
+            }
             return (long) (meanMillis * 1e6 * (exponential ? random.nextExponential() : random.nextDouble(0.9, 1.1)));
         }
 
@@ -270,12 +348,15 @@ final class Simulation {
 
         @Override
         protected void onRefused(RefusalReason reason) {
-            method.failed++;
+            method.fail();
         }
 
         void sleep() {
             if (sleepNanos == 0) {
                 end();
+            } else if (!method.usesResource) {
+                long left = method.stopsAtDeadline ? method.deadlineNanos - (now() - arrivedAt) + 1 : sleepNanos;
+                test.timer.after(Math.max(0, Math.min(sleepNanos, left)), this::end);
             } else {
                 awaitingResource.add(this);
                 serveResource();
@@ -283,13 +364,18 @@ final class Simulation {
         }
 
         void end() {
+            afterAnyPause(this::answer);
+        }
+
+        private void answer() {
             long latency = now() - arrivedAt;
             if (latency <= method.deadlineNanos) {
                 method.latencyMillis.add((double) latency / 1e6);
             } else {
                 method.failed++;
             }
-            finish(cpuClocksBroken ? -1 : cpuNanos);
+            finish(cpuClocksBroken || !method.cpuKnown ? -1 : cpuNanos);
+            method.callAgain();
         }
     }
 }

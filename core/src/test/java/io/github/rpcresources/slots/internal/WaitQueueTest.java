@@ -119,6 +119,49 @@ class WaitQueueTest {
     }
 
     @Test
+    void oneLimitedMethodCannotFillTheQueuesBytesForItsEquals() {
+        TestPool test = new TestPool(PoolSettings.builder().limit(1).queueBytes(100));
+        MethodProfile greedy = test.pool.profile(test.pool.methodLimit(1));
+        test.arrive(greedy, NORMAL);
+        List<Call> large = Stream.generate(() -> test.arrive(new Call(greedy, NORMAL, 50, Ticket.NO_DEADLINE)))
+                .limit(2)
+                .toList();
+
+        List<Call> small =
+                Stream.generate(() -> test.arriveWithBytes(NORMAL, 10)).limit(6).toList();
+
+        assertThat(large).map(Call::refusedFor).containsExactly(null, RefusalReason.EVICTED);
+        assertThat(small).map(Call::refusedFor).containsExactly(null, null, null, null, null, RefusalReason.QUEUE_FULL);
+    }
+
+    @Test
+    void oneStuckCallDoesNotGetItsMethodRefusedForItsDeadlines() {
+        Simulation server = new Simulation(PoolSettings.builder().limit(2), 2);
+        var critical = server.method(CRITICAL).deadline(250).sleep(10_000);
+        critical.burst(1);
+        server.method(LOW).sleep(5).perSecond(1200);
+        server.run(11.5);
+
+        critical.sleep(5).perSecond(20);
+        server.run(2);
+
+        assertThat(critical.successShare()).isOne();
+    }
+
+    @Test
+    void runTimeEstimateRecoversThoughEveryCallIsRefusedOnIt() {
+        TestPool test = TestPool.withLimit(1);
+        test.learnRunTime(500);
+        test.arrive(NORMAL);
+
+        List<Call> calls =
+                Stream.generate(() -> test.arriveWithDeadline(250)).limit(50).toList();
+
+        assertThat(calls.get(0).refusedFor()).isEqualTo(RefusalReason.DEADLINE);
+        assertThat(calls.get(49).outcome).isEqualTo(Ticket.Outcome.QUEUED);
+    }
+
+    @Test
     void waitEndsAtTheMaxWaitOrTheDeadlineWithOneTimerTask() {
         TestPool test = TestPool.withLimit(1);
         test.arrive(NORMAL);

@@ -1,0 +1,532 @@
+package io.github.rpcresources.slots.internal.limit;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.cpu.internal.Clocks;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A limit that refuses calls only for a bottleneck that it has seen.
+ *
+ * <pre>
+ * OPEN     The {@link Gate} rises as needed, and nothing is refused.
+ *          To TESTING when calls are slowed. To LIMITED when they are slowed by a CPU that they saturate.
+ * TESTING  A {@link Trial} cuts the slowed methods' slots. It refuses only if a bottleneck is already known, or calls
+ *          miss their deadlines, or a backlog keeps growing at flat throughput.
+ *          To LIMITED if calls get faster. Otherwise to OPEN, and their present speed is the new normal.
+ * LIMITED  limit = others + HEADROOM * useful + SPARE_SLOTS, in the terms of a {@link Reading}, and on the CPU at
+ *          least SLOTS_PER_CORE * cores + SPARE_CPU_SLOTS.
+ *          To TESTING before a large cut, and now and then. To OPEN once calls are not slowed, or slots are to spare.
+ * </pre>
+ *
+ * <p>Past a bottleneck's capacity more slots only slow calls down, so {@code useful} stays put and measures that
+ * capacity. Only the methods that were slowed, the {@link Suspects}, count towards it. The slots of all others are added on top,
+ * and their calls, like critical ones, may use a reserve above the limit.
+ *
+ * <p>A sample costs a few additions under this object's monitor. Decisions are made once in {@link #STEP_NANOS} at most,
+ * on whichever thread comes by.
+ */
+public final class AdaptiveLimit implements Limit {
+    /** The time between decisions, and so the longest that a full gate holds calls before it doubles. */
+    private static final long STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(19);
+
+    /** A full gate holds calls for this long if there is a hint of congestion, but too few calls have ended to tell. */
+    private static final long MAX_HOLD_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private static final int CALLS_TO_DECIDE = 32;
+
+    /** A window of an open pool is stretched up to this to gather enough slowed calls. */
+    private static final long MAX_WINDOW_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private static final long OPEN_WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long LIMITED_WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** A window of a limited pool spans this many runs, and twice as many if few calls end. */
+    private static final int RUNS_PER_WINDOW = 2;
+
+    /** Fewer calls than this, queued inside the server, are not worth a trial. */
+    private static final int MIN_SURPLUS = 8;
+
+    /** Keeps a queue in front of the bottleneck, so that it never idles. */
+    private static final double HEADROOM = 1.5;
+
+    private static final int SPARE_SLOTS = 2;
+
+    /** Handing a slot over takes two threads' wake-ups, in which it is held and its core has nothing to do. */
+    private static final int SLOTS_PER_CORE = 2;
+
+    private static final int SPARE_CPU_SLOTS = 4;
+    private static final int MIN_RESERVE = 8;
+
+    /** The share of the way to its target that the limit moves in one window. */
+    private static final double SMOOTHING = 0.4;
+
+    /** The limit opens after this many windows running with no sign of congestion. */
+    private static final int EASED_WINDOWS = 5;
+
+    /** A cut to less than this share of the slots may come of a stale baseline, so it is made as a trial. */
+    private static final double LARGE_CUT = 0.6;
+
+    /** A limit that has settled slows calls by less than this, unless the baseline is stale or the bottleneck tiny. */
+    private static final double STALE = 2.5;
+
+    /** A trial leaves the suspects between these shares of their slots. */
+    private static final double DEEPEST_CUT = 1 / 3.0;
+
+    private static final double SHALLOWEST_CUT = 0.5;
+
+    /** With less than this share of the throughput left, a trial has cut below capacity and seen uncongested calls. */
+    private static final double THROUGHPUT_HELD = 0.9;
+
+    /** With this share of calls late, refusing them loses nothing even if it does not help. */
+    private static final double HOPELESS = 0.9;
+
+    /** With less than this share of the throughput left, calls that are faster and yet slowed prove nothing. */
+    private static final double THROUGHPUT_LOST = 0.6;
+
+    /** Calls that use this share of a saturated process's CPU are why it is saturated. */
+    private static final double OWN_CPU = 0.7;
+
+    /** The slots of other methods are recounted this often, so that their coming and going takes none from suspects. */
+    private static final long RECOUNT_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    /** Between decisions they may rise by this many standard deviations. A new flood must not raise the limit freely. */
+    private static final double OTHERS_DEVIATIONS = 3;
+
+    private enum State {
+        OPEN,
+        TESTING,
+        LIMITED
+    }
+
+    private final boolean enforced;
+    private final DecisionLog log;
+    private volatile int current;
+    private volatile int reserve;
+    private volatile Reason reason = Reason.NO_BOTTLENECK;
+
+    @GuardedBy("this")
+    private final SampleWindow window;
+
+    @GuardedBy("this")
+    private final CpuGauge cpu;
+
+    @GuardedBy("this")
+    private final Gate gate;
+
+    @GuardedBy("this")
+    private final Suspects suspects = new Suspects();
+
+    @GuardedBy("this")
+    private final Backlog backlog = new Backlog();
+
+    @GuardedBy("this")
+    private State state = State.OPEN;
+
+    @GuardedBy("this")
+    private @Nullable Trial trial;
+
+    /** The suspects' part of the limit, unless it is {@code OPEN}. */
+    @GuardedBy("this")
+    private double working;
+
+    /** The highest {@link #working} since the last trial. */
+    @GuardedBy("this")
+    private double peakWorking;
+
+    @GuardedBy("this")
+    private double maxOthers;
+
+    @GuardedBy("this")
+    private long typicalRunNanos;
+
+    @GuardedBy("this")
+    private int easedWindows;
+
+    @GuardedBy("this")
+    private long widenedAtNanos;
+
+    @GuardedBy("this")
+    private long nextRecountNanos;
+
+    @GuardedBy("this")
+    private long nextStepNanos;
+
+    @GuardedBy("this")
+    private final TrialSchedule schedule;
+
+    /** A limit that is not enforced changes nothing about the calls, so it makes no trials. */
+    public AdaptiveLimit(String poolName, Clocks clocks, boolean enforced) {
+        long now = clocks.nanoTime();
+        this.enforced = enforced;
+        this.log = new DecisionLog(poolName);
+        this.window = new SampleWindow(now);
+        this.cpu = new CpuGauge(clocks);
+        this.gate = new Gate(cpu.cores(), now);
+        this.nextRecountNanos = now;
+        this.nextStepNanos = now;
+        this.schedule = new TrialSchedule(now);
+        this.current = gate.slots();
+        this.reserve = 2 * current;
+    }
+
+    @Override
+    public int current() {
+        return current;
+    }
+
+    @Override
+    public boolean mayRefuse() {
+        return reason.isBottleneck();
+    }
+
+    @Override
+    public int reserveFor(MethodTimes method, boolean urgent) {
+        return urgent || method.part == Suspects.Part.BYSTANDER ? reserve : 0;
+    }
+
+    @Override
+    public String reason() {
+        return reason.words();
+    }
+
+    @Override
+    public synchronized void onSample(
+            MethodTimes method, long runNanos, long cpuNanos, boolean late, int inUse, long now) {
+        if (trial != null && Suspects.include(method) && trial.beginsWith(runNanos, now)) {
+            trial.beginMeasuring(window.read(Suspects::include, now));
+            window.restart(now);
+        } else {
+            window.add(method, runNanos, cpuNanos, late, inUse / cpu.cores());
+        }
+        noteIfFull(inUse, now);
+        advance(inUse - 1, now);
+    }
+
+    @Override
+    public synchronized void onTime(int inUse, long now) {
+        noteIfFull(inUse, now);
+        advance(inUse, now);
+    }
+
+    @GuardedBy("this")
+    private void noteIfFull(int inUse, long now) {
+        if (inUse < current || window.wasFull()) {
+            return;
+        }
+        if (state == State.OPEN) {
+            // The calm before must not dilute what comes now.
+            window.restart(now);
+            cpu.update(now);
+            widenedAtNanos = now;
+            nextStepNanos = now + STEP_NANOS;
+        }
+        window.noteFull();
+    }
+
+    @GuardedBy("this")
+    private void advance(int inUse, long now) {
+        if (state != State.OPEN && now - nextRecountNanos >= 0) {
+            nextRecountNanos = now + RECOUNT_NANOS;
+            int running = suspects.running();
+            current = withOthers(inUse - running);
+            if (trial != null) {
+                trial.noteRunning(running, now);
+            }
+        }
+        if (now - nextStepNanos >= 0) {
+            nextStepNanos = now + STEP_NANOS;
+            cpu.update(now);
+            if (trial != null) {
+                stepTesting(trial, inUse, now);
+            } else if (state == State.OPEN) {
+                stepOpen(inUse, now);
+            } else {
+                stepLimited(inUse, now);
+            }
+        }
+    }
+
+    @GuardedBy("this")
+    private void stepOpen(int inUse, long now) {
+        boolean complete = window.ageNanos(now) >= OPEN_WINDOW_NANOS;
+        gate.observe(inUse, now);
+        if (!window.wasFull() && !complete) {
+            return;
+        }
+        boolean saturated = cpu.isSaturated();
+        Reading reading = window.read(method -> isUnderSuspicion(method, saturated), now);
+        Reading lagging = window.read(MethodTimes::lags, now);
+        boolean worthIt = isWorthActingOn(reading) || (reading.calls() >= Trial.MIN_CALLS && isWorthActingOn(lagging));
+        if (worthIt && actOnSuspicion(reading, inUse, now)) {
+            return;
+        }
+        if (inUse + 1 >= current && !isWorthHolding(lagging.calls(), now)) {
+            gate.widen(inUse);
+            widenedAtNanos = now;
+        } else if (!complete) {
+            return;
+        }
+        if (!window.wasFull()) {
+            gate.narrow();
+            if (!saturated) {
+                window.methods().forEach(MethodTimes::learnFromCalm);
+            }
+        }
+        if (reading.calls() == 0 || reading.calls() >= Trial.MIN_CALLS || window.ageNanos(now) >= MAX_WINDOW_NANOS) {
+            window.restart(now);
+        }
+        if (gate.slots() != current) {
+            decide(State.OPEN, reason, reading, inUse);
+        }
+    }
+
+    /** A method whose CPU is unknown, and that was never seen in calm, can be congested without seeming slowed. */
+    private static boolean isUnderSuspicion(MethodTimes method, boolean cpuSaturated) {
+        boolean unmeasured = method.unmeasuredNanos > Reading.MOSTLY * method.runNanos;
+        return method.isSlowed() || (unmeasured && !method.isSettled() && cpuSaturated);
+    }
+
+    @GuardedBy("this")
+    private boolean isWorthActingOn(Reading reading) {
+        double needed = reading.slowdown() >= MethodTimes.SLOWED ? reading.useful() : cpuSlots();
+        return reading.calls() >= Trial.MIN_CALLS
+                && reading.running() >= Math.max(needed + MIN_SURPLUS, needed / DEEPEST_CUT + MIN_SURPLUS / 2.0);
+    }
+
+    /** Returns whether a full gate should wait for more calls to end before it doubles. */
+    @GuardedBy("this")
+    private boolean isWorthHolding(int lagging, long now) {
+        boolean undecided = lagging > 0
+                ? lagging < CALLS_TO_DECIDE || cpu.seemsBusy()
+                : window.calls() < Trial.MIN_CALLS && cpu.seemsBusy();
+        return undecided && now - widenedAtNanos < MAX_HOLD_NANOS;
+    }
+
+    /** Returns whether the reading was reason to leave {@code OPEN}. */
+    @GuardedBy("this")
+    private boolean actOnSuspicion(Reading first, int inUse, long now) {
+        Reason found = first.slowdown() >= MethodTimes.SLOWED ? evidenceIn(first, now) : Reason.SUSPECTED;
+        if (!found.isBottleneck() && (!enforced || !schedule.isDue(false, now))) {
+            return false;
+        }
+        Reading reading = sortMethods(first, now);
+        if (found == Reason.CPU || !enforced) {
+            limit(reading, slotsFor(reading), found, inUse, now);
+        } else {
+            test(reading, reading.running(), found, inUse, now);
+        }
+        return true;
+    }
+
+    /** Returns what slowed calls prove without a trial, which may be nothing. */
+    @GuardedBy("this")
+    private Reason evidenceIn(Reading reading, long now) {
+        if (provesCpu(reading, now)) {
+            return Reason.CPU;
+        }
+        if (reading.lateShare() >= Reading.MOSTLY) {
+            return Reason.DEADLINES;
+        }
+        return backlog.isProvenBy(reading, now) ? Reason.BACKLOG : Reason.SUSPECTED;
+    }
+
+    /** That calls compute is certain if their work has been measured to fill the CPU, or they were seen in calm. */
+    @GuardedBy("this")
+    private boolean provesCpu(Reading reading, long now) {
+        return cpu.isSaturated()
+                && (isCpuBound(reading, OWN_CPU)
+                        || isWorthActingOn(window.read(
+                                method -> method.isSettled() && method.computes() && method.isSlowed(), now)));
+    }
+
+    @GuardedBy("this")
+    private void stepTesting(Trial running, int inUse, long now) {
+        Reading after = window.read(Suspects::include, now);
+        // Calls that keep the cores busy with so few slots have no use for more.
+        boolean cpuBound = running.canGoBy(after)
+                ? isCpuBound(after, Reading.MOSTLY)
+                : !mayRefuse() && isWorthActingOn(after) && provesCpu(after, now);
+        Trial.Verdict verdict = cpuBound ? Trial.Verdict.FASTER : running.judge(after, now);
+        if (verdict == Trial.Verdict.PENDING) {
+            return;
+        }
+        trial = null;
+        schedule.noteEnd(after.typicalRunNanos(), now);
+        if (cpuBound) {
+            limit(after, slotsFor(after), Reason.CPU, inUse, now);
+        } else if (verdict == Trial.Verdict.FASTER) {
+            confirm(running.throughputKept(after), after, inUse, now);
+        } else if (mayRefuse() && after.lateShare() >= HOPELESS) {
+            limit(after, slotsFor(after), Reason.DEADLINES, inUse, now);
+        } else if (reason == Reason.CPU || reason == Reason.RESOURCE) {
+            // The cut went below a known bottleneck's capacity. Opening at once would let the flood back in.
+            window.methods().forEach(MethodTimes::adopt);
+            limit(after, HEADROOM * working + SPARE_SLOTS, reason, inUse, now);
+        } else if (verdict == Trial.Verdict.NO_FASTER) {
+            window.methods().forEach(MethodTimes::adopt);
+            open(Reason.NO_FASTER, after, inUse, now);
+        } else {
+            open(Reason.UNPROVEN, after, inUse, now);
+        }
+    }
+
+    /** Calls are also faster after a pause or a hiccup, but are then at their usual speed, which proves nothing. */
+    @GuardedBy("this")
+    private void confirm(double throughputKept, Reading after, int inUse, long now) {
+        boolean congested = after.isClearlyCongested();
+        if (!mayRefuse() && congested && throughputKept < THROUGHPUT_LOST) {
+            open(Reason.UNPROVEN, after, inUse, now);
+            return;
+        }
+        boolean uncongested = mayRefuse() && throughputKept < THROUGHPUT_HELD && after.busy() < HEADROOM * working;
+        window.methods().forEach(uncongested ? MethodTimes::adopt : MethodTimes::adoptIfQuicker);
+        Reading relearnt = window.read(Suspects::include, now);
+        Reason found = mayRefuse() || congested ? bottleneckIn(after) : Reason.RECOVERING;
+        double target = slotsFor(relearnt);
+        // While the CPU stays saturated by work that is not measured, the baselines may be waits for a core.
+        boolean mayHideCpu = cpu.isSaturated() && !after.computes() && working > HEADROOM * cpuSlots();
+        boolean baselineWasCongested = mayRefuse() && after.slowdown() < 1 / Reading.CONGESTED && working > SPARE_SLOTS;
+        if (mayHideCpu || baselineWasCongested || target < LARGE_CUT * working) {
+            test(relearnt, working, found, inUse, now);
+        } else {
+            limit(relearnt, target, found, inUse, now);
+        }
+    }
+
+    @GuardedBy("this")
+    private void stepLimited(int inUse, long now) {
+        long span = Math.max(mayRefuse() ? LIMITED_WINDOW_NANOS : STEP_NANOS, RUNS_PER_WINDOW * typicalRunNanos);
+        if (window.ageNanos(now) < span) {
+            return;
+        }
+        Reading first = window.read(Suspects::include, now);
+        if (first.calls() < Trial.MIN_CALLS && window.ageNanos(now) < 2 * span) {
+            return;
+        }
+        Reading reading = sortMethods(first, now);
+        boolean inDemand = window.wasFull() && reading.busy() >= Reading.MOSTLY * working;
+        boolean congested =
+                inDemand && (mayRefuse() ? reading.slowdown() >= Reading.CONGESTED : reading.isClearlyCongested());
+        boolean cpuBound = isCpuBound(reading, Reading.MOSTLY);
+        double target = slotsFor(reading);
+        boolean needsTrial = target < LARGE_CUT * peakWorking || schedule.isDue(reading.slowdown() > STALE, now);
+        easedWindows = congested ? 0 : easedWindows + 1;
+        if (easedWindows == EASED_WINDOWS
+                || (enforced && reason == Reason.DEADLINES && reading.lateShare() < Reading.MOSTLY)) {
+            open(Reason.EASED, reading, inUse, now);
+        } else if (congested && enforced && mayRefuse() && !cpuBound && needsTrial) {
+            test(reading, working, reason, inUse, now);
+        } else {
+            working += congested ? SMOOTHING * (target - working) : Math.max(0, target - working);
+            keepLimiting(reading, congested && (cpuBound || !mayRefuse()) ? bottleneckIn(reading) : reason, inUse, now);
+        }
+    }
+
+    /** Sorts the window's methods into suspects and bystanders, and reads it again. */
+    @GuardedBy("this")
+    private Reading sortMethods(Reading first, long now) {
+        boolean cpuIsShort = usesTheCpu(first);
+        for (MethodTimes method : window.methods()) {
+            sort(method, cpuIsShort);
+        }
+        return window.read(Suspects::include, now);
+    }
+
+    @GuardedBy("this")
+    private void sort(MethodTimes method, boolean cpuIsShort) {
+        // A few calls may lag by chance, and a suspect is one for good.
+        boolean lags = method.lags() && method.runNanos - method.expectedNanos() > Math.sqrt(method.variance());
+        suspects.sort(method, lags || isUnderSuspicion(method, cpu.isSaturated()) || (cpuIsShort && method.computes()));
+    }
+
+    /** Returns the slots that keep the suspects' bottleneck full. */
+    @GuardedBy("this")
+    private double slotsFor(Reading reading) {
+        double slots = HEADROOM * Math.min(reading.useful(), reading.busy()) + SPARE_SLOTS;
+        return usesTheCpu(reading) ? Math.max(slots, cpuSlots()) : slots;
+    }
+
+    @GuardedBy("this")
+    private double cpuSlots() {
+        return SLOTS_PER_CORE * cpu.cores() + SPARE_CPU_SLOTS;
+    }
+
+    /** Returns whether the cores are busy, and the calls' own measured work is at least this share of that. */
+    @GuardedBy("this")
+    private boolean isCpuBound(Reading reading, double ownShare) {
+        return reading.computes() && cpu.isBusy() && reading.cpuCores() >= ownShare * cpu.share() * cpu.cores();
+    }
+
+    @GuardedBy("this")
+    private boolean usesTheCpu(Reading reading) {
+        return reading.computes() || cpu.isSaturated();
+    }
+
+    @GuardedBy("this")
+    private Reason bottleneckIn(Reading reading) {
+        return usesTheCpu(reading) ? Reason.CPU : Reason.RESOURCE;
+    }
+
+    @GuardedBy("this")
+    private void open(Reason why, Reading reading, int inUse, long now) {
+        gate.reopen(inUse - suspects.running(), inUse, now);
+        suspects.clear();
+        if (why == Reason.UNPROVEN) {
+            schedule.backOff();
+        } else {
+            schedule.reset();
+        }
+        window.restart(now);
+        decide(State.OPEN, why, reading, inUse);
+    }
+
+    @GuardedBy("this")
+    private void test(Reading reading, double slots, Reason why, int inUse, long now) {
+        // Where calls pile up or fail already, a second step would come too late. Where they compute, none is needed.
+        boolean inOneStep = why == Reason.DEADLINES || why == Reason.BACKLOG || reading.computes();
+        double most = (state == State.OPEN && !inOneStep ? DEEPEST_CUT : SHALLOWEST_CUT) * slots;
+        working = Math.max(inOneStep ? 1 : DEEPEST_CUT * slots, Math.min(slotsFor(reading), most));
+        trial = new Trial(reading, slots, working, why.isBottleneck(), now);
+        window.restart(now);
+        decide(State.TESTING, why, reading, inUse);
+    }
+
+    @GuardedBy("this")
+    private void limit(Reading reading, double slots, Reason why, int inUse, long now) {
+        working = slots;
+        peakWorking = 0;
+        easedWindows = 0;
+        backlog.forget();
+        keepLimiting(reading, why, inUse, now);
+    }
+
+    @GuardedBy("this")
+    private void keepLimiting(Reading reading, Reason why, int inUse, long now) {
+        peakWorking = Math.max(peakWorking, working);
+        typicalRunNanos = reading.calls() > 0 ? reading.typicalRunNanos() : typicalRunNanos;
+        window.restart(now);
+        decide(State.LIMITED, why, reading, inUse);
+    }
+
+    @GuardedBy("this")
+    private void decide(State next, Reason why, Reading reading, int inUse) {
+        int before = current;
+        int others = Math.max(0, inUse - suspects.running());
+        // A full gate has held the others back too, so more of them may be about to start.
+        double expected = state == State.OPEN ? Math.max(others, gate.usual()) : others;
+        maxOthers = expected + MIN_RESERVE + OTHERS_DEVIATIONS * Math.sqrt(expected);
+        int after = next == State.OPEN ? gate.slots() : withOthers(others);
+        state = next;
+        current = after;
+        // Counted from the slots in use, so that it is there while a surplus drains.
+        reserve = Math.max(after, inUse) + Math.max(MIN_RESERVE, after);
+        reason = why;
+        log.write(next, before, after, why, reading, cpu.share());
+    }
+
+    @GuardedBy("this")
+    private int withOthers(int others) {
+        return (int) Math.max(1, Math.round(working + Math.min(Math.max(0, others), maxOthers)));
+    }
+}

@@ -1,0 +1,279 @@
+package io.github.rpcresources.slots.internal;
+
+import static io.github.rpcresources.policy.Priority.CRITICAL;
+import static io.github.rpcresources.policy.Priority.LOW;
+import static io.github.rpcresources.policy.Priority.NORMAL;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The adaptive limit, with default settings throughout, on a simulated server that has a bottleneck. */
+class AdaptiveLimitFloodTest {
+    private Simulation server = adaptiveServer(2);
+    private Simulation.Method critical = server.method(CRITICAL).deadline(250);
+    private Simulation.Method low = server.method(LOW).deadline(250);
+
+    private static Simulation adaptiveServer(int cores) {
+        return new Simulation(PoolSettings.builder().adaptiveLimit(), cores);
+    }
+
+    private double goodput() {
+        return critical.goodput() + low.goodput();
+    }
+
+    /** Floods the server, from a cold start or from rest, and checks the onset. The figures are those of what follows. */
+    private void flood(double perSecond, boolean cold) {
+        critical.perSecond(200);
+        if (!cold) {
+            server.run(2);
+        }
+        low.perSecond(perSecond - 200);
+        server.run(1);
+        assertThat(critical.successShare()).as("at the onset").isOne();
+        server.run(8);
+        assertThat(critical.successShare()).isOne();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, 3, false, true", "2, 6, false, false", "2, 6, true, true", "8, 3, true, false"})
+    void cpuFloodIsShed(int cores, int timesCapacity, boolean exponential, boolean cold) {
+        server = adaptiveServer(cores);
+        critical = server.method(CRITICAL).deadline(250).cpu(2).exponential(exponential);
+        low = server.method(LOW).deadline(250).cpu(2).exponential(exponential);
+
+        flood(timesCapacity * cores * 500, cold);
+
+        assertThat(critical.latencyMillisAt(0.99)).isLessThan(exponential ? 60 : 15);
+        assertThat(goodput()).isGreaterThan(0.96 * cores * 500);
+        assertThat(server.limitAt(0.5)).isBetween(2 * cores + 4, 3 * cores + 6);
+        assertThat(server.pool().snapshot().limitReason()).startsWith("The CPU is the bottleneck");
+    }
+
+    @Test
+    void cpuFloodIsShedThoughOtherProcessesKeepThisOneFromSeemingSaturated() {
+        server.setBusyThreads(0, 6);
+        critical.cpu(2);
+        low.cpu(2);
+
+        flood(3000, false);
+
+        assertThat(critical.latencyMillisAt(0.99)).isLessThan(35);
+        assertThat(goodput()).isGreaterThan(500);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "8, 10, 3, false, true",
+        "8, 10, 6, false, true",
+        "8, 10, 3, false, false",
+        "8, 10, 6, false, false",
+        "8, 10, 1.2, false, false",
+        "8, 10, 3, true, false",
+        "4, 10, 3, false, false",
+        "100, 50, 1.5, false, false"
+    })
+    void floodOfAResourceIsShed(int size, double millis, double timesCapacity, boolean exponential, boolean cold) {
+        double capacity = size * 1000 / millis;
+        server.setResourceSize(size);
+        critical.deadline(25 * (long) millis).sleep(millis).exponential(exponential);
+        low.deadline(25 * (long) millis).sleep(millis).exponential(exponential);
+
+        flood(timesCapacity * capacity, cold);
+
+        assertThat(critical.latencyMillisAt(0.99)).isLessThan((exponential ? 8 : size < 8 ? 4 : 3) * millis);
+        assertThat(goodput()).isGreaterThan((exponential ? 0.94 : 0.98) * capacity);
+        assertThat(server.limitAt(0.5)).isBetween(size + 1, 3 * size);
+        assertThat(server.pool().snapshot().limitReason()).startsWith("Something that calls wait for");
+    }
+
+    @Test
+    void floodThatOverrunsTheQueueBeforeItIsProvenIsShedWithinSeconds() {
+        server.setResourceSize(100);
+        critical.deadline(1000).sleep(50).perSecond(200);
+        low.deadline(1000).sleep(50).perSecond(5800);
+        server.run(6);
+
+        server.run(3);
+
+        assertThat(critical.successShare()).isOne();
+        assertThat(goodput()).isGreaterThan(0.95 * 2000);
+    }
+
+    @Test
+    void floodOfSlowCallsWithNoDeadlineIsShed() {
+        server.setResourceSize(10);
+        var important = server.method(CRITICAL).sleep(300).perSecond(5);
+        var rest = server.method(LOW).sleep(300).perSecond(100);
+        server.run(40);
+
+        server.run(20);
+
+        assertThat(important.successShare()).isOne();
+        assertThat(important.latencyMillisAt(0.9)).isLessThan(1200);
+        assertThat(important.goodput() + rest.goodput()).isGreaterThan(31);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"64, 20, true", "48, 50, true", "48, 50, false"})
+    void fixedNumberOfClientsThatSaturateTheCpuIsLimited(int clients, double cpuMillis, boolean cpuKnown) {
+        critical.cpu(2).perSecond(50);
+        var costly = server.method(LOW).cpu(cpuMillis).cpuKnown(cpuKnown).clients(clients);
+        server.run(8);
+        assertThat(critical.successShare()).isOne();
+
+        server.run(10);
+
+        assertThat(critical.successShare()).isOne();
+        assertThat(costly.goodput()).isGreaterThan(0.95 * 1900 / cpuMillis);
+        assertThat(server.limitAt(0.75)).isLessThan(16);
+    }
+
+    @Test
+    void followsCapacityDownAndUpWithinSeconds() {
+        server.setResourceSize(40);
+        critical.sleep(20).perSecond(100);
+        low.sleep(20).perSecond(4000);
+        server.run(4);
+
+        server.setResourceSize(10);
+        server.run(3);
+        server.run(2);
+        assertThat(server.limitAt(1)).isBetween(11, 22);
+        assertThat(goodput()).isGreaterThan(0.9 * 500);
+
+        server.setResourceSize(40);
+        server.run(2);
+        server.run(2);
+        assertThat(goodput()).isGreaterThan(0.9 * 2000);
+    }
+
+    @Test
+    void handlersThatBecomeSlowerInAFloodKeepTheirResourceFull() {
+        server.setResourceSize(40);
+        low.sleep(20).perSecond(3000);
+        server.run(4);
+
+        low.sleep(60);
+        server.run(3);
+        server.run(5);
+
+        assertThat(low.goodput()).isGreaterThan(0.9 * 40 * 1000 / 60);
+    }
+
+    @Test
+    void cheapCallsGetThroughAFloodOfCostlyOnes() {
+        critical.cpu(0.2).perSecond(500);
+        var costly = server.method(LOW).cpu(50).perSecond(110);
+        server.run(8);
+        assertThat(critical.successShare()).isOne();
+
+        server.run(15);
+
+        assertThat(critical.successShare()).isOne();
+        assertThat(costly.goodput()).isGreaterThan(0.95 * 38);
+        assertThat(server.limitAt(0.5)).isBetween(3, 12);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void callsThatWaitElsewhereAreServedBesideAFlood(boolean onCpu) {
+        server.setResourceSize(10);
+        critical.cpu(onCpu ? 2 : 0.02).sleep(onCpu ? 0 : 10);
+        low.cpu(onCpu ? 2 : 0.02).sleep(onCpu ? 0 : 10);
+        var waiting = server.method(NORMAL).sleepElsewhere(50).perSecond(1000);
+        server.method(NORMAL).sleepElsewhere(5000).clients(100);
+
+        flood(3000, false);
+
+        assertThat(waiting.successShare()).isGreaterThan(0.995);
+        assertThat(critical.latencyMillisAt(0.99)).isLessThan(50);
+        assertThat(goodput()).isGreaterThan(0.9 * 990);
+    }
+
+    @Test
+    void downstreamThatHangsIsShedWhileOtherMethodsAreServed() {
+        var hanging = server.method(NORMAL)
+                .deadline(500)
+                .stopsAtDeadline()
+                .sleepElsewhere(20)
+                .perSecond(400);
+        var healthy = server.method(NORMAL).deadline(250).sleepElsewhere(5).perSecond(200);
+        server.run(2);
+
+        hanging.sleepElsewhere(60_000);
+        server.run(10);
+        assertThat(healthy.successShare()).isGreaterThan(0.995);
+        assertThat(server.pool().snapshot().limitReason()).contains("miss their deadlines");
+        assertThat(server.pool().inUse()).isLessThan(100);
+
+        hanging.sleepElsewhere(100);
+        server.run(3);
+        server.run(3);
+        assertThat(hanging.successShare()).isOne();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void recoversFromAFloodAtOnceAndIsReadyForTheNext(boolean onCpu) {
+        server.setResourceSize(10);
+        critical.cpu(onCpu ? 2 : 0.02).sleep(onCpu ? 0 : 10);
+        low.cpu(onCpu ? 2 : 0.02).sleep(onCpu ? 0 : 10);
+        for (int i = 0; i < 2; i++) {
+            flood(6000, true);
+
+            low.perSecond(400);
+            server.run(0.25);
+            server.run(3);
+
+            assertThat(low.successShare()).isOne();
+            assertThat(low.latencyMillisAt(0.9)).isLessThan(15);
+            assertThat(server.pool().snapshot().limitReason()).contains("refuses nothing");
+        }
+    }
+
+    @Test
+    void slotsHeldByStreamsAreAddedToTheLimit() {
+        MethodProfile stream = server.pool().profile(null);
+        IntStream.range(0, 30).forEach(i -> server.pool().occupy(stream));
+        low.cpu(2).perSecond(3000);
+        server.run(4);
+
+        server.run(4);
+
+        assertThat(low.goodput()).isGreaterThan(950);
+        assertThat(server.limitAt(0.5)).isBetween(33, 42);
+    }
+
+    @Test
+    void findsTheLimitWithNoCpuClocks() {
+        server.breakCpuClocks();
+        critical.cpu(2);
+        low.cpu(2);
+
+        flood(3000, false);
+
+        assertThat(goodput()).isGreaterThan(950);
+        assertThat(server.limitAt(0.5)).isBetween(3, 25);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void limitThatIsNotEnforcedStillShowsWhoWouldHaveWaited(boolean onCpu) {
+        server = new Simulation(PoolSettings.builder().adaptiveLimit().enforce(false), 2);
+        server.setResourceSize(10);
+        var calls =
+                server.method(LOW).cpu(onCpu ? 2 : 0.02).sleep(onCpu ? 0 : 10).perSecond(300);
+        server.run(2);
+        assertThat(server.pool().wouldWait()).isZero();
+
+        calls.perSecond(1500);
+        server.run(3);
+
+        assertThat(server.pool().waited() + server.pool().rejected()).isZero();
+        assertThat(server.pool().wouldWait() + server.pool().wouldReject()).isGreaterThan(2000);
+    }
+}
