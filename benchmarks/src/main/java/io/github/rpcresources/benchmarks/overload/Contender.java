@@ -21,15 +21,17 @@ enum Contender {
         return this == NETFLIX ? List.of(NetflixLimiter.class) : List.of();
     }
 
-    Map<String, Object> properties() {
+    Map<String, Object> properties(boolean withHttp) {
         if (this != OURS) {
             return Map.of("rpc-resources.enabled", false);
         }
         Map<String, Object> properties = new HashMap<>();
         properties.put("rpc-resources.slots.limit", "adaptive");
-        properties.put("rpc-resources.http.admission", true);
-        properties.put("rpc-resources.routes.job.match", "GET /" + Route.HTTP.path);
-        properties.put("rpc-resources.routes.job.priority", "low");
+        if (withHttp) {
+            properties.put("rpc-resources.http.admission", true);
+            properties.put("rpc-resources.routes.job.match", "GET /" + Route.HTTP.path);
+            properties.put("rpc-resources.routes.job.priority", "low");
+        }
         for (Route route : List.of(Route.CRITICAL, Route.LOW, Route.ASYNC, Route.STREAM)) {
             String entry = "rpc-resources.methods." + route.name().toLowerCase(Locale.ROOT);
             properties.put(entry + ".match", route.path);

@@ -34,7 +34,7 @@ public final class OverloadSuite implements Suite {
             return;
         }
         try (Field field = new Field()) {
-            warmUp(field, !unary.isEmpty());
+            warmUp(field, !unary.isEmpty(), side.stream().map(row -> row.low().route()).toList());
             Results.printHeader("Work");
             Map<Job, Double> capacities = new HashMap<>();
             for (UnaryFlood row : unary) {
@@ -59,11 +59,14 @@ public final class OverloadSuite implements Suite {
                 .toList();
     }
 
-    private static void warmUp(Field field, boolean forManyRefusals) throws Exception {
-        field.restart(false);
-        WarmUp.run(field.get(Contender.STOCK), QUICK ? 2 : 10);
+    private static void warmUp(Field field, boolean forManyRefusals, List<Route> sideRoutes) throws Exception {
+        field.restart(sideRoutes.contains(Route.HTTP));
+        WarmUp.unaryCalls(field.get(Contender.STOCK), QUICK ? 2 : 10);
         for (Server server : field.limited(0)) {
-            WarmUp.run(server, !QUICK ? 20 : forManyRefusals ? 4 : 2);
+            WarmUp.unaryCalls(server, !QUICK ? 20 : forManyRefusals ? 4 : 2);
+        }
+        for (Route route : sideRoutes) {
+            WarmUp.route(field, route);
         }
     }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /**
- * A contender's process. {@code start WEB-TYPE} replaces its Spring app, which gives a limiter that has learnt nothing
+ * A contender's process. {@code start WITH-HTTP} replaces its Spring app, which gives a limiter that has learnt nothing
  * in a JVM that is warm. It also answers {@code grpc-port}, {@code http-port}, {@code drain} and, if ours, {@code pool}.
  */
 public final class OverloadedApp {
@@ -36,7 +36,7 @@ public final class OverloadedApp {
 
     private Object answer(List<String> words) throws InterruptedException {
         switch (words.get(0)) {
-            case "start" -> start(words.get(1));
+            case "start" -> start(Boolean.parseBoolean(words.get(1)));
             case "drain" -> app().getBean(Worker.class).drain();
             case "grpc-port" -> {
                 return SpringApp.grpcPort(app());
@@ -53,14 +53,14 @@ public final class OverloadedApp {
         return "done";
     }
 
-    private void start(String webType) {
+    private void start(boolean withHttp) {
         if (app != null) {
             app.close();
         }
         List<Class<?>> beans = new ArrayList<>(List.of(Worker.class, JobService.class, JobController.class));
         beans.addAll(contender.beans());
-        Map<String, Object> properties = new HashMap<>(contender.properties());
-        properties.put("spring.main.web-application-type", webType);
+        Map<String, Object> properties = new HashMap<>(contender.properties(withHttp));
+        properties.put("spring.main.web-application-type", withHttp ? "servlet" : "none");
         properties.put("logging.level.io.grpc", "off"); // A flooded stock server logs every late answer.
         app = (ConfigurableApplicationContext) SpringApp.run(beans, properties);
         Figures.check(

@@ -22,7 +22,7 @@ final class Server implements Closeable {
 
     /** Starts a new app, whose limiter has learnt nothing. */
     void restart(boolean withHttp) throws IOException {
-        process.ask("start", withHttp ? "servlet" : "none");
+        process.ask("start", withHttp);
         grpcPort = Integer.parseInt(process.ask("grpc-port"));
         httpPort = withHttp ? Integer.parseInt(process.ask("http-port")) : 0;
     }

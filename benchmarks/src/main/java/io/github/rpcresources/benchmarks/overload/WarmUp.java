@@ -2,6 +2,7 @@ package io.github.rpcresources.benchmarks.overload;
 
 import io.github.rpcresources.benchmarks.proto.Job;
 import java.io.IOException;
+import java.util.concurrent.ExecutionException;
 
 /** Has the JIT compile every path of a call, refusals included, in an app that is then thrown away. */
 final class WarmUp {
@@ -15,7 +16,7 @@ final class WarmUp {
     private WarmUp() {}
 
     /** Ends early once the compilers are nearly idle. */
-    static void run(Server server, double maxSeconds) throws IOException {
+    static void unaryCalls(Server server, double maxSeconds) throws IOException {
         Flood flood = new Flood(Request.of(Route.CRITICAL, JOB), Request.of(Route.LOW, JOB), 1500, 6000);
         for (double seconds = 0; seconds < maxSeconds; seconds += PASS_SECONDS) {
             double compiling = server.compilingSeconds();
@@ -26,5 +27,11 @@ final class WarmUp {
                 return;
             }
         }
+    }
+
+    /** The floods on the other routes are of few requests, so their paths need only be past the interpreter. */
+    static void route(Field field, Route route) throws InterruptedException, ExecutionException {
+        Schedule schedule = new Schedule().poisson(200, 0, PASS_SECONDS, Request.of(route, Job.getDefaultInstance()));
+        var unused = field.atOnce(server -> server.run(schedule));
     }
 }
