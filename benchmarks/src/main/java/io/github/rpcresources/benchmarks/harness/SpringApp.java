@@ -55,7 +55,15 @@ public final class SpringApp {
 
     /** Starts the class's main method, and does not wait for it, so that several apps can start at once. */
     public static Child launch(Class<?> main, Dependencies dependencies, String... arguments) throws IOException {
-        return new Child(main, dependencies.classPath(), Child.FIXED_HEAP, arguments);
+        return launch(main, dependencies, List.of(), arguments);
+    }
+
+    /** The same, with more flags for the JVM. */
+    public static Child launch(Class<?> main, Dependencies dependencies, List<String> flags, String... arguments)
+            throws IOException {
+        List<String> all =
+                Stream.concat(Child.FIXED_HEAP.stream(), flags.stream()).toList();
+        return new Child(main, dependencies.classPath(), all, arguments);
     }
 
     /** The child's side: starts an app of these beans or configurations, and everything that Boot configures itself. */

@@ -19,9 +19,9 @@ final class Field implements Closeable {
         T take(Server server) throws IOException;
     }
 
-    Field() throws IOException {
+    Field(List<String> jvmFlags) throws IOException {
         for (Contender contender : Contender.values()) {
-            servers.put(contender, new Server(contender));
+            servers.put(contender, new Server(contender, jvmFlags));
         }
     }
 

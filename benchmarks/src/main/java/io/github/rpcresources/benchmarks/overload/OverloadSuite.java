@@ -12,7 +12,7 @@ import java.util.function.Predicate;
 
 /**
  * Admission in a Spring Boot app, beside a stock app and Netflix's limiter. The system property {@code quick} gives a
- * rough look: one round, after a short warm-up.
+ * rough look: one round, after a warm-up that is short because the servers do without the optimizing compiler.
  */
 public final class OverloadSuite implements Suite {
     private static final boolean QUICK = Boolean.getBoolean("quick");
@@ -33,8 +33,8 @@ public final class OverloadSuite implements Suite {
         if (healthy.isEmpty() && unary.isEmpty() && side.isEmpty()) {
             return;
         }
-        try (Field field = new Field()) {
-            warmUp(field, !unary.isEmpty(), side.stream().map(row -> row.low().route()).toList());
+        try (Field field = new Field(QUICK ? List.of("-XX:TieredStopAtLevel=1") : List.of())) {
+            warmUp(field, side.stream().map(row -> row.low().route()).toList());
             Results.printHeader("Work");
             Map<Job, Double> capacities = new HashMap<>();
             for (UnaryFlood row : unary) {
@@ -59,11 +59,11 @@ public final class OverloadSuite implements Suite {
                 .toList();
     }
 
-    private static void warmUp(Field field, boolean forManyRefusals, List<Route> sideRoutes) throws Exception {
+    private static void warmUp(Field field, List<Route> sideRoutes) throws Exception {
         field.restart(sideRoutes.contains(Route.HTTP));
         WarmUp.unaryCalls(field.get(Contender.STOCK), QUICK ? 2 : 10);
         for (Server server : field.limited(0)) {
-            WarmUp.unaryCalls(server, !QUICK ? 20 : forManyRefusals ? 4 : 2);
+            WarmUp.unaryCalls(server, QUICK ? 2 : 20);
         }
         for (Route route : sideRoutes) {
             WarmUp.route(field, route);

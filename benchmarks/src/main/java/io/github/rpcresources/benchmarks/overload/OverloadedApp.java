@@ -62,6 +62,7 @@ public final class OverloadedApp {
         Map<String, Object> properties = new HashMap<>(contender.properties(withHttp));
         properties.put("spring.main.web-application-type", withHttp ? "servlet" : "none");
         properties.put("logging.level.io.grpc", "off"); // A flooded stock server logs every late answer.
+        properties.put("logging.level.org.apache.catalina", "error"); // Tomcat takes gRPC's idle threads for leaks.
         app = (ConfigurableApplicationContext) SpringApp.run(beans, properties);
         Figures.check(
                 (app.getBeanNamesForType(RpcResources.class).length > 0) == (contender == Contender.OURS),

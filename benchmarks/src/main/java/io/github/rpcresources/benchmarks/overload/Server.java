@@ -5,6 +5,7 @@ import io.github.rpcresources.benchmarks.harness.SpringApp;
 import io.github.rpcresources.benchmarks.harness.SpringApp.Dependencies;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -15,9 +16,9 @@ final class Server implements Closeable {
     private int grpcPort;
     private int httpPort;
 
-    Server(Contender contender) throws IOException {
+    Server(Contender contender, List<String> jvmFlags) throws IOException {
         this.contender = contender;
-        this.process = SpringApp.launch(OverloadedApp.class, Dependencies.ALL, contender.name());
+        this.process = SpringApp.launch(OverloadedApp.class, Dependencies.ALL, jvmFlags, contender.name());
     }
 
     /** Starts a new app, whose limiter has learnt nothing. */

@@ -21,7 +21,7 @@ final class WarmUp {
         for (double seconds = 0; seconds < maxSeconds; seconds += PASS_SECONDS) {
             double compiling = server.compilingSeconds();
             server.closedLoop(Request.of(Route.LOW, Job.getDefaultInstance()), 16, PASS_SECONDS / 4);
-            boolean flooded = seconds > 0 && server.contender != Contender.STOCK;
+            boolean flooded = server.contender != Contender.STOCK;
             server.run(flood.schedule(flooded ? flood.floodPerSecond() : flood.calmPerSecond(), PASS_SECONDS * 3 / 4));
             if (server.compilingSeconds() - compiling < QUIET_COMPILING_SECONDS) {
                 return;
