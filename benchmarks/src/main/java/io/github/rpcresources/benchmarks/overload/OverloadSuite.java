@@ -3,10 +3,7 @@ package io.github.rpcresources.benchmarks.overload;
 import io.github.rpcresources.benchmarks.harness.Figures;
 import io.github.rpcresources.benchmarks.harness.Jmh;
 import io.github.rpcresources.benchmarks.harness.Suite;
-import io.github.rpcresources.benchmarks.proto.Job;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -30,18 +27,19 @@ public final class OverloadSuite implements Suite {
         List<HealthyTraffic> healthy = select("No bottleneck", HealthyTraffic.ALL, HealthyTraffic::title, wanted);
         List<UnaryFlood> unary = select("Unary floods", UnaryFlood.ALL, UnaryFlood::title, wanted);
         List<SideFlood> side = select("Other floods", SideFlood.ALL, SideFlood::title, wanted);
-        if (healthy.isEmpty() && unary.isEmpty() && side.isEmpty()) {
+        boolean aftermath = wanted.test(Aftermath.TITLE);
+        if (healthy.isEmpty() && unary.isEmpty() && side.isEmpty() && !aftermath) {
             return;
         }
         try (Field field = new Field(QUICK ? List.of("-XX:TieredStopAtLevel=1") : List.of())) {
             warmUp(field, side.stream().map(row -> row.low().route()).toList());
             Results.printHeader("Work");
-            Map<Job, Double> capacities = new HashMap<>();
+            Capacities capacities = new Capacities(field.get(Contender.STOCK), QUICK ? 1 : 4);
             for (UnaryFlood row : unary) {
-                if (!capacities.containsKey(row.job())) {
-                    capacities.put(row.job(), UnaryFlood.capacity(field.get(Contender.STOCK), row.job(), ROUNDS));
-                }
-                row.compare(field, capacities.get(row.job()), ROUNDS);
+                row.compare(field, capacities.of(row.job()), ROUNDS);
+            }
+            if (aftermath) {
+                Aftermath.compare(field, capacities.of(Aftermath.JOB));
             }
             for (SideFlood row : side) {
                 row.compare(field, ROUNDS);

@@ -76,7 +76,8 @@ final class Results {
         }
 
         private void print(DoubleFunction<String> format, String target, String met) {
-            String stock = format.apply(figure.applyAsDouble(Contender.STOCK));
+            String stock =
+                    rounds.containsKey(Contender.STOCK) ? format.apply(figure.applyAsDouble(Contender.STOCK)) : "";
             Figures.row(title, name, stock, format.apply(netflix()), format.apply(ours()), target, met);
         }
 

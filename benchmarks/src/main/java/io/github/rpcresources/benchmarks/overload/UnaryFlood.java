@@ -20,24 +20,19 @@ record UnaryFlood(int times, String bottleneck, Job job) {
         return times + "x on " + bottleneck;
     }
 
-    /** Returns the best goodput of closed loops of several widths. */
-    static double capacity(Server stock, Job job, int rounds) throws IOException {
-        double best = 0;
-        for (int round = 0; round <= rounds; round++) {
-            best = Math.max(best, stock.closedLoop(Request.of(Route.LOW, job), round % 2 == 0 ? 16 : 8, 1));
-        }
-        return best;
-    }
-
-    void compare(Field field, double capacity, int rounds)
-            throws IOException, InterruptedException, ExecutionException {
+    Flood flood(double capacity) {
         Flood flood = new Flood(
                 Request.of(Route.CRITICAL, job),
                 Request.of(Route.LOW, job),
                 CALM_LOAD * capacity - Flood.CRITICAL_PER_SECOND,
                 times * capacity - Flood.CRITICAL_PER_SECOND);
         Figures.check(flood.calmPerSecond() > 0, "The machine is too slow or busy: its capacity is " + capacity + "/s");
-        Results results = flood.run(title() + ", capacity " + Figures.format(capacity) + "/s", field, rounds);
+        return flood;
+    }
+
+    void compare(Field field, double capacity, int rounds)
+            throws IOException, InterruptedException, ExecutionException {
+        Results results = flood(capacity).run(title() + ", capacity " + Figures.format(capacity) + "/s", field, rounds);
         results.pooled("Critical calls served, %", all -> all.critical().percentServed())
                 .printAtLeast(99.9);
         results.median(
