@@ -3,6 +3,7 @@ package io.github.rpcresources.grpc;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.grpc.Attributes;
 import io.grpc.Context;
@@ -21,6 +22,7 @@ final class CallTracer extends ServerStreamTracer {
     static final Attributes.Key<CallTracer> ATTRIBUTE = Attributes.Key.create("rpc-resources-call");
     private static final Context.Key<CallTracer> KEY = Context.key("rpc-resources-call");
 
+    private final @Nullable ActiveCall madeFor;
     private volatile @Nullable ServedCall call;
 
     // What happened before the call reached our interceptor.
@@ -32,6 +34,10 @@ final class CallTracer extends ServerStreamTracer {
 
     /** Handing a request over publishes this. */
     private long requestBytes;
+
+    CallTracer(@Nullable ActiveCall madeFor) {
+        this.madeFor = madeFor;
+    }
 
     static @Nullable CallTracer current() {
         return KEY.get();
@@ -53,6 +59,12 @@ final class CallTracer extends ServerStreamTracer {
         }
         CallTracer tracer = wrapped.getAttributes().get(ATTRIBUTE);
         return tracer == null ? null : tracer.call;
+    }
+
+    /** Returns the slot's holder that made this call, in process, if one did. */
+    @Nullable
+    ActiveCall madeFor() {
+        return madeFor;
     }
 
     boolean isAttached() {
@@ -119,9 +131,11 @@ final class CallTracer extends ServerStreamTracer {
 
     static final class Factory extends ServerStreamTracer.Factory {
         private final Ledger ledger;
+        private final SlotHolders holders;
 
-        Factory(Ledger ledger) {
+        Factory(Ledger ledger, SlotHolders holders) {
             this.ledger = ledger;
+            this.holders = holders;
         }
 
         @Override
@@ -129,7 +143,7 @@ final class CallTracer extends ServerStreamTracer {
             if (ledger.isEnabled()) {
                 ledger.noteTransportThread();
             }
-            return new CallTracer();
+            return new CallTracer(holders.current());
         }
     }
 }

@@ -8,7 +8,6 @@ import io.github.rpcresources.slots.RefusalReason;
 import io.grpc.Context;
 import io.grpc.ServerCall;
 import io.grpc.Status;
-import java.lang.System.Logger.Level;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
@@ -78,8 +77,13 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
                 context.end();
             }
         }
-        log(runQueue());
+        tracked.log(runQueue());
         return this;
+    }
+
+    /** Call it once the app has been given {@code onComplete}, and no sooner. */
+    void endContext() {
+        context.end();
     }
 
     void gateReached(AdmissionGate<?> reached) {
@@ -88,6 +92,12 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
 
     synchronized boolean holdsTheHalfClose() {
         return callbacks.contains(Callback.HALF_CLOSE);
+    }
+
+    /** Returns whether the call has been admitted, and its gate holds nothing back. */
+    boolean hasStartedHandler() {
+        AdmissionGate<?> reached = gate;
+        return reached != null && admission.isAdmitted() && !reached.isHolding();
     }
 
     boolean isPassingThrough() {
@@ -115,7 +125,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
         if (thrown instanceof RuntimeException e) {
             throw e;
         }
-        logOrThrow(thrown);
+        tracked.logOrThrow(thrown);
     }
 
     @Override
@@ -152,7 +162,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
             }
             state = State.RUNNING;
         }
-        logOrThrow(runQueue());
+        tracked.logOrThrow(runQueue());
     }
 
     /** Runs all that is due as one callback, so that a stream keeps its slot throughout. Returns the first throw. */
@@ -169,11 +179,9 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
                 try {
                     step.run();
                 } catch (Throwable t) {
-                    log(first == null ? null : t);
+                    tracked.log(first == null ? null : t);
                     first = first == null ? t : first;
-                    tracked.closeAfterThrow(Status.UNKNOWN
-                            .withDescription("Application error processing RPC")
-                            .withCause(t));
+                    tracked.closeAfterReplayThrew(t);
                 }
             }
         } finally {
@@ -228,9 +236,6 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
             kind.deliver(requireNonNull(next), argument);
         } finally {
             context.detach(previous);
-            if (kind == Callback.Kind.COMPLETE) {
-                context.end();
-            }
         }
     }
 
@@ -283,29 +288,11 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
         try {
             deliver(Callback.Kind.HALF_CLOSE, null);
         } catch (RuntimeException unmapped) {
-            log(unmapped == cause ? null : unmapped);
+            tracked.log(unmapped == cause ? null : unmapped);
         }
         if (!admission.isClosed()) {
             tracked.closeAfterThrow(Status.fromThrowable(cause));
-            log(cause);
-        }
-    }
-
-    /** Treats a throw as grpc-java's executor does: an {@code Error} goes on to the thread's own handler. */
-    private void logOrThrow(@Nullable Throwable thrown) {
-        if (thrown instanceof Error error) {
-            throw error;
-        }
-        log(thrown);
-    }
-
-    private void log(@Nullable Throwable thrown) {
-        if (thrown != null) {
-            System.getLogger(GrpcResources.class.getName())
-                    .log(
-                            Level.ERROR,
-                            "A callback of " + tracked.active.plan().stats().name() + " threw",
-                            thrown);
+            tracked.log(cause);
         }
     }
 }

@@ -2,33 +2,45 @@ package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.batching.internal.DrainListener;
 import io.github.rpcresources.call.internal.ActiveCall;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a whole drain of messages that were read ahead one callback, so that each message need not be one. */
 final class DrainBracket implements DrainListener {
-    private static final int NO_DRAIN = Integer.MIN_VALUE;
-
     private final ActiveCall call;
 
-    /** A thread that replays held callbacks may see another's drain, which does no harm: it has a bracket of its own. */
-    private int drainMark = NO_DRAIN;
+    /** The thread of the active drain. Any other thread may see a stale value, but never its own. */
+    private @Nullable Thread drainer;
+
+    private int drainMark;
+    private @Nullable Runnable afterDrain;
 
     DrainBracket(ActiveCall call) {
         this.call = call;
     }
 
     boolean isInDrain() {
-        return drainMark != NO_DRAIN;
+        return drainer == Thread.currentThread();
+    }
+
+    /** Runs the action when this thread's drain has ended. */
+    void afterDrain(Runnable action) {
+        afterDrain = action;
     }
 
     @Override
     public void drainStarted() {
         drainMark = call.enter();
+        drainer = Thread.currentThread();
     }
 
     @Override
     public void drainEnded() {
-        int mark = drainMark;
-        drainMark = NO_DRAIN;
-        call.exit(mark);
+        Runnable action = afterDrain;
+        afterDrain = null;
+        drainer = null;
+        call.exit(drainMark);
+        if (action != null) {
+            action.run();
+        }
     }
 }

@@ -84,6 +84,7 @@ public final class GrpcResources {
         if (engine.ledger().isEnabled()) {
             channel.intercept(new ClientTransportAccounting(engine.ledger()));
         }
+        channel.intercept(new SlotHolders(engine));
         BatchingClientInterceptor.install(engine.batching(), channel);
     }
 
@@ -118,6 +119,6 @@ public final class GrpcResources {
 
     /** For frameworks that order interceptors themselves: add this to the server's builder. */
     public ServerStreamTracer.Factory serverTracerFactory() {
-        return new CallTracer.Factory(engine.ledger());
+        return new CallTracer.Factory(engine.ledger(), new SlotHolders(engine));
     }
 }

@@ -2,6 +2,7 @@ package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.batching.internal.ServedStream;
 import io.github.rpcresources.call.internal.ActiveCall;
+import io.github.rpcresources.call.internal.StreamTurns;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.MessageCounter;
 import io.github.rpcresources.cpu.internal.ThreadBiller;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The parts that adapt one gRPC call to its {@link ActiveCall}. It puts them together, and is what the tracer, the
  * marshaller and the innermost interceptor find the call by. From the outside in they are: a {@link DelayedListener} if
- * the call may have to wait, the {@link TrackedCall} and its {@link TrackedListener}, the app's interceptors, and the
+ * the call may have to wait, a {@link PacedListener} if its messages may, the {@link TrackedCall} and its {@link TrackedListener}, the app's interceptors, and the
  * {@link AdmissionGate}.
  */
 final class ServedCall {
@@ -29,6 +30,7 @@ final class ServedCall {
     private final CallTracer tracer;
     private final TrackedCall<?, ?> tracked;
     private final @Nullable DelayedListener<?> delayed;
+    private final boolean paced;
 
     /** Null once the call has reached its gate. */
     private volatile @Nullable Metadata headers;
@@ -38,6 +40,7 @@ final class ServedCall {
             CallTracer tracer,
             TrackedCall<?, ?> tracked,
             @Nullable DelayedListener<?> delayed,
+            boolean paced,
             Metadata headers) {
         this.received = tracked.active.plan().stats().newMessageCounter();
         this.sent = tracked.active.plan().stats().newMessageCounter();
@@ -45,6 +48,7 @@ final class ServedCall {
         this.tracer = tracer;
         this.tracked = tracked;
         this.delayed = delayed;
+        this.paced = paced;
         this.headers = headers;
     }
 
@@ -57,12 +61,28 @@ final class ServedCall {
             ServerCallHandler<Q, R> next) {
         var tracked = new TrackedCall<>(call, active, wiring.engine(), tracer);
         DelayedListener<Q> delayed = active.admission().mayWait() ? new DelayedListener<>(wiring, tracked, call) : null;
-        tracer.attach(new ServedCall(wiring, tracer, tracked, delayed, headers));
+        StreamTurns turns = delayed == null ? null : active.admission().pace();
+        PacedListener<Q> paced = delayed == null || turns == null
+                ? null
+                : new PacedListener<>(
+                        tracked,
+                        turns,
+                        delayed::hasStartedHandler,
+                        task -> wiring.resumer().resume(call, task));
+        tracer.attach(new ServedCall(wiring, tracer, tracked, delayed, paced != null, headers));
         ServerCallHandler<Q, R> chain =
                 wiring.chains().withAdmission(next, active.plan().stats());
-        return delayed == null
-                ? TrackedListener.start(tracked, headers, chain)
-                : delayed.start(() -> TrackedListener.start(tracked, headers, chain));
+        if (delayed == null) {
+            return TrackedListener.start(tracked, headers, chain, () -> {});
+        }
+        return delayed.start(() -> {
+            ServerCall.Listener<Q> listener = TrackedListener.start(tracked, headers, chain, delayed::endContext);
+            return paced == null ? listener : paced.start(listener);
+        });
+    }
+
+    ActiveCall active() {
+        return tracked.active;
     }
 
     boolean hasHeaders(Metadata these) {
@@ -122,7 +142,7 @@ final class ServedCall {
     }
 
     private <T> T parseToKeep(Marshaller<T> marshaller, InputStream request) {
-        return delayed == null || delayed.isPassingThrough()
+        return delayed == null || (delayed.isPassingThrough() && !paced)
                 ? marshaller.parse(request)
                 : BufferedRequestStream.parseToKeep(marshaller, request);
     }

@@ -13,6 +13,7 @@ import io.grpc.MethodDescriptor;
 import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.ServerCall;
 import io.grpc.Status;
+import java.lang.System.Logger.Level;
 import org.jspecify.annotations.Nullable;
 
 /** One call as the app's interceptors see it. It tells the {@link ActiveCall} what the app does, on any thread. */
@@ -31,6 +32,12 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
 
     /** Counts no further than it must to tell one from more. A race costs a spare request at most. */
     private int requested;
+
+    /** Only advice depends on it, so a stale value does no harm. */
+    private boolean answered;
+
+    /** Set before the app or the tracer can reach this. */
+    private @Nullable PacedListener<Q> pacer;
 
     private volatile @Nullable Attributes attributes;
 
@@ -80,8 +87,25 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
             if (requested < 2) {
                 requested += Math.min(count, 2);
             }
-            delegate.request(count);
+            if (pacer == null) {
+                delegate.request(count);
+            } else {
+                pacer.demand.request(count);
+            }
         }
+    }
+
+    /** Puts a pacer in charge of the call's demand. */
+    void paceWith(PacedListener<Q> listener) {
+        pacer = listener;
+    }
+
+    void requestFromTransport(int count) {
+        delegate.request(count);
+    }
+
+    long requestBytes() {
+        return tracer.requestBytes();
     }
 
     boolean wantsOnlyOneMessage() {
@@ -90,6 +114,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
 
     @Override
     public void sendHeaders(Metadata headers) {
+        answered = true;
         if (!closedAfterThrow) {
             delegate.sendHeaders(headers);
         }
@@ -119,7 +144,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
         try {
             delegate.close(status, trailers);
         } finally {
-            active.close();
+            active.closeByApp();
         }
     }
 
@@ -133,9 +158,37 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
         }
     }
 
+    /** Treats a throw from a callback that was held and replayed as grpc-java would have. */
+    void closeAfterReplayThrew(Throwable thrown) {
+        closeAfterThrow(Status.UNKNOWN
+                .withDescription("Application error processing RPC")
+                .withCause(thrown));
+    }
+
+    void log(@Nullable Throwable thrown) {
+        if (thrown != null) {
+            System.getLogger(GrpcResources.class.getName())
+                    .log(Level.ERROR, "A callback of " + active.plan().stats().name() + " threw", thrown);
+        }
+    }
+
+    /** Treats a throw as grpc-java's executor does: an {@code Error} goes on to the thread's own handler. */
+    void logOrThrow(@Nullable Throwable thrown) {
+        if (thrown instanceof Error error) {
+            throw error;
+        }
+        log(thrown);
+    }
+
     /** The transport is done with the call. Unlike the last callback, no executor can reject this. */
     void streamClosed() {
+        if (!answered) {
+            active.noteUnanswered();
+        }
         active.close();
+        if (pacer != null) {
+            pacer.endParkedTurnIfClosed();
+        }
         closedCalls.add(active);
     }
 

@@ -13,19 +13,24 @@ import org.jspecify.annotations.Nullable;
 final class TrackedListener<Q> extends UniformListener<Q> {
     private final TrackedCall<Q, ?> tracked;
     private final ServerCall.Listener<Q> interceptors;
+    private final Runnable afterComplete;
 
-    private TrackedListener(TrackedCall<Q, ?> tracked, ServerCall.Listener<Q> interceptors) {
+    private TrackedListener(TrackedCall<Q, ?> tracked, ServerCall.Listener<Q> interceptors, Runnable afterComplete) {
+        this.afterComplete = afterComplete;
         this.tracked = tracked;
         this.interceptors = interceptors;
     }
 
     static <Q, R> ServerCall.Listener<Q> start(
-            TrackedCall<Q, R> tracked, Metadata headers, ServerCallHandler<Q, R> next) {
+            TrackedCall<Q, R> tracked, Metadata headers, ServerCallHandler<Q, R> next, Runnable afterComplete) {
         int mark = tracked.active.enter();
         try {
             return new TrackedListener<>(
-                    tracked, requireNonNull(next.startCall(tracked, headers), "startCall() returned a null listener"));
+                    tracked,
+                    requireNonNull(next.startCall(tracked, headers), "startCall() returned a null listener"),
+                    afterComplete);
         } catch (Throwable t) {
+            tracked.active.letGo();
             tracked.finish(); // grpc-java closes the stream, and no callback follows.
             throw t;
         } finally {
@@ -52,11 +57,17 @@ final class TrackedListener<Q> extends UniformListener<Q> {
                 tracked.finish();
             }
             kind.deliver(interceptors, argument);
+        } catch (Throwable t) {
+            tracked.active.letGo();
+            throw t;
         } finally {
             if (batched != null) {
                 batched.callbackEnded();
             }
             tracked.active.exit(mark);
+            if (kind == Callback.Kind.COMPLETE) {
+                afterComplete.run();
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.call.internal.ActiveCall;
+import io.github.rpcresources.call.internal.MethodPlan;
 import io.github.rpcresources.call.internal.SlotUse;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.util.internal.BoundedRegistry;
@@ -25,7 +26,10 @@ final class TrackingInterceptor implements ServerInterceptor {
         this.callerKey = header == null ? null : Metadata.Key.of(header, Metadata.ASCII_STRING_MARSHALLER);
     }
 
-    private static SlotUse slotUseOf(MethodDescriptor<?, ?> method) {
+    private static SlotUse slotUseOf(MethodDescriptor<?, ?> method, MethodPlan plan) {
+        if (plan.untilClosed()) {
+            return SlotUse.UNTIL_CLOSED;
+        }
         return switch (method.getType()) {
             case UNARY -> SlotUse.WHOLE_CALL;
             case SERVER_STREAMING -> SlotUse.FIRST_CALLBACK;
@@ -48,7 +52,7 @@ final class TrackingInterceptor implements ServerInterceptor {
         CallTracer tracer = CallTracer.current();
         if (tracer == null) {
             // The server was built without our factory, as test transports are.
-            Context traced = new CallTracer().filterContext(Context.current());
+            Context traced = new CallTracer(null).filterContext(Context.current());
             return Contexts.interceptCall(traced, call, headers, (c, h) -> interceptCall(c, h, next));
         }
         if (tracer.isAttached()) {
@@ -56,12 +60,15 @@ final class TrackingInterceptor implements ServerInterceptor {
         }
         Engine engine = wiring.engine();
         MethodDescriptor<Q, R> method = call.getMethodDescriptor();
+        MethodPlan plan = engine.methods().plan(method.getFullMethodName(), typeOf(method));
+        ActiveCall holder = tracer.madeFor();
         var active = new ActiveCall(
                 engine.ledger(),
                 engine.pools().server(),
-                engine.methods().plan(method.getFullMethodName(), typeOf(method)),
-                slotUseOf(method),
+                plan,
+                holder == null ? slotUseOf(method, plan) : SlotUse.EXEMPT,
                 callerKey == null ? null : Objects.requireNonNullElse(headers.get(callerKey), BoundedRegistry.OTHER));
+        active.setServedFor(holder);
         return ServedCall.start(wiring, tracer, active, call, headers, next);
     }
 }

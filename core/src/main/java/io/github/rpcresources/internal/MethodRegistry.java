@@ -10,6 +10,7 @@ import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.policy.internal.MethodRules;
@@ -68,6 +69,7 @@ public final class MethodRegistry {
         this.stats = new BoundedRegistry<>(
                 MAX_METHODS, name -> new MethodStats(name, null, () -> Priority.NORMAL, ledger, windows));
         stats.watch(method -> {
+            advisor.watchSlotUse(method, () -> isLimitedAsUsual(method.name()));
             if (method.streams()) {
                 advisor.watchStream(method.name(), method.traffic(), method.account());
             }
@@ -130,20 +132,32 @@ public final class MethodRegistry {
     private MethodPlan newPlan(Plans current, String name, String type) {
         MethodStats row = stats.get(Names.clean(name), rowMaker(type));
         boolean hasOwnRow = row.name().equals(name);
-        MethodProfile profile = takesSlot(name) ? profile(name, hasOwnRow, current.limitOf(name)) : null;
-        MethodPlan plan = new MethodPlan(row, current.rules.priority(name), profile, batching.covers(name));
+        SlotMode slot = isHousekeeping(name) ? SlotMode.NONE : current.rules.slot(name);
+        MethodProfile profile = slot != SlotMode.NONE ? profile(name, hasOwnRow, current.limitOf(name)) : null;
+        MethodPlan plan = new MethodPlan(
+                row, current.rules.priority(name), profile, batching.covers(name), slot == SlotMode.UNTIL_CLOSED);
         return hasOwnRow ? current.byName.computeIfAbsent(name, key -> plan) : plan;
     }
 
     /** A saturated server is still alive, and must be able to say so. */
-    private static boolean takesSlot(String name) {
-        return !name.startsWith("grpc.health.") && !name.startsWith("grpc.reflection.");
+    private static boolean isHousekeeping(String name) {
+        return name.startsWith("grpc.health.") || name.startsWith("grpc.reflection.");
     }
 
     private MethodProfile profile(String name, boolean hasOwnRow, Optional<MethodLimit> limit) {
         return hasOwnRow
                 ? profiles.computeIfAbsent(name, key -> pool.profile(null)).under(limit.orElse(null))
                 : sharedProfiles.computeIfAbsent(limit, key -> pool.profile(key.orElse(null)));
+    }
+
+    /** Returns whether a limit is meant to hold the method's calls back, and they hold slots in the usual way. */
+    private boolean isLimitedAsUsual(String name) {
+        Plans current = plans;
+        MethodPlan plan = current.byName.get(name);
+        return plan != null
+                && plan.profile() != null
+                && !plan.untilClosed()
+                && (pool.settings().limited() || current.limitOf(name).isPresent());
     }
 
     public BoundedRegistry<MethodStats> stats() {

@@ -43,7 +43,7 @@ public final class SettingsCheck {
         boolean isClientOnly = served.isEmpty()
                 && methods.stats().all().isEmpty()
                 && !batching.clientMethods().isEmpty();
-        if (rules.all().isEmpty() || (served.isEmpty() && !isClientOnly)) {
+        if (served.isEmpty() && !isClientOnly) {
             return List.of(); // With nothing to compare with, no match can be called wrong.
         }
         Set<String> known = new TreeSet<>(served);
@@ -52,6 +52,7 @@ public final class SettingsCheck {
         List<Advice> findings = new ArrayList<>(SettingsRules.unmatched(rules, known));
         if (!isClientOnly) {
             SettingsRules.idlePriorities(rules, inForce.slots().limited()).ifPresent(findings::add);
+            SettingsRules.idlePacing(rules, inForce.slots()).ifPresent(findings::add);
         }
         return findings;
     }

@@ -18,4 +18,10 @@ public interface MethodOptions {
     /** Switches batching on or off for these methods, whatever the general setting is. */
     @CanIgnoreReturnValue
     MethodOptions batching(boolean batching);
+
+    /** Sets for how long these methods' calls hold a slot. The default is {@code AUTO}. */
+    @CanIgnoreReturnValue
+    default MethodOptions slot(SlotMode mode) {
+        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
+    }
 }

@@ -35,4 +35,22 @@ public interface SlotOptions {
     /** With false, nothing waits or is refused, and the pool only counts what would have. True by default. */
     @CanIgnoreReturnValue
     SlotOptions enforce(boolean enforce);
+
+    /**
+     * With true, each message on an open stream waits for a free slot, by its priority, and is never refused. False by
+     * default. It applies to the server's pool alone.
+     */
+    @CanIgnoreReturnValue
+    default SlotOptions paceStreams(boolean pace) {
+        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
+    }
+
+    /**
+     * Sets for how long a cancelled {@code UNTIL_CLOSED} call may keep its slot: 1 ms to 24 hours, by default 10 s. It
+     * applies to the server's pool alone.
+     */
+    @CanIgnoreReturnValue
+    default SlotOptions abandonAfter(Duration time) {
+        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
+    }
 }

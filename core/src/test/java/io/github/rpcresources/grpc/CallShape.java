@@ -26,7 +26,8 @@ record CallShape(
         Step throwsIn,
         int requests,
         boolean hasDeadline,
-        boolean batching) {
+        boolean batching,
+        boolean paced) {
 
     enum Threading {
         DEFAULT,
@@ -96,6 +97,7 @@ record CallShape(
                 throwsIn,
                 throwsIn == Step.MESSAGE ? 1 : requests,
                 random.nextBoolean(),
+                random.nextBoolean(),
                 random.nextBoolean());
     }
 
@@ -133,6 +135,11 @@ record CallShape(
 
     boolean has(Interceptor interceptor) {
         return interceptors.contains(interceptor);
+    }
+
+    /** If such a call waits, what the interceptor has read can reach the handler only inside a later callback. */
+    boolean readsBeforeAdmission() {
+        return interceptors.subList(0, beforeAdmission).contains(Interceptor.READS_BEFORE_STARTING);
     }
 
     boolean isDirect() {

@@ -3,6 +3,7 @@ package io.github.rpcresources.grpc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.LongStream;
@@ -48,8 +49,17 @@ class QueuedCallDifferentialTest {
         List<String> stock = ShapedCall.play(shape, ShapedCall.Setup.STOCK);
         assertThat(stock).as("stock, %s", shape).noneMatch(event -> event.startsWith("timeout"));
 
-        for (var setup : List.of(ShapedCall.Setup.FREE_SLOT, ShapedCall.Setup.WAITS)) {
-            assertThat(ShapedCall.play(shape, setup)).as("%s, %s", setup, shape).containsExactlyElementsOf(stock);
-        }
+        assertThat(ShapedCall.play(shape, ShapedCall.Setup.FREE_SLOT))
+                .as("with a free slot, %s", shape)
+                .containsExactlyElementsOf(stock);
+        Predicate<String> comparable = event -> !shape.readsBeforeAdmission() || isTheOutcome(event);
+        assertThat(ShapedCall.play(shape, ShapedCall.Setup.WAITS))
+                .as("after a wait, %s", shape)
+                .filteredOn(comparable)
+                .containsExactlyElementsOf(stock.stream().filter(comparable).toList());
+    }
+
+    private static boolean isTheOutcome(String event) {
+        return event.startsWith("client") || event.startsWith("timeout");
     }
 }

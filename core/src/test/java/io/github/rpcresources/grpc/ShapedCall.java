@@ -78,7 +78,7 @@ final class ShapedCall implements AutoCloseable {
         rpc.transport = shape.transport();
         rpc.stock = setup == Setup.STOCK;
         rpc.settings
-                .slots(slots -> slots.limit(1).maxWait(Duration.ofMinutes(1)))
+                .slots(slots -> slots.limit(1).maxWait(Duration.ofMinutes(1)).paceStreams(shape.paced()))
                 .batching(batching -> batching.enabled(shape.batching()));
         rpc.beforeAdmission = interceptors.subList(0, outer);
         rpc.serverSetup = threading().andThen(server -> {

@@ -55,7 +55,7 @@ final class HttpAdmission {
             return null;
         }
         MethodProfile profile = profiles.find(method, path).under(settings.limit());
-        var plan = new MethodPlan(stats, priority(settings.priority(), headers), profile, false);
+        var plan = new MethodPlan(stats, priority(settings.priority(), headers), profile, false, false);
         var call = new ActiveCall(engine.ledger(), engine.pools().server(), plan, SlotUse.WHOLE_CALL, null);
         return new HttpCall(engine.ledger(), call, settings);
     }

@@ -91,11 +91,12 @@ public final class PropertiesMapper {
     }
 
     private void apply(Slots slots, SlotOptions options) {
-        options.enforce(slots.enforce());
+        options.enforce(slots.enforce()).paceStreams(slots.paceStreams());
         set("slots.limit", slots.limit(), limit -> applyLimit(limit, options));
         set("slots.queue-capacity", slots.queueCapacity(), options::queueCapacity);
         setBytes("slots.queue-bytes", slots.queueBytes(), options::queueBytes);
         set("slots.max-wait", slots.maxWait(), options::maxWait);
+        set("slots.abandon-after", slots.abandonAfter(), options::abandonAfter);
         // Only checked here: the gRPC wiring takes it, if the app has any.
         set("slots.priority-header", slots.priorityHeader(), HeaderNames::textHeader);
     }
@@ -116,6 +117,7 @@ public final class PropertiesMapper {
         set(key + ".priority", method.priority(), options::priority);
         set(key + ".limit", method.limit(), options::limit);
         set(key + ".batching", method.batching(), options::batching);
+        set(key + ".slot", method.slot(), options::slot);
     }
 
     private void apply(Executor executor, ExecutorOptions options) {

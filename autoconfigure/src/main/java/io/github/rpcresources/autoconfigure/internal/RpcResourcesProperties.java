@@ -58,6 +58,8 @@ public record RpcResourcesProperties(
      * @param enforce Whether limits hold calls back. If false, calls that would wait or be refused are only counted.
      * @param priorityHeader Request header in which callers may choose their priority. If unset, they cannot.
      * @param retryPushback Whether refusals tell the client when to retry.
+     * @param paceStreams Whether each message on an open stream waits for a free slot.
+     * @param abandonAfter Longest time that a cancelled call keeps its slot, where its method has slot: until-closed.
      */
     public record Slots(
             @DefaultValue("unlimited") String limit,
@@ -66,7 +68,9 @@ public record RpcResourcesProperties(
             @DefaultValue("1s") Duration maxWait,
             @DefaultValue("true") boolean enforce,
             @Nullable String priorityHeader,
-            @DefaultValue("false") boolean retryPushback) {}
+            @DefaultValue("false") boolean retryPushback,
+            @DefaultValue("false") boolean paceStreams,
+            @DefaultValue("10s") Duration abandonAfter) {}
 
     /**
      * Settings for the methods that one match selects. What is unset comes from a wider match.
@@ -75,12 +79,14 @@ public record RpcResourcesProperties(
      * @param priority Priority with which the methods wait for a slot.
      * @param limit Most slots that the methods may hold together, inside the server's limit.
      * @param batching Whether to batch the methods' streams, whatever rpc-resources.batching.enabled says.
+     * @param slot For how long the methods' calls hold a slot: "auto", "none" or "until-closed".
      */
     public record Method(
             @Nullable String match,
             @Nullable Priority priority,
             @Nullable Integer limit,
-            @Nullable Boolean batching) {}
+            @Nullable Boolean batching,
+            @Nullable SlotMode slot) {}
 
     /**
      * Requests to Spring MVC and WebFlux.

@@ -8,6 +8,7 @@ import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties.Grou
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.GroupOptions;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.SlotMode;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -41,9 +42,11 @@ class PropertiesMapperTest {
         yaml("""
                 rpc-resources:
                   cpu: {enabled: false, sample-interval: 100ms, caller-header: X-Tenant}
-                  slots: {limit: 16, queue-capacity: 256, queue-bytes: 1MB, max-wait: 500ms, enforce: false}
+                  slots: {limit: 16, queue-capacity: 256, queue-bytes: 1MB, max-wait: 500ms, enforce: false,
+                          pace-streams: true, abandon-after: 3s}
                   methods:
-                    checkout: {match: shop.v1.Cart/Checkout, priority: critical, limit: 8, batching: false}
+                    checkout: {match: shop.v1.Cart/Checkout, priority: critical, limit: 8, batching: false,
+                               slot: until-closed}
                   executor:
                     threads: 7
                     queue-capacity: 99
@@ -72,12 +75,15 @@ class PropertiesMapperTest {
                                 .queueCapacity(256)
                                 .queueBytes(1 << 20)
                                 .maxWait(Duration.ofMillis(500))
-                                .enforce(false))
+                                .enforce(false)
+                                .paceStreams(true)
+                                .abandonAfter(Duration.ofSeconds(3)))
                         .method(
                                 "shop.v1.Cart/Checkout",
                                 method -> method.priority(Priority.CRITICAL)
                                         .limit(8)
-                                        .batching(false))
+                                        .batching(false)
+                                        .slot(SlotMode.UNTIL_CLOSED))
                         .executor(executor -> executor.threads(7)
                                 .queueCapacity(99)
                                 .cpuLimit(CpuLimit.cores(1.5))
@@ -126,6 +132,8 @@ class PropertiesMapperTest {
             slots.queue-bytes                 | 1.5GB        | 256MB
             slots.max-wait                    | soon         | such as 500ms
             slots.priority-header             | x-bin        | no -bin
+            slots.abandon-after               | 0s           | such as 10s
+            methods.a.slot                    | forever      | until-closed
             slots.limt                        | 4            | limit, queue-capacity
             slot.limit                        | 4            | cpu, slots, methods
             batching                          | true         | a section
@@ -235,7 +243,7 @@ class PropertiesMapperTest {
                         "night-report",
                         new Group(Priority.LOW, CpuLimit.cores(2), null, DataSize.ofBytes(0), null, 4, null)));
         assertThat(properties.methods())
-                .isEqualTo(Map.of("cart-get", new RpcResourcesProperties.Method("shop.Cart/Get", null, 3, null)));
+                .isEqualTo(Map.of("cart-get", new RpcResourcesProperties.Method("shop.Cart/Get", null, 3, null, null)));
         assertThat(properties.slots().queueCapacity()).isEqualTo(5);
         assertThat(log).doesNotContain("is ignored");
     }

@@ -2,6 +2,7 @@ package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
@@ -11,6 +12,7 @@ import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.internal.MethodMatch;
+import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.MethodLimit;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import java.util.ArrayList;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +38,8 @@ public final class Advisor {
     private final PoolRules server;
     private final Queue<PoolRules> pools = new ConcurrentLinkedQueue<>();
     private final Queue<StreamRules> streams = new ConcurrentLinkedQueue<>();
+    private final DefaultSlotPool serverPool;
+    private final Queue<SlotUseRules> slotUses = new ConcurrentLinkedQueue<>();
     private volatile Rate memoryDenials;
     private long watchedMemoryLimit;
     private long observedAtNanos;
@@ -55,12 +60,18 @@ public final class Advisor {
                 .map(group -> new GroupRules(group, windows))
                 .toList();
         this.observedAtNanos = clocks.nanoTime();
+        this.serverPool = slots.server();
         this.server = new PoolRules(slots.server(), true, windows);
         slots.all().watch(pool -> pools.add(pool == slots.server() ? server : new PoolRules(pool, false, windows)));
     }
 
     public void watchMethodLimit(MethodMatch match, MethodLimit methodLimit) {
         server.watchMethodLimit(match, methodLimit);
+    }
+
+    /** Watches a served method for work that its slots do not cover, while a limit is meant to hold it back. */
+    public void watchSlotUse(MethodStats method, BooleanSupplier limited) {
+        slotUses.add(new SlotUseRules(method, limited, serverPool, windows));
     }
 
     /** Watches a served method that streams. */
@@ -93,6 +104,8 @@ public final class Advisor {
         List<Advice> advice = new ArrayList<>();
         Headroom headroom = cpu.headroom();
         pools.forEach(pool -> pool.advise(figures.availableCores(), headroom).ifPresent(advice::add));
+        slotUses.forEach(
+                method -> method.advise(figures.availableCores(), headroom).ifPresent(advice::add));
         cpu.advise(figures, advice::add);
         streams.forEach(stream -> stream.advise().ifPresent(advice::add));
         if (memoryDenials.growth() > 0) {

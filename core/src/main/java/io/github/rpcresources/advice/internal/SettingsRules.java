@@ -4,6 +4,7 @@ import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.policy.internal.MethodRules;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -33,13 +34,26 @@ public final class SettingsRules {
     /** Returns a finding if priorities are set although no call can ever wait. */
     public static Optional<Advice> idlePriorities(MethodRules rules, boolean serverIsLimited) {
         boolean prioritised = rules.all().stream().anyMatch(rule -> rule.priority() != null);
-        boolean limited = serverIsLimited || rules.all().stream().anyMatch(rule -> rule.limit() != null);
-        return prioritised && !limited
+        return prioritised && !hasALimit(rules, serverIsLimited)
                 ? Optional.of(new Advice(
                         "rpc-resources.slots.limit",
                         "Methods have priorities, but with no slot limit no call waits, so they do nothing.",
                         "Set rpc-resources.slots.limit to adaptive, or to a number."))
                 : Optional.empty();
+    }
+
+    /** Returns a finding if streams are to be paced although a slot is always free. */
+    public static Optional<Advice> idlePacing(MethodRules rules, PoolSettings server) {
+        return server.paceStreams() && !hasALimit(rules, server.limited())
+                ? Optional.of(new Advice(
+                        "rpc-resources.slots.pace-streams",
+                        "Streams are to be paced, but with no slot limit no message waits, so that does nothing.",
+                        "Set rpc-resources.slots.limit to adaptive, or to a number."))
+                : Optional.empty();
+    }
+
+    private static boolean hasALimit(MethodRules rules, boolean serverIsLimited) {
+        return serverIsLimited || rules.all().stream().anyMatch(rule -> rule.limit() != null);
     }
 
     private static Optional<String> nearest(MethodMatch match, Collection<String> methods) {

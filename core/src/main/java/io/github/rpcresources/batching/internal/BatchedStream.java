@@ -38,6 +38,10 @@ final class BatchedStream {
         }
     }
 
+    boolean hasMessageDue() {
+        return inbox != null && inbox.hasMessageDue();
+    }
+
     void leaveReadyThresholdToApp() {
         if (allowance != null) {
             allowance.leaveThresholdToApp();

@@ -210,6 +210,11 @@ final class Inbox implements MemoryBudget.Holder {
         return idle;
     }
 
+    /** Returns whether a drain is bound to deliver another message, unless the stream closes first. */
+    synchronized boolean hasMessageDue() {
+        return !closed && !chunks.isEmpty() && hasDemand();
+    }
+
     private boolean hasDemand() {
         return delivered < requested.get();
     }

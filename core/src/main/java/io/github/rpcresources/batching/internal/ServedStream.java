@@ -97,6 +97,11 @@ public final class ServedStream {
         };
     }
 
+    /** Returns whether another request is bound to be delivered soon, unless the stream closes first. */
+    public boolean hasMessageDue() {
+        return stream.hasMessageDue();
+    }
+
     public void callbackEnded() {
         stream.callbackEnded();
     }

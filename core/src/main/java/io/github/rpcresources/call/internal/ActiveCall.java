@@ -32,6 +32,8 @@ public final class ActiveCall implements Account {
     private volatile Priority priority;
     private volatile LongSupplier nanosUntilDeadline = () -> Ticket.NO_DEADLINE;
 
+    private @Nullable ActiveCall servedFor;
+
     /** A thread that is in a callback, if any. Others may see a stale value, but never their own. */
     private @Nullable Thread inCallback;
 
@@ -127,6 +129,32 @@ public final class ActiveCall implements Account {
     /** The call is over. It leaves the queue at once, and returns its slot once no callback is running. */
     public void close() {
         admission.close();
+    }
+
+    /** Like {@link #close}, when it is the app that closes the call. */
+    public void closeByApp() {
+        admission.closeByApp();
+    }
+
+    /** The app has thrown, so no slot is to be kept for its close. */
+    public void letGo() {
+        admission.letGo();
+    }
+
+    /** The transport has closed a call that sent no response. Call it before {@link #close}. */
+    public void noteUnanswered() {
+        admission.noteUnanswered();
+    }
+
+    /** Returns whether this call has a slot of that pool, or works for one that has. */
+    public boolean holdsSlotIn(DefaultSlotPool pool) {
+        ActiveCall parent = servedFor;
+        return admission.holdsSlotIn(pool) || (parent != null && parent.holdsSlotIn(pool));
+    }
+
+    /** Notes the slot's holder for which this call was made, and so takes no slot. */
+    public void setServedFor(@Nullable ActiveCall holder) {
+        this.servedFor = holder;
     }
 
     /** No more callbacks are expected. The call's figures are posted once none is running. */

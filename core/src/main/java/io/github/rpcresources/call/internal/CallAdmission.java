@@ -45,6 +45,8 @@ public final class CallAdmission {
     /** Set before the state says so, and dropped with the slot, since it leads to the transport's objects. */
     private volatile @Nullable Ticket ticket;
 
+    private volatile @Nullable StreamTurns turns;
+
     /** The call's figures. */
     interface Books {
         /** Returns the call's CPU so far, or -1 if that is not known. */
@@ -53,6 +55,14 @@ public final class CallAdmission {
         void recordWait(long nanos);
 
         void countRefusal();
+
+        /** The handler seems to have worked on, on some other thread, after its slot had gone back. */
+        void countOutlivedSlot();
+
+        /** A callback of an open stream found no slot free, and ran all the same. */
+        void countRanPastLimit();
+
+        long callsInFlight();
 
         /** Called once, after the slot has gone back. */
         void end(boolean served);
@@ -159,6 +169,53 @@ public final class CallAdmission {
         apply(Event.CLOSE);
     }
 
+    void letGo() {
+        apply(Event.LET_GO);
+    }
+
+    void closeByApp() {
+        int before = apply(Event.CLOSE_AND_LET_GO);
+        boolean suspect = use == SlotUse.WHOLE_CALL || use == SlotUse.FIRST_CALLBACK;
+        if (suspect
+                && !has(before, CallState.LET_GO)
+                && isWithoutSlot(before)
+                && (has(before, CLOSED) || books.callsInFlight() > pool.slotsFor(requireNonNull(profile)))) {
+            books.countOutlivedSlot();
+        }
+    }
+
+    /** The client has given up before any response. */
+    void noteUnanswered() {
+        int now = state;
+        if (use == SlotUse.FIRST_CALLBACK && !has(now, CLOSED) && isWithoutSlot(now)) {
+            books.countOutlivedSlot();
+        }
+    }
+
+    private boolean isWithoutSlot(int seen) {
+        return phase(seen) == ADMITTED && !holdsSlot(seen);
+    }
+
+    private boolean holdsSlot(int seen) {
+        StreamTurns paced = turns;
+        return phase(seen) == ADMITTED && (has(seen, HAS_TICKET | OCCUPYING) || (paced != null && paced.isHeld()));
+    }
+
+    /** Returns whether the call has a slot of that pool now. */
+    boolean holdsSlotIn(DefaultSlotPool other) {
+        return pool == other && holdsSlot(state);
+    }
+
+    /** Makes a stream's later callbacks take turns, if the settings say so. Call it before the first callback. */
+    public @Nullable StreamTurns pace() {
+        boolean stream = use == SlotUse.FIRST_CALLBACK || use == SlotUse.OPENING_ONLY;
+        if (stream && pool.settings().paceStreams() && mayWait()) {
+            turns = new StreamTurns(pool, requireNonNull(profile), books::cpuNanos);
+            apply(Event.PACE);
+        }
+        return turns;
+    }
+
     void finish() {
         apply(Event.FINISH);
     }
@@ -184,7 +241,9 @@ public final class CallAdmission {
         int gained = after & ~before;
         int lost = before & ~after;
         if (has(gained, OCCUPYING)) {
-            pool.occupy(requireNonNull(profile));
+            if (pool.occupy(requireNonNull(profile))) {
+                books.countRanPastLimit();
+            }
         } else if (has(lost, OCCUPYING)) {
             pool.vacate(requireNonNull(profile));
         }
@@ -197,6 +256,12 @@ public final class CallAdmission {
                 books.recordWait(waitNanos);
             }
         }
+        if (has(gained, CLOSED)
+                && use == SlotUse.UNTIL_CLOSED
+                && has(after, HAS_TICKET)
+                && !has(after, CallState.LET_GO)) {
+            pool.abandonLater(requireNonNull(held), this::letGo);
+        }
         if (has(gained, ENDED)) {
             books.end(phase(after) == ADMITTED);
         }
@@ -204,6 +269,9 @@ public final class CallAdmission {
 
     private void release(Ticket held, boolean ran) {
         ticket = null;
+        if (use == SlotUse.UNTIL_CLOSED) {
+            pool.forget(held);
+        }
         if (ran && use != SlotUse.OPENING_ONLY) {
             held.finish(books.cpuNanos());
         } else {

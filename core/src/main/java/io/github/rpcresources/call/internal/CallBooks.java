@@ -21,6 +21,21 @@ record CallBooks(MethodStats method, @Nullable CallAccount account) implements C
     }
 
     @Override
+    public void countOutlivedSlot() {
+        method.countOutlivedSlot();
+    }
+
+    @Override
+    public void countRanPastLimit() {
+        method.countRanPastLimit();
+    }
+
+    @Override
+    public long callsInFlight() {
+        return method.inFlight();
+    }
+
+    @Override
     public void end(boolean served) {
         if (account != null) {
             account.end(served);

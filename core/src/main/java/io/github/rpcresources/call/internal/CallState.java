@@ -32,7 +32,13 @@ final class CallState {
     /** It has finished, and its last callback has returned. */
     static final int ENDED = 1 << 6;
 
-    private static final int ONE_CALLBACK = 1 << 7;
+    /** The app has closed the call or thrown, or has been given up on. */
+    static final int LET_GO = 1 << 7;
+
+    /** It is a stream whose callbacks take {@link StreamTurns}, and so never occupy a slot besides. */
+    private static final int PACED = 1 << 8;
+
+    private static final int ONE_CALLBACK = 1 << 9;
 
     enum Event {
         ASK,
@@ -40,7 +46,10 @@ final class CallState {
         REFUSE,
         ENTER,
         EXIT,
+        PACE,
         CLOSE,
+        LET_GO,
+        CLOSE_AND_LET_GO,
         FINISH
     }
 
@@ -58,16 +67,21 @@ final class CallState {
             case GRANT -> phase == WAITING ? withPhase(state, ADMITTED) : state;
             case REFUSE -> phase == ADMITTED ? state : withPhase(state, REJECTED);
             case ENTER ->
-                (state + ONE_CALLBACK) | (stream && phase == ADMITTED && !has(state, HAS_TICKET) ? OCCUPYING : 0);
+                (state + ONE_CALLBACK)
+                        | (stream && phase == ADMITTED && !has(state, HAS_TICKET | PACED) ? OCCUPYING : 0);
             case EXIT -> state - ONE_CALLBACK;
+            case PACE -> state | PACED;
             case CLOSE -> state | CLOSED;
+            case LET_GO -> state | LET_GO;
+            case CLOSE_AND_LET_GO -> state | CLOSED | LET_GO;
             case FINISH -> state | CLOSED | FINISHING;
         };
         if (has(next, CLOSED) && phase(next) != ADMITTED) {
             next = withPhase(next, REJECTED);
         }
         boolean idle = next < ONE_CALLBACK;
-        if (phase(next) == REJECTED || (idle && phase(next) == ADMITTED && (stream || has(next, CLOSED)))) {
+        boolean slotIsDue = stream || (has(next, CLOSED) && (use != SlotUse.UNTIL_CLOSED || has(next, LET_GO)));
+        if (phase(next) == REJECTED || (idle && phase(next) == ADMITTED && slotIsDue)) {
             next &= ~(HAS_TICKET | OCCUPYING);
         }
         return idle && has(next, FINISHING) ? next | ENDED : next;

@@ -22,6 +22,8 @@ public final class MethodStats {
     private final TrafficCounters traffic = new TrafficCounters();
     private final LongAdder ended = new LongAdder();
     private final LongAdder rejected = new LongAdder();
+    private final LongAdder outlivedSlot = new LongAdder();
+    private final LongAdder ranPastLimit = new LongAdder();
 
     public MethodStats(
             String name, @Nullable String type, Supplier<Priority> priority, Ledger ledger, SlidingWindows windows) {
@@ -59,6 +61,24 @@ public final class MethodStats {
         rejected.increment();
     }
 
+    void countOutlivedSlot() {
+        outlivedSlot.increment();
+    }
+
+    /** Returns the calls whose handlers seem to have worked on after their slots had gone back. */
+    public long outlivedSlot() {
+        return outlivedSlot.sum();
+    }
+
+    void countRanPastLimit() {
+        ranPastLimit.increment();
+    }
+
+    /** Returns the callbacks of open streams that found no slot free, and ran all the same. */
+    public long ranPastLimit() {
+        return ranPastLimit.sum();
+    }
+
     /** Returns a counter for one direction of one call. */
     public MessageCounter newMessageCounter() {
         return new MessageCounter(traffic);
@@ -66,6 +86,11 @@ public final class MethodStats {
 
     public boolean streams() {
         return type != null && !type.equals("unary");
+    }
+
+    /** Returns whether the client streams. */
+    public boolean takesAStream() {
+        return streams() && !"server-streaming".equals(type);
     }
 
     public TrafficCounters traffic() {

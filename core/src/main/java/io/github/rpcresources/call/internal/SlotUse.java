@@ -8,6 +8,8 @@ public enum SlotUse {
     FIRST_CALLBACK,
     /** The same, where that callback only opens a stream, and so tells the limit nothing about how long work takes. */
     OPENING_ONLY,
+    /** Until the app has closed it and no callback is running, or until it has been abandoned after a cancel. */
+    UNTIL_CLOSED,
     /** It takes none. */
     EXEMPT
 }

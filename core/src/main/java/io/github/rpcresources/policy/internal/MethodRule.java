@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.policy.MethodOptions;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.SlotMode;
 import org.jspecify.annotations.Nullable;
 
 /** A match and the settings that it gives. A null setting is left to a wider match. */
@@ -12,11 +13,19 @@ public record MethodRule(
         MethodMatch match,
         @Nullable Priority priority,
         @Nullable Integer limit,
-        @Nullable Boolean batching) {
+        @Nullable Boolean batching,
+        @Nullable SlotMode slot) {
+
+    public MethodRule {
+        if (limit != null && slot == SlotMode.NONE) {
+            throw new IllegalArgumentException(
+                    match + " has a limit, but with slot none it takes no slots. Remove one of the two");
+        }
+    }
 
     /** Starts on a rule that sets nothing. */
     public static Builder builder(MethodMatch match) {
-        return new MethodRule(match, null, null, null).toBuilder();
+        return new MethodRule(match, null, null, null, null).toBuilder();
     }
 
     public Builder toBuilder() {
@@ -29,12 +38,14 @@ public record MethodRule(
         private @Nullable Priority priority;
         private @Nullable Integer limit;
         private @Nullable Boolean batching;
+        private @Nullable SlotMode slot;
 
         private Builder(MethodRule from) {
             match = from.match;
             priority = from.priority;
             limit = from.limit;
             batching = from.batching;
+            slot = from.slot;
         }
 
         @Override
@@ -61,8 +72,15 @@ public record MethodRule(
             return this;
         }
 
+        @Override
+        @CanIgnoreReturnValue
+        public Builder slot(SlotMode mode) {
+            this.slot = requireNonNull(mode, "slot");
+            return this;
+        }
+
         public MethodRule build() {
-            return new MethodRule(match, priority, limit, batching);
+            return new MethodRule(match, priority, limit, batching, slot);
         }
     }
 }

@@ -1,6 +1,7 @@
 package io.github.rpcresources.policy.internal;
 
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.SlotMode;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -29,6 +30,10 @@ public record MethodRules(List<MethodRule> all) {
 
     public boolean batching(String method, boolean byDefault) {
         return find(method, MethodRule::batching).map(MethodRule::batching).orElse(byDefault);
+    }
+
+    public SlotMode slot(String method) {
+        return find(method, MethodRule::slot).map(MethodRule::slot).orElse(SlotMode.AUTO);
     }
 
     private Optional<MethodRule> find(String method, Function<MethodRule, @Nullable Object> setting) {

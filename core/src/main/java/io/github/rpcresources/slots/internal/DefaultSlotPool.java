@@ -1,5 +1,6 @@
 package io.github.rpcresources.slots.internal;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.metrics.internal.HistogramContents;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
@@ -33,6 +34,7 @@ public final class DefaultSlotPool implements SlotPool {
     private final Occupancy occupancy = new Occupancy();
     private final PoolStats stats;
     private final QueueController room;
+    private final LingeringTickets lingering;
     private final DryRun dryRun = new DryRun();
     private final MethodProfile appProfile = new MethodProfile(null);
 
@@ -42,6 +44,7 @@ public final class DefaultSlotPool implements SlotPool {
         this.clocks = clocks;
         this.stats = new PoolStats(name, windows);
         this.room = new QueueController(new PoolRegime(settings, newLimit(settings)), occupancy, stats, clocks, timer);
+        this.lingering = new LingeringTickets(clocks, timer);
     }
 
     /**
@@ -143,9 +146,52 @@ public final class DefaultSlotPool implements SlotPool {
         room.refuseWaiting(ticket, reason);
     }
 
-    /** Counts an admitted stream's callback as in use until {@link #vacate}. It may pass the limit. */
-    public void occupy(MethodProfile profile) {
-        occupancy.take(profile.methodLimit());
+    /** Gives the turn a slot if one is free and nobody waits. */
+    public boolean tryTurn(Turn turn) {
+        turn.enter(this);
+        PoolRegime regime = room.regime();
+        MethodLimit methodLimit = turn.profile().methodLimit();
+        if (!regime.mayWait(turn.profile())) {
+            occupancy.take(methodLimit);
+        } else if (occupancy.takeIfNobodyWaits(methodLimit, regime.slots()) < 0) {
+            regime.limit().onTime(occupancy.inUse(), clocks.nanoTime());
+            return room.tryTurn(turn);
+        }
+        return turn.grantAtOnce(true, clocks.nanoTime());
+    }
+
+    /** Queues a turn. It will be granted, perhaps before this returns. */
+    public void awaitTurn(Turn turn) {
+        turn.enter(this);
+        room.awaitTurn(turn);
+    }
+
+    public long heldNanos(Turn turn) {
+        return clocks.nanoTime() - turn.grantedAtNanos();
+    }
+
+    /** Runs the action after the {@code abandonAfter} time, unless {@link #forget} comes first. */
+    public void abandonLater(Ticket ticket, Runnable action) {
+        lingering.add(ticket, settings().abandonAfter(), action);
+    }
+
+    public void forget(Ticket ticket) {
+        lingering.remove(ticket);
+    }
+
+    /** Returns the most slots that a method could hold now. */
+    public int slotsFor(MethodProfile profile) {
+        MethodLimit methodLimit = profile.methodLimit();
+        int slots = room.regime().slots();
+        return methodLimit == null ? slots : Math.min(slots, methodLimit.limit());
+    }
+
+    /** Counts an admitted stream's callback as in use until {@link #vacate}. Returns whether that passed a limit. */
+    @CanIgnoreReturnValue
+    public boolean occupy(MethodProfile profile) {
+        MethodLimit methodLimit = profile.methodLimit();
+        return occupancy.take(methodLimit) >= room.regime().slots()
+                || (methodLimit != null && methodLimit.inUse() > methodLimit.limit());
     }
 
     /** Ends one {@link #occupy}. If that frees a slot, a waiter is told so on this thread. */

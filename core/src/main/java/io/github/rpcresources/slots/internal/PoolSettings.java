@@ -16,10 +16,12 @@ public record PoolSettings(
         int queueCapacity,
         long queueBytes,
         Duration maxWait,
-        boolean enforce) {
+        boolean enforce,
+        boolean paceStreams,
+        Duration abandonAfter) {
 
     public static final PoolSettings DEFAULTS =
-            new PoolSettings(null, false, 1000, 64L << 20, Duration.ofSeconds(1), true);
+            new PoolSettings(null, false, 1000, 64L << 20, Duration.ofSeconds(1), true, false, Duration.ofSeconds(10));
 
     public static Builder builder() {
         return DEFAULTS.toBuilder();
@@ -73,6 +75,8 @@ public record PoolSettings(
         private long queueBytes;
         private Duration maxWait;
         private boolean enforce;
+        private boolean paceStreams;
+        private Duration abandonAfter;
 
         private Builder(PoolSettings from) {
             fixedLimit = from.fixedLimit;
@@ -81,6 +85,8 @@ public record PoolSettings(
             queueBytes = from.queueBytes;
             maxWait = from.maxWait;
             enforce = from.enforce;
+            paceStreams = from.paceStreams;
+            abandonAfter = from.abandonAfter;
         }
 
         @Override
@@ -134,7 +140,7 @@ public record PoolSettings(
         @Override
         @CanIgnoreReturnValue
         public Builder maxWait(Duration wait) {
-            if (wait.compareTo(Duration.ofMillis(1)) < 0 || wait.compareTo(Duration.ofDays(1)) > 0) {
+            if (isOutOfRange(wait)) {
                 throw new IllegalArgumentException("max wait must be from 1ms to 24h, such as 500ms, but was " + wait
                         + " (for no waiting, set the queue capacity to 0)");
             }
@@ -149,8 +155,31 @@ public record PoolSettings(
             return this;
         }
 
+        @Override
+        @CanIgnoreReturnValue
+        public Builder paceStreams(boolean pace) {
+            this.paceStreams = pace;
+            return this;
+        }
+
+        @Override
+        @CanIgnoreReturnValue
+        public Builder abandonAfter(Duration time) {
+            if (isOutOfRange(time)) {
+                throw new IllegalArgumentException(
+                        "abandon after must be from 1ms to 24h, such as 10s, but was " + time);
+            }
+            this.abandonAfter = time;
+            return this;
+        }
+
+        private static boolean isOutOfRange(Duration time) {
+            return time.compareTo(Duration.ofMillis(1)) < 0 || time.compareTo(Duration.ofDays(1)) > 0;
+        }
+
         public PoolSettings build() {
-            return new PoolSettings(fixedLimit, adaptive, queueCapacity, queueBytes, maxWait, enforce);
+            return new PoolSettings(
+                    fixedLimit, adaptive, queueCapacity, queueBytes, maxWait, enforce, paceStreams, abandonAfter);
         }
     }
 }

@@ -38,6 +38,9 @@ final class QueueController {
     @GuardedBy("this")
     private final WaitQueue queue;
 
+    @GuardedBy("this")
+    private final TurnQueue turns;
+
     private final Alarm alarm;
 
     @GuardedBy("this")
@@ -52,6 +55,7 @@ final class QueueController {
         this.stats = stats;
         this.clocks = clocks;
         this.queue = new WaitQueue(regime.settings());
+        this.turns = new TurnQueue(occupancy, clocks.nanoTime());
         this.alarm = timer.newAlarm(this::onAlarm);
     }
 
@@ -113,6 +117,22 @@ final class QueueController {
         }
         stats.logRefusalsIfDue(now);
         return outcome;
+    }
+
+    /** Serves the queue, and gives the turn a slot if that leaves one which it can use. */
+    boolean tryTurn(Turn turn) {
+        serve();
+        synchronized (this) {
+            long now = clocks.nanoTime();
+            return queue.next(now) == null && turns.tryGrant(turn, regime, now);
+        }
+    }
+
+    void awaitTurn(Turn turn) {
+        synchronized (this) {
+            turns.add(turn, regime.settings(), clocks.nanoTime());
+        }
+        serve();
     }
 
     /** Refuses whoever can wait no longer, and hands out the free slots. What a full heap prevents, the alarm does. */
@@ -339,10 +359,14 @@ final class QueueController {
     private void grantFreeSlots(long now, TicketChain decided) {
         while (occupancy.inUse() < regime.slots()) {
             Waiter waiter = queue.next(now);
+            if (turns.grantAheadOf(waiter, regime, now, decided)) {
+                continue;
+            }
             if (waiter == null) {
                 return;
             }
             if (occupancy.takeForWaiter(waiter.line().methodLimit(), regime.slots())) {
+                turns.noteGrantToCall(waiter, now);
                 grant(waiter, now, decided);
             }
         }
@@ -394,10 +418,12 @@ final class QueueController {
     @GuardedBy("this")
     private void setAlarm(long now, TicketChain decided) {
         Waiter first = queue.firstToExpire();
-        if (first != null && !alarm.ringWithin(Math.min(CHECK_NANOS, first.expiresAtNanos() - now))) {
+        long delayNanos = first == null ? CHECK_NANOS : Math.min(CHECK_NANOS, first.expiresAtNanos() - now);
+        if (occupancy.waiting() > 0 && !alarm.ringWithin(delayNanos)) {
             // The timer has been shut down, and without it a wait might never end.
             closed = true;
             refuseExpired(now, decided);
         }
+        turns.grantPastLimits(closed || !regime.settings().enforce(), regime.settings(), now, decided);
     }
 }

@@ -184,6 +184,10 @@ public abstract class Ticket {
         }
     }
 
+    final long grantedAtNanos() {
+        return grantedAtNanos;
+    }
+
     final boolean isWaiting() {
         return state == WAITING;
     }

@@ -89,7 +89,11 @@ class CallStateTest {
                 int callbacks = from.callbacks + (event == ENTER ? 1 : event == EXIT ? -1 : 0);
                 if (callbacks >= 0 && callbacks <= 3) {
                     var to = new Reached(CallState.next(from.state, event, use), callbacks);
-                    check(from.state, to.state, callbacks);
+                    check(
+                            from.state,
+                            to.state,
+                            callbacks,
+                            use == SlotUse.UNTIL_CLOSED ? CallState.LET_GO | CLOSED : CLOSED);
                     if (seen.add(to)) {
                         unexplored.add(to);
                     }
@@ -100,7 +104,7 @@ class CallStateTest {
         assertThat(seen).anyMatch(reached -> has(reached.state, ENDED));
     }
 
-    private static void check(int before, int after, int callbacks) {
+    private static void check(int before, int after, int callbacks, int over) {
         int gained = after & ~before;
         assertThat(has(gained, HAS_TICKET) && phase(before) != NEW)
                 .as("a second ticket")
@@ -114,7 +118,7 @@ class CallStateTest {
         assertThat(callbacks == 0 && has(after, OCCUPYING))
                 .as("an idle stream in use")
                 .isFalse();
-        assertThat(callbacks == 0 && has(after, CLOSED) && has(after, HAS_TICKET))
+        assertThat(callbacks == 0 && (after & over) == over && has(after, HAS_TICKET))
                 .as("a leak")
                 .isFalse();
         assertThat(callbacks > 0 && phase(after) == ADMITTED && has(before & ~after, HAS_TICKET | OCCUPYING))

@@ -1,24 +1,20 @@
 package io.github.rpcresources.slots.internal;
 
+import static io.github.rpcresources.testing.Races.check;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt.forClasses;
 
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.FakeClocks;
-import io.github.rpcresources.testing.OwnJvm;
+import io.github.rpcresources.testing.Races;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.stream.Stream;
-import org.jetbrains.kotlinx.lincheck.Actor;
 import org.jetbrains.kotlinx.lincheck.execution.ExecutionScenario;
-import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
 import org.jetbrains.lincheck.datastructures.Operation;
 import org.jetbrains.lincheck.datastructures.Validate;
-import org.jetbrains.lincheck.datastructures.verifier.EpsilonVerifier;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -26,24 +22,20 @@ import org.junit.jupiter.api.Test;
  * search is bounded, and tries those with the fewest thread switches first. It is no proof.
  */
 class PoolModelCheckTest {
-    private static final int INTERLEAVINGS_PER_RACE = 80;
-
     /** These are touched only under the waiting room's lock, or have no bearing on who gets a slot. */
-    private static final String[] NOT_INTERLEAVED = Stream.of(
-                    WaitQueue.class,
-                    WaiterList.class,
-                    OverloadDetector.class,
-                    MethodProfile.class,
-                    PoolStats.class,
-                    StripedHistogram.class,
-                    FakeClocks.class)
-            .map(Class::getName)
-            .toArray(String[]::new);
+    private static final List<Class<?>> NOT_INTERLEAVED = List.of(
+            WaitQueue.class,
+            WaiterList.class,
+            TurnQueue.class,
+            OverloadDetector.class,
+            MethodProfile.class,
+            PoolStats.class,
+            StripedHistogram.class,
+            FakeClocks.class);
 
-    /** Lincheck rewrites the JDK's classes and walks all that the pool can reach, so it gets a JVM of its own. */
     @Test
     void aSearchThatFindsAPlantedRaceFindsNoLostSlotOrWakeUp() throws IOException, InterruptedException {
-        String output = OwnJvm.run(PoolModelCheckTest.class, List.of(), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+        String output = Races.inOwnJvm(PoolModelCheckTest.class);
 
         assertThat(output).contains("The pool's races showed no fault", "a free slot was gone");
     }
@@ -64,30 +56,11 @@ class PoolModelCheckTest {
     }
 
     private static void search(ExecutionScenario... races) {
-        ModelCheckingOptions options = new ModelCheckingOptions();
-        Stream.of(races).forEach(options::addCustomScenario);
-        options.iterations(0)
-                .invocationsPerIteration(INTERLEAVINGS_PER_RACE)
-                .minimizeFailedScenario(false)
-                .verifier(EpsilonVerifier.class)
-                .addGuarantee(forClasses(NOT_INTERLEAVED).allMethods().ignore())
-                .check(Model.class);
+        Races.search(Model.class, NOT_INTERLEAVED, races);
     }
 
     private static ExecutionScenario race(List<String> before, String one, String other) {
-        return new ExecutionScenario(
-                before.stream().map(PoolModelCheckTest::actor).toList(),
-                List.of(List.of(actor(one)), List.of(actor(other))),
-                List.of(),
-                actor("validate"));
-    }
-
-    private static Actor actor(String operation) {
-        try {
-            return new Actor(Model.class.getMethod(operation), List.of());
-        } catch (NoSuchMethodException e) {
-            throw new IllegalArgumentException(operation, e);
-        }
+        return Races.race(Model.class, before, one, other);
     }
 
     /** A pool of one slot and two waiters, with a method limit. */
@@ -163,13 +136,6 @@ class PoolModelCheckTest {
             check(granted == test.pool.inUse() && methodLimit.inUse() <= granted, "a slot was lost");
             check(waiting == test.pool.waiting(), "a waiter was lost");
             check(waiting == 0 || granted == 1, "somebody waits beside a free slot");
-        }
-
-        /** AssertJ would do, but Lincheck would spend seconds instrumenting it. */
-        private static void check(boolean holds, String otherwise) {
-            if (!holds) {
-                throw new AssertionError(otherwise);
-            }
         }
     }
 }

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.testing.FakeTimer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

@@ -1,19 +1,18 @@
-package io.github.rpcresources.slots.internal;
+package io.github.rpcresources.testing;
 
-import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.util.internal.Alarm;
 import io.github.rpcresources.util.internal.AlarmTimer;
 import java.time.Duration;
 import java.util.PriorityQueue;
 
 /** A timer on fake clocks. Its tasks run on the thread that lets time pass. */
-final class FakeTimer implements AlarmTimer {
+public final class FakeTimer implements AlarmTimer {
     private final FakeClocks clocks;
     private final PriorityQueue<Task> tasks = new PriorityQueue<>();
     private long scheduled;
     private boolean shutDown;
 
-    FakeTimer(FakeClocks clocks) {
+    public FakeTimer(FakeClocks clocks) {
         this.clocks = clocks;
     }
 
@@ -22,16 +21,16 @@ final class FakeTimer implements AlarmTimer {
         return new FakeAlarm(action);
     }
 
-    synchronized void after(long delayNanos, Runnable command) {
+    public synchronized void after(long delayNanos, Runnable command) {
         tasks.add(new Task(command, clocks.nanoTime() + delayNanos, scheduled++));
     }
 
-    synchronized void shutdown() {
+    public synchronized void shutdown() {
         shutDown = true;
     }
 
     /** Lets time pass, and runs each task at its moment. */
-    void pass(Duration time) {
+    public void pass(Duration time) {
         long end = clocks.nanoTime() + time.toNanos();
         for (Task task = pollDueBy(end); task != null; task = pollDueBy(end)) {
             clocks.pass(Duration.ofNanos(Math.max(0, task.dueNanos - clocks.nanoTime())));
@@ -40,7 +39,7 @@ final class FakeTimer implements AlarmTimer {
         clocks.pass(Duration.ofNanos(end - clocks.nanoTime()));
     }
 
-    synchronized long pending() {
+    public synchronized long pending() {
         return tasks.size();
     }
 

@@ -1,0 +1,86 @@
+package io.github.rpcresources.call.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.internal.MethodProfile;
+import io.github.rpcresources.slots.internal.Turn;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The slots that a paced stream takes for its callbacks, one turn at a time. One thread at a time may use it, apart from
+ * {@link #isHeld}.
+ */
+public final class StreamTurns {
+    /** Handing a slot on costs tens of microseconds, so a stream of quick messages keeps one for this long. */
+    private static final long TURN_NANOS = 1_000_000;
+
+    private final DefaultSlotPool pool;
+    private final MethodProfile profile;
+    private final LongSupplier cpuNanos;
+    private volatile @Nullable Turn held;
+    private long cpuBeforeNanos;
+
+    /** {@code cpuNanos} gives the call's CPU so far, or -1 if that is not known. */
+    StreamTurns(DefaultSlotPool pool, MethodProfile profile, LongSupplier cpuNanos) {
+        this.pool = pool;
+        this.profile = profile;
+        this.cpuNanos = cpuNanos;
+    }
+
+    /** Takes a turn, if a slot is free. */
+    public boolean tryTake(Priority priority) {
+        Turn turn = new StreamTurn(priority, () -> {});
+        boolean granted = pool.tryTurn(turn);
+        if (granted) {
+            begin(turn);
+        }
+        return granted;
+    }
+
+    /** Waits for a turn. Once it is held the action runs, on some other call's thread, and must move to one of its own. */
+    public void await(Priority priority, Runnable whenHeld) {
+        pool.awaitTurn(new StreamTurn(priority, whenHeld));
+    }
+
+    private void begin(Turn turn) {
+        cpuBeforeNanos = cpuNanos.getAsLong();
+        held = turn;
+    }
+
+    public boolean isHeld() {
+        return held != null;
+    }
+
+    /** Returns whether the turn that is held has lasted long enough. */
+    public boolean isUsedUp() {
+        return pool.heldNanos(requireNonNull(held)) >= TURN_NANOS;
+    }
+
+    /** Gives back the turn, if one is held. */
+    public void end() {
+        Turn turn = held;
+        if (turn != null) {
+            held = null;
+            long cpu = cpuNanos.getAsLong();
+            turn.finish(cpu < 0 ? -1 : cpu - cpuBeforeNanos);
+        }
+    }
+
+    private final class StreamTurn extends Turn {
+        private final Runnable whenHeld;
+
+        StreamTurn(Priority priority, Runnable whenHeld) {
+            super(profile, priority);
+            this.whenHeld = whenHeld;
+        }
+
+        @Override
+        protected void onGranted() {
+            begin(this);
+            whenHeld.run();
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package io.github.rpcresources.slots.internal;
+
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalReason;
+
+/** An open stream's claim on a slot for its next messages. It cannot be refused, and must not end while it waits. */
+public abstract class Turn extends Ticket {
+    protected Turn(MethodProfile profile, Priority priority) {
+        super(profile, priority, 0, NO_DEADLINE);
+    }
+
+    @Override
+    protected final void onRefused(RefusalReason reason) {
+        throw new IllegalStateException("A stream's turn was refused: " + reason);
+    }
+}

@@ -1,0 +1,188 @@
+package io.github.rpcresources.slots.internal;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.github.rpcresources.policy.Priority;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The open streams that wait for a {@link Turn}. They count as waiters, but take no room in the {@link WaitQueue} and
+ * are never shed. The {@link QueueController} guards this.
+ *
+ * <p>Turns go by priority and then by age, and alternate with calls of their own priority. Two rules keep every stream
+ * moving. The oldest overdue turn goes first once in each overload interval. And while no slot at all has come free
+ * for the max wait, since its holders may be waiting for these very streams, one slot at a time is lent past the limit.
+ */
+final class TurnQueue {
+    private final Occupancy occupancy;
+
+    /** The null key is for methods in no method limit. */
+    private final Map<@Nullable MethodLimit, Group> groups = new HashMap<>();
+
+    private boolean callIsNextAmongEquals;
+    private long lastOverdueAtNanos;
+    private @Nullable Turn lent;
+    private long lentAtNanos;
+
+    private record Place(Turn turn, Group group, long joinedAtNanos) {
+        Priority priority() {
+            return turn.queuePriority();
+        }
+
+        boolean isOlderThan(@Nullable Place other) {
+            return other == null || joinedAtNanos - other.joinedAtNanos < 0;
+        }
+    }
+
+    /** The turns under one method limit. */
+    private static final class Group {
+        final @Nullable MethodLimit methodLimit;
+        final Map<Priority, Deque<Place>> lines = new EnumMap<>(Priority.class);
+
+        /** When a slot that the group could have used was last handed out, or else when it began to wait. */
+        long movedAtNanos;
+
+        /** When a turn last left it. A stream is out of the queue between two turns, but its stall goes on. */
+        long leftAtNanos;
+
+        Group(@Nullable MethodLimit methodLimit, long now) {
+            this.methodLimit = methodLimit;
+            this.movedAtNanos = now;
+        }
+
+        boolean hasRoom() {
+            return methodLimit == null || methodLimit.hasRoom();
+        }
+    }
+
+    TurnQueue(Occupancy occupancy, long now) {
+        this.lastOverdueAtNanos = now;
+        this.occupancy = occupancy;
+    }
+
+    void add(Turn turn, PoolSettings settings, long now) {
+        groups.values().removeIf(group -> group.lines.isEmpty() && now - group.leftAtNanos > settings.maxWaitNanos());
+        Group group = groups.computeIfAbsent(turn.profile().methodLimit(), limit -> new Group(limit, now));
+        Place place = new Place(turn, group, now);
+        group.lines
+                .computeIfAbsent(place.priority(), unused -> new ArrayDeque<>())
+                .add(place);
+        occupancy.addWaiter();
+    }
+
+    /** Gives a turn that has not joined a free slot that no other turn can use. */
+    boolean tryGrant(Turn turn, PoolRegime regime, long now) {
+        MethodLimit methodLimit = turn.profile().methodLimit();
+        if (mostImportant() != null || !occupancy.takePastWaiters(methodLimit, regime.slots())) {
+            return false;
+        }
+        noteMovement(methodLimit, now);
+        return turn.grantAtOnce(true, now);
+    }
+
+    /** Offers a free slot to the turn that goes ahead of that call. Returns false if none does. */
+    boolean grantAheadOf(@Nullable Waiter call, PoolRegime regime, long now, TicketChain decided) {
+        Place place = mostImportant();
+        if (place == null) {
+            return false;
+        }
+        Place oldest = requireNonNullElse(oldest(Group::hasRoom), place);
+        boolean overdue = isOverdueTurn(oldest, regime.settings(), now);
+        if (overdue) {
+            place = oldest;
+        } else if (call != null && goesAfter(place, call)) {
+            return false;
+        }
+        if (occupancy.takeForWaiter(place.group.methodLimit, regime.slots())) {
+            if (overdue) {
+                lastOverdueAtNanos = now;
+            }
+            callIsNextAmongEquals |= call != null && call.line().priority() == place.priority();
+            noteMovement(place.group.methodLimit, now);
+            grant(place, now, decided);
+        }
+        return true;
+    }
+
+    private boolean goesAfter(Place place, Waiter call) {
+        int order = place.priority().compareTo(call.line().priority());
+        return order > 0 || (order == 0 && callIsNextAmongEquals);
+    }
+
+    private boolean isOverdueTurn(Place oldest, PoolSettings settings, long now) {
+        return now - oldest.joinedAtNanos >= settings.overdueNanos()
+                && now - lastOverdueAtNanos >= settings.overloadIntervalNanos();
+    }
+
+    void noteGrantToCall(Waiter call, long now) {
+        callIsNextAmongEquals = false;
+        noteMovement(call.line().methodLimit(), now);
+    }
+
+    private void noteMovement(@Nullable MethodLimit methodLimit, long now) {
+        for (Group group : groups.values()) {
+            if (group.methodLimit == methodLimit || group.hasRoom()) {
+                group.movedAtNanos = now;
+            }
+        }
+    }
+
+    /** Grants every turn if limits no longer apply, and otherwise lends a slot if one is due. */
+    void grantPastLimits(boolean all, PoolSettings settings, long now, TicketChain decided) {
+        long maxWait = settings.maxWaitNanos();
+        while (all || lent == null || !lent.isGranted() || now - lentAtNanos >= maxWait) {
+            Place place = groups.isEmpty() ? null : oldest(group -> all || now - group.movedAtNanos >= maxWait);
+            if (place == null) {
+                lent = lent != null && lent.isGranted() ? lent : null;
+                return;
+            }
+            occupancy.takeForWaiterPastLimits(place.group.methodLimit);
+            lent = place.turn;
+            lentAtNanos = now;
+            grant(place, now, decided);
+        }
+    }
+
+    private @Nullable Place mostImportant() {
+        Place best = null;
+        for (Group group : groups.values()) {
+            if (!group.lines.isEmpty() && group.hasRoom()) {
+                Place first = group.lines.values().iterator().next().element();
+                int order = best == null ? -1 : first.priority().compareTo(best.priority());
+                best = order < 0 || (order == 0 && first.isOlderThan(best)) ? first : best;
+            }
+        }
+        return best;
+    }
+
+    private @Nullable Place oldest(Predicate<Group> eligible) {
+        Place oldest = null;
+        for (Group group : groups.values()) {
+            if (eligible.test(group)) {
+                for (Deque<Place> line : group.lines.values()) {
+                    oldest = line.element().isOlderThan(oldest) ? line.element() : oldest;
+                }
+            }
+        }
+        return oldest;
+    }
+
+    /** Takes out the head of a line, for which a slot has been taken. */
+    private void grant(Place place, long now, TicketChain decided) {
+        Deque<Place> line = requireNonNull(place.group.lines.get(place.priority()));
+        line.remove();
+        if (line.isEmpty()) {
+            place.group.lines.remove(place.priority());
+        }
+        place.group.leftAtNanos = now;
+        place.turn.grantAfter(now - place.joinedAtNanos, now);
+        decided.add(place.turn);
+    }
+}

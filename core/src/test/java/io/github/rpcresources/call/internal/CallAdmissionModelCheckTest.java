@@ -1,0 +1,157 @@
+package io.github.rpcresources.call.internal;
+
+import static io.github.rpcresources.testing.Races.race;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.metrics.internal.StripedHistogram;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.Slot;
+import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.internal.PoolSettings;
+import io.github.rpcresources.slots.internal.SlotPoolRegistry;
+import io.github.rpcresources.slots.internal.Ticket;
+import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.testing.FakeTimer;
+import io.github.rpcresources.testing.Races;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jetbrains.lincheck.datastructures.Operation;
+import org.jetbrains.lincheck.datastructures.Validate;
+import org.junit.jupiter.api.Test;
+
+/** Lets Lincheck choose interleavings of a call's events, against a real pool of one slot. The search is bounded. */
+class CallAdmissionModelCheckTest {
+    @Test
+    void noInterleavingLosesASlotOrEndsACallTwice() throws IOException, InterruptedException {
+        assertThat(Races.inOwnJvm(CallAdmissionModelCheckTest.class))
+                .contains("No fault in unary calls", "No fault in streams");
+    }
+
+    public static void main(String[] arguments) {
+        search(Unary.class);
+        System.out.println("No fault in unary calls");
+        search(Streaming.class);
+        System.out.println("No fault in streams");
+    }
+
+    private static void search(Class<? extends Model> model) {
+        Races.search(
+                model,
+                List.of(CallState.class, StripedHistogram.class, FakeClocks.class),
+                race(model, List.of("freeTheSlot"), "askInACallback", "closeAndFinish"),
+                race(model, List.of(), "askInACallback", "closeAndFinish"),
+                race(model, List.of("askInACallback"), "freeTheSlot", "closeAndFinish"),
+                race(model, List.of("askInACallback", "freeTheSlot"), "resume", "closeAndFinish"),
+                race(model, List.of("freeTheSlot", "askInACallback"), "resume", "closeAndFinish"));
+    }
+
+    public static final class Unary extends Model {
+        public Unary() {
+            super(SlotUse.WHOLE_CALL);
+        }
+    }
+
+    public static final class Streaming extends Model {
+        public Streaming() {
+            super(SlotUse.FIRST_CALLBACK);
+        }
+    }
+
+    /** A holder of the only slot, and the call under test. Every race ends with that call finished. */
+    public abstract static class Model implements CallAdmission.Books, CallAdmission.Waiter {
+        private final FakeClocks clocks = new FakeClocks();
+        private final DefaultSlotPool pool = new SlotPoolRegistry(
+                        PoolSettings.builder().limit(1).build(),
+                        new SlidingWindows(clocks::nanoTime),
+                        clocks,
+                        new FakeTimer(clocks))
+                .server();
+        private final Slot holder = pool.tryAcquire(Priority.NORMAL).orElseThrow();
+        private final CallAdmission call;
+        private final AtomicInteger ends = new AtomicInteger();
+        private final AtomicInteger waits = new AtomicInteger();
+        private boolean slotFreed;
+        private boolean ranWithoutASlot;
+
+        Model(SlotUse use) {
+            this.call = new CallAdmission(pool, pool.profile(null), use, this);
+        }
+
+        @Operation
+        public void freeTheSlot() {
+            holder.close();
+            slotFreed = true;
+        }
+
+        @Operation
+        public void askInACallback() {
+            call.enter();
+            call.ask(Priority.NORMAL, 0, Ticket.NO_DEADLINE, this);
+            ranWithoutASlot |= call.isAdmitted() && pool.inUse() == 0;
+            call.exit();
+        }
+
+        @Operation
+        public void resume() {
+            call.enter();
+            ranWithoutASlot |= call.takeGrant() && pool.inUse() == 0;
+            call.exit();
+        }
+
+        @Operation
+        public void closeAndFinish() {
+            call.close();
+            call.finish();
+        }
+
+        @Validate
+        public void validate() {
+            Races.check(!ranWithoutASlot, "a handler ran without a slot");
+            Races.check(pool.inUse() == (slotFreed ? 0 : 1), "a slot was lost, or given back twice");
+            Races.check(pool.waiting() == 0, "a closed call still waits");
+            Races.check(ends.get() == 1, "the call did not end exactly once");
+            Races.check(waits.get() <= 1, "a wait was recorded twice");
+        }
+
+        @Override
+        public long cpuNanos() {
+            return -1;
+        }
+
+        @Override
+        public void recordWait(long nanos) {
+            waits.incrementAndGet();
+        }
+
+        @Override
+        public void countRefusal() {}
+
+        @Override
+        public void countOutlivedSlot() {}
+
+        @Override
+        public void countRanPastLimit() {}
+
+        @Override
+        public long callsInFlight() {
+            return 1;
+        }
+
+        @Override
+        public void end(boolean served) {
+            ends.incrementAndGet();
+        }
+
+        @Override
+        public void granted() {}
+
+        @Override
+        public void refused(RefusalReason reason) {}
+
+        @Override
+        public void decidedAtOnce() {}
+    }
+}
