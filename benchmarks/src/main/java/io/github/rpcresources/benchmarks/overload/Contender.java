@@ -27,6 +27,8 @@ enum Contender {
         }
         Map<String, Object> properties = new HashMap<>();
         properties.put("rpc-resources.slots.limit", "adaptive");
+        properties.put("rpc-resources.slots.pace-streams", true);
+        properties.put("rpc-resources.methods.async.slot", "until-closed");
         if (withHttp) {
             properties.put("rpc-resources.http.admission", true);
             properties.put("rpc-resources.routes.job.match", "GET /" + Route.HTTP.path);
