@@ -2,7 +2,13 @@ package io.github.rpcresources.stacks.aot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.stacks.Boot4StartupContract;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import org.junit.jupiter.api.Test;
 import org.springframework.aot.AotDetector;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -20,5 +26,17 @@ class AheadOfTimeTest extends Boot4StartupContract {
     void aTaskGroupIsABeanInTheGeneratedContext() {
         assertThat(AotDetector.useGeneratedArtifacts()).isTrue();
         assertThat(context().getBean("chores")).isSameAs(resources().executor().group("chores"));
+    }
+
+    @Test
+    void anHttpRequestTakesASlotInTheGeneratedContext() throws Exception {
+        DefaultSlotPool pool = Engine.of(resources()).pools().server();
+        long before = pool.arrivals();
+        URI page = URI.create(
+                "http://127.0.0.1:" + context().getEnvironment().getProperty("local.server.port") + "/pages/1");
+
+        HttpClient.newHttpClient().send(HttpRequest.newBuilder(page).build(), HttpResponse.BodyHandlers.discarding());
+
+        assertThat(pool.arrivals()).isEqualTo(before + 1);
     }
 }

@@ -8,8 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import java.io.IOException;
 import java.net.Socket;
-import java.net.URI;
-import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -20,7 +18,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.Timeout;
@@ -70,13 +67,6 @@ abstract class AdmissionContract {
         app.close();
     }
 
-    /** Leaves no slot free, and no room to wait. */
-    private static void saturate(WebApp app, String holdingPath) {
-        app.changeSlots(slots -> slots.queueCapacity(0));
-        var unused = app.get(holdingPath);
-        until(() -> assertThat(app.gates.reached).isNotEmpty());
-    }
-
     @Test
     void asyncRequestHoldsItsSlotUntilItEnds() {
         var first = app.hold("first");
@@ -108,7 +98,7 @@ abstract class AdmissionContract {
 
     @Test
     void refusalIsA503ThatSaysWhenToRetryAndWhy() {
-        saturate(app, "/hold/first");
+        app.saturate("/hold/first");
 
         HttpResponse<String> refused = app.get("/echo/second").join();
 
@@ -144,7 +134,7 @@ abstract class AdmissionContract {
 
     @Test
     void requestsAndRpcsShareThePool() {
-        saturate(app, "/hold/first");
+        app.saturate("/hold/first");
 
         assertThatThrownBy(() -> app.context.getBean(InProcessRpc.class).call(Duration.ofSeconds(10)))
                 .hasMessageContaining("RESOURCE_EXHAUSTED");
@@ -164,43 +154,11 @@ abstract class AdmissionContract {
 
     @Test
     void actuatorAndExemptRoutesTakeNoSlot() {
-        saturate(app, "/hold/first");
+        app.saturate("/hold/first");
 
         assertThat(List.of("/actuator", "/actuator/health", "/actuator/rpcresources", "/livez", "/free/echo/x"))
                 .allSatisfy(path -> assertThat(app.status(path)).as(path).isEqualTo(200));
         assertThat(app.status("/actuators/echo/x")).isEqualTo(503);
-    }
-
-    @Test
-    @Tag("matrix")
-    void actuatorAtTheRootTakesNoSlotButTheAppDoes() {
-        try (var other = new WebApp(
-                type,
-                "management.endpoints.web.base-path=/",
-                "server.servlet.context-path=/shop",
-                "spring.mvc.servlet.path=/api",
-                "spring.webflux.base-path=/shop/api",
-                "rpc-resources.routes.free.match=/free/**",
-                "rpc-resources.routes.free.slot=none")) {
-            saturate(other, "/shop/api/hold/first");
-
-            assertThat(other.status("/shop/api/health")).isEqualTo(200);
-            assertThat(other.status("/shop/api/free/echo/x")).isEqualTo(200);
-            assertThat(other.status("/shop/api/echo/x")).isEqualTo(503);
-        }
-    }
-
-    @Test
-    @Tag("matrix")
-    void actuatorOnItsOwnPortTakesNoSlotButItsPathOnTheAppsPortDoes() {
-        try (var other = new WebApp(type, "management.server.port=0", "management.server.address=127.0.0.1")) {
-            saturate(other, "/hold/first");
-            URI health = URI.create("http://127.0.0.1:" + other.port("management") + "/actuator/health");
-
-            assertThat(other.send(HttpRequest.newBuilder(health)).join().statusCode())
-                    .isEqualTo(200);
-            assertThat(other.status("/actuator/echo/x")).isEqualTo(503);
-        }
     }
 
     @Test

@@ -31,6 +31,7 @@ class HttpFloodTest {
         Set<Integer> statuses = ConcurrentHashMap.newKeySet();
         try (var app = new WebApp(
                 type,
+                "management.endpoints.web.exposure.include=rpcresources",
                 "rpc-resources.slots.limit=adaptive",
                 "rpc-resources.slots.max-wait=1s",
                 "rpc-resources.methods.checkout.match=" + InProcessRpc.NAME,

@@ -27,7 +27,10 @@ import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** A running app with admission on and one slot, and a client for it. */
+/**
+ * A running app with admission on and one slot, and a client for it. Run one WebFlux app at a time: closing it stops
+ * Reactor Netty's shared event loops.
+ */
 final class WebApp implements AutoCloseable {
     final ConfigurableApplicationContext context;
     final RpcResources resources;
@@ -111,6 +114,13 @@ final class WebApp implements AutoCloseable {
         var response = get("/hold/" + name);
         until(() -> assertThat(gates.reached).contains(name));
         return response;
+    }
+
+    /** Leaves no slot free, and no room to wait. */
+    void saturate(String holdingPath) {
+        changeSlots(slots -> slots.queueCapacity(0));
+        var unused = get(holdingPath);
+        until(() -> assertThat(gates.reached).isNotEmpty());
     }
 
     /** Sends a request that has to wait, and returns once it does. */

@@ -22,7 +22,9 @@ import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-@EnableAutoConfiguration
+@EnableAutoConfiguration(
+        excludeName =
+                "org.springframework.boot.tomcat.autoconfigure.actuate.web.server.TomcatReactiveManagementContextAutoConfiguration")
 @Import({Gates.class, SharedHandlers.class, InProcessRpc.class, WebFluxApp.Handlers.class, WebFluxApp.OnNetty.class})
 class WebFluxApp {
     static final ThreadLocal<String> TENANT = new ThreadLocal<>();
