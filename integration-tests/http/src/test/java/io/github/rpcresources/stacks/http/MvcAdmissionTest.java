@@ -112,6 +112,16 @@ class MvcAdmissionTest extends AdmissionContract {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"/rpc", "/rpc-in-task"})
+    void inProcessRpcForARequestTakesNoSecondSlot(String path) {
+        app.changeSlots(slots -> slots.queueCapacity(0));
+        long before = app.pool.arrivals();
+
+        assertThat(app.get(path).join().body()).isEqualTo("answered");
+        assertThat(app.pool.arrivals()).isEqualTo(before + 1);
+    }
+
     @Test
     void grpcOverServletsIsLeftOutButItsContentTypeAloneIsNoPass() {
         app.changeSlots(slots -> slots.queueCapacity(0));
