@@ -3,7 +3,6 @@ package io.github.rpcresources.benchmarks.streams;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.benchmarks.harness.Figures;
-import io.github.rpcresources.benchmarks.streams.Setup.Starter;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -40,7 +39,7 @@ final class Instruments {
         return () -> {
             BatchingSnapshot batching = resources.snapshot().batching();
             Figures.check(
-                    batching.state().equals(setup.starter() == Starter.BATCHING ? "active" : "off"),
+                    batching.state().equals(setup.batches() ? "active" : "off"),
                     "Batching is " + batching.state() + " in " + setup);
             return batching.methods().stream()
                     .map(method -> new Counts(0, 0, method.messages(), method.batches(), method.readAheadMessages()))
@@ -52,7 +51,7 @@ final class Instruments {
     static @Nullable RpcResources bare(Setup setup) {
         return setup.measures()
                 ? RpcResources.builder()
-                        .batching(batching -> batching.enabled(setup.starter() == Starter.BATCHING))
+                        .batching(batching -> batching.enabled(setup.batches()))
                         .build()
                 : null;
     }

@@ -18,7 +18,11 @@ public record Setup(boolean spring, Starter starter, Threads threads) {
         /** Its defaults, which only measure. */
         MEASURING,
         /** Its defaults, CPU accounting included, and batching. */
-        BATCHING
+        BATCHING,
+        /** Its defaults, with an adaptive limit and paced streams. For a Spring app. */
+        PACED,
+        /** The same, and batching. */
+        PACED_AND_BATCHING
     }
 
     /** Where an app's callbacks run. Bare ends have only the default. */
@@ -57,6 +61,14 @@ public record Setup(boolean spring, Starter starter, Threads threads) {
             case ABSENT, MEASURING -> Map.of();
             case OFF -> Map.of("rpc-resources.enabled", false);
             case BATCHING -> Map.of("rpc-resources.batching.enabled", true);
+            case PACED, PACED_AND_BATCHING ->
+                Map.of(
+                        "rpc-resources.slots.limit",
+                        "adaptive",
+                        "rpc-resources.slots.pace-streams",
+                        true,
+                        "rpc-resources.batching.enabled",
+                        batches());
         };
     }
 
@@ -64,7 +76,11 @@ public record Setup(boolean spring, Starter starter, Threads threads) {
         return spring && starter != Starter.ABSENT;
     }
 
+    boolean batches() {
+        return starter == Starter.BATCHING || starter == Starter.PACED_AND_BATCHING;
+    }
+
     boolean measures() {
-        return starter == Starter.MEASURING || starter == Starter.BATCHING;
+        return starter != Starter.ABSENT && starter != Starter.OFF;
     }
 }

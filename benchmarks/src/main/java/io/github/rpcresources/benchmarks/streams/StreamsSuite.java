@@ -4,6 +4,8 @@ import static io.github.rpcresources.benchmarks.streams.Setup.Starter.ABSENT;
 import static io.github.rpcresources.benchmarks.streams.Setup.Starter.BATCHING;
 import static io.github.rpcresources.benchmarks.streams.Setup.Starter.MEASURING;
 import static io.github.rpcresources.benchmarks.streams.Setup.Starter.OFF;
+import static io.github.rpcresources.benchmarks.streams.Setup.Starter.PACED;
+import static io.github.rpcresources.benchmarks.streams.Setup.Starter.PACED_AND_BATCHING;
 import static io.github.rpcresources.benchmarks.streams.Setup.Threads.DIRECT;
 import static io.github.rpcresources.benchmarks.streams.Setup.bare;
 import static io.github.rpcresources.benchmarks.streams.Setup.spring;
@@ -35,6 +37,7 @@ public final class StreamsSuite implements Suite {
     private static final Contender OURS = Contender.alike("ours", spring(BATCHING));
     private static final Contender STOCK = Contender.alike("stock", spring(OFF));
     private static final String TUNED = "stock, direct reader";
+    private static final String UNPACED = "ours with no limit";
     private static final String PLAIN = "no starter or Actuator";
 
     private static final List<Heat> HEATS = List.of(
@@ -65,6 +68,14 @@ public final class StreamsSuite implements Suite {
                     List.of(
                             new Row("Only measuring, 32 B down", DOWN, 32),
                             new Row("Only measuring, 32 B up", UP, 32))),
+            new Heat(
+                    List.of(
+                            Contender.alike("ours", spring(PACED_AND_BATCHING)),
+                            Contender.alike(UNPACED, spring(BATCHING))),
+                    List.of(new Row("Paced, 32 B up", UP, 32), new Row("Paced, 32 B down", DOWN, 32))),
+            new Heat(
+                    List.of(Contender.alike("ours", spring(PACED)), Contender.alike(UNPACED, spring(MEASURING))),
+                    List.of(new Row("Paced with no batching, 32 B up", UP, 32))),
             new Heat(
                     List.of(Contender.toCurl("ours", bare(BATCHING)), Contender.toCurl("stock", bare(OFF))),
                     List.of(new Row("Bare, 32 B to curl", DOWN, 32))),
@@ -153,7 +164,7 @@ public final class StreamsSuite implements Suite {
 
         Map<String, Double> rates = Figures.interleavedMedians(ROUNDS, runs);
 
-        Object batchSize = row.canBeBatched() && contenders.get(0).server.starter() == BATCHING
+        Object batchSize = row.canBeBatched() && contenders.get(0).server.batches()
                 ? pairs.get(0).auditBatching(all.get(0).items() - warmUpItems)
                 : "";
         for (Pair pair : pairs) {
