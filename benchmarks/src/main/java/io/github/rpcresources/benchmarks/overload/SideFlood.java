@@ -20,14 +20,13 @@ record SideFlood(String title, Job criticalJob, Request low, double capacity) {
     private static final double FLOOD_LOAD = 3;
 
     static final List<SideFlood> ALL = List.of(
-            new SideFlood(
-                    "Stream messages of 20 ms of CPU", cpu(0.5), Request.of(Route.STREAM, cpu(20)), CORES / 0.020),
+            new SideFlood("Stream messages of 20 ms of CPU", cpu(2), Request.of(Route.STREAM, cpu(20)), CORES / 0.020),
             new SideFlood(
                     "Abandoned async queries of 60 ms",
                     query(2),
                     Request.of(Route.ASYNC, query(60)).within(Duration.ofMillis(20)),
                     Worker.CONNECTIONS / 0.060),
-            new SideFlood("HTTP requests of 50 ms of CPU", cpu(0.5), Request.of(Route.HTTP, cpu(50)), CORES / 0.050));
+            new SideFlood("HTTP requests of 50 ms of CPU", cpu(2), Request.of(Route.HTTP, cpu(50)), CORES / 0.050));
 
     void compare(Field field, int rounds) throws IOException, InterruptedException, ExecutionException {
         Results results = new Flood(
