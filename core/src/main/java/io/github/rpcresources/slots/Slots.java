@@ -17,8 +17,8 @@ public interface Slots {
     /**
      * Returns the pool of this name, making it at first use with the given settings.
      *
-     * @throws IllegalArgumentException if the pool exists with other options, or the name is blank, unprintable, over
-     *     200 characters or {@code grpc}, which is the server's own pool
+     * @throws IllegalArgumentException if the pool exists with other options, an option is for the server's pool alone,
+     *     or the name is blank, unprintable, over 200 characters or {@code grpc}, which is the server's own pool
      * @throws IllegalStateException if there are 256 pools already
      */
     SlotPool pool(String name, Consumer<SlotOptions> settings);

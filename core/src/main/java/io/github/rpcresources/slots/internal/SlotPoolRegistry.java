@@ -62,6 +62,7 @@ public final class SlotPoolRegistry implements Slots {
         PoolSettings.Builder options = PoolSettings.builder();
         settings.accept(options);
         PoolSettings wanted = options.build();
+        checkNoServerOptions(name, wanted);
         DefaultSlotPool pool = findOrMake(name, wanted);
         if (!pool.declared().equals(wanted)) {
             throw conflict(pool, wanted.toString());
@@ -110,6 +111,15 @@ public final class SlotPoolRegistry implements Slots {
         if (name.isBlank() || !clean.equals(name)) {
             throw new IllegalArgumentException("A pool name must be 1 to " + Names.MAX_LENGTH
                     + " printable characters, such as 'db', but was '" + clean + "'");
+        }
+    }
+
+    private static void checkNoServerOptions(String name, PoolSettings settings) {
+        if (settings.paceStreams() || !settings.abandonAfter().equals(PoolSettings.DEFAULTS.abandonAfter())) {
+            throw new IllegalArgumentException("Pool '" + Names.clean(name) + "' cannot have "
+                    + (settings.paceStreams() ? "paceStreams" : "abandonAfter")
+                    + ", which acts on RPCs. Set it on the server's pool, with RpcResources.builder().slots(...) or"
+                    + " under rpc-resources.slots");
         }
     }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotOptions;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -32,6 +33,17 @@ class SlotPoolRegistryTest {
         assertThatThrownBy(() -> pools.pool("db", 11)).hasMessageContainingAll("'db'", "limit 10", "limit 11");
         assertThatThrownBy(() -> pools.pool("db", pool -> pool.limit(10).queueCapacity(7)))
                 .hasMessageContainingAll("queue capacity 1000", "queue capacity 7");
+    }
+
+    @Test
+    void optionsOfTheServersPoolAreAnErrorOnTheAppsOwn() {
+        assertThatThrownBy(() -> pools.pool("db", pool -> pool.limit(10).paceStreams(true)))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContainingAll("'db'", "paceStreams", "server's pool");
+        assertThatThrownBy(() -> pools.pool("db", pool -> pool.limit(10).abandonAfter(Duration.ofSeconds(3))))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContainingAll("'db'", "abandonAfter", "server's pool");
+        assertThat(pools.snapshot()).hasSize(1);
     }
 
     @Test
