@@ -49,8 +49,10 @@ final class TurnQueue {
         /** When a slot that the group could have used was last handed out, or else when it began to wait. */
         long movedAtNanos;
 
-        /** When a turn last left it. A stream is out of the queue between two turns, but its stall goes on. */
-        long leftAtNanos;
+        /** Whether it has been lent a slot since it last moved. */
+        boolean stalled;
+
+        long lentAtNanos;
 
         Group(@Nullable MethodLimit methodLimit, long now) {
             this.methodLimit = methodLimit;
@@ -60,6 +62,11 @@ final class TurnQueue {
         boolean hasRoom() {
             return methodLimit == null || methodLimit.hasRoom();
         }
+
+        /** A stream is out of the queue between two turns, but its stall goes on. */
+        boolean isOver(PoolSettings settings, long now) {
+            return lines.isEmpty() && (!stalled || now - lentAtNanos > settings.maxWaitNanos());
+        }
     }
 
     TurnQueue(Occupancy occupancy, long now) {
@@ -68,7 +75,7 @@ final class TurnQueue {
     }
 
     void add(Turn turn, PoolSettings settings, long now) {
-        groups.values().removeIf(group -> group.lines.isEmpty() && now - group.leftAtNanos > settings.maxWaitNanos());
+        groups.values().removeIf(group -> group.isOver(settings, now));
         Group group = groups.computeIfAbsent(turn.profile().methodLimit(), limit -> new Group(limit, now));
         Place place = new Place(turn, group, now);
         group.lines
@@ -130,6 +137,7 @@ final class TurnQueue {
         for (Group group : groups.values()) {
             if (group.methodLimit == methodLimit || group.hasRoom()) {
                 group.movedAtNanos = now;
+                group.stalled = false;
             }
         }
     }
@@ -146,6 +154,8 @@ final class TurnQueue {
             occupancy.takeForWaiterPastLimits(place.group.methodLimit);
             lent = place.turn;
             lentAtNanos = now;
+            place.group.stalled = true;
+            place.group.lentAtNanos = now;
             grant(place, now, decided);
         }
     }
@@ -181,7 +191,6 @@ final class TurnQueue {
         if (line.isEmpty()) {
             place.group.lines.remove(place.priority());
         }
-        place.group.leftAtNanos = now;
         place.turn.grantAfter(now - place.joinedAtNanos, now);
         decided.add(place.turn);
     }

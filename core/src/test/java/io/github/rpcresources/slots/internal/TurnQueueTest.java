@@ -157,6 +157,23 @@ class TurnQueueTest {
     }
 
     @Test
+    void aBriefWaitAMomentAgoDoesNotCountTowardsAStall() {
+        Call holder = test.arrive(NORMAL);
+        Message earlier = send(LOW);
+        holder.finish(-1);
+        earlier.end();
+        test.passMillis(950);
+
+        test.arrive(NORMAL);
+        Message message = send(LOW);
+
+        test.passMillis(900);
+        assertThat(running).isEmpty();
+        test.passMillis(140);
+        assertThat(running).containsExactly(message);
+    }
+
+    @Test
     void closingThePoolOrEndingEnforcementLetsEveryMessageRun() {
         test.arrive(NORMAL);
         send(LOW);
