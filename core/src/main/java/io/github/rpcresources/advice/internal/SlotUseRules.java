@@ -42,7 +42,8 @@ final class SlotUseRules {
                             + " slots had gone back, so no limit holds that work back.",
                     "If they work on other threads, set slot: until-closed for this method under"
                             + " rpc-resources.methods. rpc-resources.slots.abandon-after then bounds how long a"
-                            + " cancelled call keeps its slot.");
+                            + " cancelled call keeps its slot. Leave subscriptions and long polls as they are: they"
+                            + " only wait.");
         }
         return pool.settings().paceStreams() ? Optional.empty() : unpaced(availableCores, cpu);
     }

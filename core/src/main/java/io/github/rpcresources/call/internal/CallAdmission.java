@@ -178,6 +178,7 @@ public final class CallAdmission {
         boolean suspect = use == SlotUse.WHOLE_CALL || use == SlotUse.FIRST_CALLBACK;
         if (suspect
                 && !has(before, CallState.LET_GO)
+                && CallState.isIdle(before)
                 && isWithoutSlot(before)
                 && (has(before, CLOSED) || books.callsInFlight() > pool.slotsFor(requireNonNull(profile)))) {
             books.countOutlivedSlot();

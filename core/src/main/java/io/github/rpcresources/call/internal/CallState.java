@@ -79,7 +79,7 @@ final class CallState {
         if (has(next, CLOSED) && phase(next) != ADMITTED) {
             next = withPhase(next, REJECTED);
         }
-        boolean idle = next < ONE_CALLBACK;
+        boolean idle = isIdle(next);
         boolean slotIsDue = stream || (has(next, CLOSED) && (use != SlotUse.UNTIL_CLOSED || has(next, LET_GO)));
         if (phase(next) == REJECTED || (idle && phase(next) == ADMITTED && slotIsDue)) {
             next &= ~(HAS_TICKET | OCCUPYING);
@@ -89,6 +89,11 @@ final class CallState {
 
     static int phase(int state) {
         return state & PHASE;
+    }
+
+    /** Returns whether no callback is running. */
+    static boolean isIdle(int state) {
+        return state < ONE_CALLBACK;
     }
 
     static boolean has(int state, int flag) {
