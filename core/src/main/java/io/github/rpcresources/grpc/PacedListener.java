@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The turn belongs to whoever is delivering. A batched stream keeps it to the end of a drain. A replay that has run
  * dry parks what is left of its turn if a drain is on its way, or a chatty stream would wait again for each message.
+ *
+ * <p>grpc-java gives a cancelled call nothing but its {@code onCancel}, and so does this, without waiting for a turn.
  */
 final class PacedListener<Q> extends UniformListener<Q> {
     final DemandWindow demand;
@@ -38,10 +40,15 @@ final class PacedListener<Q> extends UniformListener<Q> {
     /** Whether callbacks are being held or replayed. Written under the lock. */
     private volatile boolean holding;
 
+    /** Whether the replay has stopped to wait. The turn's grant or a cancel takes it up, whichever comes first. */
+    @GuardedBy("this")
+    private boolean awaitsTurn;
+
     // For whoever is delivering.
     private ServerCall.@Nullable Listener<Q> next;
     private Context context = Context.ROOT;
     private boolean drainHasTheTurn;
+    private boolean wasReady;
 
     /** Whether a call with one request has yet to be given all of it. That happens in the slot that admits it. */
     private boolean awaitsItsRequest;
@@ -99,9 +106,11 @@ final class PacedListener<Q> extends UniformListener<Q> {
     }
 
     private boolean needsATurn(Callback.Kind kind) {
-        boolean runsHandler =
-                kind == Callback.Kind.MESSAGE || kind == Callback.Kind.HALF_CLOSE || kind == Callback.Kind.READY;
-        return runsHandler && !awaitsItsRequest && !drainHasTheTurn && handlerHasStarted.getAsBoolean();
+        return isWork(kind) && !awaitsItsRequest && !drainHasTheTurn && handlerHasStarted.getAsBoolean();
+    }
+
+    private static boolean isWork(Callback.Kind kind) {
+        return kind == Callback.Kind.MESSAGE || kind == Callback.Kind.HALF_CLOSE || kind == Callback.Kind.READY;
     }
 
     private boolean tryTakeTurn() {
@@ -115,7 +124,7 @@ final class PacedListener<Q> extends UniformListener<Q> {
     private void hold(Callback callback) {
         synchronized (this) {
             held.add(callback);
-            if (holding) {
+            if (holding && !(callback.kind() == Callback.Kind.CANCEL && takeUpReplay())) {
                 return;
             }
             holding = true;
@@ -128,12 +137,12 @@ final class PacedListener<Q> extends UniformListener<Q> {
         boolean hasTurn = startsWithATurn;
         Throwable first = null;
         for (Callback head = peekOrStop(); head != null; head = peekOrStop()) {
-            if (!hasTurn && needsATurn(head.kind())) {
-                if (!tryTakeTurn()) {
-                    turns.await(tracked.active.priority(), () -> resumer.execute(() -> replay(true)));
+            if (!hasTurn && needsATurn(head.kind()) && !tracked.isCancelled()) {
+                hasTurn = tryTakeTurn();
+                if (!hasTurn && stopReplay()) {
+                    turns.await(tracked.active.priority(), this::turnGranted);
                     break;
                 }
-                hasTurn = true;
             }
             Throwable thrown = replayFirst();
             tracked.log(first == null ? null : thrown);
@@ -144,10 +153,33 @@ final class PacedListener<Q> extends UniformListener<Q> {
         tracked.logOrThrow(first);
     }
 
+    /** Returns false if the call has been cancelled, since its {@code onCancel} may be held already. */
+    private synchronized boolean stopReplay() {
+        awaitsTurn = !tracked.isCancelled();
+        return awaitsTurn;
+    }
+
+    private synchronized boolean takeUpReplay() {
+        boolean stopped = awaitsTurn;
+        awaitsTurn = false;
+        return stopped;
+    }
+
+    private void turnGranted() {
+        if (takeUpReplay()) {
+            resumer.execute(() -> replay(true));
+        } else {
+            turns.end();
+        }
+    }
+
     private @Nullable Throwable replayFirst() {
         Callback callback;
         synchronized (this) {
             callback = held.remove();
+        }
+        if (isWork(callback.kind()) && tracked.isCancelled()) {
+            return null;
         }
         Context previous = context.attach();
         try {
@@ -195,6 +227,11 @@ final class PacedListener<Q> extends UniformListener<Q> {
 
     private void deliver(Callback.Kind kind, @Nullable Object argument) {
         awaitsItsRequest &= kind != Callback.Kind.HALF_CLOSE;
+        if (kind == Callback.Kind.READY && !wasReady) {
+            wasReady = true; // Most handlers ignore it, and beside it their messages would all seem slowed.
+        } else if (isWork(kind)) {
+            turns.noteWork();
+        }
         try {
             kind.deliver(requireNonNull(next), argument);
         } finally {

@@ -23,6 +23,7 @@ import io.grpc.Status;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -254,6 +255,73 @@ class PacedStreamTest {
         assertThat(rpc.settledFigures(CHAT).calls()).isEqualTo(32);
         awaitAnEmptyPool();
         grpcLog.setLevel(usual);
+    }
+
+    @Test
+    void aStreamCancelledWhileItWaitsHearsOfItWithoutASlotAndRunsNothingMore() {
+        List<String> heard = new CopyOnWriteArrayList<>();
+        rpc.serve(CHAT, (call, headers) -> {
+                    call.request(256);
+                    opened.incrementAndGet();
+                    return new ServerCall.Listener<byte[]>() {
+                        @Override
+                        public void onMessage(byte[] message) {
+                            heard.add("message");
+                        }
+
+                        @Override
+                        public void onHalfClose() {
+                            heard.add("half-close");
+                        }
+
+                        @Override
+                        public void onCancel() {
+                            heard.add("cancel");
+                        }
+                    };
+                })
+                .start();
+        List<Exchange> streams = open(1);
+        holdTheSlot();
+        sendAll(streams, 1);
+        eventually(() -> rpc.pool().waiting() == 1);
+        rpc.roundTrip();
+
+        streams.get(0).cancel();
+
+        eventually(() -> heard.contains("cancel"));
+        Rpc.answer(holders.remove());
+        awaitAnEmptyPool();
+        assertThat(heard).containsExactly("cancel");
+    }
+
+    @Test
+    void subscriptionsThatCloseWhenCancelledAreNotTakenForWorkThatOutlivesItsSlot() {
+        rpc.serve(DOWNLOAD, (call, headers) -> {
+                    call.request(2);
+                    return new ServerCall.Listener<byte[]>() {
+                        @Override
+                        public void onHalfClose() {
+                            call.sendHeaders(new Metadata());
+                        }
+
+                        @Override
+                        public void onCancel() {
+                            call.close(Status.CANCELLED, new Metadata());
+                        }
+                    };
+                })
+                .start();
+
+        for (int i = 0; i < 25; i++) {
+            Exchange subscription = rpc.call(DOWNLOAD);
+            eventually(subscription::sawHeaders);
+            subscription.cancel();
+        }
+
+        assertThat(rpc.settledFigures(DOWNLOAD).calls()).isEqualTo(25);
+        assertThat(rpc.resources.snapshot().advice())
+                .noneMatch(advice -> advice.suggestion().contains("until-closed"));
     }
 
     @Test

@@ -22,6 +22,7 @@ public final class StreamTurns {
     private final LongSupplier cpuNanos;
     private volatile @Nullable Turn held;
     private long cpuBeforeNanos;
+    private boolean worked;
 
     /** {@code cpuNanos} gives the call's CPU so far, or -1 if that is not known. */
     StreamTurns(DefaultSlotPool pool, MethodProfile profile, LongSupplier cpuNanos) {
@@ -47,7 +48,13 @@ public final class StreamTurns {
 
     private void begin(Turn turn) {
         cpuBeforeNanos = cpuNanos.getAsLong();
+        worked = false;
         held = turn;
+    }
+
+    /** Only a turn in which this is called tells the limit how long the method's work takes. */
+    public void noteWork() {
+        worked = true;
     }
 
     public boolean isHeld() {
@@ -62,10 +69,15 @@ public final class StreamTurns {
     /** Gives back the turn, if one is held. */
     public void end() {
         Turn turn = held;
-        if (turn != null) {
-            held = null;
+        if (turn == null) {
+            return;
+        }
+        held = null;
+        if (worked) {
             long cpu = cpuNanos.getAsLong();
             turn.finish(cpu < 0 ? -1 : cpu - cpuBeforeNanos);
+        } else {
+            turn.abandon();
         }
     }
 
