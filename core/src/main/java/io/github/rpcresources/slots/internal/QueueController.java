@@ -41,6 +41,10 @@ final class QueueController {
     @GuardedBy("this")
     private final TurnQueue turns;
 
+    /** The tickets that a full heap kept from hearing their outcome. */
+    @GuardedBy("this")
+    private final TicketChain untold = new TicketChain();
+
     private final Alarm alarm;
 
     @GuardedBy("this")
@@ -230,7 +234,19 @@ final class QueueController {
         return false;
     }
 
+    synchronized void announceLater(Ticket ticket) {
+        untold.add(ticket);
+        alarm.ringWithin(CHECK_NANOS);
+    }
+
     private void onAlarm() {
+        TicketChain again = new TicketChain();
+        synchronized (this) {
+            for (Ticket ticket = untold.poll(); ticket != null; ticket = untold.poll()) {
+                again.add(ticket);
+            }
+        }
+        CallbackTrampoline.announce(again);
         regime.limit().onTime(occupancy.inUse(), clocks.nanoTime());
         serve();
     }

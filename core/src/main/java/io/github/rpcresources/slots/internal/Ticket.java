@@ -70,7 +70,7 @@ public abstract class Ticket {
         this.deadlineInNanos = Math.max(0, deadlineInNanos);
     }
 
-    /** The queued ticket now holds a slot. If this throws, the slot is taken back. */
+    /** The queued ticket now holds a slot. If this throws, the slot is taken back, unless the heap was full: then it comes again. */
     protected abstract void onGranted();
 
     /** The queued ticket will get no slot. */
@@ -178,6 +178,8 @@ public abstract class Ticket {
             } else if (seen == REFUSED) {
                 onRefused(refusal());
             }
+        } catch (OutOfMemoryError e) {
+            requireNonNull(pool).room().announceLater(this);
         } catch (RuntimeException | Error e) {
             abandon();
             CALLBACK_FAILED.note(e);

@@ -7,12 +7,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.rpcresources.metrics.Bucket;
+import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.testing.CapturedWarnings;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -255,5 +257,29 @@ class DefaultSlotPoolTest {
             test.pools.tick();
             assertThat(warnings.messages()).hasSize(2).last().asString().contains("999 queue-full");
         }
+    }
+
+    @Test
+    void aWaiterThatAFullHeapKeptFromHearingOfItsGrantHearsLater() {
+        TestPool one = TestPool.withLimit(1);
+        Call holder = one.arrive(Priority.NORMAL);
+        AtomicInteger attempts = new AtomicInteger();
+        one.pool.arrive(new Ticket(one.profile, Priority.NORMAL, 0, Ticket.NO_DEADLINE) {
+            @Override
+            protected void onGranted() {
+                if (attempts.incrementAndGet() < 3) {
+                    throw new OutOfMemoryError("planted");
+                }
+            }
+
+            @Override
+            protected void onRefused(RefusalReason reason) {}
+        });
+
+        holder.finish(-1);
+        one.passMillis(500);
+
+        assertThat(attempts).hasValue(3);
+        assertThat(one.pool.inUse()).isOne();
     }
 }
