@@ -104,6 +104,14 @@ class AdaptiveLimitHealthyTrafficTest {
     }
 
     @Test
+    void coldCallsThatComputeAndThenWaitAreServedBesideACompiler() {
+        server.setBusyThreads(1, 0);
+        var calls = server.method(NORMAL).cpu(2).sleep(50).perSecond(400);
+
+        assertAllAreServed(8, calls);
+    }
+
+    @Test
     void busyProcessIsNoBottleneckForCallsThatWaitWithUnknownCpu() {
         server.setBusyThreads(2, 0);
         var calls = server.method(NORMAL).cpuKnown(false).sleep(50).perSecond(1000);

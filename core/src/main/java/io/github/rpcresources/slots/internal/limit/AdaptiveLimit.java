@@ -84,8 +84,14 @@ public final class AdaptiveLimit implements Limit {
     /** With less than this share of the throughput left, calls that are faster and yet slowed prove nothing. */
     private static final double THROUGHPUT_LOST = 0.6;
 
-    /** Calls that use this share of a saturated process's CPU are why it is saturated. */
+    /** Calls that use this share of the cores, or of a saturated process's CPU, are why it is short. */
     private static final double OWN_CPU = 0.7;
+
+    /** Calls that use this share of the cores matter to a saturated CPU, whatever else runs there. */
+    private static final double HEAVY = 0.25;
+
+    /** A core is also shared with about this many threads that hold no slot, such as event loops and compilers. */
+    private static final int OTHER_RIVALS = 2;
 
     /** The slots of other methods are recounted this often, so that their coming and going takes none from suspects. */
     private static final long RECOUNT_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
@@ -197,7 +203,7 @@ public final class AdaptiveLimit implements Limit {
             trial.beginMeasuring(window.read(Suspects::include, now));
             window.restart(now);
         } else {
-            window.add(method, runNanos, cpuNanos, late, inUse / cpu.cores());
+            window.add(method, runNanos, cpuNanos, late, inUse / cpu.cores() + OTHER_RIVALS);
         }
         noteIfFull(inUse, now);
         advance(inUse - 1, now);
@@ -269,8 +275,10 @@ public final class AdaptiveLimit implements Limit {
         }
         if (!window.wasFull()) {
             gate.narrow();
-            if (!saturated) {
-                window.methods().forEach(MethodTimes::learnFromCalm);
+            for (MethodTimes method : window.methods()) {
+                if (!saturated && !(cpu.isBusy() && method.computes())) {
+                    method.learnFromCalm();
+                }
             }
         }
         if (reading.calls() == 0 || reading.calls() >= Trial.MIN_CALLS || window.ageNanos(now) >= MAX_WINDOW_NANOS) {
@@ -283,8 +291,8 @@ public final class AdaptiveLimit implements Limit {
 
     /** A method whose CPU is unknown, and that was never seen in calm, can be congested without seeming slowed. */
     private static boolean isUnderSuspicion(MethodTimes method, boolean cpuSaturated) {
-        boolean unmeasured = method.unmeasuredNanos > Reading.MOSTLY * method.runNanos;
-        return method.isSlowed() || (unmeasured && !method.isSettled() && cpuSaturated);
+
+        return method.isSlowed() || (method.isUnmeasured() && !method.isSettled() && cpuSaturated);
     }
 
     @GuardedBy("this")
@@ -312,6 +320,7 @@ public final class AdaptiveLimit implements Limit {
         }
         Reading reading = sortMethods(first, now);
         if (found == Reason.CPU || !enforced) {
+            schedule.noteEnd(reading.typicalRunNanos(), now);
             limit(reading, slotsFor(reading), found, inUse, now);
         } else {
             test(reading, reading.running(), found, inUse, now);
@@ -334,8 +343,12 @@ public final class AdaptiveLimit implements Limit {
     /** That calls compute is certain if their work has been measured to fill the CPU, or they were seen in calm. */
     @GuardedBy("this")
     private boolean provesCpu(Reading reading, long now) {
+        // This one cannot wait for the gauge: an event loop that falls behind in a flood may never catch up.
+        if (cpu.seemsBusy() && reading.isHeavy(OWN_CPU * cpu.cores())) {
+            return true;
+        }
         return cpu.isSaturated()
-                && (isCpuBound(reading, OWN_CPU)
+                && (computesAtLeast(OWN_CPU, reading)
                         || isWorthActingOn(window.read(
                                 method -> method.isSettled() && method.computes() && method.isSlowed(), now)));
     }
@@ -345,26 +358,29 @@ public final class AdaptiveLimit implements Limit {
         Reading after = window.read(Suspects::include, now);
         // Calls that keep the cores busy with so few slots have no use for more.
         boolean cpuBound = running.canGoBy(after)
-                ? isCpuBound(after, Reading.MOSTLY)
+                ? isCpuBound(after)
                 : !mayRefuse() && isWorthActingOn(after) && provesCpu(after, now);
         Trial.Verdict verdict = cpuBound ? Trial.Verdict.FASTER : running.judge(after, now);
         if (verdict == Trial.Verdict.PENDING) {
             return;
         }
+        // A starved event loop leaves gaps in the calls, so a saturated CPU outweighs what the few since the cut say.
+        cpuBound |=
+                cpu.isSaturated() && running.before().isHeavy(HEAVY * cpu.cores()) && working < HEADROOM * cpuSlots();
         trial = null;
         schedule.noteEnd(after.typicalRunNanos(), now);
         if (cpuBound) {
-            limit(after, slotsFor(after), Reason.CPU, inUse, now);
+            limit(after, Math.min(slotsFor(after), HEADROOM * cpuSlots()), Reason.CPU, inUse, now);
         } else if (verdict == Trial.Verdict.FASTER) {
             confirm(running.throughputKept(after), after, inUse, now);
         } else if (mayRefuse() && after.lateShare() >= HOPELESS) {
             limit(after, slotsFor(after), Reason.DEADLINES, inUse, now);
         } else if (reason == Reason.CPU || reason == Reason.RESOURCE) {
             // The cut went below a known bottleneck's capacity. Opening at once would let the flood back in.
-            window.methods().forEach(MethodTimes::adopt);
+            relearn(after);
             limit(after, HEADROOM * working + SPARE_SLOTS, reason, inUse, now);
         } else if (verdict == Trial.Verdict.NO_FASTER) {
-            window.methods().forEach(MethodTimes::adopt);
+            relearn(after);
             open(Reason.NO_FASTER, after, inUse, now);
         } else {
             open(Reason.UNPROVEN, after, inUse, now);
@@ -379,15 +395,18 @@ public final class AdaptiveLimit implements Limit {
             open(Reason.UNPROVEN, after, inUse, now);
             return;
         }
-        boolean uncongested = mayRefuse() && throughputKept < THROUGHPUT_HELD && after.busy() < HEADROOM * working;
-        window.methods().forEach(uncongested ? MethodTimes::adopt : MethodTimes::adoptIfQuicker);
+        if (mayRefuse() && throughputKept < THROUGHPUT_HELD && after.busy() < HEADROOM * working) {
+            relearn(after);
+        } else {
+            window.methods().forEach(MethodTimes::adoptIfQuicker);
+        }
         Reading relearnt = window.read(Suspects::include, now);
         Reason found = mayRefuse() || congested ? bottleneckIn(after) : Reason.RECOVERING;
         double target = slotsFor(relearnt);
         // While the CPU stays saturated by work that is not measured, the baselines may be waits for a core.
-        boolean mayHideCpu = cpu.isSaturated() && !after.computes() && working > HEADROOM * cpuSlots();
+        boolean mayGoLower = mayHideCpu() && !after.computes() && working > HEADROOM * cpuSlots();
         boolean baselineWasCongested = mayRefuse() && after.slowdown() < 1 / Reading.CONGESTED && working > SPARE_SLOTS;
-        if (mayHideCpu || baselineWasCongested || target < LARGE_CUT * working) {
+        if (mayGoLower || baselineWasCongested || target < LARGE_CUT * working) {
             test(relearnt, working, found, inUse, now);
         } else {
             limit(relearnt, target, found, inUse, now);
@@ -408,17 +427,24 @@ public final class AdaptiveLimit implements Limit {
         boolean inDemand = window.wasFull() && reading.busy() >= Reading.MOSTLY * working;
         boolean congested =
                 inDemand && (mayRefuse() ? reading.slowdown() >= Reading.CONGESTED : reading.isClearlyCongested());
-        boolean cpuBound = isCpuBound(reading, Reading.MOSTLY);
-        double target = slotsFor(reading);
-        boolean needsTrial = target < LARGE_CUT * peakWorking || schedule.isDue(reading.slowdown() > STALE, now);
-        easedWindows = congested ? 0 : easedWindows + 1;
+
+        // Whatever the baselines say, slots beyond a full CPU only starve the event loop that critical calls arrive by.
+        boolean crowdsTheCpu = crowdsTheCpu(reading);
+        double target = crowdsTheCpu
+                ? Math.min(slotsFor(reading), Math.max(cpuSlots(), LARGE_CUT * working))
+                : slotsFor(reading);
+        boolean cpuBound = crowdsTheCpu || isCpuBound(reading);
+        boolean atCpuFloor = reason == Reason.CPU && cpu.isSaturated() && working < HEADROOM * cpuSlots();
+        boolean needsTrial =
+                target < LARGE_CUT * peakWorking || schedule.isDue(!atCpuFloor && reading.slowdown() > STALE, now);
+        easedWindows = congested || (crowdsTheCpu && inDemand) ? 0 : easedWindows + 1;
         if (easedWindows == EASED_WINDOWS
                 || (enforced && reason == Reason.DEADLINES && reading.lateShare() < Reading.MOSTLY)) {
             open(Reason.EASED, reading, inUse, now);
         } else if (congested && enforced && mayRefuse() && !cpuBound && needsTrial) {
             test(reading, working, reason, inUse, now);
         } else {
-            working += congested ? SMOOTHING * (target - working) : Math.max(0, target - working);
+            working += congested || crowdsTheCpu ? SMOOTHING * (target - working) : Math.max(0, target - working);
             keepLimiting(reading, congested && (cpuBound || !mayRefuse()) ? bottleneckIn(reading) : reason, inUse, now);
         }
     }
@@ -454,13 +480,37 @@ public final class AdaptiveLimit implements Limit {
 
     /** Returns whether the cores are busy, and the calls' own measured work is at least this share of that. */
     @GuardedBy("this")
-    private boolean isCpuBound(Reading reading, double ownShare) {
+    private boolean computesAtLeast(double ownShare, Reading reading) {
         return reading.computes() && cpu.isBusy() && reading.cpuCores() >= ownShare * cpu.share() * cpu.cores();
     }
 
     @GuardedBy("this")
+    private boolean isCpuBound(Reading reading) {
+        return computesAtLeast(Reading.MOSTLY, reading) || (crowdsTheCpu(reading) && working < HEADROOM * cpuSlots());
+    }
+
+    /** Such calls wait for a core, behind threads that hold no slot too, so fewer slots need not make them faster. */
+    @GuardedBy("this")
+    private boolean crowdsTheCpu(Reading reading) {
+        return cpu.isSaturated() && reading.isHeavy(HEAVY * cpu.cores());
+    }
+
+    /** Returns whether the CPU is saturated, and calls whose work is not measured may be why. */
+    @GuardedBy("this")
+    private boolean mayHideCpu() {
+        return cpu.isSaturated() && window.methods().stream().anyMatch(MethodTimes::isUnmeasured);
+    }
+
+    @GuardedBy("this")
     private boolean usesTheCpu(Reading reading) {
-        return reading.computes() || cpu.isSaturated();
+        return reading.computes() || crowdsTheCpu(reading) || mayHideCpu();
+    }
+
+    /** Takes the window's speed for the uncongested one, unless that would make a baseline of waits for a core. */
+    @GuardedBy("this")
+    private void relearn(Reading reading) {
+
+        window.methods().forEach(crowdsTheCpu(reading) ? MethodTimes::adoptIfQuicker : MethodTimes::adopt);
     }
 
     @GuardedBy("this")

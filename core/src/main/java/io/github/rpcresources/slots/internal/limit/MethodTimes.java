@@ -45,7 +45,7 @@ public final class MethodTimes {
     double cpuNanos;
 
     /** The part of {@link #runNanos} for which the CPU is not known. */
-    double unmeasuredNanos;
+    private double unmeasuredNanos;
 
     private double waitSquares;
 
@@ -105,6 +105,10 @@ public final class MethodTimes {
 
     boolean waitsLong() {
         return baselineNanos >= LONG_WAIT_NANOS;
+    }
+
+    boolean isUnmeasured() {
+        return unmeasuredNanos > Reading.MOSTLY * runNanos;
     }
 
     boolean computes() {

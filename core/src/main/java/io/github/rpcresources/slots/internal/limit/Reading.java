@@ -30,6 +30,9 @@ record Reading(
     /** At the limit, a bottleneck slows calls by the limit's headroom. Below this slowdown, there is no sign of one. */
     static final double CONGESTED = 1.2;
 
+    /** Calls that spend less than this share of their time on the CPU need many slots to fill it. */
+    private static final double MIN_CPU_SHARE = 0.125;
+
     /** Returns how many times as long as expected the calls took. */
     double slowdown() {
         return calls == 0 ? 1 : busy / useful;
@@ -38,6 +41,11 @@ record Reading(
     /** Returns whether the calls show congestion that is more than chance. */
     boolean isClearlyCongested() {
         return slowdown() >= CONGESTED * (1 + 2 * error);
+    }
+
+    /** Returns whether the calls use at least so many cores, and need few slots to do that. */
+    boolean isHeavy(double cores) {
+        return cpuCores >= Math.max(cores, MIN_CPU_SHARE * useful);
     }
 
     /** Returns whether the calls, uncongested, would spend most of their time on the CPU. */

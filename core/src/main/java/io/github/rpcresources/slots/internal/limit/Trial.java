@@ -21,6 +21,9 @@ final class Trial {
     /** So few calls may agree by chance, so their spread is taken to be at least this share of their mean. */
     private static final double MIN_SPREAD = 0.2;
 
+    /** The times of calls that stood in one queue have a spread of at most this share of their mean. */
+    private static final double MAX_QUEUE_SPREAD = 0.6;
+
     /** Critical calls can keep the suspects above their limit, so an excess of this share counts as drained. */
     private static final double LEFT_OVER = 0.4;
 
@@ -78,6 +81,10 @@ final class Trial {
                 + Math.max(presumed ? PRESUMED_PATIENCE_NANOS : MIN_PATIENCE_NANOS, (long) (PATIENCE_RUNS * runNanos));
     }
 
+    Reading before() {
+        return before;
+    }
+
     /** Returns the share of the throughput that is left. */
     double throughputKept(Reading after) {
         return after.useful() / usefulBefore;
@@ -102,11 +109,13 @@ final class Trial {
     /** The calls that drained may have met the congestion at its height, and are then the better comparison. */
     void beginMeasuring(Reading draining) {
         measuring = true;
-        if (draining.calls() >= MIN_CALLS) {
+        if (presumed && draining.calls() >= MIN_CALLS) {
             // The window before may have spanned a fall in capacity.
             usefulBefore = Math.min(usefulBefore, draining.useful());
         }
-        if (draining.calls() >= MIN_CALLS && draining.slowdown() > before.slowdown()) {
+        // Calls that differ widely were not queueing, and the last of them to drain are just the slowest.
+        boolean alike = draining.error() * Math.sqrt(draining.calls()) <= MAX_QUEUE_SPREAD;
+        if (alike && draining.calls() >= MIN_CALLS && draining.slowdown() > before.slowdown()) {
             before = draining;
         }
     }
