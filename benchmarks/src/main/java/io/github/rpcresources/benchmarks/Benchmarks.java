@@ -6,6 +6,7 @@ import io.github.rpcresources.benchmarks.measuring.EndpointSuite;
 import io.github.rpcresources.benchmarks.measuring.LedgerSuite;
 import io.github.rpcresources.benchmarks.measuring.OverheadSuite;
 import io.github.rpcresources.benchmarks.measuring.RecordingSuite;
+import io.github.rpcresources.benchmarks.overload.FairnessSuite;
 import io.github.rpcresources.benchmarks.overload.OverloadSuite;
 import io.github.rpcresources.benchmarks.soak.SoakSuite;
 import io.github.rpcresources.benchmarks.streams.StreamsSuite;
@@ -30,6 +31,8 @@ public final class Benchmarks {
             new EndpointSuite(),
             "overload",
             new OverloadSuite(),
+            "fairness",
+            new FairnessSuite(),
             "executor",
             new ExecutorSuite()));
 

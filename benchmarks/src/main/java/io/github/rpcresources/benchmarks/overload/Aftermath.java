@@ -22,7 +22,7 @@ final class Aftermath {
         Flood flood = new UnaryFlood(FLOOD_TIMES, "CPU", JOB).flood(capacity);
         Schedule schedule = flood.schedule(flood.calmPerSecond(), END)
                 .poisson(flood.floodPerSecond() - flood.calmPerSecond(), 0, FLOOD_END, flood.low());
-        field.restart(false);
+        field.restart(Setup.PRIORITIES);
         Results results = new Results(TITLE);
         for (Server server : field.limited(0)) {
             results.add(server.contender, server.measure(schedule));

@@ -63,13 +63,13 @@ final class BareGrpcClient implements Closeable {
     }
 
     synchronized void call(Request request, long timeoutNanos, Consumer<Ending> ended) throws IOException {
-        send(start(request.route(), Math.max(1, timeoutNanos / 1000) + "u"), request, END_STREAM, ended);
+        send(start(request, Math.max(1, timeoutNanos / 1000) + "u"), request, END_STREAM, ended);
     }
 
     /** Takes {@value #STREAMS} streams in turn. Each opens with its first message, and one that ends is not replaced. */
     synchronized void sendOnNextStream(Request request, Consumer<Ending> ended) throws IOException {
         if (streams.size() < STREAMS) {
-            streams.add(start(request.route(), "1H"));
+            streams.add(start(request, "1H"));
         }
         send(streams.get(streamMessages++ % STREAMS), request, 0, ended);
     }
@@ -78,15 +78,19 @@ final class BareGrpcClient implements Closeable {
         out.flush();
     }
 
-    private Call start(Route route, String timeout) throws IOException {
+    private Call start(Request request, String timeout) throws IOException {
         ByteArrayOutputStream block = new ByteArrayOutputStream(160);
         header(block, ":method", "POST");
         header(block, ":scheme", "http");
         header(block, ":authority", "localhost");
-        header(block, ":path", "/" + route.path);
+        header(block, ":path", "/" + request.route().path);
         header(block, "content-type", "application/grpc");
         header(block, "te", "trailers");
         header(block, "grpc-timeout", timeout);
+        String caller = request.caller();
+        if (caller != null) {
+            header(block, Request.CALLER_HEADER, caller);
+        }
         lastId += 2;
         Call call = new Call(lastId);
         open.put(call.id, call);

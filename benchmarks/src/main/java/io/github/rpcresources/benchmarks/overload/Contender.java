@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** What guards the app. Each has one configuration for every row. */
+/** What guards the app. A row adds to its configuration only what the {@link Setup} says. */
 enum Contender {
     STOCK("Stock"),
     NETFLIX("Netflix"),
@@ -21,15 +21,15 @@ enum Contender {
         return this == NETFLIX ? List.of(NetflixLimiter.class) : List.of();
     }
 
-    Map<String, Object> properties(boolean withHttp) {
+    Map<String, Object> properties(Setup setup) {
         if (this != OURS) {
             return Map.of("rpc-resources.enabled", false);
         }
-        Map<String, Object> properties = new HashMap<>();
+        Map<String, Object> properties = new HashMap<>(setup.ourProperties());
         properties.put("rpc-resources.slots.limit", "adaptive");
         properties.put("rpc-resources.slots.pace-streams", true);
         properties.put("rpc-resources.methods.async.slot", "until-closed");
-        if (withHttp) {
+        if (setup.hasHttp()) {
             properties.put("rpc-resources.http.admission", true);
             properties.put("rpc-resources.routes.job.match", "GET /" + Route.HTTP.path);
             properties.put("rpc-resources.routes.job.priority", "low");

@@ -19,7 +19,8 @@ final class Field implements Closeable {
         T take(Server server) throws IOException;
     }
 
-    Field(List<String> jvmFlags) throws IOException {
+    Field() throws IOException {
+        List<String> jvmFlags = Runs.QUICK ? List.of("-XX:TieredStopAtLevel=1") : List.of();
         for (Contender contender : Contender.values()) {
             servers.put(contender, new Server(contender, jvmFlags));
         }
@@ -36,9 +37,18 @@ final class Field implements Closeable {
                 : List.of(get(Contender.OURS), get(Contender.NETFLIX));
     }
 
-    void restart(boolean withHttp) throws InterruptedException, ExecutionException {
+    void restart(Setup setup) throws InterruptedException, ExecutionException {
         var unused = atOnce(server -> {
-            server.restart(withHttp);
+            server.restart(setup);
+            return server;
+        });
+    }
+
+    /** Starts new apps here that pass each call on to a new app of the same contender there. */
+    void restartInFrontOf(Field backs) throws InterruptedException, ExecutionException {
+        backs.restart(Setup.BACK);
+        var unused = atOnce(server -> {
+            server.restartInFrontOf(backs.get(server.contender));
             return server;
         });
     }

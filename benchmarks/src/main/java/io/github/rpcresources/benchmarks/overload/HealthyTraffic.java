@@ -57,7 +57,8 @@ record HealthyTraffic(String title, double seconds, Supplier<Schedule> calls) {
             new HealthyTraffic("Cold start at 100/s of 1 s", 3, () -> new Schedule().poisson(100, 0, 3, call(1000))));
 
     private static Request call(double waitMillis) {
-        return new Request(Route.NORMAL, waiting(Math.min(waitMillis, LONG_SECONDS * 1000)), PATIENCE);
+        return Request.of(Route.NORMAL, waiting(Math.min(waitMillis, LONG_SECONDS * 1000)))
+                .within(PATIENCE);
     }
 
     /** Each round has new apps, since a limiter that has seen the traffic before would have it easy. */
@@ -67,8 +68,11 @@ record HealthyTraffic(String title, double seconds, Supplier<Schedule> calls) {
             Schedule schedule = calls.get();
             boolean light = schedule.inOrder().size() / seconds <= LIGHT_PER_SECOND;
             schedule.poisson(
-                    CRITICAL_PER_SECOND, 0, seconds, new Request(Route.CRITICAL, Job.getDefaultInstance(), PATIENCE));
-            field.restart(false);
+                    CRITICAL_PER_SECOND,
+                    0,
+                    seconds,
+                    Request.of(Route.CRITICAL, Job.getDefaultInstance()).within(PATIENCE));
+            field.restart(Setup.PRIORITIES);
             Field.Turn<Outcomes> turn = server -> server.measure(schedule);
             (light ? field.atOnce(turn) : field.inTurn(turn)).forEach(results::add);
         }

@@ -64,7 +64,7 @@ final class JobService extends JobsGrpc.JobsImplBase {
     }
 
     /** Without a handler, answering a cancelled call may throw. */
-    private static void ignoreCancel(StreamObserver<Job> response) {
+    static void ignoreCancel(StreamObserver<Job> response) {
         ((ServerCallStreamObserver<Job>) response).setOnCancelHandler(() -> {});
     }
 }

@@ -18,31 +18,33 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
 import org.springframework.grpc.server.GlobalServerInterceptor;
 
 /**
- * Netflix's concurrency-limits as its documentation sets it up: the default limit, with nine tenths kept for critical
- * calls. One limiter guards both gRPC and HTTP. It comes before Boot's observations, so its refusals cost the least
+ * Netflix's concurrency-limits as its documentation sets it up: the default limit, divided into the {@link Setup}'s
+ * partitions. One limiter guards both gRPC and HTTP. It comes before Boot's observations, so its refusals cost the least
  * that they can.
  */
 @GlobalServerInterceptor
 @Order(Ordered.HIGHEST_PRECEDENCE)
 final class NetflixLimiter implements ServerInterceptor, Filter {
-    private static final String CRITICAL = "critical";
-    private static final String OTHER = "other";
+    private final Setup setup;
+    private final Limiter<String> limiter;
 
-    private final Limiter<String> limiter = new Builder()
-            .partitionResolver(path -> path.equals(Route.CRITICAL.path) ? CRITICAL : OTHER)
-            .partition(CRITICAL, 0.9)
-            .partition(OTHER, 0.1)
-            .build();
+    NetflixLimiter(@Value("${benchmark.setup}") Setup setup) {
+        this.setup = setup;
+        Builder builder = new Builder().partitionResolver(partition -> partition);
+        setup.netflixPartitions().forEach(builder::partition);
+        this.limiter = builder.build();
+    }
 
     @Override
     public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        Optional<Limiter.Listener> permit = limiter.acquire(Route.HTTP.path);
+        Optional<Limiter.Listener> permit = limiter.acquire(Setup.OTHER);
         if (permit.isEmpty()) {
             ((HttpServletResponse) response).setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
             return;
@@ -57,8 +59,8 @@ final class NetflixLimiter implements ServerInterceptor, Filter {
     @Override
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-        Optional<Limiter.Listener> permit =
-                limiter.acquire(call.getMethodDescriptor().getFullMethodName());
+        Optional<Limiter.Listener> permit = limiter.acquire(
+                setup.netflixPartitionOf(call.getMethodDescriptor().getFullMethodName(), headers));
         if (permit.isEmpty()) {
             call.close(Status.RESOURCE_EXHAUSTED, new Metadata());
             return new ServerCall.Listener<Q>() {};

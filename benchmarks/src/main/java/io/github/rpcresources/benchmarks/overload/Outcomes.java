@@ -27,6 +27,10 @@ record Outcomes(List<Outcome> all) {
         return where(outcome -> outcome.arrival.request().route() != Route.CRITICAL);
     }
 
+    Outcomes from(String caller) {
+        return where(outcome -> caller.equals(outcome.arrival.request().caller()));
+    }
+
     /** Returns those that were answered within their deadlines. */
     Outcomes served() {
         return where(Outcome::served);
@@ -52,6 +56,18 @@ record Outcomes(List<Outcome> all) {
                         .max()
                         .orElseThrow()
                 / 1e9;
+    }
+
+    double goodput() {
+        return served().count() / seconds();
+    }
+
+    /** Returns the CPU that the served requests' handlers took, which each spins off by its own thread's clock. */
+    double servedCpuSeconds() {
+        return served().all.stream()
+                        .mapToLong(outcome -> outcome.arrival.request().job().getCpuMicros())
+                        .sum()
+                / 1e6;
     }
 
     int failed() {

@@ -1,20 +1,19 @@
 package io.github.rpcresources.benchmarks.overload;
 
+import static io.github.rpcresources.benchmarks.overload.Runs.QUICK;
+import static io.github.rpcresources.benchmarks.overload.Runs.ROUNDS;
+import static io.github.rpcresources.benchmarks.overload.Runs.select;
+
 import io.github.rpcresources.benchmarks.harness.Figures;
 import io.github.rpcresources.benchmarks.harness.Jmh;
 import io.github.rpcresources.benchmarks.harness.Suite;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * Admission in a Spring Boot app, beside a stock app and Netflix's limiter. The system property {@code quick} gives a
- * rough look: one round, after a warm-up that is short because the servers do without the optimizing compiler.
+ * Admission in a Spring Boot app, beside a stock app and Netflix's limiter.
  */
 public final class OverloadSuite implements Suite {
-    private static final boolean QUICK = Boolean.getBoolean("quick");
-    private static final int ROUNDS = Integer.getInteger("rounds", QUICK ? 1 : 3);
-
     @Override
     public void run(Predicate<String> wanted) throws Exception {
         if (wanted.test("Acquire and release")) {
@@ -31,7 +30,7 @@ public final class OverloadSuite implements Suite {
         if (healthy.isEmpty() && unary.isEmpty() && side.isEmpty() && !aftermath) {
             return;
         }
-        try (Field field = new Field(QUICK ? List.of("-XX:TieredStopAtLevel=1") : List.of())) {
+        try (Field field = new Field()) {
             warmUp(field, side.stream().map(row -> row.low().route()).toList());
             Results.printHeader("Work");
             Capacities capacities = new Capacities(field.get(Contender.STOCK), QUICK ? 1 : 4);
@@ -50,15 +49,8 @@ public final class OverloadSuite implements Suite {
         }
     }
 
-    /** A row is wanted by its own title, or by that of its group. */
-    private static <R> List<R> select(String group, List<R> rows, Function<R, String> title, Predicate<String> wanted) {
-        return rows.stream()
-                .filter(row -> wanted.test(group + ": " + title.apply(row)))
-                .toList();
-    }
-
     private static void warmUp(Field field, List<Route> sideRoutes) throws Exception {
-        field.restart(sideRoutes.contains(Route.HTTP));
+        field.restart(sideRoutes.contains(Route.HTTP) ? Setup.PRIORITIES_AND_HTTP : Setup.PRIORITIES);
         WarmUp.unaryCalls(field.get(Contender.STOCK), QUICK ? 2 : 10);
         for (Server server : field.limited(0)) {
             WarmUp.unaryCalls(server, QUICK ? 2 : 20);

@@ -19,8 +19,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /**
- * A contender's process. {@code start WITH-HTTP} replaces its Spring app, which gives a limiter that has learnt nothing
- * in a JVM that is warm. It also answers {@code grpc-port}, {@code http-port}, {@code drain} and, if ours, {@code pool}.
+ * A contender's process. {@code start SETUP BACK-PORT} replaces its Spring app, which gives a limiter that has learnt
+ * nothing in a JVM that is warm. It also answers {@code grpc-port}, {@code http-port}, {@code drain} and, if ours, {@code
+ * pool} and {@code knows CALLER}.
  */
 public final class OverloadedApp {
     private final Contender contender;
@@ -36,7 +37,7 @@ public final class OverloadedApp {
 
     private Object answer(List<String> words) throws InterruptedException {
         switch (words.get(0)) {
-            case "start" -> start(Boolean.parseBoolean(words.get(1)));
+            case "start" -> start(Setup.valueOf(words.get(1)), words.get(2));
             case "drain" -> app().getBean(Worker.class).drain();
             case "grpc-port" -> {
                 return SpringApp.grpcPort(app());
@@ -48,19 +49,27 @@ public final class OverloadedApp {
                 return describe(
                         Engine.of(app().getBean(RpcResources.class)).pools().server());
             }
+            case "knows" -> {
+                return app().getBean(RpcResources.class).snapshot().cpu().callers().stream()
+                        .anyMatch(caller -> caller.name().equals(words.get(1)));
+            }
             default -> throw new IllegalArgumentException("Unknown question: " + words);
         }
         return "done";
     }
 
-    private void start(boolean withHttp) {
+    private void start(Setup setup, String backPort) {
         if (app != null) {
             app.close();
         }
-        List<Class<?>> beans = new ArrayList<>(List.of(Worker.class, JobService.class, JobController.class));
+        List<Class<?>> beans = new ArrayList<>(List.of(Worker.class, JobController.class));
+        beans.add(setup == Setup.FRONT ? FrontService.class : JobService.class);
         beans.addAll(contender.beans());
-        Map<String, Object> properties = new HashMap<>(contender.properties(withHttp));
-        properties.put("spring.main.web-application-type", withHttp ? "servlet" : "none");
+        Map<String, Object> properties = new HashMap<>(contender.properties(setup));
+        properties.put("benchmark.contender", contender.name());
+        properties.put("benchmark.setup", setup.name());
+        properties.put("benchmark.back-port", backPort);
+        properties.put("spring.main.web-application-type", setup.hasHttp() ? "servlet" : "none");
         properties.put("logging.level.io.grpc", "off"); // A flooded stock server logs every late answer.
         properties.put("logging.level.org.apache.catalina", "error"); // Tomcat takes gRPC's idle threads for leaks.
         app = (ConfigurableApplicationContext) SpringApp.run(beans, properties);

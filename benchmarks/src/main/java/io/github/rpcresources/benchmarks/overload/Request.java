@@ -2,13 +2,17 @@ package io.github.rpcresources.benchmarks.overload;
 
 import io.github.rpcresources.benchmarks.proto.Job;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
-/** A unary call, a message on an open stream, or an HTTP request. */
-record Request(Route route, Job job, Duration deadline) {
+/** A unary call, a message on an open stream, or an HTTP request. Only the first has a caller. */
+record Request(
+        Route route, Job job, Duration deadline, @Nullable String caller) {
+    static final String CALLER_HEADER = "x-caller";
+
     private static final Duration USUAL_DEADLINE = Duration.ofMillis(250);
 
     static Request of(Route route, Job job) {
-        return new Request(route, job, USUAL_DEADLINE);
+        return new Request(route, job, USUAL_DEADLINE, null);
     }
 
     static Job cpu(double millis) {
@@ -24,6 +28,10 @@ record Request(Route route, Job job, Duration deadline) {
     }
 
     Request within(Duration other) {
-        return new Request(route, job, other);
+        return new Request(route, job, other, caller);
+    }
+
+    Request from(String name) {
+        return new Request(route, job, deadline, name);
     }
 }

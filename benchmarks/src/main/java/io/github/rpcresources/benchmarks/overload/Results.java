@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.DoubleFunction;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
 /** One row's rounds for each contender, and the lines that set a figure beside its target. */
@@ -23,23 +24,33 @@ final class Results {
     }
 
     void add(Contender contender, Outcomes round) {
-        roundsOf(contender).add(round);
+        rounds.computeIfAbsent(contender, unused -> new ArrayList<>()).add(round);
+    }
+
+    /** Fails the run unless every round of every contender is as the row means it to be. */
+    void check(Predicate<Outcomes> expected, String otherwise) {
+        rounds.forEach((contender, all) ->
+                Figures.check(all.stream().allMatch(expected), title + ", " + contender.title + ": " + otherwise));
     }
 
     /** Takes the figure over all rounds together, so that one bad round cannot hide. */
     Line pooled(String name, ToDoubleFunction<Outcomes> figure) {
-        return new Line(name, contender -> figure.applyAsDouble(Outcomes.pooled(roundsOf(contender))));
+        return new Line(name, ofRounds(all -> figure.applyAsDouble(Outcomes.pooled(all))));
     }
 
     Line median(String name, ToDoubleFunction<Outcomes> figure) {
         return new Line(
                 name,
-                contender -> Figures.median(
-                        roundsOf(contender).stream().map(figure::applyAsDouble).toList()));
+                ofRounds(all ->
+                        Figures.median(all.stream().map(figure::applyAsDouble).toList())));
     }
 
-    private List<Outcomes> roundsOf(Contender contender) {
-        return rounds.computeIfAbsent(contender, unused -> new ArrayList<>());
+    /** A contender that sat the row out has no figure. */
+    private ToDoubleFunction<Contender> ofRounds(ToDoubleFunction<List<Outcomes>> figure) {
+        return contender -> {
+            List<Outcomes> all = rounds.get(contender);
+            return all == null ? Double.NaN : figure.applyAsDouble(all);
+        };
     }
 
     /** One figure of every contender. */
@@ -50,6 +61,11 @@ final class Results {
         private Line(String name, ToDoubleFunction<Contender> figure) {
             this.name = name;
             this.figure = figure;
+        }
+
+        Line dividedBy(Line other, String ratioName) {
+            return new Line(
+                    ratioName, contender -> figure.applyAsDouble(contender) / other.figure.applyAsDouble(contender));
         }
 
         void print() {
@@ -64,6 +80,13 @@ final class Results {
             print(Line::precise, "At most " + precise(target), verdict(ours() <= target));
         }
 
+        void printWithin(double margin, double target) {
+            print(
+                    Line::rounded,
+                    precise(target - margin) + " to " + precise(target + margin),
+                    verdict(Math.abs(ours() - target) <= margin));
+        }
+
         void printAtMostNetflix() {
             print(Line::rounded, "At most Netflix's", verdict(ours() <= netflix()));
         }
@@ -76,8 +99,7 @@ final class Results {
         }
 
         private void print(DoubleFunction<String> format, String target, String met) {
-            String stock =
-                    rounds.containsKey(Contender.STOCK) ? format.apply(figure.applyAsDouble(Contender.STOCK)) : "";
+            String stock = format.apply(figure.applyAsDouble(Contender.STOCK));
             Figures.row(title, name, stock, format.apply(netflix()), format.apply(ours()), target, met);
         }
 
@@ -98,7 +120,9 @@ final class Results {
         }
 
         private static String precise(double number) {
-            return String.format(Locale.ROOT, "%.2f", number).replaceFirst("\\.00$|0$", "");
+            return Double.isFinite(number)
+                    ? String.format(Locale.ROOT, "%.2f", number).replaceFirst("\\.00$|0$", "")
+                    : "-";
         }
     }
 }

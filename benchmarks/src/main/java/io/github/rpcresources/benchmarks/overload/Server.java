@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /** The generator's view of one contender's {@link OverloadedApp}. */
 final class Server implements Closeable {
@@ -15,6 +16,7 @@ final class Server implements Closeable {
     private final Child process;
     private int grpcPort;
     private int httpPort;
+    private @Nullable Server back;
 
     Server(Contender contender, List<String> jvmFlags) throws IOException {
         this.contender = contender;
@@ -22,10 +24,20 @@ final class Server implements Closeable {
     }
 
     /** Starts a new app, whose limiter has learnt nothing. */
-    void restart(boolean withHttp) throws IOException {
-        process.ask("start", withHttp);
+    void restart(Setup setup) throws IOException {
+        start(setup, null);
+    }
+
+    /** Starts a new app that passes each call on to the other. */
+    void restartInFrontOf(Server other) throws IOException {
+        start(Setup.FRONT, other);
+    }
+
+    private void start(Setup setup, @Nullable Server newBack) throws IOException {
+        back = newBack;
+        process.ask("start", setup, newBack == null ? 0 : newBack.grpcPort);
         grpcPort = Integer.parseInt(process.ask("grpc-port"));
-        httpPort = withHttp ? Integer.parseInt(process.ask("http-port")) : 0;
+        httpPort = setup.hasHttp() ? Integer.parseInt(process.ask("http-port")) : 0;
     }
 
     /** Sends the schedule on new connections, and leaves the server at rest. */
@@ -35,7 +47,7 @@ final class Server implements Closeable {
                 BareHttpClient http = new BareHttpClient(httpPort)) {
             outcomes = OpenLoop.run(schedule, grpc, http);
         }
-        process.ask("drain");
+        working().process.ask("drain");
         return outcomes;
     }
 
@@ -44,7 +56,7 @@ final class Server implements Closeable {
         if (contender != Contender.OURS || !Boolean.getBoolean("trace")) {
             return run(schedule);
         }
-        PoolTrace trace = new PoolTrace(() -> process.ask("pool"));
+        PoolTrace trace = new PoolTrace(() -> working().process.ask("pool"));
         try {
             return run(schedule);
         } finally {
@@ -69,6 +81,16 @@ final class Server implements Closeable {
             free.acquireUninterruptibly(inFlight);
         }
         return answered.get() / ((System.nanoTime() - start) / 1e9);
+    }
+
+    /** Returns the server that does the jobs. */
+    private Server working() {
+        return back == null ? this : back;
+    }
+
+    /** Returns whether our ledger has heard of the caller. */
+    boolean knows(String caller) throws IOException {
+        return Boolean.parseBoolean(process.ask("knows", caller));
     }
 
     double compilingSeconds() throws IOException {

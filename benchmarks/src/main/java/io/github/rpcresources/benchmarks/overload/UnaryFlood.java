@@ -37,8 +37,8 @@ record UnaryFlood(int times, String bottleneck, Job job) {
                 .printAtLeast(99.9);
         results.median(
                         "Their p99 after the first second, ms",
-                        all -> all.critical().dueBetween(1, Flood.SECONDS).latencyMillis(99))
+                        all -> all.critical().dueBetween(1, Traffic.SECONDS).latencyMillis(99))
                 .printAtMostNetflix();
-        results.median("Goodput/s", all -> all.served().count() / all.seconds()).printAtLeastNetflix(0.98);
+        results.median("Goodput/s", Outcomes::goodput).printAtLeastNetflix(0.98);
     }
 }

@@ -2,7 +2,9 @@ package io.github.rpcresources.benchmarks.overload;
 
 import io.github.rpcresources.benchmarks.proto.Job;
 import java.io.IOException;
+import java.util.Random;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
 
 /** Has the JIT compile every path of a call, refusals included, in an app that is then thrown away. */
 final class WarmUp {
@@ -15,14 +17,30 @@ final class WarmUp {
 
     private WarmUp() {}
 
-    /** Ends early once the compilers are nearly idle. */
     static void unaryCalls(Server server, double maxSeconds) throws IOException {
-        Flood flood = new Flood(Request.of(Route.CRITICAL, JOB), Request.of(Route.LOW, JOB), 1500, 6000);
+        run(
+                server,
+                new Flood(Request.of(Route.CRITICAL, JOB), Request.of(Route.LOW, JOB), 1500, 6000).traffic(),
+                maxSeconds);
+    }
+
+    /** Like {@link #unaryCalls}, from a few callers. */
+    static void namedCalls(Server server, double maxSeconds) throws IOException {
+        Function<Random, Request> calls =
+                random -> Request.of(Route.NORMAL, JOB).from("warm-up-" + random.nextInt(4));
+        Traffic traffic = new Traffic(
+                seconds -> new Schedule().poisson(1500, 0, seconds, calls),
+                seconds -> new Schedule().poisson(6000, 0, seconds, calls));
+        run(server, traffic, maxSeconds);
+    }
+
+    /** Ends early once the compilers are nearly idle. */
+    static void run(Server server, Traffic traffic, double maxSeconds) throws IOException {
         for (double seconds = 0; seconds < maxSeconds; seconds += PASS_SECONDS) {
             double compiling = server.compilingSeconds();
             server.closedLoop(Request.of(Route.LOW, Job.getDefaultInstance()), 16, PASS_SECONDS / 4);
             boolean flooded = server.contender != Contender.STOCK;
-            server.run(flood.schedule(flooded ? flood.floodPerSecond() : flood.calmPerSecond(), PASS_SECONDS * 3 / 4));
+            server.run((flooded ? traffic.flood() : traffic.calm()).apply(PASS_SECONDS * 3 / 4));
             if (server.compilingSeconds() - compiling < QUIET_COMPILING_SECONDS) {
                 return;
             }

@@ -1,4 +1,4 @@
-/** What becomes of critical calls under a flood, and of healthy traffic under a limiter. */
+/** What becomes of critical calls and quiet callers under a flood, and of healthy traffic under a limiter. */
 @NullMarked
 package io.github.rpcresources.benchmarks.overload;
 
