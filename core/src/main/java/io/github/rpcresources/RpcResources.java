@@ -10,6 +10,7 @@ import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.metrics.Metrics;
+import io.github.rpcresources.policy.CallerOptions;
 import io.github.rpcresources.policy.MethodOptions;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.SlotOptions;
@@ -106,6 +107,21 @@ public interface RpcResources extends AutoCloseable {
                         "'" + match + "' is matched twice. Give all its settings in one place");
             }
             collected.method(parsed, settings);
+            return this;
+        }
+
+        /**
+         * Configures the caller of one name. The name {@code other} stands for callers that have none, and for new ones.
+         *
+         * @throws IllegalArgumentException if the match is not a name, or was given before
+         */
+        @CanIgnoreReturnValue
+        public Builder caller(String match, Consumer<CallerOptions> settings) {
+            if (collected.hasCaller(match)) {
+                throw new IllegalArgumentException(
+                        "'" + match + "' is matched twice. Give all its settings in one place");
+            }
+            collected.caller(match, settings);
             return this;
         }
 

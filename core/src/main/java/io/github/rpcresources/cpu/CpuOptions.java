@@ -13,7 +13,7 @@ public interface CpuOptions {
     @CanIgnoreReturnValue
     CpuOptions sampleInterval(Duration interval);
 
-    /** Also bills the heaviest callers, as named by this request header. Unset by default. */
+    /** Names callers by this request header, unless a resolver names them. Unset by default. */
     @CanIgnoreReturnValue
     CpuOptions callerHeader(String header);
 }

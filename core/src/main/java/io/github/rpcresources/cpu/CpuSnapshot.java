@@ -1,5 +1,6 @@
 package io.github.rpcresources.cpu;
 
+import io.github.rpcresources.metrics.Distribution;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * @param methodSeconds the sum of the methods' CPU, work that task groups did for RPCs included
  * @param taskSeconds task groups' work that belongs to no RPC or scope
  * @param transportSeconds event-loop threads, less any callbacks that ran on them
- * @param callers the heaviest callers, and a last row called {@code other}; empty with no caller header
+ * @param callers the heaviest callers and the configured ones, and a last row called {@code other}; empty if nothing
+ *     names callers
  * @param runningCalls the costliest calls that have not ended
  */
 public record CpuSnapshot(
@@ -38,8 +40,27 @@ public record CpuSnapshot(
             @Nullable Double cpuSeconds,
             @Nullable Long allocatedBytes) {}
 
-    /** One caller's cost since it became one of the heaviest. */
-    public record Caller(String name, long calls, double cpuSeconds) {}
+    /**
+     * One caller's figures, for as long as its name has been remembered.
+     *
+     * @param calls those that have ended, refused ones included
+     * @param cores the cores that it used over the last minute
+     * @param waitMicros its calls' waits for a slot in the last minute
+     */
+    public record Caller(
+            String name,
+            long calls,
+            double cpuSeconds,
+            double cores,
+            long rejected,
+            Distribution waitMicros,
+            double weight) {
+
+        /** Creates the figures of a caller of weight 1 that has not called lately, and was never refused. */
+        public Caller(String name, long calls, double cpuSeconds) {
+            this(name, calls, cpuSeconds, 0, 0, Distribution.EMPTY, 1);
+        }
+    }
 
     /** A call that is still open, and its cost so far. */
     public record RunningCall(String method, @Nullable String caller, double cpuSeconds, double ageSeconds) {}

@@ -52,6 +52,11 @@ public final class GrpcResources {
         return new GrpcResources(wiring.with(wiring.priorities().withResolver(requireNonNull(resolver, "resolver"))));
     }
 
+    /** Lets the app name each call's caller, in place of the caller header. */
+    public GrpcResources withCallerResolver(CallerResolver resolver) {
+        return new GrpcResources(wiring.with(new CallerSelector(engine, requireNonNull(resolver, "resolver"))));
+    }
+
     /** Lets callers choose their priority in this header. A value that is no priority means the method's own. */
     public GrpcResources withPriorityHeader(String header) {
         return new GrpcResources(wiring.with(wiring.priorities().withHeader(HeaderNames.textHeader(header))));

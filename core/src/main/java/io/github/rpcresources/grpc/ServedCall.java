@@ -98,6 +98,7 @@ final class ServedCall {
             return handler.startCall(call, innerHeaders);
         }
         headers = null;
+        wiring.callers().afterAuthentication(active, call, innerHeaders);
         if (active.plan().profile() != null) {
             active.setPriority(wiring.priorities().select(call, innerHeaders, active.priority()));
         }

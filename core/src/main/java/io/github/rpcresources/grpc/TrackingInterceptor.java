@@ -4,7 +4,6 @@ import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.MethodPlan;
 import io.github.rpcresources.call.internal.SlotUse;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.util.internal.BoundedRegistry;
 import io.grpc.Context;
 import io.grpc.Contexts;
 import io.grpc.Metadata;
@@ -12,18 +11,13 @@ import io.grpc.MethodDescriptor;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** The outermost interceptor. It starts each call's {@link ActiveCall}, and the parts that adapt the call to it. */
 final class TrackingInterceptor implements ServerInterceptor {
     private final ServerWiring wiring;
-    private final Metadata.@Nullable Key<String> callerKey;
 
     TrackingInterceptor(ServerWiring wiring) {
         this.wiring = wiring;
-        String header = wiring.engine().callerHeader();
-        this.callerKey = header == null ? null : Metadata.Key.of(header, Metadata.ASCII_STRING_MARSHALLER);
     }
 
     private static SlotUse slotUseOf(MethodDescriptor<?, ?> method, MethodPlan plan) {
@@ -67,7 +61,7 @@ final class TrackingInterceptor implements ServerInterceptor {
                 engine.pools().server(),
                 plan,
                 holder == null ? slotUseOf(method, plan) : SlotUse.EXEMPT,
-                callerKey == null ? null : Objects.requireNonNullElse(headers.get(callerKey), BoundedRegistry.OTHER));
+                wiring.callers().atStart(headers));
         active.setServedFor(holder);
         return ServedCall.start(wiring, tracer, active, call, headers, next);
     }

@@ -53,6 +53,10 @@ public final class Engine {
         this.settings = settings;
         this.windows = new SlidingWindows(clocks::nanoTime);
         this.ledger = new Ledger(settings.cpu().enabled(), clocks, windows);
+        ledger.callers().configure(settings.callers());
+        if (settings.cpu().callerHeader() != null) {
+            ledger.callers().startNaming();
+        }
         this.appMetrics = new AppMetrics(windows);
         this.pools = new SlotPoolRegistry(settings.slots(), windows, ledger.clocks(), threads.timer());
         this.scheduler =
@@ -60,7 +64,7 @@ public final class Engine {
         this.batching = new Batching(settings.batching(), settings.methods(), windows);
         this.advisor = new Advisor(ledger, pools, scheduler, batching, windows);
         this.methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching, advisor);
-        this.settingsCheck = new SettingsCheck(this::settings, methods, batching);
+        this.settingsCheck = new SettingsCheck(this::settings, methods, batching, ledger.callers());
         threads.startSampler(
                 settings.cpu().sampleInterval(),
                 List.of(
@@ -103,6 +107,7 @@ public final class Engine {
         settings = wanted;
         batching.reconfigure(wanted.batching(), wanted.methods());
         methods.reconfigure(wanted.methods());
+        ledger.callers().configure(wanted.callers());
         pools.server().reconfigure(wanted.slots());
         scheduler.reconfigure(wanted.executor());
         advisor.forgetOldLimits();

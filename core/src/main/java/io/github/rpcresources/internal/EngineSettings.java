@@ -7,7 +7,9 @@ import io.github.rpcresources.cpu.CpuOptions;
 import io.github.rpcresources.cpu.internal.CpuSettings;
 import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.internal.ExecutorSettings;
+import io.github.rpcresources.policy.CallerOptions;
 import io.github.rpcresources.policy.MethodOptions;
+import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.policy.internal.MethodRules;
@@ -27,14 +29,16 @@ public record EngineSettings(
         PoolSettings slots,
         ExecutorSettings executor,
         BatchingSettings batching,
-        MethodRules methods) {
+        MethodRules methods,
+        List<CallerRule> callers) {
 
     public static final EngineSettings DEFAULTS = new EngineSettings(
             CpuSettings.DEFAULTS,
             PoolSettings.DEFAULTS,
             ExecutorSettings.DEFAULTS,
             BatchingSettings.DEFAULTS,
-            MethodRules.NONE);
+            MethodRules.NONE,
+            List.of());
 
     public static Builder builder() {
         return DEFAULTS.toBuilder();
@@ -51,6 +55,7 @@ public record EngineSettings(
         private final ExecutorSettings.Builder executor;
         private final BatchingSettings.Builder batching;
         private final Map<MethodMatch, MethodRule> rules = new LinkedHashMap<>();
+        private final Map<String, CallerRule> callers = new LinkedHashMap<>();
 
         private Builder(EngineSettings from) {
             cpu = from.cpu.toBuilder();
@@ -58,6 +63,7 @@ public record EngineSettings(
             executor = from.executor.toBuilder();
             batching = from.batching.toBuilder();
             from.methods.all().forEach(rule -> rules.put(rule.match(), rule));
+            from.callers.forEach(rule -> callers.put(rule.name(), rule));
         }
 
         @CanIgnoreReturnValue
@@ -104,6 +110,20 @@ public record EngineSettings(
             return rules.containsKey(match);
         }
 
+        /** Replaces the entry for this caller, or adds one. */
+        @CanIgnoreReturnValue
+        public Builder caller(String match, Consumer<CallerOptions> settings) {
+            CallerRule.Builder options = CallerRule.builder(match);
+            settings.accept(options);
+            CallerRule rule = options.build();
+            callers.put(rule.name(), rule);
+            return this;
+        }
+
+        public boolean hasCaller(String match) {
+            return callers.containsKey(CallerRule.nameIn(match));
+        }
+
         /** Throws {@link IllegalArgumentException} if settings contradict each other. */
         public EngineSettings build() {
             return new EngineSettings(
@@ -111,7 +131,8 @@ public record EngineSettings(
                     slots.build(),
                     executor.build(),
                     batching.build(),
-                    new MethodRules(List.copyOf(rules.values())));
+                    new MethodRules(List.copyOf(rules.values())),
+                    List.copyOf(callers.values()));
         }
     }
 }

@@ -4,6 +4,7 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.advice.internal.SettingsRules;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.cpu.internal.CallerRegistry;
 import io.github.rpcresources.policy.internal.MethodRules;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -12,16 +13,23 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
-/** Compares the method settings with the methods that the app serves and calls. */
+/** Compares the settings with the methods that the app serves and calls, and with what names its callers. */
 public final class SettingsCheck {
     private final Supplier<EngineSettings> settings;
     private final MethodRegistry methods;
     private final Batching batching;
     private final Set<String> served = ConcurrentHashMap.newKeySet();
+    private final CallerRegistry callers;
+    private final AtomicBoolean warnedOfCallers = new AtomicBoolean();
+    private volatile boolean routesHaveLimits;
 
-    SettingsCheck(Supplier<EngineSettings> settings, MethodRegistry methods, Batching batching) {
+    SettingsCheck(
+            Supplier<EngineSettings> settings, MethodRegistry methods, Batching batching, CallerRegistry callers) {
+        this.callers = callers;
         this.settings = settings;
         this.methods = methods;
         this.batching = batching;
@@ -31,13 +39,43 @@ public final class SettingsCheck {
         served.add(method);
     }
 
+    public void noteRouteLimit() {
+        routesHaveLimits = true;
+    }
+
     /** Logs each finding. Call it once every server has said what it serves. */
     public void warn() {
+        log(methodFindings());
+        warnOfCallers();
+    }
+
+    /** Logs the findings about callers, which concern an app with no gRPC too. Only the first call does anything. */
+    public void warnOfCallers() {
+        if (!warnedOfCallers.getAndSet(true)) {
+            log(callerFindings());
+        }
+    }
+
+    private static void log(List<Advice> findings) {
         Logger logger = System.getLogger(RpcResources.class.getName());
-        findings().forEach(advice -> logger.log(Level.WARNING, advice.finding() + " " + advice.suggestion()));
+        findings.forEach(advice -> logger.log(Level.WARNING, advice.finding() + " " + advice.suggestion()));
     }
 
     List<Advice> findings() {
+        return Stream.concat(methodFindings().stream(), callerFindings().stream())
+                .toList();
+    }
+
+    private List<Advice> callerFindings() {
+        EngineSettings inForce = settings.get();
+        if (!inForce.slots().fairShare()) {
+            return SettingsRules.idleWeights(inForce.callers()).stream().toList();
+        }
+        return SettingsRules.idleFairShare(
+                inForce.methods(), inForce.slots().limited() || routesHaveLimits, callers.isNaming());
+    }
+
+    private List<Advice> methodFindings() {
         EngineSettings inForce = settings.get();
         MethodRules rules = inForce.methods();
         boolean isClientOnly = served.isEmpty()

@@ -3,6 +3,7 @@ package io.github.rpcresources.grpc;
 import static io.github.rpcresources.testing.Eventually.eventually;
 import static java.time.Duration.ofMillis;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -247,7 +248,9 @@ class BillingTest {
         assertThat(call.code()).isEqualTo(Status.Code.OK);
         double total = rpc.settledFigures(Rpc.UNARY).cpuSeconds();
         assertThat(rpc.resources.snapshot().cpu().runningCalls()).isEmpty();
-        assertThat(rpc.resources.snapshot().cpu().callers()).containsExactly(new CpuSnapshot.Caller("acme", 1, total));
+        assertThat(rpc.resources.snapshot().cpu().callers())
+                .extracting(CpuSnapshot.Caller::name, CpuSnapshot.Caller::calls, CpuSnapshot.Caller::cpuSeconds)
+                .containsExactly(tuple("acme", 1L, total));
     }
 
     @Test

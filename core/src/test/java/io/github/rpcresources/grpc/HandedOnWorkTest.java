@@ -72,7 +72,7 @@ class HandedOnWorkTest {
 
         assertThat(carried.get(1)).isSameAs(carried.get(0)).isInstanceOfSatisfying(ActiveCall.class, call -> {
             assertThat(call.priority()).isEqualTo(Priority.HIGH);
-            assertThat(call.caller()).isEqualTo("acme");
+            assertThat(call.caller().name()).isEqualTo("acme");
         });
     }
 }

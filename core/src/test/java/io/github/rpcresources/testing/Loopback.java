@@ -89,7 +89,8 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
                         slots.build(),
                         ExecutorSettings.DEFAULTS,
                         BatchingSettings.DEFAULTS,
-                        new MethodRules(rules)),
+                        new MethodRules(rules),
+                        List.of()),
                 clocks);
     }
 

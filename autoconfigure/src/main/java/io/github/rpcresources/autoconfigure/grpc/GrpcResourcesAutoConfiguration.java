@@ -4,6 +4,7 @@ import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
+import io.github.rpcresources.grpc.CallerResolver;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.grpc.PriorityResolver;
 import io.grpc.ServerInterceptor;
@@ -25,12 +26,19 @@ public final class GrpcResourcesAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     GrpcResources grpcResources(
-            WiredResources resources, PropertiesMapper settings, ObjectProvider<PriorityResolver> resolvers) {
+            WiredResources resources,
+            PropertiesMapper settings,
+            ObjectProvider<PriorityResolver> resolvers,
+            ObjectProvider<CallerResolver> callerResolvers) {
         RpcResourcesProperties.Slots slots = settings.properties().slots();
         GrpcResources grpc = GrpcResources.of(resources.get()).withRetryPushback(slots.retryPushback());
         String header = slots.priorityHeader();
         if (header != null && !header.isEmpty()) {
             grpc = grpc.withPriorityHeader(header);
+        }
+        CallerResolver callers = callerResolvers.getIfAvailable();
+        if (callers != null) {
+            grpc = grpc.withCallerResolver(callers);
         }
         PriorityResolver resolver = resolvers.getIfAvailable();
         return resolver == null ? grpc : grpc.withPriorityResolver(resolver);

@@ -10,12 +10,14 @@ import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.MethodProfile;
 import java.nio.charset.StandardCharsets;
+import java.security.Principal;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpRequest;
 import org.springframework.http.server.PathContainer;
 
 /** What the two web stacks' filters share: which requests take a slot, on what terms, and what a refusal says. */
@@ -33,8 +35,15 @@ final class HttpAdmission {
     private final @Nullable String priorityHeader;
     private final HandlerProfiles profiles;
     private final MethodStats stats;
+    private final RequestResolvers resolvers;
 
-    HttpAdmission(Engine engine, RouteTable routes, ActuatorRequests actuator, @Nullable String priorityHeader) {
+    HttpAdmission(
+            Engine engine,
+            RouteTable routes,
+            ActuatorRequests actuator,
+            @Nullable String priorityHeader,
+            RequestResolvers resolvers) {
+        this.resolvers = resolvers;
         this.engine = engine;
         this.routes = routes;
         this.actuator = actuator;
@@ -56,8 +65,19 @@ final class HttpAdmission {
         }
         MethodProfile profile = profiles.find(method, path).under(settings.limit());
         var plan = new MethodPlan(stats, priority(settings.priority(), headers), profile, false, false);
-        var call = new ActiveCall(engine.ledger(), engine.pools().server(), plan, SlotUse.WHOLE_CALL, null);
-        return new HttpCall(engine.ledger(), call, settings);
+        var call = new ActiveCall(
+                engine.ledger(), engine.pools().server(), plan, SlotUse.WHOLE_CALL, resolvers.callerIn(headers));
+        return new HttpCall(
+                engine.ledger(), call, settings, engine.settings().slots().fairShare());
+    }
+
+    /** Returns whether each call has to go through {@link #resolve} before it asks for its slot. */
+    boolean hasResolvers() {
+        return resolvers.hasRules();
+    }
+
+    void resolve(HttpCall call, HttpRequest request, @Nullable Principal principal) {
+        resolvers.apply(call.active(), request, principal);
     }
 
     private Priority priority(Priority ofRoute, Function<String, @Nullable String> headers) {

@@ -6,6 +6,7 @@ import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.internal.Engine;
 import jakarta.servlet.DispatcherType;
+import java.util.stream.Stream;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
@@ -30,17 +31,28 @@ public final class HttpAdmissionAutoConfiguration {
                 Engine.of(resources.get()),
                 settings.properties(),
                 context.getEnvironment(),
-                context.containsLocalBean(FILTER));
+                context.containsLocalBean(FILTER),
+                Stream.of(HttpCallerResolver.class, HttpPriorityResolver.class)
+                        .filter(type -> context.getBeanNamesForType(type, true, false).length > 0)
+                        .map(Class::getSimpleName)
+                        .toList());
     }
 
     private static HttpAdmission admission(
-            WiredResources resources, PropertiesMapper settings, ActuatorRequests actuator) {
+            WiredResources resources,
+            PropertiesMapper settings,
+            ActuatorRequests actuator,
+            ApplicationContext context) {
         Engine engine = Engine.of(resources.get());
         return new HttpAdmission(
                 engine,
                 new RouteTable(settings.routes(), engine.pools().server()),
                 actuator,
-                settings.properties().slots().priorityHeader());
+                settings.properties().slots().priorityHeader(),
+                new RequestResolvers(
+                        engine,
+                        context.getBeanProvider(HttpCallerResolver.class).getIfAvailable(),
+                        context.getBeanProvider(HttpPriorityResolver.class).getIfAvailable()));
     }
 
     /** A management server on its own port does not get this context's servlet filters. */
@@ -53,7 +65,7 @@ public final class HttpAdmissionAutoConfiguration {
         FilterRegistrationBean<ServletAdmissionFilter> servletFilter(
                 WiredResources resources, PropertiesMapper settings, ApplicationContext context) {
             var registration = new FilterRegistrationBean<>(new ServletAdmissionFilter(
-                    admission(resources, settings, new ActuatorRequests(context)),
+                    admission(resources, settings, new ActuatorRequests(context), context),
                     new ContainerThreads(context.getEnvironment())));
             registration.setOrder(Ordered.LOWEST_PRECEDENCE);
             registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
@@ -72,7 +84,7 @@ public final class HttpAdmissionAutoConfiguration {
                 WiredResources resources, PropertiesMapper settings, ApplicationContext context) {
             var actuator = new ActuatorRequests(context);
             return new ReactiveAdmissionFilter(
-                    admission(resources, settings, actuator),
+                    admission(resources, settings, actuator, context),
                     Engine.of(resources.get()).threads(),
                     exchange -> actuator.haveOwnPort() && !context.equals(exchange.getApplicationContext()));
         }

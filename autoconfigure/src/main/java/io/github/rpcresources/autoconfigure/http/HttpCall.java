@@ -2,6 +2,7 @@ package io.github.rpcresources.autoconfigure.http;
 
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.CallAdmission;
+import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
@@ -21,9 +22,11 @@ final class HttpCall implements CallAdmission.Waiter {
     private final Ledger ledger;
     private final ActiveCall call;
     private final RouteTable.Settings settings;
+    private final boolean fairShare;
     private final CompletableFuture<Optional<RefusalReason>> refusal = new CompletableFuture<>();
 
-    HttpCall(Ledger ledger, ActiveCall call, RouteTable.Settings settings) {
+    HttpCall(Ledger ledger, ActiveCall call, RouteTable.Settings settings, boolean fairShare) {
+        this.fairShare = fairShare;
         this.ledger = ledger;
         this.call = call;
         this.settings = settings;
@@ -63,6 +66,17 @@ final class HttpCall implements CallAdmission.Waiter {
 
     void refuseWaiting(RefusalReason reason) {
         call.admission().refuseWaiting(reason);
+    }
+
+    ActiveCall active() {
+        return call;
+    }
+
+    /** Returns whose share the request waits in, or null with no fair shares. */
+    @Nullable
+    CallerAccount place() {
+        CallerAccount caller = call.caller();
+        return fairShare && caller != null ? caller.place() : null;
     }
 
     Priority priority() {

@@ -25,8 +25,19 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
     private final RpcResourcesProperties properties;
     private final Environment environment;
     private final boolean hasFilter;
+    private final List<String> resolvers;
 
-    HttpSettingsCheck(Engine engine, RpcResourcesProperties properties, Environment environment, boolean hasFilter) {
+    /** {@code resolvers} names the kinds of HTTP resolver that the app has a bean of. */
+    HttpSettingsCheck(
+            Engine engine,
+            RpcResourcesProperties properties,
+            Environment environment,
+            boolean hasFilter,
+            List<String> resolvers) {
+        this.resolvers = resolvers;
+        if (hasFilter && properties.routes().values().stream().anyMatch(route -> route.limit() != null)) {
+            engine.settingsCheck().noteRouteLimit();
+        }
         this.engine = engine;
         this.properties = properties;
         this.environment = environment;
@@ -37,6 +48,9 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
     public void afterSingletonsInstantiated() {
         findings().forEach(advice -> log.warn(advice.finding() + " " + advice.suggestion()));
         engine.addAdvice(this::findings);
+        if (hasFilter) {
+            engine.settingsCheck().warnOfCallers();
+        }
     }
 
     private List<Advice> findings() {
@@ -66,7 +80,13 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
                     "Add a web starter, build with admission on, or remove the setting."));
         }
         if (properties.routes().isEmpty()) {
-            return Optional.empty();
+            return resolvers.isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(new Advice(
+                            ADMISSION,
+                            "HTTP requests take no slots, so nothing asks the app's " + String.join(" or ", resolvers)
+                                    + ".",
+                            "Set " + ADMISSION + "=true."));
         }
         return Optional.of(new Advice(
                 "rpc-resources.routes",

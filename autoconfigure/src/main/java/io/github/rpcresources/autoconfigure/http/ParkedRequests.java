@@ -1,6 +1,7 @@
 package io.github.rpcresources.autoconfigure.http;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.MethodLimit;
@@ -15,12 +16,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * The requests that block a container's thread while they wait for a slot. There are only so many places, and as in the
  * pool's own queue, the newest of the least important gives way. Among equals a longer line does, so that one route's
- * limit cannot take every place.
+ * limit, or with fair shares one caller, cannot take every place.
  */
 final class ParkedRequests {
-    private record Line(Priority priority, @Nullable MethodLimit limit) {
+    private record Line(
+            Priority priority,
+            @Nullable MethodLimit limit,
+            @Nullable CallerAccount caller) {
         static Line of(HttpCall call) {
-            return new Line(call.priority(), call.limit());
+            return new Line(call.priority(), call.limit(), call.place());
         }
     }
 
@@ -32,8 +36,9 @@ final class ParkedRequests {
 
     /** Blocks until the call has a slot, or returns why it gets none. The pool ends every wait by its max wait. */
     Optional<RefusalReason> await(HttpCall call, int places) {
+        Line line = Line.of(call);
         try {
-            HttpCall displaced = join(call, places);
+            HttpCall displaced = join(call, line, places);
             if (displaced != null) {
                 displaced.refuseWaiting(displaced.equals(call) ? RefusalReason.QUEUE_FULL : RefusalReason.EVICTED);
             }
@@ -44,13 +49,13 @@ final class ParkedRequests {
         } catch (ExecutionException e) {
             throw new IllegalStateException("A wait for a slot ends with a grant or a refusal", e);
         } finally {
-            leave(call);
+            leave(call, line);
         }
     }
 
     /** Returns the call that is left with no place, which may be this one. */
-    private synchronized @Nullable HttpCall join(HttpCall call, int places) {
-        Deque<HttpCall> own = lines.computeIfAbsent(Line.of(call), line -> new ArrayDeque<>());
+    private synchronized @Nullable HttpCall join(HttpCall call, Line key, int places) {
+        Deque<HttpCall> own = lines.computeIfAbsent(key, unused -> new ArrayDeque<>());
         own.addLast(call);
         if (++parked <= places) {
             return null;
@@ -70,10 +75,13 @@ final class ParkedRequests {
         return lessImportant > 0 || (lessImportant == 0 && line.size() > other.size());
     }
 
-    private synchronized void leave(HttpCall call) {
-        Deque<HttpCall> own = lines.get(Line.of(call));
+    private synchronized void leave(HttpCall call, Line key) {
+        Deque<HttpCall> own = lines.get(key);
         if (own != null && own.remove(call)) {
             parked--;
+        }
+        if (own != null && own.isEmpty()) {
+            lines.remove(key);
         }
     }
 }

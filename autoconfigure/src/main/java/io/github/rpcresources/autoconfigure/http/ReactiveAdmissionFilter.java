@@ -2,6 +2,7 @@ package io.github.rpcresources.autoconfigure.http;
 
 import io.github.rpcresources.internal.Threads;
 import io.github.rpcresources.slots.RefusalReason;
+import java.security.Principal;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.springframework.core.Ordered;
@@ -55,13 +56,22 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
         if (call == null) {
             return chain.filter(exchange);
         }
-        return Mono.<Optional<RefusalReason>>create(sink -> ask(call, sink))
+        Mono<Optional<RefusalReason>> asking = Mono.create(sink -> ask(call, sink));
+        return (admission.hasResolvers() ? resolve(call, exchange).then(asking) : asking)
                 .flatMap(refusal -> refusal.isPresent()
                         ? refuse(exchange.getResponse(), refusal.get())
                         : serve(call, exchange, chain))
                 // Before the outer filters hear of the end, since they may retry.
                 .doOnTerminate(call::finish)
                 .doOnCancel(call::finish);
+    }
+
+    /** A principal that cannot be loaded is the handler's to report, if it needs one. */
+    private Mono<Optional<Principal>> resolve(HttpCall call, ServerWebExchange exchange) {
+        return exchange.<Principal>getPrincipal()
+                .onErrorComplete()
+                .singleOptional()
+                .doOnNext(principal -> admission.resolve(call, exchange.getRequest(), principal.orElse(null)));
     }
 
     private void ask(HttpCall call, MonoSink<Optional<RefusalReason>> sink) {

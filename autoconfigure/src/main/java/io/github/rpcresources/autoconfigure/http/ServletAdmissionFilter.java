@@ -14,6 +14,7 @@ import java.util.Optional;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.RequestPath;
+import org.springframework.http.server.ServletServerHttpRequest;
 import org.springframework.web.util.ServletRequestPathUtils;
 
 /**
@@ -59,6 +60,9 @@ final class ServletAdmissionFilter implements Filter {
             return;
         }
         try {
+            if (admission.hasResolvers()) {
+                admission.resolve(call, new ServletServerHttpRequest(request), request.getUserPrincipal());
+            }
             call.ask();
             Optional<RefusalReason> refusal =
                     call.refusal().isDone() ? call.refusal().join() : parked.await(call, threads.serving(request) / 2);

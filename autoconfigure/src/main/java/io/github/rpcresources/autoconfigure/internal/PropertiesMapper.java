@@ -62,6 +62,7 @@ public final class PropertiesMapper {
             }
             builder.method(match.toString(), options -> apply(key, method, options));
         });
+        addCallers(builder);
         if (ClassUtils.isPresent(PATH_PATTERN, getClass().getClassLoader())) {
             var unused = routes(); // Only checked here: the HTTP filter takes them, if there is one.
         }
@@ -71,6 +72,19 @@ public final class PropertiesMapper {
     /** Returns the routes with the most specific first, or throws for the first that cannot work. */
     public List<RouteRule> routes() {
         return RouteRule.of(properties.routes(), reader);
+    }
+
+    private void addCallers(RpcResources.Builder builder) {
+        properties.callers().forEach((label, caller) -> {
+            String key = "callers." + label;
+            if (caller.match() == null || caller.match().isEmpty()) {
+                throw reader.invalid(key + ".match", "Each entry needs a match: the caller's name, such as acme");
+            }
+            set(
+                    key + ".match",
+                    caller.match(),
+                    match -> builder.caller(match, options -> set(key + ".weight", caller.weight(), options::weight)));
+        });
     }
 
     private MethodMatch match(String key, @Nullable String text) {
@@ -92,6 +106,7 @@ public final class PropertiesMapper {
 
     private void apply(Slots slots, SlotOptions options) {
         options.enforce(slots.enforce()).paceStreams(slots.paceStreams());
+        options.fairShare(slots.fairShare());
         set("slots.limit", slots.limit(), limit -> applyLimit(limit, options));
         set("slots.queue-capacity", slots.queueCapacity(), options::queueCapacity);
         setBytes("slots.queue-bytes", slots.queueBytes(), options::queueBytes);

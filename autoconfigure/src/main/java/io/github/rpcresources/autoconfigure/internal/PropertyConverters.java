@@ -18,6 +18,7 @@ final class PropertyConverters {
     private static final Map<Class<?>, String> RIGHT_FORMS = Map.of(
             Boolean.class, "true or false",
             Integer.class, "a whole number, such as 8",
+            Double.class, "a number, such as 4 or 0.5",
             Duration.class, "a whole number and a unit of time, such as 500ms or 2s",
             DataSize.class, "a whole number and a unit of size, such as 512B, 16KB or 256MB",
             Priority.class, "critical, high, normal, low or background",

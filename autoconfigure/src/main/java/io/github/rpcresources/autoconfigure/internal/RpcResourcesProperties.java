@@ -15,6 +15,7 @@ import org.springframework.util.unit.DataSize;
  *
  * @param enabled Whether to install rpc-resources at all.
  * @param methods Settings for RPC methods, keyed by a label of your choice.
+ * @param callers Settings for callers, keyed by a label of your choice.
  * @param routes Settings for HTTP requests, keyed by a label of your choice.
  */
 @ConfigurationProperties(RpcResourcesProperties.PREFIX)
@@ -23,6 +24,7 @@ public record RpcResourcesProperties(
         @DefaultValue Cpu cpu,
         @DefaultValue Slots slots,
         @DefaultValue Map<String, Method> methods,
+        @DefaultValue Map<String, Caller> callers,
         @DefaultValue Http http,
         @DefaultValue Map<String, Route> routes,
         @DefaultValue Executor executor,
@@ -33,6 +35,7 @@ public record RpcResourcesProperties(
 
     public RpcResourcesProperties {
         methods = Labels.merge(methods);
+        callers = Labels.merge(callers);
         routes = Labels.merge(routes);
     }
 
@@ -41,7 +44,7 @@ public record RpcResourcesProperties(
      *
      * @param enabled Whether to bill CPU and allocation to RPC methods and scopes. Task groups are measured regardless.
      * @param sampleInterval How often long callbacks and virtual threads are sampled, from 1ms to 10s.
-     * @param callerHeader Request header that names the caller. If set, the heaviest callers are billed too.
+     * @param callerHeader Request header that names the caller, for its figures and its fair share, unless a resolver does.
      */
     public record Cpu(
             @DefaultValue("true") boolean enabled,
@@ -55,6 +58,7 @@ public record RpcResourcesProperties(
      * @param queueCapacity How many calls may wait for a slot. With 0, a call that finds none free is refused.
      * @param queueBytes Total size of the requests that waiting calls may hold.
      * @param maxWait Longest wait for a slot, from 1ms to 24h.
+     * @param fairShare Whether the waiting callers of one priority get equal cost, and the heaviest is refused first.
      * @param enforce Whether limits hold calls back. If false, calls that would wait or be refused are only counted.
      * @param priorityHeader Request header in which callers may choose their priority. If unset, they cannot.
      * @param retryPushback Whether refusals tell the client when to retry.
@@ -66,6 +70,7 @@ public record RpcResourcesProperties(
             @DefaultValue("1000") int queueCapacity,
             @DefaultValue("64MB") DataSize queueBytes,
             @DefaultValue("1s") Duration maxWait,
+            @DefaultValue("false") boolean fairShare,
             @DefaultValue("true") boolean enforce,
             @Nullable String priorityHeader,
             @DefaultValue("false") boolean retryPushback,
@@ -87,6 +92,15 @@ public record RpcResourcesProperties(
             @Nullable Integer limit,
             @Nullable Boolean batching,
             @Nullable SlotMode slot) {}
+
+    /**
+     * Settings for one caller.
+     *
+     * @param match The caller's whole name, or "other" for callers that have none and for new ones. Required.
+     * @param weight The caller's fair share, relative to other callers' weights, from 0.01 to 1000.
+     */
+    public record Caller(
+            @Nullable String match, @DefaultValue("1") double weight) {}
 
     /**
      * Requests to Spring MVC and WebFlux.

@@ -66,8 +66,12 @@ const tables = {
   ]),
   callers: new Table('callers', 'CPU', [
     ['Caller', c => c.name, format.text],
-    ['Calls', c => c.calls, format.count],
+    ['Weight', c => c.weight, String],
+    ['Cores', c => c.cores, format.cores],
     ['CPU', c => c.cpuSeconds, format.seconds],
+    ['Calls', c => c.calls, format.count],
+    ['Wait p99', c => c.waitMicros.p99, format.micros],
+    ['Refused', c => c.rejected, alarming],
   ]),
   scopes: new Table('scopes', 'CPU', [
     ['Scope', s => s.name, format.text],
@@ -204,7 +208,7 @@ function show() {
   tables.batching.show(batching.methods, batching.state === 'off' ? 'Switch it on with rpc-resources.batching.enabled.' : 'No streams yet.');
   tables.loops.show(cpu.transportThreads, 'None has carried a call yet.');
   tables.running.show(cpu.runningCalls, 'No open call has used over 10 ms of CPU.');
-  tables.callers.show(cpu.callers, 'None. They are named by rpc-resources.cpu.caller-header.');
+  tables.callers.show(cpu.callers, 'None. They are named by a CallerResolver, or by rpc-resources.cpu.caller-header.');
   tables.scopes.show(cpu.scopes, 'None. Open one with resources.cpu().open(name).');
 }
 

@@ -138,6 +138,8 @@ class PropertiesMapperTest {
             slot.limit                        | 4            | cpu, slots, methods
             batching                          | true         | a section
             methods.a.match                   | shop.Cart.Get| shop.Cart/Get
+            callers.a.match                   | batch-*      | one whole name
+            callers.a.weight                  | heavy        | such as 4 or 0.5
             methods.a.priority                | urgent       | critical, high
             methods.a.prio                    | high         | match, priority
             executor.threads                  | 0            | such as 8

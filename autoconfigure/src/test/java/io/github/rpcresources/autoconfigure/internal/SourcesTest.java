@@ -34,6 +34,7 @@ class SourcesTest {
             slots.limit=adaptive slots.queue-capacity=256 slots.queue-bytes=1MB slots.max-wait=500ms slots.enforce=false
             slots.priority-header=x-priority slots.retry-pushback=true methods.a.match=shop.v1.Cart/Get
             http.admission=true routes.a.match=/reports/** routes.a.priority=low routes.a.limit=2 routes.a.slot=until-closed
+            slots.fair-share=true callers.a.match=acme callers.a.weight=2.5
             methods.a.priority=high methods.a.limit=8 methods.a.batching=false executor.threads=7
             executor.queue-capacity=99 executor.cpu-limit=1.5 executor.target-cpu=80% executor.heap-threshold=75%
             executor.shutdown-grace-period=3s executor.groups.a.priority=low executor.groups.a.cpu-limit=25%

@@ -34,6 +34,7 @@ public final class Advisor {
     private final SlidingWindows windows;
     private final Batching batching;
     private final CpuRules cpu;
+    private final CallerRules callers;
     private final List<GroupRules> groups;
     private final PoolRules server;
     private final Queue<PoolRules> pools = new ConcurrentLinkedQueue<>();
@@ -56,6 +57,7 @@ public final class Advisor {
         this.memoryDenials = windows.rate(batching::memoryDenials);
         this.watchedMemoryLimit = batching.memoryLimit();
         this.cpu = new CpuRules(ledger, windows);
+        this.callers = new CallerRules(ledger.callers(), slots.server(), windows);
         this.groups = scheduler.groups().stream()
                 .map(group -> new GroupRules(group, windows))
                 .toList();
@@ -104,6 +106,7 @@ public final class Advisor {
         List<Advice> advice = new ArrayList<>();
         Headroom headroom = cpu.headroom();
         pools.forEach(pool -> pool.advise(figures.availableCores(), headroom).ifPresent(advice::add));
+        callers.advise().ifPresent(advice::add);
         slotUses.forEach(
                 method -> method.advise(figures.availableCores(), headroom).ifPresent(advice::add));
         cpu.advise(figures, advice::add);

@@ -1,10 +1,12 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.slots.internal.PoolSettings;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -12,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Finds method settings that do nothing. */
+/** Finds settings that do nothing. */
 public final class SettingsRules {
     private SettingsRules() {}
 
@@ -49,6 +51,35 @@ public final class SettingsRules {
                         "rpc-resources.slots.pace-streams",
                         "Streams are to be paced, but with no slot limit no message waits, so that does nothing.",
                         "Set rpc-resources.slots.limit to adaptive, or to a number."))
+                : Optional.empty();
+    }
+
+    /** Returns what fair shares, which are on, lack in order to act. */
+    public static List<Advice> idleFairShare(MethodRules rules, boolean isLimited, boolean callersAreNamed) {
+        List<Advice> findings = new ArrayList<>();
+        if (!hasALimit(rules, isLimited)) {
+            findings.add(new Advice(
+                    "rpc-resources.slots.fair-share",
+                    "Fair shares are on, but with no slot limit no call waits, so they do nothing.",
+                    "Set rpc-resources.slots.limit to adaptive, or to a number."));
+        }
+        if (!callersAreNamed) {
+            findings.add(
+                    new Advice(
+                            "rpc-resources.slots.fair-share",
+                            "Fair shares are on, but nothing names callers, so they do nothing.",
+                            "Add a CallerResolver, or an HttpCallerResolver for HTTP, or set rpc-resources.cpu.caller-header."));
+        }
+        return findings;
+    }
+
+    /** Returns a finding if callers have weights, given that fair shares are off. */
+    public static Optional<Advice> idleWeights(List<CallerRule> callers) {
+        return callers.stream().anyMatch(caller -> caller.weight() != CallerRule.DEFAULT_WEIGHT)
+                ? Optional.of(new Advice(
+                        "rpc-resources.callers",
+                        "Callers have weights, but fair shares are off, so the weights do nothing.",
+                        "Set rpc-resources.slots.fair-share to true."))
                 : Optional.empty();
     }
 

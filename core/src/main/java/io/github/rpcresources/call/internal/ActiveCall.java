@@ -2,6 +2,7 @@ package io.github.rpcresources.call.internal;
 
 import io.github.rpcresources.cpu.internal.Account;
 import io.github.rpcresources.cpu.internal.CallAccount;
+import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.policy.Priority;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class ActiveCall implements Account {
     private final Ledger ledger;
     private final MethodPlan plan;
-    private final @Nullable String caller;
+    private final CallBooks books;
     private final Account account;
     private final CallAdmission admission;
 
@@ -38,16 +39,17 @@ public final class ActiveCall implements Account {
     private @Nullable Thread inCallback;
 
     /** Starts a call. */
-    public ActiveCall(Ledger ledger, DefaultSlotPool pool, MethodPlan plan, SlotUse use, @Nullable String caller) {
+    public ActiveCall(
+            Ledger ledger, DefaultSlotPool pool, MethodPlan plan, SlotUse use, @Nullable CallerAccount caller) {
         MethodAccount method = plan.stats().account();
         this.ledger = ledger;
         this.plan = plan;
-        this.caller = caller;
         this.priority = plan.priority();
         CallAccount own = method == null ? null : ledger.newCall(method, caller);
         // With the ledger off, only task groups measure, and their work counts as their own.
         this.account = own == null ? ledger.tasks() : own;
-        this.admission = new CallAdmission(pool, plan.profile(), use, new CallBooks(plan.stats(), own));
+        this.books = new CallBooks(plan.stats(), own, caller);
+        this.admission = new CallAdmission(pool, plan.profile(), use, books);
         plan.stats().countStart();
     }
 
@@ -55,7 +57,7 @@ public final class ActiveCall implements Account {
     private ActiveCall(ActiveCall call, Account account) {
         this.ledger = call.ledger;
         this.plan = call.plan;
-        this.caller = call.caller;
+        this.books = call.books;
         this.priority = call.priority;
         this.nanosUntilDeadline = call.nanosUntilDeadline;
         this.admission = call.admission;
@@ -66,9 +68,14 @@ public final class ActiveCall implements Account {
         return plan;
     }
 
-    /** Returns the name that the request gave, which is raw text. */
-    public @Nullable String caller() {
-        return caller;
+    /** Returns null if nothing names callers. */
+    public @Nullable CallerAccount caller() {
+        return books.caller();
+    }
+
+    /** Call it before the call asks for a slot. */
+    public void setCaller(@Nullable CallerAccount caller) {
+        books.setCaller(caller);
     }
 
     public Priority priority() {

@@ -14,6 +14,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.call.internal.CallState.Event;
+import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
@@ -49,6 +50,9 @@ public final class CallAdmission {
 
     /** The call's figures. */
     interface Books {
+        @Nullable
+        CallerAccount caller();
+
         /** Returns the call's CPU so far, or -1 if that is not known. */
         long cpuNanos();
 
@@ -95,7 +99,7 @@ public final class CallAdmission {
 
     /** Refuses a call that is not ready to ask yet, if overload would shed it. Returns whether it did. */
     boolean shedEarly(Priority priority) {
-        if (!isNew() || !pool.shedEarly(requireNonNull(profile), priority)) {
+        if (!isNew() || !pool.shedEarly(requireNonNull(profile), priority, books.caller())) {
             return false;
         }
         books.countRefusal();
@@ -211,7 +215,7 @@ public final class CallAdmission {
     public @Nullable StreamTurns pace() {
         boolean stream = use == SlotUse.FIRST_CALLBACK || use == SlotUse.OPENING_ONLY;
         if (stream && pool.settings().paceStreams() && mayWait()) {
-            turns = new StreamTurns(pool, requireNonNull(profile), books::cpuNanos);
+            turns = new StreamTurns(pool, requireNonNull(profile), books::cpuNanos, books::caller);
             apply(Event.PACE);
         }
         return turns;
@@ -305,7 +309,7 @@ public final class CallAdmission {
         private final @Nullable Waiter waiter;
 
         CallTicket(Priority priority, long requestBytes, long deadlineInNanos, @Nullable Waiter waiter) {
-            super(requireNonNull(profile), priority, requestBytes, deadlineInNanos);
+            super(requireNonNull(profile), priority, books.caller(), requestBytes, deadlineInNanos);
             this.waiter = waiter;
         }
 

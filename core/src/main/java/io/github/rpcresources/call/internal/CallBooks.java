@@ -1,10 +1,35 @@
 package io.github.rpcresources.call.internal;
 
 import io.github.rpcresources.cpu.internal.CallAccount;
+import io.github.rpcresources.cpu.internal.CallerAccount;
 import org.jspecify.annotations.Nullable;
 
-/** Where one call's figures go: to its method's, and to its own account unless the ledger is off. */
-record CallBooks(MethodStats method, @Nullable CallAccount account) implements CallAdmission.Books {
+/** Where one call's figures go: to its method's, its caller's, and its own account unless the ledger is off. */
+final class CallBooks implements CallAdmission.Books {
+    private final MethodStats method;
+    private final @Nullable CallAccount account;
+
+    /** Changed, if at all, before the call asks for its slot, which publishes it. */
+    private @Nullable CallerAccount caller;
+
+    CallBooks(MethodStats method, @Nullable CallAccount account, @Nullable CallerAccount caller) {
+        this.method = method;
+        this.account = account;
+        this.caller = caller;
+    }
+
+    void setCaller(@Nullable CallerAccount named) {
+        caller = named;
+        if (account != null) {
+            account.setCaller(named);
+        }
+    }
+
+    @Override
+    public @Nullable CallerAccount caller() {
+        return caller;
+    }
+
     @Override
     public long cpuNanos() {
         return account == null ? -1 : account.measuredCpuNanos();
@@ -13,11 +38,17 @@ record CallBooks(MethodStats method, @Nullable CallAccount account) implements C
     @Override
     public void recordWait(long nanos) {
         method.waitNanos().record(nanos);
+        if (caller != null) {
+            caller.recordWait(nanos);
+        }
     }
 
     @Override
     public void countRefusal() {
         method.countRejected();
+        if (caller != null) {
+            caller.countRejected();
+        }
     }
 
     @Override
@@ -39,6 +70,8 @@ record CallBooks(MethodStats method, @Nullable CallAccount account) implements C
     public void end(boolean served) {
         if (account != null) {
             account.end(served);
+        } else if (caller != null) {
+            caller.add(1, 0);
         }
         method.countEnd();
     }

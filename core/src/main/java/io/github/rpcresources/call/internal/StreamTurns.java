@@ -2,11 +2,13 @@ package io.github.rpcresources.call.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.MethodProfile;
 import io.github.rpcresources.slots.internal.Turn;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,12 +22,18 @@ public final class StreamTurns {
     private final DefaultSlotPool pool;
     private final MethodProfile profile;
     private final LongSupplier cpuNanos;
+    private final Supplier<@Nullable CallerAccount> caller;
     private volatile @Nullable Turn held;
     private long cpuBeforeNanos;
     private boolean worked;
 
     /** {@code cpuNanos} gives the call's CPU so far, or -1 if that is not known. */
-    StreamTurns(DefaultSlotPool pool, MethodProfile profile, LongSupplier cpuNanos) {
+    StreamTurns(
+            DefaultSlotPool pool,
+            MethodProfile profile,
+            LongSupplier cpuNanos,
+            Supplier<@Nullable CallerAccount> caller) {
+        this.caller = caller;
         this.pool = pool;
         this.profile = profile;
         this.cpuNanos = cpuNanos;
@@ -33,6 +41,10 @@ public final class StreamTurns {
 
     /** Takes a turn, if a slot is free. */
     public boolean tryTake(Priority priority) {
+        CallerAccount visitor = caller.get();
+        if (visitor != null) {
+            visitor.noteVisit();
+        }
         Turn turn = new StreamTurn(priority, () -> {});
         boolean granted = pool.tryTurn(turn);
         if (granted) {
@@ -85,7 +97,7 @@ public final class StreamTurns {
         private final Runnable whenHeld;
 
         StreamTurn(Priority priority, Runnable whenHeld) {
-            super(profile, priority);
+            super(profile, priority, caller.get());
             this.whenHeld = whenHeld;
         }
 

@@ -30,9 +30,9 @@ public final class CallAccount implements Account {
 
     private final Ledger ledger;
     private final MethodAccount method;
-    private final @Nullable String caller;
     private final long startNanos;
 
+    private volatile @Nullable CallerAccount caller;
     private volatile long unpostedNanos;
     private volatile long unpostedBytes;
     private volatile long cpuNanos;
@@ -42,11 +42,16 @@ public final class CallAccount implements Account {
     private volatile boolean ended;
     private volatile boolean listed;
 
-    CallAccount(Ledger ledger, MethodAccount method, @Nullable String caller, long startNanos) {
+    CallAccount(Ledger ledger, MethodAccount method, @Nullable CallerAccount caller, long startNanos) {
         this.ledger = ledger;
         this.method = method;
         this.caller = caller;
         this.startNanos = startNanos;
+    }
+
+    /** Bills this caller for whatever has not been reported yet. */
+    public void setCaller(@Nullable CallerAccount named) {
+        caller = named;
     }
 
     @Override
@@ -110,8 +115,9 @@ public final class CallAccount implements Account {
     private void report(int calls) {
         long total = cpuNanos;
         long unreported = Math.max(0, total - REPORTED_NANOS.getAndAccumulate(this, total, Math::max));
-        if (caller != null) {
-            ledger.callers().add(caller, calls, unreported);
+        CallerAccount payer = caller;
+        if (payer != null) {
+            payer.add(calls, unreported);
         }
     }
 
@@ -142,7 +148,11 @@ public final class CallAccount implements Account {
     }
 
     CpuSnapshot.RunningCall snapshot(long nowNanos) {
+        CallerAccount payer = caller;
         return new CpuSnapshot.RunningCall(
-                method.name(), caller, Ledger.seconds(cpuNanos), Ledger.seconds(nowNanos - startNanos));
+                method.name(),
+                payer == null ? null : payer.name(),
+                Ledger.seconds(cpuNanos),
+                Ledger.seconds(nowNanos - startNanos));
     }
 }

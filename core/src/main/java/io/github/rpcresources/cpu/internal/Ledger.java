@@ -11,6 +11,7 @@ import io.github.rpcresources.util.internal.BoundedRegistry;
 import io.github.rpcresources.util.internal.Names;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
@@ -35,7 +36,7 @@ public final class Ledger implements CpuLedger {
     private final SlidingWindows windows;
     private final Rate processCores;
     private final EventLoopAccounting transport;
-    private final TopCallers callers;
+    private final CallerRegistry callers;
     private final VirtualThreadSampler virtualThreads;
     private final RunningCalls runningCalls = new RunningCalls();
     private final BoundedRegistry<TotalsAccount> scopes = new BoundedRegistry<>(MAX_SCOPES, TotalsAccount::new);
@@ -64,7 +65,7 @@ public final class Ledger implements CpuLedger {
         this.windows = windows;
         this.processCores = windows.rate(this.clocks::processCpuNanos);
         this.transport = new EventLoopAccounting(windows);
-        this.callers = new TopCallers(clocks::nanoTime);
+        this.callers = new CallerRegistry(windows);
         this.virtualThreads = new VirtualThreadSampler(this.clocks);
         this.housekeepingAtNanos = clocks.nanoTime();
     }
@@ -116,9 +117,9 @@ public final class Ledger implements CpuLedger {
         return new MethodAccount(name, windows, traffic, false);
     }
 
-    /** Opens one call's bill. {@code caller} is raw text from the request. */
-    public CallAccount newCall(MethodAccount method, @Nullable String caller) {
-        return new CallAccount(this, method, caller == null ? null : Names.clean(caller), clocks.nanoTime());
+    /** Opens one call's bill. */
+    public CallAccount newCall(MethodAccount method, @Nullable CallerAccount caller) {
+        return new CallAccount(this, method, caller, clocks.nanoTime());
     }
 
     /** Tells the ledger that the transport is calling on this thread. Only the first call on a thread costs much. */
@@ -178,7 +179,6 @@ public final class Ledger implements CpuLedger {
             housekeepingAtNanos = now;
             methods.forEach(MethodAccount::review);
             transport.shareOut();
-            callers.collect();
         }
     }
 
@@ -190,7 +190,7 @@ public final class Ledger implements CpuLedger {
         return transport;
     }
 
-    TopCallers callers() {
+    public CallerRegistry callers() {
         return callers;
     }
 
@@ -237,7 +237,7 @@ public final class Ledger implements CpuLedger {
                         .sorted(Comparator.comparing(
                                 CpuSnapshot.Scope::cpuSeconds, Comparator.nullsLast(Comparator.reverseOrder())))
                         .toList(),
-                callers.snapshot(),
+                enabled ? callers.snapshot() : List.of(),
                 runningCalls.costliest(clocks.nanoTime()));
     }
 }

@@ -22,6 +22,7 @@ public final class SlidingWindows {
     private final LongSupplier nanoClock;
     private final Queue<WeakReference<StripedHistogram>> histograms = new ConcurrentLinkedQueue<>();
     private final Queue<WeakReference<Rate>> rates = new ConcurrentLinkedQueue<>();
+    private final Queue<Runnable> sliceWatchers = new ConcurrentLinkedQueue<>();
 
     @GuardedBy("this")
     private long sliceStartNanos;
@@ -43,6 +44,11 @@ public final class SlidingWindows {
         return rate;
     }
 
+    /** Runs the watcher at the end of each slice, for an owner of series that are too many or too brief to list here. */
+    public void onSlice(Runnable watcher) {
+        sliceWatchers.add(watcher);
+    }
+
     /** Moves every window on by the slices that have ended. Cheap when none has. */
     public synchronized void tick() {
         long ended = (nanoClock.getAsLong() - sliceStartNanos) / SLICE_NANOS;
@@ -50,6 +56,7 @@ public final class SlidingWindows {
         for (long i = 0; i < Math.min(ended, SLICES); i++) {
             markAll(histograms, StripedHistogram::mark);
             markAll(rates, Rate::mark);
+            sliceWatchers.forEach(Runnable::run);
         }
     }
 

@@ -5,22 +5,22 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /** The last few readings of a running total, one per slice of the window. */
-final class WindowSnapshots<T> {
+public final class WindowSnapshots<T> {
     @GuardedBy("this")
     private final Deque<T> marks = new ArrayDeque<>(SlidingWindows.SLICES + 1);
 
-    WindowSnapshots(T first) {
+    public WindowSnapshots(T first) {
         marks.add(first);
     }
 
-    synchronized void add(T mark) {
+    public synchronized void add(T mark) {
         marks.addLast(mark);
         if (marks.size() > SlidingWindows.SLICES) {
             marks.removeFirst();
         }
     }
 
-    synchronized T oldest() {
+    public synchronized T oldest() {
         return marks.getFirst();
     }
 

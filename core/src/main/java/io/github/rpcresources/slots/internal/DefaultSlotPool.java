@@ -1,48 +1,39 @@
 package io.github.rpcresources.slots.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.Clocks;
-import io.github.rpcresources.metrics.internal.HistogramContents;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
-import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotPool;
-import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.SlotRefusedException;
 import io.github.rpcresources.slots.internal.limit.AdaptiveLimit;
 import io.github.rpcresources.slots.internal.limit.Limit;
 import io.github.rpcresources.util.internal.AlarmTimer;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One pool of slots: the way in and out for every {@link Ticket}.
  *
- * <p>While a slot is free and nobody waits, acquiring and releasing touch only atomic counts. Everything else happens
+ * <p>While a slot is free, nobody waits and no fair shares are being charged, acquiring and releasing touch only atomic counts. Everything else happens
  * in the {@link QueueController}, which a method that has no limit never enters.
  */
-public final class DefaultSlotPool implements SlotPool {
-    private final String name;
+public final class DefaultSlotPool extends PoolFigures implements SlotPool {
     private final PoolSettings declared;
     private final Clocks clocks;
-    private final Occupancy occupancy = new Occupancy();
-    private final PoolStats stats;
     private final QueueController room;
     private final LingeringTickets lingering;
-    private final DryRun dryRun = new DryRun();
     private final MethodProfile appProfile = new MethodProfile(null);
 
     DefaultSlotPool(String name, PoolSettings settings, SlidingWindows windows, Clocks clocks, AlarmTimer timer) {
-        this.name = name;
+        super(name, windows);
         this.declared = settings;
         this.clocks = clocks;
-        this.stats = new PoolStats(name, windows);
         this.room = new QueueController(new PoolRegime(settings, newLimit(settings)), occupancy, stats, clocks, timer);
         this.lingering = new LingeringTickets(clocks, timer);
     }
@@ -62,7 +53,7 @@ public final class DefaultSlotPool implements SlotPool {
 
     private Limit newLimit(PoolSettings settings) {
         return settings.adaptive()
-                ? new AdaptiveLimit(name, clocks, settings.enforce())
+                ? new AdaptiveLimit(name(), clocks, settings.enforce())
                 : Limit.fixed(Objects.requireNonNullElse(settings.fixedLimit(), Limit.NONE));
     }
 
@@ -78,7 +69,7 @@ public final class DefaultSlotPool implements SlotPool {
 
     /** Returns false if every ticket of the method is granted at once, until the settings change. */
     public boolean mayWait(MethodProfile profile) {
-        return room.regime().mayWait(profile);
+        return regime().mayWait(profile);
     }
 
     /**
@@ -95,23 +86,27 @@ public final class DefaultSlotPool implements SlotPool {
      */
     public Ticket.Outcome arriveWithoutWaiting(Ticket ticket) {
         ticket.enter(this);
-        return grantPastLimits(ticket, true, room.regime());
+        return grantPastLimits(ticket, true, regime());
     }
 
     private Ticket.Outcome arrive(Ticket ticket, boolean willWait) {
         ticket.enter(this);
-        PoolRegime regime = room.regime();
+        PoolRegime regime = regime();
         MethodProfile profile = ticket.profile();
         if (!regime.mayWait(profile)) {
             return grantPastLimits(ticket, willWait, regime);
         }
-        int depth =
-                ticket.deadlineInNanos() > 0 ? occupancy.takeIfNobodyWaits(profile.methodLimit(), regime.slots()) : -1;
+        int depth = ticket.deadlineInNanos() > 0 ? takeWithoutLock(profile, regime) : -1;
         if (depth < 0 && occupancy.waiting() == 0) {
             // From here on the queue's alarm keeps the limit informed.
             regime.limit().onTime(occupancy.inUse(), clocks.nanoTime());
         }
         return depth < 0 ? room.arrive(ticket, willWait) : grant(ticket, depth, true);
+    }
+
+    /** Returns the depth before, or -1 if the ticket has to go by the queue. */
+    private int takeWithoutLock(MethodProfile profile, PoolRegime regime) {
+        return room.chargesEveryGrant() ? -1 : occupancy.takeIfNobodyWaits(profile.methodLimit(), regime.slots());
     }
 
     private Ticket.Outcome grantPastLimits(Ticket ticket, boolean willWait, PoolRegime regime) {
@@ -137,8 +132,8 @@ public final class DefaultSlotPool implements SlotPool {
      * Refuses a call that is not yet ready to {@link #arrive}, if overload would shed it now. That spares reading its
      * request. A call that is not refused here leaves no trace, and still has to arrive.
      */
-    public boolean shedEarly(MethodProfile profile, Priority priority) {
-        return occupancy.waiting() > 0 && room.shed(profile, priority);
+    public boolean shedEarly(MethodProfile profile, Priority priority, @Nullable CallerAccount caller) {
+        return occupancy.waiting() > 0 && room.shed(profile, priority, caller);
     }
 
     /** Refuses a ticket if it is still waiting, for a transport that has less room for waiters than the queue has. */
@@ -149,11 +144,11 @@ public final class DefaultSlotPool implements SlotPool {
     /** Gives the turn a slot if one is free and nobody waits. */
     public boolean tryTurn(Turn turn) {
         turn.enter(this);
-        PoolRegime regime = room.regime();
+        PoolRegime regime = regime();
         MethodLimit methodLimit = turn.profile().methodLimit();
         if (!regime.mayWait(turn.profile())) {
             occupancy.take(methodLimit);
-        } else if (occupancy.takeIfNobodyWaits(methodLimit, regime.slots()) < 0) {
+        } else if (takeWithoutLock(turn.profile(), regime) < 0) {
             regime.limit().onTime(occupancy.inUse(), clocks.nanoTime());
             return room.tryTurn(turn);
         }
@@ -182,7 +177,7 @@ public final class DefaultSlotPool implements SlotPool {
     /** Returns the most slots that a method could hold now. */
     public int slotsFor(MethodProfile profile) {
         MethodLimit methodLimit = profile.methodLimit();
-        int slots = room.regime().slots();
+        int slots = regime().slots();
         return methodLimit == null ? slots : Math.min(slots, methodLimit.limit());
     }
 
@@ -190,7 +185,7 @@ public final class DefaultSlotPool implements SlotPool {
     @CanIgnoreReturnValue
     public boolean occupy(MethodProfile profile) {
         MethodLimit methodLimit = profile.methodLimit();
-        return occupancy.take(methodLimit) >= room.regime().slots()
+        return occupancy.take(methodLimit) >= regime().slots()
                 || (methodLimit != null && methodLimit.inUse() > methodLimit.limit());
     }
 
@@ -202,19 +197,20 @@ public final class DefaultSlotPool implements SlotPool {
         }
     }
 
-    /** Takes back the slot of a ticket whose run was timed, and which had this long until its deadline. */
-    void release(MethodProfile profile, long grantedAtNanos, long cpuNanos, long allowedNanos) {
-        try {
-            long now = clocks.nanoTime();
-            long runNanos = Math.max(1, now - grantedAtNanos);
-            profile.recordRun(runNanos);
-            Limit limit = room.regime().limit();
-            // The client gives up a little before the deadline passes here.
-            boolean late = runNanos >= allowedNanos - allowedNanos / 16;
-            limit.onSample(profile.timesFor(limit), runNanos, cpuNanos, late, occupancy.inUse(), now);
-        } finally {
-            vacate(profile);
-        }
+    /** Learns from a timed run, which had this long until its deadline, just before its slot goes back. */
+    void learn(MethodProfile profile, long grantedAtNanos, long cpuNanos, long allowedNanos) {
+        long now = clocks.nanoTime();
+        long runNanos = Math.max(1, now - grantedAtNanos);
+        profile.recordRun(runNanos);
+        Limit limit = regime().limit();
+        // The client gives up a little before the deadline passes here.
+        boolean late = runNanos >= allowedNanos - allowedNanos / 16;
+        limit.onSample(profile.timesFor(limit), runNanos, cpuNanos, late, occupancy.inUse(), now);
+    }
+
+    @Override
+    PoolRegime regime() {
+        return room.regime();
     }
 
     QueueController room() {
@@ -222,7 +218,7 @@ public final class DefaultSlotPool implements SlotPool {
     }
 
     private boolean hasFreeSlotUnderItsLimit() {
-        PoolRegime regime = room.regime();
+        PoolRegime regime = regime();
         return regime.settings().limited() && occupancy.inUse() < regime.slots();
     }
 
@@ -238,7 +234,7 @@ public final class DefaultSlotPool implements SlotPool {
                         && slot.awaitGrant(room, settings().maxWaitNanos()))) {
             return slot;
         }
-        throw new SlotRefusedException(name, slot.refusal());
+        throw new SlotRefusedException(name(), slot.refusal());
     }
 
     @Override
@@ -249,17 +245,17 @@ public final class DefaultSlotPool implements SlotPool {
 
     @Override
     public CompletableFuture<Slot> acquireAsync(Priority priority) {
-        FutureSlot slot = new FutureSlot(name, appProfile, priority);
+        FutureSlot slot = new FutureSlot(name(), appProfile, priority);
         return switch (arrive(slot, true)) {
             case GRANTED -> CompletableFuture.completedFuture(slot);
-            case REFUSED -> CompletableFuture.failedFuture(new SlotRefusedException(name, slot.refusal()));
+            case REFUSED -> CompletableFuture.failedFuture(new SlotRefusedException(name(), slot.refusal()));
             case QUEUED -> slot.whileQueued();
         };
     }
 
     void tick() {
         long now = clocks.nanoTime();
-        room.regime().limit().onTime(occupancy.inUse(), now);
+        regime().limit().onTime(occupancy.inUse(), now);
         if (occupancy.waiting() > 0) {
             // The limit may have risen, or the timer's thread may have failed to start.
             room.serve();
@@ -274,117 +270,5 @@ public final class DefaultSlotPool implements SlotPool {
     /** Returns the settings with which the pool was made. */
     PoolSettings declared() {
         return declared;
-    }
-
-    public PoolSettings settings() {
-        return room.regime().settings();
-    }
-
-    public String name() {
-        return name;
-    }
-
-    public boolean isAdaptive() {
-        return settings().adaptive();
-    }
-
-    public boolean enforces() {
-        return settings().enforce();
-    }
-
-    /** Returns the limit now, or null if there is none. */
-    public @Nullable Integer limit() {
-        return room.regime().slotsIfLimited();
-    }
-
-    /** Returns why an adaptive limit is what it is, in words, or null for any other. */
-    public @Nullable String limitReason() {
-        return room.regime().limit().reason();
-    }
-
-    public int inUse() {
-        return occupancy.inUse();
-    }
-
-    public int waiting() {
-        return occupancy.waiting();
-    }
-
-    /** Returns whether callers wait for the pool itself, and not just under their method's limit. */
-    public boolean isBackedUp() {
-        return occupancy.waiting() > 0 && occupancy.inUse() >= room.regime().slots();
-    }
-
-    /** Returns the arrivals since startup. This adds up the depth histogram, to spare each acquire a counter. */
-    public long arrivals() {
-        return stats.depth().total().count();
-    }
-
-    public long waited() {
-        return stats.waited();
-    }
-
-    public long rejected() {
-        return stats.rejected();
-    }
-
-    public long rejected(RefusalReason reason) {
-        return stats.rejected(reason);
-    }
-
-    /** Returns the arrivals that found every slot taken under a limit that may refuse, while limits are enforced. */
-    public long foundFull() {
-        return stats.foundFull();
-    }
-
-    public long wouldWait() {
-        return dryRun.wouldWait();
-    }
-
-    public long wouldReject() {
-        return dryRun.wouldReject();
-    }
-
-    public StripedHistogram depth() {
-        return stats.depth();
-    }
-
-    public StripedHistogram waitNanos() {
-        return stats.waitNanos();
-    }
-
-    /** Returns the fixed edges of the depth buckets: 0 to 8, then 12, 16, 24, 32 and so on to 4096. */
-    public static long[] depthEdges() {
-        return LongStream.concat(
-                        LongStream.rangeClosed(0, 8),
-                        LongStream.rangeClosed(2, 10).flatMap(shift -> LongStream.of(3L << shift, 4L << shift)))
-                .toArray();
-    }
-
-    public SlotPoolSnapshot snapshot() {
-        PoolRegime regime = room.regime();
-        boolean enforce = regime.settings().enforce();
-        // Arrivals are read last, so that no share of them comes out above 1.
-        Map<RefusalReason, Long> byReason = stats.rejectedByReason();
-        long waited = waited();
-        Long wouldWait = enforce ? null : wouldWait();
-        Long wouldReject = enforce ? null : wouldReject();
-        HistogramContents depths = depth().total();
-        return new SlotPoolSnapshot(
-                name,
-                regime.settings().mode(),
-                regime.slotsIfLimited(),
-                inUse(),
-                waiting(),
-                depths.count(),
-                waited,
-                byReason.values().stream().mapToLong(Long::longValue).sum(),
-                byReason,
-                wouldWait,
-                wouldReject,
-                depth().lastMinute(),
-                depths.buckets(depthEdges()),
-                waitNanos().lastMinuteMicros(),
-                regime.limit().reason());
     }
 }

@@ -28,6 +28,7 @@ public final class MethodProfile {
     /** Racing updates may lose a sample, which does an estimate no harm. */
     private static final class Learnt {
         final AtomicInteger running = new AtomicInteger();
+        final CostModel.Usual usualCost = new CostModel.Usual();
         volatile long quickRunNanos;
         volatile long slowRunNanos;
         volatile @Nullable OwnedTimes times;
@@ -57,6 +58,10 @@ public final class MethodProfile {
     /** Returns the count of the method's timed calls that hold a slot. */
     AtomicInteger running() {
         return learnt.running;
+    }
+
+    CostModel.Usual usualCost() {
+        return learnt.usualCost;
     }
 
     /** Times are guarded by one limit, and hold part of that limit's window, so a new limit gets new ones. */

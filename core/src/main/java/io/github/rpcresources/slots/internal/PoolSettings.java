@@ -18,10 +18,11 @@ public record PoolSettings(
         Duration maxWait,
         boolean enforce,
         boolean paceStreams,
+        boolean fairShare,
         Duration abandonAfter) {
 
-    public static final PoolSettings DEFAULTS =
-            new PoolSettings(null, false, 1000, 64L << 20, Duration.ofSeconds(1), true, false, Duration.ofSeconds(10));
+    public static final PoolSettings DEFAULTS = new PoolSettings(
+            null, false, 1000, 64L << 20, Duration.ofSeconds(1), true, false, false, Duration.ofSeconds(10));
 
     public static Builder builder() {
         return DEFAULTS.toBuilder();
@@ -76,6 +77,7 @@ public record PoolSettings(
         private Duration maxWait;
         private boolean enforce;
         private boolean paceStreams;
+        private boolean fairShare;
         private Duration abandonAfter;
 
         private Builder(PoolSettings from) {
@@ -86,6 +88,7 @@ public record PoolSettings(
             maxWait = from.maxWait;
             enforce = from.enforce;
             paceStreams = from.paceStreams;
+            fairShare = from.fairShare;
             abandonAfter = from.abandonAfter;
         }
 
@@ -164,6 +167,13 @@ public record PoolSettings(
 
         @Override
         @CanIgnoreReturnValue
+        public Builder fairShare(boolean fair) {
+            this.fairShare = fair;
+            return this;
+        }
+
+        @Override
+        @CanIgnoreReturnValue
         public Builder abandonAfter(Duration time) {
             if (isOutOfRange(time)) {
                 throw new IllegalArgumentException(
@@ -179,7 +189,15 @@ public record PoolSettings(
 
         public PoolSettings build() {
             return new PoolSettings(
-                    fixedLimit, adaptive, queueCapacity, queueBytes, maxWait, enforce, paceStreams, abandonAfter);
+                    fixedLimit,
+                    adaptive,
+                    queueCapacity,
+                    queueBytes,
+                    maxWait,
+                    enforce,
+                    paceStreams,
+                    fairShare,
+                    abandonAfter);
         }
     }
 }

@@ -1,12 +1,11 @@
 package io.github.rpcresources.slots.internal;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPool;
-import io.github.rpcresources.slots.internal.limit.Limit;
 import io.github.rpcresources.util.internal.Alarm;
 import io.github.rpcresources.util.internal.AlarmTimer;
 import io.github.rpcresources.util.internal.Recovery;
@@ -15,7 +14,8 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where arrivals go when no slot is plainly free: it queues, grants and refuses them.
+ * Where arrivals go when no slot is plainly free: the lock and the alarm of a pool's queue. The
+ * {@link ArrivalPolicy} decides who joins it, and the {@link WaiterDispatcher} ends the waits.
  *
  * <p>This object's monitor guards the queue, and every change of a ticket out of waiting. Outcomes are collected under
  * it and announced after it. The room has no thread: it moves when somebody arrives or releases, and when its alarm
@@ -41,14 +41,19 @@ final class QueueController {
     @GuardedBy("this")
     private final TurnQueue turns;
 
+    @GuardedBy("this")
+    private final WaiterDispatcher dispatcher;
+
+    @GuardedBy("this")
+    private final ArrivalPolicy arrivals;
+
+    private final FairShares shares;
+
     /** The tickets that a full heap kept from hearing their outcome. */
     @GuardedBy("this")
     private final TicketChain untold = new TicketChain();
 
     private final Alarm alarm;
-
-    @GuardedBy("this")
-    private boolean closed;
 
     /** Written under the lock, so that it stands still for whoever holds that. */
     private volatile PoolRegime regime;
@@ -59,7 +64,10 @@ final class QueueController {
         this.stats = stats;
         this.clocks = clocks;
         this.queue = new WaitQueue(regime.settings());
-        this.turns = new TurnQueue(occupancy, clocks.nanoTime());
+        this.shares = new FairShares(regime.settings(), clocks);
+        this.turns = new TurnQueue(occupancy, shares, clocks.nanoTime());
+        this.dispatcher = new WaiterDispatcher(queue, turns, shares, occupancy, stats);
+        this.arrivals = new ArrivalPolicy(queue, dispatcher, shares, occupancy, stats);
         this.alarm = timer.newAlarm(this::onAlarm);
     }
 
@@ -74,12 +82,13 @@ final class QueueController {
             synchronized (this) {
                 regime = change.apply(regime);
                 queue.reconfigure(regime.settings());
+                shares.reconfigure(regime.settings());
                 long now = clocks.nanoTime();
-                refuseExpired(now, decided);
+                dispatcher.refuseExpired(regime, now, decided);
                 if (regime.settings().enforce()) {
-                    grantFreeSlots(now, decided);
+                    dispatcher.grantFreeSlots(regime, now, decided);
                 } else {
-                    grantAll(now, decided);
+                    dispatcher.grantAll(now, decided);
                 }
             }
         } finally {
@@ -104,13 +113,12 @@ final class QueueController {
         try {
             synchronized (this) {
                 now = clocks.nanoTime();
-                advance(now, decided);
+                dispatcher.advance(regime, now, decided);
                 stats.depth().record(occupancy.depth());
-                noteWhatIsFull(ticket.profile().methodLimit());
-                outcome = decide(ticket, willWait, now, decided);
+                outcome = arrivals.decide(ticket, willWait, regime, now, decided);
                 if (outcome == Ticket.Outcome.QUEUED) {
                     // A release that came just before the ticket joined saw no reason to serve the queue.
-                    grantFreeSlots(now, decided);
+                    dispatcher.grantFreeSlots(regime, now, decided);
                 } else {
                     stats.waitNanos().record(0);
                 }
@@ -155,7 +163,7 @@ final class QueueController {
         try {
             synchronized (this) {
                 now = clocks.nanoTime();
-                advance(now, decided);
+                dispatcher.advance(regime, now, decided);
                 setAlarm(now, decided);
             }
         } finally {
@@ -168,7 +176,7 @@ final class QueueController {
     synchronized void withdraw(Ticket ticket) {
         Waiter waiter = ticket.waiter();
         if (waiter != null) {
-            ticket.withdrawAfter(leave(waiter, clocks.nanoTime()));
+            ticket.withdrawAfter(dispatcher.leave(waiter, clocks.nanoTime()));
         }
     }
 
@@ -177,7 +185,7 @@ final class QueueController {
         synchronized (this) {
             Waiter waiter = ticket.waiter();
             if (waiter != null) {
-                refuse(waiter, reason, clocks.nanoTime(), decided);
+                dispatcher.refuse(waiter, reason, regime, clocks.nanoTime(), decided);
             }
         }
         CallbackTrampoline.announce(decided);
@@ -185,32 +193,22 @@ final class QueueController {
 
     void close() {
         synchronized (this) {
-            closed = true;
+            dispatcher.close();
             alarm.cancel();
         }
         serve();
     }
 
-    /** Refuses, and counts as an arrival, a caller that overload would shed. Otherwise it leaves no trace. */
-    boolean shed(MethodProfile profile, Priority priority) {
+    /** See {@link ArrivalPolicy#shedsEarly}. */
+    boolean shed(MethodProfile profile, Priority priority, @Nullable CallerAccount caller) {
         TicketChain decided = new TicketChain();
         long now;
         boolean sheds;
         try {
             synchronized (this) {
                 now = clocks.nanoTime();
-                advance(now, decided);
-                WaiterList line = queue.lineOf(profile, priority);
-                sheds = !closed
-                        && queue.shedsArrivalsTo(line, regime.slots())
-                        && occupancy.inUse() >= reserveFor(profile, priority)
-                        && noteWhatIsFull(profile.methodLimit());
-                if (sheds) {
-                    line.overload().countOffered();
-                    line.overload().countShed();
-                    stats.recordWithoutWait(occupancy.depth());
-                    stats.countRejected(RefusalReason.OVERLOAD);
-                }
+                dispatcher.advance(regime, now, decided);
+                sheds = arrivals.shedsEarly(profile, priority, caller, regime);
             }
         } finally {
             CallbackTrampoline.announce(decided);
@@ -219,19 +217,14 @@ final class QueueController {
         return sheds;
     }
 
-    /** Returns whether the pool or the method limit is full and may refuse, and counts which. */
-    @GuardedBy("this")
-    @CanIgnoreReturnValue
-    private boolean noteWhatIsFull(@Nullable MethodLimit methodLimit) {
-        if (occupancy.inUse() >= regime.slots() && regime.limit().mayRefuse()) {
-            stats.countFoundFull();
-            return true;
-        }
-        if (methodLimit != null && !methodLimit.hasRoom()) {
-            methodLimit.countFoundFull();
-            return true;
-        }
-        return false;
+    /** Returns whether even a ticket that would find a free slot has to arrive here, to be charged. */
+    boolean chargesEveryGrant() {
+        return shares.isContended();
+    }
+
+    /** Corrects a ticket's charge. Call it before its slot goes back, so that the next grant goes by the true cost. */
+    synchronized void settle(Ticket ticket, boolean ran, long cpuNanos) {
+        shares.settle(ticket, ran, cpuNanos, clocks.nanoTime());
     }
 
     synchronized void announceLater(Ticket ticket) {
@@ -252,194 +245,14 @@ final class QueueController {
     }
 
     @GuardedBy("this")
-    private Ticket.Outcome decide(Ticket ticket, boolean willWait, long now, TicketChain decided) {
-        MethodLimit methodLimit = ticket.profile().methodLimit();
-        if (!regime.settings().enforce()) {
-            // A dry run began while the ticket was on its way here.
-            occupancy.take(methodLimit);
-            return grantAtOnce(ticket, now);
-        }
-        if (ticket.deadlineInNanos() == 0) {
-            return refuseAtOnce(ticket, RefusalReason.DEADLINE);
-        }
-        if (queue.next(now) == null && occupancy.takePastWaiters(methodLimit, regime.slots())) {
-            return grantAtOnce(ticket, now);
-        }
-        boolean onlyDelayed = isOnlyDelayed(methodLimit);
-        int slots = onlyDelayed && !(willWait && canWaitUnharmed(ticket))
-                ? Limit.NONE
-                : reserveFor(ticket.profile(), ticket.queuePriority());
-        if (occupancy.takePastWaiters(methodLimit, slots)) {
-            return grantAtOnce(ticket, now);
-        }
-        RefusalReason reason = willWait ? makeRoom(ticket, now, decided) : RefusalReason.NO_FREE_SLOT;
-        if (reason != null) {
-            return refuseAtOnce(ticket, reason);
-        }
-        Waiter waiter = queue.placeFor(ticket, onlyDelayed, now);
-        queue.add(waiter);
-        if (!ticket.startWaiting(waiter)) {
-            queue.remove(waiter);
-            return finishedFirst();
-        }
-        occupancy.addWaiter();
-        stats.countWaited();
-        return Ticket.Outcome.QUEUED;
-    }
-
-    /** Returns whether all that holds a call back is a pool limit that may not refuse it. */
-    private boolean isOnlyDelayed(@Nullable MethodLimit methodLimit) {
-        return !regime.limit().mayRefuse() && (methodLimit == null || methodLimit.hasRoom());
-    }
-
-    @GuardedBy("this")
-    private boolean canWaitUnharmed(Ticket ticket) {
-        return !closed
-                && ticket.harmlessWaitNanos() > 0
-                && ticket.deadlineInNanos() > ticket.profile().quickRunNanos()
-                && queue.hasRoomFor(ticket, queue.capacity())
-                && !queue.shedsArrivalsTo(queue.lineOf(ticket), regime.slots());
-    }
-
-    /** Returns the slots up to which such a call may go ahead of the queue, or 0. */
-    @GuardedBy("this")
-    private int reserveFor(MethodProfile profile, Priority priority) {
-        boolean urgent =
-                priority == Priority.CRITICAL && queue.lineOf(profile, priority).isEmpty();
-        boolean methodHasRoom =
-                profile.methodLimit() == null || profile.methodLimit().hasRoom();
-        return methodHasRoom ? regime.limit().reserveFor(profile.timesFor(regime.limit()), urgent) : 0;
-    }
-
-    private Ticket.Outcome grantAtOnce(Ticket ticket, long now) {
-        if (ticket.grantAtOnce(true, now)) {
-            return Ticket.Outcome.GRANTED;
-        }
-        occupancy.giveBack(ticket.profile().methodLimit());
-        return finishedFirst();
-    }
-
-    private Ticket.Outcome finishedFirst() {
-        stats.waitNanos().record(0);
-        return Ticket.Outcome.QUEUED;
-    }
-
-    /** Returns why the ticket may not wait, or null once the queue has room for it. */
-    @GuardedBy("this")
-    private @Nullable RefusalReason makeRoom(Ticket ticket, long now, TicketChain decided) {
-        if (closed) {
-            return RefusalReason.SHUTDOWN;
-        }
-        if (ticket.deadlineInNanos() <= ticket.profile().quickRunNanos()) {
-            ticket.profile().doubtQuickRun();
-            return RefusalReason.DEADLINE;
-        }
-        WaiterList line = queue.lineOf(ticket);
-        line.overload().countOffered();
-        if (queue.shedsArrivalsTo(line, regime.slots())) {
-            line.overload().countShed();
-            return RefusalReason.OVERLOAD;
-        }
-        WaitQueue.Capacity capacity = queue.capacity();
-        while (!queue.hasRoomFor(ticket, capacity)) {
-            Waiter victim = queue.victimFor(ticket, capacity);
-            if (victim == null) {
-                return RefusalReason.QUEUE_FULL;
-            }
-            refuse(victim, RefusalReason.EVICTED, now, decided);
-        }
-        return null;
-    }
-
-    @GuardedBy("this")
-    private void advance(long now, TicketChain decided) {
-        refuseExpired(now, decided);
-        queue.reviewOverload(regime.limit().mayRefuse(), now);
-        for (Waiter waiter = queue.nextToShed(now); waiter != null; waiter = queue.nextToShed(now)) {
-            waiter.line().overload().countShed();
-            refuse(waiter, RefusalReason.OVERLOAD, now, decided);
-        }
-        grantFreeSlots(now, decided);
-    }
-
-    @GuardedBy("this")
-    private void refuseExpired(long now, TicketChain decided) {
-        for (Waiter waiter = queue.firstToExpire();
-                waiter != null && (closed || now - waiter.expiresAtNanos() >= 0);
-                waiter = queue.firstToExpire()) {
-            refuse(waiter, closed ? RefusalReason.SHUTDOWN : waiter.expiry(), now, decided);
-        }
-    }
-
-    @GuardedBy("this")
-    private void grantFreeSlots(long now, TicketChain decided) {
-        while (occupancy.inUse() < regime.slots()) {
-            Waiter waiter = queue.next(now);
-            if (turns.grantAheadOf(waiter, regime, now, decided)) {
-                continue;
-            }
-            if (waiter == null) {
-                return;
-            }
-            if (occupancy.takeForWaiter(waiter.line().methodLimit(), regime.slots())) {
-                turns.noteGrantToCall(waiter, now);
-                grant(waiter, now, decided);
-            }
-        }
-    }
-
-    @GuardedBy("this")
-    private void grantAll(long now, TicketChain decided) {
-        for (Waiter waiter = queue.firstToExpire(); waiter != null; waiter = queue.firstToExpire()) {
-            occupancy.takeForWaiterPastLimits(waiter.line().methodLimit());
-            grant(waiter, now, decided);
-        }
-    }
-
-    @GuardedBy("this")
-    private void grant(Waiter waiter, long now, TicketChain decided) {
-        queue.removeServed(waiter);
-        stats.waitNanos().record(waiter.waitedNanos(now));
-        waiter.ticket().grantAfter(waiter.waitedNanos(now), now);
-        decided.add(waiter.ticket());
-    }
-
-    private Ticket.Outcome refuseAtOnce(Ticket ticket, RefusalReason reason) {
-        stats.countRejected(reason);
-        ticket.refuseAtOnce(reason);
-        return Ticket.Outcome.REFUSED;
-    }
-
-    /** Ends a wait with a refusal or, if the pool's limit may not refuse, with a slot beyond that limit. */
-    @GuardedBy("this")
-    private void refuse(Waiter waiter, RefusalReason reason, long now, TicketChain decided) {
-        if (!regime.limit().mayRefuse() && occupancy.takeForWaiter(waiter.line().methodLimit(), Limit.NONE)) {
-            grant(waiter, now, decided);
-            return;
-        }
-        stats.countRejected(reason);
-        waiter.ticket().refuseAfter(leave(waiter, now), reason);
-        decided.add(waiter.ticket());
-    }
-
-    /** Takes out a waiter that gets no slot, and returns how long it waited. */
-    @GuardedBy("this")
-    private long leave(Waiter waiter, long now) {
-        queue.remove(waiter);
-        occupancy.removeWaiter();
-        stats.waitNanos().record(waiter.waitedNanos(now));
-        return waiter.waitedNanos(now);
-    }
-
-    @GuardedBy("this")
     private void setAlarm(long now, TicketChain decided) {
         Waiter first = queue.firstToExpire();
         long delayNanos = first == null ? CHECK_NANOS : Math.min(CHECK_NANOS, first.expiresAtNanos() - now);
         if (occupancy.waiting() > 0 && !alarm.ringWithin(delayNanos)) {
             // The timer has been shut down, and without it a wait might never end.
-            closed = true;
-            refuseExpired(now, decided);
+            dispatcher.close();
+            dispatcher.refuseExpired(regime, now, decided);
         }
-        turns.grantPastLimits(closed || !regime.settings().enforce(), regime.settings(), now, decided);
+        turns.grantPastLimits(dispatcher.isClosed() || !regime.settings().enforce(), regime.settings(), now, decided);
     }
 }

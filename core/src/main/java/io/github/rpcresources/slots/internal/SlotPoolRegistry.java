@@ -115,9 +115,14 @@ public final class SlotPoolRegistry implements Slots {
     }
 
     private static void checkNoServerOptions(String name, PoolSettings settings) {
-        if (settings.paceStreams() || !settings.abandonAfter().equals(PoolSettings.DEFAULTS.abandonAfter())) {
-            throw new IllegalArgumentException("Pool '" + Names.clean(name) + "' cannot have "
-                    + (settings.paceStreams() ? "paceStreams" : "abandonAfter")
+        rejectIf(settings.paceStreams(), name, "paceStreams");
+        rejectIf(settings.fairShare(), name, "fairShare");
+        rejectIf(!settings.abandonAfter().equals(PoolSettings.DEFAULTS.abandonAfter()), name, "abandonAfter");
+    }
+
+    private static void rejectIf(boolean isSet, String name, String option) {
+        if (isSet) {
+            throw new IllegalArgumentException("Pool '" + Names.clean(name) + "' cannot have " + option
                     + ", which acts on RPCs. Set it on the server's pool, with RpcResources.builder().slots(...) or"
                     + " under rpc-resources.slots");
         }

@@ -2,6 +2,7 @@ package io.github.rpcresources.slots.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPool;
@@ -41,6 +42,7 @@ public abstract class Ticket {
 
     private final MethodProfile profile;
     private final Priority priority;
+    private final @Nullable CallerAccount caller;
     private final long bytes;
     private final long deadlineInNanos;
     private volatile int state;
@@ -49,13 +51,22 @@ public abstract class Ticket {
     @Nullable
     Ticket nextInChain;
 
+    /** What {@link FairShares} charged at the grant. */
+    double chargedNanos;
+
     // Each of these is published by the change of state that follows its write.
     private @Nullable DefaultSlotPool pool;
+    private @Nullable Share share;
     private @Nullable Waiter waiter;
     private @Nullable RefusalReason refusal;
     private long waitNanos;
     private long grantedAtNanos;
     private boolean timed;
+
+    /** Creates a ticket of no caller's. */
+    protected Ticket(MethodProfile profile, Priority priority, long bytes, long deadlineInNanos) {
+        this(profile, priority, null, bytes, deadlineInNanos);
+    }
 
     /**
      * Creates a ticket that has not yet arrived.
@@ -63,8 +74,14 @@ public abstract class Ticket {
      * @param bytes what the call holds while it waits; negative if unknown
      * @param deadlineInNanos the time left at arrival, or {@link #NO_DEADLINE}
      */
-    protected Ticket(MethodProfile profile, Priority priority, long bytes, long deadlineInNanos) {
+    protected Ticket(
+            MethodProfile profile,
+            Priority priority,
+            @Nullable CallerAccount caller,
+            long bytes,
+            long deadlineInNanos) {
         this.profile = profile;
+        this.caller = caller;
         this.priority = requireNonNull(priority, "priority");
         this.bytes = Math.max(0, bytes);
         this.deadlineInNanos = Math.max(0, deadlineInNanos);
@@ -105,16 +122,27 @@ public abstract class Ticket {
             if (seen == WAITING) {
                 requireNonNull(pool).room().withdraw(this);
             } else if (STATE.compareAndSet(this, seen, FINISHED)) {
-                if (seen == GRANTED && timed) {
-                    profile.running().decrementAndGet();
-                }
-                if (seen == GRANTED && ran && timed) {
-                    requireNonNull(pool).release(profile, grantedAtNanos, cpuNanos, deadlineInNanos - waitNanos);
-                } else if (seen == GRANTED) {
-                    requireNonNull(pool).vacate(profile);
+                if (seen == GRANTED) {
+                    giveBack(requireNonNull(pool), ran, cpuNanos);
                 }
                 return;
             }
+        }
+    }
+
+    private void giveBack(DefaultSlotPool owner, boolean ran, long cpuNanos) {
+        try {
+            if (timed) {
+                profile.running().decrementAndGet();
+            }
+            if (share != null && share.isCharged()) {
+                owner.room().settle(this, ran, cpuNanos);
+            }
+            if (ran && timed) {
+                owner.learn(profile, grantedAtNanos, cpuNanos, deadlineInNanos - waitNanos);
+            }
+        } finally {
+            owner.vacate(profile);
         }
     }
 
@@ -208,6 +236,19 @@ public abstract class Ticket {
 
     final Priority queuePriority() {
         return priority;
+    }
+
+    final @Nullable CallerAccount caller() {
+        return caller;
+    }
+
+    /** Only for a ticket that has come by the queue. */
+    final Share share() {
+        return requireNonNull(share);
+    }
+
+    final void setShare(Share callers) {
+        share = callers;
     }
 
     final long heldBytes() {

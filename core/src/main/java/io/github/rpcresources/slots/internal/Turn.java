@@ -1,12 +1,14 @@
 package io.github.rpcresources.slots.internal;
 
+import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
+import org.jspecify.annotations.Nullable;
 
 /** An open stream's claim on a slot for its next messages. It cannot be refused, and must not end while it waits. */
 public abstract class Turn extends Ticket {
-    protected Turn(MethodProfile profile, Priority priority) {
-        super(profile, priority, 0, NO_DEADLINE);
+    protected Turn(MethodProfile profile, Priority priority, @Nullable CallerAccount caller) {
+        super(profile, priority, caller, 0, NO_DEADLINE);
     }
 
     @Override

@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.github.rpcresources.policy.Priority;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,35 +14,46 @@ import org.jspecify.annotations.Nullable;
  * The open streams that wait for a {@link Turn}. They count as waiters, but take no room in the {@link WaitQueue} and
  * are never shed. The {@link QueueController} guards this.
  *
- * <p>Turns go by priority and then by age, and alternate with calls of their own priority. Two rules keep every stream
+ * <p>Turns go by priority, then by their callers' usage, and then by age. They alternate with calls that are their
+ * equals in the first two. Two rules keep every stream
  * moving. The oldest overdue turn goes first once in each overload interval. And while no slot at all has come free
  * for the max wait, since its holders may be waiting for these very streams, one slot at a time is lent past the limit.
  */
 final class TurnQueue {
     private final Occupancy occupancy;
+    private final FairShares shares;
 
     /** The null key is for methods in no method limit. */
     private final Map<@Nullable MethodLimit, Group> groups = new HashMap<>();
 
+    private long joined;
     private boolean callIsNextAmongEquals;
     private long lastOverdueAtNanos;
     private @Nullable Turn lent;
     private long lentAtNanos;
 
-    private record Place(Turn turn, Group group, long joinedAtNanos) {
+    private record Place(Turn ticket, Group group, long number, long joinedAtNanos) implements FairLine.Entry {
         Priority priority() {
-            return turn.queuePriority();
+            return ticket.queuePriority();
+        }
+
+        /** Returns less than 0 if this has the better claim, and 0 if only age could tell. */
+        int compareClaim(Ticket other) {
+            int order = priority().compareTo(other.queuePriority());
+            return order != 0
+                    ? order
+                    : Double.compare(ticket.share().usage(), other.share().usage());
         }
 
         boolean isOlderThan(@Nullable Place other) {
-            return other == null || joinedAtNanos - other.joinedAtNanos < 0;
+            return other == null || number < other.number;
         }
     }
 
     /** The turns under one method limit. */
     private static final class Group {
         final @Nullable MethodLimit methodLimit;
-        final Map<Priority, Deque<Place>> lines = new EnumMap<>(Priority.class);
+        final Map<Priority, FairLine<Place>> lines = new EnumMap<>(Priority.class);
 
         /** When a slot that the group could have used was last handed out, or else when it began to wait. */
         long movedAtNanos;
@@ -69,7 +78,8 @@ final class TurnQueue {
         }
     }
 
-    TurnQueue(Occupancy occupancy, long now) {
+    TurnQueue(Occupancy occupancy, FairShares shares, long now) {
+        this.shares = shares;
         this.lastOverdueAtNanos = now;
         this.occupancy = occupancy;
     }
@@ -77,21 +87,28 @@ final class TurnQueue {
     void add(Turn turn, PoolSettings settings, long now) {
         groups.values().removeIf(group -> group.isOver(settings, now));
         Group group = groups.computeIfAbsent(turn.profile().methodLimit(), limit -> new Group(limit, now));
-        Place place = new Place(turn, group, now);
-        group.lines
-                .computeIfAbsent(place.priority(), unused -> new ArrayDeque<>())
-                .add(place);
+        shares.enrol(turn);
+        shares.noteWait(turn, now);
+        FairLine<Place> known = group.lines.get(turn.queuePriority());
+        FairLine<Place> line = known != null ? known : new FairLine<>();
+        line.add(new Place(turn, group, joined++, now));
+        group.lines.put(turn.queuePriority(), line);
         occupancy.addWaiter();
     }
 
     /** Gives a turn that has not joined a free slot that no other turn can use. */
     boolean tryGrant(Turn turn, PoolRegime regime, long now) {
         MethodLimit methodLimit = turn.profile().methodLimit();
+        shares.enrol(turn);
         if (mostImportant() != null || !occupancy.takePastWaiters(methodLimit, regime.slots())) {
             return false;
         }
         noteMovement(methodLimit, now);
-        return turn.grantAtOnce(true, now);
+        boolean granted = turn.grantAtOnce(true, now);
+        if (granted) {
+            shares.charge(turn);
+        }
+        return granted;
     }
 
     /** Offers a free slot to the turn that goes ahead of that call. Returns false if none does. */
@@ -119,7 +136,7 @@ final class TurnQueue {
     }
 
     private boolean goesAfter(Place place, Waiter call) {
-        int order = place.priority().compareTo(call.line().priority());
+        int order = place.compareClaim(call.ticket());
         return order > 0 || (order == 0 && callIsNextAmongEquals);
     }
 
@@ -152,7 +169,7 @@ final class TurnQueue {
                 return;
             }
             occupancy.takeForWaiterPastLimits(place.group.methodLimit);
-            lent = place.turn;
+            lent = place.ticket;
             lentAtNanos = now;
             place.group.stalled = true;
             place.group.lentAtNanos = now;
@@ -164,8 +181,8 @@ final class TurnQueue {
         Place best = null;
         for (Group group : groups.values()) {
             if (!group.lines.isEmpty() && group.hasRoom()) {
-                Place first = group.lines.values().iterator().next().element();
-                int order = best == null ? -1 : first.priority().compareTo(best.priority());
+                Place first = group.lines.values().iterator().next().lightest().oldest();
+                int order = best == null ? -1 : first.compareClaim(best.ticket);
                 best = order < 0 || (order == 0 && first.isOlderThan(best)) ? first : best;
             }
         }
@@ -176,22 +193,23 @@ final class TurnQueue {
         Place oldest = null;
         for (Group group : groups.values()) {
             if (eligible.test(group)) {
-                for (Deque<Place> line : group.lines.values()) {
-                    oldest = line.element().isOlderThan(oldest) ? line.element() : oldest;
+                for (FairLine<Place> line : group.lines.values()) {
+                    oldest = line.oldest().isOlderThan(oldest) ? line.oldest() : oldest;
                 }
             }
         }
         return oldest;
     }
 
-    /** Takes out the head of a line, for which a slot has been taken. */
+    /** Takes out a turn for which a slot has been taken. */
     private void grant(Place place, long now, TicketChain decided) {
-        Deque<Place> line = requireNonNull(place.group.lines.get(place.priority()));
-        line.remove();
+        FairLine<Place> line = requireNonNull(place.group.lines.get(place.priority()));
+        line.remove(place);
         if (line.isEmpty()) {
             place.group.lines.remove(place.priority());
         }
-        place.turn.grantAfter(now - place.joinedAtNanos, now);
-        decided.add(place.turn);
+        shares.charge(place.ticket);
+        place.ticket.grantAfter(now - place.joinedAtNanos, now);
+        decided.add(place.ticket);
     }
 }

@@ -22,9 +22,6 @@ final class WaitQueue {
     /** An overdue waiter gets one grant in this many, so that a backlog of them cannot hold up critical calls. */
     private static final int GRANTS_PER_OVERDUE_TURN = 4;
 
-    /** Even an overloaded line keeps a few waiters, so that a freed slot does not idle until the next arrival. */
-    private static final int MIN_STANDBY = 4;
-
     /** For each method limit, its lines by priority. The null key is for methods in no method limit. */
     private final Map<@Nullable MethodLimit, List<WaiterList>> linesByLimit = new HashMap<>();
 
@@ -129,20 +126,28 @@ final class WaitQueue {
     @Nullable
     Waiter next(long now) {
         boolean overdueTurn = grants % GRANTS_PER_OVERDUE_TURN == GRANTS_PER_OVERDUE_TURN - 1;
-        Waiter best = null;
+        WaiterList best = null;
         for (WaiterList line : lines) {
-            if (!line.canBeServed()) {
-                continue;
-            }
-            Waiter candidate = line.next();
-            if (best == null) {
-                best = candidate;
-            } else if (candidate.number() < best.number()
-                    && (!best.line().outranks(line) || (overdueTurn && isOverdue(candidate, now)))) {
-                best = candidate;
+            if (line.canBeServed() && (best == null || goesBefore(line, best, overdueTurn, now))) {
+                best = line;
             }
         }
-        return best;
+        return best == null ? null : best.next();
+    }
+
+    /** Compares a line with one that is at least as important. */
+    private boolean goesBefore(WaiterList line, WaiterList other, boolean overdueTurn, long now) {
+        if (other.outranks(line)) {
+            Waiter oldest = line.oldest();
+            return overdueTurn
+                    && isOverdue(oldest, now)
+                    && oldest.number() < other.next().number();
+        }
+        Share own = line.lightest().share();
+        Share others = other.lightest().share();
+        return own.isLighterThan(others)
+                || (!others.isLighterThan(own)
+                        && line.next().number() < other.next().number());
     }
 
     private boolean isOverdue(Waiter waiter, long now) {
@@ -163,7 +168,7 @@ final class WaitQueue {
     /**
      * Returns the next waiter to evict for an arrival, or null if evicting cannot make room for it. That is the newest
      * of the least important. Among equals, a line that has more of what is short gives way, be that places or bytes, so
-     * that one method limit cannot fill the queue for all.
+     * that one method limit cannot fill the queue for all. Within a line, the heaviest caller gives way.
      */
     @Nullable
     Waiter victimFor(Ticket ticket, Capacity capacity) {
@@ -186,7 +191,10 @@ final class WaitQueue {
                 victim = line;
             }
         }
-        return victim != null && ticket.heldBytes() <= capacity.bytes - bytesThatStay ? victim.newest() : null;
+        FairLine.Lane<Waiter> heavier = own.heavierThan(ticket.share());
+        FairLine.Lane<Waiter> lane = victim != null ? victim.heaviest() : heavier;
+        bytesThatStay -= heavier == null ? 0 : heavier.bytes();
+        return lane != null && ticket.heldBytes() <= capacity.bytes - bytesThatStay ? lane.newest() : null;
     }
 
     /** Unless the pool's limit may refuse, only the lines of method limits can count as overloaded. */
@@ -198,11 +206,9 @@ final class WaitQueue {
         }
     }
 
-    /** Returns whether overload rules out one more waiter in this line. */
-    boolean shedsArrivalsTo(WaiterList line, int poolLimit) {
-        MethodLimit methodLimit = line.methodLimit();
-        int slots = methodLimit == null ? poolLimit : Math.min(poolLimit, methodLimit.limit());
-        return isBehindOverload(line) || (line.overload().isOn() && line.size() >= Math.max(MIN_STANDBY, slots));
+    /** Returns whether overload rules out one more waiter of this share in this line. */
+    boolean shedsArrivalTo(WaiterList line, Share share, int poolLimit) {
+        return isBehindOverload(line) || line.shedsArrivalOf(share, poolLimit);
     }
 
     /** Returns a waiter that overload rules out, least important first, if there is one. */
@@ -210,10 +216,9 @@ final class WaitQueue {
     Waiter nextToShed(long now) {
         for (int i = lines.size() - 1; i >= 0; i--) {
             WaiterList line = lines.get(i);
-            if (!line.isEmpty()
-                    && (isBehindOverload(line)
-                            || (line.overload().isOn() && line.oldest().isStale(now)))) {
-                return line.oldest();
+            Waiter waiter = !line.isEmpty() && isBehindOverload(line) ? line.oldest() : line.nextToShed(now);
+            if (waiter != null) {
+                return waiter;
             }
         }
         return null;

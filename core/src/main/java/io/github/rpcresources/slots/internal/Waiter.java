@@ -17,13 +17,12 @@ record Waiter(
         long joinedAtNanos,
         long patienceNanos,
         long expiresAtNanos,
-        RefusalReason expiry) {
-
-    static final Comparator<Waiter> BY_ARRIVAL = (a, b) -> Long.compare(a.number, b.number);
+        RefusalReason expiry)
+        implements FairLine.Entry {
 
     /** Compares by difference, since the clock may overflow. */
     static final Comparator<Waiter> BY_EXPIRY = (a, b) -> a.expiresAtNanos == b.expiresAtNanos
-            ? BY_ARRIVAL.compare(a, b)
+            ? Long.compare(a.number, b.number)
             : Long.signum(a.expiresAtNanos - b.expiresAtNanos);
 
     long waitedNanos(long now) {

@@ -1,16 +1,19 @@
 package io.github.rpcresources.slots.internal;
 
 import io.github.rpcresources.policy.Priority;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** The waiters of one priority in one method limit, in order of arrival. Guarded by the {@link QueueController}. */
-final class WaiterList {
+/** The waiters of one priority in one method limit, and what overload does to them. Guarded by the {@link QueueController}. */
+final class WaiterList extends FairLine<Waiter> {
+    /** Even an overloaded line keeps a few waiters for a caller, so that a freed slot does not idle or go to another. */
+    private static final int MIN_STANDBY = 4;
+
+    /** An overloaded line keeps this many callers' standby. Past that, the heaviest have none. */
+    private static final int STANDBYS = 2;
+
     private final Priority priority;
     private final @Nullable MethodLimit methodLimit;
     private final OverloadDetector overload;
-    private final TreeSet<Waiter> waiters = new TreeSet<>(Waiter.BY_ARRIVAL);
-    private long bytes;
 
     WaiterList(Priority priority, @Nullable MethodLimit methodLimit, OverloadDetector overload) {
         this.priority = priority;
@@ -37,41 +40,60 @@ final class WaiterList {
 
     /** Returns whether a free slot of the pool could go to this line. */
     boolean canBeServed() {
-        return !waiters.isEmpty() && (methodLimit == null || methodLimit.hasRoom());
+        return !isEmpty() && (methodLimit == null || methodLimit.hasRoom());
     }
 
-    boolean isEmpty() {
-        return waiters.isEmpty();
-    }
-
-    int size() {
-        return waiters.size();
-    }
-
-    long bytes() {
-        return bytes;
-    }
-
-    Waiter oldest() {
-        return waiters.first();
-    }
-
-    Waiter newest() {
-        return waiters.last();
-    }
-
-    /** Returns whose turn it is. Under overload that is the newest, whose caller is the likeliest still to care. */
+    /**
+     * Returns whose turn it is, among the lightest caller's waiters. If some of them are going to be shed that is the
+     * newest, whose client is the likeliest still to care.
+     */
     Waiter next() {
-        return overload.isOn() ? newest() : oldest();
+        Lane<Waiter> lane = lightest();
+        return sheds(lane.share()) ? lane.newest() : lane.oldest();
     }
 
-    void add(Waiter waiter) {
-        waiters.add(waiter);
-        bytes += waiter.ticket().heldBytes();
+    private boolean sheds(Share share) {
+        return overload.isOn() && !share.isOwed();
     }
 
-    void remove(Waiter waiter) {
-        waiters.remove(waiter);
-        bytes -= waiter.ticket().heldBytes();
+    /**
+     * Returns whether the line's own overload rules out one more waiter of this share. A caller that is falling behind
+     * may add to its waiters freely: if its calls are cheap, a standby runs out before the next of them arrive.
+     */
+    boolean shedsArrivalOf(Share share, int poolLimit) {
+        int own = sizeOf(share);
+        if (!sheds(share) || (own > 0 && share.isBehind())) {
+            return false;
+        }
+        return own >= standby(poolLimit) || (isFull(poolLimit) && displacedBy(share, poolLimit) == null);
+    }
+
+    /**
+     * Returns the waiter that is shed in place of an arrival, if any. Near equals do not displace each other, since a
+     * call that has been read and queued costs more to refuse.
+     */
+    @Nullable
+    Waiter displacedBy(Share share, int poolLimit) {
+        Lane<Waiter> lane = isFull(poolLimit) ? heaviest() : null;
+        return lane != null && sheds(lane.share()) && share.isFarLighterThan(lane.share()) ? lane.oldest() : null;
+    }
+
+    private boolean isFull(int poolLimit) {
+        return size() / STANDBYS >= standby(poolLimit);
+    }
+
+    private int standby(int poolLimit) {
+        int slots = methodLimit == null ? poolLimit : Math.min(poolLimit, methodLimit.limit());
+        return Math.max(MIN_STANDBY, slots);
+    }
+
+    /** Returns a waiter that has waited too long for an overloaded line, if one is to be found at once. */
+    @Nullable
+    Waiter nextToShed(long now) {
+        if (isEmpty() || !overload.isOn()) {
+            return null;
+        }
+        Waiter waiter = sheds(oldest().ticket().share()) ? oldest() : heaviest().oldest();
+        return waiter.isStale(now) && sheds(waiter.ticket().share()) ? waiter : null;
     }
 }

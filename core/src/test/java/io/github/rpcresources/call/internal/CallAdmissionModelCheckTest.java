@@ -3,6 +3,7 @@ package io.github.rpcresources.call.internal;
 import static io.github.rpcresources.testing.Races.race;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
@@ -114,6 +115,11 @@ class CallAdmissionModelCheckTest {
             Races.check(pool.waiting() == 0, "a closed call still waits");
             Races.check(ends.get() == 1, "the call did not end exactly once");
             Races.check(waits.get() <= 1, "a wait was recorded twice");
+        }
+
+        @Override
+        public CallerAccount caller() {
+            return null;
         }
 
         @Override

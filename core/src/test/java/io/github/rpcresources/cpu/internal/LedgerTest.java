@@ -4,6 +4,7 @@ import static io.github.rpcresources.testing.Eventually.eventually;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofNanos;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
@@ -24,7 +25,6 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -246,7 +246,8 @@ class LedgerTest {
 
     @Test
     void aCallsSmallestChargesReachItsMethodWhenItEndsAndAfterwards() {
-        CallAccount call = ledger.newCall(method, "acme");
+        ledger.callers().startNaming();
+        CallAccount call = ledger.newCall(method, ledger.callers().forCall("acme"));
         call.charge(300, 16);
 
         CompletableFuture.runAsync(() -> call.end(true)).join();
@@ -257,7 +258,9 @@ class LedgerTest {
         call.charge(200, 8);
         assertThat(method.cpuNanos()).isEqualTo(500);
         assertThat(method.allocatedBytes()).isEqualTo(24);
-        assertThat(ledger.snapshot().callers()).containsExactly(new CpuSnapshot.Caller("acme", 1, 500e-9));
+        assertThat(ledger.snapshot().callers())
+                .extracting(CpuSnapshot.Caller::name, CpuSnapshot.Caller::calls, CpuSnapshot.Caller::cpuSeconds)
+                .containsExactly(tuple("acme", 1L, 500e-9));
     }
 
     @Test
@@ -357,31 +360,6 @@ class LedgerTest {
 
         assertThat(histogram.total().count()).isEqualTo(100_000);
         assertThat(real.billedThreads()).isZero();
-    }
-
-    @Test
-    void callersStayBoundedAddUpAndMakeRoomForALateHeavyOne() {
-        BiConsumer<String, Integer> call = (caller, micros) -> {
-            CallAccount account = ledger.newCall(method, caller);
-            account.charge(micros * 1000L, 0);
-            account.end(true);
-        };
-        for (int i = 0; i < 100_000; i++) {
-            call.accept("steady-" + i % 30, 100);
-            call.accept("once-" + i, 100);
-        }
-        clocks.pass(Duration.ofMinutes(10));
-        for (int i = 0; i < 10_000; i++) {
-            call.accept(i % 100 == 0 ? "late" : "noise-" + i, i % 100 == 0 ? 2000 : 100);
-        }
-
-        List<CpuSnapshot.Caller> callers = ledger.snapshot().callers();
-
-        assertThat(callers).hasSize(TopCallers.MAX_SHOWN + 1).contains(new CpuSnapshot.Caller("late", 100, 0.2));
-        assertThat(callers.get(TopCallers.MAX_SHOWN).name()).isEqualTo("other");
-        assertThat(callers.stream().mapToLong(CpuSnapshot.Caller::calls).sum()).isEqualTo(210_000);
-        assertThat(callers.stream().mapToDouble(CpuSnapshot.Caller::cpuSeconds).sum())
-                .isCloseTo(Ledger.seconds(method.cpuNanos()), within(1e-6));
     }
 
     @Test

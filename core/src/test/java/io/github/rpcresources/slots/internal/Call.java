@@ -1,5 +1,6 @@
 package io.github.rpcresources.slots.internal;
 
+import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -12,6 +13,10 @@ final class Call extends Ticket {
 
     Call(MethodProfile profile, Priority priority, long bytes, long deadlineInNanos) {
         super(profile, priority, bytes, deadlineInNanos);
+    }
+
+    Call(MethodProfile profile, CallerAccount caller, long bytes) {
+        super(profile, Priority.NORMAL, caller, bytes, NO_DEADLINE);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.github.rpcresources.slots.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.testing.FakeClocks;
@@ -12,6 +13,7 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 
 /**
  * A server on fake time, with the real pool in front of it and Poisson arrivals from a seeded generator.
@@ -74,6 +76,13 @@ final class Simulation {
 
     Method method(Priority priority, MethodLimit methodLimit) {
         Method method = new Method(priority, test.pool.profile(methodLimit));
+        methods.add(method);
+        return method;
+    }
+
+    /** Returns other traffic, with its own costs and figures, for a method that the pool already knows. */
+    Method moreCallsTo(Method known) {
+        Method method = new Method(known.priority, known.profile);
         methods.add(method);
         return method;
     }
@@ -192,6 +201,8 @@ final class Simulation {
         private boolean closedLoop;
         private boolean stopsAtDeadline;
         private long deadlineNanos = Ticket.NO_DEADLINE;
+        private Supplier<CallerAccount> caller = () -> null;
+        private long batchNanos;
         private long traffic;
         private int failed;
         private double seconds;
@@ -199,6 +210,19 @@ final class Simulation {
         private Method(Priority priority, MethodProfile profile) {
             this.priority = priority;
             this.profile = profile;
+        }
+
+        @CanIgnoreReturnValue
+        Method from(Supplier<CallerAccount> callerOfEach) {
+            caller = callerOfEach;
+            return this;
+        }
+
+        /** Lets calls arrive only so often, as from an event loop that is short of CPU. */
+        @CanIgnoreReturnValue
+        Method inBatches(long millis) {
+            batchNanos = TimeUnit.MILLISECONDS.toNanos(millis);
+            return this;
         }
 
         @CanIgnoreReturnValue
@@ -308,10 +332,18 @@ final class Simulation {
         private void scheduleArrival(long ofTraffic, double rate) {
             test.timer.after((long) (random.nextExponential() * 1e9 / rate), () -> {
                 if (traffic == ofTraffic) {
-                    afterAnyPause(() -> burst(1));
+                    afterAnyPause(this::arriveWithNextBatch);
                     scheduleArrival(ofTraffic, rate);
                 }
             });
+        }
+
+        private void arriveWithNextBatch() {
+            if (batchNanos == 0) {
+                burst(1);
+            } else {
+                test.timer.after(batchNanos - Math.floorMod(now(), batchNanos), () -> burst(1));
+            }
         }
 
         private long draw(double meanMillis) {
@@ -335,7 +367,7 @@ final class Simulation {
         double doneAt;
 
         Request(Method method) {
-            super(method.profile, method.priority, 0, method.deadlineNanos);
+            super(method.profile, method.priority, method.caller.get(), 0, method.deadlineNanos);
             this.method = method;
             this.cpuNanos = method.draw(method.cpuMillis);
             this.sleepNanos = method.draw(method.sleepMillis);

@@ -29,7 +29,7 @@ class TurnQueueTest {
         final int stream;
 
         Message(MethodProfile profile, Priority priority, int stream) {
-            super(profile, priority);
+            super(profile, priority, null);
             this.stream = stream;
         }
 

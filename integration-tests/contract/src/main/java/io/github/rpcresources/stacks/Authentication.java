@@ -1,5 +1,6 @@
 package io.github.rpcresources.stacks;
 
+import io.github.rpcresources.grpc.CallerResolver;
 import io.github.rpcresources.grpc.PriorityResolver;
 import io.github.rpcresources.policy.Priority;
 import io.grpc.Context;
@@ -24,6 +25,11 @@ public final class Authentication implements ServerInterceptor {
     /** Returns a rule that can only work if authentication runs before admission. */
     public static PriorityResolver adminsFirst() {
         return (call, headers, configured) -> "admin".equals(PRINCIPAL.get()) ? Priority.HIGH : configured;
+    }
+
+    /** Returns a rule that, likewise, can only work after authentication. */
+    static CallerResolver principals() {
+        return (call, headers) -> PRINCIPAL.get();
     }
 
     List<Status.Code> endings() {

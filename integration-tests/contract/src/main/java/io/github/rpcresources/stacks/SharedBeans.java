@@ -1,5 +1,6 @@
 package io.github.rpcresources.stacks;
 
+import io.github.rpcresources.grpc.CallerResolver;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -28,6 +29,11 @@ public class SharedBeans {
                 }
             };
         };
+    }
+
+    @Bean
+    CallerResolver principals() {
+        return Authentication.principals();
     }
 
     @Bean

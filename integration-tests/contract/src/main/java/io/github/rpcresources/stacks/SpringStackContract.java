@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import javax.management.JMException;
 import javax.management.ObjectName;
 import org.jspecify.annotations.Nullable;
@@ -88,6 +89,18 @@ public abstract class SpringStackContract extends ContextContract {
         assertThat(JsonPath.<Map<String, ?>>read(body, "$.cpu"))
                 .containsKeys("availableCores", "methodSeconds", "callers");
         assertThat(body).doesNotContain("NaN", "null");
+    }
+
+    @Test
+    void callersAreNamedByTheirPrincipalAndHaveTheirWeight() throws Exception {
+        queueBehindAHolder(UnaryOperator.identity(), "acme");
+        eventually(() -> assertThat(resources().snapshot().cpu().callers())
+                .anyMatch(row -> row.name().equals("acme")));
+
+        assertThat(JsonPath.<List<Map<String, Object>>>read(
+                        get(ENDPOINT + "/cpu").body(), "$.cpu.callers[?(@.name == 'acme')]"))
+                .singleElement()
+                .satisfies(row -> assertThat(row).containsEntry("weight", 4.0).containsKeys("cores", "waitMicros"));
     }
 
     @Test

@@ -1,0 +1,66 @@
+package io.github.rpcresources.autoconfigure.http;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.rpcresources.call.internal.ActiveCall;
+import io.github.rpcresources.cpu.internal.CallerAccount;
+import io.github.rpcresources.cpu.internal.CallerRegistry;
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.util.internal.WarnOnce;
+import java.security.Principal;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpRequest;
+
+/** Names a request's caller, and gives the app's own rules the last word on that and on its priority. */
+final class RequestResolvers {
+    private final CallerRegistry callers;
+    private final @Nullable String callerHeader;
+    private final @Nullable HttpCallerResolver callerResolver;
+    private final @Nullable HttpPriorityResolver priorityResolver;
+    private final WarnOnce callerFailed = new WarnOnce(HttpCallerResolver.class);
+    private final WarnOnce priorityFailed = new WarnOnce(HttpPriorityResolver.class);
+
+    RequestResolvers(
+            Engine engine,
+            @Nullable HttpCallerResolver callerResolver,
+            @Nullable HttpPriorityResolver priorityResolver) {
+        this.callers = engine.ledger().callers();
+        this.callerHeader = callerResolver == null ? engine.callerHeader() : null;
+        this.callerResolver = callerResolver;
+        this.priorityResolver = priorityResolver;
+        if (callerResolver != null) {
+            callers.startNaming();
+        }
+    }
+
+    /** Returns the caller as far as it is known before {@link #apply}. */
+    @Nullable
+    CallerAccount callerIn(Function<String, @Nullable String> headers) {
+        return callers.forCall(callerHeader == null ? null : headers.apply(callerHeader));
+    }
+
+    /** With no rules, the principal need not be looked up, which may load a session. */
+    boolean hasRules() {
+        return callerResolver != null || priorityResolver != null;
+    }
+
+    void apply(ActiveCall call, HttpRequest request, @Nullable Principal principal) {
+        if (callerResolver != null) {
+            try {
+                call.setCaller(callers.forCall(callerResolver.resolve(request, principal)));
+            } catch (RuntimeException e) {
+                callerFailed.warn("The HttpCallerResolver failed, so requests have no caller's name when it does", e);
+            }
+        }
+        if (priorityResolver != null) {
+            try {
+                call.setPriority(
+                        requireNonNull(priorityResolver.resolve(request, principal, call.priority()), "the priority"));
+            } catch (RuntimeException e) {
+                priorityFailed.warn(
+                        "The HttpPriorityResolver failed, so requests get their configured priority when it does", e);
+            }
+        }
+    }
+}

@@ -1,0 +1,232 @@
+package io.github.rpcresources.cpu.internal;
+
+import io.github.rpcresources.cpu.CpuSnapshot;
+import io.github.rpcresources.cpu.internal.CallerAccount.Standing;
+import io.github.rpcresources.cpu.internal.CallerTotals.Reading;
+import io.github.rpcresources.metrics.Distribution;
+import io.github.rpcresources.metrics.internal.Rate;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.metrics.internal.StripedHistogram;
+import io.github.rpcresources.policy.internal.CallerRule;
+import io.github.rpcresources.util.internal.BoundedRegistry;
+import io.github.rpcresources.util.internal.Names;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The callers that the queue and the report know, in bounded memory, however many names there are.
+ *
+ * <p>A new name goes into a ring, where later new names overwrite it. If it comes back before that, it is established:
+ * it gets a place of its own in the queue, and is dropped only once it has been idle for a minute while room is short.
+ * So invented names displace only each other. A configured caller is established from the start, and for good.
+ *
+ * <p>Calls and readers share no lock. The monitor keeps the sampler and changes of settings apart.
+ */
+public final class CallerRegistry {
+    static final int MAX_SHOWN = 20;
+    static final int MAX_NEW = 1024;
+    static final int MAX_ESTABLISHED = 1024;
+
+    private final SlidingWindows windows;
+    private final Map<String, CallerAccount> byName = new ConcurrentHashMap<>();
+    private final AtomicReferenceArray<@Nullable CallerAccount> ring = new AtomicReferenceArray<>(MAX_NEW);
+    private final AtomicInteger ringPosition = new AtomicInteger();
+    private final AtomicInteger established = new AtomicInteger();
+    private final CallerTotals totals = new CallerTotals();
+    private final Rate cores;
+    private final StripedHistogram otherWaitNanos;
+
+    // Apart, so that a flood with no name does not refuse a real caller's first calls.
+    private final CallerAccount unnamed = sharedPlace();
+    private final CallerAccount newcomers = sharedPlace();
+
+    private volatile int configured;
+    private volatile boolean inUse;
+    private volatile boolean anyDropped;
+
+    CallerRegistry(SlidingWindows windows) {
+        this.windows = windows;
+        this.cores = windows.rate(totals::cpuNanos);
+        this.otherWaitNanos = windows.histogram();
+        windows.onSlice(this::endSlice);
+    }
+
+    private CallerAccount sharedPlace() {
+        CallerAccount place = new CallerAccount(this, BoundedRegistry.OTHER);
+        place.move(Standing.NEW, Standing.ESTABLISHED);
+        return place;
+    }
+
+    /** Notes that a header or a resolver names callers. Until then, calls have none. */
+    public void startNaming() {
+        inUse = true;
+    }
+
+    public boolean isNaming() {
+        return inUse;
+    }
+
+    /** Returns the account for one call, given raw text from outside or none. Returns null if nothing names callers. */
+    public @Nullable CallerAccount forCall(@Nullable String rawName) {
+        if (!inUse) {
+            return null;
+        }
+        String name = rawName == null ? "" : Names.clean(rawName.strip());
+        if (name.isEmpty() || name.equals(BoundedRegistry.OTHER)) {
+            return unnamed;
+        }
+        CallerAccount known = byName.get(name);
+        CallerAccount caller = known != null ? known : addNew(name);
+        caller.noteVisit();
+        return caller;
+    }
+
+    private CallerAccount addNew(String name) {
+        CallerAccount fresh = new CallerAccount(this, name);
+        CallerAccount raced = byName.putIfAbsent(name, fresh);
+        if (raced != null) {
+            return raced;
+        }
+        CallerAccount overwritten = ring.getAndSet(ringPosition.getAndIncrement() & (MAX_NEW - 1), fresh);
+        if (overwritten != null && overwritten.move(Standing.NEW, Standing.DROPPED)) {
+            forget(overwritten);
+        }
+        return fresh;
+    }
+
+    private void forget(CallerAccount dropped) {
+        anyDropped = true;
+        byName.remove(dropped.name(), dropped);
+    }
+
+    /** Calls that race here may each take the last place. */
+    void establishIfRoom(CallerAccount caller) {
+        if (established.get() < MAX_ESTABLISHED + configured) {
+            establish(caller);
+        }
+    }
+
+    private void establish(CallerAccount caller) {
+        if (caller.move(Standing.NEW, Standing.ESTABLISHED)) {
+            established.incrementAndGet();
+            caller.keepWaitsIn(windows.histogram());
+        }
+    }
+
+    /** Puts these rules in force, in place of all earlier ones. The rule for {@code other} is for both shared places. */
+    public synchronized void configure(List<CallerRule> rules) {
+        Map<String, CallerRule> wanted = rules.stream().collect(Collectors.toMap(CallerRule::name, rule -> rule));
+        configured = wanted.size();
+        CallerRule other = wanted.remove(BoundedRegistry.OTHER);
+        unnamed.configure(other);
+        newcomers.configure(other);
+        wanted.keySet().forEach(this::establishByName);
+        byName.forEach((name, caller) -> caller.configure(wanted.get(name)));
+    }
+
+    private void establishByName(String name) {
+        while (true) {
+            CallerAccount caller = byName.computeIfAbsent(name, key -> new CallerAccount(this, key));
+            establish(caller);
+            if (caller.isEstablished()) {
+                return;
+            }
+            byName.remove(name, caller); // A new name has just overwritten it.
+        }
+    }
+
+    private synchronized void endSlice() {
+        boolean roomIsShort = established.get() - configured > MAX_ESTABLISHED / 2;
+        for (CallerAccount caller : byName.values()) {
+            if (roomIsShort
+                    && !caller.isConfigured()
+                    && caller.totals().lastMinute().isEmpty()
+                    && caller.move(Standing.ESTABLISHED, Standing.DROPPED)) {
+                forget(caller);
+                established.decrementAndGet();
+            }
+            caller.totals().mark();
+        }
+        unnamed.totals().mark();
+        totals.mark();
+    }
+
+    /** Returns every caller that has a name, new ones included. */
+    public Collection<CallerAccount> named() {
+        return Collections.unmodifiableCollection(byName.values());
+    }
+
+    public CallerAccount unnamed() {
+        return unnamed;
+    }
+
+    /** Returns the figures of all callers together, dropped ones included. */
+    public CallerTotals totals() {
+        return totals;
+    }
+
+    CallerAccount newcomers() {
+        return newcomers;
+    }
+
+    StripedHistogram otherWaitNanos() {
+        return otherWaitNanos;
+    }
+
+    private record Row(CallerAccount caller, Reading total, Reading recent) {
+        static final Comparator<Row> LIGHTEST_FIRST = Comparator.comparingLong((Row row) -> row.recent.cpuNanos())
+                .thenComparingLong(row -> row.total.cpuNanos());
+
+        Row(CallerAccount caller) {
+            this(caller, caller.totals().sinceStart(), caller.totals().lastMinute());
+        }
+    }
+
+    /** Returns the heaviest callers and the configured ones, and then {@code other}: whatever these leave of the whole. */
+    List<CpuSnapshot.Caller> snapshot() {
+        List<Row> rows = byName.values().stream()
+                .map(Row::new)
+                .filter(row -> !row.total.isEmpty())
+                .sorted(Row.LIGHTEST_FIRST.reversed())
+                .toList();
+        Reading rest = totals.sinceStart();
+        Reading recentRest = totals.lastMinute();
+        double coresPerNano = cores.perNano() / (double) Math.max(1, recentRest.cpuNanos());
+        List<CpuSnapshot.Caller> shown = new ArrayList<>();
+        for (Row row : rows) {
+            if (shown.size() < MAX_SHOWN || row.caller.isConfigured()) {
+                shown.add(describe(row, row.caller.waitMicros(), coresPerNano));
+                rest = rest.minus(row.total);
+                recentRest = recentRest.minus(row.recent);
+            }
+        }
+        shown.sort(Comparator.comparingDouble(CpuSnapshot.Caller::cpuSeconds).reversed());
+        // The rest alone would not tell: a call that ends during the reading is in it too.
+        if (shown.size() < rows.size()
+                || anyDropped
+                || !unnamed.totals().sinceStart().isEmpty()) {
+            shown.add(describe(new Row(unnamed, rest, recentRest), otherWaitNanos.lastMinuteMicros(), coresPerNano));
+        }
+        return List.copyOf(shown);
+    }
+
+    private static CpuSnapshot.Caller describe(Row row, Distribution waitMicros, double coresPerNano) {
+        return new CpuSnapshot.Caller(
+                row.caller.name(),
+                row.total.calls(),
+                Ledger.seconds(row.total.cpuNanos()),
+                (double) row.recent.cpuNanos() * coresPerNano,
+                row.total.rejected(),
+                waitMicros,
+                row.caller.weight());
+    }
+}

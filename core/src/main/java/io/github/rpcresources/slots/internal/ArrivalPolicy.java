@@ -1,0 +1,170 @@
+package io.github.rpcresources.slots.internal;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.rpcresources.cpu.internal.CallerAccount;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.internal.limit.Limit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides whether an arrival gets a slot, a place in the queue or a refusal. The {@link QueueController} guards this,
+ * and has served the queue just before.
+ */
+final class ArrivalPolicy {
+    private final WaitQueue queue;
+    private final WaiterDispatcher dispatcher;
+    private final FairShares shares;
+    private final Occupancy occupancy;
+    private final PoolStats stats;
+
+    ArrivalPolicy(
+            WaitQueue queue, WaiterDispatcher dispatcher, FairShares shares, Occupancy occupancy, PoolStats stats) {
+        this.queue = queue;
+        this.dispatcher = dispatcher;
+        this.shares = shares;
+        this.occupancy = occupancy;
+        this.stats = stats;
+    }
+
+    Ticket.Outcome decide(Ticket ticket, boolean willWait, PoolRegime regime, long now, TicketChain decided) {
+        MethodLimit methodLimit = ticket.profile().methodLimit();
+        shares.enrol(ticket);
+        noteWhatIsFull(methodLimit, regime);
+        if (!regime.settings().enforce()) {
+            // A dry run began while the ticket was on its way here.
+            occupancy.take(methodLimit);
+            return grantAtOnce(ticket, now);
+        }
+        if (ticket.deadlineInNanos() == 0) {
+            return refuseAtOnce(ticket, RefusalReason.DEADLINE);
+        }
+        if (queue.next(now) == null && occupancy.takePastWaiters(methodLimit, regime.slots())) {
+            return grantAtOnce(ticket, now);
+        }
+        boolean onlyDelayed = isOnlyDelayed(methodLimit, regime);
+        int slots = onlyDelayed && !(willWait && canWaitUnharmed(ticket, regime))
+                ? Limit.NONE
+                : reserveFor(ticket.profile(), ticket.queuePriority(), regime);
+        if (occupancy.takePastWaiters(methodLimit, slots)) {
+            return grantAtOnce(ticket, now);
+        }
+        RefusalReason reason = willWait ? makeRoom(ticket, regime, now, decided) : RefusalReason.NO_FREE_SLOT;
+        return reason != null ? refuseAtOnce(ticket, reason) : enqueue(ticket, onlyDelayed, now);
+    }
+
+    /** Refuses, and counts as an arrival, a call that overload would shed. Otherwise it counts nothing. */
+    boolean shedsEarly(MethodProfile profile, Priority priority, @Nullable CallerAccount caller, PoolRegime regime) {
+        WaiterList line = queue.lineOf(profile, priority);
+        boolean sheds = !dispatcher.isClosed()
+                && queue.shedsArrivalTo(line, shares.shareOf(caller, priority), regime.slots())
+                && occupancy.inUse() >= reserveFor(profile, priority, regime)
+                && noteWhatIsFull(profile.methodLimit(), regime);
+        if (sheds) {
+            line.overload().countOffered();
+            line.overload().countShed();
+            stats.recordWithoutWait(occupancy.depth());
+            stats.countRejected(RefusalReason.OVERLOAD);
+        }
+        return sheds;
+    }
+
+    /** Returns whether the pool or the method limit is full and may refuse, and counts which. */
+    @CanIgnoreReturnValue
+    private boolean noteWhatIsFull(@Nullable MethodLimit methodLimit, PoolRegime regime) {
+        if (occupancy.inUse() >= regime.slots() && regime.limit().mayRefuse()) {
+            stats.countFoundFull();
+            return true;
+        }
+        if (methodLimit != null && !methodLimit.hasRoom()) {
+            methodLimit.countFoundFull();
+            return true;
+        }
+        return false;
+    }
+
+    /** Returns whether all that holds a call back is a pool limit that may not refuse it. */
+    private static boolean isOnlyDelayed(@Nullable MethodLimit methodLimit, PoolRegime regime) {
+        return !regime.limit().mayRefuse() && (methodLimit == null || methodLimit.hasRoom());
+    }
+
+    private boolean canWaitUnharmed(Ticket ticket, PoolRegime regime) {
+        return !dispatcher.isClosed()
+                && ticket.harmlessWaitNanos() > 0
+                && ticket.deadlineInNanos() > ticket.profile().quickRunNanos()
+                && queue.hasRoomFor(ticket, queue.capacity())
+                && !queue.shedsArrivalTo(queue.lineOf(ticket), ticket.share(), regime.slots());
+    }
+
+    /** Returns the slots up to which such a call may go ahead of the queue, or 0. */
+    private int reserveFor(MethodProfile profile, Priority priority, PoolRegime regime) {
+        boolean urgent =
+                priority == Priority.CRITICAL && queue.lineOf(profile, priority).isEmpty();
+        boolean methodHasRoom =
+                profile.methodLimit() == null || profile.methodLimit().hasRoom();
+        return methodHasRoom ? regime.limit().reserveFor(profile.timesFor(regime.limit()), urgent) : 0;
+    }
+
+    /** Returns why the ticket may not wait, or null once the queue has room for it. */
+    private @Nullable RefusalReason makeRoom(Ticket ticket, PoolRegime regime, long now, TicketChain decided) {
+        if (dispatcher.isClosed()) {
+            return RefusalReason.SHUTDOWN;
+        }
+        if (ticket.deadlineInNanos() <= ticket.profile().quickRunNanos()) {
+            ticket.profile().doubtQuickRun();
+            return RefusalReason.DEADLINE;
+        }
+        WaiterList line = queue.lineOf(ticket);
+        line.overload().countOffered();
+        if (queue.shedsArrivalTo(line, ticket.share(), regime.slots())) {
+            line.overload().countShed();
+            return RefusalReason.OVERLOAD;
+        }
+        Waiter displaced = line.displacedBy(ticket.share(), regime.slots());
+        if (displaced != null) {
+            dispatcher.shed(displaced, regime, now, decided);
+        }
+        WaitQueue.Capacity capacity = queue.capacity();
+        while (!queue.hasRoomFor(ticket, capacity)) {
+            Waiter victim = queue.victimFor(ticket, capacity);
+            if (victim == null) {
+                return RefusalReason.QUEUE_FULL;
+            }
+            dispatcher.refuse(victim, RefusalReason.EVICTED, regime, now, decided);
+        }
+        return null;
+    }
+
+    private Ticket.Outcome enqueue(Ticket ticket, boolean startsAnyway, long now) {
+        shares.noteWait(ticket, now);
+        Waiter waiter = queue.placeFor(ticket, startsAnyway, now);
+        queue.add(waiter);
+        if (!ticket.startWaiting(waiter)) {
+            queue.remove(waiter);
+            return finishedFirst();
+        }
+        occupancy.addWaiter();
+        stats.countWaited();
+        return Ticket.Outcome.QUEUED;
+    }
+
+    private Ticket.Outcome grantAtOnce(Ticket ticket, long now) {
+        if (ticket.grantAtOnce(true, now)) {
+            shares.charge(ticket);
+            return Ticket.Outcome.GRANTED;
+        }
+        occupancy.giveBack(ticket.profile().methodLimit());
+        return finishedFirst();
+    }
+
+    private Ticket.Outcome finishedFirst() {
+        stats.waitNanos().record(0);
+        return Ticket.Outcome.QUEUED;
+    }
+
+    private Ticket.Outcome refuseAtOnce(Ticket ticket, RefusalReason reason) {
+        stats.countRejected(reason);
+        ticket.refuseAtOnce(reason);
+        return Ticket.Outcome.REFUSED;
+    }
+}

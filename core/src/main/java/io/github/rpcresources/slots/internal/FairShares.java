@@ -1,0 +1,99 @@
+package io.github.rpcresources.slots.internal;
+
+import io.github.rpcresources.cpu.internal.CallerAccount;
+import io.github.rpcresources.cpu.internal.Clocks;
+import io.github.rpcresources.policy.Priority;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Charges callers for the slots that they get: a method's usual cost at the grant, and the difference at the end. The
+ * {@link QueueController} guards all of it but {@link #isContended}.
+ *
+ * <p>Charging starts when somebody has to wait, and stops a while after that. In between every arrival must come by the
+ * queue, or a caller with costly calls would gain from each moment in which the queue is empty.
+ */
+final class FairShares {
+    private static final double HALF_LIFE_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long FADE_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final long CONTENDED_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    /** A caller that was quiet may have all the slots for this long before it takes turns with the busy ones. */
+    private static final double CREDIT_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    private static final List<Priority> PRIORITIES = List.of(Priority.values());
+
+    private final List<ShareTable> tables =
+            Stream.generate(ShareTable::new).limit(PRIORITIES.size()).toList();
+    private final CostModel costs;
+    private boolean on;
+    private volatile boolean contended;
+    private long lastWaitAtNanos;
+    private long fadedAtNanos;
+
+    FairShares(PoolSettings settings, Clocks clocks) {
+        this.on = settings.fairShare();
+        this.costs = new CostModel(clocks);
+        this.fadedAtNanos = clocks.nanoTime();
+    }
+
+    /** Those who wait keep their shares, and those who run are still settled. */
+    void reconfigure(PoolSettings settings) {
+        on = settings.fairShare();
+        contended &= on;
+    }
+
+    boolean isContended() {
+        return contended;
+    }
+
+    Share shareOf(@Nullable CallerAccount caller, Priority priority) {
+        return tables.get(PRIORITIES.indexOf(priority)).shareOf(on && caller != null ? caller.place() : null);
+    }
+
+    /** Gives an arriving ticket its share, so that charging it later needs no memory. */
+    void enrol(Ticket ticket) {
+        ticket.setShare(shareOf(ticket.caller(), ticket.queuePriority()));
+    }
+
+    void noteWait(Ticket ticket, long now) {
+        if (ticket.share().isCharged()) {
+            lastWaitAtNanos = now;
+            if (!contended) {
+                contended = true;
+                costs.restartWindow(now);
+            }
+        }
+    }
+
+    /** Call it for each enrolled ticket that is granted, before the lock is let go. */
+    void charge(Ticket ticket) {
+        if (ticket.share().isCharged()) {
+            ticket.chargedNanos = costs.begin(ticket.profile());
+            ticket.share().begin(ticket.chargedNanos, creditNanos());
+        }
+    }
+
+    /** Corrects the charge for a ticket that has ended. {@code cpuNanos} is -1 if unknown. */
+    void settle(Ticket ticket, boolean ran, long cpuNanos, long now) {
+        long runNanos = now - ticket.grantedAtNanos();
+        double costNanos = costs.end(ran ? ticket.profile() : null, runNanos, cpuNanos, now);
+        ticket.share().end(ticket.chargedNanos, costNanos, creditNanos());
+    }
+
+    private double creditNanos() {
+        return CREDIT_NANOS * costs.busySlots();
+    }
+
+    /** Forgets some usage, a few times a second. That visits every share, but no more often however busy the pool is. */
+    void fadeIfDue(long now) {
+        if (now - fadedAtNanos >= FADE_EVERY_NANOS) {
+            double factor = Math.pow(0.5, (double) (now - fadedAtNanos) / HALF_LIFE_NANOS);
+            fadedAtNanos = now;
+            tables.forEach(table -> table.fade(factor));
+            contended &= now - lastWaitAtNanos < CONTENDED_NANOS;
+        }
+    }
+}

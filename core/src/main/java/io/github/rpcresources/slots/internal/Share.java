@@ -1,0 +1,112 @@
+package io.github.rpcresources.slots.internal;
+
+import io.github.rpcresources.cpu.internal.CallerAccount;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What one caller has lately been charged at one priority. Guarded by the {@link QueueController}. */
+final class Share {
+    static final Comparator<Share> LIGHTEST_FIRST = Comparator.comparingDouble(share -> share.tag);
+
+    /** These parts of the usage of those being served set a caller apart from them. */
+    private static final double BEHIND = 0.95;
+
+    private static final double OWED = 0.5;
+
+    private final ShareTable table;
+    private final @Nullable CallerAccount caller;
+    private final IndexedHeap.Node<Share> whileWaiting = new IndexedHeap.Node<>(this);
+
+    /** Where the caller waits. Each line keeps its lanes in order of their tags. */
+    private final List<FairLine.Lane<?>> lanes = new ArrayList<>(1);
+
+    /** The table's floor plus the usage. It is below the floor only while the caller does not wait. */
+    private double tag;
+
+    private int running;
+
+    /** With no caller, this is the one share of all tickets that fair shares do not apply to. It is never charged. */
+    Share(ShareTable table, @Nullable CallerAccount caller) {
+        this.table = table;
+        this.caller = caller;
+    }
+
+    boolean isCharged() {
+        return caller != null;
+    }
+
+    /** Returns the cost, over the weight, that has not been forgotten. */
+    double usage() {
+        return Math.max(0, tag - table.floor());
+    }
+
+    boolean isLighterThan(Share other) {
+        return usage() < other.usage();
+    }
+
+    boolean isFarLighterThan(Share other) {
+        return usage() < OWED * other.usage();
+    }
+
+    /** Returns whether the caller has had far less than those who are getting the slots. Overload spares it. */
+    boolean isOwed() {
+        return isCharged() && usage() < OWED * table.servedUsage();
+    }
+
+    /** Returns whether the caller has had somewhat less than those who are getting the slots. */
+    boolean isBehind() {
+        return isCharged() && usage() < BEHIND * table.servedUsage();
+    }
+
+    /** A call has been granted a slot, and is expected to cost this much. */
+    void begin(double costNanos, double creditNanos) {
+        table.raiseFloor(usage(), creditNanos);
+        running++;
+        add(costNanos);
+    }
+
+    /** A call has ended, and its true cost replaces what was charged for it. */
+    void end(double chargedNanos, double costNanos, double creditNanos) {
+        running--;
+        add(costNanos - chargedNanos);
+        table.noteServed(usage() - weighted(costNanos), costNanos, creditNanos);
+    }
+
+    private double weighted(double costNanos) {
+        return caller == null ? 0 : costNanos / caller.weight();
+    }
+
+    private void add(double costNanos) {
+        tag = table.floor() + Math.max(0, usage() + weighted(costNanos));
+        table.waiting().reorder(whileWaiting);
+        for (int i = 0; i < lanes.size(); i++) {
+            lanes.get(i).reorder();
+        }
+    }
+
+    /** Scales the usage, and counts it from a floor of 0. Done to all of a table's shares, that keeps their order. */
+    void fade(double factor) {
+        tag = usage() * factor;
+    }
+
+    boolean isIdle() {
+        return running == 0 && lanes.isEmpty();
+    }
+
+    void enter(FairLine.Lane<?> lane) {
+        tag = Math.max(tag, table.floor());
+        lanes.add(lane);
+        if (isCharged()) {
+            table.waiting().add(whileWaiting);
+        }
+    }
+
+    void leave(FairLine.Lane<?> lane) {
+        lanes.remove(lane);
+        if (lanes.isEmpty()) {
+            table.waiting().remove(whileWaiting);
+        }
+    }
+}

@@ -1,0 +1,267 @@
+package io.github.rpcresources.slots.internal;
+
+import static io.github.rpcresources.policy.Priority.HIGH;
+import static io.github.rpcresources.policy.Priority.NORMAL;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import io.github.rpcresources.cpu.internal.CallerRegistry;
+import io.github.rpcresources.policy.internal.CallerRule;
+import io.github.rpcresources.slots.internal.Simulation.Method;
+import io.github.rpcresources.testing.TestCallers;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Fair shares on a simulated server of two cores. */
+class FairSharesFloodTest {
+    private final CallerRegistry callers = TestCallers.registry();
+    private final SplittableRandom random = new SplittableRandom(1);
+    private Simulation server;
+
+    private void start(String limit, boolean fair) {
+        PoolSettings.Builder options = PoolSettings.builder().fairShare(fair);
+        server = new Simulation(
+                limit.equals("adaptive") ? options.adaptiveLimit() : options.limit(Integer.parseInt(limit)), 2);
+    }
+
+    private Method callsOf(String caller) {
+        return server.method(NORMAL).from(() -> callers.forCall(caller));
+    }
+
+    private Method callsOf(String caller, Method sameMethod) {
+        return server.moreCallsTo(sameMethod).from(() -> callers.forCall(caller));
+    }
+
+    private static double shareOf(Method one, double cost, Method other, double otherCost) {
+        return one.goodput() * cost / (one.goodput() * cost + other.goodput() * otherCost);
+    }
+
+    @Test
+    void withoutFairSharesAFloodTakesAQuietCallerDownWithIt() {
+        start("4", false);
+        Method quiet = callsOf("quiet").cpu(25).perSecond(8);
+        callsOf("noisy", quiet).cpu(25).perSecond(800);
+
+        server.run(30);
+
+        assertThat(quiet.successShare()).isLessThan(0.25);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, 25, 3", "4, 25, 3", "4, 2, 3", "adaptive, 25, 5", "adaptive, 2, 5"})
+    void quietCallerIsServedPromptlyBesideAFlood(String limit, double cpuMillis, double mostSlowdown) {
+        start(limit, true);
+        double capacity = 2000 / cpuMillis;
+        Method quiet = callsOf("quiet").cpu(cpuMillis).deadline(1000).perSecond(capacity / 10);
+        server.run(30);
+        double aloneMillis = quiet.latencyMillisAt(0.99);
+
+        Method noisy = callsOf("noisy", quiet).cpu(cpuMillis).deadline(1000).perSecond(10 * capacity);
+        if (limit.equals("adaptive")) {
+            server.run(25); // Until the limit has seen the bottleneck, nobody waits and so nothing is shared.
+        }
+        server.run(30);
+
+        assertThat(quiet.successShare()).isOne();
+        assertThat(quiet.latencyMillisAt(0.99)).isLessThan(mostSlowdown * aloneMillis);
+        assertThat(quiet.goodput() + noisy.goodput()).isGreaterThan(0.85 * capacity);
+    }
+
+    @Test
+    void quietCallerSurvivesPausesThatMakeEveryWaiterStale() {
+        start("4", true);
+        Method quiet = callsOf("quiet").cpu(2).perSecond(100);
+        callsOf("noisy", quiet).cpu(2).perSecond(10_000);
+
+        for (int i = 0; i < 40; i++) {
+            server.pause(80);
+            server.run(0.5);
+            assertThat(quiet.successShare()).isOne();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "4, 1, 1, 0, false",
+        "4, 1, 1, 10, false",
+        "8, 1, 1, 10, true",
+        "2, 1, 1, 0, true",
+        "4, 1, 3, 5, false",
+        "4, 3, 1, 5, false",
+        "adaptive, 1, 1, 0, false",
+        "adaptive, 1, 1, 10, true",
+        "adaptive, 1, 3, 10, false",
+        "adaptive, 3, 1, 10, false"
+    })
+    void floodersGetCpuByWeightWhateverTheirCallsCost(
+            String limit, double cheapWeight, double costlyWeight, int batchMillis, boolean oneMethod) {
+        start(limit, true);
+        callers.configure(List.of(new CallerRule("cheap", cheapWeight), new CallerRule("costly", costlyWeight)));
+        Method cheap = callsOf("cheap").cpu(1).inBatches(batchMillis).perSecond(4000);
+        server.run(2);
+        Method costly = (oneMethod ? callsOf("costly", cheap) : callsOf("costly"))
+                .cpu(20)
+                .inBatches(batchMillis)
+                .perSecond(400);
+
+        server.run(5);
+        server.run(10);
+
+        assertThat(shareOf(cheap, 1, costly, 20)).isCloseTo(cheapWeight / (cheapWeight + costlyWeight), within(0.03));
+        assertThat(cheap.goodput() + 20 * costly.goodput()).isGreaterThan(1600);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"8", "adaptive"})
+    void floodersGetEqualTimeOfABottleneckThatIsNotTheCpu(String limit) {
+        start(limit, true);
+        server.setResourceSize(8);
+        Method quick = callsOf("quick").cpu(0.2).sleep(10).perSecond(2000);
+        Method slow = callsOf("slow").cpu(0.02).sleep(40).perSecond(1000);
+
+        server.run(10);
+        server.run(10);
+
+        // An adaptive limit keeps a queue at the bottleneck, and the wait there is part of each call's time in its
+        // slot.
+        assertThat(shareOf(quick, 10, slow, 40)).isCloseTo(0.5, within(limit.equals("8") ? 0.03 : 0.2));
+    }
+
+    @Test
+    void callsWhoseCpuIsUnknownAreChargedTheirTime() {
+        start("2", true);
+        Method cheap = callsOf("cheap").cpu(5).cpuKnown(false).perSecond(2000);
+        Method costly = callsOf("costly").cpu(40).cpuKnown(false).perSecond(400);
+
+        server.run(2);
+        server.run(10);
+
+        assertThat(shareOf(cheap, 5, costly, 40)).isCloseTo(0.5, within(0.03));
+    }
+
+    @Test
+    void callerThatSleepsInItsSlotsLeavesTheCpuToOneThatComputes() {
+        start("8", true);
+        Method sleeping = callsOf("sleeping").sleepElsewhere(100).perSecond(1000);
+        Method computing = callsOf("computing").cpu(5).perSecond(2000);
+
+        server.run(2);
+        server.run(10);
+
+        assertThat(computing.goodput()).isGreaterThan(0.7 * 400);
+        assertThat(sleeping.goodput()).isGreaterThan(0.9 * 40);
+    }
+
+    @Test
+    void sharesHoldAcrossMethodLimits() {
+        start("4", true);
+        Method cheap = callsOf("cheap").cpu(1).perSecond(4000);
+        Method costly = server.method(NORMAL, server.pool().methodLimit(4))
+                .from(() -> callers.forCall("costly"))
+                .cpu(20)
+                .perSecond(400);
+
+        server.run(2);
+        server.run(10);
+
+        assertThat(shareOf(cheap, 1, costly, 20)).isCloseTo(0.5, within(0.03));
+    }
+
+    @Test
+    void priorityComesBeforeFairness() {
+        start("4", true);
+        Method light = callsOf("light").cpu(2).perSecond(1000);
+        Method heavy =
+                server.method(HIGH).from(() -> callers.forCall("heavy")).cpu(2).perSecond(800);
+
+        server.run(2);
+        server.run(10);
+
+        assertThat(heavy.successShare()).isOne();
+        assertThat(light.goodput()).isBetween(150.0, 250.0);
+    }
+
+    @Test
+    void callerThatHadTheServerToItselfOwesNothingWhenAnotherComes() {
+        start("4", true);
+        Method first = callsOf("first").cpu(2).perSecond(5000);
+        server.run(30);
+        assertThat(first.goodput()).as("alone").isGreaterThan(950);
+
+        Method second = callsOf("second", first).cpu(2).perSecond(5000);
+        server.run(0.25);
+        server.run(0.5);
+
+        assertThat(shareOf(first, 2, second, 2)).isCloseTo(0.5, within(0.05));
+    }
+
+    @Test
+    void oneVeryCostlyCallIsForgottenWithinSeconds() {
+        start("4", true);
+        Method steady = callsOf("steady").cpu(2).perSecond(3000);
+        callers.configure(List.of(new CallerRule("once", 1)));
+        server.run(1);
+        callsOf("once").sleepElsewhere(60_000).burst(1);
+        server.run(60);
+
+        Method later = callsOf("once", steady).cpu(2).perSecond(3000);
+        server.run(8);
+        server.run(1);
+
+        assertThat(shareOf(later, 2, steady, 2)).isCloseTo(0.5, within(0.05));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"4", "adaptive"})
+    void aThousandCallersAreServedAsManyCallsAndAsPromptlyAsOne(String limit) {
+        Method[] crowds = new Method[2];
+        for (int fair = 0; fair < 2; fair++) {
+            start(limit, fair == 1);
+            crowds[fair] = server.method(NORMAL)
+                    .from(() -> callers.forCall("caller-" + random.nextInt(1000)))
+                    .cpu(2)
+                    .deadline(250)
+                    .perSecond(4000);
+            server.run(5);
+            server.run(10);
+        }
+
+        assertThat(crowds[1].goodput()).isGreaterThan(0.99 * crowds[0].goodput());
+        assertThat(crowds[1].latencyMillisAt(0.99)).isLessThan(50);
+        assertThat(server.pool().waited()).isLessThan(server.pool().arrivals() / 2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"4", "adaptive"})
+    void inventedNamesGetOneShareBetweenThem(String limit) {
+        start(limit, true);
+        Method quiet = callsOf("quiet").cpu(2).perSecond(20);
+        Method busy = callsOf("busy", quiet).cpu(2).perSecond(2000);
+        Method invented = server.moreCallsTo(quiet)
+                .from(() -> callers.forCall("name-" + random.nextInt(100_000)))
+                .cpu(2)
+                .perSecond(10_000);
+
+        server.run(5);
+        server.run(20);
+
+        assertThat(quiet.successShare()).isOne();
+        assertThat(shareOf(invented, 2, busy, 2)).isBetween(0.45, 0.55);
+    }
+
+    @Test
+    void newCallersFirstCallsAreServedBesideAFloodWithNoName() {
+        start("4", true);
+        Method unnamed = callsOf(null).cpu(2).perSecond(10_000);
+        server.run(2);
+
+        Method newcomer = callsOf("newcomer", unnamed).cpu(2).perSecond(5);
+        server.run(5);
+
+        assertThat(newcomer.successShare()).isOne();
+    }
+}
