@@ -3,16 +3,22 @@ package io.github.rpcresources.autoconfigure;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
+import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.internal.PropagationCheck;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.event.ContextRefreshedEvent;
 import org.springframework.core.env.Environment;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.core.task.support.CompositeTaskDecorator;
+import org.springframework.util.StringUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Makes the {@link RpcResources} bean, on which every other feature depends. */
@@ -53,6 +59,16 @@ public final class RpcResourcesAutoConfiguration {
     private static TaskDecorator appDecorator(ObjectProvider<TaskDecorator> decorators) {
         return decorators.getIfUnique(
                 () -> new CompositeTaskDecorator(decorators.orderedStream().toList()));
+    }
+
+    /** Here, and not with the gRPC wiring, so that an app that lacks that or has its own is told too. */
+    @Bean
+    ApplicationListener<ContextRefreshedEvent> rpcResourcesPropagationCheck(
+            WiredResources resources, PropertiesMapper settings) {
+        RpcResourcesProperties.Slots slots = settings.properties().slots();
+        PropagationCheck check = Engine.of(resources.get()).settingsCheck().propagation();
+        check.expect(StringUtils.hasLength(slots.propagatePriority()), slots.propagateExcept());
+        return event -> check.warn();
     }
 
     @Bean

@@ -19,7 +19,7 @@ public final class PropertyKeys {
         }
         return Stream.of(type.getRecordComponents()).flatMap(component -> {
             String name = key + "." + DataObjectPropertyName.toDashedForm(component.getName());
-            return component.getGenericType() instanceof ParameterizedType map
+            return component.getGenericType() instanceof ParameterizedType map && map.getRawType() != List.class
                     ? keysOf(name + ".*", (Class<?>) map.getActualTypeArguments()[1])
                     : keysOf(name, component.getType());
         });

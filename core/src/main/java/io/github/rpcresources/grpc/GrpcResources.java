@@ -14,6 +14,7 @@ import io.grpc.ServerServiceDefinition;
 import io.grpc.ServerStreamTracer;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Wires an {@link RpcResources} to grpc-java servers and channels. Instances are immutable.
@@ -59,7 +60,28 @@ public final class GrpcResources {
 
     /** Tells refused clients when to retry, with jitter. Off by default: grpc-java then retries whatever the status. */
     public GrpcResources withRetryPushback(boolean enabled) {
-        return new GrpcResources(wiring.with(new RefusalStatus(engine, enabled)));
+        return new GrpcResources(wiring.with(wiring.refusals().withPushback(enabled)));
+    }
+
+    /** Names this server in the text of its refusals, which any caller may read. */
+    public GrpcResources withServerName(String name) {
+        return new GrpcResources(wiring.with(wiring.refusals().withServerName(requireNonNull(name, "name"))));
+    }
+
+    /**
+     * Has outgoing calls carry, in this header, the priority of the call or task that makes them. A header that the app
+     * set is left as it is. Servers accept a priority only by {@link #withPriorityHeader}.
+     *
+     * @param exceptChannels the {@linkplain #install(ManagedChannelBuilder, String) names} of channels that get no such
+     *     header, in any case
+     * @throws IllegalArgumentException if the header's name is malformed, or is one that gRPC or HTTP itself uses
+     */
+    public GrpcResources withPriorityPropagation(String header, String... exceptChannels) {
+        var propagation = new PriorityPropagation(
+                HeaderNames.headerToSend(header),
+                Stream.of(exceptChannels).map(String::strip).toList());
+        engine.settingsCheck().propagation().expect(true, propagation.except());
+        return new GrpcResources(wiring.with(propagation));
     }
 
     /**
@@ -78,9 +100,23 @@ public final class GrpcResources {
     }
 
     /**
-     * Wires a channel, for batching and for the CPU of its event loops. Other interceptors may come before or after.
+     * Wires a channel: for batching, for the CPU of its event loops, and to send priorities on. Other interceptors may
+     * come before or after.
      */
     public void install(ManagedChannelBuilder<?> channel) {
+        wire(channel, null);
+    }
+
+    /** The same, for a channel that {@link #withPriorityPropagation} may except by this name. */
+    public void install(ManagedChannelBuilder<?> channel, String name) {
+        wire(channel, requireNonNull(name, "name"));
+    }
+
+    private void wire(ManagedChannelBuilder<?> channel, @Nullable String name) {
+        PriorityPropagation propagation = wiring.propagation();
+        if (propagation != null) {
+            propagation.install(engine, channel, name);
+        }
         if (engine.ledger().isEnabled()) {
             channel.intercept(new ClientTransportAccounting(engine.ledger()));
         }
@@ -97,7 +133,7 @@ public final class GrpcResources {
         return BilledMarshaller.applyTo(service);
     }
 
-    /** Logs a warning, and gives advice, for each method setting that does nothing on any of these servers. */
+    /** Logs a warning, and gives advice, for each setting that does nothing on these servers or the wired channels. */
     public void checkSettings(Server... servers) {
         Stream.of(servers)
                 .flatMap(server -> server.getServices().stream())

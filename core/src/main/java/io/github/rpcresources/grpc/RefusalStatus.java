@@ -1,39 +1,61 @@
 package io.github.rpcresources.grpc;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.util.internal.Names;
+import io.grpc.Context;
+import io.grpc.Deadline;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.Status;
-import java.util.Arrays;
-import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.Collectors;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
-/** Tells a client that its call was refused. */
-record RefusalStatus(Engine engine, boolean pushback) {
+/**
+ * Tells a client that its call was refused, and by whom: services pass statuses on, so the reader may be several hops
+ * away.
+ */
+record RefusalStatus(
+        Engine engine, boolean pushback, @Nullable String serverName) {
     private static final Metadata.Key<String> PUSHBACK =
             Metadata.Key.of("grpc-retry-pushback-ms", Metadata.ASCII_STRING_MARSHALLER);
-    private static final Map<RefusalReason, Status> STATUSES = Arrays.stream(RefusalReason.values())
-            .collect(Collectors.toUnmodifiableMap(reason -> reason, RefusalStatus::statusOf));
 
-    private static Status statusOf(RefusalReason reason) {
-        return reason == RefusalReason.SHUTDOWN
-                ? Status.UNAVAILABLE.withDescription("The server is shutting down")
-                : Status.RESOURCE_EXHAUSTED.withDescription("The server has no slot for this call: " + reason.key());
+    RefusalStatus withPushback(boolean enabled) {
+        return new RefusalStatus(engine, enabled, serverName);
     }
 
+    RefusalStatus withServerName(String name) {
+        return new RefusalStatus(engine, pushback, name.isBlank() ? null : Names.clean(name.strip()));
+    }
+
+    /** Call it in the call's context. */
     void close(ServerCall<?, ?> call, RefusalReason reason) {
+        String method = Names.clean(call.getMethodDescriptor().getFullMethodName());
+        String where = serverName == null ? method : method + " on " + serverName;
         Metadata trailers = new Metadata();
-        if (pushback) {
-            // About when today's queue will be gone, spread so that refused clients do not come back together.
-            long millis = Math.min(Math.max(engine.maxWait().toMillis(), 100), 5000);
-            trailers.put(
-                    PUSHBACK,
-                    Long.toString(millis / 2 + ThreadLocalRandom.current().nextLong(millis)));
+        if (reason == RefusalReason.SHUTDOWN) {
+            // No pushback: this server is not coming back, and the client should try another at once.
+            call.close(Status.UNAVAILABLE.withDescription("The server is shutting down (" + where + ")"), trailers);
+            return;
         }
-        call.close(requireNonNull(STATUSES.get(reason)), trailers);
+        if (pushback && reason != RefusalReason.DEADLINE) {
+            addPushback(trailers);
+        }
+        call.close(
+                Status.RESOURCE_EXHAUSTED.withDescription(
+                        "The server has no slot for this call: " + reason.key() + " (" + where + ")"),
+                trailers);
+    }
+
+    /** A client that was told to wait past its deadline would sit that out, and never hear why its call failed. */
+    private void addPushback(Metadata trailers) {
+        // About when today's queue will be gone, spread so that refused clients do not come back together.
+        long usualMillis = Math.min(Math.max(engine.maxWait().toMillis(), 100), 5000);
+        long millis = usualMillis / 2 + ThreadLocalRandom.current().nextLong(usualMillis);
+        Deadline deadline = Context.current().getDeadline();
+        if (deadline == null || millis < deadline.timeRemaining(TimeUnit.MILLISECONDS)) {
+            trailers.put(PUSHBACK, Long.toString(millis));
+        }
     }
 }

@@ -98,7 +98,7 @@ final class ServedCall {
             return handler.startCall(call, innerHeaders);
         }
         headers = null;
-        if (active.plan().profile() != null) {
+        if (wiring.selectsPriorityOf(active.plan())) {
             active.setPriority(wiring.priorities().select(call, innerHeaders, active.priority()));
         }
         Deadline deadline = Context.current().getDeadline();

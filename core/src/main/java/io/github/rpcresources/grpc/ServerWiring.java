@@ -1,6 +1,9 @@
 package io.github.rpcresources.grpc;
 
+import io.github.rpcresources.call.internal.MethodPlan;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.internal.MethodRegistry;
+import org.jspecify.annotations.Nullable;
 
 /** What all the calls of a server share. */
 record ServerWiring(
@@ -8,26 +11,39 @@ record ServerWiring(
         PrioritySelector priorities,
         RefusalStatus refusals,
         ResumeExecutor resumer,
-        HandlerChains chains) {
+        HandlerChains chains,
+        @Nullable PriorityPropagation propagation) {
 
     static ServerWiring of(Engine engine) {
         return new ServerWiring(
                 engine,
                 new PrioritySelector(null, null),
-                new RefusalStatus(engine, false),
+                new RefusalStatus(engine, false, null),
                 new ResumeExecutor(engine.threads(), null),
-                new HandlerChains());
+                new HandlerChains(),
+                null);
     }
 
     ServerWiring with(PrioritySelector changed) {
-        return new ServerWiring(engine, changed, refusals, resumer, chains);
+        return new ServerWiring(engine, changed, refusals, resumer, chains, propagation);
     }
 
     ServerWiring with(RefusalStatus changed) {
-        return new ServerWiring(engine, priorities, changed, resumer, chains);
+        return new ServerWiring(engine, priorities, changed, resumer, chains, propagation);
     }
 
     ServerWiring with(ResumeExecutor changed) {
-        return new ServerWiring(engine, priorities, refusals, changed, chains);
+        return new ServerWiring(engine, priorities, refusals, changed, chains, propagation);
+    }
+
+    ServerWiring with(PriorityPropagation changed) {
+        return new ServerWiring(engine, priorities, refusals, resumer, chains, changed);
+    }
+
+    /** A call that takes no slot has a use for its priority only if it may send that on. */
+    boolean selectsPriorityOf(MethodPlan plan) {
+        return plan.profile() != null
+                || (propagation != null
+                        && !MethodRegistry.isHousekeeping(plan.stats().name()));
     }
 }

@@ -140,7 +140,7 @@ public final class MethodRegistry {
     }
 
     /** A saturated server is still alive, and must be able to say so. */
-    private static boolean isHousekeeping(String name) {
+    public static boolean isHousekeeping(String name) {
         return name.startsWith("grpc.health.") || name.startsWith("grpc.reflection.");
     }
 

@@ -13,18 +13,24 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Compares the method settings with the methods that the app serves and calls. */
 public final class SettingsCheck {
     private final Supplier<EngineSettings> settings;
     private final MethodRegistry methods;
     private final Batching batching;
+    private final PropagationCheck propagation = new PropagationCheck();
     private final Set<String> served = ConcurrentHashMap.newKeySet();
 
     SettingsCheck(Supplier<EngineSettings> settings, MethodRegistry methods, Batching batching) {
         this.settings = settings;
         this.methods = methods;
         this.batching = batching;
+    }
+
+    public PropagationCheck propagation() {
+        return propagation;
     }
 
     public void noteServed(String method) {
@@ -34,10 +40,16 @@ public final class SettingsCheck {
     /** Logs each finding. Call it once every server has said what it serves. */
     public void warn() {
         Logger logger = System.getLogger(RpcResources.class.getName());
-        findings().forEach(advice -> logger.log(Level.WARNING, advice.finding() + " " + advice.suggestion()));
+        methodFindings().forEach(advice -> logger.log(Level.WARNING, advice.finding() + " " + advice.suggestion()));
+        propagation.warn();
     }
 
     List<Advice> findings() {
+        return Stream.concat(methodFindings().stream(), propagation.findings().stream())
+                .toList();
+    }
+
+    private List<Advice> methodFindings() {
         EngineSettings inForce = settings.get();
         MethodRules rules = inForce.methods();
         boolean isClientOnly = served.isEmpty()
@@ -51,7 +63,9 @@ public final class SettingsCheck {
         methods.stats().all().forEach(method -> known.add(method.name()));
         List<Advice> findings = new ArrayList<>(SettingsRules.unmatched(rules, known));
         if (!isClientOnly) {
-            SettingsRules.idlePriorities(rules, inForce.slots().limited()).ifPresent(findings::add);
+            if (!propagation.isOn()) {
+                SettingsRules.idlePriorities(rules, inForce.slots().limited()).ifPresent(findings::add);
+            }
             SettingsRules.idlePacing(rules, inForce.slots()).ifPresent(findings::add);
         }
         return findings;

@@ -19,6 +19,6 @@ public final class BootClientAutoConfiguration {
     @Bean
     <T extends ManagedChannelBuilder<T>> GrpcChannelBuilderCustomizer<T> rpcResourcesBootChannelCustomizer(
             ObjectProvider<GrpcResources> grpc) {
-        return (target, builder) -> grpc.getObject().install(builder);
+        return (target, builder) -> grpc.getObject().install(builder, target);
     }
 }

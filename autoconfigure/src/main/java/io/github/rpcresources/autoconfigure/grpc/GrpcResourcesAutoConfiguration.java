@@ -14,6 +14,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
 
 /** Makes the {@link GrpcResources} bean, which the stack adapters install and which an app may install by hand. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
@@ -25,15 +26,30 @@ public final class GrpcResourcesAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     GrpcResources grpcResources(
-            WiredResources resources, PropertiesMapper settings, ObjectProvider<PriorityResolver> resolvers) {
+            WiredResources resources,
+            PropertiesMapper settings,
+            ObjectProvider<PriorityResolver> resolvers,
+            Environment environment) {
         RpcResourcesProperties.Slots slots = settings.properties().slots();
-        GrpcResources grpc = GrpcResources.of(resources.get()).withRetryPushback(slots.retryPushback());
+        GrpcResources grpc = GrpcResources.of(resources.get())
+                .withRetryPushback(slots.retryPushback())
+                .withServerName(applicationName(environment));
         String header = slots.priorityHeader();
         if (header != null && !header.isEmpty()) {
             grpc = grpc.withPriorityHeader(header);
         }
+        String outgoing = slots.propagatePriority();
+        if (outgoing != null && !outgoing.isEmpty()) {
+            grpc = grpc.withPriorityPropagation(
+                    outgoing, slots.propagateExcept().toArray(String[]::new));
+        }
         PriorityResolver resolver = resolvers.getIfAvailable();
         return resolver == null ? grpc : grpc.withPriorityResolver(resolver);
+    }
+
+    /** Unlike {@code getProperty}, this does not throw for a placeholder that cannot be resolved. */
+    private static String applicationName(Environment environment) {
+        return environment.resolvePlaceholders("${spring.application.name:}");
     }
 
     @Bean

@@ -22,6 +22,6 @@ public final class NetDevhClientAutoConfiguration {
      */
     @Bean
     GrpcChannelConfigurer rpcResourcesNetDevhChannelConfigurer(ObjectProvider<GrpcResources> grpc) {
-        return (builder, name) -> grpc.getObject().install(builder);
+        return (builder, name) -> grpc.getObject().install(builder, name);
     }
 }

@@ -44,17 +44,18 @@ final class HttpAdmission {
     }
 
     /**
-     * Starts a call that has yet to ask for its slot, or returns null for a request that takes none.
+     * Starts a call that has yet to ask for its slot, or returns null for a request that takes none and has no priority to send on.
      *
      * @param path as the app's request mappings see it
      */
     @Nullable
     HttpCall start(String method, PathContainer path, Function<String, @Nullable String> headers) {
         RouteTable.Settings settings = routes.settingsFor(method, path);
-        if (settings.slot() == SlotMode.NONE || actuator.includes(path)) {
+        boolean exempt = settings.slot() == SlotMode.NONE;
+        if ((exempt && !engine.settingsCheck().propagation().isOn()) || actuator.includes(path)) {
             return null;
         }
-        MethodProfile profile = profiles.find(method, path).under(settings.limit());
+        MethodProfile profile = exempt ? null : profiles.find(method, path).under(settings.limit());
         var plan = new MethodPlan(stats, priority(settings.priority(), headers), profile, false, false);
         var call = new ActiveCall(engine.ledger(), engine.pools().server(), plan, SlotUse.WHOLE_CALL, null);
         return new HttpCall(engine.ledger(), call, settings);

@@ -13,6 +13,7 @@ import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.core.env.Environment;
+import org.springframework.util.StringUtils;
 
 /** Names the HTTP settings that have no effect, in the log at startup and under advice. */
 final class HttpSettingsCheck implements SmartInitializingSingleton {
@@ -45,6 +46,7 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
         }
         List<Advice> findings = new ArrayList<>();
         if (!engine.settings().slots().limited()
+                && !StringUtils.hasLength(properties.slots().propagatePriority())
                 && properties.routes().values().stream().allMatch(route -> route.limit() == null)) {
             findings.add(new Advice(
                     ADMISSION,

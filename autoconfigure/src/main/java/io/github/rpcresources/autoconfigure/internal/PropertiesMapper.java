@@ -97,8 +97,15 @@ public final class PropertiesMapper {
         setBytes("slots.queue-bytes", slots.queueBytes(), options::queueBytes);
         set("slots.max-wait", slots.maxWait(), options::maxWait);
         set("slots.abandon-after", slots.abandonAfter(), options::abandonAfter);
-        // Only checked here: the gRPC wiring takes it, if the app has any.
+        // Only checked here: the gRPC wiring takes them, if the app has any.
         set("slots.priority-header", slots.priorityHeader(), HeaderNames::textHeader);
+        set("slots.propagate-priority", slots.propagatePriority(), HeaderNames::headerToSend);
+        for (String channel : slots.propagateExcept()) {
+            if (channel.strip().contains(" ")) {
+                throw reader.invalid(
+                        "slots.propagate-except", "'" + channel + "' is no channel's name. Put commas between names");
+            }
+        }
     }
 
     private static void applyLimit(String limit, SlotOptions options) {

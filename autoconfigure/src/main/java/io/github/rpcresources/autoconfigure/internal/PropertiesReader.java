@@ -1,5 +1,6 @@
 package io.github.rpcresources.autoconfigure.internal;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -33,8 +34,9 @@ public final class PropertiesReader {
         this.environment = environment;
         PlaceholdersResolver placeholders = new PropertySourcesPlaceholdersResolver(environment);
         // As text, a YAML number is judged like any other: Boot would cut a limit of 1.5 down to 1.
-        PlaceholdersResolver asText =
-                value -> String.valueOf(placeholders.resolvePlaceholders(value)).strip();
+        PlaceholdersResolver asText = value -> value instanceof Collection
+                ? value
+                : String.valueOf(placeholders.resolvePlaceholders(value)).strip();
         this.binder =
                 new Binder(ConfigurationPropertySources.get(environment), asText, PropertyConverters.conversions());
     }

@@ -4,6 +4,7 @@ import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -57,6 +58,8 @@ public record RpcResourcesProperties(
      * @param maxWait Longest wait for a slot, from 1ms to 24h.
      * @param enforce Whether limits hold calls back. If false, calls that would wait or be refused are only counted.
      * @param priorityHeader Request header in which callers may choose their priority. If unset, they cannot.
+     * @param propagatePriority Header in which outgoing gRPC calls carry the current priority. If unset, they do not.
+     * @param propagateExcept Names of the channels whose calls carry no priority.
      * @param retryPushback Whether refusals tell the client when to retry.
      * @param paceStreams Whether each message on an open stream waits for a free slot.
      * @param abandonAfter Longest time that a cancelled call keeps its slot, where its method has slot: until-closed.
@@ -68,6 +71,8 @@ public record RpcResourcesProperties(
             @DefaultValue("1s") Duration maxWait,
             @DefaultValue("true") boolean enforce,
             @Nullable String priorityHeader,
+            @Nullable String propagatePriority,
+            @DefaultValue List<String> propagateExcept,
             @DefaultValue("false") boolean retryPushback,
             @DefaultValue("false") boolean paceStreams,
             @DefaultValue("10s") Duration abandonAfter) {}

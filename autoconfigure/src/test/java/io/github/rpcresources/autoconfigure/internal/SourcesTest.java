@@ -33,6 +33,7 @@ class SourcesTest {
             metrics.fast-observations=false slots.pace-streams=true slots.abandon-after=3s methods.a.slot=until-closed
             slots.limit=adaptive slots.queue-capacity=256 slots.queue-bytes=1MB slots.max-wait=500ms slots.enforce=false
             slots.priority-header=x-priority slots.retry-pushback=true methods.a.match=shop.v1.Cart/Get
+            slots.propagate-priority=x-priority slots.propagate-except=partner,billing
             http.admission=true routes.a.match=/reports/** routes.a.priority=low routes.a.limit=2 routes.a.slot=until-closed
             methods.a.priority=high methods.a.limit=8 methods.a.batching=false executor.threads=7
             executor.queue-capacity=99 executor.cpu-limit=1.5 executor.target-cpu=80% executor.heap-threshold=75%

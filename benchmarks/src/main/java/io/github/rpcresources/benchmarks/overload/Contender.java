@@ -17,8 +17,8 @@ enum Contender {
         this.title = title;
     }
 
-    List<Class<?>> beans() {
-        return this == NETFLIX ? List.of(NetflixLimiter.class) : List.of();
+    List<Class<?>> beans(Setup setup) {
+        return this == NETFLIX && setup.hasLimit() ? List.of(NetflixLimiter.class) : List.of();
     }
 
     Map<String, Object> properties(Setup setup) {
@@ -26,8 +26,8 @@ enum Contender {
             return Map.of("rpc-resources.enabled", false);
         }
         Map<String, Object> properties = new HashMap<>(setup.ourProperties());
-        properties.put("rpc-resources.slots.limit", "adaptive");
-        properties.put("rpc-resources.slots.pace-streams", true);
+        properties.put("rpc-resources.slots.limit", setup.hasLimit() ? "adaptive" : "unlimited");
+        properties.put("rpc-resources.slots.pace-streams", setup.hasLimit());
         properties.put("rpc-resources.methods.async.slot", "until-closed");
         if (setup.hasHttp()) {
             properties.put("rpc-resources.http.admission", true);

@@ -64,7 +64,7 @@ public final class OverloadedApp {
         }
         List<Class<?>> beans = new ArrayList<>(List.of(Worker.class, JobController.class));
         beans.add(setup == Setup.FRONT ? FrontService.class : JobService.class);
-        beans.addAll(contender.beans());
+        beans.addAll(contender.beans(setup));
         Map<String, Object> properties = new HashMap<>(contender.properties(setup));
         properties.put("benchmark.contender", contender.name());
         properties.put("benchmark.setup", setup.name());

@@ -31,6 +31,11 @@ enum Setup {
     private static final String CALLER_HEADER = "rpc-resources.cpu.caller-header";
     private static final String FAIR_SHARE = "rpc-resources.slots.fair-share";
 
+    /** A limiter in front would itself hold back the flood, and the back service would never be overloaded. */
+    boolean hasLimit() {
+        return this != FRONT;
+    }
+
     boolean hasHttp() {
         return this == PRIORITIES_AND_HTTP;
     }

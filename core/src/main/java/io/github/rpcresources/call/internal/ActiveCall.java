@@ -4,6 +4,7 @@ import io.github.rpcresources.cpu.internal.Account;
 import io.github.rpcresources.cpu.internal.CallAccount;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.MethodAccount;
+import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A transport's adapter brackets each callback with {@link #enter} and {@link #exit}, calls {@link #askForSlot}
  * before the handler runs, {@link #close} as soon as it knows the call to be over, and {@link #finish} last.
  */
-public final class ActiveCall implements Account {
+public final class ActiveCall implements Account, Origin {
     private final Ledger ledger;
     private final MethodPlan plan;
     private final @Nullable String caller;
@@ -71,8 +72,14 @@ public final class ActiveCall implements Account {
         return caller;
     }
 
+    @Override
     public Priority priority() {
         return priority;
+    }
+
+    @Override
+    public @Nullable Origin openCall() {
+        return admission.isClosed() ? null : this;
     }
 
     public CallAdmission admission() {

@@ -145,14 +145,15 @@ public final class Ledger implements CpuLedger {
     public Runnable propagate(Runnable task) {
         requireNonNull(task, "task");
         Account account = followed();
+        Origin origin = biller().origin();
         if (account == null) {
-            return task;
+            return origin == null ? task : () -> biller().runFor(origin, task);
         }
         return () -> {
             ThreadBiller biller = biller();
             int mark = enabled ? biller.enter(account) : biller.carry(account);
             try {
-                task.run();
+                biller.runFor(origin, task);
             } finally {
                 leave(biller, mark);
             }

@@ -26,6 +26,11 @@ public abstract class ThreadBiller {
     private int depth;
     private @Nullable Account current;
 
+    /** Set by {@link #runFor}. It hides the calls that were on the stack by then, which reached this depth. */
+    private @Nullable Origin namedOrigin;
+
+    private int namedAtDepth;
+
     ThreadBiller() {}
 
     /** Returns whether this is the calling thread's biller. Any thread may ask. */
@@ -125,6 +130,30 @@ public abstract class ThreadBiller {
     public final @Nullable Account followed() {
         Account account = current;
         return account != null && account.followsWork() ? account : null;
+    }
+
+    /** Returns the call or task that this thread is working for, if any. A scope does not hide it. */
+    public final @Nullable Origin origin() {
+        for (int level = depth; level > namedAtDepth; level--) {
+            if ((level == depth ? current : below[level - 1]) instanceof Origin call) {
+                return call;
+            }
+        }
+        return namedOrigin;
+    }
+
+    /** Runs work for this origin, or for none, and leaves its billing as it is. Throws whatever the work does. */
+    public final void runFor(@Nullable Origin origin, Runnable work) {
+        Origin outer = namedOrigin;
+        int outerDepth = namedAtDepth;
+        namedOrigin = origin;
+        namedAtDepth = depth;
+        try {
+            work.run();
+        } finally {
+            namedOrigin = outer;
+            namedAtDepth = outerDepth;
+        }
     }
 
     /**

@@ -27,7 +27,7 @@ final class Billing {
         group.cpu.charge(cost, from, now);
         group.allocation.charge(bytes, from, now);
         gates.cpu.charge(cost, from, now);
-        if (task.runQueue.givesWay()) {
+        if (task.givesWay()) {
             gates.backoff.charge(cost, from, now);
         }
 
@@ -48,7 +48,7 @@ final class Billing {
         GroupState group = task.runQueue.group;
         long debt = Math.max(group.cpu.debtNanos(now), group.allocation.debtNanos(now));
         debt = Math.max(debt, gates.cpu.debtNanos(now));
-        if (task.runQueue.givesWay()) {
+        if (task.givesWay()) {
             debt = Math.max(debt, gates.backoff.budget.debtNanos(now));
         }
         return debt >= RateBudget.MAX_DEBT_NANOS || (debt > 0 && task.cpuSinceCheckInNanos > OVERRUN_CPU_NANOS);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.cpu.internal.Account;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.metrics.Distribution;
@@ -47,12 +48,14 @@ public final class GroupHandle {
     /** A null priority or reservation is the group's own, as it now stands. */
     void submit(Runnable command, @Nullable Priority priority, @Nullable Long reservation) {
         Account followed = ledger.followed();
+        Origin submitter = ledger.biller().origin();
         Runnable decorated = requireNonNull(decorator.apply(command), "the task decorator returned null");
         GroupSettings settings = queue.settings;
         RunQueue runQueue = queue.runQueue(priority != null ? priority : settings.priority());
         long reservedBytes = reservation != null ? reservation : settings.taskMemory();
         Account payer = followed != null ? followed.forTask() : ledger.tasks();
-        Task task = new Task(runQueue, reservedBytes, payer, command, decorated);
+        Task task = new Task(
+                runQueue, reservedBytes, payer, submitter == null ? null : submitter.openCall(), command, decorated);
         if (command instanceof TaskFuture<?> future) {
             Runnable onCancel = () -> dispatcher.cancelled(task); // Made first: an accepted task must not seem refused.
             dispatcher.submit(task);

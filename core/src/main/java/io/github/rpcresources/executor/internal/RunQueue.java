@@ -2,6 +2,9 @@ package io.github.rpcresources.executor.internal;
 
 import io.github.rpcresources.executor.internal.WeightedFairShare.Participant;
 import io.github.rpcresources.policy.Priority;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.Set;
 
 /** The tasks of one priority in one group, first in, first out. Paused tasks go before those that have not started. */
 final class RunQueue {
@@ -18,6 +21,9 @@ final class RunQueue {
 
     /** The run queue's standing in its group, where run queues compete for the group's limits. */
     final Participant inGroup;
+
+    /** Its tasks that a critical call was waiting for when they were last looked at. */
+    final Set<Task> awaited = new LinkedHashSet<>();
 
     /** Tasks that are running or paused. */
     int started;
@@ -44,6 +50,25 @@ final class RunQueue {
     boolean givesWay() {
         Boolean chosen = group.settings.giveWay();
         return chosen != null ? chosen : isUnimportant();
+    }
+
+    /**
+     * Returns whether a task that a critical call waits for is queued or paused here. The run queue then does not give
+     * way: that task can only run after those ahead of it.
+     */
+    boolean holdsUpACriticalCall() {
+        if (awaited.isEmpty()) {
+            return false;
+        }
+        for (Iterator<Task> tasks = awaited.iterator(); tasks.hasNext(); ) {
+            Task task = tasks.next();
+            if (!task.isAwaited()) {
+                tasks.remove();
+            } else if (task.state.queued + task.state.paused > 0) {
+                return true;
+            }
+        }
+        return false;
     }
 
     boolean isUnimportant() {

@@ -94,6 +94,9 @@ final class SchedulingPolicy {
         assert Thread.holdsLock(lock);
         task.sequence = submissions++;
         task.submittedNanos = now;
+        if (task.runQueue.givesWay() && task.isAwaited()) {
+            task.runQueue.awaited.add(task);
+        }
         move(task, State.QUEUED, task.runQueue.queued, false);
     }
 
@@ -245,6 +248,9 @@ final class SchedulingPolicy {
             throw new IllegalStateException("the task has already ended");
         }
         noteCheckIn(task, now);
+        if (!task.runQueue.awaited.isEmpty()) {
+            task.runQueue.awaited.remove(task);
+        }
         task.runQueue.group.totals.count(outcome);
         move(task, State.ENDED, null, false);
     }

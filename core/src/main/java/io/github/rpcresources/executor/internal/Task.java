@@ -1,6 +1,7 @@
 package io.github.rpcresources.executor.internal;
 
 import io.github.rpcresources.cpu.internal.Account;
+import io.github.rpcresources.cpu.internal.Origin;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,7 @@ final class Task extends TaskList.Link {
     final RunQueue runQueue;
     final long reservedBytes;
     final Account account;
+    final TaskOrigin origin;
 
     /** What was submitted, and what {@code shutdownNow} hands back. */
     final Runnable command;
@@ -76,13 +78,30 @@ final class Task extends TaskList.Link {
     /** Set by {@code shutdownNow}, which reaches tasks that have no future too. */
     volatile boolean stopped;
 
-    Task(RunQueue runQueue, long reservedBytes, Account account, Runnable command, Runnable decorated) {
+    Task(
+            RunQueue runQueue,
+            long reservedBytes,
+            Account account,
+            @Nullable Origin call,
+            Runnable command,
+            Runnable decorated) {
         this.runQueue = runQueue;
         this.reservedBytes = reservedBytes;
         this.account = account;
+        this.origin = new TaskOrigin(runQueue.priority, call);
         this.command = command;
         this.decorated = decorated;
         this.future = command instanceof Future<?> own ? own : null;
+    }
+
+    /** Returns whether a critical call may be waiting for the task. Needs no lock. */
+    boolean isAwaited() {
+        return origin.isOpenCriticalCall();
+    }
+
+    /** Returns whether the task's CPU comes out of what RPCs leave over. */
+    boolean givesWay() {
+        return runQueue.givesWay() && !isAwaited() && !runQueue.holdsUpACriticalCall();
     }
 
     void stop() {

@@ -43,7 +43,7 @@ final class Throttles {
         }
         if (runQueue.givesWay()) {
             backoff.update(now);
-            if (isInDebt(backoff.budget, now)) {
+            if (!runQueue.holdsUpACriticalCall() && isInDebt(backoff.budget, now)) {
                 return ThrottleReason.RPCS;
             }
         }

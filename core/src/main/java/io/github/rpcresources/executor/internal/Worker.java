@@ -97,7 +97,7 @@ public final class Worker extends Thread {
         usage.open(biller);
         current = task;
         try {
-            task.decorated.run();
+            biller.runFor(task.origin, task.decorated);
         } catch (Throwable t) {
             thrown = t;
         }
@@ -176,7 +176,7 @@ public final class Worker extends Thread {
     @SuppressWarnings("ThreadPriorityCheck") // Only latency depends on it: see the class comment.
     private void yieldIfDue(Task task, long now) {
         if (task.runQueue.givesWay() && now - yieldAtNanos >= 0) {
-            if (dispatcher.rpcsAreRecent()) {
+            if (dispatcher.rpcsAreRecent() && !task.isAwaited()) {
                 Thread.yield();
             }
             yieldAtNanos = clocks.nanoTime() + YIELD_EVERY_NANOS;

@@ -1,5 +1,6 @@
 package io.github.rpcresources.executor.internal;
 
+import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.FakeClocks;
@@ -141,6 +142,7 @@ final class Simulation {
         private boolean blocks;
         private boolean repeats;
         private long cpuNanos;
+        private Origin call;
 
         private Job(GroupState group, long lengthNanos) {
             this.group = group;
@@ -150,6 +152,11 @@ final class Simulation {
 
         Job at(Priority priority) {
             this.priority = priority;
+            return this;
+        }
+
+        Job submittedBy(Origin call) {
+            this.call = call;
             return this;
         }
 
@@ -183,7 +190,8 @@ final class Simulation {
             for (int i = 0; i < tasks; i++) {
                 Run run = new Run(this);
                 synchronized (policy.lock) {
-                    policy.add(new Task(group.runQueue(priority), reservedBytes, null, run, run), clocks.nanoTime());
+                    policy.add(
+                            new Task(group.runQueue(priority), reservedBytes, null, call, run, run), clocks.nanoTime());
                 }
             }
             changed = true;

@@ -19,8 +19,12 @@ import java.util.stream.Stream;
 /** Makes calls whose replies can be waited for. */
 record Client(Channel channel) {
     Client as(String user) {
+        return with(Authentication.USER, user);
+    }
+
+    Client with(Metadata.Key<String> header, String value) {
         Metadata headers = new Metadata();
-        headers.put(Authentication.USER, user);
+        headers.put(header, value);
         return new Client(ClientInterceptors.intercept(channel, MetadataUtils.newAttachHeadersInterceptor(headers)));
     }
 

@@ -123,6 +123,47 @@ public abstract class StackContract {
                 .containsExactly("holder", "admin", "guest");
     }
 
+    @Test
+    void outgoingCallsCarryThePriorityOfTheCallOrTaskThatMakesThem() {
+        Client client = client();
+        service().onRun(text -> priorityHeard(client));
+
+        assertThat(client.call(WorkService.URGENT, "").join()).containsExactly("[critical]");
+        assertThat(client.as("admin").call(WorkService.RUN, "").join()).containsExactly("[high]");
+        assertThat(CompletableFuture.supplyAsync(
+                                () -> priorityHeard(client),
+                                resources().executor().group("chores"))
+                        .join())
+                .isEqualTo("[low]");
+        assertThat(priorityHeard(client)).isEqualTo("[]");
+    }
+
+    @Test
+    void sendingAPriorityNeitherAcceptsOneNorReplacesTheAppsOwn() {
+        Client client = client();
+
+        service().onRun(text -> priorityHeard(client));
+        assertThat(client.with(Authentication.PRIORITY, "critical")
+                        .call(WorkService.RUN, "")
+                        .join())
+                .containsExactly("[normal]");
+        service().onRun(text -> priorityHeard(client.with(Authentication.PRIORITY, "background")));
+        assertThat(client.call(WorkService.URGENT, "").join()).containsExactly("[background]");
+    }
+
+    /** Returns the priority header's values in a call on this channel that a critical handler makes. */
+    protected final String priorityHeardFromACriticalCallOn(Channel outgoing) {
+        service().onRun(text -> priorityHeard(new Client(outgoing)));
+        return client().call(WorkService.URGENT, "").join().get(0);
+    }
+
+    /** A health check takes no slot, so a handler that holds the only one can make it. */
+    private String priorityHeard(Client client) {
+        client.exchange(HealthGrpc.getCheckMethod(), List.of(HealthCheckRequest.getDefaultInstance()))
+                .join();
+        return authentication().latestPriorities().toString();
+    }
+
     /** What became of calls that had to wait. */
     protected record Waiters(List<String> served, List<String> replies) {}
 

@@ -53,6 +53,10 @@ abstract class AdmissionContract {
                 "rpc-resources.routes.narrow.limit=1",
                 "rpc-resources.routes.free.match=/free/**",
                 "rpc-resources.routes.free.slot=none",
+                "rpc-resources.slots.propagate-priority=x-priority",
+                "rpc-resources.routes.exempt.match=/exempt/**",
+                "rpc-resources.routes.exempt.slot=none",
+                "rpc-resources.routes.exempt.priority=high",
                 "rpc-resources.routes.kept.match=/kept/**",
                 "rpc-resources.routes.kept.slot=until-closed");
     }
@@ -65,6 +69,12 @@ abstract class AdmissionContract {
     @AfterAll
     void stop() {
         app.close();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"urgent,critical", "reports,low", "other,normal", "exempt,high"})
+    void rpcsThatARequestMakesCarryItsPriority(String section, String priority) {
+        assertThat(app.get("/" + section + "/priority-sent").join().body()).isEqualTo(priority);
     }
 
     @Test

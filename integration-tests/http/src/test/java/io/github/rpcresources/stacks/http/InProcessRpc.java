@@ -3,8 +3,12 @@ package io.github.rpcresources.stacks.http;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.grpc.CallOptions;
 import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Server;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.inprocess.InProcessChannelBuilder;
 import io.grpc.inprocess.InProcessServerBuilder;
@@ -36,6 +40,12 @@ final class InProcessRpc implements AutoCloseable {
             .setFullMethodName(NAME)
             .build();
 
+    private static final Metadata.Key<String> PRIORITY =
+            Metadata.Key.of("x-priority", Metadata.ASCII_STRING_MARSHALLER);
+
+    /** The priority header of the latest call. */
+    volatile String priorityHeard;
+
     private final Server server;
     private final ManagedChannel channel;
 
@@ -49,7 +59,14 @@ final class InProcessRpc implements AutoCloseable {
                         }))
                         .build());
         var channelBuilder = InProcessChannelBuilder.forName(name);
-        grpc.install(serverBuilder);
+        grpc.install(serverBuilder, new ServerInterceptor() {
+            @Override
+            public <Q, R> ServerCall.Listener<Q> interceptCall(
+                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+                priorityHeard = headers.get(PRIORITY);
+                return next.startCall(call, headers);
+            }
+        });
         grpc.install(channelBuilder);
         server = serverBuilder.build().start();
         channel = channelBuilder.build();

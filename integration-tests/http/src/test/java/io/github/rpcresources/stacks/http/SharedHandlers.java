@@ -1,6 +1,8 @@
 package io.github.rpcresources.stacks.http;
 
 import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.grpc.GrpcResources;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.security.Principal;
@@ -19,8 +21,10 @@ import reactor.core.publisher.Mono;
 class SharedHandlers {
     private final Gates gates;
     private final RpcResources resources;
+    private final GrpcResources grpc;
 
-    SharedHandlers(Gates gates, RpcResources resources) {
+    SharedHandlers(Gates gates, RpcResources resources, GrpcResources grpc) {
+        this.grpc = grpc;
         this.gates = gates;
         this.resources = resources;
     }
@@ -41,6 +45,14 @@ class SharedHandlers {
             produces = MediaType.TEXT_EVENT_STREAM_VALUE)
     Flux<String> events(@PathVariable String name) {
         return Flux.concat(Mono.just("first"), Mono.fromFuture(gates.reach(name)));
+    }
+
+    @GetMapping("/{section}/priority-sent")
+    String prioritySent() throws IOException {
+        try (var rpc = new InProcessRpc(grpc)) {
+            rpc.call(Duration.ofSeconds(20));
+            return rpc.priorityHeard;
+        }
     }
 
     @GetMapping("/secure/me")

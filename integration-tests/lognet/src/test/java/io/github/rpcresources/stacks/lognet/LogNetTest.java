@@ -1,5 +1,7 @@
 package io.github.rpcresources.stacks.lognet;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.stacks.Authentication;
 import io.github.rpcresources.stacks.SpringStackContract;
@@ -8,6 +10,7 @@ import io.grpc.Channel;
 import io.grpc.ManagedChannel;
 import io.grpc.ManagedChannelBuilder;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.Test;
 import org.lognet.springboot.grpc.GRpcGlobalInterceptor;
 import org.lognet.springboot.grpc.GRpcService;
 import org.lognet.springboot.grpc.context.GRpcServerInitializedEvent;
@@ -29,13 +32,28 @@ class LogNetTest extends SpringStackContract {
     @Override
     protected Channel channel() {
         if (channel == null) {
-            ManagedChannelBuilder<?> builder = ManagedChannelBuilder.forAddress(
-                            "127.0.0.1", context().getBean(App.class).port)
-                    .usePlaintext();
+            ManagedChannelBuilder<?> builder = newChannel();
             context().getBean(GrpcResources.class).install(builder);
             channel = builder.build();
         }
         return channel;
+    }
+
+    private ManagedChannelBuilder<?> newChannel() {
+        return ManagedChannelBuilder.forAddress("127.0.0.1", context().getBean(App.class).port)
+                .usePlaintext();
+    }
+
+    @Test
+    void channelInstalledUnderAnExceptedNameSendsNoPriority() {
+        ManagedChannelBuilder<?> builder = newChannel();
+        context().getBean(GrpcResources.class).install(builder, "partner");
+        ManagedChannel partner = builder.build();
+        try {
+            assertThat(priorityHeardFromACriticalCallOn(partner)).isEqualTo("[]");
+        } finally {
+            partner.shutdownNow();
+        }
     }
 
     @AfterAll

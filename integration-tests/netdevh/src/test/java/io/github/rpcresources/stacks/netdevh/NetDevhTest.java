@@ -1,5 +1,7 @@
 package io.github.rpcresources.stacks.netdevh;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.rpcresources.stacks.Authentication;
 import io.github.rpcresources.stacks.SpringStackContract;
 import io.github.rpcresources.stacks.WorkService;
@@ -7,6 +9,7 @@ import io.grpc.Channel;
 import net.devh.boot.grpc.client.inject.GrpcClient;
 import net.devh.boot.grpc.server.interceptor.GrpcGlobalServerInterceptor;
 import net.devh.boot.grpc.server.service.GrpcService;
+import org.junit.jupiter.api.Test;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Configuration;
 
@@ -25,11 +28,21 @@ class NetDevhTest extends SpringStackContract {
         return context().getBean(App.class).channel;
     }
 
+    @Test
+    void exceptedClientSendsNoPriority() {
+        assertThat(priorityHeardFromACriticalCallOn(context().getBean(App.class).partner))
+                .isEqualTo("[]");
+        assertThat(resources().snapshot().advice().toString()).doesNotContain("propagate");
+    }
+
     @EnableAutoConfiguration
     @Configuration(proxyBeanMethods = false)
     static class App {
         @GrpcClient("work")
         Channel channel;
+
+        @GrpcClient("partner")
+        Channel partner;
 
         @GrpcService
         WorkService work() {

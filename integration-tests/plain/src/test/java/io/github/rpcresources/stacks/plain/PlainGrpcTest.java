@@ -42,7 +42,9 @@ class PlainGrpcTest extends StackContract {
 
     @BeforeAll
     void start() throws IOException {
-        GrpcResources grpc = GrpcResources.of(resources).withPriorityResolver(Authentication.adminsFirst());
+        GrpcResources grpc = GrpcResources.of(resources)
+                .withPriorityResolver(Authentication.adminsFirst())
+                .withPriorityPropagation("x-priority");
         ServerBuilder<?> serverBuilder = NettyServerBuilder.forAddress(
                         new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
                 .addService(grpc.instrument(service.bindService()))

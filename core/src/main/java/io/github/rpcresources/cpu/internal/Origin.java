@@ -1,0 +1,17 @@
+package io.github.rpcresources.cpu.internal;
+
+import io.github.rpcresources.policy.Priority;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The call or task that some work is done for, whichever account pays for it. Any thread may call these methods, and
+ * none of them blocks or throws.
+ */
+public interface Origin {
+    /** Returns the priority that the work has now. */
+    Priority priority();
+
+    /** Returns the call that the work is for, unless there is none or it has been closed. */
+    @Nullable
+    Origin openCall();
+}
