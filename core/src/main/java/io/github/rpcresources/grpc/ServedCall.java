@@ -99,7 +99,7 @@ final class ServedCall {
         }
         headers = null;
         wiring.callers().afterAuthentication(active, call, innerHeaders);
-        if (active.plan().profile() != null) {
+        if (wiring.selectsPriorityOf(active.plan())) {
             active.setPriority(wiring.priorities().select(call, innerHeaders, active.priority()));
         }
         Deadline deadline = Context.current().getDeadline();

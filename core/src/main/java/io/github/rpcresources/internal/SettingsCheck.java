@@ -22,6 +22,7 @@ public final class SettingsCheck {
     private final Supplier<EngineSettings> settings;
     private final MethodRegistry methods;
     private final Batching batching;
+    private final PropagationCheck propagation = new PropagationCheck();
     private final Set<String> served = ConcurrentHashMap.newKeySet();
     private final CallerRegistry callers;
     private final AtomicBoolean warnedOfCallers = new AtomicBoolean();
@@ -33,6 +34,10 @@ public final class SettingsCheck {
         this.settings = settings;
         this.methods = methods;
         this.batching = batching;
+    }
+
+    public PropagationCheck propagation() {
+        return propagation;
     }
 
     public void noteServed(String method) {
@@ -47,6 +52,7 @@ public final class SettingsCheck {
     public void warn() {
         log(methodFindings());
         warnOfCallers();
+        propagation.warn();
     }
 
     /** Logs the findings about callers, which concern an app with no gRPC too. Only the first call does anything. */
@@ -62,7 +68,8 @@ public final class SettingsCheck {
     }
 
     List<Advice> findings() {
-        return Stream.concat(methodFindings().stream(), callerFindings().stream())
+        return Stream.of(methodFindings(), callerFindings(), propagation.findings())
+                .flatMap(List::stream)
                 .toList();
     }
 
@@ -89,7 +96,9 @@ public final class SettingsCheck {
         methods.stats().all().forEach(method -> known.add(method.name()));
         List<Advice> findings = new ArrayList<>(SettingsRules.unmatched(rules, known));
         if (!isClientOnly) {
-            SettingsRules.idlePriorities(rules, inForce.slots().limited()).ifPresent(findings::add);
+            if (!propagation.isOn()) {
+                SettingsRules.idlePriorities(rules, inForce.slots().limited()).ifPresent(findings::add);
+            }
             SettingsRules.idlePacing(rules, inForce.slots()).ifPresent(findings::add);
         }
         return findings;

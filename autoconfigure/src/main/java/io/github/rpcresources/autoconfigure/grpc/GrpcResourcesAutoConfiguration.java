@@ -15,6 +15,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
 
 /** Makes the {@link GrpcResources} bean, which the stack adapters install and which an app may install by hand. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
@@ -29,9 +30,12 @@ public final class GrpcResourcesAutoConfiguration {
             WiredResources resources,
             PropertiesMapper settings,
             ObjectProvider<PriorityResolver> resolvers,
-            ObjectProvider<CallerResolver> callerResolvers) {
+            ObjectProvider<CallerResolver> callerResolvers,
+            Environment environment) {
         RpcResourcesProperties.Slots slots = settings.properties().slots();
-        GrpcResources grpc = GrpcResources.of(resources.get()).withRetryPushback(slots.retryPushback());
+        GrpcResources grpc = GrpcResources.of(resources.get())
+                .withRetryPushback(slots.retryPushback())
+                .withServerName(applicationName(environment));
         String header = slots.priorityHeader();
         if (header != null && !header.isEmpty()) {
             grpc = grpc.withPriorityHeader(header);
@@ -40,8 +44,18 @@ public final class GrpcResourcesAutoConfiguration {
         if (callers != null) {
             grpc = grpc.withCallerResolver(callers);
         }
+        String outgoing = slots.propagatePriority();
+        if (outgoing != null && !outgoing.isEmpty()) {
+            grpc = grpc.withPriorityPropagation(
+                    outgoing, slots.propagateExcept().toArray(String[]::new));
+        }
         PriorityResolver resolver = resolvers.getIfAvailable();
         return resolver == null ? grpc : grpc.withPriorityResolver(resolver);
+    }
+
+    /** Unlike {@code getProperty}, this does not throw for a placeholder that cannot be resolved. */
+    private static String applicationName(Environment environment) {
+        return environment.resolvePlaceholders("${spring.application.name:}");
     }
 
     @Bean
