@@ -12,6 +12,11 @@ import java.util.concurrent.TimeUnit;
 final class Trial {
     static final int MIN_CALLS = 8;
 
+    /** A trial leaves the suspects between these shares of their slots. */
+    static final double DEEPEST_CUT = 1 / 3.0;
+
+    static final double SHALLOWEST_CUT = 0.5;
+
     /** The suspects' slots are at least halved, so calls that take less than this share of their time are in step. */
     private static final double IN_STEP = 0.75;
 

@@ -1,0 +1,150 @@
+package io.github.rpcresources.slots.internal.limit;
+
+import io.github.rpcresources.cpu.internal.Clocks;
+
+/**
+ * What the calls and the process's CPU say about a bottleneck: whether there is one, of what kind, which methods take
+ * part, and how many slots keep it full. It decides nothing. Guarded by the {@link AdaptiveLimit}.
+ */
+final class Evidence {
+    /** Keeps a queue in front of the bottleneck, so that it never idles. */
+    static final double HEADROOM = 1.5;
+
+    static final int SPARE_SLOTS = 2;
+
+    /** Fewer calls than this, queued inside the server, are not worth a trial. */
+    private static final int MIN_SURPLUS = 8;
+
+    /** Handing a slot over takes two threads' wake-ups, in which it is held and its core has nothing to do. */
+    private static final int SLOTS_PER_CORE = 2;
+
+    private static final int SPARE_CPU_SLOTS = 4;
+
+    /** Calls that use this share of the cores, or of a saturated process's CPU, are why it is short. */
+    private static final double OWN_CPU = 0.7;
+
+    /** Calls that use this share of the cores matter to a saturated CPU, whatever else runs there. */
+    private static final double HEAVY = 0.25;
+
+    /** A core is also shared with about this many threads that hold no slot, such as event loops and compilers. */
+    private static final int OTHER_RIVALS = 2;
+
+    final SampleWindow window;
+    final CpuGauge cpu;
+    final Suspects suspects = new Suspects();
+    final Backlog backlog = new Backlog();
+
+    Evidence(Clocks clocks) {
+        this.window = new SampleWindow(clocks.nanoTime());
+        this.cpu = new CpuGauge(clocks);
+    }
+
+    void add(MethodTimes method, long runNanos, long cpuNanos, boolean late, int inUse) {
+        window.add(method, runNanos, cpuNanos, late, inUse / cpu.cores() + OTHER_RIVALS);
+    }
+
+    Reading readSuspects(long now) {
+        return window.read(Suspects::include, now);
+    }
+
+    /** Reads the methods that would be suspects, before any have been named. */
+    Reading readSlowed(long now) {
+        return window.read(this::isUnderSuspicion, now);
+    }
+
+    boolean isWorthActingOn(Reading reading) {
+        double needed = reading.slowdown() >= MethodTimes.SLOWED ? reading.useful() : cpuSlots();
+        return reading.calls() >= Trial.MIN_CALLS
+                && reading.running() >= Math.max(needed + MIN_SURPLUS, needed / Trial.DEEPEST_CUT + MIN_SURPLUS / 2.0);
+    }
+
+    /** Returns what slowed calls prove without a trial, which may be nothing. */
+    Reason provenBy(Reading reading, long now) {
+        if (provesCpu(reading, now)) {
+            return Reason.CPU;
+        }
+        if (reading.lateShare() >= Reading.MOSTLY) {
+            return Reason.DEADLINES;
+        }
+        return backlog.isProvenBy(reading, now) ? Reason.BACKLOG : Reason.SUSPECTED;
+    }
+
+    /** That calls compute is certain if their work has been measured to fill the CPU, or they were seen in calm. */
+    boolean provesCpu(Reading reading, long now) {
+        // This one cannot wait for the gauge: an event loop that falls behind in a flood may never catch up.
+        if (cpu.seemsBusy() && reading.isHeavy(OWN_CPU * cpu.cores())) {
+            return true;
+        }
+        return cpu.isSaturated()
+                && (computesAtLeast(OWN_CPU, reading)
+                        || isWorthActingOn(window.read(
+                                method -> method.isSettled() && method.computes() && method.isSlowed(), now)));
+    }
+
+    /** Sorts the window's methods into suspects and bystanders, and reads it again. */
+    Reading sortMethods(Reading first, long now) {
+        boolean cpuIsShort = usesTheCpu(first);
+        for (MethodTimes method : window.methods()) {
+            sort(method, cpuIsShort);
+        }
+        return readSuspects(now);
+    }
+
+    private void sort(MethodTimes method, boolean cpuIsShort) {
+        // A few calls may lag by chance, and a suspect is one for good.
+        boolean lags = method.lags() && method.runNanos - method.expectedNanos() > Math.sqrt(method.variance());
+        suspects.sort(method, lags || isUnderSuspicion(method) || (cpuIsShort && method.computes()));
+    }
+
+    /** A method whose CPU is unknown, and that was never seen in calm, can be congested without seeming slowed. */
+    private boolean isUnderSuspicion(MethodTimes method) {
+        return method.isSlowed() || (method.isUnmeasured() && !method.isSettled() && cpu.isSaturated());
+    }
+
+    /** Returns the slots that keep the suspects' bottleneck full. */
+    double slotsFor(Reading reading) {
+        double slots = HEADROOM * Math.min(reading.useful(), reading.busy()) + SPARE_SLOTS;
+        return usesTheCpu(reading) ? Math.max(slots, cpuSlots()) : slots;
+    }
+
+    double cpuSlots() {
+        return SLOTS_PER_CORE * cpu.cores() + SPARE_CPU_SLOTS;
+    }
+
+    /** Returns whether the cores are busy, and the calls' own measured work is at least this share of that. */
+    private boolean computesAtLeast(double ownShare, Reading reading) {
+        return reading.computes() && cpu.isBusy() && reading.cpuCores() >= ownShare * cpu.share() * cpu.cores();
+    }
+
+    boolean isCpuBound(Reading reading, double slots) {
+        return computesAtLeast(Reading.MOSTLY, reading) || (crowdsTheCpu(reading) && isNearCpuFloor(slots));
+    }
+
+    /** Such calls wait for a core, behind threads that hold no slot too, so fewer slots need not make them faster. */
+    boolean crowdsTheCpu(Reading reading) {
+        return cpu.isSaturated() && reading.isHeavy(HEAVY * cpu.cores());
+    }
+
+    /** Returns whether the CPU is saturated, and calls whose work is not measured may be why. */
+    boolean mayHideCpu() {
+        return cpu.isSaturated() && window.methods().stream().anyMatch(MethodTimes::isUnmeasured);
+    }
+
+    private boolean usesTheCpu(Reading reading) {
+        return reading.computes() || crowdsTheCpu(reading) || mayHideCpu();
+    }
+
+    /** Takes the window's speed for the uncongested one, unless that would make a baseline of waits for a core. */
+    void relearn(Reading reading) {
+        window.methods().forEach(crowdsTheCpu(reading) ? MethodTimes::adoptIfQuicker : MethodTimes::adopt);
+    }
+
+    Reason bottleneckIn(Reading reading) {
+        return usesTheCpu(reading) ? Reason.CPU : Reason.RESOURCE;
+    }
+
+    /** Returns whether so few slots are left that calls which fill the CPU could hardly do with fewer. */
+    boolean isNearCpuFloor(double slots) {
+        return slots < HEADROOM * cpuSlots();
+    }
+}

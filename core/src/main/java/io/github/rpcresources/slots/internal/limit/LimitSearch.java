@@ -1,0 +1,414 @@
+package io.github.rpcresources.slots.internal.limit;
+
+import io.github.rpcresources.cpu.internal.Clocks;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The states through which an {@link AdaptiveLimit} finds its number. That guards it, but for the volatile results.
+ *
+ * <pre>
+ * OPEN     The {@link Gate} rises as needed, and nothing is refused.
+ *          To TESTING when calls are slowed. To LIMITED when they are slowed by a CPU that they saturate.
+ * TESTING  A {@link Trial} cuts the slowed methods' slots. It refuses only if a bottleneck is already known, or calls
+ *          miss their deadlines, or a backlog keeps growing at flat throughput.
+ *          To LIMITED if calls get faster. Otherwise to OPEN, and their present speed is the new normal.
+ * LIMITED  limit = others + HEADROOM * useful + SPARE_SLOTS, in the terms of a {@link Reading}, and on the CPU at
+ *          least SLOTS_PER_CORE * cores + SPARE_CPU_SLOTS.
+ *          To TESTING before a large cut, and now and then. To OPEN once calls are not slowed, or slots are to spare.
+ * </pre>
+ *
+ * <p>Past a bottleneck's capacity more slots only slow calls down, so {@code useful} stays put and measures that
+ * capacity. Only the methods that were slowed, the {@link Suspects}, count towards it. The slots of all others are added on top,
+ * and their calls, like critical ones, may use a reserve above the limit.
+ */
+final class LimitSearch {
+    /** The time between decisions, and so the longest that a full gate holds calls before it doubles. */
+    private static final long STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(19);
+
+    /** A full gate holds calls for this long if there is a hint of congestion, but too few calls have ended to tell. */
+    private static final long MAX_HOLD_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private static final int CALLS_TO_DECIDE = 32;
+
+    /** A window of an open pool is stretched up to this to gather enough slowed calls. */
+    private static final long MAX_WINDOW_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private static final long OPEN_WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long LIMITED_WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** A window of a limited pool spans this many runs, and twice as many if few calls end. */
+    private static final int RUNS_PER_WINDOW = 2;
+
+    private static final int MIN_RESERVE = 8;
+
+    /** The share of the way to its target that the limit moves in one window. */
+    private static final double SMOOTHING = 0.4;
+
+    /** The limit opens after this many windows running with no sign of congestion. */
+    private static final int EASED_WINDOWS = 5;
+
+    /** A cut to less than this share of the slots may come of a stale baseline, so it is made as a trial. */
+    private static final double LARGE_CUT = 0.6;
+
+    /** A limit that has settled slows calls by less than this, unless the baseline is stale or the bottleneck tiny. */
+    private static final double STALE = 2.5;
+
+    /** With less than this share of the throughput left, a trial has cut below capacity and seen uncongested calls. */
+    private static final double THROUGHPUT_HELD = 0.9;
+
+    /** With this share of calls late, refusing them loses nothing even if it does not help. */
+    private static final double HOPELESS = 0.9;
+
+    /** With less than this share of the throughput left, calls that are faster and yet slowed prove nothing. */
+    private static final double THROUGHPUT_LOST = 0.6;
+
+    /** The slots of other methods are recounted this often, so that their coming and going takes none from suspects. */
+    private static final long RECOUNT_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    /** Between decisions they may rise by this many standard deviations. A new flood must not raise the limit freely. */
+    private static final double OTHERS_DEVIATIONS = 3;
+
+    private enum State {
+        OPEN,
+        TESTING,
+        LIMITED
+    }
+
+    private final boolean enforced;
+    private final DecisionLog log;
+    private final Evidence evidence;
+    private final SampleWindow window;
+    private final CpuGauge cpu;
+    private volatile int current;
+    private volatile int reserve;
+    private volatile Reason reason = Reason.NO_BOTTLENECK;
+
+    private final Gate gate;
+
+    private State state = State.OPEN;
+
+    private @Nullable Trial trial;
+
+    /** The suspects' part of the limit, unless it is {@code OPEN}. */
+    private double working;
+
+    /** The highest {@link #working} since the last trial. */
+    private double peakWorking;
+
+    private double maxOthers;
+
+    private long typicalRunNanos;
+
+    private int easedWindows;
+
+    private long widenedAtNanos;
+
+    private long nextRecountNanos;
+
+    private long nextStepNanos;
+
+    private final TrialSchedule schedule;
+
+    /** A limit that is not enforced changes nothing about the calls, so it makes no trials. */
+    LimitSearch(String poolName, Clocks clocks, boolean enforced) {
+        long now = clocks.nanoTime();
+        this.enforced = enforced;
+        this.log = new DecisionLog(poolName);
+        this.evidence = new Evidence(clocks);
+        this.window = evidence.window;
+        this.cpu = evidence.cpu;
+        this.gate = new Gate(cpu.cores(), now);
+        this.nextRecountNanos = now;
+        this.nextStepNanos = now;
+        this.schedule = new TrialSchedule(now);
+        this.current = gate.slots();
+        this.reserve = 2 * current;
+    }
+
+    int current() {
+        return current;
+    }
+
+    int reserve() {
+        return reserve;
+    }
+
+    Reason reason() {
+        return reason;
+    }
+
+    private boolean mayRefuse() {
+        return reason.isBottleneck();
+    }
+
+    void onSample(MethodTimes method, long runNanos, long cpuNanos, boolean late, int inUse, long now) {
+        if (trial != null && Suspects.include(method) && trial.beginsWith(runNanos, now)) {
+            trial.beginMeasuring(evidence.readSuspects(now));
+            window.restart(now);
+        } else {
+            evidence.add(method, runNanos, cpuNanos, late, inUse);
+        }
+        noteIfFull(inUse, now);
+        advance(inUse - 1, now);
+    }
+
+    void onTime(int inUse, long now) {
+        noteIfFull(inUse, now);
+        advance(inUse, now);
+    }
+
+    private void noteIfFull(int inUse, long now) {
+        if (inUse < current || window.wasFull()) {
+            return;
+        }
+        if (state == State.OPEN) {
+            // The calm before must not dilute what comes now.
+            window.restart(now);
+            cpu.update(now);
+            widenedAtNanos = now;
+            nextStepNanos = now + STEP_NANOS;
+        }
+        window.noteFull();
+    }
+
+    private void advance(int inUse, long now) {
+        if (state != State.OPEN && now - nextRecountNanos >= 0) {
+            nextRecountNanos = now + RECOUNT_NANOS;
+            int running = evidence.suspects.running();
+            current = withOthers(inUse - running);
+            if (trial != null) {
+                trial.noteRunning(running, now);
+            }
+        }
+        if (now - nextStepNanos >= 0) {
+            nextStepNanos = now + STEP_NANOS;
+            cpu.update(now);
+            if (trial != null) {
+                stepTesting(trial, inUse, now);
+            } else if (state == State.OPEN) {
+                stepOpen(inUse, now);
+            } else {
+                stepLimited(inUse, now);
+            }
+        }
+    }
+
+    private void stepOpen(int inUse, long now) {
+        boolean complete = window.ageNanos(now) >= OPEN_WINDOW_NANOS;
+        gate.observe(inUse, now);
+        if (!window.wasFull() && !complete) {
+            return;
+        }
+        boolean saturated = cpu.isSaturated();
+        Reading reading = evidence.readSlowed(now);
+        Reading lagging = window.read(MethodTimes::lags, now);
+        boolean worthIt = evidence.isWorthActingOn(reading)
+                || (reading.calls() >= Trial.MIN_CALLS && evidence.isWorthActingOn(lagging));
+        if (worthIt && actOnSuspicion(reading, inUse, now)) {
+            return;
+        }
+        if (inUse + 1 >= current && !isWorthHolding(lagging.calls(), now)) {
+            gate.widen(inUse);
+            widenedAtNanos = now;
+        } else if (!complete) {
+            return;
+        }
+        if (!window.wasFull()) {
+            gate.narrow();
+            for (MethodTimes method : window.methods()) {
+                if (!saturated && !(cpu.isBusy() && method.computes())) {
+                    method.learnFromCalm();
+                }
+            }
+        }
+        if (reading.calls() == 0 || reading.calls() >= Trial.MIN_CALLS || window.ageNanos(now) >= MAX_WINDOW_NANOS) {
+            window.restart(now);
+        }
+        if (gate.slots() != current) {
+            decide(State.OPEN, reason, reading, inUse);
+        }
+    }
+
+    /** Returns whether a full gate should wait for more calls to end before it doubles. */
+    private boolean isWorthHolding(int lagging, long now) {
+        boolean undecided = lagging > 0
+                ? lagging < CALLS_TO_DECIDE || cpu.seemsBusy()
+                : window.calls() < Trial.MIN_CALLS && cpu.seemsBusy();
+        return undecided && now - widenedAtNanos < MAX_HOLD_NANOS;
+    }
+
+    /** Returns whether the reading was reason to leave {@code OPEN}. */
+    private boolean actOnSuspicion(Reading first, int inUse, long now) {
+        Reason found = first.slowdown() >= MethodTimes.SLOWED ? evidence.provenBy(first, now) : Reason.SUSPECTED;
+        if (!found.isBottleneck() && (!enforced || !schedule.isDue(false, now))) {
+            return false;
+        }
+        Reading reading = evidence.sortMethods(first, now);
+        if (found == Reason.CPU || !enforced) {
+            schedule.noteEnd(reading.typicalRunNanos(), now);
+            limit(reading, evidence.slotsFor(reading), found, inUse, now);
+        } else {
+            test(reading, reading.running(), found, inUse, now);
+        }
+        return true;
+    }
+
+    private void stepTesting(Trial running, int inUse, long now) {
+        Reading after = evidence.readSuspects(now);
+        // Calls that keep the cores busy with so few slots have no use for more.
+        boolean cpuBound = running.canGoBy(after)
+                ? evidence.isCpuBound(after, working)
+                : !mayRefuse() && evidence.isWorthActingOn(after) && evidence.provesCpu(after, now);
+        Trial.Verdict verdict = cpuBound ? Trial.Verdict.FASTER : running.judge(after, now);
+        if (verdict == Trial.Verdict.PENDING) {
+            return;
+        }
+        // A starved event loop leaves gaps in the calls, so a saturated CPU outweighs what the few since the cut say.
+        cpuBound |= evidence.crowdsTheCpu(running.before()) && evidence.isNearCpuFloor(working);
+        trial = null;
+        schedule.noteEnd(after.typicalRunNanos(), now);
+        if (cpuBound) {
+            limit(
+                    after,
+                    Math.min(evidence.slotsFor(after), Evidence.HEADROOM * evidence.cpuSlots()),
+                    Reason.CPU,
+                    inUse,
+                    now);
+        } else if (verdict == Trial.Verdict.FASTER) {
+            confirm(running.throughputKept(after), after, inUse, now);
+        } else if (mayRefuse() && after.lateShare() >= HOPELESS) {
+            limit(after, evidence.slotsFor(after), Reason.DEADLINES, inUse, now);
+        } else if (reason == Reason.CPU || reason == Reason.RESOURCE) {
+            // The cut went below a known bottleneck's capacity. Opening at once would let the flood back in.
+            evidence.relearn(after);
+            limit(after, Evidence.HEADROOM * working + Evidence.SPARE_SLOTS, reason, inUse, now);
+        } else if (verdict == Trial.Verdict.NO_FASTER) {
+            evidence.relearn(after);
+            open(Reason.NO_FASTER, after, inUse, now);
+        } else {
+            open(Reason.UNPROVEN, after, inUse, now);
+        }
+    }
+
+    /** Calls are also faster after a pause or a hiccup, but are then at their usual speed, which proves nothing. */
+    private void confirm(double throughputKept, Reading after, int inUse, long now) {
+        boolean congested = after.isClearlyCongested();
+        if (!mayRefuse() && congested && throughputKept < THROUGHPUT_LOST) {
+            open(Reason.UNPROVEN, after, inUse, now);
+            return;
+        }
+        if (mayRefuse() && throughputKept < THROUGHPUT_HELD && after.busy() < Evidence.HEADROOM * working) {
+            evidence.relearn(after);
+        } else {
+            window.methods().forEach(MethodTimes::adoptIfQuicker);
+        }
+        Reading relearnt = evidence.readSuspects(now);
+        Reason found = mayRefuse() || congested ? evidence.bottleneckIn(after) : Reason.RECOVERING;
+        double target = evidence.slotsFor(relearnt);
+        // While the CPU stays saturated by work that is not measured, the baselines may be waits for a core.
+        boolean mayGoLower = evidence.mayHideCpu() && !after.computes() && !evidence.isNearCpuFloor(working);
+        boolean baselineWasCongested =
+                mayRefuse() && after.slowdown() < 1 / Reading.CONGESTED && working > Evidence.SPARE_SLOTS;
+        if (mayGoLower || baselineWasCongested || target < LARGE_CUT * working) {
+            test(relearnt, working, found, inUse, now);
+        } else {
+            limit(relearnt, target, found, inUse, now);
+        }
+    }
+
+    private void stepLimited(int inUse, long now) {
+        long span = Math.max(mayRefuse() ? LIMITED_WINDOW_NANOS : STEP_NANOS, RUNS_PER_WINDOW * typicalRunNanos);
+        if (window.ageNanos(now) < span) {
+            return;
+        }
+        Reading first = evidence.readSuspects(now);
+        if (first.calls() < Trial.MIN_CALLS && window.ageNanos(now) < 2 * span) {
+            return;
+        }
+        Reading reading = evidence.sortMethods(first, now);
+        boolean inDemand = window.wasFull() && reading.busy() >= Reading.MOSTLY * working;
+        boolean congested =
+                inDemand && (mayRefuse() ? reading.slowdown() >= Reading.CONGESTED : reading.isClearlyCongested());
+
+        // Whatever the baselines say, slots beyond a full CPU only starve the event loop that critical calls arrive by.
+        boolean crowdsTheCpu = evidence.crowdsTheCpu(reading);
+        double target = crowdsTheCpu
+                ? Math.min(evidence.slotsFor(reading), Math.max(evidence.cpuSlots(), LARGE_CUT * working))
+                : evidence.slotsFor(reading);
+        boolean cpuBound = crowdsTheCpu || evidence.isCpuBound(reading, working);
+        boolean atCpuFloor = reason == Reason.CPU && cpu.isSaturated() && evidence.isNearCpuFloor(working);
+        boolean needsTrial =
+                target < LARGE_CUT * peakWorking || schedule.isDue(!atCpuFloor && reading.slowdown() > STALE, now);
+        easedWindows = congested || (crowdsTheCpu && inDemand) ? 0 : easedWindows + 1;
+        if (easedWindows == EASED_WINDOWS
+                || (enforced && reason == Reason.DEADLINES && reading.lateShare() < Reading.MOSTLY)) {
+            open(Reason.EASED, reading, inUse, now);
+        } else if (congested && enforced && mayRefuse() && !cpuBound && needsTrial) {
+            test(reading, working, reason, inUse, now);
+        } else {
+            working += congested || crowdsTheCpu ? SMOOTHING * (target - working) : Math.max(0, target - working);
+            keepLimiting(
+                    reading,
+                    congested && (cpuBound || !mayRefuse()) ? evidence.bottleneckIn(reading) : reason,
+                    inUse,
+                    now);
+        }
+    }
+
+    private void open(Reason why, Reading reading, int inUse, long now) {
+        gate.reopen(inUse - evidence.suspects.running(), inUse, now);
+        evidence.suspects.clear();
+        if (why == Reason.UNPROVEN) {
+            schedule.backOff();
+        } else {
+            schedule.reset();
+        }
+        window.restart(now);
+        decide(State.OPEN, why, reading, inUse);
+    }
+
+    private void test(Reading reading, double slots, Reason why, int inUse, long now) {
+        // Where calls pile up or fail already, a second step would come too late. Where they compute, none is needed.
+        boolean inOneStep = why == Reason.DEADLINES || why == Reason.BACKLOG || reading.computes();
+        double most = (state == State.OPEN && !inOneStep ? Trial.DEEPEST_CUT : Trial.SHALLOWEST_CUT) * slots;
+        working = Math.max(inOneStep ? 1 : Trial.DEEPEST_CUT * slots, Math.min(evidence.slotsFor(reading), most));
+        trial = new Trial(reading, slots, working, why.isBottleneck(), now);
+        window.restart(now);
+        decide(State.TESTING, why, reading, inUse);
+    }
+
+    private void limit(Reading reading, double slots, Reason why, int inUse, long now) {
+        working = slots;
+        peakWorking = 0;
+        easedWindows = 0;
+        evidence.backlog.forget();
+        keepLimiting(reading, why, inUse, now);
+    }
+
+    private void keepLimiting(Reading reading, Reason why, int inUse, long now) {
+        peakWorking = Math.max(peakWorking, working);
+        typicalRunNanos = reading.calls() > 0 ? reading.typicalRunNanos() : typicalRunNanos;
+        window.restart(now);
+        decide(State.LIMITED, why, reading, inUse);
+    }
+
+    private void decide(State next, Reason why, Reading reading, int inUse) {
+        int before = current;
+        int others = Math.max(0, inUse - evidence.suspects.running());
+        // A full gate has held the others back too, so more of them may be about to start.
+        double expected = state == State.OPEN ? Math.max(others, gate.usual()) : others;
+        maxOthers = expected + MIN_RESERVE + OTHERS_DEVIATIONS * Math.sqrt(expected);
+        int after = next == State.OPEN ? gate.slots() : withOthers(others);
+        state = next;
+        current = after;
+        // Counted from the slots in use, so that it is there while a surplus drains.
+        reserve = Math.max(after, inUse) + Math.max(MIN_RESERVE, after);
+        reason = why;
+        log.write(next, before, after, why, reading, cpu.share());
+    }
+
+    private int withOthers(int others) {
+        return (int) Math.max(1, Math.round(working + Math.min(Math.max(0, others), maxOthers)));
+    }
+}
