@@ -197,7 +197,7 @@ public final class DefaultSlotPool implements SlotPool {
     /** Ends one {@link #occupy}. If that frees a slot, a waiter is told so on this thread. */
     public void vacate(MethodProfile profile) {
         boolean anyWaiting = occupancy.giveBack(profile.methodLimit());
-        if (anyWaiting && (profile.methodLimit() != null || hasFreeSlotUnderItsLimit())) {
+        if (anyWaiting && (profile.methodLimit() != null || hasRoomForSomeWaiter())) {
             room.serve();
         }
     }
@@ -209,21 +209,25 @@ public final class DefaultSlotPool implements SlotPool {
             long runNanos = Math.max(1, now - grantedAtNanos);
             profile.recordRun(runNanos);
             Limit limit = room.regime().limit();
-            // The client gives up a little before the deadline passes here.
-            boolean late = runNanos >= allowedNanos - allowedNanos / 16;
-            limit.onSample(profile.timesFor(limit), runNanos, cpuNanos, late, occupancy.inUse(), now);
+            limit.onSample(profile.timesFor(limit), runNanos, cpuNanos, allowedNanos, occupancy.inUse(), now);
         } finally {
             vacate(profile);
         }
+    }
+
+    Occupancy occupancy() {
+        return occupancy;
     }
 
     QueueController room() {
         return room;
     }
 
-    private boolean hasFreeSlotUnderItsLimit() {
+    private boolean hasRoomForSomeWaiter() {
         PoolRegime regime = room.regime();
-        return regime.settings().limited() && occupancy.inUse() < regime.slots();
+        return regime.settings().limited()
+                && (occupancy.inUse() < regime.slots()
+                        || occupancy.critical() < regime.limit().criticalSlots());
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.github.rpcresources.slots.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,7 @@ final class Occupancy {
     private static final long ONE_WAITER = 1L << Integer.SIZE;
 
     private final AtomicLong counts = new AtomicLong();
+    private final AtomicInteger critical = new AtomicInteger();
 
     int inUse() {
         return inUseOf(counts.get());
@@ -29,6 +31,15 @@ final class Occupancy {
 
     int depth() {
         return depthOf(counts.get());
+    }
+
+    /** Returns the slots that critical calls hold under a limit. */
+    int critical() {
+        return critical.get();
+    }
+
+    void countCritical(int change) {
+        critical.addAndGet(change);
     }
 
     /** Takes a slot whatever the limits, and returns the depth before. */

@@ -304,11 +304,16 @@ final class QueueController {
     /** Returns the slots up to which such a call may go ahead of the queue, or 0. */
     @GuardedBy("this")
     private int reserveFor(MethodProfile profile, Priority priority) {
-        boolean urgent =
-                priority == Priority.CRITICAL && queue.lineOf(profile, priority).isEmpty();
-        boolean methodHasRoom =
-                profile.methodLimit() == null || profile.methodLimit().hasRoom();
-        return methodHasRoom ? regime.limit().reserveFor(profile.timesFor(regime.limit()), urgent) : 0;
+        if (profile.methodLimit() != null && !profile.methodLimit().hasRoom()) {
+            return 0;
+        }
+        return priority == Priority.CRITICAL && hasRoomForCritical()
+                ? Limit.NONE
+                : regime.limit().reserveFor(profile.timesFor(regime.limit()));
+    }
+
+    private boolean hasRoomForCritical() {
+        return occupancy.critical() < regime.limit().criticalSlots();
     }
 
     private Ticket.Outcome grantAtOnce(Ticket ticket, long now) {
@@ -373,6 +378,13 @@ final class QueueController {
 
     @GuardedBy("this")
     private void grantFreeSlots(long now, TicketChain decided) {
+        for (Waiter waiter = queue.nextCritical();
+                waiter != null && hasRoomForCritical();
+                waiter = queue.nextCritical()) {
+            if (occupancy.takeForWaiter(waiter.line().methodLimit(), Limit.NONE)) {
+                grant(waiter, now, decided);
+            }
+        }
         while (occupancy.inUse() < regime.slots()) {
             Waiter waiter = queue.next(now);
             if (turns.grantAheadOf(waiter, regime, now, decided)) {

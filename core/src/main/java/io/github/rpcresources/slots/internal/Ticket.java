@@ -106,7 +106,7 @@ public abstract class Ticket {
                 requireNonNull(pool).room().withdraw(this);
             } else if (STATE.compareAndSet(this, seen, FINISHED)) {
                 if (seen == GRANTED && timed) {
-                    profile.running().decrementAndGet();
+                    countRunning(-1);
                 }
                 if (seen == GRANTED && ran && timed) {
                     requireNonNull(pool).release(profile, grantedAtNanos, cpuNanos, deadlineInNanos - waitNanos);
@@ -131,7 +131,7 @@ public abstract class Ticket {
         grantedAtNanos = now;
         boolean granted = STATE.compareAndSet(this, NEW, GRANTED);
         if (granted && timeTheRun) {
-            profile.running().incrementAndGet();
+            countRunning(1);
         }
         return granted;
     }
@@ -150,7 +150,7 @@ public abstract class Ticket {
     final void grantAfter(long waitedNanos, long now) {
         timed = true;
         grantedAtNanos = now;
-        profile.running().incrementAndGet();
+        countRunning(1);
         stopWaiting(waitedNanos, GRANTED);
     }
 
@@ -161,6 +161,13 @@ public abstract class Ticket {
 
     final void withdrawAfter(long waitedNanos) {
         stopWaiting(waitedNanos, FINISHED);
+    }
+
+    private void countRunning(int change) {
+        profile.running().addAndGet(change);
+        if (priority == Priority.CRITICAL) {
+            requireNonNull(pool).occupancy().countCritical(change);
+        }
     }
 
     private void stopWaiting(long waitedNanos, int next) {

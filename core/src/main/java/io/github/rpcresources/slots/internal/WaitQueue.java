@@ -145,6 +145,16 @@ final class WaitQueue {
         return best;
     }
 
+    @Nullable
+    Waiter nextCritical() {
+        for (WaiterList line : lines) {
+            if (line.priority() == Priority.CRITICAL && line.canBeServed()) {
+                return line.next();
+            }
+        }
+        return null;
+    }
+
     private boolean isOverdue(Waiter waiter, long now) {
         return waiter.waitedNanos(now) >= settings.overdueNanos()
                 && !waiter.line().overload().isOn();

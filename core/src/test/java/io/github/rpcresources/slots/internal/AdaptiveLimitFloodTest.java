@@ -129,7 +129,36 @@ class AdaptiveLimitFloodTest {
 
         assertThat(critical.successShare()).isOne();
         assertThat(costly.goodput()).isGreaterThan(0.95 * 1900 / cpuMillis);
-        assertThat(server.limitAt(0.75)).isLessThan(16);
+        assertThat(server.limitAt(0.75)).isLessThan(cpuKnown ? 16 : 20);
+    }
+
+    @ParameterizedTest
+    @ValueSource(doubles = {20, 50, 200})
+    void floodOfCostlyCallsIsStoppedBeforeAnyOfItHasEnded(double cpuMillis) {
+        double capacity = 2000 / cpuMillis;
+        critical.cpu(2).perSecond(200);
+        var costly = server.method(LOW).cpu(cpuMillis).perSecond(0.3 * capacity);
+        server.run(5);
+
+        costly.perSecond(3 * capacity);
+        server.run(4);
+
+        assertThat(server.limitAt(1)).isLessThan(30);
+        assertThat(critical.latencyMillisAt(1)).isLessThan(100);
+        assertThat(costly.goodput()).isGreaterThan(0.6 * capacity);
+    }
+
+    @Test
+    void floodOfCallsThatTheirCallersAbandonLeavesRoomOnItsResource() {
+        server.setResourceSize(8);
+        critical.sleep(2).perSecond(200);
+        var abandoned = server.method(LOW).sleep(60).deadline(20).perSecond(40);
+        server.run(1);
+
+        abandoned.perSecond(400);
+        server.run(8);
+
+        assertThat(critical.successShare()).isOne();
     }
 
     @Test

@@ -66,6 +66,21 @@ class AdaptiveLimitHealthyTrafficTest {
     }
 
     @Test
+    void pollsThatRunIntoTheirDeadlinesAreNotRefused() {
+        var polls = server.method(NORMAL)
+                .sleepElsewhere(60_000)
+                .deadline(500)
+                .stopsAtDeadline()
+                .clients(15);
+        server.run(3);
+
+        polls.clients(200);
+        server.run(5);
+
+        assertThat(server.pool().rejected()).isZero();
+    }
+
+    @Test
     void longPollsThatEndAtAnyTimeAreServed() {
         var polls = server.method(NORMAL).sleep(5000).exponential(true).clients(500);
 
@@ -107,6 +122,29 @@ class AdaptiveLimitHealthyTrafficTest {
     void coldCallsThatComputeAndThenWaitAreServedBesideACompiler() {
         server.setBusyThreads(1, 0);
         var calls = server.method(NORMAL).cpu(2).sleep(50).perSecond(400);
+
+        assertAllAreServed(8, calls);
+    }
+
+    @Test
+    void firstCallsThatLoadClassesDoNotMakeAMethodCostly() {
+        var calls = server.method(NORMAL).cpu(200).sleep(50).deadline(1000);
+        calls.burst(3);
+        server.run(1);
+        server.setBusyThreads(2, 0);
+        server.run(1);
+
+        calls.cpu(0.1).perSecond(3000);
+
+        assertAllAreServed(5, calls);
+    }
+
+    @Test
+    void methodThatComputesBeginsToWaitForASlowDownstream() {
+        var calls = server.method(NORMAL).cpu(2).sleep(0.5).perSecond(500);
+        server.run(3);
+
+        calls.sleep(200);
 
         assertAllAreServed(8, calls);
     }

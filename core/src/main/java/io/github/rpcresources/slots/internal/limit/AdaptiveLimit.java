@@ -10,14 +10,16 @@ import io.github.rpcresources.cpu.internal.Clocks;
  */
 public final class AdaptiveLimit implements Limit {
     private final LimitSearch search;
+    private final Allowance allowance;
 
     public AdaptiveLimit(String poolName, Clocks clocks, boolean enforced) {
         this.search = new LimitSearch(poolName, clocks, enforced);
+        this.allowance = search.allowance();
     }
 
     @Override
     public int current() {
-        return search.current();
+        return allowance.limit();
     }
 
     @Override
@@ -26,8 +28,13 @@ public final class AdaptiveLimit implements Limit {
     }
 
     @Override
-    public int reserveFor(MethodTimes method, boolean urgent) {
-        return urgent || method.part == Suspects.Part.BYSTANDER ? search.reserve() : 0;
+    public int reserveFor(MethodTimes method) {
+        return method.part == Suspects.Part.BYSTANDER ? allowance.reserve() : 0;
+    }
+
+    @Override
+    public int criticalSlots() {
+        return allowance.criticalSlots();
     }
 
     @Override
@@ -37,8 +44,8 @@ public final class AdaptiveLimit implements Limit {
 
     @Override
     public synchronized void onSample(
-            MethodTimes method, long runNanos, long cpuNanos, boolean late, int inUse, long now) {
-        search.onSample(method, runNanos, cpuNanos, late, inUse, now);
+            MethodTimes method, long runNanos, long cpuNanos, long allowedNanos, int inUse, long now) {
+        search.onSample(method, runNanos, cpuNanos, allowedNanos, inUse, now);
     }
 
     @Override

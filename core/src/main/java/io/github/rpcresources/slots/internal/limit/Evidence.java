@@ -33,14 +33,36 @@ final class Evidence {
     final CpuGauge cpu;
     final Suspects suspects = new Suspects();
     final Backlog backlog = new Backlog();
+    private final KnownMethods computing = new KnownMethods(MethodTimes::usuallyComputes);
+    private final KnownMethods abandoned = new KnownMethods(MethodTimes::isAbandoned);
 
     Evidence(Clocks clocks) {
         this.window = new SampleWindow(clocks.nanoTime());
         this.cpu = new CpuGauge(clocks);
     }
 
-    void add(MethodTimes method, long runNanos, long cpuNanos, boolean late, int inUse) {
-        window.add(method, runNanos, cpuNanos, late, inUse / cpu.cores() + OTHER_RIVALS);
+    void add(MethodTimes method, long runNanos, long cpuNanos, long allowedNanos, int inUse) {
+        window.add(method, runNanos, cpuNanos, allowedNanos, inUse / cpu.cores() + OTHER_RIVALS);
+        computing.review(method);
+        abandoned.review(method);
+    }
+
+    /** Returns whether far more calls that need a core hold slots than there are cores. */
+    boolean computingCallsOutnumberTheCores() {
+        return computing.running() >= HEADROOM * cpuSlots();
+    }
+
+    boolean computingCallsSwampTheCpu() {
+        return window.wasFull() && cpu.isSaturated() && computingCallsOutnumberTheCores();
+    }
+
+    /** Returns whether slots are short, and many go to work that no caller will wait for. */
+    boolean abandonedCallsPileUp() {
+        return window.wasFull() && abandoned.running() >= MIN_SURPLUS;
+    }
+
+    boolean deadlinesAreMissed(Reading reading) {
+        return reading.lateShare() >= Reading.MOSTLY || abandoned.running() > 0;
     }
 
     Reading readSuspects(long now) {
@@ -83,7 +105,11 @@ final class Evidence {
 
     /** Sorts the window's methods into suspects and bystanders, and reads it again. */
     Reading sortMethods(Reading first, long now) {
-        boolean cpuIsShort = usesTheCpu(first);
+        boolean cpuIsShort = usesTheCpu(first) || computingCallsSwampTheCpu();
+        if (cpuIsShort) {
+            computing.addTo(suspects);
+        }
+        abandoned.addTo(suspects);
         for (MethodTimes method : window.methods()) {
             sort(method, cpuIsShort);
         }

@@ -17,12 +17,13 @@ public interface Limit {
         return true;
     }
 
-    /**
-     * Returns the slots up to which an arrival may go ahead of the queue, or 0 if it must take its turn.
-     *
-     * @param urgent whether it is critical, and no other critical call waits
-     */
-    default int reserveFor(MethodTimes method, boolean urgent) {
+    /** Returns the slots up to which an arrival may go ahead of the queue, or 0 if it must take its turn. */
+    default int reserveFor(MethodTimes method) {
+        return 0;
+    }
+
+    /** Returns how many critical calls may run whatever others hold, as when a limit has dropped and they drain. */
+    default int criticalSlots() {
         return 0;
     }
 
@@ -36,10 +37,10 @@ public interface Limit {
      *
      * @param runNanos the time for which it held the slot
      * @param cpuNanos the CPU that it used, or -1 if unknown
-     * @param late whether it held the slot until its deadline
+     * @param allowedNanos the time that it had left until its deadline when it got the slot
      * @param inUse the slots in use, its own included
      */
-    default void onSample(MethodTimes method, long runNanos, long cpuNanos, boolean late, int inUse, long now) {}
+    default void onSample(MethodTimes method, long runNanos, long cpuNanos, long allowedNanos, int inUse, long now) {}
 
     /** Learns that time has passed, in which perhaps no call has ended. */
     default void onTime(int inUse, long now) {}

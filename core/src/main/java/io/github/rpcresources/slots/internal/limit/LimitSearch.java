@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * OPEN     The {@link Gate} rises as needed, and nothing is refused.
- *          To TESTING when calls are slowed. To LIMITED when they are slowed by a CPU that they saturate.
+ *          To TESTING when calls are slowed. To LIMITED when they saturate the CPU, or pile up after
+ *          their callers have left.
  * TESTING  A {@link Trial} cuts the slowed methods' slots. It refuses only if a bottleneck is already known, or calls
  *          miss their deadlines, or a backlog keeps growing at flat throughput.
  *          To LIMITED if calls get faster. Otherwise to OPEN, and their present speed is the new normal.
@@ -19,28 +20,16 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * <p>Past a bottleneck's capacity more slots only slow calls down, so {@code useful} stays put and measures that
- * capacity. Only the methods that were slowed, the {@link Suspects}, count towards it. The slots of all others are added on top,
- * and their calls, like critical ones, may use a reserve above the limit.
+ * capacity. Only the methods that were slowed, the {@link Suspects}, count towards it. See {@link Allowance} for others.
  */
 final class LimitSearch {
     /** The time between decisions, and so the longest that a full gate holds calls before it doubles. */
     private static final long STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(19);
 
-    /** A full gate holds calls for this long if there is a hint of congestion, but too few calls have ended to tell. */
-    private static final long MAX_HOLD_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-
-    private static final int CALLS_TO_DECIDE = 32;
-
-    /** A window of an open pool is stretched up to this to gather enough slowed calls. */
-    private static final long MAX_WINDOW_NANOS = TimeUnit.SECONDS.toNanos(5);
-
-    private static final long OPEN_WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
     private static final long LIMITED_WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     /** A window of a limited pool spans this many runs, and twice as many if few calls end. */
     private static final int RUNS_PER_WINDOW = 2;
-
-    private static final int MIN_RESERVE = 8;
 
     /** The share of the way to its target that the limit moves in one window. */
     private static final double SMOOTHING = 0.4;
@@ -55,19 +44,13 @@ final class LimitSearch {
     private static final double STALE = 2.5;
 
     /** With less than this share of the throughput left, a trial has cut below capacity and seen uncongested calls. */
-    private static final double THROUGHPUT_HELD = 0.9;
+    private static final double THROUGHPUT_HELD = 0.8;
 
     /** With this share of calls late, refusing them loses nothing even if it does not help. */
     private static final double HOPELESS = 0.9;
 
     /** With less than this share of the throughput left, calls that are faster and yet slowed prove nothing. */
     private static final double THROUGHPUT_LOST = 0.6;
-
-    /** The slots of other methods are recounted this often, so that their coming and going takes none from suspects. */
-    private static final long RECOUNT_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
-
-    /** Between decisions they may rise by this many standard deviations. A new flood must not raise the limit freely. */
-    private static final double OTHERS_DEVIATIONS = 3;
 
     private enum State {
         OPEN,
@@ -80,14 +63,12 @@ final class LimitSearch {
     private final Evidence evidence;
     private final SampleWindow window;
     private final CpuGauge cpu;
-    private volatile int current;
-    private volatile int reserve;
-    private volatile Reason reason = Reason.NO_BOTTLENECK;
-
+    private final Allowance allowance;
     private final Gate gate;
-
+    private final Gatekeeper gatekeeper;
+    private final TrialSchedule schedule;
+    private volatile Reason reason = Reason.NO_BOTTLENECK;
     private State state = State.OPEN;
-
     private @Nullable Trial trial;
 
     /** The suspects' part of the limit, unless it is {@code OPEN}. */
@@ -96,19 +77,9 @@ final class LimitSearch {
     /** The highest {@link #working} since the last trial. */
     private double peakWorking;
 
-    private double maxOthers;
-
     private long typicalRunNanos;
-
     private int easedWindows;
-
-    private long widenedAtNanos;
-
-    private long nextRecountNanos;
-
     private long nextStepNanos;
-
-    private final TrialSchedule schedule;
 
     /** A limit that is not enforced changes nothing about the calls, so it makes no trials. */
     LimitSearch(String poolName, Clocks clocks, boolean enforced) {
@@ -119,19 +90,14 @@ final class LimitSearch {
         this.window = evidence.window;
         this.cpu = evidence.cpu;
         this.gate = new Gate(cpu.cores(), now);
-        this.nextRecountNanos = now;
+        this.gatekeeper = new Gatekeeper(gate, evidence);
         this.nextStepNanos = now;
         this.schedule = new TrialSchedule(now);
-        this.current = gate.slots();
-        this.reserve = 2 * current;
+        this.allowance = new Allowance(gate.slots(), now);
     }
 
-    int current() {
-        return current;
-    }
-
-    int reserve() {
-        return reserve;
+    Allowance allowance() {
+        return allowance;
     }
 
     Reason reason() {
@@ -142,12 +108,12 @@ final class LimitSearch {
         return reason.isBottleneck();
     }
 
-    void onSample(MethodTimes method, long runNanos, long cpuNanos, boolean late, int inUse, long now) {
+    void onSample(MethodTimes method, long runNanos, long cpuNanos, long allowedNanos, int inUse, long now) {
         if (trial != null && Suspects.include(method) && trial.beginsWith(runNanos, now)) {
             trial.beginMeasuring(evidence.readSuspects(now));
             window.restart(now);
         } else {
-            evidence.add(method, runNanos, cpuNanos, late, inUse);
+            evidence.add(method, runNanos, cpuNanos, allowedNanos, inUse);
         }
         noteIfFull(inUse, now);
         advance(inUse - 1, now);
@@ -159,24 +125,20 @@ final class LimitSearch {
     }
 
     private void noteIfFull(int inUse, long now) {
-        if (inUse < current || window.wasFull()) {
+        if (inUse < allowance.limit() || window.wasFull()) {
             return;
         }
         if (state == State.OPEN) {
-            // The calm before must not dilute what comes now.
-            window.restart(now);
-            cpu.update(now);
-            widenedAtNanos = now;
+            gatekeeper.noteFull(now);
             nextStepNanos = now + STEP_NANOS;
         }
         window.noteFull();
     }
 
     private void advance(int inUse, long now) {
-        if (state != State.OPEN && now - nextRecountNanos >= 0) {
-            nextRecountNanos = now + RECOUNT_NANOS;
+        if (state != State.OPEN && allowance.isRecountDue(now)) {
             int running = evidence.suspects.running();
-            current = withOthers(inUse - running);
+            allowance.recount(working, inUse - running, now);
             if (trial != null) {
                 trial.noteRunning(running, now);
             }
@@ -184,7 +146,11 @@ final class LimitSearch {
         if (now - nextStepNanos >= 0) {
             nextStepNanos = now + STEP_NANOS;
             cpu.update(now);
-            if (trial != null) {
+            if (reason != Reason.CPU && evidence.computingCallsSwampTheCpu()) {
+                limitAtOnce(evidence.cpuSlots(), Reason.CPU, inUse, now);
+            } else if (!mayRefuse() && evidence.abandonedCallsPileUp()) {
+                limitAtOnce(Trial.SHALLOWEST_CUT * inUse, Reason.DEADLINES, inUse, now);
+            } else if (trial != null) {
                 stepTesting(trial, inUse, now);
             } else if (state == State.OPEN) {
                 stepOpen(inUse, now);
@@ -195,12 +161,10 @@ final class LimitSearch {
     }
 
     private void stepOpen(int inUse, long now) {
-        boolean complete = window.ageNanos(now) >= OPEN_WINDOW_NANOS;
         gate.observe(inUse, now);
-        if (!window.wasFull() && !complete) {
+        if (!gatekeeper.isDue(now)) {
             return;
         }
-        boolean saturated = cpu.isSaturated();
         Reading reading = evidence.readSlowed(now);
         Reading lagging = window.read(MethodTimes::lags, now);
         boolean worthIt = evidence.isWorthActingOn(reading)
@@ -208,34 +172,10 @@ final class LimitSearch {
         if (worthIt && actOnSuspicion(reading, inUse, now)) {
             return;
         }
-        if (inUse + 1 >= current && !isWorthHolding(lagging.calls(), now)) {
-            gate.widen(inUse);
-            widenedAtNanos = now;
-        } else if (!complete) {
-            return;
-        }
-        if (!window.wasFull()) {
-            gate.narrow();
-            for (MethodTimes method : window.methods()) {
-                if (!saturated && !(cpu.isBusy() && method.computes())) {
-                    method.learnFromCalm();
-                }
-            }
-        }
-        if (reading.calls() == 0 || reading.calls() >= Trial.MIN_CALLS || window.ageNanos(now) >= MAX_WINDOW_NANOS) {
-            window.restart(now);
-        }
-        if (gate.slots() != current) {
+        gatekeeper.adjust(reading, lagging, inUse, inUse + 1 >= allowance.limit(), now);
+        if (gate.slots() != allowance.limit()) {
             decide(State.OPEN, reason, reading, inUse);
         }
-    }
-
-    /** Returns whether a full gate should wait for more calls to end before it doubles. */
-    private boolean isWorthHolding(int lagging, long now) {
-        boolean undecided = lagging > 0
-                ? lagging < CALLS_TO_DECIDE || cpu.seemsBusy()
-                : window.calls() < Trial.MIN_CALLS && cpu.seemsBusy();
-        return undecided && now - widenedAtNanos < MAX_HOLD_NANOS;
     }
 
     /** Returns whether the reading was reason to leave {@code OPEN}. */
@@ -246,7 +186,7 @@ final class LimitSearch {
         }
         Reading reading = evidence.sortMethods(first, now);
         if (found == Reason.CPU || !enforced) {
-            schedule.noteEnd(reading.typicalRunNanos(), now);
+            endTrial(reading, now);
             limit(reading, evidence.slotsFor(reading), found, inUse, now);
         } else {
             test(reading, reading.running(), found, inUse, now);
@@ -266,8 +206,7 @@ final class LimitSearch {
         }
         // A starved event loop leaves gaps in the calls, so a saturated CPU outweighs what the few since the cut say.
         cpuBound |= evidence.crowdsTheCpu(running.before()) && evidence.isNearCpuFloor(working);
-        trial = null;
-        schedule.noteEnd(after.typicalRunNanos(), now);
+        endTrial(after, now);
         if (cpuBound) {
             limit(
                     after,
@@ -342,7 +281,7 @@ final class LimitSearch {
                 target < LARGE_CUT * peakWorking || schedule.isDue(!atCpuFloor && reading.slowdown() > STALE, now);
         easedWindows = congested || (crowdsTheCpu && inDemand) ? 0 : easedWindows + 1;
         if (easedWindows == EASED_WINDOWS
-                || (enforced && reason == Reason.DEADLINES && reading.lateShare() < Reading.MOSTLY)) {
+                || (enforced && reason == Reason.DEADLINES && !evidence.deadlinesAreMissed(reading))) {
             open(Reason.EASED, reading, inUse, now);
         } else if (congested && enforced && mayRefuse() && !cpuBound && needsTrial) {
             test(reading, working, reason, inUse, now);
@@ -378,6 +317,18 @@ final class LimitSearch {
         decide(State.TESTING, why, reading, inUse);
     }
 
+    /** Proof by other means counts as a trial, in that the next one can wait. */
+    private void endTrial(Reading reading, long now) {
+        trial = null;
+        schedule.noteEnd(reading.typicalRunNanos(), now);
+    }
+
+    private void limitAtOnce(double slots, Reason why, int inUse, long now) {
+        Reading reading = evidence.sortMethods(evidence.readSlowed(now), now);
+        endTrial(reading, now);
+        limit(reading, slots, why, inUse, now);
+    }
+
     private void limit(Reading reading, double slots, Reason why, int inUse, long now) {
         working = slots;
         peakWorking = 0;
@@ -394,21 +345,16 @@ final class LimitSearch {
     }
 
     private void decide(State next, Reason why, Reading reading, int inUse) {
-        int before = current;
-        int others = Math.max(0, inUse - evidence.suspects.running());
-        // A full gate has held the others back too, so more of them may be about to start.
-        double expected = state == State.OPEN ? Math.max(others, gate.usual()) : others;
-        maxOthers = expected + MIN_RESERVE + OTHERS_DEVIATIONS * Math.sqrt(expected);
-        int after = next == State.OPEN ? gate.slots() : withOthers(others);
+        int before = allowance.limit();
+        if (next == State.OPEN) {
+            allowance.set(gate.slots(), inUse);
+        } else {
+            int others = Math.max(0, inUse - evidence.suspects.running());
+            // A full gate has held the others back too, so more of them may be about to start.
+            allowance.share(working, others, state == State.OPEN ? Math.max(others, gate.usual()) : others, inUse);
+        }
         state = next;
-        current = after;
-        // Counted from the slots in use, so that it is there while a surplus drains.
-        reserve = Math.max(after, inUse) + Math.max(MIN_RESERVE, after);
         reason = why;
-        log.write(next, before, after, why, reading, cpu.share());
-    }
-
-    private int withOthers(int others) {
-        return (int) Math.max(1, Math.round(working + Math.min(Math.max(0, others), maxOthers)));
+        log.write(next, before, allowance.limit(), why, reading, cpu.share());
     }
 }

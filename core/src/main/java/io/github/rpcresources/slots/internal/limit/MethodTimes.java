@@ -35,6 +35,14 @@ public final class MethodTimes {
 
     private double baselineNanos;
 
+    /** The CPU of the cheaper recent calls. It falls fast, so that first calls which load classes are soon forgotten. */
+    private double usualCpuNanos;
+
+    private long callsEver;
+
+    /** The calls in a row that worked on for as long again after their deadline. */
+    private long abandonedInARow;
+
     /** The method's part in the present congestion. Read without the lock. */
     volatile Suspects.Part part = Suspects.Part.UNKNOWN;
 
@@ -68,16 +76,20 @@ public final class MethodTimes {
     }
 
     /** Adds a call, which may have shared each core with {@code rivals} others. */
-    void add(long run, long cpu, boolean late, double rivals) {
+    void add(long run, long cpu, long allowed, double rivals) {
         double computed = (double) Math.min(Math.max(0, cpu), run);
         double waited = (double) run - computed;
         if (firstCalls < FIRST_CALLS && !settled) {
             // What may have been a wait for a core is left out, in case the method's first calls are a flood.
             baselineNanos += (Math.max(0, waited - computed * rivals) - baselineNanos) / ++firstCalls;
         }
+        usualCpuNanos += (computed < usualCpuNanos ? FALL_WEIGHT : RISE_WEIGHT) * (computed - usualCpuNanos);
+        callsEver++;
         calls++;
         slowedCalls += (double) run > SLOWED * (computed + baselineNanos) ? 1 : 0;
-        lateCalls += late ? 1 : 0;
+        // The client gives up a little before the deadline passes here.
+        lateCalls += run >= allowed - allowed / 16 ? 1 : 0;
+        abandonedInARow = run / 2 >= allowed ? abandonedInARow + 1 : 0;
         runNanos += (double) run;
         cpuNanos += computed;
         unmeasuredNanos += cpu < 0 ? (double) run : 0;
@@ -103,6 +115,11 @@ public final class MethodTimes {
         return Math.max(0, waitSquares - calls * meanWaitNanos() * meanWaitNanos());
     }
 
+    /** Returns whether recent calls all ran far past their deadlines. A poll that times out ends with its own. */
+    boolean isAbandoned() {
+        return abandonedInARow >= Trial.MIN_CALLS;
+    }
+
     boolean waitsLong() {
         return baselineNanos >= LONG_WAIT_NANOS;
     }
@@ -113,6 +130,11 @@ public final class MethodTimes {
 
     boolean computes() {
         return cpuNanos >= Reading.MOSTLY * expectedNanos();
+    }
+
+    /** Like {@link #computes}, but by recent calls, in this window or before. */
+    boolean usuallyComputes() {
+        return callsEver >= FIRST_CALLS && usualCpuNanos > baselineNanos;
     }
 
     /** Returns whether the window's calls show any sign of congestion. */

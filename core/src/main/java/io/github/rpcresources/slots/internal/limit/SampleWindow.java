@@ -23,11 +23,11 @@ final class SampleWindow {
         full = false;
     }
 
-    void add(MethodTimes method, long runNanos, long cpuNanos, boolean late, double rivals) {
+    void add(MethodTimes method, long runNanos, long cpuNanos, long allowedNanos, double rivals) {
         if (method.calls == 0) {
             methods.add(method);
         }
-        method.add(runNanos, cpuNanos, late, rivals);
+        method.add(runNanos, cpuNanos, allowedNanos, rivals);
         calls++;
     }
 

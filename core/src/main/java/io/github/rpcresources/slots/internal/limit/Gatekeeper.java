@@ -1,0 +1,75 @@
+package io.github.rpcresources.slots.internal.limit;
+
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Moves the {@link Gate} while no bottleneck is known, and learns each method's usual speed from the calm.
+ * Guarded by the {@link AdaptiveLimit}.
+ */
+final class Gatekeeper {
+    /** A full gate holds calls for this long if there is a hint of congestion, but too few calls have ended to tell. */
+    private static final long MAX_HOLD_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private static final int CALLS_TO_DECIDE = 32;
+    private static final long WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    /** A window is stretched up to this to gather enough slowed calls. */
+    private static final long MAX_WINDOW_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private final Gate gate;
+    private final Evidence evidence;
+    private final SampleWindow window;
+    private final CpuGauge cpu;
+    private long heldSinceNanos;
+
+    Gatekeeper(Gate gate, Evidence evidence) {
+        this.gate = gate;
+        this.evidence = evidence;
+        this.window = evidence.window;
+        this.cpu = evidence.cpu;
+    }
+
+    /** Starts a new window, since the calm before must not dilute what comes now. */
+    void noteFull(long now) {
+        heldSinceNanos = now;
+        window.restart(now);
+        cpu.update(now);
+    }
+
+    boolean isDue(long now) {
+        return window.wasFull() || window.ageNanos(now) >= WINDOW_NANOS;
+    }
+
+    /** Acts on a window that gave no reason to limit, given its slowed calls and all that lagged. */
+    void adjust(Reading slowed, Reading lagging, int inUse, boolean full, long now) {
+        if (full && !isWorthHolding(lagging.calls(), now)) {
+            gate.widen(inUse);
+            heldSinceNanos = now;
+        } else if (window.ageNanos(now) < WINDOW_NANOS) {
+            return;
+        }
+        if (!window.wasFull()) {
+            gate.narrow();
+            learnFromCalm();
+        }
+        if (slowed.calls() == 0 || slowed.calls() >= Trial.MIN_CALLS || window.ageNanos(now) >= MAX_WINDOW_NANOS) {
+            window.restart(now);
+        }
+    }
+
+    /** Returns whether a full gate should wait for more calls to end before it doubles. */
+    private boolean isWorthHolding(int lagging, long now) {
+        boolean undecided = lagging > 0
+                ? lagging < CALLS_TO_DECIDE || cpu.seemsBusy()
+                : cpu.seemsBusy() && (window.calls() < Trial.MIN_CALLS || evidence.computingCallsOutnumberTheCores());
+        return undecided && now - heldSinceNanos < MAX_HOLD_NANOS;
+    }
+
+    private void learnFromCalm() {
+        for (MethodTimes method : window.methods()) {
+            if (!cpu.isSaturated() && !(cpu.isBusy() && method.computes())) {
+                method.learnFromCalm();
+            }
+        }
+    }
+}
