@@ -3,6 +3,7 @@ package io.github.rpcresources.benchmarks.harness;
 import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
+import java.util.stream.LongStream;
 
 /** The JVM's own CPU clocks, so that a benchmark never takes the product's word for anything. */
 public final class Cpu {
@@ -16,6 +17,15 @@ public final class Cpu {
 
     public static long threadNanos(Thread thread) {
         return THREADS.getThreadCpuTime(thread.getId());
+    }
+
+    /** Returns the CPU of the other threads that are alive, which leaves out the JIT compilers and the collector. */
+    public static long otherJavaThreadsNanos() {
+        long own = Thread.currentThread().getId();
+        return LongStream.of(THREADS.getAllThreadIds())
+                .filter(id -> id != own)
+                .map(id -> Math.max(0, THREADS.getThreadCpuTime(id)))
+                .sum();
     }
 
     public static long processNanos() {

@@ -12,6 +12,7 @@ final class Worker {
     static final int CONNECTIONS = 8;
     private static final int POLL_MILLIS = 20;
     private static final int GRACE_POLLS = 10;
+    private static final long RESTING_NANOS_PER_POLL = 2_000_000;
 
     private final Semaphore database = new Semaphore(CONNECTIONS, true);
     private final AtomicInteger running = new AtomicInteger();
@@ -31,12 +32,17 @@ final class Worker {
         running.decrementAndGet();
     }
 
-    /** Waits until no job runs. A backlog that would outlast a short grace is thrown away, to save the suite's time. */
+    /**
+     * Waits until no job runs and the other threads rest too: an event loop that was starved may have thousands of
+     * requests still to read. A backlog that would outlast a short grace is thrown away, to save the suite's time.
+     */
     void drain() throws InterruptedException {
         for (int polls = 0, idlePolls = 0; idlePolls < 2; polls++) {
             discarding = polls >= GRACE_POLLS;
+            long before = Cpu.otherJavaThreadsNanos();
             Thread.sleep(POLL_MILLIS);
-            idlePolls = running.get() == 0 ? idlePolls + 1 : 0;
+            boolean resting = Math.abs(Cpu.otherJavaThreadsNanos() - before) < RESTING_NANOS_PER_POLL;
+            idlePolls = resting && running.get() == 0 ? idlePolls + 1 : 0;
         }
         discarding = false;
     }
