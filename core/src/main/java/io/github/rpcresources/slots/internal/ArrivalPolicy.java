@@ -98,11 +98,12 @@ final class ArrivalPolicy {
 
     /** Returns the slots up to which such a call may go ahead of the queue, or 0. */
     private int reserveFor(MethodProfile profile, Priority priority, PoolRegime regime) {
-        boolean urgent =
-                priority == Priority.CRITICAL && queue.lineOf(profile, priority).isEmpty();
-        boolean methodHasRoom =
-                profile.methodLimit() == null || profile.methodLimit().hasRoom();
-        return methodHasRoom ? regime.limit().reserveFor(profile.timesFor(regime.limit()), urgent) : 0;
+        if (profile.methodLimit() != null && !profile.methodLimit().hasRoom()) {
+            return 0;
+        }
+        return priority == Priority.CRITICAL && dispatcher.hasRoomForCritical(regime)
+                ? Limit.NONE
+                : regime.limit().reserveFor(profile.timesFor(regime.limit()));
     }
 
     /** Returns why the ticket may not wait, or null once the queue has room for it. */

@@ -192,7 +192,7 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
     /** Ends one {@link #occupy}. If that frees a slot, a waiter is told so on this thread. */
     public void vacate(MethodProfile profile) {
         boolean anyWaiting = occupancy.giveBack(profile.methodLimit());
-        if (anyWaiting && (profile.methodLimit() != null || hasFreeSlotUnderItsLimit())) {
+        if (anyWaiting && (profile.methodLimit() != null || hasRoomForSomeWaiter())) {
             room.serve();
         }
     }
@@ -203,9 +203,7 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
         long runNanos = Math.max(1, now - grantedAtNanos);
         profile.recordRun(runNanos);
         Limit limit = regime().limit();
-        // The client gives up a little before the deadline passes here.
-        boolean late = runNanos >= allowedNanos - allowedNanos / 16;
-        limit.onSample(profile.timesFor(limit), runNanos, cpuNanos, late, occupancy.inUse(), now);
+        limit.onSample(profile.timesFor(limit), runNanos, cpuNanos, allowedNanos, occupancy.inUse(), now);
     }
 
     @Override
@@ -213,13 +211,19 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
         return room.regime();
     }
 
+    Occupancy occupancy() {
+        return occupancy;
+    }
+
     QueueController room() {
         return room;
     }
 
-    private boolean hasFreeSlotUnderItsLimit() {
+    private boolean hasRoomForSomeWaiter() {
         PoolRegime regime = regime();
-        return regime.settings().limited() && occupancy.inUse() < regime.slots();
+        return regime.settings().limited()
+                && (occupancy.inUse() < regime.slots()
+                        || occupancy.critical() < regime.limit().criticalSlots());
     }
 
     @Override

@@ -133,7 +133,7 @@ public abstract class Ticket {
     private void giveBack(DefaultSlotPool owner, boolean ran, long cpuNanos) {
         try {
             if (timed) {
-                profile.running().decrementAndGet();
+                countRunning(-1);
             }
             if (share != null && share.isCharged()) {
                 owner.room().settle(this, ran, cpuNanos);
@@ -159,7 +159,7 @@ public abstract class Ticket {
         grantedAtNanos = now;
         boolean granted = STATE.compareAndSet(this, NEW, GRANTED);
         if (granted && timeTheRun) {
-            profile.running().incrementAndGet();
+            countRunning(1);
         }
         return granted;
     }
@@ -178,7 +178,7 @@ public abstract class Ticket {
     final void grantAfter(long waitedNanos, long now) {
         timed = true;
         grantedAtNanos = now;
-        profile.running().incrementAndGet();
+        countRunning(1);
         stopWaiting(waitedNanos, GRANTED);
     }
 
@@ -189,6 +189,13 @@ public abstract class Ticket {
 
     final void withdrawAfter(long waitedNanos) {
         stopWaiting(waitedNanos, FINISHED);
+    }
+
+    private void countRunning(int change) {
+        profile.running().addAndGet(change);
+        if (priority == Priority.CRITICAL) {
+            requireNonNull(pool).occupancy().countCritical(change);
+        }
     }
 
     private void stopWaiting(long waitedNanos, int next) {

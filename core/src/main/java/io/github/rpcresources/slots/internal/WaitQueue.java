@@ -125,7 +125,17 @@ final class WaitQueue {
     /** Returns the waiter that a free slot should go to, if any can use it. */
     @Nullable
     Waiter next(long now) {
-        boolean overdueTurn = grants % GRANTS_PER_OVERDUE_TURN == GRANTS_PER_OVERDUE_TURN - 1;
+        return next(grants % GRANTS_PER_OVERDUE_TURN == GRANTS_PER_OVERDUE_TURN - 1, now);
+    }
+
+    /** Returns the waiter that a slot for critical calls should go to, if any can use it. */
+    @Nullable
+    Waiter nextCritical(long now) {
+        Waiter first = next(false, now);
+        return first != null && first.line().priority() == Priority.CRITICAL ? first : null;
+    }
+
+    private @Nullable Waiter next(boolean overdueTurn, long now) {
         WaiterList best = null;
         for (WaiterList line : lines) {
             if (line.canBeServed() && (best == null || goesBefore(line, best, overdueTurn, now))) {

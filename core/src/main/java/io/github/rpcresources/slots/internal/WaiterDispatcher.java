@@ -51,7 +51,18 @@ final class WaiterDispatcher {
         }
     }
 
+    boolean hasRoomForCritical(PoolRegime regime) {
+        return occupancy.critical() < regime.limit().criticalSlots();
+    }
+
     void grantFreeSlots(PoolRegime regime, long now, TicketChain decided) {
+        for (Waiter waiter = queue.nextCritical(now);
+                waiter != null && hasRoomForCritical(regime);
+                waiter = queue.nextCritical(now)) {
+            if (occupancy.takeForWaiter(waiter.line().methodLimit(), Limit.NONE)) {
+                grant(waiter, now, decided);
+            }
+        }
         while (occupancy.inUse() < regime.slots()) {
             Waiter waiter = queue.next(now);
             if (turns.grantAheadOf(waiter, regime, now, decided)) {
