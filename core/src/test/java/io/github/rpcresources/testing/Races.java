@@ -18,7 +18,12 @@ public final class Races {
 
     /** Lincheck rewrites the JDK's classes and walks all that a model can reach, so a search gets a JVM of its own. */
     public static String inOwnJvm(Class<?> main) throws IOException, InterruptedException {
-        return OwnJvm.run(main, List.of(), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+        return OwnJvm.run(
+                main,
+                List.of(),
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "--add-opens=java.base/java.util=ALL-UNNAMED");
     }
 
     public static void search(Class<?> model, List<Class<?>> notInterleaved, ExecutionScenario... races) {

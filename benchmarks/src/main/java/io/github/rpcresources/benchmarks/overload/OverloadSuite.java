@@ -53,6 +53,7 @@ public final class OverloadSuite implements Suite {
         field.restart(sideRoutes.contains(Route.HTTP) ? Setup.PRIORITIES_AND_HTTP : Setup.PRIORITIES);
         WarmUp.unaryCalls(field.get(Contender.STOCK), QUICK ? 2 : 10);
         for (Server server : field.limited(0)) {
+            WarmUp.saturatedCpu(server, QUICK ? 2 : 6);
             WarmUp.unaryCalls(server, QUICK ? 2 : 20);
         }
         for (Route route : sideRoutes) {

@@ -15,7 +15,15 @@ final class WarmUp {
     private static final Job JOB =
             Job.newBuilder().setCpuMicros(20).setQueryMicros(3000).build();
 
+    private static final Job COMPUTING_JOB = Job.newBuilder().setCpuMicros(2000).build();
+
     private WarmUp() {}
+
+    /** A saturated CPU takes paths of its own, through the limiters and through the event loop that it starves. */
+    static void saturatedCpu(Server server, double maxSeconds) throws IOException {
+        Request critical = Request.of(Route.CRITICAL, COMPUTING_JOB);
+        run(server, new Flood(critical, Request.of(Route.LOW, COMPUTING_JOB), 500, 3000).traffic(), maxSeconds);
+    }
 
     static void unaryCalls(Server server, double maxSeconds) throws IOException {
         run(

@@ -30,6 +30,7 @@ final class ArrivalPolicy {
     Ticket.Outcome decide(Ticket ticket, boolean willWait, PoolRegime regime, long now, TicketChain decided) {
         MethodLimit methodLimit = ticket.profile().methodLimit();
         shares.enrol(ticket);
+        queue.lineOf(ticket).overload().countArrived();
         noteWhatIsFull(methodLimit, regime);
         if (!regime.settings().enforce()) {
             // A dry run began while the ticket was on its way here.
@@ -53,20 +54,26 @@ final class ArrivalPolicy {
         return reason != null ? refuseAtOnce(ticket, reason) : enqueue(ticket, onlyDelayed, now);
     }
 
-    /** Refuses, and counts as an arrival, a call that overload would shed. Otherwise it counts nothing. */
+    /** Refuses, and counts as an arrival, a call that overload would shed. Otherwise the call is expected. */
     boolean shedsEarly(MethodProfile profile, Priority priority, @Nullable CallerAccount caller, PoolRegime regime) {
         WaiterList line = queue.lineOf(profile, priority);
         boolean sheds = !dispatcher.isClosed()
-                && queue.shedsArrivalTo(line, shares.shareOf(caller, priority), regime.slots())
                 && occupancy.inUse() >= reserveFor(profile, priority, regime)
-                && noteWhatIsFull(profile.methodLimit(), regime);
+                && isOversubscribed(line, shares.shareOf(caller, priority), regime);
         if (sheds) {
             line.overload().countOffered();
             line.overload().countShed();
             stats.recordWithoutWait(occupancy.depth());
             stats.countRejected(RefusalReason.OVERLOAD);
+        } else {
+            line.overload().countExpected();
         }
         return sheds;
+    }
+
+    private boolean isOversubscribed(WaiterList line, Share share, PoolRegime regime) {
+        return (queue.shedsArrivalTo(line, share, regime.slots()) && noteWhatIsFull(line.methodLimit(), regime))
+                || line.expectsEnoughFor(share, Math.max(0, regime.slots() - occupancy.inUse()), regime.slots());
     }
 
     /** Returns whether the pool or the method limit is full and may refuse, and counts which. */

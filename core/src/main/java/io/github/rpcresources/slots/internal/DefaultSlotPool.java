@@ -106,7 +106,7 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
 
     /** Returns the depth before, or -1 if the ticket has to go by the queue. */
     private int takeWithoutLock(MethodProfile profile, PoolRegime regime) {
-        return room.chargesEveryGrant() ? -1 : occupancy.takeIfNobodyWaits(profile.methodLimit(), regime.slots());
+        return room.needsEveryArrival() ? -1 : occupancy.takeIfNobodyWaits(profile.methodLimit(), regime.slots());
     }
 
     private Ticket.Outcome grantPastLimits(Ticket ticket, boolean willWait, PoolRegime regime) {
@@ -130,10 +130,10 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
 
     /**
      * Refuses a call that is not yet ready to {@link #arrive}, if overload would shed it now. That spares reading its
-     * request. A call that is not refused here leaves no trace, and still has to arrive.
+     * request. A call that is not refused here holds nothing, and still has to arrive.
      */
     public boolean shedEarly(MethodProfile profile, Priority priority, @Nullable CallerAccount caller) {
-        return occupancy.waiting() > 0 && room.shed(profile, priority, caller);
+        return room.isShedding() && room.shed(profile, priority, caller);
     }
 
     /** Refuses a ticket if it is still waiting, for a transport that has less room for waiters than the queue has. */

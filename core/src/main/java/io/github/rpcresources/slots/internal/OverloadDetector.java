@@ -31,9 +31,26 @@ final class OverloadDetector {
     private long offered;
     private long served;
     private long shed;
+    private int expected;
 
     boolean isOn() {
         return on;
+    }
+
+    /**
+     * Returns the calls that were not shed as they began, and whose requests are still on their way. Each interval
+     * counts afresh, so slow or stalled requests keep nobody out for long.
+     */
+    int expected() {
+        return expected;
+    }
+
+    void countExpected() {
+        expected++;
+    }
+
+    void countArrived() {
+        expected = Math.max(0, expected - 1);
     }
 
     void countOffered() {
@@ -83,5 +100,6 @@ final class OverloadDetector {
         offered = 0;
         served = 0;
         shed = 0;
+        expected = 0;
     }
 }

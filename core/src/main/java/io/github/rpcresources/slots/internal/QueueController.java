@@ -35,7 +35,7 @@ final class QueueController {
     private final PoolStats stats;
     private final Clocks clocks;
 
-    @GuardedBy("this")
+    /** Guarded by this, but for {@link WaitQueue#isShedding}. */
     private final WaitQueue queue;
 
     @GuardedBy("this")
@@ -217,9 +217,13 @@ final class QueueController {
         return sheds;
     }
 
-    /** Returns whether even a ticket that would find a free slot has to arrive here, to be charged. */
-    boolean chargesEveryGrant() {
-        return shares.isContended();
+    boolean isShedding() {
+        return queue.isShedding();
+    }
+
+    /** Returns whether even a ticket that would find a free slot has to arrive here, to be counted or charged. */
+    boolean needsEveryArrival() {
+        return isShedding() || shares.isContended();
     }
 
     /** Corrects a ticket's charge. Call it before its slot goes back, so that the next grant goes by the true cost. */

@@ -33,6 +33,7 @@ final class WaitQueue {
     private long bytes;
     private long joined;
     private long grants;
+    private volatile boolean shedding;
 
     /** What the queue may hold once an arrival has joined. */
     record Capacity(int waiters, long bytes) {}
@@ -209,11 +210,19 @@ final class WaitQueue {
 
     /** Unless the pool's limit may refuse, only the lines of method limits can count as overloaded. */
     void reviewOverload(boolean poolMayRefuse, long now) {
+        boolean any = false;
         for (WaiterList line : lines) {
             Waiter oldest = line.isEmpty() ? null : line.oldest();
             boolean mayShed = poolMayRefuse || line.methodLimit() != null;
             line.overload().review(oldest, grants, settings.overloadIntervalNanos(), mayShed, now);
+            any |= line.overload().isOn();
         }
+        shedding = any;
+    }
+
+    /** Returns whether any line was overloaded at the last review. This alone needs no lock. */
+    boolean isShedding() {
+        return shedding;
     }
 
     /** Returns whether overload rules out one more waiter of this share in this line. */

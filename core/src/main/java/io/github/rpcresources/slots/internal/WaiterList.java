@@ -69,6 +69,15 @@ final class WaiterList extends FairLine<Waiter> {
     }
 
     /**
+     * Returns whether enough calls are on their way to fill the free slots and the line. A busy event loop reads the
+     * headers of hundreds of calls before any of their requests, and the line is empty meanwhile.
+     */
+    boolean expectsEnoughFor(Share share, int freeSlots, int poolLimit) {
+        int surplus = overload.expected() + size() - freeSlots;
+        return sheds(share) && !share.isBehind() && surplus / STANDBYS >= standby(poolLimit);
+    }
+
+    /**
      * Returns the waiter that is shed in place of an arrival, if any. Near equals do not displace each other, since a
      * call that has been read and queued costs more to refuse.
      */

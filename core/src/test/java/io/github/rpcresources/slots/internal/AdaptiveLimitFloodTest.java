@@ -49,7 +49,7 @@ class AdaptiveLimitFloodTest {
 
         assertThat(critical.latencyMillisAt(0.99)).isLessThan(exponential ? 60 : 15);
         assertThat(goodput()).isGreaterThan(0.96 * cores * 500);
-        assertThat(server.limitAt(0.5)).isBetween(2 * cores + 4, 3 * cores + 6);
+        assertThat(server.limitAt(0.5)).isBetween(2 * cores, 3 * cores + 6);
         assertThat(server.pool().snapshot().limitReason()).startsWith("The CPU is the bottleneck");
     }
 

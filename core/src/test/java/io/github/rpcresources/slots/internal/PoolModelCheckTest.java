@@ -26,6 +26,8 @@ class PoolModelCheckTest {
     private static final List<Class<?>> NOT_INTERLEAVED = List.of(
             WaitQueue.class,
             WaiterList.class,
+            FairLine.class,
+            IndexedHeap.class,
             TurnQueue.class,
             OverloadDetector.class,
             MethodProfile.class,

@@ -15,10 +15,11 @@ final class Evidence {
     /** Fewer calls than this, queued inside the server, are not worth a trial. */
     private static final int MIN_SURPLUS = 8;
 
-    /** Handing a slot over takes two threads' wake-ups, in which it is held and its core has nothing to do. */
+    /**
+     * Handing a slot over takes two threads' wake-ups, in which it is held and its core has nothing to do. Any more
+     * would take the cores from the event loop, which has a flood to read and to refuse.
+     */
     private static final int SLOTS_PER_CORE = 2;
-
-    private static final int SPARE_CPU_SLOTS = 4;
 
     /** Calls that use this share of the cores, or of a saturated process's CPU, are why it is short. */
     private static final double OWN_CPU = 0.7;
@@ -49,7 +50,7 @@ final class Evidence {
 
     /** Returns whether far more calls that need a core hold slots than there are cores. */
     boolean computingCallsOutnumberTheCores() {
-        return computing.running() >= HEADROOM * cpuSlots();
+        return computing.running() >= mostCpuSlots();
     }
 
     boolean computingCallsSwampTheCpu() {
@@ -75,7 +76,7 @@ final class Evidence {
     }
 
     boolean isWorthActingOn(Reading reading) {
-        double needed = reading.slowdown() >= MethodTimes.SLOWED ? reading.useful() : cpuSlots();
+        double needed = reading.slowdown() >= MethodTimes.SLOWED ? reading.useful() : mostCpuSlots() / HEADROOM;
         return reading.calls() >= Trial.MIN_CALLS
                 && reading.running() >= Math.max(needed + MIN_SURPLUS, needed / Trial.DEEPEST_CUT + MIN_SURPLUS / 2.0);
     }
@@ -134,7 +135,12 @@ final class Evidence {
     }
 
     double cpuSlots() {
-        return SLOTS_PER_CORE * cpu.cores() + SPARE_CPU_SLOTS;
+        return SLOTS_PER_CORE * cpu.cores();
+    }
+
+    /** Returns the most slots that a search may settle on for calls that fill the CPU. */
+    double mostCpuSlots() {
+        return HEADROOM * (cpuSlots() + 2 * SPARE_SLOTS);
     }
 
     /** Returns whether the cores are busy, and the calls' own measured work is at least this share of that. */
@@ -171,6 +177,6 @@ final class Evidence {
 
     /** Returns whether so few slots are left that calls which fill the CPU could hardly do with fewer. */
     boolean isNearCpuFloor(double slots) {
-        return slots < HEADROOM * cpuSlots();
+        return slots < mostCpuSlots();
     }
 }

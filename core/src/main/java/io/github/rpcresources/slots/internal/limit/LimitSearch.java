@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *          miss their deadlines, or a backlog keeps growing at flat throughput.
  *          To LIMITED if calls get faster. Otherwise to OPEN, and their present speed is the new normal.
  * LIMITED  limit = others + HEADROOM * useful + SPARE_SLOTS, in the terms of a {@link Reading}, and on the CPU at
- *          least SLOTS_PER_CORE * cores + SPARE_CPU_SLOTS.
+ *          least SLOTS_PER_CORE * cores.
  *          To TESTING before a large cut, and now and then. To OPEN once calls are not slowed, or slots are to spare.
  * </pre>
  *
@@ -208,12 +208,7 @@ final class LimitSearch {
         cpuBound |= evidence.crowdsTheCpu(running.before()) && evidence.isNearCpuFloor(working);
         endTrial(after, now);
         if (cpuBound) {
-            limit(
-                    after,
-                    Math.min(evidence.slotsFor(after), Evidence.HEADROOM * evidence.cpuSlots()),
-                    Reason.CPU,
-                    inUse,
-                    now);
+            limit(after, Math.min(evidence.slotsFor(after), evidence.mostCpuSlots()), Reason.CPU, inUse, now);
         } else if (verdict == Trial.Verdict.FASTER) {
             confirm(running.throughputKept(after), after, inUse, now);
         } else if (mayRefuse() && after.lateShare() >= HOPELESS) {
