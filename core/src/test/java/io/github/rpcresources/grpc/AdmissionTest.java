@@ -184,7 +184,7 @@ class AdmissionTest {
         }
         offer(Rpc.UNARY, 10);
 
-        assertThat(openWithNoRequest().status().getDescription()).endsWith("overload");
+        assertThat(openWithNoRequest().status().getDescription()).contains(": overload (");
         Exchange urgent = offer(critical, 1).get(0);
         Rpc.answer(running.take());
         assertThat(urgent.code()).isEqualTo(Status.Code.OK);

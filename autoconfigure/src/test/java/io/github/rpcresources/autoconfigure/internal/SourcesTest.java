@@ -100,11 +100,11 @@ class SourcesTest {
             }
         }
 
-        changed.put(key, "no such thing");
+        changed.put(key, "no such th*ng");
 
         assertThatThrownBy(() -> yaml(changed).toBuilder())
                 .isInstanceOf(InvalidConfigurationPropertyValueException.class)
-                .hasMessageContainingAll(key, "no such thing");
+                .hasMessageContainingAll(key, "no such th*ng");
     }
 
     @Test
