@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One entry of the {@link CallerRegistry}. Any thread may use it, with no lock. A call may go on using one that the
- * registry has dropped, and then counts as a newcomer's.
+ * registry has dropped, and then queues with whichever entry has its name now.
  */
 public final class CallerAccount {
     /** An invented name is used once or twice. A real caller comes back, or has a stream that does. */
@@ -50,13 +50,25 @@ public final class CallerAccount {
 
     /** Returns the account under which this caller queues: its own, or the one that all newcomers share. */
     public CallerAccount place() {
-        return isEstablished() ? this : registry.newcomers();
+        return switch (standing.get()) {
+            case ESTABLISHED -> this;
+            case NEW -> registry.newcomers();
+            case DROPPED -> registry.placeOf(name);
+        };
     }
 
     /** The caller has begun a call, or a stream of its has come for a turn. */
     public void noteVisit() {
+        if (standing.get() == Standing.DROPPED) {
+            registry.entryFor(name).countVisit();
+        } else {
+            countVisit();
+        }
+    }
+
+    private void countVisit() {
         if (standing.get() == Standing.NEW && visits.incrementAndGet() >= VISITS_TO_ESTABLISH) {
-            registry.establishIfRoom(this);
+            registry.establishIfFewerThan(CallerRegistry.MAX_ESTABLISHED, this);
         }
     }
 
@@ -64,7 +76,7 @@ public final class CallerAccount {
         totals.add(calls, cpuNanos);
         registry.totals().add(calls, cpuNanos);
         if (standing.get() == Standing.NEW && totals.cpuNanos() >= CPU_NANOS_TO_ESTABLISH) {
-            registry.establishIfRoom(this);
+            registry.establishIfFewerThan(CallerRegistry.MAX_WITH_HEAVY, this);
         }
     }
 

@@ -36,6 +36,9 @@ public final class CallerRegistry {
     static final int MAX_NEW = 1024;
     static final int MAX_ESTABLISHED = 1024;
 
+    /** Some room is kept for heavy callers, which would otherwise take the other newcomers down with them. */
+    static final int MAX_WITH_HEAVY = MAX_ESTABLISHED + 128;
+
     private final SlidingWindows windows;
     private final Map<String, CallerAccount> byName = new ConcurrentHashMap<>();
     private final AtomicReferenceArray<@Nullable CallerAccount> ring = new AtomicReferenceArray<>(MAX_NEW);
@@ -71,10 +74,6 @@ public final class CallerRegistry {
         inUse = true;
     }
 
-    public boolean isNaming() {
-        return inUse;
-    }
-
     /** Returns the account for one call, given raw text from outside or none. Returns null if nothing names callers. */
     public @Nullable CallerAccount forCall(@Nullable String rawName) {
         if (!inUse) {
@@ -84,10 +83,19 @@ public final class CallerRegistry {
         if (name.isEmpty() || name.equals(BoundedRegistry.OTHER)) {
             return unnamed;
         }
-        CallerAccount known = byName.get(name);
-        CallerAccount caller = known != null ? known : addNew(name);
+        CallerAccount caller = entryFor(name);
         caller.noteVisit();
         return caller;
+    }
+
+    CallerAccount entryFor(String name) {
+        CallerAccount known = byName.get(name);
+        return known != null ? known : addNew(name);
+    }
+
+    CallerAccount placeOf(String name) {
+        CallerAccount known = byName.get(name);
+        return known != null && known.isEstablished() ? known : newcomers;
     }
 
     private CallerAccount addNew(String name) {
@@ -109,8 +117,8 @@ public final class CallerRegistry {
     }
 
     /** Calls that race here may each take the last place. */
-    void establishIfRoom(CallerAccount caller) {
-        if (established.get() < MAX_ESTABLISHED + configured) {
+    void establishIfFewerThan(int most, CallerAccount caller) {
+        if (established.get() < most + configured) {
             establish(caller);
         }
     }

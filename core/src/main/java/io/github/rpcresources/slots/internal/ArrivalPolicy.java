@@ -57,23 +57,20 @@ final class ArrivalPolicy {
     /** Refuses, and counts as an arrival, a call that overload would shed. Otherwise the call is expected. */
     boolean shedsEarly(MethodProfile profile, Priority priority, @Nullable CallerAccount caller, PoolRegime regime) {
         WaiterList line = queue.lineOf(profile, priority);
-        boolean sheds = !dispatcher.isClosed()
-                && occupancy.inUse() >= reserveFor(profile, priority, regime)
-                && isOversubscribed(line, shares.shareOf(caller, priority), regime);
-        if (sheds) {
+        Share share = shares.shareOf(caller, priority);
+        boolean mayShed = !dispatcher.isClosed() && occupancy.inUse() >= reserveFor(profile, priority, regime);
+        if (mayShed
+                && queue.shedsArrivalTo(line, share, regime.slots())
+                && noteWhatIsFull(line.methodLimit(), regime)) {
             line.overload().countOffered();
-            line.overload().countShed();
-            stats.recordWithoutWait(occupancy.depth());
-            stats.countRejected(RefusalReason.OVERLOAD);
-        } else {
+        } else if (!mayShed || !line.expectsEnoughFor(share, regime.slots() - occupancy.inUse(), regime.slots())) {
             line.overload().countExpected();
+            return false;
         }
-        return sheds;
-    }
-
-    private boolean isOversubscribed(WaiterList line, Share share, PoolRegime regime) {
-        return (queue.shedsArrivalTo(line, share, regime.slots()) && noteWhatIsFull(line.methodLimit(), regime))
-                || line.expectsEnoughFor(share, Math.max(0, regime.slots() - occupancy.inUse()), regime.slots());
+        line.overload().countShed();
+        stats.recordWithoutWait(occupancy.depth());
+        stats.countRejected(RefusalReason.OVERLOAD);
+        return true;
     }
 
     /** Returns whether the pool or the method limit is full and may refuse, and counts which. */

@@ -71,7 +71,8 @@ final class FairShares {
     /** Call it for each enrolled ticket that is granted, before the lock is let go. */
     void charge(Ticket ticket) {
         if (ticket.share().isCharged()) {
-            ticket.chargedNanos = costs.begin(ticket.profile());
+            // A long call must not shut its caller out for time that it has yet to use.
+            ticket.chargedNanos = Math.min(costs.begin(ticket.profile()), creditNanos());
             ticket.share().begin(ticket.chargedNanos, creditNanos());
         }
     }
@@ -80,7 +81,13 @@ final class FairShares {
     void settle(Ticket ticket, boolean ran, long cpuNanos, long now) {
         long runNanos = now - ticket.grantedAtNanos();
         double costNanos = costs.end(ran ? ticket.profile() : null, runNanos, cpuNanos, now);
-        ticket.share().end(ticket.chargedNanos, costNanos, creditNanos());
+        // The charge has been fading since the grant, and the cost, which grew evenly, for half as long.
+        double halfFaded = remainingAfter(runNanos / 2);
+        ticket.share().end(ticket.chargedNanos * halfFaded * halfFaded, costNanos * halfFaded, creditNanos());
+    }
+
+    private static double remainingAfter(long nanos) {
+        return Math.pow(0.5, (double) nanos / HALF_LIFE_NANOS);
     }
 
     private double creditNanos() {
@@ -90,7 +97,7 @@ final class FairShares {
     /** Forgets some usage, a few times a second. That visits every share, but no more often however busy the pool is. */
     void fadeIfDue(long now) {
         if (now - fadedAtNanos >= FADE_EVERY_NANOS) {
-            double factor = Math.pow(0.5, (double) (now - fadedAtNanos) / HALF_LIFE_NANOS);
+            double factor = remainingAfter(now - fadedAtNanos);
             fadedAtNanos = now;
             tables.forEach(table -> table.fade(factor));
             contended &= now - lastWaitAtNanos < CONTENDED_NANOS;

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * offered more than it was served, for two intervals running in which the pool was handing out slots.
  *
  * <p>Shedding keeps the queue short, so waits cannot show when overload is over. It ends after an interval in which
- * little was shed.
+ * little was shed, or in which hardly a call found the slots taken: shedding for requests that never come proves nothing.
  */
 final class OverloadDetector {
     /** Fewer arrivals than this say nothing about a trend, so an interval lasts until it has seen them. */
@@ -20,6 +20,8 @@ final class OverloadDetector {
 
     /** Overload lasts while more than one waiter is shed for every this many served. */
     private static final int SERVED_PER_SHED = 4;
+
+    private static final int MIN_OFFERED_WHILE_SHEDDING = 4;
 
     private boolean on;
     private boolean standing;
@@ -73,7 +75,7 @@ final class OverloadDetector {
         if (on) {
             if (elapsed >= sheddingIntervalNanos) {
                 boolean wentQuiet = elapsed >= 2 * sheddingIntervalNanos;
-                on = !wentQuiet && shed * SERVED_PER_SHED > served;
+                on = !wentQuiet && offered >= MIN_OFFERED_WHILE_SHEDDING && shed * SERVED_PER_SHED > served;
                 startInterval(poolGrants, now);
             }
         } else if (oldest == null || !oldest.isStale(now)) {

@@ -50,9 +50,12 @@ final class Share {
         return usage() < OWED * other.usage();
     }
 
-    /** Returns whether the caller has had far less than those who are getting the slots. Overload spares it. */
+    /**
+     * Returns whether the caller has had far less than those who are getting the slots, and still would after one more
+     * call. Overload spares it.
+     */
     boolean isOwed() {
-        return isCharged() && usage() < OWED * table.servedUsage();
+        return isCharged() && usage() + weighted(table.usualCostNanos()) < OWED * table.servedUsage();
     }
 
     /** Returns whether the caller has had somewhat less than those who are getting the slots. */
@@ -62,7 +65,7 @@ final class Share {
 
     /** A call has been granted a slot, and is expected to cost this much. */
     void begin(double costNanos, double creditNanos) {
-        table.raiseFloor(usage(), creditNanos);
+        table.raiseFloor(this, creditNanos);
         running++;
         add(costNanos);
     }
@@ -72,6 +75,10 @@ final class Share {
         running--;
         add(costNanos - chargedNanos);
         table.noteServed(usage() - weighted(costNanos), costNanos, creditNanos);
+    }
+
+    double weight() {
+        return caller == null ? 0 : caller.weight();
     }
 
     private double weighted(double costNanos) {

@@ -16,11 +16,18 @@ final class ShareTable {
     /** Less usage than this is not worth remembering. */
     private static final double NEGLIGIBLE_NANOS = 10_000;
 
+    /** The usual cost is an average over about this many calls. */
+    private static final int MEMORY = 32;
+
     private final Map<CallerAccount, Share> shares = new HashMap<>();
     private final IndexedHeap<Share> waiting = new IndexedHeap<>(Share.LIGHTEST_FIRST);
     private final Share uncharged = new Share(this, null);
     private double floor;
     private double servedUsage;
+    private double usualCostNanos;
+
+    /** The credit is in usage, which is cost over weight. This keeps it within its bound for every caller. */
+    private double largestWeight;
 
     Share shareOf(@Nullable CallerAccount place) {
         if (place == null) {
@@ -39,27 +46,34 @@ final class ShareTable {
         return servedUsage;
     }
 
+    double usualCostNanos() {
+        return usualCostNanos;
+    }
+
     IndexedHeap<Share> waiting() {
         return waiting;
     }
 
-    /** Call it as a caller of this usage gets a slot. */
-    void raiseFloor(double usage, double creditNanos) {
-        double least =
-                waiting.isEmpty() ? usage : Math.min(usage, waiting.first().usage());
-        floor += Math.max(0, least - creditNanos);
+    /** Call it as this share gets a slot. */
+    void raiseFloor(Share granted, double creditNanos) {
+        largestWeight = Math.max(largestWeight, granted.weight());
+        Share lightest = waiting.isEmpty() || granted.isLighterThan(waiting.first()) ? granted : waiting.first();
+        floor += Math.max(0, lightest.usage() - creditNanos / largestWeight);
     }
 
     /** Notes a call that has ended, and its caller's usage without it. */
     void noteServed(double usage, double costNanos, double creditNanos) {
-        double credible = Math.max(0, Math.min(usage, creditNanos));
+        double credible = Math.max(0, Math.min(usage, creditNanos / largestWeight));
         servedUsage += (credible - servedUsage) * Math.min(1, costNanos / creditNanos);
+        usualCostNanos += (Math.min(costNanos, creditNanos) - usualCostNanos) / MEMORY;
     }
 
     /** Scales all usage, and forgets the callers that have next to none. */
     void fade(double factor) {
         shares.values().removeIf(share -> share.isIdle() && share.usage() * factor < NEGLIGIBLE_NANOS);
         shares.values().forEach(share -> share.fade(factor));
+        largestWeight =
+                shares.values().stream().mapToDouble(Share::weight).max().orElse(0);
         uncharged.fade(0);
         floor = 0;
         servedUsage *= factor;

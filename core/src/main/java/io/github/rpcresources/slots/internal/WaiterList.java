@@ -73,7 +73,7 @@ final class WaiterList extends FairLine<Waiter> {
      * headers of hundreds of calls before any of their requests, and the line is empty meanwhile.
      */
     boolean expectsEnoughFor(Share share, int freeSlots, int poolLimit) {
-        int surplus = overload.expected() + size() - freeSlots;
+        int surplus = overload.expected() + size() - Math.max(0, freeSlots);
         return sheds(share) && !share.isBehind() && surplus / STANDBYS >= standby(poolLimit);
     }
 

@@ -119,6 +119,24 @@ class CallerRegistryTest {
     }
 
     @Test
+    void heavyCallerGetsAPlaceWhenThereIsNoneLeftForOthers() {
+        IntStream.range(0, 2000).forEach(i -> establish("steady-" + i));
+
+        assertThat(call("heavy", 600_000).place().name()).isEqualTo("heavy");
+    }
+
+    @Test
+    void streamWhoseCallerWasForgottenGetsItsPlaceBack() {
+        CallerAccount ofTheStream = callers.forCall("streaming");
+        IntStream.range(0, 2000).forEach(i -> call("once-" + i, 1));
+
+        IntStream.range(0, 3).forEach(message -> ofTheStream.noteVisit());
+
+        assertThat(ofTheStream.place()).isSameAs(call("streaming", 1).place());
+        assertThat(ofTheStream.place().name()).isEqualTo("streaming");
+    }
+
+    @Test
     void rowsAddUpAndMakeRoomForALateHeavyCaller() {
         for (int i = 0; i < 100_000; i++) {
             call("steady-" + i % 30, 100);

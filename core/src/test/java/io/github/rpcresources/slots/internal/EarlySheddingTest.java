@@ -62,8 +62,11 @@ class EarlySheddingTest {
         overloadAndEmptyThePool();
         assertThat(letThroughOf(500, LOW)).isEqualTo(SLOT_AND_LINE);
 
-        test.passMillis(150);
+        for (int i = 0; i < 30; i++) {
+            test.passMillis(10);
+            var unused = letThroughOf(10, LOW);
+        }
 
-        assertThat(letThroughOf(500, LOW)).isGreaterThanOrEqualTo(SLOT_AND_LINE);
+        assertThat(letThroughOf(500, LOW)).isEqualTo(500);
     }
 }

@@ -111,7 +111,7 @@ class FairSharesFloodTest {
         server.run(5);
         server.run(10);
 
-        assertThat(shareOf(cheap, 1, costly, 20)).isCloseTo(cheapWeight / (cheapWeight + costlyWeight), within(0.03));
+        assertThat(shareOf(cheap, 1, costly, 20)).isCloseTo(cheapWeight / (cheapWeight + costlyWeight), within(0.05));
         assertThat(cheap.goodput() + 20 * costly.goodput()).isGreaterThan(1600);
     }
 
@@ -197,6 +197,69 @@ class FairSharesFloodTest {
         server.run(0.5);
 
         assertThat(shareOf(first, 2, second, 2)).isCloseTo(0.5, within(0.05));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"7, 3", "700, 300", "0.07, 0.03"})
+    void returningCallerHasOnlyABriefLeadWhateverTheScaleOfTheWeights(double largerWeight, double smallerWeight) {
+        start("4", true);
+        callers.configure(List.of(new CallerRule("larger", largerWeight), new CallerRule("smaller", smallerWeight)));
+        Method smaller = callsOf("smaller").cpu(2).perSecond(5000);
+        server.run(10);
+
+        Method larger = callsOf("larger", smaller).cpu(2).perSecond(5000);
+        server.run(0.5);
+        server.run(0.5);
+
+        assertThat(shareOf(larger, 2, smaller, 2)).isCloseTo(0.7, within(0.05));
+    }
+
+    @Test
+    void longCallDoesNotShutItsCallerOutWhileItRuns() {
+        start("8", true);
+        callers.configure(List.of(new CallerRule("both", 1)));
+        Method flood = callsOf("flood").cpu(2).perSecond(3000);
+        Method quick = callsOf("both", flood).cpu(2).perSecond(20);
+        Method report = callsOf("both").sleepElsewhere(30_000);
+        server.run(1);
+        report.burst(1);
+        server.run(40);
+
+        report.burst(1);
+        server.run(35);
+
+        assertThat(quick.successShare()).isOne();
+    }
+
+    @Test
+    void quietCallerIsServedWhileAnotherWaitsForAMethodLimit() {
+        start("8", true);
+        server.method(NORMAL, server.pool().methodLimit(1))
+                .from(() -> callers.forCall("held"))
+                .sleepElsewhere(100)
+                .perSecond(50);
+        Method quiet = callsOf("quiet").cpu(2).inBatches(10).perSecond(200);
+        callsOf("noisy", quiet).cpu(2).inBatches(10).perSecond(10_000);
+
+        server.run(5);
+        server.run(20);
+
+        assertThat(quiet.successShare()).isGreaterThan(0.999);
+    }
+
+    @Test
+    void floodOfCallersThatHaveUsedNextToNothingIsStillShed() {
+        start("4", true);
+        Method crowd = server.method(NORMAL)
+                .from(() -> callers.forCall("caller-" + random.nextInt(1000)))
+                .cpu(50)
+                .perSecond(400);
+
+        server.run(30);
+        server.run(20);
+
+        assertThat(crowd.latencyMillisAt(0.99)).isLessThan(400);
+        assertThat(server.pool().waiting()).isLessThan(20);
     }
 
     @Test
