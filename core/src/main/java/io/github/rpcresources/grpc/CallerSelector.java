@@ -23,6 +23,7 @@ final class CallerSelector {
         this.resolver = resolver;
         if (resolver != null) {
             callers.startNaming();
+            engine.settingsCheck().noteCallerResolver();
         }
     }
 

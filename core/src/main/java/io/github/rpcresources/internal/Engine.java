@@ -64,7 +64,7 @@ public final class Engine {
         this.batching = new Batching(settings.batching(), settings.methods(), windows);
         this.advisor = new Advisor(ledger, pools, scheduler, batching, windows);
         this.methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching, advisor);
-        this.settingsCheck = new SettingsCheck(this::settings, methods, batching, ledger.callers());
+        this.settingsCheck = new SettingsCheck(this::settings, methods, batching);
         threads.startSampler(
                 settings.cpu().sampleInterval(),
                 List.of(

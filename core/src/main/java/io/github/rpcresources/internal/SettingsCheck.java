@@ -2,9 +2,9 @@ package io.github.rpcresources.internal;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.advice.internal.CallerNaming;
 import io.github.rpcresources.advice.internal.SettingsRules;
 import io.github.rpcresources.batching.internal.Batching;
-import io.github.rpcresources.cpu.internal.CallerRegistry;
 import io.github.rpcresources.policy.internal.MethodRules;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -24,13 +23,12 @@ public final class SettingsCheck {
     private final Batching batching;
     private final PropagationCheck propagation = new PropagationCheck();
     private final Set<String> served = ConcurrentHashMap.newKeySet();
-    private final CallerRegistry callers;
-    private final AtomicBoolean warnedOfCallers = new AtomicBoolean();
+    private final Set<Advice> logged = ConcurrentHashMap.newKeySet();
     private volatile boolean routesHaveLimits;
+    private volatile boolean hasCallerResolver;
+    private volatile CallerNaming httpNaming = CallerNaming.NO_CALLS;
 
-    SettingsCheck(
-            Supplier<EngineSettings> settings, MethodRegistry methods, Batching batching, CallerRegistry callers) {
-        this.callers = callers;
+    SettingsCheck(Supplier<EngineSettings> settings, MethodRegistry methods, Batching batching) {
         this.settings = settings;
         this.methods = methods;
         this.batching = batching;
@@ -48,6 +46,14 @@ public final class SettingsCheck {
         routesHaveLimits = true;
     }
 
+    public void noteCallerResolver() {
+        hasCallerResolver = true;
+    }
+
+    public void noteHttpAdmission(boolean hasResolver) {
+        httpNaming = hasResolver ? CallerNaming.NAMED : CallerNaming.UNNAMED;
+    }
+
     /** Logs each finding. Call it once every server has said what it serves. */
     public void warn() {
         log(methodFindings());
@@ -55,11 +61,9 @@ public final class SettingsCheck {
         propagation.warn();
     }
 
-    /** Logs the findings about callers, which concern an app with no gRPC too. Only the first call does anything. */
+    /** Logs the findings about callers, which concern an app with no gRPC too. Each is logged once. */
     public void warnOfCallers() {
-        if (!warnedOfCallers.getAndSet(true)) {
-            log(callerFindings());
-        }
+        log(callerFindings().stream().filter(logged::add).toList());
     }
 
     private static void log(List<Advice> findings) {
@@ -78,8 +82,20 @@ public final class SettingsCheck {
         if (!inForce.slots().fairShare()) {
             return SettingsRules.idleWeights(inForce.callers()).stream().toList();
         }
-        return SettingsRules.idleFairShare(
-                inForce.methods(), inForce.slots().limited() || routesHaveLimits, callers.isNaming());
+        List<Advice> findings = new ArrayList<>();
+        SettingsRules.idleFairShare(inForce.methods(), inForce.slots().limited() || routesHaveLimits)
+                .ifPresent(findings::add);
+        if (inForce.cpu().callerHeader() == null) {
+            SettingsRules.unnamedCallers(grpcNaming(), httpNaming).ifPresent(findings::add);
+        }
+        return findings;
+    }
+
+    private CallerNaming grpcNaming() {
+        if (hasCallerResolver) {
+            return CallerNaming.NAMED;
+        }
+        return served.isEmpty() ? CallerNaming.NO_CALLS : CallerNaming.UNNAMED;
     }
 
     private List<Advice> methodFindings() {

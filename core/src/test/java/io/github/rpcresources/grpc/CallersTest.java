@@ -4,10 +4,13 @@ import static io.github.rpcresources.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.cpu.CpuSnapshot.Caller;
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.internal.SettingsCheck;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
@@ -238,6 +241,20 @@ class CallersTest {
                 .satisfiesExactly(
                         finding -> assertThat(finding).contains("no slot limit"),
                         finding -> assertThat(finding).contains("nothing names callers"));
+    }
+
+    @Test
+    void adviceSaysThatRpcsHaveNoNamesWhenOnlyHttpRequestsDo() {
+        rpc.settings.slots(slots -> slots.limit(4).fairShare(true));
+        start();
+        SettingsCheck check = Engine.of(rpc.resources).settingsCheck();
+        check.noteServed(Rpc.UNARY.getFullMethodName());
+        check.noteHttpAdmission(true);
+
+        assertThat(adviceOn("rpc-resources.slots.fair-share"))
+                .extracting(Advice::finding)
+                .singleElement(STRING)
+                .contains("callers of RPCs");
     }
 
     @Test

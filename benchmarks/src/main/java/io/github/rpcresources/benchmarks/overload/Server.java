@@ -51,9 +51,9 @@ final class Server implements Closeable {
         return outcomes;
     }
 
-    /** Like {@link #run}, for a round that counts. The system property {@code trace} shows our pool meanwhile. */
+    /** Like {@link #run}, for a round that counts. The system property {@code show-pool} shows our pool meanwhile. */
     Outcomes measure(Schedule schedule) throws IOException {
-        if (contender != Contender.OURS || !Boolean.getBoolean("trace")) {
+        if (contender != Contender.OURS || !Boolean.getBoolean("show-pool")) {
             return run(schedule);
         }
         PoolTrace trace = new PoolTrace(() -> working().process.ask("pool"));

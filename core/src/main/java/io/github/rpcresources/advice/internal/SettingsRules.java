@@ -6,7 +6,6 @@ import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.slots.internal.PoolSettings;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
@@ -54,23 +53,38 @@ public final class SettingsRules {
                 : Optional.empty();
     }
 
-    /** Returns what fair shares, which are on, lack in order to act. */
-    public static List<Advice> idleFairShare(MethodRules rules, boolean isLimited, boolean callersAreNamed) {
-        List<Advice> findings = new ArrayList<>();
-        if (!hasALimit(rules, isLimited)) {
-            findings.add(new Advice(
-                    "rpc-resources.slots.fair-share",
-                    "Fair shares are on, but with no slot limit no call waits, so they do nothing.",
-                    "Set rpc-resources.slots.limit to adaptive, or to a number."));
+    /** Returns a finding if nothing has a limit, given that fair shares are on. */
+    public static Optional<Advice> idleFairShare(MethodRules rules, boolean isLimited) {
+        return hasALimit(rules, isLimited)
+                ? Optional.empty()
+                : fairShareAdvice(
+                        "with no slot limit no call waits, so they do nothing.",
+                        "Set rpc-resources.slots.limit to adaptive, or to a number.");
+    }
+
+    /** Returns a finding if some calls have no caller's name, given that fair shares are on and no header is set. */
+    public static Optional<Advice> unnamedCallers(CallerNaming grpc, CallerNaming http) {
+        String orHeader = ", or set rpc-resources.cpu.caller-header.";
+        if (grpc != CallerNaming.NAMED && http != CallerNaming.NAMED) {
+            return fairShareAdvice(
+                    "nothing names callers, so they do nothing.",
+                    "Add a CallerResolver, or an HttpCallerResolver for HTTP" + orHeader);
         }
-        if (!callersAreNamed) {
-            findings.add(
-                    new Advice(
-                            "rpc-resources.slots.fair-share",
-                            "Fair shares are on, but nothing names callers, so they do nothing.",
-                            "Add a CallerResolver, or an HttpCallerResolver for HTTP, or set rpc-resources.cpu.caller-header."));
+        if (grpc == CallerNaming.UNNAMED) {
+            return fairShareAdvice(
+                    "nothing names the callers of RPCs, so they all have one share.",
+                    "Add a CallerResolver" + orHeader);
         }
-        return findings;
+        if (http == CallerNaming.UNNAMED) {
+            return fairShareAdvice(
+                    "nothing names the callers of HTTP requests, so they all have one share.",
+                    "Add an HttpCallerResolver" + orHeader);
+        }
+        return Optional.empty();
+    }
+
+    private static Optional<Advice> fairShareAdvice(String lack, String suggestion) {
+        return Optional.of(new Advice("rpc-resources.slots.fair-share", "Fair shares are on, but " + lack, suggestion));
     }
 
     /** Returns a finding if callers have weights, given that fair shares are off. */

@@ -8,6 +8,7 @@ import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.http.HttpCallerResolver;
 import io.github.rpcresources.autoconfigure.http.HttpPriorityResolver;
 import io.github.rpcresources.cpu.CpuSnapshot.Caller;
+import io.github.rpcresources.grpc.CallerResolver;
 import io.github.rpcresources.policy.Priority;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -42,6 +43,13 @@ class CallersTest {
         @Bean
         HttpPriorityResolver membersFirst() {
             return (request, principal, configured) -> principal == null ? configured : Priority.HIGH;
+        }
+    }
+
+    static class RpcResolverOnly {
+        @Bean
+        CallerResolver tenants() {
+            return (call, headers) -> "acme";
         }
     }
 
@@ -104,6 +112,18 @@ class CallersTest {
             until(() -> assertThat(app.resources.snapshot().cpu().callers())
                     .extracting(Caller::name, Caller::calls)
                     .containsExactly(tuple("ops", 1L), tuple("other", 3L)));
+        }
+    }
+
+    @Test
+    void adviceSaysThatRequestsHaveNoNamesWhenOnlyRpcsDo() {
+        try (var app = new WebApp(
+                WebApplicationType.SERVLET,
+                "spring.main.sources=" + RpcResolverOnly.class.getName(),
+                "rpc-resources.slots.fair-share=true")) {
+            assertThat(app.resources.snapshot().advice())
+                    .extracting(Advice::finding)
+                    .anyMatch(finding -> finding.contains("callers of HTTP requests"));
         }
     }
 
