@@ -50,11 +50,10 @@ public final class CallerAccount {
 
     /** Returns the account under which this caller queues: its own, or the one that all newcomers share. */
     public CallerAccount place() {
-        return switch (standing.get()) {
-            case ESTABLISHED -> this;
-            case NEW -> registry.newcomers();
-            case DROPPED -> registry.placeOf(name);
-        };
+        if (isEstablished()) {
+            return this;
+        }
+        return standing.get() == Standing.DROPPED ? registry.placeOf(name) : registry.newcomers();
     }
 
     /** The caller has begun a call, or a stream of its has come for a turn. */
