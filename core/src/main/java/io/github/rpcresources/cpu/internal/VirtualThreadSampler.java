@@ -13,8 +13,9 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Estimates the CPU of virtual threads by sampling. Each time a carrier thread is found running, the CPU that it has
- * used since it was last found running goes to the account of the virtual thread mounted on it, or to nobody.
+ * Estimates the CPU of virtual threads by sampling. A carrier thread that is found running stands for the whole gap since
+ * the last sweep. That much of its unbilled CPU goes to the account of the virtual thread mounted on it, or to nobody.
+ * Billing all of it would favour whichever method tends to follow the calls that the sweeps miss.
  *
  * <p>Only {@link Thread#toString} tells which carrier that is. The form is undocumented, so the first virtual thread
  * checks it; if it does not fit, work on virtual threads counts as unmeasured. A sweep is bounded twice: in the number
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 final class VirtualThreadSampler {
     private static final int MAX_WATCHED = 16_384;
     private static final int REST_FACTOR = 200;
+
+    /** Sweeps may miss a carrier more often than chance would, so each bills at least one such part of its balance. */
+    private static final int BALANCE_PARTS = 4;
 
     /** Older CPU says nothing about whoever runs next. */
     private static final long KEEP_IDLE_BALANCE_NANOS = TimeUnit.SECONDS.toNanos(30);
@@ -34,11 +38,13 @@ final class VirtualThreadSampler {
 
     // Touched by the sampler only.
     private final Map<String, Carrier> carriers = new HashMap<>();
+    private long lastSweepNanos;
     private long nextSweepNanos;
 
     VirtualThreadSampler(Clocks clocks) {
         this.clocks = clocks;
-        this.nextSweepNanos = clocks.nanoTime();
+        this.lastSweepNanos = clocks.nanoTime();
+        this.nextSweepNanos = lastSweepNanos;
     }
 
     /** Java 17 has no {@code Thread.isVirtual}, but the JDK's two kinds of virtual thread are known by name. */
@@ -75,7 +81,8 @@ final class VirtualThreadSampler {
         Map<String, Account> mounted = findMounted();
         mounted.keySet().forEach(this::learnCarrier);
         carriers.values().removeIf(carrier -> !carrier.thread.isAlive());
-        carriers.forEach((name, carrier) -> carrier.bill(mounted.get(name), now));
+        carriers.forEach((name, carrier) -> carrier.bill(mounted.get(name), now - lastSweepNanos, now));
+        lastSweepNanos = now;
         // A coarse clock can make one sweep look very dear, so the rest is capped.
         long restNanos = (clocks.threadCpuNanos() - startCpuNanos) * REST_FACTOR;
         nextSweepNanos = now + Math.min(restNanos, TimeUnit.SECONDS.toNanos(1));
@@ -135,16 +142,23 @@ final class VirtualThreadSampler {
             this.billedNanos = clocks.threadCpuNanos(thread);
         }
 
-        void bill(@Nullable Account mounted, long now) {
-            if (mounted == null && isIdle() && now - billedAtNanos < KEEP_IDLE_BALANCE_NANOS) {
+        void bill(@Nullable Account mounted, long gapNanos, long now) {
+            boolean idle = mounted == null && isIdle();
+            if (idle && now - billedAtNanos < KEEP_IDLE_BALANCE_NANOS) {
                 return;
             }
             billedAtNanos = now;
             long reading = clocks.threadCpuNanos(thread);
-            if (mounted != null && reading > billedNanos && billedNanos >= 0) {
-                mounted.chargeEstimate(reading - billedNanos);
+            long balance = reading - billedNanos;
+            if (idle || balance <= 0 || billedNanos < 0) {
+                billedNanos = reading;
+                return;
             }
-            billedNanos = reading;
+            long nanos = Math.min(balance, Math.max(gapNanos, balance / BALANCE_PARTS));
+            billedNanos += nanos;
+            if (mounted != null) {
+                mounted.chargeEstimate(nanos);
+            }
         }
 
         /** A carrier reports WAITING while it runs a virtual thread too, but then it is not parked on its pool. */
