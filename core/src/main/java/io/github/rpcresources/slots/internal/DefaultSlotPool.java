@@ -53,7 +53,7 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
 
     private Limit newLimit(PoolSettings settings) {
         return settings.adaptive()
-                ? new AdaptiveLimit(name(), clocks, settings.enforce())
+                ? new AdaptiveLimit(name(), clocks, settings.enforce(), occupancy::depth)
                 : Limit.fixed(Objects.requireNonNullElse(settings.fixedLimit(), Limit.NONE));
     }
 

@@ -42,6 +42,19 @@ class AdaptiveLimitHealthyTrafficTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"20, 200, 400, 3, 300", "20, 200, 400, 3, 60000", "20, 100, 400, 10, 300", "5, 50, 1000, 5, 250"})
+    void trafficMultipliesJustAsADownstreamSlowsDown(
+            double before, double after, double perSecond, double growth, long deadline) {
+        var calls = server.method(NORMAL).sleep(before).deadline(deadline).perSecond(perSecond);
+        server.run(3);
+
+        calls.sleep(after).perSecond(growth * perSecond);
+        server.run(5);
+
+        assertThat(server.pool().rejected()).isZero();
+    }
+
+    @ParameterizedTest
     @CsvSource({"0, 1", "0, 1.05", "1, 1", "1, 1.05"})
     void downstreamSlowsGraduallyWhileTrafficMayRise(double sigma, double growth) {
         var calls = server.method(NORMAL).logNormal(sigma).sleep(20).perSecond(300);

@@ -52,6 +52,21 @@ class FairSharesFloodTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"8, 25, 10", "8, 50, 3", "20, 25, 10", "100, 50, 3"})
+    void quietCallerIsServedFromTheOnsetOfAFloodOfAResource(int size, int millis, double timesCapacity) {
+        start("adaptive", true);
+        server.setResourceSize(size);
+        double capacity = size * 1000.0 / millis;
+        Method quiet = callsOf("quiet").sleep(millis).deadline(20L * millis).perSecond(capacity / 5);
+        server.run(3);
+
+        callsOf("noisy", quiet).sleep(millis).deadline(20L * millis).perSecond(timesCapacity * capacity);
+        server.run(6);
+
+        assertThat(quiet.successShare()).isGreaterThan(0.99);
+    }
+
+    @ParameterizedTest
     @CsvSource({"2, 25, 3", "4, 25, 3", "4, 2, 3", "adaptive, 25, 5", "adaptive, 2, 5"})
     void quietCallerIsServedPromptlyBesideAFlood(String limit, double cpuMillis, double mostSlowdown) {
         start(limit, true);

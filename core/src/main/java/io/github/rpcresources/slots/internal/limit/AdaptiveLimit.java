@@ -1,6 +1,7 @@
 package io.github.rpcresources.slots.internal.limit;
 
 import io.github.rpcresources.cpu.internal.Clocks;
+import java.util.function.IntSupplier;
 
 /**
  * A limit that refuses calls only for a bottleneck that it has seen. {@link LimitSearch} says how.
@@ -12,8 +13,9 @@ public final class AdaptiveLimit implements Limit {
     private final LimitSearch search;
     private final Allowance allowance;
 
-    public AdaptiveLimit(String poolName, Clocks clocks, boolean enforced) {
-        this.search = new LimitSearch(poolName, clocks, enforced);
+    /** Takes the source of the pool's depth, which is the calls that run or wait. */
+    public AdaptiveLimit(String poolName, Clocks clocks, boolean enforced, IntSupplier depth) {
+        this.search = new LimitSearch(poolName, clocks, enforced, depth);
         this.allowance = search.allowance();
     }
 

@@ -1,6 +1,7 @@
 package io.github.rpcresources.slots.internal.limit;
 
 import io.github.rpcresources.cpu.internal.Clocks;
+import java.util.function.IntSupplier;
 
 /**
  * What the calls and the process's CPU say about a bottleneck: whether there is one, of what kind, which methods take
@@ -32,12 +33,14 @@ final class Evidence {
 
     final SampleWindow window;
     final CpuGauge cpu;
+    final Surge surge;
     final Suspects suspects = new Suspects();
     final Backlog backlog = new Backlog();
     private final KnownMethods computing = new KnownMethods(MethodTimes::usuallyComputes);
     private final KnownMethods abandoned = new KnownMethods(MethodTimes::isAbandoned);
 
-    Evidence(Clocks clocks) {
+    Evidence(Clocks clocks, IntSupplier depth) {
+        this.surge = new Surge(depth);
         this.window = new SampleWindow(clocks.nanoTime());
         this.cpu = new CpuGauge(clocks);
     }

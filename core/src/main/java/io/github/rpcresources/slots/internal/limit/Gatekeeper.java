@@ -22,6 +22,9 @@ final class Gatekeeper {
     private final CpuGauge cpu;
     private long heldSinceNanos;
 
+    /** Whether the last calls to end before this window lagged. Slow calls do not end in every window. */
+    private boolean laggedBefore;
+
     Gatekeeper(Gate gate, Evidence evidence) {
         this.gate = gate;
         this.evidence = evidence;
@@ -32,7 +35,7 @@ final class Gatekeeper {
     /** Starts a new window, since the calm before must not dilute what comes now. */
     void noteFull(long now) {
         heldSinceNanos = now;
-        window.restart(now);
+        restartWindow(now);
         cpu.update(now);
     }
 
@@ -50,22 +53,35 @@ final class Gatekeeper {
         }
         if (!window.wasFull()) {
             gate.narrow();
-            learnFromCalm();
+            learnFromCalm(slowed, now);
         }
         if (slowed.calls() == 0 || slowed.calls() >= Trial.MIN_CALLS || window.ageNanos(now) >= MAX_WINDOW_NANOS) {
-            window.restart(now);
+            restartWindow(now);
         }
+    }
+
+    private void restartWindow(long now) {
+        if (window.calls() > 0) {
+            laggedBefore = window.methods().stream().anyMatch(MethodTimes::lags);
+        }
+        window.restart(now);
     }
 
     /** Returns whether a full gate should wait for more calls to end before it doubles. */
     private boolean isWorthHolding(int lagging, long now) {
-        boolean undecided = lagging > 0
+        boolean lags = lagging > 0 || (laggedBefore && window.calls() == 0);
+        boolean undecided = lags
                 ? lagging < CALLS_TO_DECIDE || cpu.seemsBusy()
                 : cpu.seemsBusy() && (window.calls() < Trial.MIN_CALLS || evidence.computingCallsOutnumberTheCores());
         return undecided && now - heldSinceNanos < MAX_HOLD_NANOS;
     }
 
-    private void learnFromCalm() {
+    private void learnFromCalm(Reading slowed, long now) {
+        if (slowed.calls() == 0) {
+            evidence.surge.noteCalm(now);
+        } else {
+            evidence.surge.forget();
+        }
         for (MethodTimes method : window.methods()) {
             if (!cpu.isSaturated() && !(cpu.isBusy() && method.computes())) {
                 method.learnFromCalm();

@@ -2,6 +2,7 @@ package io.github.rpcresources.slots.internal.limit;
 
 import io.github.rpcresources.cpu.internal.Clocks;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *          To TESTING when calls are slowed. To LIMITED when they saturate the CPU, or pile up after
  *          their callers have left.
  * TESTING  A {@link Trial} cuts the slowed methods' slots. It refuses only if a bottleneck is already known, or calls
- *          miss their deadlines, or a backlog keeps growing at flat throughput.
+ *          miss their deadlines, or a backlog keeps growing at flat throughput, or a {@link Surge} overruns it.
  *          To LIMITED if calls get faster. Otherwise to OPEN, and their present speed is the new normal.
  * LIMITED  limit = others + HEADROOM * useful + SPARE_SLOTS, in the terms of a {@link Reading}, and on the CPU at
  *          least SLOTS_PER_CORE * cores.
@@ -82,11 +83,11 @@ final class LimitSearch {
     private long nextStepNanos;
 
     /** A limit that is not enforced changes nothing about the calls, so it makes no trials. */
-    LimitSearch(String poolName, Clocks clocks, boolean enforced) {
+    LimitSearch(String poolName, Clocks clocks, boolean enforced, IntSupplier depth) {
         long now = clocks.nanoTime();
         this.enforced = enforced;
         this.log = new DecisionLog(poolName);
-        this.evidence = new Evidence(clocks);
+        this.evidence = new Evidence(clocks, depth);
         this.window = evidence.window;
         this.cpu = evidence.cpu;
         this.gate = new Gate(cpu.cores(), now);
@@ -109,6 +110,7 @@ final class LimitSearch {
     }
 
     void onSample(MethodTimes method, long runNanos, long cpuNanos, long allowedNanos, int inUse, long now) {
+        evidence.surge.countEnded();
         if (trial != null && Suspects.include(method) && trial.beginsWith(runNanos, now)) {
             trial.beginMeasuring(evidence.readSuspects(now));
             window.restart(now);
@@ -141,6 +143,7 @@ final class LimitSearch {
             allowance.recount(working, inUse - running, now);
             if (trial != null) {
                 trial.noteRunning(running, now);
+                defendAgainstSurge(trial, inUse, now);
             }
         }
         if (now - nextStepNanos >= 0) {
@@ -157,6 +160,18 @@ final class LimitSearch {
             } else {
                 stepLimited(inUse, now);
             }
+        }
+    }
+
+    /** A flood fills the queue faster than a trial can end, and what spills over would bury the bottleneck. */
+    private void defendAgainstSurge(Trial running, int inUse, long now) {
+        if (mayRefuse() || !running.isGivingWay() || !evidence.surge.isUnderWay(now)) {
+            return;
+        }
+        Reading latest = evidence.readSuspects(now);
+        if (running.hasSeenAQueueDrain(latest)) {
+            running.presume();
+            decide(State.TESTING, Reason.SURGE, latest, inUse);
         }
     }
 
@@ -293,6 +308,7 @@ final class LimitSearch {
     private void open(Reason why, Reading reading, int inUse, long now) {
         gate.reopen(inUse - evidence.suspects.running(), inUse, now);
         evidence.suspects.clear();
+        evidence.surge.forget();
         if (why == Reason.UNPROVEN) {
             schedule.backOff();
         } else {

@@ -11,6 +11,7 @@ enum Reason {
     CPU("The CPU is the bottleneck: more calls at once would only slow each other down."),
     RESOURCE("Something that calls wait for is the bottleneck: they ran faster when fewer ran at once."),
     BACKLOG("Calls pile up and take ever longer, while no more of them finish."),
+    SURGE("Calls slowed down just as their number multiplied, and more arrive than can wait."),
     DEADLINES("Calls have slowed down so far that they miss their deadlines.");
 
     private final String words;
@@ -25,6 +26,6 @@ enum Reason {
 
     /** Returns whether this names a bottleneck that has been seen, which alone justifies a refusal. */
     boolean isBottleneck() {
-        return this == CPU || this == RESOURCE || this == BACKLOG || this == DEADLINES;
+        return this == CPU || this == RESOURCE || this == BACKLOG || this == SURGE || this == DEADLINES;
     }
 }

@@ -59,8 +59,9 @@ final class Trial {
     private final double slotsBefore;
     private final double slotsAfter;
     private final long endNanos;
+    private final double firstSlowdown;
     private double usefulBefore;
-    private final boolean presumed;
+    private boolean presumed;
     private Reading before;
     private int running;
     private double fewestRunning;
@@ -76,6 +77,7 @@ final class Trial {
     Trial(Reading before, double slotsBefore, double slotsAfter, boolean presumed, long now) {
         this.presumed = presumed;
         this.before = before;
+        this.firstSlowdown = before.slowdown();
         this.usefulBefore = before.useful();
         this.fewestRunning = slotsBefore;
         this.slotsBefore = slotsBefore;
@@ -105,6 +107,27 @@ final class Trial {
         }
     }
 
+    /** Returns whether calls that can wait no longer have begun to take back the slots. */
+    boolean isGivingWay() {
+        return running >= Math.max(fewestRunning, slotsAfter) + MIN_CALLS;
+    }
+
+    /** Calls that drain from a bottleneck's queue take longer and longer. A slow downstream's all take as long. */
+    boolean hasSeenAQueueDrain(Reading latest) {
+        Reading draining = measuring ? before : latest;
+        return mayHaveQueued(draining) && draining.slowdown() >= Reading.CONGESTED * firstSlowdown;
+    }
+
+    /** Calls that differ widely were not queueing, and the last of them to drain are just the slowest. */
+    private static boolean mayHaveQueued(Reading reading) {
+        return reading.calls() >= MIN_CALLS && reading.error() * Math.sqrt(reading.calls()) <= MAX_QUEUE_SPREAD;
+    }
+
+    /** Gives the benefit of the doubt to evidence that has come up since the start. */
+    void presume() {
+        presumed = true;
+    }
+
     /** Returns whether measuring begins with a call that ends now. A cheap call must not begin it for costly ones. */
     boolean beginsWith(long runNanos, long now) {
         double inStepNanos = (double) before.typicalRunNanos() * slotsAfter / slotsBefore;
@@ -118,9 +141,7 @@ final class Trial {
             // The window before may have spanned a fall in capacity.
             usefulBefore = Math.min(usefulBefore, draining.useful());
         }
-        // Calls that differ widely were not queueing, and the last of them to drain are just the slowest.
-        boolean alike = draining.error() * Math.sqrt(draining.calls()) <= MAX_QUEUE_SPREAD;
-        if (alike && draining.calls() >= MIN_CALLS && draining.slowdown() > before.slowdown()) {
+        if (mayHaveQueued(draining) && draining.slowdown() > before.slowdown()) {
             before = draining;
         }
     }
