@@ -107,6 +107,8 @@ class CallersTest {
     void quietCallerGetsIntoAQueueThatAnotherHasFilledAndIsServedEarly(boolean cpuIsMeasured) {
         rpc.settings.cpu(cpu -> cpu.enabled(cpuIsMeasured));
         rpc.settings.slots(slots -> slots.limit(1).queueCapacity(20).fairShare(true));
+        // Or its first call, which lasts as long as this test takes to fill the queue, is charged to all newcomers.
+        rpc.settings.caller("noisy", caller -> {});
         startWithPrincipals();
         calls("noisy", 30);
 
