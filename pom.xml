@@ -35,6 +35,7 @@
     <module>core</module>
     <module>autoconfigure</module>
     <module>starter</module>
+    <module>test-support</module>
     <module>sample-app</module>
     <module>integration-tests</module>
     <module>benchmarks</module>
@@ -58,6 +59,9 @@
     <grpc.oldest.version>1.63.0</grpc.oldest.version>
     <grpc.current.version>1.85.1</grpc.current.version>
     <protobuf.current.version>4.36.2</protobuf.current.version>
+    <reactor.oldest.version>3.7.19</reactor.oldest.version>
+    <coroutines.oldest.version>1.8.1</coroutines.oldest.version>
+    <grpc-kotlin.version>1.5.0</grpc-kotlin.version>
     <errorprone.version>2.42.0</errorprone.version>
 
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.args>

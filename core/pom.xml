@@ -32,6 +32,31 @@
       <version>${grpc.oldest.version}</version>
       <scope>provided</scope>
     </dependency>
+    <!-- Bills follow these where the app has them. -->
+    <dependency>
+      <groupId>io.projectreactor</groupId>
+      <artifactId>reactor-core</artifactId>
+      <version>${reactor.oldest.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.kotlinx</groupId>
+      <artifactId>kotlinx-coroutines-core-jvm</artifactId>
+      <version>${coroutines.oldest.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-kotlin-stub</artifactId>
+      <version>${grpc-kotlin.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>com.google.errorprone</groupId>
       <artifactId>error_prone_annotations</artifactId>
@@ -106,6 +131,10 @@
     <plugins>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Most apps lack it. The integration test of Kotlin has it. -->
+          <classpathDependencyExcludes>io.grpc:grpc-kotlin-stub</classpathDependencyExcludes>
+        </configuration>
         <executions>
           <execution>
             <id>grpc-current</id>

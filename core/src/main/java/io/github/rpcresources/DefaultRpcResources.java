@@ -1,11 +1,14 @@
 package io.github.rpcresources;
 
+import io.github.rpcresources.call.CallHandle;
+import io.github.rpcresources.call.internal.BoundCall;
 import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.metrics.Metrics;
 import io.github.rpcresources.slots.Slots;
 import java.time.Duration;
+import java.util.Optional;
 
 /** The public face of an {@link Engine}, which itself knows nothing of {@link RpcResources}. */
 final class DefaultRpcResources implements RpcResources, Engine.Owner {
@@ -25,6 +28,11 @@ final class DefaultRpcResources implements RpcResources, Engine.Owner {
     @Override
     public CpuLedger cpu() {
         return engine.ledger();
+    }
+
+    @Override
+    public Optional<CallHandle> currentCall() {
+        return BoundCall.current(engine.ledger());
     }
 
     @Override

@@ -14,6 +14,7 @@ import java.util.List;
  * <p>Later releases may add components to these records, so read them by their accessors, not by record patterns.
  *
  * @param methods the served methods, most CPU first
+ * @param routes the HTTP routes that have been requested, most CPU first
  */
 public record ResourcesSnapshot(
         CpuSnapshot cpu,
@@ -21,4 +22,17 @@ public record ResourcesSnapshot(
         List<SlotPoolSnapshot> slots,
         ExecutorSnapshot executor,
         BatchingSnapshot batching,
-        List<Advice> advice) {}
+        List<Advice> advice,
+        List<RouteSnapshot> routes) {
+
+    /** Creates the figures of an app with no HTTP routes. */
+    public ResourcesSnapshot(
+            CpuSnapshot cpu,
+            List<MethodSnapshot> methods,
+            List<SlotPoolSnapshot> slots,
+            ExecutorSnapshot executor,
+            BatchingSnapshot batching,
+            List<Advice> advice) {
+        this(cpu, methods, slots, executor, batching, advice, List.of());
+    }
+}

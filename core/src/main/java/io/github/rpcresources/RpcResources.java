@@ -2,6 +2,7 @@ package io.github.rpcresources;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.batching.BatchingOptions;
+import io.github.rpcresources.call.CallHandle;
 import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.cpu.CpuOptions;
 import io.github.rpcresources.cpu.internal.JvmClocks;
@@ -16,6 +17,7 @@ import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.Slots;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -37,6 +39,11 @@ public interface RpcResources extends AutoCloseable {
 
     /** Returns the ledger, to bill code to a name or to follow an RPC's work onto other threads. */
     CpuLedger cpu();
+
+    /** Returns a handle on the RPC or HTTP request that this thread is working for, if there is one. */
+    default Optional<CallHandle> currentCall() {
+        return Optional.empty();
+    }
 
     /** Returns the slot pools, to limit and watch any scarce thing. */
     Slots slots();

@@ -20,8 +20,20 @@ class ArchitectureTest {
             .importPackages(ROOT);
 
     /** From the top down. The empty name is the root package. */
-    private static final List<String> LAYERS =
-            List.of("grpc", "", "advice", "batching", "executor", "call", "slots", "cpu", "metrics", "policy", "util");
+    private static final List<String> LAYERS = List.of(
+            "grpc",
+            "",
+            "advice",
+            "profile",
+            "async",
+            "batching",
+            "executor",
+            "call",
+            "slots",
+            "cpu",
+            "metrics",
+            "policy",
+            "util");
 
     private static String[] packagesOf(List<String> layers) {
         return layers.stream()

@@ -3,6 +3,7 @@ package io.github.rpcresources.autoconfigure;
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.profile.internal.Profile;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
@@ -18,7 +19,8 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 final class RpcResourcesRuntimeHints implements RuntimeHintsRegistrar {
     @Override
     public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-        new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), ResourcesSnapshot.class);
+        new BindingReflectionHintsRegistrar()
+                .registerReflectionHints(hints.reflection(), ResourcesSnapshot.class, Profile.class);
         BindableRuntimeHintsRegistrar.forTypes(RpcResourcesProperties.class).registerHints(hints);
         hints.resources().registerPattern("io/github/rpcresources/autoconfigure/endpoint/page.*");
         hints.resources().registerPattern("io/github/rpcresources/autoconfigure/endpoint/*.js");

@@ -31,7 +31,8 @@ import org.junit.jupiter.api.Test;
 
 /** Users' settings, scripts and dashboards name these things, so the lists may grow and never shrink. */
 class ReleasedNamesTest {
-    private static final Set<String> TAGS_WITH_FIXED_VALUES = Set.of("owner", "outcome", "reason", "side", "phi");
+    private static final Set<String> TAGS_WITH_FIXED_VALUES =
+            Set.of("kind", "owner", "outcome", "reason", "side", "phi");
 
     private final RpcResources resources = RpcResources.builder()
             .slots(slots -> slots.limit(4).enforce(false))
@@ -46,6 +47,7 @@ class ReleasedNamesTest {
         engine.batching().serverStats().get("shop.Cart/List");
         engine.batching().clientStats().get("shop.Cart/List");
         engine.ledger().transport().loops().get("event-loop");
+        engine.routes().get("GET", "/carts/{id}");
         resources.cpu().open("scope").close();
         resources.slots().pool("search", pool -> pool.adaptiveLimit());
         resources.metrics().counter("counter").increment();

@@ -13,6 +13,12 @@ public interface CpuOptions {
     @CanIgnoreReturnValue
     CpuOptions sampleInterval(Duration interval);
 
+    /** Sets whether a call's bill and priority follow it through Reactor and Kotlin coroutines. They do by default. */
+    @CanIgnoreReturnValue
+    default CpuOptions followAsync(boolean follow) {
+        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
+    }
+
     /** Names callers by this request header, unless a resolver names them. Unset by default. */
     @CanIgnoreReturnValue
     CpuOptions callerHeader(String header);

@@ -5,7 +5,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the process's CPU has gone since startup. The five parts add up to {@code processSeconds}.
+ * Where the process's CPU has gone since startup. Methods, tasks, scopes, transport and the unattributed rest add up to
+ * {@code processSeconds}. That rest is divided into {@code routeSeconds}, {@code threads} and {@code unexplainedSeconds}.
  *
  * @param availableCores the container's CPU quota, which may be fractional, or else the processor count
  * @param processSeconds null where the JVM cannot tell, and then {@code unattributedSeconds} is too
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param callers the heaviest callers and the configured ones, and a last row called {@code other}; empty if nothing
  *     names callers
  * @param runningCalls the costliest calls that have not ended
+ * @param routeSeconds HTTP requests and the work that they handed on, less what {@code taskSeconds} holds
+ * @param threads the CPU that is billed to nobody, by the threads that used it, most first
+ * @param unexplainedSeconds what has no name; null where {@code processSeconds} is
  */
 public record CpuSnapshot(
         double availableCores,
@@ -29,7 +33,49 @@ public record CpuSnapshot(
         List<TransportThread> transportThreads,
         List<Scope> scopes,
         List<Caller> callers,
-        List<RunningCall> runningCalls) {
+        List<RunningCall> runningCalls,
+        double routeSeconds,
+        List<ThreadPool> threads,
+        @Nullable Double unexplainedSeconds) {
+
+    /** Creates figures in which none of the unattributed CPU has a name. */
+    public CpuSnapshot(
+            double availableCores,
+            @Nullable Double processSeconds,
+            @Nullable Double cores,
+            double methodSeconds,
+            double taskSeconds,
+            double scopeSeconds,
+            double transportSeconds,
+            @Nullable Double unattributedSeconds,
+            List<TransportThread> transportThreads,
+            List<Scope> scopes,
+            List<Caller> callers,
+            List<RunningCall> runningCalls) {
+        this(
+                availableCores,
+                processSeconds,
+                cores,
+                methodSeconds,
+                taskSeconds,
+                scopeSeconds,
+                transportSeconds,
+                unattributedSeconds,
+                transportThreads,
+                scopes,
+                callers,
+                runningCalls,
+                0,
+                List.of(),
+                unattributedSeconds);
+    }
+
+    /**
+     * The threads whose names differ only in their numbers, ended ones included, and the CPU that they used for nobody.
+     *
+     * @param cores the same over the last minute
+     */
+    public record ThreadPool(String name, ThreadKind kind, double cpuSeconds, double cores) {}
 
     /** An event-loop thread, and the share of one core that it used over the last minute. */
     public record TransportThread(String name, double utilization) {}

@@ -105,7 +105,7 @@ public final class GrpcResources {
     }
 
     /**
-     * Wires a channel: for batching, for the CPU of its event loops, and to send priorities on. Other interceptors may
+     * Wires a channel: for batching, for the CPU of its event loops and callbacks, and to send priorities on. Other interceptors may
      * come before or after.
      */
     public void install(ManagedChannelBuilder<?> channel) {
@@ -118,6 +118,7 @@ public final class GrpcResources {
     }
 
     private void wire(ManagedChannelBuilder<?> channel, @Nullable String name) {
+        channel.intercept(new OutgoingCallbacks(engine.ledger()));
         PriorityPropagation propagation = wiring.propagation();
         if (propagation != null) {
             propagation.install(engine, channel, name);

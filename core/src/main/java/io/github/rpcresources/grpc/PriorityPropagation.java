@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
 record PriorityPropagation(String header, List<String> except) {
     void install(Engine engine, ManagedChannelBuilder<?> channel, @Nullable String name) {
         boolean excepted = except.stream().anyMatch(listed -> listed.equalsIgnoreCase(name));
-        channel.intercept(new PrioritySender(engine.ledger(), excepted ? null : header));
+        if (!excepted) {
+            channel.intercept(new PrioritySender(engine.ledger(), header));
+        }
         engine.settingsCheck().propagation().noteChannel(name, excepted);
     }
 }

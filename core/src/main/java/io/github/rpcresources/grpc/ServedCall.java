@@ -70,8 +70,11 @@ final class ServedCall {
                         delayed::hasStartedHandler,
                         task -> wiring.resumer().resume(call, task));
         tracer.attach(new ServedCall(wiring, tracer, tracked, delayed, paced != null, headers));
-        ServerCallHandler<Q, R> chain =
+        ServerCallHandler<Q, R> admitting =
                 wiring.chains().withAdmission(next, active.plan().stats());
+        ServerCallHandler<Q, R> chain = wiring.engine().following().followsGrpcKotlin()
+                ? CoroutineBilling.around(admitting, active)
+                : admitting;
         if (delayed == null) {
             return TrackedListener.start(tracked, headers, chain, () -> {});
         }

@@ -115,6 +115,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
     @Override
     public void sendHeaders(Metadata headers) {
         answered = true;
+        active.aboutToAnswer();
         if (!closedAfterThrow) {
             delegate.sendHeaders(headers);
         }
@@ -139,6 +140,9 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
     public void close(Status status, Metadata trailers) {
         if (closedAfterThrow) {
             return;
+        }
+        if (!answered) {
+            active.aboutToAnswer();
         }
         active.aboutToClose();
         try {

@@ -4,24 +4,33 @@ import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.advice.internal.Advisor;
+import io.github.rpcresources.async.internal.AsyncFollowing;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.call.internal.ClosedCalls;
+import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.ThreadPools;
+import io.github.rpcresources.cpu.internal.TotalsAccount;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
+import io.github.rpcresources.executor.internal.GroupHandle;
 import io.github.rpcresources.executor.internal.RpcLoad;
 import io.github.rpcresources.metrics.internal.AppMetrics;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.profile.internal.Profiler;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the parts, joins them up and ends them. Interceptors and meters reach the live parts through here. */
@@ -44,6 +53,9 @@ public final class Engine {
     private final DefaultPriorityExecutor scheduler;
     private final Batching batching;
     private final MethodRegistry methods;
+    private final RouteRegistry routes;
+    private final AsyncFollowing following;
+    private final Profiler profiler;
     private final Advisor advisor;
     private final SettingsCheck settingsCheck;
 
@@ -64,6 +76,9 @@ public final class Engine {
         this.batching = new Batching(settings.batching(), settings.methods(), windows);
         this.advisor = new Advisor(ledger, pools, scheduler, batching, windows);
         this.methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching, advisor);
+        this.routes = new RouteRegistry(ledger, windows);
+        this.profiler = new Profiler(ledger, this::ownerNames, closed::get);
+        this.following = new AsyncFollowing(ledger, settings.cpu().followAsync());
         this.settingsCheck = new SettingsCheck(this::settings, methods, batching);
         threads.startSampler(
                 settings.cpu().sampleInterval(),
@@ -127,6 +142,30 @@ public final class Engine {
         return methods;
     }
 
+    public RouteRegistry routes() {
+        return routes;
+    }
+
+    public AsyncFollowing following() {
+        return following;
+    }
+
+    public Profiler profiler() {
+        return profiler;
+    }
+
+    /** Returns the names of all that a profile can be taken of. */
+    private Set<String> ownerNames() {
+        return Stream.of(
+                        methods.stats().all().stream().map(MethodStats::name),
+                        routes.rows().all().stream().map(route -> route.stats().name()),
+                        scheduler.groups().stream().map(GroupHandle::name),
+                        ledger.scopes().all().stream().map(TotalsAccount::name),
+                        ledger.threadPools().all().stream().map(ThreadPools.Pool::name))
+                .flatMap(names -> names)
+                .collect(Collectors.toSet());
+    }
+
     public SlotPoolRegistry pools() {
         return pools;
     }
@@ -182,6 +221,7 @@ public final class Engine {
                 switch (name) {
                     case "cpu" -> ledger.snapshot();
                     case "methods" -> methods.snapshot();
+                    case "routes" -> routes.snapshot();
                     case "slots" -> pools.snapshot();
                     case "executor" -> scheduler.snapshot();
                     case "batching" -> batching.snapshot();
@@ -193,7 +233,13 @@ public final class Engine {
     public ResourcesSnapshot snapshot() {
         CpuSnapshot cpu = ledger.snapshot();
         return new ResourcesSnapshot(
-                cpu, methods.snapshot(), pools.snapshot(), scheduler.snapshot(), batching.snapshot(), advice(cpu));
+                cpu,
+                methods.snapshot(),
+                pools.snapshot(),
+                scheduler.snapshot(),
+                batching.snapshot(),
+                advice(cpu),
+                routes.snapshot());
     }
 
     private List<Advice> advice(CpuSnapshot cpu) {
@@ -210,6 +256,7 @@ public final class Engine {
         try {
             scheduler.close(grace);
         } finally {
+            following.close();
             pools.close();
             threads.close();
         }

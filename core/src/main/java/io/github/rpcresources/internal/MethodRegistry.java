@@ -37,6 +37,10 @@ import java.util.function.Function;
 public final class MethodRegistry {
     public static final int MAX_METHODS = 1000;
 
+    static final Comparator<MethodSnapshot> MOST_CPU_FIRST = Comparator.comparing(
+                    MethodSnapshot::cpuSeconds, Comparator.nullsLast(Comparator.<Double>reverseOrder()))
+            .thenComparing(MethodSnapshot::name);
+
     private final Ledger ledger;
     private final SlidingWindows windows;
     private final DefaultSlotPool pool;
@@ -168,9 +172,7 @@ public final class MethodRegistry {
     public List<MethodSnapshot> snapshot() {
         return stats.all().stream()
                 .map(MethodRegistry::snapshot)
-                .sorted(Comparator.comparing(
-                                MethodSnapshot::cpuSeconds, Comparator.nullsLast(Comparator.reverseOrder()))
-                        .thenComparing(MethodSnapshot::name))
+                .sorted(MOST_CPU_FIRST)
                 .toList();
     }
 

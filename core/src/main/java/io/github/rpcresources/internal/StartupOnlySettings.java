@@ -16,6 +16,7 @@ final class StartupOnlySettings {
             new Setting("cpu.enabled", settings -> settings.cpu().enabled()),
             new Setting("cpu.sample-interval", settings -> settings.cpu().sampleInterval()),
             new Setting("cpu.caller-header", settings -> settings.cpu().callerHeader()),
+            new Setting("cpu.follow-async", settings -> settings.cpu().followAsync()),
             new Setting("executor.threads", settings -> settings.executor().threads()),
             new Setting(
                     "executor.queue-capacity", settings -> settings.executor().queueCapacity()),

@@ -53,7 +53,6 @@ final class AdmittedRequest implements AsyncListener {
     void dispatch(ServletRequest request, ServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         boolean goesOn = false;
-        int mark = call.enter();
         try {
             dispatching = true;
             chain.doFilter(request, response);
@@ -66,7 +65,6 @@ final class AdmittedRequest implements AsyncListener {
                 goesOn = true;
             }
         } finally {
-            call.exit(mark);
             if (!goesOn) {
                 call.finish();
             }

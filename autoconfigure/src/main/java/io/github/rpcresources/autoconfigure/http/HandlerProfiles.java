@@ -1,13 +1,16 @@
 package io.github.rpcresources.autoconfigure.http;
 
 import io.github.rpcresources.autoconfigure.internal.RouteMatch;
+import io.github.rpcresources.call.internal.Route;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.MethodProfile;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
@@ -25,28 +28,33 @@ final class HandlerProfiles {
 
     private record Mapping(String method, String pattern) {}
 
-    private record Wildcard(RouteMatch match, MethodProfile profile) {}
+    /** A mapping as the pool knows it, and the row in which its refusals count. */
+    record Handler(MethodProfile profile, @Nullable Route route) {}
+
+    private record Wildcard(RouteMatch match, Handler handler) {}
 
     private final DefaultSlotPool pool;
-    private final MethodProfile other;
-    private final Map<Mapping, MethodProfile> known = new ConcurrentHashMap<>();
+    private final BiFunction<String, String, Route> routes;
+    private final Handler other;
+    private final Map<Mapping, Handler> known = new ConcurrentHashMap<>();
 
     /** The known mappings that fit more than one path, most specific first. Replaced under the lock. */
     private volatile List<Wildcard> wildcards = List.of();
 
-    HandlerProfiles(DefaultSlotPool pool) {
+    HandlerProfiles(DefaultSlotPool pool, BiFunction<String, String, Route> routes) {
+        this.routes = routes;
         this.pool = pool;
-        this.other = pool.profile(null);
+        this.other = new Handler(pool.profile(null), null);
     }
 
-    MethodProfile find(String method, PathContainer path) {
-        MethodProfile exact = known.get(new Mapping(method, path.value()));
+    Handler find(String method, PathContainer path) {
+        Handler exact = known.get(new Mapping(method, path.value()));
         if (exact != null) {
             return exact;
         }
         for (Wildcard wildcard : wildcards) {
             if (wildcard.match.matches(method, path)) {
-                return wildcard.profile;
+                return wildcard.handler;
             }
         }
         return other;
@@ -61,8 +69,8 @@ final class HandlerProfiles {
     }
 
     private synchronized void add(Mapping mapping) {
-        MethodProfile profile = pool.profile(null);
-        if (known.putIfAbsent(mapping, profile) != null) {
+        var handler = new Handler(pool.profile(null), routes.apply(mapping.method, mapping.pattern));
+        if (known.putIfAbsent(mapping, handler) != null) {
             return;
         }
         PathPattern pattern;
@@ -72,7 +80,7 @@ final class HandlerProfiles {
             return;
         }
         if (pattern.hasPatternSyntax()) {
-            var added = new Wildcard(new RouteMatch(mapping.method, pattern), profile);
+            var added = new Wildcard(new RouteMatch(mapping.method, pattern), handler);
             wildcards = Stream.concat(wildcards.stream(), Stream.of(added))
                     .sorted(Comparator.comparing(Wildcard::match, RouteMatch.MOST_SPECIFIC_FIRST))
                     .toList();

@@ -1,14 +1,11 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.call.internal.ActiveCall;
-import io.github.rpcresources.call.internal.MethodPlan;
-import io.github.rpcresources.call.internal.MethodStats;
-import io.github.rpcresources.call.internal.SlotUse;
+import io.github.rpcresources.call.internal.ActiveRequest;
+import io.github.rpcresources.call.internal.CallAdmission;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.slots.internal.MethodProfile;
 import java.nio.charset.StandardCharsets;
 import java.security.Principal;
 import java.util.Locale;
@@ -34,11 +31,11 @@ final class HttpAdmission {
     private final ActuatorRequests actuator;
     private final @Nullable String priorityHeader;
     private final HandlerProfiles profiles;
-    private final MethodStats stats;
     private final RequestResolvers resolvers;
 
     HttpAdmission(
             Engine engine,
+            HttpBilling billing,
             RouteTable routes,
             ActuatorRequests actuator,
             @Nullable String priorityHeader,
@@ -48,28 +45,33 @@ final class HttpAdmission {
         this.routes = routes;
         this.actuator = actuator;
         this.priorityHeader = priorityHeader == null || priorityHeader.isEmpty() ? null : priorityHeader;
-        this.profiles = new HandlerProfiles(engine.pools().server());
-        this.stats = MethodStats.unshown("http", engine.ledger(), engine.windows());
+        this.profiles = new HandlerProfiles(engine.pools().server(), billing::routeOf);
     }
 
     /**
      * Starts a call that has yet to ask for its slot, or returns null for a request that takes none and has no priority to send on.
      *
+     * @param billed the attribute in which the billing filter leaves the request. gRPC over servlets has none
      * @param path as the app's request mappings see it
      */
     @Nullable
-    HttpCall start(String method, PathContainer path, Function<String, @Nullable String> headers) {
+    HttpCall start(
+            @Nullable Object billed, String method, PathContainer path, Function<String, @Nullable String> headers) {
+        if (!(billed instanceof ActiveRequest call)) {
+            return null;
+        }
         RouteTable.Settings settings = routes.settingsFor(method, path);
         boolean exempt = settings.slot() == SlotMode.NONE;
         if ((exempt && !engine.settingsCheck().propagation().isOn()) || actuator.includes(path)) {
             return null;
         }
-        MethodProfile profile = exempt ? null : profiles.find(method, path).under(settings.limit());
-        var plan = new MethodPlan(stats, priority(settings.priority(), headers), profile, false, false);
-        var call = new ActiveCall(
-                engine.ledger(), engine.pools().server(), plan, SlotUse.WHOLE_CALL, resolvers.callerIn(headers));
-        return new HttpCall(
-                engine.ledger(), call, settings, engine.settings().slots().fairShare());
+        HandlerProfiles.Handler handler = profiles.find(method, path);
+        call.setCaller(resolvers.callerIn(headers));
+        CallAdmission admission = call.reachAdmission(
+                exempt ? null : handler.profile().under(settings.limit()),
+                priority(settings.priority(), headers),
+                handler.route());
+        return new HttpCall(call, admission, settings, engine.settings().slots().fairShare());
     }
 
     /** Returns whether each call has to go through {@link #resolve} before it asks for its slot. */

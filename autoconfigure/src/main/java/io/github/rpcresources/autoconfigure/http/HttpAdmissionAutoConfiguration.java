@@ -46,6 +46,7 @@ public final class HttpAdmissionAutoConfiguration {
         Engine engine = Engine.of(resources.get());
         return new HttpAdmission(
                 engine,
+                context.getBean(HttpBillingAutoConfiguration.BILLING, HttpBilling.class),
                 new RouteTable(settings.routes(), engine.pools().server()),
                 actuator,
                 settings.properties().slots().priorityHeader(),

@@ -1,41 +1,36 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.call.internal.ActiveCall;
+import io.github.rpcresources.call.internal.ActiveRequest;
 import io.github.rpcresources.call.internal.CallAdmission;
 import io.github.rpcresources.cpu.internal.CallerAccount;
-import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.MethodLimit;
+import io.github.rpcresources.slots.internal.Ticket;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One HTTP request's {@link ActiveCall}, as both web stacks use it. Any thread may report any event, any number of times.
- *
- * <p>A thread that works for the request carries the call, but is not one of the call's callbacks, which would keep the
- * slot: a handler may stream from the request's own thread for hours.
- */
+/** One HTTP request's passage through admission, as both web stacks use it. Any thread may report any event, any number of times. */
 final class HttpCall implements CallAdmission.Waiter {
-    private final Ledger ledger;
-    private final ActiveCall call;
+    private final ActiveRequest call;
+    private final CallAdmission admission;
     private final RouteTable.Settings settings;
     private final boolean fairShare;
     private final CompletableFuture<Optional<RefusalReason>> refusal = new CompletableFuture<>();
 
-    HttpCall(Ledger ledger, ActiveCall call, RouteTable.Settings settings, boolean fairShare) {
+    HttpCall(ActiveRequest call, CallAdmission admission, RouteTable.Settings settings, boolean fairShare) {
         this.fairShare = fairShare;
-        this.ledger = ledger;
+        this.admission = admission;
         this.call = call;
         this.settings = settings;
     }
 
     /** Asks for a slot. The body has not been read, so a waiter holds no bytes. */
     void ask() {
-        RefusalReason reason = call.askForSlot(0, this);
-        if (reason != null || call.admission().isAdmitted()) {
+        RefusalReason reason = admission.ask(call.priority(), 0, Ticket.NO_DEADLINE, this);
+        if (reason != null || admission.isAdmitted()) {
             refusal.complete(Optional.ofNullable(reason));
         }
     }
@@ -47,14 +42,14 @@ final class HttpCall implements CallAdmission.Waiter {
 
     @Override
     public void granted() {
-        if (call.admission().takeGrant()) {
+        if (admission.takeGrant()) {
             refusal.complete(Optional.empty());
         }
     }
 
     @Override
     public void refused(RefusalReason reason) {
-        if (call.admission().takeRefusal()) {
+        if (admission.takeRefusal()) {
             refusal.complete(Optional.of(reason));
         }
     }
@@ -65,10 +60,10 @@ final class HttpCall implements CallAdmission.Waiter {
     }
 
     void refuseWaiting(RefusalReason reason) {
-        call.admission().refuseWaiting(reason);
+        admission.refuseWaiting(reason);
     }
 
-    ActiveCall active() {
+    ActiveRequest active() {
         return call;
     }
 
@@ -92,26 +87,15 @@ final class HttpCall implements CallAdmission.Waiter {
         return settings.slot() == SlotMode.UNTIL_CLOSED;
     }
 
-    /** This thread starts to work for the request. Returns the mark to pass to {@link #exit}. */
-    int enter() {
-        return ledger.isEnabled()
-                ? ledger.biller().enter(call)
-                : ledger.biller().carry(call);
-    }
-
-    void exit(int mark) {
-        ledger.leave(ledger.biller(), mark);
-    }
-
     /** Gives back the slot, or the place in the queue. */
     void release() {
         call.aboutToClose();
-        call.close();
+        admission.close();
     }
 
-    /** The request is over. */
+    /** The request has left admission. */
     void finish() {
         call.aboutToClose();
-        call.finish();
+        admission.finish();
     }
 }

@@ -13,9 +13,7 @@ import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
-import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Mono;
-import reactor.core.publisher.MonoOperator;
 import reactor.core.publisher.MonoSink;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
@@ -27,7 +25,6 @@ import reactor.core.scheduler.Schedulers;
  * for a stream or an upgrade it is the start of the stream, so the slot goes back then in either case.
  */
 final class ReactiveAdmissionFilter implements WebFilter, Ordered {
-    private static final String HANDLER_PATTERN = "org.springframework.web.reactive.HandlerMapping.bestMatchingPattern";
 
     private final HttpAdmission admission;
     private final Threads threads;
@@ -52,7 +49,10 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
     private Mono<Void> admit(ServerWebExchange exchange, WebFilterChain chain) {
         ServerHttpRequest request = exchange.getRequest();
         HttpCall call = admission.start(
-                request.getMethod().name(), request.getPath().pathWithinApplication(), request.getHeaders()::getFirst);
+                exchange.getAttribute(HttpBilling.REQUEST),
+                request.getMethod().name(),
+                request.getPath().pathWithinApplication(),
+                request.getHeaders()::getFirst);
         if (call == null) {
             return chain.filter(exchange);
         }
@@ -97,8 +97,8 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
     }
 
     private Mono<Void> serve(HttpCall call, ServerWebExchange exchange, WebFilterChain chain) {
-        Runnable noteHandler = () ->
-                admission.noteHandler(exchange.getRequest().getMethod().name(), exchange.getAttribute(HANDLER_PATTERN));
+        Runnable noteHandler = () -> admission.noteHandler(
+                exchange.getRequest().getMethod().name(), exchange.getAttribute(ReactiveBillingFilter.HANDLER_PATTERN));
         exchange.getResponse()
                 .beforeCommit(() -> Mono.fromRunnable(() -> {
                     noteHandler.run();
@@ -106,7 +106,7 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
                         call.release();
                     }
                 }));
-        return new Carrying(Mono.defer(() -> chain.filter(exchange)), call, noteHandler);
+        return new SubscribedForRequest(Mono.defer(() -> chain.filter(exchange)), call.active(), noteHandler);
     }
 
     private Mono<Void> refuse(ServerHttpResponse response, RefusalReason reason) {
@@ -115,28 +115,5 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
         response.getHeaders().set(HttpHeaders.CONTENT_TYPE, HttpAdmission.REFUSAL_TYPE);
         return response.writeWith(
                 Mono.fromSupplier(() -> response.bufferFactory().wrap(HttpAdmission.refusalBody(reason))));
-    }
-
-    /** Has the thread carry the call for as long as subscribing takes, which is until the handler first has to wait. */
-    private static final class Carrying extends MonoOperator<Void, Void> {
-        private final HttpCall call;
-        private final Runnable afterwards;
-
-        Carrying(Mono<Void> source, HttpCall call, Runnable afterwards) {
-            super(source);
-            this.call = call;
-            this.afterwards = afterwards;
-        }
-
-        @Override
-        public void subscribe(CoreSubscriber<? super Void> subscriber) {
-            int mark = call.enter();
-            try {
-                source.subscribe(subscriber);
-            } finally {
-                call.exit(mark);
-            }
-            afterwards.run();
-        }
     }
 }

@@ -25,8 +25,6 @@ import org.springframework.web.util.ServletRequestPathUtils;
  */
 final class ServletAdmissionFilter implements Filter {
     private static final String ADMITTED = AdmittedRequest.class.getName();
-    private static final String HANDLER_PATTERN = "org.springframework.web.servlet.HandlerMapping.bestMatchingPattern";
-    private static final String SPRING_SERVLET = "dispatcherServlet";
 
     private final HttpAdmission admission;
     private final ContainerThreads threads;
@@ -54,7 +52,8 @@ final class ServletAdmissionFilter implements Filter {
     private void admit(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         String method = request.getMethod();
-        HttpCall call = isGrpc(request) ? null : admission.start(method, pathOf(request), request::getHeader);
+        HttpCall call =
+                admission.start(request.getAttribute(HttpBilling.REQUEST), method, pathOf(request), request::getHeader);
         if (call == null) {
             chain.doFilter(request, response);
             return;
@@ -78,15 +77,7 @@ final class ServletAdmissionFilter implements Filter {
             call.finish();
             throw e;
         }
-        admission.noteHandler(method, request.getAttribute(HANDLER_PATTERN));
-    }
-
-    /** An RPC takes its slot further in. The content type alone would let any caller of a controller skip the queue. */
-    private static boolean isGrpc(HttpServletRequest request) {
-        String type = request.getContentType();
-        return type != null
-                && type.startsWith("application/grpc")
-                && !SPRING_SERVLET.equals(request.getHttpServletMapping().getServletName());
+        admission.noteHandler(method, request.getAttribute(ServletBillingFilter.HANDLER_PATTERN));
     }
 
     private static PathContainer pathOf(HttpServletRequest request) {

@@ -99,7 +99,7 @@ public final class PropertiesMapper {
     }
 
     private void apply(Cpu cpu, CpuOptions options) {
-        options.enabled(cpu.enabled());
+        options.enabled(cpu.enabled()).followAsync(cpu.followAsync());
         set("cpu.sample-interval", cpu.sampleInterval(), options::sampleInterval);
         set("cpu.caller-header", cpu.callerHeader(), options::callerHeader);
     }

@@ -46,11 +46,13 @@ public record RpcResourcesProperties(
      * @param enabled Whether to bill CPU and allocation to RPC methods and scopes. Task groups are measured regardless.
      * @param sampleInterval How often long callbacks and virtual threads are sampled, from 1ms to 10s.
      * @param callerHeader Request header that names the caller, for its figures and its fair share, unless a resolver does.
+     * @param followAsync Whether a call's bill and priority follow it through Reactor and Kotlin coroutines.
      */
     public record Cpu(
             @DefaultValue("true") boolean enabled,
             @DefaultValue("40ms") Duration sampleInterval,
-            @Nullable String callerHeader) {}
+            @Nullable String callerHeader,
+            @DefaultValue("true") boolean followAsync) {}
 
     /**
      * The server's slot pool.
@@ -110,9 +112,12 @@ public record RpcResourcesProperties(
     /**
      * Requests to Spring MVC and WebFlux.
      *
+     * @param enabled Whether to bill HTTP requests to their routes.
      * @param admission Whether HTTP requests take slots from the server's pool. A refusal is a 503 with Retry-After.
      */
-    public record Http(@DefaultValue("false") boolean admission) {}
+    public record Http(
+            @DefaultValue("true") boolean enabled,
+            @DefaultValue("false") boolean admission) {}
 
     /**
      * Settings for the HTTP requests that one match selects. What is unset comes from a wider match.

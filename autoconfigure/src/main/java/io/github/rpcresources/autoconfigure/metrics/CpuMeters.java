@@ -1,10 +1,12 @@
 package io.github.rpcresources.autoconfigure.metrics;
 
+import io.github.rpcresources.cpu.ThreadKind;
 import io.github.rpcresources.cpu.internal.EventLoopAccounting;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.TotalsAccount;
 import io.github.rpcresources.internal.Engine;
 import io.micrometer.core.instrument.Tags;
+import java.util.Locale;
 
 /**
  * Where the process's CPU goes. The unattributed rest has no counter: it is a difference of clocks that step apart,
@@ -44,6 +46,17 @@ final class CpuMeters {
                                 .sum());
         process.tagged("owner", "transport")
                 .seconds("cpu.billed", BILLED, from -> ledger.transport().cpuNanos());
+        process.seconds(
+                "cpu.routes",
+                "CPU time of HTTP requests, outside task groups",
+                from -> ledger.routes().cpuNanos());
+        for (ThreadKind kind : ThreadKind.values()) {
+            process.tagged("kind", kind.name().toLowerCase(Locale.ROOT))
+                    .seconds(
+                            "cpu.threads",
+                            "CPU time that is billed to nobody, by the kind of thread",
+                            from -> ledger.threadPools().cpuNanos(kind));
+        }
         ledger.transport()
                 .loops()
                 .watch(loop -> meters.of(loop, Tags.of("thread", loop.name()))

@@ -28,6 +28,7 @@ public final class RpcResourcesMetrics implements MeterBinder {
         engine.watchSettings(meters::settingsChanged);
         CpuMeters.bind(engine, meters);
         MethodMeters.bind(engine, meters);
+        RouteMeters.bind(engine, meters);
         SlotMeters.bind(engine.pools(), meters);
         ExecutorMeters.bind(engine.scheduler(), meters);
         BatchingMeters.bind(engine.batching(), meters);

@@ -30,6 +30,22 @@ const tables = {
     ['Refused', m => m.rejected, alarming],
     ['Unmeasured', m => m.unmeasuredCalls, format.count],
   ]),
+  routes: new Table('routes', 'Cores', [
+    ['Route', r => r.name, format.text],
+    ['Cores', r => r.cores, withMeter(format.cores, () => figures.cpu.cores)],
+    ['CPU', r => r.cpuSeconds, format.seconds],
+    ['CPU/call p50', r => r.cpuMicrosPerCall.p50, format.micros],
+    ['p99', r => r.cpuMicrosPerCall.p99, format.micros],
+    ['Allocated', r => r.allocatedBytes, format.bytes],
+    ['Calls', r => r.calls, format.count],
+    ['Refused', r => r.rejected, alarming],
+  ]),
+  threads: new Table('threads', 'Cores', [
+    ['Pool', t => t.name, format.text],
+    ['Kind', t => t.kind, format.text],
+    ['Cores', t => t.cores, format.cores],
+    ['CPU', t => t.cpuSeconds, format.seconds],
+  ]),
   groups: new Table('groups', 'Cores', [
     ['Group', g => g.name, format.text],
     ['Priority', g => PRIORITIES.indexOf(g.priority), format.priority],
@@ -102,6 +118,7 @@ function rates(total) {
 
 function cpuSeries() {
   const secondsOf = name => reading => reading.methods.get(name) ?? 0;
+  const threadSeconds = (reading, wanted) => reading.cpu.threads.filter(wanted).reduce((sum, pool) => sum + pool.cpuSeconds, 0);
   const used = name => secondsOf(name)(readings.at(-1)) - secondsOf(name)(readings[0]);
   const named = [...readings.at(-1).methods.keys()].filter(name => used(name) > 0)
     .sort((a, b) => used(b) - used(a)).slice(0, NAMED_METHODS);
@@ -111,7 +128,10 @@ function cpuSeries() {
     ['Task groups', 'tasks', r => r.cpu.taskSeconds],
     ['Scopes', 'scopes', r => r.cpu.scopeSeconds],
     ['Event loops', 'transport', r => r.cpu.transportSeconds],
-    ['Unattributed', 'unattributed', r => r.cpu.unattributedSeconds ?? 0],
+    ['HTTP routes', 'routes', r => r.cpu.routeSeconds],
+    ['GC, JIT and JVM', 'jvm', r => threadSeconds(r, thread => thread.kind !== 'app')],
+    ['Other threads', 'threads', r => threadSeconds(r, thread => thread.kind === 'app')],
+    ['Unexplained', 'unexplained', r => r.cpu.unexplainedSeconds ?? 0],
   ].map(([name, color, total]) => ({name, color: `var(--${color})`, values: rates(total)}));
 }
 
@@ -203,6 +223,8 @@ function show() {
   showCpu();
   showMethods();
   showPools();
+  tables.routes.show(figures.routes, 'No requests have been billed.');
+  tables.threads.show(cpu.threads, 'None. The ledger is off.');
   tables.groups.show(executor.groups, 'None. Define them under rpc-resources.executor.groups.');
   byId('batching-state').textContent = batching.reason ? `${batching.state}: ${batching.reason}` : batching.state;
   tables.batching.show(batching.methods, batching.state === 'off' ? 'Switch it on with rpc-resources.batching.enabled.' : 'No streams yet.');

@@ -56,7 +56,7 @@ class RpcResourcesEndpointAutoConfigurationTest {
             RpcResourcesEndpoint endpoint = context.getBean(RpcResourcesEndpoint.class);
 
             assertThat(endpoint.all().keySet())
-                    .hasSize(6)
+                    .hasSize(7)
                     .allSatisfy(key -> assertThat(endpoint.section(key)).containsOnlyKeys(key));
             assertThat(endpoint.section("slots"))
                     .containsEntry("slots", endpoint.all().get("slots"));

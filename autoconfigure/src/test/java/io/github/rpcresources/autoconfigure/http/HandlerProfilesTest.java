@@ -13,8 +13,8 @@ import org.springframework.http.server.PathContainer;
 
 class HandlerProfilesTest {
     private final RpcResources resources = RpcResources.builder().build();
-    private final HandlerProfiles profiles =
-            new HandlerProfiles(Engine.of(resources).pools().server());
+    private final HandlerProfiles profiles = new HandlerProfiles(
+            Engine.of(resources).pools().server(), Engine.of(resources).routes()::get);
 
     @AfterEach
     void close() {
@@ -22,7 +22,7 @@ class HandlerProfilesTest {
     }
 
     private MethodProfile find(String method, String path) {
-        return profiles.find(method, PathContainer.parsePath(path));
+        return profiles.find(method, PathContainer.parsePath(path)).profile();
     }
 
     @Test

@@ -23,16 +23,17 @@ import org.springframework.boot.test.context.runner.ReactiveWebApplicationContex
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.http.server.PathContainer;
-import org.springframework.web.server.WebFilter;
 
 @ExtendWith(OutputCaptureExtension.class)
 class HttpAdmissionAutoConfigurationTest {
+    private static final String FILTER = "rpcResourcesAdmissionFilter";
     private static final String ON = "rpc-resources.http.admission=true";
-    private static final AutoConfigurations CONFIGURATIONS =
-            AutoConfigurations.of(RpcResourcesAutoConfiguration.class, HttpAdmissionAutoConfiguration.class);
+    private static final AutoConfigurations CONFIGURATIONS = AutoConfigurations.of(
+            RpcResourcesAutoConfiguration.class,
+            HttpBillingAutoConfiguration.class,
+            HttpAdmissionAutoConfiguration.class);
 
     private final ApplicationContextRunner noWeb = new ApplicationContextRunner().withConfiguration(CONFIGURATIONS);
     private final WebApplicationContextRunner servlet =
@@ -58,10 +59,10 @@ class HttpAdmissionAutoConfigurationTest {
     @Test
     void byDefaultThereIsNoFilterAndNoAdvice() {
         servlet.run(context -> {
-            assertThat(context).doesNotHaveBean(FilterRegistrationBean.class);
+            assertThat(context).doesNotHaveBean(FILTER);
             assertThat(advice(context)).isEmpty();
         });
-        reactive.run(context -> assertThat(context).doesNotHaveBean(WebFilter.class));
+        reactive.run(context -> assertThat(context).doesNotHaveBean(FILTER));
     }
 
     @Test
@@ -70,14 +71,14 @@ class HttpAdmissionAutoConfigurationTest {
         servlet.withClassLoader(noActuator)
                 .withPropertyValues(ON, "rpc-resources.slots.limit=adaptive")
                 .run(context -> {
-                    assertThat(context).hasSingleBean(FilterRegistrationBean.class);
+                    assertThat(context).hasBean(FILTER);
                     assertThat(advice(context)).isEmpty();
                 });
         reactive.withClassLoader(noActuator)
                 .withPropertyValues(ON)
                 .withPropertyValues(routes("a.match=/a", "a.limit=2"))
                 .run(context -> {
-                    assertThat(context).hasSingleBean(WebFilter.class);
+                    assertThat(context).hasBean(FILTER);
                     assertThat(advice(context)).isEmpty();
                 });
     }

@@ -35,7 +35,7 @@ class SourcesTest {
             slots.priority-header=x-priority slots.retry-pushback=true methods.a.match=shop.v1.Cart/Get
             slots.propagate-priority=x-priority slots.propagate-except=partner,billing
             http.admission=true routes.a.match=/reports/** routes.a.priority=low routes.a.limit=2 routes.a.slot=until-closed
-            slots.fair-share=true callers.a.match=acme callers.a.weight=2.5
+            cpu.follow-async=false http.enabled=false slots.fair-share=true callers.a.match=acme callers.a.weight=2.5
             methods.a.priority=high methods.a.limit=8 methods.a.batching=false executor.threads=7
             executor.queue-capacity=99 executor.cpu-limit=1.5 executor.target-cpu=80% executor.heap-threshold=75%
             executor.shutdown-grace-period=3s executor.groups.a.priority=low executor.groups.a.cpu-limit=25%

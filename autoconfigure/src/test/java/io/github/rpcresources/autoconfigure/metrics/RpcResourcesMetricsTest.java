@@ -198,6 +198,7 @@ class RpcResourcesMetricsTest {
         resources.metrics().histogram("histogram").record(1);
         engine.batching().serverStats().get("shop.Cart/List");
         engine.ledger().transport().loops().get("event-loop");
+        engine.routes().get("GET", "/carts/{id}");
 
         List<String> listed = Pattern.compile("(?m)^\\| `(rpc\\.resources\\.[a-z.]+)` \\|")
                 .matcher(Files.readString(Path.of("../docs/endpoint.md")))

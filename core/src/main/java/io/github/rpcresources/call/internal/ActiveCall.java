@@ -1,15 +1,17 @@
 package io.github.rpcresources.call.internal;
 
 import io.github.rpcresources.cpu.internal.Account;
+import io.github.rpcresources.cpu.internal.Bill;
 import io.github.rpcresources.cpu.internal.CallAccount;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.Ticket;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +25,10 @@ import org.jspecify.annotations.Nullable;
  * <p>A transport's adapter brackets each callback with {@link #enter} and {@link #exit}, calls {@link #askForSlot}
  * before the handler runs, {@link #close} as soon as it knows the call to be over, and {@link #finish} last.
  */
-public final class ActiveCall implements Account, Origin {
+public sealed class ActiveCall implements Account, Origin permits ActiveRequest {
+    /** For how long after its end the work that a call left running is taken to be its own. */
+    private static final long AFTERMATH_NANOS = TimeUnit.SECONDS.toNanos(10);
+
     private final Ledger ledger;
     private final MethodPlan plan;
     private final CallBooks books;
@@ -39,30 +44,34 @@ public final class ActiveCall implements Account, Origin {
     /** A thread that is in a callback, if any. Others may see a stale value, but never their own. */
     private @Nullable Thread inCallback;
 
-    /** Starts a call. */
+    /** When the call was first seen to have ended, or 0. A race only moves it a little. */
+    private volatile long seenEndedAtNanos;
+
+    /** Starts an RPC. */
     public ActiveCall(
             Ledger ledger, DefaultSlotPool pool, MethodPlan plan, SlotUse use, @Nullable CallerAccount caller) {
-        MethodAccount method = plan.stats().account();
+        var own = new MethodBooks(ledger, plan.stats(), caller);
         this.ledger = ledger;
         this.plan = plan;
         this.priority = plan.priority();
-        CallAccount own = method == null ? null : ledger.newCall(method, caller);
+        this.books = own;
         // With the ledger off, only task groups measure, and their work counts as their own.
-        this.account = own == null ? ledger.tasks() : own;
-        this.books = new CallBooks(plan.stats(), own, caller);
-        this.admission = new CallAdmission(pool, plan.profile(), use, books);
-        plan.stats().countStart();
+        this.account = Objects.requireNonNullElse(own.account(), ledger.tasks());
+        this.admission = new CallAdmission(pool, plan.profile(), use, own);
     }
 
-    /** The same call, with its work billed to another account. */
-    private ActiveCall(ActiveCall call, Account account) {
-        this.ledger = call.ledger;
-        this.plan = call.plan;
-        this.books = call.books;
-        this.priority = call.priority;
-        this.nanosUntilDeadline = call.nanosUntilDeadline;
-        this.admission = call.admission;
+    ActiveCall(Ledger ledger, MethodPlan plan, CallBooks books, Account account, CallAdmission admission) {
+        this.ledger = ledger;
+        this.plan = plan;
+        this.priority = plan.priority();
+        this.books = books;
         this.account = account;
+        this.admission = admission;
+    }
+
+    /** Returns the name of the call's method or route. */
+    public String name() {
+        return books.name();
     }
 
     public MethodPlan plan() {
@@ -86,7 +95,7 @@ public final class ActiveCall implements Account, Origin {
 
     @Override
     public @Nullable Origin openCall() {
-        return admission.isClosed() ? null : this;
+        return hasPriority() && !admission().isClosed() ? this : null;
     }
 
     public CallAdmission admission() {
@@ -104,9 +113,7 @@ public final class ActiveCall implements Account, Origin {
 
     /** A callback begins on this thread. Callbacks nest. Returns the mark to pass to {@link #exit}. */
     public int enter() {
-        int mark = ledger.isEnabled()
-                ? ledger.biller().enterCallback(this)
-                : ledger.biller().carry(this);
+        int mark = ledger.enter(ledger.biller(), this);
         inCallback = Thread.currentThread();
         admission.enter();
         return mark;
@@ -131,6 +138,13 @@ public final class ActiveCall implements Account, Origin {
     /** See {@link CallAdmission#ask}. */
     public @Nullable RefusalReason askForSlot(long requestBytes, CallAdmission.@Nullable Waiter waiter) {
         return admission.ask(priority, requestBytes, nanosUntilDeadline.getAsLong(), waiter);
+    }
+
+    /** Call it before the first of the answer leaves. See {@link CallAccount#noteAnswerFrom}. */
+    public void aboutToAnswer() {
+        if (inCallback != Thread.currentThread() && account instanceof CallAccount own && admission.isAdmitted()) {
+            own.noteAnswerFrom(ledger.biller());
+        }
     }
 
     /** Call it before the answer leaves: work that was handed to this thread belongs in the call's cost. */
@@ -163,7 +177,7 @@ public final class ActiveCall implements Account, Origin {
     /** Returns whether this call has a slot of that pool, or works for one that has. */
     public boolean holdsSlotIn(DefaultSlotPool pool) {
         ActiveCall parent = servedFor;
-        return admission.holdsSlotIn(pool) || (parent != null && parent.holdsSlotIn(pool));
+        return admission().holdsSlotIn(pool) || (parent != null && parent.holdsSlotIn(pool));
     }
 
     /** Notes the slot's holder for which this call was made, and so takes no slot. */
@@ -191,11 +205,31 @@ public final class ActiveCall implements Account, Origin {
         account.markUnmeasured();
     }
 
-    /** The tasks of a call that no figure shows still carry it, but their CPU counts as the task groups' own. */
     @Override
-    public Account forTask() {
-        MethodAccount method = plan.stats().account();
-        return method == null || method.isShown() ? this : new ActiveCall(this, ledger.tasks());
+    public @Nullable String owner() {
+        return account.owner();
+    }
+
+    @Override
+    public boolean hasEnded() {
+        return admission.isClosed();
+    }
+
+    @Override
+    public boolean isLongOver() {
+        if (!hasEnded()) {
+            return false;
+        }
+        long now = ledger.clocks().nanoTime();
+        if (seenEndedAtNanos == 0) {
+            seenEndedAtNanos = now;
+        }
+        return now - seenEndedAtNanos > AFTERMATH_NANOS;
+    }
+
+    /** Returns the call's bill, for any thread to work on. */
+    public Bill bill() {
+        return new Bill(ledger, this, this);
     }
 
     @Override

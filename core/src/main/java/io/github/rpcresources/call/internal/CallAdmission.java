@@ -112,8 +112,8 @@ public final class CallAdmission {
      * @param waiter null for a call that cannot wait, which is then admitted whatever the limits have become
      * @return the reason if the call is refused here and now, in which case the caller tells the client
      */
-    @Nullable
-    RefusalReason ask(Priority priority, long requestBytes, long deadlineInNanos, @Nullable Waiter waiter) {
+    public @Nullable RefusalReason ask(
+            Priority priority, long requestBytes, long deadlineInNanos, @Nullable Waiter waiter) {
         if (!isNew()) {
             return null;
         }
@@ -169,7 +169,7 @@ public final class CallAdmission {
         apply(Event.EXIT);
     }
 
-    void close() {
+    public void close() {
         apply(Event.CLOSE);
     }
 
@@ -221,7 +221,7 @@ public final class CallAdmission {
         return turns;
     }
 
-    void finish() {
+    public void finish() {
         apply(Event.FINISH);
     }
 

@@ -1,78 +1,13 @@
 package io.github.rpcresources.call.internal;
 
-import io.github.rpcresources.cpu.internal.CallAccount;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import org.jspecify.annotations.Nullable;
 
-/** Where one call's figures go: to its method's, its caller's, and its own account unless the ledger is off. */
-final class CallBooks implements CallAdmission.Books {
-    private final MethodStats method;
-    private final @Nullable CallAccount account;
+/** Where one call's figures go. */
+interface CallBooks extends CallAdmission.Books {
+    /** Returns the name of the call's method or route. */
+    String name();
 
-    /** Changed, if at all, before the call asks for its slot, which publishes it. */
-    private @Nullable CallerAccount caller;
-
-    CallBooks(MethodStats method, @Nullable CallAccount account, @Nullable CallerAccount caller) {
-        this.method = method;
-        this.account = account;
-        this.caller = caller;
-    }
-
-    void setCaller(@Nullable CallerAccount named) {
-        caller = named;
-        if (account != null) {
-            account.setCaller(named);
-        }
-    }
-
-    @Override
-    public @Nullable CallerAccount caller() {
-        return caller;
-    }
-
-    @Override
-    public long cpuNanos() {
-        return account == null ? -1 : account.measuredCpuNanos();
-    }
-
-    @Override
-    public void recordWait(long nanos) {
-        method.waitNanos().record(nanos);
-        if (caller != null) {
-            caller.recordWait(nanos);
-        }
-    }
-
-    @Override
-    public void countRefusal() {
-        method.countRejected();
-        if (caller != null) {
-            caller.countRejected();
-        }
-    }
-
-    @Override
-    public void countOutlivedSlot() {
-        method.countOutlivedSlot();
-    }
-
-    @Override
-    public void countRanPastLimit() {
-        method.countRanPastLimit();
-    }
-
-    @Override
-    public long callsInFlight() {
-        return method.inFlight();
-    }
-
-    @Override
-    public void end(boolean served) {
-        if (account != null) {
-            account.end(served);
-        } else if (caller != null) {
-            caller.add(1, 0);
-        }
-        method.countEnd();
-    }
+    /** Call it before the call asks for a slot. */
+    void setCaller(@Nullable CallerAccount caller);
 }

@@ -12,7 +12,7 @@ import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The live figures of one served method. */
+/** The live figures of one served method or route. */
 public final class MethodStats {
     private final String name;
     private final @Nullable String type;
@@ -43,10 +43,8 @@ public final class MethodStats {
         this.waitNanos = windows.histogram();
     }
 
-    /** Makes the books for calls that take slots but are not RPCs. They have no row, and their CPU is unattributed. */
-    public static MethodStats unshown(String name, Ledger ledger, SlidingWindows windows) {
-        return new MethodStats(
-                name, null, () -> Priority.NORMAL, ledger.isEnabled() ? ledger::newUnshownMethod : null, windows);
+    static MethodStats ofRoute(String name, Supplier<Priority> priority, Ledger ledger, SlidingWindows windows) {
+        return new MethodStats(name, null, priority, ledger.isEnabled() ? ledger::newRoute : null, windows);
     }
 
     public void countStart() {

@@ -1,5 +1,7 @@
 package io.github.rpcresources.cpu.internal;
 
+import org.jspecify.annotations.Nullable;
+
 /** Something that work is billed to. Any thread may call these methods, and none of them blocks or throws. */
 public interface Account {
     /** Adds measured work. {@code allocatedBytes} is negative where allocation could not be measured. */
@@ -22,6 +24,21 @@ public interface Account {
     /** Returns whether work handed to another thread stays billed to this account. */
     default boolean followsWork() {
         return true;
+    }
+
+    /** Returns the name of the method, route or scope that is billed, if there is one. */
+    default @Nullable String owner() {
+        return null;
+    }
+
+    /** Returns whether this is a call's account, and the call has ended. */
+    default boolean hasEnded() {
+        return false;
+    }
+
+    /** Returns whether the call ended so long ago that whatever it started now runs for its own sake. */
+    default boolean isLongOver() {
+        return false;
     }
 
     /** Returns the account for a task that this account's work hands to a task group. */

@@ -19,6 +19,8 @@ public final class CallAccount implements Account {
     /** Each time a call has used this much more, it is listed as running and its caller's row is brought up to date. */
     private static final long REPORT_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
+    private static final long STRAY_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
     private static final AtomicLongFieldUpdater<CallAccount> CPU_NANOS =
             AtomicLongFieldUpdater.newUpdater(CallAccount.class, "cpuNanos");
     private static final AtomicLongFieldUpdater<CallAccount> REPORTED_NANOS =
@@ -85,6 +87,23 @@ public final class CallAccount implements Account {
         return method.isBrief();
     }
 
+    @Override
+    public String owner() {
+        return method.name();
+    }
+
+    /**
+     * The app is answering the call from this thread. If the thread is billed to nobody and has been busy, that was
+     * probably for this call, whose figures then lack it.
+     */
+    public void noteAnswerFrom(ThreadBiller biller) {
+        long strayNanos = biller.isUnowned() ? biller.endUnownedStretch() : 0;
+        if (strayNanos >= STRAY_NANOS) {
+            unmeasured = true;
+            ledger.strayWork().note(method, biller.thread, strayNanos);
+        }
+    }
+
     /** Returns the call's CPU so far. */
     @CanIgnoreReturnValue
     private long post() {
@@ -103,7 +122,7 @@ public final class CallAccount implements Account {
     }
 
     private void list() {
-        if (!listed && method.isShown()) {
+        if (!listed) {
             listed = true;
             ledger.runningCalls().add(this);
             if (ended) {
@@ -142,7 +161,9 @@ public final class CallAccount implements Account {
         }
         if (unmeasured) {
             method.countUnmeasuredCall();
-        } else if (served && !estimated) {
+        } else if (estimated) {
+            method.countEstimatedCall();
+        } else if (served) {
             method.cpuNanosPerCall().record(cpuNanos);
         }
     }

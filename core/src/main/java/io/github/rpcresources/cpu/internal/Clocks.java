@@ -1,5 +1,7 @@
 package io.github.rpcresources.cpu.internal;
 
+import java.util.List;
+
 /** The clocks that the ledger reads. A reading that is not to be had is negative, or throws. */
 public interface Clocks {
     long nanoTime();
@@ -17,4 +19,12 @@ public interface Clocks {
 
     /** Returns the CPUs that the process may use, which a container's quota can make fractional. */
     double availableCores();
+
+    /** Lets {@link #availableCores} follow a quota that has changed. It may read files. */
+    default void rereadAvailableCores() {}
+
+    /** Returns the JVM's threads that Java code cannot see, or none if the system does not tell. It may read files. */
+    default List<HiddenThreads.Reading> hiddenThreads() {
+        return List.of();
+    }
 }

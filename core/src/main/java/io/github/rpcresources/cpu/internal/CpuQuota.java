@@ -1,19 +1,25 @@
 package io.github.rpcresources.cpu.internal;
 
 import java.io.IOException;
+import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
- * The CPU quota that Linux control groups put on this process, read once. The JVM's own processor count rounds it up,
- * which would turn half a core into a whole one.
+ * The CPU that Linux lets this process use, at one moment. The JVM's own processor count rounds a quota up, which would
+ * turn half a core into a whole one, and {@code -XX:ActiveProcessorCount} sets it to anything.
  */
 final class CpuQuota {
     private static final double NONE = Double.POSITIVE_INFINITY;
 
+    private static final Pattern AFFINITY = Pattern.compile("(?m)^Cpus_allowed:\\s*([0-9a-f,]+)$");
+
     private final double cores;
+    private final int processors;
 
     /** Reads the files under {@code root}, which is {@code /} outside tests. */
     CpuQuota(Path root) {
@@ -28,6 +34,15 @@ final class CpuQuota {
             }
         }
         this.cores = tightest;
+        Matcher affinity = AFFINITY.matcher(read(root.resolve("proc/self/status")));
+        this.processors = affinity.find()
+                ? new BigInteger(affinity.group(1).replace(",", ""), 16).bitCount()
+                : Runtime.getRuntime().availableProcessors();
+    }
+
+    /** Returns the quota, or the processors that the process may run on if those are fewer. */
+    double availableCores() {
+        return Math.min(cores, processors);
     }
 
     /** Returns the quota in cores, or infinity where there is none. */

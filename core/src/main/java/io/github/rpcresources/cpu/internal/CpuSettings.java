@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param callerHeader the header that names callers, in lower case, if set
  */
 public record CpuSettings(
-        boolean enabled, Duration sampleInterval, @Nullable String callerHeader) {
+        boolean enabled, Duration sampleInterval, @Nullable String callerHeader, boolean followAsync) {
 
-    public static final CpuSettings DEFAULTS = new CpuSettings(true, Duration.ofMillis(40), null);
+    public static final CpuSettings DEFAULTS = new CpuSettings(true, Duration.ofMillis(40), null, true);
 
     public static Builder builder() {
         return DEFAULTS.toBuilder();
@@ -29,11 +29,13 @@ public record CpuSettings(
         private boolean enabled;
         private Duration sampleInterval;
         private @Nullable String callerHeader;
+        private boolean followAsync;
 
         private Builder(CpuSettings from) {
             enabled = from.enabled;
             sampleInterval = from.sampleInterval;
             callerHeader = from.callerHeader;
+            followAsync = from.followAsync;
         }
 
         @Override
@@ -61,8 +63,15 @@ public record CpuSettings(
             return this;
         }
 
+        @Override
+        @CanIgnoreReturnValue
+        public Builder followAsync(boolean follow) {
+            this.followAsync = follow;
+            return this;
+        }
+
         public CpuSettings build() {
-            return new CpuSettings(enabled, sampleInterval, callerHeader);
+            return new CpuSettings(enabled, sampleInterval, callerHeader, followAsync);
         }
     }
 }

@@ -2,6 +2,7 @@ package io.github.rpcresources.cpu.internal;
 
 import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.util.internal.WarnOnce;
+import java.util.List;
 import java.util.function.LongSupplier;
 
 /** Clocks that never throw: a failed reading is -1, and the first failure of a CPU clock is logged. */
@@ -60,6 +61,16 @@ final class GuardedClocks implements Clocks {
     @Override
     public double availableCores() {
         return clocks.availableCores();
+    }
+
+    @Override
+    public void rereadAvailableCores() {
+        clocks.rereadAvailableCores();
+    }
+
+    @Override
+    public List<HiddenThreads.Reading> hiddenThreads() {
+        return clocks.hiddenThreads();
     }
 
     private static long orUnknown(LongSupplier clock) {

@@ -4,6 +4,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.OperatingSystemMXBean;
 import java.lang.management.ThreadMXBean;
 import java.nio.file.Path;
+import java.util.List;
 
 /** The real clocks. Allocation and process CPU need the {@code jdk.management} module, and read -1 without it. */
 public class JvmClocks implements Clocks {
@@ -11,15 +12,19 @@ public class JvmClocks implements Clocks {
     private static final OperatingSystemMXBean SYSTEM = ManagementFactory.getOperatingSystemMXBean();
     private static final boolean EXTENDED = hasExtendedBeans();
 
-    private final CpuQuota quota;
+    private final Path root;
+    private final HiddenThreads hiddenThreads;
+    private volatile double availableCores;
 
     public JvmClocks() {
         this(Path.of("/"));
     }
 
-    /** Looks for the container's quota under the given root of the file system. */
+    /** Looks for Linux's files under the given root of the file system. */
     JvmClocks(Path root) {
-        this.quota = new CpuQuota(root);
+        this.root = root;
+        this.hiddenThreads = new HiddenThreads(root);
+        this.availableCores = new CpuQuota(root).availableCores();
     }
 
     private static boolean hasExtendedBeans() {
@@ -64,6 +69,16 @@ public class JvmClocks implements Clocks {
 
     @Override
     public double availableCores() {
-        return Math.min(Runtime.getRuntime().availableProcessors(), quota.cores());
+        return availableCores;
+    }
+
+    @Override
+    public void rereadAvailableCores() {
+        availableCores = new CpuQuota(root).availableCores();
+    }
+
+    @Override
+    public List<HiddenThreads.Reading> hiddenThreads() {
+        return hiddenThreads.read();
     }
 }

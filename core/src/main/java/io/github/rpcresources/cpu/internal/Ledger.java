@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class Ledger implements CpuLedger {
     private static final int MAX_SCOPES = 256;
     private static final long HOUSEKEEPING_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long REREAD_CORES_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final CpuScope NO_SCOPE = () -> {};
 
     private final boolean enabled;
@@ -41,6 +42,11 @@ public final class Ledger implements CpuLedger {
     private final RunningCalls runningCalls = new RunningCalls();
     private final BoundedRegistry<TotalsAccount> scopes = new BoundedRegistry<>(MAX_SCOPES, TotalsAccount::new);
     private final Queue<MethodAccount> methods = new ConcurrentLinkedQueue<>();
+    private final Queue<MethodAccount> routeRows = new ConcurrentLinkedQueue<>();
+    private final TotalsAccount routes = new TotalsAccount("routes");
+    private final ThreadPools threadPools;
+    private final StrayWork strayWork;
+    private final OwnerLog.Switch profiling = new OwnerLog.Switch();
 
     /** By thread, since some pools erase their workers' thread-locals between tasks. */
     private final Map<Thread, PlatformThreadBiller> platformBillers = new ConcurrentHashMap<>();
@@ -53,10 +59,16 @@ public final class Ledger implements CpuLedger {
         public boolean followsWork() {
             return false;
         }
+
+        @Override
+        public @Nullable String owner() {
+            return null;
+        }
     };
 
     // Touched by the sampler only.
     private long housekeepingAtNanos;
+    private long coresReadAtNanos;
 
     /** With {@code enabled} false, scopes do nothing and calls are carried unbilled, but billers still work for the task executor. */
     public Ledger(boolean enabled, Clocks clocks, SlidingWindows windows) {
@@ -67,7 +79,13 @@ public final class Ledger implements CpuLedger {
         this.transport = new EventLoopAccounting(windows);
         this.callers = new CallerRegistry(windows);
         this.virtualThreads = new VirtualThreadSampler(this.clocks);
+        this.strayWork = new StrayWork(windows);
+        this.threadPools = new ThreadPools(this.clocks, windows, platformBillers, virtualThreads::billedOrOwedNanos);
         this.housekeepingAtNanos = clocks.nanoTime();
+        this.coresReadAtNanos = housekeepingAtNanos;
+        if (enabled) {
+            threadPools.sweep();
+        }
     }
 
     public static double seconds(long nanos) {
@@ -90,9 +108,10 @@ public final class Ledger implements CpuLedger {
 
     private ThreadBiller newBiller() {
         if (VirtualThreadSampler.isVirtual(Thread.currentThread())) {
-            return new VirtualThreadBiller(virtualThreads);
+            return new VirtualThreadBiller(virtualThreads, profiling);
         }
-        return platformBillers.computeIfAbsent(Thread.currentThread(), thread -> new PlatformThreadBiller(clocks));
+        return platformBillers.computeIfAbsent(
+                Thread.currentThread(), thread -> new PlatformThreadBiller(clocks, profiling));
     }
 
     /** Returns the account for task groups' work that belongs to no RPC or scope. */
@@ -107,14 +126,21 @@ public final class Ledger implements CpuLedger {
 
     public MethodAccount newMethod(String name, TrafficCounters traffic) {
         transport.shareOutTo(traffic);
-        MethodAccount method = new MethodAccount(name, windows, traffic, true);
+        MethodAccount method = new MethodAccount(name, windows, traffic);
         methods.add(method);
         return method;
     }
 
-    /** Makes an account whose calls know their own CPU, but which is part of no figure. */
-    public MethodAccount newUnshownMethod(String name, TrafficCounters traffic) {
-        return new MethodAccount(name, windows, traffic, false);
+    /** Makes a route's account. Whoever charges it must charge {@link #routes} or {@link #tasks} too. */
+    public MethodAccount newRoute(String name, TrafficCounters traffic) {
+        MethodAccount route = new MethodAccount(name, windows, traffic);
+        routeRows.add(route);
+        return route;
+    }
+
+    /** Returns the account for all that HTTP requests use outside task groups. */
+    public TotalsAccount routes() {
+        return routes;
     }
 
     /** Opens one call's bill. */
@@ -133,7 +159,7 @@ public final class Ledger implements CpuLedger {
     @Override
     public CpuScope open(String name) {
         requireNonNull(name, "name");
-        return enabled ? new OpenScope(biller(), scopes.get(Names.clean(name))) : NO_SCOPE;
+        return enabled ? new OpenScope(this, scopes.get(Names.clean(name))) : NO_SCOPE;
     }
 
     @Override
@@ -145,23 +171,24 @@ public final class Ledger implements CpuLedger {
     @Override
     public Runnable propagate(Runnable task) {
         requireNonNull(task, "task");
-        Account account = followed();
-        Origin origin = biller().origin();
-        if (account == null) {
-            return origin == null ? task : () -> biller().runFor(origin, task);
-        }
-        return () -> {
-            ThreadBiller biller = biller();
-            int mark = enabled ? biller.enter(account) : biller.carry(account);
-            try {
-                biller.runFor(origin, task);
-            } finally {
-                leave(biller, mark);
-            }
-        };
+        Bill bill = currentBill();
+        return bill == null ? task : bill.wrap(task);
     }
 
-    /** Ends what {@link ThreadBiller#enter} began, or {@link ThreadBiller#carry} with the ledger off. */
+    /** Returns the bill that this thread's work is on, to hand on, or null if it works for nobody. */
+    public @Nullable Bill currentBill() {
+        ThreadBiller biller = biller();
+        Account account = biller.followed();
+        Origin origin = biller.origin();
+        return account == null && origin == null ? null : new Bill(this, account, origin);
+    }
+
+    /** Starts a callback for the account, which with the ledger off is only carried. Returns the mark for {@link #leave}. */
+    public int enter(ThreadBiller biller, @Nullable Account account) {
+        return enabled ? biller.enterCallback(account) : biller.carry(account);
+    }
+
+    /** Ends what {@link #enter} began. */
     public void leave(ThreadBiller biller, int mark) {
         if (enabled) {
             biller.exit(mark);
@@ -174,13 +201,48 @@ public final class Ledger implements CpuLedger {
     public void sample() {
         long now = clocks.nanoTime();
         virtualThreads.sample(now);
-        platformBillers.keySet().removeIf(thread -> !thread.isAlive());
+        forgetEndedThreads();
         platformBillers.values().forEach(biller -> biller.refreshIfStale(now));
         if (now - housekeepingAtNanos >= HOUSEKEEPING_NANOS) {
             housekeepingAtNanos = now;
             methods.forEach(MethodAccount::review);
+            routeRows.forEach(MethodAccount::review);
             transport.shareOut();
+            if (enabled) {
+                threadPools.sweepIfDue(now);
+            }
         }
+        if (now - coresReadAtNanos >= REREAD_CORES_NANOS) {
+            coresReadAtNanos = now;
+            clocks.rereadAvailableCores();
+        }
+    }
+
+    private void forgetEndedThreads() {
+        for (Thread thread : platformBillers.keySet()) {
+            if (!thread.isAlive()) {
+                threadPools.retire(thread);
+            }
+        }
+    }
+
+    /** Has every thread write to the log from now on. There can be only one at a time. */
+    public void openLog(OwnerLog log) {
+        profiling.log = log;
+    }
+
+    public void closeLog(OwnerLog log) {
+        platformBillers.values().forEach(biller -> biller.noteOpenStretch(log));
+        virtualThreads.watched().forEach(biller -> biller.noteOpenStretch(log));
+        profiling.log = null;
+    }
+
+    public ThreadPools threadPools() {
+        return threadPools;
+    }
+
+    public StrayWork strayWork() {
+        return strayWork;
     }
 
     public BoundedRegistry<TotalsAccount> scopes() {
@@ -204,9 +266,14 @@ public final class Ledger implements CpuLedger {
         return platformBillers.size();
     }
 
+    /** Returns whether some thread has yet to post what it is using for a call that has ended. */
+    public boolean hasLateWork() {
+        return platformBillers.values().stream().anyMatch(PlatformThreadBiller::worksForAnEndedCall);
+    }
+
     /** Returns all the CPU that has an owner. */
     public long billedNanos() {
-        return sum(methods) + sum(scopes.all()) + tasks.cpuNanos() + transport.cpuNanos();
+        return sum(methods) + sum(scopes.all()) + tasks.cpuNanos() + transport.cpuNanos() + routes.cpuNanos();
     }
 
     private static long sum(Collection<? extends TotalsAccount> accounts) {
@@ -214,14 +281,23 @@ public final class Ledger implements CpuLedger {
     }
 
     public CpuSnapshot snapshot() {
+        if (enabled) {
+            forgetEndedThreads();
+            threadPools.sweep();
+        }
         long methodNanos = sum(methods);
         long scopeNanos = sum(scopes.all());
         long taskNanos = tasks.cpuNanos();
         long transportNanos = transport.cpuNanos();
+        long routeNanos = routes.cpuNanos();
         long billedNanos = methodNanos + scopeNanos + taskNanos + transportNanos;
         long reading = clocks.processCpuNanos();
         // The process clock moves in steps of 10 ms, so it can lag the thread clocks that it is the sum of.
-        long processNanos = Math.max(reading, billedNanos);
+        long processNanos = Math.max(reading, billedNanos + routeNanos);
+        long restNanos = processNanos - billedNanos - routeNanos;
+        List<CpuSnapshot.ThreadPool> threads = threadPools.snapshot(reading < 0 ? Long.MAX_VALUE : restNanos);
+        double threadSeconds =
+                threads.stream().mapToDouble(CpuSnapshot.ThreadPool::cpuSeconds).sum();
         return new CpuSnapshot(
                 clocks.availableCores(),
                 reading < 0 ? null : seconds(processNanos),
@@ -239,6 +315,9 @@ public final class Ledger implements CpuLedger {
                                 CpuSnapshot.Scope::cpuSeconds, Comparator.nullsLast(Comparator.reverseOrder())))
                         .toList(),
                 enabled ? callers.snapshot() : List.of(),
-                runningCalls.costliest(clocks.nanoTime()));
+                runningCalls.costliest(clocks.nanoTime()),
+                seconds(routeNanos),
+                threads,
+                reading < 0 ? null : Math.max(0, seconds(restNanos) - threadSeconds));
     }
 }

@@ -5,7 +5,7 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import java.util.concurrent.atomic.LongAdder;
 
-/** What one RPC method has cost. */
+/** What one RPC method or HTTP route has cost. */
 public final class MethodAccount extends TotalsAccount {
     private static final long BRIEF_NANOS = 100_000;
     private static final int FREQUENT_CALLS = 100;
@@ -13,25 +13,19 @@ public final class MethodAccount extends TotalsAccount {
     private final StripedHistogram cpuNanosPerCall;
     private final Rate cores;
     private final LongAdder unmeasuredCalls = new LongAdder();
+    private final LongAdder estimatedCalls = new LongAdder();
     private final TrafficCounters traffic;
-    private final boolean shown;
     private volatile boolean brief;
 
     // Touched by the sampler only.
     private long reviewedCalls;
     private long reviewedNanos;
 
-    MethodAccount(String name, SlidingWindows windows, TrafficCounters traffic, boolean shown) {
+    MethodAccount(String name, SlidingWindows windows, TrafficCounters traffic) {
         super(name);
         this.cpuNanosPerCall = windows.histogram();
         this.cores = windows.rate(this::cpuNanos);
         this.traffic = traffic;
-        this.shown = shown;
-    }
-
-    /** Returns false if the ledger's figures leave this account out, so that its CPU counts as unattributed. */
-    public boolean isShown() {
-        return shown;
     }
 
     /** Returns the cost of each served call whose CPU was measured throughout. */
@@ -43,8 +37,17 @@ public final class MethodAccount extends TotalsAccount {
         return cores.perNano();
     }
 
+    public long lastMinuteNanos() {
+        return cores.growth();
+    }
+
     public long unmeasuredCalls() {
         return unmeasuredCalls.sum();
+    }
+
+    /** Returns the ended calls whose CPU was partly sampled. */
+    public long estimatedCalls() {
+        return estimatedCalls.sum();
     }
 
     public TrafficCounters traffic() {
@@ -63,6 +66,10 @@ public final class MethodAccount extends TotalsAccount {
         reviewedCalls += calls;
         reviewedNanos += nanos;
         brief = calls >= FREQUENT_CALLS && nanos < calls * BRIEF_NANOS;
+    }
+
+    void countEstimatedCall() {
+        estimatedCalls.increment();
     }
 
     void countUnmeasuredCall() {

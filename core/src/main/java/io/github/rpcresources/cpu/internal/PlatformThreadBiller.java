@@ -31,6 +31,9 @@ final class PlatformThreadBiller extends ThreadBiller {
     private final ThreadClock clock;
     private final AtomicLong ownCpuNanos = new AtomicLong();
     private final AtomicLong ownBytes = new AtomicLong();
+    /** The CPU that has gone to accounts, less what the sampler prepaid. */
+    private final AtomicLong paidNanos = new AtomicLong();
+
     private long allocationReading = -1;
     private @Nullable Account billed;
     private @Nullable Account billedBefore;
@@ -54,7 +57,8 @@ final class PlatformThreadBiller extends ThreadBiller {
     /** Whether the last reading of the CPU clock worked. */
     private volatile boolean measuring;
 
-    PlatformThreadBiller(Clocks clocks) {
+    PlatformThreadBiller(Clocks clocks, OwnerLog.Switch profiling) {
+        super(profiling);
         this.clocks = clocks;
         this.clock = new ThreadClock(clocks);
         this.refreshedAtNanos = clocks.nanoTime();
@@ -119,6 +123,9 @@ final class PlatformThreadBiller extends ThreadBiller {
         ownCpuNanos.setRelease(ownCpuNanos.getPlain() + Math.max(0, cpuNanos));
         ownBytes.setRelease(ownBytes.getPlain() + Math.max(0, bytes));
         Account payer = payer();
+        if (payer != null) {
+            notePaid(Math.max(0, cpuNanos));
+        }
         if (billedBefore != billed) { // Storing a reference costs a barrier, and a stream's is always the same.
             billedBefore = billed;
         }
@@ -131,6 +138,38 @@ final class PlatformThreadBiller extends ThreadBiller {
         } else {
             payer.charge(cpuNanos, bytes);
         }
+    }
+
+    @Override
+    void notePaid(long cpuNanos) {
+        paidNanos.setRelease(paidNanos.getPlain() + cpuNanos);
+    }
+
+    /** Returns whether the running segment is for a call that has ended. Any thread may ask. */
+    boolean worksForAnEndedCall() {
+        Account account = billed;
+        return account != null && account.hasEnded();
+    }
+
+    /** Returns the reading of the thread's CPU clock when its last segment ended. Any thread may ask. */
+    long clockNanos() {
+        return clock.handedOutNanos();
+    }
+
+    /**
+     * Returns how much of a reading of the thread's clock, taken just now, is on no bill and will be on none. Any thread
+     * may ask. A race with the owner costs one short segment at most.
+     */
+    synchronized long unbilledOf(long readingNanos) {
+        long upToNanos = isGap() || !measuring ? readingNanos : clock.handedOutNanos() + prepaidNanos;
+        return Math.min(upToNanos, readingNanos) - paidNanos.get() - sampledCpuNanos.get();
+    }
+
+    @Override
+    long endUnownedStretch() {
+        long before = Math.max(0, clock.handedOutNanos());
+        settle();
+        return clock.handedOutNanos() - before;
     }
 
     private @Nullable Account payer() {

@@ -58,7 +58,9 @@ public final class SampledSendBilling {
         long nanos = biller.cpuNanos() - started;
         if (skipped > 0) {
             // A piece that is far dearer than the rest says little about them.
-            account.chargeEstimate(skipped * Math.max(0, Math.min(nanos, 10 * CHEAP_NANOS) - (started - entered)));
+            long estimate = skipped * Math.max(0, Math.min(nanos, 10 * CHEAP_NANOS) - (started - entered));
+            account.chargeEstimate(estimate);
+            biller.notePaid(estimate);
             account.charge(0, skipped * (biller.allocatedBytes() - bytesBefore));
             skipped = 0;
         }

@@ -31,15 +31,20 @@ public abstract class ThreadBiller {
 
     private int namedAtDepth;
 
-    ThreadBiller() {}
+    private final OwnerLog.Switch profiling;
+    private @Nullable String group;
+
+    ThreadBiller(OwnerLog.Switch profiling) {
+        this.profiling = profiling;
+    }
 
     /** Returns whether this is the calling thread's biller. Any thread may ask. */
     public final boolean isCurrent() {
         return thread == Thread.currentThread();
     }
 
-    /** Starts billing to the account, and returns the mark to pass to {@link #exit}. */
-    public final int enter(Account account) {
+    /** Starts billing to the account, or to nobody, and returns the mark to pass to {@link #exit}. */
+    public final int enter(@Nullable Account account) {
         return push(account, false);
     }
 
@@ -48,11 +53,11 @@ public abstract class ThreadBiller {
      * nobody since, that pause was the transport fetching this callback. It is then <em>bridged</em>: it joins the
      * segment that follows, which spares a reading of the allocation counter.
      */
-    public final int enterCallback(Account account) {
+    public final int enterCallback(@Nullable Account account) {
         return push(account, true);
     }
 
-    private int push(Account account, boolean mayBridge) {
+    private int push(@Nullable Account account, boolean mayBridge) {
         int mark = carry(account);
         if (mark != UNCHANGED) {
             switchTo(account, mayBridge);
@@ -61,10 +66,11 @@ public abstract class ThreadBiller {
     }
 
     /** Like {@link #enter} with the ledger off: the thread has the account, to hand on, but reads no clock. */
-    public final int carry(Account account) {
+    public final int carry(@Nullable Account account) {
         if (account == current || depth == MAX_DEPTH) {
             return UNCHANGED;
         }
+        noteChange();
         if (depth > 0) {
             if (depth > below.length) {
                 below = Arrays.copyOf(below, depth * 2);
@@ -104,11 +110,38 @@ public abstract class ThreadBiller {
     }
 
     private void popTo(int mark) {
+        noteChange();
         current = mark == 0 ? null : below[mark - 1];
         for (int level = Math.max(mark, 1); level < depth; level++) {
             below[level - 1] = null;
         }
         depth = mark;
+    }
+
+    /** Names the task group whose task the thread is about to run, or none, for profiles. */
+    public final void setGroup(@Nullable String name) {
+        noteChange();
+        group = name;
+    }
+
+    private void noteChange() {
+        OwnerLog log = profiling.log;
+        if (log != null) {
+            log.endStretch(thread, current, group);
+        }
+    }
+
+    /** Tells the log whom the thread is working for now. Any thread may call this. */
+    final void noteOpenStretch(OwnerLog log) {
+        log.noteOpenStretch(thread, current, group);
+    }
+
+    /** Notes CPU that this thread has put on a bill. */
+    void notePaid(long cpuNanos) {}
+
+    /** Ends a stretch of work for nobody, and returns its CPU, or no more than 0 if that is unknown. */
+    long endUnownedStretch() {
+        return 0;
     }
 
     /** Returns whether the account that got this mark is still on the stack, and was not closed by an outer exit. */

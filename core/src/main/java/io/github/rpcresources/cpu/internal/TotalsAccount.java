@@ -49,6 +49,11 @@ public class TotalsAccount implements Account {
         }
     }
 
+    @Override
+    public @Nullable String owner() {
+        return name;
+    }
+
     public final String name() {
         return name;
     }

@@ -8,7 +8,8 @@ final class VirtualThreadBiller extends ThreadBiller {
     private volatile @Nullable Account billed;
     private boolean watched;
 
-    VirtualThreadBiller(VirtualThreadSampler sampler) {
+    VirtualThreadBiller(VirtualThreadSampler sampler, OwnerLog.Switch profiling) {
+        super(profiling);
         this.sampler = sampler;
     }
 

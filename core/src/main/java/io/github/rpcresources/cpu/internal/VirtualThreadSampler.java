@@ -2,7 +2,7 @@ package io.github.rpcresources.cpu.internal;
 
 import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.util.internal.WarnOnce;
-import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
@@ -36,8 +36,10 @@ final class VirtualThreadSampler {
     private final WarnOnce unsupported = new WarnOnce(CpuLedger.class);
     private volatile @Nullable Boolean supported;
 
+    /** Changed by the sampler only. */
+    private final Map<String, Carrier> carriers = new ConcurrentHashMap<>();
+
     // Touched by the sampler only.
-    private final Map<String, Carrier> carriers = new HashMap<>();
     private long lastSweepNanos;
     private long nextSweepNanos;
 
@@ -71,6 +73,17 @@ final class VirtualThreadSampler {
 
     void forget(VirtualThreadBiller biller) {
         watched.remove(biller);
+    }
+
+    /** Returns the virtual threads that are working for somebody. */
+    Collection<VirtualThreadBiller> watched() {
+        return watched;
+    }
+
+    /** Returns how much of a carrier's CPU has gone to accounts, or still may. For any other thread that is nothing. */
+    long billedOrOwedNanos(Thread thread) {
+        Carrier carrier = carriers.get(thread.getName());
+        return carrier == null ? 0 : clocks.threadCpuNanos(thread) - carrier.unownedNanos;
     }
 
     void sample(long now) {
@@ -121,12 +134,7 @@ final class VirtualThreadSampler {
     }
 
     private static @Nullable Thread findThread(String name) {
-        ThreadGroup root = Thread.currentThread().getThreadGroup();
-        while (root.getParent() != null) {
-            root = root.getParent();
-        }
-        Thread[] threads = new Thread[root.activeCount() + 16];
-        return Arrays.stream(threads, 0, root.enumerate(threads))
+        return JavaThreads.all().stream()
                 .filter(thread -> !name.isEmpty() && thread.getName().equals(name))
                 .findFirst()
                 .orElse(null);
@@ -136,10 +144,13 @@ final class VirtualThreadSampler {
         final Thread thread;
         long billedNanos;
         long billedAtNanos = clocks.nanoTime();
+        /** The part of {@link #billedNanos} that went to nobody. */
+        volatile long unownedNanos;
 
         Carrier(Thread thread) {
             this.thread = thread;
             this.billedNanos = clocks.threadCpuNanos(thread);
+            this.unownedNanos = billedNanos;
         }
 
         void bill(@Nullable Account mounted, long gapNanos, long now) {
@@ -151,6 +162,7 @@ final class VirtualThreadSampler {
             long reading = clocks.threadCpuNanos(thread);
             long balance = reading - billedNanos;
             if (idle || balance <= 0 || billedNanos < 0) {
+                disown(balance);
                 billedNanos = reading;
                 return;
             }
@@ -158,7 +170,14 @@ final class VirtualThreadSampler {
             billedNanos += nanos;
             if (mounted != null) {
                 mounted.chargeEstimate(nanos);
+            } else {
+                disown(nanos);
             }
+        }
+
+        private void disown(long nanos) {
+            long before = unownedNanos;
+            unownedNanos = before + nanos;
         }
 
         /** A carrier reports WAITING while it runs a virtual thread too, but then it is not parked on its pool. */

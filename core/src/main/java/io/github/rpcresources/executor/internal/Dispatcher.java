@@ -253,6 +253,7 @@ final class Dispatcher {
                     worker.usage.charge(policy, task, now);
                 }
             }
+            policy.noteCores(clocks.availableCores(), now);
             policy.gates.backoff.update(now);
             review();
         });

@@ -19,8 +19,7 @@ final class GiveWayController {
 
     private final Clocks clocks;
     private final RpcLoad load;
-    private final double targetCores;
-    private final double floorCores;
+    private final CpuLimit target;
 
     private long windowStartNanos;
     private long processCpuAtStart;
@@ -29,11 +28,10 @@ final class GiveWayController {
     private long lastRpcNanos;
     private volatile boolean rpcsAreRecent;
 
-    GiveWayController(CpuLimit target, double availableCores, Clocks clocks, RpcLoad load) {
+    GiveWayController(CpuLimit target, Clocks clocks, RpcLoad load) {
         this.clocks = clocks;
         this.load = load;
-        this.targetCores = target.toCores(availableCores);
-        this.floorCores = FLOOR_SHARE * availableCores;
+        this.target = target;
         this.windowStartNanos = clocks.nanoTime();
         this.processCpuAtStart = clocks.processCpuNanos();
         this.budget = new RateBudget(Double.POSITIVE_INFINITY, windowStartNanos);
@@ -55,12 +53,13 @@ final class GiveWayController {
         boolean waiting = load.waiting();
         boolean active = waiting || load.inFlight() || arrivals != arrivalsAtStart;
 
+        double floorCores = FLOOR_SHARE * clocks.availableCores();
         double cores = Double.POSITIVE_INFINITY;
         if (waiting) {
             cores = floorCores;
         } else if (active && processCpu >= 0 && processCpuAtStart >= 0) {
             double otherCores = (double) Math.max(0, processCpu - processCpuAtStart - ownCpuNanos) / (double) elapsed;
-            cores = Math.max(floorCores, targetCores - otherCores);
+            cores = Math.max(floorCores, target.toCores(clocks.availableCores()) - otherCores);
         }
         budget.setRate(cores, now);
 

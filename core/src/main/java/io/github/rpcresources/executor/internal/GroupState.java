@@ -35,24 +35,22 @@ final class GroupState {
     long reservedBytes;
     boolean shutDown;
 
-    private final double availableCores;
     private int maxConcurrency;
     private final List<RunQueue> runQueues = new ArrayList<>();
     private final List<RunQueue> contenders = new ArrayList<>();
 
     GroupState(GroupSettings settings, double availableCores, SlidingWindows windows, long now) {
         this.name = settings.name();
-        this.availableCores = availableCores;
         this.cpu = new RateBudget(Double.POSITIVE_INFINITY, now);
         this.allocation = new RateBudget(Double.POSITIVE_INFINITY, now);
         this.depth = windows.histogram();
         this.waitNanos = windows.histogram();
         this.settings = settings;
-        reconfigure(settings, now);
+        reconfigure(settings, availableCores, now);
     }
 
     /** The limits bind every task at once. A task that has been accepted keeps its priority and its reservation. */
-    void reconfigure(GroupSettings next, long now) {
+    void reconfigure(GroupSettings next, double availableCores, long now) {
         Long bytesPerSecond = next.allocationPerSecond();
         settings = next;
         cpu.setRate(next.cpuLimit().toCores(availableCores), now);

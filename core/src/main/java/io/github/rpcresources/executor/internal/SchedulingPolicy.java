@@ -53,8 +53,9 @@ final class SchedulingPolicy {
     private final Map<Priority, WeightedFairShare> peers = new EnumMap<>(Priority.class);
     private final List<RunQueue> offers = new ArrayList<>();
     private final Billing billing;
-    private final double cores;
 
+    private ExecutorSettings settings;
+    private double cores;
     private long submissions;
     private int running;
     private int queued;
@@ -63,11 +64,12 @@ final class SchedulingPolicy {
 
     SchedulingPolicy(ExecutorSettings options, Clocks clocks, SlidingWindows windows, RpcLoad load, Heap heap) {
         long now = clocks.nanoTime();
+        this.settings = options;
         this.cores = clocks.availableCores();
         this.threads = Objects.requireNonNullElse(options.threads(), Math.max(2, (int) Math.ceil(cores)));
         this.gates = new Throttles(
                 new RateBudget(options.cpuLimit().toCores(cores), now),
-                new GiveWayController(options.targetCpu(), cores, clocks, load),
+                new GiveWayController(options.targetCpu(), clocks, load),
                 new HeapGate(options.heapThreshold(), heap, now));
         this.billing = new Billing(gates);
         this.lastCheckInNanos = now;
@@ -84,10 +86,19 @@ final class SchedulingPolicy {
     }
 
     /** Takes the executor's CPU limit and each group's settings anew. The groups must be the same. */
-    void reconfigure(ExecutorSettings settings, long now) {
+    void reconfigure(ExecutorSettings next, long now) {
         assert Thread.holdsLock(lock);
+        settings = next;
         gates.cpu.setRate(settings.cpuLimit().toCores(cores), now);
-        groups.forEach(group -> group.reconfigure(settings.group(group.name).orElseThrow(), now));
+        groups.forEach(group -> group.reconfigure(settings.group(group.name).orElseThrow(), cores, now));
+    }
+
+    /** Works out anew the limits that are shares of the cores, if there are now more or fewer. */
+    void noteCores(double available, long now) {
+        if (available != cores) {
+            cores = available;
+            reconfigure(settings, now);
+        }
     }
 
     void add(Task task, long now) {

@@ -94,6 +94,7 @@ public final class Worker extends Thread {
         checkInAtNanos = now + CHECK_IN_EVERY_NANOS;
         biller.exit(NO_ACCOUNT); // An attempt that failed may have entered already.
         biller.enter(task.account);
+        biller.setGroup(task.runQueue.group.name);
         usage.open(biller);
         current = task;
         try {
@@ -111,6 +112,7 @@ public final class Worker extends Thread {
             outcome = conclude(task, thrown);
         }
         biller.exit(NO_ACCOUNT);
+        biller.setGroup(null);
         return dispatcher.endTurn(this, task, outcome);
     }
 

@@ -327,14 +327,18 @@ class AdvisorTest {
     }
 
     @Test
-    void aLargeUnattributedShareIsNamedOnceStartupIsOver() {
+    void thePoolBehindALargeShareIsNamedOnceStartupIsOver() {
         start(PoolSettings.builder());
-        eachSecond(170, () -> clocks.work(ofSeconds(1)));
+        Runnable busySecond = () -> {
+            clocks.work(ofSeconds(1));
+            ledger.sample();
+        };
+        eachSecond(170, busySecond);
         assertThat(advice()).isEmpty();
 
-        eachSecond(20, () -> clocks.work(ofSeconds(1)));
+        eachSecond(20, busySecond);
 
-        assertThat(advice()).singleElement().asString().contains("100% of the 1 cores", "unattributed");
+        assertThat(advice()).singleElement().asString().contains("100% of the 1 cores", "the threads of main");
     }
 
     @Test

@@ -3,9 +3,14 @@ package io.github.rpcresources.cpu.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.executor.CpuLimit;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.testing.FakeClocks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;
@@ -54,5 +59,35 @@ class CpuQuotaTest {
         write(root, "sys/fs/cgroup/cpu.max", limit);
 
         assertThat(new CpuQuota(root).cores()).isPositive();
+    }
+
+    @Test
+    void theLedgerFollowsAQuotaThatChangesWhateverTheJvmTakesItsProcessorsToBe(@TempDir Path root) throws IOException {
+        write(root, "proc/self/cgroup", "0::/\n");
+        write(
+                root,
+                "proc/self/status",
+                "Name:\tjava\nCpus_allowed:\tffffffff,ffffffff,ffffffff\nCpus_allowed_list:\t0-95\n");
+        write(root, "sys/fs/cgroup/cpu.max", "50000 100000\n");
+        FakeClocks time = new FakeClocks();
+        Ledger ledger = new Ledger(
+                true,
+                new JvmClocks(root) {
+                    @Override
+                    public long nanoTime() {
+                        return time.nanoTime();
+                    }
+                },
+                new SlidingWindows(time::nanoTime));
+        List<Double> seen = new ArrayList<>();
+
+        for (String quota : List.of("9050000 100000", "max 100000")) {
+            write(root, "sys/fs/cgroup/cpu.max", quota);
+            time.pass(Duration.ofSeconds(5));
+            ledger.sample();
+            seen.add(ledger.snapshot().availableCores());
+        }
+
+        assertThat(seen).containsExactly(90.5, 96.0);
     }
 }

@@ -217,7 +217,7 @@ class PageTest {
             assertThat(browser.texts("#pools rect title")).contains("Depth 1: 100% of arrivals");
             assertThat(browser.texts("#cpu-legend span"))
                     .startsWith("test.Wide/Method007")
-                    .endsWith("Unattributed");
+                    .endsWith("HTTP routes", "GC, JIT and JVM", "Other threads", "Unexplained");
             assertThat(browser.texts("#cpu-chart polygon title")).contains("test.Wide/Method007");
             assertThat(browser.texts("#batching td")).startsWith("test.Wide/Method000", "client");
         });

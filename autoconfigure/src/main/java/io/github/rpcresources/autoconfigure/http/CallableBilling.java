@@ -1,0 +1,30 @@
+package io.github.rpcresources.autoconfigure.http;
+
+import io.github.rpcresources.call.internal.ActiveRequest;
+import io.github.rpcresources.cpu.CpuScope;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.springframework.web.context.request.NativeWebRequest;
+import org.springframework.web.context.request.async.CallableProcessingInterceptor;
+
+/** Bills a handler's {@code Callable} or {@code StreamingResponseBody} to its request, on whichever executor it runs. */
+final class CallableBilling implements CallableProcessingInterceptor {
+    private final ActiveRequest call;
+    private @Nullable CpuScope running;
+
+    CallableBilling(ActiveRequest call) {
+        this.call = call;
+    }
+
+    @Override
+    public <T> void preProcess(NativeWebRequest request, Callable<T> task) {
+        running = call.bill().open();
+    }
+
+    @Override
+    public <T> void postProcess(NativeWebRequest request, Callable<T> task, @Nullable Object result) {
+        if (running != null) {
+            running.close();
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package io.github.rpcresources.autoconfigure.http;
+
+import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
+import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
+import io.github.rpcresources.autoconfigure.internal.WiredResources;
+import io.github.rpcresources.internal.Engine;
+import jakarta.servlet.DispatcherType;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.AnyNestedCondition;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.boot.web.servlet.ServletListenerRegistrationBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.Ordered;
+import org.springframework.web.reactive.HandlerResultHandler;
+
+/** Bills HTTP requests to their routes. The filter comes first, so that the others are on the bill. */
+@AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
+@ConditionalOnBean(PropertiesMapper.class)
+@ConditionalOnWebApplication
+@Conditional(HttpBillingAutoConfiguration.RequestsAreMeasured.class)
+public final class HttpBillingAutoConfiguration {
+    static final String BILLING = "rpcResourcesHttpBilling";
+
+    HttpBillingAutoConfiguration() {}
+
+    @Bean(BILLING)
+    HttpBilling billing(WiredResources resources, PropertiesMapper settings) {
+        return new HttpBilling(
+                Engine.of(resources.get()), settings.properties().http().enabled());
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+    @ConditionalOnBean(PropertiesMapper.class)
+    static class Servlets {
+        @Bean
+        FilterRegistrationBean<ServletBillingFilter> rpcResourcesBillingFilter(HttpBilling billing) {
+            var registration = new FilterRegistrationBean<>(new ServletBillingFilter(billing));
+            registration.setOrder(Ordered.HIGHEST_PRECEDENCE);
+            registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
+            return registration;
+        }
+
+        @Bean
+        ServletListenerRegistrationBean<ServletBillingFilter> rpcResourcesHandlerListener(HttpBilling billing) {
+            return new ServletListenerRegistrationBean<>(new ServletBillingFilter(billing));
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+    @ConditionalOnBean(PropertiesMapper.class)
+    static class WebFlux {
+        @Bean
+        ReactiveBillingFilter rpcResourcesBillingWebFilter(HttpBilling billing, WiredResources resources) {
+            return new ReactiveBillingFilter(
+                    billing, Engine.of(resources.get()).following().followsCoroutines());
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+    @ConditionalOnSwitch("cpu.follow-async")
+    @ConditionalOnBean(PropertiesMapper.class)
+    static class WebFluxResults {
+        @Bean
+        StreamedResults rpcResourcesStreamedResults(ObjectProvider<HandlerResultHandler> handlers) {
+            return new StreamedResults(handlers);
+        }
+    }
+
+    /** Admission charges callers what their requests cost, so it needs the filter too. */
+    static final class RequestsAreMeasured extends AnyNestedCondition {
+        RequestsAreMeasured() {
+            super(ConfigurationPhase.PARSE_CONFIGURATION);
+        }
+
+        @ConditionalOnSwitch("http.enabled")
+        static final class Billed {}
+
+        @ConditionalOnSwitch(value = "http.admission", byDefault = false)
+        static final class Admitted {}
+    }
+}

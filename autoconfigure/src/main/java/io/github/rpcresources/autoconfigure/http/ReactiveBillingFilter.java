@@ -1,0 +1,51 @@
+package io.github.rpcresources.autoconfigure.http;
+
+import io.github.rpcresources.call.internal.ActiveRequest;
+import java.util.Map;
+import org.springframework.core.Ordered;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import org.springframework.web.server.WebFilterChain;
+import reactor.core.publisher.Mono;
+
+/** Bills WebFlux requests to their routes. It starts each chain on the bill, and Reactor's hooks carry that on. */
+final class ReactiveBillingFilter implements WebFilter, Ordered {
+    static final String HANDLER_PATTERN = "org.springframework.web.reactive.HandlerMapping.bestMatchingPattern";
+
+    private final HttpBilling billing;
+    private final boolean followsCoroutines;
+
+    ReactiveBillingFilter(HttpBilling billing, boolean followsCoroutines) {
+        this.billing = billing;
+        this.followsCoroutines = followsCoroutines;
+    }
+
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
+    }
+
+    @Override
+    public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
+        return Mono.defer(() -> bill(exchange, chain));
+    }
+
+    private Mono<Void> bill(ServerWebExchange exchange, WebFilterChain chain) {
+        String method = exchange.getRequest().getMethod().name();
+        Map<String, Object> attributes = exchange.getAttributes();
+        ActiveRequest call = billing.start(method, () -> attributes.get(HANDLER_PATTERN));
+        attributes.put(HttpBilling.REQUEST, call);
+        if (followsCoroutines) {
+            HandlerCoroutines.bill(attributes, call);
+        }
+        Runnable noteHandler = () -> billing.noteHandler(call, method, attributes.get(HANDLER_PATTERN));
+        exchange.getResponse()
+                .beforeCommit(() -> Mono.fromRunnable(() -> {
+                    noteHandler.run();
+                    call.aboutToClose();
+                }));
+        return new SubscribedForRequest(Mono.defer(() -> chain.filter(exchange)), call, noteHandler)
+                .doOnTerminate(call::finish)
+                .doOnCancel(call::finish);
+    }
+}

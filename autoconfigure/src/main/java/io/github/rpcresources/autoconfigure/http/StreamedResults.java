@@ -1,0 +1,107 @@
+package io.github.rpcresources.autoconfigure.http;
+
+import io.github.rpcresources.async.internal.BilledSubscriber;
+import io.github.rpcresources.call.internal.ActiveRequest;
+import io.github.rpcresources.cpu.internal.Bill;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.core.Ordered;
+import org.springframework.core.ReactiveAdapter;
+import org.springframework.core.ReactiveAdapterRegistry;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.http.HttpEntity;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
+import org.springframework.util.function.SingletonSupplier;
+import org.springframework.web.reactive.HandlerResult;
+import org.springframework.web.reactive.HandlerResultHandler;
+import org.springframework.web.reactive.function.server.EntityResponse;
+import org.springframework.web.server.ServerWebExchange;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.FluxOperator;
+import reactor.core.publisher.Mono;
+
+/**
+ * Bills the making and encoding of a many-valued result's items. That happens when the server asks for more, on its own
+ * thread and from outside the request's chain.
+ *
+ * <p>It passes each such result on to the handler that would have had it, with a response that brackets the asking. A filter
+ * could wrap the response instead, but then the app's code would meet the wrapper too.
+ */
+final class StreamedResults implements HandlerResultHandler, Ordered {
+    private final Supplier<List<HandlerResultHandler>> others;
+
+    StreamedResults(ObjectProvider<HandlerResultHandler> all) {
+        this.others = SingletonSupplier.of(() -> all.orderedStream()
+                .filter(handler -> !(handler instanceof StreamedResults))
+                .toList());
+    }
+
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
+    }
+
+    @Override
+    public boolean supports(HandlerResult result) {
+        Object body = bodyOf(result.getReturnValue());
+        ReactiveAdapter adapter = body == null
+                ? null
+                : ReactiveAdapterRegistry.getSharedInstance().getAdapter(body.getClass());
+        return adapter != null && adapter.isMultiValue() && handlerOf(result).isPresent();
+    }
+
+    private static @Nullable Object bodyOf(@Nullable Object value) {
+        if (value instanceof HttpEntity<?> entity) {
+            return entity.getBody();
+        }
+        return value instanceof EntityResponse<?> response ? response.entity() : value;
+    }
+
+    private Optional<HandlerResultHandler> handlerOf(HandlerResult result) {
+        return others.get().stream().filter(handler -> handler.supports(result)).findFirst();
+    }
+
+    @Override
+    public Mono<Void> handleResult(ServerWebExchange exchange, HandlerResult result) {
+        ServerWebExchange billed = exchange.getAttribute(HttpBilling.REQUEST) instanceof ActiveRequest call
+                ? exchange.mutate()
+                        .response(new BilledResponse(exchange.getResponse(), call.bill()))
+                        .build()
+                : exchange;
+        return handlerOf(result).orElseThrow().handleResult(billed, result);
+    }
+
+    private static final class BilledResponse extends ServerHttpResponseDecorator {
+        private final Bill bill;
+
+        BilledResponse(ServerHttpResponse response, Bill bill) {
+            super(response);
+            this.bill = bill;
+        }
+
+        @Override
+        public Mono<Void> writeWith(Publisher<? extends DataBuffer> body) {
+            return super.writeWith(body instanceof Mono<?> ? body : billed(body));
+        }
+
+        @Override
+        public Mono<Void> writeAndFlushWith(Publisher<? extends Publisher<? extends DataBuffer>> body) {
+            return super.writeAndFlushWith(billed(body));
+        }
+
+        private <T> Flux<T> billed(Publisher<T> body) {
+            return new FluxOperator<T, T>(Flux.from(body)) {
+                @Override
+                public void subscribe(CoreSubscriber<? super T> writer) {
+                    source.subscribe(new BilledSubscriber<T>(writer, bill, false));
+                }
+            };
+        }
+    }
+}

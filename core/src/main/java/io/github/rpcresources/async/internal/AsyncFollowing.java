@@ -1,0 +1,38 @@
+package io.github.rpcresources.async.internal;
+
+import io.github.rpcresources.cpu.internal.Ledger;
+
+/** Knows which async libraries are followed. It loads no class that needs one of them unless the app has it. */
+public final class AsyncFollowing {
+    private final boolean coroutines;
+    private final boolean grpcKotlin;
+    private final Runnable unhookReactor;
+
+    public AsyncFollowing(Ledger ledger, boolean enabled) {
+        this.coroutines = enabled && isPresent("kotlinx.coroutines.ThreadContextElement");
+        this.grpcKotlin = coroutines && isPresent("io.grpc.kotlin.CoroutineContextServerInterceptor");
+        this.unhookReactor =
+                enabled && isPresent("reactor.core.publisher.Hooks") ? ReactorHooks.install(ledger) : () -> {};
+    }
+
+    public boolean followsCoroutines() {
+        return coroutines;
+    }
+
+    public boolean followsGrpcKotlin() {
+        return grpcKotlin;
+    }
+
+    private static boolean isPresent(String className) {
+        try {
+            Class.forName(className, false, AsyncFollowing.class.getClassLoader());
+            return true;
+        } catch (ClassNotFoundException | LinkageError absent) {
+            return false;
+        }
+    }
+
+    public void close() {
+        unhookReactor.run();
+    }
+}

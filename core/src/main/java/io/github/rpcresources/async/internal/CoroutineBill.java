@@ -1,0 +1,34 @@
+package io.github.rpcresources.async.internal;
+
+import io.github.rpcresources.cpu.CpuScope;
+import io.github.rpcresources.cpu.internal.Bill;
+import kotlin.coroutines.AbstractCoroutineContextElement;
+import kotlin.coroutines.CoroutineContext;
+import kotlinx.coroutines.ThreadContextElement;
+
+/**
+ * Puts each thread on a call's bill while it runs one of the call's coroutines.
+ *
+ * <p>Coroutines restore a thread's state out of order, and sometimes twice. A scope allows for both.
+ */
+public final class CoroutineBill extends AbstractCoroutineContextElement implements ThreadContextElement<CpuScope> {
+    private static final CoroutineContext.Key<CoroutineBill> KEY = new CoroutineContext.Key<>() {};
+    private static final CpuScope UNBILLED = () -> {};
+
+    private final Bill bill;
+
+    public CoroutineBill(Bill bill) {
+        super(KEY);
+        this.bill = bill;
+    }
+
+    @Override
+    public CpuScope updateThreadContext(CoroutineContext context) {
+        return bill.isLongOver() ? UNBILLED : bill.open();
+    }
+
+    @Override
+    public void restoreThreadContext(CoroutineContext context, CpuScope opened) {
+        opened.close();
+    }
+}

@@ -1,0 +1,113 @@
+package io.github.rpcresources.call.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.rpcresources.call.CallHandle;
+import io.github.rpcresources.cpu.CpuScope;
+import io.github.rpcresources.cpu.internal.Bill;
+import io.github.rpcresources.cpu.internal.CallerAccount;
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.Origin;
+import io.github.rpcresources.cpu.internal.ThreadBiller;
+import io.github.rpcresources.policy.Priority;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The app's handle on an {@link ActiveCall}. */
+public final class BoundCall implements CallHandle {
+    private final ActiveCall call;
+    private final Bill bill;
+
+    private BoundCall(ActiveCall call) {
+        this.call = call;
+        this.bill = call.bill();
+    }
+
+    /** Returns the handle on the call that this thread works for, if any. */
+    public static Optional<CallHandle> current(Ledger ledger) {
+        ThreadBiller biller = ledger.biller();
+        Origin origin = biller.origin();
+        Object call = biller.followed() instanceof ActiveCall billed
+                ? billed
+                : (origin == null || origin instanceof ActiveCall ? origin : origin.openCall());
+        return call instanceof ActiveCall active ? Optional.of(new BoundCall(active)) : Optional.empty();
+    }
+
+    @Override
+    public String method() {
+        return call.name();
+    }
+
+    @Override
+    public Priority priority() {
+        return call.priority();
+    }
+
+    @Override
+    public Optional<String> caller() {
+        return Optional.ofNullable(call.caller()).map(CallerAccount::name);
+    }
+
+    @Override
+    public boolean hasEnded() {
+        return call.hasEnded();
+    }
+
+    /** A task group looks at the thread that submits, so that is on the bill too. */
+    @Override
+    public Executor executor(Executor executor) {
+        requireNonNull(executor, "executor");
+        return task -> bill.run(() -> executor.execute(runnable(task)));
+    }
+
+    @Override
+    public Runnable runnable(Runnable task) {
+        return bill.wrap(requireNonNull(task, "task"));
+    }
+
+    @Override
+    public <T extends @Nullable Object> Callable<T> callable(Callable<T> task) {
+        requireNonNull(task, "task");
+        return () -> {
+            try (CpuScope scope = bill.open()) {
+                return task.call();
+            }
+        };
+    }
+
+    @Override
+    public <T extends @Nullable Object> Supplier<T> supplier(Supplier<T> supplier) {
+        requireNonNull(supplier, "supplier");
+        return () -> {
+            try (CpuScope scope = bill.open()) {
+                return supplier.get();
+            }
+        };
+    }
+
+    @Override
+    public <T extends @Nullable Object, R extends @Nullable Object> Function<T, R> function(Function<T, R> function) {
+        requireNonNull(function, "function");
+        return value -> {
+            try (CpuScope scope = bill.open()) {
+                return function.apply(value);
+            }
+        };
+    }
+
+    @Override
+    public <T extends @Nullable Object> Consumer<T> consumer(Consumer<T> consumer) {
+        requireNonNull(consumer, "consumer");
+        return value -> bill.run(() -> consumer.accept(value));
+    }
+
+    @Override
+    public String toString() {
+        return "call of " + method();
+    }
+}

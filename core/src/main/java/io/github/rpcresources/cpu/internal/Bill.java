@@ -1,0 +1,70 @@
+package io.github.rpcresources.cpu.internal;
+
+import io.github.rpcresources.cpu.CpuScope;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whom some work is for, in a form that can go with the work to any thread: the account that pays, and the origin whose
+ * priority it has. Either may be absent.
+ */
+public final class Bill {
+    private final Ledger ledger;
+    private final @Nullable Account account;
+    private final @Nullable Origin origin;
+
+    public Bill(Ledger ledger, @Nullable Account account, @Nullable Origin origin) {
+        this.ledger = ledger;
+        this.account = account;
+        this.origin = origin;
+    }
+
+    /** Returns whether this is a call's bill, and the call has ended. */
+    public boolean hasEnded() {
+        return account != null && account.hasEnded();
+    }
+
+    /** See {@link Account#isLongOver}. */
+    public boolean isLongOver() {
+        return account != null && account.isLongOver();
+    }
+
+    /** Runs work on this bill, and throws whatever it does. With no account, the thread's own pays. */
+    public void run(Runnable work) {
+        ThreadBiller biller = ledger.biller();
+        int mark = account == null ? ThreadBiller.UNCHANGED : ledger.enter(biller, account);
+        try {
+            biller.runFor(origin, work);
+        } finally {
+            ledger.leave(biller, mark);
+        }
+    }
+
+    /** Like {@link #run}, for work that is followed unasked. Once the call is long over, the work just runs. */
+    public void follow(Runnable work) {
+        if (isLongOver()) {
+            work.run();
+        } else {
+            run(work);
+        }
+    }
+
+    /** Runs work on no bill and with no priority, whatever this thread was doing. Throws whatever the work does. */
+    public void runForNobody(Runnable work) {
+        ThreadBiller biller = ledger.biller();
+        int mark = biller.followed() == null ? ThreadBiller.UNCHANGED : ledger.enter(biller, null);
+        try {
+            biller.runFor(null, work);
+        } finally {
+            ledger.leave(biller, mark);
+        }
+    }
+
+    /** Puts this thread on the bill until the result is closed. For a bill whose account is its origin, as a call's is. */
+    public CpuScope open() {
+        return account == null ? () -> {} : new OpenScope(ledger, account);
+    }
+
+    public Runnable wrap(Runnable task) {
+        return () -> run(task);
+    }
+}

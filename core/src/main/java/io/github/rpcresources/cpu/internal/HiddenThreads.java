@@ -1,0 +1,95 @@
+package io.github.rpcresources.cpu.internal;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.cpu.ThreadKind;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/**
+ * Reads the CPU of the JVM's threads that Java code cannot see, from Linux's {@code /proc}. They are known by the first
+ * 15 characters of their names, which is all that Linux keeps. Any other thread's file is read only when it is new.
+ */
+public final class HiddenThreads {
+    /** Linux counts in hundredths of a second here, on every architecture that Java runs on. */
+    private static final long TICK_NANOS = 10_000_000;
+
+    private static final int USER_TICKS_FIELD = 11;
+
+    private static final List<Pool> POOLS = List.of(
+            new Pool(
+                    "garbage collector",
+                    ThreadKind.GC,
+                    "GC Thread#|ParGC Thread|G1 |[XZ](Worker|Driver|Director|Stat|Uncommitter|Unmapper)|RuntimeWorker#|Shenandoah|StrDedup|StringDedup"),
+            new Pool("C1 compiler", ThreadKind.JIT, "C1 CompilerThre"),
+            new Pool("C2 compiler", ThreadKind.JIT, "C2 CompilerThre"),
+            new Pool("Graal compiler", ThreadKind.JIT, "JVMCI"),
+            new Pool("code cache sweeper", ThreadKind.JIT, "Sweeper thread"),
+            new Pool("VM Thread", ThreadKind.JVM, "VM Thread"),
+            new Pool(
+                    "JVM housekeeping",
+                    ThreadKind.JVM,
+                    "VM Periodic Tas|Service Thread|Monitor Deflati|JFR Sampler Thr"));
+
+    /** One thread's CPU since it began. */
+    public record Reading(String id, String pool, ThreadKind kind, long cpuNanos) {}
+
+    private record Pool(String name, ThreadKind kind, Pattern threadNames) {
+        Pool(String name, ThreadKind kind, String threadNames) {
+            this(name, kind, Pattern.compile(threadNames));
+        }
+    }
+
+    private final Path tasks;
+
+    /** How often each thread has been found to be none of these. A new one may still have its parent's name. */
+    @GuardedBy("this")
+    private final Map<String, Integer> misses = new HashMap<>();
+
+    HiddenThreads(Path root) {
+        this.tasks = root.resolve("proc/self/task");
+    }
+
+    synchronized List<Reading> read() {
+        String[] ids = tasks.toFile().list();
+        if (ids == null) {
+            return List.of();
+        }
+        misses.keySet().retainAll(new HashSet<>(Arrays.asList(ids)));
+        List<Reading> readings = new ArrayList<>();
+        for (String id : ids) {
+            if (misses.getOrDefault(id, 0) < 2) {
+                readThread(id).ifPresentOrElse(readings::add, () -> misses.merge(id, 1, Integer::sum));
+            }
+        }
+        return readings;
+    }
+
+    private Optional<Reading> readThread(String id) {
+        String stat;
+        try {
+            stat = Files.readString(tasks.resolve(id).resolve("stat"), StandardCharsets.ISO_8859_1);
+        } catch (IOException ended) {
+            return Optional.empty();
+        }
+        String name = stat.substring(stat.indexOf('(') + 1);
+        return POOLS.stream()
+                .filter(pool -> pool.threadNames.matcher(name).lookingAt())
+                .findFirst()
+                .map(pool -> new Reading(id, pool.name, pool.kind, cpuNanosIn(stat)));
+    }
+
+    private static long cpuNanosIn(String stat) {
+        String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", USER_TICKS_FIELD + 3);
+        return (Long.parseLong(fields[USER_TICKS_FIELD]) + Long.parseLong(fields[USER_TICKS_FIELD + 1])) * TICK_NANOS;
+    }
+}

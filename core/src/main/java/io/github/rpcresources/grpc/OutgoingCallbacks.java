@@ -1,0 +1,76 @@
+package io.github.rpcresources.grpc;
+
+import io.github.rpcresources.cpu.internal.Bill;
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.grpc.CallOptions;
+import io.grpc.Channel;
+import io.grpc.ClientCall;
+import io.grpc.ClientInterceptor;
+import io.grpc.ForwardingClientCall.SimpleForwardingClientCall;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs an outgoing call's callbacks on the bill of the call, task or scope that made it, and so with its priority too. A
+ * call that is made for none of them is left as it is.
+ */
+final class OutgoingCallbacks implements ClientInterceptor {
+    private final Ledger ledger;
+
+    OutgoingCallbacks(Ledger ledger) {
+        this.ledger = ledger;
+    }
+
+    @Override
+    public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
+        Bill bill = currentBill();
+        if (bill == null) {
+            return next.newCall(method, options);
+        }
+        return new SimpleForwardingClientCall<>(next.newCall(method, options)) {
+            @Override
+            public void start(Listener<R> listener, Metadata headers) {
+                super.start(new BilledListener<>(listener, bill), headers);
+            }
+        };
+    }
+
+    /** The context is all that a thread has if the app moved work there with grpc-java's own means. */
+    private @Nullable Bill currentBill() {
+        Bill carried = ledger.currentBill();
+        ServedCall served = carried == null ? CallTracer.currentCall() : null;
+        return served == null ? carried : served.active().bill();
+    }
+
+    private static final class BilledListener<R> extends ClientCall.Listener<R> {
+        private final ClientCall.Listener<R> listener;
+        private final Bill bill;
+
+        BilledListener(ClientCall.Listener<R> listener, Bill bill) {
+            this.listener = listener;
+            this.bill = bill;
+        }
+
+        @Override
+        public void onHeaders(Metadata headers) {
+            bill.follow(() -> listener.onHeaders(headers));
+        }
+
+        @Override
+        public void onMessage(R message) {
+            bill.follow(() -> listener.onMessage(message));
+        }
+
+        @Override
+        public void onReady() {
+            bill.follow(listener::onReady);
+        }
+
+        @Override
+        public void onClose(Status status, Metadata trailers) {
+            bill.follow(() -> listener.onClose(status, trailers));
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package io.github.rpcresources.profile.internal;
+
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.OwnerLog;
+import io.github.rpcresources.profile.internal.ProfileException.Kind;
+import io.github.rpcresources.util.internal.Names;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one profile at a time, on the thread that asks. It loads nothing of the Flight Recorder until then. */
+public final class Profiler {
+    private static final Duration LONGEST = Duration.ofSeconds(60);
+    private static final long POLL_MILLIS = 50;
+    private static final long MAX_LOG_BYTES = 64L << 20;
+    private static final int HEAP_PARTS = 32;
+
+    private final Ledger ledger;
+    private final Supplier<Set<String>> owners;
+    private final BooleanSupplier closed;
+    private final AtomicBoolean running = new AtomicBoolean();
+
+    public Profiler(Ledger ledger, Supplier<Set<String>> owners, BooleanSupplier closed) {
+        this.ledger = ledger;
+        this.owners = owners;
+        this.closed = closed;
+    }
+
+    /** Samples for that long, and keeps the stacks of one owner, or with null of all. */
+    public Profile take(Duration duration, @Nullable String owner) throws ProfileException {
+        return take(
+                duration, owner, Math.min(MAX_LOG_BYTES, Runtime.getRuntime().maxMemory() / HEAP_PARTS));
+    }
+
+    Profile take(Duration duration, @Nullable String owner, long maxLogBytes) throws ProfileException {
+        check(duration, owner);
+        if (!running.compareAndSet(false, true)) {
+            throw new ProfileException(Kind.BUSY, "Another profile is being taken. Try again when it has ended");
+        }
+        try (StackRecording recording = StackRecording.start()) {
+            var log = new OwnerLog(System::nanoTime, maxLogBytes, owner);
+            Duration lasted = sample(recording, log, duration);
+            var tally = new StackTally(log, owner);
+            recording.read(tally::add);
+            return new Profile(lasted.toMillis() / 1000.0, tally.stacks());
+        } catch (IOException | IllegalStateException | SecurityException e) {
+            throw new ProfileException("The Flight Recorder failed", e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new ProfileException("The profile was given up", e);
+        } finally {
+            running.set(false);
+        }
+    }
+
+    private void check(Duration duration, @Nullable String owner) throws ProfileException {
+        if (duration.isNegative() || duration.isZero() || duration.compareTo(LONGEST) > 0) {
+            throw new ProfileException(
+                    Kind.BAD_REQUEST,
+                    "A profile lasts more than 0 and at most " + LONGEST.toSeconds() + " seconds, not "
+                            + duration.toSeconds());
+        }
+        if (!ledger.isEnabled()) {
+            throw new ProfileException(
+                    Kind.UNAVAILABLE, "Samples have no owners, since rpc-resources.cpu.enabled is false");
+        }
+        if (owner != null && !owners.get().contains(owner)) {
+            throw new ProfileException(
+                    Kind.BAD_REQUEST,
+                    "No method, route, task group, scope or thread pool is named '" + Names.clean(owner)
+                            + "'. Give a name as the rpcresources endpoint shows it, such as shop.v1.Cart/Get or GET /carts/{id}");
+        }
+        if (ModuleLayer.boot().findModule("jdk.jfr").isEmpty()) {
+            throw new ProfileException(
+                    Kind.UNAVAILABLE,
+                    "Profiles need the Flight Recorder, and this Java runtime lacks the module jdk.jfr");
+        }
+    }
+
+    private Duration sample(StackRecording recording, OwnerLog log, Duration duration) throws InterruptedException {
+        ledger.openLog(log);
+        try {
+            long startNanos = recording.markTime();
+            long lastedNanos = 0;
+            while (lastedNanos < duration.toNanos() && !log.isFull() && !closed.getAsBoolean()) {
+                Thread.sleep(Math.min(
+                        POLL_MILLIS, 1 + duration.minusNanos(lastedNanos).toMillis()));
+                lastedNanos = recording.markTime() - startNanos;
+            }
+            return Duration.ofNanos(lastedNanos);
+        } finally {
+            ledger.closeLog(log);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package io.github.rpcresources.test;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.internal.Engine;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * What the calls that a block of test code made have cost. It counts every call that the app served meanwhile, so run such
+ * tests one at a time.
+ *
+ * <pre>{@code
+ * Costs costs = Costs.measure(resources, () -> catalog.search(request));
+ * assertThat(costs.of("shop.v1.Catalog/Search")).usedCpuAtMost(Duration.ofMillis(20)).hadNoRefusals();
+ * }</pre>
+ */
+public final class Costs {
+    private static final Duration DEFAULT_PATIENCE = Duration.ofSeconds(10);
+
+    /** Enough for earlier calls to end. Any that are still open then are taken to be streams that stay open. */
+    private static final Duration EARLIER_CALLS = Duration.ofMillis(500);
+
+    private final Map<String, Cost> byName;
+
+    /** The code to measure. It must have had its calls' answers by the time that it returns. */
+    @FunctionalInterface
+    public interface Block<E extends Throwable> {
+        /** Makes the calls. */
+        void run() throws E;
+    }
+
+    private Costs(Map<String, Cost> byName) {
+        this.byName = byName;
+    }
+
+    /** Runs the block, and waits up to ten seconds for its calls' bills. */
+    public static <E extends Throwable> Costs measure(RpcResources resources, Block<E> block) throws E {
+        return measure(resources, DEFAULT_PATIENCE, block);
+    }
+
+    /**
+     * Runs the block, and waits for its calls' bills. A client hears an answer before the server has posted the bill.
+     *
+     * @throws AssertionError if a call is still open after that long, or a thread is still working for one
+     */
+    public static <E extends Throwable> Costs measure(RpcResources resources, Duration patience, Block<E> block)
+            throws E {
+        var books = new ServerBooks(Engine.of(resources));
+        books.awaitAtMost(Map.of(), EARLIER_CALLS);
+        Map<String, Long> openBefore = books.open();
+        Map<String, Cost> before = books.totals();
+        block.run();
+        Set<String> unposted = books.awaitAtMost(openBefore, patience);
+        if (!unposted.isEmpty()) {
+            throw new AssertionError("After " + patience.toMillis() + " ms these have not ended: " + unposted
+                    + ". End each call inside the block, or give measure() longer to wait");
+        }
+        Map<String, Cost> byName = new TreeMap<>();
+        books.totals().forEach((name, total) -> byName.put(name, total.since(before.get(name))));
+        return new Costs(byName);
+    }
+
+    /**
+     * Returns the cost of a method, as in {@code shop.v1.Cart/Get}, or of a route, as in {@code GET /carts/{id}}.
+     *
+     * @throws AssertionError if the app has no such method, and has had no request for such a route
+     */
+    public Cost of(String name) {
+        Cost cost = byName.get(name.strip());
+        if (cost == null) {
+            throw new AssertionError("No method or route is named '" + name + "'. There are " + byName.keySet());
+        }
+        return cost;
+    }
+
+    @Override
+    public String toString() {
+        return byName.values().stream()
+                .filter(cost -> cost.calls() > 0)
+                .toList()
+                .toString();
+    }
+}
