@@ -38,6 +38,7 @@
         <module>boot4-tracing</module>
         <module>http-boot3</module>
         <module>interop</module>
+        <module>kotlin</module>
         <module>operator</module>
         <module>otel-agent</module>
       </modules>

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rpcresources.cpu.CpuSnapshot;
+import io.github.rpcresources.test.Costs;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.http.HttpResponse;
@@ -255,5 +256,16 @@ abstract class AdmissionContract {
                 assertThat(app.resources.snapshot().cpu().taskSeconds()).isGreaterThan(after.taskSeconds() + 0.045));
         assertThat(app.resources.snapshot().methods())
                 .allMatch(method -> method.name().equals(InProcessRpc.NAME));
+    }
+
+    @Test
+    void aRefusalCountsUnderTheRouteThatTheRequestWouldHaveReached() {
+        Costs.measure(app.resources, () -> app.status("/burn/0"));
+        app.saturate("/hold/a");
+
+        Costs costs = Costs.measure(
+                app.resources, () -> assertThat(app.status("/burn/1")).isEqualTo(503));
+
+        assertThat(costs.of("GET /burn/{millis}")).hadCalls(1).hadRefusals(1);
     }
 }

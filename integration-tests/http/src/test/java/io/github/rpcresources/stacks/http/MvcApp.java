@@ -28,7 +28,7 @@ import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
 
 @EnableAutoConfiguration
-@Import({Gates.class, SharedHandlers.class, InProcessRpc.class, MvcApp.Handlers.class})
+@Import({Gates.class, SharedHandlers.class, CostlyHandlers.class, InProcessRpc.class, MvcApp.Handlers.class})
 class MvcApp {
     @Bean
     SecurityFilterChain security(HttpSecurity http) throws Exception {
@@ -56,10 +56,12 @@ class MvcApp {
     @RestController
     static class Handlers {
         private final Gates gates;
+        private final SharedHandlers shared;
         private final InProcessRpc rpc;
         private final RpcResources resources;
 
-        Handlers(Gates gates, InProcessRpc rpc, RpcResources resources) {
+        Handlers(Gates gates, SharedHandlers shared, InProcessRpc rpc, RpcResources resources) {
+            this.shared = shared;
             this.gates = gates;
             this.rpc = rpc;
             this.resources = resources;
@@ -68,6 +70,11 @@ class MvcApp {
         @GetMapping("/forward")
         void forward(HttpServletRequest request, HttpServletResponse response) throws IOException, ServletException {
             request.getRequestDispatcher("/echo/forwarded").forward(request, response);
+        }
+
+        @GetMapping("/cost/callable/{id}")
+        Callable<String> callable() {
+            return () -> shared.burn(200);
         }
 
         @GetMapping("/times-out")

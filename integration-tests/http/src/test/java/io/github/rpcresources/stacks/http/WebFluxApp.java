@@ -25,7 +25,14 @@ import reactor.core.scheduler.Schedulers;
 @EnableAutoConfiguration(
         excludeName =
                 "org.springframework.boot.tomcat.autoconfigure.actuate.web.server.TomcatReactiveManagementContextAutoConfiguration")
-@Import({Gates.class, SharedHandlers.class, InProcessRpc.class, WebFluxApp.Handlers.class, WebFluxApp.OnNetty.class})
+@Import({
+    Gates.class,
+    SharedHandlers.class,
+    CostlyHandlers.class,
+    InProcessRpc.class,
+    WebFluxApp.Handlers.class,
+    WebFluxApp.OnNetty.class
+})
 class WebFluxApp {
     static final ThreadLocal<String> TENANT = new ThreadLocal<>();
 

@@ -1,0 +1,9 @@
+package io.github.rpcresources.stacks.http;
+
+import org.springframework.boot.WebApplicationType;
+
+class WebFluxRoutesTest extends RoutesContract {
+    WebFluxRoutesTest() {
+        super(WebApplicationType.REACTIVE);
+    }
+}
