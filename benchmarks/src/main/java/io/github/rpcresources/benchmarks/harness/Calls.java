@@ -80,7 +80,7 @@ public final class Calls {
         return succeeded.sum() / ((System.nanoTime() - start) / 1e9);
     }
 
-    private static void start(
+    public static void start(
             Channel channel, MethodDescriptor<Empty, Empty> method, CallOptions options, Consumer<Status> ended) {
         ClientCall<Empty, Empty> call = channel.newCall(method, options);
         call.start(

@@ -34,6 +34,8 @@ public final class SpringApp {
     public enum Dependencies {
         /** The starter, Actuator and a Prometheus registry. */
         ALL("grpc-netty-shaded"),
+        /** Those, and Reactor and grpc-kotlin. */
+        ALL_AND_ASYNC("grpc-netty-shaded"),
         /** None of those. Micrometer's observation API stays, since Spring itself needs it. */
         NO_STARTER_OR_ACTUATOR("grpc-netty-shaded|rpc-resources-|spring-boot-.*(actuator|health|micrometer)"
                 + "|micrometer-(?!observation|commons)|prometheus-");
@@ -47,7 +49,10 @@ public final class SpringApp {
         private String classPath() {
             return Stream.of(Child.CLASS_PATH.split(File.pathSeparator, -1))
                     .filter(jar -> !absentJars.matcher(new File(jar).getName()).lookingAt())
-                    .collect(Collectors.joining(File.pathSeparator));
+                    .collect(Collectors.joining(
+                            File.pathSeparator,
+                            "",
+                            this == ALL_AND_ASYNC ? File.pathSeparator + "benchmarks/target/lib/async/*" : ""));
         }
     }
 

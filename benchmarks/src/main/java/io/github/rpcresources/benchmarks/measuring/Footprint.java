@@ -8,12 +8,14 @@ import io.github.rpcresources.internal.Engine;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /** The memory and the sampler's CPU of a busy ledger. Each figure is taken in a process of its own. */
 public final class Footprint {
     private static final int METHODS = 500;
     private static final int THREADS = 200;
+    private static final int IDLE_THREADS = 500;
 
     private final RpcResources resources = RpcResources.builder().build();
     private final Engine engine = Engine.of(resources);
@@ -30,7 +32,7 @@ public final class Footprint {
             long emptyHeap = Cpu.liveHeapBytes();
             Footprint footprint = new Footprint();
             return switch (words.get(0)) {
-                case "idle" -> samplerCores(Duration.ofSeconds(10));
+                case "idle" -> footprint.samplerCoresBesideIdleThreads();
                 case "busy" ->
                     footprint.whileBusy(
                             () -> samplerCores(Duration.ofSeconds(65)) + " " + (Cpu.liveHeapBytes() - emptyHeap));
@@ -50,6 +52,18 @@ public final class Footprint {
         long start = System.nanoTime();
         Thread.sleep(time.toMillis());
         return (double) (Cpu.threadNanos(sampler) - cpu) / (System.nanoTime() - start);
+    }
+
+    private double samplerCoresBesideIdleThreads() throws InterruptedException {
+        BusyMethods method = new BusyMethods(engine, 1);
+        Runnable callOnce = () -> {
+            method.callAny();
+            while (!stopped) {
+                LockSupport.park();
+            }
+        };
+        Stream.generate(() -> new Thread(callOnce)).limit(IDLE_THREADS).forEach(Thread::start);
+        return samplerCores(Duration.ofSeconds(30));
     }
 
     private String whileBusy(Callable<String> measure) throws Exception {

@@ -119,20 +119,20 @@ public final class KnownCosts {
                 .toList();
         return new Report(
                         requireNonNull(snapshot.cpu().processSeconds()),
-                        requireNonNull(snapshot.cpu().unattributedSeconds()),
+                        requireNonNull(snapshot.cpu().unexplainedSeconds()),
                         truth.stream().map(LongAdder::doubleValue).toList(),
                         billed)
                 .print();
     }
 
-    private static double calibrate() {
+    static double calibrate() {
         IntStream.range(0, 2000).forEach(i -> compute(50_000));
         long start = Cpu.threadNanos();
         compute(100_000_000);
         return 100_000_000 / ((Cpu.threadNanos() - start) / 1e3);
     }
 
-    private static void compute(long rounds) {
+    static void compute(long rounds) {
         long value = rounds;
         for (long i = 0; i < rounds; i++) {
             value = (value ^ (value >>> 29)) * 0x9E3779B97F4A7C15L;

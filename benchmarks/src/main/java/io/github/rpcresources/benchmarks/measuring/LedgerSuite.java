@@ -7,7 +7,6 @@ import io.github.rpcresources.benchmarks.harness.Local;
 import io.github.rpcresources.benchmarks.harness.Suite;
 import io.grpc.ManagedChannel;
 import java.io.IOException;
-import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -15,6 +14,12 @@ import java.util.stream.Stream;
 public final class LedgerSuite implements Suite {
     @Override
     public void run(Predicate<String> wanted) throws Exception {
+        if (wanted.test("spring")) {
+            MixedLoad.measure();
+        }
+        if (wanted.test("hop")) {
+            MixedLoad.measureHops();
+        }
         if (wanted.test("platform")) {
             shares("platform", 10);
         }
@@ -25,11 +30,13 @@ public final class LedgerSuite implements Suite {
                 System.out.println("\nThe shares on virtual threads need JDK 21 or later: set JAVA_HOME.");
             }
         }
-        if (wanted.test("footprint") || wanted.test("churn")) {
+        if (wanted.test("idle") || wanted.test("footprint") || wanted.test("churn")) {
             Figures.header("Footprint", "Ours");
         }
+        if (wanted.test("idle")) {
+            Figures.row("Sampler when idle, with 500 threads, % of a core", footprint("idle")[0] * 100);
+        }
         if (wanted.test("footprint")) {
-            Figures.row("Sampler when idle, % of a core", footprint("idle")[0] * 100);
             double[] busy = footprint("busy");
             Figures.row("Sampler with 200 busy threads, % of a core", busy[0] * 100);
             Figures.row("Heap with 500 busy methods and 200 threads, MB", busy[1] / (1 << 20));
@@ -68,15 +75,7 @@ public final class LedgerSuite implements Suite {
             used = Report.parse(server.ask("report")).since(before);
             channel.shutdownNow();
         }
-        List<String> names = KnownCosts.names();
-        double allTrue = used.truth().stream().reduce(0.0, Double::sum);
-        double allBilled = used.billed().stream().reduce(0.0, Double::sum);
-        Figures.header("On " + threads + " threads", "True share, %", "Billed share, %", "Off by, points");
-        for (int i = 0; i < names.size(); i++) {
-            double truth = used.truth().get(i) / allTrue * 100;
-            double billed = used.billed().get(i) / allBilled * 100;
-            Figures.row(names.get(i), truth, billed, Math.abs(billed - truth));
-        }
-        Figures.row("Unattributed, of the process", "", used.unattributedSeconds() / used.processSeconds() * 100, "");
+        used.printShares("On " + threads + " threads", KnownCosts.names());
+        Figures.row("CPU with no name, % of the process", "", used.unexplainedPercent(), "");
     }
 }
