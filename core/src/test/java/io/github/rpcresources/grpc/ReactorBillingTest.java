@@ -16,11 +16,14 @@ import io.github.rpcresources.testing.Work;
 import io.grpc.Status;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Named;
@@ -243,6 +246,65 @@ class ReactorBillingTest {
         try (CpuScope scope = resources.cpu().open("scope")) {
             assertThat(Schedulers.onSchedule(task)).isSameAs(task);
             assertThat(Mono.create(sink -> {})).isExactlyInstanceOf(stock);
+        }
+    }
+
+    @Test
+    void aSecondLedgerInTheJvmFollowsSourcesToo() {
+        try (RpcResources first = RpcResources.builder().build()) {
+            serve(() -> Mono.fromFuture(fromAnIoThread()).map(ReactorBillingTest::work));
+
+            assertThat(secondsOfOneCall()).isGreaterThan(0.099);
+        }
+    }
+
+    @Test
+    void aCallThatFeedsTheAppsOwnPipelineDoesNotPayForDrainingIt() {
+        Sinks.Many<String> events = Sinks.many().unicast().onBackpressureBuffer();
+        var billed = new CompletableFuture<Boolean>();
+        serve(() -> Mono.fromRunnable(() -> events.tryEmitNext("event").orThrow()));
+        started.add(events.asFlux()
+                .publishOn(Schedulers.boundedElastic())
+                .subscribe(event -> billed.complete(rpc.resources.currentCall().isPresent())));
+
+        rpc.call(Rpc.UNARY).code();
+
+        assertThat(billed.join()).isFalse();
+    }
+
+    @Test
+    void aSinkOverflowsWhereItDoesWithNoHooks() {
+        IntSupplier accepted = () -> {
+            Sinks.Many<Integer> sink = Sinks.many().unicast().onBackpressureBuffer(new ArrayBlockingQueue<>(8));
+            started.add(sink.asFlux()
+                    .publishOn(Schedulers.immediate())
+                    .concatMap(item -> Mono.never(), 32)
+                    .subscribe());
+            return (int) IntStream.range(0, 1000)
+                    .filter(item -> sink.tryEmitNext(item).isSuccess())
+                    .count();
+        };
+        int stock = accepted.getAsInt();
+
+        try (RpcResources resources = RpcResources.builder().build();
+                CpuScope scope = resources.cpu().open("scope")) {
+            assertThat(accepted.getAsInt()).isEqualTo(stock);
+        }
+    }
+
+    @Test
+    void aSourceThatFusesStillDoes() {
+        try (RpcResources resources = RpcResources.builder().build()) {
+            Sinks.Many<Integer> sink = Sinks.many().replay().all();
+            sink.tryEmitNext(1).orThrow();
+            sink.tryEmitComplete().orThrow();
+            Flux<Integer> mapped = sink.asFlux().map(item -> item + 1);
+
+            assertThat(mapped).isInstanceOf(Fuseable.class);
+            assertThat(mapped.map(item -> item + 1)
+                            .publishOn(Schedulers.single())
+                            .blockLast())
+                    .isEqualTo(3);
         }
     }
 }

@@ -77,7 +77,7 @@ final class ServletAdmissionFilter implements Filter {
             call.finish();
             throw e;
         }
-        admission.noteHandler(method, request.getAttribute(ServletBillingFilter.HANDLER_PATTERN));
+        admission.noteHandler(method, ServletPatterns.of(request));
     }
 
     private static PathContainer pathOf(HttpServletRequest request) {

@@ -20,8 +20,6 @@ import org.springframework.web.context.request.async.WebAsyncUtils;
  * so a request that runs for long shows under its route meanwhile.
  */
 final class ServletBillingFilter implements Filter, ServletRequestAttributeListener {
-    static final String HANDLER_PATTERN = "org.springframework.web.servlet.HandlerMapping.bestMatchingPattern";
-
     private static final String SPRING_SERVLET = "dispatcherServlet";
 
     private final HttpBilling billing;
@@ -63,23 +61,26 @@ final class ServletBillingFilter implements Filter, ServletRequestAttributeListe
                 request.getAsyncContext().addListener(new Ending(call::finish));
             }
         } finally {
-            call.exit(mark);
-            // A mock request has no listeners.
-            if (request.getDispatcherType() == DispatcherType.REQUEST) {
-                billing.noteHandler(call, request.getMethod(), request.getAttribute(HANDLER_PATTERN));
-            }
-            if (!goesOn) {
-                call.finish();
+            try {
+                // A mock request has no listeners.
+                if (request.getDispatcherType() == DispatcherType.REQUEST) {
+                    billing.noteHandler(call, request.getMethod(), ServletPatterns.of(request));
+                }
+                if (!goesOn) {
+                    call.finish();
+                }
+            } finally {
+                call.exit(mark);
             }
         }
     }
 
     @Override
     public void attributeAdded(ServletRequestAttributeEvent event) {
-        if (HANDLER_PATTERN.equals(event.getName())
+        if (ServletPatterns.mayComplete(event.getName())
                 && event.getServletRequest() instanceof HttpServletRequest request
                 && request.getAttribute(HttpBilling.REQUEST) instanceof ActiveRequest call) {
-            billing.noteHandler(call, request.getMethod(), event.getValue());
+            billing.noteHandler(call, request.getMethod(), ServletPatterns.of(request));
         }
     }
 

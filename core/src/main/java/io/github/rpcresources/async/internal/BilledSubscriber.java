@@ -4,12 +4,18 @@ import io.github.rpcresources.cpu.internal.Bill;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
+import reactor.core.Fuseable;
 import reactor.core.Scannable;
 import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
-/** Passes each signal on, on the bill of the call that subscribed, until that call is no longer to be followed. */
-public final class BilledSubscriber<T> implements CoreSubscriber<T>, Subscription, Scannable {
+/**
+ * Passes each signal on, on the bill of the call that subscribed. With no such call, or once it is no longer followed, the
+ * signal is nobody's, and not that of whichever call happens to cause it.
+ *
+ * <p>It passes fusion through, since a queue of its own downstream would change how much a source may send.
+ */
+public final class BilledSubscriber<T> implements CoreSubscriber<T>, Fuseable.QueueSubscription<T>, Scannable {
     private final CoreSubscriber<? super T> actual;
     private final Bill bill;
     private final boolean shared;
@@ -22,11 +28,24 @@ public final class BilledSubscriber<T> implements CoreSubscriber<T>, Subscriptio
         this.shared = shared;
     }
 
+    private boolean isFollowed() {
+        return !bill.isNobodys() && !(shared ? bill.hasEnded() : bill.isLongOver());
+    }
+
     private void signal(Runnable signal) {
-        if (shared && bill.hasEnded()) {
-            signal.run();
+        if (isFollowed()) {
+            bill.run(signal);
         } else {
-            bill.follow(signal);
+            bill.runForNobody(signal);
+        }
+    }
+
+    /** For what may set the source to work on this thread, which keeps the thread's own bill if there is no other. */
+    private void drive(Runnable action) {
+        if (isFollowed()) {
+            bill.run(action);
+        } else {
+            action.run();
         }
     }
 
@@ -38,7 +57,7 @@ public final class BilledSubscriber<T> implements CoreSubscriber<T>, Subscriptio
     @Override
     public void onSubscribe(Subscription source) {
         subscription = source;
-        signal(() -> actual.onSubscribe(this));
+        drive(() -> actual.onSubscribe(this));
     }
 
     @Override
@@ -61,13 +80,41 @@ public final class BilledSubscriber<T> implements CoreSubscriber<T>, Subscriptio
         if (shared) {
             bill.runForNobody(() -> subscription.request(count));
         } else {
-            signal(() -> subscription.request(count));
+            drive(() -> subscription.request(count));
         }
     }
 
     @Override
     public void cancel() {
         subscription.cancel();
+    }
+
+    @Override
+    public int requestFusion(int mode) {
+        return subscription instanceof Fuseable.QueueSubscription<?> queue ? queue.requestFusion(mode) : Fuseable.NONE;
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // A source queues the items that it publishes.
+    public @Nullable T poll() {
+        return subscription instanceof Fuseable.QueueSubscription<?> queue ? (T) queue.poll() : null;
+    }
+
+    @Override
+    public int size() {
+        return subscription instanceof Fuseable.QueueSubscription<?> queue ? queue.size() : 0;
+    }
+
+    @Override
+    public boolean isEmpty() {
+        return !(subscription instanceof Fuseable.QueueSubscription<?> queue) || queue.isEmpty();
+    }
+
+    @Override
+    public void clear() {
+        if (subscription instanceof Fuseable.QueueSubscription<?> queue) {
+            queue.clear();
+        }
     }
 
     @Override

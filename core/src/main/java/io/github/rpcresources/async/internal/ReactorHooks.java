@@ -2,11 +2,13 @@ package io.github.rpcresources.async.internal;
 
 import io.github.rpcresources.cpu.internal.Bill;
 import io.github.rpcresources.cpu.internal.Ledger;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.CorePublisher;
 import reactor.core.CoreSubscriber;
+import reactor.core.Fuseable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.FluxOperator;
 import reactor.core.publisher.Hooks;
@@ -24,9 +26,11 @@ final class ReactorHooks {
     private static final AtomicInteger INSTALLED = new AtomicInteger();
 
     private final Ledger ledger;
+    private final Bill nobody;
 
     private ReactorHooks(Ledger ledger) {
         this.ledger = ledger;
+        this.nobody = new Bill(ledger, null, null);
     }
 
     /** Returns what takes the hooks away again. */
@@ -56,19 +60,21 @@ final class ReactorHooks {
         if (kind == SourceKind.PLAIN) {
             return publisher;
         }
-        return publisher instanceof Mono<Object> mono
-                ? new BilledMono<>(mono, kind)
-                : new BilledFlux<>((Flux<Object>) publisher, kind);
+        boolean fuses = publisher instanceof Fuseable;
+        if (publisher instanceof Mono<Object> mono) {
+            return fuses ? new FuseableBilledMono<>(mono, kind) : new BilledMono<>(mono, kind);
+        }
+        Flux<Object> flux = (Flux<Object>) publisher;
+        return fuses ? new FuseableBilledFlux<>(flux, kind) : new BilledFlux<>(flux, kind);
     }
 
     private <T> void subscribe(CorePublisher<? extends T> source, SourceKind kind, CoreSubscriber<? super T> actual) {
-        Bill bill = billToFollow();
-        if (bill == null) {
-            source.subscribe(actual);
-        } else if (kind == SourceKind.SHARED) {
-            bill.runForNobody(() -> source.subscribe(new BilledSubscriber<T>(actual, bill, true)));
+        Bill bill = Objects.requireNonNullElse(billToFollow(), nobody);
+        var billed = new BilledSubscriber<T>(actual, bill, kind == SourceKind.SHARED);
+        if (kind == SourceKind.SHARED) {
+            bill.runForNobody(() -> source.subscribe(billed));
         } else {
-            source.subscribe(new BilledSubscriber<T>(actual, bill, false));
+            source.subscribe(billed);
         }
     }
 
@@ -89,15 +95,17 @@ final class ReactorHooks {
             if (first == null) {
                 task.run();
             } else {
-                first.run(task);
+                first.follow(task);
             }
         }
     }
 
-    /** Marks the publishers that this class has made. */
-    interface Billed {}
+    /** A publisher that some ledger's hooks have made. Another ledger's must wrap it too. */
+    interface Billed {
+        SourceKind kind();
+    }
 
-    private final class BilledMono<T> extends MonoOperator<T, T> implements Billed {
+    private class BilledMono<T> extends MonoOperator<T, T> implements Billed {
         private final SourceKind kind;
 
         BilledMono(Mono<T> source, SourceKind kind) {
@@ -106,12 +114,17 @@ final class ReactorHooks {
         }
 
         @Override
+        public SourceKind kind() {
+            return kind;
+        }
+
+        @Override
         public void subscribe(CoreSubscriber<? super T> actual) {
             ReactorHooks.this.subscribe(source, kind, actual);
         }
     }
 
-    private final class BilledFlux<T> extends FluxOperator<T, T> implements Billed {
+    private class BilledFlux<T> extends FluxOperator<T, T> implements Billed {
         private final SourceKind kind;
 
         BilledFlux(Flux<T> source, SourceKind kind) {
@@ -125,8 +138,26 @@ final class ReactorHooks {
         }
 
         @Override
+        public SourceKind kind() {
+            return kind;
+        }
+
+        @Override
         public void subscribe(CoreSubscriber<? super T> actual) {
             ReactorHooks.this.subscribe(source, kind, actual);
+        }
+    }
+
+    /** Reactor may choose a fusing operator for a publisher before the hooks replace that, so the marker must stay. */
+    private final class FuseableBilledMono<T> extends BilledMono<T> implements Fuseable {
+        FuseableBilledMono(Mono<T> source, SourceKind kind) {
+            super(source, kind);
+        }
+    }
+
+    private final class FuseableBilledFlux<T> extends BilledFlux<T> implements Fuseable {
+        FuseableBilledFlux(Flux<T> source, SourceKind kind) {
+            super(source, kind);
         }
     }
 }

@@ -47,14 +47,16 @@ enum SourceKind {
         @Override
         protected Boolean computeValue(Class<?> type) {
             return (Mono.class.isAssignableFrom(type) || Flux.class.isAssignableFrom(type))
-                    && Stream.<Class<?>>of(
-                                    ConnectableFlux.class, GroupedFlux.class, Callable.class, ReactorHooks.Billed.class)
+                    && Stream.<Class<?>>of(ConnectableFlux.class, GroupedFlux.class, Callable.class)
                             .noneMatch(special -> special.isAssignableFrom(type));
         }
     };
 
     /** Many sources never pass through Reactor's hooks, so the first operator after one stands in for it. */
     static SourceKind of(Publisher<?> publisher) {
+        if (publisher instanceof ReactorHooks.Billed billed) {
+            return billed.kind();
+        }
         if (!REPLACEABLE.get(publisher.getClass())) {
             return PLAIN;
         }

@@ -44,9 +44,6 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
     /** A thread that is in a callback, if any. Others may see a stale value, but never their own. */
     private @Nullable Thread inCallback;
 
-    /** When the call was first seen to have ended, or 0. A race only moves it a little. */
-    private volatile long seenEndedAtNanos;
-
     /** Starts an RPC. */
     public ActiveCall(
             Ledger ledger, DefaultSlotPool pool, MethodPlan plan, SlotUse use, @Nullable CallerAccount caller) {
@@ -217,14 +214,8 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
 
     @Override
     public boolean isLongOver() {
-        if (!hasEnded()) {
-            return false;
-        }
-        long now = ledger.clocks().nanoTime();
-        if (seenEndedAtNanos == 0) {
-            seenEndedAtNanos = now;
-        }
-        return now - seenEndedAtNanos > AFTERMATH_NANOS;
+        long endedAtNanos = books.endedAtNanos();
+        return endedAtNanos != 0 && ledger.clocks().nanoTime() - endedAtNanos > AFTERMATH_NANOS;
     }
 
     /** Returns the call's bill, for any thread to work on. */

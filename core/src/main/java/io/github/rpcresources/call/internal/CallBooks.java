@@ -10,4 +10,7 @@ interface CallBooks extends CallAdmission.Books {
 
     /** Call it before the call asks for a slot. */
     void setCaller(@Nullable CallerAccount caller);
+
+    /** Returns when the call's figures were posted, or 0 if they have not been. */
+    long endedAtNanos();
 }

@@ -196,6 +196,12 @@ final class RouteBooks implements CallBooks {
         return 0;
     }
 
+    @Override
+    public long endedAtNanos() {
+        MethodBooks books = routed;
+        return books == null ? 0 : books.endedAtNanos();
+    }
+
     /** Admission is done with the request, which has yet to leave the outer filters. */
     @Override
     public void end(boolean reachedHandler) {

@@ -18,6 +18,10 @@ public final class Bill {
         this.origin = origin;
     }
 
+    public boolean isNobodys() {
+        return account == null && origin == null;
+    }
+
     /** Returns whether this is a call's bill, and the call has ended. */
     public boolean hasEnded() {
         return account != null && account.hasEnded();

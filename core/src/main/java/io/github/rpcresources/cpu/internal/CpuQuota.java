@@ -1,10 +1,11 @@
 package io.github.rpcresources.cpu.internal;
 
 import java.io.IOException;
-import java.math.BigInteger;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,7 +17,8 @@ import java.util.regex.Pattern;
 final class CpuQuota {
     private static final double NONE = Double.POSITIVE_INFINITY;
 
-    private static final Pattern AFFINITY = Pattern.compile("(?m)^Cpus_allowed:\\s*([0-9a-f,]+)$");
+    private static final Pattern AFFINITY = Pattern.compile("(?m)^Cpus_allowed_list:(.*)$");
+    private static final Pattern RANGE = Pattern.compile("(\\d+)(?:-(\\d+))?");
 
     private final double cores;
     private final int processors;
@@ -35,9 +37,20 @@ final class CpuQuota {
         }
         this.cores = tightest;
         Matcher affinity = AFFINITY.matcher(read(root.resolve("proc/self/status")));
-        this.processors = affinity.find()
-                ? new BigInteger(affinity.group(1).replace(",", ""), 16).bitCount()
-                : Runtime.getRuntime().availableProcessors();
+        BitSet usable = processorsIn(affinity.find() ? affinity.group(1) : "");
+        usable.and(processorsIn(read(root.resolve("sys/devices/system/cpu/online"))));
+        this.processors = usable.isEmpty() ? Runtime.getRuntime().availableProcessors() : usable.cardinality();
+    }
+
+    /** Reads a list such as {@code 0-3,8}. */
+    private static BitSet processorsIn(String list) {
+        BitSet processors = new BitSet();
+        RANGE.matcher(list)
+                .results()
+                .forEach(range -> processors.set(
+                        Integer.parseInt(range.group(1)),
+                        Integer.parseInt(Objects.requireNonNullElse(range.group(2), range.group(1))) + 1));
+        return processors;
     }
 
     /** Returns the quota, or the processors that the process may run on if those are fewer. */

@@ -6,13 +6,13 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
@@ -55,32 +55,42 @@ public final class HiddenThreads {
     @GuardedBy("this")
     private final Map<String, Integer> misses = new HashMap<>();
 
+    @GuardedBy("this")
+    private final Map<String, Reading> readings = new HashMap<>();
+
     HiddenThreads(Path root) {
         this.tasks = root.resolve("proc/self/task");
     }
 
+    /** A read may fail, as when the process is out of file descriptors. The last reading then stands. */
     synchronized List<Reading> read() {
         String[] ids = tasks.toFile().list();
-        if (ids == null) {
-            return List.of();
+        if (ids != null) {
+            Set<String> alive = new HashSet<>(Arrays.asList(ids));
+            misses.keySet().retainAll(alive);
+            readings.keySet().retainAll(alive);
+            alive.forEach(this::refresh);
         }
-        misses.keySet().retainAll(new HashSet<>(Arrays.asList(ids)));
-        List<Reading> readings = new ArrayList<>();
-        for (String id : ids) {
-            if (misses.getOrDefault(id, 0) < 2) {
-                readThread(id).ifPresentOrElse(readings::add, () -> misses.merge(id, 1, Integer::sum));
-            }
-        }
-        return readings;
+        return List.copyOf(readings.values());
     }
 
-    private Optional<Reading> readThread(String id) {
+    private synchronized void refresh(String id) {
+        if (misses.getOrDefault(id, 0) >= 2) {
+            return;
+        }
         String stat;
         try {
             stat = Files.readString(tasks.resolve(id).resolve("stat"), StandardCharsets.ISO_8859_1);
-        } catch (IOException ended) {
-            return Optional.empty();
+        } catch (IOException endedOrUnreadable) {
+            return;
         }
+        readings.compute(id, (key, last) -> parse(id, stat).orElse(null));
+        if (!readings.containsKey(id)) {
+            misses.merge(id, 1, Integer::sum);
+        }
+    }
+
+    private static Optional<Reading> parse(String id, String stat) {
         String name = stat.substring(stat.indexOf('(') + 1);
         return POOLS.stream()
                 .filter(pool -> pool.threadNames.matcher(name).lookingAt())

@@ -26,9 +26,13 @@ public final class JavaThreads {
         while (root.getParent() != null) {
             root = root.getParent();
         }
-        Thread[] threads = new Thread[root.activeCount() + 16];
-        int count = root.enumerate(threads);
-        return Arrays.asList(threads).subList(0, count);
+        for (int room = root.activeCount() + 16; ; room *= 2) {
+            Thread[] threads = new Thread[room];
+            int count = root.enumerate(threads);
+            if (count < room) {
+                return Arrays.asList(threads).subList(0, count);
+            }
+        }
     }
 
     /** The JVM starts its own in the root group. */

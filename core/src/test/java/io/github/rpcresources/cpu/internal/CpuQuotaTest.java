@@ -64,10 +64,8 @@ class CpuQuotaTest {
     @Test
     void theLedgerFollowsAQuotaThatChangesWhateverTheJvmTakesItsProcessorsToBe(@TempDir Path root) throws IOException {
         write(root, "proc/self/cgroup", "0::/\n");
-        write(
-                root,
-                "proc/self/status",
-                "Name:\tjava\nCpus_allowed:\tffffffff,ffffffff,ffffffff\nCpus_allowed_list:\t0-95\n");
+        write(root, "proc/self/status", "Name:\tjava\nCpus_allowed_list:\t0-127\n");
+        write(root, "sys/devices/system/cpu/online", "0-94,99\n");
         write(root, "sys/fs/cgroup/cpu.max", "50000 100000\n");
         FakeClocks time = new FakeClocks();
         Ledger ledger = new Ledger(

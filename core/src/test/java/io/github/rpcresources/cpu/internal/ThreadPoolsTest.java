@@ -110,7 +110,7 @@ class ThreadPoolsTest {
     }
 
     @Test
-    void hiddenThreadsAreKnownByTheNamesThatLinuxKeeps(@TempDir Path root) throws IOException {
+    void hiddenThreadsAreKnownByTheNamesThatLinuxKeepsAndOutlastAFailedRead(@TempDir Path root) throws IOException {
         List<String> names =
                 List.of("GC Thread#3", "ZWorkerYoung#0", "C2 CompilerThre", "VM Thread", "odd) name (1", "java");
         for (int id = 0; id < names.size(); id++) {
@@ -120,7 +120,13 @@ class ThreadPoolsTest {
                     id + " (" + names.get(id) + ") S 1 1 1 0 -1 64 9 0 0 0 150 50 0 0 20 0 31 0\n");
         }
 
-        assertThat(new HiddenThreads(root).read())
+        var hidden = new HiddenThreads(root);
+        hidden.read();
+        Files.delete(root.resolve("proc/self/task/0/stat"));
+        hidden.read();
+        Files.move(root.resolve("proc"), root.resolve("gone"));
+
+        assertThat(hidden.read())
                 .allMatch(thread -> thread.cpuNanos() == 2_000_000_000L)
                 .extracting(HiddenThreads.Reading::kind)
                 .containsExactlyInAnyOrder(ThreadKind.GC, ThreadKind.GC, ThreadKind.JIT, ThreadKind.JVM);

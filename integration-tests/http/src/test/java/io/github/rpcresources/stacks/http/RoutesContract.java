@@ -39,6 +39,7 @@ abstract class RoutesContract {
     void start() {
         app = new WebApp(
                 type,
+                "test.catch-all=true",
                 "rpc-resources.http.admission=false",
                 "rpc-resources.slots.limit=unlimited",
                 "management.endpoints.web.exposure.include=*",
