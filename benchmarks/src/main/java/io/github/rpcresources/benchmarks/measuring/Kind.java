@@ -61,6 +61,9 @@ enum Kind {
         }
     };
 
+    /** Does no work, so that only the cost of a call is left. */
+    static final MethodDescriptor<Empty, Empty> EMPTY = Calls.method("Empty");
+
     final String owner;
     final int micros;
     /** How often it is called in one cycle of the load. The app starts the kinds that are never called. */

@@ -9,15 +9,15 @@ import io.github.rpcresources.benchmarks.harness.Calls;
 import io.github.rpcresources.benchmarks.harness.Child;
 import io.github.rpcresources.benchmarks.harness.Cpu;
 import io.github.rpcresources.benchmarks.harness.Figures;
-import io.github.rpcresources.benchmarks.harness.Local;
 import io.github.rpcresources.benchmarks.harness.SpringApp;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.grpc.BindableService;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
+import io.grpc.Grpc;
+import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannelBuilder;
-import io.grpc.MethodDescriptor;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.kotlin.ServerCalls;
@@ -52,8 +52,6 @@ import reactor.core.scheduler.Schedulers;
  */
 @RestController
 public final class MixedApp implements BindableService {
-    static final MethodDescriptor<Empty, Empty> EMPTY = Calls.method("Empty");
-
     private static final int HOPS = 200_000;
 
     private final double roundsPerMicro = KnownCosts.calibrate();
@@ -81,7 +79,8 @@ public final class MixedApp implements BindableService {
                         "rpc-resources.executor.groups.chores.priority", "normal",
                         "rpc-resources.cpu.follow-async", arguments[0]));
         MixedApp mixed = app.getBean(MixedApp.class);
-        ManagedChannelBuilder<?> channel = Local.channel(SpringApp.grpcPort(app));
+        ManagedChannelBuilder<?> channel = Grpc.newChannelBuilderForAddress(
+                "127.0.0.1", SpringApp.grpcPort(app), InsecureChannelCredentials.create());
         app.getBean(GrpcResources.class).install(channel);
         mixed.self = channel.build();
         Child.answer(words -> switch (words.get(0)) {
@@ -122,7 +121,7 @@ public final class MixedApp implements BindableService {
     @Override
     public ServerServiceDefinition bindService() {
         return ServerServiceDefinition.builder(Calls.SERVICE)
-                .addMethod(EMPTY, Calls.handler(() -> {}))
+                .addMethod(Kind.EMPTY, Calls.handler(() -> {}))
                 .addMethod(Kind.BLOCKING.method(), Calls.handler(() -> work(Kind.BLOCKING)))
                 .addMethod(
                         Kind.REACTOR.method(),
@@ -144,7 +143,8 @@ public final class MixedApp implements BindableService {
 
     private CompletableFuture<String> afterAnOutgoingCall() {
         var done = new CompletableFuture<String>();
-        Calls.start(requireNonNull(self), EMPTY, CallOptions.DEFAULT, status -> done.complete(work(Kind.OUTGOING)));
+        Calls.start(
+                requireNonNull(self), Kind.EMPTY, CallOptions.DEFAULT, status -> done.complete(work(Kind.OUTGOING)));
         return done;
     }
 

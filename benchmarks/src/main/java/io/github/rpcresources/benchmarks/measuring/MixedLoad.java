@@ -75,7 +75,7 @@ final class MixedLoad {
     }
 
     private void run() throws Exception {
-        Calls.warmUp(app, channel, () -> MixedApp.EMPTY);
+        Calls.warmUp(app, channel, () -> Kind.EMPTY);
         app.ask("chores");
         mixed(60);
         Report before = Report.parse(app.ask("report"));
@@ -94,7 +94,7 @@ final class MixedLoad {
         Figures.row("Throughput while a profile runs, mixed work", Figures.times(slowdown(this::mixed)));
         Figures.row(
                 "The same, for empty calls",
-                Figures.times(slowdown(seconds -> Calls.closedLoop(channel, () -> MixedApp.EMPTY, 16, seconds))));
+                Figures.times(slowdown(seconds -> Calls.closedLoop(channel, () -> Kind.EMPTY, 16, seconds))));
     }
 
     /** A profiled round includes starting the recording, and reading it. */
