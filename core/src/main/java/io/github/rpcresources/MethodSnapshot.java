@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param estimatedCpuSeconds the part of {@code cpuSeconds} that was sampled, as it is on virtual threads
  * @param estimatedTransportSeconds the method's share of the event loops' CPU, which is not in {@code cpuSeconds}
  * @param waitMicros how long calls waited for a slot
+ * @param abandonedCpuSeconds the part of {@code cpuSeconds} that was used after a cancel, a deadline or a stop
+ * @param stopped calls that were ended by their timeout or their CPU budget, or cancelled by id
+ * @param wouldStop calls that went past a budget in a dry run
  */
 public record MethodSnapshot(
         String name,
@@ -32,4 +35,46 @@ public record MethodSnapshot(
         @Nullable Double estimatedCpuSeconds,
         @Nullable Double estimatedTransportSeconds,
         Distribution cpuMicrosPerCall,
-        Distribution waitMicros) {}
+        Distribution waitMicros,
+        @Nullable Double abandonedCpuSeconds,
+        long stopped,
+        long wouldStop) {
+
+    /** Creates the figures of a method that has had no call stopped, and whose abandoned work is unknown. */
+    public MethodSnapshot(
+            String name,
+            @Nullable String type,
+            Priority priority,
+            long calls,
+            long inFlight,
+            long rejected,
+            long messages,
+            long unmeasuredCalls,
+            @Nullable Double cpuSeconds,
+            @Nullable Double cores,
+            @Nullable Long allocatedBytes,
+            @Nullable Double estimatedCpuSeconds,
+            @Nullable Double estimatedTransportSeconds,
+            Distribution cpuMicrosPerCall,
+            Distribution waitMicros) {
+        this(
+                name,
+                type,
+                priority,
+                calls,
+                inFlight,
+                rejected,
+                messages,
+                unmeasuredCalls,
+                cpuSeconds,
+                cores,
+                allocatedBytes,
+                estimatedCpuSeconds,
+                estimatedTransportSeconds,
+                cpuMicrosPerCall,
+                waitMicros,
+                null,
+                0,
+                0);
+    }
+}

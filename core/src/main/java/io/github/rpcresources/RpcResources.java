@@ -13,7 +13,6 @@ import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.metrics.Metrics;
 import io.github.rpcresources.policy.CallerOptions;
 import io.github.rpcresources.policy.MethodOptions;
-import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.Slots;
 import java.time.Duration;
@@ -108,12 +107,7 @@ public interface RpcResources extends AutoCloseable {
          */
         @CanIgnoreReturnValue
         public Builder method(String match, Consumer<MethodOptions> settings) {
-            MethodMatch parsed = MethodMatch.parse(match);
-            if (collected.hasMethod(parsed)) {
-                throw new IllegalArgumentException(
-                        "'" + match + "' is matched twice. Give all its settings in one place");
-            }
-            collected.method(parsed, settings);
+            collected.addMethod(match, settings);
             return this;
         }
 
@@ -124,11 +118,7 @@ public interface RpcResources extends AutoCloseable {
          */
         @CanIgnoreReturnValue
         public Builder caller(String match, Consumer<CallerOptions> settings) {
-            if (collected.hasCaller(match)) {
-                throw new IllegalArgumentException(
-                        "'" + match + "' is matched twice. Give all its settings in one place");
-            }
-            collected.caller(match, settings);
+            collected.addCaller(match, settings);
             return this;
         }
 

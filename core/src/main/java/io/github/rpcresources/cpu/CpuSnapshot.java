@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param transportSeconds event-loop threads, less any callbacks that ran on them
  * @param callers the heaviest callers and the configured ones, and a last row called {@code other}; empty if nothing
  *     names callers
- * @param runningCalls the costliest calls that have not ended
+ * @param runningCalls the costliest calls that are open, or abandoned and still at work
  * @param routeSeconds HTTP requests and the work that they handed on, less what {@code taskSeconds} holds
  * @param threads the CPU that is billed to nobody, by the threads that used it, most first
  * @param unexplainedSeconds what has no name; null where {@code processSeconds} is
@@ -108,6 +108,25 @@ public record CpuSnapshot(
         }
     }
 
-    /** A call that is still open, and its cost so far. */
-    public record RunningCall(String method, @Nullable String caller, double cpuSeconds, double ageSeconds) {}
+    /**
+     * A call that is still open or still being worked for, and its cost so far.
+     *
+     * @param id what to cancel the call by
+     * @param thread a thread that is working for it at this moment, if any
+     * @param abandoned whether it has been cancelled or stopped, so that nobody waits for its work
+     */
+    public record RunningCall(
+            String method,
+            @Nullable String caller,
+            double cpuSeconds,
+            double ageSeconds,
+            @Nullable String id,
+            @Nullable String thread,
+            boolean abandoned) {
+
+        /** Creates the figures of an open call that has no id. */
+        public RunningCall(String method, @Nullable String caller, double cpuSeconds, double ageSeconds) {
+            this(method, caller, cpuSeconds, ageSeconds, null, null, false);
+        }
+    }
 }

@@ -1,22 +1,27 @@
 package io.github.rpcresources.executor;
 
+import io.github.rpcresources.call.internal.Checkpoints;
 import io.github.rpcresources.executor.internal.Worker;
 import java.util.concurrent.CancellationException;
 
-/** What a running task can call. */
+/** What a running task or handler can call. */
 public final class Tasks {
     private Tasks() {}
 
     /**
-     * Lets the executor apply limits and priorities in the middle of a long task, which may pause the calling thread.
-     * It is cheap enough for every turn of a loop, and does nothing outside a task. Avoid calling it with a lock held:
-     * whoever wants that lock waits out the pause too.
+     * Marks a place where long work may be paused or given up. It is cheap enough for every turn of a loop.
      *
-     * @throws CancellationException if the task has been cancelled or its thread interrupted
+     * <p>In a task, it lets the executor apply limits and priorities, which may pause the calling thread. Avoid calling
+     * it with a lock held: whoever wants that lock waits out the pause too. In work for an RPC, on any thread, it stops
+     * that work if the method's settings or an operator say so. Anywhere else it does nothing.
+     *
+     * @throws CancellationException if the task has been cancelled or its thread interrupted, or if the work is for an
+     *     RPC that has been cancelled or stopped and whose method has {@code on-cancel: checkpoint}
      */
     public static void checkpoint() {
         if (Thread.currentThread() instanceof Worker worker) {
             worker.checkpoint();
         }
+        Checkpoints.pass();
     }
 }

@@ -2,6 +2,7 @@ package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.CallAdmission;
+import io.github.rpcresources.call.internal.CallStoppedException;
 import io.github.rpcresources.slots.RefusalReason;
 import io.grpc.Context;
 import io.grpc.ServerCall;
@@ -66,7 +67,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
         if (singleRequest && waiter != null && call.shedEarly()) {
             refuse(RefusalReason.OVERLOAD);
         } else if (singleRequest) {
-            handler = handlerStart.get();
+            handler = startHandler();
         } else {
             startStream();
         }
@@ -81,7 +82,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
                 ask();
                 if (lock == null || call.admission().isAdmitted()) {
                     held = null;
-                    handler = handlerStart.get();
+                    handler = startHandler();
                 }
             } finally {
                 call.exit(mark);
@@ -107,7 +108,11 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
         ServerCall.Listener<Q> open =
                 held == null && (lock == null || call.admission().isAdmitted()) ? handler : null;
         if (open != null) {
-            open.onMessage(request);
+            try {
+                open.onMessage(request);
+            } catch (RuntimeException e) {
+                throwUnlessStopped(e);
+            }
         } else {
             super.onMessage(request);
         }
@@ -123,8 +128,33 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
             locked(() -> hold(Callback.keep(kind, argument)));
         } else if (handler != null
                 && (lock == null || kind.isLast() || !call.admission().isRejected())) {
-            kind.deliver(handler, argument);
+            deliver(handler, kind, argument);
         }
+    }
+
+    private ServerCall.Listener<Q> startHandler() {
+        try {
+            return handlerStart.get();
+        } catch (RuntimeException e) {
+            throwUnlessStopped(e);
+            return new ServerCall.Listener<>() {};
+        }
+    }
+
+    private void deliver(ServerCall.Listener<Q> started, Callback.Kind kind, @Nullable Object argument) {
+        try {
+            kind.deliver(started, argument);
+        } catch (RuntimeException e) {
+            throwUnlessStopped(e);
+        }
+    }
+
+    /** A handler that obeys a stop has not failed, and no interceptor is to log it as if it had. */
+    private void throwUnlessStopped(RuntimeException thrown) {
+        if (!call.isAbandoned() || !CallStoppedException.caused(thrown)) {
+            throw thrown;
+        }
+        call.letGo();
     }
 
     private void hold(Callback callback) {
@@ -168,7 +198,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
                 }
                 for (Callback next = callbacks.poll(); next != null; next = callbacks.poll()) {
                     if (handler != null && (admitted || next.kind().isLast())) {
-                        next.deliverTo(handler);
+                        deliver(handler, next.kind(), next.argument());
                     }
                 }
             });
@@ -178,7 +208,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
 
     private void startLate() {
         try {
-            handler = handlerStart.get();
+            handler = startHandler();
         } catch (RuntimeException | Error e) {
             handler = new FailedStart<>(e, call.admission());
             throw e;

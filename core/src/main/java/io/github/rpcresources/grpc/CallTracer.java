@@ -25,6 +25,9 @@ final class CallTracer extends ServerStreamTracer {
     private final @Nullable ActiveCall madeFor;
     private volatile @Nullable ServedCall call;
 
+    /** The parent of the context that grpc-java gives the call, and the only way to cancel that. Set before the call starts. */
+    private Context.@Nullable CancellableContext cancellable;
+
     // What happened before the call reached our interceptor.
     @GuardedBy("this")
     private int earlyRequests;
@@ -88,7 +91,12 @@ final class CallTracer extends ServerStreamTracer {
 
     @Override
     public Context filterContext(Context context) {
-        return context.withValue(KEY, this);
+        cancellable = context.withValue(KEY, this).withCancellation();
+        return cancellable;
+    }
+
+    void cancelContext(Throwable cause) {
+        requireNonNull(cancellable).cancel(cause);
     }
 
     @Override

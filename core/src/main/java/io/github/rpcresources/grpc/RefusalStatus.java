@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 record RefusalStatus(
         Engine engine, boolean pushback, @Nullable String serverName) {
-    private static final Metadata.Key<String> PUSHBACK =
+    static final Metadata.Key<String> PUSHBACK =
             Metadata.Key.of("grpc-retry-pushback-ms", Metadata.ASCII_STRING_MARSHALLER);
 
     RefusalStatus withPushback(boolean enabled) {
@@ -29,10 +29,15 @@ record RefusalStatus(
         return new RefusalStatus(engine, pushback, name.isBlank() ? null : Names.clean(name.strip()));
     }
 
+    /** Returns the call's method, and this server's name if it has one. */
+    String where(ServerCall<?, ?> call) {
+        String method = Names.clean(call.getMethodDescriptor().getFullMethodName());
+        return serverName == null ? method : method + " on " + serverName;
+    }
+
     /** Call it in the call's context. */
     void close(ServerCall<?, ?> call, RefusalReason reason) {
-        String method = Names.clean(call.getMethodDescriptor().getFullMethodName());
-        String where = serverName == null ? method : method + " on " + serverName;
+        String where = where(call);
         Metadata trailers = new Metadata();
         if (reason == RefusalReason.SHUTDOWN) {
             // No pushback: this server is not coming back, and the client should try another at once.

@@ -6,7 +6,9 @@ import io.github.rpcresources.call.internal.StreamTurns;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.MessageCounter;
 import io.github.rpcresources.cpu.internal.ThreadBiller;
+import io.github.rpcresources.policy.internal.Budget;
 import io.grpc.Context;
+import io.grpc.Contexts;
 import io.grpc.Deadline;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor.Marshaller;
@@ -59,7 +61,25 @@ final class ServedCall {
             ServerCall<Q, R> call,
             Metadata headers,
             ServerCallHandler<Q, R> next) {
-        var tracked = new TrackedCall<>(call, active, wiring.engine(), tracer);
+        var tracked = new TrackedCall<>(call, active, wiring, tracer);
+        Budget budget = active.plan().budget();
+        if (budget.timeout() == null || !budget.enforced()) {
+            return start(wiring, tracer, tracked, call, headers, next);
+        }
+        Context timed = UntimedDeadlines.add(
+                Context.current(), Deadline.after(budget.timeout().toNanos(), TimeUnit.NANOSECONDS));
+        return Contexts.interceptCall(
+                timed, call, headers, (same, its) -> start(wiring, tracer, tracked, call, headers, next));
+    }
+
+    private static <Q, R> ServerCall.Listener<Q> start(
+            ServerWiring wiring,
+            CallTracer tracer,
+            TrackedCall<Q, R> tracked,
+            ServerCall<Q, R> call,
+            Metadata headers,
+            ServerCallHandler<Q, R> next) {
+        ActiveCall active = tracked.active;
         DelayedListener<Q> delayed = active.admission().mayWait() ? new DelayedListener<>(wiring, tracked, call) : null;
         StreamTurns turns = delayed == null ? null : active.admission().pace();
         PacedListener<Q> paced = delayed == null || turns == null

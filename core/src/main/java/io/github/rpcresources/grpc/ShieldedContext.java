@@ -2,10 +2,6 @@ package io.github.rpcresources.grpc;
 
 import io.grpc.Context;
 import io.grpc.Deadline;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 
 /**
  * The {@code Context} of a call that may have to wait. It has the values, deadline and cancels of grpc-java's own.
@@ -14,23 +10,13 @@ import java.util.concurrent.TimeUnit;
  * running. A handler that resumed on another thread may still be, so this one ends only when it is told to.
  */
 final class ShieldedContext {
-    /** The deadline needs no timer of its own, since grpc-java's context is cancelled by it, and so this one too. */
-    private static final ScheduledExecutorService NO_TIMER = new ScheduledThreadPoolExecutor(0) {
-        @Override
-        @SuppressWarnings("NullAway") // A context checks its pending deadline for null.
-        public ScheduledFuture<?> schedule(Runnable task, long delay, TimeUnit unit) {
-            return null;
-        }
-    };
-
     private final Context.CancellableContext context;
 
     ShieldedContext() {
         Context original = Context.current();
         Deadline deadline = original.getDeadline();
-        this.context = deadline == null
-                ? original.fork().withCancellation()
-                : original.fork().withDeadline(deadline, NO_TIMER);
+        this.context =
+                deadline == null ? original.fork().withCancellation() : UntimedDeadlines.add(original.fork(), deadline);
         original.addListener(this::originalEnded, Runnable::run);
     }
 

@@ -2,7 +2,9 @@ package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.batching.internal.ServedStream;
 import io.github.rpcresources.call.internal.ActiveCall;
-import io.github.rpcresources.call.internal.ClosedCalls;
+import io.github.rpcresources.call.internal.CallFate;
+import io.github.rpcresources.call.internal.CallStoppedException;
+import io.github.rpcresources.call.internal.StopReason;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.SampledSendBilling;
 import io.github.rpcresources.internal.Engine;
@@ -14,16 +16,25 @@ import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.ServerCall;
 import io.grpc.Status;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /** One call as the app's interceptors see it. It tells the {@link ActiveCall} what the app does, on any thread. */
-final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
+final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements CallFate.Transport {
+    @SuppressWarnings("rawtypes")
+    private static final AtomicIntegerFieldUpdater<TrackedCall> WRITING =
+            AtomicIntegerFieldUpdater.newUpdater(TrackedCall.class, "writing");
+
     final ActiveCall active;
+    final CallFate fate;
     final DrainBracket drains;
     final @Nullable ServedStream batched;
 
     private final Ledger ledger;
-    private final ClosedCalls closedCalls;
+    private final ServerWiring wiring;
+    private final @Nullable Future<?> timeout;
     private final ServerCall<Q, R> delegate;
     private final MethodDescriptor<Q, R> method;
     private final CallTracer tracer;
@@ -44,17 +55,24 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
     /** grpc-java closes the stream beneath a callback that throws, and then ignores the app. So does this. */
     private volatile boolean closedAfterThrow;
 
-    TrackedCall(ServerCall<Q, R> call, ActiveCall active, Engine engine, CallTracer tracer) {
+    /** 1 while the app sends. It sets this and then reads the fate, and a stop does the reverse, so one of them gives way. */
+    private volatile int writing;
+
+    TrackedCall(ServerCall<Q, R> call, ActiveCall active, ServerWiring wiring, CallTracer tracer) {
+        Engine engine = wiring.engine();
         this.active = active;
         this.drains = new DrainBracket(active);
         this.ledger = engine.ledger();
-        this.closedCalls = engine.closedCalls();
+        this.wiring = wiring;
         this.method = BilledMarshaller.declared(call.getMethodDescriptor());
         this.tracer = tracer;
         this.batched = active.plan().batched() && method.getType() != MethodType.UNARY
                 ? ServedStream.of(engine.batching(), call, active.plan().stats().name(), drains)
                 : null;
         this.delegate = batched == null ? call : batched.outerCall(call);
+        this.fate = active.makeStoppable(engine.checkpoints(), this);
+        Duration longest = active.plan().budget().timeout();
+        this.timeout = longest == null ? null : engine.threads().endLater(longest.toNanos(), fate::timeOut);
     }
 
     @Override
@@ -113,19 +131,35 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
     }
 
     @Override
+    public boolean isCancelled() {
+        return fate.isStopped() || delegate.isCancelled();
+    }
+
+    @Override
     public void sendHeaders(Metadata headers) {
         answered = true;
         active.aboutToAnswer();
-        if (!closedAfterThrow) {
-            delegate.sendHeaders(headers);
+        try {
+            if (startWriting()) {
+                delegate.sendHeaders(headers);
+            }
+        } finally {
+            WRITING.lazySet(this, 0);
         }
     }
 
     @Override
     public void sendMessage(R message) {
-        if (closedAfterThrow) {
-            return;
+        try {
+            if (startWriting()) {
+                send(message);
+            }
+        } finally {
+            WRITING.lazySet(this, 0);
         }
+    }
+
+    private void send(R message) {
         if (!ledger.isEnabled()) {
             delegate.sendMessage(message);
             return;
@@ -136,20 +170,54 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
         sends.bill(ledger.biller(), ServerCall::sendMessage, delegate, message);
     }
 
+    /** Returns false if the call has been closed for the app, whose writes then go nowhere, as after a cancel. */
+    private boolean startWriting() {
+        if (closedAfterThrow || fate.isStopped()) {
+            return false;
+        }
+        writing = 1;
+        return !fate.isStopped();
+    }
+
+    boolean isWriting() {
+        return writing != 0;
+    }
+
     @Override
     public void close(Status status, Metadata trailers) {
         if (closedAfterThrow) {
             return;
         }
+        if (!status.isOk()) {
+            fate.timeOutIfDue(); // An outgoing call with the same deadline may fail just ahead of our timer.
+        }
+        boolean byApp = fate.closeByApp();
         if (!answered) {
             active.aboutToAnswer();
         }
         active.aboutToClose();
         try {
-            delegate.close(status, trailers);
+            if (byApp) {
+                delegate.close(status, trailers);
+            }
         } finally {
             active.closeByApp();
         }
+    }
+
+    @Override
+    public void stop(StopReason reason) {
+        wiring.engine().threads().endLater(0, () -> new CallStop(wiring, this, tracer, reason).run());
+    }
+
+    /** A callback has thrown. Returns whether grpc-java may hear of that, and so close the stream. */
+    boolean noteThrow(Throwable thrown) {
+        active.letGo();
+        if (fate.closeByApp()) {
+            return true;
+        }
+        log(CallStoppedException.caused(thrown) ? null : thrown);
+        return false;
     }
 
     /** Does what grpc-java does when a callback throws, for callbacks that it is not there to catch. */
@@ -189,18 +257,34 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> {
         if (!answered) {
             active.noteUnanswered();
         }
+        end();
+        returnSlot();
+        wiring.engine().closedCalls().add(active);
+    }
+
+    /** Closes the call as a cancel does: its slot goes back once no callback runs, unless it is kept for the app's close. */
+    void returnSlot() {
         active.close();
         if (pacer != null) {
             pacer.endParkedTurnIfClosed();
         }
-        closedCalls.add(active);
+    }
+
+    private void end() {
+        if (fate.closeByTransport()) {
+            active.billAsWaste();
+        }
+        if (timeout != null) {
+            timeout.cancel(false);
+        }
     }
 
     void finish() {
+        end();
         if (batched != null) {
             batched.end();
         }
-        closedCalls.remove(active);
+        wiring.engine().closedCalls().remove(active);
         active.finish();
     }
 }

@@ -30,7 +30,9 @@ final class TrackedListener<Q> extends UniformListener<Q> {
                     requireNonNull(next.startCall(tracked, headers), "startCall() returned a null listener"),
                     afterComplete);
         } catch (Throwable t) {
-            tracked.active.letGo();
+            if (!tracked.noteThrow(t)) {
+                return new TrackedListener<>(tracked, new ServerCall.Listener<>() {}, afterComplete);
+            }
             tracked.finish(); // grpc-java closes the stream, and no callback follows.
             throw t;
         } finally {
@@ -44,7 +46,13 @@ final class TrackedListener<Q> extends UniformListener<Q> {
         if (batched == null || !tracked.drains.isInDrain()) {
             super.onMessage(request);
         } else {
-            batched.deliver(interceptors, request);
+            try {
+                batched.deliver(interceptors, request);
+            } catch (Throwable t) {
+                if (tracked.noteThrow(t)) {
+                    throw t;
+                }
+            }
         }
     }
 
@@ -56,10 +64,12 @@ final class TrackedListener<Q> extends UniformListener<Q> {
             if (kind.isLast()) {
                 tracked.finish();
             }
-            kind.deliver(interceptors, argument);
+            // To the transport, a stop is a close like any other.
+            (kind.isLast() && tracked.fate.isStopped() ? Callback.Kind.CANCEL : kind).deliver(interceptors, argument);
         } catch (Throwable t) {
-            tracked.active.letGo();
-            throw t;
+            if (tracked.noteThrow(t)) {
+                throw t;
+            }
         } finally {
             if (batched != null) {
                 batched.callbackEnded();

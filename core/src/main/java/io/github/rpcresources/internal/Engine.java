@@ -6,6 +6,7 @@ import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.advice.internal.Advisor;
 import io.github.rpcresources.async.internal.AsyncFollowing;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.call.internal.Checkpoints;
 import io.github.rpcresources.call.internal.ClosedCalls;
 import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.cpu.CpuSnapshot;
@@ -48,6 +49,7 @@ public final class Engine {
 
     private final SlidingWindows windows;
     private final Ledger ledger;
+    private final Checkpoints checkpoints;
     private final AppMetrics appMetrics;
     private final SlotPoolRegistry pools;
     private final DefaultPriorityExecutor scheduler;
@@ -69,6 +71,7 @@ public final class Engine {
         if (settings.cpu().callerHeader() != null) {
             ledger.callers().startNaming();
         }
+        this.checkpoints = new Checkpoints(ledger);
         this.appMetrics = new AppMetrics(windows);
         this.pools = new SlotPoolRegistry(settings.slots(), windows, ledger.clocks(), threads.timer());
         this.scheduler =
@@ -117,16 +120,21 @@ public final class Engine {
         if (closed.get()) {
             throw new IllegalStateException("The settings cannot change, since RpcResources is closed");
         }
-        StartupOnlySettings.checkUnchanged(settings, wanted);
+        checkCanTake(wanted);
         // No part may refuse from here on. Plans are made from batching, and waiters are served under both limits.
         settings = wanted;
         batching.reconfigure(wanted.batching(), wanted.methods());
-        methods.reconfigure(wanted.methods());
+        methods.reconfigure(wanted.methods(), wanted.slots().enforce());
         ledger.callers().configure(wanted.callers());
         pools.server().reconfigure(wanted.slots());
         scheduler.reconfigure(wanted.executor());
         advisor.forgetOldLimits();
         settingsWatchers.forEach(Runnable::run);
+    }
+
+    /** Throws what {@link #reconfigure} would for a change that takes a restart, and changes nothing. */
+    public void checkCanTake(EngineSettings wanted) {
+        StartupOnlySettings.checkUnchanged(settings, wanted);
     }
 
     /** Runs the watcher after each change of settings, on the thread that made it. It must not throw. */
@@ -136,6 +144,10 @@ public final class Engine {
 
     public Ledger ledger() {
         return ledger;
+    }
+
+    public Checkpoints checkpoints() {
+        return checkpoints;
     }
 
     public MethodRegistry methods() {
@@ -256,6 +268,7 @@ public final class Engine {
         try {
             scheduler.close(grace);
         } finally {
+            checkpoints.close();
             following.close();
             pools.close();
             threads.close();

@@ -106,8 +106,11 @@ public record EngineSettings(
             return this;
         }
 
-        public boolean hasMethod(MethodMatch match) {
-            return rules.containsKey(match);
+        /** Adds an entry, or throws if its match is malformed or taken. */
+        public void addMethod(String match, Consumer<MethodOptions> settings) {
+            MethodMatch parsed = MethodMatch.parse(match);
+            refuseIfTaken(match, rules.containsKey(parsed));
+            method(parsed, settings);
         }
 
         /** Replaces the entry for this caller, or adds one. */
@@ -120,8 +123,17 @@ public record EngineSettings(
             return this;
         }
 
-        public boolean hasCaller(String match) {
-            return callers.containsKey(CallerRule.nameIn(match));
+        /** Adds an entry, or throws if its match is no name or is taken. */
+        public void addCaller(String match, Consumer<CallerOptions> settings) {
+            refuseIfTaken(match, callers.containsKey(CallerRule.nameIn(match)));
+            caller(match, settings);
+        }
+
+        private static void refuseIfTaken(String match, boolean taken) {
+            if (taken) {
+                throw new IllegalArgumentException(
+                        "'" + match + "' is matched twice. Give all its settings in one place");
+            }
         }
 
         /** Throws {@link IllegalArgumentException} if settings contradict each other. */

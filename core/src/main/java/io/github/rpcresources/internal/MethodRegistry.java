@@ -52,7 +52,8 @@ public final class MethodRegistry {
     private volatile Plans plans;
 
     /** The plans made so far from one set of rules. Swapped whole, so that no plan outlives its rules. */
-    private record Plans(MethodRules rules, Map<MethodMatch, MethodLimit> limits, Map<String, MethodPlan> byName) {
+    private record Plans(
+            MethodRules rules, boolean enforce, Map<MethodMatch, MethodLimit> limits, Map<String, MethodPlan> byName) {
         Optional<MethodLimit> limitOf(String name) {
             return rules.limiting(name).map(rule -> limits.get(rule.match()));
         }
@@ -74,17 +75,18 @@ public final class MethodRegistry {
                 MAX_METHODS, name -> new MethodStats(name, null, () -> Priority.NORMAL, ledger, windows));
         stats.watch(method -> {
             advisor.watchSlotUse(method, () -> isLimitedAsUsual(method.name()));
+            advisor.watchBudget(method, () -> plans.rules.budget(method.name(), plans.enforce));
             if (method.streams()) {
                 advisor.watchStream(method.name(), method.traffic(), method.account());
             }
         });
-        this.plans = plansFor(rules, Map.of());
+        this.plans = plansFor(rules, pool.settings().enforce(), Map.of());
     }
 
     /** Takes other rules, from one thread at a time. The pool's own {@code reconfigure} must follow, to serve waiters. */
-    void reconfigure(MethodRules rules) {
+    void reconfigure(MethodRules rules, boolean enforce) {
         Plans old = plans;
-        Plans next = plansFor(rules, old.limits);
+        Plans next = plansFor(rules, enforce, old.limits);
         plans = next;
         old.limits.forEach((match, limit) -> {
             if (!next.limits.containsKey(match)) {
@@ -96,7 +98,7 @@ public final class MethodRegistry {
                 .removeIf(limit -> limit.filter(MethodLimit::isLifted).isPresent());
     }
 
-    private Plans plansFor(MethodRules rules, Map<MethodMatch, MethodLimit> oldLimits) {
+    private Plans plansFor(MethodRules rules, boolean enforce, Map<MethodMatch, MethodLimit> oldLimits) {
         Map<MethodMatch, MethodLimit> limits = new HashMap<>();
         for (MethodRule rule : rules.all()) {
             if (rule.limit() == null) {
@@ -111,7 +113,7 @@ public final class MethodRegistry {
             }
             limits.put(rule.match(), limit);
         }
-        return new Plans(rules, limits, new ConcurrentHashMap<>());
+        return new Plans(rules, enforce, limits, new ConcurrentHashMap<>());
     }
 
     /**
@@ -139,7 +141,12 @@ public final class MethodRegistry {
         SlotMode slot = isHousekeeping(name) ? SlotMode.NONE : current.rules.slot(name);
         MethodProfile profile = slot != SlotMode.NONE ? profile(name, hasOwnRow, current.limitOf(name)) : null;
         MethodPlan plan = new MethodPlan(
-                row, current.rules.priority(name), profile, batching.covers(name), slot == SlotMode.UNTIL_CLOSED);
+                row,
+                current.rules.priority(name),
+                profile,
+                batching.covers(name),
+                slot == SlotMode.UNTIL_CLOSED,
+                current.rules.budget(name, current.enforce));
         return hasOwnRow ? current.byName.computeIfAbsent(name, key -> plan) : plan;
     }
 
@@ -194,6 +201,9 @@ public final class MethodRegistry {
                 account == null ? null : Ledger.seconds(account.estimatedCpuNanos()),
                 account == null ? null : Ledger.seconds(account.traffic().estimatedNanos()),
                 account == null ? Distribution.EMPTY : account.cpuNanosPerCall().lastMinuteMicros(),
-                method.waitNanos().lastMinuteMicros());
+                method.waitNanos().lastMinuteMicros(),
+                account == null || cpuSeconds == null ? null : Ledger.seconds(account.abandonedNanos()),
+                method.stopped(),
+                method.wouldStop());
     }
 }

@@ -13,8 +13,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Compares the settings with the methods that the app serves and calls, and with what names its callers. */
 public final class SettingsCheck {
@@ -24,7 +25,8 @@ public final class SettingsCheck {
     private final PropagationCheck propagation = new PropagationCheck();
     private final Set<String> served = ConcurrentHashMap.newKeySet();
     private final Set<Advice> logged = ConcurrentHashMap.newKeySet();
-    private volatile boolean routesHaveLimits;
+    private final List<Supplier<List<Advice>>> otherChecks = new CopyOnWriteArrayList<>();
+    private volatile BooleanSupplier routesHaveLimits = () -> false;
     private volatile boolean hasCallerResolver;
     private volatile CallerNaming httpNaming = CallerNaming.NO_CALLS;
 
@@ -42,8 +44,13 @@ public final class SettingsCheck {
         served.add(method);
     }
 
-    public void noteRouteLimit() {
-        routesHaveLimits = true;
+    public void noteRoutes(BooleanSupplier haveLimits) {
+        routesHaveLimits = haveLimits;
+    }
+
+    /** Adds a check of settings from outside core. It is asked each time that the findings are read. */
+    public void add(Supplier<List<Advice>> check) {
+        otherChecks.add(check);
     }
 
     public void noteCallerResolver() {
@@ -71,10 +78,16 @@ public final class SettingsCheck {
         findings.forEach(advice -> logger.log(Level.WARNING, advice.finding() + " " + advice.suggestion()));
     }
 
-    List<Advice> findings() {
-        return Stream.of(methodFindings(), callerFindings(), propagation.findings())
-                .flatMap(List::stream)
-                .toList();
+    /** Returns what the settings in force ask for in vain. */
+    public List<Advice> findings() {
+        List<Advice> findings = new ArrayList<>(methodFindings());
+        findings.addAll(callerFindings());
+        findings.addAll(propagation.findings());
+        if (batching.missesChannels()) {
+            findings.add(SettingsRules.channelsLeftOut());
+        }
+        otherChecks.forEach(check -> findings.addAll(check.get()));
+        return findings;
     }
 
     private List<Advice> callerFindings() {
@@ -83,7 +96,7 @@ public final class SettingsCheck {
             return SettingsRules.idleWeights(inForce.callers()).stream().toList();
         }
         List<Advice> findings = new ArrayList<>();
-        SettingsRules.idleFairShare(inForce.methods(), inForce.slots().limited() || routesHaveLimits)
+        SettingsRules.idleFairShare(inForce.methods(), inForce.slots().limited() || routesHaveLimits.getAsBoolean())
                 .ifPresent(findings::add);
         if (inForce.cpu().callerHeader() == null) {
             SettingsRules.unnamedCallers(grpcNaming(), httpNaming).ifPresent(findings::add);
@@ -116,6 +129,9 @@ public final class SettingsCheck {
                 SettingsRules.idlePriorities(rules, inForce.slots().limited()).ifPresent(findings::add);
             }
             SettingsRules.idlePacing(rules, inForce.slots()).ifPresent(findings::add);
+            if (!inForce.cpu().enabled()) {
+                SettingsRules.unmeasuredBudgets(rules).ifPresent(findings::add);
+            }
         }
         return findings;
     }

@@ -1,5 +1,6 @@
 package io.github.rpcresources.internal;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.util.internal.AlarmThread;
@@ -8,6 +9,10 @@ import io.github.rpcresources.util.internal.DaemonThreads;
 import io.github.rpcresources.util.internal.Recovery;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The engine's own threads, all daemons. Only the sampler exists before it is needed, and no throw ends any. */
@@ -29,9 +34,15 @@ public final class Threads {
     /** These only submit to the app's executors, so they never have a thread-local for one of those to copy. */
     private final ElasticPool handovers = pool("handover", 0, Integer.MAX_VALUE);
 
+    /** Only passes on what is due, so that nothing holds up what is due next. */
+    private final ScheduledThreadPoolExecutor expiries =
+            new ScheduledThreadPoolExecutor(1, new DaemonThreads("expiries"), new ThreadPoolExecutor.DiscardPolicy());
+
     private volatile @Nullable Sampler sampler;
 
-    Threads() {}
+    Threads() {
+        expiries.setRemoveOnCancelPolicy(true);
+    }
 
     private ElasticPool pool(String job, int maxBacklog, int maxThreads) {
         return new ElasticPool(new DaemonThreads(job), maxBacklog, maxThreads, noThread);
@@ -65,12 +76,22 @@ public final class Threads {
         refusals.execute(task);
     }
 
+    /**
+     * Ends a call or an override after a delay, on the threads that refuse calls. It may be called under any lock, since the
+     * caller never runs the task.
+     */
+    @CanIgnoreReturnValue
+    public Future<?> endLater(long delayNanos, Runnable ending) {
+        return expiries.schedule(() -> refusals.execute(ending), delayNanos, TimeUnit.NANOSECONDS);
+    }
+
     void close() {
         Sampler started = sampler;
         if (started != null) {
             started.close();
         }
         timer.close();
+        expiries.shutdownNow();
         refusals.close();
         calls.close();
         handovers.close();

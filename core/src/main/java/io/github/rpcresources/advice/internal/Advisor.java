@@ -11,6 +11,7 @@ import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.policy.internal.Budget;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.MethodLimit;
@@ -21,6 +22,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +43,7 @@ public final class Advisor {
     private final Queue<StreamRules> streams = new ConcurrentLinkedQueue<>();
     private final DefaultSlotPool serverPool;
     private final Queue<SlotUseRules> slotUses = new ConcurrentLinkedQueue<>();
+    private final Queue<BudgetRules> budgets = new ConcurrentLinkedQueue<>();
     private volatile Rate memoryDenials;
     private long watchedMemoryLimit;
     private long observedAtNanos;
@@ -76,6 +79,11 @@ public final class Advisor {
         slotUses.add(new SlotUseRules(method, limited, serverPool, windows));
     }
 
+    /** Watches a served method for abandoned work, and for calls that go past their budget. */
+    public void watchBudget(MethodStats method, Supplier<Budget> budget) {
+        budgets.add(new BudgetRules(method, budget, windows));
+    }
+
     /** Watches a served method that streams. */
     public void watchStream(String method, TrafficCounters traffic, @Nullable MethodAccount account) {
         streams.add(new StreamRules(method, traffic, account, batching, windows));
@@ -109,14 +117,13 @@ public final class Advisor {
         callers.advise().ifPresent(advice::add);
         slotUses.forEach(
                 method -> method.advise(figures.availableCores(), headroom).ifPresent(advice::add));
+        budgets.forEach(method -> method.advise(advice::add));
         cpu.advise(figures, advice::add);
         streams.forEach(stream -> stream.advise().ifPresent(advice::add));
         if (memoryDenials.growth() > 0) {
             advice.add(StreamRules.memoryLimitReached(batching));
         }
-        if (batching.missesChannels()) {
-            advice.add(StreamRules.channelsLeftOut());
-        }
+
         groups.forEach(group -> group.advise(headroom, advice::add));
         return advice;
     }

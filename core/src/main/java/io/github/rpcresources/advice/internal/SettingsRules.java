@@ -43,6 +43,16 @@ public final class SettingsRules {
                 : Optional.empty();
     }
 
+    /** Returns a finding if methods have CPU budgets, given that the ledger is off. */
+    public static Optional<Advice> unmeasuredBudgets(MethodRules rules) {
+        return rules.all().stream().anyMatch(rule -> rule.maxCpu() != null)
+                ? Optional.of(new Advice(
+                        "rpc-resources.cpu.enabled",
+                        "Methods have a max-cpu, but their CPU is not measured, so it does nothing.",
+                        "Set rpc-resources.cpu.enabled to true, or use a timeout."))
+                : Optional.empty();
+    }
+
     /** Returns a finding if streams are to be paced although a slot is always free. */
     public static Optional<Advice> idlePacing(MethodRules rules, PoolSettings server) {
         return server.paceStreams() && !hasALimit(rules, server.limited())
@@ -95,6 +105,13 @@ public final class SettingsRules {
                         "Callers have weights, but fair shares are off, so the weights do nothing.",
                         "Set rpc-resources.slots.fair-share to true."))
                 : Optional.empty();
+    }
+
+    public static Advice channelsLeftOut() {
+        return new Advice(
+                "rpc-resources.batching.enabled",
+                "Batching was switched on after channels had been built, so their calls are not batched.",
+                "To batch those too, restart with batching on.");
     }
 
     private static boolean hasALimit(MethodRules rules, boolean serverIsLimited) {

@@ -76,13 +76,6 @@ final class StreamRules {
                         "Make the interceptors that act on every message, such as those for logging, tracing or validation, cheaper, or leave this method out of them."));
     }
 
-    static Advice channelsLeftOut() {
-        return new Advice(
-                "rpc-resources.batching.enabled",
-                "Batching was switched on after channels had been built, so their calls are not batched.",
-                "To batch those too, restart with batching on.");
-    }
-
     static Advice memoryLimitReached(Batching batching) {
         return new Advice(
                 "rpc-resources.batching.memory-limit",

@@ -6,6 +6,7 @@ import io.github.rpcresources.cpu.internal.CallAccount;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.Origin;
+import io.github.rpcresources.cpu.internal.ThreadBiller;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
@@ -40,6 +41,9 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
     private volatile LongSupplier nanosUntilDeadline = () -> Ticket.NO_DEADLINE;
 
     private @Nullable ActiveCall servedFor;
+
+    /** Set before the first callback. An HTTP request has none. */
+    private @Nullable CallFate fate;
 
     /** A thread that is in a callback, if any. Others may see a stale value, but never their own. */
     private @Nullable Thread inCallback;
@@ -93,6 +97,39 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
     @Override
     public @Nullable Origin openCall() {
         return hasPriority() && !admission().isClosed() ? this : null;
+    }
+
+    @Override
+    public Origin call() {
+        return this;
+    }
+
+    /** Lets budgets and operators stop the call. Call it once, before the first callback. */
+    public CallFate makeStoppable(Checkpoints checkpoints, CallFate.Transport transport) {
+        var made = new CallFate(checkpoints, plan, transport);
+        if (account instanceof CallAccount own) {
+            own.setControl(made);
+        }
+        fate = made;
+        return made;
+    }
+
+    void checkpoint(ThreadBiller biller) {
+        if (fate != null) {
+            fate.checkpoint(biller);
+        }
+    }
+
+    /** See {@link CallFate#isAbandoned}. */
+    public boolean isAbandoned() {
+        return fate != null && fate.isAbandoned();
+    }
+
+    /** The call has been cancelled or stopped, so what it uses from now on is waste. */
+    public void billAsWaste() {
+        if (account instanceof CallAccount own && admission.isAdmitted()) {
+            own.abandon(inCallback);
+        }
     }
 
     public CallAdmission admission() {
@@ -205,6 +242,11 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
     @Override
     public @Nullable String owner() {
         return account.owner();
+    }
+
+    @Override
+    public @Nullable CallAccount callAccount() {
+        return account.callAccount();
     }
 
     @Override

@@ -32,9 +32,7 @@ public final class BoundCall implements CallHandle {
     public static Optional<CallHandle> current(Ledger ledger) {
         ThreadBiller biller = ledger.biller();
         Origin origin = biller.origin();
-        Object call = biller.followed() instanceof ActiveCall billed
-                ? billed
-                : (origin == null || origin instanceof ActiveCall ? origin : origin.openCall());
+        Object call = biller.followed() instanceof ActiveCall billed ? billed : (origin == null ? null : origin.call());
         return call instanceof ActiveCall active ? Optional.of(new BoundCall(active)) : Optional.empty();
     }
 

@@ -1,6 +1,7 @@
 package io.github.rpcresources.call.internal;
 
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.internal.Budget;
 import io.github.rpcresources.slots.internal.MethodProfile;
 import org.jspecify.annotations.Nullable;
 
@@ -11,4 +12,9 @@ import org.jspecify.annotations.Nullable;
  * @param untilClosed whether its calls hold their slots until the app closes them
  */
 public record MethodPlan(
-        MethodStats stats, Priority priority, @Nullable MethodProfile profile, boolean batched, boolean untilClosed) {}
+        MethodStats stats,
+        Priority priority,
+        @Nullable MethodProfile profile,
+        boolean batched,
+        boolean untilClosed,
+        Budget budget) {}

@@ -22,6 +22,8 @@ public final class MethodStats {
     private final TrafficCounters traffic = new TrafficCounters();
     private final LongAdder ended = new LongAdder();
     private final LongAdder rejected = new LongAdder();
+    private final LongAdder stopped = new LongAdder();
+    private final LongAdder wouldStop = new LongAdder();
     private final LongAdder outlivedSlot = new LongAdder();
     private final LongAdder ranPastLimit = new LongAdder();
 
@@ -57,6 +59,23 @@ public final class MethodStats {
 
     public void countRejected() {
         rejected.increment();
+    }
+
+    void countStopped() {
+        stopped.increment();
+    }
+
+    public long stopped() {
+        return stopped.sum();
+    }
+
+    void countWouldStop() {
+        wouldStop.increment();
+    }
+
+    /** Returns the calls that went past a budget in a dry run. */
+    public long wouldStop() {
+        return wouldStop.sum();
     }
 
     void countOutlivedSlot() {

@@ -3,6 +3,7 @@ package io.github.rpcresources.call.internal;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.internal.Budget;
 import java.util.concurrent.atomic.LongAdder;
 
 /** One row of HTTP figures: a request method and the pattern of a handler, or one of the shared rows. */
@@ -16,7 +17,7 @@ public final class Route {
 
     public Route(String name, Ledger ledger, SlidingWindows windows) {
         this.stats = MethodStats.ofRoute(name, this::priority, ledger, windows);
-        this.plan = new MethodPlan(stats, Priority.NORMAL, null, false, false);
+        this.plan = new MethodPlan(stats, Priority.NORMAL, null, false, false, Budget.NONE);
     }
 
     public MethodStats stats() {

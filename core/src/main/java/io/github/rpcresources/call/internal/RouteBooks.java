@@ -218,7 +218,7 @@ final class RouteBooks implements CallBooks {
         @Override
         public void charge(long cpuNanos, long bytes) {
             part.charge(cpuNanos, bytes);
-            CallAccount own = routed() == null && hold(cpuNanos, bytes, -1, false) ? null : own();
+            CallAccount own = routed() == null && hold(cpuNanos, bytes, -1, false) ? null : callAccount();
             if (own != null) {
                 own.charge(cpuNanos, bytes);
             }
@@ -227,7 +227,7 @@ final class RouteBooks implements CallBooks {
         @Override
         public void chargeEstimate(long cpuNanos) {
             part.chargeEstimate(cpuNanos);
-            CallAccount own = routed() == null && hold(0, 0, cpuNanos, false) ? null : own();
+            CallAccount own = routed() == null && hold(0, 0, cpuNanos, false) ? null : callAccount();
             if (own != null) {
                 own.chargeEstimate(cpuNanos);
             }
@@ -236,7 +236,7 @@ final class RouteBooks implements CallBooks {
         @Override
         public void markUnmeasured() {
             part.markUnmeasured();
-            CallAccount own = routed() == null && hold(0, 0, -1, true) ? null : own();
+            CallAccount own = routed() == null && hold(0, 0, -1, true) ? null : callAccount();
             if (own != null) {
                 own.markUnmeasured();
             }
@@ -244,7 +244,7 @@ final class RouteBooks implements CallBooks {
 
         @Override
         public boolean isBrief() {
-            CallAccount own = own();
+            CallAccount own = callAccount();
             return own != null && own.isBrief();
         }
 
@@ -254,7 +254,8 @@ final class RouteBooks implements CallBooks {
             return books == null ? null : books.name();
         }
 
-        private @Nullable CallAccount own() {
+        @Override
+        public @Nullable CallAccount callAccount() {
             MethodBooks books = routed;
             return books == null ? null : books.account();
         }

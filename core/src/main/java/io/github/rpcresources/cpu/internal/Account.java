@@ -41,6 +41,11 @@ public interface Account {
         return false;
     }
 
+    /** Returns the bill of the one call that this account stands for, if it does. */
+    default @Nullable CallAccount callAccount() {
+        return null;
+    }
+
     /** Returns the account for a task that this account's work hands to a task group. */
     default Account forTask() {
         return this;

@@ -2,6 +2,7 @@ package io.github.rpcresources.cpu.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.CpuSnapshot;
+import io.github.rpcresources.util.internal.Names;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,17 @@ public final class CallAccount implements Account {
     private volatile boolean estimated;
     private volatile boolean unmeasured;
     private volatile boolean ended;
-    private volatile boolean listed;
+    private volatile boolean abandoned;
+
+    // Published by the two flags above.
+    private long cpuAtEndNanos;
+    private long abandonedAtNanos;
+
+    /** Set before the call's first callback. An HTTP request has none. */
+    private @Nullable CallControl control;
+
+    /** Made when the call first comes to be listed. */
+    private volatile RunningCalls.@Nullable Listing listing;
 
     CallAccount(Ledger ledger, MethodAccount method, @Nullable CallerAccount caller, long startNanos) {
         this.ledger = ledger;
@@ -56,8 +67,38 @@ public final class CallAccount implements Account {
         caller = named;
     }
 
+    public void setControl(CallControl owner) {
+        control = owner;
+    }
+
+    @Nullable
+    CallControl control() {
+        return control;
+    }
+
+    /**
+     * Nobody waits for the call any more, so whatever it uses from now on is waste. Call it under no biller's lock.
+     *
+     * @param worker a thread that is probably in the middle of work for the call, which so far was wanted
+     */
+    public void abandon(@Nullable Thread worker) {
+        if (worker != null) {
+            ledger.catchUp(worker);
+        }
+        abandonedAtNanos = ledger.clocks().nanoTime();
+        abandoned = true;
+    }
+
+    /** A segment may have begun before the call was abandoned, but cannot have used more since than the time gone by. */
+    private void noteIfAbandoned(long cpu) {
+        if (abandoned) {
+            method.noteAbandoned(Math.min(cpu, ledger.clocks().nanoTime() - abandonedAtNanos));
+        }
+    }
+
     @Override
     public void charge(long cpu, long bytes) {
+        noteIfAbandoned(cpu);
         if (bytes > 0) {
             UNPOSTED_BYTES.addAndGet(this, bytes);
         } else if (bytes < 0) {
@@ -65,7 +106,7 @@ public final class CallAccount implements Account {
         }
         // This adds and then reads the flag, and end() does the reverse, so one of them posts a late charge.
         if (UNPOSTED_NANOS.addAndGet(this, cpu) >= POST_EVERY_NANOS || ended) {
-            reportIfDue(post());
+            afterPosting(post());
         }
     }
 
@@ -73,7 +114,8 @@ public final class CallAccount implements Account {
     public void chargeEstimate(long cpu) {
         estimated = true;
         method.chargeEstimate(cpu);
-        reportIfDue(CPU_NANOS.addAndGet(this, cpu));
+        noteIfAbandoned(cpu);
+        afterPosting(CPU_NANOS.addAndGet(this, cpu));
     }
 
     @Override
@@ -90,6 +132,11 @@ public final class CallAccount implements Account {
     @Override
     public String owner() {
         return method.name();
+    }
+
+    @Override
+    public CallAccount callAccount() {
+        return this;
     }
 
     /**
@@ -112,9 +159,15 @@ public final class CallAccount implements Account {
         return CPU_NANOS.addAndGet(this, cpu);
     }
 
-    private void reportIfDue(long total) {
+    private void afterPosting(long total) {
+        if (control != null) {
+            control.noteCpu(total);
+        }
         if (ended) {
             report(0);
+            if (abandoned && total - cpuAtEndNanos >= REPORT_EVERY_NANOS) {
+                list();
+            }
         } else if (total - reportedNanos >= REPORT_EVERY_NANOS) {
             report(0);
             list();
@@ -122,13 +175,19 @@ public final class CallAccount implements Account {
     }
 
     private void list() {
-        if (!listed) {
-            listed = true;
-            ledger.runningCalls().add(this);
-            if (ended) {
-                ledger.runningCalls().remove(this);
-            }
+        RunningCalls.Listing known = listing;
+        if (known == null || !known.isListed()) {
+            listAnew();
         }
+    }
+
+    private synchronized void listAnew() {
+        RunningCalls.Listing known = listing;
+        if (known == null) {
+            known = ledger.runningCalls().newListing(this);
+            listing = known;
+        }
+        known.add();
     }
 
     private void report(int calls) {
@@ -151,10 +210,12 @@ public final class CallAccount implements Account {
      * @param served false for a call that never reached its handler, whose small cost would hide what served calls cost
      */
     public void end(boolean served) {
+        cpuAtEndNanos = cpuNanos + unpostedNanos;
         ended = true;
         post();
-        if (listed) {
-            ledger.runningCalls().remove(this);
+        RunningCalls.Listing known = listing;
+        if (known != null) {
+            known.remove();
         }
         if (caller != null) {
             report(1);
@@ -168,12 +229,28 @@ public final class CallAccount implements Account {
         }
     }
 
-    CpuSnapshot.RunningCall snapshot(long nowNanos) {
+    /** Returns whether the call's last callback has returned. */
+    boolean isClosed() {
+        return ended;
+    }
+
+    boolean isAbandoned() {
+        return abandoned;
+    }
+
+    long postedNanos() {
+        return cpuNanos;
+    }
+
+    CpuSnapshot.RunningCall snapshot(String id, @Nullable Thread worker, long nowNanos) {
         CallerAccount payer = caller;
         return new CpuSnapshot.RunningCall(
                 method.name(),
                 payer == null ? null : payer.name(),
                 Ledger.seconds(cpuNanos),
-                Ledger.seconds(nowNanos - startNanos));
+                Ledger.seconds(nowNanos - startNanos),
+                id,
+                worker == null ? null : Names.clean(worker.getName()),
+                abandoned);
     }
 }

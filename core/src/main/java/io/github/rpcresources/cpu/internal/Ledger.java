@@ -11,6 +11,7 @@ import io.github.rpcresources.util.internal.BoundedRegistry;
 import io.github.rpcresources.util.internal.Names;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -18,6 +19,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -208,6 +210,7 @@ public final class Ledger implements CpuLedger {
             methods.forEach(MethodAccount::review);
             routeRows.forEach(MethodAccount::review);
             transport.shareOut();
+            runningCalls.sweep();
             if (enabled) {
                 threadPools.sweepIfDue(now);
             }
@@ -216,6 +219,27 @@ public final class Ledger implements CpuLedger {
             coresReadAtNanos = now;
             clocks.rereadAvailableCores();
         }
+    }
+
+    /** Bills what another thread has used so far in its running segment. */
+    void catchUp(Thread thread) {
+        PlatformThreadBiller biller = platformBillers.get(thread);
+        if (biller != null) {
+            biller.catchUp(clocks.nanoTime());
+        }
+    }
+
+    private Map<CallAccount, Thread> workersByCall() {
+        Map<CallAccount, Thread> workers = new HashMap<>();
+        Stream.<ThreadBiller>concat(platformBillers.values().stream(), virtualThreads.watched().stream())
+                .forEach(biller -> {
+                    Account account = biller.billed();
+                    CallAccount call = account == null ? null : account.callAccount();
+                    if (call != null) {
+                        workers.put(call, biller.thread);
+                    }
+                });
+        return workers;
     }
 
     private void forgetEndedThreads() {
@@ -257,7 +281,7 @@ public final class Ledger implements CpuLedger {
         return callers;
     }
 
-    RunningCalls runningCalls() {
+    public RunningCalls runningCalls() {
         return runningCalls;
     }
 
@@ -315,7 +339,7 @@ public final class Ledger implements CpuLedger {
                                 CpuSnapshot.Scope::cpuSeconds, Comparator.nullsLast(Comparator.reverseOrder())))
                         .toList(),
                 enabled ? callers.snapshot() : List.of(),
-                runningCalls.costliest(clocks.nanoTime()),
+                runningCalls.costliest(workersByCall(), clocks.nanoTime()),
                 seconds(routeNanos),
                 threads,
                 reading < 0 ? null : Math.max(0, seconds(restNanos) - threadSeconds));

@@ -14,6 +14,7 @@ public final class MethodAccount extends TotalsAccount {
     private final Rate cores;
     private final LongAdder unmeasuredCalls = new LongAdder();
     private final LongAdder estimatedCalls = new LongAdder();
+    private final LongAdder abandonedNanos = new LongAdder();
     private final TrafficCounters traffic;
     private volatile boolean brief;
 
@@ -48,6 +49,15 @@ public final class MethodAccount extends TotalsAccount {
     /** Returns the ended calls whose CPU was partly sampled. */
     public long estimatedCalls() {
         return estimatedCalls.sum();
+    }
+
+    /** Returns the CPU that calls used after they had been cancelled or stopped. */
+    public long abandonedNanos() {
+        return abandonedNanos.sum();
+    }
+
+    void noteAbandoned(long cpuNanos) {
+        abandonedNanos.add(cpuNanos);
     }
 
     public TrafficCounters traffic() {

@@ -19,4 +19,8 @@ public interface Origin {
     /** Returns the call that the work is for, unless there is none or it has been closed. */
     @Nullable
     Origin openCall();
+
+    /** Returns the call that the work is for, if there is one, whether or not it has been closed. */
+    @Nullable
+    Origin call();
 }

@@ -19,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 final class PlatformThreadBiller extends ThreadBiller {
     private static final long STALE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
+    private static final long SETTLE_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    /** A segment this old is sure to end with a reading of the CPU clock, and so may be prepaid. */
+    private static final long PREPAYABLE_NANOS = 100_000;
+
     /** Enough for a transport to fetch a call's next message, and too little for any other work to matter. */
     private static final long PAUSE_NANOS = 2_000;
 
@@ -43,7 +48,7 @@ final class PlatformThreadBiller extends ThreadBiller {
     /** Gets the work outside all scopes. Null, and so unattributed, except on event loops. */
     private @Nullable Account background;
 
-    // Written by the sampler only.
+    // Written by the sampler, or whoever else prepays.
     private final AtomicLong sampledCpuNanos = new AtomicLong();
     private final AtomicLong sampledBytes = new AtomicLong();
     private long refreshedAtNanos;
@@ -145,6 +150,19 @@ final class PlatformThreadBiller extends ThreadBiller {
         paidNanos.setRelease(paidNanos.getPlain() + cpuNanos);
     }
 
+    @Override
+    public void settleIfDue() {
+        if (clocks.nanoTime() - clock.segmentStartNanos() >= SETTLE_EVERY_NANOS) {
+            settle();
+        }
+    }
+
+    @Override
+    @Nullable
+    Account billed() {
+        return billed;
+    }
+
     /** Returns whether the running segment is for a call that has ended. Any thread may ask. */
     boolean worksForAnEndedCall() {
         Account account = billed;
@@ -189,12 +207,18 @@ final class PlatformThreadBiller extends ThreadBiller {
 
     /** Prepays a segment that has been running for long. Called by the sampler. */
     void refreshIfStale(long now) {
-        long start = clock.segmentStartNanos();
-        if (now - start < STALE_NANOS || now - refreshedAtNanos < STALE_NANOS || !measuring || isGap()) {
-            return;
+        if (now - clock.segmentStartNanos() >= STALE_NANOS && now - refreshedAtNanos >= STALE_NANOS) {
+            refreshedAtNanos = now;
+            catchUp(now);
         }
-        refreshedAtNanos = now;
-        prepay(start, clocks.threadCpuNanos(thread), clocks.threadAllocatedBytes(thread));
+    }
+
+    /** Prepays the running segment, unless it has only just begun. Any thread may call this. */
+    void catchUp(long now) {
+        long start = clock.segmentStartNanos();
+        if (now - start >= PREPAYABLE_NANOS && measuring && !isGap()) {
+            prepay(start, clocks.threadCpuNanos(thread), clocks.threadAllocatedBytes(thread));
+        }
     }
 
     private synchronized void prepay(long segmentStart, long cpuReading, long allocation) {

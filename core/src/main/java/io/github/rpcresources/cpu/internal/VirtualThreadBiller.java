@@ -31,6 +31,7 @@ final class VirtualThreadBiller extends ThreadBiller {
         }
     }
 
+    @Override
     @Nullable
     Account billed() {
         return billed;

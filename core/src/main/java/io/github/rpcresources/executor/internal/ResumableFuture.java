@@ -2,6 +2,7 @@ package io.github.rpcresources.executor.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.rpcresources.call.internal.Checkpoints;
 import io.github.rpcresources.executor.ResumableTask;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,7 @@ final class ResumableFuture extends TaskFuture<@Nullable Void> {
         public @Nullable Void call() throws Exception {
             ResumableFuture own = requireNonNull(future);
             while (task != null && !own.isCancelled()) {
+                Checkpoints.pass();
                 if (task.step()) {
                     task = null;
                 } else if (Thread.currentThread() instanceof Worker worker && worker.mustLeave(own)) {

@@ -1,6 +1,7 @@
 package io.github.rpcresources.executor.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.rpcresources.call.internal.CallStoppedException;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.ThreadBiller;
@@ -142,7 +143,9 @@ public final class Worker extends Thread {
 
     private static Outcome outcomeOf(Task task, @Nullable Throwable failure) {
         boolean obeyedStop = failure instanceof CancellationException || failure instanceof InterruptedException;
-        if ((task.future != null && task.future.isCancelled()) || (task.stopped && obeyedStop)) {
+        if ((task.future != null && task.future.isCancelled())
+                || (task.stopped && obeyedStop)
+                || CallStoppedException.caused(failure)) {
             return Outcome.CANCELLED;
         }
         return failure == null ? Outcome.COMPLETED : Outcome.FAILED;

@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.policy.MethodOptions;
+import io.github.rpcresources.policy.OnCancel;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
+import io.github.rpcresources.util.internal.Durations;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A match and the settings that it gives. A null setting is left to a wider match. */
@@ -14,7 +17,10 @@ public record MethodRule(
         @Nullable Priority priority,
         @Nullable Integer limit,
         @Nullable Boolean batching,
-        @Nullable SlotMode slot) {
+        @Nullable SlotMode slot,
+        @Nullable Duration timeout,
+        @Nullable Duration maxCpu,
+        @Nullable OnCancel onCancel) {
 
     public MethodRule {
         if (limit != null && slot == SlotMode.NONE) {
@@ -25,7 +31,7 @@ public record MethodRule(
 
     /** Starts on a rule that sets nothing. */
     public static Builder builder(MethodMatch match) {
-        return new MethodRule(match, null, null, null, null).toBuilder();
+        return new MethodRule(match, null, null, null, null, null, null, null).toBuilder();
     }
 
     public Builder toBuilder() {
@@ -39,6 +45,9 @@ public record MethodRule(
         private @Nullable Integer limit;
         private @Nullable Boolean batching;
         private @Nullable SlotMode slot;
+        private @Nullable Duration timeout;
+        private @Nullable Duration maxCpu;
+        private @Nullable OnCancel onCancel;
 
         private Builder(MethodRule from) {
             match = from.match;
@@ -46,6 +55,9 @@ public record MethodRule(
             limit = from.limit;
             batching = from.batching;
             slot = from.slot;
+            timeout = from.timeout;
+            maxCpu = from.maxCpu;
+            onCancel = from.onCancel;
         }
 
         @Override
@@ -79,8 +91,37 @@ public record MethodRule(
             return this;
         }
 
+        @Override
+        @CanIgnoreReturnValue
+        public Builder timeout(Duration longest) {
+            this.timeout = inRange("timeout", longest);
+            return this;
+        }
+
+        @Override
+        @CanIgnoreReturnValue
+        public Builder maxCpu(Duration most) {
+            this.maxCpu = inRange("max CPU", most);
+            return this;
+        }
+
+        @Override
+        @CanIgnoreReturnValue
+        public Builder onCancel(OnCancel action) {
+            this.onCancel = requireNonNull(action, "action");
+            return this;
+        }
+
+        private static Duration inRange(String setting, Duration time) {
+            if (time.compareTo(Duration.ofMillis(1)) < 0 || time.compareTo(Duration.ofDays(30)) > 0) {
+                throw new IllegalArgumentException(
+                        setting + " must be from 1ms to 30d, such as 2s, but was " + Durations.format(time));
+            }
+            return time;
+        }
+
         public MethodRule build() {
-            return new MethodRule(match, priority, limit, batching, slot);
+            return new MethodRule(match, priority, limit, batching, slot, timeout, maxCpu, onCancel);
         }
     }
 }

@@ -36,6 +36,14 @@ public record MethodRules(List<MethodRule> all) {
         return find(method, MethodRule::slot).map(MethodRule::slot).orElse(SlotMode.AUTO);
     }
 
+    public Budget budget(String method, boolean enforced) {
+        return new Budget(
+                find(method, MethodRule::timeout).map(MethodRule::timeout).orElse(null),
+                find(method, MethodRule::maxCpu).map(MethodRule::maxCpu).orElse(null),
+                find(method, MethodRule::onCancel).map(MethodRule::onCancel).orElse(null),
+                enforced);
+    }
+
     private Optional<MethodRule> find(String method, Function<MethodRule, @Nullable Object> setting) {
         return all.stream()
                 .filter(rule -> rule.match().matches(method) && setting.apply(rule) != null)

@@ -15,6 +15,7 @@ import io.github.rpcresources.util.internal.AlarmTimer;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,11 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
                     && settings.enforce() == old.settings().enforce();
             return new PoolRegime(settings, staysAdaptive ? old.limit() : newLimit(settings));
         });
+    }
+
+    /** Grants the slots that a change of a {@link MethodLimit} has freed. */
+    public void serveWaiters() {
+        room.reconfigure(UnaryOperator.identity());
     }
 
     private Limit newLimit(PoolSettings settings) {

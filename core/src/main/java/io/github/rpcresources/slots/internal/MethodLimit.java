@@ -16,7 +16,7 @@ public final class MethodLimit {
         this.limit = limit;
     }
 
-    /** Changes the cap. Waiters learn of it from the {@link DefaultSlotPool#reconfigure} that must follow. */
+    /** Changes the cap. Waiters learn of it from the pool's {@code reconfigure} or {@code serveWaiters}, which must follow. */
     public void resize(int slots) {
         limit = slots;
     }

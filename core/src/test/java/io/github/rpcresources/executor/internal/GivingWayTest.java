@@ -171,5 +171,10 @@ class GivingWayTest {
         public Origin openCall() {
             return open ? this : null;
         }
+
+        @Override
+        public Origin call() {
+            return this;
+        }
     }
 }

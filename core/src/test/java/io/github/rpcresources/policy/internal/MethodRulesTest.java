@@ -19,8 +19,16 @@ class MethodRulesTest {
     @Test
     void perSettingTheExactNameWins() {
         MethodRules rules = new MethodRules(List.of(
-                new MethodRule(MethodMatch.parse("shop.v1.Cart/*"), Priority.LOW, 4, true, null),
-                new MethodRule(MethodMatch.parse("shop.v1.Cart/Checkout"), Priority.CRITICAL, null, null, null)));
+                new MethodRule(MethodMatch.parse("shop.v1.Cart/*"), Priority.LOW, 4, true, null, null, null, null),
+                new MethodRule(
+                        MethodMatch.parse("shop.v1.Cart/Checkout"),
+                        Priority.CRITICAL,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null,
+                        null)));
 
         assertThat(rules.priority("shop.v1.Cart/Checkout")).isEqualTo(Priority.CRITICAL);
         assertThat(rules.limiting("shop.v1.Cart/Checkout"))

@@ -1,0 +1,55 @@
+package io.github.rpcresources.call.internal;
+
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.Origin;
+import io.github.rpcresources.cpu.internal.ThreadBiller;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/**
+ * The way from the static {@code Tasks.checkpoint()} to the call that a thread works for. A ledger is only asked once one
+ * of its calls may have to stop, so until then a checkpoint costs one read.
+ */
+public final class Checkpoints {
+    private static final CopyOnWriteArrayList<Ledger> ARMED = new CopyOnWriteArrayList<>();
+
+    private final Ledger ledger;
+    private volatile boolean decided;
+
+    public Checkpoints(Ledger ledger) {
+        this.ledger = ledger;
+    }
+
+    /** Throws {@link CallStoppedException} if this thread works for a call whose work is to stop. */
+    public static void pass() {
+        if (ARMED.isEmpty()) {
+            return;
+        }
+        for (Ledger armed : ARMED) {
+            ThreadBiller biller = armed.biller();
+            Origin origin = biller.origin();
+            if (origin != null && origin.call() instanceof ActiveCall call) {
+                call.checkpoint(biller);
+            }
+        }
+    }
+
+    long nanoTime() {
+        return ledger.clocks().nanoTime();
+    }
+
+    void arm() {
+        if (!decided) {
+            synchronized (this) {
+                if (!decided) {
+                    ARMED.add(ledger);
+                    decided = true;
+                }
+            }
+        }
+    }
+
+    public synchronized void close() {
+        decided = true;
+        ARMED.remove(ledger);
+    }
+}

@@ -1,0 +1,10 @@
+package io.github.rpcresources.cpu.internal;
+
+/** What a call's account can do about its call. Any thread may call these methods, under any lock. */
+public interface CallControl {
+    /** Hears the call's CPU so far, each time that some is posted. */
+    void noteCpu(long totalNanos);
+
+    /** Cancels the call on an operator's word. Returns false if the app has closed it. */
+    boolean cancel();
+}
