@@ -2,6 +2,7 @@ package io.github.rpcresources.autoconfigure;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
+import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
@@ -45,6 +46,11 @@ public final class RpcResourcesAutoConfiguration {
             ObjectProvider<TaskDecorator> decorators,
             ApplicationContext context) {
         return new WiredResources(resources, context, () -> build(settings, decorators));
+    }
+
+    @Bean
+    PropertiesInForce rpcResourcesPropertiesInForce(WiredResources resources, PropertiesMapper settings) {
+        return new PropertiesInForce(settings, Engine.of(resources.get()));
     }
 
     private static RpcResources build(PropertiesMapper settings, ObjectProvider<TaskDecorator> decorators) {

@@ -2,6 +2,7 @@ package io.github.rpcresources.autoconfigure;
 
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
+import io.github.rpcresources.autoconfigure.live.SettingOverride;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.profile.internal.Profile;
 import java.util.List;
@@ -20,7 +21,8 @@ final class RpcResourcesRuntimeHints implements RuntimeHintsRegistrar {
     @Override
     public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
         new BindingReflectionHintsRegistrar()
-                .registerReflectionHints(hints.reflection(), ResourcesSnapshot.class, Profile.class);
+                .registerReflectionHints(
+                        hints.reflection(), ResourcesSnapshot.class, Profile.class, SettingOverride.class);
         BindableRuntimeHintsRegistrar.forTypes(RpcResourcesProperties.class).registerHints(hints);
         hints.resources().registerPattern("io/github/rpcresources/autoconfigure/endpoint/page.*");
         hints.resources().registerPattern("io/github/rpcresources/autoconfigure/endpoint/*.js");

@@ -1,6 +1,7 @@
 package io.github.rpcresources.benchmarks;
 
 import io.github.rpcresources.benchmarks.background.ExecutorSuite;
+import io.github.rpcresources.benchmarks.control.ControlSuite;
 import io.github.rpcresources.benchmarks.harness.Suite;
 import io.github.rpcresources.benchmarks.measuring.EndpointSuite;
 import io.github.rpcresources.benchmarks.measuring.LedgerSuite;
@@ -34,7 +35,9 @@ public final class Benchmarks {
             "fairness",
             new FairnessSuite(),
             "executor",
-            new ExecutorSuite()));
+            new ExecutorSuite(),
+            "control",
+            new ControlSuite()));
 
     private Benchmarks() {}
 

@@ -1,112 +1,99 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
-import io.github.rpcresources.profile.internal.Profile;
-import io.github.rpcresources.profile.internal.ProfileException;
-import io.github.rpcresources.profile.internal.Profiler;
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.autoconfigure.live.LiveSettings;
+import io.github.rpcresources.cpu.internal.RunningCalls;
 import io.github.rpcresources.util.internal.Names;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.Access;
-import org.springframework.boot.actuate.endpoint.OperationResponseBody;
-import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
-import org.springframework.boot.actuate.endpoint.annotation.Selector;
-import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
-import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.convert.DurationStyle;
-import org.springframework.lang.Nullable;
-import org.springframework.util.StringUtils;
 
-/** Whatever shows the app's code. Boot 3.5 knows an optional parameter only by Spring's own {@code Nullable}. */
-@WebEndpoint(id = AdminEndpoint.ID, defaultAccess = Access.NONE)
+/**
+ * Whatever changes the server. It has no operations of its own, since HTTP wants paths and statuses where JMX wants names
+ * and exceptions: each has an extension that calls these methods.
+ */
+@Endpoint(id = AdminEndpoint.ID, defaultAccess = Access.NONE)
 final class AdminEndpoint {
     static final String ID = "rpcresourcesadmin";
 
-    private static final String PROFILE = "profile";
-    private static final Duration DEFAULT_DURATION = Duration.ofSeconds(10);
+    private static final Log log = LogFactory.getLog(LiveSettings.class);
+    private static final Duration DEFAULT_TTL = Duration.ofHours(1);
 
-    private final Profiler profiler;
+    private final LiveSettings live;
+    private final RunningCalls calls;
 
-    AdminEndpoint(Profiler profiler) {
-        this.profiler = profiler;
+    AdminEndpoint(LiveSettings live, RunningCalls calls) {
+        this.live = live;
+        this.calls = calls;
     }
 
-    @ReadOperation
-    public WebEndpointResponse<Object> profile(
-            @Selector String section,
-            @Nullable String seconds,
-            @Nullable String method,
-            @Nullable String route,
-            @Nullable String group) {
-        return answer(
-                section,
-                () -> profiler.take(durationOf(seconds), ownerOf(method, route, group)),
-                profile -> OperationResponseBody.of(JsonTree.of(profile)),
-                error -> OperationResponseBody.of(Map.of("error", error)));
+    Map<String, Object> settings() {
+        return Map.of("overrides", JsonTree.plain(live.overrides()));
     }
 
-    @ReadOperation(produces = "text/plain;charset=UTF-8")
-    public WebEndpointResponse<Object> collapsedProfile(
-            @Selector String section,
-            @Nullable String seconds,
-            @Nullable String method,
-            @Nullable String route,
-            @Nullable String group) {
-        return answer(
-                section,
-                () -> profiler.take(durationOf(seconds), ownerOf(method, route, group)),
-                Profile::collapsed,
-                error -> error + "\n");
-    }
-
-    private interface Request {
-        Profile take() throws ProfileException;
-    }
-
-    private static WebEndpointResponse<Object> answer(
-            String section, Request request, Function<Profile, Object> body, Function<String, Object> errorBody) {
-        if (!section.equals(PROFILE)) {
-            return new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND);
-        }
+    Map<String, Object> override(Map<String, String> settings, @Nullable String ttl, @Nullable String by)
+            throws AdminRefusal {
         try {
-            return new WebEndpointResponse<>(body.apply(request.take()));
-        } catch (ProfileException e) {
-            int status = switch (e.kind()) {
-                case BAD_REQUEST -> WebEndpointResponse.STATUS_BAD_REQUEST;
-                case BUSY -> WebEndpointResponse.STATUS_TOO_MANY_REQUESTS;
-                case UNAVAILABLE -> WebEndpointResponse.STATUS_SERVICE_UNAVAILABLE;
-            };
-            return new WebEndpointResponse<>(errorBody.apply(String.valueOf(e.getMessage())), status);
-        }
-    }
-
-    private static Duration durationOf(@Nullable String seconds) throws ProfileException {
-        if (seconds == null || seconds.isBlank()) {
-            return DEFAULT_DURATION;
-        }
-        try {
-            return DurationStyle.detectAndParse(seconds.strip(), ChronoUnit.SECONDS);
+            List<Advice> warnings = live.override(settings, ttlOf(ttl), by);
+            return Map.of("overrides", JsonTree.plain(live.overrides()), "warnings", JsonTree.plain(warnings));
         } catch (IllegalArgumentException e) {
-            throw new ProfileException(
-                    ProfileException.Kind.BAD_REQUEST,
-                    "seconds must be a whole number, such as 10, or have a unit, such as 500ms, but was '"
-                            + Names.clean(seconds) + "'");
+            throw AdminRefusal.badRequest(e.getMessage());
+        } catch (IllegalStateException e) {
+            throw new AdminRefusal(AdminRefusal.STATUS_CONFLICT, e.getMessage());
         }
     }
 
-    @Nullable
-    private static String ownerOf(@Nullable String method, @Nullable String route, @Nullable String group)
-            throws ProfileException {
-        List<String> given = Stream.of(method, route, group)
-                .filter(StringUtils::hasText)
-                .map(String::strip)
-                .toList();
-        if (given.size() > 1) {
-            throw new ProfileException(ProfileException.Kind.BAD_REQUEST, "Give only one of method, route and group");
+    /** A bare number would be milliseconds to Spring, and seconds or minutes to whoever wrote it. */
+    private static Duration ttlOf(@Nullable String ttl) throws AdminRefusal {
+        if (ttl == null || ttl.isBlank()) {
+            return DEFAULT_TTL;
         }
-        return given.isEmpty() ? null : given.get(0);
+        var refusal = AdminRefusal.badRequest(
+                "ttl must be a whole number and a unit of time, such as 30s, 10m or 2h, but was '" + Names.clean(ttl)
+                        + "'");
+        if (ttl.strip().matches("[+-]?\\d+")) {
+            throw refusal;
+        }
+        try {
+            return DurationStyle.detectAndParse(ttl.strip());
+        } catch (IllegalArgumentException e) {
+            throw refusal;
+        }
+    }
+
+    Map<String, Object> endOverride(String key, @Nullable String by) throws AdminRefusal {
+        try {
+            if (!live.end(key, by)) {
+                throw AdminRefusal.notFound("'" + Names.clean(key) + "' is not overridden");
+            }
+            return settings();
+        } catch (IllegalArgumentException e) {
+            throw AdminRefusal.badRequest(e.getMessage());
+        }
+    }
+
+    Map<String, Object> cancelCall(String typedId, @Nullable String by) throws AdminRefusal {
+        String id = Names.clean(typedId.strip().toLowerCase(Locale.ROOT));
+        String method = calls.ownerOf(id).orElse("");
+        return switch (calls.cancel(id)) {
+            case NO_SUCH_CALL ->
+                throw AdminRefusal.notFound("No call with the id '" + id
+                        + "' is running here. The ids are under cpu.runningCalls in the rpcresources endpoint");
+            case NOT_AN_RPC ->
+                throw AdminRefusal.badRequest(
+                        "Call " + id + " is an HTTP request, for " + method + ". Only RPCs can be cancelled");
+            case DONE -> {
+                log.warn("Call " + id + " of " + method + " was cancelled"
+                        + (by == null ? ", with no principal" : " by " + Names.clean(by)));
+                yield Map.of("cancelled", id, "method", method);
+            }
+        };
     }
 }

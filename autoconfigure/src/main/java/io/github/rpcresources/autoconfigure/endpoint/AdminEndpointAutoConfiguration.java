@@ -1,34 +1,85 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
-import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
-import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
+import io.github.rpcresources.autoconfigure.live.LiveSettings;
+import io.github.rpcresources.autoconfigure.live.LiveSettingsAutoConfiguration;
 import io.github.rpcresources.internal.Engine;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
 import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionOutcome;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.autoconfigure.condition.SpringBootCondition;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ConditionContext;
 import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.core.type.AnnotatedTypeMetadata;
+import org.springframework.web.servlet.mvc.method.annotation.RequestBodyAdviceAdapter;
 
 /** Publishes the {@code rpcresourcesadmin} endpoint, if the app exposes it and has opened it by its own property. */
-@AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
+@AutoConfiguration(after = LiveSettingsAutoConfiguration.class)
 @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
-@ConditionalOnBean(PropertiesMapper.class)
+@ConditionalOnBean(LiveSettings.class)
 public final class AdminEndpointAutoConfiguration {
     AdminEndpointAutoConfiguration() {}
 
-    @Bean
+    @Configuration(proxyBeanMethods = false)
     @Conditional(OpenedByName.class)
-    @ConditionalOnAvailableEndpoint
-    AdminEndpoint rpcResourcesAdminEndpoint(WiredResources resources) {
-        return new AdminEndpoint(Engine.of(resources.get()).profiler());
+    @ConditionalOnBean(LiveSettings.class)
+    @ConditionalOnAvailableEndpoint(AdminEndpoint.class)
+    static class Opened {
+        @Bean
+        AdminEndpoint rpcResourcesAdminEndpoint(WiredResources resources, LiveSettings live) {
+            return new AdminEndpoint(live, Engine.of(resources.get()).ledger().runningCalls());
+        }
+
+        @Bean
+        @ConditionalOnAvailableEndpoint(exposure = EndpointExposure.JMX)
+        AdminJmxExtension rpcResourcesAdminJmxExtension(AdminEndpoint admin) {
+            return new AdminJmxExtension(admin);
+        }
+
+        @Bean
+        @ConditionalOnWebApplication
+        @ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
+        AdminWebExtension rpcResourcesAdminWebExtension(AdminEndpoint admin, WiredResources resources) {
+            return new AdminWebExtension(
+                    admin, new ProfileRequests(Engine.of(resources.get()).profiler()));
+        }
+
+        @Bean
+        OpenWritesCheck rpcResourcesOpenWritesCheck(ApplicationContext context) {
+            return new OpenWritesCheck(context);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @Conditional(OpenedByName.class)
+    @ConditionalOnClass(RequestBodyAdviceAdapter.class)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+    static class OnMvc {
+        @Bean
+        SettingsBodyAdvice rpcResourcesSettingsBodyAdvice(ObjectProvider<PathMappedEndpoints> endpoints) {
+            return new SettingsBodyAdvice(endpoints);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @Conditional(OpenedByName.class)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+    static class OnWebFlux {
+        @Bean
+        SettingsBodyFilter rpcResourcesSettingsBodyFilter(ObjectProvider<PathMappedEndpoints> endpoints) {
+            return new SettingsBodyFilter(endpoints);
+        }
     }
 
     /** Boot lets a global default override an endpoint's own, and nobody who set one meant it for this endpoint. */

@@ -1,6 +1,7 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
 import java.lang.reflect.RecordComponent;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,6 +50,9 @@ final class JsonTree {
             Map<String, Object> fields = new LinkedHashMap<>();
             entries.forEach((key, item) -> putIfKnown(fields, plain(key).toString(), item));
             return fields;
+        }
+        if (value instanceof Instant time) {
+            return time.toString();
         }
         if (value instanceof Enum<?> constant) {
             return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');

@@ -2,6 +2,7 @@ package io.github.rpcresources.autoconfigure.http;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
+import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.internal.Engine;
@@ -26,10 +27,10 @@ public final class HttpAdmissionAutoConfiguration {
 
     @Bean
     HttpSettingsCheck rpcResourcesHttpSettingsCheck(
-            WiredResources resources, PropertiesMapper settings, ApplicationContext context) {
+            WiredResources resources, PropertiesInForce properties, ApplicationContext context) {
         return new HttpSettingsCheck(
                 Engine.of(resources.get()),
-                settings.properties(),
+                properties::get,
                 context.getEnvironment(),
                 context.containsLocalBean(FILTER),
                 Stream.of(HttpCallerResolver.class, HttpPriorityResolver.class)
@@ -44,10 +45,12 @@ public final class HttpAdmissionAutoConfiguration {
             ActuatorRequests actuator,
             ApplicationContext context) {
         Engine engine = Engine.of(resources.get());
+        var routes = new RouteTable(engine.pools().server());
+        context.getBean(PropertiesInForce.class).watchRoutes(routes::configure);
         return new HttpAdmission(
                 engine,
                 context.getBean(HttpBillingAutoConfiguration.BILLING, HttpBilling.class),
-                new RouteTable(settings.routes(), engine.pools().server()),
+                routes,
                 actuator,
                 settings.properties().slots().priorityHeader(),
                 new RequestResolvers(

@@ -9,6 +9,7 @@ import io.github.rpcresources.internal.Engine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -23,7 +24,7 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
             List.of("server.servlet.context-path", "spring.mvc.servlet.path", "spring.webflux.base-path");
 
     private final Engine engine;
-    private final RpcResourcesProperties properties;
+    private final Supplier<RpcResourcesProperties> properties;
     private final Environment environment;
     private final boolean hasFilter;
     private final List<String> resolvers;
@@ -31,24 +32,29 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
     /** {@code resolvers} names the kinds of HTTP resolver that the app has a bean of. */
     HttpSettingsCheck(
             Engine engine,
-            RpcResourcesProperties properties,
+            Supplier<RpcResourcesProperties> properties,
             Environment environment,
             boolean hasFilter,
             List<String> resolvers) {
         this.resolvers = resolvers;
-        if (hasFilter && properties.routes().values().stream().anyMatch(route -> route.limit() != null)) {
-            engine.settingsCheck().noteRouteLimit();
-        }
+
         this.engine = engine;
         this.properties = properties;
         this.environment = environment;
         this.hasFilter = hasFilter;
+        if (hasFilter) {
+            engine.settingsCheck().noteRoutes(this::routesHaveLimits);
+        }
+    }
+
+    private boolean routesHaveLimits() {
+        return properties.get().routes().values().stream().anyMatch(route -> route.limit() != null);
     }
 
     @Override
     public void afterSingletonsInstantiated() {
         findings().forEach(advice -> log.warn(advice.finding() + " " + advice.suggestion()));
-        engine.addAdvice(this::findings);
+        engine.settingsCheck().add(this::findings);
         if (hasFilter) {
             engine.settingsCheck().warnOfCallers();
         }
@@ -60,28 +66,29 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
         }
         List<Advice> findings = new ArrayList<>();
         if (!engine.settings().slots().limited()
-                && !StringUtils.hasLength(properties.slots().propagatePriority())
-                && properties.routes().values().stream().allMatch(route -> route.limit() == null)) {
+                && !StringUtils.hasLength(properties.get().slots().propagatePriority())
+                && !routesHaveLimits()) {
             findings.add(new Advice(
                     ADMISSION,
                     ADMISSION + " is on, but neither the pool nor any route has a limit, so requests are only counted.",
                     "Set rpc-resources.slots.limit to adaptive or a number."));
         }
         properties
+                .get()
                 .routes()
                 .forEach((label, route) -> repeatedPrefix(label, route).ifPresent(findings::add));
         return findings;
     }
 
     private Optional<Advice> whyNothingIsAdmitted() {
-        if (properties.http().admission()) {
+        if (properties.get().http().admission()) {
             return Optional.of(new Advice(
                     ADMISSION,
                     ADMISSION + " is on, but has no effect: this is neither a Spring MVC nor a WebFlux application, or"
                             + " it was built ahead of time with admission off.",
                     "Add a web starter, build with admission on, or remove the setting."));
         }
-        if (properties.routes().isEmpty()) {
+        if (properties.get().routes().isEmpty()) {
             return resolvers.isEmpty()
                     ? Optional.empty()
                     : Optional.of(new Advice(
@@ -93,7 +100,7 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
         return Optional.of(new Advice(
                 "rpc-resources.routes",
                 "rpc-resources.routes has no effect, since HTTP requests take no slots. Its entries are: "
-                        + String.join(", ", properties.routes().keySet()) + ".",
+                        + String.join(", ", properties.get().routes().keySet()) + ".",
                 "Set " + ADMISSION + "=true."));
     }
 

@@ -6,7 +6,10 @@ import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.MethodLimit;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 
@@ -25,17 +28,39 @@ final class RouteTable {
      */
     record Settings(Priority priority, @Nullable MethodLimit limit, SlotMode slot) {}
 
-    private final List<Rule> rules;
+    private final DefaultSlotPool pool;
+    private volatile List<Rule> rules = List.of();
 
-    /** Takes the routes with the most specific first. */
-    RouteTable(List<RouteRule> routes, DefaultSlotPool pool) {
-        this.rules = routes.stream()
-                .map(route -> new Rule(
-                        route.match(),
-                        route.priority(),
-                        route.limit() == null ? null : pool.methodLimit(route.limit()),
-                        route.slot()))
-                .toList();
+    RouteTable(DefaultSlotPool pool) {
+        this.pool = pool;
+    }
+
+    /** Takes the routes with the most specific first, from one thread at a time. A match's limit keeps the slots held under it. */
+    void configure(List<RouteRule> routes) {
+        Map<String, MethodLimit> oldLimits = new HashMap<>();
+        for (Rule rule : rules) {
+            if (rule.limit != null) {
+                oldLimits.put(rule.match.shape(), rule.limit);
+            }
+        }
+        List<Rule> next = new ArrayList<>();
+        for (RouteRule route : routes) {
+            MethodLimit limit = route.limit() == null
+                    ? null
+                    : sized(oldLimits.remove(route.match().shape()), route.limit());
+            next.add(new Rule(route.match(), route.priority(), limit, route.slot()));
+        }
+        rules = List.copyOf(next);
+        oldLimits.values().forEach(MethodLimit::lift);
+        pool.serveWaiters();
+    }
+
+    private MethodLimit sized(@Nullable MethodLimit old, int slots) {
+        if (old == null) {
+            return pool.methodLimit(slots);
+        }
+        old.resize(slots);
+        return old;
     }
 
     Settings settingsFor(String method, PathContainer path) {

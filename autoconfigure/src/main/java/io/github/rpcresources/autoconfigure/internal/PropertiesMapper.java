@@ -11,6 +11,8 @@ import io.github.rpcresources.batching.BatchingOptions;
 import io.github.rpcresources.cpu.CpuOptions;
 import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.GroupOptions;
+import io.github.rpcresources.internal.EngineSettings;
+import io.github.rpcresources.policy.CallerOptions;
 import io.github.rpcresources.policy.MethodOptions;
 import io.github.rpcresources.policy.internal.HeaderNames;
 import io.github.rpcresources.policy.internal.MethodMatch;
@@ -19,9 +21,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.unit.DataSize;
@@ -31,15 +35,32 @@ public final class PropertiesMapper {
     private static final String PATH_PATTERN = "org.springframework.web.util.pattern.PathPattern";
 
     private final PropertiesReader reader;
+    private final PropertiesReader.Reading reading;
     private final RpcResourcesProperties properties;
 
     public PropertiesMapper(Environment environment) {
-        this.reader = new PropertiesReader(environment);
-        this.properties = reader.readAndCheckKeys();
+        this(new PropertiesReader(environment));
+    }
+
+    private PropertiesMapper(PropertiesReader reader) {
+        this.reader = reader;
+        this.reading = reader.readAndCheckKeys();
+        this.properties = reading.properties();
+    }
+
+    /** Reads these values over the ones that were read before, whatever has become of the environment since. */
+    PropertiesMapper overriddenBy(Map<ConfigurationPropertyName, String> overrides) {
+        return new PropertiesMapper(new PropertiesReader(List.of(overrides, reading.written())));
     }
 
     public RpcResourcesProperties properties() {
         return properties;
+    }
+
+    /** Returns a key's value as it was written, or else its default, or else nothing. It is null for what is no key. */
+    @Nullable
+    String textOf(ConfigurationPropertyName name) {
+        return reading.written().getOrDefault(name, reading.defaults().get(name));
     }
 
     /** Returns a builder that holds every setting, or throws for the first that cannot work. */
@@ -49,6 +70,23 @@ public final class PropertiesMapper {
                 .slots(options -> apply(properties.slots(), options))
                 .executor(options -> apply(properties.executor(), options))
                 .batching(options -> apply(properties.batching(), options));
+        addEntries(builder::method, builder::caller);
+        return builder;
+    }
+
+    /** Like {@link #toBuilder}, for an engine that is already running. */
+    EngineSettings.Builder toSettings() {
+        EngineSettings.Builder builder = EngineSettings.builder()
+                .cpu(options -> apply(properties.cpu(), options))
+                .slots(options -> apply(properties.slots(), options))
+                .executor(options -> apply(properties.executor(), options))
+                .batching(options -> apply(properties.batching(), options));
+        addEntries(builder::addMethod, builder::addCaller);
+        return builder;
+    }
+
+    private void addEntries(
+            BiConsumer<String, Consumer<MethodOptions>> methods, BiConsumer<String, Consumer<CallerOptions>> callers) {
         Map<MethodMatch, String> keysByMatch = new HashMap<>();
         properties.methods().forEach((label, method) -> {
             String key = "methods." + label;
@@ -60,13 +98,12 @@ public final class PropertiesMapper {
                         RpcResourcesProperties.PREFIX + "." + earlier
                                 + " has the same match. Put both entries' settings under one label");
             }
-            builder.method(match.toString(), options -> apply(key, method, options));
+            methods.accept(match.toString(), options -> apply(key, method, options));
         });
-        addCallers(builder);
+        addCallers(callers);
         if (ClassUtils.isPresent(PATH_PATTERN, getClass().getClassLoader())) {
             var unused = routes(); // Only checked here: the HTTP filter takes them, if there is one.
         }
-        return builder;
     }
 
     /** Returns the routes with the most specific first, or throws for the first that cannot work. */
@@ -74,7 +111,7 @@ public final class PropertiesMapper {
         return RouteRule.of(properties.routes(), reader);
     }
 
-    private void addCallers(RpcResources.Builder builder) {
+    private void addCallers(BiConsumer<String, Consumer<CallerOptions>> callers) {
         properties.callers().forEach((label, caller) -> {
             String key = "callers." + label;
             if (caller.match() == null || caller.match().isEmpty()) {
@@ -83,7 +120,7 @@ public final class PropertiesMapper {
             set(
                     key + ".match",
                     caller.match(),
-                    match -> builder.caller(match, options -> set(key + ".weight", caller.weight(), options::weight)));
+                    match -> callers.accept(match, options -> set(key + ".weight", caller.weight(), options::weight)));
         });
     }
 
@@ -140,6 +177,9 @@ public final class PropertiesMapper {
         set(key + ".limit", method.limit(), options::limit);
         set(key + ".batching", method.batching(), options::batching);
         set(key + ".slot", method.slot(), options::slot);
+        set(key + ".timeout", method.timeout(), options::timeout);
+        set(key + ".max-cpu", method.maxCpu(), options::maxCpu);
+        set(key + ".on-cancel", method.onCancel(), options::onCancel);
     }
 
     private void apply(Executor executor, ExecutorOptions options) {

@@ -1,20 +1,27 @@
 package io.github.rpcresources.autoconfigure.internal;
 
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.BindContext;
 import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.context.properties.bind.PlaceholdersResolver;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 import org.springframework.core.convert.ConverterNotFoundException;
 import org.springframework.core.env.Environment;
 import org.springframework.util.unit.DataSize;
@@ -27,18 +34,42 @@ public final class PropertiesReader {
     /** A group's limits that are numbers, but that take the word as its {@code cpu-limit} does. */
     private static final Set<String> MAY_BE_UNLIMITED = Set.of("memorylimit", "allocationpersecond", "maxconcurrency");
 
-    private final Environment environment;
+    /** Boot takes a bare number for milliseconds, and a timeout of 30 that was meant as seconds would fail every call. */
+    private static final Set<String> NEEDS_A_UNIT = Set.of("timeout", "maxcpu");
+
+    private final Iterable<ConfigurationPropertySource> sources;
     private final Binder binder;
 
     public PropertiesReader(Environment environment) {
-        this.environment = environment;
-        PlaceholdersResolver placeholders = new PropertySourcesPlaceholdersResolver(environment);
+        this(ConfigurationPropertySources.get(environment), new PropertySourcesPlaceholdersResolver(environment));
+    }
+
+    /** Reads layers of plain text, of which the first wins. A placeholder stays as it is written. */
+    PropertiesReader(List<Map<ConfigurationPropertyName, String>> layers) {
+        this(layers.stream().map(PropertiesReader::sourceOf).toList(), PlaceholdersResolver.NONE);
+    }
+
+    private PropertiesReader(Iterable<ConfigurationPropertySource> sources, PlaceholdersResolver placeholders) {
+        this.sources = sources;
         // As text, a YAML number is judged like any other: Boot would cut a limit of 1.5 down to 1.
         PlaceholdersResolver asText = value -> value instanceof Collection
                 ? value
                 : String.valueOf(placeholders.resolvePlaceholders(value)).strip();
-        this.binder =
-                new Binder(ConfigurationPropertySources.get(environment), asText, PropertyConverters.conversions());
+        this.binder = new Binder(sources, asText, PropertyConverters.conversions());
+    }
+
+    private static ConfigurationPropertySource sourceOf(Map<ConfigurationPropertyName, String> texts) {
+        var source = new MapConfigurationPropertySource();
+        texts.forEach((name, text) -> source.put(spellingOf(name), text));
+        return source;
+    }
+
+    /** Unlike {@code toString}, this keeps a label as it was written. */
+    private static String spellingOf(ConfigurationPropertyName name) {
+        return IntStream.range(0, name.getNumberOfElements())
+                .mapToObj(i -> name.getElement(i, Form.ORIGINAL))
+                .map(element -> element.matches("[\\w-]+") ? element : "[" + element + "]")
+                .collect(Collectors.joining("."));
     }
 
     /** Returns the full name of a key below our prefix. */
@@ -52,12 +83,29 @@ public final class PropertiesReader {
     }
 
     /** Like {@link #read}, and also reports keys that mean nothing. */
-    RpcResourcesProperties readAndCheckKeys() {
+    Reading readAndCheckKeys() {
         KnownKeys known = new KnownKeys();
         RpcResourcesProperties properties = bind(known);
-        known.check(ConfigurationPropertySources.get(environment));
-        return properties;
+        known.check(sources);
+        Map<ConfigurationPropertyName, String> written = new LinkedHashMap<>();
+        for (ConfigurationPropertyName name : known.defaults().keySet()) {
+            String text = textOf(name);
+            if (!text.isEmpty()) {
+                written.put(name, text);
+            }
+        }
+        return new Reading(properties, written, known.defaults());
     }
+
+    /**
+     * The properties, and the text that they were bound from.
+     *
+     * @param defaults has every key that takes a value
+     */
+    record Reading(
+            RpcResourcesProperties properties,
+            Map<ConfigurationPropertyName, String> written,
+            Map<ConfigurationPropertyName, String> defaults) {}
 
     /** Reads one switch, whatever state the other properties are in. */
     boolean isOn(String key, boolean byDefault) {
@@ -106,11 +154,18 @@ public final class PropertiesReader {
 
         @Override
         public <T> Bindable<T> onStart(ConfigurationPropertyName name, Bindable<T> target, BindContext context) {
-            known.add(name);
-            if (context.getDepth() > 0
-                    && PropertyConverters.isSection(target.getType().toClass())
-                    && !textOf(name).isEmpty()) {
-                throw new IllegalArgumentException("A section has a value");
+            if (PropertyConverters.isSection(target.getType().toClass())) {
+                known.addSection(name);
+                if (context.getDepth() > 0 && !textOf(name).isEmpty()) {
+                    throw new IllegalArgumentException("A section has a value");
+                }
+                return target;
+            }
+            DefaultValue byDefault = target.getAnnotation(DefaultValue.class);
+            known.addKey(name, byDefault == null ? "" : String.join(",", byDefault.value()));
+            if (NEEDS_A_UNIT.contains(name.getLastElement(Form.UNIFORM))
+                    && textOf(name).matches("[+-]?\\d+")) {
+                throw new IllegalArgumentException("A time has no unit");
             }
             return target;
         }

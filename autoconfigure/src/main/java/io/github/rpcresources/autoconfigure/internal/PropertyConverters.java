@@ -1,6 +1,7 @@
 package io.github.rpcresources.autoconfigure.internal;
 
 import io.github.rpcresources.executor.CpuLimit;
+import io.github.rpcresources.policy.OnCancel;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
 import java.time.Duration;
@@ -16,15 +17,26 @@ import org.springframework.util.unit.DataSize;
 /** How each type of value may be written. */
 final class PropertyConverters {
     private static final Map<Class<?>, String> RIGHT_FORMS = Map.of(
-            Boolean.class, "true or false",
-            Integer.class, "a whole number, such as 8",
-            Double.class, "a number, such as 4 or 0.5",
-            Duration.class, "a whole number and a unit of time, such as 500ms or 2s",
-            DataSize.class, "a whole number and a unit of size, such as 512B, 16KB or 256MB",
-            Priority.class, "critical, high, normal, low or background",
-            SlotMode.class, "auto, none or until-closed",
-            CpuLimit.class, "cores above 0 (0.5 or 500m), a share of at most 100% (50%) or unlimited",
-            Percentage.class, "a percentage, such as 90%");
+            Boolean.class,
+            "true or false",
+            Integer.class,
+            "a whole number, such as 8",
+            Double.class,
+            "a number, such as 4 or 0.5",
+            Duration.class,
+            "a whole number and a unit of time, such as 500ms or 2s",
+            DataSize.class,
+            "a whole number and a unit of size, such as 512B, 16KB or 256MB",
+            Priority.class,
+            "critical, high, normal, low or background",
+            SlotMode.class,
+            "auto, none or until-closed",
+            OnCancel.class,
+            "continue or checkpoint",
+            CpuLimit.class,
+            "cores above 0 (0.5 or 500m), a share of at most 100% (50%) or unlimited",
+            Percentage.class,
+            "a percentage, such as 90%");
 
     private PropertyConverters() {}
 

@@ -99,7 +99,7 @@ public record RouteMatch(@Nullable String method, PathPattern path) {
     }
 
     /** Returns text that is equal for matches that differ only in the names of their variables. */
-    String shape() {
+    public String shape() {
         return VARIABLE_NAME.matcher(toString()).replaceAll("$1");
     }
 

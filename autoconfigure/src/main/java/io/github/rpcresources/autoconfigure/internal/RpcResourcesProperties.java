@@ -1,6 +1,7 @@
 package io.github.rpcresources.autoconfigure.internal;
 
 import io.github.rpcresources.executor.CpuLimit;
+import io.github.rpcresources.policy.OnCancel;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
 import java.time.Duration;
@@ -92,13 +93,19 @@ public record RpcResourcesProperties(
      * @param limit Most slots that the methods may hold together, inside the server's limit.
      * @param batching Whether to batch the methods' streams, whatever rpc-resources.batching.enabled says.
      * @param slot For how long the methods' calls hold a slot: "auto", "none" or "until-closed".
+     * @param timeout Longest deadline that a call gets, from 1ms to 30d. Past it the call ends in DEADLINE_EXCEEDED.
+     * @param maxCpu Most CPU for one call, with the work that it hands on. Past it the call ends in RESOURCE_EXHAUSTED.
+     * @param onCancel "checkpoint" makes Tasks.checkpoint() throw in the work of a call that was cancelled or stopped. If unset, that with a timeout or max-cpu, and otherwise "continue".
      */
     public record Method(
             @Nullable String match,
             @Nullable Priority priority,
             @Nullable Integer limit,
             @Nullable Boolean batching,
-            @Nullable SlotMode slot) {}
+            @Nullable SlotMode slot,
+            @Nullable Duration timeout,
+            @Nullable Duration maxCpu,
+            @Nullable OnCancel onCancel) {}
 
     /**
      * Settings for one caller.

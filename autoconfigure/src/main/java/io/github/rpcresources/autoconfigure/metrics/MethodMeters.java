@@ -24,6 +24,7 @@ final class MethodMeters {
         meters.count("method.calls", "Calls started, refused ones included", MethodStats::calls);
         meters.gauge("method.active", "Calls that have not ended", MethodStats::inFlight);
         meters.count("method.rejected", "Calls that got no slot", MethodStats::rejected);
+        meters.count("method.stopped", "Calls ended by a budget or an operator", MethodStats::stopped);
         meters.count("method.messages", "Messages sent and received", MethodStats::messages);
         meters.histogram(
                 "method.wait", "Time that each call waited for a slot", BucketLayout.METHOD_WAIT, method.waitNanos());
@@ -39,6 +40,10 @@ final class MethodMeters {
                 "method.transport",
                 "Estimate of the method's share of the event loops' CPU time",
                 from -> from.traffic().estimatedNanos());
+        meters.seconds(
+                "method.cpu.abandoned",
+                "The part of the method's CPU time that was used after a cancel, a deadline or a stop",
+                MethodAccount::abandonedNanos);
         meters.bytes("method.allocated", "Heap allocated by the method", MethodAccount::allocatedBytes);
         meters.count(
                 "method.unmeasured",

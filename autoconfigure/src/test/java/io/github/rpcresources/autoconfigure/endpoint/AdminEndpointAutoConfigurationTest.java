@@ -3,13 +3,44 @@ package io.github.rpcresources.autoconfigure.endpoint;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.autoconfigure.live.LiveSettingsAutoConfiguration;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 
+@ExtendWith(OutputCaptureExtension.class)
 class AdminEndpointAutoConfigurationTest {
+    private static WebApplicationContextRunner app(String properties) {
+        return new WebApplicationContextRunner()
+                .withInitializer(
+                        context -> context.getEnvironment().setConversionService(new ApplicationConversionService()))
+                .withConfiguration(AutoConfigurations.of(
+                        RpcResourcesAutoConfiguration.class,
+                        LiveSettingsAutoConfiguration.class,
+                        AdminEndpointAutoConfiguration.class))
+                .withPropertyValues("management.endpoints.web.exposure.include=*")
+                .withPropertyValues(properties.split(" ", -1));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "management.endpoint.rpcresourcesadmin.access=unrestricted, true",
+        "management.endpoint.rpcresourcesadmin.access=read-only, false",
+        "management.endpoint.rpcresourcesadmin.access=unrestricted management.endpoints.access.max-permitted=read-only, false",
+        "management.endpoint.rpcresourcesadmin.access=unrestricted management.endpoints.web.exposure.include=health, false"
+    })
+    void startupWarnsOfWritesThatNeedNoSignIn(String properties, boolean warns, CapturedOutput output) {
+        app(properties).run(context -> assertThat(context).hasNotFailed());
+
+        assertThat(output.getAll().contains("takes writes over HTTP with no authentication"))
+                .isEqualTo(warns);
+    }
+
     @ParameterizedTest
     @CsvSource({
         "management.endpoints.jmx.exposure.include=*, false",
@@ -22,13 +53,7 @@ class AdminEndpointAutoConfigurationTest {
         "management.endpoint.rpcresourcesadmin.access=UNRESTRICTED, true"
     })
     void onlyItsOwnAccessPropertyOpensIt(String properties, boolean open) {
-        new WebApplicationContextRunner()
-                .withInitializer(
-                        context -> context.getEnvironment().setConversionService(new ApplicationConversionService()))
-                .withConfiguration(AutoConfigurations.of(
-                        RpcResourcesAutoConfiguration.class, AdminEndpointAutoConfiguration.class))
-                .withPropertyValues("management.endpoints.web.exposure.include=*")
-                .withPropertyValues(properties.split(" ", -1))
+        app(properties)
                 .run(context ->
                         assertThat(context.getBeansOfType(AdminEndpoint.class)).hasSize(open ? 1 : 0));
     }

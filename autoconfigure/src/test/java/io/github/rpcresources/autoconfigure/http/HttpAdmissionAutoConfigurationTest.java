@@ -141,11 +141,10 @@ class HttpAdmissionAutoConfigurationTest {
                         "posted.match=POST /reports/{id}",
                         "posted.priority=critical"))
                 .run(context -> {
-                    RouteTable table = new RouteTable(
-                            context.getBean(PropertiesMapper.class).routes(),
-                            Engine.of(context.getBean(RpcResources.class))
-                                    .pools()
-                                    .server());
+                    RouteTable table = new RouteTable(Engine.of(context.getBean(RpcResources.class))
+                            .pools()
+                            .server());
+                    table.configure(context.getBean(PropertiesMapper.class).routes());
                     MethodLimit shared = table.settingsFor("GET", PathContainer.parsePath("/reports"))
                             .limit();
                     assertThat(shared.limit()).isEqualTo(2);

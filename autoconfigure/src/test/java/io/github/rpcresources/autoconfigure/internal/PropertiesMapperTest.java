@@ -245,7 +245,9 @@ class PropertiesMapperTest {
                         "night-report",
                         new Group(Priority.LOW, CpuLimit.cores(2), null, DataSize.ofBytes(0), null, 4, null)));
         assertThat(properties.methods())
-                .isEqualTo(Map.of("cart-get", new RpcResourcesProperties.Method("shop.Cart/Get", null, 3, null, null)));
+                .isEqualTo(Map.of(
+                        "cart-get",
+                        new RpcResourcesProperties.Method("shop.Cart/Get", null, 3, null, null, null, null, null)));
         assertThat(properties.slots().queueCapacity()).isEqualTo(5);
         assertThat(log).doesNotContain("is ignored");
     }

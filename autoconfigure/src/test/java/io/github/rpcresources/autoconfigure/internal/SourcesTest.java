@@ -34,6 +34,7 @@ class SourcesTest {
             slots.limit=adaptive slots.queue-capacity=256 slots.queue-bytes=1MB slots.max-wait=500ms slots.enforce=false
             slots.priority-header=x-priority slots.retry-pushback=true methods.a.match=shop.v1.Cart/Get
             slots.propagate-priority=x-priority slots.propagate-except=partner,billing
+            methods.a.timeout=2s methods.a.max-cpu=500ms methods.a.on-cancel=checkpoint
             http.admission=true routes.a.match=/reports/** routes.a.priority=low routes.a.limit=2 routes.a.slot=until-closed
             cpu.follow-async=false http.enabled=false slots.fair-share=true callers.a.match=acme callers.a.weight=2.5
             methods.a.priority=high methods.a.limit=8 methods.a.batching=false executor.threads=7

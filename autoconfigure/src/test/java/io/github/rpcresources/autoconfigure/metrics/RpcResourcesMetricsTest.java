@@ -94,7 +94,7 @@ class RpcResourcesMetricsTest {
                         "rpc_resources_method_call_cpu_seconds_bucket{" + tags + ",le=\"0.003\"} 1",
                         "rpc_resources_method_call_cpu_seconds_sum{" + tags + "} 0.002");
         assertThat(prometheus.scrape().lines().filter(line -> line.contains(tags)))
-                .hasSize(33);
+                .hasSize(35);
     }
 
     @Test

@@ -1,7 +1,9 @@
 package io.github.rpcresources.stacks.http;
 
+import io.github.rpcresources.executor.Tasks;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.grpc.CallOptions;
+import io.grpc.Context;
 import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
@@ -18,9 +20,10 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 
-/** A gRPC server in the app's pool, with one method that answers at once. */
+/** A gRPC server in the app's pool, with one method that answers at once and one that spins until it is cancelled. */
 final class InProcessRpc implements AutoCloseable {
     static final String NAME = "shop.v1.Cart/Checkout";
 
@@ -40,6 +43,9 @@ final class InProcessRpc implements AutoCloseable {
             .setFullMethodName(NAME)
             .build();
 
+    private static final MethodDescriptor<String, String> RUNAWAY =
+            METHOD.toBuilder().setFullMethodName("shop.v1.Cart/Runaway").build();
+
     private static final Metadata.Key<String> PRIORITY =
             Metadata.Key.of("x-priority", Metadata.ASCII_STRING_MARSHALLER);
 
@@ -56,6 +62,11 @@ final class InProcessRpc implements AutoCloseable {
                         .addMethod(METHOD, ServerCalls.asyncUnaryCall((request, reply) -> {
                             reply.onNext(request);
                             reply.onCompleted();
+                        }))
+                        .addMethod(RUNAWAY, ServerCalls.asyncUnaryCall((request, reply) -> {
+                            while (!Context.current().isCancelled()) {
+                                Tasks.checkpoint();
+                            }
                         }))
                         .build());
         var channelBuilder = InProcessChannelBuilder.forName(name);
@@ -75,6 +86,11 @@ final class InProcessRpc implements AutoCloseable {
     String call(Duration deadline) {
         return ClientCalls.blockingUnaryCall(
                 channel, METHOD, CallOptions.DEFAULT.withDeadlineAfter(deadline.toMillis(), TimeUnit.MILLISECONDS), "");
+    }
+
+    Future<String> startRunaway() {
+        return ClientCalls.futureUnaryCall(
+                channel.newCall(RUNAWAY, CallOptions.DEFAULT.withDeadlineAfter(30, TimeUnit.SECONDS)), "");
     }
 
     @Override

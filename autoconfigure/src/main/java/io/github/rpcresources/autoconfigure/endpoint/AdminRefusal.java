@@ -1,0 +1,26 @@
+package io.github.rpcresources.autoconfigure.endpoint;
+
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
+
+/** A request that the admin endpoint will not carry out, with the HTTP status that says why. */
+final class AdminRefusal extends Exception {
+    static final int STATUS_CONFLICT = 409;
+
+    private static final long serialVersionUID = 1L;
+
+    final int status;
+
+    AdminRefusal(int status, @Nullable String cause) {
+        super(cause);
+        this.status = status;
+    }
+
+    static AdminRefusal badRequest(@Nullable String cause) {
+        return new AdminRefusal(WebEndpointResponse.STATUS_BAD_REQUEST, cause);
+    }
+
+    static AdminRefusal notFound(String cause) {
+        return new AdminRefusal(WebEndpointResponse.STATUS_NOT_FOUND, cause);
+    }
+}

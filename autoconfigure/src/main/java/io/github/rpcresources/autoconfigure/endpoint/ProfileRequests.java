@@ -1,0 +1,64 @@
+package io.github.rpcresources.autoconfigure.endpoint;
+
+import io.github.rpcresources.profile.internal.Profile;
+import io.github.rpcresources.profile.internal.ProfileException;
+import io.github.rpcresources.profile.internal.Profiler;
+import io.github.rpcresources.util.internal.Names;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
+import org.springframework.boot.convert.DurationStyle;
+import org.springframework.util.StringUtils;
+
+/** Takes profiles, given a request's parameters as they were typed. */
+final class ProfileRequests {
+    private static final Duration DEFAULT_DURATION = Duration.ofSeconds(10);
+
+    private final Profiler profiler;
+
+    ProfileRequests(Profiler profiler) {
+        this.profiler = profiler;
+    }
+
+    Profile take(@Nullable String seconds, @Nullable String method, @Nullable String route, @Nullable String group)
+            throws AdminRefusal {
+        try {
+            return profiler.take(durationOf(seconds), ownerOf(method, route, group));
+        } catch (ProfileException e) {
+            int status = switch (e.kind()) {
+                case BAD_REQUEST -> WebEndpointResponse.STATUS_BAD_REQUEST;
+                case BUSY -> WebEndpointResponse.STATUS_TOO_MANY_REQUESTS;
+                case UNAVAILABLE -> WebEndpointResponse.STATUS_SERVICE_UNAVAILABLE;
+            };
+            throw new AdminRefusal(status, e.getMessage());
+        }
+    }
+
+    private static Duration durationOf(@Nullable String seconds) throws AdminRefusal {
+        if (seconds == null || seconds.isBlank()) {
+            return DEFAULT_DURATION;
+        }
+        try {
+            return DurationStyle.detectAndParse(seconds.strip(), ChronoUnit.SECONDS);
+        } catch (IllegalArgumentException e) {
+            throw AdminRefusal.badRequest(
+                    "seconds must be a whole number, such as 10, or have a unit, such as 500ms, but was '"
+                            + Names.clean(seconds) + "'");
+        }
+    }
+
+    private static @Nullable String ownerOf(@Nullable String method, @Nullable String route, @Nullable String group)
+            throws AdminRefusal {
+        List<String> given = Stream.of(method, route, group)
+                .filter(StringUtils::hasText)
+                .map(String::strip)
+                .toList();
+        if (given.size() > 1) {
+            throw AdminRefusal.badRequest("Give only one of method, route and group");
+        }
+        return given.isEmpty() ? null : given.get(0);
+    }
+}

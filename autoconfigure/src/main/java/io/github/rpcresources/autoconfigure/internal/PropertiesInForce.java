@@ -1,0 +1,134 @@
+package io.github.rpcresources.autoconfigure.internal;
+
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.internal.EngineSettings;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.util.StringUtils;
+
+/**
+ * The properties that the app started with, and whatever has been laid over them since. New values take the very path
+ * that startup's did, and so meet the same checks and the same errors.
+ */
+public final class PropertiesInForce {
+    /** What only Spring's beans read, when they are made. The engine knows its own such settings. */
+    private static final List<ConfigurationPropertyName> READ_AT_STARTUP = Stream.of(
+                    "enabled",
+                    "http.enabled",
+                    "http.admission",
+                    "metrics.enabled",
+                    "metrics.fast-observations",
+                    "slots.priority-header",
+                    "slots.propagate-priority",
+                    "slots.propagate-except",
+                    "slots.retry-pushback",
+                    "executor.shutdown-grace-period")
+            .map(PropertiesReader::nameOf)
+            .toList();
+
+    private static final ConfigurationPropertyName ROUTES = PropertiesReader.nameOf("routes");
+
+    private final PropertiesMapper configured;
+    private final Engine engine;
+    private final List<Consumer<List<RouteRule>>> routeWatchers = new CopyOnWriteArrayList<>();
+    private volatile PropertiesMapper current;
+
+    public PropertiesInForce(PropertiesMapper configured, Engine engine) {
+        this.configured = configured;
+        this.engine = engine;
+        this.current = configured;
+    }
+
+    public RpcResourcesProperties get() {
+        return current.properties();
+    }
+
+    /** Gives the watcher the routes now, and after each change. It must not throw. */
+    public synchronized void watchRoutes(Consumer<List<RouteRule>> watcher) {
+        watcher.accept(current.routes());
+        routeWatchers.add(watcher);
+    }
+
+    /** Returns the value that a key has with no override, or null if it has none. */
+    public @Nullable String configuredValue(ConfigurationPropertyName name) {
+        String text = configured.textOf(name);
+        return StringUtils.hasLength(text) ? text : null;
+    }
+
+    /** Throws {@link IllegalStateException} if the engine's settings are not these properties', and would be lost. */
+    public void checkEngineFollows() {
+        if (!settingsOf(current).equals(engine.settings())) {
+            throw new IllegalStateException(
+                    "These properties cannot be overridden, since the settings in force come from"
+                            + " somewhere else: the app's own RpcResources bean, or a parent context. Nothing was changed");
+        }
+    }
+
+    /** Returns whether {@link #layOver} would take these. */
+    public boolean accepts(Map<ConfigurationPropertyName, String> overrides) {
+        try {
+            var unused = checked(overrides);
+            return true;
+        } catch (IllegalArgumentException e) {
+            return false;
+        }
+    }
+
+    /**
+     * Puts the configured properties in force with these values over them, in place of any earlier ones.
+     *
+     * @throws IllegalArgumentException if they cannot work, or take a restart, in which case nothing changes
+     */
+    public synchronized void layOver(Map<ConfigurationPropertyName, String> overrides) {
+        PropertiesMapper wanted = checked(overrides);
+        engine.reconfigure(settingsOf(wanted));
+        current = wanted;
+        routeWatchers.forEach(watcher -> watcher.accept(wanted.routes()));
+    }
+
+    private PropertiesMapper checked(Map<ConfigurationPropertyName, String> overrides) {
+        if (overrides.isEmpty()) {
+            return configured;
+        }
+        overrides.keySet().forEach(this::checkIsLive);
+        try {
+            PropertiesMapper wanted = configured.overriddenBy(overrides);
+            EngineSettings settings = settingsOf(wanted);
+            for (ConfigurationPropertyName name : overrides.keySet()) {
+                if (wanted.textOf(name) == null) {
+                    throw new IllegalArgumentException(name + " is a section. Give one of the keys under it");
+                }
+            }
+            engine.checkCanTake(settings);
+            return wanted;
+        } catch (InvalidConfigurationPropertyValueException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+    }
+
+    private void checkIsLive(ConfigurationPropertyName name) {
+        if (READ_AT_STARTUP.stream().anyMatch(key -> key.equals(name) || key.isAncestorOf(name))) {
+            throw new IllegalArgumentException("It takes a restart to change " + name + ". Nothing was changed");
+        }
+        if (ROUTES.isAncestorOf(name) && routeWatchers.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "Routes have no effect, since HTTP requests take no slots. It takes a restart"
+                            + " to set rpc-resources.http.admission=true. Nothing was changed");
+        }
+    }
+
+    private EngineSettings settingsOf(PropertiesMapper properties) {
+        UnaryOperator<Runnable> decorator = engine.settings().executor().taskDecorator();
+        return properties
+                .toSettings()
+                .executor(options -> options.taskDecorator(decorator))
+                .build();
+    }
+}

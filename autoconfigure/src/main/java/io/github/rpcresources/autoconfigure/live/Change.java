@@ -1,0 +1,89 @@
+package io.github.rpcresources.autoconfigure.live;
+
+import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
+import io.github.rpcresources.util.internal.Durations;
+import io.github.rpcresources.util.internal.Names;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+
+/** The overrides that were made together. */
+final class Change {
+    private static final Duration LONGEST_TTL = Duration.ofDays(7);
+    private static final Pattern PREFIX = Pattern.compile("(?i)^rpc[-_]?resources\\.");
+
+    final Map<ConfigurationPropertyName, String> values = new LinkedHashMap<>();
+    final Instant expiresAt;
+    final @Nullable String by;
+
+    /** Set once the change is in force. */
+    @Nullable
+    Future<?> expiry;
+
+    /** Throws {@link IllegalArgumentException} for what is malformed, whatever the properties are. */
+    Change(Map<String, String> settings, Duration ttl, @Nullable String by) {
+        if (ttl.compareTo(Duration.ofMillis(1)) < 0 || ttl.compareTo(LONGEST_TTL) > 0) {
+            throw new IllegalArgumentException(
+                    "ttl must be from 1ms to 7d, such as 10m, but was " + Durations.format(ttl));
+        }
+        if (settings.isEmpty()) {
+            throw new IllegalArgumentException("There is nothing to override. Give at least one key and its value");
+        }
+        settings.forEach((key, value) -> {
+            if (values.put(nameOf(key), printable("The value of " + key.strip(), value)) != null) {
+                throw new IllegalArgumentException(nameOf(key) + " is given twice, in different spellings");
+            }
+        });
+        this.expiresAt = Instant.now().plus(ttl).truncatedTo(ChronoUnit.MILLIS);
+        this.by = by == null ? null : Names.clean(by);
+    }
+
+    static ConfigurationPropertyName nameOf(String key) {
+        ConfigurationPropertyName name =
+                PropertiesReader.nameOf(PREFIX.matcher(printable("A key", key)).replaceFirst(""));
+        if (name.getNumberOfElements() < 2) {
+            throw new IllegalArgumentException(
+                    "A key must name a property, such as slots.limit, but was '" + key.strip() + "'");
+        }
+        return name;
+    }
+
+    static String keyOf(ConfigurationPropertyName name) {
+        return name.subName(1).toString();
+    }
+
+    private static String printable(String what, String text) {
+        String stripped = text.strip();
+        if (!Names.clean(stripped).equals(stripped)) {
+            throw new IllegalArgumentException(what + " must be at most " + Names.MAX_LENGTH
+                    + " printable characters, but was '" + Names.clean(stripped) + "'");
+        }
+        return stripped;
+    }
+
+    /** Returns the values that apply, given changes from the oldest to the newest. */
+    static Map<ConfigurationPropertyName, String> valuesOf(List<Change> changes) {
+        Map<ConfigurationPropertyName, String> all = new LinkedHashMap<>();
+        changes.forEach(change -> all.putAll(change.values));
+        return all;
+    }
+
+    boolean supersedes(Change earlier) {
+        return values.keySet().containsAll(earlier.values.keySet());
+    }
+
+    @Override
+    public String toString() {
+        return values.entrySet().stream()
+                .map(entry -> keyOf(entry.getKey()) + "=" + entry.getValue())
+                .collect(Collectors.joining(", "));
+    }
+}

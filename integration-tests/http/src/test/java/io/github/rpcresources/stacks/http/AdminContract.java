@@ -1,0 +1,204 @@
+package io.github.rpcresources.stacks.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.rpcresources.autoconfigure.live.LiveSettings;
+import java.lang.management.ManagementFactory;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+
+/** The admin endpoint, open and behind a sign-in. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+@ExtendWith(OutputCaptureExtension.class)
+abstract class AdminContract {
+    private static final String SIGN_IN =
+            "Basic " + Base64.getEncoder().encodeToString("ops:secret".getBytes(StandardCharsets.UTF_8));
+
+    private final WebApplicationType type;
+    private final boolean ownPort;
+    private WebApp app;
+
+    AdminContract(WebApplicationType type, boolean ownPort) {
+        this.type = type;
+        this.ownPort = ownPort;
+    }
+
+    @BeforeAll
+    void start() {
+        app = new WebApp(
+                type,
+                "management.endpoints.web.exposure.include=*",
+                "management.endpoints.web.base-path=/secure/manage",
+                "management.endpoints.jmx.exposure.include=*",
+                "spring.jmx.enabled=true",
+                "spring.jmx.default-domain=admin-test",
+                "management.endpoint.rpcresourcesadmin.access=unrestricted",
+                ownPort ? "management.server.port=0" : "test.same-port=true",
+                ownPort ? "management.server.address=127.0.0.1" : "test.same-port=true");
+    }
+
+    @AfterEach
+    void reset() {
+        LiveSettings live = app.context.getBean(LiveSettings.class);
+        live.overrides().forEach(override -> live.end(override.key(), null));
+        app.reset();
+    }
+
+    @AfterAll
+    void stop() {
+        app.close();
+    }
+
+    private HttpRequest.Builder request(String method, String path, String json) {
+        return HttpRequest.newBuilder(URI.create(
+                        "http://127.0.0.1:" + app.port(ownPort ? "management" : "server") + "/secure/manage/" + path))
+                .header("Content-Type", "application/json")
+                .method(
+                        method,
+                        json == null ? BodyPublishers.noBody() : BodyPublishers.ofString(json.replace('\'', '"')));
+    }
+
+    private HttpResponse<String> admin(String method, String path, String json) {
+        return app.send(request(method, "rpcresourcesadmin/" + path, json).header("Authorization", SIGN_IN))
+                .join();
+    }
+
+    private static void assertAnswer(HttpResponse<String> response, int status, String... texts) {
+        assertThat(response.statusCode()).as(response.body()).isEqualTo(status);
+        assertThat(response.body()).contains(texts);
+    }
+
+    @Test
+    void aRaisedLimitServesAWaiterAndALoweredOneCutsNobodyOff(CapturedOutput output) {
+        var first = app.hold("first");
+        var second = app.queue(app.request("/hold/second"));
+
+        assertAnswer(
+                admin("POST", "settings", "{'key': 'slots.limit', 'value': 2, 'ttl': '10m'}"),
+                200,
+                "\"configured\":\"1\"",
+                "\"by\":\"ops\"");
+
+        app.awaitPool(2, 0);
+        assertAnswer(admin("GET", "settings", null), 200, "\"key\":\"slots.limit\"", "\"expiresAt\":\"20");
+        assertAnswer(admin("DELETE", "settings/slots.limit", null), 200, "\"overrides\":[]");
+        assertThat(app.pool.limit()).isEqualTo(1);
+        app.gates.openAll();
+        assertThat(List.of(first.join().statusCode(), second.join().statusCode()))
+                .containsOnly(200);
+        assertThat(output).contains("Overridden for 10m by ops: slots.limit=2", "was ended by ops");
+    }
+
+    @Test
+    void aNewRouteEntryAppliesAndEndsAsOne() {
+        assertAnswer(
+                admin(
+                        "POST",
+                        "settings",
+                        "{'settings': {'slots.limit': 5, 'routes.slow.match': 'GET /hold/{name}', 'routes.slow.limit': 1}}"),
+                200,
+                "routes.slow.limit");
+        var unusedFirst = app.hold("first");
+        var unusedSecond = app.queue(app.request("/hold/second"));
+        var unusedThird = app.queue(app.request("/hold/third"));
+        assertThat(app.status("/echo/free")).isEqualTo(200);
+
+        assertAnswer(admin("POST", "settings", "{'key': 'routes.slow.limit', 'value': '2'}"), 200, "warnings");
+        app.awaitPool(2, 1);
+        assertAnswer(admin("POST", "settings", "{'key': 'slots.limit', 'value': '5'}"), 200, "warnings");
+        assertAnswer(admin("DELETE", "settings/routes.slow.match", null), 200, "slots.limit");
+
+        app.awaitPool(3, 0);
+        assertThat(admin("GET", "settings", null).body()).doesNotContain("routes");
+    }
+
+    @Test
+    void aBadRequestNamesItsCauseAndChangesNothing() {
+        assertAnswer(
+                admin("POST", "settings", "{'settings': {'slots.enforce': false, 'slots.limit': 'lots'}}"),
+                400,
+                "Write a whole number from 1");
+        assertAnswer(admin("POST", "settings", "{'key': 'executor.threads', 'value': '9'}"), 400, "takes a restart");
+        assertAnswer(
+                admin("POST", "settings", "{'key': 'slots.limit', 'value': '9', 'ttl': 600}"), 400, "a unit of time");
+        assertAnswer(admin("POST", "settings", "{'key': 'slots.limit'}"), 400, "a key and a value");
+        assertAnswer(admin("POST", "settings", "{'settings': {'slots': {'limit': 2}}}"), 400, "whole keys with dots");
+        assertAnswer(admin("POST", "settings", "{'settings': {'routes.a.match': 'GET /a/:id'}}"), 400, "{name}");
+        assertAnswer(admin("DELETE", "settings/slots.limit", null), 404, "is not overridden");
+        assertAnswer(admin("DELETE", "calls/123", null), 404, "No call with the id");
+        assertThat(admin("POST", "settings", "{'settings': ").statusCode()).isEqualTo(400);
+
+        assertAnswer(admin("GET", "settings", null), 200, "\"overrides\":[]");
+        assertThat(app.pool.enforces()).isTrue();
+    }
+
+    @Test
+    void withoutASignInNothingChanges() {
+        var response = app.send(request("POST", "rpcresourcesadmin/settings", "{'key': 'slots.limit', 'value': '9'}"))
+                .join();
+
+        assertThat(response.statusCode()).isEqualTo(401);
+        assertThat(app.pool.limit()).isEqualTo(1);
+    }
+
+    @Test
+    void aRunawayCallIsCancelledByItsId(CapturedOutput output) {
+        Future<String> call = app.context.getBean(InProcessRpc.class).startRunaway();
+        List<String> ids = new ArrayList<>();
+        WebApp.until(() -> {
+            app.resources.snapshot().cpu().runningCalls().stream()
+                    .filter(row -> row.method().endsWith("Runaway"))
+                    .forEach(row -> ids.add(row.id()));
+            assertThat(ids).isNotEmpty();
+        });
+
+        assertAnswer(admin("DELETE", "calls/" + ids.get(0), null), 200, "shop.v1.Cart/Runaway");
+
+        assertThatThrownBy(call::get).hasMessageContaining("CANCELLED: The call was cancelled by an operator");
+        assertThat(output).contains("of shop.v1.Cart/Runaway was cancelled by ops");
+    }
+
+    @Test
+    void jmxHasTheSameOperations() throws Exception {
+        assertThat(jmx("override", "slots.limit", "3", null)).asString().contains("a JMX client");
+        assertThat(app.pool.limit()).isEqualTo(3);
+        assertThat(jmx("overrideAll", "{\"slots.limit\": 4, \"slots.queue-capacity\": 9}", "5m"))
+                .asString()
+                .contains("queue-capacity");
+        assertThat(jmx("settings")).asString().contains("value=4");
+        assertThatThrownBy(() -> jmx("override", "slots.limit", "0", null))
+                .hasStackTraceContaining("Write a whole number from 1");
+        assertThatThrownBy(() -> jmx("cancelCall", "123")).hasStackTraceContaining("No call with the id");
+        assertThat(jmx("endOverride", "slots.limit")).isEqualTo(Map.of("overrides", List.of()));
+        assertThat(app.pool.limit()).isEqualTo(1);
+    }
+
+    private Object jmx(String operation, String... arguments) throws JMException {
+        MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+        ObjectName name = server.queryNames(new ObjectName("admin-test:type=Endpoint,name=Rpcresourcesadmin,*"), null)
+                .iterator()
+                .next();
+        return server.invoke(name, operation, arguments, null);
+    }
+}
