@@ -26,7 +26,7 @@ import org.springframework.web.servlet.mvc.method.annotation.RequestBodyAdviceAd
 
 /** Publishes the {@code rpcresourcesadmin} endpoint, if the app exposes it and has opened it by its own property. */
 @AutoConfiguration(after = LiveSettingsAutoConfiguration.class)
-@ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+@ConditionalOnClass({ConditionalOnAvailableEndpoint.class, Access.class})
 @ConditionalOnBean(LiveSettings.class)
 public final class AdminEndpointAutoConfiguration {
     AdminEndpointAutoConfiguration() {}
