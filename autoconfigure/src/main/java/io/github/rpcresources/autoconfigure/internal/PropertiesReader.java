@@ -5,8 +5,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.BindContext;
 import org.springframework.boot.context.properties.bind.BindException;
@@ -16,14 +14,15 @@ import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.context.properties.bind.PlaceholdersResolver;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
+import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
-import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 import org.springframework.core.convert.ConverterNotFoundException;
 import org.springframework.core.env.Environment;
+import org.springframework.util.StringUtils;
 import org.springframework.util.unit.DataSize;
 
 /**
@@ -38,6 +37,7 @@ public final class PropertiesReader {
     private static final Set<String> NEEDS_A_UNIT = Set.of("timeout", "maxcpu");
 
     private final Iterable<ConfigurationPropertySource> sources;
+    private final PlaceholdersResolver asText;
     private final Binder binder;
 
     public PropertiesReader(Environment environment) {
@@ -46,30 +46,16 @@ public final class PropertiesReader {
 
     /** Reads layers of plain text, of which the first wins. A placeholder stays as it is written. */
     PropertiesReader(List<Map<ConfigurationPropertyName, String>> layers) {
-        this(layers.stream().map(PropertiesReader::sourceOf).toList(), PlaceholdersResolver.NONE);
+        this(layers.stream().<ConfigurationPropertySource>map(TextSource::new).toList(), PlaceholdersResolver.NONE);
     }
 
     private PropertiesReader(Iterable<ConfigurationPropertySource> sources, PlaceholdersResolver placeholders) {
         this.sources = sources;
         // As text, a YAML number is judged like any other: Boot would cut a limit of 1.5 down to 1.
-        PlaceholdersResolver asText = value -> value instanceof Collection
+        this.asText = value -> value instanceof Collection
                 ? value
                 : String.valueOf(placeholders.resolvePlaceholders(value)).strip();
-        this.binder = new Binder(sources, asText, PropertyConverters.conversions());
-    }
-
-    private static ConfigurationPropertySource sourceOf(Map<ConfigurationPropertyName, String> texts) {
-        var source = new MapConfigurationPropertySource();
-        texts.forEach((name, text) -> source.put(spellingOf(name), text));
-        return source;
-    }
-
-    /** Unlike {@code toString}, this keeps a label as it was written. */
-    private static String spellingOf(ConfigurationPropertyName name) {
-        return IntStream.range(0, name.getNumberOfElements())
-                .mapToObj(i -> name.getElement(i, Form.ORIGINAL))
-                .map(element -> element.matches("[\\w-]+") ? element : "[" + element + "]")
-                .collect(Collectors.joining("."));
+        this.binder = new Binder(sources, asText, PropertyConverters.CONVERSIONS);
     }
 
     /** Returns the full name of a key below our prefix. */
@@ -139,7 +125,21 @@ public final class PropertiesReader {
     }
 
     private String textOf(ConfigurationPropertyName name) {
-        return binder.bind(name, Bindable.of(String.class)).orElse("");
+        ConfigurationProperty property = find(name);
+        Object text = property == null ? "" : asText.resolvePlaceholders(property.getValue());
+        return text instanceof Collection<?> items
+                ? StringUtils.collectionToCommaDelimitedString(items)
+                : text.toString();
+    }
+
+    private @Nullable ConfigurationProperty find(ConfigurationPropertyName name) {
+        for (ConfigurationPropertySource source : sources) {
+            ConfigurationProperty property = source.getConfigurationProperty(name);
+            if (property != null) {
+                return property;
+            }
+        }
+        return null;
     }
 
     /**
@@ -183,7 +183,7 @@ public final class PropertiesReader {
                 throw error;
             }
             return type.isRecord()
-                    ? new Binder(List.of(), null, PropertyConverters.conversions()).bindOrCreate(name, target, null)
+                    ? new Binder(List.of(), null, PropertyConverters.CONVERSIONS).bindOrCreate(name, target, null)
                     : null;
         }
     }

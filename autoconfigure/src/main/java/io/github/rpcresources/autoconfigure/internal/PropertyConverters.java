@@ -38,10 +38,12 @@ final class PropertyConverters {
             Percentage.class,
             "a percentage, such as 90%");
 
+    /** Boot's conversions with ours added. The app's own converters have no say in our properties. */
+    static final ConversionService CONVERSIONS = conversions();
+
     private PropertyConverters() {}
 
-    /** Returns Boot's conversions with ours added. The app's own converters have no say in our properties. */
-    static ConversionService conversions() {
+    private static ConversionService conversions() {
         var conversions = new ApplicationConversionService();
         conversions.addConverter(String.class, CpuLimit.class, unlessEmpty(CpuLimit::parse)::apply);
         conversions.addConverter(String.class, Percentage.class, unlessEmpty(Percentage::parse)::apply);

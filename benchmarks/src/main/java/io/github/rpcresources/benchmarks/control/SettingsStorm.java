@@ -52,6 +52,8 @@ final class SettingsStorm {
 
     void run() throws Exception {
         Calls.warmUp(app, channel, () -> ControlledApp.BRIEF);
+        // A monitored app has served Actuator before, so starting Spring MVC is no part of a change.
+        http.send(HttpRequest.newBuilder(settings.resolve("../health")).build(), BodyHandlers.discarding());
         var streams = new EchoStreams(channel);
 
         ExecutorService load = Executors.newCachedThreadPool();
