@@ -2,6 +2,8 @@ package io.github.rpcresources;
 
 import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalReason;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param abandonedCpuSeconds the part of {@code cpuSeconds} that was used after a cancel, a deadline or a stop
  * @param stopped calls that were ended by their timeout or their CPU budget, or cancelled by id
  * @param wouldStop calls that went past a budget in a dry run
+ * @param rejectedByReason the parts of {@code rejected} that are not zero
+ * @param batched whether the settings have its new streams batched; null for a unary method
  */
 public record MethodSnapshot(
         String name,
@@ -38,7 +42,9 @@ public record MethodSnapshot(
         Distribution waitMicros,
         @Nullable Double abandonedCpuSeconds,
         long stopped,
-        long wouldStop) {
+        long wouldStop,
+        Map<RefusalReason, Long> rejectedByReason,
+        @Nullable Boolean batched) {
 
     /** Creates the figures of a method that has had no call stopped, and whose abandoned work is unknown. */
     public MethodSnapshot(
@@ -75,6 +81,8 @@ public record MethodSnapshot(
                 waitMicros,
                 null,
                 0,
-                0);
+                0,
+                Map.of(),
+                null);
     }
 }

@@ -2,6 +2,8 @@ package io.github.rpcresources;
 
 import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalReason;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,4 +27,5 @@ public record RouteSnapshot(
         @Nullable Double cores,
         @Nullable Long allocatedBytes,
         Distribution cpuMicrosPerCall,
-        Distribution waitMicros) {}
+        Distribution waitMicros,
+        Map<RefusalReason, Long> rejectedByReason) {}

@@ -1,9 +1,11 @@
 package io.github.rpcresources.autoconfigure;
 
 import io.github.rpcresources.ResourcesSnapshot;
+import io.github.rpcresources.autoconfigure.internal.AppliedSetting;
 import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.autoconfigure.live.SettingOverride;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.history.internal.HistoryPoint;
 import io.github.rpcresources.profile.internal.Profile;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,10 +24,14 @@ final class RpcResourcesRuntimeHints implements RuntimeHintsRegistrar {
     public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
         new BindingReflectionHintsRegistrar()
                 .registerReflectionHints(
-                        hints.reflection(), ResourcesSnapshot.class, Profile.class, SettingOverride.class);
+                        hints.reflection(),
+                        ResourcesSnapshot.class,
+                        Profile.class,
+                        SettingOverride.class,
+                        HistoryPoint.class,
+                        AppliedSetting.class);
         BindableRuntimeHintsRegistrar.forTypes(RpcResourcesProperties.class).registerHints(hints);
-        hints.resources().registerPattern("io/github/rpcresources/autoconfigure/endpoint/page.*");
-        hints.resources().registerPattern("io/github/rpcresources/autoconfigure/endpoint/*.js");
+        hints.resources().registerPattern("io/github/rpcresources/autoconfigure/endpoint/page/*");
         for (Class<?> executor : List.of(ThreadPoolTaskExecutor.class, SimpleAsyncTaskExecutor.class)) {
             hints.reflection().registerType(executor, MemberCategory.DECLARED_FIELDS);
         }

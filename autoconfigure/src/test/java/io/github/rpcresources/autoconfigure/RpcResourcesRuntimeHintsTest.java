@@ -68,10 +68,10 @@ class RpcResourcesRuntimeHintsTest {
 
     @Test
     void everyPartOfThePageIsIncluded() {
-        String folder = "io/github/rpcresources/autoconfigure/endpoint/";
+        String folder = "io/github/rpcresources/autoconfigure/endpoint/page/";
 
-        assertThat(new File("src/main/resources", folder).list())
-                .isNotEmpty()
+        assertThat(new File("target/classes", folder).list())
+                .contains("page.html", "uPlot.iife.min.js", "uPlot.LICENSE")
                 .allMatch(name -> resource().forResource(folder + name).test(hints));
     }
 }

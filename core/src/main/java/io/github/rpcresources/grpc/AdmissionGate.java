@@ -107,7 +107,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
     public void onMessage(Q request) {
         ServerCall.Listener<Q> open =
                 held == null && (lock == null || call.admission().isAdmitted()) ? handler : null;
-        if (open != null) {
+        if (open != null && !call.isGivenUp()) {
             try {
                 open.onMessage(request);
             } catch (RuntimeException e) {
@@ -143,7 +143,9 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
 
     private void deliver(ServerCall.Listener<Q> started, Callback.Kind kind, @Nullable Object argument) {
         try {
-            kind.deliver(started, argument);
+            if (kind.isLast() || !call.isGivenUp()) {
+                kind.deliver(started, argument);
+            }
         } catch (RuntimeException e) {
             throwUnlessStopped(e);
         }
@@ -154,7 +156,6 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
         if (!call.isAbandoned() || !CallStoppedException.caused(thrown)) {
             throw thrown;
         }
-        call.letGo();
     }
 
     private void hold(Callback callback) {

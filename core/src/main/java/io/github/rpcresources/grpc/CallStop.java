@@ -1,27 +1,32 @@
 package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.call.internal.StopReason;
+import io.github.rpcresources.internal.Threads;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /**
  * Ends a call for a budget or an operator. The client gets a status that says why, and the app sees a cancel.
  *
  * <p>A {@code ServerCall} is for one thread at a time. The call's fate has already shut the app out, so this only has to
- * wait for a write that was under way.
+ * wait for a write that was under way. The status then queues behind whatever the client has yet to read. If it does not
+ * leave in time, the stream is reset, which grpc-java does for a context that is cancelled by a timeout and for no other.
+ * So the context is only cancelled once it is known which it is to be.
  */
-final class CallStop implements Runnable {
+final class CallStop {
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long RESET_AFTER_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private final ServerWiring wiring;
+    private final Threads threads;
     private final TrackedCall<?, ?> call;
     private final CallTracer tracer;
     private final Status status;
 
     CallStop(ServerWiring wiring, TrackedCall<?, ?> call, CallTracer tracer, StopReason reason) {
-        this.wiring = wiring;
+        this.threads = wiring.engine().threads();
         this.call = call;
         this.tracer = tracer;
         this.status = statusFor(reason)
@@ -38,22 +43,39 @@ final class CallStop implements Runnable {
         };
     }
 
-    @Override
-    public void run() {
-        call.active.billAsWaste();
-        // Were the cause a timeout, grpc-java would reset the stream, and the client would never get the status.
-        tracer.cancelContext(new CancellationException(status.getDescription()));
-        call.returnSlot();
-        closeWhenQuiet();
+    /** May be called under any lock. */
+    void start() {
+        threads.schedule(0, () -> {
+            call.active.billAsWaste();
+            call.returnSlot();
+            closeWhenQuiet();
+        });
+        threads.schedule(RESET_AFTER_NANOS, this::resetIfStalled);
     }
 
     private void closeWhenQuiet() {
         if (call.isWriting()) {
-            wiring.engine().threads().endLater(RETRY_NANOS, this::closeWhenQuiet);
+            threads.schedule(RETRY_NANOS, this::closeWhenQuiet);
             return;
         }
         Metadata trailers = new Metadata();
         trailers.put(RefusalStatus.PUSHBACK, "-1");
         call.delegate().close(status, trailers);
+    }
+
+    private void resetIfStalled() {
+        if (!tracer.hasCancelledContext()) {
+            threads.runAside(() -> tracer.cancelContext(new TimeoutException(status.getDescription())));
+        }
+    }
+
+    /** The status has left. The handler may be too busy to be given its last callback. */
+    void streamClosed() {
+        threads.runAside(this::cancelContext);
+    }
+
+    /** Runs the app's listeners. */
+    void cancelContext() {
+        tracer.cancelContext(new CancellationException(status.getDescription()));
     }
 }

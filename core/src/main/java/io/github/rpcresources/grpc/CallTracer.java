@@ -23,6 +23,7 @@ final class CallTracer extends ServerStreamTracer {
     private static final Context.Key<CallTracer> KEY = Context.key("rpc-resources-call");
 
     private final @Nullable ActiveCall madeFor;
+    private final long arrivedAtNanos = System.nanoTime();
     private volatile @Nullable ServedCall call;
 
     /** The parent of the context that grpc-java gives the call, and the only way to cancel that. Set before the call starts. */
@@ -93,6 +94,15 @@ final class CallTracer extends ServerStreamTracer {
     public Context filterContext(Context context) {
         cancellable = context.withValue(KEY, this).withCancellation();
         return cancellable;
+    }
+
+    /** Returns how long ago the call arrived, its wait for the app's executor included. */
+    long ageNanos() {
+        return System.nanoTime() - arrivedAtNanos;
+    }
+
+    boolean hasCancelledContext() {
+        return requireNonNull(cancellable).isCancelled();
     }
 
     void cancelContext(Throwable cause) {

@@ -63,11 +63,11 @@ final class ServedCall {
             ServerCallHandler<Q, R> next) {
         var tracked = new TrackedCall<>(call, active, wiring, tracer);
         Budget budget = active.plan().budget();
-        if (budget.timeout() == null || !budget.enforced()) {
+        Deadline deadline = budget.timeout() == null ? null : tracked.startTimeout(budget.timeout());
+        if (deadline == null || !budget.enforced()) {
             return start(wiring, tracer, tracked, call, headers, next);
         }
-        Context timed = UntimedDeadlines.add(
-                Context.current(), Deadline.after(budget.timeout().toNanos(), TimeUnit.NANOSECONDS));
+        Context timed = UntimedDeadlines.add(Context.current(), deadline);
         return Contexts.interceptCall(
                 timed, call, headers, (same, its) -> start(wiring, tracer, tracked, call, headers, next));
     }

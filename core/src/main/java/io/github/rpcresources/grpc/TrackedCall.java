@@ -9,6 +9,8 @@ import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.SampledSendBilling;
 import io.github.rpcresources.internal.Engine;
 import io.grpc.Attributes;
+import io.grpc.Context;
+import io.grpc.Deadline;
 import io.grpc.ForwardingServerCall;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
@@ -18,6 +20,7 @@ import io.grpc.Status;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +37,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
 
     private final Ledger ledger;
     private final ServerWiring wiring;
-    private final @Nullable Future<?> timeout;
+    private final Context context = Context.current();
     private final ServerCall<Q, R> delegate;
     private final MethodDescriptor<Q, R> method;
     private final CallTracer tracer;
@@ -58,6 +61,9 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     /** 1 while the app sends. It sets this and then reads the fate, and a stop does the reverse, so one of them gives way. */
     private volatile int writing;
 
+    private volatile @Nullable Future<?> timer;
+    private volatile @Nullable CallStop stop;
+
     TrackedCall(ServerCall<Q, R> call, ActiveCall active, ServerWiring wiring, CallTracer tracer) {
         Engine engine = wiring.engine();
         this.active = active;
@@ -71,8 +77,14 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
                 : null;
         this.delegate = batched == null ? call : batched.outerCall(call);
         this.fate = active.makeStoppable(engine.checkpoints(), this);
-        Duration longest = active.plan().budget().timeout();
-        this.timeout = longest == null ? null : engine.threads().endLater(longest.toNanos(), fate::timeOut);
+    }
+
+    /** Starts the timer of a call that has a timeout, and returns the deadline. Call it before the first callback. */
+    Deadline startTimeout(Duration longest) {
+        long leftNanos = longest.toNanos() - tracer.ageNanos();
+        fate.timeOutAfter(leftNanos);
+        timer = wiring.engine().threads().schedule(leftNanos, fate::timeOut);
+        return Deadline.after(leftNanos, TimeUnit.NANOSECONDS);
     }
 
     @Override
@@ -189,7 +201,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
             return;
         }
         if (!status.isOk()) {
-            fate.timeOutIfDue(); // An outgoing call with the same deadline may fail just ahead of our timer.
+            noteWhyItFails();
         }
         boolean byApp = fate.closeByApp();
         if (!answered) {
@@ -205,14 +217,32 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         }
     }
 
+    /** The app may learn of a cancel or a deadline, as from an outgoing call that shares it, a moment before we do. */
+    private void noteWhyItFails() {
+        fate.timeOutIfDue();
+        Deadline deadline = context.getDeadline();
+        if (context.isCancelled() || (deadline != null && deadline.isExpired())) {
+            noteClientGone();
+        }
+    }
+
+    private void noteClientGone() {
+        if (fate.closeByTransport()) {
+            active.billAsWaste();
+        }
+    }
+
     @Override
     public void stop(StopReason reason) {
-        wiring.engine().threads().endLater(0, () -> new CallStop(wiring, this, tracer, reason).run());
+        var stopping = new CallStop(wiring, this, tracer, reason);
+        stop = stopping;
+        stopping.start();
     }
 
     /** A callback has thrown. Returns whether grpc-java may hear of that, and so close the stream. */
     boolean noteThrow(Throwable thrown) {
         active.letGo();
+        noteWhyItFails();
         if (fate.closeByApp()) {
             return true;
         }
@@ -260,6 +290,10 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         end();
         returnSlot();
         wiring.engine().closedCalls().add(active);
+        CallStop stopping = stop;
+        if (stopping != null) {
+            stopping.streamClosed();
+        }
     }
 
     /** Closes the call as a cancel does: its slot goes back once no callback runs, unless it is kept for the app's close. */
@@ -271,16 +305,19 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     }
 
     private void end() {
-        if (fate.closeByTransport()) {
-            active.billAsWaste();
-        }
-        if (timeout != null) {
-            timeout.cancel(false);
+        noteClientGone();
+        Future<?> pending = timer;
+        if (pending != null) {
+            pending.cancel(false);
         }
     }
 
     void finish() {
         end();
+        CallStop stopping = stop;
+        if (stopping != null) {
+            stopping.cancelContext();
+        }
         if (batched != null) {
             batched.end();
         }

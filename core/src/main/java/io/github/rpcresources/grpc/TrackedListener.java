@@ -61,11 +61,19 @@ final class TrackedListener<Q> extends UniformListener<Q> {
         ServedStream batched = tracked.batched;
         int mark = tracked.active.enter();
         try {
+            if ((kind.isLast() && tracked.fate.isStopped())
+                    || (kind == Callback.Kind.CANCEL && tracked.fate.stopsWork())) {
+                // To the transport, a stop is a close like any other.
+                tracked.active.cleanUp(() -> {
+                    tracked.finish();
+                    interceptors.onCancel();
+                });
+                return;
+            }
             if (kind.isLast()) {
                 tracked.finish();
             }
-            // To the transport, a stop is a close like any other.
-            (kind.isLast() && tracked.fate.isStopped() ? Callback.Kind.CANCEL : kind).deliver(interceptors, argument);
+            kind.deliver(interceptors, argument);
         } catch (Throwable t) {
             if (tracked.noteThrow(t)) {
                 throw t;

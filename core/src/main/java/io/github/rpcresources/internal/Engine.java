@@ -4,11 +4,13 @@ import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.advice.internal.Advisor;
+import io.github.rpcresources.advice.internal.EntryLabels;
 import io.github.rpcresources.async.internal.AsyncFollowing;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.call.internal.Checkpoints;
 import io.github.rpcresources.call.internal.ClosedCalls;
 import io.github.rpcresources.call.internal.MethodStats;
+import io.github.rpcresources.call.internal.Route;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
@@ -17,12 +19,14 @@ import io.github.rpcresources.cpu.internal.TotalsAccount;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
 import io.github.rpcresources.executor.internal.GroupHandle;
 import io.github.rpcresources.executor.internal.RpcLoad;
+import io.github.rpcresources.history.internal.History;
 import io.github.rpcresources.metrics.internal.AppMetrics;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.profile.internal.Profiler;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -59,6 +63,7 @@ public final class Engine {
     private final AsyncFollowing following;
     private final Profiler profiler;
     private final Advisor advisor;
+    private final History history;
     private final SettingsCheck settingsCheck;
 
     private volatile EngineSettings settings;
@@ -80,6 +85,12 @@ public final class Engine {
         this.advisor = new Advisor(ledger, pools, scheduler, batching, windows);
         this.methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching, advisor);
         this.routes = new RouteRegistry(ledger, windows);
+        this.history = new History(
+                ledger,
+                pools,
+                () -> methods.stats().all().stream(),
+                () -> routes.rows().all().stream().map(Route::stats),
+                settings.cpu().sampleInterval());
         this.profiler = new Profiler(ledger, this::ownerNames, closed::get);
         this.following = new AsyncFollowing(ledger, settings.cpu().followAsync());
         this.settingsCheck = new SettingsCheck(this::settings, methods, batching);
@@ -92,6 +103,7 @@ public final class Engine {
                         scheduler::tick,
                         batching::tick,
                         advisor::tick,
+                        history::tick,
                         windows::tick));
     }
 
@@ -162,6 +174,14 @@ public final class Engine {
         return following;
     }
 
+    public History history() {
+        return history;
+    }
+
+    public EntryLabels entryLabels() {
+        return advisor.labels();
+    }
+
     public Profiler profiler() {
         return profiler;
     }
@@ -224,10 +244,10 @@ public final class Engine {
     }
 
     public Optional<MethodSnapshot> methodSnapshot(String name) {
-        return methods.stats().find(name).map(MethodRegistry::snapshot);
+        return methods.stats().find(name).map(methods::snapshotOfMethod);
     }
 
-    /** Returns one component of {@link #snapshot} by its name, and spares the work for the others. */
+    /** Returns one component of {@link #snapshot}, or the history, by its name, and spares the work for the others. */
     public Optional<Object> sectionSnapshot(String name) {
         return Optional.ofNullable(
                 switch (name) {
@@ -238,6 +258,7 @@ public final class Engine {
                     case "executor" -> scheduler.snapshot();
                     case "batching" -> batching.snapshot();
                     case "advice" -> advice(ledger.snapshot());
+                    case "history" -> history.since(Instant.MIN);
                     default -> null;
                 });
     }

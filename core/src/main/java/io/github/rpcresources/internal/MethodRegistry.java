@@ -14,6 +14,7 @@ import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.policy.internal.MethodRules;
+import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.MethodLimit;
 import io.github.rpcresources.slots.internal.MethodProfile;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The served methods. A fallback registry lets callers invent names, so past a cap on undeclared ones the figures share
@@ -178,12 +180,17 @@ public final class MethodRegistry {
     /** Returns the methods' figures, most CPU first. */
     public List<MethodSnapshot> snapshot() {
         return stats.all().stream()
-                .map(MethodRegistry::snapshot)
+                .map(this::snapshotOfMethod)
                 .sorted(MOST_CPU_FIRST)
                 .toList();
     }
 
-    static MethodSnapshot snapshot(MethodStats method) {
+    MethodSnapshot snapshotOfMethod(MethodStats method) {
+        return snapshot(method, method.streams() ? batching.covers(method.name()) : null);
+    }
+
+    static MethodSnapshot snapshot(MethodStats method, @Nullable Boolean batched) {
+        Map<RefusalReason, Long> refusals = method.rejectedByReason();
         MethodAccount account = method.account();
         Double cpuSeconds = account == null ? null : account.knownCpuSeconds();
         return new MethodSnapshot(
@@ -192,7 +199,7 @@ public final class MethodRegistry {
                 method.priority(),
                 method.calls(),
                 method.inFlight(),
-                method.rejected(),
+                refusals.values().stream().mapToLong(Long::longValue).sum(),
                 method.messages(),
                 method.unmeasuredCalls(),
                 cpuSeconds,
@@ -204,6 +211,8 @@ public final class MethodRegistry {
                 method.waitNanos().lastMinuteMicros(),
                 account == null || cpuSeconds == null ? null : Ledger.seconds(account.abandonedNanos()),
                 method.stopped(),
-                method.wouldStop());
+                method.wouldStop(),
+                refusals,
+                batched);
     }
 }

@@ -74,7 +74,7 @@ public final class RouteRegistry {
     /** Returns the figures of the routes that have had a request, most CPU first. */
     public List<RouteSnapshot> snapshot() {
         return rows.all().stream()
-                .map(route -> MethodRegistry.snapshot(route.stats()))
+                .map(route -> MethodRegistry.snapshot(route.stats(), null))
                 .filter(row -> row.calls() > 0)
                 .sorted(MethodRegistry.MOST_CPU_FIRST)
                 .map(row -> new RouteSnapshot(
@@ -87,7 +87,8 @@ public final class RouteRegistry {
                         row.cores(),
                         row.allocatedBytes(),
                         row.cpuMicrosPerCall(),
-                        row.waitMicros()))
+                        row.waitMicros(),
+                        row.rejectedByReason()))
                 .toList();
     }
 }

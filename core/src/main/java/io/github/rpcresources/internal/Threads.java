@@ -34,7 +34,6 @@ public final class Threads {
     /** These only submit to the app's executors, so they never have a thread-local for one of those to copy. */
     private final ElasticPool handovers = pool("handover", 0, Integer.MAX_VALUE);
 
-    /** Only passes on what is due, so that nothing holds up what is due next. */
     private final ScheduledThreadPoolExecutor expiries =
             new ScheduledThreadPoolExecutor(1, new DaemonThreads("expiries"), new ThreadPoolExecutor.DiscardPolicy());
 
@@ -42,6 +41,7 @@ public final class Threads {
 
     Threads() {
         expiries.setRemoveOnCancelPolicy(true);
+        expiries.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     }
 
     private ElasticPool pool(String job, int maxBacklog, int maxThreads) {
@@ -76,13 +76,24 @@ public final class Threads {
         refusals.execute(task);
     }
 
-    /**
-     * Ends a call or an override after a delay, on the threads that refuse calls. It may be called under any lock, since the
-     * caller never runs the task.
-     */
+    /** Runs a task after a delay, on the one thread for that, so it must not block. It may be called under any lock. */
     @CanIgnoreReturnValue
-    public Future<?> endLater(long delayNanos, Runnable ending) {
-        return expiries.schedule(() -> refusals.execute(ending), delayNanos, TimeUnit.NANOSECONDS);
+    public Future<?> schedule(long delayNanos, Runnable task) {
+        return expiries.schedule(
+                () -> {
+                    try {
+                        task.run();
+                    } catch (Throwable thrown) {
+                        Recovery.reportUncaught(thrown);
+                    }
+                },
+                delayNanos,
+                TimeUnit.NANOSECONDS);
+    }
+
+    /** Runs a task that may block or run the app's code, so that it holds up nothing else. */
+    public void runAside(Runnable task) {
+        calls.execute(task);
     }
 
     void close() {
@@ -91,7 +102,7 @@ public final class Threads {
             started.close();
         }
         timer.close();
-        expiries.shutdownNow();
+        expiries.shutdown();
         refusals.close();
         calls.close();
         handovers.close();

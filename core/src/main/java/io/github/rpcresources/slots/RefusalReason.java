@@ -31,7 +31,8 @@ public enum RefusalReason {
         return key;
     }
 
-    String description() {
+    /** Returns the reason in words, such as "the queue is full". */
+    public String description() {
         return description;
     }
 }

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.cpu.CpuSnapshot;
-import io.github.rpcresources.cpu.internal.RunningCalls.Cancellation;
+import io.github.rpcresources.cpu.internal.Cancellation;
 import io.github.rpcresources.executor.Tasks;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.policy.MethodOptions;
@@ -267,7 +267,7 @@ class BudgetTest {
         rpc.serve(UNARY, Rpc.answering(runaway)).start();
 
         assertStopped(rpc.call(UNARY), Status.Code.RESOURCE_EXHAUSTED, "max-cpu");
-        assertThat(cancel(runningCall().id())).isEqualTo(Cancellation.DONE);
+        assertThat(cancel(runningCall().id())).isEqualTo(Cancellation.WORK_GOES_ON);
 
         runaway.assertGoesOn();
         assertThat(rpc.settledFigures(UNARY).abandonedCpuSeconds()).isPositive();

@@ -82,6 +82,21 @@ class SlotModeTest {
     }
 
     @Test
+    void anAsyncHandlerThatAnswersInTimeGetsNoAdvice() {
+        rpc.transport = Transport.IN_PROCESS;
+        start(UNARY, SlotMode.AUTO);
+
+        for (int i = 0; i < 40; i++) {
+            Exchange call = rpc.call(UNARY);
+            eventually(() -> atWork.size() == 1);
+            Rpc.answer(atWork.remove());
+            assertThat(call.code()).isEqualTo(Status.Code.OK);
+        }
+
+        assertThat(advisesUntilClosed()).isFalse();
+    }
+
+    @Test
     void untilClosedKeepsTheSlotsOfCancelledCallsWhileTheirHandlersWork() {
         start(UNARY, SlotMode.UNTIL_CLOSED);
         List<Exchange> calls = call(UNARY, 4);

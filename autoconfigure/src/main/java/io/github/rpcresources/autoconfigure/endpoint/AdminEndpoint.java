@@ -23,6 +23,9 @@ import org.springframework.boot.convert.DurationStyle;
 final class AdminEndpoint {
     static final String ID = "rpcresourcesadmin";
 
+    /** A request for the settings that has this header gets it back with Spring Security's CSRF header: its name, a space, and the token. */
+    static final String CSRF_HEADER = "X-Rpc-Resources-Csrf";
+
     private static final Log log = LogFactory.getLog(LiveSettings.class);
     private static final Duration DEFAULT_TTL = Duration.ofHours(1);
 
@@ -89,6 +92,11 @@ final class AdminEndpoint {
             case NOT_AN_RPC ->
                 throw AdminRefusal.badRequest(
                         "Call " + id + " is an HTTP request, for " + method + ". Only RPCs can be cancelled");
+            case WORK_GOES_ON ->
+                throw new AdminRefusal(
+                        AdminRefusal.STATUS_CONFLICT,
+                        "Call " + id + " has ended already, and its work goes on, since " + method
+                                + " has on-cancel: continue");
             case DONE -> {
                 log.warn("Call " + id + " of " + method + " was cancelled"
                         + (by == null ? ", with no principal" : " by " + Names.clean(by)));

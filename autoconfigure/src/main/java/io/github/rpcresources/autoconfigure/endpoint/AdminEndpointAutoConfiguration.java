@@ -22,6 +22,7 @@ import org.springframework.context.annotation.ConditionContext;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.type.AnnotatedTypeMetadata;
+import org.springframework.web.servlet.handler.MappedInterceptor;
 import org.springframework.web.servlet.mvc.method.annotation.RequestBodyAdviceAdapter;
 
 /** Publishes the {@code rpcresourcesadmin} endpoint, if the app exposes it and has opened it by its own property. */
@@ -68,7 +69,7 @@ public final class AdminEndpointAutoConfiguration {
     static class OnMvc {
         @Bean
         SettingsBodyAdvice rpcResourcesSettingsBodyAdvice(ObjectProvider<PathMappedEndpoints> endpoints) {
-            return new SettingsBodyAdvice(endpoints);
+            return new SettingsBodyAdvice(new EndpointPaths(endpoints));
         }
     }
 
@@ -78,7 +79,33 @@ public final class AdminEndpointAutoConfiguration {
     static class OnWebFlux {
         @Bean
         SettingsBodyFilter rpcResourcesSettingsBodyFilter(ObjectProvider<PathMappedEndpoints> endpoints) {
-            return new SettingsBodyFilter(endpoints);
+            return new SettingsBodyFilter(new EndpointPaths(endpoints));
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @Conditional(OpenedByName.class)
+    @ConditionalOnClass(
+            name = {
+                "org.springframework.security.web.csrf.CsrfToken",
+                "org.springframework.web.servlet.handler.MappedInterceptor"
+            })
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+    static class OnSecuredMvc {
+        @Bean
+        MappedInterceptor rpcResourcesCsrfTokenInterceptor(ObjectProvider<PathMappedEndpoints> endpoints) {
+            return new MappedInterceptor(null, new CsrfTokenInterceptor(new EndpointPaths(endpoints)));
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @Conditional(OpenedByName.class)
+    @ConditionalOnClass(name = "org.springframework.security.web.server.csrf.CsrfToken")
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+    static class OnSecuredWebFlux {
+        @Bean
+        CsrfTokenFilter rpcResourcesCsrfTokenFilter(ObjectProvider<PathMappedEndpoints> endpoints) {
+            return new CsrfTokenFilter(new EndpointPaths(endpoints));
         }
     }
 

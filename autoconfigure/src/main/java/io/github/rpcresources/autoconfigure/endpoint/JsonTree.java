@@ -33,6 +33,12 @@ final class JsonTree {
         return fields;
     }
 
+    static Map<String, Object> of(Map<?, ?> entries) {
+        Map<String, Object> fields = new LinkedHashMap<>();
+        entries.forEach((key, item) -> putIfKnown(fields, plain(key).toString(), item));
+        return fields;
+    }
+
     private static void putIfKnown(Map<String, Object> fields, String name, @Nullable Object value) {
         if (value != null && !(value instanceof Double number && !Double.isFinite(number))) {
             fields.put(name, plain(value));
@@ -47,9 +53,7 @@ final class JsonTree {
             return items.stream().map(JsonTree::plain).toList();
         }
         if (value instanceof Map<?, ?> entries) {
-            Map<String, Object> fields = new LinkedHashMap<>();
-            entries.forEach((key, item) -> putIfKnown(fields, plain(key).toString(), item));
-            return fields;
+            return of(entries);
         }
         if (value instanceof Instant time) {
             return time.toString();

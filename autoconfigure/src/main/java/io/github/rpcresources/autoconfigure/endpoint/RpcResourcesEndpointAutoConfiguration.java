@@ -1,10 +1,15 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.autoconfigure.internal.AppliedSettings;
+import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
+import io.github.rpcresources.internal.Engine;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
+import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -28,7 +33,12 @@ public final class RpcResourcesEndpointAutoConfiguration {
     @Bean
     @ConditionalOnBean(RpcResourcesEndpoint.class)
     @ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
-    RpcResourcesPage rpcResourcesPage() {
-        return new RpcResourcesPage();
+    RpcResourcesPage rpcResourcesPage(
+            RpcResourcesEndpoint figures,
+            WiredResources resources,
+            PropertiesInForce properties,
+            ObjectProvider<PathMappedEndpoints> endpoints) {
+        return new RpcResourcesPage(
+                figures, Engine.of(resources.get()), new AppliedSettings(properties), new EndpointPaths(endpoints));
     }
 }

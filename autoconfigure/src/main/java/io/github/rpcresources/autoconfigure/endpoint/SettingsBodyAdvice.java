@@ -4,8 +4,6 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Type;
-import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.core.MethodParameter;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpInputMessage;
@@ -19,10 +17,10 @@ import org.springframework.web.servlet.mvc.method.annotation.RequestBodyAdviceAd
 /** Applies {@link SettingsJson#quoteSettings} in Spring MVC. Unlike a filter, it reaches a management server too. */
 @ControllerAdvice
 final class SettingsBodyAdvice extends RequestBodyAdviceAdapter {
-    private final ObjectProvider<PathMappedEndpoints> endpoints;
+    private final EndpointPaths paths;
 
-    SettingsBodyAdvice(ObjectProvider<PathMappedEndpoints> endpoints) {
-        this.endpoints = endpoints;
+    SettingsBodyAdvice(EndpointPaths paths) {
+        this.paths = paths;
     }
 
     @Override
@@ -32,7 +30,7 @@ final class SettingsBodyAdvice extends RequestBodyAdviceAdapter {
                 ? null
                 : request.getAttribute(
                         HandlerMapping.PATH_WITHIN_HANDLER_MAPPING_ATTRIBUTE, RequestAttributes.SCOPE_REQUEST);
-        return path != null && SettingsJson.isPostedTo(path.toString(), endpoints);
+        return path != null && paths.isAdminSettings(path.toString());
     }
 
     @Override

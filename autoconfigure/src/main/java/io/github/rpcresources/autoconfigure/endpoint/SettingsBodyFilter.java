@@ -1,7 +1,5 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
-import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.core.io.buffer.DefaultDataBufferFactory;
@@ -18,16 +16,16 @@ final class SettingsBodyFilter implements WebFilter {
     /** What WebFlux itself takes by default. */
     private static final int MAX_BYTES = 256 * 1024;
 
-    private final ObjectProvider<PathMappedEndpoints> endpoints;
+    private final EndpointPaths paths;
 
-    SettingsBodyFilter(ObjectProvider<PathMappedEndpoints> endpoints) {
-        this.endpoints = endpoints;
+    SettingsBodyFilter(EndpointPaths paths) {
+        this.paths = paths;
     }
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
         ServerHttpRequest request = exchange.getRequest();
-        if (!SettingsJson.isPostedTo(request.getPath().pathWithinApplication().value(), endpoints)) {
+        if (!paths.isAdminSettings(request.getPath().pathWithinApplication().value())) {
             return chain.filter(exchange);
         }
         var rewritten = new ServerHttpRequestDecorator(request) {

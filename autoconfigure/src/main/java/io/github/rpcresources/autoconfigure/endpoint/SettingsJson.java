@@ -5,9 +5,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.boot.actuate.endpoint.EndpointId;
-import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.boot.json.JsonParseException;
 import org.springframework.boot.json.JsonParserFactory;
 import org.springframework.boot.json.JsonWriter;
@@ -51,14 +48,5 @@ final class SettingsJson {
         } catch (JsonParseException e) {
             return body;
         }
-    }
-
-    /** Returns whether a path within the app is the one that takes settings. */
-    static boolean isPostedTo(String path, ObjectProvider<PathMappedEndpoints> endpoints) {
-        if (!path.endsWith("/" + FIELD)) {
-            return false;
-        }
-        PathMappedEndpoints mapped = endpoints.getIfUnique();
-        return mapped != null && path.equals(mapped.getPath(EndpointId.of(AdminEndpoint.ID)) + "/" + FIELD);
     }
 }

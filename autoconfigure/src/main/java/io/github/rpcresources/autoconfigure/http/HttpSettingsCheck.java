@@ -8,6 +8,7 @@ import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.internal.Engine;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
@@ -71,7 +72,8 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
             findings.add(new Advice(
                     ADMISSION,
                     ADMISSION + " is on, but neither the pool nor any route has a limit, so requests are only counted.",
-                    "Set rpc-resources.slots.limit to adaptive or a number."));
+                    "Set rpc-resources.slots.limit to adaptive or a number.",
+                    Map.of("slots.limit", "adaptive")));
         }
         properties
                 .get()

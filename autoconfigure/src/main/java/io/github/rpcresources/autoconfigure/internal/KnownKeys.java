@@ -1,10 +1,8 @@
 package io.github.rpcresources.autoconfigure.internal;
 
 import io.github.rpcresources.util.internal.Names;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -29,21 +27,12 @@ final class KnownKeys {
 
     private final Set<ConfigurationPropertyName> known = new LinkedHashSet<>();
 
-    private final Map<ConfigurationPropertyName, String> defaults = new LinkedHashMap<>();
-
-    void addSection(ConfigurationPropertyName name) {
+    void add(ConfigurationPropertyName name) {
         known.add(name);
     }
 
-    /** Takes the text of the key's default, which is empty if it has none. */
-    void addKey(ConfigurationPropertyName name, String byDefault) {
-        known.add(name);
-        defaults.put(name, byDefault);
-    }
-
-    /** Returns each key that takes a value, with its default. */
-    Map<ConfigurationPropertyName, String> defaults() {
-        return defaults;
+    Set<ConfigurationPropertyName> all() {
+        return known;
     }
 
     void check(Iterable<ConfigurationPropertySource> sources) {

@@ -1,9 +1,15 @@
 package io.github.rpcresources.autoconfigure.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.EngineSettings;
+import io.github.rpcresources.policy.internal.MethodMatch;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -39,11 +45,13 @@ public final class PropertiesInForce {
     private final Engine engine;
     private final List<Consumer<List<RouteRule>>> routeWatchers = new CopyOnWriteArrayList<>();
     private volatile PropertiesMapper current;
+    private volatile Set<ConfigurationPropertyName> overridden = Set.of();
 
     public PropertiesInForce(PropertiesMapper configured, Engine engine) {
         this.configured = configured;
         this.engine = engine;
         this.current = configured;
+        engine.entryLabels().use(this::methodLabels);
     }
 
     public RpcResourcesProperties get() {
@@ -62,9 +70,43 @@ public final class PropertiesInForce {
         return StringUtils.hasLength(text) ? text : null;
     }
 
+    Map<RouteMatch, String> routeLabels() {
+        PropertiesMapper inForce = current;
+        Map<RouteMatch, String> labels = new TreeMap<>(RouteMatch.MOST_SPECIFIC_FIRST);
+        inForce.properties()
+                .routes()
+                .forEach((label, entry) ->
+                        labels.put(RouteMatch.parse(requireNonNull(entry.match())), inForce.inAKey("routes", label)));
+        return labels;
+    }
+
+    Map<MethodMatch, String> methodLabels() {
+        return current.methodLabels();
+    }
+
+    /** Returns a key's value in force, and where it is from. It is empty if the key is unset and has no default. */
+    Optional<AppliedSetting> find(String key) {
+        ConfigurationPropertyName name = PropertiesReader.nameOf(key);
+        PropertiesMapper inForce = current;
+        String value = inForce.textOf(name);
+        if (value == null || value.isEmpty()) {
+            return Optional.empty();
+        }
+        String source = overridden.contains(name)
+                ? "an override"
+                : configured
+                        .originOf(name)
+                        .orElse(inForce.isWritten(name) ? "the configuration" : AppliedSetting.DEFAULT);
+        return Optional.of(new AppliedSetting(key.substring(key.lastIndexOf('.') + 1), value, key, source));
+    }
+
+    synchronized boolean engineFollows() {
+        return settingsOf(current).equals(engine.settings());
+    }
+
     /** Throws {@link IllegalStateException} if the engine's settings are not these properties', and would be lost. */
     public void checkEngineFollows() {
-        if (!settingsOf(current).equals(engine.settings())) {
+        if (!engineFollows()) {
             throw new IllegalStateException(
                     "These properties cannot be overridden, since the settings in force come from"
                             + " somewhere else: the app's own RpcResources bean, or a parent context. Nothing was changed");
@@ -90,6 +132,7 @@ public final class PropertiesInForce {
         PropertiesMapper wanted = checked(overrides);
         engine.reconfigure(settingsOf(wanted));
         current = wanted;
+        overridden = Set.copyOf(overrides.keySet());
         routeWatchers.forEach(watcher -> watcher.accept(wanted.routes()));
     }
 

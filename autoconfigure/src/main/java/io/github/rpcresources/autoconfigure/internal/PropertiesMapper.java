@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
+import org.springframework.util.StringUtils;
 import org.springframework.util.unit.DataSize;
 
 /** Hands the properties to the engine's options. Those judge each value, and this adds which property it came from. */
@@ -60,7 +62,30 @@ public final class PropertiesMapper {
     /** Returns a key's value as it was written, or else its default, or else nothing. It is null for what is no key. */
     @Nullable
     String textOf(ConfigurationPropertyName name) {
-        return reading.written().getOrDefault(name, reading.defaults().get(name));
+        return isWritten(name) ? reading.written().get(name) : PropertyDefaults.of(name);
+    }
+
+    boolean isWritten(ConfigurationPropertyName name) {
+        return StringUtils.hasLength(reading.written().get(name));
+    }
+
+    /** Returns an entry's label as a key needs it, which is in brackets if that is how it was written. */
+    String inAKey(String section, String label) {
+        return isWritten(PropertiesReader.nameOf(section + "." + label + ".match")) ? label : "[" + label + "]";
+    }
+
+    Optional<String> originOf(ConfigurationPropertyName name) {
+        return reader.originOf(name);
+    }
+
+    /** Returns the label of each entry under {@code methods}. */
+    Map<MethodMatch, String> methodLabels() {
+        Map<MethodMatch, String> labels = new HashMap<>();
+        properties
+                .methods()
+                .forEach((label, method) ->
+                        labels.put(match("methods." + label + ".match", method.match()), inAKey("methods", label)));
+        return labels;
     }
 
     /** Returns a builder that holds every setting, or throws for the first that cannot work. */

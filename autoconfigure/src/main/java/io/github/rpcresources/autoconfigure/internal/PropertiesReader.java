@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.BindContext;
@@ -11,7 +12,6 @@ import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
-import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.context.properties.bind.PlaceholdersResolver;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
@@ -74,24 +74,24 @@ public final class PropertiesReader {
         RpcResourcesProperties properties = bind(known);
         known.check(sources);
         Map<ConfigurationPropertyName, String> written = new LinkedHashMap<>();
-        for (ConfigurationPropertyName name : known.defaults().keySet()) {
-            String text = textOf(name);
-            if (!text.isEmpty()) {
-                written.put(name, text);
+        for (ConfigurationPropertyName name : known.all()) {
+            // An empty value counts, since it may be all that there is of a task group.
+            if (find(name) != null) {
+                written.put(name, textOf(name));
             }
         }
-        return new Reading(properties, written, known.defaults());
+        return new Reading(properties, written);
     }
 
-    /**
-     * The properties, and the text that they were bound from.
-     *
-     * @param defaults has every key that takes a value
-     */
-    record Reading(
-            RpcResourcesProperties properties,
-            Map<ConfigurationPropertyName, String> written,
-            Map<ConfigurationPropertyName, String> defaults) {}
+    /** Returns where a key's value was written, as Boot would report it. */
+    Optional<String> originOf(ConfigurationPropertyName name) {
+        return Optional.ofNullable(find(name))
+                .map(ConfigurationProperty::getOrigin)
+                .map(Object::toString);
+    }
+
+    /** The properties, and the text that they were bound from. */
+    record Reading(RpcResourcesProperties properties, Map<ConfigurationPropertyName, String> written) {}
 
     /** Reads one switch, whatever state the other properties are in. */
     boolean isOn(String key, boolean byDefault) {
@@ -154,15 +154,12 @@ public final class PropertiesReader {
 
         @Override
         public <T> Bindable<T> onStart(ConfigurationPropertyName name, Bindable<T> target, BindContext context) {
-            if (PropertyConverters.isSection(target.getType().toClass())) {
-                known.addSection(name);
-                if (context.getDepth() > 0 && !textOf(name).isEmpty()) {
-                    throw new IllegalArgumentException("A section has a value");
-                }
-                return target;
+            known.add(name);
+            if (context.getDepth() > 0
+                    && PropertyConverters.isSection(target.getType().toClass())
+                    && !textOf(name).isEmpty()) {
+                throw new IllegalArgumentException("A section has a value");
             }
-            DefaultValue byDefault = target.getAnnotation(DefaultValue.class);
-            known.addKey(name, byDefault == null ? "" : String.join(",", byDefault.value()));
             if (NEEDS_A_UNIT.contains(name.getLastElement(Form.UNIFORM))
                     && textOf(name).matches("[+-]?\\d+")) {
                 throw new IllegalArgumentException("A time has no unit");
@@ -175,6 +172,9 @@ public final class PropertiesReader {
                 ConfigurationPropertyName name, Bindable<?> target, BindContext context, Exception error)
                 throws Exception {
             Class<?> type = target.getType().toClass();
+            if (type.isPrimitive() && textOf(name).isEmpty()) {
+                return null; // So that it gets its default, as other types do.
+            }
             if (MAY_BE_UNLIMITED.contains(name.getLastElement(Form.UNIFORM))
                     && textOf(name).equalsIgnoreCase("unlimited")) {
                 return type == DataSize.class ? DataSize.ofBytes(Long.MAX_VALUE) : (Object) Integer.MAX_VALUE;

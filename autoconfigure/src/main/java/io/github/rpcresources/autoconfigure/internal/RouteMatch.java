@@ -98,6 +98,12 @@ public record RouteMatch(@Nullable String method, PathPattern path) {
                 && path.matches(requestPath);
     }
 
+    /** Returns whether this selects the requests of a handler's mapping, whatever their variables are. */
+    boolean covers(String requestMethod, String pattern) {
+        return matches(
+                requestMethod, PathContainer.parsePath(VARIABLE.matcher(pattern).replaceAll("~")));
+    }
+
     /** Returns text that is equal for matches that differ only in the names of their variables. */
     public String shape() {
         return VARIABLE_NAME.matcher(toString()).replaceAll("$1");

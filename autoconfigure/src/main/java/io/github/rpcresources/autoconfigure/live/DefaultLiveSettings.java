@@ -1,6 +1,5 @@
 package io.github.rpcresources.autoconfigure.live;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
@@ -9,11 +8,10 @@ import io.github.rpcresources.util.internal.Durations;
 import io.github.rpcresources.util.internal.Names;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -72,52 +70,58 @@ final class DefaultLiveSettings implements LiveSettings {
         properties.checkEngineFollows();
         List<Advice> before = engine.settingsCheck().findings();
         putInForce(next);
-        change.expiry = engine.threads().endLater(ttl.toNanos(), () -> endAll(change::equals, "has expired"));
+        change.expiry = engine.threads()
+                .schedule(ttl.toNanos(), () -> engine.threads().runAside(() -> end(change, "has expired")));
         log.warn("Overridden for " + Durations.format(ttl) + byWhom(by) + ": " + change);
-        List<Advice> inVain = engine.settingsCheck().findings().stream()
+        List<Advice> inVain = engine.settingsCheck().findings();
+        inVain.stream()
                 .filter(advice -> !before.contains(advice))
-                .toList();
-        inVain.forEach(advice -> log.warn(advice.finding() + " " + advice.suggestion()));
+                .forEach(advice -> log.warn(advice.finding() + " " + advice.suggestion()));
         return inVain;
     }
 
     @Override
-    public boolean end(String key, @Nullable String by) {
+    public synchronized boolean end(String key, @Nullable String by) {
         ConfigurationPropertyName name = Change.nameOf(key);
-        return endAll(change -> change.values.containsKey(name), "was ended" + byWhom(by));
+        Optional<Change> latest = changes.stream()
+                .filter(change -> change.values.containsKey(name))
+                .reduce((older, newer) -> newer);
+        latest.ifPresent(change -> end(change, "was ended" + byWhom(by)));
+        return latest.isPresent();
     }
 
-    @CanIgnoreReturnValue
-    private synchronized boolean endAll(Predicate<Change> isOver, String how) {
-        List<Change> before = changes;
-        if (before.stream().noneMatch(isOver)) {
-            return false;
+    private synchronized void end(Change over, String how) {
+        if (!changes.contains(over)) {
+            return;
         }
-        List<Change> kept =
-                thoseThatWork(before.stream().filter(isOver.negate()).toList());
-        putInForce(kept);
-        for (Change change : before) {
-            if (!kept.contains(change)) {
-                log.warn("An override " + (isOver.test(change) ? how : "has ended with one that it depends on") + ": "
-                        + change);
-            }
-        }
-        return true;
+        List<Change> others =
+                changes.stream().filter(change -> !change.equals(over)).toList();
+        putInForce(thoseThatWork(others));
+        log.warn("An override " + how + ": " + over);
+        others.stream()
+                .filter(change -> !changes.contains(change))
+                .forEach(change -> log.warn("An override has ended with one that it depends on: " + change));
     }
 
-    /** A change may build on another, as a limit does on its entry's match. */
+    /** A change may build on another, older or newer, as a limit does on its entry's match. */
     private List<Change> thoseThatWork(List<Change> remaining) {
         if (properties.accepts(Change.valuesOf(remaining))) {
             return remaining;
         }
-        List<Change> kept = new ArrayList<>();
-        for (Change change : remaining) {
-            kept.add(change);
-            if (!properties.accepts(Change.valuesOf(kept))) {
-                kept.remove(change);
+        List<Change> kept = List.of();
+        for (int before = -1; kept.size() > before; ) {
+            before = kept.size();
+            for (Change candidate : remaining) {
+                List<Change> soFar = kept;
+                List<Change> more = remaining.stream()
+                        .filter(change -> change.equals(candidate) || soFar.contains(change))
+                        .toList();
+                if (more.size() > kept.size() && properties.accepts(Change.valuesOf(more))) {
+                    kept = more;
+                }
             }
         }
-        return List.copyOf(kept);
+        return kept;
     }
 
     private void putInForce(List<Change> next) {

@@ -26,7 +26,7 @@ public interface LiveSettings {
      *     be left out, and an empty value stands for the key's default
      * @param ttl for how long they apply, at most seven days
      * @param by who is making the change, for the log
-     * @return what the change asks for in vain, such as a match that fits no method
+     * @return what the settings now ask for in vain, such as a match that fits no method
      * @throws IllegalArgumentException if startup would have refused a key or a value, or if a key takes a restart
      * @throws IllegalStateException if the app makes its own {@code RpcResources}, or is shutting down
      */
@@ -34,7 +34,7 @@ public interface LiveSettings {
     List<Advice> override(Map<String, String> settings, Duration ttl, @Nullable String by);
 
     /**
-     * Ends each override of this key, those that were made with it, and those that cannot work without them.
+     * Ends the override of this key that is in force, those that were made with it, and those that cannot work without them.
      *
      * @param by who is ending it, for the log
      * @return false if the key was not overridden

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -135,6 +136,10 @@ class LiveSettingsTest {
             live.end("slots.limit", null);
             assertThat(settings().slots().fixedLimit()).isEqualTo(4);
             live.end("methods.search.limit", null);
+            assertThat(live.overrides())
+                    .extracting(SettingOverride::value)
+                    .containsExactlyInAnyOrder("shop.Catalog/Search", "2");
+            live.end("methods.search.limit", null);
             assertThat(live.overrides()).isEmpty();
         });
     }
@@ -163,6 +168,49 @@ class LiveSettingsTest {
             set("methods.checkOut.limit", "");
 
             assertThat(settings().methods().all()).singleElement().returns(null, MethodRule::limit);
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "executor.groups.chores=",
+                "executor.groups.chores.priority=",
+                "executor.groups[Night_Job].priority=low",
+                "callers[a_b].match=x callers[ab].match=y",
+                "batching.enabled="
+            })
+    void whateverWasConfiguredSurvivesAnOverrideOfSomethingElse(String configured) {
+        String[] properties = Stream.of(configured.split(" ", -1))
+                .map(each -> "rpc-resources." + each)
+                .toArray(String[]::new);
+        run(Apps.with(LiveSettingsAutoConfiguration.class).withPropertyValues(properties), () -> {
+            EngineSettings before = settings();
+
+            live.override(Map.of("slots.limit", "8", "slots.enforce", ""), HOUR, null);
+
+            assertThat(settings())
+                    .isEqualTo(before.toBuilder().slots(slots -> slots.limit(8)).build());
+            assertThat(live.overrides())
+                    .extracting(SettingOverride::configured)
+                    .containsExactlyInAnyOrder("unlimited", "true");
+        });
+    }
+
+    @Test
+    void anOverrideThatBuildsOnANewerOneOutlivesTheEndOfAThird() {
+        run(() -> {
+            set("methods.a.match", "shop.Cart/Get");
+            set("methods.a.limit", "2");
+            set("methods.a.match", "shop.Cart/Get");
+            set("callers.b.match", "acme");
+            set("callers.b.weight", "2");
+
+            live.end("callers.b.match", null);
+
+            assertThat(live.overrides())
+                    .extracting(SettingOverride::key)
+                    .containsExactlyInAnyOrder("methods.a.match", "methods.a.limit");
         });
     }
 
@@ -290,8 +338,7 @@ class LiveSettingsTest {
     void aChangeThatDoesNothingComesBackWithAWarning() {
         run(() -> assertThat(
                         live.override(Map.of("callers.gold.match", "acme", "callers.gold.weight", "4"), HOUR, null))
-                .singleElement()
-                .satisfies(advice -> assertThat(advice.finding()).contains("fair shares are off")));
+                .anySatisfy(advice -> assertThat(advice.finding()).contains("fair shares are off")));
     }
 
     @Test

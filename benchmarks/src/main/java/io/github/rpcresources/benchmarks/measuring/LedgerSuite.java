@@ -41,6 +41,11 @@ public final class LedgerSuite implements Suite {
             Figures.row("Sampler with 200 busy threads, % of a core", busy[0] * 100);
             Figures.row("Heap with 500 busy methods and 200 threads, MB", busy[1] / (1 << 20));
         }
+        if (wanted.test("history")) {
+            Figures.header("A full history of 500 busy methods", "Heap, KB");
+            Figures.row("One pool", HistoryFootprint.bytes(1) / 1024);
+            Figures.row("As many pools as there can be", HistoryFootprint.bytes(257) / 1024);
+        }
         if (wanted.test("churn")) {
             Figures.row("Heap growth after a million short-lived threads, KB", footprint("churn")[0] / 1024);
         }

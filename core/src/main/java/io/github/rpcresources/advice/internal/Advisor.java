@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class Advisor {
     private static final long OBSERVE_EVERY_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    private final EntryLabels labels = new EntryLabels();
     private final Clocks clocks;
     private final SlidingWindows windows;
     private final Batching batching;
@@ -66,8 +67,14 @@ public final class Advisor {
                 .toList();
         this.observedAtNanos = clocks.nanoTime();
         this.serverPool = slots.server();
-        this.server = new PoolRules(slots.server(), true, windows);
-        slots.all().watch(pool -> pools.add(pool == slots.server() ? server : new PoolRules(pool, false, windows)));
+        this.server = new PoolRules(slots.server(), true, labels, windows);
+        slots.all()
+                .watch(pool ->
+                        pools.add(pool == slots.server() ? server : new PoolRules(pool, false, labels, windows)));
+    }
+
+    public EntryLabels labels() {
+        return labels;
     }
 
     public void watchMethodLimit(MethodMatch match, MethodLimit methodLimit) {
@@ -76,17 +83,17 @@ public final class Advisor {
 
     /** Watches a served method for work that its slots do not cover, while a limit is meant to hold it back. */
     public void watchSlotUse(MethodStats method, BooleanSupplier limited) {
-        slotUses.add(new SlotUseRules(method, limited, serverPool, windows));
+        slotUses.add(new SlotUseRules(method, limited, serverPool, labels, windows));
     }
 
     /** Watches a served method for abandoned work, and for calls that go past their budget. */
     public void watchBudget(MethodStats method, Supplier<Budget> budget) {
-        budgets.add(new BudgetRules(method, budget, windows));
+        budgets.add(new BudgetRules(method, budget, labels, windows));
     }
 
     /** Watches a served method that streams. */
     public void watchStream(String method, TrafficCounters traffic, @Nullable MethodAccount account) {
-        streams.add(new StreamRules(method, traffic, account, batching, windows));
+        streams.add(new StreamRules(method, traffic, account, batching, labels, windows));
     }
 
     /** Call it after a change of settings, so that no limit is blamed for what the one before it did. */

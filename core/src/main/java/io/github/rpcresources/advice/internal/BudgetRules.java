@@ -7,6 +7,7 @@ import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.internal.Budget;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -18,11 +19,13 @@ final class BudgetRules {
 
     private final MethodStats method;
     private final Supplier<Budget> budget;
+    private final EntryLabels labels;
     private final Rate waste;
     private final Rate stopped;
     private final Rate wouldStop;
 
-    BudgetRules(MethodStats method, Supplier<Budget> budget, SlidingWindows windows) {
+    BudgetRules(MethodStats method, Supplier<Budget> budget, EntryLabels labels, SlidingWindows windows) {
+        this.labels = labels;
         MethodAccount account = method.account();
         this.method = method;
         this.budget = budget;
@@ -65,7 +68,10 @@ final class BudgetRules {
                     "In the last minute " + Formats.percent(share) + " of its CPU, "
                             + Formats.number(Ledger.seconds(wasted))
                             + " s, went to calls that had been cancelled or had run out of time.",
-                    cureForWaste()));
+                    cureForWaste(),
+                    budget.get().stopsAtCheckpoints()
+                            ? Map.of()
+                            : labels.entry(method.name(), "on-cancel", "checkpoint")));
         }
     }
 

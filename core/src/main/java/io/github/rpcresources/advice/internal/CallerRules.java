@@ -8,6 +8,7 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 
@@ -46,7 +47,7 @@ final class CallerRules {
         }
         return leader(uses, all, Reading::cpuNanos)
                 .or(() -> leader(uses, all, Reading::calls))
-                .map(leader -> new Advice("caller " + leader.caller, finding(leader, all), suggestion()));
+                .map(leader -> new Advice("caller " + leader.caller, finding(leader, all), suggestion(), settings()));
     }
 
     private static Optional<Use> leader(List<Use> uses, Reading all, ToLongFunction<Reading> figure) {
@@ -78,6 +79,13 @@ final class CallerRules {
                 ? "Fair shares hold the heaviest caller back first. To change its share, give it a weight under"
                         + " rpc-resources.callers."
                 : "Set rpc-resources.slots.enforce to true. Fair shares will then hold the heaviest caller back first.";
+    }
+
+    private Map<String, String> settings() {
+        if (!pool.settings().fairShare()) {
+            return Map.of("slots.fair-share", "true");
+        }
+        return pool.enforces() ? Map.of() : Map.of("slots.enforce", "true");
     }
 
     private static Advice nobodyIsNamed() {

@@ -1,10 +1,18 @@
 package io.github.rpcresources.advice.internal;
 
+import io.github.rpcresources.advice.Advice;
+import java.util.Map;
+
 /** Whether the process has CPU to spare. Every suggestion to raise a limit passes through {@link #allow}. */
 enum Headroom {
     SOME,
     DOUBTFUL,
     NONE;
+
+    /** Returns advice to raise a limit, or what to do instead. */
+    Advice advise(String subject, String finding, String raiseALimit, Map<String, String> settings) {
+        return new Advice(subject, finding, allow(raiseALimit), this == SOME ? settings : Map.of());
+    }
 
     /** Returns the suggestion, or what to do instead if the CPU could not serve a higher limit. */
     String allow(String raiseALimit) {

@@ -39,7 +39,8 @@ public final class SettingsRules {
                 ? Optional.of(new Advice(
                         "rpc-resources.slots.limit",
                         "Methods have priorities, but with no slot limit no call waits, so they do nothing.",
-                        "Set rpc-resources.slots.limit to adaptive, or to a number."))
+                        "Set rpc-resources.slots.limit to adaptive, or to a number.",
+                        Map.of("slots.limit", "adaptive")))
                 : Optional.empty();
     }
 
@@ -59,7 +60,8 @@ public final class SettingsRules {
                 ? Optional.of(new Advice(
                         "rpc-resources.slots.pace-streams",
                         "Streams are to be paced, but with no slot limit no message waits, so that does nothing.",
-                        "Set rpc-resources.slots.limit to adaptive, or to a number."))
+                        "Set rpc-resources.slots.limit to adaptive, or to a number.",
+                        Map.of("slots.limit", "adaptive")))
                 : Optional.empty();
     }
 
@@ -103,7 +105,8 @@ public final class SettingsRules {
                 ? Optional.of(new Advice(
                         "rpc-resources.callers",
                         "Callers have weights, but fair shares are off, so the weights do nothing.",
-                        "Set rpc-resources.slots.fair-share to true."))
+                        "Set rpc-resources.slots.fair-share to true.",
+                        Map.of("slots.fair-share", "true")))
                 : Optional.empty();
     }
 

@@ -6,11 +6,13 @@ import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /** Watches one limited method for work that walks past its limit: on open streams, or on other threads. */
 final class SlotUseRules {
+    private static final Map<String, String> PACING = Map.of("slots.pace-streams", "true");
     private static final int MIN_EVENTS = 20;
     private static final double MIN_SHARE_OF_CALLS = 0.05;
     private static final double DOMINANT_SHARE_OF_CORES = 0.5;
@@ -18,11 +20,18 @@ final class SlotUseRules {
     private final MethodStats method;
     private final BooleanSupplier limited;
     private final DefaultSlotPool pool;
+    private final EntryLabels labels;
     private final Rate calls;
     private final Rate outlivedSlot;
     private final Rate ranPastLimit;
 
-    SlotUseRules(MethodStats method, BooleanSupplier limited, DefaultSlotPool pool, SlidingWindows windows) {
+    SlotUseRules(
+            MethodStats method,
+            BooleanSupplier limited,
+            DefaultSlotPool pool,
+            EntryLabels labels,
+            SlidingWindows windows) {
+        this.labels = labels;
         this.method = method;
         this.limited = limited;
         this.pool = pool;
@@ -43,7 +52,8 @@ final class SlotUseRules {
                     "If they work on other threads, set slot: until-closed for this method under"
                             + " rpc-resources.methods. rpc-resources.slots.abandon-after then bounds how long a"
                             + " cancelled call keeps its slot. Leave subscriptions and long polls as they are: they"
-                            + " only wait.");
+                            + " only wait.",
+                    labels.entry(method.name(), "slot", "until-closed"));
         }
         return pool.settings().paceStreams() ? Optional.empty() : unpaced(availableCores, cpu);
     }
@@ -53,7 +63,9 @@ final class SlotUseRules {
         long past = ranPastLimit.growth();
         if (past >= MIN_EVENTS) {
             return advice(
-                    "In the last minute its open streams ran " + past + " times while no slot was free.", suggestion);
+                    "In the last minute its open streams ran " + past + " times while no slot was free.",
+                    suggestion,
+                    PACING);
         }
         MethodAccount account = method.account();
         boolean dominates = cpu == Headroom.NONE
@@ -61,11 +73,14 @@ final class SlotUseRules {
                 && account != null
                 && account.cores() >= DOMINANT_SHARE_OF_CORES * availableCores;
         return dominates
-                ? advice("The CPU is saturated, mostly by its open streams, which no limit holds back.", suggestion)
+                ? advice(
+                        "The CPU is saturated, mostly by its open streams, which no limit holds back.",
+                        suggestion,
+                        PACING)
                 : Optional.empty();
     }
 
-    private Optional<Advice> advice(String finding, String suggestion) {
-        return Optional.of(new Advice(method.name(), finding, suggestion));
+    private Optional<Advice> advice(String finding, String suggestion, Map<String, String> settings) {
+        return Optional.of(new Advice(method.name(), finding, suggestion, settings));
     }
 }

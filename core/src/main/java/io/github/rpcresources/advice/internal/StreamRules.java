@@ -7,6 +7,7 @@ import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,7 @@ final class StreamRules {
 
     private final String method;
     private final Batching batching;
+    private final EntryLabels labels;
     private final Rate calls;
     private final Rate messages;
     private final Rate bytes;
@@ -34,7 +36,9 @@ final class StreamRules {
             TrafficCounters traffic,
             @Nullable MethodAccount account,
             Batching batching,
+            EntryLabels labels,
             SlidingWindows windows) {
+        this.labels = labels;
         this.method = method;
         this.batching = batching;
         this.calls = windows.rate(traffic::calls);
@@ -90,15 +94,15 @@ final class StreamRules {
         if (meanBytes > SMALL_BYTES) {
             return Optional.empty();
         }
-        return Optional.of(
-                new Advice(
-                        method,
-                        "It streams " + Formats.number(perSecond) + " messages a second, of " + meanBytes
-                                + " bytes on average, each with its own write or wake-up.",
-                        batching.whyServerSkips(method)
-                                .map(reason -> "Batching is on, but skips it: " + reason
-                                        + ". Change that, or set batching: false for it under rpc-resources.methods.")
-                                .orElse(
-                                        "Set rpc-resources.batching.enabled=true, or batching: true for this method under rpc-resources.methods.")));
+        return Optional.of(new Advice(
+                method,
+                "It streams " + Formats.number(perSecond) + " messages a second, of " + meanBytes
+                        + " bytes on average, each with its own write or wake-up.",
+                batching.whyServerSkips(method)
+                        .map(reason -> "Batching is on, but skips it: " + reason
+                                + ". Change that, or set batching: false for it under rpc-resources.methods.")
+                        .orElse(
+                                "Set rpc-resources.batching.enabled=true, or batching: true for this method under rpc-resources.methods."),
+                batching.whyServerSkips(method).isPresent() ? Map.of() : labels.entry(method, "batching", true)));
     }
 }

@@ -96,7 +96,7 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
 
     @Override
     public @Nullable Origin openCall() {
-        return hasPriority() && !admission().isClosed() ? this : null;
+        return hasPriority() && !admission().isClosed() && !isAbandoned() ? this : null;
     }
 
     @Override
@@ -115,9 +115,24 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
     }
 
     void checkpoint(ThreadBiller biller) {
-        if (fate != null) {
-            fate.checkpoint(biller);
+        try {
+            if (fate != null) {
+                fate.checkpoint(biller);
+            }
+        } catch (CallStoppedException stopped) {
+            letGo(); // Whoever was to close the call now never will.
+            throw stopped;
         }
+    }
+
+    /** Returns whether the handler is to get nothing more but the call's end. See {@link CallFate#isGivenUp}. */
+    public boolean isGivenUp() {
+        return fate != null && fate.isGivenUp();
+    }
+
+    /** Runs what follows a stop, on the call's bill. No checkpoint throws in it: it may wake other calls' work. */
+    public void cleanUp(Runnable work) {
+        ledger.biller().runFor(null, work);
     }
 
     /** See {@link CallFate#isAbandoned}. */
@@ -195,7 +210,7 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
 
     /** Like {@link #close}, when it is the app that closes the call. */
     public void closeByApp() {
-        admission.closeByApp();
+        admission.closeByApp(isAbandoned());
     }
 
     /** The app has thrown, so no slot is to be kept for its close. */

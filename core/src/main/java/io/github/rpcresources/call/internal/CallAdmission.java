@@ -58,7 +58,7 @@ public final class CallAdmission {
 
         void recordWait(long nanos);
 
-        void countRefusal();
+        void countRefusal(RefusalReason reason);
 
         /** The handler seems to have worked on, on some other thread, after its slot had gone back. */
         void countOutlivedSlot();
@@ -102,7 +102,7 @@ public final class CallAdmission {
         if (!isNew() || !pool.shedEarly(requireNonNull(profile), priority, books.caller())) {
             return false;
         }
-        books.countRefusal();
+        books.countRefusal(RefusalReason.OVERLOAD);
         return takeRefusal();
     }
 
@@ -133,7 +133,7 @@ public final class CallAdmission {
         if (outcome == Ticket.Outcome.GRANTED) {
             takeGrant();
         } else {
-            books.countRefusal();
+            books.countRefusal(requireNonNull(asked.refusal()));
             refusal = takeRefusal() ? asked.refusal() : null;
         }
         if (waiter != null) {
@@ -177,14 +177,17 @@ public final class CallAdmission {
         apply(Event.LET_GO);
     }
 
-    void closeByApp() {
+    /** {@code afterACancel} is not in the state, where the transport may have answered the app's close already. */
+    void closeByApp(boolean afterACancel) {
         int before = apply(Event.CLOSE_AND_LET_GO);
         boolean suspect = use == SlotUse.WHOLE_CALL || use == SlotUse.FIRST_CALLBACK;
         if (suspect
                 && !has(before, CallState.LET_GO)
                 && CallState.isIdle(before)
                 && isWithoutSlot(before)
-                && (has(before, CLOSED) || books.callsInFlight() > pool.slotsFor(requireNonNull(profile)))) {
+                && (afterACancel
+                        || (use == SlotUse.FIRST_CALLBACK
+                                && books.callsInFlight() > pool.slotsFor(requireNonNull(profile))))) {
             books.countOutlivedSlot();
         }
     }
@@ -320,7 +323,7 @@ public final class CallAdmission {
 
         @Override
         protected void onRefused(RefusalReason reason) {
-            books.countRefusal();
+            books.countRefusal(reason);
             requireNonNull(waiter).refused(reason);
         }
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.internal.CallControl;
+import io.github.rpcresources.cpu.internal.Cancellation;
 import io.github.rpcresources.cpu.internal.ThreadBiller;
 import io.github.rpcresources.policy.OnCancel;
 import io.github.rpcresources.policy.internal.Budget;
@@ -24,7 +25,8 @@ public final class CallFate implements CallControl {
 
     private final Checkpoints checkpoints;
     private final MethodPlan plan;
-    private final long startNanos;
+    /** Set before the first callback, if there is a timeout. */
+    private long timeoutAtNanos;
 
     private volatile State state = State.OPEN;
 
@@ -32,6 +34,7 @@ public final class CallFate implements CallControl {
     private @Nullable Transport transport;
 
     private volatile boolean cancelledByOperator;
+    private volatile boolean workWasStopped;
 
     /** Only a count depends on it, so a race does no harm. */
     private boolean pastBudgetInDryRun;
@@ -61,7 +64,7 @@ public final class CallFate implements CallControl {
         this.checkpoints = checkpoints;
         this.plan = plan;
         this.transport = transport;
-        this.startNanos = plan.budget().timeout() == null ? 0 : checkpoints.nanoTime();
+
         if (plan.budget().stopsAtCheckpoints()) {
             checkpoints.arm();
         }
@@ -80,7 +83,8 @@ public final class CallFate implements CallControl {
 
     @CanIgnoreReturnValue
     private boolean decide(State ending) {
-        if (!STATE.compareAndSet(this, State.OPEN, ending)) {
+        // Once the engine has closed, no thread is left to tell a client.
+        if ((ending.stop != null && checkpoints.isClosed()) || !STATE.compareAndSet(this, State.OPEN, ending)) {
             return false;
         }
         Transport adapter = requireNonNull(transport);
@@ -103,6 +107,23 @@ public final class CallFate implements CallControl {
         return now != State.OPEN && now != State.CLOSED_BY_APP;
     }
 
+    /** Returns whether the handler is to get nothing more but the call's end, lest it take a part of a stream for all of it. */
+    public boolean isGivenUp() {
+        return isStopped() || workWasStopped;
+    }
+
+    /** Returns whether checkpoints throw once the call is abandoned. */
+    public boolean stopsWork() {
+        Budget budget = plan.budget();
+        return budget.stopsAtCheckpoints() || (cancelledByOperator && budget.onCancel() != OnCancel.CONTINUE);
+    }
+
+    /** Takes the time that is left of the timeout, which may be none. */
+    public void timeOutAfter(long nanos) {
+        timeoutAtNanos = checkpoints.nanoTime() + nanos;
+        timeOutIfDue();
+    }
+
     /** The call's timeout has run out. */
     public void timeOut() {
         exceed(State.TIMED_OUT);
@@ -110,8 +131,7 @@ public final class CallFate implements CallControl {
 
     /** Does not wait for the timer, which may be late. */
     public void timeOutIfDue() {
-        Duration timeout = plan.budget().timeout();
-        if (timeout != null && checkpoints.nanoTime() - startNanos >= timeout.toNanos()) {
+        if (plan.budget().timeout() != null && checkpoints.nanoTime() - timeoutAtNanos >= 0) {
             timeOut();
         }
     }
@@ -134,15 +154,21 @@ public final class CallFate implements CallControl {
     }
 
     @Override
-    public boolean cancel() {
+    public Cancellation cancel() {
         checkpoints.arm();
         cancelledByOperator = true;
-        return decide(State.CANCELLED_BY_OPERATOR) || isAbandoned();
+        if (decide(State.CANCELLED_BY_OPERATOR)) {
+            return Cancellation.DONE;
+        }
+        if (!isAbandoned()) {
+            return Cancellation.NO_SUCH_CALL;
+        }
+        return stopsWork() ? Cancellation.DONE : Cancellation.WORK_GOES_ON;
     }
 
     void checkpoint(ThreadBiller biller) {
         Budget budget = plan.budget();
-        if (!budget.stopsAtCheckpoints() && (!cancelledByOperator || budget.onCancel() == OnCancel.CONTINUE)) {
+        if (!stopsWork()) {
             return;
         }
         if (state == State.OPEN) {
@@ -152,6 +178,7 @@ public final class CallFate implements CallControl {
             timeOutIfDue();
         }
         if (isAbandoned()) {
+            workWasStopped = true;
             StopReason stop = state.stop;
             throw new CallStoppedException("A call of " + plan.stats().name() + " "
                     + (stop == null ? "was cancelled, or ran past its deadline" : stop.describe(budget)));

@@ -14,6 +14,7 @@ public final class Checkpoints {
 
     private final Ledger ledger;
     private volatile boolean decided;
+    private volatile boolean closed;
 
     public Checkpoints(Ledger ledger) {
         this.ledger = ledger;
@@ -48,7 +49,12 @@ public final class Checkpoints {
         }
     }
 
+    boolean isClosed() {
+        return closed;
+    }
+
     public synchronized void close() {
+        closed = true;
         decided = true;
         ARMED.remove(ledger);
     }

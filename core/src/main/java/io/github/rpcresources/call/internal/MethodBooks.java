@@ -5,6 +5,7 @@ import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.MethodAccount;
+import io.github.rpcresources.slots.RefusalReason;
 import org.jspecify.annotations.Nullable;
 
 /** Where one call's figures go: to its method's, its caller's, and its own account unless the ledger is off. */
@@ -66,8 +67,8 @@ final class MethodBooks implements CallBooks {
     }
 
     @Override
-    public void countRefusal() {
-        method.countRejected();
+    public void countRefusal(RefusalReason reason) {
+        method.countRejected(reason);
         if (caller != null) {
             caller.countRejected();
         }

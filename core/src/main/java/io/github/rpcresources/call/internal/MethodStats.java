@@ -7,6 +7,11 @@ import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalReason;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
@@ -21,7 +26,9 @@ public final class MethodStats {
     private final StripedHistogram waitNanos;
     private final TrafficCounters traffic = new TrafficCounters();
     private final LongAdder ended = new LongAdder();
-    private final LongAdder rejected = new LongAdder();
+    /** Only the reasons that have come up. */
+    private final Map<RefusalReason, LongAdder> rejected = new ConcurrentHashMap<>(2);
+
     private final LongAdder stopped = new LongAdder();
     private final LongAdder wouldStop = new LongAdder();
     private final LongAdder outlivedSlot = new LongAdder();
@@ -57,8 +64,8 @@ public final class MethodStats {
         ended.increment();
     }
 
-    public void countRejected() {
-        rejected.increment();
+    public void countRejected(RefusalReason reason) {
+        rejected.computeIfAbsent(reason, first -> new LongAdder()).increment();
     }
 
     void countStopped() {
@@ -137,7 +144,13 @@ public final class MethodStats {
     }
 
     public long rejected() {
-        return rejected.sum();
+        return rejected.values().stream().mapToLong(LongAdder::sum).sum();
+    }
+
+    public Map<RefusalReason, Long> rejectedByReason() {
+        Map<RefusalReason, Long> counts = new EnumMap<>(RefusalReason.class);
+        rejected.forEach((reason, count) -> counts.put(reason, count.sum()));
+        return Collections.unmodifiableMap(counts);
     }
 
     public long messages() {

@@ -9,6 +9,7 @@ import io.github.rpcresources.cpu.internal.CallAccount;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalReason;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -177,8 +178,8 @@ final class RouteBooks implements CallBooks {
     }
 
     @Override
-    public void countRefusal() {
-        post(MethodBooks::countRefusal);
+    public void countRefusal(RefusalReason reason) {
+        post(books -> books.countRefusal(reason));
     }
 
     @Override

@@ -5,6 +5,6 @@ public interface CallControl {
     /** Hears the call's CPU so far, each time that some is posted. */
     void noteCpu(long totalNanos);
 
-    /** Cancels the call on an operator's word. Returns false if the app has closed it. */
-    boolean cancel();
+    /** Cancels the call on an operator's word. */
+    Cancellation cancel();
 }

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.CpuSnapshot;
+import io.github.rpcresources.cpu.ThreadKind;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import io.github.rpcresources.util.internal.Names;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -219,6 +221,28 @@ public final class Ledger implements CpuLedger {
             coresReadAtNanos = now;
             clocks.rereadAvailableCores();
         }
+    }
+
+    /** Returns each kind of owner's CPU since startup, with the threads read just now. What is unknown is left out. */
+    public Map<OwnerKind, Long> nanosByKind() {
+        Map<OwnerKind, Long> totals = new EnumMap<>(OwnerKind.class);
+        totals.put(OwnerKind.TASKS, tasks.cpuNanos());
+        if (enabled) {
+            threadPools.sweep();
+            totals.put(OwnerKind.METHODS, sum(methods));
+            totals.put(OwnerKind.ROUTES, routes.cpuNanos());
+            totals.put(OwnerKind.SCOPES, sum(scopes.all()));
+            totals.put(OwnerKind.TRANSPORT, transport.cpuNanos());
+            totals.put(OwnerKind.GC, threadPools.cpuNanos(ThreadKind.GC));
+            totals.put(OwnerKind.JIT, threadPools.cpuNanos(ThreadKind.JIT));
+            totals.put(OwnerKind.JVM, threadPools.cpuNanos(ThreadKind.JVM));
+            totals.put(OwnerKind.APP, threadPools.cpuNanos(ThreadKind.APP));
+        }
+        long processNanos = clocks.processCpuNanos();
+        if (processNanos >= 0) {
+            totals.put(OwnerKind.PROCESS, processNanos);
+        }
+        return totals;
     }
 
     /** Bills what another thread has used so far in its running segment. */

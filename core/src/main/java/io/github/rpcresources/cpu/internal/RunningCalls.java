@@ -22,13 +22,6 @@ public final class RunningCalls {
     /** Starts anywhere, so that an id from another instance, or from before a restart, fits no call here. */
     private final AtomicLong lastId = new AtomicLong(ThreadLocalRandom.current().nextLong(1L << 44, 1L << 47));
 
-    /** What came of asking to cancel a call. */
-    public enum Cancellation {
-        DONE,
-        NO_SUCH_CALL,
-        NOT_AN_RPC
-    }
-
     RunningCalls() {}
 
     Listing newListing(CallAccount call) {
@@ -49,7 +42,7 @@ public final class RunningCalls {
         if (control == null) {
             return Cancellation.NOT_AN_RPC;
         }
-        return control.cancel() ? Cancellation.DONE : Cancellation.NO_SUCH_CALL;
+        return control.cancel();
     }
 
     /** Drops the calls that have ended, and have used no CPU since the last sweep. For the sampler only. */

@@ -55,7 +55,7 @@ public final class GroupHandle {
         long reservedBytes = reservation != null ? reservation : settings.taskMemory();
         Account payer = followed != null ? followed.forTask() : ledger.tasks();
         Task task = new Task(
-                runQueue, reservedBytes, payer, submitter == null ? null : submitter.call(), command, decorated);
+                runQueue, reservedBytes, payer, submitter == null ? null : submitter.openCall(), command, decorated);
         if (command instanceof TaskFuture<?> future) {
             Runnable onCancel = () -> dispatcher.cancelled(task); // Made first: an accepted task must not seem refused.
             dispatcher.submit(task);

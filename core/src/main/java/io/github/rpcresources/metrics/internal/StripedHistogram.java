@@ -61,6 +61,27 @@ public final class StripedHistogram implements Histogram {
         return since(marks.oldest()).summarise(NANOS_PER_MICRO);
     }
 
+    /** Returns a reader for one thread, which starts now. */
+    public Intervals intervals() {
+        return new Intervals();
+    }
+
+    /** Reads what was recorded from one reading to the next. */
+    public final class Intervals {
+        private PackedCounts before = PackedCounts.of(total());
+
+        private Intervals() {}
+
+        public Distribution next() {
+            Cell all = new Cell();
+            stripes.forEach(all::add);
+            PackedCounts now = PackedCounts.of(new HistogramContents(all.rows, all.sum, all.max));
+            double sumBefore = before.subtractFrom(all.rows);
+            before = now;
+            return new HistogramContents(all.rows, all.sum - sumBefore, all.max).summarise(1);
+        }
+    }
+
     void mark() {
         HistogramContents now = total();
         PackedCounts newest = marks.newest();

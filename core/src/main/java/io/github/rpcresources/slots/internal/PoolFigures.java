@@ -7,6 +7,7 @@ import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import java.util.Map;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The side of a pool that meters, advice and the endpoint read. Reading changes nothing, and holds up no ticket. */
@@ -78,6 +79,14 @@ public abstract sealed class PoolFigures permits DefaultSlotPool {
 
     public long rejected(RefusalReason reason) {
         return stats.rejected(reason);
+    }
+
+    /** Returns the refusals less those of {@code tryAcquire}, whose callers expect them. */
+    public long turnedAway() {
+        return Stream.of(RefusalReason.values())
+                .filter(reason -> reason != RefusalReason.NO_FREE_SLOT)
+                .mapToLong(stats::rejected)
+                .sum();
     }
 
     /** Returns the arrivals that found every slot taken under a limit that may refuse, while limits are enforced. */

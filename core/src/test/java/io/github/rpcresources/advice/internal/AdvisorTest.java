@@ -282,6 +282,33 @@ class AdvisorTest {
     }
 
     @Test
+    void refusalsAreNewsHoweverFewArriveAndTheQueuesPartIsNamed() {
+        start(PoolSettings.builder().limit(1).queueCapacity(1));
+        arrive(pools.server().profile(null), 8);
+
+        assertThat(advice())
+                .singleElement()
+                .asString()
+                .contains(
+                        "6 of 8 arrivals were refused, mostly because the queue is full",
+                        "slots.queue-capacity from 1");
+    }
+
+    @Test
+    void adviceForAMethodHasTheKeysOfItsEntryOrOfANewOne() {
+        start(PoolSettings.builder());
+        EntryLabels labels = advisor.labels();
+        labels.use(() -> Map.of(MethodMatch.parse("a.Cart/*"), "cartGet"));
+
+        assertThat(labels.entry("a.Cart/*", "limit", 4)).containsEntry("methods.cartGet.limit", "4");
+        assertThat(labels.entry("a.Cart/Get", "limit", 4))
+                .containsExactly(
+                        Map.entry("methods.cart-get-2.match", "a.Cart/Get"),
+                        Map.entry("methods.cart-get-2.limit", "4"));
+        assertThat(labels.entry("other", "limit", 4)).isEmpty();
+    }
+
+    @Test
     void refusalsByAnAdaptiveLimitAreNotBlamedOnAMethod() {
         start(PoolSettings.builder().adaptiveLimit().queueCapacity(0));
         Queue<Slot> atTheResource = new ArrayDeque<>();

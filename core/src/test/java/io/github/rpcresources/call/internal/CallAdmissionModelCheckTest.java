@@ -133,7 +133,7 @@ class CallAdmissionModelCheckTest {
         }
 
         @Override
-        public void countRefusal() {}
+        public void countRefusal(RefusalReason reason) {}
 
         @Override
         public void countOutlivedSlot() {}

@@ -61,7 +61,9 @@ abstract class AdminContract {
     @AfterEach
     void reset() {
         LiveSettings live = app.context.getBean(LiveSettings.class);
-        live.overrides().forEach(override -> live.end(override.key(), null));
+        while (!live.overrides().isEmpty()) {
+            live.end(live.overrides().get(0).key(), null);
+        }
         app.reset();
     }
 
@@ -151,6 +153,36 @@ abstract class AdminContract {
 
         assertAnswer(admin("GET", "settings", null), 200, "\"overrides\":[]");
         assertThat(app.pool.enforces()).isTrue();
+    }
+
+    @Test
+    void thePagesOwnRoutesGiveTheHistoryAndWhereSettingsComeFrom() {
+        assertAnswer(
+                admin("POST", "settings", "{'settings': {'routes.slow.match': '/hold/*', 'routes.slow.limit': 3}}"),
+                200,
+                "overrides");
+
+        assertAnswer(
+                read("settings?route=GET+/hold/%7Bname%7D"),
+                200,
+                "{\"name\":\"limit\",\"value\":\"3\",\"key\":\"routes.slow.limit\",\"source\":\"an override\"}");
+        assertAnswer(read("settings"), 400, "a method or a route");
+        assertAnswer(read("about"), 200, "\"access\":\"unrestricted\"");
+        WebApp.until(
+                () -> assertAnswer(read("history"), 200, "\"cores\":{\"process\":", "\"pools\":[{\"name\":\"grpc\""));
+        assertAnswer(read("history?since=2999-01-01T00:00:00Z"), 200, "{\"history\":[]}");
+        assertAnswer(read("history?since=noon"), 400, "since must be a time");
+        assertThat(read("nothing").statusCode()).isEqualTo(404);
+        assertThat(read("assets/main.js").headers().firstValue("Content-Type"))
+                .get()
+                .asString()
+                .startsWith("text/javascript");
+        assertThat(read("assets/page.html").statusCode()).isEqualTo(404);
+    }
+
+    private HttpResponse<String> read(String path) {
+        return app.send(request("GET", "rpcresources/" + path, null).header("Authorization", SIGN_IN))
+                .join();
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.github.rpcresources.stacks.operator;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.File;
@@ -10,11 +11,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.awaitility.core.ThrowingRunnable;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 
@@ -51,13 +55,44 @@ final class Browser implements AutoCloseable {
                 .orElseThrow(() -> new IllegalStateException(program + " is not on the PATH"));
     }
 
-    /** Opens the page, and waits until it has drawn its CPU chart, which takes two readings. */
-    void open(String url) {
+    /** Goes to a URL with a wide, light window, and with no errors or storage from before. */
+    void go(String url) {
         driver.get("about:blank");
         errors();
+        resize(1360, 1400);
+        prefer("light");
         driver.get(url);
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> !texts("#cpu-chart polygon").isEmpty());
+    }
+
+    /** Opens the page, and waits for its first reading. */
+    void open(String url) {
+        go(url);
+        awaitText("#clock", ", at ");
+    }
+
+    void reload() {
+        driver.navigate().refresh();
+        awaitText("#clock", ", at ");
+    }
+
+    String url() {
+        return driver.getCurrentUrl();
+    }
+
+    void awaitText(String selector, String... parts) {
+        until(() -> assertThat(String.join("\n", texts(selector))).contains(parts));
+    }
+
+    static void until(ThrowingRunnable assertion) {
+        await().pollInSameThread().atMost(Duration.ofMinutes(1)).untilAsserted(assertion);
+    }
+
+    /** Waits until the page has drawn two more readings. */
+    void awaitRefreshes() {
+        for (int i = 0; i < 2; i++) {
+            List<String> before = texts("#clock");
+            until(() -> assertThat(texts("#clock")).isNotEqualTo(before));
+        }
     }
 
     @SuppressWarnings("unchecked")
@@ -70,12 +105,48 @@ final class Browser implements AutoCloseable {
         return driver.executeScript("return " + expression);
     }
 
-    void clickButton(String text) {
-        driver.findElement(By.xpath("//button[.='" + text + "']")).click();
+    /** Clicks the first button or link with this text that is showing. */
+    void click(String text) {
+        control(text).click();
     }
 
-    void type(String id, String text) {
-        driver.findElement(By.id(id)).sendKeys(text);
+    WebElement control(String text) {
+        WebElement found = driver.findElements(By.xpath("//*[self::button or self::a][.='" + text + "']")).stream()
+                .filter(WebElement::isDisplayed)
+                .findFirst()
+                .orElseThrow();
+        driver.executeScript("arguments[0].scrollIntoView({block: 'center'})", found);
+        return found;
+    }
+
+    void type(String selector, CharSequence... keys) {
+        driver.findElement(By.cssSelector(selector)).sendKeys(keys);
+    }
+
+    /** Types into whatever has the focus. */
+    void press(CharSequence... keys) {
+        new Actions(driver).sendKeys(keys).perform();
+    }
+
+    void drag(String selector, int fromMiddle, int by) {
+        new Actions(driver)
+                .moveToElement(driver.findElement(By.cssSelector(selector)), fromMiddle, 0)
+                .clickAndHold()
+                .moveByOffset(by, 0)
+                .release()
+                .perform();
+    }
+
+    void resize(int width, int height) {
+        driver.executeCdpCommand(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+    }
+
+    void assertNoBrokenFigureOrError() {
+        assertThat((String) evaluate("document.body.innerHTML"))
+                .doesNotContain("NaN", "undefined", "Infinity", "[object");
+        assertThat(errors()).isEmpty();
     }
 
     void prefer(String colorScheme) {

@@ -1,266 +1,273 @@
 package io.github.rpcresources.stacks.operator;
 
+import static io.github.rpcresources.stacks.operator.Browser.until;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import io.github.rpcresources.RpcResources;
-import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotPool;
-import io.grpc.CallOptions;
-import io.grpc.ClientInterceptors;
-import io.grpc.ManagedChannel;
-import io.grpc.ManagedChannelBuilder;
-import io.grpc.Metadata;
-import io.grpc.MethodDescriptor;
-import io.grpc.MethodDescriptor.MethodType;
-import io.grpc.Server;
-import io.grpc.ServerBuilder;
-import io.grpc.ServerServiceDefinition;
-import io.grpc.health.v1.HealthCheckRequest;
-import io.grpc.health.v1.HealthCheckResponse;
-import io.grpc.health.v1.HealthGrpc;
-import io.grpc.inprocess.InProcessChannelBuilder;
-import io.grpc.inprocess.InProcessServerBuilder;
-import io.grpc.stub.ClientCalls;
-import io.grpc.stub.MetadataUtils;
-import io.grpc.stub.ServerCalls;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
-import java.time.Duration;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Collections;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.openqa.selenium.Keys;
 import org.springframework.boot.WebApplicationType;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
-import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.springframework.context.ConfigurableApplicationContext;
 
+/** What the page shows, and how. */
 @ExtendWith(OutputCaptureExtension.class)
-class PageTest {
-    private static Browser browser;
+class PageTest extends BrowserTest {
+    private static final String NAMES = "#methods tbody td:first-child";
+    private static final String FITS = "document.documentElement.scrollWidth <= innerWidth";
 
-    private ConfigurableApplicationContext app;
-    private Server server;
-    private ManagedChannel channel;
-
-    @EnableAutoConfiguration
-    static class App {}
-
-    @BeforeAll
-    static void startBrowser() {
-        browser = new Browser();
-    }
-
-    @AfterAll
-    static void stopBrowser() {
-        browser.close();
-    }
-
-    @AfterEach
-    void stopApp() {
-        if (server != null) {
-            channel.shutdownNow();
-            server.shutdownNow();
-        }
-        app.close();
-    }
-
-    private void start(WebApplicationType web, String... properties) {
-        app = new SpringApplicationBuilder(App.class)
-                .web(web)
-                .properties(
-                        "server.address=127.0.0.1",
-                        "server.port=0",
-                        "management.endpoints.web.exposure.include=rpcresources")
-                .properties(properties)
-                .run();
-    }
-
-    private void open(String portProperty, String basePath) {
-        browser.open("http://127.0.0.1:" + app.getEnvironment().getProperty(portProperty) + basePath + "/rpcresources");
-    }
-
-    private static MethodDescriptor<HealthCheckRequest, HealthCheckResponse> method(int number) {
-        return HealthGrpc.getCheckMethod().toBuilder()
-                .setFullMethodName("test.Wide/Method%03d".formatted(number))
-                .build();
-    }
-
-    /** Serves so many methods, of which number 7 is by far the costliest. */
-    private void serve(int methods) throws IOException {
-        var service = ServerServiceDefinition.builder("test.Wide");
-        IntStream.range(0, methods)
-                .forEach(i -> service.addMethod(method(i), ServerCalls.asyncUnaryCall((request, response) -> {
-                    long end = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime()
-                            + (i == 7 ? 1_000_000_000 : 0);
-                    while (ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() < end) {
-                        Thread.onSpinWait();
-                    }
-                    response.onNext(HealthCheckResponse.getDefaultInstance());
-                    response.onCompleted();
-                })));
-        GrpcResources grpc = app.getBean(GrpcResources.class);
-        String name = InProcessServerBuilder.generateName();
-        ServerBuilder<?> builder = InProcessServerBuilder.forName(name).addService(grpc.instrument(service.build()));
-        grpc.install(builder);
-        server = builder.build().start();
-        ManagedChannelBuilder<?> channelBuilder = InProcessChannelBuilder.forName(name);
-        grpc.install(channelBuilder);
-        channel = channelBuilder.build();
-    }
-
-    private void call(int method, String caller) {
-        Metadata headers = new Metadata();
-        headers.put(Metadata.Key.of("x-tenant", Metadata.ASCII_STRING_MARSHALLER), caller);
-        ClientCalls.blockingUnaryCall(
-                ClientInterceptors.intercept(channel, MetadataUtils.newAttachHeadersInterceptor(headers)),
-                method(method),
-                CallOptions.DEFAULT,
-                HealthCheckRequest.getDefaultInstance());
-    }
-
-    private static void assertNoBrokenFigureOrError() {
-        assertThat((String) browser.evaluate("document.querySelector('main').innerHTML"))
-                .doesNotContain("NaN", "undefined", "Infinity");
-        assertThat(browser.errors()).isEmpty();
+    private static List<String> methods(int count) {
+        return IntStream.range(0, count)
+                .mapToObj("test.Wide/Method%03d"::formatted)
+                .toList();
     }
 
     @ParameterizedTest
     @EnumSource(names = {"SERVLET", "REACTIVE"})
-    void withNoTrafficItExplainsItselfUnderAnyBasePathAndPortAndLoadsNothingElse(WebApplicationType web)
-            throws IOException {
-        start(
+    void withNoTrafficItClaimsNoHealthAndLoadsOnlyFromItsOwnPathOnAnyPort(WebApplicationType web) throws IOException {
+        app = new WatchedApp(
                 web,
                 "management.server.port=0",
                 "management.server.address=127.0.0.1",
-                "management.endpoints.web.base-path=/ops/v2");
+                "management.endpoints.web.base-path=/ops/v2",
+                "management.endpoints.web.path-mapping.rpcresources=rpc/costs");
+        String page = app.origin("management") + "/ops/v2/rpc/costs";
 
-        open("local.management.port", "/ops/v2");
+        browser.open(page);
 
-        assertThat(browser.texts("main p"))
-                .contains("No calls yet.", "No arrivals yet.")
-                .anyMatch(text -> text.startsWith("No advice"));
+        assertThat(browser.texts("main p")).contains("No calls yet.", "No arrivals yet.");
+        assertThat(browser.texts("#verdict.muted")).singleElement().asString().contains("too soon to tell");
         assertThat(browser.evaluate(
-                        "performance.getEntriesByType('resource').filter(r => r.name !== location.href).length"))
-                .isEqualTo(0L);
-        assertNoBrokenFigureOrError();
+                        "performance.getEntriesByType('resource').every(r => r.name.startsWith('" + page + "'))"))
+                .isEqualTo(true);
+        browser.assertNoBrokenFigureOrError();
         browser.screenshot("no-traffic");
     }
 
     @Test
-    void amongFiveHundredMethodsTheCostliestComesFirstAndTheTableSortsAndFilters() throws IOException {
-        start(
-                WebApplicationType.SERVLET,
-                "rpc-resources.slots.limit=1",
-                "rpc-resources.slots.max-wait=1m",
-                "rpc-resources.executor.groups.reindex.cpu-limit=0.5");
-        serve(500);
-        IntStream.range(0, 500).forEach(i -> call(i, "web"));
-        SlotPool db = app.getBean(RpcResources.class).slots().pool("db", 10);
+    void amongFiveHundredMethodsTheCostliestComesFirstAndTheUrlHoldsTheView() throws IOException {
+        start("rpc-resources.executor.groups.reindex.cpu-limit=0.5");
+        app.serve(methods(500));
+        methods(500).forEach(method -> app.call(method, "web", method.endsWith("007") ? 1000 : 0));
+        SlotPool db = app.resources.slots().pool("db", 10);
         for (int round = 0; round < 10; round++) {
             Stream.generate(() -> db.acquireAsync(Priority.NORMAL))
                     .limit(14)
                     .toList()
                     .forEach(slot -> slot.join().close());
         }
+        browser.open(app.page());
 
-        open("local.server.port", "/actuator");
-
-        String names = "#methods tbody td:first-child";
-        assertThat(browser.texts(names)).hasSize(500).startsWith("test.Wide/Method007");
+        assertThat(browser.texts(NAMES)).hasSize(25).startsWith("test.Wide/Method007");
         assertThat(browser.texts("#tiles strong")).contains("Method007");
         assertThat(browser.texts("#advice .finding")).anyMatch(text -> text.startsWith("pool db: Over 1% of arrivals"));
-        assertThat(browser.texts("#pools text.limit")).containsExactly("limit 1", "limit 10");
-        assertThat(browser.texts("#pools h2 small")).allMatch(text -> text.endsWith("since startup"));
+        assertThat(browser.texts("#pools text.limit")).containsExactly("limit 10");
         assertThat(browser.texts("#groups td")).contains("reindex", "0.000 of 0.50");
+        browser.awaitText("#cpu-chart .name", "test.Wide/Method007", "Unexplained");
+        Object light = browser.evaluate("getComputedStyle(document.body).backgroundColor");
         browser.prefer("dark");
-        Object dark = browser.evaluate("getComputedStyle(document.body).backgroundColor");
-        browser.screenshot("many-methods-dark");
-        browser.prefer("light");
         assertThat(browser.evaluate("getComputedStyle(document.body).backgroundColor"))
-                .isNotEqualTo(dark);
-        browser.clickButton("Method");
-        assertThat(browser.texts(names)).isSorted();
-        browser.type("filter", "method49");
-        assertThat(browser.texts(names)).hasSize(10).isSorted();
-        assertNoBrokenFigureOrError();
+                .isNotEqualTo(light);
+        browser.screenshot("many-methods-dark");
+
+        browser.click("Show all 500");
+        assertThat(browser.texts(NAMES)).hasSize(500);
+        browser.click("Method");
+        browser.type("#filter", "method49");
+        browser.click("db");
+
+        browser.evaluate("scrollTo(0, 0)");
+        browser.drag("#cpu-chart .u-over", 100, 200);
+        String link = browser.url();
+        browser.open(link);
+
+        assertThat(link).contains("from=", "to=");
+        assertThat(browser.texts(NAMES)).hasSize(10).isSorted();
+        assertThat(browser.texts("[aria-pressed=true]")).containsExactly("db");
+        browser.assertNoBrokenFigureOrError();
     }
 
     @Test
-    void whatHappensWhileItIsOpenShowsInTheChartsWhateverCameBefore() throws IOException {
-        start(WebApplicationType.SERVLET, "rpc-resources.batching.enabled=true");
-        serve(8);
-        RpcResources resources = app.getBean(RpcResources.class);
-        SlotPool db = resources.slots().pool("db", 10);
-        IntStream.range(0, 10_000)
-                .forEach(i -> db.tryAcquire(Priority.NORMAL).orElseThrow().close());
-        Slot held = db.tryAcquire(Priority.NORMAL).orElseThrow();
-        open("local.server.port", "/actuator");
+    void aFewRefusalsAreAWarningWithReasonsInWordsAndTheKeysThatWouldHelp() throws IOException {
+        start(
+                "rpc-resources.slots.queue-capacity=0",
+                "rpc-resources.cpu.caller-header=x-tenant",
+                "rpc-resources.methods.wide.match=test.Wide/*",
+                "rpc-resources.methods.wide.limit=1",
+                "rpc-resources.methods.first.match=test.Wide/Method000",
+                "rpc-resources.methods.first.priority=low");
+        app.serve(methods(2));
+        browser.open(app.page());
+        app.call("test.Wide/Method001", "web", 0);
+        browser.awaitText("#callers td", "web");
+        var holder = app.start("test.Wide/Method001", "hog", 60_000);
+        until(() -> assertThat(app.resources.snapshot().slots().get(0).inUse()).isEqualTo(1));
+        IntStream.range(0, 6).forEach(i -> app.call("test.Wide/Method000", "web", 0));
 
-        db.tryAcquire(Priority.NORMAL).orElseThrow().close();
-        call(7, "web");
-        channel.newCall(
-                method(0).toBuilder().setType(MethodType.SERVER_STREAMING).build(), CallOptions.DEFAULT);
+        browser.awaitText(
+                "#advice .finding",
+                "6 of 8 arrivals were refused, mostly because the queue is full",
+                "rpc-resources.methods.wide.limit");
+        browser.awaitText("#callers td:first-child", "hogheavy");
+        browser.awaitText(
+                "#running", "test.Wide/Method001", "management.endpoint.rpcresourcesadmin.access=unrestricted");
+        holder.cancel(true);
+        assertThat(browser.texts("#verdict")).isEmpty();
+        browser.click("test.Wide/Method000");
 
-        await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
-            assertThat(browser.texts("#pools rect title")).contains("Depth 1: 100% of arrivals");
-            assertThat(browser.texts("#cpu-legend span"))
-                    .startsWith("test.Wide/Method007")
-                    .endsWith("HTTP routes", "GC, JIT and JVM", "Other threads", "Unexplained");
-            assertThat(browser.texts("#cpu-chart polygon title")).contains("test.Wide/Method007");
-            assertThat(browser.texts("#batching td")).startsWith("test.Wide/Method000", "client");
+        browser.awaitText("#refusals td", "The queue was full", "methods.wide.limit, slots.queue-capacity");
+        assertThat(browser.texts("#settings td"))
+                .containsSequence("priority", "low", "methods.first.priority")
+                .containsSequence("timeout", "none", "", "the default");
+        browser.awaitText("#profile", "management.endpoint.rpcresourcesadmin.access=read-only");
+        browser.assertNoBrokenFigureOrError();
+    }
+
+    @Test
+    void modesAndReasonsAreNamed() throws Exception {
+        start(
+                "rpc-resources.cpu.enabled=false",
+                "rpc-resources.slots.limit=1",
+                "rpc-resources.slots.enforce=false",
+                "rpc-resources.batching.enabled=true",
+                "rpc-resources.methods.raw.match=test.Wide/RawStream",
+                "rpc-resources.methods.raw.batching=false",
+                "rpc-resources.executor.groups.reindex.max-concurrency=1");
+        app.serve(List.of("test.Wide/RawStream"));
+        app.resources.executor().group("reindex").invokeAll(Collections.nCopies(3, () -> {
+            Thread.sleep(100);
+            return null;
+        }));
+
+        browser.open(app.page());
+
+        assertThat(browser.texts("#tiles p"))
+                .contains("A dry run: the limit of 1 is not enforced")
+                .anyMatch(text -> text.contains("cpu.enabled is false"));
+        assertThat(browser.texts("#tiles strong")).contains("Not measured");
+        assertThat(browser.texts("#groups td")).contains("Its max-concurrency");
+        assertThat(browser.texts("#streams td")).contains("test.Wide/RawStream", "Its settings leave batching off");
+        browser.assertNoBrokenFigureOrError();
+    }
+
+    @Test
+    void selectionFocusAndColoursSurviveARefreshInWhichRanksChange() throws IOException {
+        start("rpc-resources.methods.a.match=test.Wide/Method000", "rpc-resources.methods.a.priority=high");
+        app.serve(methods(3));
+        app.call("test.Wide/Method000", "web", 300);
+        app.call("test.Wide/Method001", "web", 100);
+        browser.open(app.page());
+        browser.awaitText("#cpu-chart .name", "Method000", "Method001");
+        String colours =
+                "[...document.querySelectorAll('#cpu-chart li')].filter(li => /Method00[01]/.test(li.textContent)).map(li => li.dataset.key + li.firstChild.style.background).join()";
+        Object before = browser.evaluate(colours);
+        browser.evaluate("getSelection().selectAllChildren(document.querySelector('#methods-rows tr:nth-child(2) a'))");
+        browser.evaluate("document.querySelector('#methods th button').focus()");
+        browser.evaluate(
+                "new MutationObserver(() => window.announced = true).observe(trouble, {subtree: true, childList: true, characterData: true})");
+
+        app.call("test.Wide/Method001", "web", 1000);
+        app.call("test.Wide/Method002", "web", 2000);
+
+        browser.awaitText("#cpu-chart .name", "Method002");
+        browser.awaitRefreshes();
+        assertThat(browser.evaluate("getSelection().toString()")).isEqualTo("test.Wide/Method001");
+        assertThat(browser.evaluate("document.activeElement.textContent")).isEqualTo("Method");
+        assertThat(browser.evaluate(colours)).isEqualTo(before);
+        assertThat(browser.evaluate("window.announced")).isNull();
+        assertThat(browser.evaluate("clock.closest('[role=status], [aria-live]')"))
+                .isNull();
+        browser.evaluate("getSelection().removeAllRanges()");
+        until(() -> assertThat(browser.texts(NAMES))
+                .containsExactly("test.Wide/Method002", "test.Wide/Method001", "test.Wide/Method000"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {360, 880, 1024})
+    void onASmallScreenLongNamesAndTheirFiguresAreBothWhole(int width) throws IOException {
+        String stem =
+                "com.example.platform.inventory.v1beta1.WarehouseReplenishmentService/ListPendingReplenishmentOrdersBy";
+        start("rpc-resources.executor.groups.nightly-replenishment-report.cpu-limit=0.5");
+        app.serve(List.of(stem + "Region", stem + "Supplier"));
+        app.call(stem + "Region", "web", 20);
+        browser.open(app.page());
+
+        browser.resize(width, 1800);
+
+        until(() -> assertThat(browser.evaluate(FITS)).isEqualTo(true));
+        assertThat(
+                        browser.evaluate(
+                                "[...document.querySelectorAll('td')].every(td => td.scrollWidth <= td.clientWidth && td.getBoundingClientRect().right <= innerWidth)"))
+                .isEqualTo(true);
+        browser.screenshot("width-" + width);
+        browser.click(stem + "Region");
+        browser.awaitText("#settings td", "slots.limit");
+        until(() -> assertThat(browser.evaluate(FITS)).isEqualTo(true));
+    }
+
+    @Test
+    void theKeyboardReachesAChartsValuesAndAMethod() throws IOException {
+        start();
+        app.serve(methods(1));
+        app.call("test.Wide/Method000", "web", 200);
+        browser.open(app.page());
+        browser.awaitText("#cpu-chart .name", "Method000");
+
+        tabTo("Cores. The arrow keys go through its values");
+        browser.press(Keys.ARROW_LEFT);
+        assertThat(browser.texts(".legend h3 small").subList(0, 4)).allMatch(text -> text.startsWith("at "));
+        tabTo("test.Wide/Method000");
+        browser.press(Keys.ENTER);
+
+        browser.awaitText("#owner .title:focus", "test.Wide/Method000");
+        browser.assertNoBrokenFigureOrError();
+    }
+
+    private static void tabTo(String label) {
+        until(() -> {
+            browser.press(Keys.TAB);
+            assertThat(browser.evaluate("document.activeElement.ariaLabel ?? document.activeElement.textContent"))
+                    .isEqualTo(label);
         });
-        held.close();
-        assertNoBrokenFigureOrError();
     }
 
     @Test
-    void itFollowsNewCallsAndSaysSoWhenTheAppIsGone() throws IOException {
-        start(WebApplicationType.SERVLET, "rpc-resources.cpu.caller-header=x-tenant");
-        serve(1);
-        open("local.server.port", "/actuator");
-
-        call(0, "newcomer");
-
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> browser.texts("#callers td").contains("newcomer"));
-        app.close();
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> browser.texts("#status").get(0).startsWith("Not up to date"));
-    }
-
-    @Test
-    void aCallersNameStaysTextAndIsCapped(CapturedOutput log) throws IOException {
+    void namesFromCallersAndFromTheUrlStayText(CapturedOutput log) throws IOException {
         String markup = "<img src=x onerror=\"document.title='run'\">'</script>";
-        start(WebApplicationType.SERVLET, "rpc-resources.cpu.caller-header=x-tenant");
-        serve(1);
-        Stream.of(markup, "two\r\nFORGED lines", "x".repeat(8000)).forEach(caller -> call(0, caller));
-        await().until(() ->
-                app.getBean(RpcResources.class).snapshot().methods().get(0).inFlight() == 0);
+        start("rpc-resources.cpu.caller-header=x-tenant");
+        app.serve(methods(1));
+        Stream.of(markup, "two\r\nFORGED lines", "x".repeat(8000))
+                .forEach(caller -> app.call("test.Wide/Method000", caller, 0));
+        until(() ->
+                assertThat(app.resources.snapshot().methods().get(0).inFlight()).isZero());
+        browser.open(app.page());
 
-        open("local.server.port", "/actuator");
-
-        assertThat(browser.texts("#callers td:first-child"))
+        assertThat(browser.texts("#callers td:first-child > span:first-child"))
                 .containsExactlyInAnyOrder(markup, "two\uFFFD\uFFFDFORGED lines", "x".repeat(200));
         assertThat(browser.texts("img")).isEmpty();
         assertThat(browser.evaluate("document.title")).isEqualTo("RPC resources");
-        assertThat(browser.evaluate("document.documentElement.scrollWidth <= innerWidth"))
-                .isEqualTo(true);
-        assertThat(app.getBean(PrometheusMeterRegistry.class).scrape())
+        assertThat(browser.evaluate(FITS)).isEqualTo(true);
+        assertThat(app.context.getBean(PrometheusMeterRegistry.class).scrape())
                 .contains("rpc_resources_method_calls")
                 .doesNotContain("FORGED", "<img");
         assertThat(log.getAll()).doesNotContain("FORGED");
-        assertNoBrokenFigureOrError();
+
+        browser.open(app.page() + "#minutes=x&zoom=length&method=" + URLEncoder.encode(markup, StandardCharsets.UTF_8));
+        browser.awaitText("#owner", markup, "no figures for such a method");
+        assertThat(browser.texts("img")).isEmpty();
+        browser.assertNoBrokenFigureOrError();
     }
 }

@@ -1,9 +1,12 @@
-// The two charts, in SVG. Each is drawn at its real width, so that its labels do not stretch.
+// The histogram of a pool's depth, in SVG.
 
-const MARGIN = {left: 40, right: 8, top: 16, bottom: 20};
+import {svg} from './dom.js';
+import {format} from './format.js';
+
+const MARGIN = {left: 40, right: 24, top: 16, bottom: 20};
 
 function frame(width, height, label, parts) {
-  return svg('svg', {viewBox: `0 0 ${width} ${height}`, height, role: 'img', 'aria-label': label}, parts);
+  return svg('svg', {viewBox: `0 0 ${width} ${height}`, role: 'img', 'aria-label': label}, parts);
 }
 
 function rule(y, width, label) {
@@ -13,40 +16,8 @@ function rule(y, width, label) {
   ];
 }
 
-/** Stacks the series, each {color, values}, over intervals that run between the given times. */
-function cpuChart(width, times, series, availableCores) {
-  const height = 210;
-  const totals = times.slice(1).map((_, i) => series.reduce((sum, part) => sum + part.values[i], 0));
-  const peak = Math.max(0.01, ...totals);
-  const step = 10 ** Math.floor(Math.log10(peak));
-  const top = peak > availableCores / 2 ? Math.max(availableCores, peak) : [2, 4, 10].find(n => n * step >= peak) * step;
-  const span = times.at(-1) - times[0];
-  const x = time => MARGIN.left + (time - times[0]) / span * (width - MARGIN.left - MARGIN.right);
-  const y = cores => height - MARGIN.bottom - cores / top * (height - MARGIN.top - MARGIN.bottom);
-  const edge = values => values.flatMap((cores, i) => [`${x(times[i])},${y(cores)}`, `${x(times[i + 1])},${y(cores)}`]);
-
-  let below = totals.map(() => 0);
-  const areas = series.map(part => {
-    const above = below.map((cores, i) => cores + part.values[i]);
-    const points = [...edge(above), ...edge(below).reverse()].join(' ');
-    below = above;
-    return svg('polygon', {points, style: {fill: part.color}}, svg('title', {}, part.name));
-  });
-  const capacity = top < availableCores ? [] : [
-    svg('line', {class: 'limit', x1: MARGIN.left, x2: width - MARGIN.right, y1: y(availableCores), y2: y(availableCores)}),
-    svg('text', {class: 'limit', x: MARGIN.left + 4, y: y(availableCores) - 4}, 'all cores'),
-  ];
-  return frame(width, height, 'CPU use over time', [
-    ...[0, top / 2, top].flatMap(cores => rule(y(cores), width, threeDigits(cores))),
-    ...areas,
-    ...capacity,
-    svg('text', {x: MARGIN.left, y: height - 4}, Math.round(span / 1000) + ' s ago'),
-    svg('text', {x: width - MARGIN.right, y: height - 4, 'text-anchor': 'end'}, 'now'),
-  ]);
-}
-
 /** Shows the share of arrivals by the depth that they found. Those to the right of the limit had no free slot. */
-function depthChart(width, pool) {
+export function depthChart(width, pool) {
   const height = 150;
   const cumulative = [...pool.depthBuckets, {le: Infinity, count: pool.arrivals}];
   const all = cumulative.map(({le, count}, i) => ({

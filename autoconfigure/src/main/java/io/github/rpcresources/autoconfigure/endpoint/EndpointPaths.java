@@ -1,0 +1,59 @@
+package io.github.rpcresources.autoconfigure.endpoint;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.actuate.endpoint.EndpointId;
+import org.springframework.boot.actuate.endpoint.OperationType;
+import org.springframework.boot.actuate.endpoint.web.ExposableWebEndpoint;
+import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoint;
+import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
+import org.springframework.util.StringUtils;
+
+/** Where the app has mapped our two endpoints. Asked at each request, since the mapping is made from the beans that ask. */
+final class EndpointPaths {
+    private static final EndpointId OWN = EndpointId.of(RpcResourcesEndpoint.ID);
+    private static final EndpointId ADMIN = EndpointId.of(AdminEndpoint.ID);
+
+    private final ObjectProvider<PathMappedEndpoints> mapped;
+
+    EndpointPaths(ObjectProvider<PathMappedEndpoints> mapped) {
+        this.mapped = mapped;
+    }
+
+    private Optional<PathMappedEndpoint> find(EndpointId id) {
+        return Optional.ofNullable(mapped.getIfUnique()).map(all -> all.getEndpoint(id));
+    }
+
+    private List<String> ownSegments() {
+        return List.of(StringUtils.tokenizeToStringArray(
+                find(OWN).map(PathMappedEndpoint::getRootPath).orElse(RpcResourcesEndpoint.ID), "/"));
+    }
+
+    String ownLastSegment() {
+        List<String> segments = ownSegments();
+        return segments.get(segments.size() - 1);
+    }
+
+    /** Returns what the admin endpoint allows over HTTP, and its URL relative to the page. */
+    Map<String, String> admin() {
+        if (!(find(ADMIN).orElse(null) instanceof ExposableWebEndpoint admin)) {
+            return Map.of("access", "none");
+        }
+        boolean writes =
+                admin.getOperations().stream().anyMatch(operation -> operation.getType() == OperationType.WRITE);
+        return Map.of(
+                "access",
+                writes ? "unrestricted" : "read-only",
+                "url",
+                "./" + "../".repeat(ownSegments().size() - 1)
+                        + StringUtils.trimLeadingCharacter(admin.getRootPath(), '/'));
+    }
+
+    /** Returns whether a path within the app is that of the admin endpoint's settings. */
+    boolean isAdminSettings(String path) {
+        PathMappedEndpoints all = path.endsWith("/settings") ? mapped.getIfUnique() : null;
+        return all != null && path.equals(all.getPath(ADMIN) + "/settings");
+    }
+}

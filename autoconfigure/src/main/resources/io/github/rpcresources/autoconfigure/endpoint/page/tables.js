@@ -1,0 +1,187 @@
+// The tables of methods, routes, callers, calls, task groups, streams and threads.
+
+import {askToCancel, howToOpen, mayWrite} from './admin.js';
+import {el} from './dom.js';
+import {format, sum} from './format.js';
+import {alarming, button, card, meter, ownerLink, tag} from './parts.js';
+import {data} from './readings.js';
+import {figure, sentence, table, text} from './table.js';
+import {viewed} from './view.js';
+import {LEDGER_OFF, mainReason, threadKindWords, throttleWords} from './words.js';
+
+const PRIORITIES = ['critical', 'high', 'normal', 'low', 'background'];
+const PERIODS = 'Cores and percentiles cover the last minute. Totals run from startup.';
+
+const priority = text('Priority', row => PRIORITIES.indexOf(row.priority), rank => PRIORITIES[rank]);
+const cores = figure('Cores', row => row.cores, value => [format.cores(value), meter(value / data.figures.cpu.cores)]);
+const totalCpu = figure('Total CPU', row => row.cpuSeconds, (value, row) => (row.estimatedCpuSeconds > 0 ? 'about ' : '') + format.seconds(value));
+const calls = figure('Total calls', row => row.calls, format.count);
+const wait = figure('Wait p99', row => row.waitMicros.p99, format.micros);
+const refused = figure('Total refused', row => row.rejected, alarming);
+const against = (write, limit) => (value, row) => (limit(row) === undefined ? write(value) : `${write(value)} of ${write(limit(row))}`);
+const unlessLedgerOff = words => (data.about.cpuEnabled ? words : LEDGER_OFF);
+
+export function ownerTable(kind, empty) {
+  const wanted = viewed('filter').trim().toLowerCase();
+  return table({
+    id: `${kind}s`,
+    rows: data.figures[`${kind}s`].filter(row => row.name.toLowerCase().includes(wanted)),
+    sort: data.about.cpuEnabled ? '-Cores' : '-Total calls',
+    empty: wanted ? `No ${kind} has that in its name.` : empty,
+    caption: unlessLedgerOff(PERIODS),
+    columns: [
+      text(kind === 'method' ? 'Method' : 'Route', row => row.name, name => ownerLink(kind, name)),
+      priority,
+      cores,
+      figure('CPU a call, p50', row => row.cpuMicrosPerCall.p50, format.micros),
+      figure('p99', row => row.cpuMicrosPerCall.p99, format.micros),
+      wait,
+      figure('Open now', row => row.inFlight, format.count),
+      calls,
+      refused,
+      totalCpu,
+      figure('Total allocated', row => row.allocatedBytes, format.bytes),
+    ],
+  });
+}
+
+export function callersCard() {
+  const rows = data.figures.cpu.callers;
+  const share = caller => caller.cores / sum(rows, row => row.cores);
+  const before = new Map(data.recent[0].callers.map(caller => [caller.name, caller.rejected]));
+  const named = (name, caller) => [
+    el('span', {}, name),
+    rows.length > 1 && share(caller) >= 0.5 && tag('heavy', 'warn'),
+    caller.rejected > before.get(name) && tag('being refused', 'bad'),
+  ];
+  return card('callers', 'Callers', '', table({
+    id: 'callers',
+    rows,
+    sort: '-Cores',
+    empty: unlessLedgerOff('None. They are named by a CallerResolver, or by rpc-resources.cpu.caller-header.'),
+    caption: PERIODS,
+    columns: [
+      text('Caller', row => row.name, named),
+      figure('Weight', row => row.weight, String),
+      cores,
+      figure('Share of CPU', row => share(row) || 0, format.percent),
+      wait,
+      calls,
+      refused,
+      figure('Share refused', row => Math.min(1, row.rejected / row.calls) || 0, format.percent),
+    ],
+  }));
+}
+
+export function runningCard(rows) {
+  const isRpc = call => data.figures.methods.some(method => method.name === call.method);
+  const cancel = (_, call) => isRpc(call) && button('Cancel', () => askToCancel(call), {'aria-label': `Cancel call ${call.id}`});
+  return card('running', 'Costliest running calls', 'now',
+    table({
+      id: 'running',
+      rows,
+      keyOf: call => call.id,
+      sort: '-CPU',
+      empty: unlessLedgerOff('No running call has used over 10 ms of CPU.'),
+      columns: [
+        text('Method', call => call.method, (name, call) => [ownerLink(isRpc(call) ? 'method' : 'route', name), call.abandoned && tag('abandoned', 'bad')]),
+        sentence('Caller', call => call.caller ?? ''),
+        sentence('Thread', call => call.thread ?? ''),
+        figure('CPU', call => call.cpuSeconds, format.seconds),
+        figure('Age', call => call.ageSeconds, format.seconds),
+        ...(mayWrite() ? [figure('Action', () => 0, cancel)] : []),
+      ],
+    }),
+    rows.some(isRpc) && !mayWrite() && howToOpen('cancel a call', 'unrestricted'));
+}
+
+export function groupsCard() {
+  const reason = group => mainReason(group.throttledSecondsByReason);
+  return card('groups', 'Task groups', 'with their work for RPCs', table({
+    id: 'groups',
+    rows: data.figures.executor.groups,
+    sort: '-Cores',
+    empty: 'None. Define them under rpc-resources.executor.groups.',
+    caption: PERIODS,
+    columns: [
+      text('Group', row => row.name),
+      priority,
+      figure('Cores', row => row.cores, against(format.cores, row => row.cpuLimit)),
+      figure('Reserved now', row => row.reservedBytes, against(format.bytes, row => row.memoryLimit)),
+      figure('Running now', row => row.running, format.count),
+      figure('Queued now', row => row.queued, format.count),
+      figure('Total done', row => row.completed, format.count),
+      figure('Total failed', row => row.failed, alarming),
+      refused,
+      figure('Total held back', row => row.throttledSeconds, format.seconds),
+      sentence('Mostly by', row => (reason(row) ? throttleWords(reason(row)) : '')),
+    ],
+  }));
+}
+
+/** Returns a row for each side of each stream, those that are not batched included. */
+export function streams() {
+  const {batching, methods} = data.figures;
+  const notBatched = {
+    off: 'Batching is off. rpc-resources.batching.enabled switches it on',
+    unsupported: `Batching cannot work here: ${batching.reason}`,
+    active: 'Its settings leave batching off',
+  }[batching.state];
+  const measured = new Map(batching.methods.map(row => [`${row.side} ${row.name}`, row]));
+  const served = methods.filter(method => method.batched !== undefined).map(({name, batched}) => {
+    const row = measured.get(`server ${name}`) ?? {name, side: 'server', reason: 'No stream yet'};
+    return batched ? row : {...row, reason: notBatched};
+  });
+  return [...served, ...batching.methods.filter(row => row.side === 'client')];
+}
+
+export function streamsCard(rows) {
+  const {state, memoryBytes, memoryLimit} = data.figures.batching;
+  const memory = state === 'active' ? `, and holds ${format.bytes(memoryBytes)} of ${format.bytes(memoryLimit)}` : '';
+  return card('streams', 'Streams', `batching is ${state}${memory}`, table({
+    id: 'streams',
+    rows,
+    keyOf: row => `${row.side} ${row.name}`,
+    sort: '-Total batched',
+    empty: 'No method streams.',
+    caption: 'Messages a batch cover the last minute. Totals are of messages, from startup.',
+    columns: [
+      text('Method', row => row.name, (name, row) => (row.side === 'server' ? ownerLink('method', name) : name)),
+      text('Side', row => row.side),
+      figure('Messages a batch', row => row.messagesPerBatch?.mean, format.count),
+      figure('Total batched', row => row.messages, format.count),
+      figure('Total read ahead', row => row.readAheadMessages, format.count),
+      figure('Total unbatched', row => row.unbatchedMessages, format.count),
+      sentence('Unbatched because', row => row.reason ?? ''),
+    ],
+  }));
+}
+
+export function restOfProcess() {
+  const {threads, transportThreads, scopes} = data.figures.cpu;
+  return el('div', {class: 'grid', 'data-key': 'rest'},
+    card('threads', 'The rest of the process', 'CPU billed to nobody, by thread pool', table({
+      id: 'threads',
+      rows: threads,
+      firstRows: 10,
+      sort: '-Cores',
+      empty: LEDGER_OFF,
+      caption: PERIODS,
+      columns: [text('Pool', row => row.name), text('Kind', row => threadKindWords(row.kind)), cores, totalCpu],
+    })),
+    el('div', {class: 'stack'},
+      card('loops', 'Event loops', 'over the last minute', table({
+        id: 'loops',
+        rows: transportThreads,
+        sort: '-Busy',
+        empty: unlessLedgerOff('None has carried a call yet.'),
+        columns: [text('Thread', row => row.name), figure('Busy', row => row.utilization, share => [format.percent(share), meter(share)])],
+      })),
+      card('scopes', 'Scopes', 'since startup', table({
+        id: 'scopes',
+        rows: scopes,
+        sort: '-Total CPU',
+        empty: unlessLedgerOff('None. Open one with resources.cpu().open(name).'),
+        columns: [text('Scope', row => row.name), totalCpu, figure('Total allocated', row => row.allocatedBytes, format.bytes)],
+      }))));
+}

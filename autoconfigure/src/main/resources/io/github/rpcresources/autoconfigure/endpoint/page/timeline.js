@@ -1,0 +1,89 @@
+// The overview's charts: CPU by owner, and beneath it one pool's depth, waits and refusals.
+
+import {byId, el, render} from './dom.js';
+import {format, sum} from './format.js';
+import {button, ownerLink} from './parts.js';
+import {data} from './readings.js';
+import {isOwnRoute} from './server.js';
+import {shownPoints} from './status.js';
+import {TimeChart} from './time-chart.js';
+import {changeView, viewed} from './view.js';
+
+const NAMED_OWNERS = 6;
+
+const cpu = new TimeChart(byId('cpu-chart'), {title: 'Cores', height: 280, write: format.cores, summary: 'mean'});
+const depth = new TimeChart(byId('depth-chart'), {title: 'Depth', height: 100, write: format.count, summary: 'peak'});
+const wait = new TimeChart(byId('wait-chart'), {title: 'Wait', height: 100, write: format.micros, summary: 'peak'});
+const refusals = new TimeChart(byId('refusal-chart'), {title: 'Calls a second', height: 100, write: format.count, summary: 'mean'});
+
+/** The method or route that has each colour. It keeps that, and its place in the stack, for as long as it is named. */
+const named = Array(NAMED_OWNERS).fill(undefined);
+
+const coresOf = ({kind, name}, point) => (Object.hasOwn(point[`${kind}s`], name) ? point[`${kind}s`][name] : 0);
+
+function nameTheCostliest() {
+  const owners = new Map();
+  for (const point of shownPoints()) {
+    for (const kind of ['method', 'route']) {
+      for (const [name, cores] of Object.entries(point[`${kind}s`])) {
+        if (isOwnRoute(name)) continue;
+        const id = `${kind} ${name}`;
+        owners.set(id, {id, kind, name, used: (owners.get(id)?.used ?? 0) + cores});
+      }
+    }
+  }
+  // One that is named already has a head start, so that near equals do not take turns.
+  const weight = owner => owner.used * (named.some(each => each?.id === owner.id) ? 1.5 : 1);
+  const leaders = [...owners.values()].sort((a, b) => weight(b) - weight(a)).slice(0, NAMED_OWNERS);
+  const newcomers = leaders.filter(leader => !named.some(each => each?.id === leader.id));
+  named.forEach((owner, i) => {
+    if (!leaders.some(leader => leader.id === owner?.id)) named[i] = newcomers.shift();
+  });
+}
+
+function cpuSeries() {
+  nameTheCostliest();
+  const rest = kind => point =>
+    Math.max(0, point.cores[`${kind}s`] - sum(named.filter(owner => owner?.kind === kind), owner => coresOf(owner, point)));
+  const part = (...kinds) => point => sum(kinds, kind => point.cores[kind]);
+  const unexplained = ({cores: {process, ...parts}}) => Math.max(0, (process ?? 0) - sum(Object.values(parts), cores => cores));
+  const parts = data.about.cpuEnabled ? [
+    ['Other methods', 'methods', rest('method')],
+    ['Other routes', 'routes', rest('route')],
+    ['Tasks, less their work for RPCs', 'tasks', part('tasks')],
+    ['Scopes', 'scopes', part('scopes')],
+    ['Event loops', 'transport', part('transport')],
+    ['GC, JIT and JVM', 'jvm', part('gc', 'jit', 'jvm')],
+    ['Other threads', 'threads', part('app')],
+    ['Unexplained', 'unexplained', unexplained],
+  ] : [['Tasks', 'tasks', part('tasks')], ['Not measured', 'unexplained', unexplained]];
+  return [
+    ...named.flatMap((owner, i) => (owner
+      ? {name: owner.id, label: () => ownerLink(owner.kind, owner.name), colour: `s${i}`, value: point => coresOf(owner, point)}
+      : [])),
+    ...parts.map(([name, colour, value]) => ({name, colour, value})),
+  ].map(series => ({...series, stacked: true}));
+}
+
+export function showTimeline() {
+  cpu.show(cpuSeries());
+
+  const names = data.figures.slots.map(pool => pool.name);
+  const chosen = names.includes(viewed('pool')) ? viewed('pool') : names[0];
+  render(byId('pool-choice'), el('h2', {}, 'Slot pool', el('span', {class: 'buttons'},
+    names.map(name => button(name, () => changeView({pool: name}), {'aria-pressed': name === chosen, 'data-key': name})))));
+  const of = figure => point => {
+    const pool = point.pools.find(({name}) => name === chosen);
+    return pool && figure(pool, point.seconds);
+  };
+  depth.show([
+    {name: 'In use and waiting, p99', colour: 'accent', value: of(pool => pool.depth)},
+    {name: 'Limit', colour: 'bad', dashed: true, value: of(pool => pool.limit)},
+  ]);
+  wait.show([{name: 'For a slot, p99', colour: 'accent', value: of(pool => pool.waitMicros)}]);
+  refusals.show([
+    {name: 'Refused', colour: 'bad', value: of((pool, seconds) => pool.rejected / seconds)},
+    {name: 'Had to wait', colour: 's1', value: of((pool, seconds) => pool.waited / seconds)},
+    {name: 'Arrived', colour: 'threads', value: of((pool, seconds) => pool.arrivals / seconds)},
+  ]);
+}

@@ -1,0 +1,33 @@
+// The view, which lives in the URL's fragment and nowhere else, so that a link or a reload gives the same one.
+
+const watchers = [];
+const current = () => new URLSearchParams(location.hash.slice(1));
+
+export const viewed = name => current().get(name) ?? '';
+
+/** An empty value removes its key. */
+export function linkTo(changes) {
+  const view = current();
+  for (const [name, value] of Object.entries(changes)) {
+    if (value === '') view.delete(name);
+    else view.set(name, value);
+  }
+  return '#' + view;
+}
+
+/** Unlike following a link, this adds nothing to the browser's history. */
+export function changeView(changes) {
+  history.replaceState(null, '', linkTo(changes));
+  redraw();
+}
+
+export const redraw = () => watchers.forEach(watcher => watcher());
+export const onRedraw = watcher => watchers.push(watcher);
+
+/** Returns the method or route that is open, if one is. */
+export function viewedOwner() {
+  const kind = ['method', 'route'].find(viewed);
+  return kind && {kind, name: viewed(kind)};
+}
+
+addEventListener('hashchange', redraw);

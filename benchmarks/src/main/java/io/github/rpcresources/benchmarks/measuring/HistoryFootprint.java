@@ -1,0 +1,57 @@
+package io.github.rpcresources.benchmarks.measuring;
+
+import static java.util.Objects.requireNonNull;
+
+import io.github.rpcresources.benchmarks.harness.Calls;
+import io.github.rpcresources.benchmarks.harness.Cpu;
+import io.github.rpcresources.benchmarks.harness.Figures;
+import io.github.rpcresources.call.internal.MethodStats;
+import io.github.rpcresources.cpu.internal.Clocks;
+import io.github.rpcresources.cpu.internal.JvmClocks;
+import io.github.rpcresources.history.internal.History;
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.internal.EngineSettings;
+import java.lang.ref.Reference;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** The heap that a full history takes, with 500 busy methods. Its clock is moved on, to spare the quarter of an hour. */
+final class HistoryFootprint {
+    private HistoryFootprint() {}
+
+    static long bytes(int pools) {
+        var jvm = new JvmClocks();
+        var skippedNanos = new AtomicLong();
+        var clocks = (Clocks) Proxy.newProxyInstance(
+                Clocks.class.getClassLoader(),
+                new Class<?>[] {Clocks.class},
+                (proxy, method, arguments) -> method.getName().equals("nanoTime")
+                        ? jvm.nanoTime() + skippedNanos.get()
+                        : method.invoke(jvm, arguments));
+        var engine = new Engine(EngineSettings.DEFAULTS, clocks);
+        IntStream.range(0, 500).forEach(i -> engine.methods().declare(Calls.SERVICE + "/Method" + i, "unary"));
+        IntStream.range(1, pools).forEach(i -> engine.pools().pool("pool-" + i, 10));
+        engine.close(Duration.ZERO);
+        Collection<MethodStats> methods = engine.methods().stats().all();
+
+        long before = Cpu.liveHeapBytes();
+        var history = new History(engine.ledger(), engine.pools(), methods::stream, Stream::empty, Duration.ZERO);
+        for (int point = 0; point < 400; point++) {
+            methods.forEach(method -> requireNonNull(method.account())
+                    .charge(ThreadLocalRandom.current().nextLong(1, 10_000_000), 0));
+            skippedNanos.addAndGet(TimeUnit.SECONDS.toNanos(5));
+            history.tick();
+        }
+        long bytes = Cpu.liveHeapBytes() - before;
+        Figures.check(history.since(Instant.MIN).size() >= 179, "The history is not full");
+        Reference.reachabilityFence(engine);
+        return bytes;
+    }
+}

@@ -1,0 +1,55 @@
+package io.github.rpcresources.advice.internal;
+
+import io.github.rpcresources.policy.internal.MethodMatch;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/** Finds the keys of a method's entry, which hang on a label that only the app's configuration knows. */
+public final class EntryLabels {
+    private volatile Supplier<Map<MethodMatch, String>> labels = Map::of;
+
+    /** The source gives the label of each entry in force. */
+    public void use(Supplier<Map<MethodMatch, String>> source) {
+        labels = source;
+    }
+
+    /** Returns the key of one setting of the entry for a match. If there is no such entry, the label is a new one. */
+    String keyOf(MethodMatch match, String setting) {
+        Map<MethodMatch, String> known = labels.get();
+        String label = known.get(match);
+        if (label == null) {
+            Set<String> taken = known.values().stream().map(EntryLabels::plain).collect(Collectors.toSet());
+            String service = match.service().substring(match.service().lastIndexOf('.') + 1);
+            String wanted = plain(service) + (match.isExact() ? "-" + plain(match.method()) : "");
+            label = wanted;
+            for (int number = 2; taken.contains(plain(label)); number++) {
+                label = wanted + "-" + number;
+            }
+        }
+        return "methods." + label + "." + setting;
+    }
+
+    private static String plain(String label) {
+        return label.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "");
+    }
+
+    Map<String, String> entry(MethodMatch match, String setting, Object value) {
+        Map<String, String> settings = new LinkedHashMap<>();
+        settings.put(keyOf(match, "match"), match.toString());
+        settings.put(keyOf(match, setting), value.toString());
+        return settings;
+    }
+
+    /** Returns nothing for a name that no match can select, such as {@code other}. */
+    Map<String, String> entry(String method, String setting, Object value) {
+        try {
+            return entry(MethodMatch.parse(method), setting, value);
+        } catch (IllegalArgumentException noMatch) {
+            return Map.of();
+        }
+    }
+}

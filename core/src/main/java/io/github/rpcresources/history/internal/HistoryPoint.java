@@ -1,0 +1,41 @@
+package io.github.rpcresources.history.internal;
+
+import io.github.rpcresources.cpu.internal.OwnerKind;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A few seconds of the process's life.
+ *
+ * @param time when they ended
+ * @param seconds how long they were
+ * @param methods the cores of the leading methods, most first
+ * @param routes the same for routes
+ */
+public record HistoryPoint(
+        Instant time,
+        double seconds,
+        Map<OwnerKind, Double> cores,
+        Map<String, Double> methods,
+        Map<String, Double> routes,
+        List<Pool> pools) {
+
+    /**
+     * One pool. The counts are of these seconds alone, and so are the percentiles, which are null if nothing arrived.
+     *
+     * @param limit as it stood at the end, or null if there was none
+     * @param depth the 99th percentile of what arrivals found, or what there was at the end if that is more
+     * @param waitMicros the 99th percentile
+     * @param rejected leaves out a {@code tryAcquire} that found no slot free, which its caller expects
+     */
+    public record Pool(
+            String name,
+            @Nullable Integer limit,
+            int depth,
+            long arrivals,
+            long waited,
+            @Nullable Double waitMicros,
+            long rejected) {}
+}

@@ -1,0 +1,88 @@
+package io.github.rpcresources.history.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.rpcresources.call.internal.MethodStats;
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.OwnerKind;
+import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.internal.PoolSettings;
+import io.github.rpcresources.slots.internal.SlotPoolRegistry;
+import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.testing.FakeTimer;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class HistoryTest {
+    private final FakeClocks clocks = new FakeClocks();
+    private final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
+    private final Ledger ledger = new Ledger(true, clocks, windows);
+    private final SlotPoolRegistry pools = new SlotPoolRegistry(
+            PoolSettings.builder().limit(2).queueCapacity(0).build(), windows, clocks, new FakeTimer(clocks));
+    private final List<MethodStats> methods = IntStream.range(0, 500)
+            .mapToObj(i -> new MethodStats("a.B/M" + i, "unary", () -> Priority.NORMAL, ledger, windows))
+            .toList();
+    private final History history = new History(ledger, pools, methods::stream, Stream::empty, Duration.ofMillis(40));
+
+    private HistoryPoint fiveSecondsOn() {
+        clocks.pass(Duration.ofSeconds(5));
+        history.tick();
+        return history.since(history.now().minusSeconds(1)).get(0);
+    }
+
+    private void makeEveryMethodBusy() {
+        for (int i = 0; i < methods.size(); i++) {
+            methods.get(i).account().charge(i * 100_000L, 0);
+        }
+    }
+
+    @Test
+    void aPointNamesTheLeadersOfItsOwnSecondsAndCountsAll() {
+        makeEveryMethodBusy();
+        HistoryPoint busy = fiveSecondsOn();
+        methods.get(3).account().charge(2_500_000_000L, 0);
+        HistoryPoint later = fiveSecondsOn();
+
+        assertThat(busy.methods())
+                .hasSize(20)
+                .containsEntry("a.B/M499", 0.00998)
+                .containsKey("a.B/M480");
+        assertThat(busy.cores().get(OwnerKind.METHODS)).isEqualTo(2.495);
+        assertThat(later.methods()).isEqualTo(Map.of("a.B/M3", 0.5));
+    }
+
+    @Test
+    void aPoolsFiguresAreThoseOfThePointsOwnSeconds() {
+        var held = Stream.generate(() -> pools.server().acquireAsync(Priority.NORMAL))
+                .limit(5)
+                .toList();
+        HistoryPoint flooded = fiveSecondsOn();
+        held.subList(0, 2).forEach(slot -> slot.join().close());
+        pools.pool("later", 7);
+        HistoryPoint calm = fiveSecondsOn();
+
+        assertThat(flooded.pools()).containsExactly(new HistoryPoint.Pool("grpc", 2, 2, 5, 0, 0.0, 3));
+        assertThat(calm.pools())
+                .containsExactly(
+                        new HistoryPoint.Pool("grpc", 2, 0, 0, 0, null, 0),
+                        new HistoryPoint.Pool("later", 7, 0, 0, 0, null, 0));
+    }
+
+    @Test
+    void pointsAreAtMostFiveSecondsApartAndCoverFifteenMinutes() {
+        for (int tick = 0; tick < 20 * 60 * 25; tick++) {
+            clocks.pass(Duration.ofMillis(41));
+            history.tick();
+        }
+
+        List<HistoryPoint> points = history.since(Instant.MIN);
+        assertThat(points).allMatch(point -> point.seconds() <= 5);
+        assertThat(points.stream().mapToDouble(HistoryPoint::seconds).sum()).isBetween(900.0, 905.0);
+    }
+}

@@ -1,0 +1,99 @@
+package io.github.rpcresources.stacks.operator;
+
+import static io.github.rpcresources.stacks.operator.Browser.until;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.rpcresources.autoconfigure.live.LiveSettings;
+import io.github.rpcresources.autoconfigure.live.SettingOverride;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.openqa.selenium.Keys;
+import org.springframework.boot.WebApplicationType;
+
+/** From the page to the cure, behind a sign-in, a proxy's prefix and a strict Content-Security-Policy. */
+class PageAdminTest extends BrowserTest {
+    private static final String METHOD = "test.Wide/Costly";
+
+    private PrefixProxy proxy;
+
+    private void signIn(WebApplicationType web) throws IOException {
+        app = new WatchedApp(
+                web,
+                WatchedApp.ADMIN_OPEN,
+                "test.sign-in=true",
+                "server.forward-headers-strategy=framework",
+                "rpc-resources.callers.gold.match=acme",
+                "rpc-resources.callers.gold.weight=4");
+        app.serve(List.of(METHOD));
+        proxy = new PrefixProxy(app.origin("server"));
+        browser.go(proxy.page());
+        browser.type("#username", "ops");
+        browser.type("#password", "secret", Keys.ENTER);
+        until(() -> assertThat(browser.url()).doesNotContain("login"));
+        browser.open(proxy.page());
+    }
+
+    @AfterEach
+    void stopProxy() {
+        proxy.close();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SERVLET", "REACTIVE"})
+    void aSuggestionIsAppliedOnlyAfterAConfirmationAndCanBeEnded(WebApplicationType web) throws IOException {
+        signIn(web);
+        LiveSettings live = app.context.getBean(LiveSettings.class);
+        assertThat(browser.texts("#advice pre")).containsExactly("rpc-resources:\n  slots:\n    fair-share: true");
+
+        browser.click("Apply");
+        browser.press(Keys.ENTER);
+        assertThat(live.overrides()).isEmpty();
+        browser.click("Apply");
+        browser.screenshot("confirmation");
+        browser.click("Apply now");
+
+        browser.awaitText("#overrides td", "slots.fair-share", "ops");
+        assertThat(live.overrides()).extracting(SettingOverride::value).containsExactly("true");
+        browser.click("End");
+        browser.click("End it");
+        until(() -> assertThat(browser.texts("#overrides")).isEmpty());
+        assertThat(live.overrides()).isEmpty();
+        browser.assertNoBrokenFigureOrError();
+    }
+
+    @Test
+    void aRunawayCallLeadsToItsLineOfCodeAndIsCancelled() throws IOException {
+        signIn(WebApplicationType.SERVLET);
+        Future<?> call = app.start(METHOD, "web", 100_000);
+        browser.awaitText("#running td", METHOD);
+        browser.click(METHOD);
+        browser.awaitText("#profile button", "Take a profile");
+
+        browser.click("Take a profile");
+
+        browser.awaitText("#lines-rows tr:first-child", "WatchedApp.burn:");
+        browser.type("#search", "bigint");
+        assertThat(browser.texts(".flame .found")).isNotEmpty().allMatch(frame -> frame.contains("BigInteger"));
+        browser.screenshot("profile");
+        String burn = browser.texts(".flame button").stream()
+                .filter(frame -> frame.startsWith("WatchedApp.burn"))
+                .findFirst()
+                .orElseThrow();
+        browser.click(burn);
+        browser.reload();
+        assertThat(browser.texts(".flame > div:nth-child(2) button")).containsExactly(burn);
+        assertThat(browser.texts(".flame .found")).isNotEmpty();
+
+        browser.click("Cancel");
+        assertThat(call.isDone()).isFalse();
+        browser.click("Cancel the call");
+        assertThatThrownBy(call::get).hasMessageContaining("cancelled by an operator");
+        browser.assertNoBrokenFigureOrError();
+    }
+}

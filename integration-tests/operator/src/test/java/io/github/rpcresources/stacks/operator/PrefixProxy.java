@@ -1,0 +1,102 @@
+package io.github.rpcresources.stacks.operator;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** A reverse proxy on loopback. It puts an app under {@code /shop}, adds a strict Content-Security-Policy, and can misbehave. */
+final class PrefixProxy implements AutoCloseable {
+    private static final String PREFIX = "/shop";
+    private static final List<String> REQUEST_HEADERS =
+            List.of("Accept", "Content-Type", "Cookie", "X-CSRF-TOKEN", "X-Rpc-Resources-Csrf");
+    private static final List<String> RESPONSE_HEADERS =
+            List.of("Content-Type", "Location", "Set-Cookie", "X-Rpc-Resources-Csrf");
+
+    enum Mode {
+        FORWARD,
+        HANG,
+        SIGN_IN_PAGE
+    }
+
+    volatile String target;
+    volatile Mode mode = Mode.FORWARD;
+
+    private final HttpClient client =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+
+    PrefixProxy(String target) throws IOException {
+        this.target = target;
+        server.setExecutor(threads);
+        server.createContext(PREFIX + "/", exchange -> {
+            try (exchange) {
+                handle(exchange);
+            } catch (InterruptedException closed) {
+                Thread.currentThread().interrupt();
+            }
+        });
+        server.start();
+    }
+
+    String page() {
+        return "http://" + host() + PREFIX + "/actuator/rpcresources";
+    }
+
+    private String host() {
+        return "127.0.0.1:" + server.getAddress().getPort();
+    }
+
+    private void handle(HttpExchange exchange) throws IOException, InterruptedException {
+        while (mode == Mode.HANG) {
+            Thread.sleep(50);
+        }
+        if (mode == Mode.SIGN_IN_PAGE) {
+            exchange.getResponseHeaders().set("Content-Type", "text/html");
+            answer(exchange, 200, "<h1>Sign in</h1>".getBytes(StandardCharsets.UTF_8));
+            return;
+        }
+        var request = HttpRequest.newBuilder(
+                        URI.create(target + exchange.getRequestURI().toString().substring(PREFIX.length())))
+                .method(
+                        exchange.getRequestMethod(),
+                        BodyPublishers.ofByteArray(exchange.getRequestBody().readAllBytes()))
+                .header("X-Forwarded-Host", host())
+                .header("X-Forwarded-Prefix", PREFIX);
+        for (String name : REQUEST_HEADERS) {
+            exchange.getRequestHeaders().getOrDefault(name, List.of()).forEach(value -> request.header(name, value));
+        }
+        HttpResponse<byte[]> response = client.send(request.build(), BodyHandlers.ofByteArray());
+        for (String name : RESPONSE_HEADERS) {
+            response.headers()
+                    .allValues(name)
+                    .forEach(value -> exchange.getResponseHeaders().add(name, value));
+        }
+        exchange.getResponseHeaders()
+                .set("Content-Security-Policy", "default-src 'self'; require-trusted-types-for 'script'");
+        answer(exchange, response.statusCode(), response.body());
+    }
+
+    private static void answer(HttpExchange exchange, int status, byte[] body) throws IOException {
+        exchange.sendResponseHeaders(status, body.length == 0 ? -1 : body.length);
+        exchange.getResponseBody().write(body);
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+        threads.shutdownNow();
+    }
+}
