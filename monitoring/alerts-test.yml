@@ -75,3 +75,55 @@ tests:
         exp_alerts:
           - exp_labels: {job: shop, group: sitemap, severity: info}
             exp_annotations: {summary: "Tasks of group sitemap run past its limit, for want of checkpoints"}
+  - interval: 1m
+    input_series:
+      - series: rpc_resources_method_cpu_seconds_total{job="shop", rpc_service="Catalog", rpc_method="Search"}
+        values: 0+60x30
+      - series: rpc_resources_method_cpu_abandoned_seconds_total{job="shop", rpc_service="Catalog", rpc_method="Search"}
+        values: 0x5 30+30x24
+    alert_rule_test:
+      - {alertname: RpcWorkAbandoned, eval_time: 5m}
+      - alertname: RpcWorkAbandoned
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: {job: shop, rpc_service: Catalog, rpc_method: Search, severity: warning}
+            exp_annotations: {summary: "Search uses 50% of its CPU for calls that have ended"}
+  - interval: 1m
+    input_series:
+      - series: rpc_resources_method_calls_total{job="shop", rpc_service="Catalog", rpc_method="Search"}
+        values: 0+100x30
+      - series: rpc_resources_method_stopped_total{job="shop", rpc_service="Catalog", rpc_method="Search"}
+        values: 0x5 5+5x24
+    alert_rule_test:
+      - {alertname: RpcCallsStopped, eval_time: 5m}
+      - alertname: RpcCallsStopped
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: {job: shop, rpc_service: Catalog, rpc_method: Search, severity: warning}
+            exp_annotations: {summary: "5% of calls of Search go past their budget"}
+  - interval: 1m
+    input_series:
+      - series: rpc_resources_cpu_available_cores{job="shop", instance="a"}
+        values: 2x30
+      - series: rpc_resources_cpu_threads_seconds_total{job="shop", instance="a", kind="gc"}
+        values: 0x5 60+60x24
+    alert_rule_test:
+      - {alertname: RpcGarbageCollectorBusy, eval_time: 5m}
+      - alertname: RpcGarbageCollectorBusy
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: {job: shop, instance: a, severity: warning}
+            exp_annotations: {summary: "The garbage collector of a uses 50% of its CPU"}
+  - interval: 1m
+    input_series:
+      - series: rpc_resources_batching_memory_limit_bytes{job="shop", instance="a"}
+        values: 100x30
+      - series: rpc_resources_batching_memory_bytes{job="shop", instance="a"}
+        values: 0x5 95x24
+    alert_rule_test:
+      - {alertname: RpcBatchingMemoryFull, eval_time: 5m}
+      - alertname: RpcBatchingMemoryFull
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: {job: shop, instance: a, severity: info}
+            exp_annotations: {summary: "Streams of a hold 95% of batching's memory"}

@@ -47,3 +47,37 @@ groups:
         labels: {severity: info}
         annotations:
           summary: "Tasks of group {{ $labels.group }} run past its limit, for want of checkpoints"
+
+      - alert: RpcWorkAbandoned
+        expr: |
+          sum by (job, rpc_service, rpc_method) (rate(rpc_resources_method_cpu_abandoned_seconds_total[5m]))
+            / (sum by (job, rpc_service, rpc_method) (rate(rpc_resources_method_cpu_seconds_total[5m])) > 0.1) > 0.2
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.rpc_method }} uses {{ $value | humanizePercentage }} of its CPU for calls that have ended"
+
+      - alert: RpcCallsStopped
+        expr: |
+          sum by (job, rpc_service, rpc_method) (rate(rpc_resources_method_stopped_total[5m]))
+            / sum by (job, rpc_service, rpc_method) (rate(rpc_resources_method_calls_total[5m])) > 0.01
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of calls of {{ $labels.rpc_method }} go past their budget"
+
+      - alert: RpcGarbageCollectorBusy
+        expr: |
+          rate(rpc_resources_cpu_threads_seconds_total{kind="gc"}[5m])
+            / ignoring (kind) rpc_resources_cpu_available_cores > 0.25
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "The garbage collector of {{ $labels.instance }} uses {{ $value | humanizePercentage }} of its CPU"
+
+      - alert: RpcBatchingMemoryFull
+        expr: rpc_resources_batching_memory_bytes / rpc_resources_batching_memory_limit_bytes > 0.9
+        for: 10m
+        labels: {severity: info}
+        annotations:
+          summary: "Streams of {{ $labels.instance }} hold {{ $value | humanizePercentage }} of batching's memory"

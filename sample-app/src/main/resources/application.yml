@@ -22,7 +22,10 @@ management:
   endpoints:
     web:
       exposure:
-        include: health, prometheus, rpcresources
+        include: health, prometheus, rpcresources, rpcresourcesadmin
+  endpoint:
+    rpcresourcesadmin:
+      access: unrestricted # with no sign-in, which is only safe because the sample listens on loopback
 
 rpc-resources:
   cpu:
@@ -30,6 +33,9 @@ rpc-resources:
   slots:
     limit: adaptive
     priority-header: x-priority
+    fair-share: true
+  http:
+    admission: true
   methods:
     checkout:
       match: shop.v1.Cart/Checkout
@@ -37,7 +43,8 @@ rpc-resources:
     search:
       match: shop.v1.Catalog/Search
       priority: low
-      limit: 2
+      limit: 1
+      on-cancel: checkpoint
   executor:
     groups:
       sitemap:

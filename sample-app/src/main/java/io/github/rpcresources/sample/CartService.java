@@ -5,24 +5,33 @@ import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.sample.api.CartGrpc;
 import io.github.rpcresources.sample.api.Order;
 import io.github.rpcresources.sample.api.Receipt;
+import io.github.rpcresources.sample.api.SearchResult;
 import io.github.rpcresources.sample.api.ShippingQuote;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.slots.SlotRefusedException;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import net.devh.boot.grpc.server.service.GrpcService;
+import org.springframework.beans.factory.DisposableBean;
 
-/** A cheap call that must always get through, and a slow one that costs next to no CPU. */
+/** A cheap call that must always get through, a slow one that costs next to no CPU, and an async one. */
 @GrpcService
-class CartService extends CartGrpc.CartImplBase {
+class CartService extends CartGrpc.CartImplBase implements DisposableBean {
     private static final long CARRIER_MILLIS = 40;
 
     private final Products products;
     private final SlotPool carrier;
+    private final RpcResources resources;
+    private final ExecutorService recommenders = Executors.newFixedThreadPool(2);
 
     CartService(Products products, RpcResources resources) {
         this.products = products;
+        this.resources = resources;
         // The carrier allows two requests at once. The pool keeps to that, and shows how near to it we run.
         this.carrier = resources.slots().pool("carrier", 2);
     }
@@ -61,5 +70,34 @@ class CartService extends CartGrpc.CartImplBase {
                 .setCents(400 + 50L * order.getProductIdsCount())
                 .build());
         reply.onCompleted();
+    }
+
+    @Override
+    public void recommend(Order order, StreamObserver<SearchResult> reply) {
+        if (order.getProductIdsCount() == 0 || !products.has(order.getProductIds(0))) {
+            reply.onError(Status.INVALID_ARGUMENT
+                    .withDescription("The order must begin with a known product")
+                    .asException());
+            return;
+        }
+        String name = products.names().get(order.getProductIds(0));
+        // The handle keeps the pool's work on this call's bill.
+        Executor billed =
+                resources.currentCall().map(call -> call.executor(recommenders)).orElse(recommenders);
+        var unused = CompletableFuture.supplyAsync(() -> Spelling.nearest(name, products.names()), billed)
+                .whenComplete((names, failure) -> {
+                    if (failure != null) {
+                        reply.onError(failure);
+                    } else {
+                        reply.onNext(
+                                SearchResult.newBuilder().addAllNames(names).build());
+                        reply.onCompleted();
+                    }
+                });
+    }
+
+    @Override
+    public void destroy() {
+        recommenders.shutdown();
     }
 }

@@ -12,6 +12,11 @@ import io.grpc.Metadata;
 import io.grpc.stub.AbstractStub;
 import io.grpc.stub.MetadataUtils;
 import io.grpc.stub.StreamObserver;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -19,11 +24,12 @@ import net.devh.boot.grpc.client.inject.GrpcClient;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.core.env.Environment;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
-/** Calls the shop over loopback at a modest, steady rate, so that there is something to look at. */
+/** Calls the shop over loopback at a modest rate, with a flood now and then, so that there is something to look at. */
 @Component
 @EnableScheduling
 @ConditionalOnBooleanProperty("sample.demo-traffic")
@@ -33,13 +39,22 @@ class DemoTraffic {
     private static final List<String> TENANTS = List.of("web", "web", "web", "mobile", "mobile", "partner");
     private static final List<String> QUERIES = List.of("blue wallnut chiar", "stel lamp larg", "ivory ceramik bowl");
 
+    private static final long FLOOD_SECONDS = 12;
+    private static final long CALM_SECONDS = 15;
+    private static final long CYCLE_SECONDS = 90;
+
+    private final long startNanos = System.nanoTime();
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final Environment environment;
     private final Products products;
 
     @GrpcClient("shop")
     @SuppressWarnings("NullAway.Init")
     private Channel channel;
 
-    DemoTraffic(Products products) {
+    DemoTraffic(Products products, Environment environment) {
+        this.environment = environment;
         this.products = products;
     }
 
@@ -58,8 +73,38 @@ class DemoTraffic {
 
     @Scheduled(fixedDelay = 200)
     void search() {
-        String query = QUERIES.get(random(QUERIES.size()));
-        catalog().search(SearchRequest.newBuilder().setQuery(query).build(), new Ignore<>());
+        catalog().search(query(), new Ignore<>());
+    }
+
+    /** One caller asks for far more than the shop can do, and has little patience. Fair shares keep the others served. */
+    @Scheduled(fixedDelay = 20)
+    void scrape() {
+        long second = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startNanos) % CYCLE_SECONDS;
+        if (second >= CALM_SECONDS && second < CALM_SECONDS + FLOOD_SECONDS) {
+            for (int i = 0; i < 6; i++) {
+                as("scraper", CatalogGrpc.newStub(channel))
+                        .withDeadlineAfter(500, TimeUnit.MILLISECONDS)
+                        .search(query(), new Ignore<>());
+            }
+        }
+    }
+
+    @Scheduled(fixedDelay = 400)
+    void recommend() {
+        asCustomer(CartGrpc.newStub(channel)).recommend(order(), new Ignore<>());
+    }
+
+    @Scheduled(fixedDelay = 300)
+    void browse() {
+        String port = environment.getProperty("local.server.port");
+        if (port != null) {
+            HttpRequest request = HttpRequest.newBuilder(
+                            URI.create("http://127.0.0.1:" + port + "/products/" + random(products.count())))
+                    .header(TENANT.name(), "web")
+                    .timeout(Duration.ofSeconds(5))
+                    .build();
+            var unused = http.sendAsync(request, BodyHandlers.discarding());
+        }
     }
 
     @Scheduled(fixedDelay = 1000)
@@ -95,10 +140,19 @@ class DemoTraffic {
 
     /** The deadline also bounds how many calls can pile up. */
     private static <S extends AbstractStub<S>> S asCustomer(S stub) {
+        return as(TENANTS.get(random(TENANTS.size())), stub).withDeadlineAfter(5, TimeUnit.SECONDS);
+    }
+
+    private static <S extends AbstractStub<S>> S as(String tenant, S stub) {
         Metadata headers = new Metadata();
-        headers.put(TENANT, TENANTS.get(random(TENANTS.size())));
-        return stub.withDeadlineAfter(5, TimeUnit.SECONDS)
-                .withInterceptors(MetadataUtils.newAttachHeadersInterceptor(headers));
+        headers.put(TENANT, tenant);
+        return stub.withInterceptors(MetadataUtils.newAttachHeadersInterceptor(headers));
+    }
+
+    private static SearchRequest query() {
+        return SearchRequest.newBuilder()
+                .setQuery(QUERIES.get(random(QUERIES.size())))
+                .build();
     }
 
     private Order order() {

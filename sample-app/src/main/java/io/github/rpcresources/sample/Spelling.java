@@ -1,5 +1,6 @@
 package io.github.rpcresources.sample;
 
+import io.github.rpcresources.executor.Tasks;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,7 @@ final class Spelling {
 
     /** Levenshtein's distance, in one row. */
     private static int distance(String from, String to) {
+        Tasks.checkpoint(); // Gives up if nobody waits for the answer.
         int[] row = new int[to.length() + 1];
         Arrays.setAll(row, column -> column);
         for (int i = 1; i <= from.length(); i++) {

@@ -44,10 +44,12 @@ class ShopApplicationTest {
                     .contains(
                             "shop.v1.Cart/Checkout",
                             "shop.v1.Cart/QuoteShipping",
+                            "shop.v1.Cart/Recommend",
                             "shop.v1.Catalog/Search",
                             "shop.v1.Catalog/ListPrices",
                             "shop.v1.Catalog/ImportPrices",
                             "shop.v1.Catalog/Suggest");
+            assertThat(names(json, "$.routes[?(@.cpuSeconds > 0)]")).contains("GET /products/{id}");
             assertThat(names(json, "$.cpu.scopes[*]")).contains("load-products");
             assertThat(names(json, "$.cpu.callers[*]")).contains("web");
             assertThat(names(json, "$.slots[?(@.arrivals > 0)]")).containsExactly("grpc", "carrier");
