@@ -78,7 +78,8 @@ public final class Engine {
         }
         this.checkpoints = new Checkpoints(ledger);
         this.appMetrics = new AppMetrics(windows);
-        this.pools = new SlotPoolRegistry(settings.slots(), windows, ledger.clocks(), threads.timer());
+        this.pools =
+                new SlotPoolRegistry(settings.slots(), windows, ledger.clocks(), threads.timer(), threads::runStages);
         this.scheduler =
                 new DefaultPriorityExecutor(settings.executor(), ledger, windows, new ServerLoad(pools.server()));
         this.batching = new Batching(settings.batching(), settings.methods(), windows);

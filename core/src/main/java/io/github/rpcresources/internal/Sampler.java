@@ -27,6 +27,10 @@ final class Sampler {
         thread.start();
     }
 
+    boolean isCurrentThread() {
+        return thread.equals(Thread.currentThread());
+    }
+
     private boolean waitAndRun() {
         long dueNanos = System.nanoTime() + intervalNanos;
         for (long left = intervalNanos; left > 0 && !closed; left = dueNanos - System.nanoTime()) {

@@ -36,6 +36,8 @@ public final class Threads {
 
     private final ScheduledThreadPoolExecutor expiries =
             new ScheduledThreadPoolExecutor(1, new DaemonThreads("expiries"), new ThreadPoolExecutor.DiscardPolicy());
+    /** It has at most one thread for each future that waited for a slot. */
+    private final ElasticPool stages = pool("stage", 0, Integer.MAX_VALUE);
 
     private volatile @Nullable Sampler sampler;
 
@@ -56,6 +58,16 @@ public final class Threads {
 
     AlarmTimer timer() {
         return timer;
+    }
+
+    /** Runs the app's stages of a future here, unless this is a thread that everybody depends on: they may block. */
+    void runStages(Runnable completion) {
+        Sampler started = sampler;
+        if (timer.isCurrentThread() || (started != null && started.isCurrentThread())) {
+            stages.execute(completion);
+        } else {
+            completion.run();
+        }
     }
 
     /** Runs a task that passes a call on to the app's executor. */
@@ -106,5 +118,6 @@ public final class Threads {
         refusals.close();
         calls.close();
         handovers.close();
+        stages.close();
     }
 }

@@ -26,12 +26,11 @@ public interface SlotPool {
     /**
      * Takes a slot without holding a thread. The future fails with {@link SlotRefusedException} if the pool refuses.
      *
-     * <p>Cancelling the future or timing it out gives up the place in the queue. Do that to this future, before
-     * chaining: a later stage that is cancelled or times out may skip the function that would close the slot. Once the
-     * future has completed with a slot, closing that slot is the caller's job.
+     * <p>Cancelling or timing out the future, or a stage chained to it, gives up the place in the queue. Once there is
+     * a slot, closing it is the caller's job. A chained function then runs even if its own stage has been cancelled or
+     * timed out, so that it can. That does not hold for stages of two futures, such as {@code thenCombine}.
      *
-     * <p>Chained stages run on the thread that freed the slot, or on the pool's timer, so give any that may block an
-     * executor of their own.
+     * <p>Chained stages run on the thread that freed the slot, so give any that may block an executor of their own.
      */
     CompletableFuture<Slot> acquireAsync(Priority priority);
 }

@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,14 +28,22 @@ import org.jspecify.annotations.Nullable;
 public final class DefaultSlotPool extends PoolFigures implements SlotPool {
     private final PoolSettings declared;
     private final Clocks clocks;
+    private final Executor stages;
     private final QueueController room;
     private final LingeringTickets lingering;
     private final MethodProfile appProfile = new MethodProfile(null);
 
-    DefaultSlotPool(String name, PoolSettings settings, SlidingWindows windows, Clocks clocks, AlarmTimer timer) {
+    DefaultSlotPool(
+            String name,
+            PoolSettings settings,
+            SlidingWindows windows,
+            Clocks clocks,
+            AlarmTimer timer,
+            Executor stages) {
         super(name, windows);
         this.declared = settings;
         this.clocks = clocks;
+        this.stages = stages;
         this.room = new QueueController(new PoolRegime(settings, newLimit(settings)), occupancy, stats, clocks, timer);
         this.lingering = new LingeringTickets(clocks, timer);
     }
@@ -255,9 +264,9 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
 
     @Override
     public CompletableFuture<Slot> acquireAsync(Priority priority) {
-        FutureSlot slot = new FutureSlot(name(), appProfile, priority);
+        FutureSlot slot = new FutureSlot(name(), appProfile, priority, stages);
         return switch (arrive(slot, true)) {
-            case GRANTED -> CompletableFuture.completedFuture(slot);
+            case GRANTED -> slot.grantedAtOnce();
             case REFUSED -> CompletableFuture.failedFuture(new SlotRefusedException(name(), slot.refusal()));
             case QUEUED -> slot.whileQueued();
         };

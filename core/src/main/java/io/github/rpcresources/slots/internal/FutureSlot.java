@@ -5,15 +5,24 @@ import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotRefusedException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 
 /** The ticket, and then the slot, of a caller that waits through a future. */
 final class FutureSlot extends Ticket implements Slot {
     private final String poolName;
-    private final CompletableFuture<Slot> future = new Stage<>();
+    private final Executor stages;
+    private final CompletableFuture<Slot> future = new SlotStage<>(null);
 
-    FutureSlot(String poolName, MethodProfile profile, Priority priority) {
+    /** Completing the future runs the app's stages, so {@code stages} does that. */
+    FutureSlot(String poolName, MethodProfile profile, Priority priority, Executor stages) {
         super(profile, priority, 0, NO_DEADLINE);
         this.poolName = poolName;
+        this.stages = stages;
+    }
+
+    CompletableFuture<Slot> grantedAtOnce() {
+        future.complete(this);
+        return future;
     }
 
     /** Returns the future of a queued ticket. If it ends with anything but this slot, the ticket is given up. */
@@ -29,49 +38,26 @@ final class FutureSlot extends Ticket implements Slot {
 
     @Override
     protected void onGranted() {
-        future.complete(this);
+        complete(() -> future.complete(this));
     }
 
     @Override
     protected void onRefused(RefusalReason reason) {
-        future.completeExceptionally(new SlotRefusedException(poolName, reason));
+        complete(() -> future.completeExceptionally(new SlotRefusedException(poolName, reason)));
+    }
+
+    private void complete(Runnable completion) {
+        stages.execute(() -> {
+            try {
+                completion.run();
+            } catch (OutOfMemoryError e) {
+                announceLater();
+            }
+        });
     }
 
     @Override
     public void close() {
         finish(-1);
-    }
-
-    /**
-     * The future, or a stage chained to it. A stage that is cancelled or timed out never runs its function, which would
-     * have closed the slot, so ending one from outside cancels the wait as well.
-     */
-    private final class Stage<T> extends CompletableFuture<T> {
-        @Override
-        public <U> CompletableFuture<U> newIncompleteFuture() {
-            return new Stage<>();
-        }
-
-        @Override
-        public boolean cancel(boolean mayInterruptIfRunning) {
-            return stopWaitingIf(super.cancel(mayInterruptIfRunning));
-        }
-
-        @Override
-        public boolean complete(T value) {
-            return stopWaitingIf(super.complete(value));
-        }
-
-        @Override
-        public boolean completeExceptionally(Throwable failure) {
-            return stopWaitingIf(super.completeExceptionally(failure));
-        }
-
-        private boolean stopWaitingIf(boolean ended) {
-            if (ended && !future.isDone()) {
-                future.cancel(false);
-            }
-            return ended;
-        }
     }
 }

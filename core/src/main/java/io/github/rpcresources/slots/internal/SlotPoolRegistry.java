@@ -11,6 +11,7 @@ import io.github.rpcresources.util.internal.Names;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
 /**
@@ -24,18 +25,29 @@ public final class SlotPoolRegistry implements Slots {
     private final SlidingWindows windows;
     private final Clocks clocks;
     private final AlarmTimer timer;
+    private final Executor stages;
     private final BoundedRegistry<DefaultSlotPool> pools = new BoundedRegistry<>(MAX_APP_POOLS + 1, other -> {
         throw tooManyPools();
     });
     private final DefaultSlotPool server;
     private volatile boolean closed;
 
-    /** The timer ends waits, and is used only while somebody waits. It stays the caller's to shut down. */
+    /** Makes pools whose futures are completed on whichever thread ends the wait, the timer's included. */
     public SlotPoolRegistry(PoolSettings server, SlidingWindows windows, Clocks clocks, AlarmTimer timer) {
+        this(server, windows, clocks, timer, Runnable::run);
+    }
+
+    /**
+     * The timer ends waits, and is used only while somebody waits. It stays the caller's to shut down. {@code stages}
+     * completes the futures of those who waited.
+     */
+    public SlotPoolRegistry(
+            PoolSettings server, SlidingWindows windows, Clocks clocks, AlarmTimer timer, Executor stages) {
+        this.stages = stages;
         this.windows = windows;
         this.clocks = clocks;
         this.timer = timer;
-        this.server = pools.get(SERVER, name -> new DefaultSlotPool(name, server, windows, clocks, timer));
+        this.server = pools.get(SERVER, name -> new DefaultSlotPool(name, server, windows, clocks, timer, stages));
     }
 
     public DefaultSlotPool server() {
@@ -92,7 +104,8 @@ public final class SlotPoolRegistry implements Slots {
 
     private DefaultSlotPool findOrMake(String name, PoolSettings settings) {
         checkName(name);
-        DefaultSlotPool pool = pools.get(name, key -> new DefaultSlotPool(key, settings, windows, clocks, timer));
+        DefaultSlotPool pool =
+                pools.get(name, key -> new DefaultSlotPool(key, settings, windows, clocks, timer, stages));
         if (!pool.name().equals(name)) {
             // Past its cap, a series hands out the entry called "other" if the app has made one.
             throw tooManyPools();

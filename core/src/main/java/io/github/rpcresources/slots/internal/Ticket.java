@@ -214,11 +214,16 @@ public abstract class Ticket {
                 onRefused(refusal());
             }
         } catch (OutOfMemoryError e) {
-            requireNonNull(pool).room().announceLater(this);
+            announceLater();
         } catch (RuntimeException | Error e) {
             abandon();
             CALLBACK_FAILED.note(e);
         }
+    }
+
+    /** Has the outcome told again, once the heap may have room for that. */
+    final void announceLater() {
+        requireNonNull(pool).room().announceLater(this);
     }
 
     final long grantedAtNanos() {

@@ -47,6 +47,10 @@ public final class AlarmThread implements AlarmTimer {
         return alarm;
     }
 
+    public synchronized boolean isCurrentThread() {
+        return Thread.currentThread().equals(thread);
+    }
+
     /** Tells the thread to end, and returns it if there is one. */
     @CanIgnoreReturnValue
     public synchronized Optional<Thread> close() {
