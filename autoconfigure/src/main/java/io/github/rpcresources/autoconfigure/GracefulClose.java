@@ -2,16 +2,20 @@ package io.github.rpcresources.autoconfigure;
 
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import java.time.Duration;
+import java.util.List;
 import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.support.DefaultSingletonBeanRegistry;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 
 /**
  * Lets queued and running tasks finish when the app shuts down: after everything that feeds them has drained, and
- * before the beans that they use are destroyed.
+ * before the beans that they use are destroyed. If one of Spring's executors is still at work, it may feed them until
+ * it is destroyed, so they come right after it instead.
  *
  * <p>Closing cannot be undone, so a context that is only stopped, as the test framework does with cached ones, keeps
  * its resources open.
@@ -19,6 +23,8 @@ import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 final class GracefulClose implements SmartLifecycle, ApplicationListener<ContextClosedEvent>, DisposableBean {
     /** Lower phases stop later. The gRPC server, the web server and Spring's executors are all above this. */
     private static final int PHASE = ExecutorConfigurationSupport.DEFAULT_PHASE - 1024;
+
+    private static final String LATE_CLOSE = "rpcResourcesLateClose";
 
     private final WiredResources resources;
     private final Duration grace;
@@ -54,8 +60,22 @@ final class GracefulClose implements SmartLifecycle, ApplicationListener<Context
     public void stop() {
         running = false;
         if (closing) {
-            resources.close(grace);
+            closeAfterBusyExecutors();
         }
+    }
+
+    /** Spring destroys first what was registered last, and before that the beans that depend on it. */
+    private void closeAfterBusyExecutors() {
+        if (context instanceof ConfigurableApplicationContext configurable
+                && configurable.getBeanFactory() instanceof DefaultSingletonBeanRegistry beans) {
+            List<String> busy = BusyExecutors.in(beans, context.getEnvironment());
+            if (!busy.isEmpty()) {
+                beans.registerDisposableBean(LATE_CLOSE, this);
+                busy.forEach(executor -> beans.registerDependentBean(LATE_CLOSE, executor));
+                return;
+            }
+        }
+        resources.close(grace);
     }
 
     /**
