@@ -1,6 +1,7 @@
 package io.github.rpcresources.executor;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
@@ -9,6 +10,15 @@ public interface ExecutorOptions {
     /** Sets how many tasks run at once. By default one for each CPU that the process may use, and at least 2. */
     @CanIgnoreReturnValue
     ExecutorOptions threads(int threads);
+
+    /**
+     * Sets how many extra workers may stand in for those whose tasks are blocked. By default none. A task that waits
+     * for another task of this executor gets a stand-in without this.
+     */
+    @CanIgnoreReturnValue
+    default ExecutorOptions spareThreads(int threads) {
+        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
+    }
 
     /** Sets how many tasks each group may have waiting to start. By default 10,000. */
     @CanIgnoreReturnValue
@@ -28,6 +38,15 @@ public interface ExecutorOptions {
      */
     @CanIgnoreReturnValue
     ExecutorOptions heapThreshold(double share);
+
+    /**
+     * Sets how long the heap threshold may hold tasks back before they run one at a time. By default they wait for as
+     * long as the heap is over it.
+     */
+    @CanIgnoreReturnValue
+    default ExecutorOptions heapWait(Duration wait) {
+        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
+    }
 
     /**
      * Wraps every task on the thread that submits it, usually to carry context over. The wrapper must run the task on

@@ -210,8 +210,10 @@ public final class PropertiesMapper {
     private void apply(Executor executor, ExecutorOptions options) {
         options.cpuLimit(executor.cpuLimit()).targetCpu(executor.targetCpu());
         set("executor.threads", executor.threads(), options::threads);
+        set("executor.spare-threads", executor.spareThreads(), options::spareThreads);
         set("executor.queue-capacity", executor.queueCapacity(), options::queueCapacity);
         set("executor.heap-threshold", executor.heapThreshold().fraction(), options::heapThreshold);
+        set("executor.heap-wait", executor.heapWait(), options::heapWait);
         if (executor.shutdownGracePeriod().isNegative()) {
             throw reader.invalid("executor.shutdown-grace-period", "Write 0 or more, such as 10s");
         }

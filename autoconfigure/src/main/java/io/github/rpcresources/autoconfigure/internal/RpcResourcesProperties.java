@@ -144,19 +144,23 @@ public record RpcResourcesProperties(
      * The priority executor.
      *
      * @param threads How many tasks run at once. If unset, one for each CPU and at least 2.
+     * @param spareThreads How many extra workers may stand in for those whose tasks are blocked. A task that waits for another task gets a stand-in even with 0.
      * @param queueCapacity How many tasks each group may have waiting.
      * @param cpuLimit CPU for all groups together: cores (1.5, 500m), a share (50%) or "unlimited".
      * @param targetCpu CPU use of the process above which low and background groups give way to RPCs.
      * @param heapThreshold Share of the heap in use after GC above which no low or background task starts. 100% turns the check off.
+     * @param heapWait How long the heap threshold may hold tasks back before they run one at a time. If unset, for as long as the heap is over it. With 0, not at all.
      * @param shutdownGracePeriod How long tasks may go on at shutdown before they are cancelled. With 0, not at all.
      * @param groups Task groups by name. Each is also a bean of that name.
      */
     public record Executor(
             @Nullable Integer threads,
+            @DefaultValue("0") int spareThreads,
             @DefaultValue("10000") int queueCapacity,
             @DefaultValue("unlimited") CpuLimit cpuLimit,
             @DefaultValue("90%") CpuLimit targetCpu,
             @DefaultValue("90%") Percentage heapThreshold,
+            @Nullable Duration heapWait,
             @DefaultValue("10s") Duration shutdownGracePeriod,
             @DefaultValue Map<String, Group> groups) {
 

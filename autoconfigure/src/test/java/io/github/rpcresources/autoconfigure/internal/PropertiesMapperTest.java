@@ -53,6 +53,8 @@ class PropertiesMapperTest {
                     cpu-limit: 1.5
                     target-cpu: 80%
                     heap-threshold: 75%
+                    heap-wait: 7s
+                    spare-threads: 5
                     groups:
                       compaction:
                         priority: background
@@ -88,7 +90,9 @@ class PropertiesMapperTest {
                                 .queueCapacity(99)
                                 .cpuLimit(CpuLimit.cores(1.5))
                                 .targetCpu(CpuLimit.percent(80))
-                                .heapThreshold(0.75))
+                                .heapThreshold(0.75)
+                                .heapWait(Duration.ofSeconds(7))
+                                .spareThreads(5))
                         .executor(executor -> executor.group("compaction", PropertiesMapperTest::compaction))
                         .batching(batching ->
                                 batching.enabled(true).maxBytes(8192).readAheadBytes(0)));
@@ -147,6 +151,8 @@ class PropertiesMapperTest {
             executor.cpu-limit                | 150%         | at most 100%
             executor.heap-threshold           | 90           | 90%
             executor.heap-threshold           | most         | 90%
+            executor.heap-wait                | -1s          | such as 10s
+            executor.spare-threads            | -1           | such as 8
             executor.shutdown-grace-period    | -1s          | such as 10s
             executor.groups.a.cpu-limit       | 0            | above 0
             executor.groups.a.memory-limit    | 0MB          | at least 1

@@ -39,6 +39,7 @@ class SourcesTest {
             cpu.follow-async=false http.enabled=false slots.fair-share=true callers.a.match=acme callers.a.weight=2.5
             methods.a.priority=high methods.a.limit=8 methods.a.batching=false executor.threads=7
             executor.queue-capacity=99 executor.cpu-limit=1.5 executor.target-cpu=80% executor.heap-threshold=75%
+            executor.spare-threads=5 executor.heap-wait=7s
             executor.shutdown-grace-period=3s executor.groups.a.priority=low executor.groups.a.cpu-limit=25%
             executor.groups.a.memory-limit=256MB executor.groups.a.task-memory=2KB executor.groups.a.give-way=false
             executor.groups.a.allocation-per-second=3KB executor.groups.a.max-concurrency=2 batching.enabled=true

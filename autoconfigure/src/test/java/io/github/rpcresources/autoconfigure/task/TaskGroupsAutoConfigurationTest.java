@@ -6,18 +6,25 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.Apps;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.executor.TaskGroup;
+import java.time.Duration;
+import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
@@ -72,6 +79,49 @@ class TaskGroupsAutoConfigurationTest {
     }
 
     @Test
+    void asyncMethodsThatWaitOnEachOtherFinish() {
+        app.withBean(Reports.class).run(context -> {
+            Reports reports = context.getBean(Reports.class);
+
+            assertThat(List.of(reports.viaCompletableFuture(), reports.viaFuture(), reports.viaCompletableFuture()))
+                    .allSatisfy(report -> assertThat(report)
+                            .succeedsWithin(Duration.ofSeconds(30))
+                            .isEqualTo(true));
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void asyncTaskThatIsAwaitedAtShutdownCanStillSubmitToAGroup(boolean threadPerTask) {
+        var threadPerTaskApp = app.withBean("taskExecutor", SimpleAsyncTaskExecutor.class, () -> {
+            var executor = new SimpleAsyncTaskExecutor();
+            executor.setTaskTerminationTimeout(30_000);
+            return executor;
+        });
+        (threadPerTask ? threadPerTaskApp : app)
+                .withBean(Store.class)
+                .withPropertyValues(
+                        "spring.task.execution.shutdown.await-termination=true",
+                        "spring.task.execution.shutdown.await-termination-period=30s")
+                .run(context -> {
+                    Store store = context.getBean(Store.class);
+                    TaskGroup group = context.getBean("fast", TaskGroup.class);
+                    var started = new CountDownLatch(1);
+                    var submitted = context.getBean(Jobs.class).plain(() -> {
+                        started.countDown();
+                        store.stopped.join();
+                        return List.of(group.submit(() -> store.destroyed ? "too late" : "saved"));
+                    });
+                    started.await();
+
+                    context.close();
+
+                    assertThat(submitted.get().get(0).get()).isEqualTo("saved");
+                    assertThat(group.isTerminated()).isTrue();
+                });
+    }
+
+    @Test
     void groupIsInjectedByItsQualifier() {
         app.withBean(Reindexer.class)
                 .run(context -> assertThat(
@@ -102,6 +152,54 @@ class TaskGroupsAutoConfigurationTest {
 
     record Reindexer(@Qualifier("slow") TaskGroup group) {}
 
+    /** Stops after every other bean. */
+    static class Store implements SmartLifecycle, DisposableBean {
+        final CompletableFuture<Boolean> stopped = new CompletableFuture<>();
+        volatile boolean destroyed;
+
+        @Override
+        public void start() {}
+
+        @Override
+        public void stop() {
+            stopped.complete(true);
+        }
+
+        @Override
+        public boolean isRunning() {
+            return !stopped.isDone();
+        }
+
+        @Override
+        public int getPhase() {
+            return Integer.MIN_VALUE;
+        }
+
+        @Override
+        public void destroy() {
+            destroyed = true;
+        }
+    }
+
+    static class Reports {
+        private final Jobs jobs;
+
+        Reports(Jobs jobs) {
+            this.jobs = jobs;
+        }
+
+        @Async("fast")
+        CompletableFuture<Boolean> viaCompletableFuture() {
+            return CompletableFuture.completedFuture(
+                    jobs.slow(new ConcurrentLinkedQueue<>()).join());
+        }
+
+        @Async("fast")
+        Future<Boolean> viaFuture() throws Exception {
+            return CompletableFuture.completedFuture(jobs.part().get());
+        }
+    }
+
     record Scoped(RpcResources resources) implements TaskDecorator {
         @Override
         public Runnable decorate(Runnable task) {
@@ -123,6 +221,16 @@ class TaskGroupsAutoConfigurationTest {
         @Async("fast")
         CompletableFuture<Boolean> fast(Queue<String> order) {
             return CompletableFuture.completedFuture(order.add("fast"));
+        }
+
+        @Async("fast")
+        Future<Boolean> part() {
+            return CompletableFuture.completedFuture(true);
+        }
+
+        @Async
+        <T> CompletableFuture<T> plain(Supplier<T> work) {
+            return CompletableFuture.completedFuture(work.get());
         }
 
         @Async

@@ -38,6 +38,7 @@ public final class Advisor {
     private final Batching batching;
     private final CpuRules cpu;
     private final CallerRules callers;
+    private final WorkerRules workers;
     private final List<GroupRules> groups;
     private final PoolRules server;
     private final Queue<PoolRules> pools = new ConcurrentLinkedQueue<>();
@@ -62,8 +63,9 @@ public final class Advisor {
         this.watchedMemoryLimit = batching.memoryLimit();
         this.cpu = new CpuRules(ledger, windows);
         this.callers = new CallerRules(ledger.callers(), slots.server(), windows);
+        this.workers = new WorkerRules(scheduler);
         this.groups = scheduler.groups().stream()
-                .map(group -> new GroupRules(group, windows))
+                .map(group -> new GroupRules(group, scheduler, windows))
                 .toList();
         this.observedAtNanos = clocks.nanoTime();
         this.serverPool = slots.server();
@@ -131,6 +133,7 @@ public final class Advisor {
             advice.add(StreamRules.memoryLimitReached(batching));
         }
 
+        workers.advise().ifPresent(advice::add);
         groups.forEach(group -> group.advise(headroom, advice::add));
         return advice;
     }

@@ -1,6 +1,7 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
 import io.github.rpcresources.executor.internal.GroupHandle;
 import io.github.rpcresources.executor.internal.GroupSettings;
 import io.github.rpcresources.executor.internal.ThrottleReason;
@@ -20,7 +21,11 @@ final class GroupRules {
     private static final double ALWAYS = 0.9;
     private static final long MIN_OBSERVED_NANOS = TimeUnit.SECONDS.toNanos(45);
 
+    /** By then two collections have found the heap still full. */
+    private static final long MIN_HEAP_SECONDS = 5;
+
     private final GroupHandle group;
+    private final DefaultPriorityExecutor executor;
     private final Rate overruns;
     private final TimeInState held;
     private final Map<ThrottleReason, Rate> throttledBy = new EnumMap<>(ThrottleReason.class);
@@ -28,7 +33,8 @@ final class GroupRules {
     private final AtomicLong observedNanos = new AtomicLong();
     private GroupSettings watched;
 
-    GroupRules(GroupHandle group, SlidingWindows windows) {
+    GroupRules(GroupHandle group, DefaultPriorityExecutor executor, SlidingWindows windows) {
+        this.executor = executor;
         this.group = group;
         this.watched = group.settings();
         this.overruns = windows.rate(group::overruns);
@@ -64,7 +70,14 @@ final class GroupRules {
                                     + " times in the last minute, since they do not check in.",
                             "Call Tasks.checkpoint() in their loops, or split them into steps with submitResumable(). Until then, neither limits nor RPCs can hold them back while they run."));
         }
-        if (observedNanos.get() >= MIN_OBSERVED_NANOS && held.share() >= ALWAYS) {
+        long heapSeconds = TimeUnit.NANOSECONDS.toSeconds(group.throttledNowNanos(ThrottleReason.HEAP_THRESHOLD));
+        if (heapSeconds >= MIN_HEAP_SECONDS && executor.settings().heapWait() == null) {
+            out.accept(new Advice(
+                    subject,
+                    "It has been held back by heap-threshold for " + heapSeconds + " s, and has " + group.queued()
+                            + " tasks queued.",
+                    remedy(ThrottleReason.HEAP_THRESHOLD, cpu)));
+        } else if (observedNanos.get() >= MIN_OBSERVED_NANOS && held.share() >= ALWAYS) {
             ThrottleReason reason = Collections.max(
                             throttledBy.entrySet(),
                             Comparator.comparingLong(entry -> entry.getValue().growth()))
@@ -81,7 +94,10 @@ final class GroupRules {
         String ifBehind = "If its work is falling behind, ";
         return switch (reason) {
             case HEAP_THRESHOLD ->
-                "Live data is over rpc-resources.executor.heap-threshold. Free some, or enlarge the heap.";
+                "Live data is over rpc-resources.executor.heap-threshold. Free some, or enlarge the heap."
+                        + (executor.settings().heapWait() == null
+                                ? " If these tasks would free it, set rpc-resources.executor.heap-wait, for example to 10s."
+                                : "");
             case EXECUTOR_CPU_LIMIT -> cpu.allow(ifBehind + "raise rpc-resources.executor.cpu-limit.");
             case RPCS ->
                 cpu.allow(

@@ -60,7 +60,16 @@ public final class DefaultPriorityExecutor implements PriorityExecutor {
         return groups;
     }
 
-    /** Takes the executor's CPU limit and each group's settings anew, and starts what may now run. */
+    public ExecutorSettings settings() {
+        return dispatcher.locked(dispatcher.policy::settings);
+    }
+
+    /** Returns for how long every worker has been blocked while a task that no limit holds back was queued. */
+    public long stalledNanos() {
+        return dispatcher.locked(() -> dispatcher.watch.stalledNanos(dispatcher.clocks.nanoTime()));
+    }
+
+    /** Takes the CPU limit, the spare threads, the heap wait and each group's settings anew, and starts what may run. */
     public void reconfigure(ExecutorSettings settings) {
         dispatcher.runLocked(() -> {
             dispatcher.policy.reconfigure(settings, dispatcher.clocks.nanoTime());

@@ -35,11 +35,12 @@ final class Dispatcher {
 
     static {
         // A class that meets a full heap as it initialises is lost for good, so these do not wait for the first task.
-        var unused = List.of(State.NEW, Outcome.COMPLETED);
+        var unused = List.of(State.NEW, Outcome.COMPLETED, Thread.State.NEW, Sighting.Unnamed.SLEEP, new Sighting());
     }
 
     final SchedulingPolicy policy;
     final Workers workers;
+    final WorkerWatch watch;
     final Clocks clocks;
     final Recovery recovery = new Recovery(
             PriorityExecutor.class,
@@ -61,6 +62,7 @@ final class Dispatcher {
         this.queueCapacity = queueCapacity;
         this.clocks = ledger.clocks();
         this.workers = new Workers(lock, () -> new Worker(this, ledger));
+        this.watch = new WorkerWatch(policy, clocks);
         this.wakeupThread = new AlarmThread(new DaemonThreads("wakeup"), clocks::nanoTime, recovery);
         this.alarm = wakeupThread.newAlarm(this::onAlarm);
     }
@@ -87,6 +89,11 @@ final class Dispatcher {
             refusal = group.refusal(task, queueCapacity);
             if (refusal == null) {
                 long now = clocks.nanoTime();
+                Task submitter = callingTask();
+                if (submitter != null) {
+                    Offspring.adopt(submitter, task);
+                    watch.noteChildSubmitted(now);
+                }
                 policy.add(task, now);
                 dispatch(null, now);
             } else {
@@ -97,6 +104,10 @@ final class Dispatcher {
         if (refusal != null) {
             throw new RejectedExecutionException("Task group \"" + group.name + "\" " + refusal);
         }
+    }
+
+    private @Nullable Task callingTask() {
+        return Thread.currentThread() instanceof Worker worker && worker.worksFor(this) ? worker.assigned : null;
     }
 
     /** Does not throw. {@code caller} is a worker that has just come free: it is warm, and need not be woken. */
@@ -111,7 +122,7 @@ final class Dispatcher {
                 task.worker = worker;
                 worker.assigned = task;
             }
-            long delay = policy.reviewInNanos();
+            long delay = Math.min(policy.reviewInNanos(), watch.lookInNanos(now));
             if (delay != Throttles.NEVER) {
                 alarm.ringWithin(delay);
             }
@@ -226,6 +237,32 @@ final class Dispatcher {
         }
     }
 
+    /** Frees the place of a task that is about to wait until one of the others, all of one run queue, has ended. */
+    void beginWait(Worker worker, Task task, List<Task> others) {
+        synchronized (lock) {
+            if (!policy.groups.contains(others.get(0).runQueue.group)
+                    || others.stream().anyMatch(other -> other.state == State.ENDED)) {
+                return;
+            }
+            if (policy.mayAddWaiter()) {
+                long now = clocks.nanoTime();
+                worker.usage.charge(policy, task, now);
+                policy.beginWait(task, others);
+                dispatch(null, now);
+            } else if (others.stream().allMatch(other -> other.state == State.QUEUED)) {
+                throw new RejectedExecutionException("A task of group \"" + task.runQueue.group.name
+                        + "\" cannot wait for one that has not started: " + policy.maxWaiters
+                        + " tasks are waiting for others already, each on a thread. Nest the waits less deeply");
+            }
+        }
+    }
+
+    void endWait(Task task) {
+        synchronized (lock) {
+            policy.endWait(task, clocks.nanoTime());
+        }
+    }
+
     /** Acts on the cancelling of a task's future: wakes the task if it is parked, and ends it if it has no thread. */
     void cancelled(Task task) {
         synchronized (lock) {
@@ -249,12 +286,13 @@ final class Dispatcher {
             long now = clocks.nanoTime();
             for (Worker worker : workers.all()) {
                 Task task = worker.assigned;
-                if (task != null && task.state == State.RUNNING && worker.usage.hasNews()) {
+                if (task != null && task.state.isInTurn() && worker.usage.hasNews()) {
                     worker.usage.charge(policy, task, now);
                 }
             }
             policy.noteCores(clocks.availableCores(), now);
             policy.gates.backoff.update(now);
+            watch.look(workers.all(), now);
             review();
         });
     }
@@ -262,6 +300,7 @@ final class Dispatcher {
     private void onAlarm() {
         HeapGate gate = policy.gates.heap;
         boolean collect = locked(() -> {
+            watch.look(workers.all(), clocks.nanoTime());
             review();
             return gate.wantsCollection(clocks.nanoTime());
         });

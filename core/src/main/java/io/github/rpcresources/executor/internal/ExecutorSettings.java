@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.GroupOptions;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,19 +19,30 @@ import org.jspecify.annotations.Nullable;
  * The task executor's settings.
  *
  * @param threads null for one for each CPU
+ * @param heapWait null if tasks wait for as long as the heap is over its threshold
  * @param groups in the order in which they were added
  */
 public record ExecutorSettings(
         @Nullable Integer threads,
+        int spareThreads,
         int queueCapacity,
         CpuLimit cpuLimit,
         CpuLimit targetCpu,
         double heapThreshold,
+        @Nullable Duration heapWait,
         UnaryOperator<Runnable> taskDecorator,
         List<GroupSettings> groups) {
 
     public static final ExecutorSettings DEFAULTS = new ExecutorSettings(
-            null, 10_000, CpuLimit.unlimited(), CpuLimit.percent(90), 0.9, UnaryOperator.identity(), List.of());
+            null,
+            0,
+            10_000,
+            CpuLimit.unlimited(),
+            CpuLimit.percent(90),
+            0.9,
+            null,
+            UnaryOperator.identity(),
+            List.of());
 
     public ExecutorSettings {
         groups = List.copyOf(groups);
@@ -56,18 +68,22 @@ public record ExecutorSettings(
     public static final class Builder implements ExecutorOptions {
         private final Map<String, GroupSettings.Builder> groupsByKey = new LinkedHashMap<>();
         private @Nullable Integer threads;
+        private int spareThreads;
         private int queueCapacity;
         private CpuLimit cpuLimit;
         private CpuLimit targetCpu;
         private double heapThreshold;
+        private @Nullable Duration heapWait;
         private UnaryOperator<Runnable> taskDecorator;
 
         private Builder(ExecutorSettings from) {
             threads = from.threads;
+            spareThreads = from.spareThreads;
             queueCapacity = from.queueCapacity;
             cpuLimit = from.cpuLimit;
             targetCpu = from.targetCpu;
             heapThreshold = from.heapThreshold;
+            heapWait = from.heapWait;
             taskDecorator = from.taskDecorator;
             from.groups.forEach(group -> groupsByKey.put(GroupNames.key(group.name()), group.toBuilder()));
         }
@@ -79,6 +95,16 @@ public record ExecutorSettings(
                 throw new IllegalArgumentException("threads must be at least 1, such as 8, but was " + threads);
             }
             this.threads = threads;
+            return this;
+        }
+
+        @Override
+        @CanIgnoreReturnValue
+        public Builder spareThreads(int threads) {
+            if (threads < 0) {
+                throw new IllegalArgumentException("spare threads must be 0 or more, such as 8, but was " + threads);
+            }
+            this.spareThreads = threads;
             return this;
         }
 
@@ -120,6 +146,16 @@ public record ExecutorSettings(
 
         @Override
         @CanIgnoreReturnValue
+        public Builder heapWait(Duration wait) {
+            if (wait.isNegative()) {
+                throw new IllegalArgumentException("heap wait must be 0 or more, such as 10s, but was " + wait);
+            }
+            this.heapWait = wait;
+            return this;
+        }
+
+        @Override
+        @CanIgnoreReturnValue
         public Builder taskDecorator(UnaryOperator<Runnable> decorator) {
             this.taskDecorator = requireNonNull(decorator, "decorator");
             return this;
@@ -137,10 +173,12 @@ public record ExecutorSettings(
         public ExecutorSettings build() {
             return new ExecutorSettings(
                     threads,
+                    spareThreads,
                     queueCapacity,
                     cpuLimit,
                     targetCpu,
                     heapThreshold,
+                    heapWait,
                     taskDecorator,
                     groupsByKey.values().stream()
                             .map(GroupSettings.Builder::build)

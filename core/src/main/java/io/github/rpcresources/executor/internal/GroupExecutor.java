@@ -92,7 +92,7 @@ final class GroupExecutor extends AbstractExecutorService implements TaskGroup {
         }
         long deadline = System.nanoTime() + Math.max(0, unit.toNanos(timeout));
         BlockingQueue<Future<T>> ended = new LinkedBlockingQueue<>();
-        List<Future<T>> futures = new ArrayList<>();
+        List<TaskFuture<T>> futures = new ArrayList<>();
         try {
             for (Callable<T> task : tasks) {
                 TaskFuture<T> future = new TaskFuture<>(task) {
@@ -105,17 +105,17 @@ final class GroupExecutor extends AbstractExecutorService implements TaskGroup {
                 futures.add(future);
                 execute(future);
             }
-            return firstResult(ended, futures.size(), deadline);
+            return firstResult(ended, futures, deadline);
         } finally {
             futures.forEach(future -> future.cancel(true));
         }
     }
 
-    private static <T> T firstResult(BlockingQueue<Future<T>> ended, int count, long deadline)
+    private static <T> T firstResult(BlockingQueue<Future<T>> ended, List<TaskFuture<T>> futures, long deadline)
             throws InterruptedException, ExecutionException, TimeoutException {
         Throwable failure = null;
-        for (int i = 0; i < count; i++) {
-            Future<T> future = ended.poll(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        for (int i = 0; i < futures.size(); i++) {
+            Future<T> future = nextToEnd(ended, futures, deadline);
             if (future == null) {
                 throw new TimeoutException("no task succeeded in time");
             }
@@ -128,6 +128,19 @@ final class GroupExecutor extends AbstractExecutorService implements TaskGroup {
             }
         }
         throw new ExecutionException(failure);
+    }
+
+    private static <T> @Nullable Future<T> nextToEnd(
+            BlockingQueue<Future<T>> ended, List<TaskFuture<T>> futures, long deadline) throws InterruptedException {
+        if (!ended.isEmpty() || !(Thread.currentThread() instanceof Worker worker)) {
+            return ended.poll(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        }
+        try {
+            worker.beginWait(TaskFuture.unfinished(futures));
+            return ended.poll(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        } finally {
+            worker.endWait();
+        }
     }
 
     @Override

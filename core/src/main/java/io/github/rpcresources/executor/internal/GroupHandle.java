@@ -59,7 +59,7 @@ public final class GroupHandle {
         if (command instanceof TaskFuture<?> future) {
             Runnable onCancel = () -> dispatcher.cancelled(task); // Made first: an accepted task must not seem refused.
             dispatcher.submit(task);
-            future.onCancel(onCancel);
+            future.acceptedAs(task, onCancel);
         } else {
             dispatcher.submit(task);
         }
@@ -140,6 +140,11 @@ public final class GroupHandle {
     /** Returns for how long the reason has held the group back since startup. Only one reason counts at a time. */
     public long throttledNanos(ThrottleReason reason) {
         return dispatcher.locked(() -> totals.throttledNanos(reason, dispatcher.clocks.nanoTime()));
+    }
+
+    /** Returns for how long the reason has held the group back without a break, which is 0 if it does not now. */
+    public long throttledNowNanos(ThrottleReason reason) {
+        return dispatcher.locked(() -> totals.throttledNowNanos(reason, dispatcher.clocks.nanoTime()));
     }
 
     /** Returns the histogram of the queued and running tasks that each submission found. */

@@ -32,14 +32,17 @@ final class GroupState {
     int queued;
     int started;
     int paused;
+    int waiting;
     long reservedBytes;
     boolean shutDown;
 
+    private final int threads;
     private int maxConcurrency;
     private final List<RunQueue> runQueues = new ArrayList<>();
     private final List<RunQueue> contenders = new ArrayList<>();
 
-    GroupState(GroupSettings settings, double availableCores, SlidingWindows windows, long now) {
+    GroupState(GroupSettings settings, int threads, double availableCores, SlidingWindows windows, long now) {
+        this.threads = threads;
         this.name = settings.name();
         this.cpu = new RateBudget(Double.POSITIVE_INFINITY, now);
         this.allocation = new RateBudget(Double.POSITIVE_INFINITY, now);
@@ -100,12 +103,12 @@ final class GroupState {
     }
 
     /** Adds the run queues whose next task may run to {@code offers}, and notes what holds back the others. */
-    void offer(List<RunQueue> offers, Throttles gates, int threads, long now) {
+    void offer(List<RunQueue> offers, Throttles gates, long now) {
         if (queued + paused == 0) {
             totals.hold(null, now);
             return;
         }
-        ThrottleReason held = findContenders(gates, threads, now);
+        ThrottleReason held = findContenders(gates, now);
         // A task that is due keeps the memory that comes free from less important ones. More important ones pass it
         // only while they are due themselves, so a large task is not starved by small ones.
         boolean dueTaskWaits = false;
@@ -127,13 +130,12 @@ final class GroupState {
         totals.hold(held, now);
     }
 
-    private @Nullable ThrottleReason findContenders(Throttles gates, int threads, long now) {
+    private @Nullable ThrottleReason findContenders(Throttles gates, long now) {
         ThrottleReason held = null;
         contenders.clear();
         shares.beginRound();
         for (RunQueue runQueue : runQueues) {
-            // A run queue starts no more tasks than there are workers. That is what bounds the spare threads.
-            if (runQueue.paused.isEmpty() && (runQueue.queued.isEmpty() || runQueue.started >= threads)) {
+            if (runQueue.paused.isEmpty() && runQueue.needed == null && !hasTaskAndPlace(runQueue)) {
                 continue;
             }
             ThrottleReason reason = gates.check(runQueue, now);
@@ -150,13 +152,34 @@ final class GroupState {
         return held;
     }
 
+    /** A run queue starts no more tasks than there are workers. That bounds the threads that paused tasks hold. */
+    private boolean hasTaskAndPlace(RunQueue runQueue) {
+        return !runQueue.queued.isEmpty() && runQueue.placesTaken < threads;
+    }
+
+    /** Returns whether the tasks that have started leave room for the run queue's oldest. */
+    boolean canStartInOrder(RunQueue runQueue) {
+        return hasTaskAndPlace(runQueue) && lackOfRoom(runQueue.queued.first(), false) == null;
+    }
+
+    boolean isSerial() {
+        return maxConcurrency == 1;
+    }
+
     private @Nullable ThrottleReason checkRoom(RunQueue runQueue, boolean memoryIsSpokenFor) {
-        if (runQueue.paused.isEmpty() && started >= maxConcurrency) {
+        boolean needsNone = !runQueue.paused.isEmpty() || runQueue.neededMayStart;
+        return needsNone ? null : lackOfRoom(runQueue.head(), memoryIsSpokenFor);
+    }
+
+    /** Returns the limit that keeps a queued task from starting until another ends, if any. */
+    @Nullable
+    ThrottleReason lackOfRoom(Task task, boolean memoryIsSpokenFor) {
+        if (started >= maxConcurrency) {
             return ThrottleReason.MAX_CONCURRENCY;
         }
         // The limit may have been lowered: below what is reserved, or below an accepted task, which then runs alone.
         long free = memoryIsSpokenFor ? 0 : Math.max(0, memoryLimit - reservedBytes);
-        return Math.min(runQueue.neededBytes(), memoryLimit) > free ? ThrottleReason.MEMORY_LIMIT : null;
+        return Math.min(task.reservedBytes, memoryLimit) > free ? ThrottleReason.MEMORY_LIMIT : null;
     }
 
     /** Room comes only from tasks that end, so paused ones must go on even out of turn. */

@@ -43,6 +43,10 @@ final class GroupTotals {
     }
 
     long throttledNanos(ThrottleReason reason, long now) {
-        return throttledNanos.getOrDefault(reason, 0L) + (reason == throttledBy ? now - heldSinceNanos : 0);
+        return throttledNanos.getOrDefault(reason, 0L) + throttledNowNanos(reason, now);
+    }
+
+    long throttledNowNanos(ThrottleReason reason, long now) {
+        return reason == throttledBy ? now - heldSinceNanos : 0;
     }
 }

@@ -1,12 +1,17 @@
 package io.github.rpcresources.executor.internal;
 
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps unimportant tasks from starting while the heap is nearly full of live objects.
  *
  * <p>Only a collection shows that memory has been released, and a quiet process may not have one for hours. So while
  * the gate holds tasks back it asks for collections, ever more rarely, and never for more than 2% of the time.
+ *
+ * <p>The task that would release memory may be among those held. So they pass one at a time once {@code heap-wait} is
+ * over, and while a task that has started is waiting for one of them.
  */
 final class HeapGate {
     private static final long READ_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -16,8 +21,13 @@ final class HeapGate {
 
     final Heap heap;
 
+    /** The tasks that passed the closed gate, and have neither ended nor begun to wait. The policy counts them. */
+    int passing;
+
     private final double threshold;
+    private long maxWaitNanos = Throttles.NEVER;
     private boolean closed;
+    private long closedAtNanos;
     private long readAtNanos;
     private long collectAtNanos;
     private long gapNanos = FIRST_GAP_NANOS;
@@ -29,11 +39,27 @@ final class HeapGate {
         this.collectAtNanos = now;
     }
 
+    void setMaxWait(@Nullable Duration wait) {
+        maxWaitNanos = wait == null ? Throttles.NEVER : TimeUnit.NANOSECONDS.convert(wait);
+    }
+
     /** Returns whether a task that is waiting to start must go on waiting. */
+    boolean holdsBack(boolean needed, long now) {
+        return isClosed(now) && (passing > 0 || !(needed || now - closedAtNanos >= maxWaitNanos));
+    }
+
+    boolean wasClosed() {
+        return closed;
+    }
+
     boolean isClosed(long now) {
         if (threshold < 1 && now - readAtNanos >= READ_EVERY_NANOS) {
             boolean wasClosed = closed;
             closed = heap.isOverAfterCollection(threshold);
+            // Nobody reads the heap while no task is queued, so after a long gap it may have been open in between.
+            if (!wasClosed || now - readAtNanos > LONGEST_GAP_NANOS) {
+                closedAtNanos = now;
+            }
             readAtNanos = now;
             if (closed && !wasClosed) {
                 gapNanos = FIRST_GAP_NANOS;

@@ -5,6 +5,7 @@ import io.github.rpcresources.policy.Priority;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The tasks of one priority in one group, first in, first out. Paused tasks go before those that have not started. */
 final class RunQueue {
@@ -25,8 +26,25 @@ final class RunQueue {
     /** Its tasks that a critical call was waiting for when they were last looked at. */
     final Set<Task> awaited = new LinkedHashSet<>();
 
-    /** Tasks that are running or paused. */
-    int started;
+    /** Its started tasks, less those that stand in for a waiter and those that a spare thread stands in for. */
+    int placesTaken;
+
+    int blocked;
+
+    /** When one of its tasks last started or ended. */
+    long movedAtNanos;
+
+    /** Whether its tasks were last seen to end with children still queued, and so do not seem to wait for them. */
+    boolean leavesChildren;
+
+    /** A queued task that goes before the others, because a waiter needs it. {@link WaitGraph} sets these three. */
+    @Nullable
+    Task needed;
+
+    boolean neededMayStart;
+
+    /** Whether some waiter cannot go on until a task that is queued here has run. */
+    boolean holdsUpAWaiter;
 
     RunQueue(GroupState group, Priority priority, Participant amongPriorities, Participant amongPeers) {
         this.group = group;
@@ -77,12 +95,16 @@ final class RunQueue {
 
     /** Returns the next task of a run queue that has one. */
     Task head() {
-        return paused.isEmpty() ? queued.first() : paused.first();
+        if (!paused.isEmpty()) {
+            return paused.first();
+        }
+        return needed != null ? needed : queued.first();
     }
 
-    /** Returns the memory that running the next task would add to the group's reservations. */
-    long neededBytes() {
-        return paused.isEmpty() ? queued.first().reservedBytes : 0;
+    void forgetNeeds() {
+        needed = null;
+        neededMayStart = false;
+        holdsUpAWaiter = false;
     }
 
     void chargeShares(long nanos) {

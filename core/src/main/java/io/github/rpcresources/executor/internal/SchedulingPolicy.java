@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A task runs in turns. A turn starts with {@link #run}, and ends with {@link #charge} and then {@link #park},
  * {@link #suspend} or {@link #end}, after which {@link #next} fills the free places. Throttling and preemption are
- * nothing more than a paused task not being chosen.
+ * nothing more than a paused task not being chosen. A task that waits or blocks stays in its turn, but frees its place.
  *
  * <p>An {@code Error} may strike at any allocation or call. Choosing works everything out afresh, so it can be cut short
  * and done again. A change of state ends in {@link #move}, which happens whole or not at all.
@@ -42,16 +42,21 @@ final class SchedulingPolicy {
     /** The same for all, so it only widens the slack: groups of equal priority keep to arrival order for 50 ms. */
     private static final int PEER_WEIGHT = 5;
 
+    /** Each waiter holds a thread. At most this many do, or sixteen for each worker if that is more. */
+    private static final int MAX_WAITERS = 1024;
+
     /** The executor's one lock. A monitor, because taking and leaving one needs neither heap nor stack. */
     final Object lock = new Object();
 
     final int threads;
+    final int maxWaiters;
     final Throttles gates;
     final List<GroupState> groups = new ArrayList<>();
 
     private final WeightedFairShare priorities = new WeightedFairShare();
     private final Map<Priority, WeightedFairShare> peers = new EnumMap<>(Priority.class);
     private final List<RunQueue> offers = new ArrayList<>();
+    private final WaitGraph waits = new WaitGraph(groups);
     private final Billing billing;
 
     private ExecutorSettings settings;
@@ -60,6 +65,9 @@ final class SchedulingPolicy {
     private int running;
     private int queued;
     private int paused;
+    private int waitingOrJoining;
+    private int blocked;
+    private int queuedAppFutures;
     private long lastCheckInNanos;
 
     SchedulingPolicy(ExecutorSettings options, Clocks clocks, SlidingWindows windows, RpcLoad load, Heap heap) {
@@ -67,14 +75,16 @@ final class SchedulingPolicy {
         this.settings = options;
         this.cores = clocks.availableCores();
         this.threads = Objects.requireNonNullElse(options.threads(), Math.max(2, (int) Math.ceil(cores)));
+        this.maxWaiters = (int) Math.min(Integer.MAX_VALUE, Math.max(MAX_WAITERS, 16L * threads));
         this.gates = new Throttles(
                 new RateBudget(options.cpuLimit().toCores(cores), now),
                 new GiveWayController(options.targetCpu(), clocks, load),
                 new HeapGate(options.heapThreshold(), heap, now));
+        gates.heap.setMaxWait(options.heapWait());
         this.billing = new Billing(gates);
         this.lastCheckInNanos = now;
 
-        options.groups().forEach(group -> groups.add(new GroupState(group, cores, windows, now)));
+        options.groups().forEach(group -> groups.add(new GroupState(group, threads, cores, windows, now)));
         for (Priority priority : Priority.values()) {
             Participant share = priorities.add(RunQueue.weightOf(priority));
             WeightedFairShare equals = new WeightedFairShare();
@@ -85,12 +95,17 @@ final class SchedulingPolicy {
         }
     }
 
-    /** Takes the executor's CPU limit and each group's settings anew. The groups must be the same. */
+    /** Takes anew all that can change while tasks run. The groups must be the same. */
     void reconfigure(ExecutorSettings next, long now) {
         assert Thread.holdsLock(lock);
         settings = next;
+        gates.heap.setMaxWait(settings.heapWait());
         gates.cpu.setRate(settings.cpuLimit().toCores(cores), now);
         groups.forEach(group -> group.reconfigure(settings.group(group.name).orElseThrow(), cores, now));
+    }
+
+    ExecutorSettings settings() {
+        return settings;
     }
 
     /** Works out anew the limits that are shares of the cores, if there are now more or fewer. */
@@ -119,6 +134,7 @@ final class SchedulingPolicy {
             return paused > 0 && now - lastCheckInNanos >= STALL_NANOS ? parkedWithinLimits(now) : null;
         }
         review(now);
+        keepLastSpare();
         if (offers.isEmpty()) {
             return null;
         }
@@ -136,9 +152,25 @@ final class SchedulingPolicy {
         assert Thread.holdsLock(lock);
         offers.clear();
         gates.beginRound();
+        waits.markNeeded(hasManyWaiters() ? 1 : threads);
         for (GroupState group : groups) {
-            group.offer(offers, gates, threads, now);
+            group.offer(offers, gates, now);
         }
+    }
+
+    /** The last of several spare threads is for a task that outranks a blocked one, or a backlog would take them all. */
+    private void keepLastSpare() {
+        int spares = settings.spareThreads();
+        if (spares > 1 && blocked > 0 && running + blocked - threads >= spares - 1) {
+            offers.removeIf(runQueue ->
+                    runQueue.paused.isEmpty() && runQueue.needed == null && !outranksABlockedTask(runQueue.priority));
+        }
+    }
+
+    private boolean outranksABlockedTask(Priority priority) {
+        return groups.stream()
+                .flatMap(group -> group.runQueues().stream())
+                .anyMatch(runQueue -> runQueue.blocked > 0 && priority.compareTo(runQueue.priority) < 0);
     }
 
     /**
@@ -197,6 +229,12 @@ final class SchedulingPolicy {
 
     /** Starts a turn of the task that {@link #next} gave. */
     void run(Task task, long now) {
+        if (task.state == State.QUEUED) {
+            RunQueue runQueue = task.runQueue;
+            runQueue.movedAtNanos = now;
+            task.standsIn = runQueue.needed != null;
+            task.pastHeapGate = runQueue.isUnimportant() && gates.heap.wasClosed();
+        }
         startTurn(task, running >= threads, now);
     }
 
@@ -211,7 +249,35 @@ final class SchedulingPolicy {
         task.extra = extra;
         task.chargedUntilNanos = now;
         task.cpuSinceCheckInNanos = 0;
+        if (task.sighting != null) {
+            task.sighting.forgetCpu();
+        }
         move(task, State.RUNNING, null, false);
+    }
+
+    /** Frees the place of a task that has just been charged, until one of the others ends or {@link #endWait}. */
+    void beginWait(Task task, List<Task> others) {
+        assert Thread.holdsLock(lock);
+        move(task, State.WAITING, waits.waiters, true);
+        task.waitsFor = others;
+        task.sighting = null;
+    }
+
+    /** The task goes on at once, even if every place is taken: it may hold a lock, or have set a timeout. */
+    void endWait(Task task, long now) {
+        assert Thread.holdsLock(lock);
+        if (task.state == State.WAITING) {
+            task.chargedUntilNanos = task.waitsFor == null ? task.chargedUntilNanos : now;
+            move(task, State.RUNNING, null, false);
+        }
+    }
+
+    /** Puts a task that is in its turn into the state that its thread was seen in. */
+    void presume(Task task, State seen) {
+        assert Thread.holdsLock(lock);
+        if (seen != task.state) {
+            move(task, seen, seen == State.WAITING ? waits.waiters : null, true);
+        }
     }
 
     /** Charges what a running task has used since it was last charged. A negative {@code cpuNanos} is unknown. */
@@ -262,8 +328,25 @@ final class SchedulingPolicy {
         if (!task.runQueue.awaited.isEmpty()) {
             task.runQueue.awaited.remove(task);
         }
+        Offspring.bequeath(task);
+        endWaitsFor(task, now);
+        task.sighting = null;
+        task.runQueue.movedAtNanos = now;
         task.runQueue.group.totals.count(outcome);
         move(task, State.ENDED, null, false);
+    }
+
+    /** The waiters get their places back before their threads have woken, or other tasks would take them. */
+    private void endWaitsFor(Task ending, long now) {
+        if (!waits.waiters.isEmpty()) {
+            for (Task waiter : waits.waiters) {
+                boolean over = waiter.waitsFor == null ? waiter.offspring == null : waiter.waitsFor.contains(ending);
+                if (over && !waiter.equals(ending)) {
+                    waiter.runQueue.leavesChildren = false;
+                    endWait(waiter, now);
+                }
+            }
+        }
     }
 
     private void noteCheckIn(Task task, long now) {
@@ -280,8 +363,12 @@ final class SchedulingPolicy {
         int queuedChange = to.queued - task.state.queued;
         int runningChange = to.running - task.state.running;
         int pausedChange = to.paused - task.state.paused;
-        int startedChange = runningChange + pausedChange;
+        int waitingChange = to.waiting - task.state.waiting;
+        int joiningChange = to.joining - task.state.joining;
+        int blockedChange = to.blocked - task.state.blocked;
+        int startedChange = to.started - task.state.started;
         task.state = to;
+        task.waitsFor = null;
 
         task.previous.next = task.next;
         task.next.previous = task.previous;
@@ -291,7 +378,8 @@ final class SchedulingPolicy {
         task.next.previous = task;
 
         RunQueue runQueue = task.runQueue;
-        runQueue.started += startedChange;
+        runQueue.placesTaken += task.standsIn ? 0 : startedChange - joiningChange - blockedChange;
+        runQueue.blocked += blockedChange;
         runQueue.amongPriorities.running += runningChange;
         runQueue.amongPeers.running += runningChange;
         runQueue.inGroup.running += runningChange;
@@ -300,16 +388,57 @@ final class SchedulingPolicy {
         group.queued += queuedChange;
         group.started += startedChange;
         group.paused += pausedChange;
+        group.waiting += waitingChange;
         group.reservedBytes += startedChange * task.reservedBytes;
 
         queued += queuedChange;
         running += runningChange;
         paused += pausedChange;
+        waitingOrJoining += waitingChange + joiningChange;
+        blocked += blockedChange;
+        queuedAppFutures += task.isAppFuture ? queuedChange : 0;
+        gates.heap.passing += task.pastHeapGate ? startedChange - waitingChange - joiningChange : 0;
+    }
+
+    boolean hasTasksToRun() {
+        return queued + paused > 0;
+    }
+
+    boolean hasQueuedAppFutures() {
+        return queuedAppFutures > 0;
+    }
+
+    int waiting() {
+        return waitingOrJoining;
+    }
+
+    boolean mayAddWaiter() {
+        return waitingOrJoining < maxWaiters;
+    }
+
+    /** Returns whether the threads that are left should be kept for waits that cannot end without them. */
+    boolean hasManyWaiters() {
+        return waitingOrJoining >= maxWaiters / 4;
+    }
+
+    boolean hasSpareFor(Task task) {
+        return blocked - task.state.blocked < settings.spareThreads();
+    }
+
+    /** Returns the age of the oldest queued task whose group no limit holds back, or 0. */
+    long longestWaitForAWorkerNanos(long now) {
+        return groups.stream()
+                .filter(group -> group.totals.throttledBy() == null)
+                .flatMap(group -> group.runQueues().stream())
+                .filter(runQueue -> !runQueue.queued.isEmpty())
+                .mapToLong(runQueue -> now - runQueue.queued.first().submittedNanos)
+                .max()
+                .orElse(0);
     }
 
     /** Returns how soon {@link #next} may have a new answer though nothing else happens, or {@link Throttles#NEVER}. */
     long reviewInNanos() {
         assert Thread.holdsLock(lock);
-        return Math.min(gates.reviewInNanos(), paused > 0 ? Throttles.POLL_NANOS : Throttles.NEVER);
+        return gates.reviewInNanos();
     }
 }

@@ -2,34 +2,54 @@ package io.github.rpcresources.executor.internal;
 
 import io.github.rpcresources.cpu.internal.Account;
 import io.github.rpcresources.cpu.internal.Origin;
+import java.util.List;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** One accepted task. Its mutable fields are guarded by the dispatcher's lock, unless they are volatile. */
 final class Task extends TaskList.Link {
     /**
-     * A task goes from queued to running, between running and the two paused states any number of times, and from any to
-     * ended. Each state says what a task in it adds to the counts.
+     * A task goes from queued to running, between running and the other started states any number of times, and from
+     * any to ended. Each state says what a task in it adds to the counts.
      */
     enum State {
         /** Not accepted, or not yet. */
-        NEW(0, 0, 0),
-        QUEUED(1, 0, 0),
-        RUNNING(0, 1, 0),
+        NEW(0, 0, 0, 0, 0, 0),
+        QUEUED(1, 0, 0, 0, 0, 0),
+        RUNNING(0, 1, 0, 0, 0, 0),
         /** Paused at a checkpoint, where its worker waits. */
-        PARKED(0, 0, 1),
+        PARKED(0, 0, 1, 0, 0, 0),
         /** Paused between two steps, with no worker. */
-        SUSPENDED(0, 0, 1),
-        ENDED(0, 0, 0);
+        SUSPENDED(0, 0, 1, 0, 0, 0),
+        /** Waits for the tasks in {@link Task#waitsFor}, or else seems to wait for its offspring. */
+        WAITING(0, 0, 0, 1, 0, 0),
+        /** Stuck on a future of the app's, which any queued task might complete. */
+        JOINING(0, 0, 0, 0, 1, 0),
+        /** Uses no CPU, and one of the spare threads stands in for it. */
+        BLOCKED(0, 0, 0, 0, 0, 1),
+        ENDED(0, 0, 0, 0, 0, 0);
 
         final int queued;
         final int running;
         final int paused;
+        final int waiting;
+        final int joining;
+        final int blocked;
+        final int started;
 
-        State(int queued, int running, int paused) {
+        State(int queued, int running, int paused, int waiting, int joining, int blocked) {
             this.queued = queued;
             this.running = running;
             this.paused = paused;
+            this.waiting = waiting;
+            this.joining = joining;
+            this.blocked = blocked;
+            this.started = running + paused + waiting + joining + blocked;
+        }
+
+        /** Returns whether the task's thread is in the app's code, where it goes on without asking. */
+        boolean isInTurn() {
+            return started > paused;
         }
     }
 
@@ -53,6 +73,9 @@ final class Task extends TaskList.Link {
 
     final @Nullable Future<?> future;
 
+    /** Whether the command is a future that the app made, so that a wait for it is not announced. */
+    final boolean isAppFuture;
+
     State state = State.NEW;
     long sequence;
     long submittedNanos;
@@ -67,6 +90,27 @@ final class Task extends TaskList.Link {
 
     /** Whether the task runs although all workers' places are taken. */
     boolean extra;
+
+    /** Whether it started on a waiter's behalf, and so outside its run queue's number of places. */
+    boolean standsIn;
+
+    /** Whether it started although the heap was over the threshold. */
+    boolean pastHeapGate;
+
+    /** The nearest unfinished task among the one that submitted it, the one that submitted that, and so on. */
+    @Nullable
+    Task parent;
+
+    /** Null if there are none. */
+    @Nullable
+    Offspring offspring;
+
+    /** Tasks of one run queue, the first of which to end will end the wait that this task has announced. */
+    @Nullable
+    List<Task> waitsFor;
+
+    @Nullable
+    Sighting sighting;
 
     /** Whether a worker has ever taken the task up. Touched by the task's worker only. */
     boolean begun;
@@ -92,6 +136,14 @@ final class Task extends TaskList.Link {
         this.command = command;
         this.decorated = decorated;
         this.future = command instanceof Future<?> own ? own : null;
+        this.isAppFuture = future != null && !(command instanceof TaskFuture);
+    }
+
+    Sighting sighting() {
+        if (sighting == null) {
+            sighting = new Sighting();
+        }
+        return sighting;
     }
 
     /** Returns whether a critical call may be waiting for the task. Needs no lock. */

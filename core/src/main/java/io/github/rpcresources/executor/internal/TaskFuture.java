@@ -1,11 +1,20 @@
 package io.github.rpcresources.executor.internal;
 
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** A task's future. It tells the dispatcher when it is cancelled, so that the task gives up its place at once. */
+/**
+ * A task's future. It tells the dispatcher when it is cancelled, and when another task waits for it, so that either
+ * gives up its place at once.
+ */
 class TaskFuture<T extends @Nullable Object> extends FutureTask<T> {
+    private volatile @Nullable Task task;
     private volatile @Nullable Runnable onCancel;
 
     // Touched by the thread that runs the task.
@@ -16,10 +25,12 @@ class TaskFuture<T extends @Nullable Object> extends FutureTask<T> {
         super(callable);
     }
 
-    /** Sets what to do on cancellation. That may run twice if the two race. */
-    final void onCancel(Runnable action) {
+    /** Sets the task, and what to do on cancellation. That may run twice if the two race. */
+    final void acceptedAs(Task accepted, Runnable action) {
+        task = accepted;
         onCancel = action;
         if (isDone()) {
+            task = null;
             onCancel = null;
             if (isCancelled()) {
                 action.run();
@@ -31,10 +42,45 @@ class TaskFuture<T extends @Nullable Object> extends FutureTask<T> {
     protected void done() {
         Runnable action = onCancel;
         // A future that the app keeps must not keep the task and its decorator's context alive.
+        task = null;
         onCancel = null;
         if (action != null && isCancelled()) {
             action.run();
         }
+    }
+
+    @Override
+    public final T get() throws InterruptedException, ExecutionException {
+        if (isDone() || !(Thread.currentThread() instanceof Worker worker)) {
+            return super.get();
+        }
+        try {
+            worker.beginWait(unfinished(List.of(this)));
+            return super.get();
+        } finally {
+            worker.endWait();
+        }
+    }
+
+    @Override
+    public final T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
+        if (isDone() || timeout <= 0 || !(Thread.currentThread() instanceof Worker worker)) {
+            return super.get(timeout, unit);
+        }
+        try {
+            worker.beginWait(unfinished(List.of(this)));
+            return super.get(timeout, unit);
+        } finally {
+            worker.endWait();
+        }
+    }
+
+    /** Returns the tasks of those futures that are not done. */
+    static List<Task> unfinished(List<? extends TaskFuture<?>> futures) {
+        return futures.stream()
+                .map((TaskFuture<?> future) -> future.task)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     @Override

@@ -1,7 +1,9 @@
 package io.github.rpcresources.executor.internal;
 
 import java.util.Iterator;
+import java.util.NoSuchElementException;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 
 /**
  * Tasks in a ring, linked through fields of their own, so that joining and leaving allocate nothing and take constant
@@ -27,12 +29,29 @@ final class TaskList implements Iterable<Task> {
     }
 
     Stream<Task> stream() {
-        return Stream.iterate(ends.next, link -> link != ends, link -> link.next)
-                .map(Task.class::cast);
+        return StreamSupport.stream(spliterator(), false);
     }
 
     @Override
     public Iterator<Task> iterator() {
-        return stream().iterator();
+        return new Iterator<>() {
+            private Link coming = ends.next;
+
+            @Override
+            public boolean hasNext() {
+                return coming != ends;
+            }
+
+            /** The task may be moved to another list before the next is asked for. */
+            @Override
+            public Task next() {
+                if (!hasNext()) {
+                    throw new NoSuchElementException();
+                }
+                Task task = (Task) coming;
+                coming = task.next;
+                return task;
+            }
+        };
     }
 }

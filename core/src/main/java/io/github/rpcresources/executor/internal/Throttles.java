@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 final class Throttles {
     static final long NEVER = Long.MAX_VALUE;
 
-    /** How often to look at what gives no signal: the heap, the RPCs, and workers that have stopped checking in. */
-    static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+    /** How often to look at what gives no signal: the heap and the RPCs. */
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     /** Sleeping a little past a debt earns a run that is worth the cost of waking up. */
     private static final long OVERSLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
@@ -47,7 +47,7 @@ final class Throttles {
                 return ThrottleReason.RPCS;
             }
         }
-        if (runQueue.isUnimportant() && runQueue.paused.isEmpty() && heap.isClosed(now)) {
+        if (runQueue.isUnimportant() && runQueue.paused.isEmpty() && heap.holdsBack(runQueue.holdsUpAWaiter, now)) {
             reviewInNanos = Math.min(reviewInNanos, POLL_NANOS);
             return ThrottleReason.HEAP_THRESHOLD;
         }

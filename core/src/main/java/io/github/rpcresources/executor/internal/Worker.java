@@ -7,6 +7,7 @@ import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.ThreadBiller;
 import io.github.rpcresources.executor.internal.Task.Outcome;
 import io.github.rpcresources.util.internal.Recovery;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -163,6 +164,24 @@ public final class Worker extends Thread {
             dispatcher.checkIn(this, task);
             checkInAtNanos = clocks.nanoTime() + CHECK_IN_EVERY_NANOS;
             throwIfCancelled(task);
+        }
+    }
+
+    boolean worksFor(Dispatcher other) {
+        return dispatcher.equals(other);
+    }
+
+    /** Says that this thread is about to wait for the first of the tasks to end. {@link #endWait} must follow. */
+    void beginWait(List<Task> others) {
+        if (current != null && !others.isEmpty()) {
+            ledger.biller().settle();
+            dispatcher.beginWait(this, current, others);
+        }
+    }
+
+    void endWait() {
+        if (current != null) {
+            dispatcher.endWait(current);
         }
     }
 

@@ -392,6 +392,48 @@ class AdvisorTest {
         assertThat(advice()).singleElement().asString().contains("group reindex", "Tasks.checkpoint()");
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void blockedWorkersWithTasksBehindThemAreToldOfSpareThreads(int spares) {
+        start(
+                PoolSettings.builder(),
+                ExecutorSettings.builder().threads(2).spareThreads(spares).group("uploads", group -> {}));
+        CountDownLatch finish = new CountDownLatch(1);
+        for (int i = 0; i < 4; i++) {
+            scheduler.group("uploads").execute(() -> Work.waitFor(finish));
+        }
+        assertThat(advice()).isEmpty();
+
+        eachSecond(10, () -> {
+            clocks.pass(ofSeconds(1));
+            scheduler.tick();
+        });
+
+        assertThat(advice())
+                .singleElement()
+                .asString()
+                .contains("blocked", (spares == 0 ? "Set" : "Raise") + " rpc-resources.executor.spare-threads");
+        finish.countDown();
+        eventually(() -> advice().isEmpty());
+    }
+
+    @Test
+    void aGroupBehindTheHeapThresholdIsToldOfHeapWait() throws Exception {
+        System.gc(); // The threshold goes by the last collection, so there must have been one.
+        ExecutorSettings.Builder executor = ExecutorSettings.builder()
+                .heapThreshold(1e-9)
+                .group("flush", group -> group.priority(Priority.BACKGROUND));
+        start(PoolSettings.builder(), executor);
+        var flush = scheduler.group("flush").submit(() -> "flushed");
+
+        clocks.pass(ofSeconds(10));
+
+        assertThat(advice()).singleElement().asString().contains("group flush", "rpc-resources.executor.heap-wait");
+        scheduler.reconfigure(executor.heapWait(ofSeconds(10)).build());
+        assertThat(flush.get()).isEqualTo("flushed");
+        assertThat(advice()).isEmpty();
+    }
+
     @Test
     void aGroupThatIsAlwaysHeldBackIsToldByWhichProperty() {
         start(PoolSettings.builder(), ExecutorSettings.builder().group("reindex", group -> group.maxConcurrency(1)));

@@ -159,6 +159,24 @@ class ExecutorServiceContractTest {
     }
 
     @Test
+    void halfOfALongQueueCanBeCancelledFromItsFarEnd() {
+        rig.options.queueCapacity(200_000);
+        TaskGroup jobs = rig.start();
+        rig.block();
+        List<Future<?>> futures = new ArrayList<>();
+        for (int i = 0; i < 200_000; i++) {
+            futures.add(jobs.submit(() -> {}));
+        }
+
+        for (int i = futures.size() - 1; i >= 100_000; i--) {
+            futures.get(i).cancel(false);
+        }
+
+        assertThat(rig.jobs().cancelled()).isEqualTo(100_000);
+        assertThat(rig.jobs().queued()).isEqualTo(100_000);
+    }
+
+    @Test
     void aReservationThatCanNeverFitIsRefusedAtOnce() {
         TaskGroup jobs = rig.start(group -> group.memoryLimit(100));
 

@@ -12,6 +12,7 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.OwnJvm;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +39,53 @@ class HeapThresholdTest {
         eventually(() -> assertThat(task).isDone());
         assertThat(rig.heap.collections).hasValue(1);
         assertThat(rig.jobs().throttledSecondsByReason()).isEqualTo(Map.of("heap-threshold", 1.0));
+    }
+
+    @Test
+    void afterTheHeapWaitTasksRunOneAtATimeUntilThereIsRoom() {
+        Simulation sim = new Simulation();
+        sim.options.threads(4).heapWait(ofSeconds(10)).group("flush", group -> group.priority(Priority.BACKGROUND));
+        sim.heap.shareAfterCollection = 0.91;
+        Simulation.Job flush = sim.job("flush", Duration.ofMillis(10)).supply(8);
+
+        assertThat(sim.cores(Duration.ofMillis(9_900), flush)).containsExactly(0);
+        sim.run(Duration.ofMillis(200));
+        assertThat(sim.cores(ofSeconds(1), flush)).containsExactly(1);
+
+        sim.heap.shareAfterCollection = 0.5;
+        sim.run(Duration.ofMillis(200));
+        assertThat(sim.cores(ofSeconds(1), flush)).containsExactly(4);
+
+        sim.heap.shareAfterCollection = 0.91;
+        sim.run(Duration.ofMillis(200));
+        assertThat(sim.cores(ofSeconds(5), flush)).as("the wait starts anew").containsExactly(0);
+    }
+
+    @Test
+    void theHeapWaitIsAWayOutWhenNoCollectionShowsTheRelease() {
+        rig.heap.shareAfterCollection = 0.95;
+        rig.heap.liveShare = 0.95;
+        rig.options.heapWait(ofSeconds(10));
+        Future<?> task = rig.start(group -> group.priority(Priority.BACKGROUND)).submit(() -> {});
+        assertThat(rig.jobs().throttledBy()).isEqualTo("heap-threshold");
+
+        rig.clocks.pass(ofSeconds(10));
+
+        eventually(() -> assertThat(task).isDone());
+    }
+
+    @Test
+    void aTaskThatAStartedOneWaitsForIsNotHeldBack() throws Exception {
+        rig.heap.shareAfterCollection = 0.95;
+        TaskGroup jobs = rig.start(group -> group.priority(Priority.BACKGROUND));
+
+        Future<String> result = rig.scheduler
+                .group("blocker")
+                .submit(() -> jobs.submit(() -> jobs.submit(() -> "ran").get()).get());
+
+        assertThat(result.get()).isEqualTo("ran");
+        assertThat(jobs.submit(() -> {})).isNotDone();
+        assertThat(rig.jobs().queued()).isOne();
     }
 
     @Test

@@ -57,6 +57,12 @@ final class Rig implements AfterEachCallback {
         unblocked.countDown();
     }
 
+    /** Lets fake time pass, and has the executor look at once, without waiting for its alarm. */
+    void pass(Duration time) {
+        clocks.pass(time);
+        scheduler.tick();
+    }
+
     /** Returns the figures of "jobs" without a tick, so that no test comes to depend on the sampler. */
     ExecutorSnapshot.Group jobs() {
         return scheduler.groups().stream()

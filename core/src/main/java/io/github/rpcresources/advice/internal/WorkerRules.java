@@ -1,0 +1,32 @@
+package io.github.rpcresources.advice.internal;
+
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+
+/** Watches the executor for workers that are all blocked while tasks are queued. */
+final class WorkerRules {
+    private static final long MIN_STALLED_SECONDS = 3;
+
+    private final DefaultPriorityExecutor executor;
+
+    WorkerRules(DefaultPriorityExecutor executor) {
+        this.executor = executor;
+    }
+
+    Optional<Advice> advise() {
+        long seconds = TimeUnit.NANOSECONDS.toSeconds(executor.stalledNanos());
+        if (seconds < MIN_STALLED_SECONDS) {
+            return Optional.empty();
+        }
+        int spares = executor.settings().spareThreads();
+        String setting = spares == 0
+                ? "Set rpc-resources.executor.spare-threads, for example to 8, so that other workers stand in"
+                : "Raise rpc-resources.executor.spare-threads above " + spares;
+        return Optional.of(new Advice(
+                "executor",
+                "Every worker has been blocked for " + seconds + " s, using no CPU, while tasks are queued.",
+                setting + ", or move work that mostly waits to an ordinary pool."));
+    }
+}

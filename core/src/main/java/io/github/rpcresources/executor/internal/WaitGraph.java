@@ -1,0 +1,153 @@
+package io.github.rpcresources.executor.internal;
+
+import io.github.rpcresources.executor.internal.Task.State;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out which queued tasks the waiting ones need, so that no waiter keeps out the task that it waits for.
+ *
+ * <p>A waiter gives up its worker's place, but still counts among the tasks that its run queue has started. Only a
+ * needed task may start beyond that count, and the newest waiter is served first. So threads grow with the depth of the
+ * waits, and not with the length of a queue.
+ *
+ * <p>A waiter also keeps its part of {@code max-concurrency} and {@code memory-limit}. Those are passed only if no task
+ * that holds them can ever end otherwise. The task that passes them can, so they are passed by one task at a time.
+ */
+final class WaitGraph {
+    /** The tasks in {@link State#WAITING}, newest first. */
+    final TaskList waiters = new TaskList();
+
+    private final List<GroupState> groups;
+    private final Map<GroupState, Set<Task>> deadlocks = new HashMap<>();
+    private boolean marked;
+
+    WaitGraph(List<GroupState> groups) {
+        this.groups = groups;
+    }
+
+    /** Tells each run queue afresh what is needed of it. A waiter may have {@code width} tasks under way in each. */
+    void markNeeded(int width) {
+        if (marked) {
+            deadlocks.clear();
+            groups.forEach(group -> group.runQueues().forEach(RunQueue::forgetNeeds));
+        }
+        marked = !waiters.isEmpty();
+        if (!marked) {
+            return;
+        }
+        for (Task waiter : waiters) {
+            Task awaited = waiter.waitsFor == null ? null : nextToStart(waiter.waitsFor, width);
+            if (awaited != null) {
+                mark(awaited, true);
+            }
+            if (waiter.offspring != null) {
+                for (Set<Task> children : waiter.offspring.byRunQueue()) {
+                    Task child = nextToStart(children, width);
+                    if (child != null) {
+                        mark(child, waiter.waitsFor == null && waiter.sighting().isStuckOn(child));
+                    }
+                }
+            }
+        }
+    }
+
+    private static @Nullable Task nextToStart(Collection<Task> tasks, int width) {
+        int started = 0;
+        for (Task task : tasks) {
+            if (task.state == State.QUEUED) {
+                return task;
+            }
+            started += task.state.started;
+            if (started >= width) {
+                break;
+            }
+        }
+        return null;
+    }
+
+    /** A waiter is {@code stuck} if it is known, or as good as known, not to go on without the task. */
+    private void mark(Task task, boolean stuck) {
+        RunQueue runQueue = task.runQueue;
+        GroupState group = runQueue.group;
+        runQueue.holdsUpAWaiter |= stuck;
+        // Where no waiter is in the way, the task's turn will come, and the order of submission is kept.
+        if (runQueue.neededMayStart || group.waiting == 0 || (!stuck && group.canStartInOrder(runQueue))) {
+            return;
+        }
+        if (group.lackOfRoom(task, false) == null
+                || (stuck && deadlocks.computeIfAbsent(group, this::deadlockOf).contains(task))) {
+            runQueue.needed = task;
+            runQueue.neededMayStart = true;
+        } else if (stuck && runQueue.needed == null) {
+            runQueue.needed = task; // Smaller tasks do not take the room that comes free.
+        }
+    }
+
+    /** Returns all the tasks that the group's started ones wait for, at any remove, or none if one of them can go on. */
+    private Set<Task> deadlockOf(GroupState start) {
+        Set<GroupState> full = new HashSet<>();
+        Set<Task> seen = new HashSet<>();
+        Deque<Task> toFollow = new ArrayDeque<>();
+        if (!addHolders(start, full, toFollow)) {
+            return Set.of();
+        }
+        for (Task task = toFollow.poll(); task != null; task = toFollow.poll()) {
+            if (seen.add(task) && !addWhatHoldsUp(task, full, toFollow)) {
+                return Set.of();
+            }
+        }
+        return seen;
+    }
+
+    /** Returns false if the task needs no other to go on. */
+    private boolean addWhatHoldsUp(Task task, Set<GroupState> full, Deque<Task> toFollow) {
+        if (task.state == State.QUEUED) {
+            GroupState group = task.runQueue.group;
+            return group.lackOfRoom(task, false) != null && addHolders(group, full, toFollow);
+        }
+        if (task.state != State.WAITING) {
+            return false;
+        }
+        if (task.waitsFor != null) {
+            addUpToFirstQueued(task.waitsFor, toFollow);
+            return true;
+        }
+        if (task.offspring == null || !task.sighting().isStuck()) {
+            return false;
+        }
+        task.offspring.byRunQueue().forEach(children -> addUpToFirstQueued(children, toFollow));
+        return true;
+    }
+
+    private static void addUpToFirstQueued(Collection<Task> tasks, Deque<Task> toFollow) {
+        for (Task task : tasks) {
+            toFollow.add(task);
+            if (task.state == State.QUEUED) {
+                return;
+            }
+        }
+    }
+
+    /** Returns false if some started task of the group is not waiting. */
+    private boolean addHolders(GroupState group, Set<GroupState> full, Deque<Task> toFollow) {
+        if (group.started > group.waiting) {
+            return false;
+        }
+        if (full.add(group)) {
+            for (Task waiter : waiters) {
+                if (group.equals(waiter.runQueue.group)) {
+                    toFollow.add(waiter);
+                }
+            }
+        }
+        return true;
+    }
+}

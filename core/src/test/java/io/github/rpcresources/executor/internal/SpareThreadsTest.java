@@ -1,0 +1,118 @@
+package io.github.rpcresources.executor.internal;
+
+import static io.github.rpcresources.testing.Eventually.eventually;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.rpcresources.cpu.internal.JvmClocks;
+import io.github.rpcresources.executor.TaskGroup;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.testing.Work;
+import java.nio.ByteBuffer;
+import java.nio.channels.Pipe;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class SpareThreadsTest {
+    @RegisterExtension
+    final Rig rig = new Rig();
+
+    private final CountDownLatch wake = new CountDownLatch(1);
+
+    @AfterEach
+    void wakeTheSleepers() {
+        wake.countDown();
+    }
+
+    private TaskGroup startSleepers(int spares, int sleepers) {
+        rig.options.threads(2).spareThreads(spares);
+        TaskGroup jobs = rig.start(group -> group.priority(Priority.BACKGROUND));
+        for (int i = 0; i < sleepers; i++) {
+            jobs.execute(() -> Work.waitFor(wake));
+        }
+        return jobs;
+    }
+
+    private void passMillis(int millis) {
+        for (int i = 0; i < millis; i += 40) {
+            rig.pass(ofMillis(40));
+        }
+    }
+
+    @Test
+    void aCriticalTaskStartsBesideBlockedOnesWithinAFifthOfASecond() throws Exception {
+        Future<String> urgent =
+                startSleepers(1, 2).withPriority(Priority.CRITICAL).submit(() -> "ran");
+
+        passMillis(200);
+
+        assertThat(urgent.get()).isEqualTo("ran");
+    }
+
+    @Test
+    void withNoneItWaitsUntilSomeAreAllowed() throws Exception {
+        Future<String> urgent =
+                startSleepers(0, 2).withPriority(Priority.CRITICAL).submit(() -> "ran");
+        passMillis(5000);
+        assertThat(rig.jobs().queued()).isOne();
+
+        rig.scheduler.reconfigure(rig.options.spareThreads(1).build());
+        passMillis(200);
+
+        assertThat(urgent.get()).isEqualTo("ran");
+    }
+
+    @Test
+    void aBacklogOfBlockingTasksLeavesTheLastSpareToMoreImportantOnes() throws Exception {
+        TaskGroup jobs = startSleepers(4, 100);
+        for (int round = 0; round < 2; round++) {
+            passMillis(1000);
+            assertThat(rig.jobs().running()).isEqualTo(5);
+
+            assertThat(jobs.withPriority(Priority.CRITICAL).submit(() -> "ran").get())
+                    .isEqualTo("ran");
+            eventually(() -> rig.jobs().running() == 5);
+        }
+        assertThat(rig.scheduler.snapshot().liveThreads()).isEqualTo(6);
+
+        wake.countDown();
+        eventually(() -> assertThat(rig.jobs().completed()).isEqualTo(102));
+    }
+
+    @Test
+    void aTaskThatComputesGetsNoStandIn() {
+        rig.options.spareThreads(4);
+        TaskGroup jobs = rig.start();
+        CountDownLatch submitted = new CountDownLatch(1);
+        Future<Integer> queuedMeanwhile = jobs.submit(() -> {
+            Work.waitFor(submitted);
+            for (int i = 0; i < 20; i++) {
+                rig.clocks.work(ofMillis(40));
+                rig.scheduler.tick();
+            }
+            return rig.jobs().queued();
+        });
+        jobs.execute(() -> {});
+        submitted.countDown();
+
+        assertThat(queuedMeanwhile).succeedsWithin(ofSeconds(30)).isEqualTo(1);
+    }
+
+    @Test
+    void aTaskThatIsBlockedInAReadGetsAStandInWithNoSampler() throws Exception {
+        rig.options.spareThreads(1);
+        TaskGroup jobs = rig.start(new JvmClocks(), group -> {});
+        Pipe pipe = Pipe.open();
+        try (Pipe.SourceChannel source = pipe.source();
+                Pipe.SinkChannel sink = pipe.sink()) {
+            Future<Integer> read = jobs.submit(() -> source.read(ByteBuffer.allocate(1)));
+            var unused = jobs.submit(() -> sink.write(ByteBuffer.allocate(1)));
+
+            assertThat(read.get()).isOne();
+        }
+    }
+}
