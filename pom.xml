@@ -10,7 +10,6 @@
 
   <name>rpc-resources</name>
   <description>CPU accounting, overload control, background task limits and stream batching for gRPC services.</description>
-  <url>https://github.com/rpcresources/rpc-resources</url>
   <inceptionYear>2026</inceptionYear>
 
   <licenses>
@@ -25,11 +24,6 @@
       <name>The rpc-resources maintainers</name>
     </developer>
   </developers>
-
-  <scm>
-    <connection>scm:git:https://github.com/rpcresources/rpc-resources.git</connection>
-    <url>https://github.com/rpcresources/rpc-resources</url>
-  </scm>
 
   <modules>
     <module>core</module>

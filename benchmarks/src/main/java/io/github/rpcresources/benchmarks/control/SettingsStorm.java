@@ -12,6 +12,7 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.ExecutorService;
@@ -42,6 +43,7 @@ final class SettingsStorm {
     private final Child app;
     private final Channel channel;
     private final URI settings;
+    private final List<Double> readMillis = new ArrayList<>();
     private volatile boolean flooding = true;
 
     SettingsStorm(Child app, Channel channel) throws IOException {
@@ -82,6 +84,9 @@ final class SettingsStorm {
         Figures.row("p99, ms", later.get(later.size() * 99 / 100));
         Figures.row("Longest, ms", later.get(later.size() - 1));
         Figures.row("Over 100 ms", millis.stream().filter(each -> each > 100).count());
+        Figures.row(
+                "A request that changes nothing: median; longest, ms",
+                Figures.format(Figures.median(readMillis)) + "; " + Figures.format(Collections.max(readMillis)));
         Figures.row("Messages lost or out of order", streams.lost + " of " + streams.sent);
         Figures.row("Slots in use, waiters and tasks owed, afterwards", app.ask("left"));
     }
@@ -97,6 +102,9 @@ final class SettingsStorm {
             Figures.check(
                     !ofTheLimit || app.ask("limit").equals(Integer.toString(limit)),
                     "The answer came before the change");
+            if (i % 5 == 0) {
+                readMillis.add(timed(HttpRequest.newBuilder(settings).build()));
+            }
             Thread.sleep(10);
         }
         return millis;
@@ -107,6 +115,10 @@ final class SettingsStorm {
                 .header("Content-Type", "application/json")
                 .POST(BodyPublishers.ofString(("{'settings': {" + values + "}}").replace('\'', '"')))
                 .build();
+        return timed(request);
+    }
+
+    private double timed(HttpRequest request) throws Exception {
         long start = System.nanoTime();
         HttpResponse<String> response = http.send(request, BodyHandlers.ofString());
         Figures.check(response.statusCode() == 200, response.body());

@@ -2,10 +2,12 @@ package io.github.rpcresources.benchmarks.soak;
 
 import io.github.rpcresources.benchmarks.harness.Child;
 import io.github.rpcresources.benchmarks.harness.Figures;
+import io.github.rpcresources.benchmarks.harness.SpringApp;
 import io.github.rpcresources.benchmarks.harness.Suite;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -20,7 +22,8 @@ public final class SoakSuite implements Suite {
             long calls,
             long waited,
             long refused,
-            long scrapes,
+            long requests,
+            long stopped,
             long open,
             long held,
             long leaks,
@@ -30,7 +33,7 @@ public final class SoakSuite implements Suite {
             long[] n = Stream.of(server.ask("report").split(" ", -1))
                     .mapToLong(Long::parseLong)
                     .toArray();
-            return new Report(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8]);
+            return new Report(n[0], n[1], n[2], n[3], n[4], n[5], n[6], n[7], n[8], n[9]);
         }
     }
 
@@ -41,19 +44,24 @@ public final class SoakSuite implements Suite {
                 "Calls",
                 "Waited",
                 "Refused",
-                "Scrapes",
+                "HTTP requests",
+                "Stopped",
                 "Still open",
                 "Slots or tasks held",
                 "Leaks",
                 "Heap, MB",
                 "Threads");
         List<Report> reports = new ArrayList<>();
-        try (Child server = new Child(SoakedServer.class, LeakWatch.FLAGS);
-                Child client = new Child(UnrulyClient.class, LeakWatch.FLAGS, server.ask("port"))) {
+        try (Child server = SpringApp.launch(
+                        SoakedServer.class, SpringApp.Dependencies.ALL_AND_ASYNC, LeakWatch.flags(128));
+                Child client = new Child(UnrulyClient.class, LeakWatch.flags(64), server.ask("grpc-port"))) {
+            var operator = new Operator(server.ask("http-port"));
             for (int minute = 1; minute <= MINUTES; minute++) {
-                try (Child doomed = new Child(UnrulyClient.class, LeakWatch.FLAGS, server.ask("port"))) {
+                try (Child doomed = new Child(UnrulyClient.class, LeakWatch.flags(64), server.ask("grpc-port"))) {
                     doomed.ask("die", 10);
+                    CompletableFuture<?> overHttp = operator.workFor(60);
                     Figures.check(client.askNumber("run", 60) == 0, "The client lost a message, hung or leaked");
+                    overHttp.join();
                 }
                 Report now = onceQuiet(server);
                 Figures.row(
@@ -61,17 +69,19 @@ public final class SoakSuite implements Suite {
                         now.calls,
                         now.waited,
                         now.refused,
-                        now.scrapes,
+                        now.requests,
+                        now.stopped,
                         now.open,
                         now.held,
                         now.leaks,
                         now.heapBytes / 1e6,
                         now.threads);
                 Figures.check(now.open == 0 && now.held == 0 && now.leaks == 0, "The server holds on to something");
-                Figures.check(
-                        reports.isEmpty() || now.scrapes > reports.get(reports.size() - 1).scrapes, "A scrape failed");
                 reports.add(now);
             }
+            System.out.printf(
+                    "%nIt made %s reads, %s changes of settings and %s profiles.%n",
+                    operator.reads, operator.changes, operator.profiles);
         }
         Report warm = reports.get(2);
         Report last = reports.get(MINUTES - 1);

@@ -3,72 +3,90 @@ package io.github.rpcresources.benchmarks.soak;
 import com.google.protobuf.BytesValue;
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.ResourcesSnapshot;
+import io.github.rpcresources.RouteSnapshot;
 import io.github.rpcresources.RpcResources;
-import io.github.rpcresources.autoconfigure.endpoint.RpcResourcesEndpoint;
-import io.github.rpcresources.autoconfigure.metrics.RpcResourcesMetrics;
 import io.github.rpcresources.benchmarks.harness.Calls;
 import io.github.rpcresources.benchmarks.harness.Child;
 import io.github.rpcresources.benchmarks.harness.Cpu;
-import io.github.rpcresources.benchmarks.harness.Figures;
-import io.github.rpcresources.benchmarks.harness.Local;
+import io.github.rpcresources.benchmarks.harness.SpringApp;
 import io.github.rpcresources.cpu.CpuScope;
-import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.executor.Tasks;
-import io.github.rpcresources.grpc.GrpcResources;
-import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
-import io.grpc.Server;
-import io.grpc.ServerBuilder;
+import io.grpc.BindableService;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.ServerCalls;
 import io.grpc.stub.StreamObserver;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import java.io.IOException;
+import io.netty.util.internal.logging.InternalLoggerFactory;
+import io.netty.util.internal.logging.JdkLoggerFactory;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
+import java.util.List;
+import java.util.Random;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
+import org.springframework.context.ApplicationContext;
+import reactor.core.publisher.Mono;
 
-/** The server's process, with everything on, and a thread that reads the endpoint and scrapes without pause. */
-public final class SoakedServer {
-    private final RpcResources resources = RpcResources.builder()
-            .cpu(cpu -> cpu.callerHeader("x-caller"))
-            .slots(slots -> slots.adaptiveLimit().queueCapacity(8).maxWait(Duration.ofMillis(100)))
-            .method(Soak.UNARY.getFullMethodName(), method -> method.limit(3))
-            .method(Soak.CHAT.getFullMethodName(), method -> method.limit(2).priority(Priority.LOW))
-            .executor(executor -> executor.group(
-                    "helpers",
-                    group -> group.cpuLimit(CpuLimit.cores(0.3))
-                            .memoryLimit(4 << 20)
-                            .taskMemory(1 << 20)))
-            .batching(batching -> batching.enabled(true))
-            .build();
-    private final LeakWatch leaks = new LeakWatch();
-    private final LongAdder scrapes = new LongAdder();
+/** The server's process: a Spring app with everything on. It answers {@code grpc-port}, {@code http-port} and {@code report}. */
+public final class SoakedServer implements BindableService {
+    private static final String PROPERTIES = """
+        spring.main.web-application-type=servlet
+        logging.level.root=off
+        management.endpoints.web.exposure.include=*
+        management.endpoint.rpcresourcesadmin.access=unrestricted
+        rpc-resources.cpu.caller-header=x-caller
+        rpc-resources.slots.limit=adaptive
+        rpc-resources.slots.queue-capacity=8
+        rpc-resources.slots.max-wait=100ms
+        rpc-resources.slots.priority-header=x-priority
+        rpc-resources.slots.fair-share=true
+        rpc-resources.slots.pace-streams=true
+        rpc-resources.http.admission=true
+        rpc-resources.routes.events.match=/events
+        rpc-resources.routes.events.limit=2
+        rpc-resources.methods.unary.match=benchmarks.Work/Unary
+        rpc-resources.methods.unary.limit=3
+        rpc-resources.methods.unary.max-cpu=40ms
+        rpc-resources.methods.chat.match=benchmarks.Work/Chat
+        rpc-resources.methods.chat.limit=2
+        rpc-resources.methods.chat.priority=low
+        rpc-resources.methods.download.match=benchmarks.Work/Download
+        rpc-resources.methods.download.timeout=400ms
+        rpc-resources.executor.groups.helpers.cpu-limit=0.3
+        rpc-resources.executor.groups.helpers.memory-limit=4MB
+        rpc-resources.executor.groups.helpers.task-memory=1MB
+        rpc-resources.batching.enabled=true
+        """;
 
-    private SoakedServer() {}
+    private final RpcResources resources;
 
-    public static void main(String[] arguments) throws IOException {
-        SoakedServer process = new SoakedServer();
-        GrpcResources grpc = GrpcResources.of(process.resources).withPriorityHeader("x-priority");
-        ServerBuilder<?> builder = Local.server().addService(grpc.instrument(process.service()));
-        grpc.install(builder);
-        Server server = builder.build().start();
-        process.scrapeForEver();
-        Child.answer(words -> words.get(0).equals("port") ? server.getPort() : process.report());
+    SoakedServer(RpcResources resources) {
+        this.resources = resources;
     }
 
-    private ServerServiceDefinition service() {
+    public static void main(String[] arguments) {
+        InternalLoggerFactory.setDefaultFactory(JdkLoggerFactory.INSTANCE); // Where the leak watch listens.
+        ApplicationContext app = SpringApp.run(
+                List.of(SoakedServer.class, SoakedRoutes.class),
+                PROPERTIES
+                        .lines()
+                        .map(line -> line.split("=", 2))
+                        .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1])));
+        var leaks = new LeakWatch();
+        Child.answer(words -> switch (words.get(0)) {
+            case "grpc-port" -> SpringApp.grpcPort(app);
+            case "http-port" -> SpringApp.httpPort(app);
+            default -> app.getBean(SoakedServer.class).report(leaks);
+        });
+    }
+
+    @Override
+    public ServerServiceDefinition bindService() {
         return ServerServiceDefinition.builder(Calls.SERVICE)
                 .addMethod(Soak.UNARY, ServerCalls.asyncUnaryCall(this::unary))
                 .addMethod(Soak.DOWNLOAD, ServerCalls.asyncServerStreamingCall(SoakedServer::download))
@@ -83,16 +101,23 @@ public final class SoakedServer {
 
     private void unary(BytesValue request, StreamObserver<BytesValue> reply) {
         sometimesThrow(20);
+        Random random = ThreadLocalRandom.current();
+        int steps = random.nextInt(40) == 0 ? 1000 : 1; // Now and then a runaway, for its budget to stop.
         Runnable answer = () -> {
-            try (CpuScope scope = resources.cpu().open("answer")) {
+            for (int step = 0; step < steps; step++) {
                 Cpu.spin(200_000);
                 Tasks.checkpoint();
+            }
+            try (CpuScope scope = resources.cpu().open("answer")) {
                 reply.onNext(request);
                 reply.onCompleted();
             }
         };
-        (ThreadLocalRandom.current().nextBoolean() ? resources.executor().group("helpers") : (Executor) Runnable::run)
-                .execute(answer);
+        switch (random.nextInt(3)) {
+            case 0 -> answer.run();
+            case 1 -> resources.executor().group("helpers").execute(answer);
+            default -> Mono.delay(Duration.ofMillis(1)).subscribe(tick -> answer.run(), stopped -> {});
+        }
     }
 
     private static void download(BytesValue request, StreamObserver<BytesValue> observer) {
@@ -110,44 +135,33 @@ public final class SoakedServer {
         });
     }
 
-    private static void sometimesThrow(int oneIn) {
+    static void sometimesThrow(int oneIn) {
         if (ThreadLocalRandom.current().nextInt(oneIn) == 0) {
             throw new IllegalStateException("A handler's bug");
         }
     }
 
-    private void scrapeForEver() {
-        PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-        new RpcResourcesMetrics(resources).bindTo(registry);
-        RpcResourcesEndpoint endpoint = new RpcResourcesEndpoint(resources);
-        var unused = Executors.newSingleThreadScheduledExecutor()
-                .scheduleWithFixedDelay(
-                        () -> {
-                            Figures.check(
-                                    !registry.scrape().isEmpty()
-                                            && !endpoint.all().isEmpty(),
-                                    "A read was empty");
-                            scrapes.increment();
-                        },
-                        0,
-                        50,
-                        TimeUnit.MILLISECONDS);
-    }
-
     /** The words of {@link SoakSuite.Report}. */
-    private String report() {
+    private String report(LeakWatch leaks) {
         long heap = Cpu.liveHeapBytes();
         ResourcesSnapshot all = resources.snapshot();
         SlotPoolSnapshot pool = all.slots().get(0);
         ExecutorSnapshot.Group group = all.executor().groups().get(0);
         long open = all.methods().stream().mapToLong(MethodSnapshot::inFlight).sum()
+                + all.routes().stream().mapToLong(RouteSnapshot::inFlight).sum()
                 + all.cpu().runningCalls().size();
         long held = pool.inUse() + pool.waiting() + group.queued() + group.running() + group.reservedBytes();
         return LongStream.of(
                         all.methods().stream().mapToLong(MethodSnapshot::calls).sum(),
                         pool.waited(),
                         pool.rejected(),
-                        scrapes.sum(),
+                        all.routes().stream()
+                                .filter(route -> !route.name().contains("actuator"))
+                                .mapToLong(RouteSnapshot::calls)
+                                .sum(),
+                        all.methods().stream()
+                                .mapToLong(MethodSnapshot::stopped)
+                                .sum(),
                         open,
                         held,
                         leaks.reports(),

@@ -82,7 +82,8 @@ public final class UnrulyClient {
         boolean stalls = random.nextInt(20) == 0;
         Metadata headers = new Metadata();
         headers.put(
-                Metadata.Key.of("x-caller", Metadata.ASCII_STRING_MARSHALLER), "caller-" + random.nextInt(1_000_000));
+                Metadata.Key.of("x-caller", Metadata.ASCII_STRING_MARSHALLER),
+                "caller-" + random.nextInt(random.nextBoolean() ? 3 : 1_000_000));
         headers.put(
                 Metadata.Key.of("x-priority", Metadata.ASCII_STRING_MARSHALLER),
                 random.nextBoolean() ? "high" : "unheard of");
@@ -106,7 +107,9 @@ public final class UnrulyClient {
                     public void onClose(Status status, Metadata trailers) {
                         boolean lost =
                                 status.getCode() == Status.Code.DATA_LOSS || (status.isOk() && received != expected);
-                        boolean hung = status.getCode() == Status.Code.DEADLINE_EXCEEDED && deadlineMillis == 20_000;
+                        boolean hung = status.getCode() == Status.Code.DEADLINE_EXCEEDED
+                                && deadlineMillis == 20_000
+                                && !String.valueOf(status.getDescription()).contains("past its timeout");
                         wrong.add(lost || hung ? 1 : 0);
                         if (status.isOk()) {
                             succeeded.add(method);

@@ -76,7 +76,8 @@ final class GroupRules {
                     subject,
                     "It has been held back by heap-threshold for " + heapSeconds + " s, and has " + group.queued()
                             + " tasks queued.",
-                    remedy(ThrottleReason.HEAP_THRESHOLD, cpu)));
+                    remedy(ThrottleReason.HEAP_THRESHOLD, cpu),
+                    Map.of("executor.heap-wait", "10s")));
         } else if (observedNanos.get() >= MIN_OBSERVED_NANOS && held.share() >= ALWAYS) {
             ThrottleReason reason = Collections.max(
                             throttledBy.entrySet(),
@@ -86,8 +87,23 @@ final class GroupRules {
                     subject,
                     "It was held back throughout the last minute, mostly by " + reason.label() + ", and has "
                             + group.queued() + " tasks queued.",
-                    remedy(reason, cpu)));
+                    remedy(reason, cpu),
+                    cpu == Headroom.SOME ? looser(reason) : Map.of()));
         }
+    }
+
+    /** Doubles a limit of CPU or of tasks. How much more memory is safe, only the operator knows. */
+    private Map<String, String> looser(ThrottleReason reason) {
+        String prefix = "executor.groups." + group.name() + ".";
+        Double cores = group.cpuLimit();
+        Integer tasks = group.settings().maxConcurrency();
+        if (reason == ThrottleReason.CPU_LIMIT && cores != null) {
+            return Map.of(prefix + reason.label(), Math.round(2000 * cores) + "m");
+        }
+        if (reason == ThrottleReason.MAX_CONCURRENCY && tasks != null) {
+            return Map.of(prefix + reason.label(), Long.toString(2L * tasks));
+        }
+        return reason == ThrottleReason.RPCS ? Map.of(prefix + "give-way", "false") : Map.of();
     }
 
     private String remedy(ThrottleReason reason, Headroom cpu) {

@@ -2,6 +2,7 @@ package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
@@ -27,6 +28,7 @@ final class WorkerRules {
         return Optional.of(new Advice(
                 "executor",
                 "Every worker has been blocked for " + seconds + " s, using no CPU, while tasks are queued.",
-                setting + ", or move work that mostly waits to an ordinary pool."));
+                setting + ", or move work that mostly waits to an ordinary pool.",
+                Map.of("executor.spare-threads", Long.toString(Math.max(8, 2L * spares)))));
     }
 }
