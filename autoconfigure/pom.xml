@@ -15,6 +15,8 @@
 
   <properties>
     <module.name>io.github.rpcresources.autoconfigure</module.name>
+    <!-- These tests mostly start apps, which is quicker without the optimizing compiler. -->
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
   </properties>
 
   <dependencyManagement>

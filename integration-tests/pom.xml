@@ -28,6 +28,8 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <!-- These tests mostly start apps, which is quicker without the optimizing compiler. -->
+    <argLine>-XX:TieredStopAtLevel=1</argLine>
   </properties>
 
   <profiles>

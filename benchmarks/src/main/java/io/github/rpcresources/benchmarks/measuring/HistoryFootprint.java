@@ -50,8 +50,8 @@ final class HistoryFootprint {
             history.tick();
         }
         long bytes = Cpu.liveHeapBytes() - before;
-        Figures.check(history.since(Instant.MIN).size() >= 179, "The history is not full");
-        Reference.reachabilityFence(engine);
+        Figures.check(history.since(Instant.MIN).size() >= 179 && engine.pools().all().all().size() == pools, "The history is not full");
+        
         return bytes;
     }
 }
