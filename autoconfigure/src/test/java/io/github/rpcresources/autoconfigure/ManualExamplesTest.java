@@ -25,7 +25,7 @@ class ManualExamplesTest {
     private static List<String> examples(String language) throws IOException {
         Pattern block = Pattern.compile("```" + language + "\n(.*?)```", Pattern.DOTALL);
         List<String> examples = new ArrayList<>();
-        try (Stream<Path> pages = Files.list(Path.of("../docs"))) {
+        try (Stream<Path> pages = Files.walk(Path.of("../docs"))) {
             for (Path page : Stream.concat(
                             Stream.of(Path.of("../README.md")),
                             pages.filter(file -> file.toString().endsWith(".md")))
