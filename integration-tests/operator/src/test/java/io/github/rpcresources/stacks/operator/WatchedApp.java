@@ -138,7 +138,7 @@ final class WatchedApp implements AutoCloseable {
 
     /** Waits for the call to end, in whatever way. */
     void call(String method, String caller, long cpuMillis) {
-        catchThrowable(start(method, caller, cpuMillis)::get);
+        var unusedFailure = catchThrowable(start(method, caller, cpuMillis)::get);
     }
 
     @Override
