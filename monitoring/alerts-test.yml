@@ -63,7 +63,19 @@ tests:
         eval_time: 28m
         exp_alerts:
           - exp_labels: {job: shop, group: sitemap, severity: warning}
-            exp_annotations: {summary: "Task group sitemap is rejecting tasks"}
+            exp_annotations: {summary: "Task group sitemap has rejected tasks"}
+  - name: one burst of rejected tasks
+    interval: 1m
+    input_series:
+      - series: rpc_resources_executor_tasks_total{job="shop", group="sitemap", outcome="rejected"}
+        values: 0x5 40x24
+    alert_rule_test:
+      - alertname: RpcTasksRejected
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: {job: shop, group: sitemap, severity: warning}
+            exp_annotations: {summary: "Task group sitemap has rejected tasks"}
+      - {alertname: RpcTasksRejected, eval_time: 12m}
   - interval: 1m
     input_series:
       - series: rpc_resources_executor_overruns_total{job="shop", group="sitemap"}

@@ -36,10 +36,9 @@ groups:
 
       - alert: RpcTasksRejected
         expr: sum by (job, group) (increase(rpc_resources_executor_tasks_total{outcome="rejected"}[5m])) > 0
-        for: 5m
         labels: {severity: warning}
         annotations:
-          summary: "Task group {{ $labels.group }} is rejecting tasks"
+          summary: "Task group {{ $labels.group }} has rejected tasks"
 
       - alert: RpcTasksOverrunning
         expr: sum by (job, group) (increase(rpc_resources_executor_overruns_total[5m])) > 0
