@@ -37,6 +37,10 @@ final class RpcResourcesRuntimeHints implements RuntimeHintsRegistrar {
         }
         hints.reflection()
                 .registerType(TypeReference.of("io.grpc.ServerCall$Listener"), MemberCategory.INVOKE_PUBLIC_METHODS);
+        hints.reflection()
+                .registerType(
+                        TypeReference.of("io.micrometer.core.instrument.MeterRegistry"),
+                        MemberCategory.INVOKE_DECLARED_METHODS);
         for (String type : Batching.reflectedTypes()) {
             hints.reflection()
                     .registerType(

@@ -48,6 +48,7 @@ public final class MethodRegistry {
     private final DefaultSlotPool pool;
     private final Batching batching;
     private final BoundedRegistry<MethodStats> stats;
+    private final BoundedRegistry<MethodStats> called;
     private final Advisor advisor;
     private final Map<String, MethodProfile> profiles = new ConcurrentHashMap<>();
     private final Map<Optional<MethodLimit>, MethodProfile> sharedProfiles = new ConcurrentHashMap<>();
@@ -75,6 +76,7 @@ public final class MethodRegistry {
         this.batching = batching;
         this.stats = new BoundedRegistry<>(
                 MAX_METHODS, name -> new MethodStats(name, null, () -> Priority.NORMAL, ledger, windows));
+        this.called = new BoundedRegistry<>(Integer.MAX_VALUE, stats::get);
         stats.watch(method -> {
             advisor.watchSlotUse(method, () -> isLimitedAsUsual(method.name()));
             advisor.watchBudget(method, () -> plans.rules.budget(method.name(), plans.enforce));
@@ -138,7 +140,8 @@ public final class MethodRegistry {
     }
 
     private MethodPlan newPlan(Plans current, String name, String type) {
-        MethodStats row = stats.get(Names.clean(name), rowMaker(type));
+        MethodStats row =
+                called.get(stats.get(Names.clean(name), rowMaker(type)).name());
         boolean hasOwnRow = row.name().equals(name);
         SlotMode slot = isHousekeeping(name) ? SlotMode.NONE : current.rules.slot(name);
         MethodProfile profile = slot != SlotMode.NONE ? profile(name, hasOwnRow, current.limitOf(name)) : null;
@@ -175,6 +178,11 @@ public final class MethodRegistry {
 
     public BoundedRegistry<MethodStats> stats() {
         return stats;
+    }
+
+    /** Returns those of the {@link #stats} that have had a call. */
+    public BoundedRegistry<MethodStats> called() {
+        return called;
     }
 
     /** Returns the methods' figures, most CPU first. */

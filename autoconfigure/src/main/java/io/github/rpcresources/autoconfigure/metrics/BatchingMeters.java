@@ -18,11 +18,12 @@ final class BatchingMeters {
                 "batching.active",
                 "1 if batching is switched on and supported, otherwise 0",
                 from -> from.isActive() ? 1 : 0);
-        all.optionalGauge(
+        all.gaugeOnce(
+                Batching::isActive,
                 "batching.memory",
                 BaseUnits.BYTES,
                 "Memory that streams hold for batching",
-                from -> from.isActive() || from.memoryBytes() > 0 ? from.memoryBytes() : null);
+                Batching::memoryBytes);
         all.optionalGauge(
                 "batching.memory.limit",
                 BaseUnits.BYTES,

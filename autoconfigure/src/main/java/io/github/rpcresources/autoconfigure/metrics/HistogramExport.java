@@ -7,6 +7,8 @@ import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.noop.NoopMeter;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -17,26 +19,41 @@ interface HistogramExport {
     /** Exports the values under the id, as the registry's filters change it, unless they deny it. */
     void export(Meter.Id id, BucketLayout scale, StripedHistogram values);
 
-    /** Returns the best form that the registry allows. */
-    static HistogramExport to(MeterRegistry registry) {
-        if (registry instanceof CompositeMeterRegistry composite) {
-            return toMembersOf(composite);
+    /**
+     * Returns the best form that the registry allows, or that each of a composite's members does.
+     *
+     * @param claim asked once for each registry that would get histograms. Composites may hold one registry twice over, or
+     *     share it, and a second set would make its every scrape invalid
+     */
+    static HistogramExport to(MeterRegistry registry, Predicate<MeterRegistry> claim) {
+        List<HistogramExport> exports =
+                leavesOf(registry).filter(claim).map(HistogramExport::toLeaf).toList();
+        if (exports.isEmpty()) {
+            return (id, scale, values) -> {};
         }
+        if (!(registry instanceof CompositeMeterRegistry)) {
+            return exports.get(0);
+        }
+        return (id, scale, values) -> placeholder(registry, id).ifPresent(filtered -> {
+            // It was only for the composite's own filters. Each member now gets the form that suits it.
+            registry.remove(filtered);
+            exports.forEach(member -> member.export(filtered.getId(), scale, values));
+        });
+    }
+
+    /** Passes over the filters of inner composites, as Micrometer does for its own meters. */
+    private static Stream<MeterRegistry> leavesOf(MeterRegistry registry) {
+        return registry instanceof CompositeMeterRegistry composite
+                ? composite.getRegistries().stream().flatMap(HistogramExport::leavesOf)
+                : Stream.of(registry);
+    }
+
+    private static HistogramExport toLeaf(MeterRegistry registry) {
         boolean prometheus = ClassUtils.isPresent(
                 "io.micrometer.prometheusmetrics.PrometheusMeterRegistry", HistogramExport.class.getClassLoader());
         return prometheus && PrometheusHistograms.suits(registry)
                 ? PrometheusHistograms.addTo(registry)
                 : new SummaryMeters(registry);
-    }
-
-    private static HistogramExport toMembersOf(CompositeMeterRegistry composite) {
-        List<HistogramExport> members =
-                composite.getRegistries().stream().map(HistogramExport::to).toList();
-        return (id, scale, values) -> placeholder(composite, id).ifPresent(filtered -> {
-            // It was only for the composite's own filters. Each member now gets the form that suits it.
-            composite.remove(filtered);
-            members.forEach(member -> member.export(filtered.getId(), scale, values));
-        });
     }
 
     /** Registers a meter that has no measurements, to learn what the filters make of its id. Empty if they deny it. */

@@ -1,5 +1,8 @@
 package io.github.rpcresources.autoconfigure.metrics;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -11,6 +14,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleSupplier;
+import java.util.function.Function;
 
 /**
  * Registers counters and gauges, and merges those to which a filter gives the same id, as by dropping a tag. Micrometer
@@ -26,50 +30,80 @@ final class MergingMeters {
         this.registry = registry;
     }
 
-    synchronized void counter(Meter.Id id, DoubleSupplier total) {
-        Merged merged = new Merged(Double::sum, total);
-        keep(
-                FunctionCounter.builder(id.getName(), merged, Merged::value)
+    void counter(Meter.Id id, DoubleSupplier total) {
+        add(
+                id,
+                Double::sum,
+                total,
+                merged -> FunctionCounter.builder(id.getName(), merged, Merged::value)
                         .tags(id.getTags())
                         .baseUnit(id.getBaseUnit())
                         .description(id.getDescription())
-                        .register(registry),
-                merged);
+                        .register(registry));
     }
 
-    synchronized void gauge(Meter.Id id, DoubleBinaryOperator merge, DoubleSupplier value) {
-        Merged merged = new Merged(merge, value);
-        keep(
-                Gauge.builder(id.getName(), merged, Merged::value)
+    /** Returns what takes this value out again, and the gauge with it if it has no other. */
+    @CanIgnoreReturnValue
+    Runnable gauge(Meter.Id id, DoubleBinaryOperator merge, DoubleSupplier value) {
+        return add(
+                id,
+                merge,
+                value,
+                merged -> Gauge.builder(id.getName(), merged, Merged::value)
                         .tags(id.getTags())
                         .baseUnit(id.getBaseUnit())
                         .description(id.getDescription())
-                        .register(registry),
-                merged);
+                        .register(registry));
     }
 
-    private void keep(Meter registered, Merged merged) {
-        Merged first = registered instanceof NoopMeter ? null : meters.putIfAbsent(registered.getId(), merged);
-        if (first != null) {
-            first.others.add(merged.own);
+    /** A meter that is known is not registered again, for Micrometer would warn that the value is ignored. */
+    @CanIgnoreReturnValue
+    private synchronized Runnable add(
+            Meter.Id id, DoubleBinaryOperator merge, DoubleSupplier part, Function<Merged, Meter> register) {
+        Meter.Id filtered = FilteredIds.of(registry, id);
+        if (!meters.containsKey(filtered)) {
+            Merged merged = new Merged(merge, part);
+            Meter registered = register.apply(merged);
+            if (registered instanceof NoopMeter) {
+                return () -> {};
+            }
+            filtered = registered.getId();
+            if (meters.putIfAbsent(filtered, merged) == null) {
+                return removal(filtered, part);
+            }
+        }
+        requireNonNull(meters.get(filtered)).parts.add(part);
+        return removal(filtered, part);
+    }
+
+    private Runnable removal(Meter.Id filtered, DoubleSupplier part) {
+        return () -> remove(filtered, part);
+    }
+
+    private synchronized void remove(Meter.Id filtered, DoubleSupplier part) {
+        Queue<DoubleSupplier> parts = requireNonNull(meters.get(filtered)).parts;
+        if (parts.size() == 1) {
+            registry.remove(filtered);
+            meters.remove(filtered);
+        } else {
+            parts.remove(part);
         }
     }
 
     /** One meter's value. A part that is NaN has none, and is left out. */
     private static final class Merged {
         final DoubleBinaryOperator merge;
-        final DoubleSupplier own;
-        final Queue<DoubleSupplier> others = new ConcurrentLinkedQueue<>();
+        final Queue<DoubleSupplier> parts = new ConcurrentLinkedQueue<>();
 
-        Merged(DoubleBinaryOperator merge, DoubleSupplier own) {
+        Merged(DoubleBinaryOperator merge, DoubleSupplier first) {
             this.merge = merge;
-            this.own = own;
+            parts.add(first);
         }
 
         double value() {
-            double value = own.getAsDouble();
-            for (DoubleSupplier other : others) {
-                double next = other.getAsDouble();
+            double value = Double.NaN;
+            for (DoubleSupplier part : parts) {
+                double next = part.getAsDouble();
                 if (!Double.isNaN(next)) {
                     value = Double.isNaN(value) ? next : merge.applyAsDouble(value, next);
                 }

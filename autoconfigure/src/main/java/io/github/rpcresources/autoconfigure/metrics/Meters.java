@@ -9,9 +9,11 @@ import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.BaseUnits;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -22,14 +24,12 @@ final class Meters {
 
     private final MergingMeters values;
     private final HistogramExport histograms;
-    private final List<Deferred> deferred = new ArrayList<>();
+    private final List<Conditional> conditionals = new ArrayList<>();
     private final WarnOnce registryFailed = new WarnOnce(RpcResourcesMetrics.class);
 
-    private record Deferred(BooleanSupplier applies, Runnable register) {}
-
-    Meters(MeterRegistry registry) {
+    Meters(MeterRegistry registry, HistogramExport histograms) {
         this.values = new MergingMeters(registry);
-        this.histograms = HistogramExport.to(registry);
+        this.histograms = histograms;
     }
 
     /** Splits a full method name as OpenTelemetry does. The row {@code other} has that word in both tags. */
@@ -42,27 +42,51 @@ final class Meters {
                 fullName.substring(slash + 1));
     }
 
-    /**
-     * Registers meters that only some settings call for: now, or once the settings do. They then stay, so a gauge must
-     * read NaN while it has no value.
-     */
-    private synchronized void once(BooleanSupplier applies, Runnable register) {
-        if (applies.getAsBoolean()) {
+    /** Registers a meter whenever the settings call for it. {@code register} returns what to do once they do not. */
+    private synchronized void whenever(BooleanSupplier applies, Supplier<Runnable> register) {
+        var meter = new Conditional(applies, register);
+        conditionals.add(meter);
+        meter.update();
+    }
+
+    /** Registers a meter when the settings first call for it. It then stays. */
+    private void once(BooleanSupplier applies, Runnable register) {
+        var registered = new AtomicBoolean();
+        whenever(() -> registered.get() || applies.getAsBoolean(), () -> {
             register.run();
-        } else {
-            deferred.add(new Deferred(applies, register));
-        }
+            registered.set(true);
+            return () -> {};
+        });
     }
 
     synchronized void settingsChanged() {
-        for (Deferred meters : List.copyOf(deferred)) {
-            if (meters.applies.getAsBoolean()) {
-                deferred.remove(meters);
-                try {
-                    meters.register.run();
-                } catch (RuntimeException e) {
-                    registryFailed.warn("A meter for a changed setting could not be registered", e);
-                }
+        for (Conditional meter : List.copyOf(conditionals)) {
+            try {
+                meter.update();
+            } catch (RuntimeException e) {
+                registryFailed.warn("A meter for a changed setting could not be registered", e);
+            }
+        }
+    }
+
+    /** A meter that only some settings call for. It is guarded by the lock of its {@link Meters}. */
+    private static final class Conditional {
+        private final BooleanSupplier applies;
+        private final Supplier<Runnable> register;
+        private @Nullable Runnable removal;
+
+        Conditional(BooleanSupplier applies, Supplier<Runnable> register) {
+            this.applies = applies;
+            this.register = register;
+        }
+
+        void update() {
+            boolean wanted = applies.getAsBoolean();
+            if (wanted && removal == null) {
+                removal = register.get();
+            } else if (!wanted && removal != null) {
+                removal.run();
+                removal = null;
             }
         }
     }
@@ -94,15 +118,20 @@ final class Meters {
             values.gauge(id(name, unit, description, Meter.Type.GAUGE), Double::sum, () -> value.applyAsDouble(object));
         }
 
-        /** A gauge of a setting that is null while it does not apply. */
+        /** A gauge of a setting that is null while it does not apply. The gauge then goes, since some backends refuse NaN. */
         void optionalGauge(
                 String name, @Nullable String unit, String description, Function<T, @Nullable Number> value) {
-            once(
+            whenever(
                     () -> value.apply(object) != null,
-                    () -> gauge(name, unit, description, from -> {
-                        Number now = value.apply(from);
+                    () -> values.gauge(id(name, unit, description, Meter.Type.GAUGE), Double::sum, () -> {
+                        Number now = value.apply(object);
                         return now == null ? Double.NaN : now.doubleValue();
                     }));
+        }
+
+        /** A gauge that is left out until the settings first call for it. */
+        void gaugeOnce(Predicate<T> applies, String name, String unit, String description, ToDoubleFunction<T> value) {
+            once(() -> applies.test(object), () -> gauge(name, unit, description, value));
         }
 
         /** A counter that is left out until the settings first call for it. */

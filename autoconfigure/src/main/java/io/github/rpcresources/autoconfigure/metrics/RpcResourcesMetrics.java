@@ -11,8 +11,8 @@ import java.util.WeakHashMap;
 /** Binds the figures of all four parts to a registry: those there now, and each later one as it appears. */
 public final class RpcResourcesMetrics implements MeterBinder {
     private final Engine engine;
-    private final Set<MeterRegistry> bound =
-            Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+    private final Set<MeterRegistry> bound = weakSet();
+    private final Set<MeterRegistry> withHistograms = weakSet();
 
     /** Creates a binder for the given resources. */
     public RpcResourcesMetrics(RpcResources resources) {
@@ -22,9 +22,9 @@ public final class RpcResourcesMetrics implements MeterBinder {
     @Override
     public void bindTo(MeterRegistry registry) {
         if (!bound.add(registry)) {
-            return; // A second set of histograms would make every scrape invalid.
+            return;
         }
-        Meters meters = new Meters(registry);
+        Meters meters = new Meters(registry, HistogramExport.to(registry, withHistograms::add));
         engine.watchSettings(meters::settingsChanged);
         CpuMeters.bind(engine, meters);
         MethodMeters.bind(engine, meters);
@@ -33,5 +33,9 @@ public final class RpcResourcesMetrics implements MeterBinder {
         ExecutorMeters.bind(engine.scheduler(), meters);
         BatchingMeters.bind(engine.batching(), meters);
         AppMeters.bind(engine.appMetrics(), meters);
+    }
+
+    private static Set<MeterRegistry> weakSet() {
+        return Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
     }
 }

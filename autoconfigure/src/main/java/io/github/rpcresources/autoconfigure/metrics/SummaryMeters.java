@@ -39,11 +39,14 @@ final class SummaryMeters implements HistogramExport {
         return id.withName(id.getName() + suffix).withBaseUnit(unit);
     }
 
-    /** Of percentiles that a filter merges, the highest is shown: the true one is no higher. */
+    /**
+     * Of percentiles that a filter merges, the highest is shown: the true one is no higher. An idle minute reads 0, as in
+     * Micrometer's own percentiles, since some backends refuse NaN.
+     */
     private void percentile(Meter.Id id, String phi, BucketLayout scale, Supplier<@Nullable Double> read) {
         meters.gauge(part(id, ".percentile", id.getBaseUnit()).withTag(Tag.of("phi", phi)), Math::max, () -> {
             Double value = read.get();
-            return value == null ? Double.NaN : scale.toBaseUnit(value);
+            return value == null ? 0 : scale.toBaseUnit(value);
         });
     }
 }

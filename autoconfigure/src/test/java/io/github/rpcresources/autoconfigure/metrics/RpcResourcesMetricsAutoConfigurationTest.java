@@ -8,6 +8,7 @@ import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.slots.Slots;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -51,6 +52,23 @@ class RpcResourcesMetricsAutoConfigurationTest {
                 .run(context -> assertThat(context)
                         .getBeanNames(RpcResourcesMetrics.class)
                         .containsExactly("own"));
+    }
+
+    @Test
+    void appsOwnCompositeAroundThePrometheusRegistryLeavesTheScrapeWhole() {
+        withTwoRegistries()
+                .withBean("own", CompositeMeterRegistry.class, () -> new CompositeMeterRegistry().add(prometheus))
+                .run(context -> {
+                    context.getBean(RpcResources.class)
+                            .slots()
+                            .pool("db", 2)
+                            .acquire(Priority.NORMAL)
+                            .close();
+
+                    assertThat(prometheus.scrape())
+                            .containsOnlyOnce("rpc_resources_slots_depth_count{pool=\"db\"} 1")
+                            .contains("jvm_memory_used_bytes");
+                });
     }
 
     @Test

@@ -3,6 +3,10 @@ package io.github.rpcresources.autoconfigure.metrics;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.executor.CpuLimit;
@@ -20,9 +24,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.slf4j.LoggerFactory;
 
 class RpcResourcesMetricsTest {
     private final RpcResources resources = RpcResources.builder()
@@ -59,7 +65,11 @@ class RpcResourcesMetricsTest {
 
         engine.reconfigure(bare);
         assertThat(prometheus.scrape())
-                .contains("slots_limit{pool=\"grpc\"} NaN", "executor_cpu_limit_cores{group=\"chores\"} NaN");
+                .contains("slots_would_wait")
+                .doesNotContain("slots_limit", "executor_cpu_limit", "NaN");
+
+        engine.reconfigure(limited);
+        assertThat(prometheus.scrape()).contains("slots_limit{pool=\"grpc\"} 4.0");
     }
 
     @Test
@@ -129,7 +139,7 @@ class RpcResourcesMetricsTest {
     @Test
     void sharesThatAFilterMakesAlikeShowTheHighest() {
         prometheus.config().meterFilter(MeterFilter.ignoreTags("thread"));
-        Meters meters = new Meters(prometheus);
+        Meters meters = new Meters(prometheus, HistogramExport.to(prometheus, registry -> true));
 
         meters.of(0.5, Tags.of("thread", "a")).share("busy", "A share", share -> share);
         meters.of(0.75, Tags.of("thread", "b")).share("busy", "A share", share -> share);
@@ -148,6 +158,90 @@ class RpcResourcesMetricsTest {
         binder.bindTo(prometheus);
 
         assertThat(prometheus.scrape()).containsOnlyOnce("rpc_resources_slots_depth_count{");
+    }
+
+    @Test
+    void registryThatTwoCompositesShareCountsEachValueOnce() {
+        var simple = new SimpleMeterRegistry();
+        var binder = new RpcResourcesMetrics(resources);
+        binder.bindTo(new CompositeMeterRegistry().add(prometheus).add(simple));
+        binder.bindTo(new CompositeMeterRegistry().add(prometheus).add(simple));
+
+        engine.pools().server().depth().record(1);
+
+        assertThat(prometheus.scrape()).containsOnlyOnce("rpc_resources_slots_depth_count{pool=\"grpc\"} 1");
+        assertThat(simple.get("rpc.resources.slots.depth.count")
+                        .functionCounter()
+                        .count())
+                .isOne();
+    }
+
+    @Test
+    void pastTwoHundredMethodsHistogramsWaitForTheFirstCall() {
+        bindTo(prometheus);
+        IntStream.range(0, 250).forEach(i -> engine.methods().declare("shop.Cart/M" + i, "unary"));
+
+        assertThat(scraped("rpc_resources_method_calls_total{")).hasSize(250);
+        assertThat(scraped("rpc_resources_method_wait_seconds_count{")).hasSize(200);
+
+        recordCall("shop.Cart/M249", 1000);
+        recordCall("shop.Cart/M0", 1000);
+
+        assertThat(scraped("rpc_resources_method_call_cpu_seconds_count{"))
+                .hasSize(201)
+                .filteredOn(line -> line.endsWith(" 1"))
+                .hasSize(2);
+    }
+
+    @Test
+    void methodCalledBeforeBindingHasHistogramsHoweverManyThereAre() {
+        IntStream.range(0, 250).forEach(i -> recordCall("shop.Cart/M" + i, 1000));
+
+        bindTo(prometheus);
+
+        assertThat(scraped("rpc_resources_method_wait_seconds_count{")).hasSize(250);
+    }
+
+    private List<String> scraped(String start) {
+        return prometheus
+                .scrape()
+                .lines()
+                .filter(line -> line.startsWith(start))
+                .toList();
+    }
+
+    @Test
+    void idleServerPublishesOnlyNumbers() {
+        var simple = new SimpleMeterRegistry();
+        bindTo(simple);
+        engine.methods().declare("shop.Cart/Idle", "unary");
+
+        assertThat(simple.get("rpc.resources.method.wait.percentile").gauges()).hasSize(2);
+        assertThat(simple.getMeters())
+                .allSatisfy(meter -> assertThat(meter.measure())
+                        .as(meter.getId().toString())
+                        .allMatch(measurement -> Double.isFinite(measurement.getValue())));
+    }
+
+    @Test
+    void mergingMetersDrawsNoWarningThatTheyAreIgnored() {
+        var logger = (Logger) LoggerFactory.getLogger(MeterRegistry.class);
+        var log = new ListAppender<ILoggingEvent>();
+        Level level = logger.getLevel();
+        log.start();
+        logger.addAppender(log);
+        logger.setLevel(Level.DEBUG); // Only a process's first is a warning.
+        try {
+            prometheus.config().meterFilter(MeterFilter.ignoreTags("rpc.method"));
+            bindTo(prometheus);
+            recordCall("shop.Cart/Get", 1);
+            recordCall("shop.Cart/Put", 1);
+        } finally {
+            logger.detachAppender(log);
+            logger.setLevel(level);
+        }
+
+        assertThat(log.list).isEmpty();
     }
 
     @Test
