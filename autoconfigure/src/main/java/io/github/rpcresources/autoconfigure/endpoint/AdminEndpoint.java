@@ -1,6 +1,7 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.autoconfigure.internal.Quantities;
 import io.github.rpcresources.autoconfigure.live.LiveSettings;
 import io.github.rpcresources.cpu.internal.RunningCalls;
 import io.github.rpcresources.util.internal.Names;
@@ -13,7 +14,6 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
-import org.springframework.boot.convert.DurationStyle;
 
 /**
  * Whatever changes the server. It has no operations of its own, since HTTP wants paths and statuses where JMX wants names
@@ -59,13 +59,12 @@ final class AdminEndpoint {
             return DEFAULT_TTL;
         }
         var refusal = AdminRefusal.badRequest(
-                "ttl must be a whole number and a unit of time, such as 30s, 10m or 2h, but was '" + Names.clean(ttl)
-                        + "'");
+                "ttl must be a number and a unit of time, such as 30s, 10m or 2h, but was '" + Names.clean(ttl) + "'");
         if (ttl.strip().matches("[+-]?\\d+")) {
             throw refusal;
         }
         try {
-            return DurationStyle.detectAndParse(ttl.strip());
+            return Quantities.time(ttl.strip());
         } catch (IllegalArgumentException e) {
             throw refusal;
         }

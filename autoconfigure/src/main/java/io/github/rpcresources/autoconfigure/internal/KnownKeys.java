@@ -76,11 +76,13 @@ final class KnownKeys {
                 .collect(Collectors.toSet());
         for (String variable : variables.getPropertyNames()) {
             String spelling = asVariable(variable);
-            if (OUR_VARIABLE.matcher(spelling).matches() && !readable.contains(spelling)) {
+            if (OUR_VARIABLE.matcher(spelling).matches()
+                    && !readable.contains(spelling)
+                    && Variables.propertyOf(variable).isEmpty()) {
                 log.warn(
                         "The environment variable " + Names.clean(variable)
                                 + " sets no rpc-resources property and is ignored."
-                                + " Write a property's name with no dashes and with _ for each dot, as in RPCRESOURCES_SLOTS_QUEUECAPACITY");
+                                + " Write a property's name with _ for each dot and dash, as in RPC_RESOURCES_SLOTS_QUEUE_CAPACITY");
             }
         }
     }

@@ -41,7 +41,9 @@ public final class PropertiesReader {
     private final Binder binder;
 
     public PropertiesReader(Environment environment) {
-        this(ConfigurationPropertySources.get(environment), new PropertySourcesPlaceholdersResolver(environment));
+        this(
+                Variables.spelledOut(ConfigurationPropertySources.get(environment)),
+                new PropertySourcesPlaceholdersResolver(environment));
     }
 
     /** Reads layers of plain text, of which the first wins. A placeholder stays as it is written. */

@@ -5,7 +5,6 @@ import io.github.rpcresources.policy.OnCancel;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
 import java.time.Duration;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +23,9 @@ final class PropertyConverters {
             Double.class,
             "a number, such as 4 or 0.5",
             Duration.class,
-            "a whole number and a unit of time, such as 500ms or 2s",
+            "a number and a unit of time, such as 500ms or 2s",
             DataSize.class,
-            "a whole number and a unit of size, such as 512B, 16KB or 256MB",
+            "a number and a unit of size, such as 512B, 16KB, 256MB or 1.5Gi",
             Priority.class,
             "critical, high, normal, low or background",
             SlotMode.class,
@@ -47,11 +46,8 @@ final class PropertyConverters {
         var conversions = new ApplicationConversionService();
         conversions.addConverter(String.class, CpuLimit.class, unlessEmpty(CpuLimit::parse)::apply);
         conversions.addConverter(String.class, Percentage.class, unlessEmpty(Percentage::parse)::apply);
-        // Boot's own refuses "256mb".
-        conversions.addConverter(
-                String.class,
-                DataSize.class,
-                unlessEmpty(text -> DataSize.parse(text.toUpperCase(Locale.ROOT)))::apply);
+        conversions.addConverter(String.class, DataSize.class, unlessEmpty(Quantities::size)::apply);
+        conversions.addConverter(String.class, Duration.class, unlessEmpty(Quantities::time)::apply);
         return conversions;
     }
 

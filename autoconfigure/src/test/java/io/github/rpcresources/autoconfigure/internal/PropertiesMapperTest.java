@@ -133,7 +133,12 @@ class PropertiesMapperTest {
             slots.limit                       | 0            | or adaptive
             slots.limit                       | lots         | or adaptive
             slots.queue-capacity              | -1           | such as 1000
-            slots.queue-bytes                 | 1.5GB        | 256MB
+            slots.queue-bytes                 | 1,5GB        | 256MB
+            slots.queue-bytes                 | 256M         | 256MB
+            slots.queue-bytes                 | 1.5          | 256MB
+            slots.queue-bytes                 | 99999999999TB| 256MB
+            slots.max-wait                    | 1.5          | such as 500ms
+            slots.max-wait                    | 1.5x         | such as 500ms
             slots.max-wait                    | soon         | such as 500ms
             slots.priority-header             | x-bin        | no -bin
             slots.abandon-after               | 0s           | such as 10s
@@ -164,6 +169,51 @@ class PropertiesMapperTest {
         set(key, value);
 
         assertRefused("rpc-resources." + key, "'" + value + "'", rightForm);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "256Mi,262144",
+        "256MiB,262144",
+        "256 mi,262144",
+        "1.5GB,1572864",
+        "1.5Gi,1572864",
+        ".5MB,512",
+        "64Ki,64"
+    })
+    void sizeMayHaveAFractionOrAUnitOfKubernetes(String text, long kilobytes) {
+        set("slots.queue-bytes", text);
+
+        assertThat(settings().properties().slots().queueBytes()).isEqualTo(DataSize.ofKilobytes(kilobytes));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1.5s,1500", "1.5 S,1500", ".5m,30000", "0.25h,900000", "2s,2000", "PT1.5S,1500"})
+    void timeMayHaveAFraction(String text, long millis) {
+        set("methods.a.match", "shop.Cart/Get");
+        set("methods.a.timeout", text);
+
+        assertThat(settings().properties().methods().get("a").timeout()).isEqualTo(Duration.ofMillis(millis));
+    }
+
+    @Test
+    void variablesBringInNewLabelsWithUnderscoresForDashes(CapturedOutput log) throws IOException {
+        variables(Map.of(
+                "RPC_RESOURCES_METHODS_X_MATCH", "shop.Cart/Get",
+                "RPC_RESOURCES_METHODS_X_MAX_CPU", "1s",
+                "RPCRESOURCES_METHODS_CART_PUT_MATCH", "shop.Cart/Put",
+                "RPC_RESOURCES_EXECUTOR_GROUPS_NIGHT_REPORT_CPU_LIMIT", "500m",
+                "RPC_RESOURCES_SLOTS_QUEUECAPACITY", "5"));
+        yaml("rpc-resources.slots.queue-capacity: 9");
+
+        RpcResourcesProperties properties = settings().properties();
+
+        assertThat(properties.methods()).containsOnlyKeys("x", "cart-put");
+        assertThat(properties.methods().get("x").maxCpu()).isEqualTo(Duration.ofSeconds(1));
+        assertThat(properties.executor().groups().get("night-report").cpuLimit())
+                .isEqualTo(CpuLimit.cores(0.5));
+        assertThat(properties.slots().queueCapacity()).isEqualTo(5);
+        assertThat(log).doesNotContain("is ignored");
     }
 
     @Test
@@ -260,10 +310,7 @@ class PropertiesMapperTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {
-                "RPCRESOURCES_SLOTS_LIMT",
-                "RPC_RESOURCES_SERVICE_HOST",
-                "RPC_RESOURCES_EXECUTOR_GROUPS_NEW_PRIORITY"
+            strings = {"RPCRESOURCES_SLOTS_LIMT", "RPC_RESOURCES_SERVICE_HOST", "RPC_RESOURCES_EXECUTOR_GROUPS_NEW_PRIO"
             })
     void variableThatSetsNothingIsOnlyAWarning(String name, CapturedOutput log) {
         variables(Map.of(name, "secret"));

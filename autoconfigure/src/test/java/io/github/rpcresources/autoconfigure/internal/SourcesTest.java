@@ -77,12 +77,15 @@ class SourcesTest {
         Map<String, Object> variables = new HashMap<>();
         ALL.forEach((key, value) ->
                 variables.put(key.replace("-", "").replace('.', '_').toUpperCase(Locale.ROOT), value));
+        Map<String, Object> underscored = new HashMap<>();
+        ALL.forEach((key, value) -> underscored.put(key.replaceAll("[-.]", "_").toUpperCase(Locale.ROOT), value));
 
         assertThat(List.of(
                         file(new YamlPropertySourceLoader(), "\uFEFF", "KEY: VALUE\r\n", ALL),
                         file(new YamlPropertySourceLoader(), "", "KEY: \" VALUE \"\n", ALL),
                         file(new PropertiesPropertySourceLoader(), "", "KEY=VALUE\n", ALL),
                         file(new PropertiesPropertySourceLoader(), "", "  KEY = VALUE  \r\n", ALL),
+                        from(List.of(new SystemEnvironmentPropertySource("systemEnvironment", underscored))),
                         from(List.of(new SystemEnvironmentPropertySource("systemEnvironment", variables)))))
                 .extracting(PropertiesMapper::properties)
                 .containsOnly(yaml(ALL).properties());
