@@ -1,12 +1,16 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
+import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.AppliedSettings;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.internal.Engine;
+import java.util.List;
+import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
 import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
@@ -14,7 +18,9 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingClass;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
 
 /** Publishes the {@code rpcresources} endpoint, if the app exposes it. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
@@ -40,5 +46,23 @@ public final class RpcResourcesEndpointAutoConfiguration {
             ObjectProvider<PathMappedEndpoints> endpoints) {
         return new RpcResourcesPage(
                 figures, Engine.of(resources.get()), new AppliedSettings(properties), new EndpointPaths(endpoints));
+    }
+
+    /** Boot ignores an {@code access} property before 3.4, and the admin endpoint is only ever opened by its own. */
+    @Bean
+    @ConditionalOnMissingClass("org.springframework.boot.actuate.endpoint.Access")
+    SmartInitializingSingleton rpcResourcesAdminVersionCheck(WiredResources resources, Environment environment) {
+        String access = "management.endpoint." + AdminEndpoint.ID + ".access";
+        var advice = new Advice(
+                access,
+                access + " has no effect, since the admin endpoint needs Spring Boot 3.4.",
+                "Upgrade, or change settings through the LiveSettings bean.");
+        return () -> {
+            if (!environment.getProperty(access, "none").strip().equalsIgnoreCase("none")) {
+                LogFactory.getLog(RpcResourcesEndpointAutoConfiguration.class)
+                        .warn(advice.finding() + " " + advice.suggestion());
+                Engine.of(resources.get()).settingsCheck().add(() -> List.of(advice));
+            }
+        };
     }
 }

@@ -4,6 +4,8 @@ import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.executor.TaskGroup;
 import java.util.Set;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.aot.BeanFactoryInitializationAotContribution;
 import org.springframework.beans.factory.aot.BeanFactoryInitializationAotProcessor;
@@ -13,6 +15,7 @@ import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.util.ClassUtils;
 
 /**
  * Defines the groups' beans once all others are defined, so that a clash of names is always seen.
@@ -20,6 +23,12 @@ import org.springframework.boot.context.properties.source.InvalidConfigurationPr
  * <p>They are not default candidates. Otherwise one would be injected wherever the app asks for any {@code Executor}.
  */
 final class TaskGroupRegistrar implements BeanDefinitionRegistryPostProcessor, BeanFactoryInitializationAotProcessor {
+    private static final Log log = LogFactory.getLog(TaskGroupsAutoConfiguration.class);
+
+    /** Spring 6.2, which came with Boot 3.4, has them. Before that a bean is a candidate for every injection or for none. */
+    private static final boolean HAS_DEFAULT_CANDIDATES =
+            ClassUtils.hasMethod(RootBeanDefinition.class, "setDefaultCandidate", boolean.class);
+
     private final Set<String> names;
 
     TaskGroupRegistrar(Set<String> names) {
@@ -38,6 +47,10 @@ final class TaskGroupRegistrar implements BeanDefinitionRegistryPostProcessor, B
             }
             registry.registerBeanDefinition(name, definition(name));
         }
+        if (!HAS_DEFAULT_CANDIDATES && !names.isEmpty()) {
+            log.info("Injecting a task group with @Qualifier needs Spring Boot 3.4."
+                    + " On this version, name it in @Async or @Resource");
+        }
     }
 
     /** Being such a processor keeps this bean out of generated code, which defines the groups' beans itself. */
@@ -55,7 +68,11 @@ final class TaskGroupRegistrar implements BeanDefinitionRegistryPostProcessor, B
                 .getConstructorArgumentValues()
                 .addIndexedArgumentValue(0, new RuntimeBeanReference(WiredResources.class));
         definition.getConstructorArgumentValues().addIndexedArgumentValue(1, name);
-        definition.setDefaultCandidate(false);
+        if (HAS_DEFAULT_CANDIDATES) {
+            definition.setDefaultCandidate(false);
+        } else {
+            definition.setAutowireCandidate(false);
+        }
         // The executor shuts its groups down together. Spring would otherwise infer a shutdown for each.
         definition.setDestroyMethodName("");
         return definition;
