@@ -1,6 +1,7 @@
 package io.github.rpcresources.autoconfigure;
 
 import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.autoconfigure.internal.BareNumberCheck;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
@@ -51,6 +52,11 @@ public final class RpcResourcesAutoConfiguration {
     @Bean
     PropertiesInForce rpcResourcesPropertiesInForce(WiredResources resources, PropertiesMapper settings) {
         return new PropertiesInForce(settings, Engine.of(resources.get()));
+    }
+
+    @Bean
+    BareNumberCheck rpcResourcesBareNumberCheck(WiredResources resources, PropertiesInForce properties) {
+        return new BareNumberCheck(properties, Engine.of(resources.get()));
     }
 
     private static RpcResources build(PropertiesMapper settings, ObjectProvider<TaskDecorator> decorators) {

@@ -70,6 +70,11 @@ public final class PropertiesInForce {
         return StringUtils.hasLength(text) ? text : null;
     }
 
+    /** Returns the text of each key that is set. */
+    Map<ConfigurationPropertyName, String> written() {
+        return current.written();
+    }
+
     Map<RouteMatch, String> routeLabels() {
         PropertiesMapper inForce = current;
         Map<RouteMatch, String> labels = new TreeMap<>(RouteMatch.MOST_SPECIFIC_FIRST);

@@ -65,6 +65,10 @@ public final class PropertiesMapper {
         return isWritten(name) ? reading.written().get(name) : PropertyDefaults.of(name);
     }
 
+    Map<ConfigurationPropertyName, String> written() {
+        return reading.written();
+    }
+
     boolean isWritten(ConfigurationPropertyName name) {
         return StringUtils.hasLength(reading.written().get(name));
     }

@@ -1,0 +1,102 @@
+package io.github.rpcresources.autoconfigure.internal;
+
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.internal.Engine;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
+
+/**
+ * Names each number that has no unit and is unlikely in the one that it gets, in the log at startup and under advice. It
+ * stays in force as it is, since it is legal. Writing any unit ends the warning.
+ */
+public final class BareNumberCheck implements SmartInitializingSingleton {
+    private static final Log log = LogFactory.getLog("io.github.rpcresources.autoconfigure");
+    private static final Pattern BARE = Pattern.compile("\\d+(\\.\\d*)?|\\.\\d+");
+
+    /** Fewer cores than this are more likely a limit for a larger machine than a percentage. */
+    private static final int LEAST_LIKELY_PERCENT = 10;
+
+    private final PropertiesInForce properties;
+    private final Engine engine;
+
+    /** What a number is taken for, how to say so, and what was more likely meant. */
+    private record Doubt(String takenAs, String confirmed, String likely) {}
+
+    public BareNumberCheck(PropertiesInForce properties, Engine engine) {
+        this.properties = properties;
+        this.engine = engine;
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        findings().forEach(advice -> log.warn(advice.finding() + " " + advice.suggestion()));
+        engine.settingsCheck().add(this::findings);
+    }
+
+    private List<Advice> findings() {
+        List<Advice> findings = new ArrayList<>();
+        properties.written().forEach((name, text) -> {
+            Doubt doubt = BARE.matcher(text).matches() ? doubt(name, new BigDecimal(text)) : null;
+            if (doubt != null) {
+                findings.add(new Advice(
+                        name.toString(),
+                        name + " has no unit, so it means " + text + " " + doubt.takenAs + ".",
+                        "You probably meant " + doubt.likely + ". If not, write " + doubt.confirmed + ".",
+                        overrideOf(name, doubt.likely)));
+            }
+        });
+        return findings;
+    }
+
+    /** The page offers to apply these, so a key that takes a restart has none. */
+    private Map<String, String> overrideOf(ConfigurationPropertyName name, String value) {
+        return properties.accepts(Map.of(name, value))
+                ? Map.of(name.toString().substring(RpcResourcesProperties.PREFIX.length() + 1), value)
+                : Map.of();
+    }
+
+    private @Nullable Doubt doubt(ConfigurationPropertyName name, BigDecimal number) {
+        double value = number.doubleValue();
+        if (value == 0) {
+            return null;
+        }
+        return switch (name.getLastElement(Form.UNIFORM)) {
+            case "targetcpu" -> value < 1 ? cores(number, plain(number.movePointRight(2)) + "%") : tooManyCores(number);
+            case "cpulimit" -> tooManyCores(number);
+            case "memorylimit", "taskmemory", "allocationpersecond", "queuebytes" ->
+                value < 65_536 ? other(number, "bytes", "B", "MB") : null;
+            case "readahead" -> value < 1024 ? other(number, "bytes", "B", "KB") : null;
+            case "maxwait" -> value < 10 ? other(number, "milliseconds", "ms", "s") : null;
+            case "abandonafter", "shutdowngraceperiod" -> value < 100 ? other(number, "milliseconds", "ms", "s") : null;
+            default -> null;
+        };
+    }
+
+    private @Nullable Doubt tooManyCores(BigDecimal number) {
+        double value = number.doubleValue();
+        return value >= LEAST_LIKELY_PERCENT && value > engine.ledger().clocks().availableCores()
+                ? cores(number, plain(number) + (value <= 100 ? "%" : "m"))
+                : null;
+    }
+
+    private static Doubt cores(BigDecimal number, String likely) {
+        return new Doubt("cores", plain(number.movePointRight(3)) + "m", likely);
+    }
+
+    private static Doubt other(BigDecimal number, String takenAs, String unit, String likelyUnit) {
+        return new Doubt(takenAs, plain(number) + unit, plain(number) + likelyUnit);
+    }
+
+    private static String plain(BigDecimal number) {
+        return number.stripTrailingZeros().toPlainString();
+    }
+}
