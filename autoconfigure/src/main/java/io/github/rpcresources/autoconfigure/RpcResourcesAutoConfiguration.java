@@ -7,6 +7,7 @@ import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
+import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.PropagationCheck;
 import java.util.function.Supplier;
@@ -52,6 +53,11 @@ public final class RpcResourcesAutoConfiguration {
     @Bean
     PropertiesInForce rpcResourcesPropertiesInForce(WiredResources resources, PropertiesMapper settings) {
         return new PropertiesInForce(settings, Engine.of(resources.get()));
+    }
+
+    @Bean
+    WiredTransports rpcResourcesWiredTransports(WiredResources resources) {
+        return new WiredTransports(Engine.of(resources.get()).settingsCheck());
     }
 
     @Bean

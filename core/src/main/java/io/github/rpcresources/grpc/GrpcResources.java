@@ -102,6 +102,7 @@ public final class GrpcResources {
         }
         server.intercept(serverInterceptor());
         server.addStreamTracerFactory(serverTracerFactory());
+        engine.settingsCheck().noteServer();
     }
 
     /**

@@ -5,6 +5,7 @@ import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.advice.internal.CallerNaming;
 import io.github.rpcresources.advice.internal.SettingsRules;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.policy.internal.MethodRules;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -16,6 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Compares the settings with the methods that the app serves and calls, and with what names its callers. */
 public final class SettingsCheck {
@@ -28,6 +30,7 @@ public final class SettingsCheck {
     private final List<Supplier<List<Advice>>> otherChecks = new CopyOnWriteArrayList<>();
     private volatile BooleanSupplier routesHaveLimits = () -> false;
     private volatile boolean hasCallerResolver;
+    private volatile boolean hasServer;
     private volatile CallerNaming httpNaming = CallerNaming.NO_CALLS;
 
     SettingsCheck(Supplier<EngineSettings> settings, MethodRegistry methods, Batching batching) {
@@ -42,6 +45,23 @@ public final class SettingsCheck {
 
     public void noteServed(String method) {
         served.add(method);
+    }
+
+    public void noteServer() {
+        hasServer = true;
+    }
+
+    /** Returns whether a server's builder has been wired, or any method has been declared or called. */
+    public boolean hasServer() {
+        return hasServer || !methods.stats().all().isEmpty();
+    }
+
+    /** Returns how many methods are known to be served, leaving out health and reflection. */
+    public long servedMethods() {
+        return Stream.concat(served.stream(), methods.stats().all().stream().map(MethodStats::name))
+                .filter(name -> !MethodRegistry.isHousekeeping(name))
+                .distinct()
+                .count();
     }
 
     public void noteRoutes(BooleanSupplier haveLimits) {

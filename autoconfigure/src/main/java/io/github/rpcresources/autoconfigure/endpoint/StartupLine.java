@@ -16,7 +16,7 @@ import org.springframework.context.ApplicationListener;
 import org.springframework.core.env.Environment;
 import org.springframework.util.ClassUtils;
 
-/** The one line that we log at startup: the endpoint's URL, or the dependency or property that is missing for it. */
+/** The one line that we log at startup: what was wired, and the endpoint's URL or what is missing for it. */
 final class StartupLine implements ApplicationListener<ApplicationReadyEvent> {
     private static final Log log = LogFactory.getLog(StartupLineAutoConfiguration.class);
     private static final String ACTUATOR =
@@ -25,8 +25,10 @@ final class StartupLine implements ApplicationListener<ApplicationReadyEvent> {
 
     private final ApplicationContext context;
     private final Environment environment;
+    private final WiringSummary wiring;
 
-    StartupLine(ApplicationContext context) {
+    StartupLine(ApplicationContext context, WiringSummary wiring) {
+        this.wiring = wiring;
         this.context = context;
         this.environment = context.getEnvironment();
     }
@@ -39,6 +41,10 @@ final class StartupLine implements ApplicationListener<ApplicationReadyEvent> {
     }
 
     String text() {
+        return wiring.text() + " " + whereToLook();
+    }
+
+    private String whereToLook() {
         if (!ClassUtils.isPresent(ACTUATOR, context.getClassLoader())) {
             return missing("add spring-boot-starter-actuator");
         }
@@ -53,11 +59,11 @@ final class StartupLine implements ApplicationListener<ApplicationReadyEvent> {
                             : "add a web server, such as spring-boot-starter-web");
         }
         String path = ExposedPath.in(context);
-        return path == null ? missing(whatHidesIt()) : "rpc-resources is measuring: see " + baseUrl(port) + path;
+        return path == null ? missing(whatHidesIt()) : "For the figures, see " + baseUrl(port) + path;
     }
 
     private static String missing(String remedy) {
-        return "rpc-resources is measuring, but its endpoint is not on HTTP: " + remedy;
+        return "Its endpoint is not on HTTP: " + remedy;
     }
 
     private String whatHidesIt() {

@@ -1,14 +1,18 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
+import io.github.rpcresources.autoconfigure.internal.WiredResources;
+import io.github.rpcresources.autoconfigure.internal.WiredTransports;
+import io.github.rpcresources.internal.Engine;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 
 /**
- * Logs where the endpoint is, or what it lacks. It is apart from the endpoint's own configuration, which may be off.
+ * Logs what was wired and where the endpoint is. It is apart from the endpoint's own configuration, which may be off.
  */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
 @ConditionalOnBean(PropertiesMapper.class)
@@ -16,7 +20,11 @@ public final class StartupLineAutoConfiguration {
     StartupLineAutoConfiguration() {}
 
     @Bean
-    StartupLine rpcResourcesStartupLine(ApplicationContext context) {
-        return new StartupLine(context);
+    StartupLine rpcResourcesStartupLine(
+            ApplicationContext context,
+            WiredResources resources,
+            WiredTransports transports,
+            PropertiesInForce properties) {
+        return new StartupLine(context, new WiringSummary(Engine.of(resources.get()), transports, properties));
     }
 }

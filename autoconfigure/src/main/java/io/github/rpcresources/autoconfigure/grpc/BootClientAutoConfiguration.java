@@ -9,7 +9,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.grpc.client.GrpcChannelBuilderCustomizer;
 
-/** Wires the channels of Boot 4's own gRPC starter. */
+/** Wires the channels of Spring gRPC, under its own starter or Boot's. */
 @AutoConfiguration(after = GrpcResourcesAutoConfiguration.class)
 @ConditionalOnClass(GrpcChannelBuilderCustomizer.class)
 @ConditionalOnBean(StartedServers.class)

@@ -1,12 +1,13 @@
 package io.github.rpcresources.autoconfigure.grpc;
 
+import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.grpc.ServerBuilder;
 import io.grpc.ServerInterceptor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigureOrder;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
-import org.springframework.boot.grpc.server.autoconfigure.GrpcServerExecutorProvider;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
@@ -16,24 +17,34 @@ import org.springframework.grpc.server.GlobalServerInterceptor;
 import org.springframework.grpc.server.ServerBuilderCustomizer;
 import org.springframework.grpc.server.lifecycle.GrpcServerStartedEvent;
 import org.springframework.grpc.server.service.GrpcServiceConfigurer;
+import org.springframework.grpc.server.service.GrpcServiceSpec;
 
-/** Wires the servers of Boot 4's own gRPC starter. */
+/**
+ * Wires the servers of Spring gRPC, under its own starter or Boot's. Before 0.9, which brought {@link GrpcServiceSpec}, its
+ * hooks were different.
+ */
 @AutoConfiguration(
         after = GrpcResourcesAutoConfiguration.class,
-        afterName = "org.springframework.boot.grpc.server.autoconfigure.GrpcServerAutoConfiguration")
-@ConditionalOnClass({ServerBuilderCustomizer.class, GrpcServerExecutorProvider.class})
+        afterName = {
+            "org.springframework.boot.grpc.server.autoconfigure.GrpcServerAutoConfiguration",
+            "org.springframework.grpc.autoconfigure.server.GrpcServerAutoConfiguration"
+        })
+@AutoConfigureOrder(Ordered.LOWEST_PRECEDENCE)
+@ConditionalOnClass({ServerBuilderCustomizer.class, GrpcServiceSpec.class})
 @ConditionalOnBean(StartedServers.class)
 public final class BootServerAutoConfiguration {
     private final GrpcResources grpc;
+    private final ServerHooks hooks;
 
-    BootServerAutoConfiguration(GrpcResources grpc) {
+    BootServerAutoConfiguration(GrpcResources grpc, WiredTransports transports) {
         this.grpc = grpc;
+        this.hooks = new ServerHooks("Spring gRPC", grpc, transports);
     }
 
     @Bean
     @Order(Ordered.LOWEST_PRECEDENCE)
     <T extends ServerBuilder<T>> ServerBuilderCustomizer<T> rpcResourcesBootServerCustomizer() {
-        return builder -> ServerBuilders.track(builder, grpc);
+        return hooks::track;
     }
 
     /** Stands in where a transport skips the builder hooks, and passes on a call that is already tracked. */
@@ -55,7 +66,7 @@ public final class BootServerAutoConfiguration {
     @Primary
     @ConditionalOnSoleBean(GrpcServiceConfigurer.class)
     GrpcServiceConfigurer rpcResourcesBootServiceConfigurer(GrpcServiceConfigurer stock) {
-        return (service, factory) -> grpc.instrument(stock.configure(service, factory));
+        return (service, factory) -> hooks.instrument(stock.configure(service, factory));
     }
 
     @Bean

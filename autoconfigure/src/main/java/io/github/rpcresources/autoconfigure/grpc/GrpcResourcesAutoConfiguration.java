@@ -4,11 +4,11 @@ import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import io.github.rpcresources.grpc.CallerResolver;
+import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.grpc.GrpcResources;
-import io.github.rpcresources.grpc.PriorityResolver;
+import io.github.rpcresources.internal.Engine;
 import io.grpc.ServerInterceptor;
-import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -27,11 +27,7 @@ public final class GrpcResourcesAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     GrpcResources grpcResources(
-            WiredResources resources,
-            PropertiesMapper settings,
-            ObjectProvider<PriorityResolver> resolvers,
-            ObjectProvider<CallerResolver> callerResolvers,
-            Environment environment) {
+            WiredResources resources, PropertiesMapper settings, ResolverBeans resolvers, Environment environment) {
         RpcResourcesProperties.Slots slots = settings.properties().slots();
         GrpcResources grpc = GrpcResources.of(resources.get())
                 .withRetryPushback(slots.retryPushback())
@@ -40,17 +36,29 @@ public final class GrpcResourcesAutoConfiguration {
         if (header != null && !header.isEmpty()) {
             grpc = grpc.withPriorityHeader(header);
         }
-        CallerResolver callers = callerResolvers.getIfAvailable();
-        if (callers != null) {
-            grpc = grpc.withCallerResolver(callers);
-        }
         String outgoing = slots.propagatePriority();
         if (outgoing != null && !outgoing.isEmpty()) {
             grpc = grpc.withPriorityPropagation(
                     outgoing, slots.propagateExcept().toArray(String[]::new));
         }
-        PriorityResolver resolver = resolvers.getIfAvailable();
-        return resolver == null ? grpc : grpc.withPriorityResolver(resolver);
+        return resolvers.addTo(grpc);
+    }
+
+    @Bean
+    ResolverBeans rpcResourcesResolverBeans(ApplicationContext context) {
+        return new ResolverBeans(context);
+    }
+
+    /** Boot never makes a bean of this type lazy. It asks for the wiring so that the resolvers have been promised. */
+    @Bean
+    SmartInitializingSingleton rpcResourcesResolverMaker(GrpcResources wiring, ResolverBeans resolvers) {
+        return resolvers::make;
+    }
+
+    @Bean
+    UnwiredServicesCheck rpcResourcesUnwiredServicesCheck(
+            WiredResources resources, WiredTransports transports, ApplicationContext context) {
+        return new UnwiredServicesCheck(Engine.of(resources.get()).settingsCheck(), transports, context);
     }
 
     /** Unlike {@code getProperty}, this does not throw for a placeholder that cannot be resolved. */

@@ -1,5 +1,6 @@
 package io.github.rpcresources.autoconfigure.grpc;
 
+import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.grpc.ServerBuilder;
 import io.grpc.ServerInterceptor;
@@ -7,6 +8,7 @@ import org.lognet.springboot.grpc.GRpcGlobalInterceptor;
 import org.lognet.springboot.grpc.GRpcServerBuilderConfigurer;
 import org.lognet.springboot.grpc.context.GRpcServerInitializedEvent;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigureOrder;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.ApplicationListener;
@@ -18,13 +20,16 @@ import org.springframework.core.annotation.Order;
 @AutoConfiguration(
         after = GrpcResourcesAutoConfiguration.class,
         afterName = "org.lognet.springboot.grpc.autoconfigure.GRpcAutoConfiguration")
+@AutoConfigureOrder(Ordered.LOWEST_PRECEDENCE)
 @ConditionalOnClass(GRpcServerBuilderConfigurer.class)
 @ConditionalOnBean(StartedServers.class)
 public final class LogNetServerAutoConfiguration {
     private final GrpcResources grpc;
+    private final ServerHooks hooks;
 
-    LogNetServerAutoConfiguration(GrpcResources grpc) {
+    LogNetServerAutoConfiguration(GrpcResources grpc, WiredTransports transports) {
         this.grpc = grpc;
+        this.hooks = new ServerHooks("LogNet", grpc, transports);
     }
 
     @Bean
@@ -33,7 +38,7 @@ public final class LogNetServerAutoConfiguration {
         return new GRpcServerBuilderConfigurer() {
             @Override
             public void configure(ServerBuilder<?> builder) {
-                ServerBuilders.track(builder, grpc);
+                hooks.track(builder);
             }
         };
     }

@@ -1,13 +1,16 @@
 package io.github.rpcresources.autoconfigure.grpc;
 
+import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.grpc.ServerInterceptor;
 import net.devh.boot.grpc.server.event.GrpcServerStartedEvent;
+import net.devh.boot.grpc.server.interceptor.GlobalServerInterceptorConfigurer;
 import net.devh.boot.grpc.server.interceptor.GrpcGlobalServerInterceptor;
 import net.devh.boot.grpc.server.serverfactory.GrpcServerConfigurer;
 import net.devh.boot.grpc.server.service.GrpcServiceDefinition;
 import net.devh.boot.grpc.server.service.GrpcServiceDiscoverer;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfigureOrder;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.ApplicationListener;
@@ -20,19 +23,22 @@ import org.springframework.core.annotation.Order;
 @AutoConfiguration(
         after = GrpcResourcesAutoConfiguration.class,
         afterName = "net.devh.boot.grpc.server.autoconfigure.GrpcServerAutoConfiguration")
+@AutoConfigureOrder(Ordered.LOWEST_PRECEDENCE)
 @ConditionalOnClass(GrpcServerConfigurer.class)
 @ConditionalOnBean(StartedServers.class)
 public final class NetDevhServerAutoConfiguration {
     private final GrpcResources grpc;
+    private final ServerHooks hooks;
 
-    NetDevhServerAutoConfiguration(GrpcResources grpc) {
+    NetDevhServerAutoConfiguration(GrpcResources grpc, WiredTransports transports) {
         this.grpc = grpc;
+        this.hooks = new ServerHooks("net.devh", grpc, transports);
     }
 
     @Bean
     @Order(Ordered.LOWEST_PRECEDENCE)
     GrpcServerConfigurer rpcResourcesNetDevhServerConfigurer() {
-        return builder -> ServerBuilders.track(builder, grpc);
+        return hooks::track;
     }
 
     /** Stands in where a transport skips the builder hooks, and passes on a call that is already tracked. */
@@ -43,11 +49,10 @@ public final class NetDevhServerAutoConfiguration {
         return grpc.serverInterceptor();
     }
 
+    /** As a bean of its own, the interceptor would come before those that other configurers add. */
     @Bean
-    @GrpcGlobalServerInterceptor
-    @Order(Ordered.LOWEST_PRECEDENCE)
-    ServerInterceptor rpcResourcesNetDevhLastInterceptor() {
-        return grpc.admissionInterceptor();
+    GlobalServerInterceptorConfigurer rpcResourcesNetDevhLastInterceptor() {
+        return interceptors -> interceptors.add(grpc.admissionInterceptor());
     }
 
     @Bean
@@ -56,7 +61,7 @@ public final class NetDevhServerAutoConfiguration {
     GrpcServiceDiscoverer rpcResourcesNetDevhServiceDiscoverer(GrpcServiceDiscoverer stock) {
         return () -> stock.findGrpcServices().stream()
                 .map(found -> new GrpcServiceDefinition(
-                        found.getBeanName(), found.getBeanClazz(), grpc.instrument(found.getDefinition())))
+                        found.getBeanName(), found.getBeanClazz(), hooks.instrument(found.getDefinition())))
                 .toList();
     }
 

@@ -5,6 +5,7 @@ import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
+import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.internal.Engine;
 import jakarta.servlet.DispatcherType;
 import java.util.stream.Stream;
@@ -47,6 +48,7 @@ public final class HttpAdmissionAutoConfiguration {
         Engine engine = Engine.of(resources.get());
         var routes = new RouteTable(engine.pools().server());
         context.getBean(PropertiesInForce.class).watchRoutes(routes::configure);
+        context.getBean(WiredTransports.class).noteHttpAdmission();
         return new HttpAdmission(
                 engine,
                 context.getBean(HttpBillingAutoConfiguration.BILLING, HttpBilling.class),

@@ -4,6 +4,7 @@ import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
+import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.internal.Engine;
 import jakarta.servlet.DispatcherType;
 import org.springframework.beans.factory.ObjectProvider;
@@ -30,9 +31,12 @@ public final class HttpBillingAutoConfiguration {
     HttpBillingAutoConfiguration() {}
 
     @Bean(BILLING)
-    HttpBilling billing(WiredResources resources, PropertiesMapper settings) {
-        return new HttpBilling(
-                Engine.of(resources.get()), settings.properties().http().enabled());
+    HttpBilling billing(WiredResources resources, PropertiesMapper settings, WiredTransports transports) {
+        boolean billed = settings.properties().http().enabled();
+        if (billed) {
+            transports.noteHttpBilling();
+        }
+        return new HttpBilling(Engine.of(resources.get()), billed);
     }
 
     @Configuration(proxyBeanMethods = false)

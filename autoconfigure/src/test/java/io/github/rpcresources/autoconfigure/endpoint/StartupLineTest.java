@@ -2,8 +2,12 @@ package io.github.rpcresources.autoconfigure.endpoint;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.Apps;
+import io.github.rpcresources.autoconfigure.internal.WiredTransports;
+import io.github.rpcresources.internal.Engine;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -54,6 +58,38 @@ class StartupLineTest {
         app.withClassLoader(new FilteredClassLoader("org.springframework.boot.actuate"))
                 .run(context ->
                         assertThat(context.getBean(StartupLine.class).text()).contains("spring-boot-starter-actuator"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            enabled=true                                               | It changes no traffic.
+            slots.fair-share=true slots.pace-streams=true              | It changes no traffic.
+            cpu.enabled=false                                          | CPU billing is off. It changes no traffic.
+            slots.limit=4 slots.fair-share=true slots.pace-streams=true | Switched on: slot limit 4, fair shares, paced streams.
+            methods.a.match=a.B/C methods.a.limit=1 methods.a.timeout=1s | Switched on: method limits, budgets.
+            slots.limit=adaptive slots.enforce=false batching.enabled=true | Switched on: a dry run (adaptive slot limit), batching.
+            executor.groups.a.priority=low                             | Switched on: 1 task group.
+            """)
+    void namesTheStackItsMethodsAndTheFeaturesThatAct(String properties, String features) {
+        app.withPropertyValues(("rpc-resources." + properties.replace(" ", " rpc-resources.")).split(" "))
+                .run(context -> {
+                    context.getBean(WiredTransports.class).noteGrpcStack("net.devh");
+                    Stream.of("a.B/C", "a.B/D", "grpc.health.v1.Health/Check")
+                            .forEach(name -> Engine.of(context.getBean(RpcResources.class))
+                                    .methods()
+                                    .declare(name, "unary"));
+
+                    assertThat(context.getBean(StartupLine.class).text())
+                            .startsWith("rpc-resources is measuring 2 gRPC methods on net.devh. " + features + " Its");
+                });
+    }
+
+    @Test
+    void claimsNeitherGrpcNorALimitWhenNothingIsWired() {
+        app.withPropertyValues("rpc-resources.slots.limit=4")
+                .run(context -> assertThat(context.getBean(StartupLine.class).text())
+                        .startsWith("rpc-resources is measuring the process, and has wired no gRPC server."
+                                + " It changes no traffic."));
     }
 
     private static final class Exposed extends PathMappedEndpoints {

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.Apps;
+import io.github.rpcresources.grpc.CallerResolver;
 import io.github.rpcresources.grpc.GrpcResources;
+import io.github.rpcresources.grpc.PriorityResolver;
 import io.github.rpcresources.internal.Engine;
 import java.util.List;
 import java.util.stream.Stream;
@@ -13,9 +15,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.annotation.Bean;
 
 /** When each adapter applies. What it then does is tested on its real stack, in the integration tests. */
 class GrpcAutoConfigurationsTest {
@@ -73,6 +77,31 @@ class GrpcAutoConfigurationsTest {
                             .withEqualsForType((a, b) -> true, Engine.class)
                             .isEqualTo(expected);
                 });
+    }
+
+    @Test
+    void resolversMayDependOnTheWiring() {
+        app.withUserConfiguration(ResolversThatNeedAClient.class)
+                .run(context -> assertThat(context).hasSingleBean(GrpcResources.class));
+    }
+
+    @Test
+    void twoResolversOfOneKindStopStartup() {
+        app.withUserConfiguration(ResolversThatNeedAClient.class)
+                .withBean("second", CallerResolver.class, () -> (call, headers) -> "b")
+                .run(context -> assertThat(context).getFailure().isInstanceOf(NoUniqueBeanDefinitionException.class));
+    }
+
+    static class ResolversThatNeedAClient {
+        @Bean
+        PriorityResolver priorities(GrpcResources forItsChannel) {
+            return (call, headers, configured) -> configured;
+        }
+
+        @Bean
+        CallerResolver callers(GrpcResources forItsChannel) {
+            return (call, headers) -> "a";
+        }
     }
 
     @Test

@@ -1,0 +1,49 @@
+package io.github.rpcresources.autoconfigure.grpc;
+
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.autoconfigure.internal.WiredTransports;
+import io.github.rpcresources.internal.SettingsCheck;
+import io.grpc.BindableService;
+import java.util.List;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.springframework.boot.context.event.ApplicationReadyEvent;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationListener;
+
+/**
+ * Says so, in the log and under advice, if the app has gRPC services and no server is wired. It waits until the app is
+ * ready, since a runner may start a server. The advice goes if one is wired later still.
+ */
+final class UnwiredServicesCheck implements ApplicationListener<ApplicationReadyEvent> {
+    private static final Log log = LogFactory.getLog(GrpcResourcesAutoConfiguration.class);
+
+    private final SettingsCheck settings;
+    private final WiredTransports transports;
+    private final ApplicationContext context;
+
+    UnwiredServicesCheck(SettingsCheck settings, WiredTransports transports, ApplicationContext context) {
+        this.settings = settings;
+        this.transports = transports;
+        this.context = context;
+    }
+
+    @Override
+    public void onApplicationEvent(ApplicationReadyEvent event) {
+        if (!event.getApplicationContext().equals(context) || transports.servesGrpc()) {
+            return;
+        }
+        String[] services = context.getBeanNamesForType(BindableService.class, true, false);
+        if (services.length == 0) {
+            return;
+        }
+        var advice = new Advice(
+                "gRPC server",
+                "The app has gRPC services, such as the bean '" + services[0]
+                        + "', but no server is wired, so their calls are neither measured nor limited.",
+                "Serve them with Boot's gRPC starter, Spring gRPC 0.12 or later, net.devh's or LogNet's, or pass your"
+                        + " own ServerBuilder to GrpcResources.install. Nothing is wrong if the server is switched off.");
+        log.warn(advice.finding() + " " + advice.suggestion());
+        settings.add(() -> transports.servesGrpc() ? List.of() : List.of(advice));
+    }
+}
