@@ -36,13 +36,17 @@
     <profile>
       <id>matrix</id>
       <modules>
+        <module>boot32</module>
         <module>boot4-aot</module>
         <module>boot4-tracing</module>
+        <module>boot41</module>
         <module>http-boot3</module>
         <module>interop</module>
         <module>kotlin</module>
         <module>operator</module>
         <module>otel-agent</module>
+        <module>spring-grpc0</module>
+        <module>spring-grpc1</module>
       </modules>
     </profile>
   </profiles>

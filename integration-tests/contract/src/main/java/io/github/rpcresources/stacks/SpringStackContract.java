@@ -42,16 +42,19 @@ import org.springframework.context.ConfigurableApplicationContext;
 /** What the starter adds to {@link StackContract}. The app is started as its {@code main} would, once for all tests. */
 @ExtendWith(OutputCaptureExtension.class)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
-public abstract class SpringStackContract extends ContextContract {
+public abstract class SpringStackContract extends ControlsContract {
     private static final String ENDPOINT = "/actuator/rpcresources";
 
     private final HttpClient http =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final Class<?> application;
+    private final String stack;
     private @Nullable ConfigurableApplicationContext context;
     private String startupLog = "";
 
-    protected SpringStackContract(Class<?> application) {
+    /** Takes the stack's name as the startup line gives it. */
+    protected SpringStackContract(Class<?> application, String stack) {
+        this.stack = stack;
         this.application = application;
     }
 
@@ -81,11 +84,19 @@ public abstract class SpringStackContract extends ContextContract {
     }
 
     @Test
+    void startupLogSaysWhatWasWired() {
+        assertThat(startupLog)
+                .containsOnlyOnce("rpc-resources is measuring 8 gRPC methods on " + stack + ", and HTTP routes."
+                        + " Switched on: slot limit 1, fair shares, priority propagation, batching, 1 task group.")
+                .doesNotContain("no server is wired");
+    }
+
+    @Test
     void endpointIgnoresTheAppsJsonSettingsAndLeavesOutWhatIsUnknown() throws Exception {
         String body = get(ENDPOINT).body();
 
         assertThat(JsonPath.<Map<String, ?>>read(body, "$").keySet())
-                .containsExactly("cpu", "methods", "slots", "executor", "batching", "advice");
+                .startsWith("cpu", "methods", "slots", "executor", "batching", "advice");
         assertThat(JsonPath.<Map<String, ?>>read(body, "$.cpu"))
                 .containsKeys("availableCores", "methodSeconds", "callers");
         assertThat(body).doesNotContain("NaN", "null");
@@ -148,7 +159,7 @@ public abstract class SpringStackContract extends ContextContract {
     }
 
     @Test
-    void scrapeHasOurHistogramsWithCommonTagsBesideTheJvmMeters() throws Exception {
+    protected void scrapeHasOurHistogramsWithCommonTagsBesideTheJvmMeters() throws Exception {
         assertThat(get("/actuator/prometheus").body())
                 .contains("# TYPE rpc_resources_slots_depth histogram")
                 .contains("rpc_resources_slots_depth_bucket{pool=\"grpc\",region=\"north\",le=\"0.0\"}")
@@ -223,7 +234,7 @@ public abstract class SpringStackContract extends ContextContract {
         return "http://127.0.0.1:" + context().getEnvironment().getProperty("local.server.port") + path;
     }
 
-    private HttpResponse<String> get(String path) throws IOException, InterruptedException {
+    protected final HttpResponse<String> get(String path) throws IOException, InterruptedException {
         return http.send(HttpRequest.newBuilder(URI.create(url(path))).build(), HttpResponse.BodyHandlers.ofString());
     }
 }

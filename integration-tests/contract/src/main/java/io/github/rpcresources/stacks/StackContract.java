@@ -272,7 +272,7 @@ public abstract class StackContract {
         return Objects.requireNonNullElse(figures(method).cpuSeconds(), 0.0);
     }
 
-    private MethodSnapshot figures(MethodDescriptor<?, ?> method) {
+    final MethodSnapshot figures(MethodDescriptor<?, ?> method) {
         return resources().snapshot().methods().stream()
                 .filter(row -> row.name().equals(method.getFullMethodName()))
                 .findFirst()
@@ -287,7 +287,7 @@ public abstract class StackContract {
                 .orElseThrow();
     }
 
-    private SlotPoolSnapshot pool() {
+    final SlotPoolSnapshot pool() {
         return resources().snapshot().slots().get(0);
     }
 

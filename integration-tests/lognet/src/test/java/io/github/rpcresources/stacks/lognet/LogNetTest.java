@@ -25,7 +25,7 @@ class LogNetTest extends SpringStackContract {
     private ManagedChannel channel;
 
     LogNetTest() {
-        super(App.class);
+        super(App.class, "LogNet");
     }
 
     /** This stack has no client, so the channel is wired by hand. */

@@ -2,20 +2,24 @@ package io.github.rpcresources.stacks.netdevh;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rpcresources.grpc.PriorityResolver;
 import io.github.rpcresources.stacks.Authentication;
 import io.github.rpcresources.stacks.SpringStackContract;
 import io.github.rpcresources.stacks.WorkService;
 import io.grpc.Channel;
 import net.devh.boot.grpc.client.inject.GrpcClient;
-import net.devh.boot.grpc.server.interceptor.GrpcGlobalServerInterceptor;
 import net.devh.boot.grpc.server.service.GrpcService;
+import org.example.security.NetDevhAuthenticationAutoConfiguration;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Primary;
 
 class NetDevhTest extends SpringStackContract {
     NetDevhTest() {
-        super(App.class);
+        super(App.class, "net.devh");
     }
 
     @Override
@@ -36,6 +40,7 @@ class NetDevhTest extends SpringStackContract {
     }
 
     @EnableAutoConfiguration
+    @ImportAutoConfiguration(NetDevhAuthenticationAutoConfiguration.class)
     @Configuration(proxyBeanMethods = false)
     static class App {
         @GrpcClient("work")
@@ -49,9 +54,20 @@ class NetDevhTest extends SpringStackContract {
             return new WorkService();
         }
 
-        @GrpcGlobalServerInterceptor
-        Authentication authentication() {
-            return new Authentication();
+        @Bean
+        Directory directory() {
+            return new Directory();
         }
+
+        @Bean
+        @Primary
+        PriorityResolver ruleThatNeedsAClient(Directory directory) {
+            return Authentication.adminsFirst();
+        }
+    }
+
+    static class Directory {
+        @GrpcClient("work")
+        Channel channel;
     }
 }
