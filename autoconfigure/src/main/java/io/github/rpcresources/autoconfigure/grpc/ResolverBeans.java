@@ -39,7 +39,9 @@ final class ResolverBeans {
 
     /** Makes them now, so that a failure stops startup and no call waits for a bean. */
     void make() {
-        promised.forEach(Supplier::get);
+        for (Supplier<?> resolver : promised) {
+            var unused = resolver.get();
+        }
     }
 
     private boolean isDefined(Class<?> type) {

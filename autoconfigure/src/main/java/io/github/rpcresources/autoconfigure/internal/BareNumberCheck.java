@@ -76,7 +76,8 @@ public final class BareNumberCheck implements SmartInitializingSingleton {
                 value < 65_536 ? other(number, "bytes", "B", "MB") : null;
             case "readahead" -> value < 1024 ? other(number, "bytes", "B", "KB") : null;
             case "maxwait" -> value < 10 ? other(number, "milliseconds", "ms", "s") : null;
-            case "abandonafter", "shutdowngraceperiod" -> value < 100 ? other(number, "milliseconds", "ms", "s") : null;
+            case "abandonafter", "heapwait", "shutdowngraceperiod" ->
+                value < 100 ? other(number, "milliseconds", "ms", "s") : null;
             default -> null;
         };
     }

@@ -24,10 +24,10 @@ final class MethodMeters {
         };
         engine.methods().stats().watch(method -> {
             Tags tags = Meters.methodTags(method.name());
-            bindCalls(method, meters.of(method, tags));
+            bindCalls(meters.of(method, tags));
             MethodAccount account = method.account();
             if (account != null) {
-                bindCost(account, meters.of(account, tags));
+                bindCost(meters.of(account, tags));
             }
             if (withHistograms.size() < MAX_IDLE_HISTOGRAMS) {
                 histograms.accept(method);
@@ -36,7 +36,7 @@ final class MethodMeters {
         engine.methods().called().watch(histograms);
     }
 
-    private static void bindCalls(MethodStats method, Meters.Source<MethodStats> meters) {
+    private static void bindCalls(Meters.Source<MethodStats> meters) {
         meters.count("method.calls", "Calls started, refused ones included", MethodStats::calls);
         meters.gauge("method.active", "Calls that have not ended", MethodStats::inFlight);
         meters.count("method.rejected", "Calls that got no slot", MethodStats::rejected);
@@ -53,7 +53,7 @@ final class MethodMeters {
         }
     }
 
-    private static void bindCost(MethodAccount account, Meters.Source<MethodAccount> meters) {
+    private static void bindCost(Meters.Source<MethodAccount> meters) {
         meters.seconds("method.cpu", "CPU time billed to the method", MethodAccount::cpuNanos);
         meters.seconds(
                 "method.cpu.estimated",
