@@ -1,16 +1,18 @@
 package io.github.rpcresources.autoconfigure.grpc;
 
+import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.grpc.GrpcResources;
+import io.github.rpcresources.internal.Engine;
 import io.grpc.ServerBuilder;
 import io.grpc.ServerInterceptor;
 import org.lognet.springboot.grpc.GRpcGlobalInterceptor;
 import org.lognet.springboot.grpc.GRpcServerBuilderConfigurer;
 import org.lognet.springboot.grpc.context.GRpcServerInitializedEvent;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.AutoConfigureOrder;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.Ordered;
@@ -20,10 +22,11 @@ import org.springframework.core.annotation.Order;
 @AutoConfiguration(
         after = GrpcResourcesAutoConfiguration.class,
         afterName = "org.lognet.springboot.grpc.autoconfigure.GRpcAutoConfiguration")
-@AutoConfigureOrder(Ordered.LOWEST_PRECEDENCE)
 @ConditionalOnClass(GRpcServerBuilderConfigurer.class)
 @ConditionalOnBean(StartedServers.class)
 public final class LogNetServerAutoConfiguration {
+    static final String ADMISSION = "rpcResourcesLogNetLastInterceptor";
+
     private final GrpcResources grpc;
     private final ServerHooks hooks;
 
@@ -43,11 +46,16 @@ public final class LogNetServerAutoConfiguration {
         };
     }
 
-    @Bean
+    @Bean(ADMISSION)
     @GRpcGlobalInterceptor
     @Order(Ordered.LOWEST_PRECEDENCE)
     ServerInterceptor rpcResourcesLogNetLastInterceptor() {
         return grpc.admissionInterceptor();
+    }
+
+    @Bean
+    LogNetOrderCheck rpcResourcesLogNetOrderCheck(WiredResources resources, ApplicationContext context) {
+        return new LogNetOrderCheck(Engine.of(resources.get()), context);
     }
 
     @Bean

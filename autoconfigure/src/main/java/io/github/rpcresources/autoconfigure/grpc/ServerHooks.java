@@ -9,7 +9,8 @@ import io.grpc.ServerServiceDefinition;
  * What every stack's hooks do, and the note that they ran.
  *
  * <p>Admission is not here: it is a global interceptor, after authentication. One with no order ties with it, and ties go
- * by the order of the bean definitions. That is why the server adapters are the last auto-configurations.
+ * by the order of the bean definitions. That is why the server adapters are the last auto-configurations,
+ * but for LogNet's, which has a {@link LogNetOrderCheck}.
  */
 record ServerHooks(String stack, GrpcResources grpc, WiredTransports transports) {
 

@@ -9,6 +9,10 @@ import io.github.rpcresources.stacks.WorkService;
 import io.grpc.Channel;
 import io.grpc.ManagedChannel;
 import io.grpc.ManagedChannelBuilder;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.Test;
 import org.lognet.springboot.grpc.GRpcGlobalInterceptor;
@@ -56,6 +60,11 @@ class LogNetTest extends SpringStackContract {
         }
     }
 
+    @Test
+    void interceptorThatMayRunAfterAdmissionIsNamed() {
+        assertThat(resources().snapshot().advice().toString()).contains("since they have no order: audit.");
+    }
+
     @AfterAll
     void closeChannel() {
         if (channel != null) {
@@ -85,6 +94,18 @@ class LogNetTest extends SpringStackContract {
         @EventListener
         void onStart(GRpcServerInitializedEvent event) {
             port = event.getServer().getPort();
+        }
+
+        @Bean
+        @GRpcGlobalInterceptor
+        ServerInterceptor audit() {
+            return new ServerInterceptor() {
+                @Override
+                public <Q, R> ServerCall.Listener<Q> interceptCall(
+                        ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+                    return next.startCall(call, headers);
+                }
+            };
         }
 
         @Bean
