@@ -26,6 +26,7 @@ final class ElasticPool implements Executor {
     private final ThreadFactory factory;
     private final int maxBacklog;
     private final int maxThreads;
+    private final boolean callerMayRun;
     private final Recovery recovery;
 
     /** Linked, because an {@code ArrayDeque} that fails to grow forgets all that it holds. */
@@ -44,6 +45,17 @@ final class ElasticPool implements Executor {
     private boolean closed;
 
     ElasticPool(ThreadFactory factory, int maxBacklog, int maxThreads, Recovery recovery) {
+        this(factory, maxBacklog, maxThreads, true, recovery);
+    }
+
+    /** Makes a pool for callers that must not be held up: once all its threads are busy, tasks queue. */
+    static ElasticPool queueing(ThreadFactory factory, int maxThreads, Recovery recovery) {
+        return new ElasticPool(factory, 0, maxThreads, false, recovery);
+    }
+
+    private ElasticPool(
+            ThreadFactory factory, int maxBacklog, int maxThreads, boolean callerMayRun, Recovery recovery) {
+        this.callerMayRun = callerMayRun;
         this.factory = factory;
         this.maxBacklog = maxBacklog;
         this.maxThreads = maxThreads;
@@ -76,8 +88,10 @@ final class ElasticPool implements Executor {
         } else if (threads < maxThreads) {
             new Member(task).thread.start();
             threads++;
-        } else {
+        } else if (callerMayRun) {
             return false;
+        } else {
+            backlog.add(task);
         }
         return true;
     }

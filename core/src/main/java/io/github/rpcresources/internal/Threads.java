@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Threads {
     private static final int MAX_QUEUED_REFUSALS = 1000;
     private static final int MAX_REFUSAL_THREADS = 16;
+    private static final int MAX_STAGE_THREADS = 64;
 
     private final Recovery noThread =
             new Recovery(RpcResources.class, "A call could not be passed to another thread, so it goes on where it is");
@@ -36,8 +37,7 @@ public final class Threads {
 
     private final ScheduledThreadPoolExecutor expiries =
             new ScheduledThreadPoolExecutor(1, new DaemonThreads("expiries"), new ThreadPoolExecutor.DiscardPolicy());
-    /** It has at most one thread for each future that waited for a slot. */
-    private final ElasticPool stages = pool("stage", 0, Integer.MAX_VALUE);
+    private final ElasticPool stages = ElasticPool.queueing(new DaemonThreads("stage"), MAX_STAGE_THREADS, noThread);
 
     private volatile @Nullable Sampler sampler;
 

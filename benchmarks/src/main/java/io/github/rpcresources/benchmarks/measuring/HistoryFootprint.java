@@ -11,7 +11,6 @@ import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.history.internal.History;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.EngineSettings;
-import java.lang.ref.Reference;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.time.Instant;
@@ -50,8 +49,11 @@ final class HistoryFootprint {
             history.tick();
         }
         long bytes = Cpu.liveHeapBytes() - before;
-        Figures.check(history.since(Instant.MIN).size() >= 179 && engine.pools().all().all().size() == pools, "The history is not full");
-        
+        Figures.check(
+                history.since(Instant.MIN).size() >= 179
+                        && engine.pools().all().all().size() == pools,
+                "The history is not full");
+
         return bytes;
     }
 }

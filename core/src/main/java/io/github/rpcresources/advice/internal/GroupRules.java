@@ -27,6 +27,7 @@ final class GroupRules {
     private final GroupHandle group;
     private final DefaultPriorityExecutor executor;
     private final Rate overruns;
+    private final Rate rejected;
     private final TimeInState held;
     private final Map<ThrottleReason, Rate> throttledBy = new EnumMap<>(ThrottleReason.class);
     private long lastThrottledNanos;
@@ -38,6 +39,7 @@ final class GroupRules {
         this.group = group;
         this.watched = group.settings();
         this.overruns = windows.rate(group::overruns);
+        this.rejected = windows.rate(group::rejected);
         this.held = new TimeInState(windows);
         for (ThrottleReason reason : ThrottleReason.values()) {
             throttledBy.put(reason, windows.rate(() -> group.throttledNanos(reason)));
@@ -62,6 +64,14 @@ final class GroupRules {
 
     void advise(Headroom cpu, Consumer<Advice> out) {
         String subject = "group " + group.name();
+        if (rejected.growth() > 0) {
+            out.accept(
+                    new Advice(
+                            subject,
+                            "It refused " + rejected.growth() + " tasks in the last minute, and has " + group.queued()
+                                    + " queued.",
+                            "Their submitters were told why. If its queue was full, give it more CPU or threads, or for bursts raise rpc-resources.executor.queue-capacity."));
+        }
         if (overruns.growth() > 0) {
             out.accept(
                     new Advice(

@@ -91,6 +91,7 @@ final class Dispatcher {
                 long now = clocks.nanoTime();
                 Task submitter = callingTask();
                 if (submitter != null) {
+                    policy.noteAtWork(submitter);
                     Offspring.adopt(submitter, task);
                     watch.noteChildSubmitted(now);
                 }

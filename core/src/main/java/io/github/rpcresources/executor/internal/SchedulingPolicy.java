@@ -152,7 +152,7 @@ final class SchedulingPolicy {
         assert Thread.holdsLock(lock);
         offers.clear();
         gates.beginRound();
-        waits.markNeeded(hasManyWaiters() ? 1 : threads);
+        waits.markNeeded(hasManyWaiters() ? 1 : threads, gates.heap.wasClosed());
         for (GroupState group : groups) {
             group.offer(offers, gates, now);
         }
@@ -269,6 +269,14 @@ final class SchedulingPolicy {
         if (task.state == State.WAITING) {
             task.chargedUntilNanos = task.waitsFor == null ? task.chargedUntilNanos : now;
             move(task, State.RUNNING, null, false);
+        }
+    }
+
+    /** The task is plainly running, whatever its thread was last seen to do. */
+    void noteAtWork(Task task) {
+        if (task.state.isInTurn()) {
+            presume(task, State.RUNNING);
+            task.sighting = null;
         }
     }
 

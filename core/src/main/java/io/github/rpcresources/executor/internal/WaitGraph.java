@@ -34,7 +34,7 @@ final class WaitGraph {
     }
 
     /** Tells each run queue afresh what is needed of it. A waiter may have {@code width} tasks under way in each. */
-    void markNeeded(int width) {
+    void markNeeded(int width, boolean heapIsFull) {
         if (marked) {
             deadlocks.clear();
             groups.forEach(group -> group.runQueues().forEach(RunQueue::forgetNeeds));
@@ -46,13 +46,13 @@ final class WaitGraph {
         for (Task waiter : waiters) {
             Task awaited = waiter.waitsFor == null ? null : nextToStart(waiter.waitsFor, width);
             if (awaited != null) {
-                mark(awaited, true);
+                mark(awaited, true, heapIsFull);
             }
             if (waiter.offspring != null) {
                 for (Set<Task> children : waiter.offspring.byRunQueue()) {
                     Task child = nextToStart(children, width);
                     if (child != null) {
-                        mark(child, waiter.waitsFor == null && waiter.sighting().isStuckOn(child));
+                        mark(child, waiter.waitsFor == null && waiter.sighting().isStuckOn(child), heapIsFull);
                     }
                 }
             }
@@ -74,12 +74,17 @@ final class WaitGraph {
     }
 
     /** A waiter is {@code stuck} if it is known, or as good as known, not to go on without the task. */
-    private void mark(Task task, boolean stuck) {
+    private void mark(Task task, boolean stuck, boolean heapIsFull) {
         RunQueue runQueue = task.runQueue;
         GroupState group = runQueue.group;
         runQueue.holdsUpAWaiter |= stuck;
         // Where no waiter is in the way, the task's turn will come, and the order of submission is kept.
-        if (runQueue.neededMayStart || group.waiting == 0 || (!stuck && group.canStartInOrder(runQueue))) {
+        // Behind a full heap it would not, short of letting all the older tasks through. A serial group's order is
+        // worth that.
+        boolean goesAlone = stuck && heapIsFull && runQueue.isUnimportant() && !group.isSerial();
+        if (runQueue.neededMayStart
+                || (group.waiting == 0 && !goesAlone)
+                || (!stuck && group.canStartInOrder(runQueue))) {
             return;
         }
         if (group.lackOfRoom(task, false) == null

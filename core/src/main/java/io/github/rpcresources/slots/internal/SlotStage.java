@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * The future of a slot, or a stage chained to it.
  *
  * <p>A plain stage that is cancelled or timed out never runs its function, which may be the one that closes the slot.
- * So the app is given a copy of each stage. Ending that gives up the wait if there is no slot yet, and otherwise leaves
- * the function to run.
+ * So the app is given a copy of a stage that takes the slot, and of any {@code whenComplete}. Ending that leaves the
+ * function to run. Other stages are skipped as usual. Ending any stage gives up the wait, if there is no slot yet.
  */
 final class SlotStage<T> extends CompletableFuture<T> {
     private final CompletableFuture<?> first;
@@ -44,6 +44,10 @@ final class SlotStage<T> extends CompletableFuture<T> {
         return stopWaitingIf(super.completeExceptionally(failure));
     }
 
+    private <U> CompletableFuture<U> keptIfGivenTheSlot(CompletableFuture<U> stage) {
+        return first == this ? stage.copy() : stage;
+    }
+
     private boolean stopWaitingIf(boolean ended) {
         if (ended && !first.isDone()) {
             first.cancel(false);
@@ -53,78 +57,78 @@ final class SlotStage<T> extends CompletableFuture<T> {
 
     @Override
     public <U> CompletableFuture<U> thenApply(Function<? super T, ? extends U> step) {
-        return super.<U>thenApply(step).copy();
+        return keptIfGivenTheSlot(super.<U>thenApply(step));
     }
 
     @Override
     public <U> CompletableFuture<U> thenApplyAsync(Function<? super T, ? extends U> step) {
-        return super.<U>thenApplyAsync(step).copy();
+        return keptIfGivenTheSlot(super.<U>thenApplyAsync(step));
     }
 
     @Override
     public <U> CompletableFuture<U> thenApplyAsync(Function<? super T, ? extends U> step, Executor executor) {
-        return super.<U>thenApplyAsync(step, executor).copy();
+        return keptIfGivenTheSlot(super.<U>thenApplyAsync(step, executor));
     }
 
     @Override
     public CompletableFuture<Void> thenAccept(Consumer<? super T> step) {
-        return super.thenAccept(step).copy();
+        return keptIfGivenTheSlot(super.thenAccept(step));
     }
 
     @Override
     public CompletableFuture<Void> thenAcceptAsync(Consumer<? super T> step) {
-        return super.thenAcceptAsync(step).copy();
+        return keptIfGivenTheSlot(super.thenAcceptAsync(step));
     }
 
     @Override
     public CompletableFuture<Void> thenAcceptAsync(Consumer<? super T> step, Executor executor) {
-        return super.thenAcceptAsync(step, executor).copy();
+        return keptIfGivenTheSlot(super.thenAcceptAsync(step, executor));
     }
 
     @Override
     public CompletableFuture<Void> thenRun(Runnable step) {
-        return super.thenRun(step).copy();
+        return keptIfGivenTheSlot(super.thenRun(step));
     }
 
     @Override
     public CompletableFuture<Void> thenRunAsync(Runnable step) {
-        return super.thenRunAsync(step).copy();
+        return keptIfGivenTheSlot(super.thenRunAsync(step));
     }
 
     @Override
     public CompletableFuture<Void> thenRunAsync(Runnable step, Executor executor) {
-        return super.thenRunAsync(step, executor).copy();
+        return keptIfGivenTheSlot(super.thenRunAsync(step, executor));
     }
 
     @Override
     public <U> CompletableFuture<U> thenCompose(Function<? super T, ? extends CompletionStage<U>> step) {
-        return super.<U>thenCompose(step).copy();
+        return keptIfGivenTheSlot(super.<U>thenCompose(step));
     }
 
     @Override
     public <U> CompletableFuture<U> thenComposeAsync(Function<? super T, ? extends CompletionStage<U>> step) {
-        return super.<U>thenComposeAsync(step).copy();
+        return keptIfGivenTheSlot(super.<U>thenComposeAsync(step));
     }
 
     @Override
     public <U> CompletableFuture<U> thenComposeAsync(
             Function<? super T, ? extends CompletionStage<U>> step, Executor executor) {
-        return super.<U>thenComposeAsync(step, executor).copy();
+        return keptIfGivenTheSlot(super.<U>thenComposeAsync(step, executor));
     }
 
     @Override
     public <U> CompletableFuture<U> handle(BiFunction<? super T, Throwable, ? extends U> step) {
-        return super.<U>handle(step).copy();
+        return keptIfGivenTheSlot(super.<U>handle(step));
     }
 
     @Override
     public <U> CompletableFuture<U> handleAsync(BiFunction<? super T, Throwable, ? extends U> step) {
-        return super.<U>handleAsync(step).copy();
+        return keptIfGivenTheSlot(super.<U>handleAsync(step));
     }
 
     @Override
     public <U> CompletableFuture<U> handleAsync(BiFunction<? super T, Throwable, ? extends U> step, Executor executor) {
-        return super.<U>handleAsync(step, executor).copy();
+        return keptIfGivenTheSlot(super.<U>handleAsync(step, executor));
     }
 
     @Override
@@ -140,36 +144,5 @@ final class SlotStage<T> extends CompletableFuture<T> {
     @Override
     public CompletableFuture<T> whenCompleteAsync(BiConsumer<? super T, ? super Throwable> step, Executor executor) {
         return super.whenCompleteAsync(step, executor).copy();
-    }
-
-    @Override
-    public CompletableFuture<T> exceptionally(Function<Throwable, ? extends T> step) {
-        return super.exceptionally(step).copy();
-    }
-
-    @Override
-    public CompletableFuture<T> exceptionallyAsync(Function<Throwable, ? extends T> step) {
-        return super.exceptionallyAsync(step).copy();
-    }
-
-    @Override
-    public CompletableFuture<T> exceptionallyAsync(Function<Throwable, ? extends T> step, Executor executor) {
-        return super.exceptionallyAsync(step, executor).copy();
-    }
-
-    @Override
-    public CompletableFuture<T> exceptionallyCompose(Function<Throwable, ? extends CompletionStage<T>> step) {
-        return super.exceptionallyCompose(step).copy();
-    }
-
-    @Override
-    public CompletableFuture<T> exceptionallyComposeAsync(Function<Throwable, ? extends CompletionStage<T>> step) {
-        return super.exceptionallyComposeAsync(step).copy();
-    }
-
-    @Override
-    public CompletableFuture<T> exceptionallyComposeAsync(
-            Function<Throwable, ? extends CompletionStage<T>> step, Executor executor) {
-        return super.exceptionallyComposeAsync(step, executor).copy();
     }
 }

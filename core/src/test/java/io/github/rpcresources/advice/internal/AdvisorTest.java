@@ -4,6 +4,7 @@ import static io.github.rpcresources.testing.Eventually.eventually;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.internal.Batching;
@@ -42,6 +43,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -378,6 +380,16 @@ class AdvisorTest {
                 advisor.advise(new CpuSnapshot(8, 1.0, 1.4, 0, 0, 0, 1, 0.0, loops, List.of(), List.of(), List.of()));
 
         assertThat(advice).singleElement().asString().contains("loop-1", "97% of a core");
+    }
+
+    @Test
+    void aGroupThatRefusesTasksIsNamed() {
+        start(PoolSettings.builder(), ExecutorSettings.builder().group("jobs", group -> group.memoryLimit(1)));
+
+        assertThatThrownBy(() -> scheduler.group("jobs").withReservation(2).execute(() -> {}))
+                .isInstanceOf(RejectedExecutionException.class);
+
+        assertThat(advice()).singleElement().asString().contains("group jobs", "refused 1 tasks");
     }
 
     @Test

@@ -89,6 +89,22 @@ class HeapThresholdTest {
     }
 
     @Test
+    void theTasksBeforeOneThatIsWaitedForStayHeldBack() throws Exception {
+        rig.heap.shareAfterCollection = 0.95;
+        TaskGroup jobs = rig.start(group -> group.priority(Priority.BACKGROUND));
+        for (int i = 0; i < 100; i++) {
+            jobs.execute(() -> {});
+        }
+
+        Future<String> result = rig.scheduler
+                .group("blocker")
+                .submit(() -> jobs.submit(() -> "ran").get());
+
+        assertThat(result.get()).isEqualTo("ran");
+        assertThat(rig.jobs().queued()).isEqualTo(100);
+    }
+
+    @Test
     void collectionsAreAskedForRarelyAndOnlyWhileATaskWaits() {
         rig.heap.shareAfterCollection = 0.95;
         HeapGate gate = new HeapGate(0.9, rig.heap, 0);

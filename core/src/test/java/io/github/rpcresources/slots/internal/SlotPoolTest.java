@@ -22,6 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -179,6 +180,27 @@ class SlotPoolTest {
         } finally {
             release.countDown();
         }
+    }
+
+    @Test
+    void cancellingAStageThatIsNotGivenTheSlotSkipsItsFunction() {
+
+        var work = new CompletableFuture<Void>();
+        var ran = new AtomicBoolean();
+        var commit = pool.acquireAsync(NORMAL)
+                .thenCompose(slot -> work.whenComplete((none, failure) -> slot.close()))
+                .thenRun(() -> ran.set(true));
+        var fallback = pool.acquireAsync(NORMAL).thenAccept(Slot::close).exceptionally(failure -> {
+            ran.set(true);
+            return null;
+        });
+
+        commit.cancel(false);
+        fallback.cancel(false);
+        work.complete(null);
+
+        assertThat(ran).isFalse();
+        assertThat(pool.inUse()).isZero();
     }
 
     @Test

@@ -52,7 +52,7 @@ export function callersCard() {
   const named = (name, caller) => [
     el('span', {}, name),
     rows.length > 1 && share(caller) >= 0.5 && tag('heavy', 'warn'),
-    caller.rejected > before.get(name) && tag('being refused', 'bad'),
+    caller.rejected > (before.get(name) ?? 0) && tag('being refused', 'bad'),
   ];
   return card('callers', 'Callers', '', table({
     id: 'callers',

@@ -87,7 +87,10 @@ class CallersTest {
                     .extracting(Caller::name, Caller::calls, Caller::rejected)
                     .containsExactlyInAnyOrder(tuple("noisy", 6L, 1L), tuple("quiet", 1L, 0L), tuple("other", 1L, 0L)));
             assertThat(app.get("/actuator/rpcresources/cpu").join().body())
-                    .contains("\"weight\":0.5", "\"rejected\":1", "\"waitMicros\":{"); assertThat(app.resources.snapshot().advice()).extracting(Advice::subject).containsExactly("pool grpc");
+                    .contains("\"weight\":0.5", "\"rejected\":1", "\"waitMicros\":{");
+            assertThat(app.resources.snapshot().advice())
+                    .extracting(Advice::subject)
+                    .containsExactly("pool grpc");
         }
     }
 
