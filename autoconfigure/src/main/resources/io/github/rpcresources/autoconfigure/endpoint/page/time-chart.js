@@ -173,12 +173,12 @@ function markGaps(plot) {
   }
   ctx.fillStyle = colour('text');
   ctx.font = `${11 * devicePixelRatio}px system-ui`;
-  ctx.textAlign = 'right';
+  ctx.textAlign = 'left';
   ctx.textBaseline = 'top';
   data.starts.forEach((start, i) => {
     if (start < from || start > to) return;
     ctx.fillRect(x(start), bbox.top, devicePixelRatio, bbox.height);
-    ctx.fillText(i === 0 ? 'start ' : 'restart ', x(start), bbox.top);
+    ctx.fillText(i === 0 ? ' start' : ' restart', x(start), bbox.top);
   });
   ctx.restore();
 }
