@@ -48,8 +48,4 @@ record Callback(Kind kind, @Nullable Object argument) {
         }
         return false;
     }
-
-    void deliverTo(ServerCall.Listener<?> listener) {
-        kind.deliver(listener, argument);
-    }
 }

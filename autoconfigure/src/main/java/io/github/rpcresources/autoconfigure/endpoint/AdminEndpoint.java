@@ -60,7 +60,7 @@ final class AdminEndpoint {
         }
         var refusal = AdminRefusal.badRequest(
                 "ttl must be a number and a unit of time, such as 30s, 10m or 2h, but was '" + Names.clean(ttl) + "'");
-        if (ttl.strip().matches("[+-]?\\d+")) {
+        if (Quantities.lacksUnit(ttl.strip())) {
             throw refusal;
         }
         try {

@@ -60,9 +60,9 @@ final class WiringSummary {
     private List<String> controls() {
         PoolSettings slots = engine.settings().slots();
         boolean poolLimit = slots.limited() && (transports.servesGrpc() || transports.admitsHttp());
-        boolean methodLimits = anyMethod(rule -> rule.limit() != null);
-        boolean routeLimits = transports.admitsHttp()
-                && properties.get().routes().values().stream().anyMatch(route -> route.limit() != null);
+        boolean methodLimits =
+                transports.servesGrpc() && engine.settings().methods().hasLimit();
+        boolean routeLimits = transports.admitsHttp() && properties.get().hasRouteLimit();
         List<String> controls = new ArrayList<>();
         if (poolLimit) {
             controls.add(slots.adaptive() ? "adaptive slot limit" : "slot limit " + slots.fixedLimit());

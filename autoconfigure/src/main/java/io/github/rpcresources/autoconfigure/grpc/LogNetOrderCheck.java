@@ -66,6 +66,6 @@ final class LogNetOrderCheck implements SmartInitializingSingleton {
 
     private boolean hasLimit() {
         return engine.settings().slots().limited()
-                || engine.settings().methods().all().stream().anyMatch(rule -> rule.limit() != null);
+                || engine.settings().methods().hasLimit();
     }
 }

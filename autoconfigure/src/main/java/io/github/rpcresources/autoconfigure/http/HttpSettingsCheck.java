@@ -44,12 +44,8 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
         this.environment = environment;
         this.hasFilter = hasFilter;
         if (hasFilter) {
-            engine.settingsCheck().noteRoutes(this::routesHaveLimits);
+            engine.settingsCheck().noteRoutes(() -> properties.get().hasRouteLimit());
         }
-    }
-
-    private boolean routesHaveLimits() {
-        return properties.get().routes().values().stream().anyMatch(route -> route.limit() != null);
     }
 
     @Override
@@ -68,7 +64,7 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
         List<Advice> findings = new ArrayList<>();
         if (!engine.settings().slots().limited()
                 && !StringUtils.hasLength(properties.get().slots().propagatePriority())
-                && !routesHaveLimits()) {
+                && !properties.get().hasRouteLimit()) {
             findings.add(new Advice(
                     ADMISSION,
                     ADMISSION + " is on, but neither the pool nor any route has a limit, so requests are only counted.",

@@ -59,9 +59,7 @@ public final class BareNumberCheck implements SmartInitializingSingleton {
 
     /** The page offers to apply these, so a key that takes a restart has none. */
     private Map<String, String> overrideOf(ConfigurationPropertyName name, String value) {
-        return properties.accepts(Map.of(name, value))
-                ? Map.of(name.toString().substring(RpcResourcesProperties.PREFIX.length() + 1), value)
-                : Map.of();
+        return properties.accepts(Map.of(name, value)) ? Map.of(PropertiesReader.keyOf(name), value) : Map.of();
     }
 
     private @Nullable Doubt doubt(ConfigurationPropertyName name, BigDecimal number) {

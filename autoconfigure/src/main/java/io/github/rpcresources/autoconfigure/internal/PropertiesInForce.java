@@ -134,16 +134,18 @@ public final class PropertiesInForce {
      * @throws IllegalArgumentException if they cannot work, or take a restart, in which case nothing changes
      */
     public synchronized void layOver(Map<ConfigurationPropertyName, String> overrides) {
-        PropertiesMapper wanted = checked(overrides);
-        engine.reconfigure(settingsOf(wanted));
-        current = wanted;
+        Checked wanted = checked(overrides);
+        engine.reconfigure(wanted.settings);
+        current = wanted.properties;
         overridden = Set.copyOf(overrides.keySet());
-        routeWatchers.forEach(watcher -> watcher.accept(wanted.routes()));
+        routeWatchers.forEach(watcher -> watcher.accept(wanted.properties.routes()));
     }
 
-    private PropertiesMapper checked(Map<ConfigurationPropertyName, String> overrides) {
+    private record Checked(PropertiesMapper properties, EngineSettings settings) {}
+
+    private Checked checked(Map<ConfigurationPropertyName, String> overrides) {
         if (overrides.isEmpty()) {
-            return configured;
+            return new Checked(configured, settingsOf(configured));
         }
         overrides.keySet().forEach(this::checkIsLive);
         try {
@@ -155,7 +157,7 @@ public final class PropertiesInForce {
                 }
             }
             engine.checkCanTake(settings);
-            return wanted;
+            return new Checked(wanted, settings);
         } catch (InvalidConfigurationPropertyValueException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }

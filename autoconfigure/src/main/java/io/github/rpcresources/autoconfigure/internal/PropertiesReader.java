@@ -65,6 +65,11 @@ public final class PropertiesReader {
         return ConfigurationPropertyName.adapt(RpcResourcesProperties.PREFIX + "." + key, '.');
     }
 
+    /** The reverse of {@link #nameOf}. */
+    public static String keyOf(ConfigurationPropertyName name) {
+        return name.subName(1).toString();
+    }
+
     /** Returns the properties, or throws if a value is not of its type. */
     public RpcResourcesProperties read() {
         return bind(new KnownKeys());
@@ -162,8 +167,7 @@ public final class PropertiesReader {
                     && !textOf(name).isEmpty()) {
                 throw new IllegalArgumentException("A section has a value");
             }
-            if (NEEDS_A_UNIT.contains(name.getLastElement(Form.UNIFORM))
-                    && textOf(name).matches("[+-]?\\d+")) {
+            if (NEEDS_A_UNIT.contains(name.getLastElement(Form.UNIFORM)) && Quantities.lacksUnit(textOf(name))) {
                 throw new IllegalArgumentException("A time has no unit");
             }
             return target;

@@ -31,6 +31,11 @@ public final class Quantities {
         return DataSize.ofBytes(times(form.group(1), unitBytes).longValueExact());
     }
 
+    /** Returns whether {@link #time} would take this for milliseconds without being told so. */
+    public static boolean lacksUnit(String text) {
+        return text.matches("[+-]?\\d+");
+    }
+
     /** Throws {@link IllegalArgumentException} for what is no time. A bare whole number is milliseconds. */
     public static Duration time(String text) {
         Matcher form = TIME.matcher(text);

@@ -41,6 +41,11 @@ public record RpcResourcesProperties(
         routes = Labels.merge(routes);
     }
 
+    /** Returns whether any entry under {@code routes} caps its requests. */
+    public boolean hasRouteLimit() {
+        return routes.values().stream().anyMatch(route -> route.limit() != null);
+    }
+
     /**
      * The CPU ledger.
      *

@@ -56,10 +56,6 @@ final class Change {
         return name;
     }
 
-    static String keyOf(ConfigurationPropertyName name) {
-        return name.subName(1).toString();
-    }
-
     private static String printable(String what, String text) {
         String stripped = text.strip();
         if (!Names.clean(stripped).equals(stripped)) {
@@ -83,7 +79,7 @@ final class Change {
     @Override
     public String toString() {
         return values.entrySet().stream()
-                .map(entry -> keyOf(entry.getKey()) + "=" + entry.getValue())
+                .map(entry -> PropertiesReader.keyOf(entry.getKey()) + "=" + entry.getValue())
                 .collect(Collectors.joining(", "));
     }
 }

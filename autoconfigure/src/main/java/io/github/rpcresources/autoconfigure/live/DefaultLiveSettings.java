@@ -2,6 +2,7 @@ package io.github.rpcresources.autoconfigure.live;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
+import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
 import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.util.internal.Durations;
@@ -41,7 +42,11 @@ final class DefaultLiveSettings implements LiveSettings {
             change.values.forEach((name, value) -> latest.put(
                     name,
                     new SettingOverride(
-                            Change.keyOf(name), value, properties.configuredValue(name), change.expiresAt, change.by)));
+                            PropertiesReader.keyOf(name),
+                            value,
+                            properties.configuredValue(name),
+                            change.expiresAt,
+                            change.by)));
         }
         return List.copyOf(latest.values());
     }

@@ -8,8 +8,6 @@ import io.github.rpcresources.executor.internal.ThrottleReason;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -89,10 +87,7 @@ final class GroupRules {
                     remedy(ThrottleReason.HEAP_THRESHOLD, cpu),
                     Map.of("executor.heap-wait", "10s")));
         } else if (observedNanos.get() >= MIN_OBSERVED_NANOS && held.share() >= ALWAYS) {
-            ThrottleReason reason = Collections.max(
-                            throttledBy.entrySet(),
-                            Comparator.comparingLong(entry -> entry.getValue().growth()))
-                    .getKey();
+            ThrottleReason reason = Rate.fastestOf(throttledBy);
             out.accept(new Advice(
                     subject,
                     "It was held back throughout the last minute, mostly by " + reason.label() + ", and has "

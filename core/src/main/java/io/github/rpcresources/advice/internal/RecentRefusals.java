@@ -5,8 +5,6 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.util.internal.Durations;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.Map;
@@ -27,21 +25,14 @@ final class RecentRefusals {
         return byReason.values().stream().mapToLong(Rate::growth).sum();
     }
 
-    private RefusalReason mainReason() {
-        return Collections.max(
-                        byReason.entrySet(),
-                        Comparator.comparingLong(entry -> entry.getValue().growth()))
-                .getKey();
-    }
-
     String describe(long arrivals) {
         return count() + " of " + arrivals + " arrivals were refused, mostly because "
-                + mainReason().description() + ".";
+                + Rate.fastestOf(byReason).description() + ".";
     }
 
     /** Returns a further sentence, with a space before it, if a setting of the server's queue did the refusing. */
     String queueRemedy() {
-        return switch (mainReason()) {
+        return switch (Rate.fastestOf(byReason)) {
             case QUEUE_FULL, EVICTED ->
                 " If they come in short bursts, raise rpc-resources.slots.queue-capacity from "
                         + pool.settings().queueCapacity() + ", or slots.queue-bytes for large requests.";

@@ -118,7 +118,7 @@ public final class SettingsRules {
     }
 
     private static boolean hasALimit(MethodRules rules, boolean serverIsLimited) {
-        return serverIsLimited || rules.all().stream().anyMatch(rule -> rule.limit() != null);
+        return serverIsLimited || rules.hasLimit();
     }
 
     private static Optional<String> nearest(MethodMatch match, Collection<String> methods) {

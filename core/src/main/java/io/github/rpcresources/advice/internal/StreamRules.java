@@ -94,15 +94,15 @@ final class StreamRules {
         if (meanBytes > SMALL_BYTES) {
             return Optional.empty();
         }
+        Optional<String> skipped = batching.whyServerSkips(method);
         return Optional.of(new Advice(
                 method,
                 "It streams " + Formats.number(perSecond) + " messages a second, of " + meanBytes
                         + " bytes on average, each with its own write or wake-up.",
-                batching.whyServerSkips(method)
-                        .map(reason -> "Batching is on, but skips it: " + reason
+                skipped.map(reason -> "Batching is on, but skips it: " + reason
                                 + ". Change that, or set batching: false for it under rpc-resources.methods.")
                         .orElse(
                                 "Set rpc-resources.batching.enabled=true, or batching: true for this method under rpc-resources.methods."),
-                batching.whyServerSkips(method).isPresent() ? Map.of() : labels.entry(method, "batching", true)));
+                skipped.isPresent() ? Map.of() : labels.entry(method, "batching", true)));
     }
 }

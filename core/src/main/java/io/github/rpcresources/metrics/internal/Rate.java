@@ -1,5 +1,8 @@
 package io.github.rpcresources.metrics.internal;
 
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
@@ -16,6 +19,14 @@ public final class Rate {
         this.total = total;
         this.nanoClock = nanoClock;
         this.marks = new WindowSnapshots<>(read());
+    }
+
+    /** Returns the key whose total grew most over the last minute. There must be at least one. */
+    public static <K> K fastestOf(Map<K, Rate> rates) {
+        return Collections.max(
+                        rates.entrySet(),
+                        Comparator.comparingLong(entry -> entry.getValue().growth()))
+                .getKey();
     }
 
     /** Returns the growth per nanosecond. For a total of CPU nanoseconds, that is cores. */

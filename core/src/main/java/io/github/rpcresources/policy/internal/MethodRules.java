@@ -28,6 +28,11 @@ public record MethodRules(List<MethodRule> all) {
         return find(method, MethodRule::limit);
     }
 
+    /** Returns whether any rule caps its methods. */
+    public boolean hasLimit() {
+        return all.stream().anyMatch(rule -> rule.limit() != null);
+    }
+
     public boolean batching(String method, boolean byDefault) {
         return find(method, MethodRule::batching).map(MethodRule::batching).orElse(byDefault);
     }
