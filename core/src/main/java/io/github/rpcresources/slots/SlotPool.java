@@ -27,8 +27,9 @@ public interface SlotPool {
      * Takes a slot without holding a thread. The future fails with {@link SlotRefusedException} if the pool refuses.
      *
      * <p>Cancelling or timing out the future, or a stage chained to it, gives up the place in the queue. Once there is
-     * a slot, closing it is the caller's job. A chained function then runs even if its own stage has been cancelled or
-     * timed out, so that it can. That does not hold for stages of two futures, such as {@code thenCombine}.
+     * a slot, closing it is the caller's job. The function that is given the slot, and any {@code whenComplete}, then
+     * runs even if its own stage has been cancelled or timed out, so that it can. Other such stages are skipped, as are
+     * stages of two futures, such as {@code thenCombine}.
      *
      * <p>Chained stages run on the thread that freed the slot, so give any that may block an executor of their own.
      */
