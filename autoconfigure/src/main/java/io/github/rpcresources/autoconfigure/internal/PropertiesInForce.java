@@ -29,6 +29,7 @@ public final class PropertiesInForce {
                     "enabled",
                     "http.enabled",
                     "http.admission",
+                    "http.priority-header",
                     "metrics.enabled",
                     "metrics.fast-observations",
                     "slots.priority-header",

@@ -130,6 +130,7 @@ public final class PropertiesMapper {
             methods.accept(match.toString(), options -> apply(key, method, options));
         });
         addCallers(callers);
+        set("http.priority-header", properties.http().priorityHeader(), HeaderNames::textHeader);
         if (ClassUtils.isPresent(PATH_PATTERN, getClass().getClassLoader())) {
             var unused = routes(); // Only checked here: the HTTP filter takes them, if there is one.
         }

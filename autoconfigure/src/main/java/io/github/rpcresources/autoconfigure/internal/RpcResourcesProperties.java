@@ -69,7 +69,7 @@ public record RpcResourcesProperties(
      * @param maxWait Longest wait for a slot, from 1ms to 24h.
      * @param fairShare Whether the waiting callers of one priority get equal cost, and the heaviest is refused first.
      * @param enforce Whether limits hold calls back. If false, calls that would wait or be refused are only counted.
-     * @param priorityHeader Request header in which callers may choose their priority. If unset, they cannot.
+     * @param priorityHeader Header in which RPCs may choose their priority. If unset, they cannot.
      * @param propagatePriority Header in which outgoing gRPC calls carry the current priority. If unset, they do not.
      * @param propagateExcept Names of the channels whose calls carry no priority.
      * @param retryPushback Whether refusals tell the client when to retry.
@@ -126,10 +126,12 @@ public record RpcResourcesProperties(
      *
      * @param enabled Whether to bill HTTP requests to their routes.
      * @param admission Whether HTTP requests take slots from the server's pool. A refusal is a 503 with Retry-After.
+     * @param priorityHeader Header in which HTTP requests may choose their priority. Any browser can set it. If unset, they cannot.
      */
     public record Http(
             @DefaultValue("true") boolean enabled,
-            @DefaultValue("false") boolean admission) {}
+            @DefaultValue("false") boolean admission,
+            @Nullable String priorityHeader) {}
 
     /**
      * Settings for the HTTP requests that one match selects. What is unset comes from a wider match.

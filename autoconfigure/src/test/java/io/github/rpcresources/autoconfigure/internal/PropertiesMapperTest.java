@@ -141,6 +141,7 @@ class PropertiesMapperTest {
             slots.max-wait                    | 1.5x         | such as 500ms
             slots.max-wait                    | soon         | such as 500ms
             slots.priority-header             | x-bin        | no -bin
+            http.priority-header              | x y          | cannot name
             slots.abandon-after               | 0s           | such as 10s
             methods.a.slot                    | forever      | until-closed
             slots.limt                        | 4            | limit, queue-capacity
