@@ -41,6 +41,7 @@
         <module>boot4-tracing</module>
         <module>boot41</module>
         <module>http-boot3</module>
+        <module>http-boot32</module>
         <module>interop</module>
         <module>kotlin</module>
         <module>operator</module>

@@ -2,30 +2,36 @@ package io.github.rpcresources.autoconfigure.http;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
 import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
-import org.springframework.boot.actuate.endpoint.web.WebServerNamespace;
 import org.springframework.context.ApplicationContext;
 import org.springframework.http.server.PathContainer;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.function.SingletonSupplier;
 
 /** Tells Actuator's requests from the app's. A saturated server must still be able to say that it is alive, and why. */
-final class ActuatorRequests {
+final class ActuatorRequests implements SmartInitializingSingleton {
     private static final String ACTUATOR =
             "org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType";
 
+    private final ApplicationContext context;
+    private final boolean present;
     private final boolean ownPort;
-
-    /** Found at the first request, since filters are made before the beans that endpoints need. */
-    private final Supplier<List<String>> roots;
+    private volatile List<String> roots = List.of();
 
     ActuatorRequests(ApplicationContext context) {
-        boolean present = ClassUtils.isPresent(ACTUATOR, context.getClassLoader());
+        this.context = context;
+        this.present = ClassUtils.isPresent(ACTUATOR, context.getClassLoader());
         this.ownPort = present && Endpoints.haveOwnPort(context);
-        this.roots = present ? SingletonSupplier.of(() -> Endpoints.rootsOnMainPort(context)) : List::of;
+    }
+
+    /** Filters are made before the beans that endpoints need. */
+    @Override
+    public void afterSingletonsInstantiated() {
+        if (present) {
+            roots = Endpoints.rootsOnMainPort(context);
+        }
     }
 
     boolean haveOwnPort() {
@@ -35,7 +41,7 @@ final class ActuatorRequests {
     /** Returns whether a path on the app's own port is Actuator's. */
     boolean includes(PathContainer path) {
         String text = path.value();
-        for (String root : roots.get()) {
+        for (String root : roots) {
             if (text.startsWith(root) && (text.length() == root.length() || text.charAt(root.length()) == '/')) {
                 return true;
             }
@@ -55,9 +61,10 @@ final class ActuatorRequests {
             if (endpoints == null) {
                 return List.of();
             }
-            // Health groups may be served at paths of their own, such as /livez.
-            List<String> roots =
-                    new ArrayList<>(endpoints.getAdditionalPaths(WebServerNamespace.SERVER, EndpointId.of("health")));
+            List<String> roots = new ArrayList<>();
+            if (endpoints.getEndpoint(EndpointId.of("health")) != null) {
+                roots.addAll(HealthGroupPaths.onMainPort(context));
+            }
             if (ManagementPortType.get(context.getEnvironment()) == ManagementPortType.SAME) {
                 String base = endpoints.getBasePath();
                 roots.addAll(base == null || base.isEmpty() ? endpoints.getAllPaths() : List.of(base));

@@ -61,6 +61,17 @@ public final class HttpAdmissionAutoConfiguration {
                         context.getBeanProvider(HttpPriorityResolver.class).getIfAvailable()));
     }
 
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnWebApplication
+    @ConditionalOnSwitch(value = "http.admission", byDefault = false)
+    @ConditionalOnBean(PropertiesMapper.class)
+    static class EitherStack {
+        @Bean
+        ActuatorRequests rpcResourcesActuatorRequests(ApplicationContext context) {
+            return new ActuatorRequests(context);
+        }
+    }
+
     /** A management server on its own port does not get this context's servlet filters. */
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
@@ -69,10 +80,12 @@ public final class HttpAdmissionAutoConfiguration {
     static class Servlets {
         @Bean(FILTER)
         FilterRegistrationBean<ServletAdmissionFilter> servletFilter(
-                WiredResources resources, PropertiesMapper settings, ApplicationContext context) {
+                WiredResources resources,
+                PropertiesMapper settings,
+                ActuatorRequests actuator,
+                ApplicationContext context) {
             var registration = new FilterRegistrationBean<>(new ServletAdmissionFilter(
-                    admission(resources, settings, new ActuatorRequests(context), context),
-                    new ContainerThreads(context.getEnvironment())));
+                    admission(resources, settings, actuator, context), new ContainerThreads(context.getEnvironment())));
             registration.setOrder(Ordered.LOWEST_PRECEDENCE);
             registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
             return registration;
@@ -87,8 +100,10 @@ public final class HttpAdmissionAutoConfiguration {
     static class WebFlux {
         @Bean(FILTER)
         ReactiveAdmissionFilter webFilter(
-                WiredResources resources, PropertiesMapper settings, ApplicationContext context) {
-            var actuator = new ActuatorRequests(context);
+                WiredResources resources,
+                PropertiesMapper settings,
+                ActuatorRequests actuator,
+                ApplicationContext context) {
             return new ReactiveAdmissionFilter(
                     admission(resources, settings, actuator, context),
                     Engine.of(resources.get()).threads(),

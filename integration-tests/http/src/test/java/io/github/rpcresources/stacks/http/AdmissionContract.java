@@ -44,6 +44,8 @@ abstract class AdmissionContract {
                 "server.tomcat.threads.max=12",
                 "management.endpoint.health.probes.enabled=true",
                 "management.endpoint.health.probes.add-additional-paths=true",
+                "management.endpoint.health.group.up.include=ping",
+                "management.endpoint.health.group.up.additional-path=server:up",
                 "rpc-resources.slots.priority-header=X-Priority",
                 "rpc-resources.routes.urgent.match=/urgent/**",
                 "rpc-resources.routes.urgent.priority=critical",
@@ -167,7 +169,7 @@ abstract class AdmissionContract {
     void actuatorAndExemptRoutesTakeNoSlot() {
         app.saturate("/hold/first");
 
-        assertThat(List.of("/actuator", "/actuator/health", "/actuator/rpcresources", "/livez", "/free/echo/x"))
+        assertThat(List.of("/actuator", "/actuator/health", "/actuator/rpcresources", "/livez", "/up", "/free/echo/x"))
                 .allSatisfy(path -> assertThat(app.status(path)).as(path).isEqualTo(200));
         assertThat(app.status("/actuators/echo/x")).isEqualTo(503);
     }

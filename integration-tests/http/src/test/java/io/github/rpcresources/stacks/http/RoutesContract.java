@@ -17,6 +17,7 @@ import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -143,6 +144,7 @@ abstract class RoutesContract {
     }
 
     @Test
+    @Tag("admin")
     void aRoutesProfileComesAsJsonOrAsCollapsedStacks() {
         app.status("/compute");
         String query = PROFILE + "?seconds=1&route=GET%20/compute";
@@ -174,6 +176,7 @@ abstract class RoutesContract {
         "method=Cart/Get, is named 'Cart/Get'",
         "method=a&group=b, only one of"
     })
+    @Tag("admin")
     void aBadRequestForAProfileNamesTheCause(String query, String cause) {
         HttpResponse<String> answer = app.get(PROFILE + "?" + query).join();
 
