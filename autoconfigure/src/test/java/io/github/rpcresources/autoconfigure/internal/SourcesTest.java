@@ -32,7 +32,7 @@ class SourcesTest {
             enabled=false metrics.enabled=false cpu.enabled=false cpu.sample-interval=100ms cpu.caller-header=x-tenant
             metrics.fast-observations=false slots.pace-streams=true slots.abandon-after=3s methods.a.slot=until-closed
             slots.limit=adaptive slots.queue-capacity=256 slots.queue-bytes=1MB slots.max-wait=500ms slots.enforce=false
-            slots.priority-header=x-priority slots.retry-pushback=true methods.a.match=shop.v1.Cart/Get
+            slots.priority-header=x-priority http.priority-header=x-rank slots.retry-pushback=true methods.a.match=shop.v1.Cart/Get
             slots.propagate-priority=x-priority slots.propagate-except=partner,billing
             methods.a.timeout=2s methods.a.max-cpu=500ms methods.a.on-cancel=checkpoint
             http.admission=true routes.a.match=/reports/** routes.a.priority=low routes.a.limit=2 routes.a.slot=until-closed
