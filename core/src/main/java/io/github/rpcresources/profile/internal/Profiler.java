@@ -41,14 +41,14 @@ public final class Profiler {
         if (!running.compareAndSet(false, true)) {
             throw new ProfileException(Kind.BUSY, "Another profile is being taken. Try again when it has ended");
         }
-        try (StackRecording recording = StackRecording.start()) {
+        try (StackRecording recording = StackRecording.start(duration)) {
             var log = new OwnerLog(System::nanoTime, maxLogBytes, owner);
-            Duration lasted = sample(recording, log, duration);
+            sample(recording, log, duration);
             var tally = new StackTally(log, owner);
-            recording.read(tally::add);
+            Duration lasted = recording.read(tally::add);
             return new Profile(lasted.toMillis() / 1000.0, tally.stacks());
         } catch (IOException | IllegalStateException | SecurityException e) {
-            throw new ProfileException("The Flight Recorder failed", e);
+            throw new ProfileException("The Flight Recorder cannot record", e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new ProfileException("The profile was given up", e);
@@ -81,17 +81,21 @@ public final class Profiler {
         }
     }
 
-    private Duration sample(StackRecording recording, OwnerLog log, Duration duration) throws InterruptedException {
+    private void sample(StackRecording recording, OwnerLog log, Duration duration)
+            throws IOException, InterruptedException {
         ledger.openLog(log);
         try {
             long startNanos = recording.markTime();
             long lastedNanos = 0;
-            while (lastedNanos < duration.toNanos() && !log.isFull() && !closed.getAsBoolean()) {
+            while (lastedNanos < duration.toNanos()
+                    && !log.isFull()
+                    && recording.isRunning()
+                    && !closed.getAsBoolean()) {
                 Thread.sleep(Math.min(
                         POLL_MILLIS, 1 + duration.minusNanos(lastedNanos).toMillis()));
                 lastedNanos = recording.markTime() - startNanos;
+                recording.check();
             }
-            return Duration.ofNanos(lastedNanos);
         } finally {
             ledger.closeLog(log);
         }

@@ -1,19 +1,21 @@
 package io.github.rpcresources.profile.internal;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import jdk.jfr.Category;
 import jdk.jfr.Enabled;
 import jdk.jfr.Event;
+import jdk.jfr.FlightRecorder;
 import jdk.jfr.Name;
 import jdk.jfr.Recording;
+import jdk.jfr.RecordingState;
 import jdk.jfr.StackTrace;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordedStackTrace;
@@ -25,6 +27,10 @@ import jdk.jfr.consumer.RecordingFile;
  *
  * <p>The recorder has a clock of its own, so {@link #markTime} records both. A sample's time comes from the marks on either
  * side of it, and one that has none is outside the profile.
+ *
+ * <p>The recorder ends the JVM if it cannot open or write a file of a recording that is kept on disk. So this one is kept in
+ * memory, and written once, to space that was taken beforehand. Beside another recording the JVM gives its samples to no
+ * recording in memory. This one is then on disk too, and the space is given up for its last write.
  */
 final class StackRecording implements AutoCloseable {
     private static final String SAMPLE = "jdk.ExecutionSample";
@@ -33,6 +39,12 @@ final class StackRecording implements AutoCloseable {
 
     /** The app's own recordings write to the same files, so samples are not all that these hold. */
     private static final long MAX_FILE_BYTES = 64L << 20;
+
+    /** The JVM takes at most 500 samples a second, so this holds them even if each has 200 frames of its own. */
+    private static final long BYTES_PER_SECOND = 1L << 20;
+
+    private static final long BASE_BYTES = 4L << 20;
+    private static final Duration CLOSE_RETRY = Duration.ofMillis(250);
 
     /** A mark that took longer was interrupted between its two clocks. */
     private static final long MAX_MARK_NANOS = 2_000;
@@ -51,22 +63,67 @@ final class StackRecording implements AutoCloseable {
         long nanos;
     }
 
-    private final Recording recording = new Recording();
+    private final Recording recording;
+    private final RecordingSpace space;
 
-    private StackRecording() {}
+    private StackRecording(Recording recording, RecordingSpace space) {
+        this.recording = recording;
+        this.space = space;
+    }
 
-    static StackRecording start() {
-        var started = new StackRecording();
+    static StackRecording start(Duration duration) throws IOException {
+        long bytes = BASE_BYTES + BYTES_PER_SECOND * duration.toSeconds();
+        Headroom.checkDescriptors();
+        Headroom.checkSpace(Headroom.tempFolder(), bytes);
+        var recording = new Recording();
         try {
-            started.recording.setName("rpc-resources");
-            started.recording.setMaxSize(MAX_FILE_BYTES);
-            started.recording.enable(SAMPLE).withPeriod(PERIOD);
-            started.recording.enable(TimeMark.class).withoutStackTrace();
-            started.recording.start();
-            return started;
-        } catch (RuntimeException e) {
-            started.close();
+            return new StackRecording(recording, new RecordingSpace()).begin(bytes);
+        } catch (IOException | RuntimeException e) {
+            recording.close();
             throw e;
+        }
+    }
+
+    private StackRecording begin(long bytes) throws IOException {
+        try {
+            recording.setName("rpc-resources");
+            recording.enable(SAMPLE).withPeriod(PERIOD);
+            recording.enable(TimeMark.class).withoutStackTrace();
+            if (othersAreRunning()) {
+                recording.setMaxSize(MAX_FILE_BYTES);
+            } else {
+                recording.setToDisk(false);
+                recording.setDestination(space.path());
+            }
+            space.reserve(bytes);
+            check();
+            recording.start();
+            return this;
+        } catch (IOException | RuntimeException e) {
+            space.close();
+            throw e;
+        }
+    }
+
+    private boolean othersAreRunning() {
+        return FlightRecorder.getFlightRecorder().getRecordings().stream()
+                .anyMatch(other -> other.getId() != recording.getId() && other.getState() == RecordingState.RUNNING);
+    }
+
+    /** The recorder stops it by itself when the JVM begins to exit. */
+    boolean isRunning() {
+        return recording.getState() == RecordingState.RUNNING;
+    }
+
+    /** Throws if it is not safe to go on, or of no use. */
+    void check() throws IOException {
+        Headroom.checkDescriptors();
+        Headroom.checkSpace(Headroom.tempFolder(), 0);
+        space.checkWritable();
+        if (recording.isToDisk()) {
+            Headroom.checkSpace(Headroom.repositoryFolder(), 0);
+        } else if (othersAreRunning()) {
+            throw new IOException("Another flight recording began, and took the samples. Try again");
         }
     }
 
@@ -85,21 +142,42 @@ final class StackRecording implements AutoCloseable {
         return mark.nanos;
     }
 
-    /** Ends the recording, and gives the samples that lie between its first and last marks. */
-    void read(Consumer<Sample> out) throws IOException {
-        recording.stop();
-        Path file = Files.createTempFile("rpc-resources-", ".jfr");
+    /** Ends the recording, gives the samples that lie between its first and last marks, and returns the time between those. */
+    Duration read(Consumer<Sample> out) throws IOException {
+        check();
+        if (recording.isToDisk()) {
+            space.release();
+            whileRunning(recording::stop);
+            Headroom.checkSpace(Headroom.tempFolder(), recording.getSize());
+            recording.dump(space.path());
+        } else {
+            whileRunning(recording::stop);
+            space.trimToRecording();
+        }
+        NavigableMap<Long, Long> nanosByTicks = new TreeMap<>();
+        forEach(space.path(), MARK, mark -> {
+            if (mark.getLong("recording") == recording.getId()) {
+                nanosByTicks.put(ticksOf(mark), mark.getLong("nanos"));
+            }
+        });
+        forEach(space.path(), SAMPLE, event -> timed(event, nanosByTicks).ifPresent(out));
+        return nanosByTicks.isEmpty()
+                ? Duration.ZERO
+                : Duration.ofNanos(nanosByTicks.lastEntry().getValue()
+                        - nanosByTicks.firstEntry().getValue());
+    }
+
+    private interface Step {
+        void run() throws IOException;
+    }
+
+    private void whileRunning(Step step) throws IOException {
         try {
-            recording.dump(file);
-            NavigableMap<Long, Long> nanosByTicks = new TreeMap<>();
-            forEach(file, MARK, mark -> {
-                if (mark.getLong("recording") == recording.getId()) {
-                    nanosByTicks.put(ticksOf(mark), mark.getLong("nanos"));
-                }
-            });
-            forEach(file, SAMPLE, event -> timed(event, nanosByTicks).ifPresent(out));
-        } finally {
-            Files.deleteIfExists(file);
+            step.run();
+        } catch (IllegalStateException e) {
+            if (isRunning()) {
+                throw e;
+            }
         }
     }
 
@@ -133,7 +211,30 @@ final class StackRecording implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public void close() throws IOException {
+        try (space) {
+            whileRunning(() -> recording.setDestination(null));
+        } finally {
+            if (isSafeToStop()) {
+                recording.close();
+            } else {
+                recording.setSettings(Map.of());
+                var closer = new Thread(this::closeWhenSafe, "rpc-resources-profile-closer");
+                closer.setDaemon(true);
+                closer.start();
+            }
+        }
+    }
+
+    /** Stopping beside another recording makes the recorder open a new file for that one. */
+    private boolean isSafeToStop() {
+        return !isRunning() || !othersAreRunning() || Headroom.hasDescriptors();
+    }
+
+    private void closeWhenSafe() {
+        while (!isSafeToStop()) {
+            LockSupport.parkNanos(CLOSE_RETRY.toNanos());
+        }
         recording.close();
     }
 }
