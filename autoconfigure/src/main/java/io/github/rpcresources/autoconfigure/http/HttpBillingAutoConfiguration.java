@@ -7,16 +7,19 @@ import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.internal.Engine;
 import jakarta.servlet.DispatcherType;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.AnyNestedCondition;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.boot.web.servlet.ServletListenerRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.Ordered;
 import org.springframework.web.reactive.HandlerResultHandler;
 
@@ -62,9 +65,8 @@ public final class HttpBillingAutoConfiguration {
     @ConditionalOnBean(PropertiesMapper.class)
     static class WebFlux {
         @Bean
-        ReactiveBillingFilter rpcResourcesBillingWebFilter(HttpBilling billing, WiredResources resources) {
-            return new ReactiveBillingFilter(
-                    billing, Engine.of(resources.get()).following().followsCoroutines());
+        ReactiveBillingFilter rpcResourcesBillingWebFilter(HttpBilling billing) {
+            return new ReactiveBillingFilter(billing);
         }
     }
 
@@ -76,6 +78,24 @@ public final class HttpBillingAutoConfiguration {
         @Bean
         StreamedResults rpcResourcesStreamedResults(ObjectProvider<HandlerResultHandler> handlers) {
             return new StreamedResults(handlers);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+    @ConditionalOnClass(name = "kotlinx.coroutines.reactor.MonoKt")
+    @ConditionalOnSwitch("cpu.follow-async")
+    @ConditionalOnBean(PropertiesMapper.class)
+    @ImportRuntimeHints(HandlerCoroutines.Hints.class)
+    static class WebFluxCoroutines {
+        @Bean(autowireCandidate = false)
+        HandlerCoroutines rpcResourcesHandlerCoroutines(ListableBeanFactory beans) {
+            return new HandlerCoroutines(beans);
+        }
+
+        @Bean
+        ResumedBillingFilter rpcResourcesResumedBillingFilter() {
+            return new ResumedBillingFilter();
         }
     }
 

@@ -13,11 +13,9 @@ final class ReactiveBillingFilter implements WebFilter, Ordered {
     static final String HANDLER_PATTERN = "org.springframework.web.reactive.HandlerMapping.bestMatchingPattern";
 
     private final HttpBilling billing;
-    private final boolean followsCoroutines;
 
-    ReactiveBillingFilter(HttpBilling billing, boolean followsCoroutines) {
+    ReactiveBillingFilter(HttpBilling billing) {
         this.billing = billing;
-        this.followsCoroutines = followsCoroutines;
     }
 
     @Override
@@ -35,9 +33,6 @@ final class ReactiveBillingFilter implements WebFilter, Ordered {
         Map<String, Object> attributes = exchange.getAttributes();
         ActiveRequest call = billing.start(method, () -> attributes.get(HANDLER_PATTERN));
         attributes.put(HttpBilling.REQUEST, call);
-        if (followsCoroutines) {
-            HandlerCoroutines.bill(attributes, call);
-        }
         Runnable noteHandler = () -> billing.noteHandler(call, method, attributes.get(HANDLER_PATTERN));
         exchange.getResponse()
                 .beforeCommit(() -> Mono.fromRunnable(() -> {

@@ -4,19 +4,15 @@ import io.github.rpcresources.cpu.internal.Ledger;
 
 /** Knows which async libraries are followed. It loads no class that needs one of them unless the app has it. */
 public final class AsyncFollowing {
-    private final boolean coroutines;
     private final boolean grpcKotlin;
     private final Runnable unhookReactor;
 
     public AsyncFollowing(Ledger ledger, boolean enabled) {
-        this.coroutines = enabled && isPresent("kotlinx.coroutines.ThreadContextElement");
-        this.grpcKotlin = coroutines && isPresent("io.grpc.kotlin.CoroutineContextServerInterceptor");
+        this.grpcKotlin = enabled
+                && isPresent("kotlinx.coroutines.ThreadContextElement")
+                && isPresent("io.grpc.kotlin.CoroutineContextServerInterceptor");
         this.unhookReactor =
                 enabled && isPresent("reactor.core.publisher.Hooks") ? ReactorHooks.install(ledger) : () -> {};
-    }
-
-    public boolean followsCoroutines() {
-        return coroutines;
     }
 
     public boolean followsGrpcKotlin() {

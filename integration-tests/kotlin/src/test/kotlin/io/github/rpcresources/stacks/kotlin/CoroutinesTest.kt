@@ -43,6 +43,13 @@ import org.springframework.grpc.server.lifecycle.GrpcServerLifecycle
 import org.springframework.web.bind.annotation.GetMapping
 import org.springframework.web.bind.annotation.PathVariable
 import org.springframework.web.bind.annotation.RestController
+import org.springframework.web.reactive.function.server.ServerResponse
+import org.springframework.web.reactive.function.server.bodyValueAndAwait
+import org.springframework.web.reactive.function.server.coRouter
+import org.springframework.web.server.CoWebFilter
+import org.springframework.web.server.CoWebFilterChain
+import org.springframework.web.server.ServerWebExchange
+import org.springframework.web.server.WebFilter
 import reactor.core.publisher.Mono
 
 private object Text : MethodDescriptor.Marshaller<String> {
@@ -113,6 +120,24 @@ class SuspendingApp {
     }
 
     @GetMapping("/work/{shape}") suspend fun handle(@PathVariable("shape") shape: String) = work(shape)
+
+    @GetMapping("/filtered") fun filtered() = burn(200).toString()
+
+    @Bean fun routes() = coRouter { GET("/routed") { ServerResponse.ok().bodyValueAndAwait(work("dispatchers")) } }
+
+    @Bean
+    fun suspendingFilter(): WebFilter {
+        val suspending =
+            object : CoWebFilter() {
+                override suspend fun filter(exchange: ServerWebExchange, chain: CoWebFilterChain) {
+                    delay(2)
+                    chain.filter(exchange)
+                }
+            }
+        return WebFilter { exchange, chain ->
+            if (exchange.request.uri.query == null) chain.filter(exchange) else suspending.filter(exchange, chain)
+        }
+    }
 }
 
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -143,8 +168,10 @@ class CoroutinesTest {
 
     private fun call(shape: String) = ClientCalls.blockingUnaryCall(channel, WORK, CallOptions.DEFAULT, shape)
 
-    private fun get(shape: String) =
-        URI("http://127.0.0.1:${app.environment.getProperty("local.server.port")}/work/$shape").toURL().readText()
+    private fun get(shape: String) = fetch("/work/$shape")
+
+    private fun fetch(path: String) =
+        URI("http://127.0.0.1:${app.environment.getProperty("local.server.port")}$path").toURL().readText()
 
     private fun assertBilled(name: String, request: () -> String) {
         Costs.measure<Exception>(resources) { request() }
@@ -164,6 +191,17 @@ class CoroutinesTest {
     fun `a suspending handler is billed to its method or route`(shape: String) {
         assertBilled(WORK.fullMethodName) { call(shape) }
         assertBilled("GET /work/{shape}") { get(shape) }
+    }
+
+    @Test
+    fun `a suspending function of a router is billed to its route`() {
+        assertBilled("GET /routed") { fetch("/routed") }
+    }
+
+    @Test
+    fun `a handler behind a filter that suspends is billed to its route`() {
+        assertBilled("GET /filtered") { fetch("/filtered?suspend") }
+        assertBilled("GET /work/{shape}") { fetch("/work/dispatchers?suspend") }
     }
 
     @Test

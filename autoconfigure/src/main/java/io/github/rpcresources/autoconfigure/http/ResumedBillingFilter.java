@@ -1,0 +1,23 @@
+package io.github.rpcresources.autoconfigure.http;
+
+import io.github.rpcresources.call.internal.ActiveRequest;
+import org.springframework.core.Ordered;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import org.springframework.web.server.WebFilterChain;
+import reactor.core.publisher.Mono;
+
+/** Puts a request back on its bill before its handler, since a filter that has suspended goes on from a thread with none. */
+final class ResumedBillingFilter implements WebFilter, Ordered {
+    @Override
+    public int getOrder() {
+        return LOWEST_PRECEDENCE;
+    }
+
+    @Override
+    public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
+        return exchange.getAttribute(HttpBilling.REQUEST) instanceof ActiveRequest call
+                ? new SubscribedForRequest(chain.filter(exchange), call, () -> {})
+                : chain.filter(exchange);
+    }
+}
