@@ -1,6 +1,5 @@
 package io.github.rpcresources.executor;
 
-import io.github.rpcresources.call.internal.Checkpoints;
 import io.github.rpcresources.executor.internal.Worker;
 import java.util.concurrent.CancellationException;
 
@@ -15,13 +14,10 @@ public final class Tasks {
      * it with a lock held: whoever wants that lock waits out the pause too. In work for an RPC, on any thread, it stops
      * that work if the method's settings or an operator say so. Anywhere else it does nothing.
      *
-     * @throws CancellationException if the task has been cancelled or its thread interrupted, or if the work is for an
-     *     RPC that has been cancelled or stopped and whose method has {@code on-cancel: checkpoint}
+     * @throws CancellationException if the task has been cancelled or its thread interrupted, or if the work stops with
+     *     its RPC
      */
     public static void checkpoint() {
-        if (Thread.currentThread() instanceof Worker worker) {
-            worker.checkpoint();
-        }
-        Checkpoints.pass();
+        Worker.checkpoint();
     }
 }

@@ -114,10 +114,10 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
         return made;
     }
 
-    void checkpoint(ThreadBiller biller) {
+    void checkpoint(ThreadBiller biller, Origin work) {
         try {
             if (fate != null) {
-                fate.checkpoint(biller);
+                fate.checkpoint(biller, work);
             }
         } catch (CallStoppedException stopped) {
             letGo(); // Whoever was to close the call now never will.

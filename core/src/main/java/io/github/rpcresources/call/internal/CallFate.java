@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.internal.CallControl;
 import io.github.rpcresources.cpu.internal.Cancellation;
+import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.cpu.internal.ThreadBiller;
 import io.github.rpcresources.policy.OnCancel;
 import io.github.rpcresources.policy.internal.Budget;
@@ -34,6 +35,7 @@ public final class CallFate implements CallControl {
     private @Nullable Transport transport;
 
     private volatile boolean cancelledByOperator;
+    private volatile boolean overspent;
     private volatile boolean workWasStopped;
 
     /** Only a count depends on it, so a race does no harm. */
@@ -140,6 +142,7 @@ public final class CallFate implements CallControl {
     public void noteCpu(long totalNanos) {
         Duration most = plan.budget().maxCpu();
         if (most != null && totalNanos > most.toNanos()) {
+            overspent = true;
             exceed(State.OVERSPENT);
         }
     }
@@ -166,20 +169,23 @@ public final class CallFate implements CallControl {
         return stopsWork() ? Cancellation.DONE : Cancellation.WORK_GOES_ON;
     }
 
-    void checkpoint(ThreadBiller biller) {
+    /** A timeout or a client that leaves is no reason to lose a task that was accepted, unless the method says so. */
+    private boolean stopsTasks() {
+        return overspent || cancelledByOperator || plan.budget().onCancel() == OnCancel.CHECKPOINT;
+    }
+
+    void checkpoint(ThreadBiller biller, Origin work) {
         Budget budget = plan.budget();
-        if (!stopsWork()) {
+        if (!stopsWork() || state == State.CLOSED_BY_APP) {
             return;
         }
-        if (state == State.OPEN) {
-            if (budget.maxCpu() != null) {
-                biller.settleIfDue();
-            }
-            timeOutIfDue();
+        if (budget.maxCpu() != null) {
+            biller.settleIfDue();
         }
-        if (isAbandoned()) {
+        timeOutIfDue();
+        if (isAbandoned() && (stopsTasks() || work.isPartOfCall())) {
             workWasStopped = true;
-            StopReason stop = state.stop;
+            StopReason stop = overspent ? StopReason.MAX_CPU : state.stop;
             throw new CallStoppedException("A call of " + plan.stats().name() + " "
                     + (stop == null ? "was cancelled, or ran past its deadline" : stop.describe(budget)));
         }

@@ -29,7 +29,7 @@ public final class Checkpoints {
             ThreadBiller biller = armed.biller();
             Origin origin = biller.origin();
             if (origin != null && origin.call() instanceof ActiveCall call) {
-                call.checkpoint(biller);
+                call.checkpoint(biller, origin);
             }
         }
     }

@@ -23,4 +23,9 @@ public interface Origin {
     /** Returns the call that the work is for, if there is one, whether or not it has been closed. */
     @Nullable
     Origin call();
+
+    /** Returns false for a task that its call has handed on and is not waiting for, which outlives a cancel. */
+    default boolean isPartOfCall() {
+        return true;
+    }
 }

@@ -3,6 +3,7 @@ package io.github.rpcresources.executor.internal;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.executor.internal.Task.Outcome;
 import io.github.rpcresources.executor.internal.Task.State;
@@ -46,6 +47,9 @@ final class Dispatcher {
             PriorityExecutor.class,
             "The executor was interrupted by a failure. Its tasks are kept, and it will try again");
 
+    final StopLog stops;
+
+    private final Ledger ledger;
     private final Object lock;
     private final int queueCapacity;
     private final AlarmThread wakeupThread;
@@ -60,7 +64,9 @@ final class Dispatcher {
         this.policy = policy;
         this.lock = policy.lock;
         this.queueCapacity = queueCapacity;
+        this.ledger = ledger;
         this.clocks = ledger.clocks();
+        this.stops = new StopLog(clocks);
         this.workers = new Workers(lock, () -> new Worker(this, ledger));
         this.watch = new WorkerWatch(policy, clocks);
         this.wakeupThread = new AlarmThread(new DaemonThreads("wakeup"), clocks::nanoTime, recovery);
@@ -105,6 +111,12 @@ final class Dispatcher {
         if (refusal != null) {
             throw new RejectedExecutionException("Task group \"" + group.name + "\" " + refusal);
         }
+    }
+
+    /** Returns the call or task that this thread works for, if any. */
+    @Nullable
+    Origin callingOrigin() {
+        return ledger.biller().origin();
     }
 
     private @Nullable Task callingTask() {

@@ -132,14 +132,11 @@ final class GroupExecutor extends AbstractExecutorService implements TaskGroup {
 
     private static <T> @Nullable Future<T> nextToEnd(
             BlockingQueue<Future<T>> ended, List<TaskFuture<T>> futures, long deadline) throws InterruptedException {
-        if (!ended.isEmpty() || !(Thread.currentThread() instanceof Worker worker)) {
-            return ended.poll(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        if (!ended.isEmpty()) {
+            return ended.poll();
         }
-        try {
-            worker.beginWait(TaskFuture.unfinished(futures));
+        try (KnownWait wait = KnownWait.begin(futures)) {
             return ended.poll(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-        } finally {
-            worker.endWait();
         }
     }
 

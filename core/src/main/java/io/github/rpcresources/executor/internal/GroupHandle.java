@@ -57,9 +57,10 @@ public final class GroupHandle {
         Task task = new Task(
                 runQueue, reservedBytes, payer, submitter == null ? null : submitter.openCall(), command, decorated);
         if (command instanceof TaskFuture<?> future) {
-            Runnable onCancel = () -> dispatcher.cancelled(task); // Made first: an accepted task must not seem refused.
+            // Made first: an accepted task must not seem refused.
+            var acceptance = new TaskFuture.Acceptance(task, dispatcher);
             dispatcher.submit(task);
-            future.acceptedAs(task, onCancel);
+            future.acceptedAs(acceptance);
         } else {
             dispatcher.submit(task);
         }

@@ -2,7 +2,6 @@ package io.github.rpcresources.executor.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.rpcresources.call.internal.Checkpoints;
 import io.github.rpcresources.executor.ResumableTask;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +43,7 @@ final class ResumableFuture extends TaskFuture<@Nullable Void> {
         public @Nullable Void call() throws Exception {
             ResumableFuture own = requireNonNull(future);
             while (task != null && !own.isCancelled()) {
-                Checkpoints.pass();
+                Worker.stopWithTheCall();
                 if (task.step()) {
                     task = null;
                 } else if (Thread.currentThread() instanceof Worker worker && worker.mustLeave(own)) {

@@ -1,7 +1,6 @@
 package io.github.rpcresources.executor.internal;
 
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -14,8 +13,11 @@ import org.jspecify.annotations.Nullable;
  * gives up its place at once.
  */
 class TaskFuture<T extends @Nullable Object> extends FutureTask<T> {
-    private volatile @Nullable Task task;
-    private volatile @Nullable Runnable onCancel;
+    /** The task that a future stands for, and the dispatcher that has it. */
+    record Acceptance(Task task, Dispatcher dispatcher) {}
+
+    /** Null once the future is done: one that the app keeps must not keep the task and its decorator's context alive. */
+    private volatile @Nullable Acceptance acceptance;
 
     // Touched by the thread that runs the task.
     private boolean ran;
@@ -25,62 +27,48 @@ class TaskFuture<T extends @Nullable Object> extends FutureTask<T> {
         super(callable);
     }
 
-    /** Sets the task, and what to do on cancellation. That may run twice if the two race. */
-    final void acceptedAs(Task accepted, Runnable action) {
-        task = accepted;
-        onCancel = action;
+    /** If this races with a cancel, the dispatcher may hear of that twice. */
+    final void acceptedAs(Acceptance accepted) {
+        acceptance = accepted;
         if (isDone()) {
-            task = null;
-            onCancel = null;
-            if (isCancelled()) {
-                action.run();
-            }
+            forget(accepted);
         }
+    }
+
+    final @Nullable Acceptance acceptance() {
+        return acceptance;
     }
 
     @Override
     protected void done() {
-        Runnable action = onCancel;
-        // A future that the app keeps must not keep the task and its decorator's context alive.
-        task = null;
-        onCancel = null;
-        if (action != null && isCancelled()) {
-            action.run();
+        forget(acceptance);
+    }
+
+    private void forget(@Nullable Acceptance accepted) {
+        acceptance = null;
+        if (accepted != null && isCancelled()) {
+            accepted.dispatcher.cancelled(accepted.task);
         }
     }
 
     @Override
     public final T get() throws InterruptedException, ExecutionException {
-        if (isDone() || !(Thread.currentThread() instanceof Worker worker)) {
+        if (isDone()) {
             return super.get();
         }
-        try {
-            worker.beginWait(unfinished(List.of(this)));
+        try (KnownWait wait = KnownWait.begin(List.of(this))) {
             return super.get();
-        } finally {
-            worker.endWait();
         }
     }
 
     @Override
     public final T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
-        if (isDone() || timeout <= 0 || !(Thread.currentThread() instanceof Worker worker)) {
+        if (isDone() || timeout <= 0) {
             return super.get(timeout, unit);
         }
-        try {
-            worker.beginWait(unfinished(List.of(this)));
+        try (KnownWait wait = KnownWait.begin(List.of(this))) {
             return super.get(timeout, unit);
-        } finally {
-            worker.endWait();
         }
-    }
-
-    /** Returns the tasks of those futures that are not done. */
-    static List<Task> unfinished(List<? extends TaskFuture<?>> futures) {
-        return futures.stream()
-                .map((TaskFuture<?> future) -> future.task)
-                .filter(Objects::nonNull)
-                .toList();
     }
 
     @Override

@@ -2,17 +2,41 @@ package io.github.rpcresources.executor.internal;
 
 import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.policy.Priority;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Whom a task works for. It has the priority of the call that submitted it for as long as that is open, and so may be
  * waiting for it. Otherwise it has its own.
+ *
+ * <p>It is a part of that call only while the call, and nobody else, is known to be waiting for it.
  */
-record TaskOrigin(Priority own, @Nullable Origin call) implements Origin {
+final class TaskOrigin implements Origin {
+    private final Priority own;
+    private final @Nullable Origin call;
+
+    /** Whom each waiting thread works for. The list is replaced under this object's monitor, and never changed. */
+    private volatile List<@Nullable Origin> waiters = List.of();
+
+    TaskOrigin(Priority own, @Nullable Origin call) {
+        this.own = own;
+        this.call = call;
+    }
+
     @Override
     public Priority priority() {
         Origin open = openCall();
         return open == null ? own : open.priority();
+    }
+
+    @Override
+    public @Nullable Origin call() {
+        return call;
     }
 
     @Override
@@ -23,5 +47,46 @@ record TaskOrigin(Priority own, @Nullable Origin call) implements Origin {
     boolean isOpenCriticalCall() {
         Origin open = openCall();
         return open != null && open.priority() == Priority.CRITICAL;
+    }
+
+    synchronized void addWaiter(@Nullable Origin waiter) {
+        List<@Nullable Origin> more = new ArrayList<>(waiters);
+        more.add(waiter);
+        waiters = more;
+    }
+
+    synchronized void removeWaiter(@Nullable Origin waiter) {
+        List<@Nullable Origin> fewer = new ArrayList<>(waiters);
+        fewer.remove(waiter);
+        waiters = fewer;
+    }
+
+    /** The call may wait through other tasks of its own. */
+    @Override
+    public boolean isPartOfCall() {
+        if (waiters.isEmpty()) {
+            return false;
+        }
+        Set<TaskOrigin> seen = new HashSet<>(Set.of(this));
+        Deque<TaskOrigin> toFollow = new ArrayDeque<>(seen);
+        for (TaskOrigin task = toFollow.poll(); task != null; task = toFollow.poll()) {
+            List<@Nullable Origin> waiting = task.waiters;
+            if (waiting.isEmpty()) {
+                return false;
+            }
+            for (Origin waiter : waiting) {
+                if (waiter == null || waiter.call() != call) {
+                    return false;
+                }
+                if (waiter instanceof TaskOrigin other) {
+                    if (seen.add(other)) {
+                        toFollow.add(other);
+                    }
+                } else if (!waiter.isPartOfCall()) {
+                    return false;
+                }
+            }
+        }
+        return true;
     }
 }

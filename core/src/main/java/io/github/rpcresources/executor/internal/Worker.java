@@ -2,6 +2,7 @@ package io.github.rpcresources.executor.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.call.internal.CallStoppedException;
+import io.github.rpcresources.call.internal.Checkpoints;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.ThreadBiller;
@@ -152,12 +153,27 @@ public final class Worker extends Thread {
         return failure == null ? Outcome.COMPLETED : Outcome.FAILED;
     }
 
-    /** Does the work of {@code Tasks.checkpoint()}. Only this thread may call it. */
-    public void checkpoint() {
-        Task task = current;
-        if (task == null) {
-            return;
+    /** Does the work of {@code Tasks.checkpoint()}, on any thread. */
+    public static void checkpoint() {
+        if (Thread.currentThread() instanceof Worker worker && worker.current != null) {
+            worker.checkIn(worker.current);
         }
+        stopWithTheCall();
+    }
+
+    /** Throws if this thread's work is to stop with its call. For a task, the log says so: nobody may be left to look. */
+    static void stopWithTheCall() {
+        try {
+            Checkpoints.pass();
+        } catch (CallStoppedException stop) {
+            if (Thread.currentThread() instanceof Worker worker && worker.current != null) {
+                worker.dispatcher.stops.note(worker.current.runQueue.group.name, stop);
+            }
+            throw stop;
+        }
+    }
+
+    private void checkIn(Task task) {
         throwIfCancelled(task);
         if (isTurnOver(task)) {
             ledger.biller().settle();
@@ -173,7 +189,7 @@ public final class Worker extends Thread {
 
     /** Says that this thread is about to wait for the first of the tasks to end. {@link #endWait} must follow. */
     void beginWait(List<Task> others) {
-        if (current != null && !others.isEmpty()) {
+        if (current != null) {
             ledger.biller().settle();
             dispatcher.beginWait(this, current, others);
         }
