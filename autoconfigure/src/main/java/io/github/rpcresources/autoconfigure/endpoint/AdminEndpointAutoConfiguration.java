@@ -50,10 +50,16 @@ public final class AdminEndpointAutoConfiguration {
 
         @Bean
         @ConditionalOnWebApplication
+        @ConditionalOnAvailableEndpoint(value = AdminEndpoint.class, exposure = EndpointExposure.WEB)
+        ProfileRequests rpcResourcesProfileRequests(WiredResources resources, ApplicationContext context) {
+            return new ProfileRequests(Engine.of(resources.get()).profiler(), context);
+        }
+
+        @Bean
+        @ConditionalOnWebApplication
         @ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
-        AdminWebExtension rpcResourcesAdminWebExtension(AdminEndpoint admin, WiredResources resources) {
-            return new AdminWebExtension(
-                    admin, new ProfileRequests(Engine.of(resources.get()).profiler()));
+        AdminWebExtension rpcResourcesAdminWebExtension(AdminEndpoint admin, ProfileRequests profiles) {
+            return new AdminWebExtension(admin, profiles);
         }
 
         @Bean

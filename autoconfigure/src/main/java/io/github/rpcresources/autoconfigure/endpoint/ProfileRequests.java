@@ -11,22 +11,54 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.convert.DurationStyle;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.util.StringUtils;
 
-/** Takes profiles, given a request's parameters as they were typed. */
-final class ProfileRequests {
+/**
+ * Takes profiles, given a request's parameters as they were typed. A web server's graceful shutdown waits for open requests,
+ * so a profile ends before that begins: at the context's close, or where the context is only stopped, in the first phase.
+ */
+final class ProfileRequests implements SmartLifecycle, ApplicationListener<ContextClosedEvent> {
     private static final Duration DEFAULT_DURATION = Duration.ofSeconds(10);
 
     private final Profiler profiler;
+    private final ApplicationContext context;
+    private volatile boolean stopped;
 
-    ProfileRequests(Profiler profiler) {
+    ProfileRequests(Profiler profiler, ApplicationContext context) {
         this.profiler = profiler;
+        this.context = context;
+    }
+
+    @Override
+    public void onApplicationEvent(ContextClosedEvent event) {
+        if (event.getApplicationContext().equals(context)) {
+            stop();
+        }
+    }
+
+    @Override
+    public void start() {
+        stopped = false;
+    }
+
+    @Override
+    public void stop() {
+        stopped = true;
+    }
+
+    @Override
+    public boolean isRunning() {
+        return !stopped;
     }
 
     Profile take(@Nullable String seconds, @Nullable String method, @Nullable String route, @Nullable String group)
             throws AdminRefusal {
         try {
-            return profiler.take(durationOf(seconds), ownerOf(method, route, group));
+            return profiler.take(durationOf(seconds), ownerOf(method, route, group), () -> stopped);
         } catch (ProfileException e) {
             int status = switch (e.kind()) {
                 case BAD_REQUEST -> WebEndpointResponse.STATUS_BAD_REQUEST;

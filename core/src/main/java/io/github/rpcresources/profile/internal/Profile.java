@@ -6,7 +6,7 @@ import java.util.stream.Collectors;
 /**
  * The stacks that were sampled, most often first.
  *
- * @param seconds how long sampling lasted, which is less than was asked if its memory ran out
+ * @param seconds how long sampling lasted, which is less than was asked if its memory ran out or shutdown began
  */
 public record Profile(double seconds, List<Stack> stacks) {
     /** One owner's samples of one stack. Its frames read {@code pkg.Class.method:line}, outermost first. */

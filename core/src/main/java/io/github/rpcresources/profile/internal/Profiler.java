@@ -18,6 +18,7 @@ public final class Profiler {
     private static final long POLL_MILLIS = 50;
     private static final long MAX_LOG_BYTES = 64L << 20;
     private static final int HEAP_PARTS = 32;
+    private static final String SHUTTING_DOWN = "The server is shutting down";
 
     private final Ledger ledger;
     private final Supplier<Set<String>> owners;
@@ -32,23 +33,33 @@ public final class Profiler {
 
     /** Samples for that long, and keeps the stacks of one owner, or with null of all. */
     public Profile take(Duration duration, @Nullable String owner) throws ProfileException {
-        return take(
-                duration, owner, Math.min(MAX_LOG_BYTES, Runtime.getRuntime().maxMemory() / HEAP_PARTS));
+        return take(duration, owner, () -> false);
     }
 
-    Profile take(Duration duration, @Nullable String owner, long maxLogBytes) throws ProfileException {
+    /** Also ends early, with the samples that it has, once {@code shuttingDown} says so. */
+    public Profile take(Duration duration, @Nullable String owner, BooleanSupplier shuttingDown)
+            throws ProfileException {
+        long maxLogBytes = Math.min(MAX_LOG_BYTES, Runtime.getRuntime().maxMemory() / HEAP_PARTS);
+        return take(duration, owner, () -> closed.getAsBoolean() || shuttingDown.getAsBoolean(), maxLogBytes);
+    }
+
+    Profile take(Duration duration, @Nullable String owner, BooleanSupplier over, long maxLogBytes)
+            throws ProfileException {
         check(duration, owner);
+        if (over.getAsBoolean()) {
+            throw new ProfileException(Kind.UNAVAILABLE, SHUTTING_DOWN);
+        }
         if (!running.compareAndSet(false, true)) {
             throw new ProfileException(Kind.BUSY, "Another profile is being taken. Try again when it has ended");
         }
         try (StackRecording recording = StackRecording.start(duration)) {
             var log = new OwnerLog(System::nanoTime, maxLogBytes, owner);
-            sample(recording, log, duration);
+            sample(recording, log, duration, over);
             var tally = new StackTally(log, owner);
             Duration lasted = recording.read(tally::add);
             return new Profile(lasted.toMillis() / 1000.0, tally.stacks());
         } catch (IOException | IllegalStateException | SecurityException e) {
-            throw new ProfileException("The Flight Recorder cannot record", e);
+            throw new ProfileException(over.getAsBoolean() ? SHUTTING_DOWN : "The Flight Recorder cannot record", e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new ProfileException("The profile was given up", e);
@@ -81,16 +92,13 @@ public final class Profiler {
         }
     }
 
-    private void sample(StackRecording recording, OwnerLog log, Duration duration)
+    private void sample(StackRecording recording, OwnerLog log, Duration duration, BooleanSupplier over)
             throws IOException, InterruptedException {
         ledger.openLog(log);
         try {
             long startNanos = recording.markTime();
             long lastedNanos = 0;
-            while (lastedNanos < duration.toNanos()
-                    && !log.isFull()
-                    && recording.isRunning()
-                    && !closed.getAsBoolean()) {
+            while (lastedNanos < duration.toNanos() && !log.isFull() && recording.isRunning() && !over.getAsBoolean()) {
                 Thread.sleep(Math.min(
                         POLL_MILLIS, 1 + duration.minusNanos(lastedNanos).toMillis()));
                 lastedNanos = recording.markTime() - startNanos;

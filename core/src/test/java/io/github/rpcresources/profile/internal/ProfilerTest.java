@@ -176,7 +176,7 @@ class ProfilerTest {
             right();
         });
 
-        Profile profile = profiler().take(ofSeconds(60), null, 16_000);
+        Profile profile = profiler().take(ofSeconds(60), null, () -> false, 16_000);
 
         assertThat(profile.seconds()).isLessThan(50);
         assertThat(ownersOfSamplesIn(profile, "left")).isSubsetOf("left");

@@ -3,6 +3,7 @@ package io.github.rpcresources.stacks.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.jayway.jsonpath.JsonPath;
 import io.github.rpcresources.autoconfigure.live.LiveSettings;
 import java.lang.management.ManagementFactory;
 import java.net.URI;
@@ -14,23 +15,31 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
+import jdk.jfr.FlightRecorder;
+import jdk.jfr.RecordingState;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.event.ContextClosedEvent;
 
 /** The admin endpoint, open and behind a sign-in. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @ExtendWith(OutputCaptureExtension.class)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 abstract class AdminContract {
     private static final String SIGN_IN =
             "Basic " + Base64.getEncoder().encodeToString("ops:secret".getBytes(StandardCharsets.UTF_8));
@@ -52,6 +61,7 @@ abstract class AdminContract {
                 "management.endpoints.web.base-path=/secure/manage",
                 "management.endpoints.jmx.exposure.include=*",
                 "spring.jmx.enabled=true",
+                "server.shutdown=graceful",
                 "spring.jmx.default-domain=admin-test",
                 "management.endpoint.rpcresourcesadmin.access=unrestricted",
                 ownPort ? "management.server.port=0" : "test.same-port=true",
@@ -60,6 +70,9 @@ abstract class AdminContract {
 
     @AfterEach
     void reset() {
+        if (!app.context.isActive()) {
+            return;
+        }
         LiveSettings live = app.context.getBean(LiveSettings.class);
         while (!live.overrides().isEmpty()) {
             live.end(live.overrides().get(0).key(), null);
@@ -224,6 +237,28 @@ abstract class AdminContract {
         assertThatThrownBy(() -> jmx("cancelCall", "123")).hasStackTraceContaining("No call with the id");
         assertThat(jmx("endOverride", "slots.limit")).isEqualTo(Map.of("overrides", List.of()));
         assertThat(app.pool.limit()).isEqualTo(1);
+    }
+
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void aProfileEndsWhenShutdownBeginsAndNoOtherStarts() {
+        var profile = app.send(
+                request("GET", "rpcresourcesadmin/profile?seconds=60", null).header("Authorization", SIGN_IN));
+        WebApp.until(() -> assertThat(FlightRecorder.getFlightRecorder().getRecordings())
+                .anyMatch(recording -> recording.getState() == RecordingState.RUNNING));
+        var late = new CompletableFuture<HttpResponse<String>>();
+        app.context.addApplicationListener(event -> {
+            if (event instanceof ContextClosedEvent closed
+                    && closed.getApplicationContext().equals(app.context)) {
+                late.complete(admin("GET", "profile", null));
+            }
+        });
+
+        app.close();
+
+        assertAnswer(profile.join(), 200, "stacks");
+        assertThat(JsonPath.<Double>read(profile.join().body(), "$.seconds")).isLessThan(25);
+        assertAnswer(late.getNow(null), 503, "shutting down");
     }
 
     private Object jmx(String operation, String... arguments) throws JMException {
