@@ -31,18 +31,22 @@ final class AdminEndpoint {
 
     private final LiveSettings live;
     private final RunningCalls calls;
+    private final AdminAccess access;
 
-    AdminEndpoint(LiveSettings live, RunningCalls calls) {
+    AdminEndpoint(LiveSettings live, RunningCalls calls, AdminAccess access) {
         this.live = live;
         this.calls = calls;
+        this.access = access;
     }
 
-    Map<String, Object> settings() {
+    Map<String, Object> settings() throws AdminRefusal {
+        access.checkRead();
         return Map.of("overrides", JsonTree.plain(live.overrides()));
     }
 
     Map<String, Object> override(Map<String, String> settings, @Nullable String ttl, @Nullable String by)
             throws AdminRefusal {
+        access.checkWrite();
         try {
             List<Advice> warnings = live.override(settings, ttlOf(ttl), by);
             return Map.of("overrides", JsonTree.plain(live.overrides()), "warnings", JsonTree.plain(warnings));
@@ -71,6 +75,7 @@ final class AdminEndpoint {
     }
 
     Map<String, Object> endOverride(String key, @Nullable String by) throws AdminRefusal {
+        access.checkWrite();
         try {
             if (!live.end(key, by)) {
                 throw AdminRefusal.notFound("'" + Names.clean(key) + "' is not overridden");
@@ -82,6 +87,7 @@ final class AdminEndpoint {
     }
 
     Map<String, Object> cancelCall(String typedId, @Nullable String by) throws AdminRefusal {
+        access.checkWrite();
         String id = Names.clean(typedId.strip().toLowerCase(Locale.ROOT));
         String method = calls.ownerOf(id).orElse("");
         return switch (calls.cancel(id)) {

@@ -38,8 +38,13 @@ public final class AdminEndpointAutoConfiguration {
     @ConditionalOnAvailableEndpoint(AdminEndpoint.class)
     static class Opened {
         @Bean
-        AdminEndpoint rpcResourcesAdminEndpoint(WiredResources resources, LiveSettings live) {
-            return new AdminEndpoint(live, Engine.of(resources.get()).ledger().runningCalls());
+        AdminAccess rpcResourcesAdminAccess(ApplicationContext context) {
+            return new AdminAccess(context);
+        }
+
+        @Bean
+        AdminEndpoint rpcResourcesAdminEndpoint(WiredResources resources, LiveSettings live, AdminAccess access) {
+            return new AdminEndpoint(live, Engine.of(resources.get()).ledger().runningCalls(), access);
         }
 
         @Bean
@@ -51,8 +56,9 @@ public final class AdminEndpointAutoConfiguration {
         @Bean
         @ConditionalOnWebApplication
         @ConditionalOnAvailableEndpoint(value = AdminEndpoint.class, exposure = EndpointExposure.WEB)
-        ProfileRequests rpcResourcesProfileRequests(WiredResources resources, ApplicationContext context) {
-            return new ProfileRequests(Engine.of(resources.get()).profiler(), context);
+        ProfileRequests rpcResourcesProfileRequests(
+                WiredResources resources, AdminAccess access, ApplicationContext context) {
+            return new ProfileRequests(Engine.of(resources.get()).profiler(), access, context);
         }
 
         @Bean
@@ -63,8 +69,8 @@ public final class AdminEndpointAutoConfiguration {
         }
 
         @Bean
-        OpenWritesCheck rpcResourcesOpenWritesCheck(ApplicationContext context) {
-            return new OpenWritesCheck(context);
+        OpenWritesCheck rpcResourcesOpenWritesCheck(AdminAccess access, ApplicationContext context) {
+            return new OpenWritesCheck(access, context);
         }
     }
 
@@ -117,14 +123,12 @@ public final class AdminEndpointAutoConfiguration {
 
     /** Boot lets a global default override an endpoint's own, and nobody who set one meant it for this endpoint. */
     static final class OpenedByName extends SpringBootCondition {
-        private static final String ACCESS = "management.endpoint." + AdminEndpoint.ID + ".access";
-
         @Override
         public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
             Access access = Binder.get(context.getEnvironment())
-                    .bind(ACCESS, Access.class)
+                    .bind(AdminAccess.KEY, Access.class)
                     .orElse(Access.NONE);
-            return new ConditionOutcome(access != Access.NONE, ACCESS + " is " + access);
+            return new ConditionOutcome(access != Access.NONE, AdminAccess.KEY + " is " + access);
         }
     }
 }

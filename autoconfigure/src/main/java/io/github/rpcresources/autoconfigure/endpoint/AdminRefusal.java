@@ -5,6 +5,7 @@ import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 
 /** A request that the admin endpoint will not carry out, with the HTTP status that says why. */
 final class AdminRefusal extends Exception {
+    static final int STATUS_FORBIDDEN = 403;
     static final int STATUS_CONFLICT = 409;
 
     private static final long serialVersionUID = 1L;

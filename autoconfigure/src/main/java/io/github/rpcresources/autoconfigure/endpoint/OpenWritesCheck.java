@@ -4,9 +4,6 @@ import java.util.List;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.boot.actuate.autoconfigure.endpoint.PropertiesEndpointAccessResolver;
-import org.springframework.boot.actuate.endpoint.Access;
-import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.context.ApplicationContext;
 import org.springframework.util.ClassUtils;
 
@@ -17,17 +14,17 @@ final class OpenWritesCheck implements SmartInitializingSingleton {
             "org.springframework.security.web.SecurityFilterChain",
             "org.springframework.security.web.server.SecurityWebFilterChain");
 
+    private final AdminAccess access;
     private final ApplicationContext context;
 
-    OpenWritesCheck(ApplicationContext context) {
+    OpenWritesCheck(AdminAccess access, ApplicationContext context) {
+        this.access = access;
         this.context = context;
     }
 
     @Override
     public void afterSingletonsInstantiated() {
-        Access access = new PropertiesEndpointAccessResolver(context.getEnvironment())
-                .accessFor(EndpointId.of(AdminEndpoint.ID), Access.NONE);
-        if (access != Access.UNRESTRICTED) {
+        if (!access.allowsWrites()) {
             return;
         }
         if (hasBean(AdminWebExtension.class) && !hasSpringSecurity()) {
@@ -53,6 +50,6 @@ final class OpenWritesCheck implements SmartInitializingSingleton {
     private static void warn(String protocol, String cure) {
         log.warn("The " + AdminEndpoint.ID + " endpoint takes writes over " + protocol
                 + " with no authentication, so whoever can reach it may change limits and cancel calls. " + cure
-                + ", or set management.endpoint." + AdminEndpoint.ID + ".access=read-only");
+                + ", or set " + AdminAccess.KEY + "=read-only");
     }
 }

@@ -25,11 +25,13 @@ final class ProfileRequests implements SmartLifecycle, ApplicationListener<Conte
     private static final Duration DEFAULT_DURATION = Duration.ofSeconds(10);
 
     private final Profiler profiler;
+    private final AdminAccess access;
     private final ApplicationContext context;
     private volatile boolean stopped;
 
-    ProfileRequests(Profiler profiler, ApplicationContext context) {
+    ProfileRequests(Profiler profiler, AdminAccess access, ApplicationContext context) {
         this.profiler = profiler;
+        this.access = access;
         this.context = context;
     }
 
@@ -57,6 +59,7 @@ final class ProfileRequests implements SmartLifecycle, ApplicationListener<Conte
 
     Profile take(@Nullable String seconds, @Nullable String method, @Nullable String route, @Nullable String group)
             throws AdminRefusal {
+        access.checkRead();
         try {
             return profiler.take(durationOf(seconds), ownerOf(method, route, group), () -> stopped);
         } catch (ProfileException e) {

@@ -3,10 +3,14 @@ package io.github.rpcresources.autoconfigure.endpoint;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.autoconfigure.live.LiveSettings;
 import io.github.rpcresources.autoconfigure.live.LiveSettingsAutoConfiguration;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
+import org.springframework.boot.actuate.endpoint.SecurityContext;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
@@ -56,5 +60,24 @@ class AdminEndpointAutoConfigurationTest {
         app(properties)
                 .run(context ->
                         assertThat(context.getBeansOfType(AdminEndpoint.class)).hasSize(open ? 1 : 0));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"READ_ONLY, 200, 403", "NONE, 404, 404"})
+    void theAppsOwnAccessResolverHoldsWhereverOperationsAreMapped(Access access, int toRead, int toWrite) {
+        app("management.endpoint.rpcresourcesadmin.access=unrestricted")
+                .withBean(EndpointAccessResolver.class, () -> (id, byDefault) -> access)
+                .run(context -> {
+                    AdminWebExtension web = context.getBean(AdminWebExtension.class);
+
+                    assertThat(web.read("settings", null, null, null, null).getStatus())
+                            .isEqualTo(toRead);
+                    assertThat(web.write(SecurityContext.NONE, "settings", "slots.limit", "9", null, null)
+                                    .getStatus())
+                            .isEqualTo(toWrite);
+                    assertThat(web.delete(SecurityContext.NONE, "calls", "1").getStatus())
+                            .isEqualTo(toWrite);
+                    assertThat(context.getBean(LiveSettings.class).overrides()).isEmpty();
+                });
     }
 }
