@@ -64,7 +64,7 @@ final class AdminEndpoint {
         }
         var refusal = AdminRefusal.badRequest(
                 "ttl must be a number and a unit of time, such as 30s, 10m or 2h, but was '" + Names.clean(ttl) + "'");
-        if (Quantities.lacksUnit(ttl.strip())) {
+        if (ttl.length() > Names.MAX_LENGTH || Quantities.lacksUnit(ttl.strip())) {
             throw refusal;
         }
         try {

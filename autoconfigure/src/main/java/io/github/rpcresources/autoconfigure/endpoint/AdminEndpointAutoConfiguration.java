@@ -80,8 +80,8 @@ public final class AdminEndpointAutoConfiguration {
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
     static class OnMvc {
         @Bean
-        SettingsBodyAdvice rpcResourcesSettingsBodyAdvice(ObjectProvider<PathMappedEndpoints> endpoints) {
-            return new SettingsBodyAdvice(new EndpointPaths(endpoints));
+        AdminBodyAdvice rpcResourcesAdminBodyAdvice(ObjectProvider<PathMappedEndpoints> endpoints) {
+            return new AdminBodyAdvice(new EndpointPaths(endpoints));
         }
     }
 
@@ -90,8 +90,9 @@ public final class AdminEndpointAutoConfiguration {
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
     static class OnWebFlux {
         @Bean
-        SettingsBodyFilter rpcResourcesSettingsBodyFilter(ObjectProvider<PathMappedEndpoints> endpoints) {
-            return new SettingsBodyFilter(new EndpointPaths(endpoints));
+        AdminBodyFilter rpcResourcesAdminBodyFilter(
+                ObjectProvider<PathMappedEndpoints> endpoints, ApplicationContext context) {
+            return new AdminBodyFilter(new EndpointPaths(endpoints), context);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 
@@ -7,6 +8,7 @@ import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 final class AdminRefusal extends Exception {
     static final int STATUS_FORBIDDEN = 403;
     static final int STATUS_CONFLICT = 409;
+    static final int STATUS_TOO_LARGE = 413;
 
     private static final long serialVersionUID = 1L;
 
@@ -15,6 +17,10 @@ final class AdminRefusal extends Exception {
     AdminRefusal(int status, @Nullable String cause) {
         super(cause);
         this.status = status;
+    }
+
+    Map<String, Object> answer() {
+        return Map.of("error", String.valueOf(getMessage()));
     }
 
     static AdminRefusal badRequest(@Nullable String cause) {

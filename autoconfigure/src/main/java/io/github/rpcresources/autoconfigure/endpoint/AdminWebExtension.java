@@ -104,8 +104,7 @@ final class AdminWebExtension {
         try {
             return new WebEndpointResponse<>(OperationResponseBody.of(request.carryOut()));
         } catch (AdminRefusal e) {
-            return new WebEndpointResponse<>(
-                    OperationResponseBody.of(Map.of("error", String.valueOf(e.getMessage()))), e.status);
+            return new WebEndpointResponse<>(OperationResponseBody.of(e.answer()), e.status);
         }
     }
 }

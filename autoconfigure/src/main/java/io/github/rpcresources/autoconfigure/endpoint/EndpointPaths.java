@@ -13,6 +13,12 @@ import org.springframework.util.StringUtils;
 
 /** Where the app has mapped our two endpoints. Asked at each request, since the mapping is made from the beans that ask. */
 final class EndpointPaths {
+    private static final String SECTION = "/{section}";
+
+    /** Cloud Foundry's paths are fixed, whatever the app has mapped. */
+    static final List<String> CLOUD_FOUNDRY_ADMIN_PATTERNS =
+            patternsUnder("/cloudfoundryapplication/" + AdminEndpoint.ID);
+
     private static final EndpointId OWN = EndpointId.of(RpcResourcesEndpoint.ID);
     private static final EndpointId ADMIN = EndpointId.of(AdminEndpoint.ID);
 
@@ -49,6 +55,25 @@ final class EndpointPaths {
                 "url",
                 "./" + "../".repeat(ownSegments().size() - 1)
                         + StringUtils.trimLeadingCharacter(admin.getRootPath(), '/'));
+    }
+
+    /** Returns the patterns of the admin endpoint's operations, or none if it is not exposed. */
+    List<String> adminPatterns() {
+        PathMappedEndpoints all = mapped.getIfUnique();
+        String root = all == null ? null : all.getPath(ADMIN);
+        return root == null ? List.of() : patternsUnder(root);
+    }
+
+    /** Returns whether a request that was mapped by this pattern is for the admin endpoint. */
+    boolean isAdminPattern(String pattern) {
+        return pattern.contains(SECTION)
+                && (CLOUD_FOUNDRY_ADMIN_PATTERNS.contains(pattern)
+                        || adminPatterns().contains(pattern));
+    }
+
+    private static List<String> patternsUnder(String root) {
+        String section = "/" + String.join("/", StringUtils.tokenizeToStringArray(root + SECTION, "/"));
+        return List.of(section, section + "/{name}");
     }
 
     /** Returns whether a path within the app is that of the admin endpoint's settings. */

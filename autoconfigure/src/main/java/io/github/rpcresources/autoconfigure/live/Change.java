@@ -17,6 +17,8 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyN
 
 /** The overrides that were made together. */
 final class Change {
+    static final int MAX_KEYS = 500;
+
     private static final Duration LONGEST_TTL = Duration.ofDays(7);
     private static final Pattern PREFIX = Pattern.compile("(?i)^rpc[-_]?resources\\.");
 
@@ -36,6 +38,10 @@ final class Change {
         }
         if (settings.isEmpty()) {
             throw new IllegalArgumentException("There is nothing to override. Give at least one key and its value");
+        }
+        if (settings.size() > MAX_KEYS) {
+            throw new IllegalArgumentException(
+                    "At most " + MAX_KEYS + " overrides can be in force, but " + settings.size() + " were given");
         }
         settings.forEach((key, value) -> {
             if (values.put(nameOf(key), printable("The value of " + key.strip(), value)) != null) {

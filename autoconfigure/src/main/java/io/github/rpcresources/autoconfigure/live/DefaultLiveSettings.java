@@ -22,7 +22,6 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyN
 /** Keeps the changes that are in force, logs each, and ends it on time. Changes are made one at a time, and readers never wait. */
 final class DefaultLiveSettings implements LiveSettings {
     private static final Log log = LogFactory.getLog(LiveSettings.class);
-    private static final int MAX_KEYS = 500;
 
     private final PropertiesInForce properties;
     private final Engine engine;
@@ -69,8 +68,9 @@ final class DefaultLiveSettings implements LiveSettings {
         List<Change> next = Stream.concat(
                         changes.stream().filter(earlier -> !change.supersedes(earlier)), Stream.of(change))
                 .toList();
-        if (next.stream().mapToInt(each -> each.values.size()).sum() > MAX_KEYS) {
-            throw new IllegalArgumentException("At most " + MAX_KEYS + " overrides can be in force. End some first");
+        if (next.stream().mapToInt(each -> each.values.size()).sum() > Change.MAX_KEYS) {
+            throw new IllegalArgumentException(
+                    "At most " + Change.MAX_KEYS + " overrides can be in force. End some first");
         }
         properties.checkEngineFollows();
         List<Advice> before = engine.settingsCheck().findings();

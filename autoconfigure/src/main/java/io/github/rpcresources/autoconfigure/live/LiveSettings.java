@@ -27,7 +27,8 @@ public interface LiveSettings {
      * @param ttl for how long they apply, at most seven days
      * @param by who is making the change, for the log
      * @return what the settings now ask for in vain, such as a match that fits no method
-     * @throws IllegalArgumentException if startup would have refused a key or a value, or if a key takes a restart
+     * @throws IllegalArgumentException if startup would have refused a key or a value, if a key takes a restart, if
+     *     either has over 200 characters, or if over 500 overrides would be in force
      * @throws IllegalStateException if the app makes its own {@code RpcResources}, or is shutting down
      */
     @CanIgnoreReturnValue

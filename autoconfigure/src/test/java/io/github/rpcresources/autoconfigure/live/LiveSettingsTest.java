@@ -20,6 +20,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -67,6 +69,15 @@ class LiveSettingsTest {
 
     private void set(String key, String value) {
         live.override(Map.of(key, value), HOUR, "ops");
+    }
+
+    @Test
+    void tooManyKeysAreRefusedBeforeAnyIsRead() {
+        Map<String, String> unreadable =
+                IntStream.range(0, 501).boxed().collect(Collectors.toMap(i -> "\0" + i, i -> "1"));
+
+        run(() -> assertThatThrownBy(() -> live.override(unreadable, HOUR, null))
+                .hasMessage("At most 500 overrides can be in force, but 501 were given"));
     }
 
     @Test

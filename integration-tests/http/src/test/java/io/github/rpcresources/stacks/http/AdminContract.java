@@ -5,9 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.jayway.jsonpath.JsonPath;
 import io.github.rpcresources.autoconfigure.live.LiveSettings;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
@@ -17,6 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
@@ -31,10 +37,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.security.crypto.password.PasswordEncoder;
 
 /** The admin endpoint, open and behind a sign-in. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -62,6 +71,7 @@ abstract class AdminContract {
                 "management.endpoints.jmx.exposure.include=*",
                 "spring.jmx.enabled=true",
                 "server.shutdown=graceful",
+                "spring.main.sources=" + PlainPasswords.class.getName(),
                 "spring.jmx.default-domain=admin-test",
                 "management.endpoint.rpcresourcesadmin.access=unrestricted",
                 ownPort ? "management.server.port=0" : "test.same-port=true",
@@ -168,6 +178,89 @@ abstract class AdminContract {
         assertThat(app.pool.enforces()).isTrue();
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "POST, settings",
+        "POST, profile",
+        "POST, %73ettings",
+        "GET, settings",
+        "DELETE, calls/1",
+        "DELETE, settings/slots.limit"
+    })
+    void aBodyPastTheLimitIsRefusedWithOrWithoutALength(String method, String path) {
+        BodyPublisher large = BodyPublishers.ofString("{\"key\": \"" + "k".repeat(65_536) + "\"}");
+
+        for (BodyPublisher body : List.of(large, BodyPublishers.fromPublisher(large))) {
+            var request = request(method, "rpcresourcesadmin/" + path, null)
+                    .header("Authorization", SIGN_IN)
+                    .method(method, body);
+            assertAnswer(app.send(request).join(), 413, "at most 64 KB");
+        }
+    }
+
+    @Test
+    void aHugeBodyIsRefusedBeforeItHasBeenSent() throws IOException {
+        try (var socket = new Socket(InetAddress.getLoopbackAddress(), app.port(ownPort ? "management" : "server"))) {
+            socket.setSoTimeout(30_000);
+            String start = String.join(
+                    "\r\n",
+                    "POST /secure/manage/rpcresourcesadmin/settings HTTP/1.1",
+                    "Host: 127.0.0.1",
+                    "Authorization: " + SIGN_IN,
+                    "Content-Type: application/json",
+                    "Content-Length: 120000000",
+                    "",
+                    "{");
+            socket.getOutputStream().write(start.getBytes(StandardCharsets.US_ASCII));
+
+            WebApp.readUntil(socket, "HTTP/1.1 413");
+        }
+    }
+
+    @Test
+    void jsonOfAnyOtherShapeOrPastALimitNamesTheCause() {
+        for (String body : List.of(
+                "null",
+                "[]",
+                "7",
+                "'text'",
+                " ",
+                "[".repeat(30_000),
+                "{'a':".repeat(10_000),
+                "{'settings': 'null'}",
+                "{'settings': '[]'}")) {
+            assertAnswer(admin("POST", "settings", body), 400, "must be a JSON object");
+        }
+        for (String body : List.of("", "{}", "{'settings': null}", "{'key': null, 'value': null}")) {
+            assertAnswer(admin("POST", "settings", body), 400, "a key and a value");
+        }
+        String deep = "{'a':".repeat(400) + "1" + "}".repeat(400);
+        for (String body : List.of(
+                "{'settings': " + deep + "}",
+                "{'settings': []}",
+                "{'key': [], 'value': 1}",
+                "{'settings': {'slots.limit': null}}")) {
+            assertAnswer(admin("POST", "settings", body), 400, "one plain value");
+        }
+        assertAnswer(admin("POST", "settings", manyKeys("{'settings': {", 501, "}}")), 400, "At most 500");
+        assertAnswer(admin("POST", "settings", "{'key': '" + "k".repeat(201) + "', 'value': 1}"), 400, "at most 200");
+        assertAnswer(
+                admin("POST", "settings", "{'key': 'slots.limit', 'value': '" + "1".repeat(201) + "'}"),
+                400,
+                "at most 200");
+        assertAnswer(
+                admin("POST", "settings", "{'key': 'slots.limit', 'value': 2, 'ttl': '99999999999999d'}"),
+                400,
+                "ttl must be");
+        assertAnswer(admin("POST", "%73ettings", "{'settings': {'slots.limit': 2}, 'ttl': null}"), 200, "slots.limit");
+    }
+
+    private static String manyKeys(String before, int count, String after) {
+        return IntStream.range(0, count)
+                .mapToObj(i -> "\"k" + i + "\": 1")
+                .collect(Collectors.joining(",", before, after));
+    }
+
     @Test
     void thePagesOwnRoutesGiveTheHistoryAndWhereSettingsComeFrom() {
         assertAnswer(
@@ -234,6 +327,9 @@ abstract class AdminContract {
         assertThat(jmx("settings")).asString().contains("value=4");
         assertThatThrownBy(() -> jmx("override", "slots.limit", "0", null))
                 .hasStackTraceContaining("Write a whole number from 1");
+        assertThatThrownBy(() -> jmx("overrideAll", manyKeys("{", 20_000, "}"), null))
+                .hasStackTraceContaining("at most 64 KB");
+        assertThatThrownBy(() -> jmx("overrideAll", "null", null)).hasStackTraceContaining("must be a JSON object");
         assertThatThrownBy(() -> jmx("cancelCall", "123")).hasStackTraceContaining("No call with the id");
         assertThat(jmx("endOverride", "slots.limit")).isEqualTo(Map.of("overrides", List.of()));
         assertThat(app.pool.limit()).isEqualTo(1);
@@ -259,6 +355,19 @@ abstract class AdminContract {
         assertAnswer(profile.join(), 200, "stacks");
         assertThat(JsonPath.<Double>read(profile.join().body(), "$.seconds")).isLessThan(25);
         assertAnswer(late.getNow(null), 503, "shutting down");
+    }
+
+    /** Spares each request a tenth of a second of hashing. */
+    static final class PlainPasswords implements PasswordEncoder {
+        @Override
+        public String encode(CharSequence password) {
+            return password.toString();
+        }
+
+        @Override
+        public boolean matches(CharSequence given, String stored) {
+            return stored.contentEquals(given);
+        }
     }
 
     private Object jmx(String operation, String... arguments) throws JMException {
