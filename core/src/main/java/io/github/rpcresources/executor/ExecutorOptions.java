@@ -12,8 +12,8 @@ public interface ExecutorOptions {
     ExecutorOptions threads(int threads);
 
     /**
-     * Sets how many extra workers may stand in for those whose tasks are blocked. By default none. A task that waits
-     * for another task of this executor gets a stand-in without this.
+     * Sets the most extra workers that may stand in for those whose tasks are blocked. By default 8 start at once, and up
+     * to 512 while a queue stands still. A task in a known wait for another gets a stand-in even with 0.
      */
     @CanIgnoreReturnValue
     default ExecutorOptions spareThreads(int threads) {

@@ -2,6 +2,7 @@ package io.github.rpcresources.testing;
 
 import static org.awaitility.Awaitility.await;
 
+import io.github.rpcresources.executor.internal.Worker;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.awaitility.core.ConditionFactory;
@@ -17,6 +18,13 @@ public final class Eventually {
 
     public static void eventually(ThrowingRunnable assertion) {
         patiently().untilAsserted(assertion);
+    }
+
+    /** Waits until the executor's workers are idle, or have come to a latch or the like. */
+    public static void workersPark() {
+        eventually(() -> Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread instanceof Worker)
+                .allMatch(thread -> thread.getState() == Thread.State.TIMED_WAITING));
     }
 
     private static ConditionFactory patiently() {

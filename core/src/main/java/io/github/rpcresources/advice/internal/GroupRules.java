@@ -10,6 +10,7 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -21,6 +22,8 @@ final class GroupRules {
 
     /** By then two collections have found the heap still full. */
     private static final long MIN_HEAP_SECONDS = 5;
+
+    private static final long MIN_STUCK_SECONDS = 3;
 
     private final GroupHandle group;
     private final DefaultPriorityExecutor executor;
@@ -78,8 +81,12 @@ final class GroupRules {
                                     + " times in the last minute, since they do not check in.",
                             "Call Tasks.checkpoint() in their loops, or split them into steps with submitResumable(). Until then, neither limits nor RPCs can hold them back while they run."));
         }
+        Optional<Advice> stuck =
+                stuck(subject, ThrottleReason.MAX_CONCURRENCY).or(() -> stuck(subject, ThrottleReason.MEMORY_LIMIT));
         long heapSeconds = TimeUnit.NANOSECONDS.toSeconds(group.throttledNowNanos(ThrottleReason.HEAP_THRESHOLD));
-        if (heapSeconds >= MIN_HEAP_SECONDS && executor.settings().heapWait() == null) {
+        if (stuck.isPresent()) {
+            out.accept(stuck.get());
+        } else if (heapSeconds >= MIN_HEAP_SECONDS && executor.settings().heapWait() == null) {
             out.accept(new Advice(
                     subject,
                     "It has been held back by heap-threshold for " + heapSeconds + " s, and has " + group.queued()
@@ -95,6 +102,19 @@ final class GroupRules {
                     remedy(reason, cpu),
                     cpu == Headroom.SOME ? looser(reason) : Map.of()));
         }
+    }
+
+    private Optional<Advice> stuck(String subject, ThrottleReason limit) {
+        long seconds = TimeUnit.NANOSECONDS.toSeconds(group.stuckNanos(limit));
+        if (seconds < MIN_STUCK_SECONDS) {
+            return Optional.empty();
+        }
+        return Optional.of(new Advice(
+                subject,
+                "It is stuck: its started tasks have used no CPU for " + seconds + " s, and " + limit.label()
+                        + " keeps " + group.queued() + " more queued.",
+                "If they are waiting for those, have them wait with Tasks.await(future). Otherwise find what they are"
+                        + " blocked on in a thread dump, or raise " + property(limit.label()) + "."));
     }
 
     /** Doubles a limit of CPU or of tasks. How much more memory is safe, only the operator knows. */

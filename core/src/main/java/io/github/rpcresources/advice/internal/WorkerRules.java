@@ -21,14 +21,20 @@ final class WorkerRules {
         if (seconds < MIN_STALLED_SECONDS) {
             return Optional.empty();
         }
-        int spares = executor.settings().spareThreads();
-        String setting = spares == 0
-                ? "Set rpc-resources.executor.spare-threads, for example to 8, so that other workers stand in"
-                : "Raise rpc-resources.executor.spare-threads above " + spares;
+        String finding = "Every worker has been blocked for " + seconds + " s, using no CPU, while tasks are queued.";
+        Integer spares = executor.settings().spareThreads();
+        if (spares == null) {
+            return Optional.of(
+                    new Advice(
+                            "executor",
+                            finding,
+                            "Find what they are blocked on in a thread dump, or move work that mostly waits to an ordinary pool."));
+        }
         return Optional.of(new Advice(
                 "executor",
-                "Every worker has been blocked for " + seconds + " s, using no CPU, while tasks are queued.",
-                setting + ", or move work that mostly waits to an ordinary pool.",
+                finding,
+                "Raise rpc-resources.executor.spare-threads above " + spares
+                        + ", or move work that mostly waits to an ordinary pool.",
                 Map.of("executor.spare-threads", Long.toString(Math.max(8, 2L * spares)))));
     }
 }

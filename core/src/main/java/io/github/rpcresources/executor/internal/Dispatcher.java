@@ -36,7 +36,8 @@ final class Dispatcher {
 
     static {
         // A class that meets a full heap as it initialises is lost for good, so these do not wait for the first task.
-        var unused = List.of(State.NEW, Outcome.COMPLETED, Thread.State.NEW, Sighting.Unnamed.SLEEP, new Sighting());
+        var unused =
+                List.of(State.NEW, Outcome.COMPLETED, Thread.State.NEW, WaitGraph.Need.CERTAIN, new Stillness(0, 0));
     }
 
     final SchedulingPolicy policy;
@@ -98,7 +99,7 @@ final class Dispatcher {
                 Task submitter = callingTask();
                 if (submitter != null) {
                     policy.noteAtWork(submitter);
-                    Offspring.adopt(submitter, task);
+                    Submissions.adopt(submitter, task);
                     watch.noteChildSubmitted(now);
                 }
                 policy.add(task, now);
@@ -250,11 +251,13 @@ final class Dispatcher {
         }
     }
 
-    /** Frees the place of a task that is about to wait until one of the others, all of one run queue, has ended. */
-    void beginWait(Worker worker, Task task, List<Task> others) {
+    /**
+     * Frees the place of a task that is about to wait until one of the others, all of one run queue, has ended. With null
+     * for the others, it waits for its submissions.
+     */
+    void beginWait(Worker worker, Task task, @Nullable List<Task> others) {
         synchronized (lock) {
-            if (!policy.groups.contains(others.get(0).runQueue.group)
-                    || others.stream().anyMatch(other -> other.state == State.ENDED)) {
+            if (task.state == State.WAITING || (others == null ? task.submissions == null : !canWaitFor(others))) {
                 return;
             }
             if (policy.mayAddWaiter()) {
@@ -262,12 +265,17 @@ final class Dispatcher {
                 worker.usage.charge(policy, task, now);
                 policy.beginWait(task, others);
                 dispatch(null, now);
-            } else if (others.stream().allMatch(other -> other.state == State.QUEUED)) {
+            } else if (others != null && others.stream().allMatch(other -> other.state == State.QUEUED)) {
                 throw new RejectedExecutionException("A task of group \"" + task.runQueue.group.name
                         + "\" cannot wait for one that has not started: " + policy.maxWaiters
                         + " tasks are waiting for others already, each on a thread. Nest the waits less deeply");
             }
         }
+    }
+
+    private boolean canWaitFor(List<Task> others) {
+        return policy.groups.contains(others.get(0).runQueue.group)
+                && others.stream().noneMatch(other -> other.state == State.ENDED);
     }
 
     void endWait(Task task) {

@@ -19,12 +19,13 @@ import org.jspecify.annotations.Nullable;
  * The task executor's settings.
  *
  * @param threads null for one for each CPU
+ * @param spareThreads null for the default of {@link StandIns}
  * @param heapWait null if tasks wait for as long as the heap is over its threshold
  * @param groups in the order in which they were added
  */
 public record ExecutorSettings(
         @Nullable Integer threads,
-        int spareThreads,
+        @Nullable Integer spareThreads,
         int queueCapacity,
         CpuLimit cpuLimit,
         CpuLimit targetCpu,
@@ -35,7 +36,7 @@ public record ExecutorSettings(
 
     public static final ExecutorSettings DEFAULTS = new ExecutorSettings(
             null,
-            0,
+            null,
             10_000,
             CpuLimit.unlimited(),
             CpuLimit.percent(90),
@@ -68,7 +69,7 @@ public record ExecutorSettings(
     public static final class Builder implements ExecutorOptions {
         private final Map<String, GroupSettings.Builder> groupsByKey = new LinkedHashMap<>();
         private @Nullable Integer threads;
-        private int spareThreads;
+        private @Nullable Integer spareThreads;
         private int queueCapacity;
         private CpuLimit cpuLimit;
         private CpuLimit targetCpu;

@@ -148,6 +148,12 @@ public final class GroupHandle {
         return dispatcher.locked(() -> totals.throttledNowNanos(reason, dispatcher.clocks.nanoTime()));
     }
 
+    /** Returns for how long the limit has kept tasks queued while none that holds its room could be seen to go on. */
+    public long stuckNanos(ThrottleReason limit) {
+        return dispatcher.locked(() ->
+                Math.min(throttledNowNanos(limit), dispatcher.watch.blockedNanos(queue, dispatcher.workers.all())));
+    }
+
     /** Returns the histogram of the queued and running tasks that each submission found. */
     public StripedHistogram depth() {
         return queue.depth;

@@ -33,6 +33,7 @@ final class GroupState {
     int started;
     int paused;
     int waiting;
+    int blocked;
     long reservedBytes;
     boolean shutDown;
 
@@ -102,13 +103,17 @@ final class GroupState {
         return null;
     }
 
-    /** Adds the run queues whose next task may run to {@code offers}, and notes what holds back the others. */
-    void offer(List<RunQueue> offers, Throttles gates, long now) {
+    /**
+     * Adds the run queues whose next task may run to {@code offers}, and notes what holds back the others.
+     *
+     * @param standingIn whether some task is blocked, so that {@link StandIns} judges a run queue that has no place left
+     */
+    void offer(List<RunQueue> offers, Throttles gates, boolean standingIn, long now) {
         if (queued + paused == 0) {
             totals.hold(null, now);
             return;
         }
-        ThrottleReason held = findContenders(gates, now);
+        ThrottleReason held = findContenders(gates, standingIn, now);
         // A task that is due keeps the memory that comes free from less important ones. More important ones pass it
         // only while they are due themselves, so a large task is not starved by small ones.
         boolean dueTaskWaits = false;
@@ -130,12 +135,13 @@ final class GroupState {
         totals.hold(held, now);
     }
 
-    private @Nullable ThrottleReason findContenders(Throttles gates, long now) {
+    private @Nullable ThrottleReason findContenders(Throttles gates, boolean standingIn, long now) {
         ThrottleReason held = null;
         contenders.clear();
         shares.beginRound();
         for (RunQueue runQueue : runQueues) {
-            if (runQueue.paused.isEmpty() && runQueue.needed == null && !hasTaskAndPlace(runQueue)) {
+            boolean mayStartOne = standingIn ? !runQueue.queued.isEmpty() : hasTaskAndPlace(runQueue);
+            if (runQueue.paused.isEmpty() && runQueue.needed == null && !mayStartOne) {
                 continue;
             }
             ThrottleReason reason = gates.check(runQueue, now);

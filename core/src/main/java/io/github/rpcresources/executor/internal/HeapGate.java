@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * the gate holds tasks back it asks for collections, ever more rarely, and never for more than 2% of the time.
  *
  * <p>The task that would release memory may be among those held. So they pass one at a time once {@code heap-wait} is
- * over, and while a task that has started is waiting for one of them.
+ * over, and while a task that has started is waiting for one of them. One that has passed and is blocked may be waiting
+ * for the next, which follows it after another {@code heap-wait}.
  */
 final class HeapGate {
     private static final long READ_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -24,10 +25,13 @@ final class HeapGate {
     /** The tasks that passed the closed gate, and have neither ended nor begun to wait. The policy counts them. */
     int passing;
 
+    int passingAndBlocked;
+
     private final double threshold;
     private long maxWaitNanos = Throttles.NEVER;
     private boolean closed;
     private long closedAtNanos;
+    private long passedAtNanos;
     private long readAtNanos;
     private long collectAtNanos;
     private long gapNanos = FIRST_GAP_NANOS;
@@ -45,7 +49,19 @@ final class HeapGate {
 
     /** Returns whether a task that is waiting to start must go on waiting. */
     boolean holdsBack(boolean needed, long now) {
-        return isClosed(now) && (passing > 0 || !(needed || now - closedAtNanos >= maxWaitNanos));
+        if (!isClosed(now)) {
+            return false;
+        }
+        if (passing > 0) {
+            return passing > passingAndBlocked || now - passedAtNanos < maxWaitNanos;
+        }
+        return !needed && now - closedAtNanos < maxWaitNanos;
+    }
+
+    /** A task that the gate applies to is starting. Returns whether that is past the closed gate. */
+    boolean pass(long now) {
+        passedAtNanos = now;
+        return closed;
     }
 
     boolean wasClosed() {

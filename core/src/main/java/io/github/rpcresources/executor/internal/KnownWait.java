@@ -3,13 +3,14 @@ package io.github.rpcresources.executor.internal;
 import io.github.rpcresources.cpu.internal.Origin;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thread's wait for the first of some tasks to end, from {@link #begin} to {@link #close}. The tasks learn whom the
+ * One thread's wait for tasks, from {@link #begin} to {@link #close}. The tasks learn whom the
  * thread works for. If it is a worker, its own task gives up its place meanwhile.
  */
-final class KnownWait implements AutoCloseable {
+public final class KnownWait implements AutoCloseable {
     private final List<Task> tasks;
     private final @Nullable Origin waiter;
 
@@ -18,7 +19,7 @@ final class KnownWait implements AutoCloseable {
         this.waiter = waiter;
     }
 
-    /** Takes futures of one run queue. Those that are done do not count. */
+    /** Waits for the first of some futures of one run queue. Those that are done do not count. */
     static KnownWait begin(List<? extends TaskFuture<?>> futures) {
         List<TaskFuture.Acceptance> unfinished = futures.stream()
                 .map((TaskFuture<?> future) -> future.acceptance())
@@ -27,11 +28,29 @@ final class KnownWait implements AutoCloseable {
         var wait = new KnownWait(
                 unfinished.stream().map(TaskFuture.Acceptance::task).toList(),
                 unfinished.isEmpty() ? null : unfinished.get(0).dispatcher().callingOrigin());
-        if (!wait.tasks.isEmpty() && Thread.currentThread() instanceof Worker worker) {
-            worker.beginWait(wait.tasks);
+        return wait.tasks.isEmpty() ? wait : wait.announce(wait.tasks);
+    }
+
+    /**
+     * Waits for any future. One of ours announces its own task. Any other does not tell which task will complete it, so
+     * the wait is for all that the calling task has submitted.
+     */
+    public static KnownWait beginFor(Future<?> future) {
+        var wait = new KnownWait(List.of(), null);
+        return future instanceof TaskFuture || future.isDone() ? wait : wait.announce(null);
+    }
+
+    private KnownWait announce(@Nullable List<Task> others) {
+        try {
+            tasks.forEach(task -> task.origin.addWaiter(waiter));
+            if (Thread.currentThread() instanceof Worker worker) {
+                worker.beginWait(others);
+            }
+            return this;
+        } catch (Throwable failure) {
+            close();
+            throw failure;
         }
-        wait.tasks.forEach(task -> task.origin.addWaiter(wait.waiter));
-        return wait;
     }
 
     @Override

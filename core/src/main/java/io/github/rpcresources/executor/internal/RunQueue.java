@@ -26,18 +26,16 @@ final class RunQueue {
     /** Its tasks that a critical call was waiting for when they were last looked at. */
     final Set<Task> awaited = new LinkedHashSet<>();
 
-    /** Its started tasks, less those that stand in for a waiter and those that a spare thread stands in for. */
+    /** Its started tasks, less those that started for a waiter and those that are blocked. */
     int placesTaken;
 
+    int waiting;
     int blocked;
 
     /** When one of its tasks last started or ended. */
     long movedAtNanos;
 
-    /** Whether its tasks were last seen to end with children still queued, and so do not seem to wait for them. */
-    boolean leavesChildren;
-
-    /** A queued task that goes before the others, because a waiter needs it. {@link WaitGraph} sets these three. */
+    /** A queued task that goes before the others, because a waiter needs it. {@link WaitGraph} sets these four. */
     @Nullable
     Task needed;
 
@@ -45,6 +43,8 @@ final class RunQueue {
 
     /** Whether some waiter cannot go on until a task that is queued here has run. */
     boolean holdsUpAWaiter;
+
+    boolean holdsASubmissionOfABlockedTask;
 
     RunQueue(GroupState group, Priority priority, Participant amongPriorities, Participant amongPeers) {
         this.group = group;
@@ -105,6 +105,7 @@ final class RunQueue {
         needed = null;
         neededMayStart = false;
         holdsUpAWaiter = false;
+        holdsASubmissionOfABlockedTask = false;
     }
 
     void chargeShares(long nanos) {

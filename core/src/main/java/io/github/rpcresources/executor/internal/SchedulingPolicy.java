@@ -57,6 +57,7 @@ final class SchedulingPolicy {
     private final Map<Priority, WeightedFairShare> peers = new EnumMap<>(Priority.class);
     private final List<RunQueue> offers = new ArrayList<>();
     private final WaitGraph waits = new WaitGraph(groups);
+    private final StandIns standIns;
     private final Billing billing;
 
     private ExecutorSettings settings;
@@ -65,9 +66,8 @@ final class SchedulingPolicy {
     private int running;
     private int queued;
     private int paused;
-    private int waitingOrJoining;
+    private int waiting;
     private int blocked;
-    private int queuedAppFutures;
     private long lastCheckInNanos;
 
     SchedulingPolicy(ExecutorSettings options, Clocks clocks, SlidingWindows windows, RpcLoad load, Heap heap) {
@@ -81,6 +81,8 @@ final class SchedulingPolicy {
                 new GiveWayController(options.targetCpu(), clocks, load),
                 new HeapGate(options.heapThreshold(), heap, now));
         gates.heap.setMaxWait(options.heapWait());
+        this.standIns = new StandIns(groups, threads);
+        standIns.allow(options.spareThreads());
         this.billing = new Billing(gates);
         this.lastCheckInNanos = now;
 
@@ -99,6 +101,7 @@ final class SchedulingPolicy {
     void reconfigure(ExecutorSettings next, long now) {
         assert Thread.holdsLock(lock);
         settings = next;
+        standIns.allow(settings.spareThreads());
         gates.heap.setMaxWait(settings.heapWait());
         gates.cpu.setRate(settings.cpuLimit().toCores(cores), now);
         groups.forEach(group -> group.reconfigure(settings.group(group.name).orElseThrow(), cores, now));
@@ -134,7 +137,9 @@ final class SchedulingPolicy {
             return paused > 0 && now - lastCheckInNanos >= STALL_NANOS ? parkedWithinLimits(now) : null;
         }
         review(now);
-        keepLastSpare();
+        if (blocked > 0) {
+            standIns.ration(offers, running + blocked - threads, now);
+        }
         if (offers.isEmpty()) {
             return null;
         }
@@ -154,23 +159,8 @@ final class SchedulingPolicy {
         gates.beginRound();
         waits.markNeeded(hasManyWaiters() ? 1 : threads, gates.heap.wasClosed());
         for (GroupState group : groups) {
-            group.offer(offers, gates, now);
+            group.offer(offers, gates, blocked > 0, now);
         }
-    }
-
-    /** The last of several spare threads is for a task that outranks a blocked one, or a backlog would take them all. */
-    private void keepLastSpare() {
-        int spares = settings.spareThreads();
-        if (spares > 1 && blocked > 0 && running + blocked - threads >= spares - 1) {
-            offers.removeIf(runQueue ->
-                    runQueue.paused.isEmpty() && runQueue.needed == null && !outranksABlockedTask(runQueue.priority));
-        }
-    }
-
-    private boolean outranksABlockedTask(Priority priority) {
-        return groups.stream()
-                .flatMap(group -> group.runQueues().stream())
-                .anyMatch(runQueue -> runQueue.blocked > 0 && priority.compareTo(runQueue.priority) < 0);
     }
 
     /**
@@ -233,7 +223,7 @@ final class SchedulingPolicy {
             RunQueue runQueue = task.runQueue;
             runQueue.movedAtNanos = now;
             task.standsIn = runQueue.needed != null;
-            task.pastHeapGate = runQueue.isUnimportant() && gates.heap.wasClosed();
+            task.pastHeapGate = runQueue.isUnimportant() && gates.heap.pass(now);
         }
         startTurn(task, running >= threads, now);
     }
@@ -249,42 +239,43 @@ final class SchedulingPolicy {
         task.extra = extra;
         task.chargedUntilNanos = now;
         task.cpuSinceCheckInNanos = 0;
-        if (task.sighting != null) {
-            task.sighting.forgetCpu();
-        }
+        task.stillness = null; // A thread that the executor itself held back was not blocked.
         move(task, State.RUNNING, null, false);
     }
 
-    /** Frees the place of a task that has just been charged, until one of the others ends or {@link #endWait}. */
-    void beginWait(Task task, List<Task> others) {
+    /**
+     * Frees the place of a task that has just been charged, until one of the others ends or {@link #endWait}. With null
+     * for the others, it waits until all its submissions have ended.
+     */
+    void beginWait(Task task, @Nullable List<Task> others) {
         assert Thread.holdsLock(lock);
         move(task, State.WAITING, waits.waiters, true);
         task.waitsFor = others;
-        task.sighting = null;
+        task.stillness = null;
     }
 
     /** The task goes on at once, even if every place is taken: it may hold a lock, or have set a timeout. */
     void endWait(Task task, long now) {
         assert Thread.holdsLock(lock);
         if (task.state == State.WAITING) {
-            task.chargedUntilNanos = task.waitsFor == null ? task.chargedUntilNanos : now;
+            task.chargedUntilNanos = now;
             move(task, State.RUNNING, null, false);
         }
     }
 
     /** The task is plainly running, whatever its thread was last seen to do. */
     void noteAtWork(Task task) {
-        if (task.state.isInTurn()) {
-            presume(task, State.RUNNING);
-            task.sighting = null;
-        }
+        setBlocked(task, false);
+        task.stillness = null;
     }
 
-    /** Puts a task that is in its turn into the state that its thread was seen in. */
-    void presume(Task task, State seen) {
+    /** Notes whether a task's thread was seen to have stopped. It keeps its place if no spare thread is left for it. */
+    void setBlocked(Task task, boolean stopped) {
         assert Thread.holdsLock(lock);
-        if (seen != task.state) {
-            move(task, seen, seen == State.WAITING ? waits.waiters : null, true);
+        if (task.state == State.RUNNING && stopped && blocked < standIns.most()) {
+            move(task, State.BLOCKED, waits.waiters, true);
+        } else if (task.state == State.BLOCKED && (!stopped || blocked > standIns.most())) {
+            move(task, State.RUNNING, null, false);
         }
     }
 
@@ -336,21 +327,23 @@ final class SchedulingPolicy {
         if (!task.runQueue.awaited.isEmpty()) {
             task.runQueue.awaited.remove(task);
         }
-        Offspring.bequeath(task);
-        endWaitsFor(task, now);
-        task.sighting = null;
+        Task parent = task.parent;
+        Submissions.bequeath(task);
+        endWaitsFor(task, parent, now);
         task.runQueue.movedAtNanos = now;
         task.runQueue.group.totals.count(outcome);
         move(task, State.ENDED, null, false);
     }
 
     /** The waiters get their places back before their threads have woken, or other tasks would take them. */
-    private void endWaitsFor(Task ending, long now) {
-        if (!waits.waiters.isEmpty()) {
+    private void endWaitsFor(Task ending, @Nullable Task parent, long now) {
+        if (parent != null && parent.submissions == null && parent.waitsFor == null) {
+            endWait(parent, now);
+            noteAtWork(parent);
+        }
+        if (waiting > 0) {
             for (Task waiter : waits.waiters) {
-                boolean over = waiter.waitsFor == null ? waiter.offspring == null : waiter.waitsFor.contains(ending);
-                if (over && !waiter.equals(ending)) {
-                    waiter.runQueue.leavesChildren = false;
+                if (waiter.waitsFor != null && waiter.waitsFor.contains(ending)) {
                     endWait(waiter, now);
                 }
             }
@@ -372,7 +365,6 @@ final class SchedulingPolicy {
         int runningChange = to.running - task.state.running;
         int pausedChange = to.paused - task.state.paused;
         int waitingChange = to.waiting - task.state.waiting;
-        int joiningChange = to.joining - task.state.joining;
         int blockedChange = to.blocked - task.state.blocked;
         int startedChange = to.started - task.state.started;
         task.state = to;
@@ -386,7 +378,8 @@ final class SchedulingPolicy {
         task.next.previous = task;
 
         RunQueue runQueue = task.runQueue;
-        runQueue.placesTaken += task.standsIn ? 0 : startedChange - joiningChange - blockedChange;
+        runQueue.placesTaken += task.standsIn ? 0 : startedChange - blockedChange;
+        runQueue.waiting += waitingChange;
         runQueue.blocked += blockedChange;
         runQueue.amongPriorities.running += runningChange;
         runQueue.amongPeers.running += runningChange;
@@ -397,40 +390,29 @@ final class SchedulingPolicy {
         group.started += startedChange;
         group.paused += pausedChange;
         group.waiting += waitingChange;
+        group.blocked += blockedChange;
         group.reservedBytes += startedChange * task.reservedBytes;
 
         queued += queuedChange;
         running += runningChange;
         paused += pausedChange;
-        waitingOrJoining += waitingChange + joiningChange;
+        waiting += waitingChange;
         blocked += blockedChange;
-        queuedAppFutures += task.isAppFuture ? queuedChange : 0;
-        gates.heap.passing += task.pastHeapGate ? startedChange - waitingChange - joiningChange : 0;
+        gates.heap.passing += task.pastHeapGate ? startedChange - waitingChange : 0;
+        gates.heap.passingAndBlocked += task.pastHeapGate ? blockedChange : 0;
     }
 
     boolean hasTasksToRun() {
         return queued + paused > 0;
     }
 
-    boolean hasQueuedAppFutures() {
-        return queuedAppFutures > 0;
-    }
-
-    int waiting() {
-        return waitingOrJoining;
-    }
-
     boolean mayAddWaiter() {
-        return waitingOrJoining < maxWaiters;
+        return waiting < maxWaiters;
     }
 
     /** Returns whether the threads that are left should be kept for waits that cannot end without them. */
-    boolean hasManyWaiters() {
-        return waitingOrJoining >= maxWaiters / 4;
-    }
-
-    boolean hasSpareFor(Task task) {
-        return blocked - task.state.blocked < settings.spareThreads();
+    private boolean hasManyWaiters() {
+        return waiting >= maxWaiters / 4;
     }
 
     /** Returns the age of the oldest queued task whose group no limit holds back, or 0. */

@@ -14,37 +14,33 @@ final class Task extends TaskList.Link {
      */
     enum State {
         /** Not accepted, or not yet. */
-        NEW(0, 0, 0, 0, 0, 0),
-        QUEUED(1, 0, 0, 0, 0, 0),
-        RUNNING(0, 1, 0, 0, 0, 0),
+        NEW(0, 0, 0, 0, 0),
+        QUEUED(1, 0, 0, 0, 0),
+        RUNNING(0, 1, 0, 0, 0),
         /** Paused at a checkpoint, where its worker waits. */
-        PARKED(0, 0, 1, 0, 0, 0),
+        PARKED(0, 0, 1, 0, 0),
         /** Paused between two steps, with no worker. */
-        SUSPENDED(0, 0, 1, 0, 0, 0),
-        /** Waits for the tasks in {@link Task#waitsFor}, or else seems to wait for its offspring. */
-        WAITING(0, 0, 0, 1, 0, 0),
-        /** Stuck on a future of the app's, which any queued task might complete. */
-        JOINING(0, 0, 0, 0, 1, 0),
-        /** Uses no CPU, and one of the spare threads stands in for it. */
-        BLOCKED(0, 0, 0, 0, 0, 1),
-        ENDED(0, 0, 0, 0, 0, 0);
+        SUSPENDED(0, 0, 1, 0, 0),
+        /** Has said that it waits: for the tasks in {@link Task#waitsFor}, or else for its submissions. */
+        WAITING(0, 0, 0, 1, 0),
+        /** Was seen to have stopped, for whatever reason, and a spare thread may stand in for it. */
+        BLOCKED(0, 0, 0, 0, 1),
+        ENDED(0, 0, 0, 0, 0);
 
         final int queued;
         final int running;
         final int paused;
         final int waiting;
-        final int joining;
         final int blocked;
         final int started;
 
-        State(int queued, int running, int paused, int waiting, int joining, int blocked) {
+        State(int queued, int running, int paused, int waiting, int blocked) {
             this.queued = queued;
             this.running = running;
             this.paused = paused;
             this.waiting = waiting;
-            this.joining = joining;
             this.blocked = blocked;
-            this.started = running + paused + waiting + joining + blocked;
+            this.started = running + paused + waiting + blocked;
         }
 
         /** Returns whether the task's thread is in the app's code, where it goes on without asking. */
@@ -73,9 +69,6 @@ final class Task extends TaskList.Link {
 
     final @Nullable Future<?> future;
 
-    /** Whether the command is a future that the app made, so that a wait for it is not announced. */
-    final boolean isAppFuture;
-
     State state = State.NEW;
     long sequence;
     long submittedNanos;
@@ -103,14 +96,14 @@ final class Task extends TaskList.Link {
 
     /** Null if there are none. */
     @Nullable
-    Offspring offspring;
+    Submissions submissions;
 
     /** Tasks of one run queue, the first of which to end will end the wait that this task has announced. */
     @Nullable
     List<Task> waitsFor;
 
     @Nullable
-    Sighting sighting;
+    Stillness stillness;
 
     /** Whether a worker has ever taken the task up. Touched by the task's worker only. */
     boolean begun;
@@ -136,14 +129,10 @@ final class Task extends TaskList.Link {
         this.command = command;
         this.decorated = decorated;
         this.future = command instanceof Future<?> own ? own : null;
-        this.isAppFuture = future != null && !(command instanceof TaskFuture);
     }
 
-    Sighting sighting() {
-        if (sighting == null) {
-            sighting = new Sighting();
-        }
-        return sighting;
+    long stillNanos() {
+        return stillness == null ? 0 : stillness.nanos();
     }
 
     /** Returns whether a critical call may be waiting for the task. Needs no lock. */

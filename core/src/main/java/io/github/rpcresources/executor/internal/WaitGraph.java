@@ -20,14 +20,26 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A waiter also keeps its part of {@code max-concurrency} and {@code memory-limit}. Those are passed only if no task
  * that holds them can ever end otherwise. The task that passes them can, so they are passed by one task at a time.
+ *
+ * <p>Only a wait that was announced counts for that. What a blocked task has submitted goes first too, but within the limits.
  */
 final class WaitGraph {
-    /** The tasks in {@link State#WAITING}, newest first. */
+    /** The tasks that are waiting or blocked, newest first. */
     final TaskList waiters = new TaskList();
 
     private final List<GroupState> groups;
     private final Map<GroupState, Set<Task>> deadlocks = new HashMap<>();
     private boolean marked;
+
+    /** What a queued task is to a started one. */
+    enum Need {
+        /** The started one has said that it waits for it. */
+        CERTAIN,
+        /** The started one submitted it, and waits for another. */
+        SIBLING,
+        /** The started one submitted it, and is blocked. */
+        SUBMITTED
+    }
 
     WaitGraph(List<GroupState> groups) {
         this.groups = groups;
@@ -46,17 +58,24 @@ final class WaitGraph {
         for (Task waiter : waiters) {
             Task awaited = waiter.waitsFor == null ? null : nextToStart(waiter.waitsFor, width);
             if (awaited != null) {
-                mark(awaited, true, heapIsFull);
+                mark(awaited, Need.CERTAIN, heapIsFull);
             }
-            if (waiter.offspring != null) {
-                for (Set<Task> children : waiter.offspring.byRunQueue()) {
+            if (waiter.submissions != null) {
+                for (Set<Task> children : waiter.submissions.byRunQueue()) {
                     Task child = nextToStart(children, width);
                     if (child != null) {
-                        mark(child, waiter.waitsFor == null && waiter.sighting().isStuckOn(child), heapIsFull);
+                        mark(child, needOfSubmissions(waiter), heapIsFull);
                     }
                 }
             }
         }
+    }
+
+    private static Need needOfSubmissions(Task waiter) {
+        if (waiter.state == State.BLOCKED) {
+            return Need.SUBMITTED;
+        }
+        return waiter.waitsFor == null ? Need.CERTAIN : Need.SIBLING;
     }
 
     private static @Nullable Task nextToStart(Collection<Task> tasks, int width) {
@@ -73,18 +92,19 @@ final class WaitGraph {
         return null;
     }
 
-    /** A waiter is {@code stuck} if it is known, or as good as known, not to go on without the task. */
-    private void mark(Task task, boolean stuck, boolean heapIsFull) {
+    private void mark(Task task, Need need, boolean heapIsFull) {
         RunQueue runQueue = task.runQueue;
         GroupState group = runQueue.group;
+        boolean stuck = need == Need.CERTAIN;
         runQueue.holdsUpAWaiter |= stuck;
+        runQueue.holdsASubmissionOfABlockedTask |= need == Need.SUBMITTED;
         // Where no waiter is in the way, the task's turn will come, and the order of submission is kept.
         // Behind a full heap it would not, short of letting all the older tasks through. A serial group's order is
         // worth that.
-        boolean goesAlone = stuck && heapIsFull && runQueue.isUnimportant() && !group.isSerial();
+        boolean goesAlone = need != Need.SIBLING && heapIsFull && runQueue.isUnimportant() && !group.isSerial();
         if (runQueue.neededMayStart
-                || (group.waiting == 0 && !goesAlone)
-                || (!stuck && group.canStartInOrder(runQueue))) {
+                || (group.waiting + group.blocked == 0 && !goesAlone)
+                || (need == Need.SIBLING && group.canStartInOrder(runQueue))) {
             return;
         }
         if (group.lackOfRoom(task, false) == null
@@ -125,10 +145,10 @@ final class WaitGraph {
             addUpToFirstQueued(task.waitsFor, toFollow);
             return true;
         }
-        if (task.offspring == null || !task.sighting().isStuck()) {
+        if (task.submissions == null) {
             return false;
         }
-        task.offspring.byRunQueue().forEach(children -> addUpToFirstQueued(children, toFollow));
+        task.submissions.byRunQueue().forEach(children -> addUpToFirstQueued(children, toFollow));
         return true;
     }
 

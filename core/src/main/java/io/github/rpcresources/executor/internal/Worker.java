@@ -8,8 +8,11 @@ import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.ThreadBiller;
 import io.github.rpcresources.executor.internal.Task.Outcome;
 import io.github.rpcresources.util.internal.Recovery;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +43,8 @@ public final class Worker extends Thread {
     private final Ledger ledger;
     private final Clocks clocks;
     private final BooleanSupplier round = this::runWhileThereIsWork;
+
+    private volatile boolean yielding;
 
     // Touched by this thread only.
     private @Nullable Task current;
@@ -183,12 +188,32 @@ public final class Worker extends Thread {
         }
     }
 
+    /** Returns whether this thread sleeps or waits for a signal in the app's code. Any thread may ask. */
+    boolean isParked() {
+        Thread.State state = getState();
+        return (state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING) && !isBeingWoken();
+    }
+
+    /** Any thread may ask. A thread that waits for a socket or a file is runnable too, but in native code. */
+    boolean wantsACore() {
+        if (getState() != Thread.State.RUNNABLE) {
+            return isBeingWoken();
+        }
+        ThreadInfo info = ManagementFactory.getThreadMXBean().getThreadInfo(getId());
+        return yielding || info == null || !info.isInNative();
+    }
+
+    /** For a worker that has been given its turn. */
+    private boolean isBeingWoken() {
+        return LockSupport.getBlocker(this) instanceof Dispatcher;
+    }
+
     boolean worksFor(Dispatcher other) {
         return dispatcher.equals(other);
     }
 
-    /** Says that this thread is about to wait for the first of the tasks to end. {@link #endWait} must follow. */
-    void beginWait(List<Task> others) {
+    /** See {@link Dispatcher#beginWait}. {@link #endWait} must follow. */
+    void beginWait(@Nullable List<Task> others) {
         if (current != null) {
             ledger.biller().settle();
             dispatcher.beginWait(this, current, others);
@@ -217,7 +242,9 @@ public final class Worker extends Thread {
     private void yieldIfDue(Task task, long now) {
         if (task.runQueue.givesWay() && now - yieldAtNanos >= 0) {
             if (dispatcher.rpcsAreRecent() && !task.isAwaited()) {
+                yielding = true;
                 Thread.yield();
+                yielding = false;
             }
             yieldAtNanos = clocks.nanoTime() + YIELD_EVERY_NANOS;
         }

@@ -1,6 +1,7 @@
 package io.github.rpcresources.advice.internal;
 
 import static io.github.rpcresources.testing.Eventually.eventually;
+import static io.github.rpcresources.testing.Eventually.workersPark;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -42,8 +43,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -417,6 +420,7 @@ class AdvisorTest {
         assertThat(advice()).isEmpty();
 
         eachSecond(10, () -> {
+            workersPark();
             clocks.pass(ofSeconds(1));
             scheduler.tick();
         });
@@ -424,8 +428,28 @@ class AdvisorTest {
         assertThat(advice())
                 .singleElement()
                 .asString()
-                .contains("blocked", (spares == 0 ? "Set" : "Raise") + " rpc-resources.executor.spare-threads");
+                .contains("blocked", "Raise rpc-resources.executor.spare-threads");
         finish.countDown();
+        eventually(() -> advice().isEmpty());
+    }
+
+    @Test
+    void aGroupWhoseTasksAreBlockedOnThoseThatItsLimitKeepsOutIsToldToAwaitThem() {
+        start(PoolSettings.builder(), ExecutorSettings.builder().group("reports", group -> group.maxConcurrency(1)));
+        var reports = scheduler.group("reports");
+        var parent = reports.submit(
+                () -> CompletableFuture.runAsync(() -> {}, reports).get(1, TimeUnit.MINUTES));
+
+        eventually(() -> {
+            clocks.pass(ofSeconds(1));
+            scheduler.tick();
+            assertThat(advice())
+                    .singleElement()
+                    .asString()
+                    .contains("group reports", "stuck", "Tasks.await", "groups.reports.max-concurrency");
+        });
+
+        parent.cancel(true);
         eventually(() -> advice().isEmpty());
     }
 
@@ -454,7 +478,9 @@ class AdvisorTest {
         for (int i = 0; i < 3; i++) {
             scheduler.group("reindex").execute(() -> {
                 started.countDown();
-                Work.waitFor(finish);
+                while (finish.getCount() > 0) {
+                    Thread.onSpinWait();
+                }
             });
         }
         Work.waitFor(started);

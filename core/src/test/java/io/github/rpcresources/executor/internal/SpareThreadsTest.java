@@ -1,6 +1,7 @@
 package io.github.rpcresources.executor.internal;
 
 import static io.github.rpcresources.testing.Eventually.eventually;
+import static io.github.rpcresources.testing.Eventually.workersPark;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -29,7 +30,12 @@ class SpareThreadsTest {
     }
 
     private TaskGroup startSleepers(int spares, int sleepers) {
-        rig.options.threads(2).spareThreads(spares);
+        rig.options.spareThreads(spares);
+        return startSleepers(sleepers);
+    }
+
+    private TaskGroup startSleepers(int sleepers) {
+        rig.options.threads(2);
         TaskGroup jobs = rig.start(group -> group.priority(Priority.BACKGROUND));
         for (int i = 0; i < sleepers; i++) {
             jobs.execute(() -> Work.waitFor(wake));
@@ -39,6 +45,7 @@ class SpareThreadsTest {
 
     private void passMillis(int millis) {
         for (int i = 0; i < millis; i += 40) {
+            workersPark();
             rig.pass(ofMillis(40));
         }
     }
@@ -81,6 +88,47 @@ class SpareThreadsTest {
 
         wake.countDown();
         eventually(() -> assertThat(rig.jobs().completed()).isEqualTo(102));
+    }
+
+    @Test
+    void byDefaultTasksThatWaitForASiblingGetAStandIn() throws Exception {
+        Future<?> sibling = startSleepers(2).submit(wake::countDown);
+
+        passMillis(200);
+
+        assertThat(sibling).succeedsWithin(ofSeconds(30));
+    }
+
+    @Test
+    void byDefaultABacklogOfBlockingTasksGetsAFewThreadsAtOnceAndMoreOnlySlowly() throws Exception {
+        startSleepers(1000);
+
+        passMillis(1000);
+        assertThat(rig.jobs().running()).isBetween(10, 20);
+        passMillis(4000);
+        assertThat(rig.jobs().running()).isBetween(21, 35);
+        assertThat(rig.scheduler.group("blocker").submit(() -> "ran").get()).isEqualTo("ran");
+    }
+
+    @Test
+    void aTaskThatOnlyLacksACoreGetsNoStandIn() {
+        TaskGroup jobs = rig.start();
+        CountDownLatch spinning = new CountDownLatch(1);
+        Future<?> starved = jobs.submit(() -> {
+            spinning.countDown();
+            while (wake.getCount() > 0) {
+                Thread.onSpinWait();
+            }
+        });
+        jobs.execute(() -> {});
+        Work.waitFor(spinning);
+
+        for (int i = 0; i < 20; i++) {
+            rig.pass(ofMillis(40)); // The fake CPU clock stands still.
+        }
+
+        assertThat(starved).isNotDone();
+        assertThat(rig.jobs().queued()).isOne();
     }
 
     @Test

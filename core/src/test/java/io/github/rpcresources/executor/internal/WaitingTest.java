@@ -9,11 +9,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.GroupOptions;
 import io.github.rpcresources.executor.TaskGroup;
+import io.github.rpcresources.executor.Tasks;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.Work;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
@@ -25,13 +26,16 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.EnumSource.Mode;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tasks that wait for tasks. */
@@ -45,12 +49,18 @@ class WaitingTest {
         TIMED_GET,
         INVOKE_ALL,
         INVOKE_ANY,
+        AWAIT,
+        AWAIT_A_LATER_STAGE,
         JOIN,
         JOIN_A_LATER_STAGE,
         OWN_FUTURE,
         COMPLETION_SERVICE,
         LATCH,
         POLL;
+
+        boolean isKnown() {
+            return compareTo(JOIN) < 0;
+        }
 
         int call(TaskGroup group, Callable<Integer> work) throws Exception {
             FutureTask<Integer> own = new FutureTask<>(work);
@@ -60,6 +70,14 @@ class WaitingTest {
                 case INVOKE_ALL ->
                     group.invokeAll(List.of(() -> 0, work)).get(1).get();
                 case INVOKE_ANY -> group.invokeAny(List.of(() -> Integer.parseInt("fails"), work));
+                case AWAIT -> {
+                    Tasks.await(CompletableFuture.runAsync(own, group));
+                    yield own.get();
+                }
+                case AWAIT_A_LATER_STAGE -> {
+                    Tasks.await(CompletableFuture.runAsync(() -> {}, group).thenRunAsync(own, group), ofSeconds(60));
+                    yield own.get();
+                }
                 case JOIN -> {
                     CompletableFuture.runAsync(own, group).join();
                     yield own.get();
@@ -97,6 +115,14 @@ class WaitingTest {
                 }
             };
         }
+    }
+
+    static List<Way> knownWays() {
+        return Stream.of(Way.values()).filter(Way::isKnown).toList();
+    }
+
+    static List<Way> unknownWays() {
+        return Stream.of(Way.values()).filter(way -> !way.isKnown()).toList();
     }
 
     private TaskGroup start(int threads, Consumer<GroupOptions> settings) {
@@ -143,7 +169,7 @@ class WaitingTest {
     }
 
     @ParameterizedTest
-    @EnumSource(mode = Mode.EXCLUDE, names = "POLL")
+    @MethodSource("knownWays")
     void waitersThatHoldAllTheirGroupsRoomFinish(Way way) throws Exception {
         TaskGroup jobs = start(4, group -> group.maxConcurrency(2).memoryLimit(100));
 
@@ -154,9 +180,7 @@ class WaitingTest {
     }
 
     @ParameterizedTest
-    @EnumSource(
-            mode = Mode.EXCLUDE,
-            names = {"COMPLETION_SERVICE", "LATCH", "POLL"})
+    @MethodSource("knownWays")
     void aSerialGroupsTaskCanWaitForAFutureOfItsOwnGroup(Way way) throws Exception {
         TaskGroup jobs = start(2, group -> group.maxConcurrency(1));
 
@@ -187,14 +211,14 @@ class WaitingTest {
         TaskGroup jobs = start(2, group -> {});
         List<Future<Integer>> shared = new CopyOnWriteArrayList<>();
         CountDownLatch submitted = new CountDownLatch(1);
-        List<Future<Integer>> waiters = submit(jobs, 4, () -> {
+        List<Future<Integer>> waiters = submit(jobs, 40, () -> {
             submitted.await();
             return shared.get(0).get();
         });
         shared.add(completable ? CompletableFuture.supplyAsync(() -> 1, jobs) : jobs.submit(() -> 1));
         submitted.countDown();
 
-        assertThat(sum(waiters)).isEqualTo(4);
+        assertThat(sum(waiters)).isEqualTo(40);
     }
 
     @Test
@@ -219,39 +243,67 @@ class WaitingTest {
         assertThat(events).containsExactly("child", "first", "second", "last");
     }
 
-    @Test
-    void aSerialGroupsSuccessorDoesNotStartWhileItsSubmitterWaitsForSomethingElse() {
+    @ParameterizedTest
+    @MethodSource("unknownWays")
+    void noLimitIsPassedForAWaitThatIsOnlySeen(Way way) throws Exception {
+        rig.options.group("blocker", group -> group.memoryLimit(256).taskMemory(200));
         TaskGroup jobs = start(2, group -> group.maxConcurrency(1));
-        CountDownLatch network = new CountDownLatch(1);
-        jobs.execute(() -> {
-            jobs.execute(() -> {});
-            Work.waitFor(network);
+        List<Future<Integer>> parents = Stream.of(jobs, other())
+                .map(group -> group.submit(() -> descend(way, group, 1)))
+                .toList();
+        List<GroupHandle> groups = rig.scheduler.groups();
+
+        eventually(() -> {
+            rig.pass(ofSeconds(1));
+            return groups.get(0).stuckNanos(ThrottleReason.MEMORY_LIMIT)
+                            > ofSeconds(20).toNanos()
+                    && groups.get(1).stuckNanos(ThrottleReason.MAX_CONCURRENCY)
+                            > ofSeconds(20).toNanos();
         });
 
-        for (int second = 0; second < 20; second++) {
-            Work.sleep(ofMillis(2));
-            rig.pass(ofSeconds(1));
+        assertThat(groups).allMatch(group -> group.running() == 1);
+        rig.options.group("blocker", group -> group.memoryLimit(400)).group("jobs", group -> group.maxConcurrency(2));
+        rig.scheduler.reconfigure(rig.options.build());
+        assertThat(sum(parents)).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"JOIN, true,", "JOIN, false,", "LATCH, true,", "COMPLETION_SERVICE, false,", "JOIN, false, 1"})
+    void aThousandQueuedParentsThatEachBlockOnAChildFinishOnFewThreads(Way way, boolean sameGroup, Integer spares)
+            throws Exception {
+        if (spares != null) {
+            rig.options.spareThreads(spares);
+        }
+        TaskGroup jobs = start(2, group -> {});
+        TaskGroup children = sameGroup ? jobs : other().withPriority(Priority.LOW);
+        List<Future<Integer>> parents = submit(jobs, 1000, () -> way.call(children, () -> 1));
+
+        while (!parents.get(999).isDone()) {
+            rig.pass(Duration.ofNanos(10_000));
+            LockSupport.parkNanos(10_000);
         }
 
-        assertThat(rig.jobs().queued()).isOne();
-        network.countDown();
-        eventually(() -> assertThat(rig.jobs().completed()).isEqualTo(2));
+        assertThat(sum(parents)).isEqualTo(1000);
+        assertThat(liveThreads()).isLessThan(40);
     }
 
     @Test
-    void aGroupWhoseTasksLeaveTheirChildrenIsNotPresumedToWaitAtFirstSight() throws Exception {
+    void joinsThatNestFarDeeperThanTheSparesThatStartAtOnceFinish() throws Exception {
         TaskGroup jobs = start(1, group -> {});
-        jobs.execute(() -> jobs.execute(() -> {}));
-        eventually(() -> rig.jobs().completed() == 2);
-        Future<Integer> parent = jobs.submit(() -> descend(Way.JOIN, jobs, 1));
 
-        for (int millis = 0; millis < 15; millis++) {
-            Work.sleep(ofMillis(2));
-            rig.pass(ofMillis(1));
-        }
+        assertThat(sum(submit(jobs, 2, () -> descend(Way.JOIN, jobs, 50)))).isEqualTo(100);
+    }
 
-        assertThat(parent).isNotDone();
-        assertThat(sum(List.of(parent))).isOne();
+    @Test
+    void knownWaitersForATaskThatIsBlockedOnAnOlderOneOfTheirGroupFinish() throws Exception {
+        TaskGroup jobs = start(2, group -> {});
+        var last = new CompletableFuture<Integer>();
+        Future<Integer> blocked = other().submit(last::join);
+        List<Future<Integer>> waiters = submit(jobs, 4, blocked::get);
+
+        jobs.execute(() -> last.complete(1));
+
+        assertThat(sum(waiters)).isEqualTo(4);
     }
 
     @Test
@@ -273,6 +325,7 @@ class WaitingTest {
 
     @Test
     void aLongQueueOfWaitersTakesFewThreads() throws Exception {
+        rig.options.spareThreads(0);
         TaskGroup jobs = start(2, group -> {});
         TaskGroup low = other().withPriority(Priority.BACKGROUND);
 
@@ -373,7 +426,7 @@ class WaitingTest {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3})
-    void anyTreeOfWaitsFinishesUnderAnyMixOfLimits(int seed) throws Exception {
+    void anyTreeOfKnownWaitsFinishesUnderAnyMixOfLimits(int seed) throws Exception {
         Random random = new Random(seed);
         Consumer<GroupOptions> limits =
                 group -> group.maxConcurrency(2 + random.nextInt(3)).memoryLimit(100);
@@ -383,7 +436,23 @@ class WaitingTest {
         List<Future<Integer>> roots = new ArrayList<>();
         for (int i = 0; i < 6; i++) {
             long branchSeed = random.nextLong();
-            roots.add(groups.get(i % 2).submit(() -> branch(groups, new Random(branchSeed), 3)));
+            roots.add(groups.get(i % 2).submit(() -> branch(groups, knownWays(), new Random(branchSeed), 3)));
+        }
+
+        assertThat(sum(roots)).isEqualTo(6 * 8);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4, 5, 6})
+    void anyTreeOfAnyWaitsFinishesWithNoLimitSet(int seed) throws Exception {
+        Random random = new Random(seed);
+        rig.options.heapWait(ofSeconds(1));
+        List<TaskGroup> groups = List.of(start(1 + random.nextInt(3), group -> {}), other());
+        rig.heap.shareAfterCollection = rig.heap.liveShare = seed % 3 == 0 ? 0.95 : 0;
+        List<Future<Integer>> roots = new ArrayList<>();
+        for (int i = 0; i < 6; i++) {
+            Random own = new Random(random.nextLong());
+            roots.add(groups.get(i % 2).submit(() -> branch(groups, List.of(Way.values()), own, 3)));
         }
 
         assertThat(sum(roots)).isEqualTo(6 * 8);
@@ -393,15 +462,15 @@ class WaitingTest {
         return choices.get(random.nextInt(choices.size()));
     }
 
-    private static int branch(List<TaskGroup> groups, Random random, int depth) throws Exception {
+    private static int branch(List<TaskGroup> groups, List<Way> ways, Random random, int depth) throws Exception {
         int leaves = depth == 0 ? 1 : 0;
         for (int i = 0; i < 2 && depth > 0; i++) {
             TaskGroup group = anyOf(random, groups)
                     .withPriority(anyOf(random, List.of(Priority.values())))
                     .withReservation(25L * random.nextInt(5));
-            Way way = anyOf(random, List.copyOf(EnumSet.complementOf(EnumSet.of(Way.POLL))));
+            Way way = anyOf(random, ways);
             Random own = new Random(random.nextLong());
-            leaves += way.call(group, () -> branch(groups, own, depth - 1));
+            leaves += way.call(group, () -> branch(groups, ways, own, depth - 1));
         }
         return leaves;
     }

@@ -7,48 +7,47 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The unfinished tasks that one task submitted, and those that they left behind as they ended. If that task is seen to
- * wait, these are what it may be waiting for. Guarded by the dispatcher's lock.
+ * The unfinished tasks that one task submitted, and those that they left behind as they ended. They are what a stand-in
+ * for that task starts first, and what {@code Tasks.await} waits for. Guarded by the dispatcher's lock.
  */
-final class Offspring {
+final class Submissions {
     private final Map<RunQueue, Set<Task>> tasks = new LinkedHashMap<>();
 
-    private Offspring() {}
+    private Submissions() {}
 
     static void adopt(Task parent, Task child) {
-        if (parent.offspring == null) {
-            parent.offspring = new Offspring();
+        if (parent.submissions == null) {
+            parent.submissions = new Submissions();
         }
-        parent.offspring
+        parent.submissions
                 .tasks
                 .computeIfAbsent(child.runQueue, runQueue -> new LinkedHashSet<>())
                 .add(child);
         child.parent = parent;
     }
 
-    /** Takes out a task that is ending, and leaves its own offspring to its parent. If it throws, call it again. */
+    /** Takes out a task that is ending, and leaves its own submissions to its parent. If it throws, call it again. */
     static void bequeath(Task task) {
         Task parent = task.parent;
-        if (task.offspring != null) {
-            for (Set<Task> children : task.offspring.byRunQueue()) {
+        if (task.submissions != null) {
+            for (Set<Task> children : task.submissions.byRunQueue()) {
                 for (Task child : children) {
-                    task.runQueue.leavesChildren |= child.state == Task.State.QUEUED;
                     child.parent = null;
                     if (parent != null && child.state != Task.State.NEW) {
                         adopt(parent, child);
                     }
                 }
             }
-            task.offspring = null;
+            task.submissions = null;
         }
-        if (parent != null && parent.offspring != null) {
-            Map<RunQueue, Set<Task>> tasks = parent.offspring.tasks;
+        if (parent != null && parent.submissions != null) {
+            Map<RunQueue, Set<Task>> tasks = parent.submissions.tasks;
             Set<Task> siblings = tasks.get(task.runQueue);
             if (siblings != null && siblings.remove(task) && siblings.isEmpty()) {
                 tasks.remove(task.runQueue);
             }
             if (tasks.isEmpty()) {
-                parent.offspring = null;
+                parent.submissions = null;
             }
         }
         task.parent = null;

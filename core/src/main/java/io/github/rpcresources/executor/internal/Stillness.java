@@ -1,0 +1,39 @@
+package io.github.rpcresources.executor.internal;
+
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+
+/** For how long a task's thread has used next to no CPU. Guarded by the dispatcher's lock. */
+final class Stillness {
+    private static final long MIN_WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(30);
+
+    /** A thread is still if it uses less than one part in this many of a core. */
+    private static final int STILL_RATIO = 50;
+
+    private long windowStartNanos;
+    private long cpuAtWindowStart;
+    private long stillNanos;
+
+    /** A negative reading of the thread's CPU clock is an unknown one. */
+    Stillness(long cpuNanos, long now) {
+        this.cpuAtWindowStart = cpuNanos;
+        this.windowStartNanos = now;
+    }
+
+    boolean wantsAReading(long now) {
+        return now - windowStartNanos >= MIN_WINDOW_NANOS;
+    }
+
+    /** A thread that only lacks a core is not still, however little it gets: another thread would not help. */
+    void note(long cpuNanos, BooleanSupplier wantsACore, long now) {
+        long elapsed = now - windowStartNanos;
+        boolean usedLittle = cpuNanos < 0 || cpuNanos - cpuAtWindowStart < elapsed / STILL_RATIO;
+        stillNanos = usedLittle && !wantsACore.getAsBoolean() ? stillNanos + elapsed : 0;
+        windowStartNanos = now;
+        cpuAtWindowStart = cpuNanos;
+    }
+
+    long nanos() {
+        return stillNanos;
+    }
+}
