@@ -54,7 +54,7 @@ public final class HttpAdmissionAutoConfiguration {
                 context.getBean(HttpBillingAutoConfiguration.BILLING, HttpBilling.class),
                 routes,
                 actuator,
-                settings.properties().slots().priorityHeader(),
+                settings.properties().http().priorityHeader(),
                 new RequestResolvers(
                         engine,
                         context.getBeanProvider(HttpCallerResolver.class).getIfAvailable(),

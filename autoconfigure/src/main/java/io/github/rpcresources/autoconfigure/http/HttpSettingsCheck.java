@@ -21,6 +21,7 @@ import org.springframework.util.StringUtils;
 final class HttpSettingsCheck implements SmartInitializingSingleton {
     private static final Log log = LogFactory.getLog(HttpAdmissionAutoConfiguration.class);
     private static final String ADMISSION = "rpc-resources.http.admission";
+    private static final String PRIORITY_HEADER = "rpc-resources.http.priority-header";
     private static final List<String> PATH_PREFIXES =
             List.of("server.servlet.context-path", "spring.mvc.servlet.path", "spring.webflux.base-path");
 
@@ -70,6 +71,16 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
                     ADMISSION + " is on, but neither the pool nor any route has a limit, so requests are only counted.",
                     "Set rpc-resources.slots.limit to adaptive or a number.",
                     Map.of("slots.limit", "adaptive")));
+        }
+        String rpcHeader = properties.get().slots().priorityHeader();
+        if (StringUtils.hasLength(rpcHeader)
+                && !StringUtils.hasLength(properties.get().http().priorityHeader())) {
+            findings.add(new Advice(
+                    PRIORITY_HEADER,
+                    "rpc-resources.slots.priority-header applies to RPCs only, so HTTP requests cannot choose their"
+                            + " priority with " + rpcHeader + ".",
+                    "If they should, set " + PRIORITY_HEADER + ". Any browser can then claim any priority, unless"
+                            + " your proxy removes the header."));
         }
         properties
                 .get()

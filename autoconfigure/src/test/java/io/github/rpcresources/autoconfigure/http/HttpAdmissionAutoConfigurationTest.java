@@ -95,6 +95,16 @@ class HttpAdmissionAutoConfigurationTest {
     }
 
     @Test
+    void priorityHeaderForRpcsAloneIsNamed(CapturedOutput log) {
+        var forRpcs = servlet.withPropertyValues(
+                ON, "rpc-resources.slots.limit=4", "rpc-resources.slots.priority-header=x-priority");
+
+        forRpcs.run(context -> assertNamed(context, log, "priority-header applies to RPCs only"));
+        forRpcs.withPropertyValues("rpc-resources.http.priority-header=x-priority")
+                .run(context -> assertThat(advice(context)).isEmpty());
+    }
+
+    @Test
     void admissionWithNoWebStackIsNamed(CapturedOutput log) {
         noWeb.withClassLoader(new FilteredClassLoader("org.springframework.web"))
                 .withPropertyValues(ON)

@@ -46,7 +46,8 @@ abstract class AdmissionContract {
                 "management.endpoint.health.probes.add-additional-paths=true",
                 "management.endpoint.health.group.up.include=ping",
                 "management.endpoint.health.group.up.additional-path=server:up",
-                "rpc-resources.slots.priority-header=X-Priority",
+                "rpc-resources.http.priority-header=X-Priority",
+                "rpc-resources.slots.priority-header=x-rpc-priority",
                 "rpc-resources.routes.urgent.match=/urgent/**",
                 "rpc-resources.routes.urgent.priority=critical",
                 "rpc-resources.routes.reports.match=get reports/**",
@@ -107,6 +108,13 @@ abstract class AdmissionContract {
 
         waiters.forEach(CompletableFuture::join);
         assertThat(app.gates.reached).containsExactly("first", "critical", "high", "normal", "low");
+    }
+
+    @Test
+    void thePriorityHeaderOfRpcsMeansNothingOnARequest() {
+        var request = app.request("/other/priority-sent").header("x-rpc-priority", "critical");
+
+        assertThat(app.send(request).join().body()).isEqualTo("normal");
     }
 
     @Test
