@@ -42,6 +42,8 @@
         <module>boot41</module>
         <module>http-boot3</module>
         <module>http-boot32</module>
+        <module>http-jetty</module>
+        <module>http-undertow</module>
         <module>interop</module>
         <module>kotlin</module>
         <module>operator</module>

@@ -1,7 +1,5 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import jakarta.servlet.AsyncEvent;
-import jakarta.servlet.AsyncListener;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
@@ -20,16 +18,13 @@ import org.jspecify.annotations.Nullable;
  * <p>A commit on the app's thread may race with the end of a dispatch. Each writes its own flag before it reads the
  * other's, so one of them gives the slot back.
  */
-final class AdmittedRequest implements AsyncListener {
+final class AdmittedRequest {
     private static final List<String> STREAMING_TYPES =
             List.of("text/event-stream", "application/x-ndjson", "application/jsonl", "multipart/x-mixed-replace");
 
     private final HttpCall call;
     private volatile boolean dispatching;
     private volatile boolean committed;
-
-    /** Touched by dispatches, which the container runs one after another. */
-    private boolean listening;
 
     AdmittedRequest(HttpCall call) {
         this.call = call;
@@ -56,8 +51,7 @@ final class AdmittedRequest implements AsyncListener {
         try {
             dispatching = true;
             chain.doFilter(request, response);
-            if (request.isAsyncStarted()) {
-                listenTo(request);
+            if (AsyncEnding.goesOn(request, call::finish)) {
                 dispatching = false;
                 if (committed || (response.isCommitted() && !call.keepsSlotWhileStreaming())) {
                     call.release();
@@ -69,33 +63,5 @@ final class AdmittedRequest implements AsyncListener {
                 call.finish();
             }
         }
-    }
-
-    private void listenTo(ServletRequest request) {
-        if (!listening) {
-            listening = true;
-            request.getAsyncContext().addListener(this);
-        }
-    }
-
-    /** The container drops its listeners when a later dispatch goes async again. */
-    @Override
-    public void onStartAsync(AsyncEvent event) {
-        event.getAsyncContext().addListener(this);
-    }
-
-    @Override
-    public void onTimeout(AsyncEvent event) {
-        // The app may still answer. Either way the request completes.
-    }
-
-    @Override
-    public void onError(AsyncEvent event) {
-        call.finish();
-    }
-
-    @Override
-    public void onComplete(AsyncEvent event) {
-        call.finish();
     }
 }

@@ -1,8 +1,6 @@
 package io.github.rpcresources.autoconfigure.http;
 
 import io.github.rpcresources.call.internal.ActiveRequest;
-import jakarta.servlet.AsyncEvent;
-import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -56,10 +54,7 @@ final class ServletBillingFilter implements Filter, ServletRequestAttributeListe
         int mark = call.enter();
         try {
             chain.doFilter(request, response);
-            goesOn = request.isAsyncStarted();
-            if (goesOn && request.getDispatcherType() == DispatcherType.REQUEST) {
-                request.getAsyncContext().addListener(new Ending(call::finish));
-            }
+            goesOn = AsyncEnding.goesOn(request, call::finish);
         } finally {
             try {
                 // A mock request has no listeners.
@@ -90,28 +85,5 @@ final class ServletBillingFilter implements Filter, ServletRequestAttributeListe
         return type != null
                 && type.startsWith("application/grpc")
                 && !SPRING_SERVLET.equals(request.getHttpServletMapping().getServletName());
-    }
-
-    private record Ending(Runnable finish) implements AsyncListener {
-        /** The container drops its listeners when a later dispatch goes async again. */
-        @Override
-        public void onStartAsync(AsyncEvent event) {
-            event.getAsyncContext().addListener(this);
-        }
-
-        @Override
-        public void onTimeout(AsyncEvent event) {
-            // The app may still answer. Either way the request completes.
-        }
-
-        @Override
-        public void onError(AsyncEvent event) {
-            finish.run();
-        }
-
-        @Override
-        public void onComplete(AsyncEvent event) {
-            finish.run();
-        }
     }
 }

@@ -42,6 +42,8 @@ abstract class AdmissionContract {
         app = new WebApp(
                 type,
                 "server.tomcat.threads.max=12",
+                "server.jetty.threads.max=12",
+                "server.undertow.threads.worker=12",
                 "management.endpoint.health.probes.enabled=true",
                 "management.endpoint.health.probes.add-additional-paths=true",
                 "management.endpoint.health.group.up.include=ping",

@@ -4,6 +4,7 @@ import static io.github.rpcresources.stacks.http.WebApp.readUntil;
 import static io.github.rpcresources.stacks.http.WebApp.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rpcresources.test.Costs;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.http.HttpRequest;
@@ -87,6 +88,17 @@ class MvcAdmissionTest extends AdmissionContract {
 
         app.awaitPool(0, 0);
         assertThat(app.pool.arrivals()).isEqualTo(before + 1);
+    }
+
+    @Test
+    @Tag("matrix")
+    void requestThatAnotherThreadCompletesAsTheFiltersReturnIsServedAndEnds() {
+        Costs costs = Costs.measure(
+                app.resources,
+                () -> assertThat(IntStream.range(0, 1500).map(i -> app.status("/completes-elsewhere")))
+                        .containsOnly(200));
+
+        assertThat(costs.of("GET /completes-elsewhere").calls()).isEqualTo(1500);
     }
 
     @ParameterizedTest

@@ -6,13 +6,20 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
-import jakarta.servlet.http.HttpUpgradeHandler;
-import jakarta.servlet.http.WebConnection;
+import jakarta.websocket.DeploymentException;
+import jakarta.websocket.Endpoint;
+import jakarta.websocket.EndpointConfig;
+import jakarta.websocket.Session;
+import jakarta.websocket.server.ServerContainer;
+import jakarta.websocket.server.ServerEndpointConfig;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.web.servlet.ServletRegistrationBean;
@@ -108,6 +115,24 @@ class MvcApp {
             var unused = gates.reach(name).thenRun(async::complete);
         }
 
+        /** Another thread completes the request at about the time that the filters return. */
+        @GetMapping("/completes-elsewhere")
+        void completesElsewhere(HttpServletRequest request) {
+            AsyncContext async = request.startAsync();
+            var running = new AtomicBoolean();
+            long delayNanos = ThreadLocalRandom.current().nextLong(100_000);
+            resources.executor().group("jobs").execute(() -> {
+                running.set(true);
+                for (long start = System.nanoTime(); System.nanoTime() - start < delayNanos; ) {
+                    Thread.onSpinWait();
+                }
+                async.complete();
+            });
+            while (!running.get()) {
+                Thread.yield();
+            }
+        }
+
         @GetMapping("/emitter/{name}")
         SseEmitter emitter(@PathVariable String name) throws IOException {
             var emitter = new SseEmitter();
@@ -140,9 +165,11 @@ class MvcApp {
         }
 
         @GetMapping("/upgrade")
-        void upgrade(HttpServletRequest request, HttpServletResponse response) throws IOException, ServletException {
-            response.setHeader("Upgrade", "idle");
-            request.upgrade(IdleProtocol.class);
+        void upgrade(HttpServletRequest request, HttpServletResponse response) throws IOException, DeploymentException {
+            var container = (ServerContainer) request.getServletContext().getAttribute(ServerContainer.class.getName());
+            var endpoint = ServerEndpointConfig.Builder.create(IdleSocket.class, "/upgrade")
+                    .build();
+            container.upgradeHttpToWebSocket(request, response, endpoint, Map.of());
         }
 
         @GetMapping("/rpc")
@@ -156,11 +183,8 @@ class MvcApp {
         }
     }
 
-    public static final class IdleProtocol implements HttpUpgradeHandler {
+    public static final class IdleSocket extends Endpoint {
         @Override
-        public void init(WebConnection connection) {}
-
-        @Override
-        public void destroy() {}
+        public void onOpen(Session session, EndpointConfig config) {}
     }
 }
