@@ -40,6 +40,7 @@
         <module>boot4-aot</module>
         <module>boot4-tracing</module>
         <module>boot41</module>
+        <module>cloud</module>
         <module>http-boot3</module>
         <module>http-boot32</module>
         <module>http-jetty</module>

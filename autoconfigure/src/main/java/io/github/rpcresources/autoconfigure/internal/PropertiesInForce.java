@@ -106,7 +106,13 @@ public final class PropertiesInForce {
         return Optional.of(new AppliedSetting(key.substring(key.lastIndexOf('.') + 1), value, key, source));
     }
 
-    synchronized boolean engineFollows() {
+    /** Returns whether a key has this text now. An empty one stands for unset. */
+    public boolean isInForce(ConfigurationPropertyName name, String text) {
+        PropertiesMapper inForce = current;
+        return text.equals(inForce.written().get(name)) || (!text.isEmpty() && text.equals(inForce.textOf(name)));
+    }
+
+    public synchronized boolean engineFollows() {
         return settingsOf(current).equals(engine.settings());
     }
 

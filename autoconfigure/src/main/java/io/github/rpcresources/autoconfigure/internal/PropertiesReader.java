@@ -20,6 +20,7 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyN
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.core.convert.ConverterNotFoundException;
 import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
@@ -88,6 +89,18 @@ public final class PropertiesReader {
             }
         }
         return new Reading(properties, written);
+    }
+
+    /** Returns the text of each key below our prefix, whether or not it is a known key or a valid value. */
+    public Map<ConfigurationPropertyName, String> everyKey() {
+        var prefix = ConfigurationPropertyName.of(RpcResourcesProperties.PREFIX);
+        Map<ConfigurationPropertyName, String> texts = new LinkedHashMap<>();
+        for (ConfigurationPropertySource source : sources) {
+            if (source instanceof IterableConfigurationPropertySource names) {
+                names.stream().filter(prefix::isAncestorOf).forEach(name -> texts.computeIfAbsent(name, this::textOf));
+            }
+        }
+        return texts;
     }
 
     /** Returns where a key's value was written, as Boot would report it. */
