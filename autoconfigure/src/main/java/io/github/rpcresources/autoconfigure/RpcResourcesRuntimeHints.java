@@ -16,7 +16,9 @@ import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.aot.hint.TypeReference;
 import org.springframework.boot.context.properties.bind.BindableRuntimeHintsRegistrar;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.util.CustomizableThreadCreator;
 
 /** Tells ahead-of-time compilation about the reflection and resources that it cannot see for itself. */
 final class RpcResourcesRuntimeHints implements RuntimeHintsRegistrar {
@@ -32,7 +34,11 @@ final class RpcResourcesRuntimeHints implements RuntimeHintsRegistrar {
                         AppliedSetting.class);
         BindableRuntimeHintsRegistrar.forTypes(RpcResourcesProperties.class).registerHints(hints);
         hints.resources().registerPattern("io/github/rpcresources/autoconfigure/endpoint/page/*");
-        for (Class<?> executor : List.of(ThreadPoolTaskExecutor.class, SimpleAsyncTaskExecutor.class)) {
+        for (Class<?> executor : List.of(
+                ThreadPoolTaskExecutor.class,
+                ExecutorConfigurationSupport.class,
+                CustomizableThreadCreator.class,
+                SimpleAsyncTaskExecutor.class)) {
             hints.reflection().registerType(executor, MemberCategory.DECLARED_FIELDS);
         }
         hints.reflection()

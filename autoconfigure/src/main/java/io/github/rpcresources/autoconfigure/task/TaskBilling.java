@@ -1,27 +1,32 @@
 package io.github.rpcresources.autoconfigure.task;
 
+import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import io.github.rpcresources.cpu.CpuLedger;
-import java.util.concurrent.Executor;
-import java.util.function.Consumer;
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.executor.TaskGroup;
+import io.github.rpcresources.internal.Engine;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.ThreadFactory;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
+import org.springframework.core.PriorityOrdered;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 /**
- * Wraps the decorator of {@code applicationTaskExecutor} in one that carries the CPU bill over.
- *
- * <p>Spring's executors take one decorator and have no getter for it. A decorator bean of ours would switch off the
- * app's on Boot 3, and a customizer would replace any that the app set by other means. So this reads the field.
+ * Has {@code applicationTaskExecutor} carry the CPU bill over, where the app's code cannot tell. Any other executor is left
+ * as it is, and advice says so. It comes first, so that other post-processors meet the executor as it will stay.
  */
-final class TaskBilling implements BeanPostProcessor {
+final class TaskBilling implements BeanPostProcessor, PriorityOrdered {
     private static final Log log = LogFactory.getLog(TaskBillingAutoConfiguration.class);
+    private static final String EXECUTOR = TaskExecutionAutoConfiguration.APPLICATION_TASK_EXECUTOR_BEAN_NAME;
 
     private final ObjectProvider<WiredResources> resources;
 
@@ -30,26 +35,67 @@ final class TaskBilling implements BeanPostProcessor {
     }
 
     @Override
-    public Object postProcessBeforeInitialization(Object bean, String name) {
-        if (name.equals(TaskExecutionAutoConfiguration.APPLICATION_TASK_EXECUTOR_BEAN_NAME)) {
-            if (bean instanceof ThreadPoolTaskExecutor pool) {
-                addBilling(pool, pool::setTaskDecorator);
-            } else if (bean instanceof SimpleAsyncTaskExecutor threadPerTask) {
-                addBilling(threadPerTask, threadPerTask::setTaskDecorator);
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
+    }
+
+    @Override
+    public Object postProcessAfterInitialization(Object bean, String name) {
+        if (name.equals(EXECUTOR) && !(bean instanceof TaskGroup)) {
+            Engine engine = Engine.of(resources.getObject().get());
+            try {
+                addBilling(bean, engine);
+            } catch (RuntimeException e) {
+                log.warn("Work on " + EXECUTOR + " will not be billed to calls", e);
+                adviseOfUnbilled(engine, "this version of Spring is not as expected");
             }
         }
         return bean;
     }
 
-    private void addBilling(Executor executor, Consumer<TaskDecorator> setter) {
-        TaskDecorator own;
-        try {
-            own = (TaskDecorator) new DirectFieldAccessor(executor).getPropertyValue("taskDecorator");
-        } catch (RuntimeException e) {
-            log.warn("Work on applicationTaskExecutor will not be billed to RPCs: its decorator cannot be read", e);
-            return;
+    private static void addBilling(Object executor, Engine engine) {
+        if (executor instanceof ThreadPoolTaskExecutor pool && runsTasksAs(ThreadPoolTaskExecutor.class, pool)) {
+            BilledPoolMaker.replacePoolOf(pool, engine.ledger());
+        } else if (!(executor instanceof SimpleAsyncTaskExecutor threadPerTask)
+                || !runsTasksAs(SimpleAsyncTaskExecutor.class, threadPerTask)) {
+            adviseOfUnbilled(engine, "it is a " + executor.getClass().getName() + ", which runs tasks in its own way");
+        } else if (threadPerTask.getThreadFactory() == null || isTheJdks(threadPerTask.getThreadFactory())) {
+            decorate(threadPerTask, engine.ledger());
+        } else {
+            adviseOfUnbilled(engine, "it has a thread factory of its own, which is given each task");
         }
-        CpuLedger cpu = resources.getObject().get().cpu();
-        setter.accept(own == null ? cpu::propagate : task -> cpu.propagate(own.decorate(task)));
+    }
+
+    /** A subclass may add to how tasks are submitted, since that comes before they are billed. */
+    private static boolean runsTasksAs(Class<?> springs, Object executor) {
+        for (Class<?> type = executor.getClass(); type != springs; type = type.getSuperclass()) {
+            if (Arrays.stream(type.getDeclaredMethods())
+                    .filter(method -> !method.isSynthetic() && !Modifier.isPrivate(method.getModifiers()))
+                    .anyMatch(method -> !method.getName().matches("execute|submit.*"))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean isTheJdks(ThreadFactory factory) {
+        return factory.getClass().getClassLoader() == null;
+    }
+
+    /**
+     * Spring's executors take one decorator and have no getter for it. A decorator bean of ours would switch off the app's
+     * on Boot 3, and a customizer would replace any that the app set by other means. So this reads the field.
+     */
+    private static void decorate(SimpleAsyncTaskExecutor executor, Ledger ledger) {
+        var own = (TaskDecorator) new DirectFieldAccessor(executor).getPropertyValue("taskDecorator");
+        executor.setTaskDecorator(own == null ? ledger::propagate : task -> ledger.propagate(own.decorate(task)));
+    }
+
+    private static void adviseOfUnbilled(Engine engine, String reason) {
+        var advice = new Advice(
+                EXECUTOR,
+                "Work on " + EXECUTOR + " is not billed to the calls that submit it: " + reason + ".",
+                "To bill it, wrap each task with resources.cpu().propagate(task), as a TaskDecorator can.");
+        engine.addAdvice(() -> List.of(advice));
     }
 }
