@@ -14,11 +14,19 @@ import reactor.util.context.Context;
  * signal is nobody's, and not that of whichever call happens to cause it.
  *
  * <p>It passes fusion through, since a queue of its own downstream would change how much a source may send.
+ *
+ * <p>Each method calls the next subscriber itself where the thread is on the right bill, and so takes one frame of stack.
  */
 public final class BilledSubscriber<T> implements CoreSubscriber<T>, Fuseable.QueueSubscription<T>, Scannable {
+    /** How many of these a signal may pass through at close intervals. Past that, they are {@link #NEAR} steps apart. */
+    private static final int MAX_NESTING = 16;
+
+    private static final int NEAR = 24;
+
     private final CoreSubscriber<? super T> actual;
     private final Bill bill;
     private final boolean shared;
+    private final int nesting;
     private Subscription subscription = Operators.emptySubscription();
 
     /** Demand is billed too, unless the source is {@code shared}. */
@@ -26,26 +34,52 @@ public final class BilledSubscriber<T> implements CoreSubscriber<T>, Fuseable.Qu
         this.actual = actual;
         this.bill = bill;
         this.shared = shared;
+        this.nesting = nestingBefore(actual);
+    }
+
+    /** One that is near the next adds to its count. One that is a little farther only keeps it. */
+    private static int nestingBefore(Object downstream) {
+        Object next = downstream;
+        for (int step = 0; step < 2 * NEAR; step++) {
+            if (next instanceof BilledSubscriber<?> billed) {
+                return step < NEAR ? billed.nesting + 1 : billed.nesting;
+            }
+            if (!(next instanceof Scannable subscriber) || !SourceKind.isReactors(next.getClass())) {
+                break;
+            }
+            next = subscriber.scanUnsafe(Attr.ACTUAL);
+        }
+        return 1;
+    }
+
+    /** A chain that recurses over many threads takes little stack until its result comes back through every level at once. */
+    boolean isNestedTooDeeply() {
+        return nesting > MAX_NESTING;
     }
 
     private boolean isFollowed() {
         return !bill.isNobodys() && !(shared ? bill.hasEnded() : bill.isLongOver());
     }
 
-    private void signal(Runnable signal) {
-        if (isFollowed()) {
-            bill.run(signal);
-        } else {
-            bill.runForNobody(signal);
-        }
+    private boolean maySignalHere() {
+        return isFollowed() ? bill.isCurrent() : bill.isNobodyCurrent();
     }
 
-    /** For what may set the source to work on this thread, which keeps the thread's own bill if there is no other. */
-    private void drive(Runnable action) {
-        if (isFollowed()) {
-            bill.run(action);
-        } else {
-            action.run();
+    /** What may set the source to work on this thread keeps the thread's own bill if there is no other. */
+    private boolean mayDriveHere() {
+        return !isFollowed() || bill.isCurrent();
+    }
+
+    private void changeBills(boolean toTheCalls, Runnable action) {
+        int[] frames = AddedFrames.add(AddedFrames.TO_CHANGE_BILLS);
+        try {
+            if (toTheCalls) {
+                bill.run(action);
+            } else {
+                bill.runForNobody(action);
+            }
+        } finally {
+            frames[0] -= AddedFrames.TO_CHANGE_BILLS;
         }
     }
 
@@ -57,30 +91,71 @@ public final class BilledSubscriber<T> implements CoreSubscriber<T>, Fuseable.Qu
     @Override
     public void onSubscribe(Subscription source) {
         subscription = source;
-        drive(() -> actual.onSubscribe(this));
+        int[] frames = AddedFrames.add(1);
+        try {
+            if (mayDriveHere()) {
+                actual.onSubscribe(this);
+            } else {
+                changeBills(true, () -> actual.onSubscribe(this));
+            }
+        } finally {
+            frames[0]--;
+        }
     }
 
     @Override
     public void onNext(T item) {
-        signal(() -> actual.onNext(item));
+        int[] frames = AddedFrames.add(1);
+        try {
+            if (maySignalHere()) {
+                actual.onNext(item);
+            } else {
+                changeBills(isFollowed(), () -> actual.onNext(item));
+            }
+        } finally {
+            frames[0]--;
+        }
     }
 
     @Override
     public void onError(Throwable failure) {
-        signal(() -> actual.onError(failure));
+        int[] frames = AddedFrames.add(1);
+        try {
+            if (maySignalHere()) {
+                actual.onError(failure);
+            } else {
+                changeBills(isFollowed(), () -> actual.onError(failure));
+            }
+        } finally {
+            frames[0]--;
+        }
     }
 
     @Override
     public void onComplete() {
-        signal(actual::onComplete);
+        int[] frames = AddedFrames.add(1);
+        try {
+            if (maySignalHere()) {
+                actual.onComplete();
+            } else {
+                changeBills(isFollowed(), actual::onComplete);
+            }
+        } finally {
+            frames[0]--;
+        }
     }
 
     @Override
     public void request(long count) {
-        if (shared) {
-            bill.runForNobody(() -> subscription.request(count));
-        } else {
-            drive(() -> subscription.request(count));
+        int[] frames = AddedFrames.add(1);
+        try {
+            if (shared ? bill.isNobodyCurrent() : mayDriveHere()) {
+                subscription.request(count);
+            } else {
+                changeBills(!shared, () -> subscription.request(count));
+            }
+        } finally {
+            frames[0]--;
         }
     }
 

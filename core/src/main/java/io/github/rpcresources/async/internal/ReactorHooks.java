@@ -9,6 +9,7 @@ import org.reactivestreams.Publisher;
 import reactor.core.CorePublisher;
 import reactor.core.CoreSubscriber;
 import reactor.core.Fuseable;
+import reactor.core.Scannable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.FluxOperator;
 import reactor.core.publisher.Hooks;
@@ -52,12 +53,12 @@ final class ReactorHooks {
 
     private Runnable onSchedule(Runnable task) {
         Bill bill = billToFollow();
-        return bill == null ? task : new BilledOnce(bill, task);
+        return bill == null || AddedFrames.areAtTheLimit() ? task : new BilledOnce(bill, task);
     }
 
     private Publisher<Object> onAssembly(Publisher<Object> publisher) {
         SourceKind kind = SourceKind.of(publisher);
-        if (kind == SourceKind.PLAIN) {
+        if (kind == SourceKind.PLAIN || AddedFrames.areAtTheLimit()) {
             return publisher;
         }
         boolean fuses = publisher instanceof Fuseable;
@@ -71,10 +72,17 @@ final class ReactorHooks {
     private <T> void subscribe(CorePublisher<? extends T> source, SourceKind kind, CoreSubscriber<? super T> actual) {
         Bill bill = Objects.requireNonNullElse(billToFollow(), nobody);
         var billed = new BilledSubscriber<T>(actual, bill, kind == SourceKind.SHARED);
-        if (kind == SourceKind.SHARED) {
-            bill.runForNobody(() -> source.subscribe(billed));
-        } else {
-            source.subscribe(billed);
+        CoreSubscriber<? super T> subscriber = billed.isNestedTooDeeply() ? actual : billed;
+        int added = kind == SourceKind.SHARED ? 1 + AddedFrames.TO_CHANGE_BILLS : 2;
+        int[] frames = AddedFrames.add(added);
+        try {
+            if (kind == SourceKind.SHARED) {
+                bill.runForNobody(() -> source.subscribe(subscriber));
+            } else {
+                source.subscribe(subscriber);
+            }
+        } finally {
+            frames[0] -= added;
         }
     }
 
@@ -92,15 +100,25 @@ final class ReactorHooks {
         public void run() {
             Bill first = bill;
             bill = null;
-            if (first == null) {
-                task.run();
-            } else {
-                first.follow(task);
+            int[] frames = AddedFrames.add(AddedFrames.TO_CHANGE_BILLS);
+            try {
+                if (first == null) {
+                    task.run();
+                } else {
+                    first.follow(task);
+                }
+            } finally {
+                frames[0] -= AddedFrames.TO_CHANGE_BILLS;
             }
         }
     }
 
-    /** A publisher that some ledger's hooks have made. Another ledger's must wrap it too. */
+    /**
+     * A publisher that some ledger's hooks have made. Another ledger's must wrap it too.
+     *
+     * <p>It answers a scan as its source does. Reactor would otherwise take it for a stranger's, and restore thread-locals
+     * after it.
+     */
     interface Billed {
         SourceKind kind();
     }
@@ -120,7 +138,27 @@ final class ReactorHooks {
 
         @Override
         public void subscribe(CoreSubscriber<? super T> actual) {
-            ReactorHooks.this.subscribe(source, kind, actual);
+            if (AddedFrames.areAtTheLimit()) {
+                source.subscribe(actual);
+            } else {
+                ReactorHooks.this.subscribe(source, kind, actual);
+            }
+        }
+
+        @Override
+        @SuppressWarnings("rawtypes") // As Reactor declares it.
+        public @Nullable Object scanUnsafe(Attr key) {
+            return Scannable.from(source).scanUnsafe(key);
+        }
+
+        @Override
+        public String stepName() {
+            return Scannable.from(source).stepName();
+        }
+
+        @Override
+        public String toString() {
+            return source.toString();
         }
     }
 
@@ -144,7 +182,27 @@ final class ReactorHooks {
 
         @Override
         public void subscribe(CoreSubscriber<? super T> actual) {
-            ReactorHooks.this.subscribe(source, kind, actual);
+            if (AddedFrames.areAtTheLimit()) {
+                source.subscribe(actual);
+            } else {
+                ReactorHooks.this.subscribe(source, kind, actual);
+            }
+        }
+
+        @Override
+        @SuppressWarnings("rawtypes") // As Reactor declares it.
+        public @Nullable Object scanUnsafe(Attr key) {
+            return Scannable.from(source).scanUnsafe(key);
+        }
+
+        @Override
+        public String stepName() {
+            return Scannable.from(source).stepName();
+        }
+
+        @Override
+        public String toString() {
+            return source.toString();
         }
     }
 

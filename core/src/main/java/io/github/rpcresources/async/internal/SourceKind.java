@@ -31,7 +31,7 @@ enum SourceKind {
             if (ReactorHooks.Billed.class.isAssignableFrom(type) || Callable.class.isAssignableFrom(type)) {
                 return PLAIN;
             }
-            if (!type.getName().startsWith(REACTOR)) {
+            if (!isReactors(type)) {
                 return ASYNC;
             }
             String name = type.getName().substring(REACTOR.length());
@@ -51,6 +51,10 @@ enum SourceKind {
                             .noneMatch(special -> special.isAssignableFrom(type));
         }
     };
+
+    static boolean isReactors(Class<?> type) {
+        return type.getName().startsWith(REACTOR);
+    }
 
     /** Many sources never pass through Reactor's hooks, so the first operator after one stands in for it. */
     static SourceKind of(Publisher<?> publisher) {

@@ -32,6 +32,18 @@ public final class Bill {
         return account != null && account.isLongOver();
     }
 
+    /** Returns whether this thread is on the bill already, so that {@link #run} would change nothing. */
+    public boolean isCurrent() {
+        ThreadBiller biller = ledger.biller();
+        return (account == null || account == biller.followed()) && origin == biller.origin();
+    }
+
+    /** Returns whether this thread works for nobody, so that {@link #runForNobody} would change nothing. */
+    public boolean isNobodyCurrent() {
+        ThreadBiller biller = ledger.biller();
+        return biller.followed() == null && biller.origin() == null;
+    }
+
     /** Runs work on this bill, and throws whatever it does. With no account, the thread's own pays. */
     public void run(Runnable work) {
         ThreadBiller biller = ledger.biller();
