@@ -2,13 +2,19 @@ package io.github.rpcresources.autoconfigure.http;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType;
 import org.springframework.boot.actuate.endpoint.EndpointId;
+import org.springframework.boot.actuate.endpoint.web.ExposableWebEndpoint;
+import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoint;
 import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.context.ApplicationContext;
 import org.springframework.http.server.PathContainer;
 import org.springframework.util.ClassUtils;
+import org.springframework.web.util.pattern.PathPattern;
+import org.springframework.web.util.pattern.PathPatternParser;
 
 /** Tells Actuator's requests from the app's. A saturated server must still be able to say that it is alive, and why. */
 final class ActuatorRequests implements SmartInitializingSingleton {
@@ -18,7 +24,7 @@ final class ActuatorRequests implements SmartInitializingSingleton {
     private final ApplicationContext context;
     private final boolean present;
     private final boolean ownPort;
-    private volatile List<String> roots = List.of();
+    private volatile List<PathPattern> patterns = List.of();
 
     ActuatorRequests(ApplicationContext context) {
         this.context = context;
@@ -30,7 +36,9 @@ final class ActuatorRequests implements SmartInitializingSingleton {
     @Override
     public void afterSingletonsInstantiated() {
         if (present) {
-            roots = Endpoints.rootsOnMainPort(context);
+            patterns = Endpoints.patternsOnMainPort(context).stream()
+                    .map(PathPatternParser.defaultInstance::parse)
+                    .toList();
         }
     }
 
@@ -38,38 +46,59 @@ final class ActuatorRequests implements SmartInitializingSingleton {
         return ownPort;
     }
 
-    /** Returns whether a path on the app's own port is Actuator's. */
+    /** Returns whether Actuator answers a path on the app's own port. Its mappings come before the app's. */
     boolean includes(PathContainer path) {
-        String text = path.value();
-        for (String root : roots) {
-            if (text.startsWith(root) && (text.length() == root.length() || text.charAt(root.length()) == '/')) {
-                return true;
+        for (PathPattern pattern : patterns) {
+            if (pattern.matches(path)) {
+                return !climbs(path);
             }
         }
         return false;
     }
 
+    /** Some of Spring's path matchers resolve such a path, and it may then lead anywhere. */
+    private static boolean climbs(PathContainer path) {
+        return path.elements().stream()
+                .anyMatch(element -> element instanceof PathContainer.PathSegment segment
+                        && segment.valueToMatch().equals(".."));
+    }
+
     /** Loaded only where Actuator is present. */
     private static final class Endpoints {
+        private static final String LINKS_PAGE = "management.endpoints.web.discovery.enabled";
+
         static boolean haveOwnPort(ApplicationContext context) {
             return ManagementPortType.get(context.getEnvironment()) == ManagementPortType.DIFFERENT;
         }
 
-        static List<String> rootsOnMainPort(ApplicationContext context) {
+        static List<String> patternsOnMainPort(ApplicationContext context) {
             PathMappedEndpoints endpoints =
                     context.getBeanProvider(PathMappedEndpoints.class).getIfUnique();
             if (endpoints == null) {
                 return List.of();
             }
-            List<String> roots = new ArrayList<>();
+            List<String> patterns = new ArrayList<>();
             if (endpoints.getEndpoint(EndpointId.of("health")) != null) {
-                roots.addAll(HealthGroupPaths.onMainPort(context));
+                patterns.addAll(HealthGroupPaths.onMainPort(context));
             }
             if (ManagementPortType.get(context.getEnvironment()) == ManagementPortType.SAME) {
-                String base = endpoints.getBasePath();
-                roots.addAll(base == null || base.isEmpty() ? endpoints.getAllPaths() : List.of(base));
+                String base = Objects.requireNonNullElse(endpoints.getBasePath(), "");
+                if (!base.isEmpty() && context.getEnvironment().getProperty(LINKS_PAGE, Boolean.class, true)) {
+                    patterns.add(base);
+                }
+                endpoints.stream()
+                        .flatMap(Endpoints::pathsOf)
+                        .forEach(path -> patterns.add(base + (path.startsWith("/") ? "" : "/") + path));
             }
-            return List.copyOf(roots);
+            return patterns;
+        }
+
+        /** An endpoint that is written as a controller has no operations to ask. */
+        private static Stream<String> pathsOf(PathMappedEndpoint endpoint) {
+            return endpoint instanceof ExposableWebEndpoint web
+                    ? web.getOperations().stream()
+                            .map(operation -> operation.getRequestPredicate().getPath())
+                    : Stream.of(endpoint.getRootPath() + "/**");
         }
     }
 }

@@ -62,7 +62,7 @@ final class HttpAdmission {
         }
         RouteTable.Settings settings = routes.settingsFor(method, path);
         boolean exempt = settings.slot() == SlotMode.NONE;
-        if ((exempt && !engine.settingsCheck().propagation().isOn()) || actuator.includes(path)) {
+        if (exempt && !engine.settingsCheck().propagation().isOn()) {
             return null;
         }
         HandlerProfiles.Handler handler = profiles.find(method, path);
@@ -72,6 +72,11 @@ final class HttpAdmission {
                 priority(settings.priority(), headers),
                 handler.route());
         return new HttpCall(call, admission, settings, engine.settings().slots().fairShare());
+    }
+
+    /** Returns whether Actuator answers the path, so that the request takes no slot. */
+    boolean isActuators(PathContainer path) {
+        return actuator.includes(path);
     }
 
     /** Returns whether each call has to go through {@link #resolve} before it asks for its slot. */

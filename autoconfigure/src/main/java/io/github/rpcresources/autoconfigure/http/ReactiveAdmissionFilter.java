@@ -48,6 +48,9 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
 
     private Mono<Void> admit(ServerWebExchange exchange, WebFilterChain chain) {
         ServerHttpRequest request = exchange.getRequest();
+        if (admission.isActuators(request.getPath().pathWithinApplication())) {
+            return chain.filter(exchange);
+        }
         HttpCall call = admission.start(
                 exchange.getAttribute(HttpBilling.REQUEST),
                 request.getMethod().name(),

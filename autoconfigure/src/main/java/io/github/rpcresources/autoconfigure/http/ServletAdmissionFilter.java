@@ -9,13 +9,17 @@ import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
+import jakarta.servlet.http.MappingMatch;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Objects;
 import java.util.Optional;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.RequestPath;
 import org.springframework.http.server.ServletServerHttpRequest;
 import org.springframework.web.util.ServletRequestPathUtils;
+import org.springframework.web.util.UriUtils;
 
 /**
  * Admits servlet requests. Only a request's first dispatch asks for a slot.
@@ -28,6 +32,7 @@ final class ServletAdmissionFilter implements Filter {
 
     private final HttpAdmission admission;
     private final ContainerThreads threads;
+    private final ServletKinds servlets = new ServletKinds();
     private final ParkedRequests parked = new ParkedRequests();
 
     ServletAdmissionFilter(HttpAdmission admission, ContainerThreads threads) {
@@ -52,8 +57,13 @@ final class ServletAdmissionFilter implements Filter {
     private void admit(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         String method = request.getMethod();
-        HttpCall call =
-                admission.start(request.getAttribute(HttpBilling.REQUEST), method, pathOf(request), request::getHeader);
+        boolean toSpring = servlets.of(request) == ServletKinds.Kind.SPRING_MVC;
+        PathContainer path = toSpring ? pathForSpring(request) : pathForServlet(request);
+        // Without Spring MVC, Actuator is served by Jersey.
+        boolean exempt = (toSpring || !ServletKinds.MVC_PRESENT) && admission.isActuators(path);
+        HttpCall call = exempt
+                ? null
+                : admission.start(request.getAttribute(HttpBilling.REQUEST), method, path, request::getHeader);
         if (call == null) {
             chain.doFilter(request, response);
             return;
@@ -80,7 +90,16 @@ final class ServletAdmissionFilter implements Filter {
         admission.noteHandler(method, ServletPatterns.of(request));
     }
 
-    private static PathContainer pathOf(HttpServletRequest request) {
+    /** Returns the path as the container has resolved it, since that is the one that such a servlet answers. */
+    private static PathContainer pathForServlet(HttpServletRequest request) {
+        String path = request.getHttpServletMapping().getMappingMatch() == MappingMatch.PATH
+                ? Objects.requireNonNullElse(request.getPathInfo(), "")
+                : request.getServletPath();
+        return PathContainer.parsePath(
+                UriUtils.encodePath(path, StandardCharsets.UTF_8).replace(";", "%3B"));
+    }
+
+    private static PathContainer pathForSpring(HttpServletRequest request) {
         RequestPath cached = (RequestPath) request.getAttribute(ServletRequestPathUtils.PATH_ATTRIBUTE);
         try {
             return ServletRequestPathUtils.parseAndCache(request).pathWithinApplication();

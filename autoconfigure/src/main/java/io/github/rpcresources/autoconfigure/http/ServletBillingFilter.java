@@ -18,8 +18,7 @@ import org.springframework.web.context.request.async.WebAsyncUtils;
  * so a request that runs for long shows under its route meanwhile.
  */
 final class ServletBillingFilter implements Filter, ServletRequestAttributeListener {
-    private static final String SPRING_SERVLET = "dispatcherServlet";
-
+    private final ServletKinds servlets = new ServletKinds();
     private final HttpBilling billing;
 
     ServletBillingFilter(HttpBilling billing) {
@@ -80,10 +79,11 @@ final class ServletBillingFilter implements Filter, ServletRequestAttributeListe
     }
 
     /** An RPC is billed, and takes its slot, further in. The content type alone would let any caller skip the queue. */
-    private static boolean isGrpc(HttpServletRequest request) {
+    private boolean isGrpc(HttpServletRequest request) {
         String type = request.getContentType();
         return type != null
                 && type.startsWith("application/grpc")
-                && !SPRING_SERVLET.equals(request.getHttpServletMapping().getServletName());
+                && request.getMethod().equals("POST")
+                && servlets.of(request) == ServletKinds.Kind.GRPC;
     }
 }

@@ -19,6 +19,7 @@ class ActuatorLocationTest {
         try (var app = new WebApp(
                 type,
                 "management.endpoints.web.base-path=/",
+                "management.endpoints.web.exposure.include=health,info",
                 "server.servlet.context-path=/shop",
                 "spring.mvc.servlet.path=/api",
                 "spring.webflux.base-path=/shop/api",
@@ -28,6 +29,8 @@ class ActuatorLocationTest {
 
             assertThat(app.status("/shop/api/health")).isEqualTo(200);
             assertThat(app.status("/shop/api/free/echo/x")).isEqualTo(200);
+            assertThat(app.status("/shop/api/info")).isEqualTo(200);
+            assertThat(app.status("/shop/api/info/echo/x")).isEqualTo(503);
             assertThat(app.status("/shop/api/echo/x")).isEqualTo(503);
         }
     }

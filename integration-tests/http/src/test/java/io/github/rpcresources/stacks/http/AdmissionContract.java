@@ -179,9 +179,18 @@ abstract class AdmissionContract {
     void actuatorAndExemptRoutesTakeNoSlot() {
         app.saturate("/hold/first");
 
-        assertThat(List.of("/actuator", "/actuator/health", "/actuator/rpcresources", "/livez", "/up", "/free/echo/x"))
+        assertThat(List.of(
+                        "/actuator",
+                        "/actuator/health/liveness",
+                        "/actuator/rpcresources/cpu",
+                        "/actuator/health",
+                        "/actuator/rpcresources",
+                        "/livez",
+                        "/up",
+                        "/free/echo/x"))
                 .allSatisfy(path -> assertThat(app.status(path)).as(path).isEqualTo(200));
-        assertThat(app.status("/actuators/echo/x")).isEqualTo(503);
+        assertThat(List.of("/actuators/echo/x", "/actuator/echo/x", "/livez/echo/x"))
+                .allSatisfy(path -> assertThat(app.status(path)).as(path).isEqualTo(503));
     }
 
     @Test

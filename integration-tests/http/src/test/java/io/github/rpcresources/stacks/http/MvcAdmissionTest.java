@@ -134,20 +134,36 @@ class MvcAdmissionTest extends AdmissionContract {
         assertThat(app.pool.arrivals()).isEqualTo(before + 1);
     }
 
-    @Test
-    void grpcOverServletsIsLeftOutButItsContentTypeAloneIsNoPass() {
-        app.changeSlots(slots -> slots.queueCapacity(0));
-        var unused = app.hold("first");
+    @ParameterizedTest
+    @CsvSource({
+        "POST, /shop.v1.Cart/Checkout, 200",
+        "GET, /shop.v1.Cart/Checkout, 503",
+        "POST, /echo/x, 503",
+        "POST, /own/shop.v1.Cart/Checkout, 503",
+        "GET, /own/x, 503"
+    })
+    void grpcOverServletsIsLeftOutButItsContentTypeAloneIsNoPass(String method, String path, int status) {
+        app.saturate("/hold/first");
 
-        assertThat(postAsGrpc("/" + InProcessRpc.NAME)).isEqualTo(200);
-        assertThat(postAsGrpc("/echo/x")).isEqualTo(503);
+        var request = app.request(path)
+                .header("Content-Type", "application/grpc")
+                .method(method, HttpRequest.BodyPublishers.noBody());
+
+        assertThat(app.send(request).join().statusCode()).isEqualTo(status);
     }
 
-    private int postAsGrpc(String path) {
-        return app.send(app.request(path)
-                        .header("Content-Type", "application/grpc")
-                        .POST(HttpRequest.BodyPublishers.noBody()))
-                .join()
-                .statusCode();
+    /** A container may also refuse such a path, or find no servlet for it. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "/own/actuator/health",
+                "/actuator/health/../../own-page",
+                "/actuator/health/%2e%2e/%2e%2e/own-page",
+                "/free/../own-page"
+            })
+    void anotherServletIsNotReachedByAnExemptPath(String path) {
+        app.saturate("/hold/first");
+
+        assertThat(app.status(path)).isIn(400, 404, 503);
     }
 }

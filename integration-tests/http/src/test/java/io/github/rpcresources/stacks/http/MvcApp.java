@@ -1,6 +1,7 @@
 package io.github.rpcresources.stacks.http;
 
 import io.github.rpcresources.RpcResources;
+import io.grpc.servlet.jakarta.ServletAdapter;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServlet;
@@ -29,6 +30,10 @@ import org.springframework.http.HttpStatus;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.firewall.DefaultHttpFirewall;
+import org.springframework.security.web.firewall.FirewalledRequest;
+import org.springframework.security.web.firewall.HttpFirewall;
+import org.springframework.security.web.firewall.StrictHttpFirewall;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
@@ -53,6 +58,24 @@ class MvcApp {
                 .build();
     }
 
+    /** Lets through the paths that an app with no Spring Security would get. */
+    @Bean
+    HttpFirewall firewall() {
+        var strict = new StrictHttpFirewall();
+        return new DefaultHttpFirewall() {
+            @Override
+            public FirewalledRequest getFirewalledRequest(HttpServletRequest request) {
+                if (!request.getRequestURI().endsWith("/own-page")) {
+                    return strict.getFirewalledRequest(request);
+                }
+                return new FirewalledRequest(request) {
+                    @Override
+                    public void reset() {}
+                };
+            }
+        };
+    }
+
     @Bean
     @ConditionalOnProperty("test.catch-all")
     WebMvcConfigurer catchAll() {
@@ -64,15 +87,31 @@ class MvcApp {
         };
     }
 
-    /** Stands where grpc-java's servlet would. */
     @Bean
     ServletRegistrationBean<HttpServlet> rpcServlet() {
-        return new ServletRegistrationBean<>(
-                new HttpServlet() {
-                    @Override
-                    protected void doPost(HttpServletRequest request, HttpServletResponse response) {}
-                },
-                "/shop.v1.Cart/*");
+        return new ServletRegistrationBean<>(new RpcServlet(), "/shop.v1.Cart/*");
+    }
+
+    @Bean
+    ServletRegistrationBean<HttpServlet> ownServlet() {
+        return new ServletRegistrationBean<>(new OwnServlet(), "/own/*", "/own-page");
+    }
+
+    /** Is built like grpc-java's servlet. */
+    @SuppressWarnings("serial")
+    static final class RpcServlet extends HttpServlet {
+        private final ServletAdapter adapter = new ServletAdapter();
+
+        @Override
+        protected void doPost(HttpServletRequest request, HttpServletResponse response) {
+            adapter.doPost(response);
+        }
+    }
+
+    @SuppressWarnings("serial")
+    static final class OwnServlet extends HttpServlet {
+        @Override
+        protected void service(HttpServletRequest request, HttpServletResponse response) {}
     }
 
     @RestController
