@@ -14,6 +14,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpRequest;
 import org.springframework.http.server.PathContainer;
 
@@ -65,13 +66,25 @@ final class HttpAdmission {
         if (exempt && !engine.settingsCheck().propagation().isOn()) {
             return null;
         }
+        String announced = announcedMethod(method, headers);
         HandlerProfiles.Handler handler = profiles.find(method, path);
         call.setCaller(resolvers.callerIn(headers));
         CallAdmission admission = call.reachAdmission(
                 exempt ? null : handler.profile().under(settings.limit()),
-                priority(settings.priority(), headers),
+                priority(
+                        announced == null
+                                ? settings.priority()
+                                : routes.settingsFor(announced, path).priority(),
+                        headers),
                 handler.route());
         return new HttpCall(call, admission, settings, engine.settings().slots().fairShare());
+    }
+
+    /** Returns the method of the request that a CORS preflight asks leave for, or null if this is no preflight. */
+    static @Nullable String announcedMethod(String method, Function<String, @Nullable String> headers) {
+        return method.equals("OPTIONS") && headers.apply(HttpHeaders.ORIGIN) != null
+                ? headers.apply(HttpHeaders.ACCESS_CONTROL_REQUEST_METHOD)
+                : null;
     }
 
     /** Returns whether Actuator answers the path, so that the request takes no slot. */

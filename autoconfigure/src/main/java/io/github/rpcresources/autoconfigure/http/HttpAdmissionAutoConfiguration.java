@@ -85,8 +85,12 @@ public final class HttpAdmissionAutoConfiguration {
                 ActuatorRequests actuator,
                 ApplicationContext context) {
             var registration = new FilterRegistrationBean<>(new ServletAdmissionFilter(
-                    admission(resources, settings, actuator, context), new ContainerThreads(context.getEnvironment())));
+                    admission(resources, settings, actuator, context),
+                    new ContainerThreads(context.getEnvironment()),
+                    ServletKinds.MVC_PRESENT ? new MvcCors(context) : null));
             registration.setOrder(Ordered.LOWEST_PRECEDENCE);
+            // Boot registers the app's plain Filter beans, such as a CorsFilter, after this one of the same order.
+            registration.setMatchAfter(true);
             registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
             return registration;
         }
@@ -98,8 +102,14 @@ public final class HttpAdmissionAutoConfiguration {
     @ConditionalOnSwitch(value = "http.admission", byDefault = false)
     @ConditionalOnBean(PropertiesMapper.class)
     static class WebFlux {
+        @Bean
+        WebFluxCors rpcResourcesWebFluxCors(ApplicationContext context) {
+            return new WebFluxCors(context);
+        }
+
         @Bean(FILTER)
         ReactiveAdmissionFilter webFilter(
+                WebFluxCors cors,
                 WiredResources resources,
                 PropertiesMapper settings,
                 ActuatorRequests actuator,
@@ -107,6 +117,7 @@ public final class HttpAdmissionAutoConfiguration {
             return new ReactiveAdmissionFilter(
                     admission(resources, settings, actuator, context),
                     Engine.of(resources.get()).threads(),
+                    cors,
                     exchange -> actuator.haveOwnPort() && !context.equals(exchange.getApplicationContext()));
         }
     }

@@ -4,7 +4,9 @@ import io.github.rpcresources.internal.Threads;
 import io.github.rpcresources.slots.RefusalReason;
 import java.security.Principal;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
@@ -28,11 +30,14 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
 
     private final HttpAdmission admission;
     private final Threads threads;
+    private final WebFluxCors cors;
     private final Predicate<ServerWebExchange> onManagementPort;
 
-    ReactiveAdmissionFilter(HttpAdmission admission, Threads threads, Predicate<ServerWebExchange> onManagementPort) {
+    ReactiveAdmissionFilter(
+            HttpAdmission admission, Threads threads, WebFluxCors cors, Predicate<ServerWebExchange> onManagementPort) {
         this.admission = admission;
         this.threads = threads;
+        this.cors = cors;
         this.onManagementPort = onManagementPort;
     }
 
@@ -48,21 +53,24 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
 
     private Mono<Void> admit(ServerWebExchange exchange, WebFilterChain chain) {
         ServerHttpRequest request = exchange.getRequest();
-        if (admission.isActuators(request.getPath().pathWithinApplication())) {
+        Function<String, @Nullable String> headers = request.getHeaders()::getFirst;
+        boolean preflight = HttpAdmission.announcedMethod(request.getMethod().name(), headers) != null;
+        if ((preflight && cors.answersPreflights())
+                || admission.isActuators(request.getPath().pathWithinApplication())) {
             return chain.filter(exchange);
         }
         HttpCall call = admission.start(
                 exchange.getAttribute(HttpBilling.REQUEST),
                 request.getMethod().name(),
                 request.getPath().pathWithinApplication(),
-                request.getHeaders()::getFirst);
+                headers);
         if (call == null) {
             return chain.filter(exchange);
         }
         Mono<Optional<RefusalReason>> asking = Mono.create(sink -> ask(call, sink));
         return (admission.hasResolvers() ? resolve(call, exchange).then(asking) : asking)
                 .flatMap(refusal -> refusal.isPresent()
-                        ? refuse(exchange.getResponse(), refusal.get())
+                        ? refuse(exchange, headers.apply(HttpHeaders.ORIGIN) != null, refusal.get())
                         : serve(call, exchange, chain))
                 // Before the outer filters hear of the end, since they may retry.
                 .doOnTerminate(call::finish)
@@ -112,7 +120,15 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
         return new SubscribedForRequest(Mono.defer(() -> chain.filter(exchange)), call.active(), noteHandler);
     }
 
+    private Mono<Void> refuse(ServerWebExchange exchange, boolean hasOrigin, RefusalReason reason) {
+        Mono<Void> refusing = Mono.defer(() -> refuse(exchange.getResponse(), reason));
+        return hasOrigin ? cors.addHeaders(exchange).then(refusing) : refusing;
+    }
+
     private Mono<Void> refuse(ServerHttpResponse response, RefusalReason reason) {
+        if (response.getHeaders().getFirst(HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN) != null) {
+            response.getHeaders().add(HttpHeaders.ACCESS_CONTROL_EXPOSE_HEADERS, HttpHeaders.RETRY_AFTER);
+        }
         response.setStatusCode(HttpStatus.SERVICE_UNAVAILABLE);
         response.getHeaders().set(HttpHeaders.RETRY_AFTER, admission.retryAfter());
         response.getHeaders().set(HttpHeaders.CONTENT_TYPE, HttpAdmission.REFUSAL_TYPE);

@@ -14,6 +14,8 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.RequestPath;
@@ -32,10 +34,12 @@ final class ServletAdmissionFilter implements Filter {
 
     private final HttpAdmission admission;
     private final ContainerThreads threads;
+    private final @Nullable MvcCors cors;
     private final ServletKinds servlets = new ServletKinds();
     private final ParkedRequests parked = new ParkedRequests();
 
-    ServletAdmissionFilter(HttpAdmission admission, ContainerThreads threads) {
+    ServletAdmissionFilter(HttpAdmission admission, ContainerThreads threads, @Nullable MvcCors cors) {
+        this.cors = cors;
         this.admission = admission;
         this.threads = threads;
     }
@@ -59,11 +63,13 @@ final class ServletAdmissionFilter implements Filter {
         String method = request.getMethod();
         boolean toSpring = servlets.of(request) == ServletKinds.Kind.SPRING_MVC;
         PathContainer path = toSpring ? pathForSpring(request) : pathForServlet(request);
+        Function<String, @Nullable String> headers = request::getHeader;
+        MvcCors corsOfHandler = toSpring && headers.apply(HttpHeaders.ORIGIN) != null ? cors : null;
         // Without Spring MVC, Actuator is served by Jersey.
-        boolean exempt = (toSpring || !ServletKinds.MVC_PRESENT) && admission.isActuators(path);
-        HttpCall call = exempt
-                ? null
-                : admission.start(request.getAttribute(HttpBilling.REQUEST), method, path, request::getHeader);
+        boolean exempt = ((toSpring || !ServletKinds.MVC_PRESENT) && admission.isActuators(path))
+                || (corsOfHandler != null && isPreflight(request, headers) && corsOfHandler.answersPreflight(request));
+        HttpCall call =
+                exempt ? null : admission.start(request.getAttribute(HttpBilling.REQUEST), method, path, headers);
         if (call == null) {
             chain.doFilter(request, response);
             return;
@@ -77,6 +83,9 @@ final class ServletAdmissionFilter implements Filter {
                     call.refusal().isDone() ? call.refusal().join() : parked.await(call, threads.serving(request) / 2);
             if (refusal.isPresent()) {
                 call.finish();
+                if (corsOfHandler != null) {
+                    corsOfHandler.addHeaders(request, response);
+                }
                 refuse(response, refusal.get());
                 return;
             }
@@ -88,6 +97,11 @@ final class ServletAdmissionFilter implements Filter {
             throw e;
         }
         admission.noteHandler(method, ServletPatterns.of(request));
+    }
+
+    /** A browser sends no body with one, and Spring would parse a multipart body before it looked for a handler. */
+    private static boolean isPreflight(HttpServletRequest request, Function<String, @Nullable String> headers) {
+        return HttpAdmission.announcedMethod(request.getMethod(), headers) != null && request.getContentType() == null;
     }
 
     /** Returns the path as the container has resolved it, since that is the one that such a servlet answers. */
@@ -112,6 +126,12 @@ final class ServletAdmissionFilter implements Filter {
 
     /** Not by {@code sendError}: the error page costs a dispatch, and Spring Security may answer that with a 401. */
     private void refuse(HttpServletResponse response, RefusalReason reason) throws IOException {
+        if (response.isCommitted()) {
+            return;
+        }
+        if (response.containsHeader(HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN)) {
+            response.addHeader(HttpHeaders.ACCESS_CONTROL_EXPOSE_HEADERS, HttpHeaders.RETRY_AFTER);
+        }
         response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
         response.setHeader(HttpHeaders.RETRY_AFTER, admission.retryAfter());
         response.setContentType(HttpAdmission.REFUSAL_TYPE);

@@ -1,5 +1,6 @@
 package io.github.rpcresources.stacks.http;
 
+import static io.github.rpcresources.stacks.http.SharedHandlers.SHOP;
 import static io.github.rpcresources.stacks.http.WebApp.readUntil;
 import static io.github.rpcresources.stacks.http.WebApp.until;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,6 +10,8 @@ import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.test.Costs;
 import java.io.IOException;
 import java.net.Socket;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -24,6 +27,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.WebApplicationType;
 
 /** What holds on both web stacks. After each test, no slot may be left in use. */
@@ -52,6 +56,8 @@ abstract class AdmissionContract {
                 "rpc-resources.slots.priority-header=x-rpc-priority",
                 "rpc-resources.routes.urgent.match=/urgent/**",
                 "rpc-resources.routes.urgent.priority=critical",
+                "rpc-resources.routes.pay.match=POST /pay",
+                "rpc-resources.routes.pay.priority=critical",
                 "rpc-resources.routes.reports.match=get reports/**",
                 "rpc-resources.routes.reports.priority=low",
                 "rpc-resources.routes.reports.limit=1",
@@ -191,6 +197,69 @@ abstract class AdmissionContract {
                 .allSatisfy(path -> assertThat(app.status(path)).as(path).isEqualTo(200));
         assertThat(List.of("/actuators/echo/x", "/actuator/echo/x", "/livez/echo/x"))
                 .allSatisfy(path -> assertThat(app.status(path)).as(path).isEqualTo(503));
+    }
+
+    HttpRequest.Builder preflight(String path) {
+        return app.request(path)
+                .header("Origin", SHOP)
+                .header("Access-Control-Request-Method", "POST")
+                .method("OPTIONS", BodyPublishers.noBody());
+    }
+
+    private HttpResponse<String> postFrom(String origin, String path) {
+        return app.send(app.request(path).header("Origin", origin).POST(BodyPublishers.noBody()))
+                .join();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/checkout", "/registered/echo/x"})
+    void preflightThatSpringAnswersTakesNoSlot(String path) {
+        app.saturate("/hold/first");
+
+        HttpResponse<String> answer = app.send(preflight(path)).join();
+
+        assertThat(answer.statusCode()).isEqualTo(200);
+        assertThat(answer.headers().allValues("Access-Control-Allow-Origin")).containsExactly(SHOP);
+        assertThat(app.gates.reached).containsExactly("first");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/checkout", "/registered/echo/x", "/filtered/echo/x"})
+    void browserOnAnAllowedOriginCanReadARefusal(String path) {
+        app.saturate("/hold/first");
+
+        HttpResponse<String> refused = postFrom(SHOP, path);
+
+        assertThat(refused.statusCode()).isEqualTo(503);
+        assertThat(refused.headers().allValues("Access-Control-Allow-Origin")).containsExactly(SHOP);
+        assertThat(refused.headers().allValues("Access-Control-Expose-Headers")).contains("Retry-After");
+        assertThat(app.gates.reached).containsExactly("first");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "https://other.example, /checkout",
+        "https://shop.example, /echo/x",
+        "https://shop.example, /throw",
+        "::, /checkout"
+    })
+    void refusalAllowsNoOriginThatTheAppDoesNot(String origin, String path) {
+        app.saturate("/hold/first");
+
+        HttpResponse<String> refused = postFrom(origin, path);
+
+        assertThat(refused.statusCode()).isIn(403, 503);
+        assertThat(refused.headers().allValues("Access-Control-Allow-Origin")).isEmpty();
+    }
+
+    @Test
+    void requestThatOnlyResemblesAPreflightTakesASlot() {
+        app.saturate("/hold/first");
+
+        assertThat(List.of(
+                        preflight("/registered/echo/x").POST(BodyPublishers.noBody()),
+                        app.request("/echo/x").header("Origin", SHOP).method("OPTIONS", BodyPublishers.noBody())))
+                .allMatch(request -> app.send(request).join().statusCode() == 503);
     }
 
     @Test

@@ -152,6 +152,19 @@ class MvcAdmissionTest extends AdmissionContract {
         assertThat(app.send(request).join().statusCode()).isEqualTo(status);
     }
 
+    @Test
+    void preflightForAnotherServletWaitsWithThePriorityOfWhatItAnnounces() {
+        var unused = app.hold("first");
+        var normal = app.queue(app.request("/hold/normal"));
+        var preflight = app.queue(preflight("/own/pay"));
+
+        app.gates.open("first");
+
+        assertThat(preflight.join().statusCode()).isEqualTo(200);
+        until(() -> assertThat(app.gates.reached).contains("normal"));
+        assertThat(normal).isNotDone();
+    }
+
     /** A container may also refuse such a path, or find no servlet for it. */
     @ParameterizedTest
     @ValueSource(

@@ -3,6 +3,7 @@ package io.github.rpcresources.stacks.http;
 import io.github.rpcresources.RpcResources;
 import io.grpc.servlet.jakarta.ServletAdapter;
 import jakarta.servlet.AsyncContext;
+import jakarta.servlet.Filter;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
@@ -38,6 +39,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.request.async.DeferredResult;
+import org.springframework.web.servlet.config.annotation.CorsRegistry;
 import org.springframework.web.servlet.config.annotation.ViewControllerRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
@@ -54,6 +56,7 @@ class MvcApp {
                         .anyRequest()
                         .permitAll())
                 .httpBasic(Customizer.withDefaults())
+                .cors(cors -> cors.disable())
                 .csrf(csrf -> csrf.disable())
                 .build();
     }
@@ -73,6 +76,29 @@ class MvcApp {
                     public void reset() {}
                 };
             }
+        };
+    }
+
+    @Bean
+    WebMvcConfigurer corsRegistry() {
+        return new WebMvcConfigurer() {
+            @Override
+            public void addCorsMappings(CorsRegistry registry) {
+                registry.addMapping("/registered/**")
+                        .allowedOrigins(SharedHandlers.SHOP)
+                        .allowedMethods("POST");
+            }
+        };
+    }
+
+    /** A plain bean, which has no order. */
+    @Bean
+    Filter ownCors() {
+        return (request, response, chain) -> {
+            if (((HttpServletRequest) request).getRequestURI().startsWith("/filtered/")) {
+                ((HttpServletResponse) response).setHeader("Access-Control-Allow-Origin", SharedHandlers.SHOP);
+            }
+            chain.doFilter(request, response);
         };
     }
 

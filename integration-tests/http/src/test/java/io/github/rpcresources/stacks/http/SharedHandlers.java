@@ -9,8 +9,10 @@ import java.security.Principal;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.http.MediaType;
+import org.springframework.web.bind.annotation.CrossOrigin;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Flux;
@@ -19,6 +21,8 @@ import reactor.core.publisher.Mono;
 /** The handlers that run unchanged on both stacks. */
 @RestController
 class SharedHandlers {
+    static final String SHOP = "https://shop.example";
+
     private final Gates gates;
     private final RpcResources resources;
     private final GrpcResources grpc;
@@ -53,6 +57,12 @@ class SharedHandlers {
             rpc.call(Duration.ofSeconds(20));
             return rpc.priorityHeard;
         }
+    }
+
+    @CrossOrigin(SHOP)
+    @PostMapping("/checkout")
+    String checkout() {
+        return "bought";
     }
 
     @GetMapping("/secure/me")

@@ -15,6 +15,8 @@ import org.springframework.security.web.server.SecurityWebFilterChain;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.reactive.config.CorsRegistry;
+import org.springframework.web.reactive.config.WebFluxConfigurer;
 import org.springframework.web.reactive.socket.server.support.HandshakeWebSocketService;
 import org.springframework.web.reactive.socket.server.upgrade.ReactorNettyRequestUpgradeStrategy;
 import org.springframework.web.server.ServerWebExchange;
@@ -46,6 +48,29 @@ class WebFluxApp {
                 .httpBasic(Customizer.withDefaults())
                 .csrf(csrf -> csrf.disable())
                 .build();
+    }
+
+    @Bean
+    WebFluxConfigurer corsRegistry() {
+        return new WebFluxConfigurer() {
+            @Override
+            public void addCorsMappings(CorsRegistry registry) {
+                registry.addMapping("/registered/**")
+                        .allowedOrigins(SharedHandlers.SHOP)
+                        .allowedMethods("POST");
+            }
+        };
+    }
+
+    /** A plain bean, which has no order. */
+    @Bean
+    WebFilter ownCors() {
+        return (exchange, chain) -> {
+            if (exchange.getRequest().getPath().value().startsWith("/filtered/")) {
+                exchange.getResponse().getHeaders().setAccessControlAllowOrigin(SharedHandlers.SHOP);
+            }
+            return chain.filter(exchange);
+        };
     }
 
     /** Gives the request a context, a thread-local, and a thread that may or may not block. */
