@@ -11,6 +11,7 @@ import org.springframework.core.Ordered;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.server.reactive.ServerHttpRequest;
+import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
@@ -53,7 +54,7 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
 
     private Mono<Void> admit(ServerWebExchange exchange, WebFilterChain chain) {
         ServerHttpRequest request = exchange.getRequest();
-        Function<String, @Nullable String> headers = request.getHeaders()::getFirst;
+        Function<String, @Nullable String> headers = name -> headerOf(request, name);
         boolean preflight = HttpAdmission.announcedMethod(request.getMethod().name(), headers) != null;
         if ((preflight && cors.answersPreflights())
                 || admission.isActuators(request.getPath().pathWithinApplication())) {
@@ -75,6 +76,17 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
                 // Before the outer filters hear of the end, since they may retry.
                 .doOnTerminate(call::finish)
                 .doOnCancel(call::finish);
+    }
+
+    /** Spring Security's firewall throws when a value that it dislikes is read, as most UTF-8 is. The app may never read it. */
+    private static @Nullable String headerOf(ServerHttpRequest request, String name) {
+        try {
+            return request.getHeaders().getFirst(name);
+        } catch (RuntimeException rejected) {
+            return request instanceof ServerHttpRequestDecorator decorator
+                    ? headerOf(decorator.getDelegate(), name)
+                    : null;
+        }
     }
 
     /** A principal that cannot be loaded is the handler's to report, if it needs one. */

@@ -8,6 +8,7 @@ import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.MappingMatch;
 import java.io.IOException;
@@ -63,7 +64,7 @@ final class ServletAdmissionFilter implements Filter {
         String method = request.getMethod();
         boolean toSpring = servlets.of(request) == ServletKinds.Kind.SPRING_MVC;
         PathContainer path = toSpring ? pathForSpring(request) : pathForServlet(request);
-        Function<String, @Nullable String> headers = request::getHeader;
+        Function<String, @Nullable String> headers = name -> headerOf(request, name);
         MvcCors corsOfHandler = toSpring && headers.apply(HttpHeaders.ORIGIN) != null ? cors : null;
         // Without Spring MVC, Actuator is served by Jersey.
         boolean exempt = ((toSpring || !ServletKinds.MVC_PRESENT) && admission.isActuators(path))
@@ -97,6 +98,17 @@ final class ServletAdmissionFilter implements Filter {
             throw e;
         }
         admission.noteHandler(method, ServletPatterns.of(request));
+    }
+
+    /** Spring Security's firewall throws when a value that it dislikes is read, as most UTF-8 is. The app may never read it. */
+    private static @Nullable String headerOf(HttpServletRequest request, String name) {
+        try {
+            return request.getHeader(name);
+        } catch (RuntimeException rejected) {
+            return request instanceof HttpServletRequestWrapper wrapper
+                    ? headerOf((HttpServletRequest) wrapper.getRequest(), name)
+                    : null;
+        }
     }
 
     /** A browser sends no body with one, and Spring would parse a multipart body before it looked for a handler. */

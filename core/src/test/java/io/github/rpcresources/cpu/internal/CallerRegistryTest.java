@@ -71,6 +71,19 @@ class CallerRegistryTest {
     }
 
     @Test
+    void namesThatDifferOnlyWhereTheyAreCutOrUnprintableStayApart() {
+        String start = "x".repeat(200);
+        List<String> names =
+                List.of(start, start + "a", start + "b", "a\u200Cb", "a\u200Db", "a\uFFFDb", "a\uD800b", "a\uD801b");
+
+        List<String> shown = names.stream().map(name -> call(name, 1).name()).toList();
+
+        assertThat(shown).doesNotHaveDuplicates().startsWith(start).allMatch(name -> name.length() <= 200);
+        assertThat(call(start + "a", 1).name()).isEqualTo(shown.get(1));
+        assertThat(call(shown.get(1), 1).name()).isNotIn(shown);
+    }
+
+    @Test
     void oneLongCallEstablishesItsCaller() {
         CallerAccount streaming = call("streaming", 600_000);
 

@@ -5,6 +5,7 @@ import static io.github.rpcresources.stacks.http.WebApp.readUntil;
 import static io.github.rpcresources.stacks.http.WebApp.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.test.Costs;
@@ -13,6 +14,7 @@ import java.net.Socket;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Base64;
@@ -54,6 +56,9 @@ abstract class AdmissionContract {
                 "management.endpoint.health.group.up.additional-path=server:up",
                 "rpc-resources.http.priority-header=X-Priority",
                 "rpc-resources.slots.priority-header=x-rpc-priority",
+                "rpc-resources.cpu.caller-header=x-tenant-name",
+                "rpc-resources.callers.peace.match=Мир",
+                "rpc-resources.callers.peace.weight=3",
                 "rpc-resources.routes.urgent.match=/urgent/**",
                 "rpc-resources.routes.urgent.priority=critical",
                 "rpc-resources.routes.pay.match=POST /pay",
@@ -260,6 +265,36 @@ abstract class AdmissionContract {
                         preflight("/registered/echo/x").POST(BodyPublishers.noBody()),
                         app.request("/echo/x").header("Origin", SHOP).method("OPTIONS", BodyPublishers.noBody())))
                 .allMatch(request -> app.send(request).join().statusCode() == 503);
+    }
+
+    private void callAs(String name, Charset encoding) throws IOException {
+        String bytes = new String(name.getBytes(encoding), StandardCharsets.ISO_8859_1);
+        try (Socket socket = app.connect("/whoami/1", "X-Tenant-Name: " + bytes, "Connection: close")) {
+            assertThat(socket.getInputStream().readNBytes(12)).asString().isEqualTo("HTTP/1.1 200");
+        }
+    }
+
+    @Test
+    void callersNamedInUtf8ShowAsThemselvesAndNoTwoAreMerged() throws IOException {
+        for (String name : List.of("Мир", "Пир", "東京", "Müller")) {
+            callAs(name, StandardCharsets.UTF_8);
+        }
+        callAs("Jäger", StandardCharsets.ISO_8859_1);
+        callAs("Jöger", StandardCharsets.ISO_8859_1);
+
+        until(() -> {
+            List<CpuSnapshot.Caller> callers = app.resources.snapshot().cpu().callers();
+            assertThat(callers)
+                    .extracting(CpuSnapshot.Caller::name, CpuSnapshot.Caller::calls, CpuSnapshot.Caller::weight)
+                    .contains(
+                            tuple("Мир", 1L, 3.0),
+                            tuple("Пир", 1L, 1.0),
+                            tuple("東京", 1L, 1.0),
+                            tuple("Müller", 1L, 1.0));
+            assertThat(callers)
+                    .filteredOn(caller -> caller.name().startsWith("J"))
+                    .hasSize(2);
+        });
     }
 
     @Test

@@ -105,7 +105,7 @@ final class WebApp implements AutoCloseable {
         socket.setSoTimeout(30_000);
         String head = Stream.concat(Stream.of("GET " + path + " HTTP/1.1", "Host: 127.0.0.1"), Stream.of(headers))
                 .collect(Collectors.joining("\r\n", "", "\r\n\r\n"));
-        socket.getOutputStream().write(head.getBytes(StandardCharsets.US_ASCII));
+        socket.getOutputStream().write(head.getBytes(StandardCharsets.ISO_8859_1));
         return socket;
     }
 

@@ -256,7 +256,8 @@ class PageTest extends BrowserTest {
         browser.open(app.page());
 
         assertThat(browser.texts("#callers td:first-child > span:first-child"))
-                .containsExactlyInAnyOrder(markup, "two\uFFFD\uFFFDFORGED lines", "x".repeat(200));
+                .map(name -> name.replaceFirst("#\\p{XDigit}{16}$", ""))
+                .containsExactlyInAnyOrder(markup, "two\uFFFD\uFFFDFORGED lines", "x".repeat(182) + "\uFFFD");
         assertThat(browser.texts("img")).isEmpty();
         assertThat(browser.evaluate("document.title")).isEqualTo("RPC resources");
         assertThat(browser.evaluate(FITS)).isEqualTo(true);
