@@ -59,7 +59,7 @@ final class CallStop {
             return;
         }
         Metadata trailers = new Metadata();
-        trailers.put(RefusalStatus.PUSHBACK, "-1");
+        Pushback.add(trailers, Pushback.NEVER);
         call.delegate().close(status, trailers);
     }
 

@@ -18,9 +18,6 @@ import org.jspecify.annotations.Nullable;
  */
 record RefusalStatus(
         Engine engine, boolean pushback, @Nullable String serverName) {
-    static final Metadata.Key<String> PUSHBACK =
-            Metadata.Key.of("grpc-retry-pushback-ms", Metadata.ASCII_STRING_MARSHALLER);
-
     RefusalStatus withPushback(boolean enabled) {
         return new RefusalStatus(engine, enabled, serverName);
     }
@@ -60,7 +57,7 @@ record RefusalStatus(
         long millis = usualMillis / 2 + ThreadLocalRandom.current().nextLong(usualMillis);
         Deadline deadline = Context.current().getDeadline();
         if (deadline == null || millis < deadline.timeRemaining(TimeUnit.MILLISECONDS)) {
-            trailers.put(PUSHBACK, Long.toString(millis));
+            Pushback.add(trailers, millis);
         }
     }
 }

@@ -210,7 +210,8 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         active.aboutToClose();
         try {
             if (byApp) {
-                delegate.close(status, trailers);
+                // A call that was turned away is being closed with this server's own refusal.
+                delegate.close(status, active.admission().isRejected() ? trailers : Pushback.withoutUpstream(trailers));
             }
         } finally {
             active.closeByApp();
