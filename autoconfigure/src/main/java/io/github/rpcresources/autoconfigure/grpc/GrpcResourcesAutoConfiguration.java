@@ -29,12 +29,11 @@ public final class GrpcResourcesAutoConfiguration {
     GrpcResources grpcResources(
             WiredResources resources, PropertiesMapper settings, ResolverBeans resolvers, Environment environment) {
         RpcResourcesProperties.Slots slots = settings.properties().slots();
-        GrpcResources grpc = GrpcResources.of(resources.get())
-                .withRetryPushback(slots.retryPushback())
-                .withServerName(applicationName(environment));
+        GrpcResources grpc = GrpcResources.of(resources.get()).withRetryPushback(slots.retryPushback());
         String header = slots.priorityHeader();
         if (header != null && !header.isEmpty()) {
-            grpc = grpc.withPriorityHeader(header);
+            // Only callers that are trusted with the header are told the app's name.
+            grpc = grpc.withPriorityHeader(header).withServerName(applicationName(environment));
         }
         String outgoing = slots.propagatePriority();
         if (outgoing != null && !outgoing.isEmpty()) {

@@ -92,7 +92,8 @@ class PropagationSettingsTest {
 
     @Test
     void applicationNameThatCannotBeResolvedDoesNotStopStartup() {
-        app.withPropertyValues("spring.application.name=${no.such.key}")
+        app.withPropertyValues(
+                        "spring.application.name=${no.such.key}", "rpc-resources.slots.priority-header=x-priority")
                 .run(context -> assertThat(context).hasSingleBean(GrpcResources.class));
     }
 }
