@@ -78,6 +78,12 @@
     </dependency>
     <dependency>
       <groupId>io.grpc</groupId>
+      <artifactId>grpc-okhttp</artifactId>
+      <version>${grpc.oldest.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
       <artifactId>grpc-inprocess</artifactId>
       <version>${grpc.oldest.version}</version>
       <scope>test</scope>
@@ -161,6 +167,11 @@
                 </dependency>
                 <dependency>
                   <groupId>io.grpc</groupId>
+                  <artifactId>grpc-okhttp</artifactId>
+                  <version>${grpc.current.version}</version>
+                </dependency>
+                <dependency>
+                  <groupId>io.grpc</groupId>
                   <artifactId>grpc-inprocess</artifactId>
                   <version>${grpc.current.version}</version>
                 </dependency>
@@ -210,6 +221,11 @@
                     </dependency>
                     <dependency>
                       <groupId>io.grpc</groupId>
+                      <artifactId>grpc-okhttp</artifactId>
+                      <version>1.71.0</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>io.grpc</groupId>
                       <artifactId>grpc-inprocess</artifactId>
                       <version>1.71.0</version>
                     </dependency>
@@ -242,6 +258,11 @@
                     <dependency>
                       <groupId>io.grpc</groupId>
                       <artifactId>grpc-netty-shaded</artifactId>
+                      <version>1.84.1</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>io.grpc</groupId>
+                      <artifactId>grpc-okhttp</artifactId>
                       <version>1.84.1</version>
                     </dependency>
                     <dependency>

@@ -25,8 +25,9 @@ enum HandlerKind {
         protected HandlerKind computeValue(Class<?> type) {
             try {
                 return classify(type);
-            } catch (NoSuchMethodException e) {
-                return CUSTOM; // A native image hides the methods of a class that has no hint.
+            } catch (NoSuchMethodException | LinkageError e) {
+                // A native image hides the methods of a class that has no hint, and a method may name a missing class.
+                return CUSTOM;
             }
         }
     };

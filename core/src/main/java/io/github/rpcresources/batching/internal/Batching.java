@@ -126,13 +126,13 @@ public final class Batching {
                         "ThreadOptimizedDeframer",
                         "StreamListener$MessageProducer")
                 .map(name -> "io.grpc.internal." + name);
-        Stream<String> netty = Stream.of(
-                        "NettyServerStream$TransportState", "NettyClientStream$TransportState", "NettyChannelBuilder")
+        Stream<String> netty = Stream.of("NettyServerStream$TransportState", "NettyClientStream$TransportState")
                 .flatMap(name -> Stream.of("io.grpc.netty." + name, "io.grpc.netty.shaded.io.grpc.netty." + name));
         return Stream.of(
                         core,
                         netty,
                         Stream.of(
+                                "io.grpc.ForwardingChannelBuilder2",
                                 "io.grpc.PartialForwardingServerCall",
                                 "io.grpc.ServerInterceptors$InterceptCallHandler"))
                 .flatMap(names -> names)

@@ -5,15 +5,13 @@ import static io.github.rpcresources.util.internal.Reflection.invoke;
 import static java.util.Objects.requireNonNull;
 
 import io.grpc.ClientInterceptor;
+import io.grpc.ForwardingChannelBuilder2;
 import io.grpc.ServerCall;
 import io.grpc.internal.AbstractStream;
 import io.grpc.internal.ManagedChannelImplBuilder;
 import io.grpc.internal.MessageFramer;
 import java.io.OutputStream;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,12 +84,7 @@ final class GrpcInternals {
             ((List<ClientInterceptor>) get(members.builderInterceptors, builder)).add(0, interceptor);
             return true;
         }
-        return Stream.<Class<?>>iterate(builder.getClass(), Objects::nonNull, Class::getSuperclass)
-                .flatMap(type -> Arrays.stream(type.getDeclaredMethods()))
-                .filter(m -> m.getName().equals("delegate") && m.getParameterCount() == 0 && m.trySetAccessible())
-                .findFirst()
-                .map(delegate -> invoke(delegate, builder))
-                .map(inner -> interceptInnermost(inner, interceptor))
-                .orElse(false);
+        return builder instanceof ForwardingChannelBuilder2
+                && interceptInnermost(requireNonNull(invoke(members.builderDelegate, builder)), interceptor);
     }
 }

@@ -1,11 +1,13 @@
 package io.github.rpcresources.batching.internal;
 
 import static io.github.rpcresources.util.internal.Reflection.field;
+import static io.github.rpcresources.util.internal.Reflection.fieldsOf;
 import static io.github.rpcresources.util.internal.Reflection.get;
 import static io.github.rpcresources.util.internal.Reflection.method;
 import static io.github.rpcresources.util.internal.Reflection.requireOnly;
 
 import io.grpc.Compressor;
+import io.grpc.ForwardingChannelBuilder2;
 import io.grpc.ForwardingServerCall;
 import io.grpc.internal.AbstractClientStream;
 import io.grpc.internal.AbstractServerStream;
@@ -25,7 +27,6 @@ import io.grpc.internal.TransportTracer;
 import io.grpc.internal.WritableBufferAllocator;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -45,7 +46,7 @@ final class GrpcMembers {
         protected Optional<Field> computeValue(Class<?> state) {
             return Stream.<Class<?>>iterate(state, Objects::nonNull, Class::getSuperclass)
                     .filter(type -> type.getName().matches(".*\\.Netty(Server|Client)Stream\\$TransportState"))
-                    .flatMap(type -> Arrays.stream(type.getDeclaredFields()))
+                    .flatMap(type -> fieldsOf(type).stream())
                     .filter(f -> f.getName().equals("eventLoop")
                             && Executor.class.isAssignableFrom(f.getType())
                             && f.trySetAccessible())
@@ -83,6 +84,7 @@ final class GrpcMembers {
     final Field deframerEnding = field(MessageDeframer.class, "closeWhenComplete", boolean.class);
     final Field deframerChannelz = field(MessageDeframer.class, "transportTracer", TransportTracer.class);
     final Field channelzReceived = field(TransportTracer.class, "messagesReceived", LongCounter.class);
+    final Method builderDelegate = method(ForwardingChannelBuilder2.class, "delegate");
     final Field builderInterceptors = field(ManagedChannelImplBuilder.class, "interceptors", List.class);
 
     GrpcMembers() throws ReflectiveOperationException {

@@ -41,12 +41,12 @@ public final class Reflection {
 
     private static UnaryOperator<Object> reader(Class<?> type, String member) {
         for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
-            for (Field field : owner.getDeclaredFields()) {
+            for (Field field : fieldsOf(owner)) {
                 if (field.getName().equals(member) && field.trySetAccessible()) {
                     return value -> get(field, value);
                 }
             }
-            for (Method getter : owner.getDeclaredMethods()) {
+            for (Method getter : methodsOf(owner)) {
                 if (member.equals(getter.getName() + "()")
                         && getter.getParameterCount() == 0
                         && getter.trySetAccessible()) {
@@ -55,6 +55,24 @@ public final class Reflection {
             }
         }
         throw new IllegalStateException(type.getName() + " has no " + member);
+    }
+
+    /** Returns the fields that a class declares, or none if the type of one is missing from the class path. */
+    public static List<Field> fieldsOf(Class<?> owner) {
+        try {
+            return List.of(owner.getDeclaredFields());
+        } catch (LinkageError typeIsMissing) {
+            return List.of();
+        }
+    }
+
+    /** A getter that this misses is still found where a superclass declares it. */
+    private static List<Method> methodsOf(Class<?> owner) {
+        try {
+            return List.of(owner.getDeclaredMethods());
+        } catch (LinkageError typeIsMissing) {
+            return List.of();
+        }
     }
 
     public static Field field(Class<?> owner, String name, Class<?> type) throws NoSuchFieldException {
