@@ -43,9 +43,9 @@ final class CallStop {
         };
     }
 
-    /** May be called under any lock. */
+    /** May be called under any lock. A close runs the app's outer interceptors and tracers, so no timer does that. */
     void start() {
-        threads.schedule(0, () -> {
+        threads.scheduleAside(0, () -> {
             call.active.billAsWaste();
             call.returnSlot();
             closeWhenQuiet();
@@ -55,7 +55,7 @@ final class CallStop {
 
     private void closeWhenQuiet() {
         if (call.isWriting()) {
-            threads.schedule(RETRY_NANOS, this::closeWhenQuiet);
+            threads.scheduleAside(RETRY_NANOS, this::closeWhenQuiet);
             return;
         }
         Metadata trailers = new Metadata();

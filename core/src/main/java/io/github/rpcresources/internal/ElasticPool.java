@@ -11,10 +11,11 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs every task exactly once. It goes to an idle thread, else to the backlog, else to a new thread, and if none of
+ * Runs every task exactly once. It goes to an idle thread, else to a new thread, else to the backlog, and if none of
  * those can be had, for whatever reason, the caller runs it. Idle threads end after a minute.
  *
  * <p>A {@code ThreadPoolExecutor} cannot promise that on a full heap: {@code execute} may throw after it has queued the
@@ -24,9 +25,8 @@ final class ElasticPool implements Executor {
     private static final long KEEP_ALIVE_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private final ThreadFactory factory;
-    private final int maxBacklog;
     private final int maxThreads;
-    private final boolean callerMayRun;
+    private final IntPredicate callerRuns;
     private final Recovery recovery;
 
     /** Linked, because an {@code ArrayDeque} that fails to grow forgets all that it holds. */
@@ -44,22 +44,17 @@ final class ElasticPool implements Executor {
     @GuardedBy("this")
     private boolean closed;
 
-    ElasticPool(ThreadFactory factory, int maxBacklog, int maxThreads, Recovery recovery) {
-        this(factory, maxBacklog, maxThreads, true, recovery);
+    /** {@code callerRuns} is asked when all threads are busy, with the length of the backlog and on the caller's thread. */
+    ElasticPool(ThreadFactory factory, int maxThreads, IntPredicate callerRuns, Recovery recovery) {
+        this.factory = factory;
+        this.maxThreads = maxThreads;
+        this.callerRuns = callerRuns;
+        this.recovery = recovery;
     }
 
     /** Makes a pool for callers that must not be held up: once all its threads are busy, tasks queue. */
     static ElasticPool queueing(ThreadFactory factory, int maxThreads, Recovery recovery) {
-        return new ElasticPool(factory, 0, maxThreads, false, recovery);
-    }
-
-    private ElasticPool(
-            ThreadFactory factory, int maxBacklog, int maxThreads, boolean callerMayRun, Recovery recovery) {
-        this.callerMayRun = callerMayRun;
-        this.factory = factory;
-        this.maxBacklog = maxBacklog;
-        this.maxThreads = maxThreads;
-        this.recovery = recovery;
+        return new ElasticPool(factory, maxThreads, backlog -> false, recovery);
     }
 
     @Override
@@ -83,12 +78,10 @@ final class ElasticPool implements Executor {
             int last = idle.size() - 1;
             LockSupport.unpark(idle.get(last).thread);
             idle.remove(last).next = task;
-        } else if (threads > 0 && backlog.size() < maxBacklog) {
-            backlog.add(task);
         } else if (threads < maxThreads) {
             new Member(task).thread.start();
             threads++;
-        } else if (callerMayRun) {
+        } else if (callerRuns.test(backlog.size())) {
             return false;
         } else {
             backlog.add(task);

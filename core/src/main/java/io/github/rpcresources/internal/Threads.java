@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** The engine's own threads, all daemons. Only the sampler exists before it is needed, and no throw ends any. */
 public final class Threads {
     private static final int MAX_QUEUED_REFUSALS = 1000;
-    private static final int MAX_REFUSAL_THREADS = 16;
+    private static final int MAX_REFUSAL_THREADS = 64;
     private static final int MAX_STAGE_THREADS = 64;
 
     private final Recovery noThread =
@@ -27,13 +27,14 @@ public final class Threads {
             new DaemonThreads("timer"),
             System::nanoTime,
             new Recovery(SlotPool.class, "The timer could not end the waits that are over, and will try again"));
-    private final ElasticPool refusals = pool("refusals", MAX_QUEUED_REFUSALS, MAX_REFUSAL_THREADS);
+    private final ElasticPool refusals =
+            new ElasticPool(new DaemonThreads("refusals"), MAX_REFUSAL_THREADS, this::helpsWithRefusals, noThread);
 
     /** Like grpc-java's default executor, it has at most one thread for each open call. */
-    private final ElasticPool calls = pool("call", 0, Integer.MAX_VALUE);
+    private final ElasticPool calls = unboundedPool("call");
 
     /** These only submit to the app's executors, so they never have a thread-local for one of those to copy. */
-    private final ElasticPool handovers = pool("handover", 0, Integer.MAX_VALUE);
+    private final ElasticPool handovers = unboundedPool("handover");
 
     private final ScheduledThreadPoolExecutor expiries =
             new ScheduledThreadPoolExecutor(1, new DaemonThreads("expiries"), new ThreadPoolExecutor.DiscardPolicy());
@@ -46,8 +47,15 @@ public final class Threads {
         expiries.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     }
 
-    private ElasticPool pool(String job, int maxBacklog, int maxThreads) {
-        return new ElasticPool(new DaemonThreads(job), maxBacklog, maxThreads, noThread);
+    private ElasticPool unboundedPool(String job) {
+        return ElasticPool.queueing(new DaemonThreads(job), Integer.MAX_VALUE, noThread);
+    }
+
+    private boolean helpsWithRefusals(int backlog) {
+        Sampler started = sampler;
+        return backlog >= MAX_QUEUED_REFUSALS
+                && !timer.isCurrentThread()
+                && (started == null || !started.isCurrentThread());
     }
 
     void startSampler(Duration interval, List<Runnable> jobs) {
@@ -81,8 +89,9 @@ public final class Threads {
     }
 
     /**
-     * Closes a call that was refused while it waited. One thread normally does these. If the app's interceptors make it
-     * fall behind, a few more join it, and then the caller must help: each queued refusal still holds its request.
+     * Closes a call that was refused while it waited. That runs the app's interceptors, so one that blocks holds up only
+     * its own thread. If all of those fall behind, the caller must help, since each queued refusal still holds its
+     * request. The timer and the sampler never do.
      */
     public void refuseCall(Runnable task) {
         refusals.execute(task);
@@ -101,6 +110,11 @@ public final class Threads {
                 },
                 delayNanos,
                 TimeUnit.NANOSECONDS);
+    }
+
+    /** Like {@link #schedule}, for a task that may block or run the app's code. */
+    public void scheduleAside(long delayNanos, Runnable task) {
+        schedule(delayNanos, () -> runAside(task));
     }
 
     /** Runs a task that may block or run the app's code, so that it holds up nothing else. */

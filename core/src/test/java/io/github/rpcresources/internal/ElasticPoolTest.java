@@ -15,7 +15,8 @@ class ElasticPoolTest {
     private final List<Thread> made = new CopyOnWriteArrayList<>();
     private final List<Thread> ranOn = new CopyOnWriteArrayList<>();
     private final List<Throwable> uncaught = new CopyOnWriteArrayList<>();
-    private final ElasticPool pool = new ElasticPool(this::newThread, 1, 1, new Recovery(getClass(), "No thread"));
+    private final ElasticPool pool =
+            new ElasticPool(this::newThread, 1, backlog -> backlog > 0, new Recovery(getClass(), "No thread"));
     private boolean outOfThreads;
 
     private Thread newThread(Runnable task) {
