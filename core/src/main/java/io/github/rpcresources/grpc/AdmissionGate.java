@@ -1,5 +1,6 @@
 package io.github.rpcresources.grpc;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.CallAdmission;
 import io.github.rpcresources.call.internal.CallStoppedException;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class AdmissionGate<Q> extends UniformListener<Q> {
     private final ActiveCall call;
+    private final AdmissionGates gates;
     private final boolean singleRequest;
     private final LongSupplier requestBytes;
     private final CallAdmission.@Nullable Waiter waiter;
@@ -41,11 +43,15 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
 
     private ServerCall.@Nullable Listener<Q> handler;
 
+    @GuardedBy("this")
+    private boolean closed;
+
     /** Null unless callbacks, or the handler's start, are being held. Written under the lock. */
     private volatile @Nullable Queue<Callback> held;
 
     AdmissionGate(
             ActiveCall call,
+            AdmissionGates gates,
             boolean singleRequest,
             LongSupplier requestBytes,
             CallAdmission.@Nullable Waiter waiter,
@@ -53,6 +59,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
             Consumer<RefusalReason> refusal,
             Supplier<ServerCall.Listener<Q>> handlerStart) {
         this.call = call;
+        this.gates = gates;
         this.singleRequest = singleRequest;
         this.requestBytes = requestBytes;
         this.waiter = waiter;
@@ -64,13 +71,22 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
     }
 
     void start() {
-        if (singleRequest && waiter != null && call.shedEarly()) {
-            refuse(RefusalReason.OVERLOAD);
-        } else if (singleRequest) {
-            handler = startHandler();
-        } else {
+        RefusalReason earlier = gates.refusal();
+        if (earlier != null) {
+            close(earlier);
+        } else if (singleRequest && waiter != null && call.shedEarly()) {
+            gates.refuse(RefusalReason.OVERLOAD);
+        } else if (!singleRequest) {
             startStream();
+        } else if (handler == null) {
+            handler = startHandler();
         }
+    }
+
+    /** Like {@link #start}, for a handler of one request that has been started already. */
+    void startWith(ServerCall.Listener<Q> started) {
+        handler = started;
+        start();
     }
 
     /** An interceptor may get here on a thread of its own, outside any callback. */
@@ -94,12 +110,18 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
     void ask() {
         RefusalReason reason = call.askForSlot(requestBytes.getAsLong(), waiter);
         if (reason != null) {
-            refuse(reason);
+            gates.refuse(reason);
         }
     }
 
     /** Closes the call from the inside, so that every interceptor sees that. */
-    void refuse(RefusalReason reason) {
+    void close(RefusalReason reason) {
+        synchronized (this) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+        }
         context.run(() -> refusal.accept(reason));
     }
 

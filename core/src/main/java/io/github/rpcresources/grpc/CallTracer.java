@@ -26,6 +26,9 @@ final class CallTracer extends ServerStreamTracer {
     private final long arrivedAtNanos = System.nanoTime();
     private volatile @Nullable ServedCall call;
 
+    /** Set before the call is attached. */
+    private @Nullable TrackingInterceptor tracker;
+
     /** The parent of the context that grpc-java gives the call, and the only way to cancel that. Set before the call starts. */
     private Context.@Nullable CancellableContext cancellable;
 
@@ -69,6 +72,17 @@ final class CallTracer extends ServerStreamTracer {
     @Nullable
     ActiveCall madeFor() {
         return madeFor;
+    }
+
+    void setTracker(TrackingInterceptor interceptor) {
+        tracker = interceptor;
+    }
+
+    /** Returns the call, if it is this interceptor that has attached it. */
+    @Nullable
+    ServedCall callTrackedBy(TrackingInterceptor interceptor) {
+        ServedCall served = call;
+        return interceptor.equals(tracker) ? served : null;
     }
 
     boolean isAttached() {

@@ -28,6 +28,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
     private final TrackedCall<Q, ?> tracked;
     private final ServerCall<?, ?> transportCall;
     private final CallAdmission admission;
+    private final AdmissionGates gates;
     private final boolean singleRequest;
     private final ShieldedContext context = new ShieldedContext();
 
@@ -39,7 +40,6 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
     private @Nullable Runnable decision;
 
     private volatile State state = State.RUNNING;
-    private volatile @Nullable AdmissionGate<?> gate;
 
     // For the thread that is running.
     private ServerCall.@Nullable Listener<Q> next;
@@ -59,7 +59,9 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
         PASSING_THROUGH
     }
 
-    DelayedListener(ServerWiring wiring, TrackedCall<Q, ?> tracked, ServerCall<?, ?> transportCall) {
+    DelayedListener(
+            ServerWiring wiring, TrackedCall<Q, ?> tracked, ServerCall<?, ?> transportCall, AdmissionGates gates) {
+        this.gates = gates;
         this.wiring = wiring;
         this.tracked = tracked;
         this.transportCall = transportCall;
@@ -86,18 +88,13 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
         context.end();
     }
 
-    void gateReached(AdmissionGate<?> reached) {
-        gate = reached;
-    }
-
     synchronized boolean holdsTheHalfClose() {
         return callbacks.contains(Callback.HALF_CLOSE);
     }
 
     /** Returns whether the call has been admitted, and its gate holds nothing back. */
     boolean hasStartedHandler() {
-        AdmissionGate<?> reached = gate;
-        return reached != null && admission.isAdmitted() && !reached.isHolding();
+        return !gates.isEmpty() && admission.isAdmitted() && !gates.isHolding();
     }
 
     boolean isPassingThrough() {
@@ -139,7 +136,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
                 .threads()
                 .refuseCall(() -> decide(() -> {
                     if (admission.takeRefusal()) {
-                        requireNonNull(gate).refuse(reason);
+                        gates.refuse(reason);
                     }
                 }));
     }
@@ -198,11 +195,10 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
             return decided;
         }
         Callback head = callbacks.peek();
-        AdmissionGate<?> reached = gate;
         boolean asksNext = singleRequest && admission.isNew();
         boolean complete = asksNext && Callback.completeTheRequest(callbacks);
-        if (complete && reached != null) {
-            return reached::ask;
+        if (complete && !gates.isEmpty()) {
+            return gates::ask;
         }
         // With no gate yet, an interceptor may need the request in order to start the call. The gate will then ask.
         boolean holdsRequest = asksNext
@@ -215,7 +211,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
         }
         if (head == null || holdsRequest || admission.isWaiting()) {
             boolean done = head == null && (admission.isAdmitted() || admission.isRejected());
-            state = done && (reached == null || !reached.isHolding()) ? State.PASSING_THROUGH : State.IDLE;
+            state = done && !gates.isHolding() ? State.PASSING_THROUGH : State.IDLE;
             return null;
         }
         callbacks.remove();
@@ -243,8 +239,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
         if (context.isCancelled()) {
             tracked.active.close();
         }
-        AdmissionGate<?> reached = requireNonNull(gate);
-        if (!admission.takeGrant() || !reached.isHolding()) {
+        if (!admission.takeGrant() || !gates.isHolding()) {
             return;
         }
         if (singleRequest && holdsTheHalfClose()) {
@@ -254,9 +249,9 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
             // Allowed at any time. It carries the interceptors' thread-locals to what the gate holds.
             takeHeldReady();
             deliver(Callback.Kind.READY, null);
-            releaseIfNotForwarded(reached);
+            releaseIfNotForwarded();
         } catch (RuntimeException | Error e) {
-            if (!reached.failedToStartWith(e)) {
+            if (!gates.failedToStartWith(e)) {
                 throw e;
             }
             reportFailedStart(e);
@@ -264,14 +259,14 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
     }
 
     /** An interceptor may swallow {@code onReady}. One that works on a thread of its own gets time to pass it on. */
-    private void releaseIfNotForwarded(AdmissionGate<?> reached) {
-        if (reached.wasReachedInACallback()) {
-            reached.release();
+    private void releaseIfNotForwarded() {
+        if (gates.wereReachedInACallback()) {
+            gates.release();
         } else {
             CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run)
                     .execute(() -> {
-                        if (reached.isHolding()) {
-                            wiring.resumer().resume(transportCall, () -> decide(reached::release));
+                        if (gates.isHolding()) {
+                            wiring.resumer().resume(transportCall, () -> decide(gates::release));
                         }
                     });
         }

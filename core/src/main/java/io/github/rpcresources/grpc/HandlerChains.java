@@ -1,12 +1,17 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.util.internal.Reflection;
+import io.grpc.MethodDescriptor;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
+import io.grpc.ServerMethodDefinition;
+import io.grpc.ServerServiceDefinition;
 import java.lang.reflect.Field;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,32 +19,75 @@ import org.jspecify.annotations.Nullable;
  * from a fallback registry, and from a service that opts out of global interceptors.
  *
  * <p>grpc-java has no API for looking into a chain of interceptors, so this reads its links. A handler of the app's own
- * may hide the rest of a chain, and then the first call shows whether admission lies behind it.
+ * may wrap the rest of a chain, and then this reads what that holds. Nothing is learnt from one call for the next.
  */
 final class HandlerChains {
-    private static final ServerInterceptor ADMISSION = new AdmissionInterceptor();
+    /** Handlers may hold one another in a ring. */
+    private static final int MAX_WRAPPERS = 8;
+
     private static final @Nullable Links LINKS = Links.find();
+    private static final List<Class<?>> PART_TYPES = List.of(
+            ServerCallHandler.class,
+            ServerInterceptor.class,
+            ServerMethodDefinition.class,
+            ServerServiceDefinition.class);
 
-    private final Set<MethodStats> admittedOutOfSight = ConcurrentHashMap.newKeySet();
+    /** The fields in which a handler of this class may keep the rest of a chain. */
+    private static final ClassValue<List<Field>> PARTS = new ClassValue<>() {
+        @Override
+        protected List<Field> computeValue(Class<?> handler) {
+            return Stream.<Class<?>>iterate(handler, Objects::nonNull, Class::getSuperclass)
+                    .flatMap(type -> Reflection.fieldsOf(type).stream())
+                    .filter(field -> !Modifier.isStatic(field.getModifiers())
+                            && PART_TYPES.stream().anyMatch(part -> part.isAssignableFrom(field.getType()))
+                            && field.trySetAccessible())
+                    .toList();
+        }
+    };
 
-    /** Returns the same chain if it has admission, and otherwise one with admission inside all its interceptors. */
-    <Q, R> ServerCallHandler<Q, R> withAdmission(ServerCallHandler<Q, R> chain, MethodStats method) {
-        for (ServerCallHandler<Q, R> link = chain; link != null; link = inside(link)) {
+    private HandlerChains() {}
+
+    /** Returns the same chain if it has admission, and otherwise one with a gate inside all its interceptors. */
+    static <Q, R> ServerCallHandler<Q, R> withAdmission(
+            ServerCallHandler<Q, R> chain, MethodDescriptor<Q, R> method, ServedCall served) {
+        return hasAdmission(chain, method.getFullMethodName(), 0) ? chain : appendGate(chain, served);
+    }
+
+    private static boolean hasAdmission(ServerCallHandler<?, ?> chain, String method, int wrappers) {
+        ServerCallHandler<?, ?> last = chain;
+        for (ServerCallHandler<?, ?> link = chain; link != null; link = inside(link)) {
             if (interceptorOf(link) instanceof AdmissionInterceptor) {
-                return chain;
+                return true;
+            }
+            last = link;
+        }
+        return wrappers < MAX_WRAPPERS && wrapsAdmission(last, method, wrappers + 1);
+    }
+
+    /** A wrapper that holds several handlers may call any, so each must have admission. */
+    private static boolean wrapsAdmission(ServerCallHandler<?, ?> wrapper, String method, int wrappers) {
+        List<ServerCallHandler<?, ?>> held = new ArrayList<>();
+        for (Field field : PARTS.get(wrapper.getClass())) {
+            Object part = Reflection.getOrNull(field, wrapper);
+            if (part instanceof AdmissionInterceptor) {
+                return true;
+            }
+            part = part instanceof ServerServiceDefinition service ? service.getMethod(method) : part;
+            part = part instanceof ServerMethodDefinition<?, ?> definition ? definition.getServerCallHandler() : part;
+            if (part instanceof ServerCallHandler<?, ?> handler) {
+                held.add(handler);
             }
         }
-        return admittedOutOfSight.contains(method) ? chain : appendAdmission(chain);
+        return !held.isEmpty() && held.stream().allMatch(handler -> hasAdmission(handler, method, wrappers));
     }
 
-    void noteAdmissionOutOfSight(MethodStats method) {
-        admittedOutOfSight.add(method);
-    }
-
-    private static <Q, R> ServerCallHandler<Q, R> appendAdmission(ServerCallHandler<Q, R> link) {
+    private static <Q, R> ServerCallHandler<Q, R> appendGate(ServerCallHandler<Q, R> link, ServedCall served) {
         ServerCallHandler<Q, R> inside = inside(link);
-        ServerCallHandler<Q, R> rest = inside == null ? link : appendAdmission(inside);
-        ServerInterceptor interceptor = inside == null ? ADMISSION : interceptorOf(link);
+        if (inside == null) {
+            return (call, headers) -> served.startUnknownHandler(call, headers, link);
+        }
+        ServerCallHandler<Q, R> rest = appendGate(inside, served);
+        ServerInterceptor interceptor = interceptorOf(link);
         return interceptor == null ? rest : (call, headers) -> interceptor.interceptCall(call, headers, rest);
     }
 
@@ -68,7 +116,7 @@ final class HandlerChains {
                         Reflection.field(type, "interceptor", ServerInterceptor.class),
                         Reflection.field(type, "callHandler", ServerCallHandler.class));
             } catch (ReflectiveOperationException | RuntimeException changed) {
-                return null; // Every chain is then out of sight.
+                return null; // Each link is then read as any other wrapper is.
             }
         }
     }

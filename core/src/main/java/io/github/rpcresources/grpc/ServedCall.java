@@ -16,6 +16,7 @@ import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import java.io.InputStream;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,7 @@ final class ServedCall {
     private final CallTracer tracer;
     private final TrackedCall<?, ?> tracked;
     private final @Nullable DelayedListener<?> delayed;
+    private final AdmissionGates gates;
     private final boolean paced;
 
     /** Null once the call has reached its gate. */
@@ -42,6 +44,7 @@ final class ServedCall {
             CallTracer tracer,
             TrackedCall<?, ?> tracked,
             @Nullable DelayedListener<?> delayed,
+            AdmissionGates gates,
             boolean paced,
             Metadata headers) {
         this.received = tracked.active.plan().stats().newMessageCounter();
@@ -50,6 +53,7 @@ final class ServedCall {
         this.tracer = tracer;
         this.tracked = tracked;
         this.delayed = delayed;
+        this.gates = gates;
         this.paced = paced;
         this.headers = headers;
     }
@@ -80,7 +84,9 @@ final class ServedCall {
             Metadata headers,
             ServerCallHandler<Q, R> next) {
         ActiveCall active = tracked.active;
-        DelayedListener<Q> delayed = active.admission().mayWait() ? new DelayedListener<>(wiring, tracked, call) : null;
+        var gates = new AdmissionGates(active.admission());
+        DelayedListener<Q> delayed =
+                active.admission().mayWait() ? new DelayedListener<>(wiring, tracked, call, gates) : null;
         StreamTurns turns = delayed == null ? null : active.admission().pace();
         PacedListener<Q> paced = delayed == null || turns == null
                 ? null
@@ -89,9 +95,9 @@ final class ServedCall {
                         turns,
                         delayed::hasStartedHandler,
                         task -> wiring.resumer().resume(call, task));
-        tracer.attach(new ServedCall(wiring, tracer, tracked, delayed, paced != null, headers));
-        ServerCallHandler<Q, R> admitting =
-                wiring.chains().withAdmission(next, active.plan().stats());
+        var served = new ServedCall(wiring, tracer, tracked, delayed, gates, paced != null, headers);
+        tracer.attach(served);
+        ServerCallHandler<Q, R> admitting = HandlerChains.withAdmission(next, call.getMethodDescriptor(), served);
         ServerCallHandler<Q, R> chain = wiring.engine().following().followsGrpcKotlin()
                 ? CoroutineBilling.around(admitting, active)
                 : admitting;
@@ -115,12 +121,57 @@ final class ServedCall {
     /** The call has passed the app's interceptors, so this sees it as its handler will. */
     <Q, R> ServerCall.Listener<Q> startGate(
             ServerCall<Q, R> call, Metadata innerHeaders, ServerCallHandler<Q, R> handler) {
-        ActiveCall active = tracked.active;
-        if (headers == null) {
-            wiring.chains().noteAdmissionOutOfSight(active.plan().stats());
-            return handler.startCall(call, innerHeaders);
+        ServedStream batched = gates.isEmpty() ? tracked.batched : null;
+        AdmissionGate<Q> gate = addGate(
+                call,
+                innerHeaders,
+                () -> batched == null
+                        ? handler.startCall(call, innerHeaders)
+                        : batched.startHandler(handler, call, innerHeaders));
+        gate.start();
+        return gate;
+    }
+
+    /**
+     * Like {@link #startGate}, for a handler that may hide interceptors and even admission. A handler of one request
+     * is started before the call asks for a slot anyway, so here that comes first, and shows whether a gate is needed.
+     */
+    <Q, R> ServerCall.Listener<Q> startUnknownHandler(
+            ServerCall<Q, R> call, Metadata innerHeaders, ServerCallHandler<Q, R> handler) {
+        if (!tracked.getMethodDescriptor().getType().clientSendsOneMessage() || !gates.isEmpty()) {
+            return startGate(call, innerHeaders, handler);
         }
-        headers = null;
+        ServerCall.Listener<Q> started = handler.startCall(call, innerHeaders);
+        if (!gates.isEmpty() || tracked.active.admission().isClosed()) {
+            return started;
+        }
+        AdmissionGate<Q> gate = addGate(call, innerHeaders, () -> started);
+        gate.startWith(started);
+        return gate;
+    }
+
+    private <Q, R> AdmissionGate<Q> addGate(
+            ServerCall<Q, R> call, Metadata innerHeaders, Supplier<ServerCall.Listener<Q>> handlerStart) {
+        if (headers != null) {
+            headers = null;
+            identify(call, innerHeaders);
+        }
+        var gate = new AdmissionGate<Q>(
+                tracked.active,
+                gates,
+                tracked.getMethodDescriptor().getType().clientSendsOneMessage(),
+                tracer::requestBytes,
+                delayed,
+                delayed == null ? () -> false : delayed::holdsTheHalfClose,
+                reason -> wiring.refusals().close(call, reason),
+                handlerStart);
+        gates.add(gate);
+        return gate;
+    }
+
+    /** Fixes the call's caller, priority and deadline. */
+    private void identify(ServerCall<?, ?> call, Metadata innerHeaders) {
+        ActiveCall active = tracked.active;
         wiring.callers().afterAuthentication(active, call, innerHeaders);
         if (wiring.selectsPriorityOf(active.plan())) {
             active.setPriority(wiring.priorities().select(call, innerHeaders, active.priority()));
@@ -129,22 +180,6 @@ final class ServedCall {
         if (deadline != null) {
             active.setDeadline(() -> deadline.timeRemaining(TimeUnit.NANOSECONDS));
         }
-        ServedStream batched = tracked.batched;
-        var gate = new AdmissionGate<Q>(
-                active,
-                tracked.getMethodDescriptor().getType().clientSendsOneMessage(),
-                tracer::requestBytes,
-                delayed,
-                delayed == null ? () -> false : delayed::holdsTheHalfClose,
-                reason -> wiring.refusals().close(call, reason),
-                () -> batched == null
-                        ? handler.startCall(call, innerHeaders)
-                        : batched.startHandler(handler, call, innerHeaders));
-        if (delayed != null) {
-            delayed.gateReached(gate);
-        }
-        gate.start();
-        return gate;
     }
 
     /** Parses a request on the call's bill. grpc-java does that between callbacks. */

@@ -12,7 +12,6 @@ record ServerWiring(
         CallerSelector callers,
         RefusalStatus refusals,
         ResumeExecutor resumer,
-        HandlerChains chains,
         @Nullable PriorityPropagation propagation) {
 
     static ServerWiring of(Engine engine) {
@@ -22,28 +21,27 @@ record ServerWiring(
                 new CallerSelector(engine, null),
                 new RefusalStatus(engine, false, null),
                 new ResumeExecutor(engine.threads(), null),
-                new HandlerChains(),
                 null);
     }
 
     ServerWiring with(PrioritySelector changed) {
-        return new ServerWiring(engine, changed, callers, refusals, resumer, chains, propagation);
+        return new ServerWiring(engine, changed, callers, refusals, resumer, propagation);
     }
 
     ServerWiring with(CallerSelector changed) {
-        return new ServerWiring(engine, priorities, changed, refusals, resumer, chains, propagation);
+        return new ServerWiring(engine, priorities, changed, refusals, resumer, propagation);
     }
 
     ServerWiring with(RefusalStatus changed) {
-        return new ServerWiring(engine, priorities, callers, changed, resumer, chains, propagation);
+        return new ServerWiring(engine, priorities, callers, changed, resumer, propagation);
     }
 
     ServerWiring with(ResumeExecutor changed) {
-        return new ServerWiring(engine, priorities, callers, refusals, changed, chains, propagation);
+        return new ServerWiring(engine, priorities, callers, refusals, changed, propagation);
     }
 
     ServerWiring with(PriorityPropagation changed) {
-        return new ServerWiring(engine, priorities, callers, refusals, resumer, chains, changed);
+        return new ServerWiring(engine, priorities, callers, refusals, resumer, changed);
     }
 
     /** A call that takes no slot has a use for its priority only if it may send that on. */

@@ -44,14 +44,15 @@ final class TrackingInterceptor implements ServerInterceptor {
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
         CallTracer tracer = CallTracer.current();
-        if (tracer == null) {
-            // The server was built without our factory, as test transports are.
+        // A server may be built without our factory, as test transports are.
+        if (tracer == null || isSecondStart(tracer, call, headers)) {
             Context traced = new CallTracer(null).filterContext(Context.current());
             return Contexts.interceptCall(traced, call, headers, (c, h) -> interceptCall(c, h, next));
         }
         if (tracer.isAttached()) {
             return next.startCall(call, headers);
         }
+        tracer.setTracker(this);
         Engine engine = wiring.engine();
         MethodDescriptor<Q, R> method = call.getMethodDescriptor();
         MethodPlan plan = engine.methods().plan(method.getFullMethodName(), typeOf(method));
@@ -64,5 +65,16 @@ final class TrackingInterceptor implements ServerInterceptor {
                 wiring.callers().atStart(headers));
         active.setServedFor(holder);
         return ServedCall.start(wiring, tracer, active, call, headers, next);
+    }
+
+    /**
+     * An interceptor outside this one may start a call again, as to retry it. That start is a call of its own, with a slot
+     * of its own. A call that comes here again only because this was added twice is still on its way to its gate.
+     */
+    private boolean isSecondStart(CallTracer tracer, ServerCall<?, ?> call, Metadata headers) {
+        ServedCall first = tracer.callTrackedBy(this);
+        return first != null
+                && call.getAttributes().get(CallTracer.ATTRIBUTE) == null
+                && (!first.hasHeaders(headers) || first.active().admission().isClosed());
     }
 }

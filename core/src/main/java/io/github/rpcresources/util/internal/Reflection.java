@@ -101,8 +101,12 @@ public final class Reflection {
     }
 
     public static Object get(Field field, Object owner) {
+        return requireNonNull(getOrNull(field, owner), field.getName());
+    }
+
+    public static @Nullable Object getOrNull(Field field, Object owner) {
         try {
-            return requireNonNull(field.get(owner), field.getName());
+            return field.get(owner);
         } catch (IllegalAccessException e) {
             throw new IllegalStateException(e);
         }
