@@ -40,8 +40,7 @@ public interface ExecutorOptions {
     ExecutorOptions heapThreshold(double share);
 
     /**
-     * Sets how long the heap threshold may hold tasks back before they run one at a time. By default they wait for as
-     * long as the heap is over it.
+     * Sets how long the heap threshold may hold tasks back before they run one at a time. By default 10 seconds.
      */
     @CanIgnoreReturnValue
     default ExecutorOptions heapWait(Duration wait) {

@@ -156,7 +156,7 @@ public record RpcResourcesProperties(
      * @param cpuLimit CPU for all groups together: cores (1.5, 500m), a share (50%) or "unlimited".
      * @param targetCpu CPU use of the process above which low and background groups give way to RPCs.
      * @param heapThreshold Share of the heap in use after GC above which no low or background task starts. 100% turns the check off.
-     * @param heapWait How long the heap threshold may hold tasks back before they run one at a time. If unset, for as long as the heap is over it. With 0, not at all.
+     * @param heapWait How long the heap threshold may hold tasks back before they run one at a time. With 0, not at all.
      * @param shutdownGracePeriod How long tasks may go on at shutdown before they are cancelled. With 0, not at all.
      * @param groups Task groups by name. Each is also a bean of that name.
      */
@@ -167,7 +167,7 @@ public record RpcResourcesProperties(
             @DefaultValue("unlimited") CpuLimit cpuLimit,
             @DefaultValue("90%") CpuLimit targetCpu,
             @DefaultValue("90%") Percentage heapThreshold,
-            @Nullable Duration heapWait,
+            @DefaultValue("10s") Duration heapWait,
             @DefaultValue("10s") Duration shutdownGracePeriod,
             @DefaultValue Map<String, Group> groups) {
 

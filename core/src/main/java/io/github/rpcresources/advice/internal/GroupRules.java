@@ -2,6 +2,7 @@ package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
+import io.github.rpcresources.executor.internal.ExecutorSettings;
 import io.github.rpcresources.executor.internal.GroupHandle;
 import io.github.rpcresources.executor.internal.GroupSettings;
 import io.github.rpcresources.executor.internal.ThrottleReason;
@@ -86,13 +87,13 @@ final class GroupRules {
         long heapSeconds = TimeUnit.NANOSECONDS.toSeconds(group.throttledNowNanos(ThrottleReason.HEAP_THRESHOLD));
         if (stuck.isPresent()) {
             out.accept(stuck.get());
-        } else if (heapSeconds >= MIN_HEAP_SECONDS && executor.settings().heapWait() == null) {
+        } else if (heapSeconds >= MIN_HEAP_SECONDS) {
             out.accept(new Advice(
                     subject,
                     "It has been held back by heap-threshold for " + heapSeconds + " s, and has " + group.queued()
                             + " tasks queued.",
                     remedy(ThrottleReason.HEAP_THRESHOLD, cpu),
-                    Map.of("executor.heap-wait", "10s")));
+                    waitsLongForTheHeap() ? Map.of("executor.heap-wait", "10s") : Map.of()));
         } else if (observedNanos.get() >= MIN_OBSERVED_NANOS && held.share() >= ALWAYS) {
             ThrottleReason reason = Rate.fastestOf(throttledBy);
             out.accept(new Advice(
@@ -136,8 +137,8 @@ final class GroupRules {
         return switch (reason) {
             case HEAP_THRESHOLD ->
                 "Live data is over rpc-resources.executor.heap-threshold. Free some, or enlarge the heap."
-                        + (executor.settings().heapWait() == null
-                                ? " If these tasks would free it, set rpc-resources.executor.heap-wait, for example to 10s."
+                        + (waitsLongForTheHeap()
+                                ? " If these tasks would free it, shorten rpc-resources.executor.heap-wait, for example to 10s."
                                 : "");
             case EXECUTOR_CPU_LIMIT -> cpu.allow(ifBehind + "raise rpc-resources.executor.cpu-limit.");
             case RPCS ->
@@ -147,6 +148,10 @@ final class GroupRules {
             case CPU_LIMIT, ALLOCATION_PER_SECOND, MEMORY_LIMIT, MAX_CONCURRENCY ->
                 cpu.allow(ifBehind + "raise " + property(reason.label()) + ".");
         };
+    }
+
+    private boolean waitsLongForTheHeap() {
+        return executor.settings().heapWait().compareTo(ExecutorSettings.DEFAULTS.heapWait()) > 0;
     }
 
     private String property(String name) {

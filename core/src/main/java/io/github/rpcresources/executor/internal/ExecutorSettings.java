@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param threads null for one for each CPU
  * @param spareThreads null for the default of {@link StandIns}
- * @param heapWait null if tasks wait for as long as the heap is over its threshold
  * @param groups in the order in which they were added
  */
 public record ExecutorSettings(
@@ -30,7 +29,7 @@ public record ExecutorSettings(
         CpuLimit cpuLimit,
         CpuLimit targetCpu,
         double heapThreshold,
-        @Nullable Duration heapWait,
+        Duration heapWait,
         UnaryOperator<Runnable> taskDecorator,
         List<GroupSettings> groups) {
 
@@ -41,7 +40,7 @@ public record ExecutorSettings(
             CpuLimit.unlimited(),
             CpuLimit.percent(90),
             0.9,
-            null,
+            Duration.ofSeconds(10),
             UnaryOperator.identity(),
             List.of());
 
@@ -74,7 +73,7 @@ public record ExecutorSettings(
         private CpuLimit cpuLimit;
         private CpuLimit targetCpu;
         private double heapThreshold;
-        private @Nullable Duration heapWait;
+        private Duration heapWait;
         private UnaryOperator<Runnable> taskDecorator;
 
         private Builder(ExecutorSettings from) {

@@ -2,7 +2,6 @@ package io.github.rpcresources.executor.internal;
 
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps unimportant tasks from starting while the heap is nearly full of live objects.
@@ -28,7 +27,7 @@ final class HeapGate {
     int passingAndBlocked;
 
     private final double threshold;
-    private long maxWaitNanos = Throttles.NEVER;
+    private long maxWaitNanos;
     private boolean closed;
     private long closedAtNanos;
     private long passedAtNanos;
@@ -43,8 +42,8 @@ final class HeapGate {
         this.collectAtNanos = now;
     }
 
-    void setMaxWait(@Nullable Duration wait) {
-        maxWaitNanos = wait == null ? Throttles.NEVER : TimeUnit.NANOSECONDS.convert(wait);
+    void setMaxWait(Duration wait) {
+        maxWaitNanos = TimeUnit.NANOSECONDS.convert(wait);
     }
 
     /** Returns whether a task that is waiting to start must go on waiting. */

@@ -458,6 +458,7 @@ class AdvisorTest {
         System.gc(); // The threshold goes by the last collection, so there must have been one.
         ExecutorSettings.Builder executor = ExecutorSettings.builder()
                 .heapThreshold(1e-9)
+                .heapWait(Duration.ofHours(1))
                 .group("flush", group -> group.priority(Priority.BACKGROUND));
         start(PoolSettings.builder(), executor);
         var flush = scheduler.group("flush").submit(() -> "flushed");

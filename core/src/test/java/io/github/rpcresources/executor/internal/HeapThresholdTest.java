@@ -62,10 +62,9 @@ class HeapThresholdTest {
     }
 
     @Test
-    void theHeapWaitIsAWayOutWhenNoCollectionShowsTheRelease() {
+    void byDefaultTheHeapWaitIsAWayOutWhenNoCollectionShowsTheRelease() {
         rig.heap.shareAfterCollection = 0.95;
         rig.heap.liveShare = 0.95;
-        rig.options.heapWait(ofSeconds(10));
         Future<?> task = rig.start(group -> group.priority(Priority.BACKGROUND)).submit(() -> {});
         assertThat(rig.jobs().throttledBy()).isEqualTo("heap-threshold");
 
@@ -153,6 +152,7 @@ class HeapThresholdTest {
             SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
             ExecutorSettings.Builder options = ExecutorSettings.builder()
                     .heapThreshold(0.9)
+                    .heapWait(Duration.ofHours(1))
                     .group("jobs", group -> group.priority(Priority.BACKGROUND));
             return new DefaultPriorityExecutor(
                     options.build(), new Ledger(true, clocks, windows), windows, new FakeLoad());
