@@ -1,5 +1,7 @@
 package io.github.rpcresources.autoconfigure;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.internal.BareNumberCheck;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
@@ -10,7 +12,9 @@ import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.PropagationCheck;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -22,7 +26,6 @@ import org.springframework.core.env.Environment;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.core.task.support.CompositeTaskDecorator;
 import org.springframework.util.StringUtils;
-import org.springframework.util.function.SingletonSupplier;
 
 /** Makes the {@link RpcResources} bean, on which every other feature depends. */
 @AutoConfiguration
@@ -66,8 +69,11 @@ public final class RpcResourcesAutoConfiguration {
     }
 
     private static RpcResources build(PropertiesMapper settings, ObjectProvider<TaskDecorator> decorators) {
-        // Looked up at the first task, since a decorator may itself depend on this bean.
-        Supplier<TaskDecorator> decorator = SingletonSupplier.of(() -> appDecorator(decorators));
+        // Looked up at the first task, since a decorator may itself depend on this bean. That may be on an event loop,
+        // so it takes no lock.
+        var found = new AtomicReference<@Nullable TaskDecorator>();
+        Supplier<TaskDecorator> decorator =
+                () -> requireNonNull(found.updateAndGet(known -> known != null ? known : appDecorator(decorators)));
         return settings.toBuilder()
                 .executor(
                         options -> options.taskDecorator(task -> decorator.get().decorate(task)))

@@ -1,9 +1,12 @@
 package io.github.rpcresources.executor;
 
 import io.github.rpcresources.policy.Priority;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tasks that share a queue, a default priority and a set of limits. Not for implementing.
@@ -23,4 +26,10 @@ public interface TaskGroup extends ExecutorService {
 
     /** Submits a task that runs in steps, and holds no thread while it is throttled or preempted between them. */
     Future<Void> submitResumable(ResumableTask task);
+
+    /**
+     * Like {@code CompletableFuture.supplyAsync} on this group, with a future that the executor knows. A wait for it is a
+     * known one, and it is cancelled if its task is dropped at shutdown. Cancelling it does not stop a task that has started.
+     */
+    <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task);
 }

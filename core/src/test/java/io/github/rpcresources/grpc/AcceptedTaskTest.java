@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rpcresources.call.CallHandle;
 import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.executor.TaskGroup;
+import io.github.rpcresources.executor.Tasks;
 import io.github.rpcresources.policy.MethodOptions;
 import io.github.rpcresources.policy.OnCancel;
 import io.github.rpcresources.testing.CapturedWarnings;
@@ -89,12 +90,15 @@ class AcceptedTaskTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"get", "timed get", "invokeAll", "invokeAny", "nested", "executor", "callable"})
+    @ValueSource(
+            strings = {"get", "timed get", "join", "await", "invokeAll", "invokeAny", "nested", "executor", "callable"})
     void stopsAndIsLoggedIfTheCallWaitsForItOrItsHandleBindsIt(String form) {
         try (var warnings = new CapturedWarnings(PriorityExecutor.class.getName())) {
             leave(call(options -> options.timeout(LONG), () -> switch (form) {
                 case "get" -> jobs().submit(flush).get();
                 case "timed get" -> jobs().submit(flush).get(1, TimeUnit.HOURS);
+                case "join" -> jobs().submitCompletable(flushing).join();
+                case "await" -> Tasks.await(jobs().submit(flush));
                 case "invokeAll" -> jobs().invokeAll(List.of(flushing));
                 case "invokeAny" -> jobs().invokeAny(List.of(flushing));
                 case "nested" -> jobs().submit(() -> jobs().submit(flush).get()).get();

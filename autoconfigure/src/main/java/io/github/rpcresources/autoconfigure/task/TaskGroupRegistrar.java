@@ -2,7 +2,6 @@ package io.github.rpcresources.autoconfigure.task;
 
 import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import io.github.rpcresources.executor.TaskGroup;
 import java.util.Set;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -15,6 +14,7 @@ import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
+import org.springframework.core.task.SyncTaskExecutor;
 import org.springframework.util.ClassUtils;
 
 /**
@@ -28,6 +28,8 @@ final class TaskGroupRegistrar implements BeanDefinitionRegistryPostProcessor, B
     /** Spring 6.2, which came with Boot 3.4, has them. Before that a bean is a candidate for every injection or for none. */
     private static final boolean HAS_DEFAULT_CANDIDATES =
             ClassUtils.hasMethod(RootBeanDefinition.class, "setDefaultCandidate", boolean.class);
+
+    private static final String SECOND_EXECUTOR = "rpcResourcesUnusedTaskExecutor";
 
     private final Set<String> names;
 
@@ -47,6 +49,12 @@ final class TaskGroupRegistrar implements BeanDefinitionRegistryPostProcessor, B
             }
             registry.registerBeanDefinition(name, definition(name));
         }
+        if (names.size() == 1) {
+            // Plain @Async takes an app's only TaskExecutor, candidate or not. It passes over two, as it does over
+            // none.
+            registry.registerBeanDefinition(
+                    SECOND_EXECUTOR, byNameOnly(new RootBeanDefinition(SyncTaskExecutor.class)));
+        }
         if (!HAS_DEFAULT_CANDIDATES && !names.isEmpty()) {
             log.info("Injecting a task group with @Qualifier needs Spring Boot 3.4."
                     + " On this version, name it in @Async or @Resource");
@@ -63,22 +71,27 @@ final class TaskGroupRegistrar implements BeanDefinitionRegistryPostProcessor, B
     private static RootBeanDefinition definition(String name) {
         var definition = new RootBeanDefinition(TaskGroupRegistrar.class);
         definition.setFactoryMethodName("group");
-        definition.setTargetType(TaskGroup.class);
+        definition.setTargetType(TaskGroupBean.class);
         definition
                 .getConstructorArgumentValues()
                 .addIndexedArgumentValue(0, new RuntimeBeanReference(WiredResources.class));
         definition.getConstructorArgumentValues().addIndexedArgumentValue(1, name);
+        // The executor shuts its groups down together. Spring would otherwise infer a shutdown for each.
+        definition.setDestroyMethodName("");
+        return byNameOnly(definition);
+    }
+
+    private static RootBeanDefinition byNameOnly(RootBeanDefinition definition) {
         if (HAS_DEFAULT_CANDIDATES) {
             definition.setDefaultCandidate(false);
+            definition.setFallback(true); // The first releases of Spring 6.2 go only by this in getBean.
         } else {
             definition.setAutowireCandidate(false);
         }
-        // The executor shuts its groups down together. Spring would otherwise infer a shutdown for each.
-        definition.setDestroyMethodName("");
         return definition;
     }
 
-    static TaskGroup group(WiredResources resources, String name) {
-        return resources.get().executor().group(name);
+    static TaskGroupBean group(WiredResources resources, String name) {
+        return new TaskGroupBean(resources.get().executor().group(name));
     }
 }

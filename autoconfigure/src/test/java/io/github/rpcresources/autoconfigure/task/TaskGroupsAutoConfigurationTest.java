@@ -1,6 +1,7 @@
 package io.github.rpcresources.autoconfigure.task;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.Apps;
@@ -14,6 +15,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -24,8 +26,10 @@ import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.SmartLifecycle;
+import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
+import org.springframework.core.task.TaskRejectedException;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
 
@@ -79,15 +83,22 @@ class TaskGroupsAutoConfigurationTest {
     }
 
     @Test
-    void asyncMethodsThatWaitOnEachOtherFinish() {
-        app.withBean(Reports.class).run(context -> {
-            Reports reports = context.getBean(Reports.class);
+    void asyncMethodsThatWaitOnEachOtherFinishUnderAnyLimit() {
+        app.withBean(Reports.class)
+                .withPropertyValues(
+                        "rpc-resources.executor.spare-threads=0",
+                        "rpc-resources.executor.groups.fast.max-concurrency=1")
+                .run(context -> {
+                    Reports reports = context.getBean(Reports.class);
 
-            assertThat(List.of(reports.viaCompletableFuture(), reports.viaFuture(), reports.viaCompletableFuture()))
-                    .allSatisfy(report -> assertThat(report)
-                            .succeedsWithin(Duration.ofSeconds(30))
-                            .isEqualTo(true));
-        });
+                    assertThat(List.of(
+                                    reports.viaCompletableFuture(),
+                                    reports.viaFuture(),
+                                    reports.viaCompletableFuture()))
+                            .allSatisfy(report -> assertThat(report)
+                                    .succeedsWithin(Duration.ofSeconds(30))
+                                    .isEqualTo(true));
+                });
     }
 
     @ParameterizedTest
@@ -122,6 +133,39 @@ class TaskGroupsAutoConfigurationTest {
     }
 
     @Test
+    void theFutureOfAnAsyncMethodThatIsDroppedAtShutdownFailsAndLaterOnesAreRefused() {
+        app.withPropertyValues(
+                        "rpc-resources.executor.shutdown-grace-period=0",
+                        "rpc-resources.executor.groups.fast.max-concurrency=1")
+                .run(context -> {
+                    Jobs jobs = context.getBean(Jobs.class);
+                    var unused = context.getBean("fast", AsyncTaskExecutor.class)
+                            .submit(() -> new CountDownLatch(1).await(1, TimeUnit.MINUTES));
+                    CompletableFuture<Boolean> dropped = jobs.fast(new ConcurrentLinkedQueue<>());
+
+                    context.close();
+
+                    assertThat(dropped).isCompletedExceptionally();
+                    assertThatThrownBy(() -> jobs.fast(new ConcurrentLinkedQueue<>()))
+                            .isInstanceOf(TaskRejectedException.class)
+                            .hasMessageContainingAll("fast", "shut down");
+                });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"taskExecutor", "other"})
+    void theOnlyGroupNeverTakesPlainAsyncFromAnAppWithNoTaskExecutor(String ownExecutor) {
+        Executor own = task -> new Thread(task, "own").start();
+        Apps.with(TaskGroupsAutoConfiguration.class)
+                .withUserConfiguration(Jobs.class)
+                .withBean(ownExecutor, Executor.class, () -> own)
+                .withPropertyValues("rpc-resources.executor.groups.slow.priority=low")
+                .run(context -> assertThat(
+                                context.getBean(Jobs.class).threadName().join())
+                        .startsWith(ownExecutor.equals("other") ? "SimpleAsyncTaskExecutor" : "own"));
+    }
+
+    @Test
     void groupIsInjectedByItsQualifier() {
         app.withBean(Reindexer.class)
                 .run(context -> assertThat(
@@ -150,7 +194,9 @@ class TaskGroupsAutoConfigurationTest {
                                 "rpc-resources.executor.groups.fast", "already has a bean called 'fast'"));
     }
 
-    record Reindexer(@Qualifier("slow") TaskGroup group) {}
+    record Reindexer(
+            @Qualifier("slow") TaskGroup group,
+            @Qualifier("fast") AsyncTaskExecutor executor) {}
 
     /** Stops after every other bean. */
     static class Store implements SmartLifecycle, DisposableBean {
@@ -191,7 +237,8 @@ class TaskGroupsAutoConfigurationTest {
         @Async("fast")
         CompletableFuture<Boolean> viaCompletableFuture() {
             return CompletableFuture.completedFuture(
-                    jobs.slow(new ConcurrentLinkedQueue<>()).join());
+                    jobs.slow(new ConcurrentLinkedQueue<>()).join()
+                            && jobs.fast(new ConcurrentLinkedQueue<>()).join());
         }
 
         @Async("fast")

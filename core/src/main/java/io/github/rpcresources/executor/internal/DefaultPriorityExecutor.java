@@ -98,7 +98,7 @@ public final class DefaultPriorityExecutor implements PriorityExecutor {
     }
 
     /**
-     * Stops taking tasks, and lets accepted ones finish, within their limits, for up to the grace period. Then it
+     * Stops taking tasks, and lets accepted ones finish for up to the grace period, with no limit on their rates. Then it
      * interrupts, cancels and logs the rest. No thread is left, unless a task ignores its interrupt.
      *
      * @return whether every task finished within the grace period
@@ -106,6 +106,10 @@ public final class DefaultPriorityExecutor implements PriorityExecutor {
     @CanIgnoreReturnValue
     public boolean close(Duration grace) {
         groups.forEach(group -> group.lifecycle.shutdown());
+        dispatcher.runLocked(() -> {
+            dispatcher.policy.gates.lift();
+            dispatcher.review();
+        });
         boolean finished = awaitGroups(Math.max(0, TimeUnit.NANOSECONDS.convert(grace)));
         if (!finished) {
             groups.forEach(group -> group.lifecycle.abort());

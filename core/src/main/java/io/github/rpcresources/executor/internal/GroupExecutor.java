@@ -12,6 +12,7 @@ import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -62,6 +63,11 @@ final class GroupExecutor extends AbstractExecutorService implements TaskGroup {
         ResumableFuture future = new ResumableFuture(requireNonNull(task, "task"));
         execute(future);
         return future;
+    }
+
+    @Override
+    public <T extends @Nullable Object> CompletableFuture<T> submitCompletable(Callable<T> task) {
+        return TaskStage.submit(this, requireNonNull(task, "task"));
     }
 
     @Override

@@ -124,7 +124,7 @@ final class GroupState {
                 dueTaskWaits |= runQueue.inGroup.isDue();
             } else if (runQueue.inGroup.isDue()) {
                 offers.add(runQueue);
-            } else if (cpu.isScarce(now)) {
+            } else if (gates.isScarce(cpu, now)) {
                 held = held == null ? ThrottleReason.CPU_LIMIT : held;
                 gates.noteScarcity();
             }
@@ -153,7 +153,7 @@ final class GroupState {
             }
         }
         if (!contenders.isEmpty()) {
-            shares.rank(threads, cpu.isScarce(now));
+            shares.rank(threads, gates.isScarce(cpu, now));
         }
         return held;
     }

@@ -37,7 +37,8 @@ public final class KnownWait implements AutoCloseable {
      */
     public static KnownWait beginFor(Future<?> future) {
         var wait = new KnownWait(List.of(), null);
-        return future instanceof TaskFuture || future.isDone() ? wait : wait.announce(null);
+        boolean ours = future instanceof TaskFuture || (future instanceof TaskStage<?> stage && stage.isFirst());
+        return ours || future.isDone() ? wait : wait.announce(null);
     }
 
     private KnownWait announce(@Nullable List<Task> others) {

@@ -143,7 +143,7 @@ final class SchedulingPolicy {
         if (offers.isEmpty()) {
             return null;
         }
-        RunQueue chosen = choose(gates.cpu.isScarce(now));
+        RunQueue chosen = choose(gates.isScarce(gates.cpu, now));
         if (chosen == null) {
             offers.forEach(runQueue -> runQueue.group.totals.hold(ThrottleReason.EXECUTOR_CPU_LIMIT, now));
             gates.noteScarcity();

@@ -18,11 +18,22 @@ final class Throttles {
     final HeapGate heap;
 
     private long reviewInNanos = NEVER;
+    private boolean lifted;
 
     Throttles(RateBudget cpu, GiveWayController backoff, HeapGate heap) {
         this.cpu = cpu;
         this.backoff = backoff;
         this.heap = heap;
+    }
+
+    /** Lifts the limits on rates for good. Behind a full heap, tasks still run one at a time, but with no wait. */
+    void lift() {
+        lifted = true;
+    }
+
+    /** Returns whether tasks have to take turns at the budget. */
+    boolean isScarce(RateBudget budget, long now) {
+        return !lifted && budget.isScarce(now);
     }
 
     void beginRound() {
@@ -47,7 +58,9 @@ final class Throttles {
                 return ThrottleReason.RPCS;
             }
         }
-        if (runQueue.isUnimportant() && runQueue.paused.isEmpty() && heap.holdsBack(runQueue.holdsUpAWaiter, now)) {
+        if (runQueue.isUnimportant()
+                && runQueue.paused.isEmpty()
+                && heap.holdsBack(lifted || runQueue.holdsUpAWaiter, now)) {
             reviewInNanos = Math.min(reviewInNanos, POLL_NANOS);
             return ThrottleReason.HEAP_THRESHOLD;
         }
@@ -55,7 +68,7 @@ final class Throttles {
     }
 
     private boolean isInDebt(RateBudget budget, long now) {
-        long debt = budget.debtNanos(now);
+        long debt = lifted ? 0 : budget.debtNanos(now);
         if (debt > 0) {
             reviewInNanos = Math.min(reviewInNanos, Math.min(debt + OVERSLEEP_NANOS, POLL_NANOS));
         }

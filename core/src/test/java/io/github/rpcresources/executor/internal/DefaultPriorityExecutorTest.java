@@ -23,12 +23,16 @@ import io.github.rpcresources.testing.Work;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -209,6 +213,55 @@ class DefaultPriorityExecutorTest {
                 .filteredOn(thread -> !before.contains(thread))
                 .noneMatch(thread -> thread.getName().startsWith("rpc-resources"));
         assertThatThrownBy(() -> jobs.execute(() -> {})).hasMessageContaining("shut down");
+    }
+
+    @Test
+    void closeLiftsTheLimitsOnRatesAndKeepsThoseOnRoom() {
+        rig.options.threads(4).cpuLimit(CpuLimit.cores(0.01));
+        rig.load.waiting = true;
+        rig.heap.shareAfterCollection = rig.heap.liveShare = 0.95;
+        TaskGroup jobs = rig.start(group -> group.priority(Priority.BACKGROUND)
+                .cpuLimit(CpuLimit.cores(0.01))
+                .allocationPerSecond(1)
+                .maxConcurrency(1));
+        List<CompletableFuture<Integer>> runningAtOnce = Stream.generate(() -> CompletableFuture.supplyAsync(
+                        () -> {
+                            rig.clocks.work(ofMillis(100));
+                            Tasks.checkpoint();
+                            return rig.jobs().running();
+                        },
+                        jobs))
+                .limit(20)
+                .toList();
+
+        assertThat(rig.scheduler.close(ofSeconds(30))).isTrue();
+
+        assertThat(runningAtOnce).allMatch(task -> task.getNow(0) == 1);
+    }
+
+    @Test
+    void aCompletableTaskEndsAsItsWorkDoesAndOnlyOneThatHasNotStartedIsSkipped() {
+        TaskGroup jobs = rig.start();
+        var started = new CountDownLatch(1);
+        var cancelled = new CountDownLatch(1);
+        var ran = new CopyOnWriteArrayList<String>();
+        var running = jobs.submitCompletable(() -> {
+            started.countDown();
+            Work.waitFor(cancelled);
+            Tasks.checkpoint();
+            return ran.add("started");
+        });
+        var queued = jobs.submitCompletable(() -> ran.add("queued"));
+        var failing = jobs.submitCompletable(() -> Integer.parseInt("x"));
+        Work.waitFor(started);
+
+        running.cancel(true);
+        queued.cancel(true);
+        cancelled.countDown();
+
+        assertThatThrownBy(failing::join).hasCauseInstanceOf(NumberFormatException.class);
+        assertThat(ran).containsExactly("started");
+        eventually(() -> assertThat(rig.jobs().failed()).isOne());
     }
 
     @Test

@@ -49,6 +49,8 @@ class WaitingTest {
         TIMED_GET,
         INVOKE_ALL,
         INVOKE_ANY,
+        OWN_STAGE,
+        TWO_OWN_STAGES,
         AWAIT,
         AWAIT_A_LATER_STAGE,
         JOIN,
@@ -70,6 +72,11 @@ class WaitingTest {
                 case INVOKE_ALL ->
                     group.invokeAll(List.of(() -> 0, work)).get(1).get();
                 case INVOKE_ANY -> group.invokeAny(List.of(() -> Integer.parseInt("fails"), work));
+                case OWN_STAGE ->
+                    group.submitCompletable(work).thenApply(same -> same).join();
+                case TWO_OWN_STAGES ->
+                    Tasks.await(
+                            group.submitCompletable(() -> 0).thenCombine(group.submitCompletable(work), Integer::sum));
                 case AWAIT -> {
                     Tasks.await(CompletableFuture.runAsync(own, group));
                     yield own.get();
