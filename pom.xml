@@ -240,7 +240,7 @@
       </build>
     </profile>
 
-    <!-- Compares the public API with the jars under the given folder. .ci/check-api builds those. -->
+    <!-- Compares the public API with the jars under the given folder. .ci/check-api builds those, and judges the report. -->
     <profile>
       <id>api</id>
       <activation>
@@ -270,8 +270,6 @@
                 <onlyModified>true</onlyModified>
                 <ignoreMissingClasses>true</ignoreMissingClasses>
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
-                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
               </parameter>
             </configuration>
             <executions>

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Users' settings, scripts and dashboards name these things, so the lists may grow and never shrink. */
+/** Users' settings, scripts and dashboards name these things, so the lists are exact, and .ci/check-api judges what leaves them. */
 class ReleasedNamesTest {
     private static final Set<String> TAGS_WITH_FIXED_VALUES =
             Set.of("kind", "owner", "outcome", "reason", "side", "phi");
@@ -91,7 +91,7 @@ class ReleasedNamesTest {
         Set<String> present = names.collect(Collectors.toCollection(TreeSet::new));
         List<String> listed = Files.readAllLines(Path.of("src/test/resources/released", file));
 
-        assertThat(present).as("Released names must stay").containsAll(listed);
+        assertThat(present).as("A name that goes must leave " + file + " too").containsAll(listed);
         assertThat(listed).as("New names belong in " + file).containsAll(present);
     }
 
