@@ -32,6 +32,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** When a task that a handler has submitted stops with its call, and when it finishes. */
+@SuppressWarnings("FutureReturnValueIgnored") // These handlers submit a task and return.
 class AcceptedTaskTest {
     private static final Duration LONG = Duration.ofMinutes(10);
 
