@@ -3,6 +3,9 @@ package io.github.rpcresources.slots;
 import io.github.rpcresources.policy.Priority;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Limits how many callers use something at once, and serves those who must wait by priority.
@@ -24,14 +27,13 @@ public interface SlotPool {
     Optional<Slot> tryAcquire(Priority priority);
 
     /**
-     * Takes a slot without holding a thread. The future fails with {@link SlotRefusedException} if the pool refuses.
+     * Starts the work once it has a slot, and gives the slot back when the work's stage ends, or when the work throws. No
+     * thread is held meanwhile. The future ends as that stage does, or fails with {@link SlotRefusedException}.
      *
-     * <p>Cancelling or timing out the future, or a stage chained to it, gives up the place in the queue. Once there is
-     * a slot, closing it is the caller's job. The function that is given the slot, and any {@code whenComplete}, then
-     * runs even if its own stage has been cancelled or timed out, so that it can. Other such stages are skipped, as are
-     * stages of two futures, such as {@code thenCombine}.
-     *
-     * <p>Chained stages run on the thread that freed the slot, so give any that may block an executor of their own.
+     * <p>With a slot free, the work starts on this thread. After a wait it starts on one of the pools' own, so it should
+     * only set something going. Cancelling or timing out the future gives up the place in the queue. Work that has
+     * started goes on, and keeps its slot until it ends.
      */
-    CompletableFuture<Slot> acquireAsync(Priority priority);
+    <T extends @Nullable Object> CompletableFuture<T> runAsync(
+            Priority priority, Supplier<? extends CompletionStage<T>> work);
 }

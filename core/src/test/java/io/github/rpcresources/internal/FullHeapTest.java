@@ -15,6 +15,7 @@ import io.github.rpcresources.testing.OwnJvm;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -115,7 +116,7 @@ class FullHeapTest {
                 executors.get(i).execute(count);
                 accepted++;
             }
-            futures.add(pool.acquireAsync(Priority.NORMAL));
+            futures.add(pool.runAsync(Priority.NORMAL, () -> CompletableFuture.completedFuture(null)));
             futures.add(free.submit(() -> new byte[1024].length));
             futures.add(limited.submit(() -> {
                 for (int i = 0; i < 3; i++) {

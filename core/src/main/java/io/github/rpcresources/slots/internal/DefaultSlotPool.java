@@ -15,7 +15,9 @@ import io.github.rpcresources.util.internal.AlarmTimer;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -263,13 +265,16 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
     }
 
     @Override
-    public CompletableFuture<Slot> acquireAsync(Priority priority) {
-        FutureSlot slot = new FutureSlot(name(), appProfile, priority, stages);
-        return switch (arrive(slot, true)) {
-            case GRANTED -> slot.grantedAtOnce();
-            case REFUSED -> CompletableFuture.failedFuture(new SlotRefusedException(name(), slot.refusal()));
-            case QUEUED -> slot.whileQueued();
-        };
+    public <T extends @Nullable Object> CompletableFuture<T> runAsync(
+            Priority priority, Supplier<? extends CompletionStage<T>> work) {
+        AsyncWork<T> ticket = new AsyncWork<>(name(), appProfile, priority, work, stages);
+        Ticket.Outcome outcome = arrive(ticket, true);
+        if (outcome == Ticket.Outcome.GRANTED) {
+            ticket.start();
+        } else if (outcome == Ticket.Outcome.REFUSED) {
+            ticket.fail(ticket.refusal());
+        }
+        return ticket.result;
     }
 
     void tick() {

@@ -29,6 +29,7 @@ import io.github.rpcresources.slots.internal.MethodProfile;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.slots.internal.Ticket;
+import io.github.rpcresources.testing.AsyncSlots;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.Work;
@@ -112,7 +113,7 @@ class AdvisorTest {
         for (; now.get() < 20_000; now.incrementAndGet()) {
             due.getOrDefault(now.get(), List.of()).forEach(Slot::close);
             for (; nextArrival <= now.get(); nextArrival += random.nextExponential() / perMilli) {
-                var unused = pool.acquireAsync(Priority.NORMAL)
+                var unused = AsyncSlots.ask(pool)
                         .thenAccept(slot -> due.computeIfAbsent(now.get() + 10, at -> new ArrayList<>())
                                 .add(slot));
             }
@@ -319,7 +320,7 @@ class AdvisorTest {
         Queue<Slot> atTheResource = new ArrayDeque<>();
         for (int millis = 0; millis < 2000; millis++) {
             for (int i = 0; i < 3; i++) {
-                var unused = pools.server().acquireAsync(Priority.NORMAL).thenAccept(atTheResource::add);
+                var unused = AsyncSlots.ask(pools.server()).thenAccept(atTheResource::add);
             }
             clocks.pass(Duration.ofMillis(1));
             atTheResource.remove().close();

@@ -9,6 +9,7 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
+import io.github.rpcresources.testing.AsyncSlots;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeTimer;
 import java.time.Duration;
@@ -59,9 +60,8 @@ class HistoryTest {
 
     @Test
     void aPoolsFiguresAreThoseOfThePointsOwnSeconds() {
-        var held = Stream.generate(() -> pools.server().acquireAsync(Priority.NORMAL))
-                .limit(5)
-                .toList();
+        var held =
+                Stream.generate(() -> AsyncSlots.ask(pools.server())).limit(5).toList();
         HistoryPoint flooded = fiveSecondsOn();
         held.subList(0, 2).forEach(slot -> slot.join().close());
         pools.pool("later", 7);

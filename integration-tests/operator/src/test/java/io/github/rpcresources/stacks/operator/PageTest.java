@@ -11,6 +11,7 @@ import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -64,10 +65,12 @@ class PageTest extends BrowserTest {
         methods(500).forEach(method -> app.call(method, "web", method.endsWith("007") ? 1000 : 0));
         SlotPool db = app.resources.slots().pool("db", 10);
         for (int round = 0; round < 10; round++) {
-            Stream.generate(() -> db.acquireAsync(Priority.NORMAL))
+            var query = new CompletableFuture<Void>();
+            var queries = Stream.generate(() -> db.runAsync(Priority.NORMAL, () -> query))
                     .limit(14)
-                    .toList()
-                    .forEach(slot -> slot.join().close());
+                    .toList();
+            query.complete(null);
+            queries.forEach(CompletableFuture::join);
         }
         browser.open(app.page());
 
