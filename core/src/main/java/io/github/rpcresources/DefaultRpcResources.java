@@ -2,6 +2,7 @@ package io.github.rpcresources;
 
 import io.github.rpcresources.call.CallHandle;
 import io.github.rpcresources.call.internal.BoundCall;
+import io.github.rpcresources.call.internal.UnseenCall;
 import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.internal.Engine;
@@ -32,7 +33,7 @@ final class DefaultRpcResources implements RpcResources, Engine.Owner {
 
     @Override
     public Optional<CallHandle> currentCall() {
-        return BoundCall.current(engine.ledger());
+        return engine.settings().enabled() ? BoundCall.current(engine.ledger()) : Optional.of(new UnseenCall());
     }
 
     @Override

@@ -39,7 +39,10 @@ public interface RpcResources extends AutoCloseable {
     /** Returns the ledger, to bill code to a name or to follow an RPC's work onto other threads. */
     CpuLedger cpu();
 
-    /** Returns a handle on the RPC or HTTP request that this thread is working for, if there is one. */
+    /**
+     * Returns a handle on the RPC or HTTP request that this thread is working for, if there is one. Resources that are
+     * {@linkplain Builder#enabled switched off} cannot tell, and always give one that leaves work as it is.
+     */
     default Optional<CallHandle> currentCall() {
         return Optional.empty();
     }
@@ -70,6 +73,16 @@ public interface RpcResources extends AutoCloseable {
         private final EngineSettings.Builder collected = EngineSettings.builder();
 
         private Builder() {}
+
+        /**
+         * With false, no call is measured, held back or refused, and no task is throttled, whatever else is set. Task groups
+         * keep their {@code maxConcurrency} and {@code memoryLimit}, and the app's own slot pools their limits.
+         */
+        @CanIgnoreReturnValue
+        public Builder enabled(boolean enabled) {
+            collected.enabled(enabled);
+            return this;
+        }
 
         /** Configures the CPU ledger. */
         @CanIgnoreReturnValue

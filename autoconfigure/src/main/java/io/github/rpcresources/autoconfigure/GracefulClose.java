@@ -1,7 +1,5 @@
 package io.github.rpcresources.autoconfigure;
 
-import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import java.time.Duration;
 import java.util.List;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.support.DefaultSingletonBeanRegistry;
@@ -26,15 +24,13 @@ final class GracefulClose implements SmartLifecycle, ApplicationListener<Context
 
     private static final String LATE_CLOSE = "rpcResourcesLateClose";
 
-    private final WiredResources resources;
-    private final Duration grace;
+    private final Runnable close;
     private final ApplicationContext context;
     private volatile boolean running;
     private volatile boolean closing;
 
-    GracefulClose(WiredResources resources, Duration grace, ApplicationContext context) {
-        this.resources = resources;
-        this.grace = grace;
+    GracefulClose(Runnable close, ApplicationContext context) {
+        this.close = close;
         this.context = context;
     }
 
@@ -75,7 +71,7 @@ final class GracefulClose implements SmartLifecycle, ApplicationListener<Context
                 return;
             }
         }
-        resources.close(grace);
+        close.run();
     }
 
     /**
@@ -83,7 +79,7 @@ final class GracefulClose implements SmartLifecycle, ApplicationListener<Context
      */
     @Override
     public void destroy() {
-        resources.close(grace);
+        close.run();
     }
 
     @Override

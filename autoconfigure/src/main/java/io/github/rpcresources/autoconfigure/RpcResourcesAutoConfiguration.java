@@ -41,7 +41,7 @@ public final class RpcResourcesAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     RpcResources rpcResources(PropertiesMapper settings, ObjectProvider<TaskDecorator> decorators) {
-        return build(settings, decorators);
+        return builder(settings, decorators).build();
     }
 
     @Bean
@@ -50,7 +50,8 @@ public final class RpcResourcesAutoConfiguration {
             PropertiesMapper settings,
             ObjectProvider<TaskDecorator> decorators,
             ApplicationContext context) {
-        return new WiredResources(resources, context, () -> build(settings, decorators));
+        return new WiredResources(
+                resources, context, () -> builder(settings, decorators).build());
     }
 
     @Bean
@@ -68,7 +69,7 @@ public final class RpcResourcesAutoConfiguration {
         return new BareNumberCheck(properties, Engine.of(resources.get()));
     }
 
-    private static RpcResources build(PropertiesMapper settings, ObjectProvider<TaskDecorator> decorators) {
+    static RpcResources.Builder builder(PropertiesMapper settings, ObjectProvider<TaskDecorator> decorators) {
         // Looked up at the first task, since a decorator may itself depend on this bean. That may be on an event loop,
         // so it takes no lock.
         var found = new AtomicReference<@Nullable TaskDecorator>();
@@ -76,8 +77,7 @@ public final class RpcResourcesAutoConfiguration {
                 () -> requireNonNull(found.updateAndGet(known -> known != null ? known : appDecorator(decorators)));
         return settings.toBuilder()
                 .executor(
-                        options -> options.taskDecorator(task -> decorator.get().decorate(task)))
-                .build();
+                        options -> options.taskDecorator(task -> decorator.get().decorate(task)));
     }
 
     private static TaskDecorator appDecorator(ObjectProvider<TaskDecorator> decorators) {
@@ -98,6 +98,7 @@ public final class RpcResourcesAutoConfiguration {
     @Bean
     GracefulClose rpcResourcesGracefulClose(
             WiredResources resources, PropertiesMapper settings, ApplicationContext context) {
-        return new GracefulClose(resources, settings.properties().executor().shutdownGracePeriod(), context);
+        return new GracefulClose(
+                () -> resources.close(settings.properties().executor().shutdownGracePeriod()), context);
     }
 }

@@ -10,7 +10,6 @@ import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.grpc.GrpcResources;
 import java.time.Duration;
-import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
@@ -46,12 +45,13 @@ class RpcResourcesAutoConfigurationTest {
     }
 
     @Test
-    void leavesNoBeanWhenSwitchedOff() {
-        withEveryFeature()
-                .withPropertyValues("rpc-resources.enabled=false", GROUP)
-                .run(context -> assertThat(context.getBeanDefinitionNames())
-                        .noneMatch(name ->
-                                name.toLowerCase(Locale.ROOT).contains("rpcresources") || name.equals("chores")));
+    void makesNothingWhenSwitchedOffInAnAppThatInjectsNothing() {
+        withEveryFeature().withPropertyValues("rpc-resources.enabled=false").run(context -> {
+            assertThat(context.getBeanFactory().getSingletonNames())
+                    .filteredOn(name -> name.startsWith("rpcResources"))
+                    .containsExactlyInAnyOrder(
+                            "rpcResourcesGracefulClose", "rpcResourcesLiveSettings", "rpcResourcesTaskGroupRegistrar");
+        });
     }
 
     @Test

@@ -23,8 +23,11 @@ import java.util.function.Consumer;
 /**
  * Every setting of an {@link Engine}, as one immutable value. Each part's record holds that part's defaults, and its
  * builder the checks, so a value is judged in the same way at startup and later.
+ *
+ * @param enabled false if no call is to be seen at all
  */
 public record EngineSettings(
+        boolean enabled,
         CpuSettings cpu,
         PoolSettings slots,
         ExecutorSettings executor,
@@ -33,6 +36,7 @@ public record EngineSettings(
         List<CallerRule> callers) {
 
     public static final EngineSettings DEFAULTS = new EngineSettings(
+            true,
             CpuSettings.DEFAULTS,
             PoolSettings.DEFAULTS,
             ExecutorSettings.DEFAULTS,
@@ -48,6 +52,19 @@ public record EngineSettings(
         return new Builder(this);
     }
 
+    private static EngineSettings switchedOff(ExecutorSettings executor) {
+        CpuSettings.Builder unmeasured = CpuSettings.DEFAULTS.toBuilder();
+        unmeasured.enabled(false).followAsync(false);
+        return new EngineSettings(
+                false,
+                unmeasured.build(),
+                PoolSettings.DEFAULTS,
+                executor.unthrottled(),
+                BatchingSettings.DEFAULTS,
+                MethodRules.NONE,
+                List.of());
+    }
+
     /** Collects settings through the public options. A bad value throws at once. */
     public static final class Builder {
         private final CpuSettings.Builder cpu;
@@ -57,13 +74,20 @@ public record EngineSettings(
         private final Map<MethodMatch, MethodRule> rules = new LinkedHashMap<>();
         private final Map<String, CallerRule> callers = new LinkedHashMap<>();
 
+        private boolean enabled;
+
         private Builder(EngineSettings from) {
+            enabled = from.enabled;
             cpu = from.cpu.toBuilder();
             slots = from.slots.toBuilder();
             executor = from.executor.toBuilder();
             batching = from.batching.toBuilder();
             from.methods.all().forEach(rule -> rules.put(rule.match(), rule));
             from.callers.forEach(rule -> callers.put(rule.name(), rule));
+        }
+
+        public void enabled(boolean on) {
+            enabled = on;
         }
 
         @CanIgnoreReturnValue
@@ -138,7 +162,11 @@ public record EngineSettings(
 
         /** Throws {@link IllegalArgumentException} if settings contradict each other. */
         public EngineSettings build() {
+            if (!enabled) {
+                return switchedOff(executor.build());
+            }
             return new EngineSettings(
+                    true,
                     cpu.build(),
                     slots.build(),
                     executor.build(),

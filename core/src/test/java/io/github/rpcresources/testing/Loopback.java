@@ -85,6 +85,7 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
     public void useOn(Clocks clocks, PoolSettings.Builder slots, List<MethodRule> rules) {
         resources = TestResources.of(
                 new EngineSettings(
+                        true,
                         CpuSettings.DEFAULTS,
                         slots.build(),
                         ExecutorSettings.DEFAULTS,

@@ -11,7 +11,7 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.core.type.AnnotatedTypeMetadata;
 
 /**
- * Matches if one of our switches is on. Boot's own condition takes anything but {@code true} for off, so a typo or
+ * Matches if one of our switches is on, or if it is off. Boot's own condition takes anything but {@code true} for off, so a typo or
  * a stray space would silently remove the feature.
  */
 @Target(ElementType.TYPE)
@@ -24,6 +24,9 @@ public @interface ConditionalOnSwitch {
     /** Whether the switch is on where it is not set. */
     boolean byDefault() default true;
 
+    /** The position that matches. */
+    boolean on() default true;
+
     /** Reads the switch as the properties do. */
     final class Check extends SpringBootCondition {
         @Override
@@ -31,7 +34,7 @@ public @interface ConditionalOnSwitch {
             var annotation = metadata.getAnnotations().get(ConditionalOnSwitch.class);
             String key = annotation.getString("value");
             boolean on = new PropertiesReader(context.getEnvironment()).isOn(key, annotation.getBoolean("byDefault"));
-            return new ConditionOutcome(on, PropertiesReader.nameOf(key) + " is " + on);
+            return new ConditionOutcome(on == annotation.getBoolean("on"), PropertiesReader.nameOf(key) + " is " + on);
         }
     }
 }

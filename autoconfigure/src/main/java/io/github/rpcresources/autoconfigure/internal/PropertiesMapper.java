@@ -45,9 +45,19 @@ public final class PropertiesMapper {
     }
 
     private PropertiesMapper(PropertiesReader reader) {
+        this(reader, reader.readAndCheckKeys());
+    }
+
+    private PropertiesMapper(PropertiesReader reader, PropertiesReader.Reading reading) {
         this.reader = reader;
-        this.reading = reader.readAndCheckKeys();
+        this.reading = reading;
         this.properties = reading.properties();
+    }
+
+    /** Reads only what an app that has switched the starter off still needs, so that no other mistake keeps it down. */
+    public static PropertiesMapper ofExecutor(Environment environment) {
+        var reader = new PropertiesReader(environment);
+        return new PropertiesMapper(reader, new PropertiesReader.Reading(reader.readExecutor(), Map.of()));
     }
 
     /** Reads these values over the ones that were read before, whatever has become of the environment since. */

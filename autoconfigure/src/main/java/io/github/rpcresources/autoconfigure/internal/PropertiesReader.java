@@ -1,5 +1,6 @@
 package io.github.rpcresources.autoconfigure.internal;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -69,6 +70,14 @@ public final class PropertiesReader {
     /** The reverse of {@link #nameOf}. */
     public static String keyOf(ConfigurationPropertyName name) {
         return name.subName(1).toString();
+    }
+
+    /** Returns the executor's properties, with the defaults for all the others, whatever state those are in. */
+    public RpcResourcesProperties readExecutor() {
+        ConfigurationPropertyName section = nameOf("executor");
+        List<ConfigurationPropertySource> narrowed = new ArrayList<>();
+        sources.forEach(source -> narrowed.add(source.filter(section::isAncestorOf)));
+        return new PropertiesReader(narrowed, asText).read();
     }
 
     /** Returns the properties, or throws if a value is not of its type. */

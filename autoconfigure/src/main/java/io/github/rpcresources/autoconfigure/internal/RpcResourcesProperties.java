@@ -15,7 +15,7 @@ import org.springframework.util.unit.DataSize;
 /**
  * Everything under {@code rpc-resources}.
  *
- * @param enabled Whether to install rpc-resources at all.
+ * @param enabled Whether to install rpc-resources at all. If false, nothing is measured, throttled or shed, and the beans that an app may inject still work.
  * @param methods Settings for RPC methods, keyed by a label of your choice.
  * @param callers Settings for callers, keyed by a label of your choice.
  * @param routes Settings for HTTP requests, keyed by a label of your choice.

@@ -56,6 +56,13 @@ public record ExecutorSettings(
         return new Builder(this);
     }
 
+    /** Returns these settings with only the limits that an app may need to be correct: those on tasks and their memory. */
+    public ExecutorSettings unthrottled() {
+        Builder free = toBuilder().cpuLimit(CpuLimit.unlimited()).heapThreshold(1);
+        groups.forEach(group -> free.groupsByKey.put(GroupNames.key(group.name()), group.unthrottled().toBuilder()));
+        return free.build();
+    }
+
     /** Finds a group by any spelling of its name. */
     public Optional<GroupSettings> group(String name) {
         String key = GroupNames.key(name);

@@ -34,6 +34,11 @@ public record GroupSettings(
         return new GroupSettings(name, Priority.NORMAL, CpuLimit.unlimited(), null, 0, null, null, null);
     }
 
+    GroupSettings unthrottled() {
+        return new GroupSettings(
+                name, priority, CpuLimit.unlimited(), memoryLimit, taskMemory, null, maxConcurrency, false);
+    }
+
     public Builder toBuilder() {
         return new Builder(this);
     }
