@@ -4,6 +4,6 @@ package io.github.rpcresources.policy;
 public enum OnCancel {
     /** The work goes on, as it would without this library. */
     CONTINUE,
-    /** {@code Tasks.checkpoint()} throws in the call's handler and tasks. Nothing is interrupted. */
+    /** {@code Tasks.checkpoint()} throws in the call's handler, and in its tasks even if it does not wait for them. Nothing is interrupted. */
     CHECKPOINT
 }

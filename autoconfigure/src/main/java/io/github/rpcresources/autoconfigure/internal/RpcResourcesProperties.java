@@ -100,7 +100,7 @@ public record RpcResourcesProperties(
      * @param slot For how long the methods' calls hold a slot: "auto", "none" or "until-closed".
      * @param timeout Longest deadline that a call gets, from 1ms to 30d. Past it the call ends in DEADLINE_EXCEEDED.
      * @param maxCpu Most CPU for one call, with the work that it hands on. Past it the call ends in RESOURCE_EXHAUSTED.
-     * @param onCancel "checkpoint" makes Tasks.checkpoint() throw in the work of a call that was cancelled or stopped. If unset, that with a timeout or max-cpu, and otherwise "continue".
+     * @param onCancel "checkpoint" makes Tasks.checkpoint() throw in the work of a call that was cancelled or stopped. If unset, a timeout or max-cpu stops the handler, and the tasks that it handed on finish.
      */
     public record Method(
             @Nullable String match,
