@@ -53,8 +53,9 @@
     <grpc.oldest.version>1.63.0</grpc.oldest.version>
     <grpc.current.version>1.85.1</grpc.current.version>
     <protobuf.current.version>4.36.2</protobuf.current.version>
-    <reactor.oldest.version>3.7.19</reactor.oldest.version>
-    <coroutines.oldest.version>1.8.1</coroutines.oldest.version>
+    <!-- The core compiles against these two. integration-tests/linkage holds it to the older ones of Boot 3.2. -->
+    <reactor.version>3.7.19</reactor.version>
+    <coroutines.version>1.8.1</coroutines.version>
     <grpc-kotlin.version>1.5.0</grpc-kotlin.version>
     <errorprone.version>2.42.0</errorprone.version>
 

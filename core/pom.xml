@@ -36,13 +36,13 @@
     <dependency>
       <groupId>io.projectreactor</groupId>
       <artifactId>reactor-core</artifactId>
-      <version>${reactor.oldest.version}</version>
+      <version>${reactor.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.jetbrains.kotlinx</groupId>
       <artifactId>kotlinx-coroutines-core-jvm</artifactId>
-      <version>${coroutines.oldest.version}</version>
+      <version>${coroutines.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>

@@ -21,6 +21,7 @@
     <module>boot4</module>
     <module>boot4-setups</module>
     <module>http</module>
+    <module>linkage</module>
     <module>plain</module>
     <module>no-grpc</module>
   </modules>

@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.github.rpcresources</groupId>
+    <artifactId>rpc-resources-it-linkage</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>rpc-resources-it-linkage-boot40</artifactId>
+  <name>rpc-resources linkage on Boot 4.0</name>
+  <description>The first Boot 4, with Spring gRPC 1.0.</description>
+
+  <properties>
+    <boot.version>4.0.0</boot.version>
+    <spring-grpc.version>1.0.0</spring-grpc.version>
+  </properties>
+</project>
