@@ -50,6 +50,7 @@
         <module>kotlin</module>
         <module>operator</module>
         <module>otel-agent</module>
+        <module>plain-oldest</module>
         <module>spring-grpc0</module>
         <module>spring-grpc1</module>
       </modules>

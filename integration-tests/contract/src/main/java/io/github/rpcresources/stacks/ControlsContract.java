@@ -80,7 +80,7 @@ public abstract class ControlsContract extends ContextContract {
         Queue<String> echoes = new ConcurrentLinkedQueue<>();
         ClientCall<StringValue, StringValue> stream =
                 channel().newCall(WorkService.ECHO, CallOptions.DEFAULT.withDeadlineAfter(1, TimeUnit.MINUTES));
-        try (var paced = new Overridden(Map.of("slots.pace-streams", "true"))) {
+        try {
             stream.start(
                     new ClientCall.Listener<>() {
                         @Override
@@ -124,7 +124,7 @@ public abstract class ControlsContract extends ContextContract {
     }
 
     /** A call that holds the only slot until this is closed. Other calls of its method just answer. */
-    private final class HeldSlot implements AutoCloseable {
+    final class HeldSlot implements AutoCloseable {
         private final CompletableFuture<String> release = new CompletableFuture<>();
         private final CompletableFuture<List<String>> call;
 

@@ -44,6 +44,14 @@ public abstract class ObservationsContract {
 
     protected abstract Channel channel(ConfigurableApplicationContext app);
 
+    /**
+     * The server interceptor of Micrometer 1.12.0 records no error, and starts a call outside its observation's scope. A server's
+     * streams then keep the stock path, and only a client's are fast.
+     */
+    protected boolean hasMicrometer112() {
+        return false;
+    }
+
     @BeforeAll
     void start() {
         fast = new ObservedApp(beans, this::channel, true);
@@ -131,7 +139,7 @@ public abstract class ObservationsContract {
     @Test
     void aCounterIsLookedUpOncePerStreamAndStaysDenied() {
         assertThat(lookUpsOfDeniedCounters(stock)).isEqualTo(400);
-        assertThat(lookUpsOfDeniedCounters(fast)).isEqualTo(4);
+        assertThat(lookUpsOfDeniedCounters(fast)).isEqualTo(hasMicrometer112() ? 202 : 4);
         assertThat(sameScrape(Method.DENIED)).isNotEmpty().noneMatch(line -> line.contains("_sent_total{"));
     }
 
@@ -174,7 +182,7 @@ public abstract class ObservationsContract {
                 .timer()
                 .getId()
                 .getTag("error"));
-        assertThat(error).isEqualTo("IllegalStateException");
+        assertThat(error).isEqualTo(hasMicrometer112() ? "none" : "IllegalStateException");
     }
 
     @Test
@@ -203,7 +211,9 @@ public abstract class ObservationsContract {
 
         assertThat(heard).containsEntry("grpc.server sent", 10).containsEntry("grpc.client received", 10);
         sameScrape(Method.HANDLED);
-        assertThat(output).contains("does not apply to the server streams that " + Listening.class.getName());
+        assertThat(output)
+                .contains("does not apply to the " + (hasMicrometer112() ? "client" : "server") + " streams that "
+                        + Listening.class.getName());
         assertThat(fast.adviceOn(Method.HANDLED)).isEmpty();
 
         await().atMost(Duration.ofMinutes(1)).until(() -> {
@@ -211,7 +221,7 @@ public abstract class ObservationsContract {
             return fast.adviceOn(Method.HANDLED).stream()
                             .filter(advice -> advice.finding().contains(Listening.class.getName()))
                             .count()
-                    == 2;
+                    == (hasMicrometer112() ? 1 : 2);
         });
     }
 

@@ -12,9 +12,9 @@ import io.grpc.Channel;
 import io.grpc.Status;
 import io.grpc.stub.ClientCalls;
 import io.grpc.stub.StreamObserver;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +24,7 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.test.util.ReflectionTestUtils;
 
 /** A running app that serves {@link ObservedService} and calls it through its own stack's client. */
 public final class ObservedApp implements AutoCloseable {
@@ -53,8 +54,9 @@ public final class ObservedApp implements AutoCloseable {
         return requireNonNull(observations().getCurrentObservation(), "no observation is current");
     }
 
-    public PrometheusMeterRegistry meters() {
-        return bean(PrometheusMeterRegistry.class);
+    /** Returns the Prometheus registry, whose class is in another package on Boot 3.2. */
+    public MeterRegistry meters() {
+        return context.getBean("prometheusMeterRegistry", MeterRegistry.class);
     }
 
     public List<Advice> adviceOn(Method method) {
@@ -65,7 +67,7 @@ public final class ObservedApp implements AutoCloseable {
 
     /** Returns the scraped lines about the method, less those that hold a time, and without the port. */
     public List<String> scrape(Method method) {
-        return meters().scrape()
+        return requireNonNull(ReflectionTestUtils.<String>invokeMethod(meters(), "scrape"))
                 .lines()
                 .filter(line -> line.contains(method.name() + "\""))
                 .filter(line -> !line.matches("\\w+_seconds_(sum|max|bucket)\\{.*"))

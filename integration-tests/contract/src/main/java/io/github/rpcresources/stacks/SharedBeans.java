@@ -8,6 +8,8 @@ import org.springframework.context.annotation.Import;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
 
 /** The part of a Spring app that is the same on every stack. */
 @EnableAsync
@@ -39,6 +41,15 @@ public class SharedBeans {
     @Bean
     Jobs jobs() {
         return new Jobs();
+    }
+
+    /** Works in Spring MVC and in WebFlux. */
+    @RestController
+    static class Pages {
+        @GetMapping({"/work/plain", "/work/urgent"})
+        String page() {
+            return "done";
+        }
     }
 
     /** Each job burns CPU, and tells where it ran and with which trace. */

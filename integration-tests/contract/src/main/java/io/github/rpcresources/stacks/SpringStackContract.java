@@ -15,6 +15,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -44,6 +45,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 public abstract class SpringStackContract extends ControlsContract {
     private static final String ENDPOINT = "/actuator/rpcresources";
+    private static final String ADMIN = "/actuator/rpcresourcesadmin";
 
     private final HttpClient http =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -61,7 +63,7 @@ public abstract class SpringStackContract extends ControlsContract {
     @BeforeAll
     void start(CapturedOutput output) {
         context = new SpringApplicationBuilder(application, SharedBeans.class)
-                .run("--spring.config.import=classpath:contract.properties");
+                .run("--spring.config.import=classpath:contract.properties,classpath:every-feature.properties");
         startupLog = output.getAll();
     }
 
@@ -87,7 +89,8 @@ public abstract class SpringStackContract extends ControlsContract {
     void startupLogSaysWhatWasWired() {
         assertThat(startupLog)
                 .containsOnlyOnce("rpc-resources is measuring 8 gRPC methods on " + stack + ", and HTTP routes."
-                        + " Switched on: slot limit 1, fair shares, priority propagation, batching, 1 task group.")
+                        + " Switched on: slot limit 1, HTTP admission, fair shares, paced streams, budgets,"
+                        + " priority propagation, batching, 1 task group.")
                 .doesNotContain("no server is wired");
     }
 
@@ -144,6 +147,40 @@ public abstract class SpringStackContract extends ControlsContract {
 
         assertThat(http.send(request, HttpResponse.BodyHandlers.ofString()).body())
                 .startsWith(start);
+    }
+
+    @Test
+    void httpRequestsWaitForTheSlotOfAnRpcOrAreRefusedWhileActuatorAnswers() throws Exception {
+        List<CompletableFuture<HttpResponse<String>>> waiters = new ArrayList<>();
+        try (var held = new HeldSlot()) {
+            for (int i = 0; i < 2; i++) {
+                waiters.add(http.sendAsync(request("/work/urgent").build(), HttpResponse.BodyHandlers.ofString()));
+                eventually(() -> assertThat(pool().waiting()).isEqualTo(waiters.size()));
+            }
+
+            assertThat(get("/work/plain").statusCode()).isEqualTo(503);
+            assertThat(get("/actuator/health").statusCode()).isEqualTo(200);
+        }
+
+        assertThat(waiters).extracting(waiter -> waiter.join().body()).containsExactly("done", "done");
+        eventually(() -> assertThat(pool().inUse()).isZero());
+        assertThat(get(ENDPOINT + "/routes").body()).contains("GET /work/urgent");
+    }
+
+    @Test
+    protected void adminEndpointOverridesASettingAndTakesAProfile() throws Exception {
+        var post = request(ADMIN + "/settings")
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofString("{\"settings\": {\"slots.limit\": 2}}"));
+
+        assertThat(send(post).body()).contains("expiresAt");
+        assertThat(pool().limit()).isEqualTo(2);
+        assertThat(send(request(ADMIN + "/settings/slots.limit").DELETE()).statusCode())
+                .isEqualTo(200);
+        assertThat(pool().limit()).isOne();
+        assertThat(JsonPath.<Map<String, ?>>read(
+                        get(ADMIN + "/profile?seconds=100ms").body(), "$"))
+                .containsOnlyKeys("seconds", "stacks");
     }
 
     @Test
@@ -235,6 +272,14 @@ public abstract class SpringStackContract extends ControlsContract {
     }
 
     protected final HttpResponse<String> get(String path) throws IOException, InterruptedException {
-        return http.send(HttpRequest.newBuilder(URI.create(url(path))).build(), HttpResponse.BodyHandlers.ofString());
+        return send(request(path));
+    }
+
+    private HttpRequest.Builder request(String path) {
+        return HttpRequest.newBuilder(URI.create(url(path)));
+    }
+
+    private HttpResponse<String> send(HttpRequest.Builder request) throws IOException, InterruptedException {
+        return http.send(request.build(), HttpResponse.BodyHandlers.ofString());
     }
 }

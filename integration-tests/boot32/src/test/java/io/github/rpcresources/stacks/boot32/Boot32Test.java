@@ -47,8 +47,11 @@ class Boot32Test extends SpringStackContract {
         assertThat(context().getBean(Executor.class)).isSameAs(context().getBean("applicationTaskExecutor"));
     }
 
+    /** This Boot has no admin endpoint, and opening it names the version that does. */
     @Test
-    void openingTheAdminEndpointNamesTheVersionThatItNeeds() {
+    @Override
+    protected void adminEndpointOverridesASettingAndTakesAProfile() throws Exception {
+        assertThat(get("/actuator/rpcresourcesadmin/settings").statusCode()).isEqualTo(404);
         assertThat(resources().snapshot().advice().toString()).contains("admin endpoint needs Spring Boot 3.4");
     }
 

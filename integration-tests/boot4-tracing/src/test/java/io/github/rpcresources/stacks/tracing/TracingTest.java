@@ -13,6 +13,7 @@ import io.github.rpcresources.stacks.ObservedApp;
 import io.github.rpcresources.stacks.ObservedService;
 import io.github.rpcresources.stacks.ObservedService.Method;
 import io.grpc.Channel;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.micrometer.tracing.Tracer;
 import java.time.Duration;
 import java.util.List;
@@ -49,7 +50,9 @@ class TracingTest {
                     .findAny()
                     .orElseThrow();
             assertThat(currentSpans).hasSize(51).containsOnly(served.id(), "OK");
-            assertThat(app.meters().scrape("application/openmetrics-text").lines())
+            assertThat(app.bean(PrometheusMeterRegistry.class)
+                            .scrape("application/openmetrics-text")
+                            .lines())
                     .filteredOn(line -> line.startsWith("grpc_server_sent_total"))
                     .singleElement()
                     .asString()

@@ -17,7 +17,7 @@ import io.grpc.ServerBuilder;
 import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.NettyServerBuilder;
 import io.grpc.protobuf.services.HealthStatusManager;
-import io.grpc.protobuf.services.ProtoReflectionServiceV1;
+import io.grpc.protobuf.services.ProtoReflectionService;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -30,7 +30,14 @@ class PlainGrpcTest extends StackContract {
     private final WorkService service = new WorkService();
     private final Authentication authentication = new Authentication();
     private final RpcResources resources = RpcResources.builder()
-            .slots(slots -> slots.limit(1).queueCapacity(2).maxWait(Duration.ofHours(1)))
+            .slots(slots -> slots.limit(1)
+                    .queueCapacity(2)
+                    .maxWait(Duration.ofHours(1))
+                    .fairShare(true)
+                    .paceStreams(true))
+            .method(
+                    "test.Work/*",
+                    method -> method.timeout(Duration.ofMinutes(10)).maxCpu(Duration.ofMinutes(10)))
             .method("test.Work/Urgent", method -> method.priority(Priority.CRITICAL))
             .method("test.Work/Spinn", method -> method.priority(Priority.LOW))
             .executor(executor -> executor.group(
@@ -41,6 +48,7 @@ class PlainGrpcTest extends StackContract {
     private ManagedChannel channel;
 
     @BeforeAll
+    @SuppressWarnings("deprecation") // The oldest grpc-java has no other reflection service.
     void start() throws IOException {
         GrpcResources grpc = GrpcResources.of(resources)
                 .withPriorityResolver(Authentication.adminsFirst())
@@ -49,7 +57,7 @@ class PlainGrpcTest extends StackContract {
                         new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
                 .addService(grpc.instrument(service.bindService()))
                 .addService(new HealthStatusManager().getHealthService())
-                .addService(ProtoReflectionServiceV1.newInstance());
+                .addService(ProtoReflectionService.newInstance());
         grpc.install(serverBuilder, authentication);
         server = serverBuilder.build().start();
         grpc.checkSettings(server);
@@ -70,6 +78,11 @@ class PlainGrpcTest extends StackContract {
     void springIsNotOnTheClassPath() {
         assertThat(ClassLoader.getSystemResource("org/springframework/core/Ordered.class"))
                 .isNull();
+    }
+
+    @Override
+    protected String reflectionVersion() {
+        return "v1alpha";
     }
 
     @Override
