@@ -4,43 +4,48 @@ import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
-import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.util.List;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
+import org.springframework.web.context.request.NativeWebRequest;
+import org.springframework.web.context.request.async.CallableProcessingInterceptor;
+import org.springframework.web.filter.ShallowEtagHeaderFilter;
 
 /**
- * A servlet request from its admission to its end, which decides when the slot goes back.
+ * A servlet request from its admission to its end. It tells the slot when a thread works for it, and when it streams.
  *
- * <p>That is at the end, unless the response streams. A response streams if it is committed while no dispatch runs, or
- * with a streaming media type. Any other that is committed during a dispatch is just larger than the container's buffer.
+ * <p>A response streams if its handler has returned a stream, or if it is committed while no dispatch runs, or with a
+ * streaming media type. Any other that is committed during a dispatch is just larger than the container's buffer.
  *
  * <p>A commit on the app's thread may race with the end of a dispatch. Each writes its own flag before it reads the
  * other's, so one of them gives the slot back.
  */
-final class AdmittedRequest {
-    private static final List<String> STREAMING_TYPES =
-            List.of("text/event-stream", "application/x-ndjson", "application/jsonl", "multipart/x-mixed-replace");
+final class AdmittedRequest implements CallableProcessingInterceptor {
+    /** The request attribute that holds it. */
+    static final String ATTRIBUTE = AdmittedRequest.class.getName();
 
-    private final HttpCall call;
+    /** The attribute that Spring MVC sets for an emitter or a streaming body, neither of which need have a media type. */
+    private static final String SPRING_STREAMS = ShallowEtagHeaderFilter.class.getName() + ".STREAMING";
+
+    private static final String MOCK_MVC_RESULT = "org.springframework.test.web.servlet.MockMvc.MVC_RESULT_ATTRIBUTE";
+
+    private final HeldSlot slot;
     private volatile boolean dispatching;
     private volatile boolean committed;
+    private volatile boolean inCallable;
 
-    AdmittedRequest(HttpCall call) {
-        this.call = call;
+    AdmittedRequest(HeldSlot slot) {
+        this.slot = slot;
     }
 
-    /** Returns the response for the app to write to. */
-    HttpServletResponse watch(HttpServletResponse response) {
-        return call.keepsSlotWhileStreaming()
-                ? response
-                : new CommitWatchingResponse(response, () -> onCommit(response.getContentType()));
+    HeldSlot slot() {
+        return slot;
     }
 
-    private void onCommit(@Nullable String type) {
+    void onCommit(@Nullable String contentType) {
         committed = true;
-        if (!dispatching || (type != null && STREAMING_TYPES.stream().anyMatch(type::startsWith))) {
-            call.release();
+        if (!dispatching || HttpAdmission.isStream(contentType)) {
+            slot.releaseEarly();
         }
     }
 
@@ -48,20 +53,44 @@ final class AdmittedRequest {
     void dispatch(ServletRequest request, ServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         boolean goesOn = false;
+        slot.beginWork();
         try {
             dispatching = true;
             chain.doFilter(request, response);
-            if (AsyncEnding.goesOn(request, call::finish)) {
+            if (!isMock(request) && AsyncEnding.goesOn(request, slot::finish)) {
                 dispatching = false;
-                if (committed || (response.isCommitted() && !call.keepsSlotWhileStreaming())) {
-                    call.release();
+                if (committed || response.isCommitted() || (!inCallable && returnedAStream(request, response))) {
+                    slot.releaseEarly();
                 }
                 goesOn = true;
             }
         } finally {
+            slot.endWork();
             if (!goesOn) {
-                call.finish();
+                slot.finish();
             }
         }
+    }
+
+    /** Nothing completes an async mock request unless its test asks for that, so it must not keep a slot. */
+    private static boolean isMock(ServletRequest request) {
+        return request.getAttribute(MOCK_MVC_RESULT) != null;
+    }
+
+    private static boolean returnedAStream(ServletRequest request, ServletResponse response) {
+        return request.getAttribute(SPRING_STREAMS) != null || HttpAdmission.isStream(response.getContentType());
+    }
+
+    /** A {@code Callable} is work from now on, also while it waits for a thread. */
+    @Override
+    public <T> void beforeConcurrentHandling(NativeWebRequest request, Callable<T> task) {
+        inCallable = true;
+        slot.beginWork();
+    }
+
+    @Override
+    public <T> void postProcess(NativeWebRequest request, Callable<T> task, @Nullable Object result) {
+        inCallable = false;
+        slot.endWork();
     }
 }

@@ -8,6 +8,7 @@ import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.slots.RefusalReason;
 import java.nio.charset.StandardCharsets;
 import java.security.Principal;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
@@ -22,6 +23,8 @@ import org.springframework.http.server.PathContainer;
 final class HttpAdmission {
     static final String REFUSAL_TYPE = "text/plain;charset=UTF-8";
 
+    private static final List<String> STREAMING_TYPES =
+            List.of("text/event-stream", "application/x-ndjson", "application/jsonl", "multipart/x-mixed-replace");
     private static final long MAX_RETRY_AFTER_SECONDS = 5;
     private static final Map<String, Priority> PRIORITIES = Stream.of(Priority.values())
             .collect(Collectors.toUnmodifiableMap(
@@ -33,6 +36,7 @@ final class HttpAdmission {
     private final @Nullable String priorityHeader;
     private final HandlerProfiles profiles;
     private final RequestResolvers resolvers;
+    private final IdleRequests idleRequests;
 
     HttpAdmission(
             Engine engine,
@@ -43,6 +47,7 @@ final class HttpAdmission {
             RequestResolvers resolvers) {
         this.resolvers = resolvers;
         this.engine = engine;
+        this.idleRequests = new IdleRequests(engine);
         this.routes = routes;
         this.actuator = actuator;
         this.priorityHeader = priorityHeader == null || priorityHeader.isEmpty() ? null : priorityHeader;
@@ -104,6 +109,15 @@ final class HttpAdmission {
     private Priority priority(Priority ofRoute, Function<String, @Nullable String> headers) {
         String asked = priorityHeader == null ? null : headers.apply(priorityHeader);
         return asked == null ? ofRoute : PRIORITIES.getOrDefault(asked.strip().toLowerCase(Locale.ROOT), ofRoute);
+    }
+
+    HeldSlot hold(HttpCall admitted) {
+        return HeldSlot.of(admitted, idleRequests);
+    }
+
+    /** Returns whether a response of this content type is a stream of events. */
+    static boolean isStream(@Nullable String contentType) {
+        return contentType != null && STREAMING_TYPES.stream().anyMatch(contentType::startsWith);
     }
 
     /** Takes the attribute in which Spring leaves the pattern of a request's handler, once it has chosen one. */

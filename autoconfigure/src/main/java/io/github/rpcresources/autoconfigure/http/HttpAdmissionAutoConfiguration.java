@@ -78,6 +78,13 @@ public final class HttpAdmissionAutoConfiguration {
     @ConditionalOnSwitch(value = "http.admission", byDefault = false)
     @ConditionalOnBean(PropertiesMapper.class)
     static class Servlets {
+        @Bean
+        FilterRegistrationBean<ClientWatchFilter> rpcResourcesClientWatchFilter() {
+            var registration = new FilterRegistrationBean<>(new ClientWatchFilter());
+            registration.setOrder(Ordered.HIGHEST_PRECEDENCE);
+            return registration;
+        }
+
         @Bean(FILTER)
         FilterRegistrationBean<ServletAdmissionFilter> servletFilter(
                 WiredResources resources,

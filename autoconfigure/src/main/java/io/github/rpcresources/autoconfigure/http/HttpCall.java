@@ -2,6 +2,7 @@ package io.github.rpcresources.autoconfigure.http;
 
 import io.github.rpcresources.call.internal.ActiveRequest;
 import io.github.rpcresources.call.internal.CallAdmission;
+import io.github.rpcresources.call.internal.StreamTurns;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
@@ -83,8 +84,14 @@ final class HttpCall implements CallAdmission.Waiter {
         return settings.limit();
     }
 
-    boolean keepsSlotWhileStreaming() {
-        return settings.slot() == SlotMode.UNTIL_CLOSED;
+    /** Returns whether the request has a slot that it gives back when it streams or waits. */
+    boolean givesSlotBackEarly() {
+        return settings.slot() == SlotMode.AUTO;
+    }
+
+    /** See {@link CallAdmission#resume}. */
+    StreamTurns resume() {
+        return admission.resume();
     }
 
     /** Gives back the slot, or the place in the queue. */

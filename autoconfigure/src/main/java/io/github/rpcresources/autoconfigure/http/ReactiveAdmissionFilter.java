@@ -4,6 +4,7 @@ import io.github.rpcresources.internal.Threads;
 import io.github.rpcresources.slots.RefusalReason;
 import java.security.Principal;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +25,8 @@ import reactor.core.scheduler.Schedulers;
 /**
  * Admits WebFlux requests. A waiter holds no thread, and leaves the queue when its client goes.
  *
- * <p>WebFlux commits a response when the first of its body is ready. For a single value that is the end of the work, and
- * for a stream or an upgrade it is the start of the stream, so the slot goes back then in either case.
+ * <p>WebFlux commits a response when the first of its body is ready. For a single value that is the end of the work, so
+ * the slot goes back then. A stream gives it back as soon as it has been subscribed to, since its first event may never come.
  */
 final class ReactiveAdmissionFilter implements WebFilter, Ordered {
 
@@ -99,16 +100,20 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
 
     private void ask(HttpCall call, MonoSink<Optional<RefusalReason>> sink) {
         call.ask();
-        if (call.refusal().isDone()) {
-            sink.success(call.refusal().join());
+        resumeWith(call.refusal(), sink);
+    }
+
+    /** Goes on in a thread of the kind that the request is on, if the outcome is not there yet. */
+    private <T> void resumeWith(CompletableFuture<? extends T> outcome, MonoSink<T> sink) {
+        if (outcome.isDone()) {
+            sink.success(outcome.join());
             return;
         }
         // An outer filter may have moved to a thread that can block, and then the handler may rely on that.
         Scheduler scheduler = Schedulers.isInNonBlockingThread() ? Schedulers.parallel() : Schedulers.boundedElastic();
         // Reactor's hooks copy thread-locals from whoever schedules. So they wrap the task here, on the request's own
         // thread, and it is then scheduled from one of ours, which has none.
-        Runnable resume =
-                Schedulers.onSchedule(() -> sink.success(call.refusal().join()));
+        Runnable resume = Schedulers.onSchedule(() -> sink.success(outcome.join()));
         Runnable schedule = () -> {
             try {
                 scheduler.schedule(resume);
@@ -116,20 +121,29 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
                 sink.error(rejected);
             }
         };
-        var unused = call.refusal().thenRun(() -> threads.handOver(schedule));
+        var unused = outcome.thenRun(() -> threads.handOver(schedule));
     }
 
     private Mono<Void> serve(HttpCall call, ServerWebExchange exchange, WebFilterChain chain) {
         Runnable noteHandler = () -> admission.noteHandler(
                 exchange.getRequest().getMethod().name(), exchange.getAttribute(ReactiveBillingFilter.HANDLER_PATTERN));
+        HeldSlot slot = admission.hold(call);
         exchange.getResponse()
                 .beforeCommit(() -> Mono.fromRunnable(() -> {
                     noteHandler.run();
-                    if (!call.keepsSlotWhileStreaming()) {
-                        call.release();
-                    }
+                    slot.releaseEarly();
                 }));
-        return new SubscribedForRequest(Mono.defer(() -> chain.filter(exchange)), call.active(), noteHandler);
+        var watched = new WatchedExchange(
+                exchange,
+                Mono.create(sink -> resumeWith(slot.regain(), sink)).then(),
+                writing -> new SubscribedForRequest(writing, call.active(), slot::releaseEarly));
+        slot.beginWork();
+        return new SubscribedForRequest(Mono.defer(() -> chain.filter(watched)), call.active(), () -> {
+                    slot.endWork();
+                    noteHandler.run();
+                })
+                .doOnTerminate(slot::finish)
+                .doOnCancel(slot::finish);
     }
 
     private Mono<Void> refuse(ServerWebExchange exchange, boolean hasOrigin, RefusalReason reason) {

@@ -21,6 +21,7 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.RequestPath;
 import org.springframework.http.server.ServletServerHttpRequest;
+import org.springframework.web.context.request.async.WebAsyncUtils;
 import org.springframework.web.util.ServletRequestPathUtils;
 import org.springframework.web.util.UriUtils;
 
@@ -31,8 +32,6 @@ import org.springframework.web.util.UriUtils;
  * app's filters skip or treat differently.
  */
 final class ServletAdmissionFilter implements Filter {
-    private static final String ADMITTED = AdmittedRequest.class.getName();
-
     private final HttpAdmission admission;
     private final ContainerThreads threads;
     private final @Nullable MvcCors cors;
@@ -52,7 +51,7 @@ final class ServletAdmissionFilter implements Filter {
                 && request instanceof HttpServletRequest httpRequest
                 && response instanceof HttpServletResponse httpResponse) {
             admit(httpRequest, httpResponse, chain);
-        } else if (request.getAttribute(ADMITTED) instanceof AdmittedRequest admitted) {
+        } else if (request.getAttribute(AdmittedRequest.ATTRIBUTE) instanceof AdmittedRequest admitted) {
             admitted.dispatch(request, response, chain);
         } else {
             chain.doFilter(request, response);
@@ -90,14 +89,23 @@ final class ServletAdmissionFilter implements Filter {
                 refuse(response, refusal.get());
                 return;
             }
-            var admitted = new AdmittedRequest(call);
-            request.setAttribute(ADMITTED, admitted);
-            admitted.dispatch(request, admitted.watch(response), chain);
+            serve(new AdmittedRequest(admission.hold(call)), request, response, chain);
         } catch (Throwable e) {
             call.finish();
             throw e;
         }
         admission.noteHandler(method, ServletPatterns.of(request));
+    }
+
+    private static void serve(
+            AdmittedRequest admitted, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        request.setAttribute(AdmittedRequest.ATTRIBUTE, admitted);
+        WebAsyncUtils.getAsyncManager(request).registerCallableInterceptor(AdmittedRequest.ATTRIBUTE, admitted);
+        if (request.getAttribute(ClientWatch.ATTRIBUTE) instanceof ClientWatch watch) {
+            watch.passOnTo(admitted);
+        }
+        admitted.dispatch(request, response, chain);
     }
 
     /** Spring Security's firewall throws when a value that it dislikes is read, as most UTF-8 is. The app may never read it. */

@@ -2,6 +2,7 @@ package io.github.rpcresources.call.internal;
 
 import io.github.rpcresources.cpu.internal.Account;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.MethodProfile;
@@ -63,6 +64,12 @@ public final class ActiveRequest extends ActiveCall {
     @Override
     public boolean hasPriority() {
         return admitted != null;
+    }
+
+    /** A request may give its slot back long before it ends, and its tasks still have its priority. */
+    @Override
+    public @Nullable Origin openCall() {
+        return hasPriority() && !hasEnded() ? this : null;
     }
 
     /** Only the first route that a request is given counts. */

@@ -218,10 +218,21 @@ public final class CallAdmission {
     public @Nullable StreamTurns pace() {
         boolean stream = use == SlotUse.FIRST_CALLBACK || use == SlotUse.OPENING_ONLY;
         if (stream && pool.settings().paceStreams() && mayWait()) {
-            turns = new StreamTurns(pool, requireNonNull(profile), books::cpuNanos, books::caller);
+            turns = newTurns();
             apply(Event.PACE);
         }
         return turns;
+    }
+
+    /** Lets an admitted request that has given its slot back take one again, which cannot be refused. */
+    public StreamTurns resume() {
+        StreamTurns made = newTurns();
+        turns = made;
+        return made;
+    }
+
+    private StreamTurns newTurns() {
+        return new StreamTurns(pool, requireNonNull(profile), books::cpuNanos, books::caller);
     }
 
     public void finish() {

@@ -6,6 +6,7 @@ import static io.github.rpcresources.stacks.http.WebApp.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
 
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.test.Costs;
@@ -315,6 +316,146 @@ abstract class AdmissionContract {
 
             app.gates.open("last");
             readUntil(stream, "last");
+        }
+    }
+
+    void neverTakeIdleSlots() {
+        app.changeSlots(slots -> slots.abandonAfter(Duration.ofHours(1)));
+    }
+
+    void takeIdleSlotsSoon(int limit) {
+        app.changeSlots(slots -> slots.limit(limit).abandonAfter(Duration.ofMillis(100)));
+    }
+
+    /** Returns once a long poll that starts now has lost its slot, which any older idle request has then too. */
+    void outwaitALongPoll(int slotsInUse) {
+        String name = "poll" + app.gates.reached.size();
+        var unused = app.hold(name);
+        app.awaitPool(slotsInUse, 0);
+    }
+
+    void assertIdleStreamHoldsNoSlot(HttpRequest.Builder request) {
+        neverTakeIdleSlots();
+        var stream = app.send(request);
+        until(() -> assertThat(app.gates.reached).contains("idle"));
+
+        assertThat(app.status("/echo/other")).isEqualTo(200);
+
+        app.gates.open("idle");
+        assertThat(stream.join().body()).contains("idle");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/idle/events", "/idle/text", "/idle/lines"})
+    void streamWithNoFirstEventHoldsNoSlot(String path) {
+        assertIdleStreamHoldsNoSlot(app.request(path));
+    }
+
+    @Test
+    void streamThatAnswersABodyHoldsNoSlot() {
+        assertIdleStreamHoldsNoSlot(app.request("/idle/events").POST(BodyPublishers.ofString("x".repeat(100_000))));
+    }
+
+    @Test
+    void fluxThatIsOneAnswerHoldsItsSlot() {
+        neverTakeIdleSlots();
+        var query = app.get("/query/first");
+        until(() -> assertThat(app.gates.reached).contains("first"));
+        var second = app.queue(app.request("/echo/second"));
+
+        app.gates.open("first");
+
+        assertThat(query.join().body()).contains("first");
+        assertThat(second.join().body()).isEqualTo("second");
+    }
+
+    @Test
+    void longPollGivesItsSlotBackAndIsStillAnswered() {
+        takeIdleSlotsSoon(1);
+        var poll = app.hold("poll");
+
+        assertThat(app.status("/echo/other")).isEqualTo(200);
+
+        app.gates.open("poll");
+        assertThat(poll.join().body()).isEqualTo("poll");
+    }
+
+    /** Takes a request that waits at a gate. */
+    void assertKeepsItsSlot(HttpRequest.Builder request) {
+        takeIdleSlotsSoon(2);
+        var kept = app.send(request);
+        until(() -> assertThat(app.gates.reached).isNotEmpty());
+
+        outwaitALongPoll(1);
+        outwaitALongPoll(1);
+
+        app.gates.openAll();
+        assertThat(kept.join().statusCode()).isEqualTo(200);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/kept/hold/first", "/kept/idle/events"})
+    void untilClosedKeepsTheSlotOfAnIdleRequest(String path) {
+        assertKeepsItsSlot(app.request(path));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "text | text/plain | slow",
+                "json | application/json | {\"text\":\"slow\"}",
+                "form | application/x-www-form-urlencoded | text=slow",
+                "form | multipart/form-data; boundary=b | --b~Content-Disposition: form-data; name=\"text\"~~slow~--b--~"
+            })
+    void slowUploadGivesItsSlotBackAndWaitsForOneOnceItHasArrived(String kind, String type, String lines)
+            throws IOException {
+        takeIdleSlotsSoon(1);
+        long before = app.pool.arrivals();
+        byte[] body = lines.replace("~", "\r\n").getBytes(StandardCharsets.UTF_8);
+        try (Socket upload =
+                app.open("POST /upload/" + kind, "Content-Type: " + type, "Content-Length: " + body.length)) {
+            upload.getOutputStream().write(body, 0, 2);
+            until(() -> assertThat(app.pool.arrivals()).isEqualTo(before + 1));
+            var unused = app.get("/kept/hold/other");
+            until(() -> assertThat(app.gates.reached).contains("other"));
+
+            upload.getOutputStream().write(body, 2, body.length - 2);
+
+            app.awaitPool(1, 1);
+            assertThat(app.gates.reached).containsExactly("other");
+            app.gates.open("other");
+            readUntil(upload, "slow");
+        }
+    }
+
+    @Test
+    void uploadThatTricklesGivesItsSlotBack() throws IOException {
+        takeIdleSlotsSoon(1);
+        long before = app.pool.arrivals();
+        try (Socket upload = app.open("POST /upload/text", "Content-Type: text/plain", "Content-Length: 100000")) {
+            upload.setTcpNoDelay(true);
+            until(() -> assertThat(app.pool.arrivals()).isEqualTo(before + 1));
+            var other = app.get("/echo/other");
+
+            await().pollInterval(Duration.ofMillis(5))
+                    .atMost(Duration.ofSeconds(20))
+                    .until(() -> {
+                        upload.getOutputStream().write('x');
+                        return other.isDone();
+                    });
+
+            assertThat(other.join().statusCode()).isEqualTo(200);
+        }
+    }
+
+    @Test
+    void slowDownloadGivesItsSlotBack() throws IOException {
+        takeIdleSlotsSoon(1);
+        try (Socket download = app.connect("/download")) {
+            readUntil(download, "HTTP/1.1 200");
+
+            assertThat(app.status("/echo/other")).isEqualTo(200);
         }
     }
 

@@ -3,15 +3,23 @@ package io.github.rpcresources.stacks.http;
 import static io.github.rpcresources.stacks.http.WebApp.readUntil;
 import static io.github.rpcresources.stacks.http.WebApp.until;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.asyncDispatch;
+import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.get;
+import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.content;
+import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.request;
+import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.status;
 
 import io.github.rpcresources.test.Costs;
+import jakarta.servlet.Filter;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -20,6 +28,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.test.web.servlet.MockMvc;
+import org.springframework.test.web.servlet.MvcResult;
+import org.springframework.test.web.servlet.setup.MockMvcBuilders;
+import org.springframework.web.context.WebApplicationContext;
 
 class MvcAdmissionTest extends AdmissionContract {
     private static final int HALF_OF_THE_THREADS = 6;
@@ -122,6 +135,59 @@ class MvcAdmissionTest extends AdmissionContract {
             readUntil(stream, "first");
             app.awaitPool(0, 0);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/idle/sse-emitter", "/idle/emitter"})
+    void emitterWithNoFirstEventHoldsNoSlot(String path) {
+        assertIdleStreamHoldsNoSlot(app.request(path));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/blocks/first", "/blocks-in-callable/first", "/blocks-in-body/first", "/large/first"})
+    void handlerThatBlocksKeepsItsSlot(String path) {
+        assertKeepsItsSlot(app.request(path));
+    }
+
+    @Test
+    void handlerMeetsTheWrapperOfTheAppsOwnFilter() {
+        var request = app.request("/own-wrapper").POST(HttpRequest.BodyPublishers.ofString("text"));
+
+        assertThat(app.send(request).join().body()).isEqualTo("text true");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/hold/never", "/kept/hold/never", "/idle/emitter", "/async-twice/never"})
+    void mockRequestThatIsNeverDispatchedKeepsNoSlot(String path) throws Exception {
+        app.changeSlots(slots -> slots.queueCapacity(0).abandonAfter(Duration.ofHours(1)));
+        MockMvc mvc = mockMvc();
+
+        mvc.perform(get(path)).andExpect(request().asyncStarted());
+
+        mvc.perform(get("/echo/later")).andExpect(status().isOk());
+    }
+
+    @Test
+    void mockRequestCanStillBeDispatchedAndRefused() throws Exception {
+        MockMvc mvc = mockMvc();
+        MvcResult started = mvc.perform(get("/hold/mock")).andReturn();
+        app.gates.open("mock");
+        mvc.perform(asyncDispatch(started)).andExpect(content().string("mock"));
+        app.gates.clear();
+
+        app.saturate("/hold/first");
+
+        mvc.perform(get("/echo/later")).andExpect(status().isServiceUnavailable());
+    }
+
+    /** Has the starter's filters, as Boot's own MockMvc does. */
+    private MockMvc mockMvc() {
+        return MockMvcBuilders.webAppContextSetup((WebApplicationContext) app.context)
+                .addFilters(Stream.of("Billing", "ClientWatch", "Admission")
+                        .map(name -> (FilterRegistrationBean<?>) app.context.getBean("rpcResources" + name + "Filter"))
+                        .map(FilterRegistrationBean::getFilter)
+                        .toArray(Filter[]::new))
+                .build();
     }
 
     @ParameterizedTest

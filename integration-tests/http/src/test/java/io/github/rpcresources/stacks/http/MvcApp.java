@@ -24,6 +24,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.boot.web.servlet.ServletRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
@@ -37,13 +38,16 @@ import org.springframework.security.web.firewall.HttpFirewall;
 import org.springframework.security.web.firewall.StrictHttpFirewall;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.request.async.DeferredResult;
 import org.springframework.web.servlet.config.annotation.CorsRegistry;
 import org.springframework.web.servlet.config.annotation.ViewControllerRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+import org.springframework.web.servlet.mvc.method.annotation.ResponseBodyEmitter;
 import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
+import org.springframework.web.util.ContentCachingRequestWrapper;
 
 @EnableAutoConfiguration
 @Import({Gates.class, SharedHandlers.class, CostlyHandlers.class, InProcessRpc.class, MvcApp.Handlers.class})
@@ -89,6 +93,14 @@ class MvcApp {
                         .allowedMethods("POST");
             }
         };
+    }
+
+    @Bean
+    FilterRegistrationBean<Filter> caching() {
+        var registration = new FilterRegistrationBean<Filter>((request, response, chain) ->
+                chain.doFilter(new ContentCachingRequestWrapper((HttpServletRequest) request, 100), response));
+        registration.addUrlPatterns("/own-wrapper");
+        return registration;
     }
 
     /** A plain bean, which has no order. */
@@ -194,7 +206,7 @@ class MvcApp {
                 async.complete();
             });
             while (!running.get()) {
-                Thread.yield();
+                Thread.onSpinWait();
             }
         }
 
@@ -204,6 +216,48 @@ class MvcApp {
             emitter.send("first");
             var unused = gates.reach(name).thenRun(emitter::complete);
             return emitter;
+        }
+
+        @GetMapping("/idle/sse-emitter")
+        SseEmitter idleSseEmitter() {
+            return sendingLater(new SseEmitter(0L));
+        }
+
+        @GetMapping("/idle/emitter")
+        ResponseBodyEmitter idleEmitter() {
+            return sendingLater(new ResponseBodyEmitter(0L));
+        }
+
+        private <E extends ResponseBodyEmitter> E sendingLater(E emitter) {
+            var unused = gates.reach("idle").thenAccept(text -> {
+                try {
+                    emitter.send(text);
+                    emitter.complete();
+                } catch (IOException e) {
+                    emitter.completeWithError(e);
+                }
+            });
+            return emitter;
+        }
+
+        @GetMapping("/blocks/{name}")
+        String blocks(@PathVariable String name) {
+            return gates.reach(name).join();
+        }
+
+        @GetMapping("/blocks-in-callable/{name}")
+        Callable<String> blocksInCallable(@PathVariable String name) {
+            return () -> blocks(name);
+        }
+
+        @GetMapping("/blocks-in-body/{name}")
+        StreamingResponseBody blocksInBody(@PathVariable String name) {
+            return out -> out.write(blocks(name).getBytes(StandardCharsets.UTF_8));
+        }
+
+        @PostMapping("/own-wrapper")
+        String ownWrapper(HttpServletRequest request) throws IOException {
+            return request.getReader().readLine() + " " + (request instanceof ContentCachingRequestWrapper);
         }
 
         @GetMapping("/streaming-body/{name}")

@@ -7,12 +7,16 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.security.Principal;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.CrossOrigin;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.ModelAttribute;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Flux;
@@ -58,6 +62,51 @@ class SharedHandlers {
             return rpc.priorityHeard;
         }
     }
+
+    @RequestMapping(
+            path = {"/idle/events", "/kept/idle/events"},
+            produces = MediaType.TEXT_EVENT_STREAM_VALUE)
+    Flux<String> idleEvents(@RequestBody(required = false) String question) {
+        return idleText();
+    }
+
+    @GetMapping("/idle/text")
+    Flux<String> idleText() {
+        return Mono.fromFuture(gates.reach("idle")).flux();
+    }
+
+    @GetMapping(path = "/idle/lines", produces = MediaType.APPLICATION_NDJSON_VALUE)
+    ResponseEntity<Flux<Map<String, String>>> idleLines() {
+        return ResponseEntity.ok(idleText().map(text -> Map.of("text", text)));
+    }
+
+    @GetMapping("/query/{name}")
+    Flux<Map<String, String>> query(@PathVariable String name) {
+        return hold(name).map(text -> Map.of("text", text)).flux();
+    }
+
+    @PostMapping("/upload/text")
+    String uploadText(@RequestBody String text) {
+        return echo(text);
+    }
+
+    @PostMapping("/upload/json")
+    String uploadJson(@RequestBody Upload upload) {
+        return echo(upload.text());
+    }
+
+    @PostMapping("/upload/form")
+    String uploadForm(@ModelAttribute Upload upload) {
+        return echo(upload.text());
+    }
+
+    /** Is more than the sockets' buffers hold. */
+    @GetMapping("/download")
+    byte[] download() {
+        return new byte[24 << 20];
+    }
+
+    record Upload(String text) {}
 
     @CrossOrigin(SHOP)
     @PostMapping("/checkout")

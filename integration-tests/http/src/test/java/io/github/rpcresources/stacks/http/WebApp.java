@@ -101,9 +101,14 @@ final class WebApp implements AutoCloseable {
 
     /** Sends a request on a connection of its own, for the test to read from and to drop. */
     Socket connect(String path, String... headers) throws IOException {
+        return open("GET " + path, headers);
+    }
+
+    /** Like {@link #connect}, for any method. The test sends the body. */
+    Socket open(String methodAndPath, String... headers) throws IOException {
         var socket = new Socket(InetAddress.getLoopbackAddress(), port("server"));
         socket.setSoTimeout(30_000);
-        String head = Stream.concat(Stream.of("GET " + path + " HTTP/1.1", "Host: 127.0.0.1"), Stream.of(headers))
+        String head = Stream.concat(Stream.of(methodAndPath + " HTTP/1.1", "Host: 127.0.0.1"), Stream.of(headers))
                 .collect(Collectors.joining("\r\n", "", "\r\n\r\n"));
         socket.getOutputStream().write(head.getBytes(StandardCharsets.ISO_8859_1));
         return socket;

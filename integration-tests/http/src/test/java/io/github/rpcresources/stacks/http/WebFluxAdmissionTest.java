@@ -67,6 +67,34 @@ class WebFluxAdmissionTest extends AdmissionContract {
     }
 
     @Test
+    void handlerThatBlocksKeepsItsSlot() {
+        assertKeepsItsSlot(app.request("/blocks/first").header("x-tenant", "blocking"));
+    }
+
+    @Test
+    void filesCanStillBeSentWithoutCopying() {
+        assertThat(app.get("/zero-copy").join().body()).isEqualTo("true");
+    }
+
+    @Test
+    void uploaderThatLeavesWhileItWaitsAgainLeavesNoSlot() throws IOException {
+        takeIdleSlotsSoon(1);
+        long before = app.pool.arrivals();
+        try (Socket upload = app.open("POST /upload/text", "Content-Length: 1")) {
+            until(() -> assertThat(app.pool.arrivals()).isEqualTo(before + 1));
+            var unused = app.get("/kept/hold/other");
+            until(() -> assertThat(app.gates.reached).contains("other"));
+            upload.getOutputStream().write('x');
+            app.awaitPool(1, 1);
+        }
+        neverTakeIdleSlots();
+
+        app.gates.open("other");
+
+        app.awaitPool(0, 0);
+    }
+
+    @Test
     void waitersHoldNoThreads() {
         var unused = app.hold("first");
         var waiters =

@@ -9,11 +9,13 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.type.AnnotationMetadata;
+import org.springframework.http.ZeroCopyHttpOutputMessage;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
 import org.springframework.security.web.server.SecurityWebFilterChain;
 import org.springframework.util.ClassUtils;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.reactive.config.CorsRegistry;
 import org.springframework.web.reactive.config.WebFluxConfigurer;
@@ -98,10 +100,26 @@ class WebFluxApp {
 
     @RestController
     static class Handlers {
+        private final Gates gates;
+
+        Handlers(Gates gates) {
+            this.gates = gates;
+        }
+
         @GetMapping("/where")
         Mono<String> where() {
             String thread = Thread.currentThread().getName() + " local=" + TENANT.get();
             return Mono.deferContextual(context -> Mono.just(thread + " context=" + context.get("tenant")));
+        }
+
+        @GetMapping("/blocks/{name}")
+        String blocks(@PathVariable String name) {
+            return gates.reach(name).join();
+        }
+
+        @GetMapping("/zero-copy")
+        String zeroCopy(ServerWebExchange exchange) {
+            return String.valueOf(exchange.getResponse() instanceof ZeroCopyHttpOutputMessage);
         }
 
         @GetMapping("/upgrade")

@@ -8,29 +8,38 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import org.jspecify.annotations.Nullable;
 
-/** Tells when a write or a flush has committed the response, which the servlet API has no listener for. */
-final class CommitWatchingResponse extends HttpServletResponseWrapper {
-    private final Runnable onCommit;
+/** Tells when a thread may be waiting for the client to read, and when the response has been committed. */
+final class WatchedResponse extends HttpServletResponseWrapper {
+    private final ClientWatch watch;
     private volatile boolean told;
     private @Nullable WatchedStream stream;
     private @Nullable WatchedWriter writer;
 
-    CommitWatchingResponse(HttpServletResponse response, Runnable onCommit) {
+    WatchedResponse(HttpServletResponse response, ClientWatch watch) {
         super(response);
-        this.onCommit = onCommit;
+        this.watch = watch;
     }
 
-    private void check() {
+    private interface Write<E extends Exception> {
+        void run() throws E;
+    }
+
+    private <E extends Exception> void transfer(Write<E> write) throws E {
+        watch.setWaiting(true);
+        try {
+            write.run();
+        } finally {
+            watch.setWaiting(false);
+        }
         if (!told && isCommitted()) {
             told = true;
-            onCommit.run();
+            watch.onCommit(getContentType());
         }
     }
 
     @Override
     public void flushBuffer() throws IOException {
-        super.flushBuffer();
-        check();
+        transfer(() -> super.flushBuffer());
     }
 
     @Override
@@ -60,33 +69,28 @@ final class CommitWatchingResponse extends HttpServletResponseWrapper {
 
         @Override
         public void write(int value) throws IOException {
-            target.write(value);
-            check();
+            transfer(() -> target.write(value));
         }
 
         @Override
         public void write(byte[] bytes, int offset, int length) throws IOException {
-            target.write(bytes, offset, length);
-            check();
+            transfer(() -> target.write(bytes, offset, length));
         }
 
         /** Containers differ in how they encode this. */
         @Override
         public void print(String text) throws IOException {
-            target.print(text);
-            check();
+            transfer(() -> target.print(text));
         }
 
         @Override
         public void flush() throws IOException {
-            target.flush();
-            check();
+            transfer(() -> target.flush());
         }
 
         @Override
         public void close() throws IOException {
-            target.close();
-            check();
+            transfer(() -> target.close());
         }
 
         @Override
@@ -110,32 +114,27 @@ final class CommitWatchingResponse extends HttpServletResponseWrapper {
 
         @Override
         public void write(int character) {
-            target.write(character);
-            check();
+            transfer(() -> target.write(character));
         }
 
         @Override
         public void write(char[] characters, int offset, int length) {
-            target.write(characters, offset, length);
-            check();
+            transfer(() -> target.write(characters, offset, length));
         }
 
         @Override
         public void write(String text, int offset, int length) {
-            target.write(text, offset, length);
-            check();
+            transfer(() -> target.write(text, offset, length));
         }
 
         @Override
         public void flush() {
-            target.flush();
-            check();
+            transfer(() -> target.flush());
         }
 
         @Override
         public void close() {
-            target.close();
-            check();
+            transfer(() -> target.close());
         }
     }
 }

@@ -1,0 +1,156 @@
+package io.github.rpcresources.autoconfigure.http;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.call.internal.StreamTurns;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An admitted request's slot, which is for work and not for waiting.
+ *
+ * <p>The request is <em>idle</em> while no thread works for it, or while its thread waits for the client. Once that adds
+ * up to the pool's {@code abandonAfter}, the slot <em>lapses</em>: it goes back, and the request goes on. If the rest of
+ * its body arrives after that, the work is still to come, so it waits for a slot once more.
+ *
+ * <p>Any thread may report any event. The pool is never called under the monitor.
+ */
+final class HeldSlot {
+    private static final CompletableFuture<Boolean> NOT_NEEDED = CompletableFuture.completedFuture(false);
+
+    private enum State {
+        HELD,
+        LAPSED,
+        REGAINING,
+        REGAINED,
+        RELEASED
+    }
+
+    private final HttpCall call;
+    private final IdleRequests idleRequests;
+    private final AtomicInteger workers = new AtomicInteger();
+    private volatile boolean waitingForClient;
+
+    /** Changed under the monitor. */
+    private volatile State state = State.HELD;
+
+    @GuardedBy("this")
+    private @Nullable StreamTurns turn;
+
+    @GuardedBy("this")
+    private long idleNanos;
+
+    @GuardedBy("this")
+    private long lookedAtNanos;
+
+    private HeldSlot(HttpCall call, IdleRequests idleRequests) {
+        this.call = call;
+        this.idleRequests = idleRequests;
+    }
+
+    /** Takes over the slot of a call that has just been admitted. */
+    static HeldSlot of(HttpCall call, IdleRequests idleRequests) {
+        var slot = new HeldSlot(call, idleRequests);
+        if (call.givesSlotBackEarly()) {
+            slot.startWatch();
+        }
+        return slot;
+    }
+
+    private synchronized void startWatch() {
+        idleNanos = 0;
+        lookedAtNanos = idleRequests.nanoTime();
+        idleRequests.add(this);
+    }
+
+    void beginWork() {
+        workers.incrementAndGet();
+    }
+
+    void endWork() {
+        workers.decrementAndGet();
+    }
+
+    void setWaitingForClient(boolean waiting) {
+        waitingForClient = waiting;
+    }
+
+    boolean isIdle() {
+        return waitingForClient || workers.get() == 0;
+    }
+
+    /** Takes the time since the last look as idle or not, and returns the idle time so far. */
+    synchronized long look(long nowNanos, boolean idle) {
+        idleNanos += idle ? nowNanos - lookedAtNanos : 0;
+        lookedAtNanos = nowNanos;
+        return idleNanos;
+    }
+
+    void lapse() {
+        giveBack(true);
+    }
+
+    boolean hasLapsed() {
+        return state == State.LAPSED;
+    }
+
+    /** The response is a stream, or is on its way out. */
+    void releaseEarly() {
+        if (call.givesSlotBackEarly()) {
+            giveBack(false);
+        }
+    }
+
+    /** The request has left admission. */
+    void finish() {
+        giveBack(false);
+        call.finish();
+    }
+
+    private void giveBack(boolean mayRegain) {
+        StreamTurns held;
+        synchronized (this) {
+            state = mayRegain && state == State.HELD ? State.LAPSED : State.RELEASED;
+            held = turn;
+            turn = null;
+            idleRequests.remove(this);
+        }
+        call.release();
+        if (held != null) {
+            held.end();
+        }
+    }
+
+    /** The body has arrived. The result tells whether a slot was taken, once the work may go on, perhaps on some other call's thread. */
+    CompletableFuture<Boolean> regain() {
+        synchronized (this) {
+            if (state != State.LAPSED) {
+                return NOT_NEEDED;
+            }
+            state = State.REGAINING;
+        }
+        var regained = new CompletableFuture<Boolean>();
+        StreamTurns turns = call.resume();
+        Runnable whenHeld = () -> regained.complete(keep(turns));
+        if (turns.tryTake(call.priority())) {
+            whenHeld.run();
+        } else {
+            turns.await(call.priority(), whenHeld);
+        }
+        return regained;
+    }
+
+    /** Returns false if the request has ended while it waited. */
+    private boolean keep(StreamTurns held) {
+        synchronized (this) {
+            if (state == State.REGAINING) {
+                state = State.REGAINED;
+                turn = held;
+                startWatch();
+                return true;
+            }
+        }
+        held.end();
+        return false;
+    }
+}

@@ -1,0 +1,67 @@
+package io.github.rpcresources.autoconfigure.http;
+
+import io.github.rpcresources.internal.Engine;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Looks at the requests that hold slots, for as long as there are any, and takes the slots of those that have been idle
+ * for too long. Sampling spares each read and write a reading of the clock.
+ */
+final class IdleRequests {
+    private static final long LOOK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    private final Engine engine;
+    private final Set<HeldSlot> slots = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean scheduled = new AtomicBoolean();
+
+    IdleRequests(Engine engine) {
+        this.engine = engine;
+    }
+
+    long nanoTime() {
+        return engine.ledger().clocks().nanoTime();
+    }
+
+    void add(HeldSlot slot) {
+        slots.add(slot);
+        schedule();
+    }
+
+    void remove(HeldSlot slot) {
+        slots.remove(slot);
+    }
+
+    private void schedule() {
+        if (!scheduled.get() && scheduled.compareAndSet(false, true)) {
+            engine.threads().schedule(LOOK_EVERY_NANOS, this::look);
+        }
+    }
+
+    private void look() {
+        try {
+            long nowNanos = nanoTime();
+            long allowedNanos = engine.settings().slots().abandonAfter().toNanos();
+            List<HeldSlot> due = new ArrayList<>();
+            for (HeldSlot slot : slots) {
+                if (slot.look(nowNanos, slot.isIdle()) >= allowedNanos) {
+                    due.add(slot);
+                }
+            }
+            if (!due.isEmpty()) {
+                due.forEach(slots::remove);
+                // Handing a slot on may run the app's executor.
+                engine.threads().runAside(() -> due.forEach(HeldSlot::lapse));
+            }
+        } finally {
+            scheduled.set(false);
+            if (!slots.isEmpty()) {
+                schedule();
+            }
+        }
+    }
+}
