@@ -2,7 +2,10 @@ package io.github.rpcresources.autoconfigure.metrics;
 
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.lang.reflect.Method;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ReflectionUtils;
 
@@ -22,5 +25,18 @@ final class FilteredIds {
         return MAPPING != null && ReflectionUtils.invokeMethod(MAPPING, registry, id) instanceof Meter.Id filtered
                 ? filtered
                 : id;
+    }
+
+    /**
+     * Returns what a composite's members make of an id that it has filtered, or for any other registry just that id. Boot gives
+     * {@code MeterFilter} beans only to the members.
+     */
+    static Set<Meter.Id> inMembers(MeterRegistry registry, Meter.Id filtered) {
+        Set<Meter.Id> ids = registry instanceof CompositeMeterRegistry
+                ? HistogramExport.leavesOf(registry)
+                        .map(member -> of(member, filtered))
+                        .collect(Collectors.toSet())
+                : Set.of();
+        return ids.isEmpty() ? Set.of(filtered) : ids;
     }
 }

@@ -42,7 +42,7 @@ interface HistogramExport {
     }
 
     /** Passes over the filters of inner composites, as Micrometer does for its own meters. */
-    private static Stream<MeterRegistry> leavesOf(MeterRegistry registry) {
+    static Stream<MeterRegistry> leavesOf(MeterRegistry registry) {
         return registry instanceof CompositeMeterRegistry composite
                 ? composite.getRegistries().stream().flatMap(HistogramExport::leavesOf)
                 : Stream.of(registry);

@@ -11,10 +11,12 @@ import io.micrometer.core.instrument.noop.NoopMeter;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.DoubleSupplier;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Registers counters and gauges, and merges those to which a filter gives the same id, as by dropping a tag. Micrometer
@@ -23,8 +25,8 @@ import java.util.function.Function;
 final class MergingMeters {
     private final MeterRegistry registry;
 
-    /** By filtered id. Micrometer holds these weakly, so they live as long as this object does. */
-    private final Map<Meter.Id, Merged> meters = new HashMap<>();
+    /** By the ids that they are shown under. Micrometer holds these weakly, so they live as long as this object does. */
+    private final Map<Set<Meter.Id>, Merged> meters = new HashMap<>();
 
     MergingMeters(MeterRegistry registry) {
         this.registry = registry;
@@ -60,33 +62,34 @@ final class MergingMeters {
     @CanIgnoreReturnValue
     private synchronized Runnable add(
             Meter.Id id, DoubleBinaryOperator merge, DoubleSupplier part, Function<Merged, Meter> register) {
-        Meter.Id filtered = FilteredIds.of(registry, id);
-        if (!meters.containsKey(filtered)) {
+        Set<Meter.Id> shownAs = FilteredIds.inMembers(registry, FilteredIds.of(registry, id));
+        if (!meters.containsKey(shownAs)) {
             Merged merged = new Merged(merge, part);
             Meter registered = register.apply(merged);
             if (registered instanceof NoopMeter) {
                 return () -> {};
             }
-            filtered = registered.getId();
-            if (meters.putIfAbsent(filtered, merged) == null) {
-                return removal(filtered, part);
+            merged.registeredAs = registered.getId();
+            shownAs = FilteredIds.inMembers(registry, registered.getId());
+            if (meters.putIfAbsent(shownAs, merged) == null) {
+                return removal(shownAs, part);
             }
         }
-        requireNonNull(meters.get(filtered)).parts.add(part);
-        return removal(filtered, part);
+        requireNonNull(meters.get(shownAs)).parts.add(part);
+        return removal(shownAs, part);
     }
 
-    private Runnable removal(Meter.Id filtered, DoubleSupplier part) {
-        return () -> remove(filtered, part);
+    private Runnable removal(Set<Meter.Id> shownAs, DoubleSupplier part) {
+        return () -> remove(shownAs, part);
     }
 
-    private synchronized void remove(Meter.Id filtered, DoubleSupplier part) {
-        Queue<DoubleSupplier> parts = requireNonNull(meters.get(filtered)).parts;
-        if (parts.size() == 1) {
-            registry.remove(filtered);
-            meters.remove(filtered);
+    private synchronized void remove(Set<Meter.Id> shownAs, DoubleSupplier part) {
+        Merged merged = requireNonNull(meters.get(shownAs));
+        if (merged.parts.size() == 1) {
+            registry.remove(requireNonNull(merged.registeredAs));
+            meters.remove(shownAs);
         } else {
-            parts.remove(part);
+            merged.parts.remove(part);
         }
     }
 
@@ -94,6 +97,7 @@ final class MergingMeters {
     private static final class Merged {
         final DoubleBinaryOperator merge;
         final Queue<DoubleSupplier> parts = new ConcurrentLinkedQueue<>();
+        Meter.@Nullable Id registeredAs;
 
         Merged(DoubleBinaryOperator merge, DoubleSupplier first) {
             this.merge = merge;

@@ -14,6 +14,8 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.actuate.autoconfigure.metrics.CompositeMeterRegistryAutoConfiguration;
 import org.springframework.boot.actuate.autoconfigure.metrics.JvmMetricsAutoConfiguration;
 import org.springframework.boot.actuate.autoconfigure.metrics.MeterRegistryCustomizer;
@@ -71,23 +73,25 @@ class RpcResourcesMetricsAutoConfigurationTest {
                 });
     }
 
-    @Test
-    void aFilterFromACustomizerAddsMetersUpInEveryRegistry() {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aFilterFromABeanOrACustomizerAddsMetersUpInEveryRegistry(boolean isBean) {
         MeterRegistryCustomizer<MeterRegistry> merging =
                 registry -> registry.config().meterFilter(MeterFilter.ignoreTags("pool"));
-        withTwoRegistries()
-                .withBean(MeterRegistryCustomizer.class, () -> merging)
-                .run(context -> {
-                    Slots slots = context.getBean(RpcResources.class).slots();
-                    slots.pool("db", 2).acquire(Priority.NORMAL).close();
-                    slots.pool("search", 2).acquire(Priority.NORMAL).close();
+        ApplicationContextRunner filtered = isBean
+                ? withTwoRegistries().withBean("merging", MeterFilter.class, () -> MeterFilter.ignoreTags("pool"))
+                : withTwoRegistries().withBean(MeterRegistryCustomizer.class, () -> merging);
+        filtered.run(context -> {
+            Slots slots = context.getBean(RpcResources.class).slots();
+            slots.pool("db", 2).acquire(Priority.NORMAL).close();
+            slots.pool("search", 2).acquire(Priority.NORMAL).close();
 
-                    assertThat(prometheus.scrape()).contains("rpc_resources_slots_arrivals_total 2");
-                    assertThat(simple.get("rpc.resources.slots.arrivals")
-                                    .functionCounter()
-                                    .count())
-                            .isEqualTo(2);
-                });
+            assertThat(prometheus.scrape()).contains("rpc_resources_slots_arrivals_total 2");
+            assertThat(simple.get("rpc.resources.slots.arrivals")
+                            .functionCounter()
+                            .count())
+                    .isEqualTo(2);
+        });
     }
 
     @Test
