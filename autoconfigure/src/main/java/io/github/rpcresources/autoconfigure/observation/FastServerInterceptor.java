@@ -8,6 +8,7 @@ import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.micrometer.core.instrument.binder.grpc.GrpcServerObservationConvention;
 import io.micrometer.core.instrument.binder.grpc.ObservationGrpcServerInterceptor;
+import io.micrometer.observation.Observation;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,7 @@ final class FastServerInterceptor extends ObservationGrpcServerInterceptor {
     private final class BypassHandler<Q, R> implements ServerCallHandler<Q, R> {
         private final ServerCall<Q, R> call;
         private final ServerCallHandler<Q, R> next;
+        private final @Nullable Observation outer = observers.current();
         private @Nullable MessageObserver observer;
         private ServerCall.@Nullable Listener<Q> listener;
 
@@ -51,8 +53,11 @@ final class FastServerInterceptor extends ObservationGrpcServerInterceptor {
 
         @Override
         public ServerCall.Listener<Q> startCall(ServerCall<Q, R> observed, Metadata headers) {
-            // Micrometer passes on the same call if it does not observe it.
-            observer = observed == call ? null : observers.forCurrentObservation(call.getMethodDescriptor());
+            // Micrometer passes on the same call if it does not observe it. Its 1.12.0 does not make the call's
+            // observation current here.
+            observer = observed == call || observers.current() == outer
+                    ? null
+                    : observers.forCurrentObservation(call.getMethodDescriptor());
             listener =
                     next.startCall(observer == null ? observed : new BypassCall<>(observed, call, observer), headers);
             return listener;

@@ -43,6 +43,11 @@ final class MessageObservers {
                 registry, GrpcClientEvents.MESSAGE_SENT, GrpcClientEvents.MESSAGE_RECEIVED, handled);
     }
 
+    @Nullable
+    Observation current() {
+        return registry.getCurrentObservation();
+    }
+
     /** Returns an observer for the current observation, or null if its messages must go through Micrometer. */
     @Nullable
     MessageObserver forCurrentObservation(MethodDescriptor<?, ?> method) {
