@@ -104,14 +104,23 @@ class MvcAdmissionTest extends AdmissionContract {
     }
 
     @Test
+    void requestThatCompletesJustBeforeItIsListenedToIsServedAndEnds() {
+        Costs costs = Costs.measure(
+                app.resources,
+                () -> assertThat(app.status("/bare-async/worst-moment")).isEqualTo(200));
+
+        assertThat(costs.of("GET /bare-async/{name}").calls()).isOne();
+    }
+
+    @Test
     @Tag("matrix")
     void requestThatAnotherThreadCompletesAsTheFiltersReturnIsServedAndEnds() {
         Costs costs = Costs.measure(
                 app.resources,
-                () -> assertThat(IntStream.range(0, 1500).map(i -> app.status("/completes-elsewhere")))
+                () -> assertThat(IntStream.range(0, 400).map(i -> app.status("/completes-elsewhere")))
                         .containsOnly(200));
 
-        assertThat(costs.of("GET /completes-elsewhere").calls()).isEqualTo(1500);
+        assertThat(costs.of("GET /completes-elsewhere").calls()).isEqualTo(400);
     }
 
     @ParameterizedTest

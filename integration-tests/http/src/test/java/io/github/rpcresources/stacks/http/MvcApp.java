@@ -7,6 +7,7 @@ import jakarta.servlet.Filter;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.websocket.DeploymentException;
 import jakarta.websocket.Endpoint;
@@ -100,6 +101,23 @@ class MvcApp {
         var registration = new FilterRegistrationBean<Filter>((request, response, chain) ->
                 chain.doFilter(new ContentCachingRequestWrapper((HttpServletRequest) request, 100), response));
         registration.addUrlPatterns("/own-wrapper");
+        return registration;
+    }
+
+    /** Has another thread complete a request between a filter's finding it async and asking for its context. */
+    @Bean
+    FilterRegistrationBean<Filter> worstMoment() {
+        var registration = new FilterRegistrationBean<Filter>((request, response, chain) -> chain.doFilter(
+                new HttpServletRequestWrapper((HttpServletRequest) request) {
+                    @Override
+                    public AsyncContext getAsyncContext() {
+                        CompletableFuture.runAsync(super.getAsyncContext()::complete)
+                                .join();
+                        return super.getAsyncContext();
+                    }
+                },
+                response));
+        registration.addUrlPatterns("/bare-async/worst-moment");
         return registration;
     }
 
