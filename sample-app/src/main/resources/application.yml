@@ -36,6 +36,7 @@ rpc-resources:
     fair-share: true
   http:
     admission: true
+    priority-header: x-priority
   methods:
     checkout:
       match: shop.v1.Cart/Checkout
