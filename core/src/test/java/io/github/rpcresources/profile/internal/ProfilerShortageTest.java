@@ -85,10 +85,8 @@ class ProfilerShortageTest {
             limit("--fsize=20000:");
             report("no disk before", profile(ofSeconds(1)));
 
+            report("no descriptors during", starved(underWay()));
             CompletableFuture<String> profile = underWay();
-            takeAllDescriptors();
-            report("no descriptors during", profile.join());
-            profile = underWay();
             limit("--fsize=20000:");
             report("no disk during", profile.join());
 
@@ -98,9 +96,7 @@ class ProfilerShortageTest {
                 report("another recording begins", profile.join());
                 takeAllDescriptors();
                 report("no descriptors before, beside another", profile(ofSeconds(1)));
-                profile = underWay();
-                takeAllDescriptors();
-                report("no descriptors during, beside another", profile.join());
+                report("no descriptors during, beside another", starved(underWay()));
                 eventually(
                         () -> FlightRecorder.getFlightRecorder().getRecordings().equals(List.of(own)));
             }
@@ -122,6 +118,15 @@ class ProfilerShortageTest {
                     .anyMatch(each ->
                             each.getName().equals("rpc-resources") && each.getState() == RecordingState.RUNNING));
             return profile;
+        }
+
+        /** Keeps taking descriptors, since the profile's own check holds some for a moment. */
+        private String starved(CompletableFuture<String> profile) throws InterruptedException {
+            while (!profile.isDone()) {
+                takeAllDescriptors();
+                Thread.sleep(10);
+            }
+            return profile.join();
         }
 
         private void takeAllDescriptors() {

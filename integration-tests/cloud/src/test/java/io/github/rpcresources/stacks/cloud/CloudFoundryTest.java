@@ -11,8 +11,10 @@ import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -20,6 +22,7 @@ import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class CloudFoundryTest {
     private static final String ACCESS = "management.endpoint.rpcresourcesadmin.access=";
     private static final String CAP = "management.endpoints.access.max-permitted=";
@@ -30,14 +33,18 @@ class CloudFoundryTest {
     private FakeCloudController controller;
     private ConfigurableApplicationContext app;
 
-    @BeforeEach
+    @BeforeAll
     void startController() throws Exception {
         controller = new FakeCloudController();
     }
 
+    @AfterAll
+    void stopController() {
+        controller.close();
+    }
+
     @AfterEach
     void stop() {
-        controller.close();
         app.close();
     }
 
