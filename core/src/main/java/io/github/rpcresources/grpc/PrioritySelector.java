@@ -1,7 +1,6 @@
 package io.github.rpcresources.grpc;
 
-import static java.util.Objects.requireNonNull;
-
+import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.util.internal.WarnOnce;
 import io.grpc.Metadata;
@@ -35,18 +34,18 @@ final class PrioritySelector {
         return new PrioritySelector(header, appResolver);
     }
 
-    Priority select(ServerCall<?, ?> call, Metadata headers, Priority ofMethod) {
+    void select(ActiveCall active, ServerCall<?, ?> call, Metadata headers) {
         String asked = header == null ? null : headers.get(header);
-        Priority configured =
-                asked == null ? ofMethod : BY_NAME.getOrDefault(asked.strip().toLowerCase(Locale.ROOT), ofMethod);
+        if (asked != null) {
+            active.setPriority(BY_NAME.getOrDefault(asked.strip().toLowerCase(Locale.ROOT), active.givenPriority()));
+        }
         if (resolver == null) {
-            return configured;
+            return;
         }
         try {
-            return requireNonNull(resolver.resolve(call, headers, configured), "the priority");
+            active.setResolvedPriority(resolver.resolve(call, headers, active.priority()));
         } catch (RuntimeException e) {
             resolverFailed.warn("The PriorityResolver failed, so calls get their configured priority when it does", e);
-            return configured;
         }
     }
 }

@@ -18,7 +18,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives an outgoing call the priority of the call or task that makes it. A call that is made for neither is left as it is.
+ * Gives an outgoing call the priority of the call or task that makes it. If that has been given none, the call is left as it is.
  *
  * <p>The header is added by a stream tracer, which comes after every interceptor. So one that the app sets is always
  * seen, in whatever order the stack has put the interceptors.
@@ -40,10 +40,11 @@ final class PrioritySender implements ClientInterceptor {
     @Override
     public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
         Origin origin = currentOrigin();
-        if (origin == null || !origin.hasPriority()) {
+        Priority priority = origin == null ? null : origin.givenPriority();
+        if (priority == null) {
             return next.newCall(method, options);
         }
-        return next.newCall(method, options.withStreamTracerFactory(requireNonNull(writers.get(origin.priority()))));
+        return next.newCall(method, options.withStreamTracerFactory(requireNonNull(writers.get(priority))));
     }
 
     /** The context is all that a thread has if the app moved work there with grpc-java's own means. */

@@ -174,7 +174,7 @@ final class ServedCall {
         ActiveCall active = tracked.active;
         wiring.callers().afterAuthentication(active, call, innerHeaders);
         if (wiring.selectsPriorityOf(active.plan())) {
-            active.setPriority(wiring.priorities().select(call, innerHeaders, active.priority()));
+            wiring.priorities().select(active, call, innerHeaders);
         }
         Deadline deadline = Context.current().getDeadline();
         if (deadline != null) {

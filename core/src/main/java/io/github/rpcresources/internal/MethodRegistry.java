@@ -147,7 +147,7 @@ public final class MethodRegistry {
         MethodProfile profile = slot != SlotMode.NONE ? profile(name, hasOwnRow, current.limitOf(name)) : null;
         MethodPlan plan = new MethodPlan(
                 row,
-                current.rules.priority(name),
+                current.rules.givenPriority(name).orElse(null),
                 profile,
                 batching.covers(name),
                 slot == SlotMode.UNTIL_CLOSED,

@@ -228,7 +228,26 @@ class PriorityPropagationTest {
         rpc.call(FRONT, CallOptions.DEFAULT, Rpc.header(HEADER, "low")).status();
         rpc.call(EXEMPT, CallOptions.DEFAULT, Rpc.header(HEADER, "high")).status();
 
-        assertThat(List.copyOf(heard)).isEqualTo(accepts ? List.of("low", "high") : List.of("critical", "normal"));
+        assertThat(List.copyOf(heard)).isEqualTo(accepts ? List.of("low", "high") : List.of("critical", "none"));
+    }
+
+    @Test
+    void aCallOrTaskThatWasGivenNoPrioritySendsNoneAndOneGivenNormalSendsThat() throws Exception {
+        rpc.wiring = grpc -> grpc.withPriorityHeader(HEADER)
+                .withPriorityResolver((call, headers, configured) -> configured)
+                .withPriorityPropagation(HEADER);
+        rpc.settings.executor(executor -> executor.group("plain", group -> {}));
+        rpc.start();
+        TaskGroup plain = rpc.resources.executor().group("plain");
+        script = () -> callBackOn(chores());
+
+        rpc.call(EXEMPT).status();
+        rpc.call(EXEMPT, CallOptions.DEFAULT, Rpc.header(HEADER, "nonsense")).status();
+        callBackOn(plain);
+        rpc.call(EXEMPT, CallOptions.DEFAULT, Rpc.header(HEADER, "normal")).status();
+        callBackOn(plain.withPriority(Priority.NORMAL));
+
+        assertThat(heard).containsExactly("none", "none", "none", "normal", "normal");
     }
 
     @Test

@@ -106,7 +106,7 @@ final class HttpAdmission {
         resolvers.apply(call.active(), request, principal);
     }
 
-    private Priority priority(Priority ofRoute, Function<String, @Nullable String> headers) {
+    private @Nullable Priority priority(@Nullable Priority ofRoute, Function<String, @Nullable String> headers) {
         String asked = priorityHeader == null ? null : headers.apply(priorityHeader);
         return asked == null ? ofRoute : PRIORITIES.getOrDefault(asked.strip().toLowerCase(Locale.ROOT), ofRoute);
     }

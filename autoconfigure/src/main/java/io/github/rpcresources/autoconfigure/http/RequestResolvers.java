@@ -1,7 +1,5 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.CallerRegistry;
@@ -68,8 +66,7 @@ final class RequestResolvers {
         }
         if (priorityResolver != null) {
             try {
-                call.setPriority(
-                        requireNonNull(priorityResolver.resolve(request, principal, call.priority()), "the priority"));
+                call.setResolvedPriority(priorityResolver.resolve(request, principal, call.priority()));
             } catch (RuntimeException e) {
                 priorityFailed.warn(
                         "The HttpPriorityResolver failed, so requests get their configured priority when it does", e);

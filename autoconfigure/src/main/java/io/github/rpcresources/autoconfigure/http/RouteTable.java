@@ -26,7 +26,7 @@ final class RouteTable {
      *
      * @param limit shared by all the requests that get it from the same entry
      */
-    record Settings(Priority priority, @Nullable MethodLimit limit, SlotMode slot) {}
+    record Settings(@Nullable Priority priority, @Nullable MethodLimit limit, SlotMode slot) {}
 
     private final DefaultSlotPool pool;
     private volatile List<Rule> rules = List.of();
@@ -74,6 +74,6 @@ final class RouteTable {
                 slot = slot != null ? slot : rule.slot;
             }
         }
-        return new Settings(priority != null ? priority : Priority.NORMAL, limit, slot != null ? slot : SlotMode.AUTO);
+        return new Settings(priority, limit, slot != null ? slot : SlotMode.AUTO);
     }
 }

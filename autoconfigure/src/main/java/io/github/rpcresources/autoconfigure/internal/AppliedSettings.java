@@ -31,7 +31,10 @@ public final class AppliedSettings {
                 first(entries, "slot", "auto"),
                 timeout,
                 maxCpu,
-                first(entries, "on-cancel", timeout.key() == null && maxCpu.key() == null ? "continue" : "checkpoint"),
+                first(
+                        entries,
+                        "on-cancel",
+                        timeout.key() == null && maxCpu.key() == null ? "continue" : "checkpoint, but tasks finish"),
                 find(entries, "batching").orElseGet(() -> general("batching.enabled")));
     }
 

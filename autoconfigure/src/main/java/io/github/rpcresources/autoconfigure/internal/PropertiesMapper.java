@@ -239,7 +239,8 @@ public final class PropertiesMapper {
     }
 
     private void apply(String key, Group group, GroupOptions options) {
-        options.priority(group.priority()).cpuLimit(group.cpuLimit());
+        options.cpuLimit(group.cpuLimit());
+        set(key + ".priority", group.priority(), options::priority);
         setBytes(key + ".memory-limit", group.memoryLimit(), options::memoryLimit);
         setBytes(key + ".task-memory", group.taskMemory(), options::taskMemory);
         setBytes(key + ".allocation-per-second", group.allocationPerSecond(), options::allocationPerSecond);

@@ -179,7 +179,7 @@ public record RpcResourcesProperties(
     /**
      * One task group.
      *
-     * @param priority Priority of the group's tasks.
+     * @param priority Priority of the group's tasks. If unset they are normal, and send no priority on.
      * @param cpuLimit CPU for the group: cores (0.5, 500m), a share (25%) or "unlimited".
      * @param memoryLimit Most memory that running tasks may reserve together. Unlimited if unset.
      * @param taskMemory Reservation of a task that declares none. With 0, it reserves nothing.
@@ -188,7 +188,7 @@ public record RpcResourcesProperties(
      * @param giveWay Whether the tasks back off when RPCs need the CPU. If unset, low and background ones do.
      */
     public record Group(
-            @DefaultValue("normal") Priority priority,
+            @Nullable Priority priority,
             @DefaultValue("unlimited") CpuLimit cpuLimit,
             @Nullable DataSize memoryLimit,
             @DefaultValue("0") DataSize taskMemory,

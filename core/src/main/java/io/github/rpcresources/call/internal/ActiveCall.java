@@ -37,7 +37,7 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
     private final CallAdmission admission;
 
     // Fixed once the caller has been authenticated.
-    private volatile Priority priority;
+    private volatile @Nullable Priority priority;
     private volatile LongSupplier nanosUntilDeadline = () -> Ticket.NO_DEADLINE;
 
     private @Nullable ActiveCall servedFor;
@@ -89,14 +89,18 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
         books.setCaller(caller);
     }
 
-    @Override
     public Priority priority() {
+        return Objects.requireNonNullElse(priority, Priority.NORMAL);
+    }
+
+    @Override
+    public @Nullable Priority givenPriority() {
         return priority;
     }
 
     @Override
     public @Nullable Origin openCall() {
-        return hasPriority() && !admission().isClosed() && !isAbandoned() ? this : null;
+        return !admission().isClosed() && !isAbandoned() ? this : null;
     }
 
     @Override
@@ -151,8 +155,15 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
         return admission;
     }
 
-    public void setPriority(Priority priority) {
+    public void setPriority(@Nullable Priority priority) {
         this.priority = priority;
+    }
+
+    /** Takes a resolver's answer. One that hands back what it was offered has not given the call a priority. */
+    public void setResolvedPriority(Priority resolved) {
+        if (Objects.requireNonNull(resolved, "the priority") != priority()) {
+            priority = resolved;
+        }
     }
 
     /** Takes the deadline as a function, since a transport may keep time by a clock of its own. */
@@ -181,12 +192,12 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
 
     /** See {@link CallAdmission#shedEarly}. */
     public boolean shedEarly() {
-        return admission.shedEarly(priority);
+        return admission.shedEarly(priority());
     }
 
     /** See {@link CallAdmission#ask}. */
     public @Nullable RefusalReason askForSlot(long requestBytes, CallAdmission.@Nullable Waiter waiter) {
-        return admission.ask(priority, requestBytes, nanosUntilDeadline.getAsLong(), waiter);
+        return admission.ask(priority(), requestBytes, nanosUntilDeadline.getAsLong(), waiter);
     }
 
     /** Call it before the first of the answer leaves. See {@link CallAccount#noteAnswerFrom}. */

@@ -48,10 +48,10 @@ public final class ActiveRequest extends ActiveCall {
      * @param likelyRoute where it counts if it never reaches a handler
      */
     public CallAdmission reachAdmission(
-            @Nullable MethodProfile profile, Priority priority, @Nullable Route likelyRoute) {
+            @Nullable MethodProfile profile, @Nullable Priority priority, @Nullable Route likelyRoute) {
         var admission = new CallAdmission(pool, profile, SlotUse.WHOLE_CALL, books);
         setPriority(priority);
-        books.expect(likelyRoute, priority);
+        books.expect(likelyRoute, priority());
         admitted = admission;
         return admission;
     }
@@ -61,15 +61,10 @@ public final class ActiveRequest extends ActiveCall {
         return Objects.requireNonNullElse(admitted, super.admission());
     }
 
-    @Override
-    public boolean hasPriority() {
-        return admitted != null;
-    }
-
     /** A request may give its slot back long before it ends, and its tasks still have its priority. */
     @Override
     public @Nullable Origin openCall() {
-        return hasPriority() && !hasEnded() ? this : null;
+        return admitted != null && !hasEnded() ? this : null;
     }
 
     /** Only the first route that a request is given counts. */
@@ -108,7 +103,7 @@ public final class ActiveRequest extends ActiveCall {
             return this;
         }
         var same = new ActiveRequest(ledger, pool, plan(), books, true);
-        same.setPriority(priority());
+        same.setPriority(givenPriority());
         same.admitted = admitted;
         return same;
     }

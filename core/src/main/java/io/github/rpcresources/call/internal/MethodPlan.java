@@ -8,12 +8,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * How the calls of one method are treated, worked out once.
  *
+ * @param priority null if none is set
  * @param profile the method's way into the server's pool, or null if it takes no slot
  * @param untilClosed whether its calls hold their slots until the app closes them
  */
 public record MethodPlan(
         MethodStats stats,
-        Priority priority,
+        @Nullable Priority priority,
         @Nullable MethodProfile profile,
         boolean batched,
         boolean untilClosed,

@@ -17,7 +17,7 @@ public final class Route {
 
     public Route(String name, Ledger ledger, SlidingWindows windows) {
         this.stats = MethodStats.ofRoute(name, this::priority, ledger, windows);
-        this.plan = new MethodPlan(stats, Priority.NORMAL, null, false, false, Budget.NONE);
+        this.plan = new MethodPlan(stats, null, null, false, false, Budget.NONE);
     }
 
     public MethodStats stats() {

@@ -8,13 +8,9 @@ import org.jspecify.annotations.Nullable;
  * none of them blocks or throws.
  */
 public interface Origin {
-    /** Returns the priority that the work has now. */
-    Priority priority();
-
-    /** Returns false for an HTTP request that admission does not cover, and so has no priority to pass on. */
-    default boolean hasPriority() {
-        return true;
-    }
+    /** Returns the priority that the work has now, or null if nothing has given it one. */
+    @Nullable
+    Priority givenPriority();
 
     /** Returns the call that the work is for, unless there is none or it has been closed. */
     @Nullable

@@ -51,11 +51,12 @@ public final class GroupHandle {
         Origin submitter = ledger.biller().origin();
         Runnable decorated = requireNonNull(decorator.apply(command), "the task decorator returned null");
         GroupSettings settings = queue.settings;
-        RunQueue runQueue = queue.runQueue(priority != null ? priority : settings.priority());
+        Priority given = priority != null ? priority : settings.givenPriority();
+        RunQueue runQueue = queue.runQueue(given != null ? given : settings.priority());
         long reservedBytes = reservation != null ? reservation : settings.taskMemory();
         Account payer = followed != null ? followed.forTask() : ledger.tasks();
-        Task task = new Task(
-                runQueue, reservedBytes, payer, submitter == null ? null : submitter.openCall(), command, decorated);
+        var origin = new TaskOrigin(given, submitter == null ? null : submitter.openCall());
+        Task task = new Task(runQueue, reservedBytes, payer, origin, command, decorated);
         if (command instanceof TaskFuture<?> future) {
             // Made first: an accepted task must not seem refused.
             var acceptance = new TaskFuture.Acceptance(task, dispatcher);

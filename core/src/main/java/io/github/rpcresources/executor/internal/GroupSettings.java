@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record GroupSettings(
         String name,
-        Priority priority,
+        @Nullable Priority givenPriority,
         CpuLimit cpuLimit,
         @Nullable Long memoryLimit,
         long taskMemory,
@@ -31,12 +31,16 @@ public record GroupSettings(
     }
 
     static GroupSettings defaults(String name) {
-        return new GroupSettings(name, Priority.NORMAL, CpuLimit.unlimited(), null, 0, null, null, null);
+        return new GroupSettings(name, null, CpuLimit.unlimited(), null, 0, null, null, null);
+    }
+
+    public Priority priority() {
+        return givenPriority != null ? givenPriority : Priority.NORMAL;
     }
 
     GroupSettings unthrottled() {
         return new GroupSettings(
-                name, priority, CpuLimit.unlimited(), memoryLimit, taskMemory, null, maxConcurrency, false);
+                name, givenPriority, CpuLimit.unlimited(), memoryLimit, taskMemory, null, maxConcurrency, false);
     }
 
     public Builder toBuilder() {
@@ -46,7 +50,7 @@ public record GroupSettings(
     /** Checks each value as it is set. */
     public static final class Builder implements GroupOptions {
         private final String name;
-        private Priority priority;
+        private @Nullable Priority priority;
         private CpuLimit cpuLimit;
         private @Nullable Long memoryLimit;
         private long taskMemory;
@@ -56,7 +60,7 @@ public record GroupSettings(
 
         private Builder(GroupSettings from) {
             name = from.name;
-            priority = from.priority;
+            priority = from.givenPriority;
             cpuLimit = from.cpuLimit;
             memoryLimit = from.memoryLimit;
             taskMemory = from.taskMemory;

@@ -1,7 +1,6 @@
 package io.github.rpcresources.executor.internal;
 
 import io.github.rpcresources.cpu.internal.Account;
-import io.github.rpcresources.cpu.internal.Origin;
 import java.util.List;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -119,13 +118,13 @@ final class Task extends TaskList.Link {
             RunQueue runQueue,
             long reservedBytes,
             Account account,
-            @Nullable Origin call,
+            TaskOrigin origin,
             Runnable command,
             Runnable decorated) {
         this.runQueue = runQueue;
         this.reservedBytes = reservedBytes;
         this.account = account;
-        this.origin = new TaskOrigin(runQueue.priority, call);
+        this.origin = origin;
         this.command = command;
         this.decorated = decorated;
         this.future = command instanceof Future<?> own ? own : null;

@@ -17,21 +17,21 @@ import org.jspecify.annotations.Nullable;
  * <p>It is a part of that call only while the call, and nobody else, is known to be waiting for it.
  */
 final class TaskOrigin implements Origin {
-    private final Priority own;
+    private final @Nullable Priority own;
     private final @Nullable Origin call;
 
     /** Whom each waiting thread works for. The list is replaced under this object's monitor, and never changed. */
     private volatile List<@Nullable Origin> waiters = List.of();
 
-    TaskOrigin(Priority own, @Nullable Origin call) {
+    TaskOrigin(@Nullable Priority own, @Nullable Origin call) {
         this.own = own;
         this.call = call;
     }
 
     @Override
-    public Priority priority() {
+    public @Nullable Priority givenPriority() {
         Origin open = openCall();
-        return open == null ? own : open.priority();
+        return open == null ? own : open.givenPriority();
     }
 
     @Override
@@ -46,7 +46,7 @@ final class TaskOrigin implements Origin {
 
     boolean isOpenCriticalCall() {
         Origin open = openCall();
-        return open != null && open.priority() == Priority.CRITICAL;
+        return open != null && open.givenPriority() == Priority.CRITICAL;
     }
 
     synchronized void addWaiter(@Nullable Origin waiter) {

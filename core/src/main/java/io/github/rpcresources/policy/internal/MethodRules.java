@@ -20,7 +20,11 @@ public record MethodRules(List<MethodRule> all) {
     }
 
     public Priority priority(String method) {
-        return find(method, MethodRule::priority).map(MethodRule::priority).orElse(Priority.NORMAL);
+        return givenPriority(method).orElse(Priority.NORMAL);
+    }
+
+    public Optional<Priority> givenPriority(String method) {
+        return find(method, MethodRule::priority).map(MethodRule::priority);
     }
 
     /** Returns the rule whose limit caps the method. All the methods that get the same rule share that cap. */

@@ -163,7 +163,7 @@ class GivingWayTest {
         }
 
         @Override
-        public Priority priority() {
+        public Priority givenPriority() {
             return priority;
         }
 

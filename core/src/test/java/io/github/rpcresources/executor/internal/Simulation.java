@@ -191,7 +191,14 @@ final class Simulation {
                 Run run = new Run(this);
                 synchronized (policy.lock) {
                     policy.add(
-                            new Task(group.runQueue(priority), reservedBytes, null, call, run, run), clocks.nanoTime());
+                            new Task(
+                                    group.runQueue(priority),
+                                    reservedBytes,
+                                    null,
+                                    new TaskOrigin(priority, call),
+                                    run,
+                                    run),
+                            clocks.nanoTime());
                 }
             }
             changed = true;

@@ -90,7 +90,7 @@ abstract class AdmissionContract {
     }
 
     @ParameterizedTest
-    @CsvSource({"urgent,critical", "reports,low", "other,normal", "exempt,high"})
+    @CsvSource({"urgent,critical", "reports,low", "other,none", "exempt,high"})
     void rpcsThatARequestMakesCarryItsPriority(String section, String priority) {
         assertThat(app.get("/" + section + "/priority-sent").join().body()).isEqualTo(priority);
     }
@@ -128,7 +128,7 @@ abstract class AdmissionContract {
     void thePriorityHeaderOfRpcsMeansNothingOnARequest() {
         var request = app.request("/other/priority-sent").header("x-rpc-priority", "critical");
 
-        assertThat(app.send(request).join().body()).isEqualTo("normal");
+        assertThat(app.send(request).join().body()).isEqualTo("none");
     }
 
     @Test

@@ -8,6 +8,7 @@ import java.lang.management.ThreadMXBean;
 import java.security.Principal;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
@@ -59,7 +60,7 @@ class SharedHandlers {
     String prioritySent() throws IOException {
         try (var rpc = new InProcessRpc(grpc)) {
             rpc.call(Duration.ofSeconds(20));
-            return rpc.priorityHeard;
+            return Objects.requireNonNullElse(rpc.priorityHeard, "none");
         }
     }
 
