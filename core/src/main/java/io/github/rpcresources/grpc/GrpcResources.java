@@ -119,6 +119,9 @@ public final class GrpcResources {
     }
 
     private void wire(ManagedChannelBuilder<?> channel, @Nullable String name) {
+        if (isSwitchedOff()) {
+            return;
+        }
         channel.intercept(new OutgoingCallbacks(engine.ledger()));
         PriorityPropagation propagation = wiring.propagation();
         if (propagation != null) {
@@ -133,6 +136,9 @@ public final class GrpcResources {
 
     /** Returns the service with the parsing of its requests billed, and lists its methods before their first call. */
     public ServerServiceDefinition instrument(ServerServiceDefinition service) {
+        if (isSwitchedOff()) {
+            return service;
+        }
         service.getServiceDescriptor()
                 .getMethods()
                 .forEach(method ->
@@ -152,16 +158,22 @@ public final class GrpcResources {
 
     /** For frameworks that order interceptors themselves: this one goes outermost. Adding it twice does no harm. */
     public ServerInterceptor serverInterceptor() {
-        return new TrackingInterceptor(wiring);
+        return isSwitchedOff() ? SwitchedOff.INSTANCE : new TrackingInterceptor(wiring);
     }
 
     /** For frameworks that order interceptors themselves: this one goes innermost, after authentication. */
     public ServerInterceptor admissionInterceptor() {
-        return new AdmissionInterceptor();
+        return isSwitchedOff() ? SwitchedOff.INSTANCE : new AdmissionInterceptor();
     }
 
     /** For frameworks that order interceptors themselves: add this to the server's builder. */
     public ServerStreamTracer.Factory serverTracerFactory() {
-        return new CallTracer.Factory(engine.ledger(), new SlotHolders(engine));
+        return isSwitchedOff()
+                ? SwitchedOff.INSTANCE
+                : new CallTracer.Factory(engine.ledger(), new SlotHolders(engine));
+    }
+
+    private boolean isSwitchedOff() {
+        return !engine.settings().enabled();
     }
 }
