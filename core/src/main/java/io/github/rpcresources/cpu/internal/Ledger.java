@@ -10,6 +10,8 @@ import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import io.github.rpcresources.util.internal.Names;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumMap;
@@ -55,8 +57,12 @@ public final class Ledger implements CpuLedger {
     /** By thread, since some pools erase their workers' thread-locals between tasks. */
     private final Map<Thread, PlatformThreadBiller> platformBillers = new ConcurrentHashMap<>();
 
+    /**
+     * A virtual thread's biller, or a weak reference to a platform thread's. Shared threads outlive a ledger, and a biller
+     * leads through its accounts to the ledger and to the app.
+     */
     @SuppressWarnings("ThreadLocalUsage") // One per ledger on purpose: ledgers in one JVM must not share accounts.
-    private final ThreadLocal<ThreadBiller> billers = ThreadLocal.withInitial(this::newBiller);
+    private final ThreadLocal<Object> billers = ThreadLocal.withInitial(this::newBiller);
 
     private final TotalsAccount tasks = new TotalsAccount("tasks") {
         @Override
@@ -107,15 +113,20 @@ public final class Ledger implements CpuLedger {
 
     /** Returns the calling thread's biller. */
     public ThreadBiller biller() {
-        return billers.get();
+        try {
+            Object held = billers.get();
+            return (ThreadBiller) requireNonNull(held instanceof WeakReference<?> weak ? weak.get() : held);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
     }
 
-    private ThreadBiller newBiller() {
+    private Object newBiller() {
         if (VirtualThreadSampler.isVirtual(Thread.currentThread())) {
             return new VirtualThreadBiller(virtualThreads, profiling);
         }
-        return platformBillers.computeIfAbsent(
-                Thread.currentThread(), thread -> new PlatformThreadBiller(clocks, profiling));
+        return new WeakReference<>(platformBillers.computeIfAbsent(
+                Thread.currentThread(), thread -> new PlatformThreadBiller(clocks, profiling)));
     }
 
     /** Returns the account for task groups' work that belongs to no RPC or scope. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Bills a platform thread's segments, as a {@link ThreadClock} measures them.
  *
- * <p>The owner ends a short segment with plain writes and no lock. The sampler changes none of the owner's state: it
+ * <p>The owner ends a short segment with plain writes and no lock. The sampler ends none: it
  * <em>prepays</em> a segment that has run for long, and the owner takes that off when it next reads the CPU clock, as
  * the end of any such segment does. Those two steps hold the lock, which nobody else contends for.
  *
@@ -41,12 +41,14 @@ final class PlatformThreadBiller extends ThreadBiller {
 
     private long allocationReading = -1;
     private @Nullable Account billed;
-    private @Nullable Account billedBefore;
     private @Nullable Account afterLingering;
     private boolean lingering;
 
     /** Gets the work outside all scopes. Null, and so unattributed, except on event loops. */
     private @Nullable Account background;
+
+    /** Whom a pause may be bridged for. The sampler clears it, and a race with the owner costs one bridge at most. */
+    private @Nullable Account billedBefore;
 
     // Written by the sampler, or whoever else prepays.
     private final AtomicLong sampledCpuNanos = new AtomicLong();
@@ -83,11 +85,13 @@ final class PlatformThreadBiller extends ThreadBiller {
     @Override
     void switchTo(@Nullable Account next, boolean mayBridge) {
         if (lingering) {
+            Account below = afterLingering;
             lingering = false;
+            afterLingering = null;
             if (next == billed) {
                 return;
             }
-            billed = afterLingering;
+            billed = below;
         }
         long now = clocks.nanoTime();
         if (mayBridge && billed == null && next == billedBefore && now - clock.segmentStartNanos() < PAUSE_NANOS) {
@@ -207,9 +211,17 @@ final class PlatformThreadBiller extends ThreadBiller {
 
     /** Prepays a segment that has been running for long. Called by the sampler. */
     void refreshIfStale(long now) {
+        forgetLastAccount(now);
         if (now - clock.segmentStartNanos() >= STALE_NANOS && now - refreshedAtNanos >= STALE_NANOS) {
             refreshedAtNanos = now;
             catchUp(now);
+        }
+    }
+
+    /** Lets go of a call that an idle thread last worked for. Called by the sampler. */
+    void forgetLastAccount(long now) {
+        if (billedBefore != null && now - clock.segmentStartNanos() >= STALE_NANOS) {
+            billedBefore = null;
         }
     }
 
