@@ -5,10 +5,11 @@ import io.github.rpcresources.util.internal.DaemonThreads;
 import io.github.rpcresources.util.internal.Recovery;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
-/** A thread that does the periodic jobs, with a fixed gap between rounds. A job that throws holds up no other. */
+/** A thread that does the periodic jobs, with a gap between rounds. A job that throws holds up no other. */
 final class Sampler {
     private final Recovery recovery = new Recovery(RpcResources.class, "The sampler failed a round, and goes on");
     private final long intervalNanos;
@@ -32,8 +33,11 @@ final class Sampler {
     }
 
     private boolean waitAndRun() {
-        long dueNanos = System.nanoTime() + intervalNanos;
-        for (long left = intervalNanos; left > 0 && !closed; left = dueNanos - System.nanoTime()) {
+        // The gap varies by an eighth, or work that has the same period would be seen always or never.
+        long gapNanos =
+                intervalNanos - intervalNanos / 8 + ThreadLocalRandom.current().nextLong(intervalNanos / 4 + 1);
+        long dueNanos = System.nanoTime() + gapNanos;
+        for (long left = gapNanos; left > 0 && !closed; left = dueNanos - System.nanoTime()) {
             Thread.interrupted(); // Only closing ends the thread.
             LockSupport.parkNanos(this, left);
         }

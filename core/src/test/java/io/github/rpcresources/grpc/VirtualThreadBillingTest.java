@@ -4,12 +4,15 @@ import static io.github.rpcresources.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.JvmClocks;
+import io.github.rpcresources.executor.Tasks;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
+import io.github.rpcresources.testing.Transport;
 import io.github.rpcresources.testing.Work;
 import io.grpc.MethodDescriptor;
 import io.grpc.MethodDescriptor.MethodType;
@@ -31,6 +34,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @EnabledForJreRange(min = JRE.JAVA_21)
 class VirtualThreadBillingTest {
@@ -113,6 +118,40 @@ class VirtualThreadBillingTest {
             assertThat(billed).isBetween(0.9 * used, used);
             assertThat(triple / billed).isCloseTo(0.75, within(0.1));
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 15_000})
+    void cheapCallsAreNeverStoppedAndARunawayIs(int sleepers) {
+        CountDownLatch wake = new CountDownLatch(1);
+        CountDownLatch asleep = new CountDownLatch(sleepers);
+        rpc.transport = Transport.IN_PROCESS;
+        rpc.settings.method(Rpc.SERVICE + "/*", method -> method.maxCpu(Duration.ofMillis(30)));
+        rpc.serve(Rpc.UNARY, Rpc.answering(() -> spinFor(Duration.ofMillis(3), () -> {})))
+                .serve(TRIPLE, Rpc.answering(() -> spinFor(Duration.ofSeconds(50), Tasks::checkpoint)))
+                .serve(SLEEP, Rpc.answering(() -> {
+                    asleep.countDown();
+                    Uninterruptibles.awaitUninterruptibly(wake);
+                }))
+                .start();
+        try {
+            IntStream.range(0, sleepers).forEach(i -> rpc.call(SLEEP));
+            Work.waitFor(asleep);
+
+            assertThat(IntStream.range(0, 500).mapToObj(i -> rpc.call(Rpc.UNARY).code()))
+                    .containsOnly(Status.Code.OK);
+            assertThat(rpc.call(TRIPLE).code()).isEqualTo(Status.Code.RESOURCE_EXHAUSTED);
+            assertThat(rpc.figures(SLEEP).inFlight()).isEqualTo(sleepers);
+        } finally {
+            wake.countDown();
+        }
+    }
+
+    private static void spinFor(Duration time, Runnable eachTurn) {
+        long start = System.nanoTime();
+        while (System.nanoTime() - start < time.toNanos()) {
+            eachTurn.run();
+        }
     }
 
     private static Map<Thread, Long> carrierNanos() {

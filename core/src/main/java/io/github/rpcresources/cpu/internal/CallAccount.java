@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Work that was handed to other threads may be charged at any time, even after {@link #end}. It still counts for
  * the method and the caller, but is too late for the cost per call.
+ *
+ * <p>An estimate that is charged here stands for many calls like this one, and is right only for the method and the caller.
+ * The call's own figure and its budget go by its {@link CpuSamples}.
  */
 public final class CallAccount implements Account {
     private static final long POST_EVERY_NANOS = TimeUnit.MICROSECONDS.toNanos(10);
@@ -31,6 +34,9 @@ public final class CallAccount implements Account {
     private static final AtomicLongFieldUpdater<CallAccount> UNPOSTED_BYTES =
             AtomicLongFieldUpdater.newUpdater(CallAccount.class, "unpostedBytes");
 
+    private static final AtomicLongFieldUpdater<CallAccount> ESTIMATED_NANOS =
+            AtomicLongFieldUpdater.newUpdater(CallAccount.class, "estimatedNanos");
+
     private final Ledger ledger;
     private final MethodAccount method;
     private final long startNanos;
@@ -40,6 +46,11 @@ public final class CallAccount implements Account {
     private volatile long unpostedBytes;
     private volatile long cpuNanos;
     private volatile long reportedNanos;
+
+    /** A part of {@link #cpuNanos}. It grows first, so the rest is never overrated. */
+    private volatile long estimatedNanos;
+
+    private volatile @Nullable CpuSamples samples;
     private volatile boolean estimated;
     private volatile boolean unmeasured;
     private volatile boolean ended;
@@ -115,7 +126,33 @@ public final class CallAccount implements Account {
         estimated = true;
         method.chargeEstimate(cpu);
         noteIfAbandoned(cpu);
+        ESTIMATED_NANOS.addAndGet(this, cpu);
         afterPosting(CPU_NANOS.addAndGet(this, cpu));
+    }
+
+    /** The call was found at work, by a look that stands for this much CPU. Nobody is charged. */
+    void noteSample(long nanos) {
+        samples().add(nanos);
+        checkBudget(cpuNanos);
+        if (!ended || abandoned) {
+            list();
+        }
+    }
+
+    private synchronized CpuSamples samples() {
+        CpuSamples known = samples;
+        if (known == null) {
+            known = new CpuSamples();
+            samples = known;
+        }
+        return known;
+    }
+
+    private void checkBudget(long total) {
+        if (control != null) {
+            CpuSamples sampled = samples;
+            control.noteCpu(total - estimatedNanos + (sampled == null ? 0 : sampled.lowerBoundNanos()));
+        }
     }
 
     @Override
@@ -160,9 +197,7 @@ public final class CallAccount implements Account {
     }
 
     private void afterPosting(long total) {
-        if (control != null) {
-            control.noteCpu(total);
-        }
+        checkBudget(total);
         if (ended) {
             report(0);
             if (abandoned && total - cpuAtEndNanos >= REPORT_EVERY_NANOS) {
@@ -176,7 +211,7 @@ public final class CallAccount implements Account {
 
     private void list() {
         RunningCalls.Listing known = listing;
-        if (known == null || !known.isListed()) {
+        if ((known == null || !known.isListed()) && postedNanos() >= REPORT_EVERY_NANOS) {
             listAnew();
         }
     }
@@ -238,8 +273,10 @@ public final class CallAccount implements Account {
         return abandoned;
     }
 
+    /** Returns what this one call has used, as far as is known. */
     long postedNanos() {
-        return cpuNanos;
+        CpuSamples sampled = samples;
+        return Math.max(0, cpuNanos - estimatedNanos) + (sampled == null ? 0 : sampled.sumNanos());
     }
 
     CpuSnapshot.RunningCall snapshot(String id, @Nullable Thread worker, long nowNanos) {
@@ -247,7 +284,7 @@ public final class CallAccount implements Account {
         return new CpuSnapshot.RunningCall(
                 method.name(),
                 payer == null ? null : payer.name(),
-                Ledger.seconds(cpuNanos),
+                Ledger.seconds(postedNanos()),
                 Ledger.seconds(nowNanos - startNanos),
                 id,
                 worker == null ? null : Names.clean(worker.getName()),

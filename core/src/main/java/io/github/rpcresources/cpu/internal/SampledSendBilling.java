@@ -60,6 +60,10 @@ public final class SampledSendBilling {
             // A piece that is far dearer than the rest says little about them.
             long estimate = skipped * Math.max(0, Math.min(nanos, 10 * CHEAP_NANOS) - (started - entered));
             account.chargeEstimate(estimate);
+            CallAccount call = account.callAccount();
+            if (call != null) {
+                call.noteSample(estimate);
+            }
             biller.notePaid(estimate);
             account.charge(0, skipped * (biller.allocatedBytes() - bytesBefore));
             skipped = 0;

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Only {@link Thread#toString} tells which carrier that is. The form is undocumented, so the first virtual thread
  * checks it; if it does not fit, work on virtual threads counts as unmeasured. A sweep is bounded twice: in the number
- * of threads watched, and by resting for 200 times as long as it took.
+ * of threads watched, and by resting for 200 times as long as it took. The few threads that were lately found running are
+ * looked at in every round all the same, so that a runaway call soon has samples enough to be stopped.
  */
 final class VirtualThreadSampler {
     private static final int MAX_WATCHED = 16_384;
@@ -31,6 +32,8 @@ final class VirtualThreadSampler {
     /** Older CPU says nothing about whoever runs next. */
     private static final long KEEP_IDLE_BALANCE_NANOS = TimeUnit.SECONDS.toNanos(30);
 
+    private static final long FOLLOW_FOR_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private final Clocks clocks;
     private final Set<VirtualThreadBiller> watched = ConcurrentHashMap.newKeySet();
     private final WarnOnce unsupported = new WarnOnce(CpuLedger.class);
@@ -40,6 +43,7 @@ final class VirtualThreadSampler {
     private final Map<String, Carrier> carriers = new ConcurrentHashMap<>();
 
     // Touched by the sampler only.
+    private final Map<VirtualThreadBiller, Long> lastFoundRunning = new HashMap<>();
     private long lastSweepNanos;
     private long nextSweepNanos;
 
@@ -87,23 +91,56 @@ final class VirtualThreadSampler {
     }
 
     void sample(long now) {
-        if (now - nextSweepNanos < 0 || (watched.isEmpty() && carriers.isEmpty())) {
-            return;
+        if (now - nextSweepNanos >= 0 && !(watched.isEmpty() && carriers.isEmpty())) {
+            sweep(now);
+        } else if (!lastFoundRunning.isEmpty()) {
+            noteSamples(findMounted(lastFoundRunning.keySet()), false, now);
         }
+    }
+
+    private void sweep(long now) {
         long startCpuNanos = clocks.threadCpuNanos();
-        Map<String, Account> mounted = findMounted();
+        Map<String, Mounted> mounted = findMounted(watched);
         mounted.keySet().forEach(this::learnCarrier);
         carriers.values().removeIf(carrier -> !carrier.thread.isAlive());
-        carriers.forEach((name, carrier) -> carrier.bill(mounted.get(name), now - lastSweepNanos, now));
+        noteSamples(mounted, true, now);
+        carriers.forEach((name, carrier) -> {
+            Mounted running = mounted.get(name);
+            carrier.bill(running == null ? null : running.account(), now - lastSweepNanos, now);
+        });
         lastSweepNanos = now;
         // A coarse clock can make one sweep look very dear, so the rest is capped.
         long restNanos = (clocks.threadCpuNanos() - startCpuNanos) * REST_FACTOR;
         nextSweepNanos = now + Math.min(restNanos, TimeUnit.SECONDS.toNanos(1));
     }
 
-    private Map<String, Account> findMounted() {
-        Map<String, Account> mounted = new HashMap<>();
-        for (Iterator<VirtualThreadBiller> each = watched.iterator(); each.hasNext(); ) {
+    /** Each look stands for what the carrier has used since that virtual thread was last looked at. */
+    private void noteSamples(Map<String, Mounted> mounted, boolean isSweep, long now) {
+        Map<VirtualThreadBiller, Long> found = new HashMap<>();
+        carriers.forEach((name, carrier) -> {
+            long reading = clocks.threadCpuNanos(carrier.thread);
+            Mounted running = mounted.get(name);
+            CallAccount call = running == null ? null : running.account().callAccount();
+            if (running != null && call != null) {
+                long before = lastFoundRunning.containsKey(running.biller()) ? carrier.atLastLook : carrier.atLastSweep;
+                call.noteSample(before < 0 ? 0 : reading - before);
+                found.put(running.biller(), now);
+            }
+            carrier.atLastLook = reading;
+            carrier.atLastSweep = isSweep ? reading : carrier.atLastSweep;
+        });
+        lastFoundRunning.putAll(found);
+        if (isSweep) {
+            lastFoundRunning.values().removeIf(atNanos -> now - atNanos >= FOLLOW_FOR_NANOS);
+        }
+    }
+
+    private record Mounted(VirtualThreadBiller biller, Account account) {}
+
+    /** Returns who is running on each carrier, and takes the threads that have ended out of the set. */
+    private static Map<String, Mounted> findMounted(Set<VirtualThreadBiller> billers) {
+        Map<String, Mounted> mounted = new HashMap<>();
+        for (Iterator<VirtualThreadBiller> each = billers.iterator(); each.hasNext(); ) {
             VirtualThreadBiller biller = each.next();
             Thread.State state = biller.thread.getState();
             if (state == Thread.State.TERMINATED) {
@@ -112,7 +149,7 @@ final class VirtualThreadSampler {
                 String carrier = carrierName(biller.thread);
                 Account account = biller.billed();
                 if (account != null && !carrier.isEmpty()) {
-                    mounted.put(carrier, account);
+                    mounted.put(carrier, new Mounted(biller, account));
                 }
             }
         }
@@ -142,6 +179,11 @@ final class VirtualThreadSampler {
 
     private final class Carrier {
         final Thread thread;
+
+        // Readings of its clock.
+        long atLastLook;
+        long atLastSweep;
+
         long billedNanos;
         long billedAtNanos = clocks.nanoTime();
         /** The part of {@link #billedNanos} that went to nobody. */
@@ -151,6 +193,8 @@ final class VirtualThreadSampler {
             this.thread = thread;
             this.billedNanos = clocks.threadCpuNanos(thread);
             this.unownedNanos = billedNanos;
+            this.atLastLook = billedNanos;
+            this.atLastSweep = billedNanos;
         }
 
         void bill(@Nullable Account mounted, long gapNanos, long now) {
