@@ -6,24 +6,29 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
  * Reads the CPU of the JVM's threads that Java code cannot see, from Linux's {@code /proc}. They are known by the first
  * 15 characters of their names, which is all that Linux keeps. Any other thread's file is read only when it is new.
+ * Among very many threads, the list of them is read less often, and the new ones a few at a time.
  */
 public final class HiddenThreads {
     /** Linux counts in hundredths of a second here, on every architecture that Java runs on. */
     private static final long TICK_NANOS = 10_000_000;
 
     private static final int USER_TICKS_FIELD = 11;
+    private static final int LISTED_PER_READ = 1000;
+    private static final int NEW_PER_READ = 150;
 
     private static final List<Pool> POOLS = List.of(
             new Pool(
@@ -58,26 +63,49 @@ public final class HiddenThreads {
     @GuardedBy("this")
     private final Map<String, Reading> readings = new HashMap<>();
 
+    /** The threads that have yet to be looked at since the last listing. Those that never were come first. */
+    @GuardedBy("this")
+    private final Queue<String> unknown = new ArrayDeque<>();
+
+    @GuardedBy("this")
+    private int readsUntilListing;
+
     HiddenThreads(Path root) {
         this.tasks = root.resolve("proc/self/task");
     }
 
     /** A read may fail, as when the process is out of file descriptors. The last reading then stands. */
     synchronized List<Reading> read() {
-        String[] ids = tasks.toFile().list();
-        if (ids != null) {
-            Set<String> alive = new HashSet<>(Arrays.asList(ids));
-            misses.keySet().retainAll(alive);
-            readings.keySet().retainAll(alive);
-            alive.forEach(this::refresh);
+        if (readsUntilListing-- <= 0) {
+            list();
+        }
+        List.copyOf(readings.keySet()).forEach(this::refresh);
+        for (int i = 0; i < NEW_PER_READ && !unknown.isEmpty(); i++) {
+            refresh(unknown.remove());
         }
         return List.copyOf(readings.values());
     }
 
-    private synchronized void refresh(String id) {
-        if (misses.getOrDefault(id, 0) >= 2) {
+    private synchronized void list() {
+        String[] ids = tasks.toFile().list();
+        if (ids == null) {
             return;
         }
+        Set<String> alive = new HashSet<>(Arrays.asList(ids));
+        misses.keySet().retainAll(alive);
+        readings.keySet().retainAll(alive);
+        unknown.clear();
+        for (int missed = 0; missed < 2; missed++) {
+            for (String id : ids) {
+                if (misses.getOrDefault(id, 0) == missed && !readings.containsKey(id)) {
+                    unknown.add(id);
+                }
+            }
+        }
+        readsUntilListing = ids.length / LISTED_PER_READ;
+    }
+
+    private synchronized void refresh(String id) {
         String stat;
         try {
             stat = Files.readString(tasks.resolve(id).resolve("stat"), StandardCharsets.ISO_8859_1);

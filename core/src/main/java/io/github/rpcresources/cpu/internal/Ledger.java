@@ -45,6 +45,7 @@ public final class Ledger implements CpuLedger {
     private final EventLoopAccounting transport;
     private final CallerRegistry callers;
     private final VirtualThreadSampler virtualThreads;
+    private final PlatformThreadSampler platformThreads;
     private final RunningCalls runningCalls = new RunningCalls();
     private final BoundedRegistry<TotalsAccount> scopes = new BoundedRegistry<>(MAX_SCOPES, TotalsAccount::new);
     private final Queue<MethodAccount> methods = new ConcurrentLinkedQueue<>();
@@ -91,6 +92,7 @@ public final class Ledger implements CpuLedger {
         this.virtualThreads = new VirtualThreadSampler(this.clocks);
         this.strayWork = new StrayWork(windows);
         this.threadPools = new ThreadPools(this.clocks, windows, platformBillers, virtualThreads::billedOrOwedNanos);
+        this.platformThreads = new PlatformThreadSampler(platformBillers.values(), threadPools::retire);
         this.housekeepingAtNanos = clocks.nanoTime();
         this.coresReadAtNanos = housekeepingAtNanos;
         if (enabled) {
@@ -216,8 +218,7 @@ public final class Ledger implements CpuLedger {
     public void sample() {
         long now = clocks.nanoTime();
         virtualThreads.sample(now);
-        forgetEndedThreads();
-        platformBillers.values().forEach(biller -> biller.refreshIfStale(now));
+        platformThreads.sample(now);
         if (now - housekeepingAtNanos >= HOUSEKEEPING_NANOS) {
             housekeepingAtNanos = now;
             methods.forEach(MethodAccount::review);

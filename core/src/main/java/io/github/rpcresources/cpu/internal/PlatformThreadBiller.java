@@ -53,7 +53,9 @@ final class PlatformThreadBiller extends ThreadBiller {
     // Written by the sampler, or whoever else prepays.
     private final AtomicLong sampledCpuNanos = new AtomicLong();
     private final AtomicLong sampledBytes = new AtomicLong();
-    private long refreshedAtNanos;
+
+    /** Touched by the sampler only. */
+    long refreshedAtNanos;
 
     @GuardedBy("this")
     private long prepaidNanos;
@@ -209,13 +211,13 @@ final class PlatformThreadBiller extends ThreadBiller {
         background = account;
     }
 
-    /** Prepays a segment that has been running for long. Called by the sampler. */
-    void refreshIfStale(long now) {
-        forgetLastAccount(now);
-        if (now - clock.segmentStartNanos() >= STALE_NANOS && now - refreshedAtNanos >= STALE_NANOS) {
-            refreshedAtNanos = now;
-            catchUp(now);
-        }
+    /** Returns whether somebody pays for the running segment, and it is old enough to be worth prepaying. */
+    boolean isInALongSegment(long now) {
+        return now - clock.segmentStartNanos() >= STALE_NANOS && measuring && !isGap();
+    }
+
+    boolean wasRefreshedInThisSegment() {
+        return refreshedAtNanos - clock.segmentStartNanos() > 0;
     }
 
     /** Lets go of a call that an idle thread last worked for. Called by the sampler. */

@@ -22,6 +22,8 @@ import java.util.function.ToLongFunction;
  * <p>A sweep reads each thread's clock, takes off what the thread has billed, and adds the growth to its pool. So a pool
  * keeps what its ended threads used, up to their last sweep or their last bill. The sampler and readers sweep, under this
  * monitor. Threads that bill never take it.
+ *
+ * <p>Among very many threads, a sweep reads those that are new, were busy or are runnable, and the others take turns.
  */
 public final class ThreadPools {
     static final int MAX_POOLS = 128;
@@ -31,6 +33,11 @@ public final class ThreadPools {
 
     private static final long MAX_REST_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final int REST_FACTOR = 1000;
+
+    /** How many threads a sweep reads because it is their turn, and how many more because they are runnable. */
+    private static final int READINGS_PER_SWEEP = 600;
+
+    private static final long BUSY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private final Clocks clocks;
     private final SlidingWindows windows;
@@ -97,6 +104,9 @@ public final class ThreadPools {
         long unbilledNanos;
         long lastSweep;
 
+        /** Whether its clock had moved far at the last reading. */
+        boolean busy;
+
         Member(Pool pool, long inheritedNanos) {
             this.pool = pool;
             this.inheritedNanos = inheritedNanos;
@@ -160,9 +170,7 @@ public final class ThreadPools {
         long now = clocks.nanoTime();
         long processNanos = clocks.processCpuNanos();
         sweeps++;
-        for (Thread thread : JavaThreads.all()) {
-            note(thread, clocks.threadCpuNanos(thread));
-        }
+        readJavaThreads();
         List<HiddenThreads.Reading> hidden = clocks.hiddenThreads();
         for (HiddenThreads.Reading reading : hidden) {
             raiseHidden(reading.id(), reading.pool(), reading.kind(), reading.cpuNanos());
@@ -173,6 +181,25 @@ public final class ThreadPools {
         long current = sweeps;
         members.entrySet().removeIf(entry -> entry.getValue().lastSweep != current && isForgettable(entry.getKey()));
         sweptAtNanos = now;
+    }
+
+    @GuardedBy("this")
+    private void readJavaThreads() {
+        List<Thread> threads = JavaThreads.all();
+        int sweepsPerTurn = 1 + threads.size() / READINGS_PER_SWEEP;
+        long turn = sweeps;
+        int runnable = 0;
+        for (Thread thread : threads) {
+            Member member = members.get(thread);
+            if (turn++ % sweepsPerTurn == 0
+                    || member == null
+                    || member.busy
+                    || (thread.getState() == Thread.State.RUNNABLE && runnable++ < READINGS_PER_SWEEP)) {
+                note(thread, clocks.threadCpuNanos(thread));
+            } else {
+                member.lastSweep = sweeps;
+            }
+        }
     }
 
     /** A thread that has a biller is forgotten when it is retired. */
@@ -196,6 +223,7 @@ public final class ThreadPools {
         }
         member.lastSweep = sweeps;
         long ownNanos = clockNanos - member.inheritedNanos;
+        member.busy = ownNanos - member.clockNanos >= BUSY_NANOS;
         if (ownNanos > member.clockNanos) {
             javaNanos += ownNanos - member.clockNanos;
             member.clockNanos = ownNanos;

@@ -1,0 +1,109 @@
+package io.github.rpcresources.cpu.internal;
+
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * Brings the long segments of platform threads up to date, at a cost that does not grow with their number. For the sampler
+ * only.
+ *
+ * <p>A thread that is computing is read every 100 ms, and there can be only so many of those to a core. The rest are
+ * visited in turn, and their clocks are read the less often the more of them there are. Those that Java calls runnable
+ * have an allowance of their own, so that sleepers do not hide a new runaway. They cannot all be read, since a thread that
+ * waits for a socket is one.
+ */
+final class PlatformThreadSampler {
+    private static final int VISITS_PER_ROUND = 400;
+    private static final long READ_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** A thread that has used this much since its last reading counts as computing. */
+    private static final long COMPUTING_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+
+    private final Collection<PlatformThreadBiller> billers;
+    private final Consumer<Thread> retire;
+    private final Set<PlatformThreadBiller> computing = new HashSet<>();
+    private final Allowance runnable = new Allowance(32, TimeUnit.MILLISECONDS.toNanos(2));
+    private final Allowance asleep = new Allowance(8, TimeUnit.MILLISECONDS.toNanos(10));
+    private Iterator<PlatformThreadBiller> pass = Collections.emptyIterator();
+
+    /** {@code billers} is a live view, from which {@code retire} removes that of a thread which has ended. */
+    PlatformThreadSampler(Collection<PlatformThreadBiller> billers, Consumer<Thread> retire) {
+        this.billers = billers;
+        this.retire = retire;
+    }
+
+    void sample(long now) {
+        computing.removeIf(biller -> !biller.isInALongSegment(now)
+                || (now - biller.refreshedAtNanos >= READ_EVERY_NANOS && !readsAsComputing(biller, now)));
+        if (!pass.hasNext()) {
+            pass = billers.iterator();
+            runnable.startPass();
+            asleep.startPass();
+        }
+        runnable.startRound();
+        asleep.startRound();
+        for (int visits = 0; visits < VISITS_PER_ROUND && pass.hasNext(); ) {
+            PlatformThreadBiller biller = pass.next();
+            Thread.State state = biller.thread.getState();
+            if (state == Thread.State.TERMINATED) {
+                retire.accept(biller.thread); // Not counted, so that no rate of new threads outruns this.
+            } else {
+                visits++;
+                visit(biller, state == Thread.State.RUNNABLE, now);
+            }
+        }
+    }
+
+    private void visit(PlatformThreadBiller biller, boolean isRunnable, long now) {
+        biller.forgetLastAccount(now);
+        if (!biller.isInALongSegment(now)) {
+            return;
+        }
+        boolean urgent = isRunnable && !biller.wasRefreshedInThisSegment();
+        if ((isRunnable ? runnable : asleep).allows(now - biller.refreshedAtNanos, urgent)
+                && readsAsComputing(biller, now)) {
+            computing.add(biller);
+        }
+    }
+
+    private static boolean readsAsComputing(PlatformThreadBiller biller, long now) {
+        long before = biller.cpuNanos();
+        biller.refreshedAtNanos = now;
+        biller.catchUp(now);
+        return biller.cpuNanos() - before >= COMPUTING_NANOS;
+    }
+
+    /** The readings that one kind of thread may have. */
+    private static final class Allowance {
+        private final int perRound;
+        private final long restPerThreadNanos;
+        private int left;
+        private int threads;
+        private long restNanos;
+
+        Allowance(int perRound, long restPerThreadNanos) {
+            this.perRound = perRound;
+            this.restPerThreadNanos = restPerThreadNanos;
+        }
+
+        /** A thread that has been read rests until the others have had time for their turn. */
+        void startPass() {
+            restNanos = Math.max(READ_EVERY_NANOS, threads * restPerThreadNanos);
+            threads = 0;
+        }
+
+        void startRound() {
+            left = perRound;
+        }
+
+        boolean allows(long unreadForNanos, boolean urgent) {
+            threads++;
+            return (urgent || unreadForNanos >= restNanos) && left-- > 0;
+        }
+    }
+}
