@@ -8,7 +8,6 @@ import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.internal.Engine;
 import jakarta.servlet.DispatcherType;
 import org.springframework.beans.factory.ListableBeanFactory;
-import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.AnyNestedCondition;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -21,7 +20,6 @@ import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.Ordered;
-import org.springframework.web.reactive.HandlerResultHandler;
 
 /** Bills HTTP requests to their routes. The filter comes first, so that the others are on the bill. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
@@ -75,9 +73,9 @@ public final class HttpBillingAutoConfiguration {
     @ConditionalOnSwitch("cpu.follow-async")
     @ConditionalOnBean(PropertiesMapper.class)
     static class WebFluxResults {
-        @Bean
-        StreamedResults rpcResourcesStreamedResults(ObjectProvider<HandlerResultHandler> handlers) {
-            return new StreamedResults(handlers);
+        @Bean(autowireCandidate = false)
+        StreamedResults rpcResourcesStreamedResults(ListableBeanFactory beans) {
+            return new StreamedResults(beans);
         }
     }
 

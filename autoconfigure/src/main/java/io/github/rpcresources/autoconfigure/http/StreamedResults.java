@@ -3,20 +3,16 @@ package io.github.rpcresources.autoconfigure.http;
 import io.github.rpcresources.async.internal.BilledSubscriber;
 import io.github.rpcresources.call.internal.ActiveRequest;
 import io.github.rpcresources.cpu.internal.Bill;
-import java.util.List;
 import java.util.Optional;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
-import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.core.Ordered;
+import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.core.ReactiveAdapter;
 import org.springframework.core.ReactiveAdapterRegistry;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.HttpEntity;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
-import org.springframework.util.function.SingletonSupplier;
 import org.springframework.web.reactive.HandlerResult;
 import org.springframework.web.reactive.HandlerResultHandler;
 import org.springframework.web.reactive.function.server.EntityResponse;
@@ -33,26 +29,17 @@ import reactor.core.publisher.Mono;
  * <p>It passes each such result on to the handler that would have had it, with a response that brackets the asking. A filter
  * could wrap the response instead, but then the app's code would meet the wrapper too.
  */
-final class StreamedResults implements HandlerResultHandler, Ordered {
-    private final Supplier<List<HandlerResultHandler>> others;
+final class StreamedResults extends FirstInDispatch<HandlerResultHandler> implements HandlerResultHandler {
+    private final ReactiveAdapterRegistry adapters = ReactiveAdapterRegistry.getSharedInstance();
 
-    StreamedResults(ObjectProvider<HandlerResultHandler> all) {
-        this.others = SingletonSupplier.of(() -> all.orderedStream()
-                .filter(handler -> !(handler instanceof StreamedResults))
-                .toList());
-    }
-
-    @Override
-    public int getOrder() {
-        return HIGHEST_PRECEDENCE;
+    StreamedResults(ListableBeanFactory beans) {
+        super(beans, HandlerResultHandler.class);
     }
 
     @Override
     public boolean supports(HandlerResult result) {
         Object body = bodyOf(result.getReturnValue());
-        ReactiveAdapter adapter = body == null
-                ? null
-                : ReactiveAdapterRegistry.getSharedInstance().getAdapter(body.getClass());
+        ReactiveAdapter adapter = body == null ? null : adapters.getAdapter(body.getClass());
         return adapter != null && adapter.isMultiValue() && handlerOf(result).isPresent();
     }
 
@@ -64,7 +51,7 @@ final class StreamedResults implements HandlerResultHandler, Ordered {
     }
 
     private Optional<HandlerResultHandler> handlerOf(HandlerResult result) {
-        return others.get().stream().filter(handler -> handler.supports(result)).findFirst();
+        return next(handler -> handler.supports(result));
     }
 
     @Override
