@@ -42,6 +42,8 @@
         <module>boot4-tracing</module>
         <module>boot41</module>
         <module>cloud</module>
+        <module>defaults</module>
+        <module>defaults-boot32</module>
         <module>http-boot3</module>
         <module>http-boot32</module>
         <module>http-jetty</module>
