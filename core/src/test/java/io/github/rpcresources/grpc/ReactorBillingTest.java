@@ -111,6 +111,11 @@ class ReactorBillingTest {
                     var unused = fromAnIoThread().thenAccept(sink::tryEmitValue);
                     return sink.asMono().single().map(ReactorBillingTest::work);
                 }),
+                chain("hidden sink, then flatMap", () -> {
+                    Sinks.One<String> sink = Sinks.one();
+                    var unused = fromAnIoThread().thenAccept(sink::tryEmitValue);
+                    return sink.asMono().hide().flatMap(row -> Mono.fromCallable(() -> work(row)));
+                }),
                 chain("driver", () -> new Driver().single().map(ReactorBillingTest::work)),
                 chain(
                         "parallel rails",
