@@ -2,6 +2,7 @@ package io.github.rpcresources.autoconfigure.task;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
+import io.github.rpcresources.cpu.internal.Bill;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.internal.Engine;
@@ -88,7 +89,11 @@ final class TaskBilling implements BeanPostProcessor, PriorityOrdered {
      */
     private static void decorate(SimpleAsyncTaskExecutor executor, Ledger ledger) {
         var own = (TaskDecorator) new DirectFieldAccessor(executor).getPropertyValue("taskDecorator");
-        executor.setTaskDecorator(own == null ? ledger::propagate : task -> ledger.propagate(own.decorate(task)));
+        executor.setTaskDecorator(task -> {
+            Runnable decorated = own == null ? task : own.decorate(task);
+            Bill bill = ledger.currentBill();
+            return bill == null ? decorated : bill.forTask().wrap(decorated);
+        });
     }
 
     private static void adviseOfUnbilled(Engine engine, String reason) {

@@ -7,8 +7,10 @@ import static org.awaitility.Awaitility.await;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.Apps;
+import io.github.rpcresources.call.internal.ActiveRequest;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.internal.Account;
+import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.internal.Engine;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -24,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
@@ -248,6 +251,26 @@ class TaskBillingTest {
 
             assertThat(seen).containsExactly(task);
             assertThat(advice()).singleElement().asString().contains("thread factory");
+        });
+    }
+
+    @Test
+    void aThreadOfItsOwnWorksForTheCallWithoutBeingStoppedWithIt() {
+        assertOutlivesItsCall(new SimpleAsyncTaskExecutor());
+    }
+
+    private void assertOutlivesItsCall(AsyncTaskExecutor executor) {
+        onABill(executor, () -> {
+            Engine engine = Engine.of(resources);
+            var call = new ActiveRequest(
+                    engine.ledger(), engine.pools().server(), engine.routes().unmatched(), mayAddRow -> null);
+            Future<Origin> task;
+            try (CpuScope scope = call.bill().open()) {
+                task = executor.submit(() -> engine.ledger().biller().origin());
+            }
+
+            assertThat(task.get(30, SECONDS).call()).isSameAs(call);
+            assertThat(task.get().isPartOfCall()).isFalse();
         });
     }
 

@@ -80,6 +80,13 @@ public final class Bill {
         return account == null ? () -> {} : new OpenScope(ledger, account);
     }
 
+    /** Returns the bill for a task that is handed on, and so finishes though its call times out or its client leaves. */
+    public Bill forTask() {
+        return origin == null || origin instanceof HandedOnOrigin
+                ? this
+                : new Bill(ledger, account, new HandedOnOrigin(origin));
+    }
+
     public Runnable wrap(Runnable task) {
         return () -> run(task);
     }
