@@ -27,8 +27,11 @@ public final class HiddenThreads {
     private static final long TICK_NANOS = 10_000_000;
 
     private static final int USER_TICKS_FIELD = 11;
-    private static final int LISTED_PER_READ = 1000;
-    private static final int NEW_PER_READ = 150;
+    private static final int LISTED_PER_READ = 500;
+    private static final int NEW_PER_READ = 50;
+
+    /** The first read finds the threads that the JVM starts with. */
+    private static final int NEW_IN_FIRST_READ = 300;
 
     private static final List<Pool> POOLS = List.of(
             new Pool(
@@ -76,11 +79,12 @@ public final class HiddenThreads {
 
     /** A read may fail, as when the process is out of file descriptors. The last reading then stands. */
     synchronized List<Reading> read() {
+        int allowed = misses.isEmpty() && readings.isEmpty() ? NEW_IN_FIRST_READ : NEW_PER_READ;
         if (readsUntilListing-- <= 0) {
             list();
         }
         List.copyOf(readings.keySet()).forEach(this::refresh);
-        for (int i = 0; i < NEW_PER_READ && !unknown.isEmpty(); i++) {
+        for (int i = 0; i < allowed && !unknown.isEmpty(); i++) {
             refresh(unknown.remove());
         }
         return List.copyOf(readings.values());

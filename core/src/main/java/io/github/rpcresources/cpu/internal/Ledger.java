@@ -240,7 +240,7 @@ public final class Ledger implements CpuLedger {
         Map<OwnerKind, Long> totals = new EnumMap<>(OwnerKind.class);
         totals.put(OwnerKind.TASKS, tasks.cpuNanos());
         if (enabled) {
-            threadPools.sweep();
+            threadPools.sweepCheaply();
             totals.put(OwnerKind.METHODS, sum(methods));
             totals.put(OwnerKind.ROUTES, routes.cpuNanos());
             totals.put(OwnerKind.SCOPES, sum(scopes.all()));

@@ -1,5 +1,6 @@
 package io.github.rpcresources.cpu.internal;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.ThreadKind;
@@ -9,8 +10,10 @@ import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -23,7 +26,8 @@ import java.util.function.ToLongFunction;
  * keeps what its ended threads used, up to their last sweep or their last bill. The sampler and readers sweep, under this
  * monitor. Threads that bill never take it.
  *
- * <p>Among very many threads, a sweep reads those that are new, were busy or are runnable, and the others take turns.
+ * <p>Among very many threads, a sweep reads those that are new, were busy or are runnable, and the others take turns. The
+ * sampler then lists the threads only now and then, and in between reads just the busy ones.
  */
 public final class ThreadPools {
     static final int MAX_POOLS = 128;
@@ -36,6 +40,8 @@ public final class ThreadPools {
 
     /** How many threads a sweep reads because it is their turn, and how many more because they are runnable. */
     private static final int READINGS_PER_SWEEP = 600;
+
+    private static final int LISTED_PER_SWEEP = 2000;
 
     private static final long BUSY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
@@ -55,6 +61,16 @@ public final class ThreadPools {
 
     @GuardedBy("this")
     private long sweeps;
+
+    /** The threads whose clocks had moved far at their last reading. */
+    @GuardedBy("this")
+    private final Set<Thread> busy = new HashSet<>();
+
+    @GuardedBy("this")
+    private int sweepsUntilListing;
+
+    @GuardedBy("this")
+    private long listedAtNanos;
 
     @GuardedBy("this")
     private long sweptAtNanos;
@@ -104,9 +120,6 @@ public final class ThreadPools {
         long unbilledNanos;
         long lastSweep;
 
-        /** Whether its clock had moved far at the last reading. */
-        boolean busy;
-
         Member(Pool pool, long inheritedNanos) {
             this.pool = pool;
             this.inheritedNanos = inheritedNanos;
@@ -147,7 +160,7 @@ public final class ThreadPools {
 
     synchronized void sweepIfDue(long now) {
         if (now - sweptAtNanos >= restNanos) {
-            sweep();
+            sweepCheaply();
             // The wall clock overrates a sweep on a busy machine, so the rest is capped.
             restNanos = Math.min(MAX_REST_NANOS, (clocks.nanoTime() - now) * REST_FACTOR);
         }
@@ -161,9 +174,23 @@ public final class ThreadPools {
         }
         note(thread, biller.clockNanos());
         billers.remove(thread);
+        busy.remove(thread);
         if (!isMain(thread)) {
             members.remove(thread);
         }
+    }
+
+    /** For the sampler. With no more than a few thousand threads, it is a full sweep. */
+    synchronized void sweepCheaply() {
+        if (sweepsUntilListing-- <= 0) {
+            sweep();
+            return;
+        }
+        for (Thread thread : List.copyOf(busy)) {
+            note(thread, clocks.threadCpuNanos(thread));
+        }
+        readHiddenThreads();
+        sweptAtNanos = clocks.nanoTime();
     }
 
     synchronized void sweep() {
@@ -171,29 +198,39 @@ public final class ThreadPools {
         long processNanos = clocks.processCpuNanos();
         sweeps++;
         readJavaThreads();
-        List<HiddenThreads.Reading> hidden = clocks.hiddenThreads();
-        for (HiddenThreads.Reading reading : hidden) {
-            raiseHidden(reading.id(), reading.pool(), reading.kind(), reading.cpuNanos());
-        }
-        if (hidden.isEmpty() && javaNanos > 0) {
+        if (!readHiddenThreads() && javaNanos > 0) {
             raiseHidden("", "JVM", ThreadKind.JVM, processNanos - javaNanos);
         }
         long current = sweeps;
         members.entrySet().removeIf(entry -> entry.getValue().lastSweep != current && isForgettable(entry.getKey()));
         sweptAtNanos = now;
+        listedAtNanos = now;
+    }
+
+    /** Returns whether the system names any. */
+    @CanIgnoreReturnValue
+    @GuardedBy("this")
+    private boolean readHiddenThreads() {
+        List<HiddenThreads.Reading> hidden = clocks.hiddenThreads();
+        for (HiddenThreads.Reading reading : hidden) {
+            raiseHidden(reading.id(), reading.pool(), reading.kind(), reading.cpuNanos());
+        }
+        return !hidden.isEmpty();
     }
 
     @GuardedBy("this")
     private void readJavaThreads() {
         List<Thread> threads = JavaThreads.all();
         int sweepsPerTurn = 1 + threads.size() / READINGS_PER_SWEEP;
+        sweepsUntilListing = threads.size() / LISTED_PER_SWEEP;
+        busy.removeIf(thread -> !thread.isAlive());
         long turn = sweeps;
         int runnable = 0;
         for (Thread thread : threads) {
             Member member = members.get(thread);
             if (turn++ % sweepsPerTurn == 0
                     || member == null
-                    || member.busy
+                    || busy.contains(thread)
                     || (thread.getState() == Thread.State.RUNNABLE && runnable++ < READINGS_PER_SWEEP)) {
                 note(thread, clocks.threadCpuNanos(thread));
             } else {
@@ -223,7 +260,11 @@ public final class ThreadPools {
         }
         member.lastSweep = sweeps;
         long ownNanos = clockNanos - member.inheritedNanos;
-        member.busy = ownNanos - member.clockNanos >= BUSY_NANOS;
+        if (ownNanos - member.clockNanos >= BUSY_NANOS) {
+            busy.add(thread);
+        } else {
+            busy.remove(thread);
+        }
         if (ownNanos > member.clockNanos) {
             javaNanos += ownNanos - member.clockNanos;
             member.clockNanos = ownNanos;
@@ -247,7 +288,7 @@ public final class ThreadPools {
                     .sum();
             return new Member(pools.get("main"), seenNanos);
         }
-        long mostNanos = sweeps <= 1 ? clockNanos : clocks.nanoTime() - sweptAtNanos + SLACK_NANOS;
+        long mostNanos = sweeps <= 1 ? clockNanos : clocks.nanoTime() - listedAtNanos + SLACK_NANOS;
         Pool pool = pools.get(JavaThreads.poolOf(thread.getName()), maker(JavaThreads.kindOf(thread)));
         return new Member(pool, Math.max(0, clockNanos - mostNanos));
     }

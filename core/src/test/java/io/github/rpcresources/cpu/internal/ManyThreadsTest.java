@@ -103,7 +103,7 @@ class ManyThreadsTest {
 
     @Test
     void hiddenThreadsAmongManyAreFoundAFewAtATime(@TempDir Path root) throws IOException {
-        for (int id = 0; id < 350; id++) {
+        for (int id = 0; id < 370; id++) {
             Files.writeString(
                     Files.createDirectories(root.resolve("proc/self/task/" + id))
                             .resolve("stat"),
@@ -111,6 +111,6 @@ class ManyThreadsTest {
         }
         var hidden = new HiddenThreads(root);
 
-        assertThat(IntStream.range(0, 3).map(read -> hidden.read().size())).containsExactly(150, 300, 350);
+        assertThat(IntStream.range(0, 3).map(read -> hidden.read().size())).containsExactly(300, 350, 370);
     }
 }
