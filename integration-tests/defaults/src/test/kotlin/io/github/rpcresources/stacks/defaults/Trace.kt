@@ -57,7 +57,8 @@ class Trace(private val observations: ObservationRegistry) {
             Thread.State.WAITING,
             Thread.State.TIMED_WAITING,
             Thread.State.TERMINATED -> true
-            else -> thread.stackTrace.firstOrNull()?.methodName?.contains(Regex("(?i)wait|poll|kevent")) == true
+            else ->
+                thread.stackTrace.take(1).any { it.isNativeMethod && Regex("(?i)wait|poll|kevent") in it.methodName }
         }
 }
 
