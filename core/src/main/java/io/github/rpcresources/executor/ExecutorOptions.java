@@ -13,7 +13,7 @@ public interface ExecutorOptions {
 
     /**
      * Sets the most extra workers that may stand in for those whose tasks are blocked. By default 8 start at once, and up
-     * to 512 while a queue stands still. A task in a known wait for another gets a stand-in even with 0.
+     * to 256 while a queue stands still. A task in a known wait, or whose own submissions are queued, gets one even with 0.
      */
     @CanIgnoreReturnValue
     default ExecutorOptions spareThreads(int threads) {

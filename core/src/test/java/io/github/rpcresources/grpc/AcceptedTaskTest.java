@@ -130,6 +130,21 @@ class AcceptedTaskTest {
     }
 
     @Test
+    void finishesIfSomebodyElseHasChainedAStageToIt() {
+        var shared = new CompletableFuture<CompletableFuture<Object>>();
+        Exchange call = call(options -> options.timeout(LONG), () -> {
+            shared.complete(jobs().submitCompletable(flushing));
+            return shared.join().join();
+        });
+        CompletableFuture<String> other = shared.join().thenApply(none -> "filled");
+
+        leave(call);
+
+        flush.assertGoesOn();
+        assertThat(other).succeedsWithin(LONG);
+    }
+
+    @Test
     void stopsOnceItOverspendsThoughTheClientLeftFirst() {
         leave(call(options -> options.maxCpu(Duration.ofMillis(500)), () -> jobs().submit(flush)));
 

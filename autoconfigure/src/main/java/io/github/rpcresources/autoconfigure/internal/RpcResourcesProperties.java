@@ -151,7 +151,7 @@ public record RpcResourcesProperties(
      * The priority executor.
      *
      * @param threads How many tasks run at once. If unset, one for each CPU and at least 2.
-     * @param spareThreads Most extra workers that stand in for those whose tasks are blocked. If unset, 8 start at once, and up to 512 while a queue stands still. A task in a known wait for another gets a stand-in even with 0.
+     * @param spareThreads Most extra workers that stand in for those whose tasks are blocked. If unset, 8 start at once, and up to 256 while a queue stands still. A task in a known wait, or whose own submissions are queued, gets one even with 0.
      * @param queueCapacity How many tasks each group may have waiting.
      * @param cpuLimit CPU for all groups together: cores (1.5, 500m), a share (50%) or "unlimited".
      * @param targetCpu CPU use of the process above which low and background groups give way to RPCs.

@@ -114,7 +114,7 @@ final class GroupRules {
                 subject,
                 "It is stuck: its started tasks have used no CPU for " + seconds + " s, and " + limit.label()
                         + " keeps " + group.queued() + " more queued.",
-                "If they are waiting for those, have them wait with Tasks.await(future). Otherwise find what they are"
+                "If they are waiting for tasks that they submitted, have them wait with Tasks.await(future). Otherwise find what they are"
                         + " blocked on in a thread dump, or raise " + property(limit.label()) + "."));
     }
 

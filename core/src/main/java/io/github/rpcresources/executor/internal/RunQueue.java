@@ -35,6 +35,12 @@ final class RunQueue {
     /** When one of its tasks last started or ended. */
     long movedAtNanos;
 
+    /**
+     * Set when a task leaves submissions that no started task can be blocked on. The oldest task then starts before any
+     * other submission may pass it, or tasks that each submit the next would keep it out for good.
+     */
+    boolean oldestGoesNext;
+
     /** A queued task that goes before the others, because a waiter needs it. {@link WaitGraph} sets these four. */
     @Nullable
     Task needed;

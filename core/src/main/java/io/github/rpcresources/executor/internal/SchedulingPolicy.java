@@ -222,6 +222,7 @@ final class SchedulingPolicy {
         if (task.state == State.QUEUED) {
             RunQueue runQueue = task.runQueue;
             runQueue.movedAtNanos = now;
+            runQueue.oldestGoesNext &= !task.equals(runQueue.queued.first());
             task.standsIn = runQueue.needed != null;
             task.pastHeapGate = runQueue.isUnimportant() && gates.heap.pass(now);
         }
@@ -239,7 +240,6 @@ final class SchedulingPolicy {
         task.extra = extra;
         task.chargedUntilNanos = now;
         task.cpuSinceCheckInNanos = 0;
-        task.stillness = null; // A thread that the executor itself held back was not blocked.
         move(task, State.RUNNING, null, false);
     }
 
@@ -269,12 +269,12 @@ final class SchedulingPolicy {
         task.stillness = null;
     }
 
-    /** Notes whether a task's thread was seen to have stopped. It keeps its place if no spare thread is left for it. */
+    /** Notes whether a task's thread was seen to have stopped. */
     void setBlocked(Task task, boolean stopped) {
         assert Thread.holdsLock(lock);
-        if (task.state == State.RUNNING && stopped && blocked < standIns.most()) {
+        if (task.state == State.RUNNING && stopped) {
             move(task, State.BLOCKED, waits.waiters, true);
-        } else if (task.state == State.BLOCKED && (!stopped || blocked > standIns.most())) {
+        } else if (task.state == State.BLOCKED && !stopped) {
             move(task, State.RUNNING, null, false);
         }
     }
@@ -327,6 +327,7 @@ final class SchedulingPolicy {
         if (!task.runQueue.awaited.isEmpty()) {
             task.runQueue.awaited.remove(task);
         }
+        task.runQueue.oldestGoesNext |= task.submissions != null && task.parent == null;
         Task parent = task.parent;
         Submissions.bequeath(task);
         endWaitsFor(task, parent, now);

@@ -12,64 +12,58 @@ import org.jspecify.annotations.Nullable;
  * Each further one starts only after its run queue has stood still for a time that grows with their number. A deadlock
  * outlasts any such time, whereas slow work keeps its queue moving.
  *
- * <p>The last spares are kept for what a blocked task has submitted, and for tasks that outrank a blocked one.
+ * <p>What a blocked task has submitted is paced in the same way, but more briskly, and {@code spare-threads} does not
+ * bound it. The last of several spares is kept for tasks that outrank a blocked one.
  */
 final class StandIns {
-    private static final int AT_ONCE_BY_DEFAULT = 8;
-    private static final int MOST_BY_DEFAULT = 512;
-    private static final long PATIENCE_PER_SUBMISSION_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
-    private static final long PATIENCE_PER_OTHER_TASK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    /**
+     * How many stand-ins there may be, and how long a run queue must have stood still for each beyond the first few.
+     */
+    private record Allowance(int atOnce, int most, long stepNanos) {
+        long patienceNanos(int inUse) {
+            return Math.min((inUse - atOnce + 1L) * stepNanos, LONGEST_PATIENCE_NANOS);
+        }
+    }
+
+    private static final long LONGEST_PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final Allowance BY_DEFAULT = new Allowance(8, 256, TimeUnit.MILLISECONDS.toNanos(20));
+    private static final Allowance FOR_SUBMISSIONS = new Allowance(24, 1024, TimeUnit.MILLISECONDS.toNanos(1));
 
     private final List<GroupState> groups;
     private final int threads;
-    private int atOnce;
-    private int forAnyTask;
-    private int most;
+    private Allowance spares = BY_DEFAULT;
 
     StandIns(List<GroupState> groups, int threads) {
         this.groups = groups;
         this.threads = threads;
     }
 
-    /** A number that the user has set is never passed, and all of it may start at once. */
+    /** All of a number that the user has set may start at once. */
     void allow(@Nullable Integer spareThreads) {
-        if (spareThreads == null) {
-            atOnce = AT_ONCE_BY_DEFAULT;
-            most = MOST_BY_DEFAULT;
-            forAnyTask = MOST_BY_DEFAULT / 2;
-        } else {
-            atOnce = spareThreads;
-            most = spareThreads;
-            forAnyTask = Math.max(1, spareThreads - 1);
-        }
+        spares = spareThreads == null ? BY_DEFAULT : new Allowance(spareThreads, spareThreads, 0);
     }
 
-    int most() {
-        return most;
+    /** Takes out the offers that would need a stand-in and may not have one now. */
+    void ration(List<RunQueue> offers, int standIns, long now) {
+        offers.removeIf(runQueue -> !mayGoOn(runQueue, standIns, now));
     }
 
-    /** Takes out the offers that would need a spare thread and may not have one now. */
-    void ration(List<RunQueue> offers, int sparesInUse, long now) {
-        int open = offers.stream().anyMatch(runQueue -> runQueue.holdsASubmissionOfABlockedTask)
-                ? Math.min(forAnyTask, most - 1)
-                : forAnyTask;
-        offers.removeIf(runQueue -> !mayGoOn(runQueue, sparesInUse, open, now));
-    }
-
-    private boolean mayGoOn(RunQueue runQueue, int sparesInUse, int open, long now) {
+    private boolean mayGoOn(RunQueue runQueue, int standIns, long now) {
         boolean submission = runQueue.holdsASubmissionOfABlockedTask;
         if (!runQueue.paused.isEmpty() || runQueue.holdsUpAWaiter || (runQueue.needed != null && !submission)) {
             return true;
         }
         // Its waiters may be waiting for a blocked task, and then their places need stand-ins too.
         boolean fullOfWaiters = runQueue.placesTaken >= threads;
-        int inUse = sparesInUse + (fullOfWaiters ? runQueue.waiting : 0);
-        if (inUse >= most || (inUse >= open && !submission && !outranksABlockedTask(runQueue))) {
-            return false;
+        int inUse = standIns + (fullOfWaiters ? runQueue.waiting : 0);
+        long stillNanos = runQueue.blocked > 0 || fullOfWaiters ? now - runQueue.movedAtNanos : Long.MAX_VALUE;
+        if (submission && inUse < FOR_SUBMISSIONS.most && stillNanos >= FOR_SUBMISSIONS.patienceNanos(inUse)) {
+            return true;
         }
-        long patienceNanos =
-                (inUse - atOnce + 1L) * (submission ? PATIENCE_PER_SUBMISSION_NANOS : PATIENCE_PER_OTHER_TASK_NANOS);
-        return (runQueue.blocked == 0 && !fullOfWaiters) || now - runQueue.movedAtNanos >= patienceNanos;
+        boolean isLastOfSeveral = spares.most > 1 && inUse == spares.most - 1;
+        return inUse < spares.most
+                && stillNanos >= spares.patienceNanos(inUse)
+                && (!isLastOfSeveral || outranksABlockedTask(runQueue));
     }
 
     private boolean outranksABlockedTask(RunQueue offer) {

@@ -22,7 +22,7 @@ final class Task extends TaskList.Link {
         SUSPENDED(0, 0, 1, 0, 0),
         /** Has said that it waits: for the tasks in {@link Task#waitsFor}, or else for its submissions. */
         WAITING(0, 0, 0, 1, 0),
-        /** Was seen to have stopped, for whatever reason, and a spare thread may stand in for it. */
+        /** Was seen to have stopped, for whatever reason, and another thread may stand in for it. */
         BLOCKED(0, 0, 0, 0, 1),
         ENDED(0, 0, 0, 0, 0);
 

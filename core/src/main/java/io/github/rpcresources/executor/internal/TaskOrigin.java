@@ -23,6 +23,8 @@ final class TaskOrigin implements Origin {
     /** Whom each waiting thread works for. The list is replaced under this object's monitor, and never changed. */
     private volatile List<@Nullable Origin> waiters = List.of();
 
+    private volatile boolean shared;
+
     TaskOrigin(@Nullable Priority own, @Nullable Origin call) {
         this.own = own;
         this.call = call;
@@ -61,6 +63,13 @@ final class TaskOrigin implements Origin {
         waiters = fewer;
     }
 
+    /** Somebody will be told of the task's result without waiting for it. */
+    void addListener(@Nullable Origin listener) {
+        if (listener == null || listener.call() != call) {
+            shared = true;
+        }
+    }
+
     /** The call may wait through other tasks of its own. */
     @Override
     public boolean isPartOfCall() {
@@ -71,7 +80,7 @@ final class TaskOrigin implements Origin {
         Deque<TaskOrigin> toFollow = new ArrayDeque<>(seen);
         for (TaskOrigin task = toFollow.poll(); task != null; task = toFollow.poll()) {
             List<@Nullable Origin> waiting = task.waiters;
-            if (waiting.isEmpty()) {
+            if (waiting.isEmpty() || task.shared) {
                 return false;
             }
             for (Origin waiter : waiting) {

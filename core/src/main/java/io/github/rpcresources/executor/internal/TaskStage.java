@@ -62,6 +62,11 @@ final class TaskStage<T extends @Nullable Object> extends CompletableFuture<T> {
 
     @Override
     public <U> CompletableFuture<U> newIncompleteFuture() {
+        TaskFuture<?> task = first.source;
+        TaskFuture.Acceptance accepted = task == null ? null : task.acceptance();
+        if (accepted != null) {
+            accepted.task().origin.addListener(accepted.dispatcher().callingOrigin());
+        }
         return new TaskStage<>(first);
     }
 

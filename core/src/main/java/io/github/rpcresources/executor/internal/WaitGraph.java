@@ -104,6 +104,7 @@ final class WaitGraph {
         boolean goesAlone = need != Need.SIBLING && heapIsFull && runQueue.isUnimportant() && !group.isSerial();
         if (runQueue.neededMayStart
                 || (group.waiting + group.blocked == 0 && !goesAlone)
+                || (need == Need.SUBMITTED && runQueue.oldestGoesNext)
                 || (need == Need.SIBLING && group.canStartInOrder(runQueue))) {
             return;
         }

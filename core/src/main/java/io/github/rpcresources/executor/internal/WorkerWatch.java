@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Looks at the workers' threads for tasks that have stopped without saying so, and frees their places for {@link StandIns}.
+ * Looks at the workers' threads for tasks that have stopped without saying so, and offers their places to {@link StandIns}.
  *
  * <p>A thread does not tell what it is blocked on, so a blocked task keeps its part of its group's limits, and no task
  * passes those for it.

@@ -8,12 +8,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.executor.TaskGroup;
+import io.github.rpcresources.executor.Tasks;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.Work;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -108,6 +113,45 @@ class SpareThreadsTest {
         passMillis(4000);
         assertThat(rig.jobs().running()).isBetween(21, 35);
         assertThat(rig.scheduler.group("blocker").submit(() -> "ran").get()).isEqualTo("ran");
+    }
+
+    @Test
+    void tasksThatCheckInWhileTheyWaitForASiblingGetAStandIn() {
+        TaskGroup jobs = rig.start(new JvmClocks(), group -> {});
+        Future<?> waiter = jobs.submit(() -> {
+            while (!wake.await(20, TimeUnit.MILLISECONDS)) {
+                Tasks.checkpoint();
+            }
+            return null;
+        });
+
+        jobs.execute(wake::countDown);
+
+        assertThat(waiter).succeedsWithin(ofSeconds(30));
+    }
+
+    @Test
+    void tasksThatEachSubmitTheNextAndThenBlockKeepNoOlderTaskOut() {
+        rig.options.threads(2);
+        TaskGroup jobs = rig.start(new JvmClocks(), group -> group.maxConcurrency(2));
+        AtomicInteger links = new AtomicInteger();
+        jobs.execute(new Runnable() {
+            @Override
+            public void run() {
+                if (wake.getCount() > 0) {
+                    links.incrementAndGet();
+                    jobs.execute(this);
+                    Work.sleep(ofMillis(30));
+                }
+            }
+        });
+        eventually(() -> links.get() > 2);
+
+        List<Future<Integer>> older =
+                Stream.generate(() -> jobs.submit(links::get)).limit(5).toList();
+        int before = links.get();
+
+        assertThat(older.get(4)).succeedsWithin(ofSeconds(30)).matches(seen -> seen <= before + 7);
     }
 
     @Test

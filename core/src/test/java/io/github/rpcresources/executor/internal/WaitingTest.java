@@ -31,14 +31,17 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.NullSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tasks that wait for tasks. */
+@Timeout(120)
 class WaitingTest {
     @RegisterExtension
     final Rig rig = new Rig();
@@ -275,7 +278,14 @@ class WaitingTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"JOIN, true,", "JOIN, false,", "LATCH, true,", "COMPLETION_SERVICE, false,", "JOIN, false, 1"})
+    @CsvSource({
+        "JOIN, true,",
+        "JOIN, false,",
+        "LATCH, true,",
+        "COMPLETION_SERVICE, false,",
+        "JOIN, false, 0",
+        "JOIN_A_LATER_STAGE, true, 0"
+    })
     void aThousandQueuedParentsThatEachBlockOnAChildFinishOnFewThreads(Way way, boolean sameGroup, Integer spares)
             throws Exception {
         if (spares != null) {
@@ -285,7 +295,7 @@ class WaitingTest {
         TaskGroup children = sameGroup ? jobs : other().withPriority(Priority.LOW);
         List<Future<Integer>> parents = submit(jobs, 1000, () -> way.call(children, () -> 1));
 
-        while (!parents.get(999).isDone()) {
+        while (!parents.get(999).isDone() && !Thread.currentThread().isInterrupted()) {
             rig.pass(Duration.ofNanos(10_000));
             LockSupport.parkNanos(10_000);
         }
@@ -294,8 +304,13 @@ class WaitingTest {
         assertThat(liveThreads()).isLessThan(40);
     }
 
-    @Test
-    void joinsThatNestFarDeeperThanTheSparesThatStartAtOnceFinish() throws Exception {
+    @ParameterizedTest
+    @NullSource
+    @ValueSource(ints = {0, 8})
+    void joinsThatNestFarDeeperThanThereAreSpareThreadsFinish(Integer spares) throws Exception {
+        if (spares != null) {
+            rig.options.spareThreads(spares);
+        }
         TaskGroup jobs = start(1, group -> {});
 
         assertThat(sum(submit(jobs, 2, () -> descend(Way.JOIN, jobs, 50)))).isEqualTo(100);
