@@ -1,9 +1,11 @@
 package io.github.rpcresources.autoconfigure.http;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.call.internal.ActiveRequest;
 import io.github.rpcresources.call.internal.StreamTurns;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,8 +77,9 @@ final class HeldSlot {
         waitingForClient = waiting;
     }
 
-    boolean isIdle() {
-        return waitingForClient || workers.get() == 0;
+    /** {@code followed} tells whether the request's work has been followed to a thread that is still at it. */
+    boolean isIdle(Predicate<ActiveRequest> followed) {
+        return waitingForClient || (workers.get() == 0 && !followed.test(call.active()));
     }
 
     /** Takes the time since the last look as idle or not, and returns the idle time so far. */

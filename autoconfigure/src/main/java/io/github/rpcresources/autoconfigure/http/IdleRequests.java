@@ -1,5 +1,6 @@
 package io.github.rpcresources.autoconfigure.http;
 
+import io.github.rpcresources.call.internal.ActiveRequest;
 import io.github.rpcresources.internal.Engine;
 import java.util.ArrayList;
 import java.util.List;
@@ -7,6 +8,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.springframework.util.function.SingletonSupplier;
 
 /**
  * Looks at the requests that hold slots, for as long as there are any, and takes the slots of those that have been idle
@@ -46,9 +48,10 @@ final class IdleRequests {
         try {
             long nowNanos = nanoTime();
             long allowedNanos = engine.settings().slots().abandonAfter().toNanos();
+            var followed = SingletonSupplier.of(() -> ActiveRequest.haveThreadsAtWork(engine.ledger()));
             List<HeldSlot> due = new ArrayList<>();
             for (HeldSlot slot : slots) {
-                if (slot.look(nowNanos, slot.isIdle()) >= allowedNanos) {
+                if (slot.look(nowNanos, slot.isIdle(request -> followed.obtain().test(request))) >= allowedNanos) {
                     due.add(slot);
                 }
             }

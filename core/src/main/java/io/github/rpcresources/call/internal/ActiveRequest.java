@@ -6,7 +6,10 @@ import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.MethodProfile;
+import java.util.HashSet;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,6 +68,17 @@ public final class ActiveRequest extends ActiveCall {
     @Override
     public @Nullable Origin openCall() {
         return admitted != null && !hasEnded() ? this : null;
+    }
+
+    /** Returns a test of whether some thread is on a request's bill, as of now. It costs a look at every thread. */
+    public static Predicate<ActiveRequest> haveThreadsAtWork(Ledger ledger) {
+        Set<RouteBooks> open = new HashSet<>();
+        ledger.forEachOpenAccount(account -> {
+            if (account instanceof ActiveRequest request) {
+                open.add(request.books);
+            }
+        });
+        return request -> open.contains(request.books);
     }
 
     /** Only the first route that a request is given counts. */

@@ -23,6 +23,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -263,6 +264,12 @@ public final class Ledger implements CpuLedger {
         if (biller != null) {
             biller.catchUp(clocks.nanoTime());
         }
+    }
+
+    /** Shows every account that some thread is working for, or is blocked for. */
+    public void forEachOpenAccount(Consumer<Account> action) {
+        platformBillers.values().forEach(biller -> biller.forEachOpenAccount(action));
+        virtualThreads.watched().forEach(biller -> biller.forEachOpenAccount(action));
     }
 
     private Map<CallAccount, Thread> workersByCall() {

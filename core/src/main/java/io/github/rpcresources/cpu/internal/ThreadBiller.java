@@ -1,6 +1,7 @@
 package io.github.rpcresources.cpu.internal;
 
 import java.util.Arrays;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -134,6 +135,19 @@ public abstract class ThreadBiller {
     /** Tells the log whom the thread is working for now. Any thread may call this. */
     final void noteOpenStretch(OwnerLog log) {
         log.noteOpenStretch(thread, current, group);
+    }
+
+    /** Shows the accounts that are open on the thread. Any thread may call this, and may get a stale answer. */
+    final void forEachOpenAccount(Consumer<Account> action) {
+        Account top = current;
+        if (top != null) {
+            action.accept(top);
+            for (Account outer : below) {
+                if (outer != null) {
+                    action.accept(outer);
+                }
+            }
+        }
     }
 
     /** Notes CPU that this thread has put on a bill. */

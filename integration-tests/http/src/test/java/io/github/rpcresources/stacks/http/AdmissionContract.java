@@ -394,6 +394,12 @@ abstract class AdmissionContract {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"/blocks-on-a-scheduler/first", "/blocks-in-task/first"})
+    void workThatIsFollowedToAnotherThreadKeepsTheSlot(String path) {
+        assertKeepsItsSlot(app.request(path));
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"/kept/hold/first", "/kept/idle/events"})
     void untilClosedKeepsTheSlotOfAnIdleRequest(String path) {
         assertKeepsItsSlot(app.request(path));

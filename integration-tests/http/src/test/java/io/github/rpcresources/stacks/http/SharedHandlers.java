@@ -22,6 +22,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** The handlers that run unchanged on both stacks. */
 @RestController
@@ -79,6 +80,17 @@ class SharedHandlers {
     @GetMapping(path = "/idle/lines", produces = MediaType.APPLICATION_NDJSON_VALUE)
     ResponseEntity<Flux<Map<String, String>>> idleLines() {
         return ResponseEntity.ok(idleText().map(text -> Map.of("text", text)));
+    }
+
+    @GetMapping("/blocks-on-a-scheduler/{name}")
+    Mono<String> blocksOnAScheduler(@PathVariable String name) {
+        return Mono.fromCallable(() -> gates.reach(name).join()).subscribeOn(Schedulers.boundedElastic());
+    }
+
+    @GetMapping("/blocks-in-task/{name}")
+    CompletableFuture<String> blocksInTask(@PathVariable String name) {
+        return CompletableFuture.supplyAsync(
+                () -> gates.reach(name).join(), resources.executor().group("jobs"));
     }
 
     @GetMapping("/query/{name}")
