@@ -82,7 +82,7 @@ final class BilledPoolMaker extends ThreadPoolTaskExecutor {
         super.beforeExecute(thread, task);
         Bill bill = waiting.take(task);
         if (bill != null) {
-            RUNNING.set(bill.open());
+            RUNNING.set(bill.forTask().begin());
         }
     }
 

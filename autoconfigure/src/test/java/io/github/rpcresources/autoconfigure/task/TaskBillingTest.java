@@ -259,6 +259,11 @@ class TaskBillingTest {
         assertOutlivesItsCall(new SimpleAsyncTaskExecutor());
     }
 
+    @Test
+    void aPooledThreadWorksForTheCallWithoutBeingStoppedWithIt() {
+        assertOutlivesItsCall(pool);
+    }
+
     private void assertOutlivesItsCall(AsyncTaskExecutor executor) {
         onABill(executor, () -> {
             Engine engine = Engine.of(resources);
@@ -271,6 +276,8 @@ class TaskBillingTest {
 
             assertThat(task.get(30, SECONDS).call()).isSameAs(call);
             assertThat(task.get().isPartOfCall()).isFalse();
+            assertThat(executor.submit(() -> engine.ledger().biller().origin()).get(30, SECONDS))
+                    .isNull();
         });
     }
 

@@ -80,6 +80,16 @@ public final class Bill {
         return account == null ? () -> {} : new OpenScope(ledger, account);
     }
 
+    /** Like {@link #run}, for work that starts and ends in different methods. Close the result once, on this thread. */
+    public CpuScope begin() {
+        CpuScope billed = open();
+        Runnable end = ledger.biller().beginFor(origin);
+        return () -> {
+            end.run();
+            billed.close();
+        };
+    }
+
     /** Returns the bill for a task that is handed on, and so finishes though its call times out or its client leaves. */
     public Bill forTask() {
         return origin == null || origin instanceof HandedOnOrigin

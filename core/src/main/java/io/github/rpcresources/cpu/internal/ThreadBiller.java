@@ -209,6 +209,18 @@ public abstract class ThreadBiller {
         }
     }
 
+    /** Like {@link #runFor}, for work that starts and ends in different methods. Run the result at its end. */
+    final Runnable beginFor(@Nullable Origin origin) {
+        Origin outer = namedOrigin;
+        int outerDepth = namedAtDepth;
+        namedOrigin = origin;
+        namedAtDepth = depth;
+        return () -> {
+            namedOrigin = outer;
+            namedAtDepth = outerDepth;
+        };
+    }
+
     /**
      * Returns the CPU that this thread has used, to whichever accounts it went, as of the last segment's end. The
      * sampler ends segments that run long. Any thread may call this; only differences mean anything.
