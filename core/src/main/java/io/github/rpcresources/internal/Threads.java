@@ -68,14 +68,9 @@ public final class Threads {
         return timer;
     }
 
-    /** Runs the app's stages of a future here, unless this is a thread that everybody depends on: they may block. */
-    void runStages(Runnable completion) {
-        Sampler started = sampler;
-        if (timer.isCurrentThread() || (started != null && started.isCurrentThread())) {
-            stages.execute(completion);
-        } else {
-            completion.run();
-        }
+    /** Runs the app's work that has waited for a slot. The thread that ended the wait belongs to somebody else. */
+    void runStages(Runnable work) {
+        stages.execute(work);
     }
 
     /** Runs a task that passes a call on to the app's executor. */

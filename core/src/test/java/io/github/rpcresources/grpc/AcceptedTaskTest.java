@@ -67,11 +67,13 @@ class AcceptedTaskTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"submit", "runAsync", "resumable", "nested", "gave up waiting"})
+    @ValueSource(strings = {"submit", "runAsync", "resumable", "nested", "own pool", "gave up waiting"})
     void finishesThoughTheClientLeavesACallThatHasBudgets(String form) {
         Exchange call = call(options -> options.timeout(LONG).maxCpu(LONG), () -> switch (form) {
             case "submit" -> jobs().submit(flush);
             case "runAsync" -> CompletableFuture.runAsync(flush, jobs());
+            case "own pool" ->
+                CompletableFuture.runAsync(flush, rpc.resources.cpu().propagating(task -> new Thread(task).start()));
             case "resumable" -> jobs().submitResumable(() -> flushing.call() == null);
             case "nested" -> jobs().submit(() -> jobs().submit(flush).get());
             default -> jobs().submit(flush).get(1, TimeUnit.NANOSECONDS);

@@ -3,14 +3,13 @@ package io.github.rpcresources.call.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.call.CallHandle;
+import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.internal.Bill;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.cpu.internal.ThreadBiller;
 import io.github.rpcresources.policy.Priority;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
@@ -72,19 +71,31 @@ public final class BoundCall implements CallHandle {
     @Override
     public <T extends @Nullable Object> Callable<T> callable(Callable<T> task) {
         requireNonNull(task, "task");
-        return () -> forTheCall(task::call);
+        return () -> {
+            try (CpuScope scope = bill.begin()) {
+                return task.call();
+            }
+        };
     }
 
     @Override
     public <T extends @Nullable Object> Supplier<T> supplier(Supplier<T> supplier) {
         requireNonNull(supplier, "supplier");
-        return () -> forTheCall(supplier::get);
+        return () -> {
+            try (CpuScope scope = bill.begin()) {
+                return supplier.get();
+            }
+        };
     }
 
     @Override
     public <T extends @Nullable Object, R extends @Nullable Object> Function<T, R> function(Function<T, R> function) {
         requireNonNull(function, "function");
-        return value -> forTheCall(() -> function.apply(value));
+        return value -> {
+            try (CpuScope scope = bill.begin()) {
+                return function.apply(value);
+            }
+        };
     }
 
     @Override
@@ -96,27 +107,5 @@ public final class BoundCall implements CallHandle {
     @Override
     public String toString() {
         return "call of " + method();
-    }
-
-    private interface Work<T extends @Nullable Object, E extends Exception> {
-        T get() throws E;
-    }
-
-    /** Opening the bill is not enough inside a task of the same call: the work would stay the task's. */
-    @SuppressWarnings("unchecked") // The work throws no other checked exception.
-    private <T extends @Nullable Object, E extends Exception> T forTheCall(Work<T, E> work) throws E {
-        List<T> result = new ArrayList<>(1);
-        List<Exception> failure = new ArrayList<>();
-        bill.run(() -> {
-            try {
-                result.add(work.get());
-            } catch (Exception e) {
-                failure.add(e);
-            }
-        });
-        if (result.isEmpty()) {
-            throw (E) failure.get(0);
-        }
-        return result.get(0);
     }
 }

@@ -190,7 +190,7 @@ public final class Ledger implements CpuLedger {
     public Runnable propagate(Runnable task) {
         requireNonNull(task, "task");
         Bill bill = currentBill();
-        return bill == null ? task : bill.wrap(task);
+        return bill == null ? task : bill.forTask().wrap(task);
     }
 
     /** Returns the bill that this thread's work is on, to hand on, or null if it works for nobody. */

@@ -139,6 +139,10 @@ public abstract class ThreadBiller {
 
     /** Shows the accounts that are open on the thread. Any thread may call this, and may get a stale answer. */
     final void forEachOpenAccount(Consumer<Account> action) {
+        Origin named = namedOrigin;
+        if (named != null && named.call() instanceof Account call) {
+            action.accept(call); // A scope that was handed on has hidden it.
+        }
         Account top = current;
         if (top != null) {
             action.accept(top);
