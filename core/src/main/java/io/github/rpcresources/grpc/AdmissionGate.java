@@ -83,7 +83,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
         }
     }
 
-    /** Like {@link #start}, for a handler of one request that has been started already. */
+    /** Like {@link #start}, for a handler that has been started already. */
     void startWith(ServerCall.Listener<Q> started) {
         handler = started;
         start();

@@ -11,6 +11,6 @@ final class AdmissionInterceptor implements ServerInterceptor {
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
         ServedCall served = CallTracer.callBehind(call, headers);
-        return served == null ? next.startCall(call, headers) : served.startGate(call, headers, next);
+        return served == null ? next.startCall(call, headers) : served.reachAdmission(call, headers, next);
     }
 }

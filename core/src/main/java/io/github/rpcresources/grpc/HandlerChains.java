@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * from a fallback registry, and from a service that opts out of global interceptors.
  *
  * <p>grpc-java has no API for looking into a chain of interceptors, so this reads its links. A handler of the app's own
- * may wrap the rest of a chain, and then this reads what that holds. Nothing is learnt from one call for the next.
+ * may wrap the rest of a chain, and then this reads what that holds.
  */
 final class HandlerChains {
     /** Handlers may hold one another in a ring. */

@@ -35,6 +35,7 @@ final class ServedCall {
     private final @Nullable DelayedListener<?> delayed;
     private final AdmissionGates gates;
     private final boolean paced;
+    private volatile boolean gatedBeforeUnknownHandler;
 
     /** Null once the call has reached its gate. */
     private volatile @Nullable Metadata headers;
@@ -118,8 +119,17 @@ final class ServedCall {
         return headers == these;
     }
 
+    /** The call has come to the admission interceptor. */
+    <Q, R> ServerCall.Listener<Q> reachAdmission(
+            ServerCall<Q, R> call, Metadata innerHeaders, ServerCallHandler<Q, R> handler) {
+        if (gatedBeforeUnknownHandler) {
+            tracked.active.plan().stats().noteHiddenAdmission();
+        }
+        return startGate(call, innerHeaders, handler);
+    }
+
     /** The call has passed the app's interceptors, so this sees it as its handler will. */
-    <Q, R> ServerCall.Listener<Q> startGate(
+    private <Q, R> ServerCall.Listener<Q> startGate(
             ServerCall<Q, R> call, Metadata innerHeaders, ServerCallHandler<Q, R> handler) {
         ServedStream batched = gates.isEmpty() ? tracked.batched : null;
         AdmissionGate<Q> gate = addGate(
@@ -135,10 +145,14 @@ final class ServedCall {
     /**
      * Like {@link #startGate}, for a handler that may hide interceptors and even admission. A handler of one request
      * is started before the call asks for a slot anyway, so here that comes first, and shows whether a gate is needed.
+     * So does any other once it is known to hide admission. If none turns up then, the call still gets a gate.
      */
     <Q, R> ServerCall.Listener<Q> startUnknownHandler(
             ServerCall<Q, R> call, Metadata innerHeaders, ServerCallHandler<Q, R> handler) {
-        if (!tracked.getMethodDescriptor().getType().clientSendsOneMessage() || !gates.isEmpty()) {
+        boolean startsFirst = tracked.getMethodDescriptor().getType().clientSendsOneMessage()
+                || tracked.active.plan().stats().hidesAdmission();
+        if (!startsFirst || !gates.isEmpty()) {
+            gatedBeforeUnknownHandler = true;
             return startGate(call, innerHeaders, handler);
         }
         ServerCall.Listener<Q> started = handler.startCall(call, innerHeaders);

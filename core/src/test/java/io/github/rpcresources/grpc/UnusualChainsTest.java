@@ -176,7 +176,8 @@ class UnusualChainsTest {
         "UNARY,FIELD,false",
         "UNARY,SUPPLIER,false",
         "BIDI_STREAMING,FIELD,true",
-        "BIDI_STREAMING,INPUT_STREAMS,true"
+        "BIDI_STREAMING,INPUT_STREAMS,true",
+        "BIDI_STREAMING,SUPPLIER,true"
     })
     void hiddenAuthenticationComesFirstAndTheLimitHolds(MethodType type, Wrapper wrapper, boolean hidesAdmissionToo) {
         MethodDescriptor<byte[], byte[]> method = Rpc.ofType(type);
@@ -186,6 +187,13 @@ class UnusualChainsTest {
                 hidesAdmissionToo ? ServerInterceptors.intercept(bare, grpc.admissionInterceptor()) : bare,
                 new Authentication());
         rpc.serve(method, hide(chain, wrapper)).start();
+        if (wrapper == Wrapper.SUPPLIER && !type.clientSendsOneMessage()) {
+            // Only a call can show what this hides.
+            assertThat(rpc.call(method, CallOptions.DEFAULT, Rpc.header(TOKEN.name(), "good"))
+                            .code())
+                    .isEqualTo(Status.Code.OK);
+            runs.set(0);
+        }
         takeTheSlot();
         steps.clear();
 

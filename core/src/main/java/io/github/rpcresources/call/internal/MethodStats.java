@@ -33,6 +33,7 @@ public final class MethodStats {
     private final LongAdder wouldStop = new LongAdder();
     private final LongAdder outlivedSlot = new LongAdder();
     private final LongAdder ranPastLimit = new LongAdder();
+    private volatile boolean hidesAdmission;
 
     public MethodStats(
             String name, @Nullable String type, Supplier<Priority> priority, Ledger ledger, SlidingWindows windows) {
@@ -167,5 +168,14 @@ public final class MethodStats {
 
     public long unmeasuredCalls() {
         return account == null ? ended.sum() : account.unmeasuredCalls();
+    }
+
+    /** Returns whether a call has met admission behind a handler that could not be looked into. */
+    public boolean hidesAdmission() {
+        return hidesAdmission;
+    }
+
+    public void noteHiddenAdmission() {
+        hidesAdmission = true;
     }
 }
