@@ -1,5 +1,6 @@
 package io.github.rpcresources;
 
+import io.github.rpcresources.async.internal.CallEnds;
 import io.github.rpcresources.call.CallHandle;
 import io.github.rpcresources.call.internal.BoundCall;
 import io.github.rpcresources.call.internal.UnseenCall;
@@ -33,7 +34,9 @@ final class DefaultRpcResources implements RpcResources, Engine.Owner {
 
     @Override
     public Optional<CallHandle> currentCall() {
-        return engine.settings().enabled() ? BoundCall.current(engine.ledger()) : Optional.of(new UnseenCall());
+        return engine.settings().enabled()
+                ? BoundCall.current(engine.ledger())
+                : Optional.of(new UnseenCall(CallEnds.ofThisThread()));
     }
 
     @Override

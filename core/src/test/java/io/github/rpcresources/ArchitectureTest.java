@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.github.rpcresources.async.internal.CallEnds;
 import io.github.rpcresources.internal.Engine;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -89,6 +90,8 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(ROOT + ".grpc..", ROOT + ".batching.internal..")
+                .and()
+                .doNotBelongToAnyOf(CallEnds.class)
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("io.grpc..")

@@ -4,6 +4,7 @@ import static io.github.rpcresources.testing.Eventually.eventually;
 import static io.github.rpcresources.testing.Rpc.UNARY;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rpcresources.call.CallHandle;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
@@ -11,6 +12,7 @@ import io.grpc.ServerCall;
 import io.grpc.Status;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -38,5 +40,22 @@ class SwitchedOffTest {
         assertThat(intercepted).hasSize(3);
         assertThat(rpc.resources.snapshot().methods()).isEmpty();
         assertThat(rpc.pool().arrivals()).isZero();
+    }
+
+    @Test
+    void aHandlerStillLearnsFromItsHandleThatItsClientHasLeft() {
+        var handle = new CompletableFuture<CallHandle>();
+        rpc.settings.enabled(false);
+        rpc.serve(
+                        UNARY,
+                        Rpc.afterHalfClose(call ->
+                                handle.complete(rpc.resources.currentCall().orElseThrow())))
+                .start();
+        Exchange call = rpc.call(UNARY);
+        assertThat(handle.join().hasEnded()).isFalse();
+
+        call.cancel();
+
+        eventually(() -> handle.join().hasEnded());
     }
 }

@@ -19,7 +19,7 @@ public final class AsyncFollowing {
         return grpcKotlin;
     }
 
-    private static boolean isPresent(String className) {
+    static boolean isPresent(String className) {
         try {
             Class.forName(className, false, AsyncFollowing.class.getClassLoader());
             return true;

@@ -5,6 +5,7 @@ import io.github.rpcresources.policy.Priority;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -12,6 +13,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The handle that a handler gets while the resources are switched off, so that it works as it does with them on. */
 public final class UnseenCall implements CallHandle {
+    private final BooleanSupplier ended;
+
+    public UnseenCall(BooleanSupplier ended) {
+        this.ended = ended;
+    }
+
     @Override
     public String method() {
         return "unknown";
@@ -29,7 +36,7 @@ public final class UnseenCall implements CallHandle {
 
     @Override
     public boolean hasEnded() {
-        return false;
+        return ended.getAsBoolean();
     }
 
     @Override
