@@ -74,7 +74,7 @@ public record RpcResourcesProperties(
      * @param propagateExcept Names of the channels whose calls carry no priority.
      * @param retryPushback Whether refusals tell the client when to retry.
      * @param paceStreams Whether each message on an open stream waits for a free slot.
-     * @param abandonAfter Longest time that a cancelled call keeps its slot, where its method has slot: until-closed.
+     * @param abandonAfter Longest time that a cancelled call keeps its slot, where its method has slot: until-closed. Also that for an HTTP request that only waits.
      */
     public record Slots(
             @DefaultValue("unlimited") String limit,
