@@ -14,8 +14,8 @@ import org.springframework.web.filter.ShallowEtagHeaderFilter;
 /**
  * A servlet request from its admission to its end. It tells the slot when a thread works for it, and when it streams.
  *
- * <p>A response streams if its handler has returned a stream, or if it is committed while no dispatch runs, or with a
- * streaming media type. Any other that is committed during a dispatch is just larger than the container's buffer.
+ * <p>The slot goes back when the response is committed while no dispatch runs, or with a streaming media type. Any other
+ * response that is committed during a dispatch is just larger than the container's buffer.
  *
  * <p>A commit on the app's thread may race with the end of a dispatch. Each writes its own flag before it reads the
  * other's, so one of them gives the slot back.
@@ -59,8 +59,10 @@ final class AdmittedRequest implements CallableProcessingInterceptor {
             chain.doFilter(request, response);
             if (!isMock(request) && AsyncEnding.goesOn(request, slot::finish)) {
                 dispatching = false;
-                if (committed || response.isCommitted() || (!inCallable && returnedAStream(request, response))) {
+                if (committed || response.isCommitted()) {
                     slot.releaseEarly();
+                } else if (!inCallable && returnedAStream(request, response)) {
+                    slot.markAsStream();
                 }
                 goesOn = true;
             }

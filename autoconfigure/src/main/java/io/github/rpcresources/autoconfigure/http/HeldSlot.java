@@ -15,10 +15,14 @@ import org.jspecify.annotations.Nullable;
  * up to the pool's {@code abandonAfter}, the slot <em>lapses</em>: it goes back, and the request goes on. If the rest of
  * its body arrives after that, the work is still to come, so it waits for a slot once more.
  *
+ * <p>A stream's slot lapses sooner, once two looks in a row find it idle, since its first event may never come. It does not
+ * go back at once, because a thread may be about to start on that event.
+ *
  * <p>Any thread may report any event. The pool is never called under the monitor.
  */
 final class HeldSlot {
     private static final CompletableFuture<Boolean> NOT_NEEDED = CompletableFuture.completedFuture(false);
+    private static final int BRIEF_IDLE_LOOKS = 2;
 
     private enum State {
         HELD,
@@ -32,6 +36,7 @@ final class HeldSlot {
     private final IdleRequests idleRequests;
     private final AtomicInteger workers = new AtomicInteger();
     private volatile boolean waitingForClient;
+    private volatile boolean streams;
 
     /** Changed under the monitor. */
     private volatile State state = State.HELD;
@@ -44,6 +49,9 @@ final class HeldSlot {
 
     @GuardedBy("this")
     private long lookedAtNanos;
+
+    @GuardedBy("this")
+    private int idleLooks;
 
     private HeldSlot(HttpCall call, IdleRequests idleRequests) {
         this.call = call;
@@ -61,6 +69,7 @@ final class HeldSlot {
 
     private synchronized void startWatch() {
         idleNanos = 0;
+        idleLooks = 0;
         lookedAtNanos = idleRequests.nanoTime();
         idleRequests.add(this);
     }
@@ -77,16 +86,22 @@ final class HeldSlot {
         waitingForClient = waiting;
     }
 
+    /** The response is a stream. */
+    void markAsStream() {
+        streams = true;
+    }
+
     /** {@code followed} tells whether the request's work has been followed to a thread that is still at it. */
     boolean isIdle(Predicate<ActiveRequest> followed) {
         return waitingForClient || (workers.get() == 0 && !followed.test(call.active()));
     }
 
-    /** Takes the time since the last look as idle or not, and returns the idle time so far. */
-    synchronized long look(long nowNanos, boolean idle) {
+    /** Takes the time since the last look as idle or not, and returns whether the slot is due to lapse. */
+    synchronized boolean look(long nowNanos, boolean idle, long allowedNanos) {
         idleNanos += idle ? nowNanos - lookedAtNanos : 0;
         lookedAtNanos = nowNanos;
-        return idleNanos;
+        idleLooks = idle && streams ? idleLooks + 1 : 0;
+        return idleNanos >= allowedNanos || idleLooks >= BRIEF_IDLE_LOOKS;
     }
 
     void lapse() {
@@ -97,7 +112,7 @@ final class HeldSlot {
         return state == State.LAPSED;
     }
 
-    /** The response is a stream, or is on its way out. */
+    /** The response is on its way out. */
     void releaseEarly() {
         if (call.givesSlotBackEarly()) {
             giveBack(false);

@@ -51,7 +51,7 @@ final class IdleRequests {
             var followed = SingletonSupplier.of(() -> ActiveRequest.haveThreadsAtWork(engine.ledger()));
             List<HeldSlot> due = new ArrayList<>();
             for (HeldSlot slot : slots) {
-                if (slot.look(nowNanos, slot.isIdle(request -> followed.obtain().test(request))) >= allowedNanos) {
+                if (slot.look(nowNanos, slot.isIdle(request -> followed.obtain().test(request)), allowedNanos)) {
                     due.add(slot);
                 }
             }

@@ -26,7 +26,7 @@ import reactor.core.scheduler.Schedulers;
  * Admits WebFlux requests. A waiter holds no thread, and leaves the queue when its client goes.
  *
  * <p>WebFlux commits a response when the first of its body is ready. For a single value that is the end of the work, so
- * the slot goes back then. A stream gives it back as soon as it has been subscribed to, since its first event may never come.
+ * the slot goes back then. A stream also gives it back if no thread works on its first event, which may never come.
  */
 final class ReactiveAdmissionFilter implements WebFilter, Ordered {
 
@@ -136,7 +136,7 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
         var watched = new WatchedExchange(
                 exchange,
                 Mono.create(sink -> resumeWith(slot.regain(), sink)).then(),
-                writing -> new SubscribedForRequest(writing, call.active(), slot::releaseEarly));
+                writing -> new SubscribedForRequest(writing, call.active(), slot::markAsStream));
         slot.beginWork();
         return new SubscribedForRequest(Mono.defer(() -> chain.filter(watched)), call.active(), () -> {
                     slot.endWork();

@@ -13,6 +13,7 @@ import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.http.server.reactive.ServerHttpResponseDecorator;
 import org.springframework.util.MultiValueMap;
+import org.springframework.web.reactive.HandlerMapping;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.ServerWebExchangeDecorator;
 import reactor.core.publisher.Flux;
@@ -78,12 +79,19 @@ final class WatchedExchange extends ServerWebExchangeDecorator {
             String type = body instanceof Mono<?> ? null : getHeaders().getFirst(HttpHeaders.CONTENT_TYPE);
             boolean stream =
                     type != null && (HttpAdmission.isStream(type) || type.startsWith(MediaType.TEXT_PLAIN_VALUE));
-            return stream ? aroundStream.apply(super.writeWith(body)) : super.writeWith(body);
+            return stream ? asStream(super.writeWith(body)) : super.writeWith(body);
         }
 
         @Override
         public Mono<Void> writeAndFlushWith(Publisher<? extends Publisher<? extends DataBuffer>> body) {
-            return aroundStream.apply(super.writeAndFlushWith(body));
+            return asStream(super.writeAndFlushWith(body));
+        }
+
+        /** A client can have a single value written as an event, by its {@code Accept} header. */
+        private Mono<Void> asStream(Mono<Void> writing) {
+            return SingleValues.areReturnedBy(getAttribute(HandlerMapping.BEST_MATCHING_HANDLER_ATTRIBUTE))
+                    ? writing
+                    : aroundStream.apply(writing);
         }
     }
 

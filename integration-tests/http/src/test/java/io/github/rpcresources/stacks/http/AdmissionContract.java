@@ -356,6 +356,36 @@ abstract class AdmissionContract {
         assertIdleStreamHoldsNoSlot(app.request("/idle/events").POST(BodyPublishers.ofString("x".repeat(100_000))));
     }
 
+    /** Takes a request that waits at a gate. An idle stream that starts later loses its slot, and this request does not. */
+    void assertOutlastsAnIdleStream(HttpRequest.Builder request) {
+        app.changeSlots(slots -> slots.limit(2).abandonAfter(Duration.ofHours(1)));
+        var kept = app.send(request);
+        until(() -> assertThat(app.gates.reached).isNotEmpty());
+        var idle = app.get("/idle/events");
+        until(() -> assertThat(app.gates.reached).contains("idle"));
+
+        app.awaitPool(1, 0);
+        assertThat(app.status("/echo/other")).isEqualTo(200);
+        app.gates.open("idle");
+        assertThat(idle.join().body()).contains("idle");
+        app.awaitPool(1, 0);
+
+        app.gates.openAll();
+        kept.join();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"/report/many, application/x-ndjson", "/report/many, text/event-stream", "/report/text, text/plain"})
+    void streamKeepsItsSlotWhileAThreadWorksOnItsFirstEvent(String path, String accepted) {
+        assertOutlastsAnIdleStream(app.request(path).header("Accept", accepted));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/report/one", "/awaited/mono", "/awaited/future", "/awaited/entity"})
+    void singleValueIsNoStreamWhateverTheClientAccepts(String path) {
+        assertOutlastsAnIdleStream(app.request(path).header("Accept", "text/event-stream"));
+    }
+
     @Test
     void fluxThatIsOneAnswerHoldsItsSlot() {
         neverTakeIdleSlots();

@@ -159,6 +159,11 @@ class MvcAdmissionTest extends AdmissionContract {
     }
 
     @Test
+    void emitterKeepsItsSlotWhileAThreadWorksOnItsFirstEvent() {
+        assertOutlastsAnIdleStream(app.request("/report/emitter"));
+    }
+
+    @Test
     void handlerMeetsTheWrapperOfTheAppsOwnFilter() {
         var request = app.request("/own-wrapper").POST(HttpRequest.BodyPublishers.ofString("text"));
 

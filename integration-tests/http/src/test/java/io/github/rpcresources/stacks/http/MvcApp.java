@@ -246,6 +246,16 @@ class MvcApp {
             return sendingLater(new ResponseBodyEmitter(0L));
         }
 
+        @GetMapping("/report/emitter")
+        ResponseBodyEmitter reportEmitter() {
+            var emitter = new ResponseBodyEmitter(0L);
+            resources.executor().group("jobs").execute(() -> {
+                blocks("report");
+                emitter.complete();
+            });
+            return emitter;
+        }
+
         private <E extends ResponseBodyEmitter> E sendingLater(E emitter) {
             var unused = gates.reach("idle").thenAccept(text -> {
                 try {

@@ -87,6 +87,36 @@ class SharedHandlers {
         return Mono.fromCallable(() -> gates.reach(name).join()).subscribeOn(Schedulers.boundedElastic());
     }
 
+    @GetMapping("/report/one")
+    Mono<Upload> oneReport() {
+        return blocksOnAScheduler("report").map(Upload::new);
+    }
+
+    @GetMapping("/report/many")
+    Flux<Upload> manyReports() {
+        return oneReport().flux();
+    }
+
+    @GetMapping("/report/text")
+    Flux<String> reportAsText() {
+        return blocksOnAScheduler("report").flux();
+    }
+
+    @GetMapping("/awaited/mono")
+    Mono<Upload> awaitedMono() {
+        return hold("awaited").map(Upload::new);
+    }
+
+    @GetMapping("/awaited/future")
+    CompletableFuture<Upload> awaitedFuture() {
+        return awaitedMono().toFuture();
+    }
+
+    @GetMapping("/awaited/entity")
+    ResponseEntity<Mono<Upload>> awaitedEntity() {
+        return ResponseEntity.ok(awaitedMono());
+    }
+
     @GetMapping("/blocks-in-task/{name}")
     CompletableFuture<String> blocksInTask(@PathVariable String name) {
         return CompletableFuture.supplyAsync(

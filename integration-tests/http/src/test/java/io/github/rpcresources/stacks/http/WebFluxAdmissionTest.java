@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.WebApplicationType;
 import reactor.core.scheduler.Schedulers;
 
@@ -69,6 +70,12 @@ class WebFluxAdmissionTest extends AdmissionContract {
     @Test
     void handlerThatBlocksKeepsItsSlot() {
         assertKeepsItsSlot(app.request("/blocks/first").header("x-tenant", "blocking"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"/idle/in-a-mono", "/idle/by-hand"})
+    void idleStreamBehindAMonoHoldsNoSlot(String path) {
+        assertIdleStreamHoldsNoSlot(app.request(path));
     }
 
     @Test

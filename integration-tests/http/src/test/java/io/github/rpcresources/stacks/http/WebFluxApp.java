@@ -1,5 +1,6 @@
 package io.github.rpcresources.stacks.http;
 
+import java.nio.charset.StandardCharsets;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
@@ -9,7 +10,10 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportBeanDefinitionRegistrar;
 import org.springframework.core.annotation.Order;
 import org.springframework.core.type.AnnotationMetadata;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
 import org.springframework.http.ZeroCopyHttpOutputMessage;
+import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.web.server.ServerHttpSecurity;
 import org.springframework.security.web.server.SecurityWebFilterChain;
@@ -23,6 +27,7 @@ import org.springframework.web.reactive.socket.server.support.HandshakeWebSocket
 import org.springframework.web.reactive.socket.server.upgrade.ReactorNettyRequestUpgradeStrategy;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -115,6 +120,18 @@ class WebFluxApp {
         @GetMapping("/blocks/{name}")
         String blocks(@PathVariable String name) {
             return gates.reach(name).join();
+        }
+
+        @GetMapping(path = "/idle/in-a-mono", produces = MediaType.TEXT_EVENT_STREAM_VALUE)
+        Mono<ResponseEntity<Flux<String>>> idleInAMono() {
+            return Mono.just(
+                    ResponseEntity.ok(Mono.fromFuture(gates.reach("idle")).flux()));
+        }
+
+        @GetMapping("/idle/by-hand")
+        Mono<Void> idleByHand(ServerHttpResponse response) {
+            return response.writeAndFlushWith(Mono.fromFuture(gates.reach("idle"))
+                    .map(text -> Mono.just(response.bufferFactory().wrap(text.getBytes(StandardCharsets.UTF_8)))));
         }
 
         @GetMapping("/zero-copy")
