@@ -1,5 +1,7 @@
 package io.github.rpcresources.autoconfigure.http;
 
+import java.io.IOException;
+import java.io.Reader;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
@@ -26,14 +28,26 @@ final class ClientWatch {
         return request != null && request.slot().hasLapsed();
     }
 
-    /** Blocks until the request has a slot again, if it lost its own while its body came. An interrupt ends the wait. */
-    void onBodyRead() {
+    /** A slot that was taken in case the body had ended goes back, if the reader has to wait for more of it. */
+    void beforeReading(Reader body) throws IOException {
+        AdmittedRequest request = admitted;
+        if (request != null && request.slot().isRegainedEarly() && !body.ready()) {
+            request.slot().lapse();
+        }
+    }
+
+    /**
+     * Blocks until the request has a slot again, if it lost its own while its body came. An interrupt ends the wait.
+     *
+     * @param ended false if more of the body may be to come
+     */
+    void onBodyRead(boolean ended) {
         AdmittedRequest request = admitted;
         if (request == null || !request.slot().hasLapsed()) {
             return;
         }
         try {
-            request.slot().regain().get();
+            request.slot().regain(ended).get();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException e) {

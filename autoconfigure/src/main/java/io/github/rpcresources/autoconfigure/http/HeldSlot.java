@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A stream's slot lapses sooner, once two looks in a row find it idle, since its first event may never come. It does not
  * go back at once, because a thread may be about to start on that event.
  *
+ * <p>A reader cannot tell that it has read the last of the body. So it takes a slot whenever it has read something, and that
+ * slot lapses as soon as it waits for more, any number of times.
+ *
  * <p>Any thread may report any event. The pool is never called under the monitor.
  */
 final class HeldSlot {
@@ -37,6 +40,7 @@ final class HeldSlot {
     private final AtomicInteger workers = new AtomicInteger();
     private volatile boolean waitingForClient;
     private volatile boolean streams;
+    private volatile boolean bodyMayGoOn;
 
     /** Changed under the monitor. */
     private volatile State state = State.HELD;
@@ -100,12 +104,17 @@ final class HeldSlot {
     synchronized boolean look(long nowNanos, boolean idle, long allowedNanos) {
         idleNanos += idle ? nowNanos - lookedAtNanos : 0;
         lookedAtNanos = nowNanos;
-        idleLooks = idle && streams ? idleLooks + 1 : 0;
+        idleLooks = idle && (streams || (bodyMayGoOn && waitingForClient)) ? idleLooks + 1 : 0;
         return idleNanos >= allowedNanos || idleLooks >= BRIEF_IDLE_LOOKS;
     }
 
     void lapse() {
         giveBack(true);
+    }
+
+    /** Returns whether the request has taken a slot again without knowing that all of its body has come. */
+    boolean isRegainedEarly() {
+        return bodyMayGoOn && state == State.REGAINED;
     }
 
     boolean hasLapsed() {
@@ -125,10 +134,13 @@ final class HeldSlot {
         call.finish();
     }
 
-    private void giveBack(boolean mayRegain) {
+    private void giveBack(boolean lapsing) {
         StreamTurns held;
         synchronized (this) {
-            state = mayRegain && state == State.HELD ? State.LAPSED : State.RELEASED;
+            if (lapsing && state != State.HELD && state != State.REGAINED) {
+                return;
+            }
+            state = lapsing && (state == State.HELD || bodyMayGoOn) ? State.LAPSED : State.RELEASED;
             held = turn;
             turn = null;
             idleRequests.remove(this);
@@ -139,9 +151,13 @@ final class HeldSlot {
         }
     }
 
-    /** The body has arrived. The result tells whether a slot was taken, once the work may go on, perhaps on some other call's thread. */
-    CompletableFuture<Boolean> regain() {
+    /**
+     * The body has arrived, or may have. The result tells whether a slot was taken, once the work may go on, perhaps on some
+     * other call's thread.
+     */
+    CompletableFuture<Boolean> regain(boolean bodyEnded) {
         synchronized (this) {
+            bodyMayGoOn = !bodyEnded;
             if (state != State.LAPSED) {
                 return NOT_NEEDED;
             }

@@ -135,7 +135,7 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
                 }));
         var watched = new WatchedExchange(
                 exchange,
-                Mono.create(sink -> resumeWith(slot.regain(), sink)).then(),
+                Mono.create(sink -> resumeWith(slot.regain(true), sink)).then(),
                 writing -> new SubscribedForRequest(writing, call.active(), slot::markAsStream));
         slot.beginWork();
         return new SubscribedForRequest(Mono.defer(() -> chain.filter(watched)), call.active(), () -> {

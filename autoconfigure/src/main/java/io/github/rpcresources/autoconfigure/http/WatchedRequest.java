@@ -7,11 +7,12 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import jakarta.servlet.http.Part;
 import java.io.BufferedReader;
-import java.io.FilterReader;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Enumeration;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class WatchedRequest extends HttpServletRequestWrapper {
     private final ClientWatch watch;
     private @Nullable WatchedStream stream;
-    private @Nullable BufferedReader reader;
+    private @Nullable WatchedReader reader;
 
     WatchedRequest(HttpServletRequest request, ClientWatch watch) {
         super(request);
@@ -36,7 +37,7 @@ final class WatchedRequest extends HttpServletRequestWrapper {
     private void parsed(boolean lostBefore) {
         watch.setWaiting(false);
         if (!lostBefore) {
-            watch.onBodyRead();
+            watch.onBodyRead(true);
         }
     }
 
@@ -101,8 +102,8 @@ final class WatchedRequest extends HttpServletRequestWrapper {
     @Override
     public BufferedReader getReader() throws IOException {
         BufferedReader target = super.getReader();
-        if (reader == null) {
-            reader = new BufferedReader(new WatchedReader(target));
+        if (reader == null || !reader.target.equals(target)) {
+            reader = new WatchedReader(target);
         }
         return reader;
     }
@@ -148,7 +149,7 @@ final class WatchedRequest extends HttpServletRequestWrapper {
             if (blocking
                     && watch.hasLostItsSlot()
                     && (count < 0 || bytesRead == getContentLengthLong() || target.isFinished())) {
-                watch.onBodyRead();
+                watch.onBodyRead(true);
             }
         }
 
@@ -179,25 +180,75 @@ final class WatchedRequest extends HttpServletRequestWrapper {
         }
     }
 
-    private final class WatchedReader extends FilterReader {
+    private interface Read<T extends @Nullable Object> {
+        T run() throws IOException;
+    }
+
+    /** Reads nothing ahead, since the app may read on through the container's own request, as from an async context. */
+    private final class WatchedReader extends BufferedReader {
+        final BufferedReader target;
+
         WatchedReader(BufferedReader target) {
-            super(target);
+            super(target, 1);
+            this.target = target;
         }
 
-        /** This is the only way in which a {@code BufferedReader} reads. */
-        @Override
-        public int read(char[] characters, int offset, int length) throws IOException {
-            int count;
+        private <T extends @Nullable Object> T watched(Read<T> read, Predicate<T> isEnd) throws IOException {
+            T result;
+            watch.beforeReading(target);
             watch.setWaiting(true);
             try {
-                count = in.read(characters, offset, length);
+                result = read.run();
             } finally {
                 watch.setWaiting(false);
             }
-            if (count < 0) {
-                watch.onBodyRead();
-            }
-            return count;
+            watch.onBodyRead(isEnd.test(result));
+            return result;
+        }
+
+        @Override
+        public int read() throws IOException {
+            return watched(target::read, character -> character < 0);
+        }
+
+        @Override
+        public int read(char[] characters, int offset, int length) throws IOException {
+            return watched(() -> target.read(characters, offset, length), count -> count < 0);
+        }
+
+        @Override
+        public @Nullable String readLine() throws IOException {
+            return this.<@Nullable String>watched(target::readLine, Objects::isNull);
+        }
+
+        @Override
+        public long skip(long count) throws IOException {
+            return watched(() -> target.skip(count), skipped -> false);
+        }
+
+        @Override
+        public boolean ready() throws IOException {
+            return target.ready();
+        }
+
+        @Override
+        public boolean markSupported() {
+            return target.markSupported();
+        }
+
+        @Override
+        public void mark(int readAheadLimit) throws IOException {
+            target.mark(readAheadLimit);
+        }
+
+        @Override
+        public void reset() throws IOException {
+            target.reset();
+        }
+
+        @Override
+        public void close() throws IOException {
+            target.close();
         }
     }
 }

@@ -6,6 +6,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Tells when a thread may be waiting for the client to read, and when the response has been committed. */
@@ -125,6 +126,19 @@ final class WatchedResponse extends HttpServletResponseWrapper {
         @Override
         public void write(String text, int offset, int length) {
             transfer(() -> target.write(text, offset, length));
+        }
+
+        /** Containers differ in which locale this uses. */
+        @Override
+        public PrintWriter format(String format, @Nullable Object... arguments) {
+            transfer(() -> target.format(format, arguments));
+            return this;
+        }
+
+        @Override
+        public PrintWriter format(@Nullable Locale locale, String format, @Nullable Object... arguments) {
+            transfer(() -> target.format(locale, format, arguments));
+            return this;
         }
 
         @Override

@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.net.Socket;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -161,6 +162,41 @@ class MvcAdmissionTest extends AdmissionContract {
     @Test
     void emitterKeepsItsSlotWhileAThreadWorksOnItsFirstEvent() {
         assertOutlastsAnIdleStream(app.request("/report/emitter"));
+    }
+
+    @Test
+    void bodyCanBeReadOnThroughTheAsyncContext() {
+        var request = app.request("/reads-on").POST(HttpRequest.BodyPublishers.ofString("one\ntwo\n"));
+
+        assertThat(app.send(request).join().body()).isEqualTo("one then two");
+    }
+
+    @Test
+    void slowUploadThatIsReadByLinesHoldsASlotOnlyWhileItHasSomethingToWorkOn() throws IOException {
+        takeIdleSlotsSoon(1);
+        long before = app.pool.arrivals();
+        try (Socket upload = app.open("POST /upload/lines/2", "Content-Type: text/plain", "Content-Length: 8")) {
+            upload.getOutputStream().write('o');
+            until(() -> assertThat(app.pool.arrivals()).isEqualTo(before + 1));
+            assertThat(app.status("/echo/early")).isEqualTo(200);
+            neverTakeIdleSlots();
+
+            upload.getOutputStream().write("ne\nt".getBytes(StandardCharsets.UTF_8));
+            until(() -> assertThat(app.gates.reached).contains("one"));
+            var unused = app.hold("other");
+            upload.getOutputStream().write("wo\n".getBytes(StandardCharsets.UTF_8));
+
+            app.awaitPool(1, 1);
+            assertThat(app.gates.reached).containsExactly("early", "one", "other");
+            app.gates.open("other");
+            until(() -> assertThat(app.gates.reached).endsWith("two", "read"));
+            app.awaitPool(1, 0);
+        }
+    }
+
+    @Test
+    void writerFormatsInTheLocaleThatTheContainersDoes() {
+        assertThat(app.get("/formats").join().body()).matches("(1[.,]5) \\1 \\1");
     }
 
     @Test

@@ -5,6 +5,7 @@ import io.grpc.servlet.jakarta.ServletAdapter;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.Filter;
 import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletResponseWrapper;
 import jakarta.servlet.http.HttpServlet;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
@@ -18,6 +19,7 @@ import jakarta.websocket.server.ServerEndpointConfig;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -286,6 +288,36 @@ class MvcApp {
         @PostMapping("/own-wrapper")
         String ownWrapper(HttpServletRequest request) throws IOException {
             return request.getReader().readLine() + " " + (request instanceof ContentCachingRequestWrapper);
+        }
+
+        @PostMapping("/reads-on")
+        void readsOn(HttpServletRequest request) throws IOException {
+            String first = request.getReader().readLine();
+            AsyncContext async = request.startAsync();
+            String second = async.getRequest().getReader().readLine();
+            async.getResponse().getWriter().print(first + " then " + second);
+            async.complete();
+        }
+
+        /** Stops at the last line, and so never sees the end of the body. */
+        @PostMapping("/upload/lines/{count}")
+        String uploadLines(@PathVariable int count, HttpServletRequest request) throws IOException {
+            for (int i = 0; i < count; i++) {
+                gates.reached.add(request.getReader().readLine());
+            }
+            return blocks("read");
+        }
+
+        @GetMapping("/formats")
+        void formats(HttpServletResponse response) throws IOException {
+            response.setLocale(Locale.GERMANY);
+            // Spring Security's wrapper has a writer of its own, so this takes the starter's, which is innermost.
+            var innermost = (ServletResponseWrapper) response;
+            while (innermost.getResponse() instanceof ServletResponseWrapper inner) {
+                innermost = inner;
+            }
+            innermost.getResponse().getWriter().printf("%.1f ", 1.5);
+            innermost.getWriter().printf("%.1f ", 1.5).format("%.1f", 1.5);
         }
 
         @GetMapping("/streaming-body/{name}")
