@@ -5,17 +5,17 @@ import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.CallerRegistry;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.util.internal.WarnOnce;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
 import java.security.Principal;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpRequest;
 
 /** Names a request's caller, and gives the app's own rules the last word on that and on its priority. */
 final class RequestResolvers {
-    private static final Pattern NO_BYTE = Pattern.compile("[^\\x00-\\xFF]");
-
     private final CallerRegistry callers;
     private final @Nullable String callerHeader;
     private final @Nullable HttpCallerResolver callerResolver;
@@ -41,14 +41,17 @@ final class RequestResolvers {
     @Nullable
     CallerAccount callerIn(Function<String, @Nullable String> headers) {
         String value = callerHeader == null ? null : headers.apply(callerHeader);
-        return value == null ? callers.forCall(null) : callers.forCall(asUtf8(value), value);
+        return callers.forCall(value == null ? null : asText(value));
     }
 
-    /** A server gives each byte of a header as one character. Any other, which a filter may have set, counts as a bad byte. */
-    private static String asUtf8(String value) {
-        return new String(
-                NO_BYTE.matcher(value).replaceAll("\u00FF").getBytes(StandardCharsets.ISO_8859_1),
-                StandardCharsets.UTF_8);
+    /** A server gives each byte of a header as one character. A value that is not the bytes of UTF-8 is text already. */
+    private static String asText(String value) {
+        try {
+            ByteBuffer bytes = StandardCharsets.ISO_8859_1.newEncoder().encode(CharBuffer.wrap(value));
+            return StandardCharsets.UTF_8.newDecoder().decode(bytes).toString();
+        } catch (CharacterCodingException notUtf8) {
+            return value;
+        }
     }
 
     /** With no rules, the principal need not be looked up, which may load a session. */

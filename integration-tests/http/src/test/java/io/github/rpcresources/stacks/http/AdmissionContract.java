@@ -60,6 +60,8 @@ abstract class AdmissionContract {
                 "rpc-resources.cpu.caller-header=x-tenant-name",
                 "rpc-resources.callers.peace.match=Мир",
                 "rpc-resources.callers.peace.weight=3",
+                "rpc-resources.callers.ivan.match=Иван",
+                "rpc-resources.callers.ivan.weight=2",
                 "rpc-resources.routes.urgent.match=/urgent/**",
                 "rpc-resources.routes.urgent.priority=critical",
                 "rpc-resources.routes.pay.match=POST /pay",
@@ -276,7 +278,7 @@ abstract class AdmissionContract {
     }
 
     @Test
-    void callersNamedInUtf8ShowAsThemselvesAndNoTwoAreMerged() throws IOException {
+    void callersNamedInUtf8OrLatin1ShowAsThemselvesAndNoTwoAreMerged() throws IOException {
         for (String name : List.of("Мир", "Пир", "東京", "Müller")) {
             callAs(name, StandardCharsets.UTF_8);
         }
@@ -291,10 +293,9 @@ abstract class AdmissionContract {
                             tuple("Мир", 1L, 3.0),
                             tuple("Пир", 1L, 1.0),
                             tuple("東京", 1L, 1.0),
-                            tuple("Müller", 1L, 1.0));
-            assertThat(callers)
-                    .filteredOn(caller -> caller.name().startsWith("J"))
-                    .hasSize(2);
+                            tuple("Müller", 1L, 1.0),
+                            tuple("Jäger", 1L, 1.0),
+                            tuple("Jöger", 1L, 1.0));
         });
     }
 

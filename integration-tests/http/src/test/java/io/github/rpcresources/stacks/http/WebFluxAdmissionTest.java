@@ -3,9 +3,13 @@ package io.github.rpcresources.stacks.http;
 import static io.github.rpcresources.stacks.http.WebApp.until;
 import static io.github.rpcresources.stacks.http.WebFluxApp.TENANT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import io.github.rpcresources.cpu.CpuSnapshot;
 import java.io.IOException;
 import java.net.Socket;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,6 +80,17 @@ class WebFluxAdmissionTest extends AdmissionContract {
     @ValueSource(strings = {"/idle/in-a-mono", "/idle/by-hand"})
     void idleStreamBehindAMonoHoldsNoSlot(String path) {
         assertIdleStreamHoldsNoSlot(app.request(path));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"Иван, 2", "Schröder, 1"})
+    void callerThatAFilterHasNamedInTextKeepsItsNameAndItsSettings(String name, double weight) {
+        assertThat(app.status("/echo/x?caller=" + URLEncoder.encode(name, StandardCharsets.UTF_8)))
+                .isEqualTo(200);
+
+        until(() -> assertThat(app.resources.snapshot().cpu().callers())
+                .extracting(CpuSnapshot.Caller::name, CpuSnapshot.Caller::weight)
+                .contains(tuple(name, weight)));
     }
 
     @Test

@@ -80,6 +80,21 @@ class WebFluxApp {
         };
     }
 
+    /** Names the caller in text, as a filter that reads a token would. */
+    @Bean
+    @Order(0)
+    WebFilter callerNames() {
+        return (exchange, chain) -> {
+            String name = exchange.getRequest().getQueryParams().getFirst("caller");
+            return chain.filter(
+                    name == null
+                            ? exchange
+                            : exchange.mutate()
+                                    .request(request -> request.header("x-tenant-name", name))
+                                    .build());
+        };
+    }
+
     /** Gives the request a context, a thread-local, and a thread that may or may not block. */
     @Bean
     @Order(0)
