@@ -61,12 +61,12 @@ final class ServletAdmissionFilter implements Filter {
     private void admit(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         String method = request.getMethod();
-        boolean toSpring = servlets.of(request) == ServletKinds.Kind.SPRING_MVC;
+        ServletKinds.Kind servlet = servlets.of(request);
+        boolean toSpring = servlet == ServletKinds.Kind.SPRING_MVC;
         PathContainer path = toSpring ? pathForSpring(request) : pathForServlet(request);
         Function<String, @Nullable String> headers = name -> headerOf(request, name);
         MvcCors corsOfHandler = toSpring && headers.apply(HttpHeaders.ORIGIN) != null ? cors : null;
-        // Without Spring MVC, Actuator is served by Jersey.
-        boolean exempt = ((toSpring || !ServletKinds.MVC_PRESENT) && admission.isActuators(path))
+        boolean exempt = (servlet.servesActuator(ServletKinds.MVC_PRESENT) && admission.isActuators(path))
                 || (corsOfHandler != null && isPreflight(request, headers) && corsOfHandler.answersPreflight(request));
         HttpCall call =
                 exempt ? null : admission.start(request.getAttribute(HttpBilling.REQUEST), method, path, headers);

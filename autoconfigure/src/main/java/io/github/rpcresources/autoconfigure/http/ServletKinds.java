@@ -11,15 +11,22 @@ import org.springframework.util.ClassUtils;
 /** Tells what kind of servlet the container has chosen for a request. A request's own path and headers prove nothing. */
 final class ServletKinds {
     private static final String DISPATCHER = "org.springframework.web.servlet.DispatcherServlet";
+    private static final String JERSEY = "org.glassfish.jersey.servlet.ServletContainer";
     private static final String GRPC_PACKAGE = "io.grpc.servlet.";
 
     static final boolean MVC_PRESENT = ClassUtils.isPresent(DISPATCHER, ServletKinds.class.getClassLoader());
 
     enum Kind {
         SPRING_MVC,
+        JERSEY,
         /** grpc-java's own, or one of the app's that holds grpc-java's adapter. */
         GRPC,
-        OTHER
+        OTHER;
+
+        /** Actuator uses Jersey only where there is no Spring MVC. */
+        boolean servesActuator(boolean mvcPresent) {
+            return this == (mvcPresent ? SPRING_MVC : JERSEY);
+        }
     }
 
     private final Map<String, Kind> byName = new ConcurrentHashMap<>();
@@ -47,6 +54,9 @@ final class ServletKinds {
         for (Class<?> type = servlet; type != null; type = type.getSuperclass()) {
             if (type.getName().equals(DISPATCHER)) {
                 return Kind.SPRING_MVC;
+            }
+            if (type.getName().equals(JERSEY)) {
+                return Kind.JERSEY;
             }
             if (type.getName().startsWith(GRPC_PACKAGE)) {
                 return Kind.GRPC;
