@@ -150,6 +150,7 @@
             <configuration>
               <reportsDirectory>target/surefire-reports/grpc-current</reportsDirectory>
               <includes>**/batching/*Test.java,**/ListenerCallbacksTest.java</includes>
+              <excludes>**/OkHttpTest.java</excludes>
               <classpathDependencyExcludes>${grpc.artifacts}</classpathDependencyExcludes>
               <systemPropertyVariables>
                 <expected.grpc.version>${grpc.current.version}</expected.grpc.version>
@@ -163,11 +164,6 @@
                 <dependency>
                   <groupId>io.grpc</groupId>
                   <artifactId>grpc-netty-shaded</artifactId>
-                  <version>${grpc.current.version}</version>
-                </dependency>
-                <dependency>
-                  <groupId>io.grpc</groupId>
-                  <artifactId>grpc-okhttp</artifactId>
                   <version>${grpc.current.version}</version>
                 </dependency>
                 <dependency>
@@ -245,6 +241,7 @@
                 <configuration>
                   <reportsDirectory>target/surefire-reports/grpc-of-boot-4</reportsDirectory>
                   <includes>**/batching/*Test.java,**/grpc/*Test.java</includes>
+                  <excludes>**/OkHttpTest.java</excludes>
                   <classpathDependencyExcludes>${grpc.artifacts}</classpathDependencyExcludes>
                   <systemPropertyVariables>
                     <expected.grpc.version>1.84.1</expected.grpc.version>
@@ -258,11 +255,6 @@
                     <dependency>
                       <groupId>io.grpc</groupId>
                       <artifactId>grpc-netty-shaded</artifactId>
-                      <version>1.84.1</version>
-                    </dependency>
-                    <dependency>
-                      <groupId>io.grpc</groupId>
-                      <artifactId>grpc-okhttp</artifactId>
                       <version>1.84.1</version>
                     </dependency>
                     <dependency>

@@ -21,8 +21,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -90,10 +88,10 @@ class RetentionTest {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aClosedEngineIsCollected(boolean everythingOn) {
-        runAndCloseAnEngine(everythingOn);
+    @Test
+    void closedEnginesAreCollected() {
+        runAndCloseAnEngine(false);
+        runAndCloseAnEngine(true);
 
         assertAllAreCollected();
     }
