@@ -76,15 +76,10 @@ public final class CallerRegistry {
 
     /** Returns the account for one call, given raw text from outside or none. Returns null if nothing names callers. */
     public @Nullable CallerAccount forCall(@Nullable String rawName) {
-        return rawName == null ? forCall("", "") : forCall(rawName, rawName);
-    }
-
-    /** Like {@link #forCall(String)}, for a name that was decoded from {@code source}, and may have lost some of it. */
-    public @Nullable CallerAccount forCall(String rawName, String source) {
         if (!inUse) {
             return null;
         }
-        String name = Names.cleanAndDistinct(rawName.strip(), source.strip());
+        String name = rawName == null ? "" : Names.cleanAndDistinct(rawName.strip());
         if (name.isEmpty() || name.equals(BoundedRegistry.OTHER)) {
             return unnamed;
         }

@@ -25,15 +25,15 @@ public final class Names {
     }
 
     /**
-     * Like {@link #clean}, for names that must stay apart. One that has lost anything, here or when it was decoded, ends
-     * in a digest of its {@code source}. It also has a U+FFFD, so it equals no name that has lost nothing.
+     * Like {@link #clean}, for names that must stay apart. One that loses anything ends in a digest of all of it. It also
+     * has a U+FFFD, so it equals no name that has lost nothing.
      */
-    public static String cleanAndDistinct(String name, String source) {
+    public static String cleanAndDistinct(String name) {
         String cleaned = clean(name);
         if (cleaned.equals(name) && name.indexOf(REPLACEMENT) < 0) {
             return name;
         }
-        String suffix = "#" + digestOf(source);
+        String suffix = "#" + digestOf(name);
         int room = MAX_LENGTH - suffix.length();
         return cleaned.codePointCount(0, cleaned.length()) <= room
                 ? cleaned + suffix
