@@ -20,7 +20,7 @@ import org.springframework.web.util.ServletRequestPathUtils;
 
 /** Asks Spring MVC's handler mappings about CORS, which they would otherwise get to only after admission. */
 final class MvcCors {
-    private static final Log log = LogFactory.getLog(MvcCors.class);
+    private static final Log log = LogFactory.getLog(HttpAdmissionAutoConfiguration.class);
 
     private final Supplier<List<HandlerMapping>> mappings;
 

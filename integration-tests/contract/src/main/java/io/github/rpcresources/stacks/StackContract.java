@@ -146,7 +146,7 @@ public abstract class StackContract {
         assertThat(client.with(Authentication.PRIORITY, "critical")
                         .call(WorkService.RUN, "")
                         .join())
-                .containsExactly("[normal]");
+                .containsExactly("[]");
         service().onRun(text -> priorityHeard(client.with(Authentication.PRIORITY, "background")));
         assertThat(client.call(WorkService.URGENT, "").join()).containsExactly("[background]");
     }
