@@ -15,6 +15,7 @@
 
   <properties>
     <module.name>io.github.rpcresources</module.name>
+    <excludedGroups>matrix</excludedGroups>
     <grpc.artifacts>io.grpc:*,io.netty:*,io.perfmark:*,com.google.guava:*,com.google.protobuf:*,com.google.api.grpc:*</grpc.artifacts>
   </properties>
 
@@ -132,7 +133,7 @@
     </dependency>
   </dependencies>
 
-  <!-- The classes are compiled once, against the oldest grpc-java, and these runs swap newer ones in. -->
+  <!-- The classes are compiled once, against the oldest grpc-java, and the matrix swaps newer ones in. -->
   <build>
     <plugins>
       <plugin>
@@ -141,45 +142,6 @@
           <!-- Most apps lack it. The integration test of Kotlin has it. -->
           <classpathDependencyExcludes>io.grpc:grpc-kotlin-stub</classpathDependencyExcludes>
         </configuration>
-        <executions>
-          <execution>
-            <id>grpc-current</id>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <reportsDirectory>target/surefire-reports/grpc-current</reportsDirectory>
-              <includes>**/batching/*Test.java,**/ListenerCallbacksTest.java</includes>
-              <excludes>**/OkHttpTest.java</excludes>
-              <classpathDependencyExcludes>${grpc.artifacts}</classpathDependencyExcludes>
-              <systemPropertyVariables>
-                <expected.grpc.version>${grpc.current.version}</expected.grpc.version>
-              </systemPropertyVariables>
-              <additionalClasspathDependencies>
-                <dependency>
-                  <groupId>io.grpc</groupId>
-                  <artifactId>grpc-netty</artifactId>
-                  <version>${grpc.current.version}</version>
-                </dependency>
-                <dependency>
-                  <groupId>io.grpc</groupId>
-                  <artifactId>grpc-netty-shaded</artifactId>
-                  <version>${grpc.current.version}</version>
-                </dependency>
-                <dependency>
-                  <groupId>io.grpc</groupId>
-                  <artifactId>grpc-inprocess</artifactId>
-                  <version>${grpc.current.version}</version>
-                </dependency>
-                <dependency>
-                  <groupId>io.grpc</groupId>
-                  <artifactId>grpc-services</artifactId>
-                  <version>${grpc.current.version}</version>
-                </dependency>
-              </additionalClasspathDependencies>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>
@@ -187,11 +149,51 @@
   <profiles>
     <profile>
       <id>matrix</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <executions>
+              <execution>
+                <id>grpc-current</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <reportsDirectory>target/surefire-reports/grpc-current</reportsDirectory>
+                  <includes>**/batching/*Test.java,**/ListenerCallbacksTest.java</includes>
+                  <excludes>**/OkHttpTest.java</excludes>
+                  <classpathDependencyExcludes>${grpc.artifacts}</classpathDependencyExcludes>
+                  <systemPropertyVariables>
+                    <expected.grpc.version>${grpc.current.version}</expected.grpc.version>
+                  </systemPropertyVariables>
+                  <additionalClasspathDependencies>
+                    <dependency>
+                      <groupId>io.grpc</groupId>
+                      <artifactId>grpc-netty</artifactId>
+                      <version>${grpc.current.version}</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>io.grpc</groupId>
+                      <artifactId>grpc-netty-shaded</artifactId>
+                      <version>${grpc.current.version}</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>io.grpc</groupId>
+                      <artifactId>grpc-inprocess</artifactId>
+                      <version>${grpc.current.version}</version>
+                    </dependency>
+                    <dependency>
+                      <groupId>io.grpc</groupId>
+                      <artifactId>grpc-services</artifactId>
+                      <version>${grpc.current.version}</version>
+                    </dependency>
+                  </additionalClasspathDependencies>
+                </configuration>
+              </execution>
               <execution>
                 <id>grpc-1.71</id>
                 <goals>

@@ -10,10 +10,12 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Nobody can tell a call that waited for a slot, or one that got it at once, from the same call on a stock server. */
+@Tag("matrix")
 class QueuedCallDifferentialTest {
     private static final int SHAPES = 300;
     private static final Logger GRPC_LOG = Logger.getLogger("io.grpc");

@@ -19,12 +19,14 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinPool;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
 /** Threads that outlive a call or an engine keep neither alive. */
+@Tag("matrix")
 class RetentionTest {
     /** Keeps gRPC's shared event loops running. */
     @RegisterExtension

@@ -21,9 +21,11 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jetbrains.lincheck.datastructures.Operation;
 import org.jetbrains.lincheck.datastructures.Validate;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Lets Lincheck choose interleavings of a call's events, against a real pool of one slot. The search is bounded. */
+@Tag("matrix")
 class CallAdmissionModelCheckTest {
     @Test
     void noInterleavingLosesASlotOrEndsACallTwice() throws IOException, InterruptedException {

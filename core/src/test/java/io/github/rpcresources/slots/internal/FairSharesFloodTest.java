@@ -11,12 +11,14 @@ import io.github.rpcresources.slots.internal.Simulation.Method;
 import io.github.rpcresources.testing.TestCallers;
 import java.util.List;
 import java.util.SplittableRandom;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Fair shares on a simulated server of two cores. */
+@Tag("matrix")
 class FairSharesFloodTest {
     private final CallerRegistry callers = TestCallers.registry();
     private final SplittableRandom random = new SplittableRandom(1);

@@ -15,12 +15,14 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jetbrains.kotlinx.lincheck.execution.ExecutionScenario;
 import org.jetbrains.lincheck.datastructures.Operation;
 import org.jetbrains.lincheck.datastructures.Validate;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Lets Lincheck choose interleavings of arrivals, endings and timeouts, and checks what each one leaves behind. The
  * search is bounded, and tries those with the fewest thread switches first. It is no proof.
  */
+@Tag("matrix")
 class PoolModelCheckTest {
     /** These are touched only under the waiting room's lock, or have no bearing on who gets a slot. */
     private static final List<Class<?>> NOT_INTERLEAVED = List.of(
