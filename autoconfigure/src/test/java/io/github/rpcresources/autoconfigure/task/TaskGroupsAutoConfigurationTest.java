@@ -53,7 +53,8 @@ class TaskGroupsAutoConfigurationTest {
             task.run();
         };
         (decorated ? app.withBean(TaskDecorator.class, () -> counting) : app)
-                .withPropertyValues("rpc-resources.executor.groups.gate.priority=normal")
+                .withPropertyValues(
+                        "rpc-resources.executor.groups.gate.priority=normal", "rpc-resources.executor.spare-threads=0")
                 .run(context -> {
                     Jobs jobs = context.getBean(Jobs.class);
                     Queue<String> order = new ConcurrentLinkedQueue<>();

@@ -43,8 +43,9 @@ final class Rig implements AfterEachCallback {
         return start(group -> {});
     }
 
-    /** Occupies one worker until {@link #unblock}. */
+    /** Occupies one worker until {@link #unblock}, with no stand-in. */
     void block() {
+        scheduler.reconfigure(options.spareThreads(0).build());
         CountDownLatch running = new CountDownLatch(1);
         scheduler.group("blocker").execute(() -> {
             running.countDown();

@@ -345,11 +345,14 @@ class WaitingTest {
 
     @Test
     void aLongQueueOfWaitersTakesFewThreads() throws Exception {
-        rig.options.spareThreads(0);
         TaskGroup jobs = start(2, group -> {});
         TaskGroup low = other().withPriority(Priority.BACKGROUND);
 
-        assertThat(sum(submit(jobs, 2000, () -> low.submit(() -> 1).get()))).isEqualTo(2000);
+        // Fake time stands still, or any thread that was slow to wake would seem to be blocked.
+        for (Future<Integer> waiter :
+                submit(jobs, 2000, () -> low.submit(() -> 1).get())) {
+            assertThat(waiter.get()).isOne();
+        }
         assertThat(liveThreads()).isLessThanOrEqualTo(4);
     }
 
