@@ -2,6 +2,7 @@ package io.github.rpcresources.stacks.aot;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.stacks.Boot4StartupContract;
@@ -9,6 +10,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.springframework.aot.AotDetector;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -25,7 +27,12 @@ class AheadOfTimeTest extends Boot4StartupContract {
     @Test
     void aTaskGroupIsABeanInTheGeneratedContext() {
         assertThat(AotDetector.useGeneratedArtifacts()).isTrue();
-        assertThat(context().getBean("chores")).isSameAs(resources().executor().group("chores"));
+        assertThat(context()
+                        .getBean("chores", TaskGroup.class)
+                        .submit(() -> Thread.currentThread().getName()))
+                .succeedsWithin(Duration.ofSeconds(30))
+                .asString()
+                .startsWith("rpc-resources-worker");
     }
 
     @Test

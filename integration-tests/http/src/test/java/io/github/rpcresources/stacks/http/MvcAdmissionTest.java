@@ -3,6 +3,7 @@ package io.github.rpcresources.stacks.http;
 import static io.github.rpcresources.stacks.http.WebApp.readUntil;
 import static io.github.rpcresources.stacks.http.WebApp.until;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.asyncDispatch;
 import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.get;
 import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.content;
@@ -11,6 +12,7 @@ import static org.springframework.test.web.servlet.result.MockMvcResultMatchers.
 
 import io.github.rpcresources.test.Costs;
 import jakarta.servlet.Filter;
+import jakarta.servlet.ServletContext;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.http.HttpRequest;
@@ -81,7 +83,8 @@ class MvcAdmissionTest extends AdmissionContract {
     @Test
     @Tag("matrix")
     @EnabledForJreRange(min = JRE.JAVA_21)
-    void onVirtualThreadsOnlyTheQueueBoundsWaiters() {
+    void onTomcatWithVirtualThreadsOnlyTheQueueBoundsWaiters() {
+        assumeTrue(app.context.getBean(ServletContext.class).getServerInfo().contains("Tomcat"));
         try (var virtual = new WebApp(
                 WebApplicationType.SERVLET, "spring.threads.virtual.enabled=true", "server.tomcat.threads.max=12")) {
             var unused = virtual.hold("first");
