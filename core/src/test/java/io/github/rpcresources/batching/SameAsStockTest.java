@@ -63,6 +63,7 @@ class SameAsStockTest {
                 rpc.settings.batching(settings -> settings.enabled(batching));
                 setup.accept(rpc);
                 rpc.serve(Rpc.CHAT, echoAfterHalfClose(beforeReply)).start();
+                connect(rpc);
                 Exchange call = new Exchange(rpc.channel, Rpc.CHAT, options, new Metadata()).reading();
                 call.send(messages.get(0));
                 awaitFirstRequest();
@@ -78,6 +79,14 @@ class SameAsStockTest {
         }
         assertThat(outcomes.get(1)).isEqualTo(outcomes.get(0));
         return outcomes.get(1);
+    }
+
+    /**
+     * While a channel connects, grpc-java keeps a call's messages and sends them later, on a thread of its own. If one
+     * throws there, even a stock call never ends.
+     */
+    private static void connect(Loopback rpc) {
+        rpc.roundTrip();
     }
 
     /** Once the first request has arrived, the client knows its stream, and batches all the rest. */
@@ -317,6 +326,7 @@ class SameAsStockTest {
                                             : Rpc.CHAT.toBuilder(Rpc.BYTES, odd).build(),
                                     echoAfterHalfClose(call -> {}))
                             .start();
+                    connect(rpc);
                     Exchange call = rpc.open(
                                     onClient
                                             ? Rpc.CHAT.toBuilder(odd, Rpc.BYTES).build()
