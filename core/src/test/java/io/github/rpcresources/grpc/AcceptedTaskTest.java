@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -42,6 +43,7 @@ class AcceptedTaskTest {
     private final Runaway flush = new Runaway();
     private final Callable<Object> flushing = Executors.callable(flush);
     private final CompletableFuture<CallHandle> handle = new CompletableFuture<>();
+    private final CountDownLatch handlerReturned = new CountDownLatch(1);
 
     private TaskGroup jobs() {
         return rpc.resources.executor().group("jobs");
@@ -53,6 +55,7 @@ class AcceptedTaskTest {
         rpc.serve(UNARY, Rpc.afterHalfClose(call -> {
                     handle.complete(rpc.resources.currentCall().orElseThrow());
                     new FutureTask<>(handler).run();
+                    handlerReturned.countDown();
                 }))
                 .start();
         rpc.roundTrip();
@@ -78,6 +81,7 @@ class AcceptedTaskTest {
             case "nested" -> jobs().submit(() -> jobs().submit(flush).get());
             default -> jobs().submit(flush).get(1, TimeUnit.NANOSECONDS);
         });
+        Work.waitFor(handlerReturned);
 
         leave(call);
 
