@@ -4,6 +4,7 @@ import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import java.lang.reflect.Method;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -11,12 +12,13 @@ import org.springframework.util.ReflectionUtils;
 
 /** Asks a registry what its filters make of an id. Micrometer has no public way to do that without registering it. */
 final class FilteredIds {
-    private static final @Nullable Method MAPPING = mapping();
+    private static final @Nullable Method MAPPING = find("getMappedId");
+    private static final @Nullable Method ACCEPTANCE = find("accept");
 
     private FilteredIds() {}
 
-    private static @Nullable Method mapping() {
-        Method method = ReflectionUtils.findMethod(MeterRegistry.class, "getMappedId", Meter.Id.class);
+    private static @Nullable Method find(String name) {
+        Method method = ReflectionUtils.findMethod(MeterRegistry.class, name, Meter.Id.class);
         return method != null && method.trySetAccessible() ? method : null;
     }
 
@@ -25,6 +27,13 @@ final class FilteredIds {
         return MAPPING != null && ReflectionUtils.invokeMethod(MAPPING, registry, id) instanceof Meter.Id filtered
                 ? filtered
                 : id;
+    }
+
+    /** Like {@link #of}, but empty if the filters deny the id. */
+    static Optional<Meter.Id> unlessDenied(MeterRegistry registry, Meter.Id id) {
+        return Optional.of(of(registry, id))
+                .filter(filtered -> ACCEPTANCE == null
+                        || Boolean.TRUE.equals(ReflectionUtils.invokeMethod(ACCEPTANCE, registry, filtered)));
     }
 
     /**

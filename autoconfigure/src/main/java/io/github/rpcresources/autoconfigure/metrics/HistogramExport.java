@@ -4,9 +4,7 @@ import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
-import io.micrometer.core.instrument.noop.NoopMeter;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.springframework.util.ClassUtils;
@@ -34,11 +32,8 @@ interface HistogramExport {
         if (!(registry instanceof CompositeMeterRegistry)) {
             return exports.get(0);
         }
-        return (id, scale, values) -> placeholder(registry, id).ifPresent(filtered -> {
-            // It was only for the composite's own filters. Each member now gets the form that suits it.
-            registry.remove(filtered);
-            exports.forEach(member -> member.export(filtered.getId(), scale, values));
-        });
+        return (id, scale, values) -> FilteredIds.unlessDenied(registry, id)
+                .ifPresent(filtered -> exports.forEach(member -> member.export(filtered, scale, values)));
     }
 
     /** Passes over the filters of inner composites, as Micrometer does for its own meters. */
@@ -54,15 +49,5 @@ interface HistogramExport {
         return prometheus && PrometheusHistograms.suits(registry)
                 ? PrometheusHistograms.addTo(registry)
                 : new SummaryMeters(registry);
-    }
-
-    /** Registers a meter that has no measurements, to learn what the filters make of its id. Empty if they deny it. */
-    static Optional<Meter> placeholder(MeterRegistry registry, Meter.Id id) {
-        Meter meter = Meter.builder(id.getName(), id.getType(), List.of())
-                .tags(id.getTags())
-                .baseUnit(id.getBaseUnit())
-                .description(id.getDescription())
-                .register(registry);
-        return meter instanceof NoopMeter ? Optional.empty() : Optional.of(meter);
     }
 }

@@ -5,6 +5,7 @@ import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.config.NamingConvention;
+import io.micrometer.core.instrument.noop.NoopMeter;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.prometheus.metrics.model.registry.MultiCollector;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
@@ -13,7 +14,9 @@ import io.prometheus.metrics.model.snapshots.HistogramSnapshot.HistogramDataPoin
 import io.prometheus.metrics.model.snapshots.Labels;
 import io.prometheus.metrics.model.snapshots.MetricSnapshots;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -48,7 +51,7 @@ final class PrometheusHistograms implements HistogramExport, MultiCollector {
 
     @Override
     public void export(Meter.Id id, BucketLayout scale, StripedHistogram values) {
-        HistogramExport.placeholder(registry, id).map(Meter::getId).ifPresent(filtered -> {
+        registerPlaceholder(id).ifPresent(filtered -> {
             NamingConvention naming = registry.config().namingConvention();
             Labels.Builder labels = Labels.builder();
             filtered.getConventionTags(naming).forEach(tag -> labels.label(tag.getKey(), tag.getValue()));
@@ -57,6 +60,16 @@ final class PrometheusHistograms implements HistogramExport, MultiCollector {
                             name -> new Family(name, filtered.getDescription(), scale))
                     .add(labels.build(), values);
         });
+    }
+
+    /** Returns the id as the filters have made it. Empty if they deny it. */
+    private Optional<Meter.Id> registerPlaceholder(Meter.Id id) {
+        Meter meter = Meter.builder(id.getName(), id.getType(), List.of())
+                .tags(id.getTags())
+                .baseUnit(id.getBaseUnit())
+                .description(id.getDescription())
+                .register(registry);
+        return meter instanceof NoopMeter ? Optional.empty() : Optional.of(meter.getId());
     }
 
     @Override

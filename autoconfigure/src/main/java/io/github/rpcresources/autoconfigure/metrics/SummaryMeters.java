@@ -23,8 +23,7 @@ final class SummaryMeters implements HistogramExport {
     @Override
     public void export(Meter.Id id, BucketLayout scale, StripedHistogram values) {
         // A filter that names the histogram must govern its parts too, though their names are longer.
-        HistogramExport.placeholder(registry, id).ifPresent(placeholder -> {
-            registry.remove(placeholder);
+        if (FilteredIds.unlessDenied(registry, id).isPresent()) {
             meters.counter(
                     part(id, ".count", null), () -> (double) values.total().count());
             meters.counter(
@@ -32,7 +31,7 @@ final class SummaryMeters implements HistogramExport {
                     () -> scale.toBaseUnit(values.total().sum()));
             percentile(id, "0.5", scale, () -> values.lastMinute().p50());
             percentile(id, "0.99", scale, () -> values.lastMinute().p99());
-        });
+        }
     }
 
     private static Meter.Id part(Meter.Id id, String suffix, @Nullable String unit) {

@@ -23,11 +23,14 @@ import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.LoggerFactory;
 
 class RpcResourcesMetricsTest {
@@ -271,6 +274,19 @@ class RpcResourcesMetricsTest {
         assertThat(simple.get(name + ".sum").functionCounter().count()).isEqualTo(0.002);
         assertThat(simple.get(name + ".percentile").tag("phi", "0.99").gauge().value())
                 .isCloseTo(0.002, withinPercentage(2));
+    }
+
+    /** The older Prometheus client refuses a summary whose name, with {@code _count}, is that of another meter. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void otherRegistriesNeverSeeAMeterOfTheHistogramsOwnName(boolean inAComposite) {
+        var simple = new SimpleMeterRegistry();
+        List<String> added = new CopyOnWriteArrayList<>();
+        simple.config().onMeterAdded(meter -> added.add(meter.getId().getName()));
+
+        bindTo(inAComposite ? new CompositeMeterRegistry().add(simple) : simple);
+
+        assertThat(added).contains("rpc.resources.slots.depth.count").doesNotContain("rpc.resources.slots.depth");
     }
 
     @Test

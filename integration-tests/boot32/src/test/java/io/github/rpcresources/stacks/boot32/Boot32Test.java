@@ -2,11 +2,15 @@ package io.github.rpcresources.stacks.boot32;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.autoconfigure.metrics.RpcResourcesMetrics;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.stacks.Authentication;
 import io.github.rpcresources.stacks.SpringStackContract;
 import io.github.rpcresources.stacks.WorkService;
 import io.grpc.Channel;
+import io.micrometer.prometheus.PrometheusConfig;
+import io.micrometer.prometheus.PrometheusMeterRegistry;
 import jakarta.annotation.Resource;
 import java.util.concurrent.Executor;
 import net.devh.boot.grpc.client.inject.GrpcClient;
@@ -39,6 +43,20 @@ class Boot32Test extends SpringStackContract {
                 .contains("rpc_resources_slots_depth_count_total{pool=\"grpc\",region=\"north\",}")
                 .contains("rpc_resources_slots_depth_percentile{phi=\"0.99\",pool=\"grpc\",region=\"north\",}")
                 .contains("rpc_resources_method_cpu_seconds_total{", "jvm_memory_used_bytes");
+    }
+
+    @Test
+    void everyTaskGroupHasItsSummariesInPrometheus() {
+        var prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+        try (RpcResources two = RpcResources.builder()
+                .executor(executor -> executor.group("first", group -> {}).group("second", group -> {}))
+                .build()) {
+            new RpcResourcesMetrics(two).bindTo(prometheus);
+
+            assertThat(prometheus.scrape())
+                    .contains("rpc_resources_executor_depth_count_total{group=\"first\"")
+                    .contains("rpc_resources_executor_depth_count_total{group=\"second\"");
+        }
     }
 
     @Test
