@@ -14,6 +14,7 @@ import io.github.rpcresources.util.internal.Recovery;
 import io.github.rpcresources.util.internal.WarnOnce;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -25,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>One lock guards the policy, the tasks and the workers. Whoever changes something under it calls {@link #dispatch}
  * before letting go, which hands out every task that may run and sets the alarm for those that may not. Threads wait
- * outside it, and look again under it, so they can be woken before the change that they wait for. The app's code never
- * runs under the lock.
+ * outside it, and look again under it, so they can be woken before the change that they wait for. None of the app's
+ * code runs under the lock, beyond asking a future for its state.
  *
  * <p>Each change does whatever can fail first, so an {@code Error} leaves every task where it was. A dispatch that
  * fails is made again by the alarm, and by the sampler if not even the alarm's thread can start.
@@ -251,26 +252,39 @@ final class Dispatcher {
         }
     }
 
-    /**
-     * Frees the place of a task that is about to wait until one of the others, all of one run queue, has ended. With null
-     * for the others, it waits for its submissions.
-     */
-    void beginWait(Worker worker, Task task, @Nullable List<Task> others) {
+    /** Frees the place of a task that is about to wait for a future, which its submissions will complete. */
+    void beginWaitForSubmissions(Worker worker, Task task, Future<?> future) {
         synchronized (lock) {
-            if (task.state == State.WAITING || (others == null ? task.submissions == null : !canWaitFor(others))) {
+            if (task.state != State.WAITING && task.submissions != null && policy.mayAddWaiter()) {
+                startWaiting(worker, task, null, future);
+            }
+        }
+    }
+
+    /**
+     * Frees the place of a task that is about to wait until one of the others, all of one run queue, has ended. If it has
+     * announced a wait for its submissions, that goes on afterwards.
+     */
+    void beginWait(Worker worker, Task task, List<Task> others) {
+        synchronized (lock) {
+            if (!canWaitFor(others)) {
                 return;
             }
-            if (policy.mayAddWaiter()) {
-                long now = clocks.nanoTime();
-                worker.usage.charge(policy, task, now);
-                policy.beginWait(task, others);
-                dispatch(null, now);
-            } else if (others != null && others.stream().allMatch(other -> other.state == State.QUEUED)) {
+            if (task.state == State.WAITING || policy.mayAddWaiter()) {
+                startWaiting(worker, task, others, task.awaitedFuture);
+            } else if (others.stream().allMatch(other -> other.state == State.QUEUED)) {
                 throw new RejectedExecutionException("A task of group \"" + task.runQueue.group.name
                         + "\" cannot wait for one that has not started: " + policy.maxWaiters
                         + " tasks are waiting for others already, each on a thread. Nest the waits less deeply");
             }
         }
+    }
+
+    private void startWaiting(Worker worker, Task task, @Nullable List<Task> others, @Nullable Future<?> future) {
+        long now = clocks.nanoTime();
+        worker.usage.charge(policy, task, now);
+        policy.beginWait(task, others, future);
+        dispatch(null, now);
     }
 
     private boolean canWaitFor(List<Task> others) {

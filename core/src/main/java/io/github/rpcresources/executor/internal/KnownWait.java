@@ -4,6 +4,7 @@ import io.github.rpcresources.cpu.internal.Origin;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,7 @@ public final class KnownWait implements AutoCloseable {
         var wait = new KnownWait(
                 unfinished.stream().map(TaskFuture.Acceptance::task).toList(),
                 unfinished.isEmpty() ? null : unfinished.get(0).dispatcher().callingOrigin());
-        return wait.tasks.isEmpty() ? wait : wait.announce(wait.tasks);
+        return wait.tasks.isEmpty() ? wait : wait.announce(worker -> worker.beginWait(wait.tasks));
     }
 
     /**
@@ -38,14 +39,14 @@ public final class KnownWait implements AutoCloseable {
     public static KnownWait beginFor(Future<?> future) {
         var wait = new KnownWait(List.of(), null);
         boolean ours = future instanceof TaskFuture || (future instanceof TaskStage<?> stage && stage.isFirst());
-        return ours || future.isDone() ? wait : wait.announce(null);
+        return ours || future.isDone() ? wait : wait.announce(worker -> worker.beginWaitForSubmissions(future));
     }
 
-    private KnownWait announce(@Nullable List<Task> others) {
+    private KnownWait announce(Consumer<Worker> begin) {
         try {
             tasks.forEach(task -> task.origin.addWaiter(waiter));
             if (Thread.currentThread() instanceof Worker worker) {
-                worker.beginWait(others);
+                begin.accept(worker);
             }
             return this;
         } catch (Throwable failure) {

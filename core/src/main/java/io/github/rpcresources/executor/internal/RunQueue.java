@@ -36,10 +36,13 @@ final class RunQueue {
     long movedAtNanos;
 
     /**
-     * Set when a task leaves submissions that no started task can be blocked on. The oldest task then starts before any
-     * other submission may pass it, or tasks that each submit the next would keep it out for good.
+     * Set when a task ends before its submissions. The oldest task then starts before any other submission may pass it, or
+     * tasks that each submit the next would keep it out for good.
      */
     boolean oldestGoesNext;
+
+    /** The task that last started for that reason, until it ends. */
+    private @Nullable Task letThrough;
 
     /** A queued task that goes before the others, because a waiter needs it. {@link WaitGraph} sets these four. */
     @Nullable
@@ -105,6 +108,25 @@ final class RunQueue {
             return paused.first();
         }
         return needed != null ? needed : queued.first();
+    }
+
+    /** Call it while the task is still queued. */
+    void noteStart(Task task) {
+        if (oldestGoesNext && task.equals(queued.first())) {
+            oldestGoesNext = false;
+            letThrough = task;
+        }
+    }
+
+    /**
+     * Submissions that are left to a started task may be what it is blocked on. They let only one older task through at a
+     * time, or a queue of such parents would all start.
+     */
+    void noteEnd(Task task) {
+        if (task.equals(letThrough)) {
+            letThrough = null;
+        }
+        oldestGoesNext |= task.submissions != null && (task.parent == null || letThrough == null);
     }
 
     void forgetNeeds() {

@@ -12,6 +12,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -138,7 +139,7 @@ final class SchedulingPolicy {
         }
         review(now);
         if (blocked > 0) {
-            standIns.ration(offers, running + blocked - threads, now);
+            standIns.ration(offers, running + blocked - threads, waits.submissionsUnderWay(), now);
         }
         if (offers.isEmpty()) {
             return null;
@@ -222,7 +223,7 @@ final class SchedulingPolicy {
         if (task.state == State.QUEUED) {
             RunQueue runQueue = task.runQueue;
             runQueue.movedAtNanos = now;
-            runQueue.oldestGoesNext &= !task.equals(runQueue.queued.first());
+            runQueue.noteStart(task);
             task.standsIn = runQueue.needed != null;
             task.pastHeapGate = runQueue.isUnimportant() && gates.heap.pass(now);
         }
@@ -244,13 +245,14 @@ final class SchedulingPolicy {
     }
 
     /**
-     * Frees the place of a task that has just been charged, until one of the others ends or {@link #endWait}. With null
-     * for the others, it waits until all its submissions have ended.
+     * Frees the place of a task that has just been charged, until {@link #endWait}. It waits for the first of the others
+     * to end. Failing those, it waits for the future, which its submissions will complete.
      */
-    void beginWait(Task task, @Nullable List<Task> others) {
+    void beginWait(Task task, @Nullable List<Task> others, @Nullable Future<?> future) {
         assert Thread.holdsLock(lock);
         move(task, State.WAITING, waits.waiters, true);
         task.waitsFor = others;
+        task.awaitedFuture = future;
         task.stillness = null;
     }
 
@@ -327,7 +329,7 @@ final class SchedulingPolicy {
         if (!task.runQueue.awaited.isEmpty()) {
             task.runQueue.awaited.remove(task);
         }
-        task.runQueue.oldestGoesNext |= task.submissions != null && task.parent == null;
+        task.runQueue.noteEnd(task);
         Task parent = task.parent;
         Submissions.bequeath(task);
         endWaitsFor(task, parent, now);
@@ -345,7 +347,10 @@ final class SchedulingPolicy {
         if (waiting > 0) {
             for (Task waiter : waits.waiters) {
                 if (waiter.waitsFor != null && waiter.waitsFor.contains(ending)) {
-                    endWait(waiter, now);
+                    waiter.waitsFor = null;
+                    if (waiter.awaitedFuture == null || waiter.submissions == null) {
+                        endWait(waiter, now);
+                    }
                 }
             }
         }
@@ -370,6 +375,7 @@ final class SchedulingPolicy {
         int startedChange = to.started - task.state.started;
         task.state = to;
         task.waitsFor = null;
+        task.awaitedFuture = null;
 
         task.previous.next = task.next;
         task.next.previous = task.previous;

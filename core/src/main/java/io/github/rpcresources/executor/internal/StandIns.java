@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * Each further one starts only after its run queue has stood still for a time that grows with their number. A deadlock
  * outlasts any such time, whereas slow work keeps its queue moving.
  *
- * <p>What a blocked task has submitted is paced in the same way, but more briskly, and {@code spare-threads} does not
- * bound it. The last of several spares is kept for tasks that outrank a blocked one.
+ * <p>What a blocked task has submitted is paced in the same way, but more briskly. It neither needs a spare nor uses
+ * one up. The last of several spares is kept for tasks that outrank a blocked one.
  */
 final class StandIns {
     /**
@@ -43,12 +43,16 @@ final class StandIns {
         spares = spareThreads == null ? BY_DEFAULT : new Allowance(spareThreads, spareThreads, 0);
     }
 
-    /** Takes out the offers that would need a stand-in and may not have one now. */
-    void ration(List<RunQueue> offers, int standIns, long now) {
-        offers.removeIf(runQueue -> !mayGoOn(runQueue, standIns, now));
+    /**
+     * Takes out the offers that would need a stand-in and may not have one now.
+     *
+     * @param submissions how many of the stand-ins run what a blocked task has submitted
+     */
+    void ration(List<RunQueue> offers, int standIns, int submissions, long now) {
+        offers.removeIf(runQueue -> !mayGoOn(runQueue, standIns, submissions, now));
     }
 
-    private boolean mayGoOn(RunQueue runQueue, int standIns, long now) {
+    private boolean mayGoOn(RunQueue runQueue, int standIns, int submissions, long now) {
         boolean submission = runQueue.holdsASubmissionOfABlockedTask;
         if (!runQueue.paused.isEmpty() || runQueue.holdsUpAWaiter || (runQueue.needed != null && !submission)) {
             return true;
@@ -60,9 +64,10 @@ final class StandIns {
         if (submission && inUse < FOR_SUBMISSIONS.most && stillNanos >= FOR_SUBMISSIONS.patienceNanos(inUse)) {
             return true;
         }
-        boolean isLastOfSeveral = spares.most > 1 && inUse == spares.most - 1;
-        return inUse < spares.most
-                && stillNanos >= spares.patienceNanos(inUse)
+        int sparesInUse = inUse - submissions;
+        boolean isLastOfSeveral = spares.most > 1 && sparesInUse == spares.most - 1;
+        return sparesInUse < spares.most
+                && stillNanos >= spares.patienceNanos(sparesInUse)
                 && (!isLastOfSeveral || outranksABlockedTask(runQueue));
     }
 

@@ -1,7 +1,6 @@
 package io.github.rpcresources.executor.internal;
 
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 
 /** For how long a task's thread has used next to no CPU. Guarded by the dispatcher's lock. */
 final class Stillness {
@@ -9,6 +8,9 @@ final class Stillness {
 
     /** A thread is still if it uses less than one part in this many of a core. */
     private static final int STILL_RATIO = 50;
+
+    /** The same for one that is found asleep. A loop of short sleeps spends this much on waking. */
+    private static final int ASLEEP_RATIO = 4;
 
     private long windowStartNanos;
     private long cpuAtWindowStart;
@@ -25,10 +27,11 @@ final class Stillness {
     }
 
     /** A thread that only lacks a core is not still, however little it gets: another thread would not help. */
-    void note(long cpuNanos, BooleanSupplier wantsACore, long now) {
+    void note(long cpuNanos, Worker worker, long now) {
         long elapsed = now - windowStartNanos;
-        boolean usedLittle = cpuNanos < 0 || cpuNanos - cpuAtWindowStart < elapsed / STILL_RATIO;
-        stillNanos = usedLittle && !wantsACore.getAsBoolean() ? stillNanos + elapsed : 0;
+        int ratio = worker.isParked() ? ASLEEP_RATIO : STILL_RATIO;
+        boolean usedLittle = cpuNanos < 0 || cpuNanos - cpuAtWindowStart < elapsed / ratio;
+        stillNanos = usedLittle && !worker.wantsACore() ? stillNanos + elapsed : 0;
         windowStartNanos = now;
         cpuAtWindowStart = cpuNanos;
     }

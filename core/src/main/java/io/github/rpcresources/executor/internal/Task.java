@@ -101,6 +101,10 @@ final class Task extends TaskList.Link {
     @Nullable
     List<Task> waitsFor;
 
+    /** The future for which the task has announced a wait for its submissions. */
+    @Nullable
+    Future<?> awaitedFuture;
+
     @Nullable
     Stillness stillness;
 

@@ -71,6 +71,17 @@ final class WaitGraph {
         }
     }
 
+    /** Returns how many tasks are running or blocked in the stead of a blocked task that submitted them. */
+    int submissionsUnderWay() {
+        int count = 0;
+        for (Task waiter : waiters) {
+            if (waiter.state == State.BLOCKED && waiter.submissions != null) {
+                count += waiter.submissions.underWay();
+            }
+        }
+        return count;
+    }
+
     private static Need needOfSubmissions(Task waiter) {
         if (waiter.state == State.BLOCKED) {
             return Need.SUBMITTED;
@@ -139,7 +150,8 @@ final class WaitGraph {
             GroupState group = task.runQueue.group;
             return group.lackOfRoom(task, false) != null && addHolders(group, full, toFollow);
         }
-        if (task.state != State.WAITING) {
+        // A waiter whose future is done has only yet to wake.
+        if (task.state != State.WAITING || (task.awaitedFuture != null && task.awaitedFuture.isDone())) {
             return false;
         }
         if (task.waitsFor != null) {

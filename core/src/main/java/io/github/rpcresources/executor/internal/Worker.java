@@ -12,6 +12,7 @@ import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.util.List;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -213,10 +214,18 @@ public final class Worker extends Thread {
     }
 
     /** See {@link Dispatcher#beginWait}. {@link #endWait} must follow. */
-    void beginWait(@Nullable List<Task> others) {
+    void beginWait(List<Task> others) {
         if (current != null) {
             ledger.biller().settle();
             dispatcher.beginWait(this, current, others);
+        }
+    }
+
+    /** See {@link Dispatcher#beginWaitForSubmissions}. {@link #endWait} must follow. */
+    void beginWaitForSubmissions(Future<?> future) {
+        if (current != null) {
+            ledger.biller().settle();
+            dispatcher.beginWaitForSubmissions(this, current, future);
         }
     }
 

@@ -64,7 +64,7 @@ final class WorkerWatch {
         if (task.stillness == null) {
             task.stillness = new Stillness(clocks.threadCpuNanos(worker), now);
         } else if (task.stillness.wantsAReading(now)) {
-            task.stillness.note(clocks.threadCpuNanos(worker), worker::wantsACore, now);
+            task.stillness.note(clocks.threadCpuNanos(worker), worker, now);
         }
     }
 

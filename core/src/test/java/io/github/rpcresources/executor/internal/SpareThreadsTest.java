@@ -16,12 +16,15 @@ import java.nio.channels.Pipe;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SpareThreadsTest {
     @RegisterExtension
@@ -93,6 +96,63 @@ class SpareThreadsTest {
 
         wake.countDown();
         eventually(() -> assertThat(rig.jobs().completed()).isEqualTo(102));
+    }
+
+    @Test
+    void whatBlockedTasksHaveSubmittedUsesUpNoSpare() {
+        rig.options.threads(2).spareThreads(4);
+        TaskGroup jobs = rig.start(group -> group.priority(Priority.BACKGROUND));
+        for (int i = 0; i < 20; i++) {
+            jobs.execute(() -> {
+                jobs.execute(() -> Work.waitFor(wake));
+                Work.waitFor(wake);
+            });
+        }
+        passMillis(2000);
+        assertThat(rig.jobs().running()).isEqualTo(10);
+
+        Future<?> urgent = jobs.withPriority(Priority.CRITICAL).submit(() -> {});
+
+        assertThat(urgent).succeedsWithin(ofSeconds(30));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 4})
+    void tasksThatEachSubmitTheNextAndThenBlockKeepNoOtherGroupOut(int spares) {
+        rig.options.threads(2).spareThreads(spares);
+        TaskGroup jobs = rig.start(new JvmClocks(), group -> {});
+        jobs.execute(new Runnable() {
+            @Override
+            public void run() {
+                if (wake.getCount() > 0) {
+                    jobs.execute(this);
+                    Work.sleep(ofMillis(300));
+                }
+            }
+        });
+        eventually(() -> rig.jobs().running() > 10);
+
+        assertThat(rig.scheduler.group("blocker").submit(() -> {})).succeedsWithin(ofSeconds(30));
+    }
+
+    @Test
+    void aLoopOfSleepsThatSpendsATenthOfItsTimeOnWakingGetsAStandIn() {
+        TaskGroup jobs = rig.start();
+        var turn = new SynchronousQueue<Boolean>();
+        var unused = jobs.submit(() -> {
+            while (turn.poll(1, TimeUnit.MINUTES) != null) {
+                rig.clocks.work(ofMillis(4));
+            }
+            return null;
+        });
+        Future<?> sibling = jobs.submit(() -> {});
+
+        for (int i = 0; i < 5; i++) {
+            eventually(() -> turn.offer(true));
+            passMillis(40);
+        }
+
+        assertThat(sibling).succeedsWithin(ofSeconds(30));
     }
 
     @Test
