@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -30,6 +31,7 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** When a task that a handler has submitted stops with its call, and when it finishes. */
@@ -47,6 +49,10 @@ class AcceptedTaskTest {
 
     private TaskGroup jobs() {
         return rpc.resources.executor().group("jobs");
+    }
+
+    private Executor ownPool() {
+        return rpc.resources.cpu().propagating(task -> new Thread(task).start());
     }
 
     private Exchange call(Consumer<MethodOptions> options, Callable<?> handler) {
@@ -75,8 +81,7 @@ class AcceptedTaskTest {
         Exchange call = call(options -> options.timeout(LONG).maxCpu(LONG), () -> switch (form) {
             case "submit" -> jobs().submit(flush);
             case "runAsync" -> CompletableFuture.runAsync(flush, jobs());
-            case "own pool" ->
-                CompletableFuture.runAsync(flush, rpc.resources.cpu().propagating(task -> new Thread(task).start()));
+            case "own pool" -> CompletableFuture.runAsync(flush, ownPool());
             case "resumable" -> jobs().submitResumable(() -> flushing.call() == null);
             case "nested" -> jobs().submit(() -> jobs().submit(flush).get());
             default -> jobs().submit(flush).get(1, TimeUnit.NANOSECONDS);
@@ -98,13 +103,26 @@ class AcceptedTaskTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"get", "timed get", "join", "await", "invokeAll", "invokeAny", "nested", "executor", "callable"})
+            strings = {
+                "get",
+                "timed get",
+                "join",
+                "later stage",
+                "await",
+                "invokeAll",
+                "invokeAny",
+                "nested",
+                "executor",
+                "callable"
+            })
     void stopsAndIsLoggedIfTheCallWaitsForItOrItsHandleBindsIt(String form) {
         try (var warnings = new CapturedWarnings(PriorityExecutor.class.getName())) {
             leave(call(options -> options.timeout(LONG), () -> switch (form) {
                 case "get" -> jobs().submit(flush).get();
                 case "timed get" -> jobs().submit(flush).get(1, TimeUnit.HOURS);
                 case "join" -> jobs().submitCompletable(flushing).join();
+                case "later stage" ->
+                    jobs().submitCompletable(flushing).thenApply(same -> same).join();
                 case "await" -> Tasks.await(jobs().submit(flush));
                 case "invokeAll" -> jobs().invokeAll(List.of(flushing));
                 case "invokeAny" -> jobs().invokeAny(List.of(flushing));
@@ -135,19 +153,47 @@ class AcceptedTaskTest {
         flush.assertGoesOn();
     }
 
-    @Test
-    void finishesIfSomebodyElseHasChainedAStageToIt() {
+    @ParameterizedTest
+    @ValueSource(strings = {"thenApply", "allOf", "anyOf", "thenCompose", "thenCombine"})
+    void finishesIfSomebodyElseHasChainedAStageToIt(String form) {
         var shared = new CompletableFuture<CompletableFuture<Object>>();
         Exchange call = call(options -> options.timeout(LONG), () -> {
-            shared.complete(jobs().submitCompletable(flushing));
+            shared.complete(jobs().submitCompletable(flushing).thenApply(same -> same));
             return shared.join().join();
         });
-        CompletableFuture<String> other = shared.join().thenApply(none -> "filled");
+        CompletableFuture<Object> stage = shared.join();
+        eventually(() -> stage.getNumberOfDependents() == 1);
+        CompletableFuture<?> other = switch (form) {
+            case "thenApply" -> stage.thenApply(none -> "filled");
+            case "allOf" -> CompletableFuture.allOf(stage, CompletableFuture.completedFuture(1));
+            case "anyOf" -> CompletableFuture.anyOf(stage, new CompletableFuture<>());
+            case "thenCompose" -> CompletableFuture.completedFuture(1).thenCompose(one -> stage);
+            default -> CompletableFuture.completedFuture(1).thenCombine(stage, (one, none) -> one);
+        };
 
         leave(call);
 
         flush.assertGoesOn();
         assertThat(other).succeedsWithin(LONG);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true,true", "true,false", "false,true", "false,false"})
+    void finishesIfItIsSubmittedAfterTheCallWasStopped(boolean toAGroup, boolean byATask) {
+        var cleanUp = new Runaway();
+        Runnable work = () -> {
+            try {
+                flush.run();
+            } finally {
+                (toAGroup ? jobs() : ownPool()).execute(cleanUp);
+            }
+        };
+        leave(call(
+                options -> options.onCancel(OnCancel.CHECKPOINT),
+                () -> CompletableFuture.runAsync(work, byATask ? ownPool() : Runnable::run)));
+
+        assertThat(flush.stopMessage()).contains("was cancelled");
+        cleanUp.assertGoesOn();
     }
 
     @Test

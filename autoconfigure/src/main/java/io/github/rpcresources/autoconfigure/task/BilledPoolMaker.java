@@ -73,7 +73,11 @@ final class BilledPoolMaker extends ThreadPoolTaskExecutor {
         if (queued != task) {
             undecorated.put(queued, task);
         }
-        waiting.add(queued, ledger.currentBill(), getThreadPoolExecutor().getQueue());
+        Bill bill = ledger.currentBill();
+        waiting.add(
+                queued,
+                bill == null ? null : bill.forTask(),
+                getThreadPoolExecutor().getQueue());
         return queued;
     }
 
@@ -82,7 +86,7 @@ final class BilledPoolMaker extends ThreadPoolTaskExecutor {
         super.beforeExecute(thread, task);
         Bill bill = waiting.take(task);
         if (bill != null) {
-            RUNNING.set(bill.forTask().begin());
+            RUNNING.set(bill.begin());
         }
     }
 

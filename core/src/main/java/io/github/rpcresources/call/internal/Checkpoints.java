@@ -28,7 +28,7 @@ public final class Checkpoints {
         for (Ledger armed : ARMED) {
             ThreadBiller biller = armed.biller();
             Origin origin = biller.origin();
-            if (origin != null && origin.call() instanceof ActiveCall call) {
+            if (origin != null && origin.mayStopWithCall() && origin.call() instanceof ActiveCall call) {
                 call.checkpoint(biller, origin);
             }
         }

@@ -90,11 +90,9 @@ public final class Bill {
         };
     }
 
-    /** Returns the bill for a task that is handed on, and so finishes though its call times out or its client leaves. */
+    /** Returns the bill for a task that is handed on now, and so finishes though its call times out or its client leaves. */
     public Bill forTask() {
-        return origin == null || origin instanceof HandedOnOrigin
-                ? this
-                : new Bill(ledger, account, new HandedOnOrigin(origin));
+        return origin == null ? this : new Bill(ledger, account, HandedOnOrigin.submittedBy(origin));
     }
 
     public Runnable wrap(Runnable task) {

@@ -3,8 +3,17 @@ package io.github.rpcresources.cpu.internal;
 import io.github.rpcresources.policy.Priority;
 import org.jspecify.annotations.Nullable;
 
-/** Whom a task on one of the app's executors works for. Nobody is known to wait for it, so it outlives a cancel. */
-record HandedOnOrigin(Origin submitter) implements Origin {
+/**
+ * Whom a task on one of the app's executors works for. Nobody is known to wait for it, so it outlives a cancel.
+ *
+ * @param mayStopWithCall whether the call was open when the task was submitted
+ */
+record HandedOnOrigin(Origin submitter, boolean mayStopWithCall) implements Origin {
+    static HandedOnOrigin submittedBy(Origin origin) {
+        return new HandedOnOrigin(
+                origin instanceof HandedOnOrigin task ? task.submitter : origin, origin.openCall() != null);
+    }
+
     @Override
     public @Nullable Priority givenPriority() {
         return submitter.givenPriority();

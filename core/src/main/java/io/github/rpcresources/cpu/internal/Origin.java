@@ -20,6 +20,11 @@ public interface Origin {
     @Nullable
     Origin call();
 
+    /** Returns false for a task that was submitted after its call's end, as to clean up, which nothing is to stop. */
+    default boolean mayStopWithCall() {
+        return true;
+    }
+
     /** Returns false for a task that its call has handed on and is not waiting for, which outlives a cancel. */
     default boolean isPartOfCall() {
         return true;

@@ -24,6 +24,7 @@ final class TaskOrigin implements Origin {
     private volatile List<@Nullable Origin> waiters = List.of();
 
     private volatile boolean shared;
+    private volatile @Nullable StageFamily stages;
 
     TaskOrigin(@Nullable Priority own, @Nullable Origin call) {
         this.own = own;
@@ -70,6 +71,16 @@ final class TaskOrigin implements Origin {
         }
     }
 
+    void setStages(StageFamily family) {
+        stages = family;
+    }
+
+    /** Returns whether the result goes to more than this many waiting threads and the call's own listeners. */
+    private boolean isShared(int waitingThreads) {
+        StageFamily family = stages;
+        return shared || (family != null && family.otherDependents() > waitingThreads);
+    }
+
     /** The call may wait through other tasks of its own. */
     @Override
     public boolean isPartOfCall() {
@@ -80,7 +91,7 @@ final class TaskOrigin implements Origin {
         Deque<TaskOrigin> toFollow = new ArrayDeque<>(seen);
         for (TaskOrigin task = toFollow.poll(); task != null; task = toFollow.poll()) {
             List<@Nullable Origin> waiting = task.waiters;
-            if (waiting.isEmpty() || task.shared) {
+            if (waiting.isEmpty() || task.isShared(waiting.size())) {
                 return false;
             }
             for (Origin waiter : waiting) {

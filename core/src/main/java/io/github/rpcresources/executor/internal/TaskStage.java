@@ -16,18 +16,17 @@ import org.jspecify.annotations.Nullable;
  * <p>As with {@code supplyAsync}, completing or cancelling it skips a task that has not started, and leaves one that has.
  */
 final class TaskStage<T extends @Nullable Object> extends CompletableFuture<T> {
-    /** The result that this stage is chained to, which may be itself. */
-    private final TaskStage<?> first;
+    private final StageFamily family;
+    private final boolean first;
 
-    /** Set on the first stage until the task has ended. */
-    private volatile @Nullable TaskFuture<?> source;
-
-    private TaskStage(@Nullable TaskStage<?> first) {
-        this.first = first != null ? first : this;
+    private TaskStage(StageFamily family, boolean first) {
+        this.family = family;
+        this.first = first;
     }
 
     static <T extends @Nullable Object> TaskStage<T> submit(GroupExecutor group, Callable<T> work) {
-        TaskStage<T> result = new TaskStage<>(null);
+        var family = new StageFamily();
+        TaskStage<T> result = new TaskStage<>(family, true);
         TaskFuture<@Nullable T> source = new TaskFuture<>(() -> result.isDone() ? null : work.call()) {
             @Override
             protected void done() {
@@ -35,14 +34,19 @@ final class TaskStage<T extends @Nullable Object> extends CompletableFuture<T> {
                 result.endAs(this);
             }
         };
-        result.source = source;
+        family.begin(source);
+        family.add(result);
         group.execute(source);
+        TaskFuture.Acceptance accepted = source.acceptance();
+        if (accepted != null) {
+            accepted.task().origin.setStages(family);
+        }
         return result;
     }
 
     /** Takes a future that is done, and so does not block. */
     private void endAs(TaskFuture<@Nullable T> ended) {
-        source = null;
+        family.end();
         if (ended.isCancelled()) {
             cancel(false);
             return;
@@ -57,21 +61,23 @@ final class TaskStage<T extends @Nullable Object> extends CompletableFuture<T> {
 
     /** Returns whether the task is all that this waits for. */
     boolean isFirst() {
-        return first == this;
+        return first;
     }
 
     @Override
     public <U> CompletableFuture<U> newIncompleteFuture() {
-        TaskFuture<?> task = first.source;
+        TaskFuture<?> task = family.source();
         TaskFuture.Acceptance accepted = task == null ? null : task.acceptance();
         if (accepted != null) {
             accepted.task().origin.addListener(accepted.dispatcher().callingOrigin());
         }
-        return new TaskStage<>(first);
+        TaskStage<U> stage = new TaskStage<>(family, false);
+        family.add(stage);
+        return stage;
     }
 
     private KnownWait beginWait() {
-        TaskFuture<?> task = first.source;
+        TaskFuture<?> task = family.source();
         return KnownWait.begin(task == null || isDone() ? List.of() : List.of(task));
     }
 

@@ -12,6 +12,7 @@ import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.executor.Tasks;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.Work;
+import java.lang.ref.WeakReference;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,11 +22,13 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -324,6 +327,101 @@ class WaitingTest {
         jobs.execute(() -> last.complete(1));
 
         assertThat(sum(waiters)).isEqualTo(4);
+    }
+
+    @Test
+    void aTaskWhoseAwaitedFutureIsDoneLetsNoOtherSubmissionPastTheLimit() throws Exception {
+        TaskGroup jobs = start(2, group -> group.maxConcurrency(1));
+        var woken = new CountDownLatch(1);
+        var answer = new CompletableFuture<Integer>() {
+            @Override
+            public Integer get() throws InterruptedException, ExecutionException {
+                other().execute(() -> complete(1));
+                woken.await();
+                return super.get();
+            }
+        };
+        var lastOfItsOwn = new CountDownLatch(1);
+        Future<Integer> parent = jobs.submit(() -> {
+            other().execute(() -> Work.waitFor(lastOfItsOwn));
+            jobs.execute(() -> {});
+            return Tasks.await(answer);
+        });
+        eventually(answer::isDone);
+        lastOfItsOwn.countDown();
+        eventually(() -> rig.scheduler.groups().get(1).completed() == 2);
+
+        assertThat(rig.jobs().queued()).isOne();
+        woken.countDown();
+        assertThat(parent.get()).isOne();
+    }
+
+    @Test
+    void aTaskWithSubmissionsCanAwaitALaterStageOfSomebodyElsesTask() throws Exception {
+        TaskGroup jobs = start(2, group -> group.maxConcurrency(1));
+        var theirs = new CompletableFuture<CompletableFuture<Integer>>();
+        var never = new CompletableFuture<>();
+        Future<Integer> waiter = jobs.submit(() -> {
+            other().execute(never::join);
+            return Tasks.await(theirs.get().thenApply(one -> one + 1));
+        });
+
+        theirs.complete(jobs.submitCompletable(() -> 1));
+
+        assertThat(sum(List.of(waiter))).isEqualTo(2);
+        never.complete(null);
+    }
+
+    @Test
+    void tasksThatEachSubmitTheNextLetAnOlderOneInWhileTheirFirstSubmitterIsBlocked() throws Exception {
+        TaskGroup jobs = start(2, group -> group.maxConcurrency(2));
+        var stop = new CountDownLatch(1);
+        var polls = new AtomicInteger();
+        Runnable poller = new Runnable() {
+            @Override
+            public void run() {
+                if (polls.incrementAndGet() == 1) {
+                    while (rig.jobs().queued() == 0) {
+                        Thread.onSpinWait();
+                    }
+                    rig.pass(ofMillis(1));
+                }
+                if (stop.getCount() > 0) {
+                    jobs.execute(this);
+                }
+            }
+        };
+        var firstThread = new CompletableFuture<Thread>();
+        Future<Integer> first = jobs.submit(() -> {
+            firstThread.complete(Thread.currentThread());
+            jobs.execute(poller);
+            stop.await();
+            return 1;
+        });
+        eventually(() -> polls.get() > 0 && firstThread.join().getState() == Thread.State.WAITING);
+
+        jobs.execute(stop::countDown);
+
+        assertThat(first.get(60, SECONDS)).isOne();
+    }
+
+    @Test
+    void aLaterStageDoesNotKeepTheFirstResult() {
+        var result = new AtomicReference<WeakReference<int[]>>();
+        CompletableFuture<Integer> length = start(1, group -> {})
+                .submitCompletable(() -> {
+                    int[] large = new int[1000];
+                    result.set(new WeakReference<>(large));
+                    return large;
+                })
+                .thenApply(large -> large.length);
+        length.join();
+
+        eventually(() -> {
+            System.gc();
+            return result.get().refersTo(null);
+        });
+        assertThat(length).isCompletedWithValue(1000);
     }
 
     @Test
