@@ -1,7 +1,6 @@
 package io.github.rpcresources.autoconfigure.http;
 
 import java.io.IOException;
-import java.io.Reader;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +10,11 @@ final class ClientWatch {
     static final String ATTRIBUTE = ClientWatch.class.getName();
 
     private volatile @Nullable AdmittedRequest admitted;
+
+    /** A request's body, as it is being read. */
+    interface Body {
+        boolean hasMoreAtHand() throws IOException;
+    }
 
     void passOnTo(AdmittedRequest request) {
         admitted = request;
@@ -28,10 +32,10 @@ final class ClientWatch {
         return request != null && request.slot().hasLapsed();
     }
 
-    /** A slot that was taken in case the body had ended goes back, if the reader has to wait for more of it. */
-    void beforeReading(Reader body) throws IOException {
+    /** A slot that was taken in case the body had ended goes back, if the next read has to wait for more of it. */
+    void beforeReading(Body body) throws IOException {
         AdmittedRequest request = admitted;
-        if (request != null && request.slot().isRegainedEarly() && !body.ready()) {
+        if (request != null && request.slot().isRegainedEarly() && !body.hasMoreAtHand()) {
             request.slot().lapse();
         }
     }

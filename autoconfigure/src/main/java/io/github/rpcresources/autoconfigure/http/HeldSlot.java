@@ -16,9 +16,10 @@ import org.jspecify.annotations.Nullable;
  * its body arrives after that, the work is still to come, so it waits for a slot once more.
  *
  * <p>A stream's slot lapses sooner, once two looks in a row find it idle, since its first event may never come. It does not
- * go back at once, because a thread may be about to start on that event.
+ * go back at once, because a thread may be about to start on that event. That thread may as well be blocked for one, so all of a
+ * stream's time counts towards {@code abandonAfter}.
  *
- * <p>A reader cannot tell that it has read the last of the body. So it takes a slot whenever it has read something, and that
+ * <p>A reader cannot tell that it has read the last of the body, and nor can a stream of unknown length. So it takes a slot whenever it has read something, and that
  * slot lapses as soon as it waits for more, any number of times.
  *
  * <p>Any thread may report any event. The pool is never called under the monitor.
@@ -102,7 +103,7 @@ final class HeldSlot {
 
     /** Takes the time since the last look as idle or not, and returns whether the slot is due to lapse. */
     synchronized boolean look(long nowNanos, boolean idle, long allowedNanos) {
-        idleNanos += idle ? nowNanos - lookedAtNanos : 0;
+        idleNanos += idle || streams ? nowNanos - lookedAtNanos : 0;
         lookedAtNanos = nowNanos;
         idleLooks = idle && (streams || (bodyMayGoOn && waitingForClient)) ? idleLooks + 1 : 0;
         return idleNanos >= allowedNanos || idleLooks >= BRIEF_IDLE_LOOKS;

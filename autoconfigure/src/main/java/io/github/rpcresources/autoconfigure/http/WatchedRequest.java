@@ -108,7 +108,7 @@ final class WatchedRequest extends HttpServletRequestWrapper {
         return reader;
     }
 
-    private final class WatchedStream extends ServletInputStream {
+    private final class WatchedStream extends ServletInputStream implements ClientWatch.Body {
         final ServletInputStream target;
         private volatile boolean blocking = true;
         private long bytesRead;
@@ -120,6 +120,7 @@ final class WatchedRequest extends HttpServletRequestWrapper {
         @Override
         public int read() throws IOException {
             int value;
+            watch.beforeReading(this);
             watch.setWaiting(true);
             try {
                 value = target.read();
@@ -133,6 +134,7 @@ final class WatchedRequest extends HttpServletRequestWrapper {
         @Override
         public int read(byte[] bytes, int offset, int length) throws IOException {
             int count;
+            watch.beforeReading(this);
             watch.setWaiting(true);
             try {
                 count = target.read(bytes, offset, length);
@@ -146,11 +148,18 @@ final class WatchedRequest extends HttpServletRequestWrapper {
         /** A parser may stop at the last byte, and containers differ in whether the stream is finished by then. */
         private void noteRead(int count) {
             bytesRead += Math.max(0, count);
-            if (blocking
-                    && watch.hasLostItsSlot()
-                    && (count < 0 || bytesRead == getContentLengthLong() || target.isFinished())) {
-                watch.onBodyRead(true);
+            if (blocking && watch.hasLostItsSlot()) {
+                long length = getContentLengthLong();
+                boolean ended = count < 0 || bytesRead == length || target.isFinished();
+                if (ended || length < 0) {
+                    watch.onBodyRead(ended);
+                }
             }
+        }
+
+        @Override
+        public boolean hasMoreAtHand() throws IOException {
+            return target.available() > 0;
         }
 
         @Override
@@ -195,7 +204,7 @@ final class WatchedRequest extends HttpServletRequestWrapper {
 
         private <T extends @Nullable Object> T watched(Read<T> read, Predicate<T> isEnd) throws IOException {
             T result;
-            watch.beforeReading(target);
+            watch.beforeReading(target::ready);
             watch.setWaiting(true);
             try {
                 result = read.run();

@@ -218,7 +218,7 @@ public final class CallAdmission {
     public @Nullable StreamTurns pace() {
         boolean stream = use == SlotUse.FIRST_CALLBACK || use == SlotUse.OPENING_ONLY;
         if (stream && pool.settings().paceStreams() && mayWait()) {
-            turns = newTurns();
+            turns = newTurns(true);
             apply(Event.PACE);
         }
         return turns;
@@ -226,13 +226,13 @@ public final class CallAdmission {
 
     /** Lets an admitted request that has given its slot back take one again, which cannot be refused. */
     public StreamTurns resume() {
-        StreamTurns made = newTurns();
+        StreamTurns made = newTurns(false);
         turns = made;
         return made;
     }
 
-    private StreamTurns newTurns() {
-        return new StreamTurns(pool, requireNonNull(profile), books::cpuNanos, books::caller);
+    private StreamTurns newTurns(boolean brief) {
+        return new StreamTurns(pool, requireNonNull(profile), brief, books::cpuNanos, books::caller);
     }
 
     public void finish() {

@@ -21,21 +21,27 @@ public final class StreamTurns {
 
     private final DefaultSlotPool pool;
     private final MethodProfile profile;
+    private final boolean brief;
     private final LongSupplier cpuNanos;
     private final Supplier<@Nullable CallerAccount> caller;
     private volatile @Nullable Turn held;
     private long cpuBeforeNanos;
     private boolean worked;
 
-    /** {@code cpuNanos} gives the call's CPU so far, or -1 if that is not known. */
+    /**
+     * @param brief true if a turn is for a few messages, and false if it is for the whole of a handler
+     * @param cpuNanos gives the call's CPU so far, or -1 if that is not known
+     */
     StreamTurns(
             DefaultSlotPool pool,
             MethodProfile profile,
+            boolean brief,
             LongSupplier cpuNanos,
             Supplier<@Nullable CallerAccount> caller) {
         this.caller = caller;
         this.pool = pool;
         this.profile = profile;
+        this.brief = brief;
         this.cpuNanos = cpuNanos;
     }
 
@@ -99,6 +105,11 @@ public final class StreamTurns {
         StreamTurn(Priority priority, Runnable whenHeld) {
             super(profile, priority, caller.get());
             this.whenHeld = whenHeld;
+        }
+
+        @Override
+        protected boolean mayBeLentASlot() {
+            return brief;
         }
 
         @Override

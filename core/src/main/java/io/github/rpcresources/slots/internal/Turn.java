@@ -11,6 +11,11 @@ public abstract class Turn extends Ticket {
         super(profile, priority, caller, 0, NO_DEADLINE);
     }
 
+    /** Returns whether it may run past the limit while no slot comes free. That is only for work that is brief. */
+    protected boolean mayBeLentASlot() {
+        return true;
+    }
+
     @Override
     protected final void onRefused(RefusalReason reason) {
         throw new IllegalStateException("A stream's turn was refused: " + reason);

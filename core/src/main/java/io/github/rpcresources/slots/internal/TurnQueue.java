@@ -23,8 +23,7 @@ final class TurnQueue {
     private final Occupancy occupancy;
     private final FairShares shares;
 
-    /** The null key is for methods in no method limit. */
-    private final Map<@Nullable MethodLimit, Group> groups = new HashMap<>();
+    private final Map<Kind, Group> groups = new HashMap<>();
 
     private long joined;
     private boolean callIsNextAmongEquals;
@@ -50,9 +49,13 @@ final class TurnQueue {
         }
     }
 
-    /** The turns under one method limit. */
+    /** The limit is null for methods in none. */
+    private record Kind(@Nullable MethodLimit methodLimit, boolean mayBeLentASlot) {}
+
+    /** The turns of one kind. */
     private static final class Group {
         final @Nullable MethodLimit methodLimit;
+        final boolean mayBeLentASlot;
         final Map<Priority, FairLine<Place>> lines = new EnumMap<>(Priority.class);
 
         /** When a slot that the group could have used was last handed out, or else when it began to wait. */
@@ -63,8 +66,9 @@ final class TurnQueue {
 
         long lentAtNanos;
 
-        Group(@Nullable MethodLimit methodLimit, long now) {
-            this.methodLimit = methodLimit;
+        Group(Kind kind, long now) {
+            this.methodLimit = kind.methodLimit;
+            this.mayBeLentASlot = kind.mayBeLentASlot;
             this.movedAtNanos = now;
         }
 
@@ -86,7 +90,8 @@ final class TurnQueue {
 
     void add(Turn turn, PoolSettings settings, long now) {
         groups.values().removeIf(group -> group.isOver(settings, now));
-        Group group = groups.computeIfAbsent(turn.profile().methodLimit(), limit -> new Group(limit, now));
+        Group group = groups.computeIfAbsent(
+                new Kind(turn.profile().methodLimit(), turn.mayBeLentASlot()), kind -> new Group(kind, now));
         shares.enrol(turn);
         shares.noteWait(turn, now);
         FairLine<Place> known = group.lines.get(turn.queuePriority());
@@ -163,7 +168,9 @@ final class TurnQueue {
     void grantPastLimits(boolean all, PoolSettings settings, long now, TicketChain decided) {
         long maxWait = settings.maxWaitNanos();
         while (all || lent == null || !lent.isGranted() || now - lentAtNanos >= maxWait) {
-            Place place = groups.isEmpty() ? null : oldest(group -> all || now - group.movedAtNanos >= maxWait);
+            Place place = groups.isEmpty()
+                    ? null
+                    : oldest(group -> all || (group.mayBeLentASlot && now - group.movedAtNanos >= maxWait));
             if (place == null) {
                 lent = lent != null && lent.isGranted() ? lent : null;
                 return;

@@ -25,7 +25,7 @@ class StreamTurnsTest {
     @Test
     void turnsWithNoWorkDoNotMakeLaterMessagesSeemSlowed() {
         MethodProfile profile = pool.profile(null);
-        List<StreamTurns> streams = Stream.generate(() -> new StreamTurns(pool, profile, () -> 0, () -> null))
+        List<StreamTurns> streams = Stream.generate(() -> new StreamTurns(pool, profile, true, () -> 0, () -> null))
                 .limit(18)
                 .toList();
         String calm = pool.limitReason();

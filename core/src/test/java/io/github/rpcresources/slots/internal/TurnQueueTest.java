@@ -25,7 +25,7 @@ class TurnQueueTest {
     /** The turns that hold a slot, in the order in which they got it. */
     private final List<Message> running = new ArrayList<>();
 
-    private final class Message extends Turn {
+    private class Message extends Turn {
         final int stream;
 
         Message(MethodProfile profile, Priority priority, int stream) {
@@ -79,6 +79,28 @@ class TurnQueueTest {
         }
         assertThat(test.pool.rejected()).isZero();
         assertThat(test.pool.inUse() + test.pool.waiting()).isZero();
+    }
+
+    @Test
+    void aTurnThatMayNotBeLentASlotWaitsForOneAndKeepsNoOtherFromALoan() {
+        Call holder = test.arrive(NORMAL);
+        Message upload = new Message(test.profile, NORMAL, 0) {
+            @Override
+            protected boolean mayBeLentASlot() {
+                return false;
+            }
+        };
+        test.pool.awaitTurn(upload);
+        Message message = send(NORMAL);
+
+        test.passMillis(5000);
+        assertThat(running).containsExactly(message);
+        message.end();
+        test.passMillis(5000);
+        assertThat(running).isEmpty();
+
+        holder.finish(-1);
+        assertThat(running).containsExactly(upload);
     }
 
     @Test

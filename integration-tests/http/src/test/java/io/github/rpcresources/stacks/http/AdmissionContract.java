@@ -388,6 +388,18 @@ abstract class AdmissionContract {
     }
 
     @Test
+    void streamWhoseThreadIsBlockedForItsFirstEventGivesItsSlotBackInTheEnd() {
+        takeIdleSlotsSoon(1);
+        var stream = app.send(app.request("/report/many").header("Accept", "text/event-stream"));
+        until(() -> assertThat(app.gates.reached).isNotEmpty());
+
+        assertThat(app.status("/echo/other")).isEqualTo(200);
+
+        app.gates.openAll();
+        assertThat(stream.join().statusCode()).isEqualTo(200);
+    }
+
+    @Test
     void fluxThatIsOneAnswerHoldsItsSlot() {
         neverTakeIdleSlots();
         var query = app.get("/query/first");
@@ -458,6 +470,26 @@ abstract class AdmissionContract {
             until(() -> assertThat(app.gates.reached).contains("other"));
 
             upload.getOutputStream().write(body, 2, body.length - 2);
+
+            app.awaitPool(1, 1);
+            assertThat(app.gates.reached).containsExactly("other");
+            app.gates.open("other");
+            readUntil(upload, "slow");
+        }
+    }
+
+    @Test
+    void slowUploadOfUnknownLengthWaitsForASlotToo() throws IOException {
+        takeIdleSlotsSoon(1);
+        long before = app.pool.arrivals();
+        try (Socket upload =
+                app.open("POST /upload/json", "Content-Type: application/json", "Transfer-Encoding: chunked")) {
+            upload.getOutputStream().write("8\r\n{\"text\":\r\n".getBytes(StandardCharsets.UTF_8));
+            until(() -> assertThat(app.pool.arrivals()).isEqualTo(before + 1));
+            var unused = app.get("/kept/hold/other");
+            until(() -> assertThat(app.gates.reached).contains("other"));
+
+            upload.getOutputStream().write("7\r\n\"slow\"}\r\n0\r\n\r\n".getBytes(StandardCharsets.UTF_8));
 
             app.awaitPool(1, 1);
             assertThat(app.gates.reached).containsExactly("other");
