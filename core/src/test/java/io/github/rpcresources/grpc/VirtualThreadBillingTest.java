@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.rpcresources.MethodSnapshot;
+import io.github.rpcresources.cpu.internal.Account;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.executor.Tasks;
+import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
@@ -21,8 +23,10 @@ import java.lang.management.ManagementFactory;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
@@ -51,6 +55,26 @@ class VirtualThreadBillingTest {
         var executor = (Executor)
                 Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
         rpc.serverSetup = server -> server.executor(executor);
+    }
+
+    @Test
+    void withAccountingOffACallIsStillSeenToHaveAThread() {
+        CountDownLatch wake = new CountDownLatch(1);
+        rpc.settings.cpu(cpu -> cpu.enabled(false));
+        rpc.serve(SLEEP, Rpc.answering(() -> Work.waitFor(wake))).start();
+
+        Exchange sleeper = rpc.call(SLEEP);
+        eventually(() -> openAccounts() == 1);
+        wake.countDown();
+
+        assertThat(sleeper.status().isOk()).isTrue();
+        eventually(() -> openAccounts() == 0);
+    }
+
+    private int openAccounts() {
+        Set<Account> open = new HashSet<>();
+        Engine.of(rpc.resources).ledger().forEachOpenAccount(open::add);
+        return open.size();
     }
 
     @Test

@@ -203,7 +203,12 @@ public final class Ledger implements CpuLedger {
 
     /** Starts a callback for the account, which with the ledger off is only carried. Returns the mark for {@link #leave}. */
     public int enter(ThreadBiller biller, @Nullable Account account) {
-        return enabled ? biller.enterCallback(account) : biller.carry(account);
+        if (enabled) {
+            return biller.enterCallback(account);
+        }
+        int mark = biller.carry(account);
+        biller.showCarried();
+        return mark;
     }
 
     /** Ends what {@link #enter} began. */
@@ -212,6 +217,7 @@ public final class Ledger implements CpuLedger {
             biller.exit(mark);
         } else {
             biller.putDown(mark);
+            biller.showCarried();
         }
     }
 

@@ -89,6 +89,9 @@ public abstract class ThreadBiller {
         }
     }
 
+    /** With the ledger off, lets other threads find what this one carries, if they could not otherwise. */
+    void showCarried() {}
+
     /** Goes back to the account that was current before the matching {@link #enter}. */
     public final void exit(int mark) {
         if (mark == UNCHANGED || mark >= depth) {

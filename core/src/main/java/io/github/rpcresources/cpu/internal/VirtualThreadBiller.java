@@ -16,18 +16,28 @@ final class VirtualThreadBiller extends ThreadBiller {
     @Override
     void switchTo(@Nullable Account next, boolean mayBridge) {
         billed = next;
+        setWatched(next != null);
         if (next == null) {
-            if (watched) {
-                sampler.forget(this);
-                watched = false;
-            }
             return;
         }
-        watched = watched || sampler.watch(this);
         if (watched) {
             next.chargeEstimate(0);
         } else {
             next.markUnmeasured();
+        }
+    }
+
+    @Override
+    void showCarried() {
+        setWatched(!isUnowned());
+    }
+
+    private void setWatched(boolean wanted) {
+        if (wanted && !watched) {
+            watched = sampler.watch(this);
+        } else if (!wanted && watched) {
+            sampler.forget(this);
+            watched = false;
         }
     }
 
