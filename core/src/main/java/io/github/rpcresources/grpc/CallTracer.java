@@ -37,7 +37,11 @@ final class CallTracer extends ServerStreamTracer {
     private int earlyRequests;
 
     @GuardedBy("this")
-    private boolean closedEarly;
+    private boolean closed;
+
+    /** The first in a list of the tracers of the call's other starts, which the transport does not know. */
+    @GuardedBy("this")
+    private @Nullable CallTracer otherStart;
 
     /** Handing a request over publishes this. */
     private long requestBytes;
@@ -74,6 +78,19 @@ final class CallTracer extends ServerStreamTracer {
         return madeFor;
     }
 
+    /** Returns a tracer for one more start of the same call. It hears when the stream closes. */
+    synchronized CallTracer forAnotherStart() {
+        var another = new CallTracer(madeFor);
+        another.inherit(closed, otherStart);
+        otherStart = another;
+        return another;
+    }
+
+    private synchronized void inherit(boolean streamClosed, @Nullable CallTracer rest) {
+        closed = streamClosed;
+        otherStart = rest;
+    }
+
     void setTracker(TrackingInterceptor interceptor) {
         tracker = interceptor;
     }
@@ -93,7 +110,7 @@ final class CallTracer extends ServerStreamTracer {
         for (; earlyRequests > 0; earlyRequests--) {
             served.received.count(-1);
         }
-        if (closedEarly) {
+        if (closed) {
             served.streamClosed();
         }
         call = served;
@@ -152,12 +169,17 @@ final class CallTracer extends ServerStreamTracer {
     @Override
     public void streamClosed(Status status) {
         ServedCall served;
+        CallTracer other;
         synchronized (this) {
             served = call;
-            closedEarly = served == null;
+            other = otherStart;
+            closed = true;
         }
         if (served != null) {
             served.streamClosed();
+        }
+        if (other != null) {
+            other.streamClosed(status);
         }
     }
 

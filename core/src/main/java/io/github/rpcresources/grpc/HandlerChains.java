@@ -10,7 +10,9 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,20 +34,32 @@ final class HandlerChains {
             ServerMethodDefinition.class,
             ServerServiceDefinition.class);
 
-    /** The fields in which a handler of this class may keep the rest of a chain. */
+    /** The fields in which a handler of this class keeps the rest of a chain. None if it may have others out of sight. */
     private static final ClassValue<List<Field>> PARTS = new ClassValue<>() {
         @Override
         protected List<Field> computeValue(Class<?> handler) {
-            return Stream.<Class<?>>iterate(handler, Objects::nonNull, Class::getSuperclass)
+            List<Field> fields = Stream.<Class<?>>iterate(handler, Objects::nonNull, Class::getSuperclass)
                     .flatMap(type -> Reflection.fieldsOf(type).stream())
-                    .filter(field -> !Modifier.isStatic(field.getModifiers())
-                            && PART_TYPES.stream().anyMatch(part -> part.isAssignableFrom(field.getType()))
-                            && field.trySetAccessible())
+                    .filter(field -> !Modifier.isStatic(field.getModifiers()))
                     .toList();
+            return fields.stream().anyMatch(field -> mayHideHandlers(field.getType()))
+                    ? List.of()
+                    : fields.stream()
+                            .filter(field ->
+                                    PART_TYPES.stream().anyMatch(part -> part.isAssignableFrom(field.getType()))
+                                            && field.trySetAccessible())
+                            .toList();
         }
     };
 
     private HandlerChains() {}
+
+    private static boolean mayHideHandlers(Class<?> type) {
+        return Map.class.isAssignableFrom(type)
+                || Iterable.class.isAssignableFrom(type)
+                || Object[].class.isAssignableFrom(type)
+                || type.getPackageName().equals(Function.class.getPackageName());
+    }
 
     /** Returns the same chain if it has admission, and otherwise one with a gate inside all its interceptors. */
     static <Q, R> ServerCallHandler<Q, R> withAdmission(

@@ -46,7 +46,8 @@ final class TrackingInterceptor implements ServerInterceptor {
         CallTracer tracer = CallTracer.current();
         // A server may be built without our factory, as test transports are.
         if (tracer == null || isSecondStart(tracer, call, headers)) {
-            Context traced = new CallTracer(null).filterContext(Context.current());
+            CallTracer own = tracer == null ? new CallTracer(null) : tracer.forAnotherStart();
+            Context traced = own.filterContext(Context.current());
             return Contexts.interceptCall(traced, call, headers, (c, h) -> interceptCall(c, h, next));
         }
         if (tracer.isAttached()) {

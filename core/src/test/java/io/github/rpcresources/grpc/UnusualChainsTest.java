@@ -19,12 +19,14 @@ import io.grpc.ServerServiceDefinition;
 import io.grpc.Status;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -208,6 +210,44 @@ class UnusualChainsTest {
         Rpc.answer(holders.remove());
         eventually(() -> rpc.pool().inUse() == 0);
         assertThat(withAToken.get()).isEqualTo(Status.Code.OK);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"UNARY", "BIDI_STREAMING"})
+    void theLimitHoldsForAHandlerThatRoutesPastTheChainThatHasAdmission(MethodType type) {
+        MethodDescriptor<byte[], byte[]> method = Rpc.ofType(type);
+        configure(0);
+        ServerCallHandler<byte[], byte[]> bare = Rpc.answering(runs::incrementAndGet);
+        ServerCallHandler<byte[], byte[]> usual =
+                handlerOf(ServerInterceptors.intercept(service(method, bare), grpc.admissionInterceptor()));
+        Map<String, ServerCallHandler<byte[], byte[]>> routes = Map.of("plain", bare);
+        rpc.serve(method, (call, headers) -> routes.getOrDefault("plain", usual).startCall(call, headers))
+                .start();
+        takeTheSlot();
+
+        assertThat(rpc.call(method).code()).isEqualTo(Status.Code.RESOURCE_EXHAUSTED);
+        assertThat(runs).hasValue(0);
+    }
+
+    @Test
+    void everyStartOfACallThatIsRetriedSeveralTimesEnds() {
+        configure(1);
+        ServerInterceptor thrice = new ServerInterceptor() {
+            @Override
+            public <Q, R> ServerCall.Listener<Q> interceptCall(
+                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+                for (int i = 0; i < 2; i++) {
+                    var unused = next.startCall(call, new Metadata());
+                }
+                return next.startCall(call, headers);
+            }
+        };
+        rpc.afterWiring = server -> server.intercept(thrice);
+        rpc.serve(Rpc.UNARY, Rpc.afterHalfClose(Rpc::answer)).start();
+
+        assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
+
+        assertThat(rpc.settledFigures(Rpc.UNARY).calls()).isEqualTo(3);
     }
 
     private static ServerCallHandler<byte[], byte[]> hide(ServerServiceDefinition chain, Wrapper wrapper) {
