@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -60,13 +61,19 @@ public final class SwitchedOffAutoConfiguration {
                 .properties()
                 .executor()
                 .shutdownGracePeriod();
-        return new GracefulClose(
-                () -> {
-                    if (context.getBeanFactory().getSingleton(WIRED) instanceof WiredResources resources) {
-                        resources.close(grace);
-                    }
-                },
-                context);
+        return new GracefulClose(() -> closeWhatWasMade(context.getBeanFactory(), grace), context);
+    }
+
+    private static void closeWhatWasMade(ConfigurableListableBeanFactory beans, Duration grace) {
+        if (beans.getSingleton(WIRED) instanceof WiredResources wired) {
+            wired.close(grace);
+            return;
+        }
+        for (String name : beans.getBeanNamesForType(RpcResources.class, false, false)) {
+            if (beans.getSingleton(name) instanceof RpcResources resources) {
+                resources.close(grace);
+            }
+        }
     }
 
     @Bean

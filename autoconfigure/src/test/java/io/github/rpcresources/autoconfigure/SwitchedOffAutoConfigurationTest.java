@@ -16,7 +16,9 @@ import io.github.rpcresources.slots.SlotPool;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.scheduling.annotation.Async;
@@ -87,6 +89,23 @@ class SwitchedOffAutoConfigurationTest {
         app.withPropertyValues("rpc-resources.slots.max-wait=soon", "rpc-resources.executor.newer=1")
                 .withClassLoader(new FilteredClassLoader("io.grpc"))
                 .run(context -> assertThat(context).hasBean("compaction").doesNotHaveBean(GrpcResources.class));
+    }
+
+    @Test
+    void theTasksOfAnAppsOwnResourcesFinishBeforeAnyBeanIsDestroyed() {
+        RpcResources own = RpcResources.builder()
+                .executor(executor -> executor.group("flushes", group -> {}))
+                .build();
+        TaskGroup flushes = own.executor().group("flushes");
+        var endedFirst = new AtomicBoolean();
+
+        Apps.with(SwitchedOffAutoConfiguration.class)
+                .withPropertyValues("rpc-resources.enabled=false")
+                .withBean(RpcResources.class, () -> own)
+                .withBean("database", DisposableBean.class, () -> () -> endedFirst.set(flushes.isTerminated()))
+                .run(context -> {});
+
+        assertThat(endedFirst).isTrue();
     }
 
     @EnableAsync

@@ -1,5 +1,6 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
+import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.live.LiveSettings;
 import io.github.rpcresources.autoconfigure.live.LiveSettingsAutoConfiguration;
@@ -28,13 +29,13 @@ import org.springframework.web.servlet.mvc.method.annotation.RequestBodyAdviceAd
 /** Publishes the {@code rpcresourcesadmin} endpoint, if the app exposes it and has opened it by its own property. */
 @AutoConfiguration(after = LiveSettingsAutoConfiguration.class)
 @ConditionalOnClass({ConditionalOnAvailableEndpoint.class, Access.class})
-@ConditionalOnBean(LiveSettings.class)
+@ConditionalOnBean(PropertiesMapper.class)
 public final class AdminEndpointAutoConfiguration {
     AdminEndpointAutoConfiguration() {}
 
     @Configuration(proxyBeanMethods = false)
     @Conditional(OpenedByName.class)
-    @ConditionalOnBean(LiveSettings.class)
+    @ConditionalOnBean(PropertiesMapper.class)
     @ConditionalOnAvailableEndpoint(AdminEndpoint.class)
     static class Opened {
         @Bean

@@ -3,8 +3,10 @@ package io.github.rpcresources.autoconfigure.endpoint;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.autoconfigure.SwitchedOffAutoConfiguration;
 import io.github.rpcresources.autoconfigure.live.LiveSettings;
 import io.github.rpcresources.autoconfigure.live.LiveSettingsAutoConfiguration;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -60,6 +62,14 @@ class AdminEndpointAutoConfigurationTest {
         app(properties)
                 .run(context ->
                         assertThat(context.getBeansOfType(AdminEndpoint.class)).hasSize(open ? 1 : 0));
+    }
+
+    @Test
+    void itIsNotPublishedWhileTheStarterIsSwitchedOff() {
+        app("management.endpoint.rpcresourcesadmin.access=unrestricted rpc-resources.enabled=false")
+                .withUserConfiguration(SwitchedOffAutoConfiguration.class)
+                .run(context ->
+                        assertThat(context).hasSingleBean(LiveSettings.class).doesNotHaveBean(AdminEndpoint.class));
     }
 
     @ParameterizedTest
