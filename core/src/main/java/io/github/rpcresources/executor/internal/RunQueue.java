@@ -44,7 +44,7 @@ final class RunQueue {
     /** The task that last started for that reason, until it ends. */
     private @Nullable Task letThrough;
 
-    /** A queued task that goes before the others, because a waiter needs it. {@link WaitGraph} sets these four. */
+    /** A queued task that goes before the others, because a waiter needs it. {@link WaitGraph} sets these five. */
     @Nullable
     Task needed;
 
@@ -54,6 +54,9 @@ final class RunQueue {
     boolean holdsUpAWaiter;
 
     boolean holdsASubmissionOfABlockedTask;
+
+    /** Its running or blocked tasks that a blocked task has submitted. */
+    int submissionsUnderWay;
 
     RunQueue(GroupState group, Priority priority, Participant amongPriorities, Participant amongPeers) {
         this.group = group;
@@ -134,6 +137,7 @@ final class RunQueue {
         neededMayStart = false;
         holdsUpAWaiter = false;
         holdsASubmissionOfABlockedTask = false;
+        submissionsUnderWay = 0;
     }
 
     void chargeShares(long nanos) {

@@ -139,7 +139,7 @@ final class SchedulingPolicy {
         }
         review(now);
         if (blocked > 0) {
-            standIns.ration(offers, running + blocked - threads, waits.submissionsUnderWay(), now);
+            standIns.ration(offers, running + blocked - threads, now);
         }
         if (offers.isEmpty()) {
             return null;

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * Each further one starts only after its run queue has stood still for a time that grows with their number. A deadlock
  * outlasts any such time, whereas slow work keeps its queue moving.
  *
- * <p>What a blocked task has submitted is paced in the same way, but more briskly. It neither needs a spare nor uses
- * one up. The last of several spares is kept for tasks that outrank a blocked one.
+ * <p>What a blocked task has submitted is paced in the same way, but more briskly. It needs no spare, and uses up
+ * none of another run queue's. The last of several spares is kept for tasks that outrank a blocked one.
  */
 final class StandIns {
     /**
@@ -43,16 +43,16 @@ final class StandIns {
         spares = spareThreads == null ? BY_DEFAULT : new Allowance(spareThreads, spareThreads, 0);
     }
 
-    /**
-     * Takes out the offers that would need a stand-in and may not have one now.
-     *
-     * @param submissions how many of the stand-ins run what a blocked task has submitted
-     */
-    void ration(List<RunQueue> offers, int standIns, int submissions, long now) {
-        offers.removeIf(runQueue -> !mayGoOn(runQueue, standIns, submissions, now));
+    /** Takes out the offers that would need a stand-in and may not have one now. */
+    void ration(List<RunQueue> offers, int standIns, long now) {
+        int submissions = groups.stream()
+                .flatMap(group -> group.runQueues().stream())
+                .mapToInt(runQueue -> runQueue.submissionsUnderWay)
+                .sum();
+        offers.removeIf(runQueue -> !mayGoOn(runQueue, standIns, submissions - runQueue.submissionsUnderWay, now));
     }
 
-    private boolean mayGoOn(RunQueue runQueue, int standIns, int submissions, long now) {
+    private boolean mayGoOn(RunQueue runQueue, int standIns, int submissionsElsewhere, long now) {
         boolean submission = runQueue.holdsASubmissionOfABlockedTask;
         if (!runQueue.paused.isEmpty() || runQueue.holdsUpAWaiter || (runQueue.needed != null && !submission)) {
             return true;
@@ -64,7 +64,7 @@ final class StandIns {
         if (submission && inUse < FOR_SUBMISSIONS.most && stillNanos >= FOR_SUBMISSIONS.patienceNanos(inUse)) {
             return true;
         }
-        int sparesInUse = inUse - submissions;
+        int sparesInUse = inUse - submissionsElsewhere;
         boolean isLastOfSeveral = spares.most > 1 && sparesInUse == spares.most - 1;
         return sparesInUse < spares.most
                 && stillNanos >= spares.patienceNanos(sparesInUse)

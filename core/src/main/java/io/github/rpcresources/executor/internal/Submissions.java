@@ -53,20 +53,6 @@ final class Submissions {
         task.parent = null;
     }
 
-    /** Returns how many are running or blocked. It looks no further than each run queue's first that has not started. */
-    int underWay() {
-        int count = 0;
-        for (Set<Task> children : tasks.values()) {
-            for (Task child : children) {
-                if (child.state == Task.State.QUEUED) {
-                    break;
-                }
-                count += child.state.running + child.state.blocked;
-            }
-        }
-        return count;
-    }
-
     /** Returns the tasks of each run queue, oldest first. */
     Collection<Set<Task>> byRunQueue() {
         return tasks.values();

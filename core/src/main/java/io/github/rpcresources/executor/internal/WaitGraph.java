@@ -62,6 +62,9 @@ final class WaitGraph {
             }
             if (waiter.submissions != null) {
                 for (Set<Task> children : waiter.submissions.byRunQueue()) {
+                    if (waiter.state == State.BLOCKED) {
+                        countUnderWay(children);
+                    }
                     Task child = nextToStart(children, width);
                     if (child != null) {
                         mark(child, needOfSubmissions(waiter), heapIsFull);
@@ -71,15 +74,14 @@ final class WaitGraph {
         }
     }
 
-    /** Returns how many tasks are running or blocked in the stead of a blocked task that submitted them. */
-    int submissionsUnderWay() {
-        int count = 0;
-        for (Task waiter : waiters) {
-            if (waiter.state == State.BLOCKED && waiter.submissions != null) {
-                count += waiter.submissions.underWay();
+    /** Looks no further than the first that has not started. */
+    private static void countUnderWay(Set<Task> submissionsOfABlockedTask) {
+        for (Task task : submissionsOfABlockedTask) {
+            if (task.state == State.QUEUED) {
+                return;
             }
+            task.runQueue.submissionsUnderWay += task.state.running + task.state.blocked;
         }
-        return count;
     }
 
     private static Need needOfSubmissions(Task waiter) {

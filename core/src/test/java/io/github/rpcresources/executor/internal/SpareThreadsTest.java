@@ -99,7 +99,7 @@ class SpareThreadsTest {
     }
 
     @Test
-    void whatBlockedTasksHaveSubmittedUsesUpNoSpare() {
+    void whatBlockedTasksHaveSubmittedLeavesTheLastSpareToMoreImportantOnes() {
         rig.options.threads(2).spareThreads(4);
         TaskGroup jobs = rig.start(group -> group.priority(Priority.BACKGROUND));
         for (int i = 0; i < 20; i++) {
@@ -109,7 +109,7 @@ class SpareThreadsTest {
             });
         }
         passMillis(2000);
-        assertThat(rig.jobs().running()).isEqualTo(10);
+        assertThat(rig.jobs().running()).isBetween(6, 10);
 
         Future<?> urgent = jobs.withPriority(Priority.CRITICAL).submit(() -> {});
 
@@ -118,7 +118,7 @@ class SpareThreadsTest {
 
     @ParameterizedTest
     @ValueSource(ints = {0, 4})
-    void tasksThatEachSubmitTheNextAndThenBlockKeepNoOtherGroupOut(int spares) {
+    void tasksThatEachSubmitTheNextAndThenBlockTakeFewThreadsAndKeepNoOtherGroupOut(int spares) {
         rig.options.threads(2).spareThreads(spares);
         TaskGroup jobs = rig.start(new JvmClocks(), group -> {});
         jobs.execute(new Runnable() {
@@ -130,9 +130,10 @@ class SpareThreadsTest {
                 }
             }
         });
-        eventually(() -> rig.jobs().running() > 10);
+        eventually(() -> rig.jobs().completed() > 10);
 
         assertThat(rig.scheduler.group("blocker").submit(() -> {})).succeedsWithin(ofSeconds(30));
+        assertThat(rig.scheduler.snapshot().liveThreads()).isLessThan(100);
     }
 
     @Test
