@@ -459,37 +459,33 @@ abstract class AdmissionContract {
             })
     void slowUploadGivesItsSlotBackAndWaitsForOneOnceItHasArrived(String kind, String type, String lines)
             throws IOException {
-        takeIdleSlotsSoon(1);
-        long before = app.pool.arrivals();
-        byte[] body = lines.replace("~", "\r\n").getBytes(StandardCharsets.UTF_8);
-        try (Socket upload =
-                app.open("POST /upload/" + kind, "Content-Type: " + type, "Content-Length: " + body.length)) {
-            upload.getOutputStream().write(body, 0, 2);
-            until(() -> assertThat(app.pool.arrivals()).isEqualTo(before + 1));
-            var unused = app.get("/kept/hold/other");
-            until(() -> assertThat(app.gates.reached).contains("other"));
+        String body = lines.replace("~", "\r\n");
 
-            upload.getOutputStream().write(body, 2, body.length - 2);
-
-            app.awaitPool(1, 1);
-            assertThat(app.gates.reached).containsExactly("other");
-            app.gates.open("other");
-            readUntil(upload, "slow");
-        }
+        assertWaitsForASlotAgain(
+                kind, type, "Content-Length: " + body.length(), body.substring(0, 2), body.substring(2));
     }
 
     @Test
     void slowUploadOfUnknownLengthWaitsForASlotToo() throws IOException {
+        assertWaitsForASlotAgain(
+                "json",
+                "application/json",
+                "Transfer-Encoding: chunked",
+                "8\r\n{\"text\":\r\n",
+                "7\r\n\"slow\"}\r\n0\r\n\r\n");
+    }
+
+    private void assertWaitsForASlotAgain(String kind, String type, String framing, String start, String rest)
+            throws IOException {
         takeIdleSlotsSoon(1);
         long before = app.pool.arrivals();
-        try (Socket upload =
-                app.open("POST /upload/json", "Content-Type: application/json", "Transfer-Encoding: chunked")) {
-            upload.getOutputStream().write("8\r\n{\"text\":\r\n".getBytes(StandardCharsets.UTF_8));
+        try (Socket upload = app.open("POST /upload/" + kind, "Content-Type: " + type, framing)) {
+            upload.getOutputStream().write(start.getBytes(StandardCharsets.UTF_8));
             until(() -> assertThat(app.pool.arrivals()).isEqualTo(before + 1));
             var unused = app.get("/kept/hold/other");
             until(() -> assertThat(app.gates.reached).contains("other"));
 
-            upload.getOutputStream().write("7\r\n\"slow\"}\r\n0\r\n\r\n".getBytes(StandardCharsets.UTF_8));
+            upload.getOutputStream().write(rest.getBytes(StandardCharsets.UTF_8));
 
             app.awaitPool(1, 1);
             assertThat(app.gates.reached).containsExactly("other");
