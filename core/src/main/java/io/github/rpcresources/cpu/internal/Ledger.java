@@ -203,9 +203,10 @@ public final class Ledger implements CpuLedger {
 
     /** Starts a callback for the account, which with the ledger off is only carried. Returns the mark for {@link #leave}. */
     public int enter(ThreadBiller biller, @Nullable Account account) {
-        if (enabled) {
-            return biller.enterCallback(account);
-        }
+        return enabled ? biller.enterCallback(account) : carry(biller, account);
+    }
+
+    int carry(ThreadBiller biller, @Nullable Account account) {
         int mark = biller.carry(account);
         biller.showCarried();
         return mark;

@@ -13,7 +13,7 @@ final class OpenScope implements CpuScope {
         this.ledger = ledger;
         this.biller = ledger.biller();
         this.account = account;
-        this.mark = ledger.isEnabled() ? biller.enter(account) : biller.carry(account);
+        this.mark = ledger.isEnabled() ? biller.enter(account) : ledger.carry(biller, account);
     }
 
     @Override

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The tasks of one priority in one group, first in, first out. Paused tasks go before those that have not started. */
 final class RunQueue {
+    /** So many tasks in a row that each submit the next may well go on for ever. */
+    private static final int LONG_CHAIN = 16;
+
     final GroupState group;
     final Priority priority;
     final TaskList queued = new TaskList();
@@ -122,14 +125,15 @@ final class RunQueue {
     }
 
     /**
-     * Submissions that are left to a started task may be what it is blocked on. They let only one older task through at a
-     * time, or a queue of such parents would all start.
+     * Submissions that are left to a started task may be what it is blocked on. Only a long chain of them lets older tasks
+     * through, and one at a time, or a queue of such parents would all start.
      */
     void noteEnd(Task task) {
         if (task.equals(letThrough)) {
             letThrough = null;
         }
-        oldestGoesNext |= task.submissions != null && (task.parent == null || letThrough == null);
+        oldestGoesNext |= task.submissions != null
+                && (task.parent == null || (task.handOvers >= LONG_CHAIN && letThrough == null));
     }
 
     void forgetNeeds() {

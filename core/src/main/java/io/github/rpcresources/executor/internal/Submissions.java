@@ -34,6 +34,7 @@ final class Submissions {
                 for (Task child : children) {
                     child.parent = null;
                     if (parent != null && child.state != Task.State.NEW) {
+                        child.handOvers = task.handOvers + 1;
                         adopt(parent, child);
                     }
                 }

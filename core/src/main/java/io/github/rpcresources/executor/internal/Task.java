@@ -93,6 +93,9 @@ final class Task extends TaskList.Link {
     @Nullable
     Task parent;
 
+    /** How many tasks between this one and its parent have ended. */
+    long handOvers;
+
     /** Null if there are none. */
     @Nullable
     Submissions submissions;

@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +21,11 @@ final class TaskOrigin implements Origin {
     private final @Nullable Priority own;
     private final @Nullable Origin call;
 
-    /** Whom each waiting thread works for. The list is replaced under this object's monitor, and never changed. */
-    private volatile List<@Nullable Origin> waiters = List.of();
+    /** A thread that waits for the task, and whom it works for. */
+    private record Waiter(Thread thread, @Nullable Origin origin) {}
+
+    /** The list is replaced under this object's monitor, and never changed. */
+    private volatile List<Waiter> waiters = List.of();
 
     private volatile boolean shared;
     private volatile @Nullable StageFamily stages;
@@ -53,14 +57,14 @@ final class TaskOrigin implements Origin {
     }
 
     synchronized void addWaiter(@Nullable Origin waiter) {
-        List<@Nullable Origin> more = new ArrayList<>(waiters);
-        more.add(waiter);
+        List<Waiter> more = new ArrayList<>(waiters);
+        more.add(new Waiter(Thread.currentThread(), waiter));
         waiters = more;
     }
 
     synchronized void removeWaiter(@Nullable Origin waiter) {
-        List<@Nullable Origin> fewer = new ArrayList<>(waiters);
-        fewer.remove(waiter);
+        List<Waiter> fewer = new ArrayList<>(waiters);
+        fewer.remove(new Waiter(Thread.currentThread(), waiter));
         waiters = fewer;
     }
 
@@ -75,10 +79,21 @@ final class TaskOrigin implements Origin {
         stages = family;
     }
 
-    /** Returns whether the result goes to more than this many waiting threads and the call's own listeners. */
-    private boolean isShared(int waitingThreads) {
+    /** Returns whether the result may go to more than the waiting threads and the call's own listeners. */
+    private boolean isShared() {
         StageFamily family = stages;
-        return shared || (family != null && family.otherDependents() > waitingThreads);
+        if (shared || family == null) {
+            return shared;
+        }
+        long parkedBefore = parkedWaiters();
+        return family.otherDependents() > Math.min(parkedBefore, parkedWaiters());
+    }
+
+    /** Only a waiter that is parked is sure to be among a stage's dependents. */
+    private long parkedWaiters() {
+        return waiters.stream()
+                .filter(waiter -> LockSupport.getBlocker(waiter.thread) != null)
+                .count();
     }
 
     /** The call may wait through other tasks of its own. */
@@ -90,11 +105,12 @@ final class TaskOrigin implements Origin {
         Set<TaskOrigin> seen = new HashSet<>(Set.of(this));
         Deque<TaskOrigin> toFollow = new ArrayDeque<>(seen);
         for (TaskOrigin task = toFollow.poll(); task != null; task = toFollow.poll()) {
-            List<@Nullable Origin> waiting = task.waiters;
-            if (waiting.isEmpty() || task.isShared(waiting.size())) {
+            List<Waiter> waiting = task.waiters;
+            if (waiting.isEmpty() || task.isShared()) {
                 return false;
             }
-            for (Origin waiter : waiting) {
+            for (Waiter thread : waiting) {
+                Origin waiter = thread.origin;
                 if (waiter == null || waiter.call() != call) {
                     return false;
                 }

@@ -9,6 +9,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -153,7 +157,7 @@ final class WaitGraph {
             return group.lackOfRoom(task, false) != null && addHolders(group, full, toFollow);
         }
         // A waiter whose future is done has only yet to wake.
-        if (task.state != State.WAITING || (task.awaitedFuture != null && task.awaitedFuture.isDone())) {
+        if (task.state != State.WAITING || isKnownToBeDone(task.awaitedFuture)) {
             return false;
         }
         if (task.waitsFor != null) {
@@ -165,6 +169,12 @@ final class WaitGraph {
         }
         task.submissions.byRunQueue().forEach(children -> addUpToFirstQueued(children, toFollow));
         return true;
+    }
+
+    /** Asks only the JDK's own futures, which take no lock to answer. */
+    private static boolean isKnownToBeDone(@Nullable Future<?> future) {
+        return (future instanceof CompletableFuture || future instanceof FutureTask || future instanceof ForkJoinTask)
+                && future.isDone();
     }
 
     private static void addUpToFirstQueued(Collection<Task> tasks, Deque<Task> toFollow) {

@@ -139,17 +139,20 @@ class SpareThreadsTest {
     @Test
     void aLoopOfSleepsThatSpendsATenthOfItsTimeOnWakingGetsAStandIn() {
         TaskGroup jobs = rig.start();
-        var turn = new SynchronousQueue<Boolean>();
+        var turn = new SynchronousQueue<CountDownLatch>();
         var unused = jobs.submit(() -> {
-            while (turn.poll(1, TimeUnit.MINUTES) != null) {
+            while (true) {
+                CountDownLatch worked = turn.poll(1, TimeUnit.MINUTES);
                 rig.clocks.work(ofMillis(4));
+                worked.countDown();
             }
-            return null;
         });
         Future<?> sibling = jobs.submit(() -> {});
 
         for (int i = 0; i < 5; i++) {
-            eventually(() -> turn.offer(true));
+            var worked = new CountDownLatch(1);
+            eventually(() -> turn.offer(worked));
+            Work.waitFor(worked);
             passMillis(40);
         }
 

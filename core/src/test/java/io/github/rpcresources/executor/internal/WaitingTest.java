@@ -406,6 +406,26 @@ class WaitingTest {
     }
 
     @Test
+    void theSecondStageOfABlockedTaskPassesALargerTaskThatCannotFit() throws Exception {
+        TaskGroup jobs = start(2, group -> group.memoryLimit(100).taskMemory(10));
+        var go = new CountDownLatch(1);
+        Future<Integer> parent = jobs.withReservation(40).submit(() -> {
+            var chained = new CountDownLatch(1);
+            CompletableFuture<Integer> second = CompletableFuture.runAsync(
+                            () -> List.of(chained, go).forEach(Work::waitFor), jobs)
+                    .thenApplyAsync(none -> 1, jobs);
+            chained.countDown();
+            return second.join();
+        });
+        eventually(() -> rig.jobs().running() == 2);
+        Future<Integer> large = jobs.withReservation(80).submit(() -> 1);
+
+        go.countDown();
+
+        assertThat(sum(List.of(parent, large))).isEqualTo(2);
+    }
+
+    @Test
     void aLaterStageDoesNotKeepTheFirstResult() {
         var result = new AtomicReference<WeakReference<int[]>>();
         CompletableFuture<Integer> length = start(1, group -> {})
