@@ -29,6 +29,10 @@ import org.jspecify.annotations.Nullable;
 /** The executor beside a plain {@code ThreadPoolExecutor}. */
 public final class ExecutorSuite implements Suite {
     private static final int MB = 1 << 20;
+    private static final int CPU_SECONDS = 4;
+
+    /** Between two check-ins the tasks can allocate what the limit allows in 0.3 s, so a short window would swing. */
+    private static final int ALLOCATION_SECONDS = 30;
 
     @SuppressWarnings("UnusedVariable") // Written so that the allocation is not optimised away.
     private static volatile byte @Nullable [] sink;
@@ -71,6 +75,7 @@ public final class ExecutorSuite implements Suite {
                         tasks + " long",
                         cores,
                         1e9,
+                        CPU_SECONDS,
                         limit,
                         group -> Load.longTasks(group, tasks, Load.spinning(20_000)));
             }
@@ -79,6 +84,7 @@ public final class ExecutorSuite implements Suite {
                     "8 of 5 ms, no checkpoint",
                     cores,
                     1e9,
+                    CPU_SECONDS,
                     limit,
                     group -> Load.shortTasks(group, 8, Load.spinning(5_000_000)));
         }
@@ -87,6 +93,7 @@ public final class ExecutorSuite implements Suite {
                 "8 long",
                 200,
                 MB,
+                ALLOCATION_SECONDS,
                 group -> group.allocationPerSecond(200L * MB),
                 group -> Load.longTasks(group, 8, () -> {
                     sink = new byte[16 * 1024];
@@ -99,13 +106,14 @@ public final class ExecutorSuite implements Suite {
             String tasks,
             double limit,
             double unit,
+            int seconds,
             Consumer<GroupOptions> settings,
             Function<Executor, Load> start)
             throws InterruptedException {
         try (RpcResources resources = withGroup(8, settings);
                 Load load = start.apply(resources.executor().group("work"))) {
             Thread.sleep(500);
-            double used = load.perSecond(4) / unit;
+            double used = load.perSecond(seconds) / unit;
             Figures.row(title, tasks, used, (used / limit - 1) * 100);
         }
     }
