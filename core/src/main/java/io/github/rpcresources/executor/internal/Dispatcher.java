@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * <p>One lock guards the policy, the tasks and the workers. Whoever changes something under it calls {@link #dispatch}
  * before letting go, which hands out every task that may run and sets the alarm for those that may not. Threads wait
  * outside it, and look again under it, so they can be woken before the change that they wait for. None of the app's
- * code runs under the lock, beyond asking a future for its state.
+ * code runs under the lock.
  *
  * <p>Each change does whatever can fail first, so an {@code Error} leaves every task where it was. A dispatch that
  * fails is made again by the alarm, and by the sampler if not even the alarm's thread can start.
@@ -199,6 +199,7 @@ final class Dispatcher {
      */
     @Nullable
     Task endTurn(Worker worker, Task task, Outcome outcome) {
+        policy.awaitedFutures.dropFinished();
         synchronized (lock) {
             long now = clocks.nanoTime();
             worker.usage.charge(policy, task, now);
@@ -254,9 +255,11 @@ final class Dispatcher {
 
     /** Frees the place of a task that is about to wait for a future, which its submissions will complete. */
     void beginWaitForSubmissions(Worker worker, Task task, Future<?> future) {
+        policy.awaitedFutures.add(task, future);
+        policy.awaitedFutures.dropFinished();
         synchronized (lock) {
             if (task.state != State.WAITING && task.submissions != null && policy.mayAddWaiter()) {
-                startWaiting(worker, task, null, future);
+                startWaiting(worker, task, null, true);
             }
         }
     }
@@ -266,12 +269,13 @@ final class Dispatcher {
      * announced a wait for its submissions, that goes on afterwards.
      */
     void beginWait(Worker worker, Task task, List<Task> others) {
+        policy.awaitedFutures.dropFinished();
         synchronized (lock) {
             if (!canWaitFor(others)) {
                 return;
             }
             if (task.state == State.WAITING || policy.mayAddWaiter()) {
-                startWaiting(worker, task, others, task.awaitedFuture);
+                startWaiting(worker, task, others, task.awaitsAFuture);
             } else if (others.stream().allMatch(other -> other.state == State.QUEUED)) {
                 throw new RejectedExecutionException("A task of group \"" + task.runQueue.group.name
                         + "\" cannot wait for one that has not started: " + policy.maxWaiters
@@ -280,10 +284,10 @@ final class Dispatcher {
         }
     }
 
-    private void startWaiting(Worker worker, Task task, @Nullable List<Task> others, @Nullable Future<?> future) {
+    private void startWaiting(Worker worker, Task task, @Nullable List<Task> others, boolean awaitsAFuture) {
         long now = clocks.nanoTime();
         worker.usage.charge(policy, task, now);
-        policy.beginWait(task, others, future);
+        policy.beginWait(task, others, awaitsAFuture);
         dispatch(null, now);
     }
 
@@ -296,6 +300,7 @@ final class Dispatcher {
         synchronized (lock) {
             policy.endWait(task, clocks.nanoTime());
         }
+        policy.awaitedFutures.remove(task);
     }
 
     /** Acts on the cancelling of a task's future: wakes the task if it is parked, and ends it if it has no thread. */

@@ -12,7 +12,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -53,11 +52,12 @@ final class SchedulingPolicy {
     final int maxWaiters;
     final Throttles gates;
     final List<GroupState> groups = new ArrayList<>();
+    final AwaitedFutures awaitedFutures = new AwaitedFutures();
 
     private final WeightedFairShare priorities = new WeightedFairShare();
     private final Map<Priority, WeightedFairShare> peers = new EnumMap<>(Priority.class);
     private final List<RunQueue> offers = new ArrayList<>();
-    private final WaitGraph waits = new WaitGraph(groups);
+    private final WaitGraph waits = new WaitGraph(groups, awaitedFutures);
     private final StandIns standIns;
     private final Billing billing;
 
@@ -246,13 +246,13 @@ final class SchedulingPolicy {
 
     /**
      * Frees the place of a task that has just been charged, until {@link #endWait}. It waits for the first of the others
-     * to end. Failing those, it waits for the future, which its submissions will complete.
+     * to end. Failing those, it waits for a future, which its submissions will complete.
      */
-    void beginWait(Task task, @Nullable List<Task> others, @Nullable Future<?> future) {
+    void beginWait(Task task, @Nullable List<Task> others, boolean awaitsAFuture) {
         assert Thread.holdsLock(lock);
         move(task, State.WAITING, waits.waiters, true);
         task.waitsFor = others;
-        task.awaitedFuture = future;
+        task.awaitsAFuture = awaitsAFuture;
         task.stillness = null;
     }
 
@@ -348,7 +348,7 @@ final class SchedulingPolicy {
             for (Task waiter : waits.waiters) {
                 if (waiter.waitsFor != null && waiter.waitsFor.contains(ending)) {
                     waiter.waitsFor = null;
-                    if (waiter.awaitedFuture == null || waiter.submissions == null) {
+                    if (!waiter.awaitsAFuture || waiter.submissions == null) {
                         endWait(waiter, now);
                     }
                 }
@@ -375,7 +375,7 @@ final class SchedulingPolicy {
         int startedChange = to.started - task.state.started;
         task.state = to;
         task.waitsFor = null;
-        task.awaitedFuture = null;
+        task.awaitsAFuture = false;
 
         task.previous.next = task.next;
         task.next.previous = task.previous;

@@ -104,9 +104,8 @@ final class Task extends TaskList.Link {
     @Nullable
     List<Task> waitsFor;
 
-    /** The future for which the task has announced a wait for its submissions. */
-    @Nullable
-    Future<?> awaitedFuture;
+    /** Whether the task has announced a wait for a future, which its submissions will complete. */
+    boolean awaitsAFuture;
 
     @Nullable
     Stillness stillness;

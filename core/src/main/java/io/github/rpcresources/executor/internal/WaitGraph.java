@@ -9,10 +9,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ForkJoinTask;
-import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +28,7 @@ final class WaitGraph {
     final TaskList waiters = new TaskList();
 
     private final List<GroupState> groups;
+    private final AwaitedFutures futures;
     private final Map<GroupState, Set<Task>> deadlocks = new HashMap<>();
     private boolean marked;
 
@@ -45,8 +42,9 @@ final class WaitGraph {
         SUBMITTED
     }
 
-    WaitGraph(List<GroupState> groups) {
+    WaitGraph(List<GroupState> groups, AwaitedFutures futures) {
         this.groups = groups;
+        this.futures = futures;
     }
 
     /** Tells each run queue afresh what is needed of it. A waiter may have {@code width} tasks under way in each. */
@@ -156,8 +154,7 @@ final class WaitGraph {
             GroupState group = task.runQueue.group;
             return group.lackOfRoom(task, false) != null && addHolders(group, full, toFollow);
         }
-        // A waiter whose future is done has only yet to wake.
-        if (task.state != State.WAITING || isKnownToBeDone(task.awaitedFuture)) {
+        if (task.state != State.WAITING || (task.awaitsAFuture && !futures.holdsUp(task))) {
             return false;
         }
         if (task.waitsFor != null) {
@@ -169,12 +166,6 @@ final class WaitGraph {
         }
         task.submissions.byRunQueue().forEach(children -> addUpToFirstQueued(children, toFollow));
         return true;
-    }
-
-    /** Asks only the JDK's own futures, which take no lock to answer. */
-    private static boolean isKnownToBeDone(@Nullable Future<?> future) {
-        return (future instanceof CompletableFuture || future instanceof FutureTask || future instanceof ForkJoinTask)
-                && future.isDone();
     }
 
     private static void addUpToFirstQueued(Collection<Task> tasks, Deque<Task> toFollow) {

@@ -6,6 +6,7 @@ import static java.time.Duration.ofSeconds;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.util.concurrent.ForwardingFuture.SimpleForwardingFuture;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.GroupOptions;
 import io.github.rpcresources.executor.TaskGroup;
@@ -329,8 +330,20 @@ class WaitingTest {
         assertThat(sum(waiters)).isEqualTo(4);
     }
 
-    @Test
-    void aTaskWhoseAwaitedFutureIsDoneLetsNoOtherSubmissionPastTheLimit() throws Exception {
+    /** Returns a future that is not the JDK's, and that needs another thread to use the executor before it tells its state. */
+    private <T> Future<T> ofAnotherKind(Future<T> future) {
+        return new SimpleForwardingFuture<>(future) {
+            @Override
+            public boolean isDone() {
+                CompletableFuture.runAsync(rig::jobs).orTimeout(60, SECONDS).join();
+                return super.isDone();
+            }
+        };
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aTaskWhoseAwaitedFutureIsDoneLetsNoOtherSubmissionPastTheLimit(boolean fromTheJdk) throws Exception {
         TaskGroup jobs = start(2, group -> group.maxConcurrency(1));
         var woken = new CountDownLatch(1);
         var answer = new CompletableFuture<Integer>() {
@@ -345,7 +358,7 @@ class WaitingTest {
         Future<Integer> parent = jobs.submit(() -> {
             other().execute(() -> Work.waitFor(lastOfItsOwn));
             jobs.execute(() -> {});
-            return Tasks.await(answer);
+            return Tasks.await(fromTheJdk ? answer : ofAnotherKind(answer));
         });
         eventually(answer::isDone);
         lastOfItsOwn.countDown();
