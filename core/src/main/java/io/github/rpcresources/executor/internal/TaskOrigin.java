@@ -85,6 +85,7 @@ final class TaskOrigin implements Origin {
         if (shared || family == null) {
             return shared;
         }
+        // A waiter may park or wake while the dependents are counted.
         long parkedBefore = parkedWaiters();
         return family.otherDependents() > Math.min(parkedBefore, parkedWaiters());
     }
@@ -109,16 +110,16 @@ final class TaskOrigin implements Origin {
             if (waiting.isEmpty() || task.isShared()) {
                 return false;
             }
-            for (Waiter thread : waiting) {
-                Origin waiter = thread.origin;
-                if (waiter == null || waiter.call() != call) {
+            for (Waiter waiter : waiting) {
+                Origin origin = waiter.origin;
+                if (origin == null || origin.call() != call) {
                     return false;
                 }
-                if (waiter instanceof TaskOrigin other) {
+                if (origin instanceof TaskOrigin other) {
                     if (seen.add(other)) {
                         toFollow.add(other);
                     }
-                } else if (!waiter.isPartOfCall()) {
+                } else if (!origin.isPartOfCall()) {
                     return false;
                 }
             }
