@@ -9,11 +9,12 @@ import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.metrics.Metrics;
 import io.github.rpcresources.slots.Slots;
+import io.github.rpcresources.spi.Spi;
 import java.time.Duration;
 import java.util.Optional;
 
 /** The public face of an {@link Engine}, which itself knows nothing of {@link RpcResources}. */
-final class DefaultRpcResources implements RpcResources, Engine.Owner {
+final class DefaultRpcResources implements RpcResources, Spi, Engine.Owner {
     private static final Duration DEFAULT_GRACE = Duration.ofSeconds(30);
 
     private final Engine engine;

@@ -46,7 +46,12 @@ class ArchitectureTest {
 
     @Test
     void everyClassIsInALayer() {
-        classes().should().resideInAnyPackage(packagesOf(LAYERS)).check(CORE);
+        classes()
+                .that()
+                .resideOutsideOfPackage(ROOT + ".spi..")
+                .should()
+                .resideInAnyPackage(packagesOf(LAYERS))
+                .check(CORE);
     }
 
     @Test

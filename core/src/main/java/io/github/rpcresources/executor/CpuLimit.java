@@ -1,6 +1,6 @@
 package io.github.rpcresources.executor;
 
-import io.github.rpcresources.util.internal.Names;
+import io.github.rpcresources.spi.Names;
 import java.math.BigDecimal;
 import java.util.Objects;
 import java.util.regex.Matcher;

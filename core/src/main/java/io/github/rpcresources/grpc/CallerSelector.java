@@ -4,7 +4,7 @@ import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.CallerRegistry;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.util.internal.WarnOnce;
+import io.github.rpcresources.spi.WarnOnce;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.cpu.internal.Bill;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.WorkContext;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -25,52 +25,52 @@ final class OutgoingCallbacks implements ClientInterceptor {
 
     @Override
     public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
-        Bill bill = currentBill();
-        if (bill == null) {
+        WorkContext workContext = currentContext();
+        if (workContext == null) {
             return next.newCall(method, options);
         }
         return new SimpleForwardingClientCall<>(next.newCall(method, options)) {
             @Override
             public void start(Listener<R> listener, Metadata headers) {
-                super.start(new BilledListener<>(listener, bill), headers);
+                super.start(new BilledListener<>(listener, workContext), headers);
             }
         };
     }
 
     /** The context is all that a thread has if the app moved work there with grpc-java's own means. */
-    private @Nullable Bill currentBill() {
-        Bill carried = ledger.currentBill();
+    private @Nullable WorkContext currentContext() {
+        WorkContext carried = ledger.currentContext();
         ServedCall served = carried == null ? CallTracer.currentCall() : null;
-        return served == null ? carried : served.active().bill();
+        return served == null ? carried : served.active().workContext();
     }
 
     private static final class BilledListener<R> extends ClientCall.Listener<R> {
         private final ClientCall.Listener<R> listener;
-        private final Bill bill;
+        private final WorkContext workContext;
 
-        BilledListener(ClientCall.Listener<R> listener, Bill bill) {
+        BilledListener(ClientCall.Listener<R> listener, WorkContext workContext) {
             this.listener = listener;
-            this.bill = bill;
+            this.workContext = workContext;
         }
 
         @Override
         public void onHeaders(Metadata headers) {
-            bill.follow(() -> listener.onHeaders(headers));
+            workContext.follow(() -> listener.onHeaders(headers));
         }
 
         @Override
         public void onMessage(R message) {
-            bill.follow(() -> listener.onMessage(message));
+            workContext.follow(() -> listener.onMessage(message));
         }
 
         @Override
         public void onReady() {
-            bill.follow(listener::onReady);
+            workContext.follow(listener::onReady);
         }
 
         @Override
         public void onClose(Status status, Metadata trailers) {
-            bill.follow(() -> listener.onClose(status, trailers));
+            workContext.follow(() -> listener.onClose(status, trailers));
         }
     }
 }

@@ -2,7 +2,7 @@ package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.util.internal.WarnOnce;
+import io.github.rpcresources.spi.WarnOnce;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import java.util.Arrays;

@@ -49,7 +49,7 @@ final class PrioritySender implements ClientInterceptor {
 
     /** The context is all that a thread has if the app moved work there with grpc-java's own means. */
     private @Nullable Origin currentOrigin() {
-        Origin carried = ledger.biller().origin();
+        Origin carried = ledger.accountStack().origin();
         if (carried != null) {
             return carried;
         }

@@ -2,7 +2,7 @@ package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.util.internal.Names;
+import io.github.rpcresources.spi.Names;
 import io.grpc.Context;
 import io.grpc.Deadline;
 import io.grpc.Metadata;

@@ -1,7 +1,7 @@
 package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.internal.Threads;
-import io.github.rpcresources.util.internal.WarnOnce;
+import io.github.rpcresources.spi.WarnOnce;
 import io.grpc.ServerCall;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;

@@ -3,9 +3,9 @@ package io.github.rpcresources.grpc;
 import io.github.rpcresources.batching.internal.ServedStream;
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.StreamTurns;
+import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.MessageCounter;
-import io.github.rpcresources.cpu.internal.ThreadBiller;
 import io.github.rpcresources.policy.internal.Budget;
 import io.grpc.Context;
 import io.grpc.Contexts;
@@ -100,7 +100,7 @@ final class ServedCall {
         tracer.attach(served);
         ServerCallHandler<Q, R> admitting = HandlerChains.withAdmission(next, call.getMethodDescriptor(), served);
         ServerCallHandler<Q, R> chain = wiring.engine().following().followsGrpcKotlin()
-                ? CoroutineBilling.around(admitting, active)
+                ? CoroutineAccounting.around(admitting, active)
                 : admitting;
         if (delayed == null) {
             return TrackedListener.start(tracked, headers, chain, () -> {});
@@ -202,14 +202,14 @@ final class ServedCall {
         if (!ledger.isEnabled()) {
             return parseToKeep(marshaller, request);
         }
-        ThreadBiller biller = ledger.biller();
-        int mark = biller.enterCallback(tracked.active);
+        AccountStack accountStack = ledger.accountStack();
+        int mark = accountStack.enterCallback(tracked.active);
         try {
             T parsed = parseToKeep(marshaller, request);
-            biller.exitBriefly(mark); // onMessage is next.
+            accountStack.exitBriefly(mark); // onMessage is next.
             return parsed;
         } catch (RuntimeException | Error e) {
-            biller.exit(mark);
+            accountStack.exit(mark);
             throw e;
         }
     }

@@ -46,7 +46,7 @@ record ServerWiring(
 
     /** A call that takes no slot has a use for its priority only if it may send that on. */
     boolean selectsPriorityOf(MethodPlan plan) {
-        return plan.profile() != null
+        return plan.workload() != null
                 || (propagation != null
                         && !MethodRegistry.isHousekeeping(plan.stats().name()));
     }

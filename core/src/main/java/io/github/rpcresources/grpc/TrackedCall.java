@@ -6,7 +6,7 @@ import io.github.rpcresources.call.internal.CallFate;
 import io.github.rpcresources.call.internal.CallStoppedException;
 import io.github.rpcresources.call.internal.StopReason;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.SampledSendBilling;
+import io.github.rpcresources.cpu.internal.SendAccounting;
 import io.github.rpcresources.internal.Engine;
 import io.grpc.Attributes;
 import io.grpc.Context;
@@ -42,7 +42,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     private final MethodDescriptor<Q, R> method;
     private final CallTracer tracer;
 
-    private @Nullable SampledSendBilling sends;
+    private @Nullable SendAccounting sends;
 
     /** Counts no further than it must to tell one from more. A race costs a spare request at most. */
     private int requested;
@@ -177,9 +177,9 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
             return;
         }
         if (sends == null) {
-            sends = new SampledSendBilling(active);
+            sends = new SendAccounting(active);
         }
-        sends.bill(ledger.biller(), ServerCall::sendMessage, delegate, message);
+        sends.bill(ledger.accountStack(), ServerCall::sendMessage, delegate, message);
     }
 
     /** Returns false if the call has been closed for the app, whose writes then go nowhere, as after a cancel. */

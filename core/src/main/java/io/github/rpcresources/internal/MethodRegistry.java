@@ -17,9 +17,9 @@ import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.MethodLimit;
-import io.github.rpcresources.slots.internal.MethodProfile;
+import io.github.rpcresources.slots.internal.Workload;
+import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.util.internal.BoundedRegistry;
-import io.github.rpcresources.util.internal.Names;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -50,8 +50,8 @@ public final class MethodRegistry {
     private final BoundedRegistry<MethodStats> stats;
     private final BoundedRegistry<MethodStats> called;
     private final Advisor advisor;
-    private final Map<String, MethodProfile> profiles = new ConcurrentHashMap<>();
-    private final Map<Optional<MethodLimit>, MethodProfile> sharedProfiles = new ConcurrentHashMap<>();
+    private final Map<String, Workload> workloads = new ConcurrentHashMap<>();
+    private final Map<Optional<MethodLimit>, Workload> sharedWorkloads = new ConcurrentHashMap<>();
     private volatile Plans plans;
 
     /** The plans made so far from one set of rules. Swapped whole, so that no plan outlives its rules. */
@@ -97,7 +97,7 @@ public final class MethodRegistry {
                 limit.lift();
             }
         });
-        sharedProfiles
+        sharedWorkloads
                 .keySet()
                 .removeIf(limit -> limit.filter(MethodLimit::isLifted).isPresent());
     }
@@ -144,11 +144,11 @@ public final class MethodRegistry {
                 called.get(stats.get(Names.clean(name), rowMaker(type)).name());
         boolean hasOwnRow = row.name().equals(name);
         SlotMode slot = isHousekeeping(name) ? SlotMode.NONE : current.rules.slot(name);
-        MethodProfile profile = slot != SlotMode.NONE ? profile(name, hasOwnRow, current.limitOf(name)) : null;
+        Workload workload = slot != SlotMode.NONE ? workload(name, hasOwnRow, current.limitOf(name)) : null;
         MethodPlan plan = new MethodPlan(
                 row,
                 current.rules.givenPriority(name).orElse(null),
-                profile,
+                workload,
                 batching.covers(name),
                 slot == SlotMode.UNTIL_CLOSED,
                 current.rules.budget(name, current.enforce));
@@ -160,10 +160,10 @@ public final class MethodRegistry {
         return name.startsWith("grpc.health.") || name.startsWith("grpc.reflection.");
     }
 
-    private MethodProfile profile(String name, boolean hasOwnRow, Optional<MethodLimit> limit) {
+    private Workload workload(String name, boolean hasOwnRow, Optional<MethodLimit> limit) {
         return hasOwnRow
-                ? profiles.computeIfAbsent(name, key -> pool.profile(null)).under(limit.orElse(null))
-                : sharedProfiles.computeIfAbsent(limit, key -> pool.profile(key.orElse(null)));
+                ? workloads.computeIfAbsent(name, key -> pool.workload(null)).under(limit.orElse(null))
+                : sharedWorkloads.computeIfAbsent(limit, key -> pool.workload(key.orElse(null)));
     }
 
     /** Returns whether a limit is meant to hold the method's calls back, and they hold slots in the usual way. */
@@ -171,7 +171,7 @@ public final class MethodRegistry {
         Plans current = plans;
         MethodPlan plan = current.byName.get(name);
         return plan != null
-                && plan.profile() != null
+                && plan.workload() != null
                 && !plan.untilClosed()
                 && (pool.settings().limited() || current.limitOf(name).isPresent());
     }

@@ -2,7 +2,7 @@ package io.github.rpcresources.internal;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
-import io.github.rpcresources.util.internal.Names;
+import io.github.rpcresources.spi.Names;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;

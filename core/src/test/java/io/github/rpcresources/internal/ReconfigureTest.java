@@ -10,8 +10,8 @@ import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
-import io.github.rpcresources.slots.internal.MethodProfile;
 import io.github.rpcresources.slots.internal.Ticket;
+import io.github.rpcresources.slots.internal.Workload;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
@@ -126,7 +126,7 @@ class ReconfigureTest {
                 .slots(slots -> slots.maxWait(Duration.ofHours(1)))
                 .build();
         DefaultSlotPool pool = engine().pools().server();
-        MethodProfile stream = plan().profile();
+        Workload stream = plan().workload();
         pool.occupy(stream);
         List<Probe> calls = List.of(arrive(), arrive(), arrive());
 
@@ -191,7 +191,7 @@ class ReconfigureTest {
         AtomicInteger ended = new AtomicInteger();
 
         raceWithChanges(ended, () -> {
-            MethodProfile stream = plan().profile();
+            Workload stream = plan().workload();
             Probe call = arrive();
             pool.occupy(stream);
             pool.vacate(stream);
@@ -274,7 +274,7 @@ class ReconfigureTest {
     }
 
     private Probe arrive() {
-        Probe probe = new Probe(plan().profile());
+        Probe probe = new Probe(plan().workload());
         switch (engine().pools().server().arrive(probe)) {
             case GRANTED -> probe.onGranted();
             case REFUSED -> probe.onRefused(probe.refusal());
@@ -286,8 +286,8 @@ class ReconfigureTest {
     private static final class Probe extends Ticket {
         final CompletableFuture<Void> granted = new CompletableFuture<>();
 
-        Probe(MethodProfile profile) {
-            super(profile, Priority.NORMAL, 0, NO_DEADLINE);
+        Probe(Workload workload) {
+            super(workload, Priority.NORMAL, 0, NO_DEADLINE);
         }
 
         @Override

@@ -47,7 +47,7 @@ public final class Costs {
      */
     public static <E extends Throwable> Costs measure(RpcResources resources, Duration patience, Block<E> block)
             throws E {
-        var books = new ServerBooks(Engine.of(resources));
+        var books = new ServerAccounts(Engine.of(resources));
         books.awaitAtMost(Map.of(), EARLIER_CALLS);
         Map<String, Long> openBefore = books.open();
         Map<String, Cost> before = books.totals();

@@ -4,7 +4,7 @@ import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.internal.Quantities;
 import io.github.rpcresources.autoconfigure.live.LiveSettings;
 import io.github.rpcresources.cpu.internal.RunningCalls;
-import io.github.rpcresources.util.internal.Names;
+import io.github.rpcresources.spi.Names;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

@@ -3,7 +3,7 @@ package io.github.rpcresources.autoconfigure.endpoint;
 import io.github.rpcresources.profile.internal.Profile;
 import io.github.rpcresources.profile.internal.ProfileException;
 import io.github.rpcresources.profile.internal.Profiler;
-import io.github.rpcresources.util.internal.Names;
+import io.github.rpcresources.spi.Names;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;

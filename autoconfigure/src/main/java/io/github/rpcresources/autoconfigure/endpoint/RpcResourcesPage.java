@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.autoconfigure.internal.AppliedSettings;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.util.internal.Names;
+import io.github.rpcresources.spi.Names;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;

@@ -1,6 +1,6 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
-import io.github.rpcresources.util.internal.Names;
+import io.github.rpcresources.spi.Names;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;

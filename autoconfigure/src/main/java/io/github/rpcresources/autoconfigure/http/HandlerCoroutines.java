@@ -1,6 +1,6 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.async.internal.CoroutineBill;
+import io.github.rpcresources.async.internal.CoroutineWorkContext;
 import io.github.rpcresources.call.internal.ActiveRequest;
 import java.util.Map;
 import kotlin.coroutines.CoroutineContext;
@@ -55,11 +55,12 @@ final class HandlerCoroutines extends FirstInDispatch<HandlerAdapter> implements
     public Mono<HandlerResult> handle(ServerWebExchange exchange, Object handler) {
         HandlerAdapter next = next(adapter -> adapter.supports(handler)).orElseThrow();
         Map<String, Object> attributes = exchange.getAttributes();
-        if (!(attributes.get(HttpBilling.REQUEST) instanceof ActiveRequest call)) {
+        if (!(attributes.get(HttpAccounting.REQUEST) instanceof ActiveRequest call)) {
             return next.handle(exchange, handler);
         }
         CoroutineContext own = (CoroutineContext) attributes.get(CONTEXT);
-        CoroutineContext billed = (own != null ? own : springsDefault(handler)).plus(new CoroutineBill(call.bill()));
+        CoroutineContext billed =
+                (own != null ? own : springsDefault(handler)).plus(new CoroutineWorkContext(call.workContext()));
         Runnable restore = () -> attributes.computeIfPresent(CONTEXT, (key, now) -> billed.equals(now) ? own : now);
         attributes.put(CONTEXT, billed);
         try {

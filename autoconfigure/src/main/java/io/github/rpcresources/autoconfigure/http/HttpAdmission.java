@@ -34,13 +34,13 @@ final class HttpAdmission {
     private final RouteTable routes;
     private final ActuatorRequests actuator;
     private final @Nullable String priorityHeader;
-    private final HandlerProfiles profiles;
+    private final HandlerWorkloads workloads;
     private final RequestResolvers resolvers;
     private final IdleRequests idleRequests;
 
     HttpAdmission(
             Engine engine,
-            HttpBilling billing,
+            HttpAccounting billing,
             RouteTable routes,
             ActuatorRequests actuator,
             @Nullable String priorityHeader,
@@ -51,7 +51,7 @@ final class HttpAdmission {
         this.routes = routes;
         this.actuator = actuator;
         this.priorityHeader = priorityHeader == null || priorityHeader.isEmpty() ? null : priorityHeader;
-        this.profiles = new HandlerProfiles(engine.pools().server(), billing::routeOf);
+        this.workloads = new HandlerWorkloads(engine.pools().server(), billing::routeOf);
     }
 
     /**
@@ -72,10 +72,10 @@ final class HttpAdmission {
             return null;
         }
         String announced = announcedMethod(method, headers);
-        HandlerProfiles.Handler handler = profiles.find(method, path);
+        HandlerWorkloads.Handler handler = workloads.find(method, path);
         call.setCaller(resolvers.callerIn(headers));
         CallAdmission admission = call.reachAdmission(
-                exempt ? null : handler.profile().under(settings.limit()),
+                exempt ? null : handler.workload().under(settings.limit()),
                 priority(
                         announced == null
                                 ? settings.priority()
@@ -123,7 +123,7 @@ final class HttpAdmission {
     /** Takes the attribute in which Spring leaves the pattern of a request's handler, once it has chosen one. */
     void noteHandler(String method, @Nullable Object pattern) {
         if (pattern != null) {
-            profiles.learn(method, pattern.toString());
+            workloads.learn(method, pattern.toString());
         }
     }
 

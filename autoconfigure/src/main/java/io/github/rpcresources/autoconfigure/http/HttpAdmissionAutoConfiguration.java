@@ -51,7 +51,7 @@ public final class HttpAdmissionAutoConfiguration {
         context.getBean(WiredTransports.class).noteHttpAdmission();
         return new HttpAdmission(
                 engine,
-                context.getBean(HttpBillingAutoConfiguration.BILLING, HttpBilling.class),
+                context.getBean(HttpAccountingAutoConfiguration.ACCOUNTING, HttpAccounting.class),
                 routes,
                 actuator,
                 settings.properties().http().priorityHeader(),

@@ -62,7 +62,7 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
             return chain.filter(exchange);
         }
         HttpCall call = admission.start(
-                exchange.getAttribute(HttpBilling.REQUEST),
+                exchange.getAttribute(HttpAccounting.REQUEST),
                 request.getMethod().name(),
                 request.getPath().pathWithinApplication(),
                 headers);
@@ -126,7 +126,8 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
 
     private Mono<Void> serve(HttpCall call, ServerWebExchange exchange, WebFilterChain chain) {
         Runnable noteHandler = () -> admission.noteHandler(
-                exchange.getRequest().getMethod().name(), exchange.getAttribute(ReactiveBillingFilter.HANDLER_PATTERN));
+                exchange.getRequest().getMethod().name(),
+                exchange.getAttribute(ReactiveAccountingFilter.HANDLER_PATTERN));
         HeldSlot slot = admission.hold(call);
         exchange.getResponse()
                 .beforeCommit(() -> Mono.fromRunnable(() -> {

@@ -4,7 +4,7 @@ import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.CallerRegistry;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.util.internal.WarnOnce;
+import io.github.rpcresources.spi.WarnOnce;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;

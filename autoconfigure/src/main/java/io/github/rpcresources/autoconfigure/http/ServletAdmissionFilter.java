@@ -69,7 +69,7 @@ final class ServletAdmissionFilter implements Filter {
         boolean exempt = (servlet.servesActuator(ServletKinds.MVC_PRESENT) && admission.isActuators(path))
                 || (corsOfHandler != null && isPreflight(request, headers) && corsOfHandler.answersPreflight(request));
         HttpCall call =
-                exempt ? null : admission.start(request.getAttribute(HttpBilling.REQUEST), method, path, headers);
+                exempt ? null : admission.start(request.getAttribute(HttpAccounting.REQUEST), method, path, headers);
         if (call == null) {
             chain.doFilter(request, response);
             return;

@@ -2,7 +2,7 @@ package io.github.rpcresources.autoconfigure.http;
 
 import io.github.rpcresources.async.internal.BilledSubscriber;
 import io.github.rpcresources.call.internal.ActiveRequest;
-import io.github.rpcresources.cpu.internal.Bill;
+import io.github.rpcresources.cpu.internal.WorkContext;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -56,20 +56,20 @@ final class StreamedResults extends FirstInDispatch<HandlerResultHandler> implem
 
     @Override
     public Mono<Void> handleResult(ServerWebExchange exchange, HandlerResult result) {
-        ServerWebExchange billed = exchange.getAttribute(HttpBilling.REQUEST) instanceof ActiveRequest call
+        ServerWebExchange billed = exchange.getAttribute(HttpAccounting.REQUEST) instanceof ActiveRequest call
                 ? exchange.mutate()
-                        .response(new BilledResponse(exchange.getResponse(), call.bill()))
+                        .response(new BilledResponse(exchange.getResponse(), call.workContext()))
                         .build()
                 : exchange;
         return handlerOf(result).orElseThrow().handleResult(billed, result);
     }
 
     private static final class BilledResponse extends ServerHttpResponseDecorator {
-        private final Bill bill;
+        private final WorkContext workContext;
 
-        BilledResponse(ServerHttpResponse response, Bill bill) {
+        BilledResponse(ServerHttpResponse response, WorkContext workContext) {
             super(response);
-            this.bill = bill;
+            this.workContext = workContext;
         }
 
         @Override
@@ -86,7 +86,7 @@ final class StreamedResults extends FirstInDispatch<HandlerResultHandler> implem
             return new FluxOperator<T, T>(Flux.from(body)) {
                 @Override
                 public void subscribe(CoreSubscriber<? super T> writer) {
-                    source.subscribe(new BilledSubscriber<T>(writer, bill, false));
+                    source.subscribe(new BilledSubscriber<T>(writer, workContext, false));
                 }
             };
         }

@@ -1,6 +1,6 @@
 package io.github.rpcresources.autoconfigure.internal;
 
-import io.github.rpcresources.util.internal.Names;
+import io.github.rpcresources.spi.Names;
 import java.util.LinkedHashSet;
 import java.util.Locale;
 import java.util.Set;

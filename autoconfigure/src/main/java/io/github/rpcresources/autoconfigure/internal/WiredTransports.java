@@ -20,7 +20,7 @@ public final class WiredTransports {
         grpcStacks.add(name);
     }
 
-    public void noteHttpBilling() {
+    public void noteHttpAccounting() {
         billsHttp = true;
     }
 

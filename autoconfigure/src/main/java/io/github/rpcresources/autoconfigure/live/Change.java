@@ -1,8 +1,8 @@
 package io.github.rpcresources.autoconfigure.live;
 
 import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
+import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.util.internal.Durations;
-import io.github.rpcresources.util.internal.Names;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

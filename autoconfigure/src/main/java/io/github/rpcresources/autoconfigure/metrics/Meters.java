@@ -2,7 +2,7 @@ package io.github.rpcresources.autoconfigure.metrics;
 
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
-import io.github.rpcresources.util.internal.WarnOnce;
+import io.github.rpcresources.spi.WarnOnce;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;

@@ -1,8 +1,8 @@
 package io.github.rpcresources.autoconfigure.task;
 
 import io.github.rpcresources.cpu.CpuScope;
-import io.github.rpcresources.cpu.internal.Bill;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.WorkContext;
 import java.lang.reflect.Field;
 import java.util.Map;
 import java.util.Objects;
@@ -25,7 +25,7 @@ final class BilledPoolMaker extends ThreadPoolTaskExecutor {
 
     private final ThreadPoolTaskExecutor executor;
     private final Ledger ledger;
-    private final WaitingBills waiting = new WaitingBills();
+    private final WaitingContexts waiting = new WaitingContexts();
     private final Field decorator = field("taskDecorator");
 
     /** Where the executor looks for the futures to cancel at shutdown. */
@@ -73,10 +73,10 @@ final class BilledPoolMaker extends ThreadPoolTaskExecutor {
         if (queued != task) {
             undecorated.put(queued, task);
         }
-        Bill bill = ledger.currentBill();
+        WorkContext workContext = ledger.currentContext();
         waiting.add(
                 queued,
-                bill == null ? null : bill.forTask(),
+                workContext == null ? null : workContext.forTask(),
                 getThreadPoolExecutor().getQueue());
         return queued;
     }
@@ -84,9 +84,9 @@ final class BilledPoolMaker extends ThreadPoolTaskExecutor {
     @Override
     protected void beforeExecute(Thread thread, Runnable task) {
         super.beforeExecute(thread, task);
-        Bill bill = waiting.take(task);
-        if (bill != null) {
-            RUNNING.set(bill.begin());
+        WorkContext workContext = waiting.take(task);
+        if (workContext != null) {
+            RUNNING.set(workContext.begin());
         }
     }
 

@@ -32,7 +32,7 @@ class HttpAdmissionAutoConfigurationTest {
     private static final String ON = "rpc-resources.http.admission=true";
     private static final AutoConfigurations CONFIGURATIONS = AutoConfigurations.of(
             RpcResourcesAutoConfiguration.class,
-            HttpBillingAutoConfiguration.class,
+            HttpAccountingAutoConfiguration.class,
             HttpAdmissionAutoConfiguration.class);
 
     private final ApplicationContextRunner noWeb = new ApplicationContextRunner().withConfiguration(CONFIGURATIONS);

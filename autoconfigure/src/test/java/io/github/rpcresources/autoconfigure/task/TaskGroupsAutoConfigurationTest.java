@@ -36,7 +36,7 @@ import org.springframework.scheduling.annotation.EnableAsync;
 class TaskGroupsAutoConfigurationTest {
     private final ApplicationContextRunner app = Apps.with(
                     TaskGroupsAutoConfiguration.class,
-                    TaskBillingAutoConfiguration.class,
+                    TaskAccountingAutoConfiguration.class,
                     TaskExecutionAutoConfiguration.class)
             .withUserConfiguration(Jobs.class)
             .withPropertyValues(

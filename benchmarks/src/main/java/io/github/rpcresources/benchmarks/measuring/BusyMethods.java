@@ -3,8 +3,8 @@ package io.github.rpcresources.benchmarks.measuring;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.call.internal.MethodStats;
+import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.CallAccount;
-import io.github.rpcresources.cpu.internal.ThreadBiller;
 import io.github.rpcresources.internal.Engine;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -24,12 +24,12 @@ final class BusyMethods {
     void callAny() {
         MethodStats method = methods.get(ThreadLocalRandom.current().nextInt(methods.size()));
         CallAccount account = engine.ledger().newCall(requireNonNull(method.account()), null);
-        ThreadBiller biller = engine.ledger().biller();
+        AccountStack accountStack = engine.ledger().accountStack();
         method.countStart();
-        int mark = biller.enter(account);
+        int mark = accountStack.enter(account);
         method.waitNanos().record(spread());
         account.charge(spread(), 1);
-        biller.exit(mark);
+        accountStack.exit(mark);
         account.end(true);
         method.countEnd();
     }

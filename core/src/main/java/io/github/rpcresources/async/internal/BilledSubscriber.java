@@ -1,6 +1,6 @@
 package io.github.rpcresources.async.internal;
 
-import io.github.rpcresources.cpu.internal.Bill;
+import io.github.rpcresources.cpu.internal.WorkContext;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
@@ -24,15 +24,15 @@ public final class BilledSubscriber<T> implements CoreSubscriber<T>, Fuseable.Qu
     private static final int NEAR = 24;
 
     private final CoreSubscriber<? super T> actual;
-    private final Bill bill;
+    private final WorkContext workContext;
     private final boolean shared;
     private final int nesting;
     private Subscription subscription = Operators.emptySubscription();
 
     /** Demand is billed too, unless the source is {@code shared}. */
-    public BilledSubscriber(CoreSubscriber<? super T> actual, Bill bill, boolean shared) {
+    public BilledSubscriber(CoreSubscriber<? super T> actual, WorkContext workContext, boolean shared) {
         this.actual = actual;
-        this.bill = bill;
+        this.workContext = workContext;
         this.shared = shared;
         this.nesting = nestingBefore(actual);
     }
@@ -58,25 +58,25 @@ public final class BilledSubscriber<T> implements CoreSubscriber<T>, Fuseable.Qu
     }
 
     private boolean isFollowed() {
-        return !bill.isNobodys() && !(shared ? bill.hasEnded() : bill.isLongOver());
+        return !workContext.isNobodys() && !(shared ? workContext.hasEnded() : workContext.isLongOver());
     }
 
     private boolean maySignalHere() {
-        return isFollowed() ? bill.isCurrent() : bill.isNobodyCurrent();
+        return isFollowed() ? workContext.isCurrent() : workContext.isNobodyCurrent();
     }
 
     /** What may set the source to work on this thread keeps the thread's own bill if there is no other. */
     private boolean mayDriveHere() {
-        return !isFollowed() || bill.isCurrent();
+        return !isFollowed() || workContext.isCurrent();
     }
 
-    private void changeBills(boolean toTheCalls, Runnable action) {
+    private void changeContexts(boolean toTheCalls, Runnable action) {
         int[] frames = AddedFrames.add(AddedFrames.TO_CHANGE_BILLS);
         try {
             if (toTheCalls) {
-                bill.run(action);
+                workContext.run(action);
             } else {
-                bill.runForNobody(action);
+                workContext.runForNobody(action);
             }
         } finally {
             frames[0] -= AddedFrames.TO_CHANGE_BILLS;
@@ -96,7 +96,7 @@ public final class BilledSubscriber<T> implements CoreSubscriber<T>, Fuseable.Qu
             if (mayDriveHere()) {
                 actual.onSubscribe(this);
             } else {
-                changeBills(true, () -> actual.onSubscribe(this));
+                changeContexts(true, () -> actual.onSubscribe(this));
             }
         } finally {
             frames[0]--;
@@ -110,7 +110,7 @@ public final class BilledSubscriber<T> implements CoreSubscriber<T>, Fuseable.Qu
             if (maySignalHere()) {
                 actual.onNext(item);
             } else {
-                changeBills(isFollowed(), () -> actual.onNext(item));
+                changeContexts(isFollowed(), () -> actual.onNext(item));
             }
         } finally {
             frames[0]--;
@@ -124,7 +124,7 @@ public final class BilledSubscriber<T> implements CoreSubscriber<T>, Fuseable.Qu
             if (maySignalHere()) {
                 actual.onError(failure);
             } else {
-                changeBills(isFollowed(), () -> actual.onError(failure));
+                changeContexts(isFollowed(), () -> actual.onError(failure));
             }
         } finally {
             frames[0]--;
@@ -138,7 +138,7 @@ public final class BilledSubscriber<T> implements CoreSubscriber<T>, Fuseable.Qu
             if (maySignalHere()) {
                 actual.onComplete();
             } else {
-                changeBills(isFollowed(), actual::onComplete);
+                changeContexts(isFollowed(), actual::onComplete);
             }
         } finally {
             frames[0]--;
@@ -149,10 +149,10 @@ public final class BilledSubscriber<T> implements CoreSubscriber<T>, Fuseable.Qu
     public void request(long count) {
         int[] frames = AddedFrames.add(1);
         try {
-            if (shared ? bill.isNobodyCurrent() : mayDriveHere()) {
+            if (shared ? workContext.isNobodyCurrent() : mayDriveHere()) {
                 subscription.request(count);
             } else {
-                changeBills(!shared, () -> subscription.request(count));
+                changeContexts(!shared, () -> subscription.request(count));
             }
         } finally {
             frames[0]--;

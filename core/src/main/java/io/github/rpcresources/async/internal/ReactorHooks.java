@@ -1,7 +1,7 @@
 package io.github.rpcresources.async.internal;
 
-import io.github.rpcresources.cpu.internal.Bill;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.WorkContext;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -27,11 +27,11 @@ final class ReactorHooks {
     private static final AtomicInteger INSTALLED = new AtomicInteger();
 
     private final Ledger ledger;
-    private final Bill nobody;
+    private final WorkContext nobody;
 
     private ReactorHooks(Ledger ledger) {
         this.ledger = ledger;
-        this.nobody = new Bill(ledger, null, null);
+        this.nobody = new WorkContext(ledger, null, null);
     }
 
     /** Returns what takes the hooks away again. */
@@ -46,14 +46,14 @@ final class ReactorHooks {
         };
     }
 
-    private @Nullable Bill billToFollow() {
-        Bill bill = ledger.currentBill();
-        return bill == null || bill.isLongOver() ? null : bill;
+    private @Nullable WorkContext contextToFollow() {
+        WorkContext workContext = ledger.currentContext();
+        return workContext == null || workContext.isLongOver() ? null : workContext;
     }
 
     private Runnable onSchedule(Runnable task) {
-        Bill bill = billToFollow();
-        return bill == null || AddedFrames.areAtTheLimit() ? task : new BilledOnce(bill, task);
+        WorkContext workContext = contextToFollow();
+        return workContext == null || AddedFrames.areAtTheLimit() ? task : new BilledOnce(workContext, task);
     }
 
     private Publisher<Object> onAssembly(Publisher<Object> publisher) {
@@ -70,14 +70,14 @@ final class ReactorHooks {
     }
 
     private <T> void subscribe(CorePublisher<? extends T> source, SourceKind kind, CoreSubscriber<? super T> actual) {
-        Bill bill = Objects.requireNonNullElse(billToFollow(), nobody);
-        var billed = new BilledSubscriber<T>(actual, bill, kind == SourceKind.SHARED);
+        WorkContext workContext = Objects.requireNonNullElse(contextToFollow(), nobody);
+        var billed = new BilledSubscriber<T>(actual, workContext, kind == SourceKind.SHARED);
         CoreSubscriber<? super T> subscriber = billed.isNestedTooDeeply() ? actual : billed;
         int added = kind == SourceKind.SHARED ? 1 + AddedFrames.TO_CHANGE_BILLS : 2;
         int[] frames = AddedFrames.add(added);
         try {
             if (kind == SourceKind.SHARED) {
-                bill.runForNobody(() -> source.subscribe(subscriber));
+                workContext.runForNobody(() -> source.subscribe(subscriber));
             } else {
                 source.subscribe(subscriber);
             }
@@ -89,17 +89,17 @@ final class ReactorHooks {
     /** A hook cannot tell a periodic task from any other, so only a task's first run is billed. */
     private static final class BilledOnce implements Runnable {
         private final Runnable task;
-        private @Nullable Bill bill;
+        private @Nullable WorkContext workContext;
 
-        BilledOnce(Bill bill, Runnable task) {
-            this.bill = bill;
+        BilledOnce(WorkContext workContext, Runnable task) {
+            this.workContext = workContext;
             this.task = task;
         }
 
         @Override
         public void run() {
-            Bill first = bill;
-            bill = null;
+            WorkContext first = workContext;
+            workContext = null;
             int[] frames = AddedFrames.add(AddedFrames.TO_CHANGE_BILLS);
             try {
                 if (first == null) {

@@ -1,6 +1,6 @@
 package io.github.rpcresources.batching.internal;
 
-import io.github.rpcresources.util.internal.Names;
+import io.github.rpcresources.spi.Names;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;

@@ -1,12 +1,12 @@
 package io.github.rpcresources.call.internal;
 
 import io.github.rpcresources.cpu.internal.Account;
-import io.github.rpcresources.cpu.internal.Bill;
+import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.CallAccount;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.Origin;
-import io.github.rpcresources.cpu.internal.ThreadBiller;
+import io.github.rpcresources.cpu.internal.WorkContext;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
@@ -58,7 +58,7 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
         this.books = own;
         // With the ledger off, only task groups measure, and their work counts as their own.
         this.account = Objects.requireNonNullElse(own.account(), ledger.tasks());
-        this.admission = new CallAdmission(pool, plan.profile(), use, own);
+        this.admission = new CallAdmission(pool, plan.workload(), use, own);
     }
 
     ActiveCall(Ledger ledger, MethodPlan plan, CallBooks books, Account account, CallAdmission admission) {
@@ -118,10 +118,10 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
         return made;
     }
 
-    void checkpoint(ThreadBiller biller, Origin work) {
+    void checkpoint(AccountStack accountStack, Origin work) {
         try {
             if (fate != null) {
-                fate.checkpoint(biller, work);
+                fate.checkpoint(accountStack, work);
             }
         } catch (CallStoppedException stopped) {
             letGo(); // Whoever was to close the call now never will.
@@ -136,7 +136,7 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
 
     /** Runs what follows a stop, on the call's bill. No checkpoint throws in it: it may wake other calls' work. */
     public void cleanUp(Runnable work) {
-        ledger.biller().runFor(null, work);
+        ledger.accountStack().runFor(null, work);
     }
 
     /** See {@link CallFate#isAbandoned}. */
@@ -173,7 +173,7 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
 
     /** A callback begins on this thread. Callbacks nest. Returns the mark to pass to {@link #exit}. */
     public int enter() {
-        int mark = ledger.enter(ledger.biller(), this);
+        int mark = ledger.enter(ledger.accountStack(), this);
         inCallback = Thread.currentThread();
         admission.enter();
         return mark;
@@ -181,7 +181,7 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
 
     public void exit(int mark) {
         inCallback = null;
-        ledger.leave(ledger.biller(), mark);
+        ledger.leave(ledger.accountStack(), mark);
         admission.exit();
     }
 
@@ -203,14 +203,14 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
     /** Call it before the first of the answer leaves. See {@link CallAccount#noteAnswerFrom}. */
     public void aboutToAnswer() {
         if (inCallback != Thread.currentThread() && account instanceof CallAccount own && admission.isAdmitted()) {
-            own.noteAnswerFrom(ledger.biller());
+            own.noteAnswerFrom(ledger.accountStack());
         }
     }
 
     /** Call it before the answer leaves: work that was handed to this thread belongs in the call's cost. */
     public void aboutToClose() {
         if (inCallback != Thread.currentThread() && ledger.isEnabled() && isCarried()) {
-            ledger.biller().settle();
+            ledger.accountStack().settle();
         }
     }
 
@@ -287,8 +287,8 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
     }
 
     /** Returns the call's bill, for any thread to work on. */
-    public Bill bill() {
-        return new Bill(ledger, this, this);
+    public WorkContext workContext() {
+        return new WorkContext(ledger, this, this);
     }
 
     @Override

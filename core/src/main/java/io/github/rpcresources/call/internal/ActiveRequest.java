@@ -5,7 +5,7 @@ import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
-import io.github.rpcresources.slots.internal.MethodProfile;
+import io.github.rpcresources.slots.internal.Workload;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
@@ -47,12 +47,12 @@ public final class ActiveRequest extends ActiveCall {
      * Gives the request a priority, and an admission with which to ask for a slot. An outer filter that retries brings it
      * here again.
      *
-     * @param profile null if it takes no slot
+     * @param workload null if it takes no slot
      * @param likelyRoute where it counts if it never reaches a handler
      */
     public CallAdmission reachAdmission(
-            @Nullable MethodProfile profile, @Nullable Priority priority, @Nullable Route likelyRoute) {
-        var admission = new CallAdmission(pool, profile, SlotUse.WHOLE_CALL, books);
+            @Nullable Workload workload, @Nullable Priority priority, @Nullable Route likelyRoute) {
+        var admission = new CallAdmission(pool, workload, SlotUse.WHOLE_CALL, books);
         setPriority(priority);
         books.expect(likelyRoute, priority());
         admitted = admission;
@@ -89,12 +89,12 @@ public final class ActiveRequest extends ActiveCall {
     /** This thread starts to work for the request. Returns the mark to pass to {@link #exit}. */
     @Override
     public int enter() {
-        return ledger.enter(ledger.biller(), this);
+        return ledger.enter(ledger.accountStack(), this);
     }
 
     @Override
     public void exit(int mark) {
-        ledger.leave(ledger.biller(), mark);
+        ledger.leave(ledger.accountStack(), mark);
     }
 
     /** The request is over, and its figures are posted. */

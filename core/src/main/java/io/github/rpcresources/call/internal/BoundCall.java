@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.call.CallHandle;
 import io.github.rpcresources.cpu.CpuScope;
-import io.github.rpcresources.cpu.internal.Bill;
+import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.Origin;
-import io.github.rpcresources.cpu.internal.ThreadBiller;
+import io.github.rpcresources.cpu.internal.WorkContext;
 import io.github.rpcresources.policy.Priority;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -21,18 +21,19 @@ import org.jspecify.annotations.Nullable;
 /** The app's handle on an {@link ActiveCall}. */
 public final class BoundCall implements CallHandle {
     private final ActiveCall call;
-    private final Bill bill;
+    private final WorkContext workContext;
 
     private BoundCall(ActiveCall call) {
         this.call = call;
-        this.bill = call.bill();
+        this.workContext = call.workContext();
     }
 
     /** Returns the handle on the call that this thread works for, if any. */
     public static Optional<CallHandle> current(Ledger ledger) {
-        ThreadBiller biller = ledger.biller();
-        Origin origin = biller.origin();
-        Object call = biller.followed() instanceof ActiveCall billed ? billed : (origin == null ? null : origin.call());
+        AccountStack accountStack = ledger.accountStack();
+        Origin origin = accountStack.origin();
+        Object call =
+                accountStack.followed() instanceof ActiveCall billed ? billed : (origin == null ? null : origin.call());
         return call instanceof ActiveCall active ? Optional.of(new BoundCall(active)) : Optional.empty();
     }
 
@@ -60,19 +61,19 @@ public final class BoundCall implements CallHandle {
     @Override
     public Executor executor(Executor executor) {
         requireNonNull(executor, "executor");
-        return task -> bill.run(() -> executor.execute(runnable(task)));
+        return task -> workContext.run(() -> executor.execute(runnable(task)));
     }
 
     @Override
     public Runnable runnable(Runnable task) {
-        return bill.wrap(requireNonNull(task, "task"));
+        return workContext.wrap(requireNonNull(task, "task"));
     }
 
     @Override
     public <T extends @Nullable Object> Callable<T> callable(Callable<T> task) {
         requireNonNull(task, "task");
         return () -> {
-            try (CpuScope scope = bill.begin()) {
+            try (CpuScope scope = workContext.begin()) {
                 return task.call();
             }
         };
@@ -82,7 +83,7 @@ public final class BoundCall implements CallHandle {
     public <T extends @Nullable Object> Supplier<T> supplier(Supplier<T> supplier) {
         requireNonNull(supplier, "supplier");
         return () -> {
-            try (CpuScope scope = bill.begin()) {
+            try (CpuScope scope = workContext.begin()) {
                 return supplier.get();
             }
         };
@@ -92,7 +93,7 @@ public final class BoundCall implements CallHandle {
     public <T extends @Nullable Object, R extends @Nullable Object> Function<T, R> function(Function<T, R> function) {
         requireNonNull(function, "function");
         return value -> {
-            try (CpuScope scope = bill.begin()) {
+            try (CpuScope scope = workContext.begin()) {
                 return function.apply(value);
             }
         };
@@ -101,7 +102,7 @@ public final class BoundCall implements CallHandle {
     @Override
     public <T extends @Nullable Object> Consumer<T> consumer(Consumer<T> consumer) {
         requireNonNull(consumer, "consumer");
-        return value -> bill.run(() -> consumer.accept(value));
+        return value -> workContext.run(() -> consumer.accept(value));
     }
 
     @Override

@@ -18,8 +18,8 @@ import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
-import io.github.rpcresources.slots.internal.MethodProfile;
 import io.github.rpcresources.slots.internal.Ticket;
+import io.github.rpcresources.slots.internal.Workload;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +38,7 @@ public final class CallAdmission {
             AtomicReferenceFieldUpdater.newUpdater(CallAdmission.class, Ticket.class, "ticket");
 
     private final DefaultSlotPool pool;
-    private final @Nullable MethodProfile profile;
+    private final @Nullable Workload workload;
     private final SlotUse use;
     private final Books books;
     private volatile int state;
@@ -84,22 +84,22 @@ public final class CallAdmission {
         void decidedAtOnce();
     }
 
-    CallAdmission(DefaultSlotPool pool, @Nullable MethodProfile profile, SlotUse use, Books books) {
+    CallAdmission(DefaultSlotPool pool, @Nullable Workload workload, SlotUse use, Books books) {
         this.pool = pool;
-        this.profile = profile;
-        this.use = profile == null ? SlotUse.EXEMPT : use;
+        this.workload = workload;
+        this.use = workload == null ? SlotUse.EXEMPT : use;
         this.books = books;
         STATE.lazySet(this, CallState.initial(this.use));
     }
 
     /** Returns whether a limit could hold this call back, as the settings now stand. */
     public boolean mayWait() {
-        return profile != null && pool.mayWait(profile);
+        return workload != null && pool.mayWait(workload);
     }
 
     /** Refuses a call that is not ready to ask yet, if overload would shed it. Returns whether it did. */
     boolean shedEarly(Priority priority) {
-        if (!isNew() || !pool.shedEarly(requireNonNull(profile), priority, books.caller())) {
+        if (!isNew() || !pool.shedEarly(requireNonNull(workload), priority, books.caller())) {
             return false;
         }
         books.countRefusal(RefusalReason.OVERLOAD);
@@ -187,7 +187,7 @@ public final class CallAdmission {
                 && isWithoutSlot(before)
                 && (afterACancel
                         || (use == SlotUse.FIRST_CALLBACK
-                                && books.callsInFlight() > pool.slotsFor(requireNonNull(profile))))) {
+                                && books.callsInFlight() > pool.slotsFor(requireNonNull(workload))))) {
             books.countOutlivedSlot();
         }
     }
@@ -232,7 +232,7 @@ public final class CallAdmission {
     }
 
     private StreamTurns newTurns(boolean brief) {
-        return new StreamTurns(pool, requireNonNull(profile), brief, books::cpuNanos, books::caller);
+        return new StreamTurns(pool, requireNonNull(workload), brief, books::cpuNanos, books::caller);
     }
 
     public void finish() {
@@ -260,11 +260,11 @@ public final class CallAdmission {
         int gained = after & ~before;
         int lost = before & ~after;
         if (has(gained, OCCUPYING)) {
-            if (pool.occupy(requireNonNull(profile))) {
+            if (pool.occupy(requireNonNull(workload))) {
                 books.countRanPastLimit();
             }
         } else if (has(lost, OCCUPYING)) {
-            pool.vacate(requireNonNull(profile));
+            pool.vacate(requireNonNull(workload));
         }
         if (has(lost, HAS_TICKET)) {
             release(requireNonNull(held), phase(after) == ADMITTED);
@@ -323,7 +323,7 @@ public final class CallAdmission {
         private final @Nullable Waiter waiter;
 
         CallTicket(Priority priority, long requestBytes, long deadlineInNanos, @Nullable Waiter waiter) {
-            super(requireNonNull(profile), priority, books.caller(), requestBytes, deadlineInNanos);
+            super(requireNonNull(workload), priority, books.caller(), requestBytes, deadlineInNanos);
             this.waiter = waiter;
         }
 

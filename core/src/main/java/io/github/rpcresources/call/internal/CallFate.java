@@ -3,10 +3,10 @@ package io.github.rpcresources.call.internal;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.CallControl;
 import io.github.rpcresources.cpu.internal.Cancellation;
 import io.github.rpcresources.cpu.internal.Origin;
-import io.github.rpcresources.cpu.internal.ThreadBiller;
 import io.github.rpcresources.policy.OnCancel;
 import io.github.rpcresources.policy.internal.Budget;
 import java.time.Duration;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>They may race, and whoever moves {@link #state} out of {@code OPEN} has decided for good. So a call that the app
  * has closed is never stopped nor counted as abandoned, and one that was stopped is closed by nobody else. Nothing here
- * blocks or runs the app's code, since CPU is posted under a biller's lock.
+ * blocks or runs the app's code, since CPU is posted under an account stack's lock.
  */
 public final class CallFate implements CallControl {
     private static final AtomicReferenceFieldUpdater<CallFate, State> STATE =
@@ -174,13 +174,13 @@ public final class CallFate implements CallControl {
         return overspent || cancelledByOperator || plan.budget().onCancel() == OnCancel.CHECKPOINT;
     }
 
-    void checkpoint(ThreadBiller biller, Origin work) {
+    void checkpoint(AccountStack accountStack, Origin work) {
         Budget budget = plan.budget();
         if (!stopsWork() || state == State.CLOSED_BY_APP) {
             return;
         }
         if (budget.maxCpu() != null) {
-            biller.settleIfDue();
+            accountStack.settleIfDue();
         }
         timeOutIfDue();
         if (isAbandoned() && (stopsTasks() || work.isPartOfCall())) {

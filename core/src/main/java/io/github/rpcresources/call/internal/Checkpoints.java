@@ -1,8 +1,8 @@
 package io.github.rpcresources.call.internal;
 
+import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.Origin;
-import io.github.rpcresources.cpu.internal.ThreadBiller;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
@@ -26,10 +26,10 @@ public final class Checkpoints {
             return;
         }
         for (Ledger armed : ARMED) {
-            ThreadBiller biller = armed.biller();
-            Origin origin = biller.origin();
+            AccountStack accountStack = armed.accountStack();
+            Origin origin = accountStack.origin();
             if (origin != null && origin.mayStopWithCall() && origin.call() instanceof ActiveCall call) {
-                call.checkpoint(biller, origin);
+                call.checkpoint(accountStack, origin);
             }
         }
     }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
-import io.github.rpcresources.slots.internal.MethodProfile;
 import io.github.rpcresources.slots.internal.Turn;
+import io.github.rpcresources.slots.internal.Workload;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +20,7 @@ public final class StreamTurns {
     private static final long TURN_NANOS = 1_000_000;
 
     private final DefaultSlotPool pool;
-    private final MethodProfile profile;
+    private final Workload workload;
     private final boolean brief;
     private final LongSupplier cpuNanos;
     private final Supplier<@Nullable CallerAccount> caller;
@@ -34,13 +34,13 @@ public final class StreamTurns {
      */
     StreamTurns(
             DefaultSlotPool pool,
-            MethodProfile profile,
+            Workload workload,
             boolean brief,
             LongSupplier cpuNanos,
             Supplier<@Nullable CallerAccount> caller) {
         this.caller = caller;
         this.pool = pool;
-        this.profile = profile;
+        this.workload = workload;
         this.brief = brief;
         this.cpuNanos = cpuNanos;
     }
@@ -103,7 +103,7 @@ public final class StreamTurns {
         private final Runnable whenHeld;
 
         StreamTurn(Priority priority, Runnable whenHeld) {
-            super(profile, priority, caller.get());
+            super(workload, priority, caller.get());
             this.whenHeld = whenHeld;
         }
 

@@ -2,7 +2,7 @@ package io.github.rpcresources.cpu.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.CpuSnapshot;
-import io.github.rpcresources.util.internal.Names;
+import io.github.rpcresources.spi.Names;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import org.jspecify.annotations.Nullable;
@@ -88,7 +88,7 @@ public final class CallAccount implements Account {
     }
 
     /**
-     * Nobody waits for the call any more, so whatever it uses from now on is waste. Call it under no biller's lock.
+     * Nobody waits for the call any more, so whatever it uses from now on is waste. Call it under no account stack's lock.
      *
      * @param worker a thread that is probably in the middle of work for the call, which so far was wanted
      */
@@ -180,11 +180,11 @@ public final class CallAccount implements Account {
      * The app is answering the call from this thread. If the thread is billed to nobody and has been busy, that was
      * probably for this call, whose figures then lack it.
      */
-    public void noteAnswerFrom(ThreadBiller biller) {
-        long strayNanos = biller.isUnowned() ? biller.endUnownedStretch() : 0;
+    public void noteAnswerFrom(AccountStack accountStack) {
+        long strayNanos = accountStack.isUnowned() ? accountStack.endUnownedStretch() : 0;
         if (strayNanos >= STRAY_NANOS) {
             unmeasured = true;
-            ledger.strayWork().note(method, biller.thread, strayNanos);
+            ledger.strayWork().note(method, accountStack.thread, strayNanos);
         }
     }
 

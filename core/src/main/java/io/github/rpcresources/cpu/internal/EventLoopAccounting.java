@@ -4,8 +4,8 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.util.internal.BoundedRegistry;
-import io.github.rpcresources.util.internal.Names;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -50,13 +50,13 @@ public final class EventLoopAccounting {
     }
 
     /** Adopts the calling thread if it is an event loop. The in-process transport runs on the app's own threads. */
-    void adoptIfEventLoop(PlatformThreadBiller biller) {
+    void adoptIfEventLoop(PlatformAccountStack accountStack) {
         boolean isEventLoop = StackWalker.getInstance()
                 .walk(frames -> frames.anyMatch(
                         frame -> frame.getClassName().contains("netty.util.concurrent.SingleThreadEventExecutor")));
         if (isEventLoop) {
-            biller.billBackgroundTo(total);
-            loops.get(Names.clean(biller.thread.getName())).add(biller);
+            accountStack.billBackgroundTo(total);
+            loops.get(Names.clean(accountStack.thread.getName())).add(accountStack);
         }
     }
 
@@ -97,11 +97,11 @@ public final class EventLoopAccounting {
             this.windows = windows;
         }
 
-        private void add(PlatformThreadBiller biller) {
+        private void add(PlatformAccountStack accountStack) {
             if (isAlive() && threads.size() >= MAX_THREADS) {
                 return;
             }
-            threads.put(biller.thread, windows.rate(biller::cpuNanos));
+            threads.put(accountStack.thread, windows.rate(accountStack::cpuNanos));
         }
 
         private boolean isAlive() {

@@ -1,7 +1,7 @@
 package io.github.rpcresources.cpu.internal;
 
 import io.github.rpcresources.cpu.CpuLedger;
-import io.github.rpcresources.util.internal.WarnOnce;
+import io.github.rpcresources.spi.WarnOnce;
 import java.util.List;
 import java.util.function.LongSupplier;
 

@@ -1,7 +1,7 @@
 package io.github.rpcresources.cpu.internal;
 
 import io.github.rpcresources.cpu.ThreadKind;
-import io.github.rpcresources.util.internal.Names;
+import io.github.rpcresources.spi.Names;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;

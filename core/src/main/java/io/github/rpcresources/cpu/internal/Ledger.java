@@ -8,8 +8,8 @@ import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.ThreadKind;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.util.internal.BoundedRegistry;
-import io.github.rpcresources.util.internal.Names;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.Collection;
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Owns every account and every thread's biller, and adds them up for readers.
+ * Owns every account and every thread's account stack, and adds them up for readers.
  *
  * <p>Threads bill themselves. {@link #sample}, called by one background thread, does what they cannot: it keeps long
  * segments current, estimates virtual threads and forgets dead ones.
@@ -57,14 +57,14 @@ public final class Ledger implements CpuLedger {
     private final OwnerLog.Switch profiling = new OwnerLog.Switch();
 
     /** By thread, since some pools erase their workers' thread-locals between tasks. */
-    private final Map<Thread, PlatformThreadBiller> platformBillers = new ConcurrentHashMap<>();
+    private final Map<Thread, PlatformAccountStack> platformStacks = new ConcurrentHashMap<>();
 
     /**
-     * A virtual thread's biller, or a weak reference to a platform thread's. Shared threads outlive a ledger, and a biller
+     * A virtual thread's account stack, or a weak reference to a platform thread's. Shared threads outlive a ledger, and an account stack
      * leads through its accounts to the ledger and to the app.
      */
     @SuppressWarnings("ThreadLocalUsage") // One per ledger on purpose: ledgers in one JVM must not share accounts.
-    private final ThreadLocal<Object> billers = ThreadLocal.withInitial(this::newBiller);
+    private final ThreadLocal<Object> accountStacks = ThreadLocal.withInitial(this::newAccountStack);
 
     private final TotalsAccount tasks = new TotalsAccount("tasks") {
         @Override
@@ -82,7 +82,7 @@ public final class Ledger implements CpuLedger {
     private long housekeepingAtNanos;
     private long coresReadAtNanos;
 
-    /** With {@code enabled} false, scopes do nothing and calls are carried unbilled, but billers still work for the task executor. */
+    /** With {@code enabled} false, scopes do nothing and calls are carried unbilled, but account stacks still work for the task executor. */
     public Ledger(boolean enabled, Clocks clocks, SlidingWindows windows) {
         this.enabled = enabled;
         this.clocks = new GuardedClocks(clocks);
@@ -92,8 +92,8 @@ public final class Ledger implements CpuLedger {
         this.callers = new CallerRegistry(windows);
         this.virtualThreads = new VirtualThreadSampler(this.clocks);
         this.strayWork = new StrayWork(windows);
-        this.threadPools = new ThreadPools(this.clocks, windows, platformBillers, virtualThreads::billedOrOwedNanos);
-        this.platformThreads = new PlatformThreadSampler(platformBillers.values(), threadPools::retire);
+        this.threadPools = new ThreadPools(this.clocks, windows, platformStacks, virtualThreads::billedOrOwedNanos);
+        this.platformThreads = new PlatformThreadSampler(platformStacks.values(), threadPools::retire);
         this.housekeepingAtNanos = clocks.nanoTime();
         this.coresReadAtNanos = housekeepingAtNanos;
         if (enabled) {
@@ -114,22 +114,22 @@ public final class Ledger implements CpuLedger {
         return clocks;
     }
 
-    /** Returns the calling thread's biller. */
-    public ThreadBiller biller() {
+    /** Returns the calling thread's account stack. */
+    public AccountStack accountStack() {
         try {
-            Object held = billers.get();
-            return (ThreadBiller) requireNonNull(held instanceof WeakReference<?> weak ? weak.get() : held);
+            Object held = accountStacks.get();
+            return (AccountStack) requireNonNull(held instanceof WeakReference<?> weak ? weak.get() : held);
         } finally {
             Reference.reachabilityFence(this);
         }
     }
 
-    private Object newBiller() {
+    private Object newAccountStack() {
         if (VirtualThreadSampler.isVirtual(Thread.currentThread())) {
-            return new VirtualThreadBiller(virtualThreads, profiling);
+            return new VirtualAccountStack(virtualThreads, profiling);
         }
-        return new WeakReference<>(platformBillers.computeIfAbsent(
-                Thread.currentThread(), thread -> new PlatformThreadBiller(clocks, profiling)));
+        return new WeakReference<>(platformStacks.computeIfAbsent(
+                Thread.currentThread(), thread -> new PlatformAccountStack(clocks, profiling)));
     }
 
     /** Returns the account for task groups' work that belongs to no RPC or scope. */
@@ -139,7 +139,7 @@ public final class Ledger implements CpuLedger {
 
     /** Returns the RPC or scope that the calling thread is working for, if any. */
     public @Nullable Account followed() {
-        return biller().followed();
+        return accountStack().followed();
     }
 
     public MethodAccount newMethod(String name, TrafficCounters traffic) {
@@ -168,9 +168,9 @@ public final class Ledger implements CpuLedger {
 
     /** Tells the ledger that the transport is calling on this thread. Only the first call on a thread costs much. */
     public void noteTransportThread() {
-        if (biller() instanceof PlatformThreadBiller biller && !biller.classified) {
-            biller.classified = true;
-            transport.adoptIfEventLoop(biller);
+        if (accountStack() instanceof PlatformAccountStack accountStack && !accountStack.classified) {
+            accountStack.classified = true;
+            transport.adoptIfEventLoop(accountStack);
         }
     }
 
@@ -189,36 +189,36 @@ public final class Ledger implements CpuLedger {
     @Override
     public Runnable propagate(Runnable task) {
         requireNonNull(task, "task");
-        Bill bill = currentBill();
-        return bill == null ? task : bill.forTask().wrap(task);
+        WorkContext workContext = currentContext();
+        return workContext == null ? task : workContext.forTask().wrap(task);
     }
 
     /** Returns the bill that this thread's work is on, to hand on, or null if it works for nobody. */
-    public @Nullable Bill currentBill() {
-        ThreadBiller biller = biller();
-        Account account = biller.followed();
-        Origin origin = biller.origin();
-        return account == null && origin == null ? null : new Bill(this, account, origin);
+    public @Nullable WorkContext currentContext() {
+        AccountStack accountStack = accountStack();
+        Account account = accountStack.followed();
+        Origin origin = accountStack.origin();
+        return account == null && origin == null ? null : new WorkContext(this, account, origin);
     }
 
     /** Starts a callback for the account, which with the ledger off is only carried. Returns the mark for {@link #leave}. */
-    public int enter(ThreadBiller biller, @Nullable Account account) {
-        return enabled ? biller.enterCallback(account) : carry(biller, account);
+    public int enter(AccountStack accountStack, @Nullable Account account) {
+        return enabled ? accountStack.enterCallback(account) : carry(accountStack, account);
     }
 
-    int carry(ThreadBiller biller, @Nullable Account account) {
-        int mark = biller.carry(account);
-        biller.showCarried();
+    int carry(AccountStack accountStack, @Nullable Account account) {
+        int mark = accountStack.carry(account);
+        accountStack.showCarried();
         return mark;
     }
 
     /** Ends what {@link #enter} began. */
-    public void leave(ThreadBiller biller, int mark) {
+    public void leave(AccountStack accountStack, int mark) {
         if (enabled) {
-            biller.exit(mark);
+            accountStack.exit(mark);
         } else {
-            biller.putDown(mark);
-            biller.showCarried();
+            accountStack.putDown(mark);
+            accountStack.showCarried();
         }
     }
 
@@ -267,33 +267,33 @@ public final class Ledger implements CpuLedger {
 
     /** Bills what another thread has used so far in its running segment. */
     void catchUp(Thread thread) {
-        PlatformThreadBiller biller = platformBillers.get(thread);
-        if (biller != null) {
-            biller.catchUp(clocks.nanoTime());
+        PlatformAccountStack accountStack = platformStacks.get(thread);
+        if (accountStack != null) {
+            accountStack.catchUp(clocks.nanoTime());
         }
     }
 
     /** Shows every account that some thread is working for, or is blocked for. */
     public void forEachOpenAccount(Consumer<Account> action) {
-        platformBillers.values().forEach(biller -> biller.forEachOpenAccount(action));
-        virtualThreads.watched().forEach(biller -> biller.forEachOpenAccount(action));
+        platformStacks.values().forEach(accountStack -> accountStack.forEachOpenAccount(action));
+        virtualThreads.watched().forEach(accountStack -> accountStack.forEachOpenAccount(action));
     }
 
     private Map<CallAccount, Thread> workersByCall() {
         Map<CallAccount, Thread> workers = new HashMap<>();
-        Stream.<ThreadBiller>concat(platformBillers.values().stream(), virtualThreads.watched().stream())
-                .forEach(biller -> {
-                    Account account = biller.billed();
+        Stream.<AccountStack>concat(platformStacks.values().stream(), virtualThreads.watched().stream())
+                .forEach(accountStack -> {
+                    Account account = accountStack.billed();
                     CallAccount call = account == null ? null : account.callAccount();
                     if (call != null) {
-                        workers.put(call, biller.thread);
+                        workers.put(call, accountStack.thread);
                     }
                 });
         return workers;
     }
 
     private void forgetEndedThreads() {
-        for (Thread thread : platformBillers.keySet()) {
+        for (Thread thread : platformStacks.keySet()) {
             if (!thread.isAlive()) {
                 threadPools.retire(thread);
             }
@@ -306,8 +306,8 @@ public final class Ledger implements CpuLedger {
     }
 
     public void closeLog(OwnerLog log) {
-        platformBillers.values().forEach(biller -> biller.noteOpenStretch(log));
-        virtualThreads.watched().forEach(biller -> biller.noteOpenStretch(log));
+        platformStacks.values().forEach(accountStack -> accountStack.noteOpenStretch(log));
+        virtualThreads.watched().forEach(accountStack -> accountStack.noteOpenStretch(log));
         profiling.log = null;
     }
 
@@ -335,14 +335,14 @@ public final class Ledger implements CpuLedger {
         return runningCalls;
     }
 
-    /** Returns how many platform threads have a biller. */
+    /** Returns how many platform threads have an account stack. */
     public int billedThreads() {
-        return platformBillers.size();
+        return platformStacks.size();
     }
 
     /** Returns whether some thread has yet to post what it is using for a call that has ended. */
     public boolean hasLateWork() {
-        return platformBillers.values().stream().anyMatch(PlatformThreadBiller::worksForAnEndedCall);
+        return platformStacks.values().stream().anyMatch(PlatformAccountStack::worksForAnEndedCall);
     }
 
     /** Returns all the CPU that has an owner. */

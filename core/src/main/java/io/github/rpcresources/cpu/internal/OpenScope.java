@@ -5,22 +5,22 @@ import io.github.rpcresources.cpu.CpuScope;
 /** The handle of an account that a thread has entered. It shields the thread's stack from a second close, or one from another thread. */
 final class OpenScope implements CpuScope {
     private final Ledger ledger;
-    private final ThreadBiller biller;
+    private final AccountStack accountStack;
     private final Account account;
     private int mark;
 
     OpenScope(Ledger ledger, Account account) {
         this.ledger = ledger;
-        this.biller = ledger.biller();
+        this.accountStack = ledger.accountStack();
         this.account = account;
-        this.mark = ledger.isEnabled() ? biller.enter(account) : ledger.carry(biller, account);
+        this.mark = ledger.isEnabled() ? accountStack.enter(account) : ledger.carry(accountStack, account);
     }
 
     @Override
     public void close() {
-        if (biller.isCurrent() && biller.isOpen(mark, account)) {
-            ledger.leave(biller, mark);
-            mark = ThreadBiller.UNCHANGED;
+        if (accountStack.isCurrent() && accountStack.isOpen(mark, account)) {
+            ledger.leave(accountStack, mark);
+            mark = AccountStack.UNCHANGED;
         }
     }
 }

@@ -24,58 +24,58 @@ final class PlatformThreadSampler {
     /** A thread that has used this much since its last reading counts as computing. */
     private static final long COMPUTING_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
-    private final Collection<PlatformThreadBiller> billers;
+    private final Collection<PlatformAccountStack> accountStacks;
     private final Consumer<Thread> retire;
-    private final Set<PlatformThreadBiller> computing = new HashSet<>();
+    private final Set<PlatformAccountStack> computing = new HashSet<>();
     private final Allowance runnable = new Allowance(32, TimeUnit.MILLISECONDS.toNanos(2));
     private final Allowance asleep = new Allowance(8, TimeUnit.MILLISECONDS.toNanos(10));
-    private Iterator<PlatformThreadBiller> pass = Collections.emptyIterator();
+    private Iterator<PlatformAccountStack> pass = Collections.emptyIterator();
 
-    /** {@code billers} is a live view, from which {@code retire} removes that of a thread which has ended. */
-    PlatformThreadSampler(Collection<PlatformThreadBiller> billers, Consumer<Thread> retire) {
-        this.billers = billers;
+    /** {@code accountStacks} is a live view, from which {@code retire} removes that of a thread which has ended. */
+    PlatformThreadSampler(Collection<PlatformAccountStack> accountStacks, Consumer<Thread> retire) {
+        this.accountStacks = accountStacks;
         this.retire = retire;
     }
 
     void sample(long now) {
-        computing.removeIf(biller -> !biller.isInALongSegment(now)
-                || (now - biller.refreshedAtNanos >= READ_EVERY_NANOS && !readsAsComputing(biller, now)));
+        computing.removeIf(accountStack -> !accountStack.isInALongSegment(now)
+                || (now - accountStack.refreshedAtNanos >= READ_EVERY_NANOS && !readsAsComputing(accountStack, now)));
         if (!pass.hasNext()) {
-            pass = billers.iterator();
+            pass = accountStacks.iterator();
             runnable.startPass();
             asleep.startPass();
         }
         runnable.startRound();
         asleep.startRound();
         for (int visits = 0; visits < VISITS_PER_ROUND && pass.hasNext(); ) {
-            PlatformThreadBiller biller = pass.next();
-            Thread.State state = biller.thread.getState();
+            PlatformAccountStack accountStack = pass.next();
+            Thread.State state = accountStack.thread.getState();
             if (state == Thread.State.TERMINATED) {
-                retire.accept(biller.thread); // Not counted, so that no rate of new threads outruns this.
+                retire.accept(accountStack.thread); // Not counted, so that no rate of new threads outruns this.
             } else {
                 visits++;
-                visit(biller, state == Thread.State.RUNNABLE, now);
+                visit(accountStack, state == Thread.State.RUNNABLE, now);
             }
         }
     }
 
-    private void visit(PlatformThreadBiller biller, boolean isRunnable, long now) {
-        biller.forgetLastAccount(now);
-        if (!biller.isInALongSegment(now)) {
+    private void visit(PlatformAccountStack accountStack, boolean isRunnable, long now) {
+        accountStack.forgetLastAccount(now);
+        if (!accountStack.isInALongSegment(now)) {
             return;
         }
-        boolean urgent = isRunnable && !biller.wasRefreshedInThisSegment();
-        if ((isRunnable ? runnable : asleep).allows(now - biller.refreshedAtNanos, urgent)
-                && readsAsComputing(biller, now)) {
-            computing.add(biller);
+        boolean urgent = isRunnable && !accountStack.wasRefreshedInThisSegment();
+        if ((isRunnable ? runnable : asleep).allows(now - accountStack.refreshedAtNanos, urgent)
+                && readsAsComputing(accountStack, now)) {
+            computing.add(accountStack);
         }
     }
 
-    private static boolean readsAsComputing(PlatformThreadBiller biller, long now) {
-        long before = biller.cpuNanos();
-        biller.refreshedAtNanos = now;
-        biller.catchUp(now);
-        return biller.cpuNanos() - before >= COMPUTING_NANOS;
+    private static boolean readsAsComputing(PlatformAccountStack accountStack, long now) {
+        long before = accountStack.cpuNanos();
+        accountStack.refreshedAtNanos = now;
+        accountStack.catchUp(now);
+        return accountStack.cpuNanos() - before >= COMPUTING_NANOS;
     }
 
     /** The readings that one kind of thread may have. */

@@ -47,7 +47,7 @@ public final class ThreadPools {
 
     private final Clocks clocks;
     private final SlidingWindows windows;
-    private final Map<Thread, PlatformThreadBiller> billers;
+    private final Map<Thread, PlatformAccountStack> accountStacks;
     private final ToLongFunction<Thread> billedAsCarrier;
     private final BoundedRegistry<Pool> pools;
 
@@ -137,11 +137,11 @@ public final class ThreadPools {
     ThreadPools(
             Clocks clocks,
             SlidingWindows windows,
-            Map<Thread, PlatformThreadBiller> billers,
+            Map<Thread, PlatformAccountStack> accountStacks,
             ToLongFunction<Thread> billedAsCarrier) {
         this.clocks = clocks;
         this.windows = windows;
-        this.billers = billers;
+        this.accountStacks = accountStacks;
         this.billedAsCarrier = billedAsCarrier;
         this.pools = new BoundedRegistry<>(MAX_POOLS, name -> new Pool(name, ThreadKind.APP, windows));
     }
@@ -166,14 +166,14 @@ public final class ThreadPools {
         }
     }
 
-    /** Drops the biller of a thread that has ended, and takes from it the last reading of a clock that has gone. */
+    /** Drops the account stack of a thread that has ended, and takes from it the last reading of a clock that has gone. */
     synchronized void retire(Thread thread) {
-        PlatformThreadBiller biller = billers.get(thread);
-        if (biller == null) {
+        PlatformAccountStack accountStack = accountStacks.get(thread);
+        if (accountStack == null) {
             return;
         }
-        note(thread, biller.clockNanos());
-        billers.remove(thread);
+        note(thread, accountStack.clockNanos());
+        accountStacks.remove(thread);
         busy.remove(thread);
         if (!isMain(thread)) {
             members.remove(thread);
@@ -239,9 +239,9 @@ public final class ThreadPools {
         }
     }
 
-    /** A thread that has a biller is forgotten when it is retired. */
+    /** A thread that has an account stack is forgotten when it is retired. */
     private boolean isForgettable(Object key) {
-        return !(key instanceof Thread thread) || (!billers.containsKey(thread) && !isMain(thread));
+        return !(key instanceof Thread thread) || (!accountStacks.containsKey(thread) && !isMain(thread));
     }
 
     @GuardedBy("this")
@@ -268,9 +268,10 @@ public final class ThreadPools {
         if (ownNanos > member.clockNanos) {
             javaNanos += ownNanos - member.clockNanos;
             member.clockNanos = ownNanos;
-            PlatformThreadBiller biller = billers.get(thread);
-            long unbilledNanos =
-                    biller == null ? clockNanos - billedAsCarrier.applyAsLong(thread) : biller.unbilledOf(clockNanos);
+            PlatformAccountStack accountStack = accountStacks.get(thread);
+            long unbilledNanos = accountStack == null
+                    ? clockNanos - billedAsCarrier.applyAsLong(thread)
+                    : accountStack.unbilledOf(clockNanos);
             member.raiseTo(unbilledNanos - member.inheritedNanos, sweeps > 1);
         }
     }

@@ -1,7 +1,7 @@
 package io.github.rpcresources.cpu.internal;
 
 import io.github.rpcresources.cpu.CpuLedger;
-import io.github.rpcresources.util.internal.WarnOnce;
+import io.github.rpcresources.spi.WarnOnce;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -35,7 +35,7 @@ final class VirtualThreadSampler {
     private static final long FOLLOW_FOR_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Clocks clocks;
-    private final Set<VirtualThreadBiller> watched = ConcurrentHashMap.newKeySet();
+    private final Set<VirtualAccountStack> watched = ConcurrentHashMap.newKeySet();
     private final WarnOnce unsupported = new WarnOnce(CpuLedger.class);
     private volatile @Nullable Boolean supported;
 
@@ -43,7 +43,7 @@ final class VirtualThreadSampler {
     private final Map<String, Carrier> carriers = new ConcurrentHashMap<>();
 
     // Touched by the sampler only.
-    private final Map<VirtualThreadBiller, Long> lastFoundRunning = new HashMap<>();
+    private final Map<VirtualAccountStack, Long> lastFoundRunning = new HashMap<>();
     private long lastSweepNanos;
     private long nextSweepNanos;
 
@@ -59,11 +59,11 @@ final class VirtualThreadSampler {
         return type.startsWith("java.lang.") && type.endsWith("VirtualThread");
     }
 
-    /** Called on the biller's own thread. Returns whether its work will be sampled. */
-    boolean watch(VirtualThreadBiller biller) {
+    /** Called on the account stack's own thread. Returns whether its work will be sampled. */
+    boolean watch(VirtualAccountStack accountStack) {
         Boolean usable = supported;
         if (usable == null) {
-            Thread carrier = findThread(carrierName(biller.thread));
+            Thread carrier = findThread(carrierName(accountStack.thread));
             usable = carrier != null && clocks.threadCpuNanos(carrier) >= 0;
             supported = usable;
         }
@@ -72,15 +72,15 @@ final class VirtualThreadSampler {
                     "This JVM does not tell which carrier runs a virtual thread, so their work counts as unmeasured",
                     null);
         }
-        return usable && watched.size() < MAX_WATCHED && watched.add(biller);
+        return usable && watched.size() < MAX_WATCHED && watched.add(accountStack);
     }
 
-    void forget(VirtualThreadBiller biller) {
-        watched.remove(biller);
+    void forget(VirtualAccountStack accountStack) {
+        watched.remove(accountStack);
     }
 
     /** Returns the virtual threads that are working for somebody. */
-    Collection<VirtualThreadBiller> watched() {
+    Collection<VirtualAccountStack> watched() {
         return watched;
     }
 
@@ -116,15 +116,16 @@ final class VirtualThreadSampler {
 
     /** Each look stands for what the carrier has used since that virtual thread was last looked at. */
     private void noteSamples(Map<String, Mounted> mounted, boolean isSweep, long now) {
-        Map<VirtualThreadBiller, Long> found = new HashMap<>();
+        Map<VirtualAccountStack, Long> found = new HashMap<>();
         carriers.forEach((name, carrier) -> {
             long reading = clocks.threadCpuNanos(carrier.thread);
             Mounted running = mounted.get(name);
             CallAccount call = running == null ? null : running.account().callAccount();
             if (running != null && call != null) {
-                long before = lastFoundRunning.containsKey(running.biller()) ? carrier.atLastLook : carrier.atLastSweep;
+                long before =
+                        lastFoundRunning.containsKey(running.accountStack()) ? carrier.atLastLook : carrier.atLastSweep;
                 call.noteSample(before < 0 ? 0 : reading - before);
-                found.put(running.biller(), now);
+                found.put(running.accountStack(), now);
             }
             carrier.atLastLook = reading;
             carrier.atLastSweep = isSweep ? reading : carrier.atLastSweep;
@@ -135,21 +136,21 @@ final class VirtualThreadSampler {
         }
     }
 
-    private record Mounted(VirtualThreadBiller biller, Account account) {}
+    private record Mounted(VirtualAccountStack accountStack, Account account) {}
 
     /** Returns who is running on each carrier, and takes the threads that have ended out of the set. */
-    private static Map<String, Mounted> findMounted(Set<VirtualThreadBiller> billers) {
+    private static Map<String, Mounted> findMounted(Set<VirtualAccountStack> accountStacks) {
         Map<String, Mounted> mounted = new HashMap<>();
-        for (Iterator<VirtualThreadBiller> each = billers.iterator(); each.hasNext(); ) {
-            VirtualThreadBiller biller = each.next();
-            Thread.State state = biller.thread.getState();
+        for (Iterator<VirtualAccountStack> each = accountStacks.iterator(); each.hasNext(); ) {
+            VirtualAccountStack accountStack = each.next();
+            Thread.State state = accountStack.thread.getState();
             if (state == Thread.State.TERMINATED) {
                 each.remove();
             } else if (state == Thread.State.RUNNABLE) {
-                String carrier = carrierName(biller.thread);
-                Account account = biller.billed();
+                String carrier = carrierName(accountStack.thread);
+                Account account = accountStack.billed();
                 if (account != null && !carrier.isEmpty()) {
-                    mounted.put(carrier, new Mounted(biller, account));
+                    mounted.put(carrier, new Mounted(accountStack, account));
                 }
             }
         }

@@ -6,7 +6,7 @@ import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
-import io.github.rpcresources.util.internal.Names;
+import io.github.rpcresources.spi.Names;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;

@@ -7,11 +7,11 @@ import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.executor.internal.Task.Outcome;
 import io.github.rpcresources.executor.internal.Task.State;
+import io.github.rpcresources.spi.WarnOnce;
 import io.github.rpcresources.util.internal.Alarm;
 import io.github.rpcresources.util.internal.AlarmThread;
 import io.github.rpcresources.util.internal.DaemonThreads;
 import io.github.rpcresources.util.internal.Recovery;
-import io.github.rpcresources.util.internal.WarnOnce;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -118,7 +118,7 @@ final class Dispatcher {
     /** Returns the call or task that this thread works for, if any. */
     @Nullable
     Origin callingOrigin() {
-        return ledger.biller().origin();
+        return ledger.accountStack().origin();
     }
 
     private @Nullable Task callingTask() {
@@ -338,7 +338,7 @@ final class Dispatcher {
     }
 
     private void onAlarm() {
-        HeapGate gate = policy.gates.heap;
+        HeapThrottle gate = policy.gates.heap;
         boolean collect = locked(() -> {
             watch.look(workers.all(), clocks.nanoTime());
             review();

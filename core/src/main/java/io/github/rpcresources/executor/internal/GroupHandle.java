@@ -48,7 +48,7 @@ public final class GroupHandle {
     /** A null priority or reservation is the group's own, as it now stands. */
     void submit(Runnable command, @Nullable Priority priority, @Nullable Long reservation) {
         Account followed = ledger.followed();
-        Origin submitter = ledger.biller().origin();
+        Origin submitter = ledger.accountStack().origin();
         Runnable decorated = requireNonNull(decorator.apply(command), "the task decorator returned null");
         GroupSettings settings = queue.settings;
         Priority given = priority != null ? priority : settings.givenPriority();

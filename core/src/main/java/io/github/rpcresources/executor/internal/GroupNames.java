@@ -1,6 +1,6 @@
 package io.github.rpcresources.executor.internal;
 
-import io.github.rpcresources.util.internal.Names;
+import io.github.rpcresources.spi.Names;
 import java.util.Locale;
 import java.util.regex.Pattern;
 

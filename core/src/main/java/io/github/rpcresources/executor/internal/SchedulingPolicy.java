@@ -59,7 +59,7 @@ final class SchedulingPolicy {
     private final List<RunQueue> offers = new ArrayList<>();
     private final WaitGraph waits = new WaitGraph(groups, awaitedFutures);
     private final StandIns standIns;
-    private final Billing billing;
+    private final TaskCharges billing;
 
     private ExecutorSettings settings;
     private double cores;
@@ -80,11 +80,11 @@ final class SchedulingPolicy {
         this.gates = new Throttles(
                 new RateBudget(options.cpuLimit().toCores(cores), now),
                 new GiveWayController(options.targetCpu(), clocks, load),
-                new HeapGate(options.heapThreshold(), heap, now));
+                new HeapThrottle(options.heapThreshold(), heap, now));
         gates.heap.setMaxWait(options.heapWait());
         this.standIns = new StandIns(groups, threads);
         standIns.allow(options.spareThreads());
-        this.billing = new Billing(gates);
+        this.billing = new TaskCharges(gates);
         this.lastCheckInNanos = now;
 
         options.groups().forEach(group -> groups.add(new GroupState(group, threads, cores, windows, now)));

@@ -15,12 +15,12 @@ final class Throttles {
 
     final RateBudget cpu;
     final GiveWayController backoff;
-    final HeapGate heap;
+    final HeapThrottle heap;
 
     private long reviewInNanos = NEVER;
     private boolean lifted;
 
-    Throttles(RateBudget cpu, GiveWayController backoff, HeapGate heap) {
+    Throttles(RateBudget cpu, GiveWayController backoff, HeapThrottle heap) {
         this.cpu = cpu;
         this.backoff = backoff;
         this.heap = heap;

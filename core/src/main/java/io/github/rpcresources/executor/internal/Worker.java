@@ -3,9 +3,9 @@ package io.github.rpcresources.executor.internal;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.call.internal.CallStoppedException;
 import io.github.rpcresources.call.internal.Checkpoints;
+import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.ThreadBiller;
 import io.github.rpcresources.executor.internal.Task.Outcome;
 import io.github.rpcresources.util.internal.Recovery;
 import java.lang.management.ManagementFactory;
@@ -31,7 +31,7 @@ public final class Worker extends Thread {
     private static final long CHECK_IN_EVERY_NANOS = 1_000_000;
     private static final long YIELD_EVERY_NANOS = 100_000;
 
-    /** The biller's mark for a thread that works for nobody, as this one does between turns. */
+    /** The account stack's mark for a thread that works for nobody, as this one does between turns. */
     private static final int NO_ACCOUNT = 0;
 
     final WorkerUsage usage = new WorkerUsage();
@@ -73,13 +73,13 @@ public final class Worker extends Thread {
 
     /** Returns when the worker goes idle, so that it keeps no task's memory alive, and false if it is to end. */
     private boolean runWhileThereIsWork() {
-        ThreadBiller biller = ledger.biller();
+        AccountStack accountStack = ledger.accountStack();
         if (!probed) {
             dispatcher.noteAllocationMeasured(clocks.threadAllocatedBytes() >= 0);
             probed = true;
         }
         if (returned != null) {
-            endTurn(returned, biller);
+            endTurn(returned, accountStack);
             return true;
         }
         Task task = dispatcher.awaitTask(this);
@@ -87,13 +87,13 @@ public final class Worker extends Thread {
             return false;
         }
         while (task != null) {
-            runTurn(task, biller);
-            task = endTurn(task, biller);
+            runTurn(task, accountStack);
+            task = endTurn(task, accountStack);
         }
         return true;
     }
 
-    private void runTurn(Task task, ThreadBiller biller) {
+    private void runTurn(Task task, AccountStack accountStack) {
         long now = clocks.nanoTime();
         if (!task.begun) {
             task.begun = true;
@@ -101,13 +101,13 @@ public final class Worker extends Thread {
         }
         yieldIfDue(task, now);
         checkInAtNanos = now + CHECK_IN_EVERY_NANOS;
-        biller.exit(NO_ACCOUNT); // An attempt that failed may have entered already.
-        biller.enter(task.account);
-        biller.setGroup(task.runQueue.group.name);
-        usage.open(biller);
+        accountStack.exit(NO_ACCOUNT); // An attempt that failed may have entered already.
+        accountStack.enter(task.account);
+        accountStack.setGroup(task.runQueue.group.name);
+        usage.open(accountStack);
         current = task;
         try {
-            biller.runFor(task.origin, task.decorated);
+            accountStack.runFor(task.origin, task.decorated);
         } catch (Throwable t) {
             thrown = t;
         }
@@ -116,12 +116,12 @@ public final class Worker extends Thread {
     }
 
     @CanIgnoreReturnValue
-    private @Nullable Task endTurn(Task task, ThreadBiller biller) {
+    private @Nullable Task endTurn(Task task, AccountStack accountStack) {
         if (outcome == null) {
             outcome = conclude(task, thrown);
         }
-        biller.exit(NO_ACCOUNT);
-        biller.setGroup(null);
+        accountStack.exit(NO_ACCOUNT);
+        accountStack.setGroup(null);
         return dispatcher.endTurn(this, task, outcome);
     }
 
@@ -182,7 +182,7 @@ public final class Worker extends Thread {
     private void checkIn(Task task) {
         throwIfCancelled(task);
         if (isTurnOver(task)) {
-            ledger.biller().settle();
+            ledger.accountStack().settle();
             dispatcher.checkIn(this, task);
             checkInAtNanos = clocks.nanoTime() + CHECK_IN_EVERY_NANOS;
             throwIfCancelled(task);
@@ -216,7 +216,7 @@ public final class Worker extends Thread {
     /** See {@link Dispatcher#beginWait}. {@link #endWait} must follow. */
     void beginWait(List<Task> others) {
         if (current != null) {
-            ledger.biller().settle();
+            ledger.accountStack().settle();
             dispatcher.beginWait(this, current, others);
         }
     }
@@ -224,7 +224,7 @@ public final class Worker extends Thread {
     /** See {@link Dispatcher#beginWaitForSubmissions}. {@link #endWait} must follow. */
     void beginWaitForSubmissions(Future<?> future) {
         if (current != null) {
-            ledger.biller().settle();
+            ledger.accountStack().settle();
             dispatcher.beginWaitForSubmissions(this, current, future);
         }
     }

@@ -2,7 +2,7 @@ package io.github.rpcresources.executor.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.rpcresources.cpu.internal.ThreadBiller;
+import io.github.rpcresources.cpu.internal.AccountStack;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
  * call it: the volatile flag publishes the readings that {@code open} took.
  */
 final class WorkerUsage {
-    private volatile @Nullable ThreadBiller openMeter;
+    private volatile @Nullable AccountStack openMeter;
     private long cpuReading;
     private long bytesReading;
 
-    void open(ThreadBiller biller) {
-        cpuReading = biller.cpuNanos();
-        bytesReading = biller.allocatedBytes();
-        openMeter = biller;
+    void open(AccountStack accountStack) {
+        cpuReading = accountStack.cpuNanos();
+        bytesReading = accountStack.allocatedBytes();
+        openMeter = accountStack;
     }
 
     void close() {
@@ -28,15 +28,15 @@ final class WorkerUsage {
 
     /** Returns whether the meter has moved. The sampler moves that of a task that does not check in. */
     boolean hasNews() {
-        ThreadBiller biller = openMeter;
-        return biller != null && biller.cpuNanos() != cpuReading;
+        AccountStack accountStack = openMeter;
+        return accountStack != null && accountStack.cpuNanos() != cpuReading;
     }
 
     void charge(SchedulingPolicy policy, Task task, long now) {
-        ThreadBiller biller = requireNonNull(openMeter);
-        long cpu = biller.cpuNanos();
-        long bytes = biller.allocatedBytes();
-        boolean measured = cpu != cpuReading || biller.isMeasuring();
+        AccountStack accountStack = requireNonNull(openMeter);
+        long cpu = accountStack.cpuNanos();
+        long bytes = accountStack.allocatedBytes();
+        boolean measured = cpu != cpuReading || accountStack.isMeasuring();
         policy.charge(task, measured ? cpu - cpuReading : -1, bytes - bytesReading, now);
         cpuReading = cpu;
         bytesReading = bytes;

@@ -3,8 +3,8 @@ package io.github.rpcresources.metrics.internal;
 import io.github.rpcresources.metrics.Counter;
 import io.github.rpcresources.metrics.Histogram;
 import io.github.rpcresources.metrics.Metrics;
+import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.util.internal.BoundedRegistry;
-import io.github.rpcresources.util.internal.Names;
 import java.util.concurrent.atomic.LongAdder;
 
 /** The app's own counters and histograms, by name. */

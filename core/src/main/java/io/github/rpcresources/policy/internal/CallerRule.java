@@ -2,7 +2,7 @@ package io.github.rpcresources.policy.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.policy.CallerOptions;
-import io.github.rpcresources.util.internal.Names;
+import io.github.rpcresources.spi.Names;
 
 /** The settings of the caller of one name. */
 public record CallerRule(String name, double weight) {

@@ -3,7 +3,7 @@ package io.github.rpcresources.profile.internal;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.OwnerLog;
 import io.github.rpcresources.profile.internal.ProfileException.Kind;
-import io.github.rpcresources.util.internal.Names;
+import io.github.rpcresources.spi.Names;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Set;

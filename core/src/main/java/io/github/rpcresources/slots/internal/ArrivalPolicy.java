@@ -28,7 +28,7 @@ final class ArrivalPolicy {
     }
 
     Ticket.Outcome decide(Ticket ticket, boolean willWait, PoolRegime regime, long now, TicketChain decided) {
-        MethodLimit methodLimit = ticket.profile().methodLimit();
+        MethodLimit methodLimit = ticket.workload().methodLimit();
         shares.enrol(ticket);
         queue.lineOf(ticket).overload().countArrived();
         noteWhatIsFull(methodLimit, regime);
@@ -46,7 +46,7 @@ final class ArrivalPolicy {
         boolean onlyDelayed = isOnlyDelayed(methodLimit, regime);
         int slots = onlyDelayed && !(willWait && canWaitUnharmed(ticket, regime))
                 ? Limit.NONE
-                : reserveFor(ticket.profile(), ticket.queuePriority(), regime);
+                : reserveFor(ticket.workload(), ticket.queuePriority(), regime);
         if (occupancy.takePastWaiters(methodLimit, slots)) {
             return grantAtOnce(ticket, now);
         }
@@ -55,10 +55,10 @@ final class ArrivalPolicy {
     }
 
     /** Refuses, and counts as an arrival, a call that overload would shed. Otherwise the call is expected. */
-    boolean shedsEarly(MethodProfile profile, Priority priority, @Nullable CallerAccount caller, PoolRegime regime) {
-        WaiterList line = queue.lineOf(profile, priority);
+    boolean shedsEarly(Workload workload, Priority priority, @Nullable CallerAccount caller, PoolRegime regime) {
+        WaiterList line = queue.lineOf(workload, priority);
         Share share = shares.shareOf(caller, priority);
-        boolean mayShed = !dispatcher.isClosed() && occupancy.inUse() >= reserveFor(profile, priority, regime);
+        boolean mayShed = !dispatcher.isClosed() && occupancy.inUse() >= reserveFor(workload, priority, regime);
         if (mayShed
                 && queue.shedsArrivalTo(line, share, regime.slots())
                 && noteWhatIsFull(line.methodLimit(), regime)) {
@@ -95,19 +95,19 @@ final class ArrivalPolicy {
     private boolean canWaitUnharmed(Ticket ticket, PoolRegime regime) {
         return !dispatcher.isClosed()
                 && ticket.harmlessWaitNanos() > 0
-                && ticket.deadlineInNanos() > ticket.profile().quickRunNanos()
+                && ticket.deadlineInNanos() > ticket.workload().quickRunNanos()
                 && queue.hasRoomFor(ticket, queue.capacity())
                 && !queue.shedsArrivalTo(queue.lineOf(ticket), ticket.share(), regime.slots());
     }
 
     /** Returns the slots up to which such a call may go ahead of the queue, or 0. */
-    private int reserveFor(MethodProfile profile, Priority priority, PoolRegime regime) {
-        if (profile.methodLimit() != null && !profile.methodLimit().hasRoom()) {
+    private int reserveFor(Workload workload, Priority priority, PoolRegime regime) {
+        if (workload.methodLimit() != null && !workload.methodLimit().hasRoom()) {
             return 0;
         }
         return priority == Priority.CRITICAL && dispatcher.hasRoomForCritical(regime)
                 ? Limit.NONE
-                : regime.limit().reserveFor(profile.timesFor(regime.limit()));
+                : regime.limit().reserveFor(workload.timesFor(regime.limit()));
     }
 
     /** Returns why the ticket may not wait, or null once the queue has room for it. */
@@ -115,8 +115,8 @@ final class ArrivalPolicy {
         if (dispatcher.isClosed()) {
             return RefusalReason.SHUTDOWN;
         }
-        if (ticket.deadlineInNanos() <= ticket.profile().quickRunNanos()) {
-            ticket.profile().doubtQuickRun();
+        if (ticket.deadlineInNanos() <= ticket.workload().quickRunNanos()) {
+            ticket.workload().doubtQuickRun();
             return RefusalReason.DEADLINE;
         }
         WaiterList line = queue.lineOf(ticket);
@@ -158,7 +158,7 @@ final class ArrivalPolicy {
             shares.charge(ticket);
             return Ticket.Outcome.GRANTED;
         }
-        occupancy.giveBack(ticket.profile().methodLimit());
+        occupancy.giveBack(ticket.workload().methodLimit());
         return finishedFirst();
     }
 

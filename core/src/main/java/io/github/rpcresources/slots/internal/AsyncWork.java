@@ -30,11 +30,11 @@ final class AsyncWork<T extends @Nullable Object> extends Ticket {
     @SuppressWarnings("FutureReturnValueIgnored") // The caller sees any failure through the result itself.
     AsyncWork(
             String poolName,
-            MethodProfile profile,
+            Workload workload,
             Priority priority,
             Supplier<? extends CompletionStage<T>> work,
             Executor stages) {
-        super(profile, priority, 0, NO_DEADLINE);
+        super(workload, priority, 0, NO_DEADLINE);
         this.poolName = poolName;
         this.work = requireNonNull(work, "work");
         this.stages = stages;

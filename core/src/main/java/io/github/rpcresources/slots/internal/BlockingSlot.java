@@ -9,8 +9,8 @@ import java.util.concurrent.locks.LockSupport;
 final class BlockingSlot extends Ticket implements Slot {
     private final Thread thread = Thread.currentThread();
 
-    BlockingSlot(MethodProfile profile, Priority priority) {
-        super(profile, priority, 0, NO_DEADLINE);
+    BlockingSlot(Workload workload, Priority priority) {
+        super(workload, priority, 0, NO_DEADLINE);
     }
 
     /** Returns true once granted, and false once refused. */

@@ -74,7 +74,7 @@ final class CostModel {
     }
 
     /** Counts a call as running, and returns what it will probably cost. */
-    double begin(MethodProfile method) {
+    double begin(Workload method) {
         running++;
         busySlots += (running - busySlots) / (running > busySlots ? 2 : MEMORY);
         Usual usual = method.usualCost();
@@ -89,7 +89,7 @@ final class CostModel {
      * @param method null if the call says nothing about its method
      * @param cpuNanos -1 if unknown
      */
-    double end(@Nullable MethodProfile method, long runNanos, long cpuNanos, long now) {
+    double end(@Nullable Workload method, long runNanos, long cpuNanos, long now) {
         running--;
         if (method == null) {
             return (double) runNanos;

@@ -33,7 +33,7 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
     private final Executor stages;
     private final QueueController room;
     private final LingeringTickets lingering;
-    private final MethodProfile appProfile = new MethodProfile(null);
+    private final Workload appWorkload = new Workload(null);
 
     DefaultSlotPool(
             String name,
@@ -79,14 +79,14 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
         return new MethodLimit(limit);
     }
 
-    /** Makes the profile of one method, inside one of this pool's method limits or none. Make it once, and keep it. */
-    public MethodProfile profile(@Nullable MethodLimit methodLimit) {
-        return new MethodProfile(methodLimit);
+    /** Makes the workload of one method, inside one of this pool's method limits or none. Make it once, and keep it. */
+    public Workload workload(@Nullable MethodLimit methodLimit) {
+        return new Workload(methodLimit);
     }
 
     /** Returns false if every ticket of the method is granted at once, until the settings change. */
-    public boolean mayWait(MethodProfile profile) {
-        return regime().mayWait(profile);
+    public boolean mayWait(Workload workload) {
+        return regime().mayWait(workload);
     }
 
     /**
@@ -109,11 +109,11 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
     private Ticket.Outcome arrive(Ticket ticket, boolean willWait) {
         ticket.enter(this);
         PoolRegime regime = regime();
-        MethodProfile profile = ticket.profile();
-        if (!regime.mayWait(profile)) {
+        Workload workload = ticket.workload();
+        if (!regime.mayWait(workload)) {
             return grantPastLimits(ticket, willWait, regime);
         }
-        int depth = ticket.deadlineInNanos() > 0 ? takeWithoutLock(profile, regime) : -1;
+        int depth = ticket.deadlineInNanos() > 0 ? takeWithoutLock(workload, regime) : -1;
         if (depth < 0 && occupancy.waiting() == 0) {
             // From here on the queue's alarm keeps the limit informed.
             regime.limit().onTime(occupancy.inUse(), clocks.nanoTime());
@@ -122,13 +122,13 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
     }
 
     /** Returns the depth before, or -1 if the ticket has to go by the queue. */
-    private int takeWithoutLock(MethodProfile profile, PoolRegime regime) {
-        return room.needsEveryArrival() ? -1 : occupancy.takeIfNobodyWaits(profile.methodLimit(), regime.slots());
+    private int takeWithoutLock(Workload workload, PoolRegime regime) {
+        return room.needsEveryArrival() ? -1 : occupancy.takeIfNobodyWaits(workload.methodLimit(), regime.slots());
     }
 
     private Ticket.Outcome grantPastLimits(Ticket ticket, boolean willWait, PoolRegime regime) {
-        int depth = occupancy.take(ticket.profile().methodLimit());
-        boolean hasLimit = regime.hasLimit(ticket.profile());
+        int depth = occupancy.take(ticket.workload().methodLimit());
+        boolean hasLimit = regime.hasLimit(ticket.workload());
         if (hasLimit && !regime.settings().enforce()) {
             dryRun.judge(ticket, willWait, depth, regime);
         }
@@ -141,7 +141,7 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
         if (ticket.grantAtOnce(timed, timed ? clocks.nanoTime() : 0)) {
             return Ticket.Outcome.GRANTED;
         }
-        vacate(ticket.profile());
+        vacate(ticket.workload());
         return Ticket.Outcome.QUEUED;
     }
 
@@ -149,8 +149,8 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
      * Refuses a call that is not yet ready to {@link #arrive}, if overload would shed it now. That spares reading its
      * request. A call that is not refused here holds nothing, and still has to arrive.
      */
-    public boolean shedEarly(MethodProfile profile, Priority priority, @Nullable CallerAccount caller) {
-        return room.isShedding() && room.shed(profile, priority, caller);
+    public boolean shedEarly(Workload workload, Priority priority, @Nullable CallerAccount caller) {
+        return room.isShedding() && room.shed(workload, priority, caller);
     }
 
     /** Refuses a ticket if it is still waiting, for a transport that has less room for waiters than the queue has. */
@@ -162,10 +162,10 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
     public boolean tryTurn(Turn turn) {
         turn.enter(this);
         PoolRegime regime = regime();
-        MethodLimit methodLimit = turn.profile().methodLimit();
-        if (!regime.mayWait(turn.profile())) {
+        MethodLimit methodLimit = turn.workload().methodLimit();
+        if (!regime.mayWait(turn.workload())) {
             occupancy.take(methodLimit);
-        } else if (takeWithoutLock(turn.profile(), regime) < 0) {
+        } else if (takeWithoutLock(turn.workload(), regime) < 0) {
             regime.limit().onTime(occupancy.inUse(), clocks.nanoTime());
             return room.tryTurn(turn);
         }
@@ -192,35 +192,35 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
     }
 
     /** Returns the most slots that a method could hold now. */
-    public int slotsFor(MethodProfile profile) {
-        MethodLimit methodLimit = profile.methodLimit();
+    public int slotsFor(Workload workload) {
+        MethodLimit methodLimit = workload.methodLimit();
         int slots = regime().slots();
         return methodLimit == null ? slots : Math.min(slots, methodLimit.limit());
     }
 
     /** Counts an admitted stream's callback as in use until {@link #vacate}. Returns whether that passed a limit. */
     @CanIgnoreReturnValue
-    public boolean occupy(MethodProfile profile) {
-        MethodLimit methodLimit = profile.methodLimit();
+    public boolean occupy(Workload workload) {
+        MethodLimit methodLimit = workload.methodLimit();
         return occupancy.take(methodLimit) >= regime().slots()
                 || (methodLimit != null && methodLimit.inUse() > methodLimit.limit());
     }
 
     /** Ends one {@link #occupy}. If that frees a slot, a waiter is told so on this thread. */
-    public void vacate(MethodProfile profile) {
-        boolean anyWaiting = occupancy.giveBack(profile.methodLimit());
-        if (anyWaiting && (profile.methodLimit() != null || hasRoomForSomeWaiter())) {
+    public void vacate(Workload workload) {
+        boolean anyWaiting = occupancy.giveBack(workload.methodLimit());
+        if (anyWaiting && (workload.methodLimit() != null || hasRoomForSomeWaiter())) {
             room.serve();
         }
     }
 
     /** Learns from a timed run, which had this long until its deadline, just before its slot goes back. */
-    void learn(MethodProfile profile, long grantedAtNanos, long cpuNanos, long allowedNanos) {
+    void learn(Workload workload, long grantedAtNanos, long cpuNanos, long allowedNanos) {
         long now = clocks.nanoTime();
         long runNanos = Math.max(1, now - grantedAtNanos);
-        profile.recordRun(runNanos);
+        workload.recordRun(runNanos);
         Limit limit = regime().limit();
-        limit.onSample(profile.timesFor(limit), runNanos, cpuNanos, allowedNanos, occupancy.inUse(), now);
+        limit.onSample(workload.timesFor(limit), runNanos, cpuNanos, allowedNanos, occupancy.inUse(), now);
     }
 
     @Override
@@ -248,7 +248,7 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
         if (Thread.interrupted()) {
             throw new InterruptedException();
         }
-        BlockingSlot slot = new BlockingSlot(appProfile, priority);
+        BlockingSlot slot = new BlockingSlot(appWorkload, priority);
         Ticket.Outcome outcome = arrive(slot, true);
         if (outcome == Ticket.Outcome.GRANTED
                 || (outcome == Ticket.Outcome.QUEUED
@@ -260,14 +260,14 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
 
     @Override
     public Optional<Slot> tryAcquire(Priority priority) {
-        BlockingSlot slot = new BlockingSlot(appProfile, priority);
+        BlockingSlot slot = new BlockingSlot(appWorkload, priority);
         return arrive(slot, false) == Ticket.Outcome.GRANTED ? Optional.of(slot) : Optional.empty();
     }
 
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> runAsync(
             Priority priority, Supplier<? extends CompletionStage<T>> work) {
-        AsyncWork<T> ticket = new AsyncWork<>(name(), appProfile, priority, work, stages);
+        AsyncWork<T> ticket = new AsyncWork<>(name(), appWorkload, priority, work, stages);
         Ticket.Outcome outcome = arrive(ticket, true);
         if (outcome == Ticket.Outcome.GRANTED) {
             ticket.start();

@@ -16,7 +16,7 @@ final class DryRun {
     void judge(Ticket ticket, boolean willWait, int depth, PoolRegime regime) {
         int slots = regime.slots();
         int ahead = regime.limit().mayRefuse() ? depth - slots : -1;
-        MethodLimit methodLimit = ticket.profile().methodLimit();
+        MethodLimit methodLimit = ticket.workload().methodLimit();
         int aheadUnderMethodLimit = methodLimit == null ? -1 : methodLimit.inUse() - 1 - methodLimit.limit();
         if (methodLimit != null && aheadUnderMethodLimit > ahead) {
             slots = methodLimit.limit();
@@ -28,7 +28,7 @@ final class DryRun {
     }
 
     private static boolean couldWait(Ticket ticket, int ahead, int slots, PoolSettings settings) {
-        long runNanos = ticket.profile().quickRunNanos();
+        long runNanos = ticket.workload().quickRunNanos();
         double waitNanos = (ahead + 1.0) * (double) runNanos / slots;
         return ahead < settings.queueCapacity()
                 && (ahead + 1.0) * (double) ticket.heldBytes() <= (double) settings.queueBytes()

@@ -72,7 +72,7 @@ final class FairShares {
     void charge(Ticket ticket) {
         if (ticket.share().isCharged()) {
             // A long call must not shut its caller out for time that it has yet to use.
-            ticket.chargedNanos = Math.min(costs.begin(ticket.profile()), creditNanos());
+            ticket.chargedNanos = Math.min(costs.begin(ticket.workload()), creditNanos());
             ticket.share().begin(ticket.chargedNanos, creditNanos());
         }
     }
@@ -80,7 +80,7 @@ final class FairShares {
     /** Corrects the charge for a ticket that has ended. {@code cpuNanos} is -1 if unknown. */
     void settle(Ticket ticket, boolean ran, long cpuNanos, long now) {
         long runNanos = now - ticket.grantedAtNanos();
-        double costNanos = costs.end(ran ? ticket.profile() : null, runNanos, cpuNanos, now);
+        double costNanos = costs.end(ran ? ticket.workload() : null, runNanos, cpuNanos, now);
         // The charge has been fading since the grant, and the cost, which grew evenly, for half as long.
         double halfFaded = remainingAfter(runNanos / 2);
         ticket.share().end(ticket.chargedNanos * halfFaded * halfFaded, costNanos * halfFaded, creditNanos());

@@ -14,11 +14,11 @@ record PoolRegime(PoolSettings settings, Limit limit) {
         return settings.limited() ? slots() : null;
     }
 
-    boolean hasLimit(MethodProfile profile) {
-        return settings.limited() || profile.methodLimit() != null;
+    boolean hasLimit(Workload workload) {
+        return settings.limited() || workload.methodLimit() != null;
     }
 
-    boolean mayWait(MethodProfile profile) {
-        return settings.enforce() && hasLimit(profile);
+    boolean mayWait(Workload workload) {
+        return settings.enforce() && hasLimit(workload);
     }
 }

@@ -200,7 +200,7 @@ final class QueueController {
     }
 
     /** See {@link ArrivalPolicy#shedsEarly}. */
-    boolean shed(MethodProfile profile, Priority priority, @Nullable CallerAccount caller) {
+    boolean shed(Workload workload, Priority priority, @Nullable CallerAccount caller) {
         TicketChain decided = new TicketChain();
         long now;
         boolean sheds;
@@ -208,7 +208,7 @@ final class QueueController {
             synchronized (this) {
                 now = clocks.nanoTime();
                 dispatcher.advance(regime, now, decided);
-                sheds = arrivals.shedsEarly(profile, priority, caller, regime);
+                sheds = arrivals.shedsEarly(workload, priority, caller, regime);
             }
         } finally {
             CallbackTrampoline.announce(decided);

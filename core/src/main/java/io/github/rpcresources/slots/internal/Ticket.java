@@ -40,7 +40,7 @@ public abstract class Ticket {
         REFUSED
     }
 
-    private final MethodProfile profile;
+    private final Workload workload;
     private final Priority priority;
     private final @Nullable CallerAccount caller;
     private final long bytes;
@@ -64,8 +64,8 @@ public abstract class Ticket {
     private boolean timed;
 
     /** Creates a ticket of no caller's. */
-    protected Ticket(MethodProfile profile, Priority priority, long bytes, long deadlineInNanos) {
-        this(profile, priority, null, bytes, deadlineInNanos);
+    protected Ticket(Workload workload, Priority priority, long bytes, long deadlineInNanos) {
+        this(workload, priority, null, bytes, deadlineInNanos);
     }
 
     /**
@@ -75,12 +75,8 @@ public abstract class Ticket {
      * @param deadlineInNanos the time left at arrival, or {@link #NO_DEADLINE}
      */
     protected Ticket(
-            MethodProfile profile,
-            Priority priority,
-            @Nullable CallerAccount caller,
-            long bytes,
-            long deadlineInNanos) {
-        this.profile = profile;
+            Workload workload, Priority priority, @Nullable CallerAccount caller, long bytes, long deadlineInNanos) {
+        this.workload = workload;
         this.caller = caller;
         this.priority = requireNonNull(priority, "priority");
         this.bytes = Math.max(0, bytes);
@@ -139,10 +135,10 @@ public abstract class Ticket {
                 owner.room().settle(this, ran, cpuNanos);
             }
             if (ran && timed) {
-                owner.learn(profile, grantedAtNanos, cpuNanos, deadlineInNanos - waitNanos);
+                owner.learn(workload, grantedAtNanos, cpuNanos, deadlineInNanos - waitNanos);
             }
         } finally {
-            owner.vacate(profile);
+            owner.vacate(workload);
         }
     }
 
@@ -192,7 +188,7 @@ public abstract class Ticket {
     }
 
     private void countRunning(int change) {
-        profile.running().addAndGet(change);
+        workload.running().addAndGet(change);
         if (priority == Priority.CRITICAL) {
             requireNonNull(pool).occupancy().countCritical(change);
         }
@@ -242,8 +238,8 @@ public abstract class Ticket {
         return waiter;
     }
 
-    final MethodProfile profile() {
-        return profile;
+    final Workload workload() {
+        return workload;
     }
 
     final Priority queuePriority() {
@@ -269,7 +265,7 @@ public abstract class Ticket {
 
     /** Returns the wait after which even one of the method's slower calls would end with a tenth of its time left. */
     final long harmlessWaitNanos() {
-        return deadlineInNanos - deadlineInNanos / 10 - profile.slowRunNanos();
+        return deadlineInNanos - deadlineInNanos / 10 - workload.slowRunNanos();
     }
 
     final long deadlineInNanos() {

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** An open stream's claim on a slot for its next messages. It cannot be refused, and must not end while it waits. */
 public abstract class Turn extends Ticket {
-    protected Turn(MethodProfile profile, Priority priority, @Nullable CallerAccount caller) {
-        super(profile, priority, caller, 0, NO_DEADLINE);
+    protected Turn(Workload workload, Priority priority, @Nullable CallerAccount caller) {
+        super(workload, priority, caller, 0, NO_DEADLINE);
     }
 
     /** Returns whether it may run past the limit while no slot comes free. That is only for work that is brief. */

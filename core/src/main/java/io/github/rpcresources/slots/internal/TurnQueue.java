@@ -91,7 +91,7 @@ final class TurnQueue {
     void add(Turn turn, PoolSettings settings, long now) {
         groups.values().removeIf(group -> group.isOver(settings, now));
         Group group = groups.computeIfAbsent(
-                new Kind(turn.profile().methodLimit(), turn.mayBeLentASlot()), kind -> new Group(kind, now));
+                new Kind(turn.workload().methodLimit(), turn.mayBeLentASlot()), kind -> new Group(kind, now));
         shares.enrol(turn);
         shares.noteWait(turn, now);
         FairLine<Place> known = group.lines.get(turn.queuePriority());
@@ -103,7 +103,7 @@ final class TurnQueue {
 
     /** Gives a turn that has not joined a free slot that no other turn can use. */
     boolean tryGrant(Turn turn, PoolRegime regime, long now) {
-        MethodLimit methodLimit = turn.profile().methodLimit();
+        MethodLimit methodLimit = turn.workload().methodLimit();
         shares.enrol(turn);
         if (mostImportant() != null || !occupancy.takePastWaiters(methodLimit, regime.slots())) {
             return false;

@@ -66,11 +66,11 @@ final class WaitQueue {
     }
 
     WaiterList lineOf(Ticket ticket) {
-        return lineOf(ticket.profile(), ticket.queuePriority());
+        return lineOf(ticket.workload(), ticket.queuePriority());
     }
 
-    WaiterList lineOf(MethodProfile profile, Priority priority) {
-        return linesOf(profile.methodLimit()).get(PRIORITIES.indexOf(priority));
+    WaiterList lineOf(Workload workload, Priority priority) {
+        return linesOf(workload.methodLimit()).get(PRIORITIES.indexOf(priority));
     }
 
     private List<WaiterList> linesOf(@Nullable MethodLimit methodLimit) {
@@ -82,7 +82,7 @@ final class WaitQueue {
      *
      * @param startsAnyway whether it will then be started and not refused, and so must still have time to finish */
     Waiter placeFor(Ticket ticket, boolean startsAnyway, long now) {
-        long runNanos = ticket.profile().quickRunNanos();
+        long runNanos = ticket.workload().quickRunNanos();
         long startWithinNanos = startsAnyway ? ticket.harmlessWaitNanos() : ticket.deadlineInNanos() - runNanos;
         return new Waiter(
                 ticket,

@@ -1,6 +1,7 @@
 package io.github.rpcresources.util.internal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.spi.WarnOnce;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;

@@ -1,5 +1,6 @@
 package io.github.rpcresources.util.internal;
 
+import io.github.rpcresources.spi.WarnOnce;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 

@@ -25,10 +25,10 @@ import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.slots.internal.MethodLimit;
-import io.github.rpcresources.slots.internal.MethodProfile;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.slots.internal.Ticket;
+import io.github.rpcresources.slots.internal.Workload;
 import io.github.rpcresources.testing.AsyncSlots;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
@@ -233,15 +233,15 @@ class AdvisorTest {
                 .doesNotContain("Set ");
     }
 
-    private MethodProfile routeLimitedTo(int limit) {
+    private Workload routeLimitedTo(int limit) {
         MethodLimit methodLimit = pools.server().methodLimit(limit);
         advisor.watchMethodLimit(MethodMatch.parse("a.Reports/*"), methodLimit);
-        return pools.server().profile(methodLimit);
+        return pools.server().workload(methodLimit);
     }
 
-    private void arrive(MethodProfile profile, int calls) {
+    private void arrive(Workload workload, int calls) {
         for (int i = 0; i < calls; i++) {
-            pools.server().arrive(new Ticket(profile, Priority.NORMAL, 0, Ticket.NO_DEADLINE) {
+            pools.server().arrive(new Ticket(workload, Priority.NORMAL, 0, Ticket.NO_DEADLINE) {
                 @Override
                 protected void onGranted() {}
 
@@ -290,7 +290,7 @@ class AdvisorTest {
     @Test
     void refusalsAreNewsHoweverFewArriveAndTheQueuesPartIsNamed() {
         start(PoolSettings.builder().limit(1).queueCapacity(1));
-        arrive(pools.server().profile(null), 8);
+        arrive(pools.server().workload(null), 8);
 
         assertThat(advice())
                 .singleElement()

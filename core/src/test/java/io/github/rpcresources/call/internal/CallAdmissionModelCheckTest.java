@@ -80,7 +80,7 @@ class CallAdmissionModelCheckTest {
         private boolean ranWithoutASlot;
 
         Model(SlotUse use) {
-            this.call = new CallAdmission(pool, pool.profile(null), use, this);
+            this.call = new CallAdmission(pool, pool.workload(null), use, this);
         }
 
         @Operation

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
-import io.github.rpcresources.slots.internal.MethodProfile;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
+import io.github.rpcresources.slots.internal.Workload;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeTimer;
 import java.time.Duration;
@@ -24,8 +24,8 @@ class StreamTurnsTest {
 
     @Test
     void turnsWithNoWorkDoNotMakeLaterMessagesSeemSlowed() {
-        MethodProfile profile = pool.profile(null);
-        List<StreamTurns> streams = Stream.generate(() -> new StreamTurns(pool, profile, true, () -> 0, () -> null))
+        Workload workload = pool.workload(null);
+        List<StreamTurns> streams = Stream.generate(() -> new StreamTurns(pool, workload, true, () -> 0, () -> null))
                 .limit(18)
                 .toList();
         String calm = pool.limitReason();

@@ -38,9 +38,9 @@ class LedgerTest {
     private final MethodAccount method = ledger.newMethod("a/b", new TrafficCounters());
 
     private void callback(CallAccount call, Duration work) {
-        int mark = ledger.biller().enterCallback(call);
+        int mark = ledger.accountStack().enterCallback(call);
         clocks.work(work);
-        ledger.biller().exit(mark);
+        ledger.accountStack().exit(mark);
     }
 
     private Duration cpuOf(String scope) {
@@ -130,7 +130,7 @@ class LedgerTest {
             assertThat(ledger.snapshot().scopes()).containsExactly(new CpuSnapshot.Scope("long", 0.4, 64L));
             clocks.work(ofMillis(200));
             CompletableFuture.runAsync(ledger::sample).join();
-            assertThat(ledger.biller().cpuNanos()).isEqualTo(600_000_000);
+            assertThat(ledger.accountStack().cpuNanos()).isEqualTo(600_000_000);
             clocks.work(ofNanos(1000));
             clocks.allocate(8);
         }
@@ -158,11 +158,11 @@ class LedgerTest {
     @Test
     void aBriefExitJoinsTwoStretchesButNeverBillsWhatCameBetweenToANeighbour() {
         TotalsAccount parser = ledger.scopes().get("parser");
-        ThreadBiller biller = ledger.biller();
+        AccountStack accountStack = ledger.accountStack();
         for (String next : List.of("parser", "neighbour")) {
-            int mark = biller.enter(parser);
+            int mark = accountStack.enter(parser);
             clocks.work(ofMillis(3));
-            biller.exitBriefly(mark);
+            accountStack.exitBriefly(mark);
             clocks.work(ofMillis(1));
             try (CpuScope scope = ledger.open(next)) {
                 clocks.work(ofMillis(2));
@@ -179,12 +179,12 @@ class LedgerTest {
     void onlyCheapRepeatedWorkThatNobodyElseIsBilledForIsEstimated(
             long pieceNanos, boolean insideAScope, boolean estimated) {
         TotalsAccount sender = ledger.scopes().get("sender");
-        SampledSendBilling sends = new SampledSendBilling(sender);
+        SendAccounting sends = new SendAccounting(sender);
 
         try (CpuScope parent = insideAScope ? ledger.open("parent") : null) {
             for (int i = 0; i < 100_000; i++) {
                 clocks.work(ofNanos(700));
-                sends.bill(ledger.biller(), FakeClocks::work, clocks, ofNanos(pieceNanos));
+                sends.bill(ledger.accountStack(), FakeClocks::work, clocks, ofNanos(pieceNanos));
             }
         }
 
@@ -221,9 +221,9 @@ class LedgerTest {
         }
         callback(stream, ofMillis(50));
         clocks.work(ofMillis(7));
-        int mark = ledger.biller().enterCallback(stream);
+        int mark = ledger.accountStack().enterCallback(stream);
         clocks.pass(ofMillis(30));
-        ledger.biller().exit(mark);
+        ledger.accountStack().exit(mark);
 
         assertThat(ofNanos(stream.measuredCpuNanos())).isEqualTo(ofMillis(150));
         assertThat(ledger.snapshot().unattributedSeconds()).isEqualTo(0.007);
@@ -315,9 +315,9 @@ class LedgerTest {
             spentNanos += nanos;
             traffic.countCall();
             CallAccount account = counted.newCall(brief, null);
-            int mark = counted.biller().enterCallback(account);
+            int mark = counted.accountStack().enterCallback(account);
             counting.work(ofNanos(nanos));
-            counted.biller().exit(mark);
+            counted.accountStack().exit(mark);
             account.end(true);
             counted.sample();
         }

@@ -106,7 +106,7 @@ class HeapThresholdTest {
     @Test
     void collectionsAreAskedForRarelyAndOnlyWhileATaskWaits() {
         rig.heap.shareAfterCollection = 0.95;
-        HeapGate gate = new HeapGate(0.9, rig.heap, 0);
+        HeapThrottle gate = new HeapThrottle(0.9, rig.heap, 0);
         List<Integer> collectedAtSeconds = new ArrayList<>();
         for (int second = 0; second < 100; second++) {
             long now = ofSeconds(second).toNanos();
@@ -123,7 +123,7 @@ class HeapThresholdTest {
     @Test
     void aSlowCollectionPutsOffTheNext() {
         rig.heap.shareAfterCollection = 0.95;
-        HeapGate gate = new HeapGate(0.9, rig.heap, 0);
+        HeapThrottle gate = new HeapThrottle(0.9, rig.heap, 0);
         gate.collected(0, ofSeconds(2).toNanos());
         long now = ofSeconds(100).toNanos();
 

@@ -266,7 +266,7 @@ class AdaptiveLimitFloodTest {
 
     @Test
     void slotsHeldByStreamsAreAddedToTheLimit() {
-        MethodProfile stream = server.pool().profile(null);
+        Workload stream = server.pool().workload(null);
         IntStream.range(0, 30).forEach(i -> server.pool().occupy(stream));
         low.cpu(2).perSecond(3000);
         server.run(4);

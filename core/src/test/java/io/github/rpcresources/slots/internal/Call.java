@@ -11,12 +11,12 @@ final class Call extends Ticket {
     final AtomicInteger refusals = new AtomicInteger();
     Outcome outcome;
 
-    Call(MethodProfile profile, Priority priority, long bytes, long deadlineInNanos) {
-        super(profile, priority, bytes, deadlineInNanos);
+    Call(Workload workload, Priority priority, long bytes, long deadlineInNanos) {
+        super(workload, priority, bytes, deadlineInNanos);
     }
 
-    Call(MethodProfile profile, CallerAccount caller, long bytes) {
-        super(profile, Priority.NORMAL, caller, bytes, NO_DEADLINE);
+    Call(Workload workload, CallerAccount caller, long bytes) {
+        super(workload, Priority.NORMAL, caller, bytes, NO_DEADLINE);
     }
 
     @Override

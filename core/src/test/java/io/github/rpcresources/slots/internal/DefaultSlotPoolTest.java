@@ -74,7 +74,7 @@ class DefaultSlotPoolTest {
 
         assertThat(test.arrive(5000, BACKGROUND)).allMatch(Call::started);
         assertThat(test.arriveWithDeadline(-1).started()).isTrue();
-        assertThat(test.pool.mayWait(test.profile)).isFalse();
+        assertThat(test.pool.mayWait(test.workload)).isFalse();
         assertThat(test.pool.snapshot().depth().max()).isCloseTo(5000, withinPercentage(2));
         assertThat(test.timer.pending()).isZero();
     }
@@ -114,7 +114,7 @@ class DefaultSlotPoolTest {
     void ticketFinishedBeforeItArrivesTakesNothing(int held) {
         TestPool test = TestPool.withLimit(1);
         test.arrive(held, NORMAL);
-        Call call = new Call(test.profile, NORMAL, 0, Ticket.NO_DEADLINE);
+        Call call = new Call(test.workload, NORMAL, 0, Ticket.NO_DEADLINE);
         call.abandon();
 
         assertThat(test.arrive(call).started()).isFalse();
@@ -126,7 +126,7 @@ class DefaultSlotPoolTest {
     void callbackThatThrowsLosesItsSlotToTheNextWaiter() {
         TestPool test = TestPool.withLimit(1);
         Call holder = test.arrive(NORMAL);
-        test.pool.arrive(new Ticket(test.profile, NORMAL, 0, Ticket.NO_DEADLINE) {
+        test.pool.arrive(new Ticket(test.workload, NORMAL, 0, Ticket.NO_DEADLINE) {
             @Override
             protected void onGranted() {
                 throw new RejectedExecutionException();
@@ -146,15 +146,15 @@ class DefaultSlotPoolTest {
     @Test
     void streamCallbacksCountAsInUseButNeverWait() {
         TestPool test = TestPool.withLimit(1);
-        test.pool.occupy(test.profile);
-        test.pool.occupy(test.profile);
+        test.pool.occupy(test.workload);
+        test.pool.occupy(test.workload);
         assertThat(test.pool.inUse()).isEqualTo(2);
         assertThat(test.pool.arrivals()).isZero();
         Call waiter = test.arrive(CRITICAL);
 
-        test.pool.vacate(test.profile);
+        test.pool.vacate(test.workload);
         assertThat(waiter.started()).isFalse();
-        test.pool.vacate(test.profile);
+        test.pool.vacate(test.workload);
         assertThat(waiter.started()).isTrue();
     }
 
@@ -163,8 +163,8 @@ class DefaultSlotPoolTest {
     void laneCapsItsRoutesTogetherAndHoldsUpNoOthers(boolean poolIsLimited) {
         TestPool test = new TestPool(poolIsLimited ? PoolSettings.builder().limit(5) : PoolSettings.builder());
         MethodLimit methodLimit = test.pool.methodLimit(1);
-        MethodProfile other = test.pool.profile(methodLimit);
-        Call holder = test.arrive(test.pool.profile(methodLimit), NORMAL);
+        Workload other = test.pool.workload(methodLimit);
+        Call holder = test.arrive(test.pool.workload(methodLimit), NORMAL);
 
         Call capped = test.arrive(other, CRITICAL);
 
@@ -181,7 +181,7 @@ class DefaultSlotPoolTest {
         MethodLimit methodLimit = test.pool.methodLimit(5);
         Call holder = test.arrive(NORMAL);
 
-        Call inLane = test.arrive(test.pool.profile(methodLimit), NORMAL);
+        Call inLane = test.arrive(test.pool.workload(methodLimit), NORMAL);
         Call later = test.arrive(NORMAL);
         assertThat(methodLimit.inUse()).isZero();
         holder.finish(-1);
@@ -197,7 +197,7 @@ class DefaultSlotPoolTest {
         assertThat(test.arrive(10, NORMAL)).allMatch(Call::started);
 
         SlotPoolSnapshot figures = test.pool.snapshot();
-        assertThat(test.pool.mayWait(test.profile)).isFalse();
+        assertThat(test.pool.mayWait(test.workload)).isFalse();
         assertThat(figures.wouldWait()).isEqualTo(2);
         assertThat(figures.wouldReject()).isEqualTo(6);
         assertThat(figures.waited() + figures.rejected()).isZero();
@@ -212,9 +212,9 @@ class DefaultSlotPoolTest {
         assertThat(test.pool.wouldReject()).isEqualTo(2);
 
         TestPool laned = new TestPool(PoolSettings.builder().enforce(false));
-        MethodProfile profile = laned.pool.profile(laned.pool.methodLimit(1));
-        laned.arrive(profile, NORMAL);
-        assertThat(laned.arrive(profile, NORMAL).started()).isTrue();
+        Workload workload = laned.pool.workload(laned.pool.methodLimit(1));
+        laned.arrive(workload, NORMAL);
+        assertThat(laned.arrive(workload, NORMAL).started()).isTrue();
         assertThat(laned.pool.wouldWait()).isOne();
     }
 
@@ -264,7 +264,7 @@ class DefaultSlotPoolTest {
         TestPool one = TestPool.withLimit(1);
         Call holder = one.arrive(Priority.NORMAL);
         AtomicInteger attempts = new AtomicInteger();
-        one.pool.arrive(new Ticket(one.profile, Priority.NORMAL, 0, Ticket.NO_DEADLINE) {
+        one.pool.arrive(new Ticket(one.workload, Priority.NORMAL, 0, Ticket.NO_DEADLINE) {
             @Override
             protected void onGranted() {
                 if (attempts.incrementAndGet() < 3) {

@@ -30,7 +30,7 @@ class EarlySheddingTest {
 
     private long letThroughOf(int calls, Priority priority) {
         return IntStream.range(0, calls)
-                .filter(call -> !test.pool.shedEarly(test.profile, priority, null))
+                .filter(call -> !test.pool.shedEarly(test.workload, priority, null))
                 .count();
     }
 

@@ -35,7 +35,7 @@ class FairSharesTest {
 
     @CanIgnoreReturnValue
     private Call call(String caller, long bytes) {
-        return test.arrive(new Call(test.profile, callers.forCall(caller), bytes));
+        return test.arrive(new Call(test.workload, callers.forCall(caller), bytes));
     }
 
     @CanIgnoreReturnValue
@@ -133,9 +133,9 @@ class FairSharesTest {
         }
         calls("a", 10);
 
-        assertThat(test.pool.shedEarly(test.profile, NORMAL, callers.forCall("a")))
+        assertThat(test.pool.shedEarly(test.workload, NORMAL, callers.forCall("a")))
                 .isTrue();
-        assertThat(test.pool.shedEarly(test.profile, NORMAL, callers.forCall("b")))
+        assertThat(test.pool.shedEarly(test.workload, NORMAL, callers.forCall("b")))
                 .isFalse();
     }
 
@@ -172,7 +172,7 @@ class FairSharesTest {
         final Queue<Ticket> running;
 
         Message(String caller, Queue<Ticket> running) {
-            super(test.profile, NORMAL, callers.forCall(caller));
+            super(test.workload, NORMAL, callers.forCall(caller));
             this.caller = caller;
             this.running = running;
         }
@@ -214,7 +214,7 @@ class FairSharesTest {
     @Test
     void noSlotOrWaiterIsLostWhateverHappensToCallersAndSettings() {
         test = new TestPool(options.limit(3).queueCapacity(20).queueBytes(500));
-        MethodProfile narrow = test.pool.profile(test.pool.methodLimit(2));
+        Workload narrow = test.pool.workload(test.pool.methodLimit(2));
         var random = new SplittableRandom(1);
         List<Call> open = new ArrayList<>();
 
@@ -223,7 +223,7 @@ class FairSharesTest {
             if (choice < 600) {
                 var caller = callers.forCall("caller-" + random.nextInt(1 << random.nextInt(14)));
                 open.add(test.arrive(
-                        new Call(random.nextBoolean() ? narrow : test.profile, caller, random.nextInt(50))));
+                        new Call(random.nextBoolean() ? narrow : test.workload, caller, random.nextInt(50))));
             } else if (choice < 900 && !open.isEmpty()) {
                 open.remove(random.nextInt(random.nextInt(open.size()) + 1)).finish(random.nextInt(-1, 1_000_000));
             } else if (choice == 999) {

@@ -32,7 +32,7 @@ class PoolModelCheckTest {
             IndexedHeap.class,
             TurnQueue.class,
             OverloadDetector.class,
-            MethodProfile.class,
+            Workload.class,
             PoolStats.class,
             StripedHistogram.class,
             FakeClocks.class);
@@ -72,7 +72,7 @@ class PoolModelCheckTest {
         private final TestPool test =
                 new TestPool(PoolSettings.builder().limit(1).queueCapacity(2));
         private final MethodLimit methodLimit = test.pool.methodLimit(1);
-        private final MethodProfile laned = test.pool.profile(methodLimit);
+        private final Workload laned = test.pool.workload(methodLimit);
         private final Call holder = test.arrive(laned, Priority.NORMAL);
         private final Queue<Call> others = new ConcurrentLinkedQueue<>();
         private boolean misled;
@@ -86,22 +86,22 @@ class PoolModelCheckTest {
 
         @Operation
         public void arriveOutsideLane() {
-            arrive(test.profile, Priority.LOW);
+            arrive(test.workload, Priority.LOW);
         }
 
         /** The planted race: another arrival may take the slot between the look and the arrival. */
         @Operation
         public void arriveTrustingAFreeSlot() {
             if (test.pool.inUse() == 0) {
-                Call call = new Call(test.profile, Priority.LOW, 0, Ticket.NO_DEADLINE);
+                Call call = new Call(test.workload, Priority.LOW, 0, Ticket.NO_DEADLINE);
                 others.add(call);
                 test.arrive(call);
                 misled = !call.isGranted();
             }
         }
 
-        private void arrive(MethodProfile profile, Priority priority) {
-            Call call = new Call(profile, priority, 0, Ticket.NO_DEADLINE);
+        private void arrive(Workload workload, Priority priority) {
+            Call call = new Call(workload, priority, 0, Ticket.NO_DEADLINE);
             others.add(call);
             test.arrive(call);
         }

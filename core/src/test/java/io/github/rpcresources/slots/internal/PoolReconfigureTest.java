@@ -89,8 +89,8 @@ class PoolReconfigureTest {
     @Test
     void aDryRunServesThoseWhoWaitUnderAMethodLimit() {
         MethodLimit limit = test.pool.methodLimit(1);
-        MethodProfile profile = test.pool.profile(limit);
-        List<Call> calls = List.of(test.arrive(profile, NORMAL), test.arrive(profile, NORMAL));
+        Workload workload = test.pool.workload(limit);
+        List<Call> calls = List.of(test.arrive(workload, NORMAL), test.arrive(workload, NORMAL));
 
         change(slots -> slots.enforce(false));
 
@@ -102,7 +102,7 @@ class PoolReconfigureTest {
     @Test
     void aCallThatCannotWaitPassesALimitThatCameAfterItsStart() {
         test.arrive(2, NORMAL);
-        Call late = new Call(test.profile, NORMAL, 0, Ticket.NO_DEADLINE);
+        Call late = new Call(test.workload, NORMAL, 0, Ticket.NO_DEADLINE);
 
         assertThat(test.pool.arriveWithoutWaiting(late)).isEqualTo(Ticket.Outcome.GRANTED);
         assertThat(test.pool.inUse()).isEqualTo(3);
@@ -114,22 +114,22 @@ class PoolReconfigureTest {
     void anAdaptiveLimitIsKeptWhenOnlyTheQueueChanges() {
         change(SlotOptions::adaptiveLimit);
         Limit first = test.pool.room().regime().limit();
-        MethodTimes times = test.profile.timesFor(first);
+        MethodTimes times = test.workload.timesFor(first);
 
         change(slots -> slots.queueCapacity(5));
-        assertThat(test.profile.timesFor(test.pool.room().regime().limit())).isSameAs(times);
+        assertThat(test.workload.timesFor(test.pool.room().regime().limit())).isSameAs(times);
 
         change(slots -> slots.enforce(false));
-        assertThat(test.profile.timesFor(test.pool.room().regime().limit())).isNotSameAs(times);
+        assertThat(test.workload.timesFor(test.pool.room().regime().limit())).isNotSameAs(times);
     }
 
     @Test
     void whatWasLearntOfAMethodHoldsUnderAnotherLimit() {
         test.learnRunTime(10);
 
-        assertThat(test.profile.under(test.pool.methodLimit(1)).quickRunNanos())
+        assertThat(test.workload.under(test.pool.methodLimit(1)).quickRunNanos())
                 .isPositive()
-                .isEqualTo(test.profile.quickRunNanos());
+                .isEqualTo(test.workload.quickRunNanos());
     }
 
     @Test

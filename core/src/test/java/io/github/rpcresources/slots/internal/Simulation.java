@@ -75,14 +75,14 @@ final class Simulation {
     }
 
     Method method(Priority priority, MethodLimit methodLimit) {
-        Method method = new Method(priority, test.pool.profile(methodLimit));
+        Method method = new Method(priority, test.pool.workload(methodLimit));
         methods.add(method);
         return method;
     }
 
     /** Returns other traffic, with its own costs and figures, for a method that the pool already knows. */
     Method moreCallsTo(Method known) {
-        Method method = new Method(known.priority, known.profile);
+        Method method = new Method(known.priority, known.workload);
         methods.add(method);
         return method;
     }
@@ -190,7 +190,7 @@ final class Simulation {
     /** One method: its cost, its traffic, and what became of its calls. */
     final class Method {
         private final Priority priority;
-        private final MethodProfile profile;
+        private final Workload workload;
         private final List<Double> latencyMillis = new ArrayList<>();
         private double cpuMillis = 0.02;
         private double sleepMillis;
@@ -207,9 +207,9 @@ final class Simulation {
         private int failed;
         private double seconds;
 
-        private Method(Priority priority, MethodProfile profile) {
+        private Method(Priority priority, Workload workload) {
             this.priority = priority;
-            this.profile = profile;
+            this.workload = workload;
         }
 
         @CanIgnoreReturnValue
@@ -367,7 +367,7 @@ final class Simulation {
         double doneAt;
 
         Request(Method method) {
-            super(method.profile, method.priority, method.caller.get(), 0, method.deadlineNanos);
+            super(method.workload, method.priority, method.caller.get(), 0, method.deadlineNanos);
             this.method = method;
             this.cpuNanos = method.draw(method.cpuMillis);
             this.sleepNanos = method.draw(method.sleepMillis);

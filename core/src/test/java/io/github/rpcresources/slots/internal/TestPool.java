@@ -16,7 +16,7 @@ final class TestPool {
     final FakeTimer timer;
     final SlotPoolRegistry pools;
     final DefaultSlotPool pool;
-    final MethodProfile profile;
+    final Workload workload;
 
     TestPool(PoolSettings.Builder options) {
         this(options, new FakeClocks());
@@ -27,7 +27,7 @@ final class TestPool {
         this.timer = new FakeTimer(clocks);
         this.pools = new SlotPoolRegistry(options.build(), new SlidingWindows(clocks::nanoTime), clocks, timer);
         this.pool = pools.server();
-        this.profile = pool.profile(null);
+        this.workload = pool.workload(null);
     }
 
     static TestPool withLimit(int limit) {
@@ -36,11 +36,11 @@ final class TestPool {
 
     @CanIgnoreReturnValue
     Call arrive(Priority priority) {
-        return arrive(profile, priority);
+        return arrive(workload, priority);
     }
 
     @CanIgnoreReturnValue
-    Call arrive(MethodProfile on, Priority priority) {
+    Call arrive(Workload on, Priority priority) {
         return arrive(new Call(on, priority, 0, Ticket.NO_DEADLINE));
     }
 
@@ -57,12 +57,12 @@ final class TestPool {
 
     @CanIgnoreReturnValue
     Call arriveWithBytes(Priority priority, long bytes) {
-        return arrive(new Call(profile, priority, bytes, Ticket.NO_DEADLINE));
+        return arrive(new Call(workload, priority, bytes, Ticket.NO_DEADLINE));
     }
 
     @CanIgnoreReturnValue
     Call arriveWithDeadline(long millis) {
-        return arrive(new Call(profile, Priority.NORMAL, 0, TimeUnit.MILLISECONDS.toNanos(millis)));
+        return arrive(new Call(workload, Priority.NORMAL, 0, TimeUnit.MILLISECONDS.toNanos(millis)));
     }
 
     /** Shows the pool that calls on its method take this long. */

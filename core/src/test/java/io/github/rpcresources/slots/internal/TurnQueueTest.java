@@ -28,8 +28,8 @@ class TurnQueueTest {
     private class Message extends Turn {
         final int stream;
 
-        Message(MethodProfile profile, Priority priority, int stream) {
-            super(profile, priority, null);
+        Message(Workload workload, Priority priority, int stream) {
+            super(workload, priority, null);
             this.stream = stream;
         }
 
@@ -45,12 +45,12 @@ class TurnQueueTest {
     }
 
     @CanIgnoreReturnValue
-    private Message send(MethodProfile profile, Priority priority, int stream) {
-        Message message = new Message(profile, priority, stream);
+    private Message send(Workload workload, Priority priority, int stream) {
+        Message message = new Message(workload, priority, stream);
         if (test.pool.tryTurn(message)) {
             running.add(message);
         } else {
-            message = new Message(profile, priority, stream);
+            message = new Message(workload, priority, stream);
             test.pool.awaitTurn(message);
         }
         return message;
@@ -58,7 +58,7 @@ class TurnQueueTest {
 
     @CanIgnoreReturnValue
     private Message send(Priority priority) {
-        return send(test.profile, priority, 0);
+        return send(test.workload, priority, 0);
     }
 
     @Test
@@ -84,7 +84,7 @@ class TurnQueueTest {
     @Test
     void aTurnThatMayNotBeLentASlotWaitsForOneAndKeepsNoOtherFromALoan() {
         Call holder = test.arrive(NORMAL);
-        Message upload = new Message(test.profile, NORMAL, 0) {
+        Message upload = new Message(test.workload, NORMAL, 0) {
             @Override
             protected boolean mayBeLentASlot() {
                 return false;
@@ -123,7 +123,7 @@ class TurnQueueTest {
     @Test
     void aMessageThatWaitsForItsMethodsLimitHoldsUpNobodyElse() {
         test = TestPool.withLimit(4);
-        MethodProfile limited = test.pool.profile(test.pool.methodLimit(1));
+        Workload limited = test.pool.workload(test.pool.methodLimit(1));
         Message first = send(limited, CRITICAL, 0);
         send(limited, CRITICAL, 1);
 
@@ -215,7 +215,7 @@ class TurnQueueTest {
     @CsvSource({"2, 0, 10", "8, 1, 10", "1, 0, 1000"})
     void aFloodOfMessagesLeavesRoomForCriticalCallsAndNoStreamStarves(int limit, int methodLimit, int callsPerSecond) {
         test = TestPool.withLimit(limit);
-        MethodProfile streams = test.pool.profile(methodLimit == 0 ? null : test.pool.methodLimit(methodLimit));
+        Workload streams = test.pool.workload(methodLimit == 0 ? null : test.pool.methodLimit(methodLimit));
         IntStream.range(0, 64).forEach(stream -> send(streams, LOW, stream));
         SplittableRandom random = new SplittableRandom(limit);
         Set<Integer> served = new HashSet<>();
@@ -224,7 +224,7 @@ class TurnQueueTest {
         for (int millis = 0; millis < 20_000; millis++) {
             test.passMillis(1);
             if (random.nextInt(1000) < callsPerSecond) {
-                calls.add(test.arrive(new Call(test.profile, CRITICAL, 0, TimeUnit.MILLISECONDS.toNanos(100))));
+                calls.add(test.arrive(new Call(test.workload, CRITICAL, 0, TimeUnit.MILLISECONDS.toNanos(100))));
             }
             calls.removeIf(call -> call.refusedFor() != null || endsAfter(call, 2));
             for (Message message : List.copyOf(running)) {

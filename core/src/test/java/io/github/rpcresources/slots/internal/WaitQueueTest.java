@@ -112,7 +112,7 @@ class WaitQueueTest {
     @Test
     void oneLaneCannotFillTheQueueForEverybody() {
         TestPool test = new TestPool(PoolSettings.builder().limit(1).queueCapacity(4));
-        MethodProfile greedy = test.pool.profile(test.pool.methodLimit(1));
+        Workload greedy = test.pool.workload(test.pool.methodLimit(1));
         IntStream.range(0, 5).forEach(i -> test.arrive(greedy, NORMAL));
 
         assertThat(test.arrive(3, NORMAL)).map(Call::refusedFor).containsExactly(null, null, RefusalReason.QUEUE_FULL);
@@ -121,7 +121,7 @@ class WaitQueueTest {
     @Test
     void oneLimitedMethodCannotFillTheQueuesBytesForItsEquals() {
         TestPool test = new TestPool(PoolSettings.builder().limit(1).queueBytes(100));
-        MethodProfile greedy = test.pool.profile(test.pool.methodLimit(1));
+        Workload greedy = test.pool.workload(test.pool.methodLimit(1));
         test.arrive(greedy, NORMAL);
         List<Call> large = Stream.generate(() -> test.arrive(new Call(greedy, NORMAL, 50, Ticket.NO_DEADLINE)))
                 .limit(2)
@@ -222,6 +222,6 @@ class WaitQueueTest {
 
         call.abandon();
 
-        assertThat(test.profile.quickRunNanos()).isZero();
+        assertThat(test.workload.quickRunNanos()).isZero();
     }
 }

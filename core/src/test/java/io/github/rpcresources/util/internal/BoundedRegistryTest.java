@@ -2,6 +2,7 @@ package io.github.rpcresources.util.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rpcresources.spi.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

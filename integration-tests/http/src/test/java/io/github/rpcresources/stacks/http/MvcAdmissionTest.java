@@ -236,7 +236,7 @@ class MvcAdmissionTest extends AdmissionContract {
     /** Has the starter's filters, as Boot's own MockMvc does. */
     private MockMvc mockMvc() {
         return MockMvcBuilders.webAppContextSetup((WebApplicationContext) app.context)
-                .addFilters(Stream.of("Billing", "ClientWatch", "Admission")
+                .addFilters(Stream.of("Accounting", "ClientWatch", "Admission")
                         .map(name -> (FilterRegistrationBean<?>) app.context.getBean("rpcResources" + name + "Filter"))
                         .map(FilterRegistrationBean::getFilter)
                         .toArray(Filter[]::new))

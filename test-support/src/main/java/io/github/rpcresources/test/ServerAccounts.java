@@ -16,13 +16,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads the running totals of a server's methods and routes. */
-final class ServerBooks {
+final class ServerAccounts {
     private static final String UNROUTED = "requests that have no route yet";
     private static final String LATE_WORK = "work for calls that have been answered";
 
     private final Engine engine;
 
-    ServerBooks(Engine engine) {
+    ServerAccounts(Engine engine) {
         this.engine = engine;
     }
 
@@ -33,7 +33,7 @@ final class ServerBooks {
     }
 
     Map<String, Cost> totals() {
-        return rows().collect(Collectors.toMap(MethodStats::name, ServerBooks::totalOf));
+        return rows().collect(Collectors.toMap(MethodStats::name, ServerAccounts::totalOf));
     }
 
     private static Cost totalOf(MethodStats row) {

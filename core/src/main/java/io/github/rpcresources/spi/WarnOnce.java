@@ -1,4 +1,4 @@
-package io.github.rpcresources.util.internal;
+package io.github.rpcresources.spi;
 
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;

@@ -8,17 +8,17 @@ import org.springframework.web.context.request.NativeWebRequest;
 import org.springframework.web.context.request.async.CallableProcessingInterceptor;
 
 /** Bills a handler's {@code Callable} or {@code StreamingResponseBody} to its request, on whichever executor it runs. */
-final class CallableBilling implements CallableProcessingInterceptor {
+final class CallableAccounting implements CallableProcessingInterceptor {
     private final ActiveRequest call;
     private @Nullable CpuScope running;
 
-    CallableBilling(ActiveRequest call) {
+    CallableAccounting(ActiveRequest call) {
         this.call = call;
     }
 
     @Override
     public <T> void preProcess(NativeWebRequest request, Callable<T> task) {
-        running = call.bill().open();
+        running = call.workContext().open();
     }
 
     @Override

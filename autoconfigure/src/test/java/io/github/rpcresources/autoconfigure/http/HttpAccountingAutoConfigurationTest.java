@@ -16,17 +16,17 @@ import org.springframework.mock.web.server.MockServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import reactor.core.publisher.Mono;
 
-class HttpBillingAutoConfigurationTest {
+class HttpAccountingAutoConfigurationTest {
     private final ReactiveWebApplicationContextRunner app = new ReactiveWebApplicationContextRunner()
             .withConfiguration(AutoConfigurations.of(
                     RpcResourcesAutoConfiguration.class,
-                    HttpBillingAutoConfiguration.class,
+                    HttpAccountingAutoConfiguration.class,
                     HttpAdmissionAutoConfiguration.class));
 
     private static List<RouteSnapshot> routesAfterARequest(ApplicationContext context) {
-        context.getBean(ReactiveBillingFilter.class)
+        context.getBean(ReactiveAccountingFilter.class)
                 .filter(MockServerWebExchange.from(MockServerHttpRequest.get("/carts/7")), exchange -> {
-                    exchange.getAttributes().put(ReactiveBillingFilter.HANDLER_PATTERN, "/carts/{id}");
+                    exchange.getAttributes().put(ReactiveAccountingFilter.HANDLER_PATTERN, "/carts/{id}");
                     return Mono.empty();
                 })
                 .block();

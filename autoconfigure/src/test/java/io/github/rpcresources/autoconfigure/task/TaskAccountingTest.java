@@ -33,7 +33,7 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 /** The app meets its own tasks wherever its executor shows them, though they were submitted on a bill. */
 @SuppressWarnings("serial")
-class TaskBillingTest {
+class TaskAccountingTest {
     private final Semaphore gate = new Semaphore(0);
     private final List<Object> seen = new CopyOnWriteArrayList<>();
     private final ThreadPoolTaskExecutor pool = new ThreadPoolTaskExecutor();
@@ -52,7 +52,7 @@ class TaskBillingTest {
     }
 
     private void onABill(Executor executor, Executable test) {
-        Apps.with(TaskBillingAutoConfiguration.class)
+        Apps.with(TaskAccountingAutoConfiguration.class)
                 .withBean("applicationTaskExecutor", Executor.class, () -> executor)
                 .run(context -> {
                     resources = context.getBean(RpcResources.class);
@@ -270,13 +270,14 @@ class TaskBillingTest {
             var call = new ActiveRequest(
                     engine.ledger(), engine.pools().server(), engine.routes().unmatched(), mayAddRow -> null);
             Future<Origin> task;
-            try (CpuScope scope = call.bill().open()) {
-                task = executor.submit(() -> engine.ledger().biller().origin());
+            try (CpuScope scope = call.workContext().open()) {
+                task = executor.submit(() -> engine.ledger().accountStack().origin());
             }
 
             assertThat(task.get(30, SECONDS).call()).isSameAs(call);
             assertThat(task.get().isPartOfCall()).isFalse();
-            assertThat(executor.submit(() -> engine.ledger().biller().origin()).get(30, SECONDS))
+            assertThat(executor.submit(() -> engine.ledger().accountStack().origin())
+                            .get(30, SECONDS))
                     .isNull();
         });
     }
@@ -284,8 +285,8 @@ class TaskBillingTest {
     @Test
     void billsOfDroppedTasksDoNotPileUpOrPushOutThoseOfQueuedOnes() {
         onABill(pool, () -> {
-            var bill = Engine.of(resources).ledger().currentBill();
-            var waiting = new WaitingBills();
+            var bill = Engine.of(resources).ledger().currentContext();
+            var waiting = new WaitingContexts();
             Runnable queued = new Ranked(0, seen);
             waiting.add(queued, bill, List.of());
 
@@ -293,7 +294,7 @@ class TaskBillingTest {
                 waiting.add(rank % 2 == 0 ? queued : new Ranked(rank, seen), bill, List.of(queued));
             }
 
-            assertThat(waiting.size()).isLessThanOrEqualTo(WaitingBills.SPARE + 2);
+            assertThat(waiting.size()).isLessThanOrEqualTo(WaitingContexts.SPARE + 2);
             assertThat(waiting.take(queued)).isSameAs(bill);
         });
     }

@@ -3,13 +3,13 @@ package io.github.rpcresources.executor.internal;
 import java.util.concurrent.TimeUnit;
 
 /** Charges a task's use to every limit that applies to it, and to its group's totals. */
-final class Billing {
+final class TaskCharges {
     /** A task that goes into debt by using more CPU than this between check-ins has overrun. */
     private static final long OVERRUN_CPU_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     private final Throttles gates;
 
-    Billing(Throttles gates) {
+    TaskCharges(Throttles gates) {
         this.gates = gates;
     }
 

@@ -7,12 +7,12 @@ import org.jspecify.annotations.Nullable;
  * Whom some work is for, in a form that can go with the work to any thread: the account that pays, and the origin whose
  * priority it has. Either may be absent.
  */
-public final class Bill {
+public final class WorkContext {
     private final Ledger ledger;
     private final @Nullable Account account;
     private final @Nullable Origin origin;
 
-    public Bill(Ledger ledger, @Nullable Account account, @Nullable Origin origin) {
+    public WorkContext(Ledger ledger, @Nullable Account account, @Nullable Origin origin) {
         this.ledger = ledger;
         this.account = account;
         this.origin = origin;
@@ -34,24 +34,24 @@ public final class Bill {
 
     /** Returns whether this thread is on the bill already, so that {@link #run} would change nothing. */
     public boolean isCurrent() {
-        ThreadBiller biller = ledger.biller();
-        return (account == null || account == biller.followed()) && origin == biller.origin();
+        AccountStack accountStack = ledger.accountStack();
+        return (account == null || account == accountStack.followed()) && origin == accountStack.origin();
     }
 
     /** Returns whether this thread works for nobody, so that {@link #runForNobody} would change nothing. */
     public boolean isNobodyCurrent() {
-        ThreadBiller biller = ledger.biller();
-        return biller.followed() == null && biller.origin() == null;
+        AccountStack accountStack = ledger.accountStack();
+        return accountStack.followed() == null && accountStack.origin() == null;
     }
 
     /** Runs work on this bill, and throws whatever it does. With no account, the thread's own pays. */
     public void run(Runnable work) {
-        ThreadBiller biller = ledger.biller();
-        int mark = account == null ? ThreadBiller.UNCHANGED : ledger.enter(biller, account);
+        AccountStack accountStack = ledger.accountStack();
+        int mark = account == null ? AccountStack.UNCHANGED : ledger.enter(accountStack, account);
         try {
-            biller.runFor(origin, work);
+            accountStack.runFor(origin, work);
         } finally {
-            ledger.leave(biller, mark);
+            ledger.leave(accountStack, mark);
         }
     }
 
@@ -66,12 +66,12 @@ public final class Bill {
 
     /** Runs work on no bill and with no priority, whatever this thread was doing. Throws whatever the work does. */
     public void runForNobody(Runnable work) {
-        ThreadBiller biller = ledger.biller();
-        int mark = biller.followed() == null ? ThreadBiller.UNCHANGED : ledger.enter(biller, null);
+        AccountStack accountStack = ledger.accountStack();
+        int mark = accountStack.followed() == null ? AccountStack.UNCHANGED : ledger.enter(accountStack, null);
         try {
-            biller.runFor(null, work);
+            accountStack.runFor(null, work);
         } finally {
-            ledger.leave(biller, mark);
+            ledger.leave(accountStack, mark);
         }
     }
 
@@ -83,7 +83,7 @@ public final class Bill {
     /** Like {@link #run}, for work that starts and ends in different methods. Close the result once, on this thread. */
     public CpuScope begin() {
         CpuScope billed = open();
-        Runnable end = ledger.biller().beginFor(origin);
+        Runnable end = ledger.accountStack().beginFor(origin);
         return () -> {
             end.run();
             billed.close();
@@ -91,8 +91,8 @@ public final class Bill {
     }
 
     /** Returns the bill for a task that is handed on now, and so finishes though its call times out or its client leaves. */
-    public Bill forTask() {
-        return origin == null ? this : new Bill(ledger, account, HandedOnOrigin.submittedBy(origin));
+    public WorkContext forTask() {
+        return origin == null ? this : new WorkContext(ledger, account, HandedOnOrigin.submittedBy(origin));
     }
 
     public Runnable wrap(Runnable task) {

@@ -2,8 +2,8 @@ package io.github.rpcresources.autoconfigure.task;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import io.github.rpcresources.cpu.internal.Bill;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.WorkContext;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.internal.Engine;
 import java.lang.reflect.Modifier;
@@ -25,13 +25,13 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
  * Has {@code applicationTaskExecutor} carry the CPU bill over, where the app's code cannot tell. Any other executor is left
  * as it is, and advice says so. It comes first, so that other post-processors meet the executor as it will stay.
  */
-final class TaskBilling implements BeanPostProcessor, PriorityOrdered {
-    private static final Log log = LogFactory.getLog(TaskBillingAutoConfiguration.class);
+final class TaskAccounting implements BeanPostProcessor, PriorityOrdered {
+    private static final Log log = LogFactory.getLog(TaskAccountingAutoConfiguration.class);
     private static final String EXECUTOR = TaskExecutionAutoConfiguration.APPLICATION_TASK_EXECUTOR_BEAN_NAME;
 
     private final ObjectProvider<WiredResources> resources;
 
-    TaskBilling(ObjectProvider<WiredResources> resources) {
+    TaskAccounting(ObjectProvider<WiredResources> resources) {
         this.resources = resources;
     }
 
@@ -91,8 +91,8 @@ final class TaskBilling implements BeanPostProcessor, PriorityOrdered {
         var own = (TaskDecorator) new DirectFieldAccessor(executor).getPropertyValue("taskDecorator");
         executor.setTaskDecorator(task -> {
             Runnable decorated = own == null ? task : own.decorate(task);
-            Bill bill = ledger.currentBill();
-            return bill == null ? decorated : bill.forTask().wrap(decorated);
+            WorkContext workContext = ledger.currentContext();
+            return workContext == null ? decorated : workContext.forTask().wrap(decorated);
         });
     }
 

@@ -25,19 +25,19 @@ import org.springframework.core.Ordered;
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
 @ConditionalOnBean(PropertiesMapper.class)
 @ConditionalOnWebApplication
-@Conditional(HttpBillingAutoConfiguration.RequestsAreMeasured.class)
-public final class HttpBillingAutoConfiguration {
-    static final String BILLING = "rpcResourcesHttpBilling";
+@Conditional(HttpAccountingAutoConfiguration.RequestsAreMeasured.class)
+public final class HttpAccountingAutoConfiguration {
+    static final String ACCOUNTING = "rpcResourcesHttpAccounting";
 
-    HttpBillingAutoConfiguration() {}
+    HttpAccountingAutoConfiguration() {}
 
-    @Bean(BILLING)
-    HttpBilling billing(WiredResources resources, PropertiesMapper settings, WiredTransports transports) {
+    @Bean(ACCOUNTING)
+    HttpAccounting billing(WiredResources resources, PropertiesMapper settings, WiredTransports transports) {
         boolean billed = settings.properties().http().enabled();
         if (billed) {
-            transports.noteHttpBilling();
+            transports.noteHttpAccounting();
         }
-        return new HttpBilling(Engine.of(resources.get()), billed);
+        return new HttpAccounting(Engine.of(resources.get()), billed);
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -45,16 +45,16 @@ public final class HttpBillingAutoConfiguration {
     @ConditionalOnBean(PropertiesMapper.class)
     static class Servlets {
         @Bean
-        FilterRegistrationBean<ServletBillingFilter> rpcResourcesBillingFilter(HttpBilling billing) {
-            var registration = new FilterRegistrationBean<>(new ServletBillingFilter(billing));
+        FilterRegistrationBean<ServletAccountingFilter> rpcResourcesAccountingFilter(HttpAccounting billing) {
+            var registration = new FilterRegistrationBean<>(new ServletAccountingFilter(billing));
             registration.setOrder(Ordered.HIGHEST_PRECEDENCE);
             registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
             return registration;
         }
 
         @Bean
-        ServletListenerRegistrationBean<ServletBillingFilter> rpcResourcesHandlerListener(HttpBilling billing) {
-            return new ServletListenerRegistrationBean<>(new ServletBillingFilter(billing));
+        ServletListenerRegistrationBean<ServletAccountingFilter> rpcResourcesHandlerListener(HttpAccounting billing) {
+            return new ServletListenerRegistrationBean<>(new ServletAccountingFilter(billing));
         }
     }
 
@@ -63,8 +63,8 @@ public final class HttpBillingAutoConfiguration {
     @ConditionalOnBean(PropertiesMapper.class)
     static class WebFlux {
         @Bean
-        ReactiveBillingFilter rpcResourcesBillingWebFilter(HttpBilling billing) {
-            return new ReactiveBillingFilter(billing);
+        ReactiveAccountingFilter rpcResourcesBillingWebFilter(HttpAccounting billing) {
+            return new ReactiveAccountingFilter(billing);
         }
     }
 
@@ -92,8 +92,8 @@ public final class HttpBillingAutoConfiguration {
         }
 
         @Bean
-        ResumedBillingFilter rpcResourcesResumedBillingFilter() {
-            return new ResumedBillingFilter();
+        ResumedAccountingFilter rpcResourcesResumedBillingFilter() {
+            return new ResumedAccountingFilter();
         }
     }
 

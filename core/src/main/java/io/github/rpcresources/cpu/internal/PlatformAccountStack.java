@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * <p>An owner that stalls in the middle of ending a short segment may find it prepaid as well. Its next reading then
  * shows a debt of those few microseconds, so the totals still follow the clock.
  */
-final class PlatformThreadBiller extends ThreadBiller {
+final class PlatformAccountStack extends AccountStack {
     private static final long STALE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private static final long SETTLE_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
@@ -66,7 +66,7 @@ final class PlatformThreadBiller extends ThreadBiller {
     /** Whether the last reading of the CPU clock worked. */
     private volatile boolean measuring;
 
-    PlatformThreadBiller(Clocks clocks, OwnerLog.Switch profiling) {
+    PlatformAccountStack(Clocks clocks, OwnerLog.Switch profiling) {
         super(profiling);
         this.clocks = clocks;
         this.clock = new ThreadClock(clocks);

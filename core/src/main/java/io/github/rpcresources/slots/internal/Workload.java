@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One method's way through a pool: its method limit, and what the pool has learnt about its run time.
  *
- * <p>A profile's method limit never changes, so whoever holds a profile returns a slot to the limit that it came from.
+ * <p>A workload's method limit never changes, so whoever holds a workload returns a slot to the limit that it came from.
  */
-public final class MethodProfile {
+public final class Workload {
     /** An estimate moves by one part in this many of the way to each run. */
     private static final int FAST = 4;
 
@@ -36,18 +36,18 @@ public final class MethodProfile {
 
     private record OwnedTimes(Limit owner, MethodTimes value) {}
 
-    MethodProfile(@Nullable MethodLimit methodLimit) {
+    Workload(@Nullable MethodLimit methodLimit) {
         this(methodLimit, new Learnt());
     }
 
-    private MethodProfile(@Nullable MethodLimit methodLimit, Learnt learnt) {
+    private Workload(@Nullable MethodLimit methodLimit, Learnt learnt) {
         this.methodLimit = methodLimit;
         this.learnt = learnt;
     }
 
-    /** Returns the same method's profile under another limit. The two share all that is learnt. */
-    public MethodProfile under(@Nullable MethodLimit other) {
-        return new MethodProfile(other, learnt);
+    /** Returns the same method's workload under another limit. The two share all that is learnt. */
+    public Workload under(@Nullable MethodLimit other) {
+        return new Workload(other, learnt);
     }
 
     @Nullable

@@ -9,12 +9,12 @@ import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
 /** Bills WebFlux requests to their routes. It starts each chain on the bill, and Reactor's hooks carry that on. */
-final class ReactiveBillingFilter implements WebFilter, Ordered {
+final class ReactiveAccountingFilter implements WebFilter, Ordered {
     static final String HANDLER_PATTERN = "org.springframework.web.reactive.HandlerMapping.bestMatchingPattern";
 
-    private final HttpBilling billing;
+    private final HttpAccounting billing;
 
-    ReactiveBillingFilter(HttpBilling billing) {
+    ReactiveAccountingFilter(HttpAccounting billing) {
         this.billing = billing;
     }
 
@@ -32,7 +32,7 @@ final class ReactiveBillingFilter implements WebFilter, Ordered {
         String method = exchange.getRequest().getMethod().name();
         Map<String, Object> attributes = exchange.getAttributes();
         ActiveRequest call = billing.start(method, () -> attributes.get(HANDLER_PATTERN));
-        attributes.put(HttpBilling.REQUEST, call);
+        attributes.put(HttpAccounting.REQUEST, call);
         Runnable noteHandler = () -> billing.noteHandler(call, method, attributes.get(HANDLER_PATTERN));
         exchange.getResponse()
                 .beforeCommit(() -> Mono.fromRunnable(() -> {

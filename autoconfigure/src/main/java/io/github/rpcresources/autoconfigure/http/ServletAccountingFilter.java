@@ -17,11 +17,11 @@ import org.springframework.web.context.request.async.WebAsyncUtils;
  * Bills each of a servlet request's dispatches to its route. As a listener, it hears when Spring has chosen the handler,
  * so a request that runs for long shows under its route meanwhile.
  */
-final class ServletBillingFilter implements Filter, ServletRequestAttributeListener {
+final class ServletAccountingFilter implements Filter, ServletRequestAttributeListener {
     private final ServletKinds servlets = new ServletKinds();
-    private final HttpBilling billing;
+    private final HttpAccounting billing;
 
-    ServletBillingFilter(HttpBilling billing) {
+    ServletAccountingFilter(HttpAccounting billing) {
         this.billing = billing;
     }
 
@@ -30,7 +30,7 @@ final class ServletBillingFilter implements Filter, ServletRequestAttributeListe
             throws IOException, ServletException {
         if (!(request instanceof HttpServletRequest http)) {
             chain.doFilter(request, response);
-        } else if (request.getAttribute(HttpBilling.REQUEST) instanceof ActiveRequest started) {
+        } else if (request.getAttribute(HttpAccounting.REQUEST) instanceof ActiveRequest started) {
             dispatch(started, http, response, chain);
         } else if (request.getDispatcherType() == DispatcherType.REQUEST && !isGrpc(http)) {
             dispatch(start(http), http, response, chain);
@@ -41,9 +41,9 @@ final class ServletBillingFilter implements Filter, ServletRequestAttributeListe
 
     private ActiveRequest start(HttpServletRequest request) {
         ActiveRequest call = billing.start();
-        request.setAttribute(HttpBilling.REQUEST, call);
+        request.setAttribute(HttpAccounting.REQUEST, call);
         WebAsyncUtils.getAsyncManager(request)
-                .registerCallableInterceptor(HttpBilling.REQUEST, new CallableBilling(call));
+                .registerCallableInterceptor(HttpAccounting.REQUEST, new CallableAccounting(call));
         return call;
     }
 
@@ -73,7 +73,7 @@ final class ServletBillingFilter implements Filter, ServletRequestAttributeListe
     public void attributeAdded(ServletRequestAttributeEvent event) {
         if (ServletPatterns.mayComplete(event.getName())
                 && event.getServletRequest() instanceof HttpServletRequest request
-                && request.getAttribute(HttpBilling.REQUEST) instanceof ActiveRequest call) {
+                && request.getAttribute(HttpAccounting.REQUEST) instanceof ActiveRequest call) {
             billing.noteHandler(call, request.getMethod(), ServletPatterns.of(request));
         }
     }

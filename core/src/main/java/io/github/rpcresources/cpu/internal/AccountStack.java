@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Only the owning thread enters, exits and settles. None of that throws.
  */
-public abstract class ThreadBiller {
+public abstract class AccountStack {
     /** What {@link #enter} returns when it changed nothing. */
     public static final int UNCHANGED = -1;
 
@@ -35,11 +35,11 @@ public abstract class ThreadBiller {
     private final OwnerLog.Switch profiling;
     private @Nullable String group;
 
-    ThreadBiller(OwnerLog.Switch profiling) {
+    AccountStack(OwnerLog.Switch profiling) {
         this.profiling = profiling;
     }
 
-    /** Returns whether this is the calling thread's biller. Any thread may ask. */
+    /** Returns whether this is the calling thread's account stack. Any thread may ask. */
     public final boolean isCurrent() {
         return thread == Thread.currentThread();
     }

@@ -4,16 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.slots.internal.MethodProfile;
+import io.github.rpcresources.slots.internal.Workload;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.http.server.PathContainer;
 
-class HandlerProfilesTest {
+class HandlerWorkloadsTest {
     private final RpcResources resources = RpcResources.builder().build();
-    private final HandlerProfiles profiles = new HandlerProfiles(
+    private final HandlerWorkloads workloads = new HandlerWorkloads(
             Engine.of(resources).pools().server(), Engine.of(resources).routes()::get);
 
     @AfterEach
@@ -21,14 +21,14 @@ class HandlerProfilesTest {
         resources.close();
     }
 
-    private MethodProfile find(String method, String path) {
-        return profiles.find(method, PathContainer.parsePath(path)).profile();
+    private Workload find(String method, String path) {
+        return workloads.find(method, PathContainer.parsePath(path)).workload();
     }
 
     @Test
     void requestsOfOneMappingShareAProfileAndOthersDoNot() {
-        List.of("/**", "/orders/{id}", "/orders/export").forEach(pattern -> profiles.learn("GET", pattern));
-        profiles.learn("PUT", "/orders/{id}");
+        List.of("/**", "/orders/{id}", "/orders/export").forEach(pattern -> workloads.learn("GET", pattern));
+        workloads.learn("PUT", "/orders/{id}");
 
         assertThat(find("GET", "/orders/1")).isSameAs(find("GET", "/orders/2"));
         assertThat(List.of(
@@ -42,9 +42,9 @@ class HandlerProfilesTest {
 
     @Test
     void inventedMethodsAndMappingsPastTheCapShareOneProfile() {
-        profiles.learn("INVENTED", "/orders");
-        IntStream.range(0, HandlerProfiles.MAX_MAPPINGS).forEach(i -> profiles.learn("GET", "/page" + i));
-        profiles.learn("GET", "/late");
+        workloads.learn("INVENTED", "/orders");
+        IntStream.range(0, HandlerWorkloads.MAX_MAPPINGS).forEach(i -> workloads.learn("GET", "/page" + i));
+        workloads.learn("GET", "/late");
 
         assertThat(find("GET", "/late")).isSameAs(find("INVENTED", "/orders")).isNotSameAs(find("GET", "/page0"));
     }

@@ -1,4 +1,4 @@
-package io.github.rpcresources.util.internal;
+package io.github.rpcresources.spi;
 
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;

@@ -18,11 +18,11 @@ import org.springframework.core.task.AsyncTaskExecutor;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
 
-class TaskBillingAutoConfigurationTest {
+class TaskAccountingAutoConfigurationTest {
     private static final long COST_NANOS = 20_000_000;
 
     private final ApplicationContextRunner app =
-            Apps.with(TaskBillingAutoConfiguration.class, TaskExecutionAutoConfiguration.class);
+            Apps.with(TaskAccountingAutoConfiguration.class, TaskExecutionAutoConfiguration.class);
     private final AtomicInteger decorations = new AtomicInteger();
     private final TaskDecorator own = task -> {
         decorations.incrementAndGet();
@@ -31,12 +31,12 @@ class TaskBillingAutoConfigurationTest {
 
     @Test
     void workStaysBilledWithNoDecorator() {
-        app.run(TaskBillingAutoConfigurationTest::assertBilled);
+        app.run(TaskAccountingAutoConfigurationTest::assertBilled);
     }
 
     @Test
     void decoratorBeanIsKept() {
-        app.withBean(TaskDecorator.class, () -> own).run(TaskBillingAutoConfigurationTest::assertBilled);
+        app.withBean(TaskDecorator.class, () -> own).run(TaskAccountingAutoConfigurationTest::assertBilled);
 
         assertThat(decorations).hasValue(1);
     }
@@ -44,7 +44,7 @@ class TaskBillingAutoConfigurationTest {
     @Test
     void decoratorSetByACustomizerIsKept() {
         app.withBean(ThreadPoolTaskExecutorCustomizer.class, () -> executor -> executor.setTaskDecorator(own))
-                .run(TaskBillingAutoConfigurationTest::assertBilled);
+                .run(TaskAccountingAutoConfigurationTest::assertBilled);
 
         assertThat(decorations).hasValue(1);
     }
@@ -55,7 +55,7 @@ class TaskBillingAutoConfigurationTest {
         executor.setTaskDecorator(own);
 
         app.withBean("applicationTaskExecutor", SimpleAsyncTaskExecutor.class, () -> executor)
-                .run(TaskBillingAutoConfigurationTest::assertBilled);
+                .run(TaskAccountingAutoConfigurationTest::assertBilled);
 
         assertThat(decorations).hasValue(1);
     }
@@ -63,7 +63,7 @@ class TaskBillingAutoConfigurationTest {
     @Test
     void executorIsLeftAloneWhileTheLedgerIsOff() {
         app.withPropertyValues("rpc-resources.cpu.enabled=false")
-                .run(context -> assertThat(context).doesNotHaveBean(TaskBilling.class));
+                .run(context -> assertThat(context).doesNotHaveBean(TaskAccounting.class));
     }
 
     private static void assertBilled(ApplicationContext context) throws Exception {
@@ -71,7 +71,7 @@ class TaskBillingAutoConfigurationTest {
         Future<?> work;
         try (CpuScope scope = resources.cpu().open("caller")) {
             work = context.getBean("applicationTaskExecutor", AsyncTaskExecutor.class)
-                    .submit(TaskBillingAutoConfigurationTest::spin);
+                    .submit(TaskAccountingAutoConfigurationTest::spin);
         }
         work.get();
 

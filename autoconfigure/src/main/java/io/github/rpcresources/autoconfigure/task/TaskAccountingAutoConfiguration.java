@@ -13,11 +13,11 @@ import org.springframework.context.annotation.Bean;
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
 @ConditionalOnBean(PropertiesMapper.class)
 @ConditionalOnSwitch("cpu.enabled")
-public final class TaskBillingAutoConfiguration {
-    TaskBillingAutoConfiguration() {}
+public final class TaskAccountingAutoConfiguration {
+    TaskAccountingAutoConfiguration() {}
 
     @Bean
-    static TaskBilling rpcResourcesTaskBilling(ObjectProvider<WiredResources> resources) {
-        return new TaskBilling(resources);
+    static TaskAccounting rpcResourcesTaskAccounting(ObjectProvider<WiredResources> resources) {
+        return new TaskAccounting(resources);
     }
 }

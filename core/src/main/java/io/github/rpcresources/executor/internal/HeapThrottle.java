@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
  * over, and while a task that has started is waiting for one of them. One that has passed and is blocked may be waiting
  * for the next, which follows it after another {@code heap-wait}.
  */
-final class HeapGate {
+final class HeapThrottle {
     private static final long READ_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long FIRST_GAP_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long LONGEST_GAP_NANOS = TimeUnit.SECONDS.toNanos(30);
@@ -35,7 +35,7 @@ final class HeapGate {
     private long collectAtNanos;
     private long gapNanos = FIRST_GAP_NANOS;
 
-    HeapGate(double threshold, Heap heap, long now) {
+    HeapThrottle(double threshold, Heap heap, long now) {
         this.threshold = threshold;
         this.heap = heap;
         this.readAtNanos = now - READ_EVERY_NANOS;

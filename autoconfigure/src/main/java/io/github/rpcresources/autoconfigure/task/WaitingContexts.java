@@ -1,6 +1,6 @@
 package io.github.rpcresources.autoconfigure.task;
 
-import io.github.rpcresources.cpu.internal.Bill;
+import io.github.rpcresources.cpu.internal.WorkContext;
 import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -17,27 +17,27 @@ import org.jspecify.annotations.Nullable;
  * pool's queue once there are far more of them. A task that is submitted many times takes its newest bill first, so that
  * one left behind is not taken in place of each later one.
  */
-final class WaitingBills {
+final class WaitingContexts {
     static final int SPARE = 256;
 
-    private Map<Task, Deque<Optional<Bill>>> byTask = new HashMap<>();
+    private Map<Task, Deque<Optional<WorkContext>>> byTask = new HashMap<>();
     private int count;
 
-    synchronized void add(Runnable task, @Nullable Bill bill, Collection<Runnable> queue) {
+    synchronized void add(Runnable task, @Nullable WorkContext workContext, Collection<Runnable> queue) {
         var key = new Task(task);
-        if (bill == null && !byTask.containsKey(key)) {
+        if (workContext == null && !byTask.containsKey(key)) {
             return;
         }
         if (count >= 2L * queue.size() + SPARE) {
             keepOnly(queue);
         }
-        billsOf(key, byTask).addFirst(Optional.ofNullable(bill));
+        contextsOf(key, byTask).addFirst(Optional.ofNullable(workContext));
         count++;
     }
 
-    synchronized @Nullable Bill take(Runnable task) {
+    synchronized @Nullable WorkContext take(Runnable task) {
         var key = new Task(task);
-        Deque<Optional<Bill>> bills = byTask.get(key);
+        Deque<Optional<WorkContext>> bills = byTask.get(key);
         if (bills == null) {
             return null;
         }
@@ -53,20 +53,20 @@ final class WaitingBills {
     }
 
     private void keepOnly(Collection<Runnable> queue) {
-        Map<Task, Deque<Optional<Bill>>> kept = new HashMap<>();
+        Map<Task, Deque<Optional<WorkContext>>> kept = new HashMap<>();
         count = 0;
         for (Runnable queued : queue) {
             var key = new Task(queued);
-            Deque<Optional<Bill>> bills = byTask.get(key);
+            Deque<Optional<WorkContext>> bills = byTask.get(key);
             if (bills != null && !bills.isEmpty()) {
-                billsOf(key, kept).addLast(bills.removeFirst());
+                contextsOf(key, kept).addLast(bills.removeFirst());
                 count++;
             }
         }
         byTask = kept;
     }
 
-    private static Deque<Optional<Bill>> billsOf(Task key, Map<Task, Deque<Optional<Bill>>> byTask) {
+    private static Deque<Optional<WorkContext>> contextsOf(Task key, Map<Task, Deque<Optional<WorkContext>>> byTask) {
         return byTask.computeIfAbsent(key, task -> new ArrayDeque<>(1));
     }
 

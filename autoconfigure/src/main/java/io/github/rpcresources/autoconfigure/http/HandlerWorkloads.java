@@ -3,7 +3,7 @@ package io.github.rpcresources.autoconfigure.http;
 import io.github.rpcresources.autoconfigure.internal.RouteMatch;
 import io.github.rpcresources.call.internal.Route;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
-import io.github.rpcresources.slots.internal.MethodProfile;
+import io.github.rpcresources.slots.internal.Workload;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -17,19 +17,19 @@ import org.springframework.web.util.pattern.PathPatternParser;
 import org.springframework.web.util.pattern.PatternParseException;
 
 /**
- * A profile for each of the app's request mappings, so that the pool does not take a slow handler for a congested one.
+ * A workload for each of the app's request mappings, so that the pool does not take a slow handler for a congested one.
  *
  * <p>A request asks for its slot before Spring has chosen its handler. So each request tells, afterwards, which pattern
  * Spring chose, and later ones are matched against those. Patterns are the app's and not the callers', and there is a
- * cap besides. Requests that fit none share one profile. Looking up takes no lock.
+ * cap besides. Requests that fit none share one workload. Looking up takes no lock.
  */
-final class HandlerProfiles {
+final class HandlerWorkloads {
     static final int MAX_MAPPINGS = 1000;
 
     private record Mapping(String method, String pattern) {}
 
     /** A mapping as the pool knows it, and the row in which its refusals count. */
-    record Handler(MethodProfile profile, @Nullable Route route) {}
+    record Handler(Workload workload, @Nullable Route route) {}
 
     private record Wildcard(RouteMatch match, Handler handler) {}
 
@@ -41,10 +41,10 @@ final class HandlerProfiles {
     /** The known mappings that fit more than one path, most specific first. Replaced under the lock. */
     private volatile List<Wildcard> wildcards = List.of();
 
-    HandlerProfiles(DefaultSlotPool pool, BiFunction<String, String, Route> routes) {
+    HandlerWorkloads(DefaultSlotPool pool, BiFunction<String, String, Route> routes) {
         this.routes = routes;
         this.pool = pool;
-        this.other = new Handler(pool.profile(null), null);
+        this.other = new Handler(pool.workload(null), null);
     }
 
     Handler find(String method, PathContainer path) {
@@ -69,7 +69,7 @@ final class HandlerProfiles {
     }
 
     private synchronized void add(Mapping mapping) {
-        var handler = new Handler(pool.profile(null), routes.apply(mapping.method, mapping.pattern));
+        var handler = new Handler(pool.workload(null), routes.apply(mapping.method, mapping.pattern));
         if (known.putIfAbsent(mapping, handler) != null) {
             return;
         }

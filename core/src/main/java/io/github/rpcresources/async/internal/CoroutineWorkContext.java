@@ -1,7 +1,7 @@
 package io.github.rpcresources.async.internal;
 
 import io.github.rpcresources.cpu.CpuScope;
-import io.github.rpcresources.cpu.internal.Bill;
+import io.github.rpcresources.cpu.internal.WorkContext;
 import kotlin.coroutines.AbstractCoroutineContextElement;
 import kotlin.coroutines.CoroutineContext;
 import kotlinx.coroutines.ThreadContextElement;
@@ -11,20 +11,21 @@ import kotlinx.coroutines.ThreadContextElement;
  *
  * <p>Coroutines restore a thread's state out of order, and sometimes twice. A scope allows for both.
  */
-public final class CoroutineBill extends AbstractCoroutineContextElement implements ThreadContextElement<CpuScope> {
-    private static final CoroutineContext.Key<CoroutineBill> KEY = new CoroutineContext.Key<>() {};
+public final class CoroutineWorkContext extends AbstractCoroutineContextElement
+        implements ThreadContextElement<CpuScope> {
+    private static final CoroutineContext.Key<CoroutineWorkContext> KEY = new CoroutineContext.Key<>() {};
     private static final CpuScope UNBILLED = () -> {};
 
-    private final Bill bill;
+    private final WorkContext workContext;
 
-    public CoroutineBill(Bill bill) {
+    public CoroutineWorkContext(WorkContext workContext) {
         super(KEY);
-        this.bill = bill;
+        this.workContext = workContext;
     }
 
     @Override
     public CpuScope updateThreadContext(CoroutineContext context) {
-        return bill.isLongOver() ? UNBILLED : bill.open();
+        return workContext.isLongOver() ? UNBILLED : workContext.open();
     }
 
     @Override

@@ -8,7 +8,7 @@ import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
 /** Puts a request back on its bill before its handler, since a filter that has suspended goes on from a thread with none. */
-final class ResumedBillingFilter implements WebFilter, Ordered {
+final class ResumedAccountingFilter implements WebFilter, Ordered {
     @Override
     public int getOrder() {
         return LOWEST_PRECEDENCE;
@@ -16,7 +16,7 @@ final class ResumedBillingFilter implements WebFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-        return exchange.getAttribute(HttpBilling.REQUEST) instanceof ActiveRequest call
+        return exchange.getAttribute(HttpAccounting.REQUEST) instanceof ActiveRequest call
                 ? new SubscribedForRequest(chain.filter(exchange), call, () -> {})
                 : chain.filter(exchange);
     }

@@ -3,12 +3,12 @@ package io.github.rpcresources.cpu.internal;
 import org.jspecify.annotations.Nullable;
 
 /** Stands for a virtual thread, which has no CPU clock. It only tells {@link VirtualThreadSampler} whom to bill. */
-final class VirtualThreadBiller extends ThreadBiller {
+final class VirtualAccountStack extends AccountStack {
     private final VirtualThreadSampler sampler;
     private volatile @Nullable Account billed;
     private boolean watched;
 
-    VirtualThreadBiller(VirtualThreadSampler sampler, OwnerLog.Switch profiling) {
+    VirtualAccountStack(VirtualThreadSampler sampler, OwnerLog.Switch profiling) {
         super(profiling);
         this.sampler = sampler;
     }

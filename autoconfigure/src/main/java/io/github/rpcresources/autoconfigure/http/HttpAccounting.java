@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the two web stacks' outermost filters share: starting a request, and finding its route's row. */
-final class HttpBilling {
+final class HttpAccounting {
     /** The request attribute that holds the {@link ActiveRequest}. */
     static final String REQUEST = ActiveRequest.class.getName();
 
@@ -21,7 +21,7 @@ final class HttpBilling {
     private final Route unmatched;
 
     /** Unless routes are {@code listed}, requests are measured only for admission's sake, and have no rows. */
-    HttpBilling(Engine engine, boolean listed) {
+    HttpAccounting(Engine engine, boolean listed) {
         this.engine = engine;
         this.routes = engine.routes();
         this.listed = listed;

@@ -1,0 +1,19 @@
+package io.github.rpcresources.spi;
+
+import io.github.rpcresources.RpcResources;
+
+/** The side of an {@link RpcResources} that adapters and exporters see. */
+public interface Spi {
+    /**
+     * Returns that side of an {@code RpcResources}.
+     *
+     * @throws IllegalArgumentException if it did not come from {@link RpcResources#builder()}
+     */
+    static Spi of(RpcResources resources) {
+        if (resources instanceof Spi spi) {
+            return spi;
+        }
+        throw new IllegalArgumentException("RpcResources must come from RpcResources.builder(), but this is a "
+                + resources.getClass().getName());
+    }
+}
