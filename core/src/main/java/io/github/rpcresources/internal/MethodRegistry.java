@@ -81,7 +81,7 @@ public final class MethodRegistry {
             advisor.watchSlotUse(method, () -> isLimitedAsUsual(method.name()));
             advisor.watchBudget(method, () -> plans.rules.budget(method.name(), plans.enforce));
             if (method.streams()) {
-                advisor.watchStream(method.name(), method.traffic(), method.account());
+                advisor.watchStream(method.name(), method.traffic());
             }
         });
         this.plans = plansFor(rules, pool.settings().enforce(), Map.of());

@@ -10,7 +10,6 @@ import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
-import io.github.rpcresources.testing.Work;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.Status;
@@ -65,14 +64,6 @@ class LiveAdviceTest {
         rpc.settings.batching(batching -> batching.enabled(true));
 
         assertThat(adviceOnAChattyStream("identity")).isEmpty();
-    }
-
-    @Test
-    void aBatchedStreamThatAnInterceptorDominatesIsToldSo() {
-        rpc.settings.batching(batching -> batching.enabled(true));
-        rpc.beforeAdmission = List.of(Rpc.beforeEachResponse(() -> Work.spin(Duration.ofNanos(100_000))));
-
-        assertThat(adviceOnAChattyStream("identity")).singleElement().asString().contains("interceptors take");
     }
 
     @Test

@@ -6,7 +6,6 @@ import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
 import io.github.rpcresources.metrics.internal.Rate;
@@ -23,7 +22,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the rules over the parts' figures of the last minute, so a finding goes away once its cause has. A healthy app
@@ -94,8 +92,8 @@ public final class Advisor {
     }
 
     /** Watches a served method that streams. */
-    public void watchStream(String method, TrafficCounters traffic, @Nullable MethodAccount account) {
-        streams.add(new StreamRules(method, traffic, account, batching, labels, windows));
+    public void watchStream(String method, TrafficCounters traffic) {
+        streams.add(new StreamRules(method, traffic, batching, labels, windows));
     }
 
     /** Call it after a change of settings, so that no limit is blamed for what the one before it did. */

@@ -3,24 +3,17 @@ package io.github.rpcresources.advice.internal;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.StreamStats;
-import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
-/** Watches one streaming method, in case it is chatty and is not being batched, or gains little from it. */
+/** Watches one streaming method, in case it is chatty and is not being batched. */
 final class StreamRules {
     private static final double CHATTY_PER_SECOND = 1000;
     private static final int CHATTY_PER_CALL = 20;
     private static final int SMALL_BYTES = 4096;
-
-    /** Several times what a batched message costs without them. */
-    private static final double SLOW_INTERCEPTOR_NANOS = 1000;
-
-    private static final double DOMINANT_SHARE = 0.5;
 
     private final String method;
     private final Batching batching;
@@ -29,22 +22,14 @@ final class StreamRules {
     private final Rate messages;
     private final Rate bytes;
     private final Rate batched;
-    private final Rate cpuNanos;
 
-    StreamRules(
-            String method,
-            TrafficCounters traffic,
-            @Nullable MethodAccount account,
-            Batching batching,
-            EntryLabels labels,
-            SlidingWindows windows) {
+    StreamRules(String method, TrafficCounters traffic, Batching batching, EntryLabels labels, SlidingWindows windows) {
         this.labels = labels;
         this.method = method;
         this.batching = batching;
         this.calls = windows.rate(traffic::calls);
         this.messages = windows.rate(traffic::messages);
         this.bytes = windows.rate(traffic::bytes);
-        this.cpuNanos = windows.rate(() -> account == null ? 0 : account.cpuNanos());
         this.batched = windows.rate(() -> batching.serverStats()
                 .find(method)
                 .map(StreamStats::messagesEitherWay)
@@ -60,24 +45,7 @@ final class StreamRules {
         if (perSecond < CHATTY_PER_SECOND || count < CHATTY_PER_CALL * calls.growth()) {
             return Optional.empty();
         }
-        return count <= 10 * batched.growth() ? slowedByInterceptors(count) : notBatched(perSecond, count);
-    }
-
-    private Optional<Advice> slowedByInterceptors(long count) {
-        double nanos = batching.serverStats()
-                .find(method)
-                .map(StreamStats::interceptorNanosLastMinute)
-                .orElse(0.0);
-        if (nanos < SLOW_INTERCEPTOR_NANOS * (double) count || nanos < DOMINANT_SHARE * (double) cpuNanos.growth()) {
-            return Optional.empty();
-        }
-        return Optional.of(
-                new Advice(
-                        method,
-                        "It is batched, but the server's interceptors take "
-                                + Formats.number(nanos / (double) count / 1e3)
-                                + " us of each message, which is more than batching can make up for.",
-                        "Make the interceptors that act on every message, such as those for logging, tracing or validation, cheaper, or leave this method out of them."));
+        return count <= 10 * batched.growth() ? Optional.empty() : notBatched(perSecond, count);
     }
 
     static Advice memoryLimitReached(Batching batching) {

@@ -125,7 +125,7 @@ class AdvisorTest {
     void aHealthyAppGetsNone() {
         start(PoolSettings.builder().limit(32), ExecutorSettings.builder().group("chores", group -> {}));
         TrafficCounters quiet = new TrafficCounters();
-        advisor.watchStream("a.B/Watch", quiet, null);
+        advisor.watchStream("a.B/Watch", quiet);
         eachSecond(200, () -> {
             try (CpuScope scope = ledger.open("work")) {
                 clocks.work(ofSeconds(1));
@@ -343,7 +343,7 @@ class AdvisorTest {
                 new TrafficCounters(),
                 "a.B/Brief",
                 new TrafficCounters());
-        streams.forEach((name, traffic) -> advisor.watchStream(name, traffic, null));
+        streams.forEach((name, traffic) -> advisor.watchStream(name, traffic));
 
         for (int i = 0; i < 50_000; i++) {
             streams.get("a.B/Chatty").countMessage(32);
