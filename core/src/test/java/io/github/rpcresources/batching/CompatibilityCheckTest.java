@@ -1,0 +1,40 @@
+package io.github.rpcresources.batching;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.batching.internal.Batching;
+import io.grpc.internal.GrpcUtil;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class CompatibilityCheckTest {
+    @Test
+    void theGrpcVersionUnderTestPassesTheCheck() {
+        String version = GrpcUtil.getGrpcBuildVersion().getImplementationVersion();
+        assertThat(version).isEqualTo(System.getProperty("expected.grpc.version", "1.63.0"));
+
+        try (RpcResources resources = RpcResources.builder()
+                .batching(batching -> batching.enabled(true).memoryLimitBytes(1 << 20))
+                .build()) {
+            assertThat(resources.snapshot().batching())
+                    .isEqualTo(new BatchingSnapshot("active", null, List.of(), 0L, 1L << 20));
+        }
+    }
+
+    @Test
+    void everyTypeNamedForAheadOfTimeCompilersExists() {
+        assertThat(Batching.reflectedTypes())
+                .isNotEmpty()
+                .allSatisfy(name -> assertThat(ClassLoader.getSystemResource(name.replace('.', '/') + ".class"))
+                        .as(name)
+                        .isNotNull());
+    }
+
+    @Test
+    void batchingIsOffUnlessAskedFor() {
+        try (RpcResources resources = RpcResources.builder().build()) {
+            assertThat(resources.snapshot().batching()).isEqualTo(new BatchingSnapshot("off", null, List.of()));
+        }
+    }
+}
