@@ -3,10 +3,11 @@ package io.github.rpcresources.call.internal;
 import static io.github.rpcresources.testing.Races.race;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.rpcresources.cpu.internal.CallerAccount;
+import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.internal.Budget;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
@@ -18,7 +19,6 @@ import io.github.rpcresources.testing.FakeTimer;
 import io.github.rpcresources.testing.Races;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jetbrains.lincheck.datastructures.Operation;
 import org.jetbrains.lincheck.datastructures.Validate;
 import org.junit.jupiter.api.Tag;
@@ -64,23 +64,22 @@ class CallAdmissionModelCheckTest {
     }
 
     /** A holder of the only slot, and the call under test. Every race ends with that call finished. */
-    public abstract static class Model implements CallAdmission.Books, CallAdmission.Waiter {
+    public abstract static class Model implements CallAdmission.Waiter {
         private final FakeClocks clocks = new FakeClocks();
+        private final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
+        private final Ledger ledger = new Ledger(false, clocks, windows);
+        private final MethodStats method = new MethodStats("a.B/C", "unary", () -> Priority.NORMAL, ledger, windows);
         private final DefaultSlotPool pool = new SlotPoolRegistry(
-                        PoolSettings.builder().limit(1).build(),
-                        new SlidingWindows(clocks::nanoTime),
-                        clocks,
-                        new FakeTimer(clocks))
+                        PoolSettings.builder().limit(1).build(), windows, clocks, new FakeTimer(clocks))
                 .server();
         private final Slot holder = pool.tryAcquire(Priority.NORMAL).orElseThrow();
         private final CallAdmission call;
-        private final AtomicInteger ends = new AtomicInteger();
-        private final AtomicInteger waits = new AtomicInteger();
         private boolean slotFreed;
         private boolean ranWithoutASlot;
 
         Model(SlotUse use) {
-            this.call = new CallAdmission(pool, pool.workload(null), use, this);
+            var plan = new MethodPlan(method, null, pool.workload(null), false, false, Budget.NONE);
+            this.call = new ActiveCall(ledger, pool, plan, use, null).admission();
         }
 
         @Operation
@@ -115,42 +114,8 @@ class CallAdmissionModelCheckTest {
             Races.check(!ranWithoutASlot, "a handler ran without a slot");
             Races.check(pool.inUse() == (slotFreed ? 0 : 1), "a slot was lost, or given back twice");
             Races.check(pool.waiting() == 0, "a closed call still waits");
-            Races.check(ends.get() == 1, "the call did not end exactly once");
-            Races.check(waits.get() <= 1, "a wait was recorded twice");
-        }
-
-        @Override
-        public CallerAccount caller() {
-            return null;
-        }
-
-        @Override
-        public long cpuNanos() {
-            return -1;
-        }
-
-        @Override
-        public void recordWait(long nanos) {
-            waits.incrementAndGet();
-        }
-
-        @Override
-        public void countRefusal(RefusalReason reason) {}
-
-        @Override
-        public void countOutlivedSlot() {}
-
-        @Override
-        public void countRanPastLimit() {}
-
-        @Override
-        public long callsInFlight() {
-            return 1;
-        }
-
-        @Override
-        public void end(boolean served) {
-            ends.incrementAndGet();
+            Races.check(method.calls() == 1 && method.inFlight() == 0, "the call did not end exactly once");
+            Races.check(method.waitNanos().total().count() <= 1, "a wait was recorded twice");
         }
 
         @Override
