@@ -44,45 +44,4 @@ public record MethodSnapshot(
         long stopped,
         long wouldStop,
         Map<RefusalReason, Long> rejectedByReason,
-        @Nullable Boolean batched) {
-
-    /** Creates the figures of a method that has had no call stopped, and whose abandoned work is unknown. */
-    public MethodSnapshot(
-            String name,
-            @Nullable String type,
-            Priority priority,
-            long calls,
-            long inFlight,
-            long rejected,
-            long messages,
-            long unmeasuredCalls,
-            @Nullable Double cpuSeconds,
-            @Nullable Double cores,
-            @Nullable Long allocatedBytes,
-            @Nullable Double estimatedCpuSeconds,
-            @Nullable Double estimatedTransportSeconds,
-            Distribution cpuMicrosPerCall,
-            Distribution waitMicros) {
-        this(
-                name,
-                type,
-                priority,
-                calls,
-                inFlight,
-                rejected,
-                messages,
-                unmeasuredCalls,
-                cpuSeconds,
-                cores,
-                allocatedBytes,
-                estimatedCpuSeconds,
-                estimatedTransportSeconds,
-                cpuMicrosPerCall,
-                waitMicros,
-                null,
-                0,
-                0,
-                Map.of(),
-                null);
-    }
-}
+        @Nullable Boolean batched) {}

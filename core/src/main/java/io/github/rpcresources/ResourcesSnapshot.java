@@ -23,16 +23,4 @@ public record ResourcesSnapshot(
         ExecutorSnapshot executor,
         BatchingSnapshot batching,
         List<Advice> advice,
-        List<RouteSnapshot> routes) {
-
-    /** Creates the figures of an app with no HTTP routes. */
-    public ResourcesSnapshot(
-            CpuSnapshot cpu,
-            List<MethodSnapshot> methods,
-            List<SlotPoolSnapshot> slots,
-            ExecutorSnapshot executor,
-            BatchingSnapshot batching,
-            List<Advice> advice) {
-        this(cpu, methods, slots, executor, batching, advice, List.of());
-    }
-}
+        List<RouteSnapshot> routes) {}

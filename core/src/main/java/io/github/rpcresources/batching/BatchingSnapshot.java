@@ -20,11 +20,6 @@ public record BatchingSnapshot(
         @Nullable Long memoryBytes,
         @Nullable Long memoryLimit) {
 
-    /** Creates a snapshot with no figures for memory. */
-    public BatchingSnapshot(String state, @Nullable String reason, List<Method> methods) {
-        this(state, reason, methods, null, null);
-    }
-
     /**
      * One streaming method on one side.
      *

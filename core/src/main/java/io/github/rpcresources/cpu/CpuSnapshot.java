@@ -38,38 +38,6 @@ public record CpuSnapshot(
         List<ThreadPool> threads,
         @Nullable Double unexplainedSeconds) {
 
-    /** Creates figures in which none of the unattributed CPU has a name. */
-    public CpuSnapshot(
-            double availableCores,
-            @Nullable Double processSeconds,
-            @Nullable Double cores,
-            double methodSeconds,
-            double taskSeconds,
-            double scopeSeconds,
-            double transportSeconds,
-            @Nullable Double unattributedSeconds,
-            List<TransportThread> transportThreads,
-            List<Scope> scopes,
-            List<Caller> callers,
-            List<RunningCall> runningCalls) {
-        this(
-                availableCores,
-                processSeconds,
-                cores,
-                methodSeconds,
-                taskSeconds,
-                scopeSeconds,
-                transportSeconds,
-                unattributedSeconds,
-                transportThreads,
-                scopes,
-                callers,
-                runningCalls,
-                0,
-                List.of(),
-                unattributedSeconds);
-    }
-
     /**
      * The threads whose names differ only in their numbers, ended ones included, and the CPU that they used for nobody.
      *
@@ -100,13 +68,7 @@ public record CpuSnapshot(
             double cores,
             long rejected,
             Distribution waitMicros,
-            double weight) {
-
-        /** Creates the figures of a caller of weight 1 that has not called lately, and was never refused. */
-        public Caller(String name, long calls, double cpuSeconds) {
-            this(name, calls, cpuSeconds, 0, 0, Distribution.EMPTY, 1);
-        }
-    }
+            double weight) {}
 
     /**
      * A call that is still open or still being worked for, and its cost so far.
@@ -122,11 +84,5 @@ public record CpuSnapshot(
             double ageSeconds,
             @Nullable String id,
             @Nullable String thread,
-            boolean abandoned) {
-
-        /** Creates the figures of an open call that has no id. */
-        public RunningCall(String method, @Nullable String caller, double cpuSeconds, double ageSeconds) {
-            this(method, caller, cpuSeconds, ageSeconds, null, null, false);
-        }
-    }
+            boolean abandoned) {}
 }

@@ -310,7 +310,7 @@ public final class Engine {
 
         @Override
         public long arrivals() {
-            return pool.arrivals();
+            return pool.stats().arrivals();
         }
     }
 }

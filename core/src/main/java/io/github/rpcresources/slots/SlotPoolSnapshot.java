@@ -36,39 +36,4 @@ public record SlotPoolSnapshot(
         Distribution depth,
         List<Bucket> depthBuckets,
         Distribution waitMicros,
-        @Nullable String limitReason) {
-
-    /** Creates a snapshot with no {@code limitReason}. */
-    public SlotPoolSnapshot(
-            String name,
-            String mode,
-            @Nullable Integer limit,
-            int inUse,
-            int waiting,
-            long arrivals,
-            long waited,
-            long rejected,
-            Map<RefusalReason, Long> rejectedByReason,
-            @Nullable Long wouldWait,
-            @Nullable Long wouldReject,
-            Distribution depth,
-            List<Bucket> depthBuckets,
-            Distribution waitMicros) {
-        this(
-                name,
-                mode,
-                limit,
-                inUse,
-                waiting,
-                arrivals,
-                waited,
-                rejected,
-                rejectedByReason,
-                wouldWait,
-                wouldReject,
-                depth,
-                depthBuckets,
-                waitMicros,
-                null);
-    }
-}
+        @Nullable String limitReason) {}

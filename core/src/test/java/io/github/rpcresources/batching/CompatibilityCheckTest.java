@@ -34,7 +34,8 @@ class CompatibilityCheckTest {
     @Test
     void batchingIsOffUnlessAskedFor() {
         try (RpcResources resources = RpcResources.builder().build()) {
-            assertThat(resources.snapshot().batching()).isEqualTo(new BatchingSnapshot("off", null, List.of()));
+            assertThat(resources.snapshot().batching())
+                    .isEqualTo(new BatchingSnapshot("off", null, List.of(), null, null));
         }
     }
 }

@@ -202,7 +202,7 @@ class EngineReconfigureTest {
 
         assertThat(pool.inUse()).isZero();
         assertThat(pool.waiting()).isZero();
-        assertThat(pool.arrivals()).isEqualTo(ended.get());
+        assertThat(pool.figures().arrivals()).isEqualTo(ended.get());
         change(settings -> settings.slots(slots -> slots.unlimited().enforce(true))
                 .removeMethod(EXACT)
                 .method(SERVICE, method -> method.limit(2)));

@@ -1,13 +1,13 @@
 package io.github.rpcresources.autoconfigure.metrics;
 
-import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.internal.PoolStats;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 
 /** What a histogram's values are, and its bucket edges. The edges are fixed so that instances add up. */
 final class BucketLayout {
-    static final BucketLayout DEPTH = new BucketLayout(false, DefaultSlotPool.depthEdges());
+    static final BucketLayout DEPTH = new BucketLayout(false, PoolStats.depthEdges());
 
     /** From 10 us to 10 s. */
     static final BucketLayout CPU =

@@ -79,7 +79,7 @@ class RpcResourcesMetricsTest {
     void depthIsATruePrometheusHistogram() {
         bindTo(prometheus);
 
-        LongStream.of(0, 0, 1, 3, 9).forEach(engine.pools().server().depth()::record);
+        LongStream.of(0, 0, 1, 3, 9).forEach(engine.pools().server().stats().depth()::record);
 
         assertThat(prometheus.scrape().lines())
                 .contains(
@@ -170,7 +170,7 @@ class RpcResourcesMetricsTest {
         binder.bindTo(new CompositeMeterRegistry().add(prometheus).add(simple));
         binder.bindTo(new CompositeMeterRegistry().add(prometheus).add(simple));
 
-        engine.pools().server().depth().record(1);
+        engine.pools().server().stats().depth().record(1);
 
         assertThat(prometheus.scrape()).containsOnlyOnce("rpc_resources_slots_depth_count{pool=\"grpc\"} 1");
         assertThat(simple.get("rpc.resources.slots.depth.count")

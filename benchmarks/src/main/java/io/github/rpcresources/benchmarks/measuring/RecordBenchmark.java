@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.benchmarks.harness.Figures;
 import io.github.rpcresources.metrics.Histogram;
-import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.internal.PoolStats;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.util.Arrays;
@@ -20,7 +20,7 @@ public class RecordBenchmark {
     private final RpcResources resources = RpcResources.builder().build();
     private final Histogram histogram = resources.metrics().histogram("depth");
     private final DistributionSummary summary = DistributionSummary.builder("depth")
-            .serviceLevelObjectives(Arrays.stream(DefaultSlotPool.depthEdges())
+            .serviceLevelObjectives(Arrays.stream(PoolStats.depthEdges())
                     .filter(edge -> edge > 0)
                     .asDoubleStream()
                     .toArray())

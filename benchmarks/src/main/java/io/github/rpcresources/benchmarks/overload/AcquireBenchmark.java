@@ -52,7 +52,9 @@ public class AcquireBenchmark {
     @TearDown
     public void checkThatEveryCallTookASlotAndGaveItBack() {
         Figures.check(
-                pool.arrivals() == plan.stats().calls() && pool.waited() == 0 && pool.rejected() == 0,
+                pool.figures().arrivals() == plan.stats().calls()
+                        && pool.figures().waited() == 0
+                        && pool.figures().rejected() == 0,
                 "A call did not get a slot at once");
         Figures.check(pool.inUse() == 0, "A slot was lost");
         resources.close();

@@ -85,8 +85,8 @@ public final class OverloadedApp {
     private static String describe(DefaultSlotPool pool) {
         return "limit " + pool.limit() + ", in use " + pool.inUse() + ", waiting " + pool.waiting()
                 + Stream.of(RefusalReason.values())
-                        .filter(reason -> pool.rejected(reason) > 0)
-                        .map(reason -> ", " + reason + " " + pool.rejected(reason))
+                        .filter(reason -> pool.figures().rejected(reason) > 0)
+                        .map(reason -> ", " + reason + " " + pool.figures().rejected(reason))
                         .collect(Collectors.joining());
     }
 }

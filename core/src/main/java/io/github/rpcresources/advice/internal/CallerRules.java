@@ -26,12 +26,13 @@ final class CallerRules {
     CallerRules(CallerRegistry callers, DefaultSlotPool pool, SlidingWindows windows) {
         this.callers = callers;
         this.pool = pool;
-        this.wouldBeHeldBack = windows.rate(() -> pool.wouldWait() + pool.wouldReject());
+        this.wouldBeHeldBack =
+                windows.rate(() -> pool.figures().wouldWait() + pool.figures().wouldReject());
     }
 
     Optional<Advice> advise() {
         Reading all = callers.totals().lastMinute();
-        long heldBack = pool.enforces() ? all.rejected() : wouldBeHeldBack.growth();
+        long heldBack = pool.settings().enforce() ? all.rejected() : wouldBeHeldBack.growth();
         if (all.calls() < MIN_CALLS || heldBack <= all.calls() / 100) {
             return Optional.empty();
         }
@@ -64,7 +65,7 @@ final class CallerRules {
         String cpu = all.cpuNanos() == 0
                 ? ""
                 : " and used " + Formats.percent(share(leader, all, Reading::cpuNanos)) + " of their CPU";
-        String harm = pool.enforces()
+        String harm = pool.settings().enforce()
                 ? " " + Math.max(0, all.rejected() - leader.recent.rejected()) + " calls of other callers were refused."
                 : "";
         return "The pool was overloaded in the last minute, and " + leader.caller + " made "
@@ -75,7 +76,7 @@ final class CallerRules {
         if (!pool.settings().fairShare()) {
             return "Set rpc-resources.slots.fair-share to true, so that the heaviest caller is held back first.";
         }
-        return pool.enforces()
+        return pool.settings().enforce()
                 ? "Fair shares hold the heaviest caller back first. To change its share, give it a weight under"
                         + " rpc-resources.callers."
                 : "Set rpc-resources.slots.enforce to true. Fair shares will then hold the heaviest caller back first.";
@@ -85,7 +86,7 @@ final class CallerRules {
         if (!pool.settings().fairShare()) {
             return Map.of("slots.fair-share", "true");
         }
-        return pool.enforces() ? Map.of() : Map.of("slots.enforce", "true");
+        return pool.settings().enforce() ? Map.of() : Map.of("slots.enforce", "true");
     }
 
     private static Advice nobodyIsNamed() {

@@ -8,7 +8,6 @@ import io.github.rpcresources.executor.internal.GroupSettings;
 import io.github.rpcresources.executor.internal.ThrottleReason;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Optional;
@@ -40,11 +39,11 @@ final class GroupRules {
         this.executor = executor;
         this.group = group;
         this.watched = group.settings();
-        this.overruns = windows.rate(group::overruns);
-        this.rejected = windows.rate(group::rejected);
+        this.overruns = windows.rate(() -> group.figures().overruns());
+        this.rejected = windows.rate(() -> group.figures().rejected());
         this.held = new TimeInState(windows);
         for (ThrottleReason reason : ThrottleReason.values()) {
-            throttledBy.put(reason, windows.rate(() -> group.throttledNanos(reason)));
+            throttledBy.put(reason, windows.rate(() -> group.figures().throttledNanos(reason)));
         }
     }
 
@@ -56,9 +55,7 @@ final class GroupRules {
     }
 
     void observe(long elapsedNanos) {
-        long throttledNanos = Arrays.stream(ThrottleReason.values())
-                .mapToLong(group::throttledNanos)
-                .sum();
+        long throttledNanos = group.figures().throttledNanos();
         held.observe(throttledNanos - lastThrottledNanos >= elapsedNanos / 4, elapsedNanos);
         lastThrottledNanos = throttledNanos;
         observedNanos.addAndGet(elapsedNanos);
@@ -70,8 +67,8 @@ final class GroupRules {
             out.accept(
                     new Advice(
                             subject,
-                            "It refused " + rejected.growth() + " tasks in the last minute, and has " + group.queued()
-                                    + " queued.",
+                            "It refused " + rejected.growth() + " tasks in the last minute, and has "
+                                    + group.figures().queued() + " queued.",
                             "Their submitters were told why. If its queue was full, give it more CPU or threads, or for bursts raise rpc-resources.executor.queue-capacity."));
         }
         if (overruns.growth() > 0) {
@@ -84,14 +81,15 @@ final class GroupRules {
         }
         Optional<Advice> stuck =
                 stuck(subject, ThrottleReason.MAX_CONCURRENCY).or(() -> stuck(subject, ThrottleReason.MEMORY_LIMIT));
-        long heapSeconds = TimeUnit.NANOSECONDS.toSeconds(group.throttledNowNanos(ThrottleReason.HEAP_THRESHOLD));
+        long heapSeconds =
+                TimeUnit.NANOSECONDS.toSeconds(group.figures().throttledNowNanos(ThrottleReason.HEAP_THRESHOLD));
         if (stuck.isPresent()) {
             out.accept(stuck.get());
         } else if (heapSeconds >= MIN_HEAP_SECONDS) {
             out.accept(new Advice(
                     subject,
-                    "It has been held back by heap-threshold for " + heapSeconds + " s, and has " + group.queued()
-                            + " tasks queued.",
+                    "It has been held back by heap-threshold for " + heapSeconds + " s, and has "
+                            + group.figures().queued() + " tasks queued.",
                     remedy(ThrottleReason.HEAP_THRESHOLD, cpu),
                     waitsLongForTheHeap() ? Map.of("executor.heap-wait", "10s") : Map.of()));
         } else if (observedNanos.get() >= MIN_OBSERVED_NANOS && held.share() >= ALWAYS) {
@@ -99,21 +97,21 @@ final class GroupRules {
             out.accept(new Advice(
                     subject,
                     "It was held back throughout the last minute, mostly by " + reason.label() + ", and has "
-                            + group.queued() + " tasks queued.",
+                            + group.figures().queued() + " tasks queued.",
                     remedy(reason, cpu),
                     cpu == Headroom.SOME ? looser(reason) : Map.of()));
         }
     }
 
     private Optional<Advice> stuck(String subject, ThrottleReason limit) {
-        long seconds = TimeUnit.NANOSECONDS.toSeconds(group.stuckNanos(limit));
+        long seconds = TimeUnit.NANOSECONDS.toSeconds(group.figures().stuckNanos(limit));
         if (seconds < MIN_STUCK_SECONDS) {
             return Optional.empty();
         }
         return Optional.of(new Advice(
                 subject,
                 "It is stuck: its started tasks have used no CPU for " + seconds + " s, and " + limit.label()
-                        + " keeps " + group.queued() + " more queued.",
+                        + " keeps " + group.figures().queued() + " more queued.",
                 "If they are waiting for tasks that they submitted, have them wait with Tasks.await(future). Otherwise find what they are"
                         + " blocked on in a thread dump, or raise " + property(limit.label()) + "."));
     }
@@ -121,7 +119,7 @@ final class GroupRules {
     /** Doubles a limit of CPU or of tasks. How much more memory is safe, only the operator knows. */
     private Map<String, String> looser(ThrottleReason reason) {
         String prefix = "executor.groups." + group.name() + ".";
-        Double cores = group.cpuLimit();
+        Double cores = group.figures().cpuLimit();
         Integer tasks = group.settings().maxConcurrency();
         if (reason == ThrottleReason.CPU_LIMIT && cores != null) {
             return Map.of(prefix + reason.label(), Math.round(2000 * cores) + "m");

@@ -46,7 +46,7 @@ final class PoolRules {
     }
 
     private void startCounting() {
-        foundFull = windows.rate(pool::foundFull);
+        foundFull = windows.rate(() -> pool.figures().foundFull());
         refusals = new RecentRefusals(pool, windows);
     }
 
@@ -71,7 +71,7 @@ final class PoolRules {
     }
 
     Optional<Advice> advise(double availableCores, Headroom cpu) {
-        Distribution depth = pool.depth().lastMinute();
+        Distribution depth = pool.stats().depth().lastMinute();
         long onePercent = depth.count() / 100;
         boolean refuses = depth.count() > 0 && refusals.count() > onePercent;
         if (depth.count() < MIN_ARRIVALS && !refuses) {
@@ -79,8 +79,8 @@ final class PoolRules {
         }
         long enough = slotsToAdmit(requireNonNull(depth.p99()));
         Integer limit = pool.limit();
-        if (limit != null && (pool.enforces() ? foundFull.growth() > onePercent : enough > limit)) {
-            return pool.isAdaptive()
+        if (limit != null && (pool.settings().enforce() ? foundFull.growth() > onePercent : enough > limit)) {
+            return pool.settings().adaptive()
                     ? adaptiveLimitReached(depth.count(), cpu)
                     : tooSmall(depth.count(), limit, Math.max(enough, limit + 1L), cpu);
         }
@@ -97,7 +97,7 @@ final class PoolRules {
                 - methodLimits.stream()
                         .mapToLong(method -> method.foundFull.growth())
                         .sum();
-        if (limit != null && !pool.isAdaptive() && p90 >= NEAR_LIMIT * limit) {
+        if (limit != null && !pool.settings().adaptive() && p90 >= NEAR_LIMIT * limit) {
             return nearSaturation(p90, limit, cpu);
         }
         boolean queuesForCores = cpu == Headroom.NONE && p90 >= CALLS_PER_CORE_THAT_QUEUE * Math.max(1, availableCores);

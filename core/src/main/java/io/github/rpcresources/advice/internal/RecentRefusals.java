@@ -17,7 +17,7 @@ final class RecentRefusals {
     RecentRefusals(DefaultSlotPool pool, SlidingWindows windows) {
         this.pool = pool;
         for (RefusalReason reason : EnumSet.complementOf(EnumSet.of(RefusalReason.NO_FREE_SLOT))) {
-            byReason.put(reason, windows.rate(() -> pool.rejected(reason)));
+            byReason.put(reason, windows.rate(() -> pool.figures().rejected(reason)));
         }
     }
 

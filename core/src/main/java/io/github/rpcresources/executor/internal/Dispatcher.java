@@ -106,7 +106,7 @@ final class Dispatcher {
                 policy.add(task, now);
                 dispatch(null, now);
             } else {
-                group.totals.rejected++;
+                group.stats.rejected++;
             }
         }
         group.depth.record(depth);

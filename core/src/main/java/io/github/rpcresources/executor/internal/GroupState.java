@@ -20,7 +20,7 @@ final class GroupState {
     final RateBudget allocation;
     final WeightedFairShare shares = new WeightedFairShare();
     private final Map<Priority, RunQueue> lanesByPriority = new EnumMap<>(Priority.class);
-    final GroupTotals totals = new GroupTotals();
+    final GroupStats stats = new GroupStats(this);
 
     // These four may be read without the lock.
     volatile GroupSettings settings;
@@ -110,7 +110,7 @@ final class GroupState {
      */
     void offer(List<RunQueue> offers, Throttles gates, boolean standingIn, long now) {
         if (queued + paused == 0) {
-            totals.hold(null, now);
+            stats.hold(null, now);
             return;
         }
         ThrottleReason held = findContenders(gates, standingIn, now);
@@ -132,7 +132,7 @@ final class GroupState {
         if (dueTaskWaits) {
             offerThoseThatNeedNoRoom(offers);
         }
-        totals.hold(held, now);
+        stats.hold(held, now);
     }
 
     private @Nullable ThrottleReason findContenders(Throttles gates, boolean standingIn, long now) {

@@ -146,7 +146,7 @@ final class SchedulingPolicy {
         }
         RunQueue chosen = choose(gates.isScarce(gates.cpu, now));
         if (chosen == null) {
-            offers.forEach(runQueue -> runQueue.group.totals.hold(ThrottleReason.EXECUTOR_CPU_LIMIT, now));
+            offers.forEach(runQueue -> runQueue.group.stats.hold(ThrottleReason.EXECUTOR_CPU_LIMIT, now));
             gates.noteScarcity();
             return null;
         }
@@ -334,7 +334,7 @@ final class SchedulingPolicy {
         Submissions.bequeath(task);
         endWaitsFor(task, parent, now);
         task.runQueue.movedAtNanos = now;
-        task.runQueue.group.totals.count(outcome);
+        task.runQueue.group.stats.count(outcome);
         move(task, State.ENDED, null, false);
     }
 
@@ -425,7 +425,7 @@ final class SchedulingPolicy {
     /** Returns the age of the oldest queued task whose group no limit holds back, or 0. */
     long longestWaitForAWorkerNanos(long now) {
         return groups.stream()
-                .filter(group -> group.totals.throttledBy() == null)
+                .filter(group -> group.stats.throttledBy() == null)
                 .flatMap(group -> group.runQueues().stream())
                 .filter(runQueue -> !runQueue.queued.isEmpty())
                 .mapToLong(runQueue -> now - runQueue.queued.first().submittedNanos)

@@ -31,15 +31,15 @@ final class TaskCharges {
             gates.backoff.charge(cost, from, now);
         }
 
-        group.totals.cpuNanos += Math.max(0, cpuNanos);
-        group.totals.allocatedBytes += bytes;
+        group.stats.cpuNanos += Math.max(0, cpuNanos);
+        group.stats.allocatedBytes += bytes;
         if (cpuNanos < 0 && !task.unmeasured) {
             task.unmeasured = true;
-            group.totals.unmeasuredTasks++;
+            group.stats.unmeasuredTasks++;
         }
         if (!task.overran && isOverrun(task, now)) {
             task.overran = true;
-            group.totals.overruns++;
+            group.stats.overruns++;
         }
         return cost;
     }

@@ -18,8 +18,8 @@ final class PoolTrace {
 
     PoolTrace(DefaultSlotPool pool) {
         this.pool = pool;
-        this.depths = pool.depth().intervals();
-        this.waits = pool.waitNanos().intervals();
+        this.depths = pool.stats().depth().intervals();
+        this.waits = pool.stats().waitNanos().intervals();
     }
 
     /** Ends an interval. For one thread. */
@@ -27,8 +27,8 @@ final class PoolTrace {
         Distribution depth = depths.next();
         Double waitNanos = waits.next().p99();
         Integer limit = pool.limit();
-        long waitedNow = pool.waited();
-        long rejectedNow = pool.turnedAway();
+        long waitedNow = pool.figures().waited();
+        long rejectedNow = pool.figures().turnedAway();
         out.put(limit == null ? Float.NaN : (float) limit)
                 .put((float) Math.max(Objects.requireNonNullElse(depth.p99(), 0.0), pool.inUse() + pool.waiting()))
                 .put((float) depth.count())

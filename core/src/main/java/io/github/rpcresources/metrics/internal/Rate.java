@@ -13,7 +13,7 @@ public final class Rate {
 
     private final LongSupplier total;
     private final LongSupplier nanoClock;
-    private final WindowSnapshots<Reading> marks;
+    private final WindowSnapshots<Mark> marks;
 
     Rate(LongSupplier total, LongSupplier nanoClock) {
         this.total = total;
@@ -31,8 +31,8 @@ public final class Rate {
 
     /** Returns the growth per nanosecond. For a total of CPU nanoseconds, that is cores. */
     public double perNano() {
-        Reading before = marks.oldest();
-        Reading now = read();
+        Mark before = marks.oldest();
+        Mark now = read();
         return (double) (now.total - before.total) / Math.max(MIN_SPAN_NANOS, now.atNanos - before.atNanos);
     }
 
@@ -46,9 +46,9 @@ public final class Rate {
         marks.add(read());
     }
 
-    private Reading read() {
-        return new Reading(nanoClock.getAsLong(), total.getAsLong());
+    private Mark read() {
+        return new Mark(nanoClock.getAsLong(), total.getAsLong());
     }
 
-    private record Reading(long atNanos, long total) {}
+    private record Mark(long atNanos, long total) {}
 }

@@ -8,6 +8,7 @@ import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotPool;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.SlotRefusedException;
 import io.github.rpcresources.slots.internal.limit.AdaptiveLimit;
 import io.github.rpcresources.slots.internal.limit.Limit;
@@ -27,7 +28,10 @@ import org.jspecify.annotations.Nullable;
  * <p>While a slot is free, nobody waits and no fair shares are being charged, acquiring and releasing touch only atomic counts. Everything else happens
  * in the {@link QueueController}, which a method that has no limit never enters.
  */
-public final class DefaultSlotPool extends PoolFigures implements SlotPool {
+public final class DefaultSlotPool implements SlotPool {
+    private final String name;
+    private final Occupancy occupancy = new Occupancy();
+    private final PoolStats stats;
     private final PoolSettings declared;
     private final Clocks clocks;
     private final Executor stages;
@@ -42,7 +46,8 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
             Clocks clocks,
             AlarmTimer timer,
             Executor stages) {
-        super(name, windows);
+        this.name = name;
+        this.stats = new PoolStats(name, occupancy, this::regime, windows);
         this.declared = settings;
         this.clocks = clocks;
         this.stages = stages;
@@ -130,7 +135,7 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
         int depth = occupancy.take(ticket.workload().methodLimit());
         boolean hasLimit = regime.hasLimit(ticket.workload());
         if (hasLimit && !regime.settings().enforce()) {
-            dryRun.judge(ticket, willWait, depth, regime);
+            stats.countDryRun(ticket, willWait, depth, regime);
         }
         return grant(ticket, depth, hasLimit);
     }
@@ -223,7 +228,49 @@ public final class DefaultSlotPool extends PoolFigures implements SlotPool {
         limit.onSample(workload.timesFor(limit), runNanos, cpuNanos, allowedNanos, occupancy.inUse(), now);
     }
 
-    @Override
+    public String name() {
+        return name;
+    }
+
+    public PoolSettings settings() {
+        return regime().settings();
+    }
+
+    /** Returns the limit now, or null if there is none. */
+    public @Nullable Integer limit() {
+        return regime().slotsIfLimited();
+    }
+
+    /** Returns why an adaptive limit is what it is, in words, or null for any other. */
+    public @Nullable String limitReason() {
+        return regime().limit().reason();
+    }
+
+    public int inUse() {
+        return occupancy.inUse();
+    }
+
+    public int waiting() {
+        return occupancy.waiting();
+    }
+
+    /** Returns whether callers wait for the pool itself, and not just under their method's limit. */
+    public boolean isBackedUp() {
+        return occupancy.waiting() > 0 && occupancy.inUse() >= regime().slots();
+    }
+
+    public PoolStats stats() {
+        return stats;
+    }
+
+    public PoolFigures figures() {
+        return stats.figures();
+    }
+
+    public SlotPoolSnapshot snapshot() {
+        return stats.snapshot();
+    }
+
     PoolRegime regime() {
         return room.regime();
     }

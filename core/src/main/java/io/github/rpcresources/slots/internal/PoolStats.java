@@ -2,37 +2,54 @@ package io.github.rpcresources.slots.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.rpcresources.metrics.internal.HistogramContents;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
 
-/** What a pool has counted since startup. */
-final class PoolStats {
-    private final AtomicLong foundFull = new AtomicLong();
-    private final StripedHistogram depth;
-    private final StripedHistogram waitNanos;
-    private final AtomicLong waited = new AtomicLong();
-    private final Map<RefusalReason, AtomicLong> rejected = new EnumMap<>(RefusalReason.class);
+/** Counts what happens in one pool, and shows it. Reading changes nothing, and holds up no ticket. */
+public final class PoolStats {
+
+    private final String name;
+    private final Occupancy occupancy;
+    private final Supplier<PoolRegime> regimeNow;
     private final RefusalLog log;
 
-    PoolStats(String poolName, SlidingWindows windows) {
+    private final StripedHistogram depth;
+    private final StripedHistogram waitNanos;
+    private final AtomicLong foundFull = new AtomicLong();
+    private final AtomicLong waited = new AtomicLong();
+    private final Map<RefusalReason, AtomicLong> rejected = new EnumMap<>(RefusalReason.class);
+    private final LongAdder wouldWait = new LongAdder();
+    private final LongAdder wouldReject = new LongAdder();
+
+    PoolStats(String name, Occupancy occupancy, Supplier<PoolRegime> regimeNow, SlidingWindows windows) {
+        this.name = name;
+        this.occupancy = occupancy;
+        this.regimeNow = regimeNow;
+        this.log = new RefusalLog(name);
         this.depth = windows.histogram();
         this.waitNanos = windows.histogram();
         for (RefusalReason reason : RefusalReason.values()) {
             rejected.put(reason, new AtomicLong());
         }
-        this.log = new RefusalLog(poolName);
     }
 
-    StripedHistogram depth() {
+    /** Returns the histogram of the slots in use plus the waiters that each arrival found. */
+    public StripedHistogram depth() {
         return depth;
     }
 
-    StripedHistogram waitNanos() {
+    /** Returns the histogram of each arrival's time in the queue. */
+    public StripedHistogram waitNanos() {
         return waitNanos;
     }
 
@@ -45,10 +62,6 @@ final class PoolStats {
         foundFull.incrementAndGet();
     }
 
-    long foundFull() {
-        return foundFull.get();
-    }
-
     void countWaited() {
         waited.incrementAndGet();
     }
@@ -58,25 +71,92 @@ final class PoolStats {
         log.note(reason);
     }
 
-    long waited() {
-        return waited.get();
+    /**
+     * Counts what limits that are not enforced would have done to a ticket that has just taken its slot.
+     *
+     * <p>Whoever runs beyond a limit stands in for a waiter. That is an estimate: it knows nothing of priorities, and
+     * calls that really waited would have left the others to finish sooner.
+     */
+    void countDryRun(Ticket ticket, boolean willWait, int foundDepth, PoolRegime regime) {
+        int slots = regime.slots();
+        int ahead = regime.limit().mayRefuse() ? foundDepth - slots : -1;
+        MethodLimit methodLimit = ticket.workload().methodLimit();
+        int aheadUnderMethodLimit = methodLimit == null ? -1 : methodLimit.inUse() - 1 - methodLimit.limit();
+        if (methodLimit != null && aheadUnderMethodLimit > ahead) {
+            slots = methodLimit.limit();
+            ahead = aheadUnderMethodLimit;
+        }
+        if (ahead >= 0) {
+            (willWait && couldWait(ticket, ahead, slots, regime.settings()) ? wouldWait : wouldReject).increment();
+        }
     }
 
-    long rejected(RefusalReason reason) {
-        return requireNonNull(rejected.get(reason)).get();
-    }
-
-    long rejected() {
-        return rejected.values().stream().mapToLong(AtomicLong::get).sum();
-    }
-
-    Map<RefusalReason, Long> rejectedByReason() {
-        Map<RefusalReason, Long> counts = new EnumMap<>(RefusalReason.class);
-        rejected.forEach((reason, count) -> counts.put(reason, count.get()));
-        return Collections.unmodifiableMap(counts);
+    private static boolean couldWait(Ticket ticket, int ahead, int slots, PoolSettings settings) {
+        long runNanos = ticket.workload().quickRunNanos();
+        double waitNanos = (ahead + 1.0) * (double) runNanos / slots;
+        return ahead < settings.queueCapacity()
+                && (ahead + 1.0) * (double) ticket.heldBytes() <= (double) settings.queueBytes()
+                && waitNanos < (double) Math.min(settings.maxWaitNanos(), ticket.deadlineInNanos() - runNanos);
     }
 
     void logRefusalsIfDue(long now) {
         log.writeIfDue(this::rejected, now);
+    }
+
+    /** Returns the arrivals since startup. This adds up the depth histogram, to spare each acquire a counter. */
+    public long arrivals() {
+        return depth.total().count();
+    }
+
+    private long rejected(RefusalReason reason) {
+        return requireNonNull(rejected.get(reason)).get();
+    }
+
+    /** Returns the fixed edges of the depth buckets: 0 to 8, then 12, 16, 24, 32 and so on to 4096. */
+    public static long[] depthEdges() {
+        return LongStream.concat(
+                        LongStream.rangeClosed(0, 8),
+                        LongStream.rangeClosed(2, 10).flatMap(shift -> LongStream.of(3L << shift, 4L << shift)))
+                .toArray();
+    }
+
+    PoolFigures figures() {
+        Map<RefusalReason, Long> byReason = new EnumMap<>(RefusalReason.class);
+        rejected.forEach((reason, count) -> byReason.put(reason, count.get()));
+        // Arrivals are read last, so that no share of them comes out above 1.
+        return new PoolFigures(
+                regimeNow.get().slotsIfLimited(),
+                occupancy.inUse(),
+                occupancy.waiting(),
+                waited.get(),
+                foundFull.get(),
+                Collections.unmodifiableMap(byReason),
+                wouldWait.sum(),
+                wouldReject.sum(),
+                arrivals());
+    }
+
+    SlotPoolSnapshot snapshot() {
+        PoolRegime regime = regimeNow.get();
+        boolean enforce = regime.settings().enforce();
+        PoolFigures figures = figures();
+        // Read again for its buckets, which must add up to the arrivals that are shown beside them.
+        HistogramContents depths = depth.total();
+        return new SlotPoolSnapshot(
+                name,
+                regime.settings().mode(),
+                regime.slotsIfLimited(),
+                figures.inUse(),
+                figures.waiting(),
+                depths.count(),
+                figures.waited(),
+                figures.rejected(),
+                figures.rejectedByReason(),
+                enforce ? null : figures.wouldWait(),
+                enforce ? null : figures.wouldReject(),
+                depth.lastMinute(),
+                depths.buckets(depthEdges()),
+                waitNanos.lastMinuteMicros(),
+                regime.limit().reason());
     }
 }

@@ -142,7 +142,8 @@ class AdvisorTest {
     void theAdvisedLimitLetsNinetyNinePercentThroughAndEndsTheAdvice() {
         start(PoolSettings.builder().limit(10));
         play(pools.server(), 0.8);
-        assertThat(pools.server().waited()).isGreaterThan(pools.server().arrivals() / 10);
+        assertThat(pools.server().figures().waited())
+                .isGreaterThan(pools.server().figures().arrivals() / 10);
         Matcher advised = Pattern.compile("Set rpc-resources.slots.limit to (\\d+), which would have let 99%")
                 .matcher(advice().get(0).suggestion());
         assertThat(advised.find()).isTrue();
@@ -151,7 +152,8 @@ class AdvisorTest {
         start(PoolSettings.builder().limit(Integer.parseInt(advised.group(1))));
         play(pools.server(), 0.8);
 
-        assertThat(pools.server().waited()).isLessThanOrEqualTo(pools.server().arrivals() / 100);
+        assertThat(pools.server().figures().waited())
+                .isLessThanOrEqualTo(pools.server().figures().arrivals() / 100);
         assertThat(advice()).isEmpty();
     }
 
@@ -161,7 +163,7 @@ class AdvisorTest {
 
         play(pools.pool("db", 35), 2.1);
 
-        assertThat(pools.all().find("db").orElseThrow().rejected()).isZero();
+        assertThat(pools.all().find("db").orElseThrow().figures().rejected()).isZero();
         assertThat(advice()).singleElement().asString().contains("pool db", "Near saturation", "slots().pool()");
         idle(60);
         assertThat(advice()).isEmpty();
@@ -259,7 +261,7 @@ class AdvisorTest {
             pools.server().acquire(Priority.NORMAL).close();
         }
 
-        assertThat(pools.server().depth().lastMinute().p90()).isGreaterThan(16);
+        assertThat(pools.server().stats().depth().lastMinute().p90()).isGreaterThan(16);
         assertThat(advice()).isEmpty();
     }
 
@@ -380,8 +382,8 @@ class AdvisorTest {
         var loops = List.of(
                 new CpuSnapshot.TransportThread("loop-1", 0.97), new CpuSnapshot.TransportThread("loop-2", 0.4));
 
-        List<Advice> advice =
-                advisor.advise(new CpuSnapshot(8, 1.0, 1.4, 0, 0, 0, 1, 0.0, loops, List.of(), List.of(), List.of()));
+        List<Advice> advice = advisor.advise(new CpuSnapshot(
+                8, 1.0, 1.4, 0, 0, 0, 1, 0.0, loops, List.of(), List.of(), List.of(), 0, List.of(), 0.0));
 
         assertThat(advice).singleElement().asString().contains("loop-1", "97% of a core");
     }

@@ -17,6 +17,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 class DispatcherErrorRecoveryTest {
@@ -61,9 +62,10 @@ class DispatcherErrorRecoveryTest {
                         clocks.work(ofMillis(2));
                         return steps.incrementAndGet() == 2;
                     }));
-            GroupHandle figures = rig.scheduler.groups().get(0);
+            GroupHandle group = rig.scheduler.groups().get(0);
             eventually(() -> {
                 clocks.pass(ofMillis(10));
+                GroupFigures figures = clocks.uncounted(group::figures);
                 return figures.completed() + figures.failed() == accepted.size();
             });
             boolean failed = clocks.readingsLeft.getAndSet(-1) < 0;
@@ -102,8 +104,20 @@ class DispatcherErrorRecoveryTest {
         /** The reading that finds this at zero throws. */
         final AtomicInteger readingsLeft = new AtomicInteger(-1);
 
+        private volatile @Nullable Thread onlooker;
+
+        /** Lets the test read figures, which reads the clock, without taking the error that is meant for the executor. */
+        <T> T uncounted(Supplier<T> look) {
+            onlooker = Thread.currentThread();
+            try {
+                return look.get();
+            } finally {
+                onlooker = null;
+            }
+        }
+
         private void read() {
-            if (readingsLeft.getAndDecrement() == 0) {
+            if (!Thread.currentThread().equals(onlooker) && readingsLeft.getAndDecrement() == 0) {
                 throw new OutOfMemoryError("injected");
             }
         }

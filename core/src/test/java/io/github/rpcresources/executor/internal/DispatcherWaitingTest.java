@@ -267,13 +267,13 @@ class DispatcherWaitingTest {
 
         eventually(() -> {
             rig.pass(ofSeconds(1));
-            return groups.get(0).stuckNanos(ThrottleReason.MEMORY_LIMIT)
+            return groups.get(0).figures().stuckNanos(ThrottleReason.MEMORY_LIMIT)
                             > ofSeconds(20).toNanos()
-                    && groups.get(1).stuckNanos(ThrottleReason.MAX_CONCURRENCY)
+                    && groups.get(1).figures().stuckNanos(ThrottleReason.MAX_CONCURRENCY)
                             > ofSeconds(20).toNanos();
         });
 
-        assertThat(groups).allMatch(group -> group.running() == 1);
+        assertThat(groups).allMatch(group -> group.figures().running() == 1);
         rig.options.group("blocker", group -> group.memoryLimit(400)).group("jobs", group -> group.maxConcurrency(2));
         rig.scheduler.reconfigure(rig.options.build());
         assertThat(sum(parents)).isEqualTo(2);
@@ -362,7 +362,7 @@ class DispatcherWaitingTest {
         });
         eventually(answer::isDone);
         lastOfItsOwn.countDown();
-        eventually(() -> rig.scheduler.groups().get(1).completed() == 2);
+        eventually(() -> rig.scheduler.groups().get(1).figures().completed() == 2);
 
         assertThat(rig.jobs().queued()).isOne();
         woken.countDown();

@@ -38,7 +38,7 @@ class GiveWayControllerTest {
 
         sim.load.waiting = true;
         assertThat(coresOf(job)).isCloseTo(0.1, withinPercentage(5));
-        assertThat(sim.group("jobs").totals.throttledNanos(ThrottleReason.RPCS, sim.clocks.nanoTime()))
+        assertThat(sim.group("jobs").stats.throttledNanos(ThrottleReason.RPCS, sim.clocks.nanoTime()))
                 .isGreaterThan(ofSeconds(2).toNanos());
 
         sim.load.waiting = false;
@@ -81,7 +81,7 @@ class GiveWayControllerTest {
         assertThat(coresOf(job)).isCloseTo(cores, withinPercentage(5));
         call.open = false;
         assertThat(coresOf(job)).isCloseTo(0.1, withinPercentage(5));
-        assertThat(sim.group("jobs").totals.overruns).isZero();
+        assertThat(sim.group("jobs").stats.overruns).isZero();
     }
 
     @Test
@@ -99,7 +99,7 @@ class GiveWayControllerTest {
         sim.run(ofMillis(310));
 
         assertThat(sim.started).startsWith(ahead, ahead, awaited);
-        assertThat(sim.group("jobs").totals.completed).isEqualTo(3);
+        assertThat(sim.group("jobs").stats.completed).isEqualTo(3);
         assertThat(coresOf(behind)).isCloseTo(0.1, withinPercentage(5));
         assertThat(sim.group("jobs").runQueue(Priority.LOW).awaited).isEmpty();
     }

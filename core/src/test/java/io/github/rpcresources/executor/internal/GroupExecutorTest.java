@@ -86,7 +86,7 @@ class GroupExecutorTest {
             int n = i;
             calls.add(callers.submit(() -> way.hand(inOrder.get(n), () -> events.add(names.get(n)))));
             eventually(() -> assertThat(rig.scheduler.groups().stream()
-                            .mapToInt(GroupHandle::queued)
+                            .mapToInt(group -> group.figures().queued())
                             .sum())
                     .isEqualTo(n + 1));
         }

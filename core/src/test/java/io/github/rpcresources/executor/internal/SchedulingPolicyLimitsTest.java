@@ -25,12 +25,12 @@ class SchedulingPolicyLimitsTest {
         sim.options.threads(8).group("jobs", settings).group("others", group -> {});
     }
 
-    private GroupTotals totals() {
-        return sim.group("jobs").totals;
+    private GroupStats stats() {
+        return sim.group("jobs").stats;
     }
 
     private double heldSeconds(ThrottleReason reason) {
-        return totals().throttledNanos(reason, sim.clocks.nanoTime()) / 1e9;
+        return stats().throttledNanos(reason, sim.clocks.nanoTime()) / 1e9;
     }
 
     @ParameterizedTest
@@ -40,7 +40,7 @@ class SchedulingPolicyLimitsTest {
         Job job = sim.job("jobs", FOREVER).checkingIn().submit(tasks);
 
         assertThat(sim.cores(ofSeconds(10), job)[0]).isCloseTo(cores, withinPercentage(1));
-        assertThat(totals().overruns).isZero();
+        assertThat(stats().overruns).isZero();
     }
 
     @ParameterizedTest
@@ -89,7 +89,7 @@ class SchedulingPolicyLimitsTest {
         sim.job("jobs", ofMillis(100)).blocking().supply(1);
         sim.run(ofSeconds(1));
 
-        assertThat(totals().completed).isEqualTo(10);
+        assertThat(stats().completed).isEqualTo(10);
     }
 
     @Test
@@ -103,7 +103,7 @@ class SchedulingPolicyLimitsTest {
         assertThat(sim.started).doesNotContain(next);
         sim.run(ofMillis(20));
         assertThat(sim.started).contains(next);
-        assertThat(totals().overruns).isEqualTo(1);
+        assertThat(stats().overruns).isEqualTo(1);
         assertThat(heldSeconds(ThrottleReason.CPU_LIMIT)).isCloseTo(5, within(0.01));
     }
 
@@ -123,7 +123,7 @@ class SchedulingPolicyLimitsTest {
         sim.job("jobs", ofMillis(5)).allocatingAByteANanosecond().supply(4);
         sim.run(ofSeconds(10));
 
-        assertThat(totals().allocatedBytes).isCloseTo(2_000_000_000L, withinPercentage(2));
+        assertThat(stats().allocatedBytes).isCloseTo(2_000_000_000L, withinPercentage(2));
         assertThat(heldSeconds(ThrottleReason.ALLOCATION_PER_SECOND)).isGreaterThan(7);
     }
 
@@ -156,7 +156,7 @@ class SchedulingPolicyLimitsTest {
             assertThat(sim.group("jobs").reservedBytes).isLessThanOrEqualTo(80);
         }
 
-        assertThat(totals().completed).isEqualTo(10);
+        assertThat(stats().completed).isEqualTo(10);
         assertThat(sim.group("jobs").reservedBytes).isZero();
         assertThat(heldSeconds(ThrottleReason.MEMORY_LIMIT)).isCloseTo(0.04, within(0.001));
     }

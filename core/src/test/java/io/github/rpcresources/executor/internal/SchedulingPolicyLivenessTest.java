@@ -48,7 +48,7 @@ class SchedulingPolicyLivenessTest {
 
     private static long completed(Simulation sim) {
         return sim.policy().groups.stream()
-                .mapToLong(group -> group.totals.completed)
+                .mapToLong(group -> group.stats.completed)
                 .sum();
     }
 }

@@ -297,12 +297,14 @@ class AdaptiveLimitFloodTest {
         var calls =
                 server.method(LOW).cpu(onCpu ? 2 : 0.02).sleep(onCpu ? 0 : 10).perSecond(300);
         server.run(2);
-        assertThat(server.pool().wouldWait()).isZero();
+        assertThat(server.pool().figures().wouldWait()).isZero();
 
         calls.perSecond(1500);
         server.run(3);
 
-        assertThat(server.pool().waited() + server.pool().rejected()).isZero();
-        assertThat(server.pool().wouldWait() + server.pool().wouldReject()).isGreaterThan(2000);
+        assertThat(server.pool().figures().waited() + server.pool().figures().rejected())
+                .isZero();
+        assertThat(server.pool().figures().wouldWait() + server.pool().figures().wouldReject())
+                .isGreaterThan(2000);
     }
 }

@@ -18,7 +18,7 @@ class AdaptiveLimitHealthyTrafficTest {
 
     private void assertAllAreServed(double seconds, Simulation.Method... methods) {
         server.run(seconds);
-        assertThat(server.pool().rejected()).isZero();
+        assertThat(server.pool().figures().rejected()).isZero();
         assertThat(methods)
                 .allSatisfy(method -> assertThat(method.successShare()).isOne());
     }
@@ -51,7 +51,7 @@ class AdaptiveLimitHealthyTrafficTest {
         calls.sleep(after).perSecond(growth * perSecond);
         server.run(5);
 
-        assertThat(server.pool().rejected()).isZero();
+        assertThat(server.pool().figures().rejected()).isZero();
     }
 
     @ParameterizedTest
@@ -90,7 +90,7 @@ class AdaptiveLimitHealthyTrafficTest {
         polls.clients(200);
         server.run(5);
 
-        assertThat(server.pool().rejected()).isZero();
+        assertThat(server.pool().figures().rejected()).isZero();
     }
 
     @Test

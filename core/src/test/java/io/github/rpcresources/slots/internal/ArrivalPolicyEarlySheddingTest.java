@@ -19,7 +19,7 @@ class ArrivalPolicyEarlySheddingTest {
 
     private void overloadAndEmptyThePool() {
         List<Call> calls = new ArrayList<>();
-        while (test.pool.rejected(RefusalReason.OVERLOAD) == 0) {
+        while (test.pool.figures().rejected(RefusalReason.OVERLOAD) == 0) {
             calls.addAll(test.arrive(10, LOW));
             test.passMillis(5);
             calls.stream().filter(Ticket::isGranted).findFirst().orElseThrow().finish(-1);

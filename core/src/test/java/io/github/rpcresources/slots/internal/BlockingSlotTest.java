@@ -77,8 +77,8 @@ class BlockingSlotTest {
                 Slot held = pool.tryAcquire(LOW).orElseThrow()) {
             assertThat(pool.tryAcquire(CRITICAL)).isEmpty();
 
-            assertThat(pool.rejected(RefusalReason.NO_FREE_SLOT)).isOne();
-            assertThat(pool.arrivals()).isEqualTo(2);
+            assertThat(pool.figures().rejected(RefusalReason.NO_FREE_SLOT)).isOne();
+            assertThat(pool.figures().arrivals()).isEqualTo(2);
             assertThat(warnings.messages()).isEmpty();
         }
     }

@@ -81,7 +81,7 @@ class DefaultSlotPoolRaceTest {
                 .allMatch(waiter -> cancelled.contains(waiter) || waiter.grants.get() + waiter.refusals.get() == 1);
         assertThat(test.pool.inUse()).isZero();
         assertThat(test.pool.waiting()).isZero();
-        assertThat(test.pool.waitNanos().total().count()).isEqualTo(2 * RACES);
+        assertThat(test.pool.stats().waitNanos().total().count()).isEqualTo(2 * RACES);
         assertThat(test.arrive(2, Priority.NORMAL)).map(Call::started).containsExactly(true, false);
     }
 
@@ -117,6 +117,6 @@ class DefaultSlotPoolRaceTest {
 
         assertThat(most).hasValue(10);
         assertThat(pool.inUse()).isZero();
-        assertThat(pool.arrivals()).isEqualTo(6400);
+        assertThat(pool.figures().arrivals()).isEqualTo(6400);
     }
 }

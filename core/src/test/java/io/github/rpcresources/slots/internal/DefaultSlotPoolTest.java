@@ -56,14 +56,14 @@ class DefaultSlotPoolTest {
         calls.subList(0, 2).forEach(call -> test.pool.refuseWaiting(call, RefusalReason.EVICTED));
 
         assertThat(calls).map(Call::refusedFor).containsExactly(null, RefusalReason.EVICTED, null);
-        assertThat(test.pool.rejected()).isEqualTo(1);
+        assertThat(test.pool.figures().rejected()).isEqualTo(1);
         calls.get(0).finish(-1);
         assertThat(calls.get(2).started()).isTrue();
     }
 
     @Test
     void depthEdgesAreFixed() {
-        assertThat(DefaultSlotPool.depthEdges())
+        assertThat(PoolStats.depthEdges())
                 .startsWith(0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 48, 64)
                 .endsWith(2048, 3072, 4096);
     }
@@ -149,7 +149,7 @@ class DefaultSlotPoolTest {
         test.pool.occupy(test.workload);
         test.pool.occupy(test.workload);
         assertThat(test.pool.inUse()).isEqualTo(2);
-        assertThat(test.pool.arrivals()).isZero();
+        assertThat(test.pool.figures().arrivals()).isZero();
         Call waiter = test.arrive(CRITICAL);
 
         test.pool.vacate(test.workload);
@@ -208,14 +208,14 @@ class DefaultSlotPoolTest {
         TestPool test = new TestPool(PoolSettings.builder().limit(1).enforce(false));
         test.learnRunTime(300);
         test.arrive(6, NORMAL);
-        assertThat(test.pool.wouldWait()).isEqualTo(3);
-        assertThat(test.pool.wouldReject()).isEqualTo(2);
+        assertThat(test.pool.figures().wouldWait()).isEqualTo(3);
+        assertThat(test.pool.figures().wouldReject()).isEqualTo(2);
 
         TestPool laned = new TestPool(PoolSettings.builder().enforce(false));
         Workload workload = laned.pool.workload(laned.pool.methodLimit(1));
         laned.arrive(workload, NORMAL);
         assertThat(laned.arrive(workload, NORMAL).started()).isTrue();
-        assertThat(laned.pool.wouldWait()).isOne();
+        assertThat(laned.pool.figures().wouldWait()).isOne();
     }
 
     @Test

@@ -312,7 +312,8 @@ class FairSharesFloodTest {
 
         assertThat(crowds[1].goodput()).isGreaterThan(0.99 * crowds[0].goodput());
         assertThat(crowds[1].latencyMillisAt(0.99)).isLessThan(50);
-        assertThat(server.pool().waited()).isLessThan(server.pool().arrivals() / 2);
+        assertThat(server.pool().figures().waited())
+                .isLessThan(server.pool().figures().arrivals() / 2);
     }
 
     @ParameterizedTest

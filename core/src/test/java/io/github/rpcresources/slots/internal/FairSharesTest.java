@@ -126,7 +126,7 @@ class FairSharesTest {
     @Test
     void earlySheddingSparesTheLightCaller() {
         Queue<Call> open = new ArrayDeque<>();
-        while (test.pool.rejected(RefusalReason.OVERLOAD) == 0) {
+        while (test.pool.figures().rejected(RefusalReason.OVERLOAD) == 0) {
             open.addAll(calls("a", 10));
             test.passMillis(5);
             open.stream().filter(Ticket::isGranted).findFirst().orElseThrow().finish(-1);
@@ -145,7 +145,7 @@ class FairSharesTest {
 
         assertThat(calls("a", 10)).allMatch(Call::started);
         assertThat(call("b").started()).isTrue();
-        assertThat(test.pool.wouldWait()).isEqualTo(10);
+        assertThat(test.pool.figures().wouldWait()).isEqualTo(10);
     }
 
     @Test
@@ -238,8 +238,8 @@ class FairSharesTest {
                     .isEqualTo(open.stream().filter(Ticket::isWaiting).count());
         }
 
-        assertThat(test.pool.rejected(RefusalReason.OVERLOAD)).isPositive();
-        assertThat(test.pool.rejected(RefusalReason.EVICTED)).isPositive();
+        assertThat(test.pool.figures().rejected(RefusalReason.OVERLOAD)).isPositive();
+        assertThat(test.pool.figures().rejected(RefusalReason.EVICTED)).isPositive();
         open.forEach(Ticket::abandon);
         assertThat(test.pool.inUse() + test.pool.waiting()).isZero();
     }

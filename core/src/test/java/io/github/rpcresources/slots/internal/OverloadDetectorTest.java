@@ -30,8 +30,8 @@ class OverloadDetectorTest {
         var low = method(LOW).perSecond(2800);
         var background = method(BACKGROUND).perSecond(20);
         server.run(0.5);
-        long shedBefore = server.pool().rejected(RefusalReason.OVERLOAD);
-        long waitedBefore = server.pool().waited();
+        long shedBefore = server.pool().figures().rejected(RefusalReason.OVERLOAD);
+        long waitedBefore = server.pool().figures().waited();
 
         server.run(3);
 
@@ -39,10 +39,10 @@ class OverloadDetectorTest {
         assertThat(background.successShare()).isLessThan(0.05);
         assertThat(critical.goodput() + low.goodput()).isGreaterThan(980);
         assertThat(server.pool().waiting()).isLessThan(20);
-        assertThat(server.pool().rejected(RefusalReason.OVERLOAD))
-                .isEqualTo(server.pool().rejected());
-        assertThat(server.pool().rejected() - shedBefore).isGreaterThan(5500);
-        assertThat(server.pool().waited() - waitedBefore)
+        assertThat(server.pool().figures().rejected(RefusalReason.OVERLOAD))
+                .isEqualTo(server.pool().figures().rejected());
+        assertThat(server.pool().figures().rejected() - shedBefore).isGreaterThan(5500);
+        assertThat(server.pool().figures().waited() - waitedBefore)
                 .as("most are refused without queueing")
                 .isLessThan(4500);
         assertThat(low.latencyMillisAt(0.5)).as("the newest is served").isLessThan(14);
@@ -57,7 +57,7 @@ class OverloadDetectorTest {
         low.burst(500);
         server.run(2);
 
-        assertThat(server.pool().rejected()).isZero();
+        assertThat(server.pool().figures().rejected()).isZero();
         assertThat(low.latencyMillisAt(1)).isGreaterThan(400);
     }
 
@@ -69,8 +69,8 @@ class OverloadDetectorTest {
 
         server.run(2);
 
-        assertThat(server.pool().waited()).isGreaterThan(400);
-        assertThat(server.pool().rejected()).isZero();
+        assertThat(server.pool().figures().waited()).isGreaterThan(400);
+        assertThat(server.pool().figures().rejected()).isZero();
     }
 
     @Test

@@ -72,7 +72,7 @@ class QueueControllerReconfigureTest {
         change(slots -> slots.queueCapacity(2));
 
         assertThat(test.arrive(CRITICAL).outcome).isEqualTo(Ticket.Outcome.QUEUED);
-        assertThat(test.pool.rejected()).isEqualTo(1);
+        assertThat(test.pool.figures().rejected()).isEqualTo(1);
     }
 
     @Test

@@ -77,7 +77,7 @@ class TurnQueueTest {
             test.passMillis(200);
             message.end();
         }
-        assertThat(test.pool.rejected()).isZero();
+        assertThat(test.pool.figures().rejected()).isZero();
         assertThat(test.pool.inUse() + test.pool.waiting()).isZero();
     }
 
@@ -240,7 +240,7 @@ class TurnQueueTest {
         assertThat(served).hasSize(64);
         assertThat(calls).as("calls still waiting or running").hasSizeLessThan(100);
         boolean callsAloneOverloadThePool = callsPerSecond * 2 > limit * 1000;
-        assertThat(test.pool.rejected() > 0).isEqualTo(callsAloneOverloadThePool);
+        assertThat(test.pool.figures().rejected() > 0).isEqualTo(callsAloneOverloadThePool);
     }
 
     private boolean hasRun(Ticket ticket, long millis) {

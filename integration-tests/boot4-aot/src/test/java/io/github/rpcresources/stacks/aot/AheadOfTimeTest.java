@@ -3,8 +3,6 @@ package io.github.rpcresources.stacks.aot;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.executor.TaskGroup;
-import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.stacks.Boot4StartupContract;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -37,13 +35,12 @@ class AheadOfTimeTest extends Boot4StartupContract {
 
     @Test
     void anHttpRequestTakesASlotInTheGeneratedContext() throws Exception {
-        DefaultSlotPool pool = Engine.of(resources()).pools().server();
-        long before = pool.arrivals();
+        long before = resources().snapshot().slots().get(0).arrivals();
         URI page = URI.create(
                 "http://127.0.0.1:" + context().getEnvironment().getProperty("local.server.port") + "/pages/1");
 
         HttpClient.newHttpClient().send(HttpRequest.newBuilder(page).build(), HttpResponse.BodyHandlers.discarding());
 
-        assertThat(pool.arrivals()).isEqualTo(before + 1);
+        assertThat(resources().snapshot().slots().get(0).arrivals()).isEqualTo(before + 1);
     }
 }

@@ -31,7 +31,7 @@ class AdminAccessTest {
                             .join()
                             .body())
                     .doesNotContain("No call with the id");
-            assertThat(app.pool.limit()).isEqualTo(1);
+            assertThat(app.pool().limit()).isEqualTo(1);
         }
     }
 }

@@ -128,7 +128,7 @@ abstract class AdminContract {
         app.awaitPool(2, 0);
         assertAnswer(admin("GET", "settings", null), 200, "\"key\":\"slots.limit\"", "\"expiresAt\":\"20");
         assertAnswer(admin("DELETE", "settings/slots.limit", null), 200, "\"overrides\":[]");
-        assertThat(app.pool.limit()).isEqualTo(1);
+        assertThat(app.pool().limit()).isEqualTo(1);
         app.gates.openAll();
         assertThat(List.of(first.join().statusCode(), second.join().statusCode()))
                 .containsOnly(200);
@@ -175,7 +175,9 @@ abstract class AdminContract {
         assertThat(admin("POST", "settings", "{'settings': ").statusCode()).isEqualTo(400);
 
         assertAnswer(admin("GET", "settings", null), 200, "\"overrides\":[]");
-        assertThat(app.pool.enforces()).isTrue();
+        assertThat(app.pool().wouldReject())
+                .as("only a dry run has this figure")
+                .isNull();
     }
 
     @ParameterizedTest
@@ -297,7 +299,7 @@ abstract class AdminContract {
                 .join();
 
         assertThat(response.statusCode()).isEqualTo(401);
-        assertThat(app.pool.limit()).isEqualTo(1);
+        assertThat(app.pool().limit()).isEqualTo(1);
     }
 
     @Test
@@ -320,7 +322,7 @@ abstract class AdminContract {
     @Test
     void jmxHasTheSameOperations() throws Exception {
         assertThat(jmx("override", "slots.limit", "3", null)).asString().contains("a JMX client");
-        assertThat(app.pool.limit()).isEqualTo(3);
+        assertThat(app.pool().limit()).isEqualTo(3);
         assertThat(jmx("overrideAll", "{\"slots.limit\": 4, \"slots.queue-capacity\": 9}", "5m"))
                 .asString()
                 .contains("queue-capacity");
@@ -332,7 +334,7 @@ abstract class AdminContract {
         assertThatThrownBy(() -> jmx("overrideAll", "null", null)).hasStackTraceContaining("must be a JSON object");
         assertThatThrownBy(() -> jmx("cancelCall", "123")).hasStackTraceContaining("No call with the id");
         assertThat(jmx("endOverride", "slots.limit")).isEqualTo(Map.of("overrides", List.of()));
-        assertThat(app.pool.limit()).isEqualTo(1);
+        assertThat(app.pool().limit()).isEqualTo(1);
     }
 
     @Test

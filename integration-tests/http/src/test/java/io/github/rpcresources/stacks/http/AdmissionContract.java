@@ -302,11 +302,11 @@ abstract class AdmissionContract {
     @Test
     void dryRunOnlyCounts() {
         app.changeSlots(slots -> slots.enforce(false).queueCapacity(0));
-        long before = app.pool.wouldReject();
+        long before = app.pool().wouldReject();
         var unused = app.hold("first");
 
         assertThat(app.status("/echo/second")).isEqualTo(200);
-        assertThat(app.pool.wouldReject()).isEqualTo(before + 1);
+        assertThat(app.pool().wouldReject()).isEqualTo(before + 1);
     }
 
     @Test
@@ -478,10 +478,10 @@ abstract class AdmissionContract {
     private void assertWaitsForASlotAgain(String kind, String type, String framing, String start, String rest)
             throws IOException {
         takeIdleSlotsSoon(1);
-        long before = app.pool.arrivals();
+        long before = app.pool().arrivals();
         try (Socket upload = app.open("POST /upload/" + kind, "Content-Type: " + type, framing)) {
             upload.getOutputStream().write(start.getBytes(StandardCharsets.UTF_8));
-            until(() -> assertThat(app.pool.arrivals()).isEqualTo(before + 1));
+            until(() -> assertThat(app.pool().arrivals()).isEqualTo(before + 1));
             var unused = app.get("/kept/hold/other");
             until(() -> assertThat(app.gates.reached).contains("other"));
 
@@ -497,10 +497,10 @@ abstract class AdmissionContract {
     @Test
     void uploadThatTricklesGivesItsSlotBack() throws IOException {
         takeIdleSlotsSoon(1);
-        long before = app.pool.arrivals();
+        long before = app.pool().arrivals();
         try (Socket upload = app.open("POST /upload/text", "Content-Type: text/plain", "Content-Length: 100000")) {
             upload.setTcpNoDelay(true);
-            until(() -> assertThat(app.pool.arrivals()).isEqualTo(before + 1));
+            until(() -> assertThat(app.pool().arrivals()).isEqualTo(before + 1));
             var other = app.get("/echo/other");
 
             await().pollInterval(Duration.ofMillis(5))
@@ -549,7 +549,7 @@ abstract class AdmissionContract {
 
     @Test
     void upgradeGivesItsSlotBack() throws IOException {
-        long before = app.pool.arrivals();
+        long before = app.pool().arrivals();
         try (Socket upgraded = app.connect(
                 "/upgrade",
                 "Connection: Upgrade",
@@ -559,18 +559,18 @@ abstract class AdmissionContract {
             readUntil(upgraded, "HTTP/1.1 101");
             app.awaitPool(0, 0);
         }
-        assertThat(app.pool.arrivals()).isEqualTo(before + 1);
+        assertThat(app.pool().arrivals()).isEqualTo(before + 1);
     }
 
     @ParameterizedTest
     @CsvSource({"/throw, 500", "/fail-later, 500", "/missing, 404"})
     void failureTakesOneSlotAndReturnsIt(String path, int status) {
-        long before = app.pool.arrivals();
+        long before = app.pool().arrivals();
 
         assertThat(app.status(path)).isEqualTo(status);
 
         app.awaitPool(0, 0);
-        assertThat(app.pool.arrivals()).isEqualTo(before + 1);
+        assertThat(app.pool().arrivals()).isEqualTo(before + 1);
     }
 
     @Test

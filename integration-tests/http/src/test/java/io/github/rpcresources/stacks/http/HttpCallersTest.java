@@ -76,7 +76,7 @@ class HttpCallersTest {
                     .toList();
 
             var quiet = app.send(from(app, "quiet", "/echo/quiet"));
-            until(() -> assertThat(app.pool.rejected()).isOne());
+            until(() -> assertThat(app.pool().rejected()).isOne());
             app.gates.open("first");
 
             assertThat(quiet.join().statusCode()).isEqualTo(200);

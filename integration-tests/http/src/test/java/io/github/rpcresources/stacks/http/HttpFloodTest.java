@@ -45,7 +45,7 @@ class HttpFloodTest {
                     }
                 });
             }
-            until(() -> assertThat(app.pool.arrivals()).isGreaterThan(CLIENTS));
+            until(() -> assertThat(app.pool().arrivals()).isGreaterThan(CLIENTS));
 
             long succeeded = IntStream.range(0, CRITICAL_CALLS)
                     .filter(i -> succeeds(rpc, Duration.ofSeconds(1)))

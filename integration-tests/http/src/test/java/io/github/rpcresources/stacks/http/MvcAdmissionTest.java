@@ -52,7 +52,7 @@ class MvcAdmissionTest extends AdmissionContract {
 
     @Test
     void waitersTakeHalfOfTheThreadsAtMostAndGiveWayToTheMoreImportant() {
-        long rejectedBefore = app.pool.rejected();
+        long rejectedBefore = app.pool().rejected();
         var unused = app.hold("first");
         var waiters = queue(app, HALF_OF_THE_THREADS, "/echo/waiter");
         assertThat(app.get("/echo/equal").join().body()).contains("queue-full");
@@ -62,7 +62,7 @@ class MvcAdmissionTest extends AdmissionContract {
 
         assertThat(waiters.get(HALF_OF_THE_THREADS - 1).join().body()).contains("evicted");
         app.awaitPool(1, HALF_OF_THE_THREADS);
-        assertThat(app.pool.rejected()).isEqualTo(rejectedBefore + 2);
+        assertThat(app.pool().rejected()).isEqualTo(rejectedBefore + 2);
         app.gates.open("first");
         assertThat(critical.join().statusCode()).isEqualTo(200);
         assertThat(app.gates.reached).startsWith("first", "critical");
@@ -99,12 +99,12 @@ class MvcAdmissionTest extends AdmissionContract {
     @ParameterizedTest
     @CsvSource({"/forward, 200", "/times-out, 503"})
     void laterDispatchesTakeNoSecondSlot(String path, int status) {
-        long before = app.pool.arrivals();
+        long before = app.pool().arrivals();
 
         assertThat(app.status(path)).isEqualTo(status);
 
         app.awaitPool(0, 0);
-        assertThat(app.pool.arrivals()).isEqualTo(before + 1);
+        assertThat(app.pool().arrivals()).isEqualTo(before + 1);
     }
 
     @Test
@@ -177,10 +177,10 @@ class MvcAdmissionTest extends AdmissionContract {
     @Test
     void slowUploadThatIsReadByLinesHoldsASlotOnlyWhileItHasSomethingToWorkOn() throws IOException {
         takeIdleSlotsSoon(1);
-        long before = app.pool.arrivals();
+        long before = app.pool().arrivals();
         try (Socket upload = app.open("POST /upload/lines/2", "Content-Type: text/plain", "Content-Length: 8")) {
             upload.getOutputStream().write('o');
-            until(() -> assertThat(app.pool.arrivals()).isEqualTo(before + 1));
+            until(() -> assertThat(app.pool().arrivals()).isEqualTo(before + 1));
             assertThat(app.status("/echo/early")).isEqualTo(200);
             neverTakeIdleSlots();
 
@@ -247,10 +247,10 @@ class MvcAdmissionTest extends AdmissionContract {
     @ValueSource(strings = {"/rpc", "/rpc-in-task"})
     void inProcessRpcForARequestTakesNoSecondSlot(String path) {
         app.changeSlots(slots -> slots.queueCapacity(0));
-        long before = app.pool.arrivals();
+        long before = app.pool().arrivals();
 
         assertThat(app.get(path).join().body()).isEqualTo("answered");
-        assertThat(app.pool.arrivals()).isEqualTo(before + 1);
+        assertThat(app.pool().arrivals()).isEqualTo(before + 1);
     }
 
     @ParameterizedTest

@@ -7,7 +7,7 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.slots.SlotOptions;
-import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -34,7 +34,6 @@ import org.springframework.context.ConfigurableApplicationContext;
 final class WebApp implements AutoCloseable {
     final ConfigurableApplicationContext context;
     final RpcResources resources;
-    final DefaultSlotPool pool;
     final Gates gates;
 
     private final HttpClient client =
@@ -58,9 +57,12 @@ final class WebApp implements AutoCloseable {
                 .properties(properties)
                 .run();
         resources = context.getBean(RpcResources.class);
-        pool = Engine.of(resources).pools().server();
         gates = context.getBean(Gates.class);
         configured = Engine.of(resources).settings();
+    }
+
+    SlotPoolSnapshot pool() {
+        return resources.snapshot().slots().get(0);
     }
 
     void changeSlots(Consumer<SlotOptions> change) {
@@ -130,14 +132,14 @@ final class WebApp implements AutoCloseable {
 
     /** Sends a request that has to wait, and returns once it does. */
     CompletableFuture<HttpResponse<String>> queue(HttpRequest.Builder request) {
-        int before = pool.waiting();
+        int before = pool().waiting();
         var response = send(request);
-        until(() -> assertThat(pool.waiting()).isEqualTo(before + 1));
+        until(() -> assertThat(pool().waiting()).isEqualTo(before + 1));
         return response;
     }
 
     void awaitPool(int inUse, int waiting) {
-        until(() -> assertThat(List.of(pool.inUse(), pool.waiting()))
+        until(() -> assertThat(List.of(pool().inUse(), pool().waiting()))
                 .as("in use, waiting")
                 .containsExactly(inUse, waiting));
     }

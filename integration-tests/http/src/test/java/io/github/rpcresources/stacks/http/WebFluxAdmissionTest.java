@@ -101,9 +101,9 @@ class WebFluxAdmissionTest extends AdmissionContract {
     @Test
     void uploaderThatLeavesWhileItWaitsAgainLeavesNoSlot() throws IOException {
         takeIdleSlotsSoon(1);
-        long before = app.pool.arrivals();
+        long before = app.pool().arrivals();
         try (Socket upload = app.open("POST /upload/text", "Content-Length: 1")) {
-            until(() -> assertThat(app.pool.arrivals()).isEqualTo(before + 1));
+            until(() -> assertThat(app.pool().arrivals()).isEqualTo(before + 1));
             var unused = app.get("/kept/hold/other");
             until(() -> assertThat(app.gates.reached).contains("other"));
             upload.getOutputStream().write('x');
