@@ -35,6 +35,7 @@ class ArchitectureTest {
             "cpu",
             "metrics",
             "policy",
+            "compat",
             "util");
 
     private static String[] packagesOf(List<String> layers) {
@@ -94,7 +95,7 @@ class ArchitectureTest {
     void onlyTheWiringAndBatchingNameGrpcTypes() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(ROOT + ".grpc..", ROOT + ".batching.internal..")
+                .resideOutsideOfPackages(ROOT + ".grpc..", ROOT + ".batching.internal..", ROOT + ".compat..")
                 .and()
                 .doNotBelongToAnyOf(CallEnds.class)
                 .should()

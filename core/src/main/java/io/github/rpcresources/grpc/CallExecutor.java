@@ -1,6 +1,6 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.util.internal.Reflection;
+import io.github.rpcresources.compat.internal.Reflection;
 import io.grpc.ForwardingServerCall;
 import io.grpc.ServerCall;
 import java.util.concurrent.Executor;

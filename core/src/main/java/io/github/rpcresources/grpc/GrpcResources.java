@@ -100,7 +100,7 @@ public final class GrpcResources {
         for (int i = beforeAdmission.length - 1; i >= 0; i--) {
             server.intercept(beforeAdmission[i]);
         }
-        server.intercept(serverInterceptor());
+        server.intercept(trackingInterceptor(true));
         server.addStreamTracerFactory(serverTracerFactory());
         engine.settingsCheck().noteServer();
     }
@@ -158,7 +158,11 @@ public final class GrpcResources {
 
     /** For frameworks that order interceptors themselves: this one goes outermost. Adding it twice does no harm. */
     public ServerInterceptor serverInterceptor() {
-        return isSwitchedOff() ? SwitchedOff.INSTANCE : new TrackingInterceptor(wiring);
+        return trackingInterceptor(false);
+    }
+
+    private ServerInterceptor trackingInterceptor(boolean admissionFollows) {
+        return isSwitchedOff() ? SwitchedOff.INSTANCE : new TrackingInterceptor(wiring, admissionFollows);
     }
 
     /** For frameworks that order interceptors themselves: this one goes innermost, after authentication. */

@@ -98,10 +98,9 @@ final class ServedCall {
                         task -> wiring.resumer().resume(call, task));
         var served = new ServedCall(wiring, tracer, tracked, delayed, gates, paced != null, headers);
         tracer.attach(served);
-        ServerCallHandler<Q, R> admitting = HandlerChains.withAdmission(next, call.getMethodDescriptor(), served);
         ServerCallHandler<Q, R> chain = wiring.engine().following().followsGrpcKotlin()
-                ? CoroutineAccounting.around(admitting, active)
-                : admitting;
+                ? CoroutineAccounting.around(next, active)
+                : next;
         if (delayed == null) {
             return TrackedListener.start(tracked, headers, chain, () -> {});
         }

@@ -1,5 +1,8 @@
 package io.github.rpcresources.grpc;
 
+import static java.util.Objects.requireNonNull;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.MethodPlan;
 import io.github.rpcresources.call.internal.SlotUse;
@@ -16,8 +19,15 @@ import io.grpc.ServerInterceptor;
 final class TrackingInterceptor implements ServerInterceptor {
     private final ServerWiring wiring;
 
-    TrackingInterceptor(ServerWiring wiring) {
+    /** Whether the server's builder has admission inside this, so that every call comes to it. */
+    private final boolean admissionFollows;
+
+    /** The first chain of each method that was found to have admission. Later calls nearly always come with the same. */
+    private final Map<String, ServerCallHandler<?, ?>> admittingChains = new ConcurrentHashMap<>();
+
+    TrackingInterceptor(ServerWiring wiring, boolean admissionFollows) {
         this.wiring = wiring;
+        this.admissionFollows = admissionFollows;
     }
 
     private static SlotUse slotUseOf(MethodDescriptor<?, ?> method, MethodPlan plan) {
@@ -65,7 +75,32 @@ final class TrackingInterceptor implements ServerInterceptor {
                 holder == null ? slotUseOf(method, plan) : SlotUse.EXEMPT,
                 wiring.callers().atStart(headers));
         active.setServedFor(holder);
-        return ServedCall.start(wiring, tracer, active, call, headers, next);
+        ServerCallHandler<Q, R> admitting =
+                admissionFollows || hasAdmission(next, method, plan) ? next : withGate(next, tracer);
+        return ServedCall.start(wiring, tracer, active, call, headers, admitting);
+    }
+
+    private boolean hasAdmission(ServerCallHandler<?, ?> chain, MethodDescriptor<?, ?> method, MethodPlan plan) {
+        String boundedName = plan.stats().name();
+        ServerCallHandler<?, ?> known = admittingChains.get(boundedName);
+        if (chain == known) {
+            return true;
+        }
+        if (!HandlerChains.linksAdmission(chain)) {
+            return HandlerChains.wrapsAdmission(chain, method.getFullMethodName());
+        }
+        if (known == null) {
+            admittingChains.put(boundedName, chain);
+        }
+        return true;
+    }
+
+    /** Returns the chain with a gate inside all its interceptors. */
+    private <Q, R> ServerCallHandler<Q, R> withGate(ServerCallHandler<Q, R> chain, CallTracer tracer) {
+        return HandlerChains.withEnd(
+                chain,
+                handler -> (call, headers) ->
+                        requireNonNull(tracer.callTrackedBy(this)).startUnknownHandler(call, headers, handler));
     }
 
     /**

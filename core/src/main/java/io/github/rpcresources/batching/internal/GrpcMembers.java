@@ -1,10 +1,10 @@
 package io.github.rpcresources.batching.internal;
 
-import static io.github.rpcresources.util.internal.Reflection.field;
-import static io.github.rpcresources.util.internal.Reflection.fieldsOf;
-import static io.github.rpcresources.util.internal.Reflection.get;
-import static io.github.rpcresources.util.internal.Reflection.method;
-import static io.github.rpcresources.util.internal.Reflection.requireOnly;
+import static io.github.rpcresources.compat.internal.Reflection.field;
+import static io.github.rpcresources.compat.internal.Reflection.fieldsOf;
+import static io.github.rpcresources.compat.internal.Reflection.get;
+import static io.github.rpcresources.compat.internal.Reflection.method;
+import static io.github.rpcresources.compat.internal.Reflection.requireOnly;
 
 import io.grpc.Compressor;
 import io.grpc.ForwardingChannelBuilder2;

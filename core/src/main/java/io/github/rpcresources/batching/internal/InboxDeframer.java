@@ -1,7 +1,7 @@
 package io.github.rpcresources.batching.internal;
 
-import static io.github.rpcresources.util.internal.Reflection.get;
-import static io.github.rpcresources.util.internal.Reflection.set;
+import static io.github.rpcresources.compat.internal.Reflection.get;
+import static io.github.rpcresources.compat.internal.Reflection.set;
 
 import io.grpc.Codec;
 import io.grpc.Decompressor;

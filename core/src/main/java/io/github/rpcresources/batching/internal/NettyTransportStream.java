@@ -1,8 +1,8 @@
 package io.github.rpcresources.batching.internal;
 
-import static io.github.rpcresources.util.internal.Reflection.get;
-import static io.github.rpcresources.util.internal.Reflection.invoke;
-import static io.github.rpcresources.util.internal.Reflection.set;
+import static io.github.rpcresources.compat.internal.Reflection.get;
+import static io.github.rpcresources.compat.internal.Reflection.invoke;
+import static io.github.rpcresources.compat.internal.Reflection.set;
 import static java.util.Objects.requireNonNull;
 
 import io.grpc.Status;

@@ -1,4 +1,4 @@
-package io.github.rpcresources.util.internal;
+package io.github.rpcresources.compat.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

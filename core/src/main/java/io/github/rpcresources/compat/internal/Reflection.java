@@ -1,5 +1,7 @@
-package io.github.rpcresources.util.internal;
+package io.github.rpcresources.compat.internal;
 
+import java.util.stream.Stream;
+import java.util.Objects;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -55,6 +57,11 @@ public final class Reflection {
             }
         }
         throw new IllegalStateException(type.getName() + " has no " + member);
+    }
+
+    /** Returns a class and those above it. */
+    public static Stream<Class<?>> hierarchyOf(Class<?> type) {
+        return Stream.iterate(type, Objects::nonNull, Class::getSuperclass);
     }
 
     /** Returns the fields that a class declares, or none if the type of one is missing from the class path. */
