@@ -3,7 +3,7 @@ package io.github.rpcresources.grpc;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.github.rpcresources.batching.internal.ServedStream;
+import io.github.rpcresources.batching.internal.BatchedStream;
 import io.github.rpcresources.call.internal.StreamTurns;
 import io.grpc.Context;
 import io.grpc.ServerCall;
@@ -199,7 +199,7 @@ final class PacedListener<Q> extends UniformListener<Q> {
         if (!usedUp && holdsMore()) {
             return true;
         }
-        ServedStream batched = tracked.batched;
+        BatchedStream batched = tracked.batched;
         if (!usedUp && batched != null && batched.hasMessageDue()) {
             turnIsParked.set(true);
         } else {

@@ -1,6 +1,6 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.batching.internal.ServedStream;
+import io.github.rpcresources.batching.internal.BatchedStream;
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.StreamTurns;
 import io.github.rpcresources.cpu.internal.AccountStack;
@@ -98,9 +98,8 @@ final class ServedCall {
                         task -> wiring.resumer().resume(call, task));
         var served = new ServedCall(wiring, tracer, tracked, delayed, gates, paced != null, headers);
         tracer.attach(served);
-        ServerCallHandler<Q, R> chain = wiring.engine().following().followsGrpcKotlin()
-                ? CoroutineAccounting.around(next, active)
-                : next;
+        ServerCallHandler<Q, R> chain =
+                wiring.engine().following().followsGrpcKotlin() ? CoroutineAccounting.around(next, active) : next;
         if (delayed == null) {
             return TrackedListener.start(tracked, headers, chain, () -> {});
         }
@@ -130,13 +129,13 @@ final class ServedCall {
     /** The call has passed the app's interceptors, so this sees it as its handler will. */
     private <Q, R> ServerCall.Listener<Q> startGate(
             ServerCall<Q, R> call, Metadata innerHeaders, ServerCallHandler<Q, R> handler) {
-        ServedStream batched = gates.isEmpty() ? tracked.batched : null;
-        AdmissionGate<Q> gate = addGate(
-                call,
-                innerHeaders,
-                () -> batched == null
-                        ? handler.startCall(call, innerHeaders)
-                        : batched.startHandler(handler, call, innerHeaders));
+        BatchedStream batched = gates.isEmpty() ? tracked.batched : null;
+        AdmissionGate<Q> gate = addGate(call, innerHeaders, () -> {
+            if (batched != null) {
+                batched.startReadingAhead();
+            }
+            return handler.startCall(call, innerHeaders);
+        });
         gate.start();
         return gate;
     }

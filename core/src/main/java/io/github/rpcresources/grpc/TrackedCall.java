@@ -1,6 +1,6 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.batching.internal.ServedStream;
+import io.github.rpcresources.batching.internal.BatchedStream;
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.CallFate;
 import io.github.rpcresources.call.internal.CallStoppedException;
@@ -33,7 +33,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     final ActiveCall active;
     final CallFate fate;
     final DrainBracket drains;
-    final @Nullable ServedStream batched;
+    final @Nullable BatchedStream batched;
 
     private final Ledger ledger;
     private final ServerWiring wiring;
@@ -73,9 +73,10 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         this.method = BilledMarshaller.declared(call.getMethodDescriptor());
         this.tracer = tracer;
         this.batched = active.plan().batched() && method.getType() != MethodType.UNARY
-                ? ServedStream.of(engine.batching(), call, active.plan().stats().name(), drains)
+                ? BatchedStream.ofServedCall(
+                        engine.batching(), call, active.plan().stats().name(), drains)
                 : null;
-        this.delegate = batched == null ? call : batched.outerCall(call);
+        this.delegate = call;
         this.fate = active.makeStoppable(engine.checkpoints(), this);
     }
 
@@ -140,6 +141,14 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
 
     boolean wantsOnlyOneMessage() {
         return requested == 1 && !active.admission().isClosed();
+    }
+
+    @Override
+    public void setOnReadyThreshold(int bytes) {
+        if (batched != null) {
+            batched.leaveReadyThresholdToApp();
+        }
+        delegate.setOnReadyThreshold(bytes);
     }
 
     @Override

@@ -2,7 +2,7 @@ package io.github.rpcresources.grpc;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.rpcresources.batching.internal.ServedStream;
+import io.github.rpcresources.batching.internal.BatchedStream;
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
@@ -42,12 +42,11 @@ final class TrackedListener<Q> extends UniformListener<Q> {
 
     @Override
     public void onMessage(Q request) {
-        ServedStream batched = tracked.batched;
-        if (batched == null || !tracked.drains.isInDrain()) {
+        if (!tracked.drains.isInDrain()) {
             super.onMessage(request);
         } else {
             try {
-                batched.deliver(interceptors, request);
+                interceptors.onMessage(request);
             } catch (Throwable t) {
                 if (tracked.noteThrow(t)) {
                     throw t;
@@ -58,7 +57,7 @@ final class TrackedListener<Q> extends UniformListener<Q> {
 
     @Override
     void on(Callback.Kind kind, @Nullable Object argument) {
-        ServedStream batched = tracked.batched;
+        BatchedStream batched = tracked.batched;
         int mark = tracked.active.enter();
         try {
             if ((kind.isLast() && tracked.fate.isStopped())

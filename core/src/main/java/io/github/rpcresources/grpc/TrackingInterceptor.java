@@ -1,8 +1,7 @@
 package io.github.rpcresources.grpc;
 
 import static java.util.Objects.requireNonNull;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
+
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.MethodPlan;
 import io.github.rpcresources.call.internal.SlotUse;
@@ -14,6 +13,8 @@ import io.grpc.MethodDescriptor;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The outermost interceptor. It starts each call's {@link ActiveCall}, and the parts that adapt the call to it. */
 final class TrackingInterceptor implements ServerInterceptor {

@@ -1,10 +1,12 @@
 package io.github.rpcresources.batching.internal;
 
+import io.grpc.MethodDescriptor.MethodType;
+import io.grpc.ServerCall;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Both directions of one transport stream, with batching on. Any thread may call it. */
-final class BatchedStream {
+public final class BatchedStream {
     private final @Nullable SendAllowance allowance;
     private final @Nullable Outbox outbox;
     private final @Nullable Inbox inbox;
@@ -31,25 +33,48 @@ final class BatchedStream {
                 : null;
     }
 
-    /** Says that the peer is worth spending memory on. */
-    void startReadingAhead() {
+    /** Batches a served call that the app has not yet seen. Returns null, and notes why, if that cannot be done. */
+    public static @Nullable BatchedStream ofServedCall(
+            Batching batching, ServerCall<?, ?> call, String name, DrainListener drains) {
+        StreamStats stats = batching.serverStats().get(name);
+        ServerCall<?, ?> bare = batching.internals().unwrap(call);
+        TransportStream transport = bare == null ? null : batching.internals().transportOf(bare);
+        if (transport == null) {
+            stats.note(bare == null ? FallbackReason.WRAPPED_SERVER_CALL : FallbackReason.TRANSPORT);
+            return null;
+        }
+        MethodType type = call.getMethodDescriptor().getType();
+        // An interceptor outside ours may move callbacks to another thread, and so out of the drain.
+        return new BatchedStream(
+                batching,
+                transport,
+                stats,
+                !type.serverSendsOneMessage(),
+                !type.clientSendsOneMessage(),
+                bare == call ? drains : DrainListener.NONE,
+                call::isCancelled);
+    }
+
+    /** Says that the peer is worth spending memory on, as a caller is once it has been authenticated and admitted. */
+    public void startReadingAhead() {
         if (inbox != null) {
             inbox.startReadingAhead();
         }
     }
 
-    boolean hasMessageDue() {
+    /** Returns whether another message is bound to be delivered soon, unless the stream closes first. */
+    public boolean hasMessageDue() {
         return inbox != null && inbox.hasMessageDue();
     }
 
-    void leaveReadyThresholdToApp() {
+    public void leaveReadyThresholdToApp() {
         if (allowance != null) {
             allowance.leaveThresholdToApp();
         }
     }
 
     /** Sends what a callback left behind, since no more is coming for now. */
-    void callbackEnded() {
+    public void callbackEnded() {
         if (outbox != null) {
             outbox.flushUnlessHeld(FlushCause.CALLBACK);
         }
@@ -69,7 +94,7 @@ final class BatchedStream {
     }
 
     /** The call has ended. */
-    void end() {
+    public void end() {
         if (allowance != null) {
             allowance.close();
         }

@@ -6,7 +6,6 @@ import io.github.rpcresources.metrics.internal.StripedHistogram;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -16,8 +15,6 @@ public final class StreamStats {
     private final String name;
     private final String side;
     private final StripedHistogram messagesPerBatch;
-    private final StripedHistogram interceptorNanosPerSend;
-    private final StripedHistogram interceptorNanosPerReceive;
     private final LongAdder messages = new LongAdder();
     private final LongAdder bytes = new LongAdder();
     private final LongAdder unbatchedMessages = new LongAdder();
@@ -30,8 +27,6 @@ public final class StreamStats {
         this.name = name;
         this.side = side;
         this.messagesPerBatch = windows.histogram();
-        this.interceptorNanosPerSend = windows.histogram();
-        this.interceptorNanosPerReceive = windows.histogram();
     }
 
     @SuppressWarnings("EnumOrdinal") // An index into our own array.
@@ -58,23 +53,6 @@ public final class StreamStats {
         if (reason != why) {
             reason = why;
         }
-    }
-
-    StripedHistogram interceptorNanosPerSend() {
-        return interceptorNanosPerSend;
-    }
-
-    StripedHistogram interceptorNanosPerReceive() {
-        return interceptorNanosPerReceive;
-    }
-
-    /** Estimates the last minute's time in a server's interceptors, from medians: a sample may have lost its core. */
-    public double interceptorNanosLastMinute() {
-        return Stream.of(interceptorNanosPerSend.lastMinute(), interceptorNanosPerReceive.lastMinute())
-                        .mapToDouble(
-                                samples -> Objects.requireNonNullElse(samples.p50(), 0.0) * (double) samples.count())
-                        .sum()
-                * InterceptorTimer.MESSAGES_PER_SAMPLE;
     }
 
     public String name() {

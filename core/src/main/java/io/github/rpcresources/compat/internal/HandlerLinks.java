@@ -18,9 +18,8 @@ public final class HandlerLinks {
     @SuppressWarnings("unchecked") // A link's inner handler is for the same method.
     public static <Q, R> @Nullable Link<Q, R> open(ServerCallHandler<Q, R> handler) {
         return MEMBERS != null && MEMBERS.type.isInstance(handler)
-                ? new Link<>(
-                        (ServerInterceptor) Reflection.get(MEMBERS.interceptor, handler),
-                        (ServerCallHandler<Q, R>) Reflection.get(MEMBERS.handler, handler))
+                ? new Link<>((ServerInterceptor) Reflection.get(MEMBERS.interceptor, handler), (ServerCallHandler<Q, R>)
+                        Reflection.get(MEMBERS.handler, handler))
                 : null;
     }
 
