@@ -11,17 +11,17 @@ import java.util.function.IntSupplier;
  */
 public final class AdaptiveLimit implements Limit {
     private final LimitSearch search;
-    private final Allowance allowance;
+    private final LimitInForce inForce;
 
     /** Takes the source of the pool's depth, which is the calls that run or wait. */
     public AdaptiveLimit(String poolName, Clocks clocks, boolean enforced, IntSupplier depth) {
         this.search = new LimitSearch(poolName, clocks, enforced, depth);
-        this.allowance = search.allowance();
+        this.inForce = search.inForce();
     }
 
     @Override
     public int current() {
-        return allowance.limit();
+        return inForce.limit();
     }
 
     @Override
@@ -31,12 +31,12 @@ public final class AdaptiveLimit implements Limit {
 
     @Override
     public int reserveFor(MethodTimes method) {
-        return method.part == Suspects.Part.BYSTANDER ? allowance.reserve() : 0;
+        return method.part == Suspects.Part.BYSTANDER ? inForce.reserve() : 0;
     }
 
     @Override
     public int criticalSlots() {
-        return allowance.criticalSlots();
+        return inForce.criticalSlots();
     }
 
     @Override

@@ -13,20 +13,20 @@ final class Backlog {
     /** The pile must gain this many calls for each that ends. Behind a downstream that gradually slows, it gains fewer. */
     private static final double PACE = 0.25;
 
-    private @Nullable Reading first;
+    private @Nullable WindowSummary first;
     private long sinceNanos;
 
-    /** Takes a reading of slowed calls, and returns whether the readings so far prove a bottleneck. */
-    boolean isProvenBy(Reading reading, long now) {
-        double ended = (double) reading.calls() * (double) (now - sinceNanos) / (double) reading.spanNanos();
-        if (first == null || reading.running() - first.running() < PACE * ended) {
-            first = reading;
+    /** Takes a summary of slowed calls, and returns whether the summaries so far prove a bottleneck. */
+    boolean isProvenBy(WindowSummary summary, long now) {
+        double ended = (double) summary.calls() * (double) (now - sinceNanos) / (double) summary.spanNanos();
+        if (first == null || summary.running() - first.running() < PACE * ended) {
+            first = summary;
             sinceNanos = now;
         }
-        double growth = (double) reading.running() / first.running();
+        double growth = (double) summary.running() / first.running();
         // With no bottleneck, throughput would have grown as much.
-        boolean flat = reading.useful() <= Math.sqrt(growth) * first.useful();
-        return growth >= GROWTH && flat && reading.slowdown() >= GROWTH * first.slowdown();
+        boolean flat = summary.useful() <= Math.sqrt(growth) * first.useful();
+        return growth >= GROWTH && flat && summary.slowdown() >= GROWTH * first.slowdown();
     }
 
     void forget() {

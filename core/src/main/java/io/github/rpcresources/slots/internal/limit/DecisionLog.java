@@ -15,7 +15,7 @@ final class DecisionLog {
         this.poolName = poolName;
     }
 
-    void write(Enum<?> state, int from, int to, Reason reason, Reading reading, double cpuShare) {
+    void write(Enum<?> state, int from, int to, Reason reason, WindowSummary summary, double cpuShare) {
         try {
             if (LOGGER.isLoggable(Level.DEBUG)) {
                 LOGGER.log(
@@ -28,7 +28,7 @@ final class DecisionLog {
                                 from,
                                 to,
                                 reason.words(),
-                                reading,
+                                summary,
                                 cpuShare));
             }
         } catch (RuntimeException brokenLogging) {

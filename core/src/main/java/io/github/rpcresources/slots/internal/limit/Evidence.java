@@ -65,50 +65,50 @@ final class Evidence {
         return window.wasFull() && abandoned.running() >= MIN_SURPLUS;
     }
 
-    boolean deadlinesAreMissed(Reading reading) {
-        return reading.lateShare() >= Reading.MOSTLY || abandoned.running() > 0;
+    boolean deadlinesAreMissed(WindowSummary summary) {
+        return summary.lateShare() >= WindowSummary.MOSTLY || abandoned.running() > 0;
     }
 
-    Reading readSuspects(long now) {
-        return window.read(Suspects::include, now);
+    WindowSummary summariseSuspects(long now) {
+        return window.summarise(Suspects::include, now);
     }
 
-    /** Reads the methods that would be suspects, before any have been named. */
-    Reading readSlowed(long now) {
-        return window.read(this::isUnderSuspicion, now);
+    /** Adds up the methods that would be suspects, before any have been named. */
+    WindowSummary summariseSlowed(long now) {
+        return window.summarise(this::isUnderSuspicion, now);
     }
 
-    boolean isWorthActingOn(Reading reading) {
-        double needed = reading.slowdown() >= MethodTimes.SLOWED ? reading.useful() : mostCpuSlots() / HEADROOM;
-        return reading.calls() >= Trial.MIN_CALLS
-                && reading.running() >= Math.max(needed + MIN_SURPLUS, needed / Trial.DEEPEST_CUT + MIN_SURPLUS / 2.0);
+    boolean isWorthActingOn(WindowSummary summary) {
+        double needed = summary.slowdown() >= MethodTimes.SLOWED ? summary.useful() : mostCpuSlots() / HEADROOM;
+        return summary.calls() >= Trial.MIN_CALLS
+                && summary.running() >= Math.max(needed + MIN_SURPLUS, needed / Trial.DEEPEST_CUT + MIN_SURPLUS / 2.0);
     }
 
     /** Returns what slowed calls prove without a trial, which may be nothing. */
-    Reason provenBy(Reading reading, long now) {
-        if (provesCpu(reading, now)) {
+    Reason provenBy(WindowSummary summary, long now) {
+        if (provesCpu(summary, now)) {
             return Reason.CPU;
         }
-        if (reading.lateShare() >= Reading.MOSTLY) {
+        if (summary.lateShare() >= WindowSummary.MOSTLY) {
             return Reason.DEADLINES;
         }
-        return backlog.isProvenBy(reading, now) ? Reason.BACKLOG : Reason.SUSPECTED;
+        return backlog.isProvenBy(summary, now) ? Reason.BACKLOG : Reason.SUSPECTED;
     }
 
     /** That calls compute is certain if their work has been measured to fill the CPU, or they were seen in calm. */
-    boolean provesCpu(Reading reading, long now) {
+    boolean provesCpu(WindowSummary summary, long now) {
         // This one cannot wait for the gauge: an event loop that falls behind in a flood may never catch up.
-        if (cpu.seemsBusy() && reading.isHeavy(OWN_CPU * cpu.cores())) {
+        if (cpu.seemsBusy() && summary.isHeavy(OWN_CPU * cpu.cores())) {
             return true;
         }
         return cpu.isSaturated()
-                && (computesAtLeast(OWN_CPU, reading)
-                        || isWorthActingOn(window.read(
+                && (computesAtLeast(OWN_CPU, summary)
+                        || isWorthActingOn(window.summarise(
                                 method -> method.isSettled() && method.computes() && method.isSlowed(), now)));
     }
 
-    /** Sorts the window's methods into suspects and bystanders, and reads it again. */
-    Reading sortMethods(Reading first, long now) {
+    /** Sorts the window's methods into suspects and bystanders, and adds it up again. */
+    WindowSummary sortMethods(WindowSummary first, long now) {
         boolean cpuIsShort = usesTheCpu(first) || computingCallsSwampTheCpu();
         if (cpuIsShort) {
             computing.addTo(suspects);
@@ -117,7 +117,7 @@ final class Evidence {
         for (MethodTimes method : window.methods()) {
             sort(method, cpuIsShort);
         }
-        return readSuspects(now);
+        return summariseSuspects(now);
     }
 
     private void sort(MethodTimes method, boolean cpuIsShort) {
@@ -132,9 +132,9 @@ final class Evidence {
     }
 
     /** Returns the slots that keep the suspects' bottleneck full. */
-    double slotsFor(Reading reading) {
-        double slots = HEADROOM * Math.min(reading.useful(), reading.busy()) + SPARE_SLOTS;
-        return usesTheCpu(reading) ? Math.max(slots, cpuSlots()) : slots;
+    double slotsFor(WindowSummary summary) {
+        double slots = HEADROOM * Math.min(summary.useful(), summary.busy()) + SPARE_SLOTS;
+        return usesTheCpu(summary) ? Math.max(slots, cpuSlots()) : slots;
     }
 
     double cpuSlots() {
@@ -147,17 +147,17 @@ final class Evidence {
     }
 
     /** Returns whether the cores are busy, and the calls' own measured work is at least this share of that. */
-    private boolean computesAtLeast(double ownShare, Reading reading) {
-        return reading.computes() && cpu.isBusy() && reading.cpuCores() >= ownShare * cpu.share() * cpu.cores();
+    private boolean computesAtLeast(double ownShare, WindowSummary summary) {
+        return summary.computes() && cpu.isBusy() && summary.cpuCores() >= ownShare * cpu.share() * cpu.cores();
     }
 
-    boolean isCpuBound(Reading reading, double slots) {
-        return computesAtLeast(Reading.MOSTLY, reading) || (crowdsTheCpu(reading) && isNearCpuFloor(slots));
+    boolean isCpuBound(WindowSummary summary, double slots) {
+        return computesAtLeast(WindowSummary.MOSTLY, summary) || (crowdsTheCpu(summary) && isNearCpuFloor(slots));
     }
 
     /** Such calls wait for a core, behind threads that hold no slot too, so fewer slots need not make them faster. */
-    boolean crowdsTheCpu(Reading reading) {
-        return cpu.isSaturated() && reading.isHeavy(HEAVY * cpu.cores());
+    boolean crowdsTheCpu(WindowSummary summary) {
+        return cpu.isSaturated() && summary.isHeavy(HEAVY * cpu.cores());
     }
 
     /** Returns whether the CPU is saturated, and calls whose work is not measured may be why. */
@@ -165,17 +165,17 @@ final class Evidence {
         return cpu.isSaturated() && window.methods().stream().anyMatch(MethodTimes::isUnmeasured);
     }
 
-    private boolean usesTheCpu(Reading reading) {
-        return reading.computes() || crowdsTheCpu(reading) || mayHideCpu();
+    private boolean usesTheCpu(WindowSummary summary) {
+        return summary.computes() || crowdsTheCpu(summary) || mayHideCpu();
     }
 
     /** Takes the window's speed for the uncongested one, unless that would make a baseline of waits for a core. */
-    void relearn(Reading reading) {
-        window.methods().forEach(crowdsTheCpu(reading) ? MethodTimes::adoptIfQuicker : MethodTimes::adopt);
+    void relearn(WindowSummary summary) {
+        window.methods().forEach(crowdsTheCpu(summary) ? MethodTimes::adoptIfQuicker : MethodTimes::adopt);
     }
 
-    Reason bottleneckIn(Reading reading) {
-        return usesTheCpu(reading) ? Reason.CPU : Reason.RESOURCE;
+    Reason bottleneckIn(WindowSummary summary) {
+        return usesTheCpu(summary) ? Reason.CPU : Reason.RESOURCE;
     }
 
     /** Returns whether so few slots are left that calls which fill the CPU could hardly do with fewer. */

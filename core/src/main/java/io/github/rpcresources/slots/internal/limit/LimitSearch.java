@@ -9,22 +9,22 @@ import org.jspecify.annotations.Nullable;
  * The states through which an {@link AdaptiveLimit} finds its number. That guards it, but for the volatile results.
  *
  * <pre>
- * OPEN     The {@link Gate} rises as needed, and nothing is refused.
+ * OPEN     The {@link OpenLimit} rises as needed, and nothing is refused.
  *          To TESTING when calls are slowed. To LIMITED when they saturate the CPU, or pile up after
  *          their callers have left.
  * TESTING  A {@link Trial} cuts the slowed methods' slots. It refuses only if a bottleneck is already known, or calls
  *          miss their deadlines, or a backlog keeps growing at flat throughput, or a {@link Surge} overruns it.
  *          To LIMITED if calls get faster. Otherwise to OPEN, and their present speed is the new normal.
- * LIMITED  limit = others + HEADROOM * useful + SPARE_SLOTS, in the terms of a {@link Reading}, and on the CPU at
+ * LIMITED  limit = others + HEADROOM * useful + SPARE_SLOTS, in the terms of a {@link WindowSummary}, and on the CPU at
  *          least SLOTS_PER_CORE * cores.
  *          To TESTING before a large cut, and now and then. To OPEN once calls are not slowed, or slots are to spare.
  * </pre>
  *
  * <p>Past a bottleneck's capacity more slots only slow calls down, so {@code useful} stays put and measures that
- * capacity. Only the methods that were slowed, the {@link Suspects}, count towards it. See {@link Allowance} for others.
+ * capacity. Only the methods that were slowed, the {@link Suspects}, count towards it. See {@link LimitInForce} for others.
  */
 final class LimitSearch {
-    /** The time between decisions, and so the longest that a full gate holds calls before it doubles. */
+    /** The time between decisions, and so the longest that a full {@link OpenLimit} holds calls before it doubles. */
     private static final long STEP_NANOS = TimeUnit.MILLISECONDS.toNanos(19);
 
     private static final long LIMITED_WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -64,19 +64,19 @@ final class LimitSearch {
     private final Evidence evidence;
     private final SampleWindow window;
     private final CpuGauge cpu;
-    private final Allowance allowance;
-    private final Gate gate;
-    private final Gatekeeper gatekeeper;
+    private final LimitInForce inForce;
+    private final OpenLimit openLimit;
+    private final OpenLimitTuner tuner;
     private final TrialSchedule schedule;
     private volatile Reason reason = Reason.NO_BOTTLENECK;
     private State state = State.OPEN;
     private @Nullable Trial trial;
 
     /** The suspects' part of the limit, unless it is {@code OPEN}. */
-    private double working;
+    private double suspectSlots;
 
-    /** The highest {@link #working} since the last trial. */
-    private double peakWorking;
+    /** The highest {@link #suspectSlots} since the last trial. */
+    private double peakSuspectSlots;
 
     private long typicalRunNanos;
     private int easedWindows;
@@ -90,15 +90,15 @@ final class LimitSearch {
         this.evidence = new Evidence(clocks, depth);
         this.window = evidence.window;
         this.cpu = evidence.cpu;
-        this.gate = new Gate(cpu.cores(), now);
-        this.gatekeeper = new Gatekeeper(gate, evidence);
+        this.openLimit = new OpenLimit(cpu.cores(), now);
+        this.tuner = new OpenLimitTuner(openLimit, evidence);
         this.nextStepNanos = now;
         this.schedule = new TrialSchedule(now);
-        this.allowance = new Allowance(gate.slots(), now);
+        this.inForce = new LimitInForce(openLimit.slots(), now);
     }
 
-    Allowance allowance() {
-        return allowance;
+    LimitInForce inForce() {
+        return inForce;
     }
 
     Reason reason() {
@@ -112,7 +112,7 @@ final class LimitSearch {
     void onSample(MethodTimes method, long runNanos, long cpuNanos, long allowedNanos, int inUse, long now) {
         evidence.surge.countEnded();
         if (trial != null && Suspects.include(method) && trial.beginsWith(runNanos, now)) {
-            trial.beginMeasuring(evidence.readSuspects(now));
+            trial.beginMeasuring(evidence.summariseSuspects(now));
             window.restart(now);
         } else {
             evidence.add(method, runNanos, cpuNanos, allowedNanos, inUse);
@@ -127,20 +127,20 @@ final class LimitSearch {
     }
 
     private void noteIfFull(int inUse, long now) {
-        if (inUse < allowance.limit() || window.wasFull()) {
+        if (inUse < inForce.limit() || window.wasFull()) {
             return;
         }
         if (state == State.OPEN) {
-            gatekeeper.noteFull(now);
+            tuner.noteFull(now);
             nextStepNanos = now + STEP_NANOS;
         }
         window.noteFull();
     }
 
     private void advance(int inUse, long now) {
-        if (state != State.OPEN && allowance.isRecountDue(now)) {
+        if (state != State.OPEN && inForce.isRecountDue(now)) {
             int running = evidence.suspects.running();
-            allowance.recount(working, inUse - running, now);
+            inForce.recount(suspectSlots, inUse - running, now);
             if (trial != null) {
                 trial.noteRunning(running, now);
                 defendAgainstSurge(trial, inUse, now);
@@ -168,7 +168,7 @@ final class LimitSearch {
         if (mayRefuse() || !running.isGivingWay() || !evidence.surge.isUnderWay(now)) {
             return;
         }
-        Reading latest = evidence.readSuspects(now);
+        WindowSummary latest = evidence.summariseSuspects(now);
         if (running.hasSeenAQueueDrain(latest)) {
             running.presume();
             decide(State.TESTING, Reason.SURGE, latest, inUse);
@@ -176,51 +176,51 @@ final class LimitSearch {
     }
 
     private void stepOpen(int inUse, long now) {
-        gate.observe(inUse, now);
-        if (!gatekeeper.isDue(now)) {
+        openLimit.observe(inUse, now);
+        if (!tuner.isDue(now)) {
             return;
         }
-        Reading reading = evidence.readSlowed(now);
-        Reading lagging = window.read(MethodTimes::lags, now);
-        boolean worthIt = evidence.isWorthActingOn(reading)
-                || (reading.calls() >= Trial.MIN_CALLS && evidence.isWorthActingOn(lagging));
-        if (worthIt && actOnSuspicion(reading, inUse, now)) {
+        WindowSummary summary = evidence.summariseSlowed(now);
+        WindowSummary lagging = window.summarise(MethodTimes::lags, now);
+        boolean worthIt = evidence.isWorthActingOn(summary)
+                || (summary.calls() >= Trial.MIN_CALLS && evidence.isWorthActingOn(lagging));
+        if (worthIt && actOnSuspicion(summary, inUse, now)) {
             return;
         }
-        gatekeeper.adjust(reading, lagging, inUse, inUse + 1 >= allowance.limit(), now);
-        if (gate.slots() != allowance.limit()) {
-            decide(State.OPEN, reason, reading, inUse);
+        tuner.adjust(summary, lagging, inUse, inUse + 1 >= inForce.limit(), now);
+        if (openLimit.slots() != inForce.limit()) {
+            decide(State.OPEN, reason, summary, inUse);
         }
     }
 
-    /** Returns whether the reading was reason to leave {@code OPEN}. */
-    private boolean actOnSuspicion(Reading first, int inUse, long now) {
+    /** Returns whether the summary was reason to leave {@code OPEN}. */
+    private boolean actOnSuspicion(WindowSummary first, int inUse, long now) {
         Reason found = first.slowdown() >= MethodTimes.SLOWED ? evidence.provenBy(first, now) : Reason.SUSPECTED;
         if (!found.isBottleneck() && (!enforced || !schedule.isDue(false, now))) {
             return false;
         }
-        Reading reading = evidence.sortMethods(first, now);
+        WindowSummary summary = evidence.sortMethods(first, now);
         if (found == Reason.CPU || !enforced) {
-            endTrial(reading, now);
-            limit(reading, evidence.slotsFor(reading), found, inUse, now);
+            endTrial(summary, now);
+            limit(summary, evidence.slotsFor(summary), found, inUse, now);
         } else {
-            test(reading, reading.running(), found, inUse, now);
+            test(summary, summary.running(), found, inUse, now);
         }
         return true;
     }
 
     private void stepTesting(Trial running, int inUse, long now) {
-        Reading after = evidence.readSuspects(now);
+        WindowSummary after = evidence.summariseSuspects(now);
         // Calls that keep the cores busy with so few slots have no use for more.
         boolean cpuBound = running.canGoBy(after)
-                ? evidence.isCpuBound(after, working)
+                ? evidence.isCpuBound(after, suspectSlots)
                 : !mayRefuse() && evidence.isWorthActingOn(after) && evidence.provesCpu(after, now);
         Trial.Verdict verdict = cpuBound ? Trial.Verdict.FASTER : running.judge(after, now);
         if (verdict == Trial.Verdict.PENDING) {
             return;
         }
         // A starved event loop leaves gaps in the calls, so a saturated CPU outweighs what the few since the cut say.
-        cpuBound |= evidence.crowdsTheCpu(running.before()) && evidence.isNearCpuFloor(working);
+        cpuBound |= evidence.crowdsTheCpu(running.before()) && evidence.isNearCpuFloor(suspectSlots);
         endTrial(after, now);
         if (cpuBound) {
             limit(after, Math.min(evidence.slotsFor(after), evidence.mostCpuSlots()), Reason.CPU, inUse, now);
@@ -231,7 +231,7 @@ final class LimitSearch {
         } else if (reason == Reason.CPU || reason == Reason.RESOURCE) {
             // The cut went below a known bottleneck's capacity. Opening at once would let the flood back in.
             evidence.relearn(after);
-            limit(after, Evidence.HEADROOM * working + Evidence.SPARE_SLOTS, reason, inUse, now);
+            limit(after, Evidence.HEADROOM * suspectSlots + Evidence.SPARE_SLOTS, reason, inUse, now);
         } else if (verdict == Trial.Verdict.NO_FASTER) {
             evidence.relearn(after);
             open(Reason.NO_FASTER, after, inUse, now);
@@ -241,26 +241,26 @@ final class LimitSearch {
     }
 
     /** Calls are also faster after a pause or a hiccup, but are then at their usual speed, which proves nothing. */
-    private void confirm(double throughputKept, Reading after, int inUse, long now) {
+    private void confirm(double throughputKept, WindowSummary after, int inUse, long now) {
         boolean congested = after.isClearlyCongested();
         if (!mayRefuse() && congested && throughputKept < THROUGHPUT_LOST) {
             open(Reason.UNPROVEN, after, inUse, now);
             return;
         }
-        if (mayRefuse() && throughputKept < THROUGHPUT_HELD && after.busy() < Evidence.HEADROOM * working) {
+        if (mayRefuse() && throughputKept < THROUGHPUT_HELD && after.busy() < Evidence.HEADROOM * suspectSlots) {
             evidence.relearn(after);
         } else {
             window.methods().forEach(MethodTimes::adoptIfQuicker);
         }
-        Reading relearnt = evidence.readSuspects(now);
+        WindowSummary relearnt = evidence.summariseSuspects(now);
         Reason found = mayRefuse() || congested ? evidence.bottleneckIn(after) : Reason.RECOVERING;
         double target = evidence.slotsFor(relearnt);
         // While the CPU stays saturated by work that is not measured, the baselines may be waits for a core.
-        boolean mayGoLower = evidence.mayHideCpu() && !after.computes() && !evidence.isNearCpuFloor(working);
+        boolean mayGoLower = evidence.mayHideCpu() && !after.computes() && !evidence.isNearCpuFloor(suspectSlots);
         boolean baselineWasCongested =
-                mayRefuse() && after.slowdown() < 1 / Reading.CONGESTED && working > Evidence.SPARE_SLOTS;
-        if (mayGoLower || baselineWasCongested || target < LARGE_CUT * working) {
-            test(relearnt, working, found, inUse, now);
+                mayRefuse() && after.slowdown() < 1 / WindowSummary.CONGESTED && suspectSlots > Evidence.SPARE_SLOTS;
+        if (mayGoLower || baselineWasCongested || target < LARGE_CUT * suspectSlots) {
+            test(relearnt, suspectSlots, found, inUse, now);
         } else {
             limit(relearnt, target, found, inUse, now);
         }
@@ -271,42 +271,44 @@ final class LimitSearch {
         if (window.ageNanos(now) < span) {
             return;
         }
-        Reading first = evidence.readSuspects(now);
+        WindowSummary first = evidence.summariseSuspects(now);
         if (first.calls() < Trial.MIN_CALLS && window.ageNanos(now) < 2 * span) {
             return;
         }
-        Reading reading = evidence.sortMethods(first, now);
-        boolean inDemand = window.wasFull() && reading.busy() >= Reading.MOSTLY * working;
-        boolean congested =
-                inDemand && (mayRefuse() ? reading.slowdown() >= Reading.CONGESTED : reading.isClearlyCongested());
+        WindowSummary summary = evidence.sortMethods(first, now);
+        boolean inDemand = window.wasFull() && summary.busy() >= WindowSummary.MOSTLY * suspectSlots;
+        boolean congested = inDemand
+                && (mayRefuse() ? summary.slowdown() >= WindowSummary.CONGESTED : summary.isClearlyCongested());
 
         // Whatever the baselines say, slots beyond a full CPU only starve the event loop that critical calls arrive by.
-        boolean crowdsTheCpu = evidence.crowdsTheCpu(reading);
+        boolean crowdsTheCpu = evidence.crowdsTheCpu(summary);
         double target = crowdsTheCpu
-                ? Math.min(evidence.slotsFor(reading), Math.max(evidence.cpuSlots(), LARGE_CUT * working))
-                : evidence.slotsFor(reading);
-        boolean cpuBound = crowdsTheCpu || evidence.isCpuBound(reading, working);
-        boolean atCpuFloor = reason == Reason.CPU && cpu.isSaturated() && evidence.isNearCpuFloor(working);
+                ? Math.min(evidence.slotsFor(summary), Math.max(evidence.cpuSlots(), LARGE_CUT * suspectSlots))
+                : evidence.slotsFor(summary);
+        boolean cpuBound = crowdsTheCpu || evidence.isCpuBound(summary, suspectSlots);
+        boolean atCpuFloor = reason == Reason.CPU && cpu.isSaturated() && evidence.isNearCpuFloor(suspectSlots);
         boolean needsTrial =
-                target < LARGE_CUT * peakWorking || schedule.isDue(!atCpuFloor && reading.slowdown() > STALE, now);
+                target < LARGE_CUT * peakSuspectSlots || schedule.isDue(!atCpuFloor && summary.slowdown() > STALE, now);
         easedWindows = congested || (crowdsTheCpu && inDemand) ? 0 : easedWindows + 1;
         if (easedWindows == EASED_WINDOWS
-                || (enforced && reason == Reason.DEADLINES && !evidence.deadlinesAreMissed(reading))) {
-            open(Reason.EASED, reading, inUse, now);
+                || (enforced && reason == Reason.DEADLINES && !evidence.deadlinesAreMissed(summary))) {
+            open(Reason.EASED, summary, inUse, now);
         } else if (congested && enforced && mayRefuse() && !cpuBound && needsTrial) {
-            test(reading, working, reason, inUse, now);
+            test(summary, suspectSlots, reason, inUse, now);
         } else {
-            working += congested || crowdsTheCpu ? SMOOTHING * (target - working) : Math.max(0, target - working);
+            suspectSlots += congested || crowdsTheCpu
+                    ? SMOOTHING * (target - suspectSlots)
+                    : Math.max(0, target - suspectSlots);
             keepLimiting(
-                    reading,
-                    congested && (cpuBound || !mayRefuse()) ? evidence.bottleneckIn(reading) : reason,
+                    summary,
+                    congested && (cpuBound || !mayRefuse()) ? evidence.bottleneckIn(summary) : reason,
                     inUse,
                     now);
         }
     }
 
-    private void open(Reason why, Reading reading, int inUse, long now) {
-        gate.reopen(inUse - evidence.suspects.running(), inUse, now);
+    private void open(Reason why, WindowSummary summary, int inUse, long now) {
+        openLimit.reopen(inUse - evidence.suspects.running(), inUse, now);
         evidence.suspects.clear();
         evidence.surge.forget();
         if (why == Reason.UNPROVEN) {
@@ -315,57 +317,58 @@ final class LimitSearch {
             schedule.reset();
         }
         window.restart(now);
-        decide(State.OPEN, why, reading, inUse);
+        decide(State.OPEN, why, summary, inUse);
     }
 
-    private void test(Reading reading, double slots, Reason why, int inUse, long now) {
+    private void test(WindowSummary summary, double slots, Reason why, int inUse, long now) {
         // Where calls pile up or fail already, a second step would come too late. Where they compute, none is needed.
-        boolean inOneStep = why == Reason.DEADLINES || why == Reason.BACKLOG || reading.computes();
+        boolean inOneStep = why == Reason.DEADLINES || why == Reason.BACKLOG || summary.computes();
         double most = (state == State.OPEN && !inOneStep ? Trial.DEEPEST_CUT : Trial.SHALLOWEST_CUT) * slots;
-        working = Math.max(inOneStep ? 1 : Trial.DEEPEST_CUT * slots, Math.min(evidence.slotsFor(reading), most));
-        trial = new Trial(reading, slots, working, why.isBottleneck(), now);
+        suspectSlots = Math.max(inOneStep ? 1 : Trial.DEEPEST_CUT * slots, Math.min(evidence.slotsFor(summary), most));
+        trial = new Trial(summary, slots, suspectSlots, why.isBottleneck(), now);
         window.restart(now);
-        decide(State.TESTING, why, reading, inUse);
+        decide(State.TESTING, why, summary, inUse);
     }
 
     /** Proof by other means counts as a trial, in that the next one can wait. */
-    private void endTrial(Reading reading, long now) {
+    private void endTrial(WindowSummary summary, long now) {
         trial = null;
-        schedule.noteEnd(reading.typicalRunNanos(), now);
+        schedule.noteEnd(summary.typicalRunNanos(), now);
     }
 
     private void limitAtOnce(double slots, Reason why, int inUse, long now) {
-        Reading reading = evidence.sortMethods(evidence.readSlowed(now), now);
-        endTrial(reading, now);
-        limit(reading, slots, why, inUse, now);
+        WindowSummary summary = evidence.sortMethods(evidence.summariseSlowed(now), now);
+        endTrial(summary, now);
+        limit(summary, slots, why, inUse, now);
     }
 
-    private void limit(Reading reading, double slots, Reason why, int inUse, long now) {
-        working = slots;
-        peakWorking = 0;
+    private void limit(WindowSummary summary, double slots, Reason why, int inUse, long now) {
+        suspectSlots = slots;
+        peakSuspectSlots = 0;
         easedWindows = 0;
         evidence.backlog.forget();
-        keepLimiting(reading, why, inUse, now);
+        keepLimiting(summary, why, inUse, now);
     }
 
-    private void keepLimiting(Reading reading, Reason why, int inUse, long now) {
-        peakWorking = Math.max(peakWorking, working);
-        typicalRunNanos = reading.calls() > 0 ? reading.typicalRunNanos() : typicalRunNanos;
+    private void keepLimiting(WindowSummary summary, Reason why, int inUse, long now) {
+        peakSuspectSlots = Math.max(peakSuspectSlots, suspectSlots);
+        typicalRunNanos = summary.calls() > 0 ? summary.typicalRunNanos() : typicalRunNanos;
         window.restart(now);
-        decide(State.LIMITED, why, reading, inUse);
+        decide(State.LIMITED, why, summary, inUse);
     }
 
-    private void decide(State next, Reason why, Reading reading, int inUse) {
-        int before = allowance.limit();
+    private void decide(State next, Reason why, WindowSummary summary, int inUse) {
+        int before = inForce.limit();
         if (next == State.OPEN) {
-            allowance.set(gate.slots(), inUse);
+            inForce.set(openLimit.slots(), inUse);
         } else {
             int others = Math.max(0, inUse - evidence.suspects.running());
-            // A full gate has held the others back too, so more of them may be about to start.
-            allowance.share(working, others, state == State.OPEN ? Math.max(others, gate.usual()) : others, inUse);
+            // The open limit, being full, has held the others back too, so more of them may be about to start.
+            inForce.share(
+                    suspectSlots, others, state == State.OPEN ? Math.max(others, openLimit.usual()) : others, inUse);
         }
         state = next;
         reason = why;
-        log.write(next, before, allowance.limit(), why, reading, cpu.share());
+        log.write(next, before, inForce.limit(), why, summary, cpu.share());
     }
 }

@@ -125,11 +125,11 @@ public final class MethodTimes {
     }
 
     boolean isUnmeasured() {
-        return unmeasuredNanos > Reading.MOSTLY * runNanos;
+        return unmeasuredNanos > WindowSummary.MOSTLY * runNanos;
     }
 
     boolean computes() {
-        return cpuNanos >= Reading.MOSTLY * expectedNanos();
+        return cpuNanos >= WindowSummary.MOSTLY * expectedNanos();
     }
 
     /** Like {@link #computes}, but by recent calls, in this window or before. */
@@ -139,7 +139,7 @@ public final class MethodTimes {
 
     /** Returns whether the window's calls show any sign of congestion. */
     boolean lags() {
-        return !waitsLong() && slowdown() >= Reading.CONGESTED;
+        return !waitsLong() && slowdown() >= WindowSummary.CONGESTED;
     }
 
     /** A long tail is not congestion, so most calls must be slowed. The scheduler, though, slows calls unevenly. */

@@ -52,7 +52,7 @@ final class SampleWindow {
         return methods;
     }
 
-    Reading read(Predicate<MethodTimes> suspects, long now) {
+    WindowSummary summarise(Predicate<MethodTimes> suspects, long now) {
         int ended = 0;
         int running = 0;
         int late = 0;
@@ -74,7 +74,7 @@ final class SampleWindow {
             }
         }
         long span = Math.max(1, ageNanos(now));
-        return new Reading(
+        return new WindowSummary(
                 span,
                 ended,
                 running,

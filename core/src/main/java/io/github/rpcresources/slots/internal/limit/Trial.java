@@ -62,7 +62,7 @@ final class Trial {
     private final double firstSlowdown;
     private double usefulBefore;
     private boolean presumed;
-    private Reading before;
+    private WindowSummary before;
     private int running;
     private double fewestRunning;
     private boolean drained;
@@ -74,7 +74,7 @@ final class Trial {
      *
      * @param presumed whether there is evidence of a bottleneck already, which then has the benefit of the doubt
      */
-    Trial(Reading before, double slotsBefore, double slotsAfter, boolean presumed, long now) {
+    Trial(WindowSummary before, double slotsBefore, double slotsAfter, boolean presumed, long now) {
         this.presumed = presumed;
         this.before = before;
         this.firstSlowdown = before.slowdown();
@@ -88,12 +88,12 @@ final class Trial {
                 + Math.max(presumed ? PRESUMED_PATIENCE_NANOS : MIN_PATIENCE_NANOS, (long) (PATIENCE_RUNS * runNanos));
     }
 
-    Reading before() {
+    WindowSummary before() {
         return before;
     }
 
     /** Returns the share of the throughput that is left. */
-    double throughputKept(Reading after) {
+    double throughputKept(WindowSummary after) {
         return after.useful() / usefulBefore;
     }
 
@@ -113,14 +113,14 @@ final class Trial {
     }
 
     /** Calls that drain from a bottleneck's queue take longer and longer. A slow downstream's all take as long. */
-    boolean hasSeenAQueueDrain(Reading latest) {
-        Reading draining = measuring ? before : latest;
-        return mayHaveQueued(draining) && draining.slowdown() >= Reading.CONGESTED * firstSlowdown;
+    boolean hasSeenAQueueDrain(WindowSummary latest) {
+        WindowSummary draining = measuring ? before : latest;
+        return mayHaveQueued(draining) && draining.slowdown() >= WindowSummary.CONGESTED * firstSlowdown;
     }
 
     /** Calls that differ widely were not queueing, and the last of them to drain are just the slowest. */
-    private static boolean mayHaveQueued(Reading reading) {
-        return reading.calls() >= MIN_CALLS && reading.error() * Math.sqrt(reading.calls()) <= MAX_QUEUE_SPREAD;
+    private static boolean mayHaveQueued(WindowSummary summary) {
+        return summary.calls() >= MIN_CALLS && summary.error() * Math.sqrt(summary.calls()) <= MAX_QUEUE_SPREAD;
     }
 
     /** Gives the benefit of the doubt to evidence that has come up since the start. */
@@ -135,7 +135,7 @@ final class Trial {
     }
 
     /** The calls that drained may have met the congestion at its height, and are then the better comparison. */
-    void beginMeasuring(Reading draining) {
+    void beginMeasuring(WindowSummary draining) {
         measuring = true;
         if (presumed && draining.calls() >= MIN_CALLS) {
             // The window before may have spanned a fall in capacity.
@@ -147,7 +147,7 @@ final class Trial {
     }
 
     /** Returns whether the calls since measuring began are enough to go by. */
-    boolean canGoBy(Reading after) {
+    boolean canGoBy(WindowSummary after) {
         return measuring
                 && after.calls() >= MIN_CALLS
                 && after.spanNanos() >= after.typicalRunNanos()
@@ -155,7 +155,7 @@ final class Trial {
     }
 
     /** Judges the calls since measuring began. */
-    Verdict judge(Reading after, long now) {
+    Verdict judge(WindowSummary after, long now) {
         boolean over = now - endNanos >= 0 || (!presumed && running > fewestRunning + OVERRUN * slotsBefore);
         if (!canGoBy(after)) {
             return over ? Verdict.UNKNOWN : Verdict.PENDING;

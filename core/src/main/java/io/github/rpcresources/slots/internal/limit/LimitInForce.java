@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
  * on top of theirs, and those methods may use a reserve above the sum. Written under the {@link AdaptiveLimit}'s
  * monitor, and read without it.
  */
-final class Allowance {
+final class LimitInForce {
     private static final int MIN_RESERVE = 8;
 
     /** The slots of other methods are recounted this often, so that their coming and going takes none from suspects. */
@@ -21,7 +21,7 @@ final class Allowance {
     private double maxOthers;
     private long nextRecountNanos;
 
-    Allowance(int slots, long now) {
+    LimitInForce(int slots, long now) {
         this.nextRecountNanos = now;
         set(slots, 0);
     }

@@ -14,7 +14,7 @@ import java.util.Locale;
  * @param lateShare the share of them that ran into their deadline
  * @param typicalRunNanos the run time of the calls that fill their slots, however many quicker ones there are
  */
-record Reading(
+record WindowSummary(
         long spanNanos,
         int calls,
         int running,

@@ -3,11 +3,11 @@ package io.github.rpcresources.slots.internal.limit;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Moves the {@link Gate} while no bottleneck is known, and learns each method's usual speed from the calm.
+ * Moves the {@link OpenLimit} while no bottleneck is known, and learns each method's usual speed from the calm.
  * Guarded by the {@link AdaptiveLimit}.
  */
-final class Gatekeeper {
-    /** A full gate holds calls for this long if there is a hint of congestion, but too few calls have ended to tell. */
+final class OpenLimitTuner {
+    /** A full limit holds calls for this long if there is a hint of congestion, but too few calls have ended to tell. */
     private static final long MAX_HOLD_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private static final int CALLS_TO_DECIDE = 32;
@@ -16,7 +16,7 @@ final class Gatekeeper {
     /** A window is stretched up to this to gather enough slowed calls. */
     private static final long MAX_WINDOW_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-    private final Gate gate;
+    private final OpenLimit openLimit;
     private final Evidence evidence;
     private final SampleWindow window;
     private final CpuGauge cpu;
@@ -25,8 +25,8 @@ final class Gatekeeper {
     /** Whether the last calls to end before this window lagged. Slow calls do not end in every window. */
     private boolean laggedBefore;
 
-    Gatekeeper(Gate gate, Evidence evidence) {
-        this.gate = gate;
+    OpenLimitTuner(OpenLimit openLimit, Evidence evidence) {
+        this.openLimit = openLimit;
         this.evidence = evidence;
         this.window = evidence.window;
         this.cpu = evidence.cpu;
@@ -44,15 +44,15 @@ final class Gatekeeper {
     }
 
     /** Acts on a window that gave no reason to limit, given its slowed calls and all that lagged. */
-    void adjust(Reading slowed, Reading lagging, int inUse, boolean full, long now) {
+    void adjust(WindowSummary slowed, WindowSummary lagging, int inUse, boolean full, long now) {
         if (full && !isWorthHolding(lagging.calls(), now)) {
-            gate.widen(inUse);
+            openLimit.widen(inUse);
             heldSinceNanos = now;
         } else if (window.ageNanos(now) < WINDOW_NANOS) {
             return;
         }
         if (!window.wasFull()) {
-            gate.narrow();
+            openLimit.narrow();
             learnFromCalm(slowed, now);
         }
         if (slowed.calls() == 0 || slowed.calls() >= Trial.MIN_CALLS || window.ageNanos(now) >= MAX_WINDOW_NANOS) {
@@ -67,7 +67,7 @@ final class Gatekeeper {
         window.restart(now);
     }
 
-    /** Returns whether a full gate should wait for more calls to end before it doubles. */
+    /** Returns whether a full limit should wait for more calls to end before it doubles. */
     private boolean isWorthHolding(int lagging, long now) {
         boolean lags = lagging > 0 || (laggedBefore && window.calls() == 0);
         boolean undecided = lags
@@ -76,7 +76,7 @@ final class Gatekeeper {
         return undecided && now - heldSinceNanos < MAX_HOLD_NANOS;
     }
 
-    private void learnFromCalm(Reading slowed, long now) {
+    private void learnFromCalm(WindowSummary slowed, long now) {
         if (slowed.calls() == 0) {
             evidence.surge.noteCalm(now);
         } else {
