@@ -19,7 +19,7 @@ final class RecordingSpace implements AutoCloseable {
     private final RandomAccessFile file;
 
     RecordingSpace() throws IOException {
-        path = Files.createTempFile(Headroom.tempFolder(), "rpc-resources-", ".jfr");
+        path = Files.createTempFile(RecorderNeeds.tempFolder(), "rpc-resources-", ".jfr");
         try {
             file = new RandomAccessFile(path.toFile(), "rw");
         } catch (IOException e) {

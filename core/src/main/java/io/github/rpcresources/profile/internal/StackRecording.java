@@ -73,8 +73,8 @@ final class StackRecording implements AutoCloseable {
 
     static StackRecording start(Duration duration) throws IOException {
         long bytes = BASE_BYTES + BYTES_PER_SECOND * duration.toSeconds();
-        Headroom.checkDescriptors();
-        Headroom.checkSpace(Headroom.tempFolder(), bytes);
+        RecorderNeeds.checkDescriptors();
+        RecorderNeeds.checkSpace(RecorderNeeds.tempFolder(), bytes);
         var recording = new Recording();
         try {
             return new StackRecording(recording, new RecordingSpace()).begin(bytes);
@@ -117,11 +117,11 @@ final class StackRecording implements AutoCloseable {
 
     /** Throws if it is not safe to go on, or of no use. */
     void check() throws IOException {
-        Headroom.checkDescriptors();
-        Headroom.checkSpace(Headroom.tempFolder(), 0);
+        RecorderNeeds.checkDescriptors();
+        RecorderNeeds.checkSpace(RecorderNeeds.tempFolder(), 0);
         space.checkWritable();
         if (recording.isToDisk()) {
-            Headroom.checkSpace(Headroom.repositoryFolder(), 0);
+            RecorderNeeds.checkSpace(RecorderNeeds.repositoryFolder(), 0);
         } else if (othersAreRunning()) {
             throw new IOException("Another flight recording began, and took the samples. Try again");
         }
@@ -148,7 +148,7 @@ final class StackRecording implements AutoCloseable {
         if (recording.isToDisk()) {
             space.release();
             whileRunning(recording::stop);
-            Headroom.checkSpace(Headroom.tempFolder(), recording.getSize());
+            RecorderNeeds.checkSpace(RecorderNeeds.tempFolder(), recording.getSize());
             recording.dump(space.path());
         } else {
             whileRunning(recording::stop);
@@ -228,7 +228,7 @@ final class StackRecording implements AutoCloseable {
 
     /** Stopping beside another recording makes the recorder open a new file for that one. */
     private boolean isSafeToStop() {
-        return !isRunning() || !othersAreRunning() || Headroom.hasDescriptors();
+        return !isRunning() || !othersAreRunning() || RecorderNeeds.hasDescriptors();
     }
 
     private void closeWhenSafe() {

@@ -6,11 +6,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Checks that the Flight Recorder could open and write a file now. It ends the JVM where it finds that it cannot. */
-final class Headroom {
+final class RecorderNeeds {
     private static final long SPARE_BYTES = 8L << 20;
     private static final int SPARE_DESCRIPTORS = 8;
 
-    private Headroom() {}
+    private RecorderNeeds() {}
 
     static Path tempFolder() {
         return Path.of(System.getProperty("java.io.tmpdir"));
