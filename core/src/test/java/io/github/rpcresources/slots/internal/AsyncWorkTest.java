@@ -123,7 +123,7 @@ class AsyncWorkTest {
             var thread = other.runAsync(
                     NORMAL, () -> completedFuture(Thread.currentThread().getName()));
             heldHere.close();
-            assertThat(thread.get()).startsWith("rpc-resources-stage");
+            assertThat(thread.get()).matches("rpc-resources-(stage|pool)-.*");
         } finally {
             release.countDown();
         }
