@@ -45,7 +45,7 @@ final class CallStop {
 
     /** May be called under any lock. A close runs the app's outer interceptors and tracers, so no timer does that. */
     void start() {
-        threads.scheduleAside(0, () -> {
+        executeAfter(0, () -> {
             call.active.billAsWaste();
             call.returnSlot();
             closeWhenQuiet();
@@ -53,9 +53,13 @@ final class CallStop {
         threads.schedule(RESET_AFTER_NANOS, this::resetIfStalled);
     }
 
+    private void executeAfter(long delayNanos, Runnable task) {
+        threads.schedule(delayNanos, () -> threads.execute(task));
+    }
+
     private void closeWhenQuiet() {
         if (call.isWriting()) {
-            threads.scheduleAside(RETRY_NANOS, this::closeWhenQuiet);
+            executeAfter(RETRY_NANOS, this::closeWhenQuiet);
             return;
         }
         Metadata trailers = new Metadata();
@@ -65,13 +69,13 @@ final class CallStop {
 
     private void resetIfStalled() {
         if (!tracer.hasCancelledContext()) {
-            threads.runAside(() -> tracer.cancelContext(new TimeoutException(status.getDescription())));
+            threads.execute(() -> tracer.cancelContext(new TimeoutException(status.getDescription())));
         }
     }
 
     /** The status has left. The handler may be too busy to be given its last callback. */
     void streamClosed() {
-        threads.runAside(this::cancelContext);
+        threads.execute(this::cancelContext);
     }
 
     /** Runs the app's listeners. */

@@ -48,7 +48,7 @@ final class ResumeExecutor {
             try {
                 executor.execute(() -> {
                     if (Thread.currentThread() == submitter) {
-                        threads.resumeCall(resumption);
+                        threads.execute(resumption);
                     } else {
                         resumption.run();
                     }
@@ -58,6 +58,6 @@ final class ResumeExecutor {
                 // It is full, or could not start a thread.
             }
         }
-        threads.resumeCall(resumption);
+        threads.execute(resumption);
     }
 }

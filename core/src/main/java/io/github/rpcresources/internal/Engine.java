@@ -79,9 +79,9 @@ public final class Engine {
         this.checkpoints = new Checkpoints(ledger);
         this.appMetrics = new AppMetrics(windows);
         this.pools =
-                new SlotPoolRegistry(settings.slots(), windows, ledger.clocks(), threads.timer(), threads::runStages);
-        this.scheduler =
-                new DefaultPriorityExecutor(settings.executor(), ledger, windows, new ServerLoad(pools.server()));
+                new SlotPoolRegistry(settings.slots(), windows, ledger.clocks(), threads.timer(), threads.asyncWork());
+        this.scheduler = new DefaultPriorityExecutor(
+                settings.executor(), ledger, windows, new ServerLoad(pools.server()), threads.timer(), threads);
         this.batching = new Batching(settings.batching(), settings.methods(), windows);
         this.advisor = new Advisor(ledger, pools, scheduler, batching, windows);
         this.methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching, advisor);

@@ -2,85 +2,63 @@ package io.github.rpcresources.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.RpcResources;
-import io.github.rpcresources.slots.SlotPool;
-import io.github.rpcresources.util.internal.AlarmThread;
 import io.github.rpcresources.util.internal.AlarmTimer;
 import io.github.rpcresources.util.internal.DaemonThreads;
 import io.github.rpcresources.util.internal.Recovery;
+import io.github.rpcresources.util.internal.TimerThread;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The engine's own threads, all daemons. Only the sampler exists before it is needed, and no throw ends any. */
-public final class Threads {
+/**
+ * The library's own threads. All are daemons, go on after any throw, and end on {@link #close}.
+ *
+ * <p>There is one timer, for whatever must happen at a certain time, and one pool, for whatever may block or runs the
+ * app's code. The timer only decides, and leaves the rest to the pool, which has a thread for each task. So nothing that
+ * the app does can make a timeout or a grant late. Neither has a thread before it is needed.
+ *
+ * <p>Two jobs cannot share those threads. The sampler's rounds may be slow, which rules out the timer, and passing each
+ * from the timer to the pool would wake an idle app twice as often. And an app's executor may copy the thread-locals of
+ * whoever submits to it, so a call is handed over by a thread on which no other call's code has ever run.
+ */
+public final class Threads implements Executor {
     private static final int MAX_QUEUED_REFUSALS = 1000;
-    private static final int MAX_REFUSAL_THREADS = 64;
-    private static final int MAX_STAGE_THREADS = 64;
+
+    /** For tasks of which a flood makes any number. All others are bounded by the open calls. */
+    private static final int MAX_THREADS_OF_A_KIND = 64;
 
     private final Recovery noThread =
             new Recovery(RpcResources.class, "A call could not be passed to another thread, so it goes on where it is");
-    private final AlarmThread timer = new AlarmThread(
+    private final TimerThread timer = new TimerThread(
             new DaemonThreads("timer"),
             System::nanoTime,
-            new Recovery(SlotPool.class, "The timer could not end the waits that are over, and will try again"));
-    private final ElasticPool refusals =
-            new ElasticPool(new DaemonThreads("refusals"), MAX_REFUSAL_THREADS, this::helpsWithRefusals, noThread);
-
-    /** Like grpc-java's default executor, it has at most one thread for each open call. */
-    private final ElasticPool calls = unboundedPool("call");
-
-    /** These only submit to the app's executors, so they never have a thread-local for one of those to copy. */
-    private final ElasticPool handovers = unboundedPool("handover");
-
-    private final ScheduledThreadPoolExecutor expiries =
-            new ScheduledThreadPoolExecutor(1, new DaemonThreads("expiries"), new ThreadPoolExecutor.DiscardPolicy());
-    private final ElasticPool stages = ElasticPool.queueing(new DaemonThreads("stage"), MAX_STAGE_THREADS, noThread);
+            new Recovery(RpcResources.class, "The timer could not do what was due, and will try again"));
+    private final ElasticPool pool = new ElasticPool(new DaemonThreads("pool"), noThread);
+    private final ElasticPool handovers = new ElasticPool(new DaemonThreads("handover"), noThread);
+    private final Executor refusals = new LimitedExecutor(pool, MAX_THREADS_OF_A_KIND, this::helpsWithRefusals);
+    private final Executor asyncWork = new LimitedExecutor(pool, MAX_THREADS_OF_A_KIND, backlog -> false);
 
     private volatile @Nullable Sampler sampler;
 
-    Threads() {
-        expiries.setRemoveOnCancelPolicy(true);
-        expiries.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    Threads() {}
+
+    /** Runs a task on the timer after a delay, so the task must not block. It may be called under any lock. */
+    @CanIgnoreReturnValue
+    public Future<?> schedule(long delayNanos, Runnable task) {
+        return timer.schedule(delayNanos, task);
     }
 
-    private ElasticPool unboundedPool(String job) {
-        return ElasticPool.queueing(new DaemonThreads(job), Integer.MAX_VALUE, noThread);
+    /** Runs a task that may block or run the app's code, so that it holds up nothing else. */
+    @Override
+    public void execute(Runnable task) {
+        pool.execute(task);
     }
 
-    private boolean helpsWithRefusals(int backlog) {
-        Sampler started = sampler;
-        return backlog >= MAX_QUEUED_REFUSALS
-                && !timer.isCurrentThread()
-                && (started == null || !started.isCurrentThread());
-    }
-
-    void startSampler(Duration interval, List<Runnable> jobs) {
-        Sampler started = new Sampler(interval, jobs);
-        started.start();
-        sampler = started;
-    }
-
-    AlarmTimer timer() {
-        return timer;
-    }
-
-    /** Runs the app's work that has waited for a slot. The thread that ended the wait belongs to somebody else. */
-    void runStages(Runnable work) {
-        stages.execute(work);
-    }
-
-    /** Runs a task that passes a call on to the app's executor. */
+    /** Runs a task that does nothing but pass a call on to the app's executor. */
     public void handOver(Runnable task) {
         handovers.execute(task);
-    }
-
-    /** Resumes a call that has been given its slot, where the app's own executor is unknown or will not. */
-    public void resumeCall(Runnable task) {
-        calls.execute(task);
     }
 
     /**
@@ -92,29 +70,26 @@ public final class Threads {
         refusals.execute(task);
     }
 
-    /** Runs a task after a delay, on the one thread for that, so it must not block. It may be called under any lock. */
-    @CanIgnoreReturnValue
-    public Future<?> schedule(long delayNanos, Runnable task) {
-        return expiries.schedule(
-                () -> {
-                    try {
-                        task.run();
-                    } catch (Throwable thrown) {
-                        Recovery.reportUncaught(thrown);
-                    }
-                },
-                delayNanos,
-                TimeUnit.NANOSECONDS);
+    private boolean helpsWithRefusals(int backlog) {
+        Sampler started = sampler;
+        return backlog >= MAX_QUEUED_REFUSALS
+                && !timer.isCurrentThread()
+                && (started == null || !started.isCurrentThread());
     }
 
-    /** Like {@link #schedule}, for a task that may block or run the app's code. */
-    public void scheduleAside(long delayNanos, Runnable task) {
-        schedule(delayNanos, () -> runAside(task));
+    /** Runs the app's work that has waited for a slot. The thread that ended the wait belongs to somebody else. */
+    Executor asyncWork() {
+        return asyncWork;
     }
 
-    /** Runs a task that may block or run the app's code, so that it holds up nothing else. */
-    public void runAside(Runnable task) {
-        calls.execute(task);
+    AlarmTimer timer() {
+        return timer;
+    }
+
+    void startSampler(Duration interval, List<Runnable> jobs) {
+        Sampler started = new Sampler(interval, jobs);
+        started.start();
+        sampler = started;
     }
 
     void close() {
@@ -123,10 +98,7 @@ public final class Threads {
             started.close();
         }
         timer.close();
-        expiries.shutdown();
-        refusals.close();
-        calls.close();
+        pool.close();
         handovers.close();
-        stages.close();
     }
 }

@@ -8,6 +8,7 @@ import io.github.rpcresources.util.internal.Recovery;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -15,8 +16,8 @@ class ElasticPoolTest {
     private final List<Thread> made = new CopyOnWriteArrayList<>();
     private final List<Thread> ranOn = new CopyOnWriteArrayList<>();
     private final List<Throwable> uncaught = new CopyOnWriteArrayList<>();
-    private final ElasticPool pool =
-            new ElasticPool(this::newThread, 1, backlog -> backlog > 0, new Recovery(getClass(), "No thread"));
+    private final ElasticPool threads = new ElasticPool(this::newThread, new Recovery(getClass(), "No thread"));
+    private final Executor pool = new LimitedExecutor(threads, 1, backlog -> backlog > 0);
     private boolean outOfThreads;
 
     private Thread newThread(Runnable task) {
@@ -35,7 +36,7 @@ class ElasticPoolTest {
 
     @AfterEach
     void closingEndsEveryThread() {
-        pool.close();
+        threads.close();
         eventually(() -> assertThat(made).noneMatch(Thread::isAlive));
     }
 
@@ -67,7 +68,7 @@ class ElasticPoolTest {
         pool.execute(() -> Work.waitFor(release));
         pool.execute(this::noteThread);
         pool.execute(this::noteThread);
-        pool.close();
+        threads.close();
         release.countDown();
 
         eventually(() -> assertThat(ranOn).containsExactly(Thread.currentThread(), made.get(0)));

@@ -57,8 +57,7 @@ class FullHeapTest {
         private final SlotPool pool =
                 resources.slots().pool("pool", slots -> slots.limit(1).maxWait(Duration.ofMillis(30)));
         private final Threads threads = new Threads();
-        private final List<Executor> executors =
-                List.of(threads::handOver, threads::resumeCall, threads::refuseCall, free);
+        private final List<Executor> executors = List.of(threads::handOver, threads, threads::refuseCall, free);
 
         private final List<Future<?>> futures = new ArrayList<>(4 * BATCHES);
         private final AtomicInteger samples = new AtomicInteger();

@@ -58,7 +58,7 @@ final class IdleRequests {
             if (!due.isEmpty()) {
                 due.forEach(slots::remove);
                 // Handing a slot on may run the app's executor.
-                engine.threads().runAside(() -> due.forEach(HeldSlot::lapse));
+                engine.threads().execute(() -> due.forEach(HeldSlot::lapse));
             }
         } finally {
             scheduled.set(false);

@@ -76,7 +76,7 @@ final class DefaultLiveSettings implements LiveSettings {
         List<Advice> before = engine.settingsCheck().findings();
         putInForce(next);
         change.expiry = engine.threads()
-                .schedule(ttl.toNanos(), () -> engine.threads().runAside(() -> end(change, "has expired")));
+                .schedule(ttl.toNanos(), () -> engine.threads().execute(() -> end(change, "has expired")));
         log.warn("Overridden for " + Durations.format(ttl) + byWhom(by) + ": " + change);
         List<Advice> inVain = engine.settingsCheck().findings();
         inVain.stream()

@@ -7,12 +7,14 @@ import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.util.internal.AlarmTimer;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
@@ -27,13 +29,27 @@ public final class DefaultPriorityExecutor implements PriorityExecutor {
     private final Map<String, GroupHandle> groupsByKey = new LinkedHashMap<>();
     private final List<GroupHandle> groups;
 
-    public DefaultPriorityExecutor(ExecutorSettings options, Ledger ledger, SlidingWindows windows, RpcLoad load) {
-        this(options, ledger, windows, load, new JvmHeap());
+    /** The timer wakes tasks that were held back, and {@code pool} runs the garbage collections that are asked for. */
+    public DefaultPriorityExecutor(
+            ExecutorSettings options,
+            Ledger ledger,
+            SlidingWindows windows,
+            RpcLoad load,
+            AlarmTimer timer,
+            Executor pool) {
+        this(options, ledger, windows, load, timer, pool, new JvmHeap());
     }
 
-    DefaultPriorityExecutor(ExecutorSettings options, Ledger ledger, SlidingWindows windows, RpcLoad load, Heap heap) {
+    DefaultPriorityExecutor(
+            ExecutorSettings options,
+            Ledger ledger,
+            SlidingWindows windows,
+            RpcLoad load,
+            AlarmTimer timer,
+            Executor pool,
+            Heap heap) {
         SchedulingPolicy policy = new SchedulingPolicy(options, ledger.clocks(), windows, load, heap);
-        this.dispatcher = new Dispatcher(policy, options.queueCapacity(), ledger);
+        this.dispatcher = new Dispatcher(policy, options.queueCapacity(), ledger, timer, pool);
         for (GroupState queue : policy.groups) {
             groupsByKey.put(
                     GroupNames.key(queue.name),

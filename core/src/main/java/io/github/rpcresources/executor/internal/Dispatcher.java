@@ -9,11 +9,11 @@ import io.github.rpcresources.executor.internal.Task.Outcome;
 import io.github.rpcresources.executor.internal.Task.State;
 import io.github.rpcresources.spi.WarnOnce;
 import io.github.rpcresources.util.internal.Alarm;
-import io.github.rpcresources.util.internal.AlarmThread;
-import io.github.rpcresources.util.internal.DaemonThreads;
+import io.github.rpcresources.util.internal.AlarmTimer;
 import io.github.rpcresources.util.internal.Recovery;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * code runs under the lock.
  *
  * <p>Each change does whatever can fail first, so an {@code Error} leaves every task where it was. A dispatch that
- * fails is made again by the alarm, and by the sampler if not even the alarm's thread can start.
+ * fails is made again by the alarm, and by the sampler if not even the timer's thread can start.
  */
 final class Dispatcher {
     private static final long KEEP_ALIVE_NANOS = TimeUnit.MINUTES.toNanos(1);
@@ -54,7 +54,7 @@ final class Dispatcher {
     private final Ledger ledger;
     private final Object lock;
     private final int queueCapacity;
-    private final AlarmThread wakeupThread;
+    private final Executor pool;
     private final Alarm alarm;
     private final WarnOnce allocationUnknown = new WarnOnce(PriorityExecutor.class);
     private volatile boolean allocationMeasured = true;
@@ -62,7 +62,10 @@ final class Dispatcher {
     @GuardedBy("lock")
     private boolean closed;
 
-    Dispatcher(SchedulingPolicy policy, int queueCapacity, Ledger ledger) {
+    @GuardedBy("lock")
+    private boolean collecting;
+
+    Dispatcher(SchedulingPolicy policy, int queueCapacity, Ledger ledger, AlarmTimer timer, Executor pool) {
         this.policy = policy;
         this.lock = policy.lock;
         this.queueCapacity = queueCapacity;
@@ -71,8 +74,8 @@ final class Dispatcher {
         this.stops = new StopLog(clocks);
         this.workers = new Workers(lock, () -> new Worker(this, ledger));
         this.watch = new WorkerWatch(policy, clocks);
-        this.wakeupThread = new AlarmThread(new DaemonThreads("wakeup"), clocks::nanoTime, recovery);
-        this.alarm = wakeupThread.newAlarm(this::onAlarm);
+        this.pool = pool;
+        this.alarm = timer.newAlarm(this::onAlarm);
     }
 
     /** Returns what the action gives under the lock. */
@@ -338,29 +341,43 @@ final class Dispatcher {
     }
 
     private void onAlarm() {
-        HeapThrottle gate = policy.gates.heap;
-        boolean collect = locked(() -> {
+        Runnable collection = this::collect;
+        synchronized (lock) {
             watch.look(workers.all(), clocks.nanoTime());
             review();
-            return gate.wantsCollection(clocks.nanoTime());
-        });
-        if (collect) {
+            if (collecting || !policy.gates.heap.wantsCollection(clocks.nanoTime())) {
+                return;
+            }
+            collecting = true;
+        }
+        pool.execute(collection); // A concurrent collector keeps its caller for seconds, while calls go on timing out.
+    }
+
+    private void collect() {
+        HeapThrottle throttle = policy.gates.heap;
+        try {
             long start = clocks.nanoTime();
-            gate.heap.collect();
-            runLocked(() -> {
-                gate.collected(start, clocks.nanoTime());
+            throttle.heap.collect();
+            synchronized (lock) {
+                throttle.collected(start, clocks.nanoTime());
                 review();
-            });
+            }
+        } catch (Throwable failure) {
+            tryAgainSoon(failure);
+        } finally {
+            synchronized (lock) {
+                collecting = false;
+            }
         }
     }
 
-    /** Tells all threads to end once they have no task, and returns them. */
+    /** Tells all workers to end once they have no task, and returns them. */
     List<Thread> close() {
         synchronized (lock) {
             closed = true;
             List<Thread> threads = new ArrayList<>(workers.all());
             threads.forEach(LockSupport::unpark);
-            wakeupThread.close().ifPresent(threads::add);
+            alarm.cancel();
             return threads;
         }
     }

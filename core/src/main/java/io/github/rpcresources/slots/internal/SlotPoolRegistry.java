@@ -32,11 +32,6 @@ public final class SlotPoolRegistry implements Slots {
     private final DefaultSlotPool server;
     private volatile boolean closed;
 
-    /** Makes pools whose futures are completed on whichever thread ends the wait, the timer's included. */
-    public SlotPoolRegistry(PoolSettings server, SlidingWindows windows, Clocks clocks, AlarmTimer timer) {
-        this(server, windows, clocks, timer, Runnable::run);
-    }
-
     /**
      * The timer ends waits, and is used only while somebody waits. It stays the caller's to shut down. {@code stages}
      * completes the futures of those who waited.

@@ -46,6 +46,15 @@ public final class Recovery {
         }
     }
 
+    /** Runs a task, and {@linkplain #reportUncaught reports} what it throws. */
+    public static void runAndReport(Runnable task) {
+        try {
+            task.run();
+        } catch (Throwable thrown) {
+            reportUncaught(thrown);
+        }
+    }
+
     /** Reports what the app's code threw as if it had ended the calling thread, which lives on. */
     public static void reportUncaught(Throwable thrown) {
         try {

@@ -33,9 +33,9 @@ import io.github.rpcresources.testing.AsyncSlots;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.Work;
-import io.github.rpcresources.util.internal.AlarmThread;
 import io.github.rpcresources.util.internal.DaemonThreads;
 import io.github.rpcresources.util.internal.Recovery;
+import io.github.rpcresources.util.internal.TimerThread;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -60,15 +60,17 @@ class AdvisorTest {
     private final FakeClocks clocks = new FakeClocks();
     private final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
     private final Ledger ledger = new Ledger(true, clocks, windows);
-    private final AlarmThread timer = new AlarmThread(
+    private final TimerThread timer = new TimerThread(
             new DaemonThreads("timer"), System::nanoTime, new Recovery(AdvisorTest.class, "The timer failed"));
     private SlotPoolRegistry pools;
     private DefaultPriorityExecutor scheduler;
     private Advisor advisor;
 
     private void start(PoolSettings.Builder server, ExecutorSettings.Builder executor) {
-        pools = new SlotPoolRegistry(server.maxWait(Duration.ofHours(1)).build(), windows, clocks, timer);
-        scheduler = new DefaultPriorityExecutor(executor.build(), ledger, windows, new FakeLoad());
+        pools = new SlotPoolRegistry(
+                server.maxWait(Duration.ofHours(1)).build(), windows, clocks, timer, Runnable::run);
+        scheduler =
+                new DefaultPriorityExecutor(executor.build(), ledger, windows, new FakeLoad(), timer, Runnable::run);
         advisor = new Advisor(
                 ledger, pools, scheduler, new Batching(BatchingSettings.DEFAULTS, MethodRules.NONE, windows), windows);
     }

@@ -70,7 +70,7 @@ class CallAdmissionModelCheckTest {
         private final Ledger ledger = new Ledger(false, clocks, windows);
         private final MethodStats method = new MethodStats("a.B/C", "unary", () -> Priority.NORMAL, ledger, windows);
         private final DefaultSlotPool pool = new SlotPoolRegistry(
-                        PoolSettings.builder().limit(1).build(), windows, clocks, new FakeTimer(clocks))
+                        PoolSettings.builder().limit(1).build(), windows, clocks, new FakeTimer(clocks), Runnable::run)
                 .server();
         private final Slot holder = pool.tryAcquire(Priority.NORMAL).orElseThrow();
         private final CallAdmission call;

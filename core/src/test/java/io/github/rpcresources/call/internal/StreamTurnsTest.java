@@ -19,7 +19,11 @@ class StreamTurnsTest {
     private final FakeClocks clocks = new FakeClocks();
     private final FakeTimer timer = new FakeTimer(clocks);
     private final DefaultSlotPool pool = new SlotPoolRegistry(
-                    PoolSettings.builder().adaptiveLimit().build(), new SlidingWindows(clocks::nanoTime), clocks, timer)
+                    PoolSettings.builder().adaptiveLimit().build(),
+                    new SlidingWindows(clocks::nanoTime),
+                    clocks,
+                    timer,
+                    Runnable::run)
             .server();
 
     @Test

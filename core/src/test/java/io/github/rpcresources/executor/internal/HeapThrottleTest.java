@@ -155,7 +155,12 @@ class HeapThrottleTest {
                     .heapWait(Duration.ofHours(1))
                     .group("jobs", group -> group.priority(Priority.BACKGROUND));
             return new DefaultPriorityExecutor(
-                    options.build(), new Ledger(true, clocks, windows), windows, new FakeLoad());
+                    options.build(),
+                    new Ledger(true, clocks, windows),
+                    windows,
+                    new FakeLoad(),
+                    Rig.newTimer(clocks),
+                    Runnable::run);
         }
 
         public static void main(String[] args) throws Exception {

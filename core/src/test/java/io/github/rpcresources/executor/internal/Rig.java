@@ -4,11 +4,14 @@ import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.executor.GroupOptions;
+import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.Work;
+import io.github.rpcresources.util.internal.Recovery;
+import io.github.rpcresources.util.internal.TimerThread;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
@@ -25,6 +28,18 @@ final class Rig implements AfterEachCallback {
     DefaultPriorityExecutor scheduler;
 
     private final CountDownLatch unblocked = new CountDownLatch(1);
+    private TimerThread timer;
+
+    static TimerThread newTimer(Clocks clocks) {
+        return new TimerThread(
+                task -> {
+                    Thread thread = new Thread(task, "timer");
+                    thread.setDaemon(true);
+                    return thread;
+                },
+                clocks::nanoTime,
+                new Recovery(PriorityExecutor.class, "The timer failed"));
+    }
 
     /** Starts the scheduler with a group called "jobs", and returns that. */
     TaskGroup start(Consumer<GroupOptions> settings) {
@@ -35,7 +50,8 @@ final class Rig implements AfterEachCallback {
         options.group("jobs", settings).group("blocker", group -> {});
         SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
         ledger = new Ledger(true, clocks, windows);
-        scheduler = new DefaultPriorityExecutor(options.build(), ledger, windows, load, heap);
+        timer = newTimer(clocks);
+        scheduler = new DefaultPriorityExecutor(options.build(), ledger, windows, load, timer, Runnable::run, heap);
         return scheduler.group("jobs");
     }
 
@@ -78,6 +94,7 @@ final class Rig implements AfterEachCallback {
         unblock();
         if (scheduler != null) {
             scheduler.close(Duration.ofMillis(20));
+            timer.close();
         }
     }
 }

@@ -25,7 +25,11 @@ class HistoryTest {
     private final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
     private final Ledger ledger = new Ledger(true, clocks, windows);
     private final SlotPoolRegistry pools = new SlotPoolRegistry(
-            PoolSettings.builder().limit(2).queueCapacity(0).build(), windows, clocks, new FakeTimer(clocks));
+            PoolSettings.builder().limit(2).queueCapacity(0).build(),
+            windows,
+            clocks,
+            new FakeTimer(clocks),
+            Runnable::run);
     private final List<MethodStats> methods = IntStream.range(0, 500)
             .mapToObj(i -> new MethodStats("a.B/M" + i, "unary", () -> Priority.NORMAL, ledger, windows))
             .toList();

@@ -25,7 +25,8 @@ final class TestPool {
     TestPool(PoolSettings.Builder options, FakeClocks clocks) {
         this.clocks = clocks;
         this.timer = new FakeTimer(clocks);
-        this.pools = new SlotPoolRegistry(options.build(), new SlidingWindows(clocks::nanoTime), clocks, timer);
+        this.pools = new SlotPoolRegistry(
+                options.build(), new SlidingWindows(clocks::nanoTime), clocks, timer, Runnable::run);
         this.pool = pools.server();
         this.workload = pool.workload(null);
     }

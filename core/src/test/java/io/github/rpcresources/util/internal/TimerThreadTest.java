@@ -12,10 +12,10 @@ import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class AlarmThreadTest {
+class TimerThreadTest {
     private final List<String> rung = new CopyOnWriteArrayList<>();
-    private final AlarmThread timer =
-            new AlarmThread(this::newThread, System::nanoTime, new Recovery(getClass(), "It failed"));
+    private final TimerThread timer =
+            new TimerThread(this::newThread, System::nanoTime, new Recovery(getClass(), "It failed"));
     private boolean outOfThreads;
 
     private Thread newThread(Runnable task) {
