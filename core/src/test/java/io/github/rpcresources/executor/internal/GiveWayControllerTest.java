@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.GroupOptions;
-import io.github.rpcresources.executor.internal.Simulation.Job;
+import io.github.rpcresources.executor.internal.SimulatedExecutor.Job;
 import io.github.rpcresources.policy.Priority;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -18,11 +18,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Two cores, so the default target is 1.8 cores and the floor is 0.1. */
 class GiveWayControllerTest {
-    private final Simulation sim = new Simulation();
+    private final SimulatedExecutor sim = new SimulatedExecutor();
 
     private Job spin(Consumer<GroupOptions> settings) {
         sim.options.threads(2).group("jobs", settings);
-        Job job = sim.job("jobs", Simulation.FOREVER).checkingIn().submit(2);
+        Job job = sim.job("jobs", SimulatedExecutor.FOREVER).checkingIn().submit(2);
         sim.run(ofSeconds(1));
         return job;
     }
@@ -73,7 +73,7 @@ class GiveWayControllerTest {
         sim.options.threads(2).group("jobs", group -> group.priority(Priority.BACKGROUND));
         sim.load.waiting = true;
         var call = new FakeCall(priority);
-        Job job = sim.job("jobs", Simulation.FOREVER)
+        Job job = sim.job("jobs", SimulatedExecutor.FOREVER)
                 .checkingIn()
                 .submittedBy(call)
                 .submit(1);
@@ -94,7 +94,7 @@ class GiveWayControllerTest {
                 .checkingIn()
                 .submittedBy(new FakeCall(Priority.CRITICAL))
                 .submit(1);
-        Job behind = sim.job("jobs", Simulation.FOREVER).checkingIn().submit(1);
+        Job behind = sim.job("jobs", SimulatedExecutor.FOREVER).checkingIn().submit(1);
 
         sim.run(ofMillis(310));
 
@@ -111,12 +111,12 @@ class GiveWayControllerTest {
                 .group("jobs", group -> group.priority(Priority.LOW))
                 .group("others", group -> group.priority(Priority.LOW));
         sim.load.waiting = true;
-        Job awaited = sim.job("jobs", Simulation.FOREVER)
+        Job awaited = sim.job("jobs", SimulatedExecutor.FOREVER)
                 .checkingIn()
                 .submittedBy(new FakeCall(Priority.CRITICAL))
                 .submit(1);
-        Job sibling = sim.job("jobs", Simulation.FOREVER).checkingIn().submit(1);
-        Job other = sim.job("others", Simulation.FOREVER).checkingIn().submit(1);
+        Job sibling = sim.job("jobs", SimulatedExecutor.FOREVER).checkingIn().submit(1);
+        Job other = sim.job("others", SimulatedExecutor.FOREVER).checkingIn().submit(1);
         sim.run(ofSeconds(1));
 
         double[] cores = sim.cores(ofSeconds(2), awaited, sibling, other);
@@ -129,7 +129,7 @@ class GiveWayControllerTest {
     void aCriticalCallsTaskKeepsToItsGroupsCpuLimit() {
         sim.options.group("jobs", group -> group.priority(Priority.LOW).cpuLimit(CpuLimit.cores(0.5)));
         sim.load.waiting = true;
-        Job job = sim.job("jobs", Simulation.FOREVER)
+        Job job = sim.job("jobs", SimulatedExecutor.FOREVER)
                 .checkingIn()
                 .submittedBy(new FakeCall(Priority.CRITICAL))
                 .submit(1);

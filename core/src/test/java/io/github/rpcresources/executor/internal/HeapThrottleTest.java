@@ -43,10 +43,10 @@ class HeapThrottleTest {
 
     @Test
     void afterTheHeapWaitTasksRunOneAtATimeUntilThereIsRoom() {
-        Simulation sim = new Simulation();
+        SimulatedExecutor sim = new SimulatedExecutor();
         sim.options.threads(4).heapWait(ofSeconds(10)).group("flush", group -> group.priority(Priority.BACKGROUND));
         sim.heap.shareAfterCollection = 0.91;
-        Simulation.Job flush = sim.job("flush", Duration.ofMillis(10)).supply(8);
+        SimulatedExecutor.Job flush = sim.job("flush", Duration.ofMillis(10)).supply(8);
 
         assertThat(sim.cores(Duration.ofMillis(9_900), flush)).containsExactly(0);
         sim.run(Duration.ofMillis(200));

@@ -1,6 +1,6 @@
 package io.github.rpcresources.executor.internal;
 
-import static io.github.rpcresources.executor.internal.Simulation.FOREVER;
+import static io.github.rpcresources.executor.internal.SimulatedExecutor.FOREVER;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.GroupOptions;
-import io.github.rpcresources.executor.internal.Simulation.Job;
+import io.github.rpcresources.executor.internal.SimulatedExecutor.Job;
 import io.github.rpcresources.policy.Priority;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class SchedulingPolicyLimitsTest {
-    private final Simulation sim = new Simulation();
+    private final SimulatedExecutor sim = new SimulatedExecutor();
 
     private void limit(Consumer<GroupOptions> settings) {
         sim.options.threads(8).group("jobs", settings).group("others", group -> {});

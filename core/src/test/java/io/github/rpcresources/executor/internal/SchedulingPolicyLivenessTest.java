@@ -18,7 +18,7 @@ class SchedulingPolicyLivenessTest {
     @Property(seed = "17", tries = 200)
     void everyTaskEndsUnderAnyMixOfLimits(@ForAll long seed) {
         Random random = new Random(seed);
-        Simulation sim = new Simulation();
+        SimulatedExecutor sim = new SimulatedExecutor();
         sim.options.threads(1 + random.nextInt(6)).cpuLimit(anyLimit(random));
         for (String name : GROUPS) {
             sim.options.group(
@@ -26,7 +26,8 @@ class SchedulingPolicyLivenessTest {
                     group -> group.cpuLimit(anyLimit(random)).memoryLimit(100).maxConcurrency(1 + random.nextInt(8)));
         }
         for (int i = 0; i < TASKS; i++) {
-            Simulation.Job job = sim.job(GROUPS.get(random.nextInt(3)), Duration.ofMillis(1 + random.nextInt(40)))
+            SimulatedExecutor.Job job = sim.job(
+                            GROUPS.get(random.nextInt(3)), Duration.ofMillis(1 + random.nextInt(40)))
                     .at(PRIORITIES.get(random.nextInt(5)))
                     .reserving(random.nextInt(5) * 25L);
             (random.nextBoolean() ? job.checkingIn() : job).submit(1);
@@ -46,7 +47,7 @@ class SchedulingPolicyLivenessTest {
         return random.nextBoolean() ? CpuLimit.unlimited() : CpuLimit.cores(0.3 + random.nextDouble());
     }
 
-    private static long completed(Simulation sim) {
+    private static long completed(SimulatedExecutor sim) {
         return sim.policy().groups.stream()
                 .mapToLong(group -> group.stats.completed)
                 .sum();

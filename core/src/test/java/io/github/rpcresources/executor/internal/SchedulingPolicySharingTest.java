@@ -1,6 +1,6 @@
 package io.github.rpcresources.executor.internal;
 
-import static io.github.rpcresources.executor.internal.Simulation.FOREVER;
+import static io.github.rpcresources.executor.internal.SimulatedExecutor.FOREVER;
 import static io.github.rpcresources.policy.Priority.BACKGROUND;
 import static io.github.rpcresources.policy.Priority.CRITICAL;
 import static io.github.rpcresources.policy.Priority.HIGH;
@@ -12,7 +12,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.rpcresources.executor.CpuLimit;
-import io.github.rpcresources.executor.internal.Simulation.Job;
+import io.github.rpcresources.executor.internal.SimulatedExecutor.Job;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.DoubleStream;
@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SchedulingPolicySharingTest {
-    private final Simulation sim = new Simulation();
+    private final SimulatedExecutor sim = new SimulatedExecutor();
 
     @BeforeEach
     void addGroups() {

@@ -13,12 +13,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The adaptive limit, with default settings throughout, on a simulated server that has a bottleneck. */
 class AdaptiveLimitFloodTest {
-    private Simulation server = adaptiveServer(2);
-    private Simulation.Method critical = server.method(CRITICAL).deadline(250);
-    private Simulation.Method low = server.method(LOW).deadline(250);
+    private SimulatedServer server = adaptiveServer(2);
+    private SimulatedServer.Method critical = server.method(CRITICAL).deadline(250);
+    private SimulatedServer.Method low = server.method(LOW).deadline(250);
 
-    private static Simulation adaptiveServer(int cores) {
-        return new Simulation(PoolSettings.builder().adaptiveLimit(), cores);
+    private static SimulatedServer adaptiveServer(int cores) {
+        return new SimulatedServer(PoolSettings.builder().adaptiveLimit(), cores);
     }
 
     private double goodput() {
@@ -292,7 +292,7 @@ class AdaptiveLimitFloodTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void limitThatIsNotEnforcedStillShowsWhoWouldHaveWaited(boolean onCpu) {
-        server = new Simulation(PoolSettings.builder().adaptiveLimit().enforce(false), 2);
+        server = new SimulatedServer(PoolSettings.builder().adaptiveLimit().enforce(false), 2);
         server.setResourceSize(10);
         var calls =
                 server.method(LOW).cpu(onCpu ? 2 : 0.02).sleep(onCpu ? 0 : 10).perSecond(300);

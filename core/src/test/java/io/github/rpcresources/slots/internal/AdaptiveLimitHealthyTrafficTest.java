@@ -14,9 +14,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The adaptive limit on a simulated server with no bottleneck, where it must serve all that a stock server would. */
 class AdaptiveLimitHealthyTrafficTest {
-    private Simulation server = new Simulation(PoolSettings.builder().adaptiveLimit(), 2);
+    private SimulatedServer server = new SimulatedServer(PoolSettings.builder().adaptiveLimit(), 2);
 
-    private void assertAllAreServed(double seconds, Simulation.Method... methods) {
+    private void assertAllAreServed(double seconds, SimulatedServer.Method... methods) {
         server.run(seconds);
         assertThat(server.pool().figures().rejected()).isZero();
         assertThat(methods)
@@ -183,7 +183,7 @@ class AdaptiveLimitHealthyTrafficTest {
 
     @Test
     void settingsThatLeaveNoRoomToWaitRefuseNothingEither() {
-        server = new Simulation(
+        server = new SimulatedServer(
                 PoolSettings.builder().adaptiveLimit().queueCapacity(3).maxWait(Duration.ofMillis(1)), 2);
         var calls = server.method(NORMAL).sleep(200).perSecond(1000);
 

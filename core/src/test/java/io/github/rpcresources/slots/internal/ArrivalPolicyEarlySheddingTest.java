@@ -18,7 +18,7 @@ class ArrivalPolicyEarlySheddingTest {
     private final TestPool test = TestPool.withLimit(1);
 
     private void overloadAndEmptyThePool() {
-        List<Call> calls = new ArrayList<>();
+        List<TestTicket> calls = new ArrayList<>();
         while (test.pool.figures().rejected(RefusalReason.OVERLOAD) == 0) {
             calls.addAll(test.arrive(10, LOW));
             test.passMillis(5);

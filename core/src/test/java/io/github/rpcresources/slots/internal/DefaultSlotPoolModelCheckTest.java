@@ -73,8 +73,8 @@ class DefaultSlotPoolModelCheckTest {
                 new TestPool(PoolSettings.builder().limit(1).queueCapacity(2));
         private final MethodLimit methodLimit = test.pool.methodLimit(1);
         private final Workload laned = test.pool.workload(methodLimit);
-        private final Call holder = test.arrive(laned, Priority.NORMAL);
-        private final Queue<Call> others = new ConcurrentLinkedQueue<>();
+        private final TestTicket holder = test.arrive(laned, Priority.NORMAL);
+        private final Queue<TestTicket> others = new ConcurrentLinkedQueue<>();
         private boolean misled;
 
         public Model() {}
@@ -93,7 +93,7 @@ class DefaultSlotPoolModelCheckTest {
         @Operation
         public void arriveTrustingAFreeSlot() {
             if (test.pool.inUse() == 0) {
-                Call call = new Call(test.workload, Priority.LOW, 0, Ticket.NO_DEADLINE);
+                TestTicket call = new TestTicket(test.workload, Priority.LOW, 0, Ticket.NO_DEADLINE);
                 others.add(call);
                 test.arrive(call);
                 misled = !call.isGranted();
@@ -101,7 +101,7 @@ class DefaultSlotPoolModelCheckTest {
         }
 
         private void arrive(Workload workload, Priority priority) {
-            Call call = new Call(workload, priority, 0, Ticket.NO_DEADLINE);
+            TestTicket call = new TestTicket(workload, priority, 0, Ticket.NO_DEADLINE);
             others.add(call);
             test.arrive(call);
         }
@@ -113,7 +113,7 @@ class DefaultSlotPoolModelCheckTest {
 
         @Operation
         public void cancelFirstArrival() {
-            Call first = others.peek();
+            TestTicket first = others.peek();
             if (first != null) {
                 first.abandon();
             }
@@ -129,7 +129,7 @@ class DefaultSlotPoolModelCheckTest {
         public void validate() {
             int granted = holder.isGranted() ? 1 : 0;
             int waiting = 0;
-            for (Call call : others) {
+            for (TestTicket call : others) {
                 granted += call.isGranted() ? 1 : 0;
                 waiting += call.isWaiting() ? 1 : 0;
                 check(call.grants.get() + call.refusals.get() <= 1, "a waiter was told twice");

@@ -36,12 +36,12 @@ class DefaultSlotPoolRaceTest {
     @Test
     void releaseRacingATimeoutOrACancelLosesNoSlot() throws Exception {
         TestPool test = new TestPool(PoolSettings.builder().limit(1).maxWait(Duration.ofMillis(1)));
-        AtomicReference<Call> target = new AtomicReference<>();
-        Set<Call> cancelled = ConcurrentHashMap.newKeySet();
+        AtomicReference<TestTicket> target = new AtomicReference<>();
+        Set<TestTicket> cancelled = ConcurrentHashMap.newKeySet();
         AtomicBoolean done = new AtomicBoolean();
         Future<?> rival = threads.submit(() -> {
             while (!done.get()) {
-                Call waiter = target.getAndSet(null);
+                TestTicket waiter = target.getAndSet(null);
                 if (waiter != null && cancelled.contains(waiter)) {
                     waiter.abandon();
                 } else if (waiter != null) {
@@ -49,11 +49,11 @@ class DefaultSlotPoolRaceTest {
                 }
             }
         });
-        List<Call> waiters = new ArrayList<>();
+        List<TestTicket> waiters = new ArrayList<>();
         try {
             for (int race = 0; race < RACES; race++) {
-                Call holder = test.arrive(Priority.NORMAL);
-                Call waiter = test.arrive(Priority.NORMAL);
+                TestTicket holder = test.arrive(Priority.NORMAL);
+                TestTicket waiter = test.arrive(Priority.NORMAL);
                 waiters.add(waiter);
                 boolean cancels = ThreadLocalRandom.current().nextBoolean();
                 if (cancels) {
@@ -82,7 +82,7 @@ class DefaultSlotPoolRaceTest {
         assertThat(test.pool.inUse()).isZero();
         assertThat(test.pool.waiting()).isZero();
         assertThat(test.pool.stats().waitNanos().total().count()).isEqualTo(2 * RACES);
-        assertThat(test.arrive(2, Priority.NORMAL)).map(Call::started).containsExactly(true, false);
+        assertThat(test.arrive(2, Priority.NORMAL)).map(TestTicket::started).containsExactly(true, false);
     }
 
     @Test

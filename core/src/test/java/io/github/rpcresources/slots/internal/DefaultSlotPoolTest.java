@@ -25,11 +25,11 @@ class DefaultSlotPoolTest {
     void recordsTheDepthThatEveryArrivalFinds() {
         TestPool test = new TestPool(PoolSettings.builder().limit(2).queueCapacity(2));
 
-        List<Call> calls = test.arrive(10, NORMAL);
+        List<TestTicket> calls = test.arrive(10, NORMAL);
 
         assertThat(calls.subList(4, 10)).allMatch(call -> call.refusedFor() == RefusalReason.QUEUE_FULL);
         test.passMillis(3);
-        for (Call call : calls.subList(0, 4)) {
+        for (TestTicket call : calls.subList(0, 4)) {
             assertThat(call.started()).isTrue();
             call.finish(-1);
         }
@@ -51,11 +51,11 @@ class DefaultSlotPoolTest {
     @Test
     void aTransportCanRefuseAWaiterButNotAHolder() {
         TestPool test = TestPool.withLimit(1);
-        List<Call> calls = test.arrive(3, NORMAL);
+        List<TestTicket> calls = test.arrive(3, NORMAL);
 
         calls.subList(0, 2).forEach(call -> test.pool.refuseWaiting(call, RefusalReason.EVICTED));
 
-        assertThat(calls).map(Call::refusedFor).containsExactly(null, RefusalReason.EVICTED, null);
+        assertThat(calls).map(TestTicket::refusedFor).containsExactly(null, RefusalReason.EVICTED, null);
         assertThat(test.pool.figures().rejected()).isEqualTo(1);
         calls.get(0).finish(-1);
         assertThat(calls.get(2).started()).isTrue();
@@ -72,7 +72,7 @@ class DefaultSlotPoolTest {
     void withNoLimitItOnlyMeasures() {
         TestPool test = new TestPool(PoolSettings.builder());
 
-        assertThat(test.arrive(5000, BACKGROUND)).allMatch(Call::started);
+        assertThat(test.arrive(5000, BACKGROUND)).allMatch(TestTicket::started);
         assertThat(test.arriveWithDeadline(-1).started()).isTrue();
         assertThat(test.pool.mayWait(test.workload)).isFalse();
         assertThat(test.pool.snapshot().depth().max()).isCloseTo(5000, withinPercentage(2));
@@ -82,21 +82,21 @@ class DefaultSlotPoolTest {
     @Test
     void slotComesBackOnceHoweverOftenTheTicketEnds() {
         TestPool test = TestPool.withLimit(1);
-        Call holder = test.arrive(NORMAL);
-        List<Call> waiters = test.arrive(2, NORMAL);
+        TestTicket holder = test.arrive(NORMAL);
+        List<TestTicket> waiters = test.arrive(2, NORMAL);
 
         holder.finish(-1);
         holder.finish(-1);
         holder.abandon();
 
-        assertThat(waiters).map(Call::started).containsExactly(true, false);
+        assertThat(waiters).map(TestTicket::started).containsExactly(true, false);
     }
 
     @Test
     void finishedWaiterLeavesTheQueueAndHearsNothing() {
         TestPool test = TestPool.withLimit(1);
-        Call holder = test.arrive(NORMAL);
-        Call waiter = test.arrive(NORMAL);
+        TestTicket holder = test.arrive(NORMAL);
+        TestTicket waiter = test.arrive(NORMAL);
 
         waiter.abandon();
         assertThat(test.pool.waiting()).isZero();
@@ -114,7 +114,7 @@ class DefaultSlotPoolTest {
     void ticketFinishedBeforeItArrivesTakesNothing(int held) {
         TestPool test = TestPool.withLimit(1);
         test.arrive(held, NORMAL);
-        Call call = new Call(test.workload, NORMAL, 0, Ticket.NO_DEADLINE);
+        TestTicket call = new TestTicket(test.workload, NORMAL, 0, Ticket.NO_DEADLINE);
         call.abandon();
 
         assertThat(test.arrive(call).started()).isFalse();
@@ -125,7 +125,7 @@ class DefaultSlotPoolTest {
     @Test
     void callbackThatThrowsLosesItsSlotToTheNextWaiter() {
         TestPool test = TestPool.withLimit(1);
-        Call holder = test.arrive(NORMAL);
+        TestTicket holder = test.arrive(NORMAL);
         test.pool.arrive(new Ticket(test.workload, NORMAL, 0, Ticket.NO_DEADLINE) {
             @Override
             protected void onGranted() {
@@ -135,7 +135,7 @@ class DefaultSlotPoolTest {
             @Override
             protected void onRefused(RefusalReason reason) {}
         });
-        Call next = test.arrive(NORMAL);
+        TestTicket next = test.arrive(NORMAL);
 
         holder.finish(-1);
 
@@ -150,7 +150,7 @@ class DefaultSlotPoolTest {
         test.pool.occupy(test.workload);
         assertThat(test.pool.inUse()).isEqualTo(2);
         assertThat(test.pool.figures().arrivals()).isZero();
-        Call waiter = test.arrive(CRITICAL);
+        TestTicket waiter = test.arrive(CRITICAL);
 
         test.pool.vacate(test.workload);
         assertThat(waiter.started()).isFalse();
@@ -164,9 +164,9 @@ class DefaultSlotPoolTest {
         TestPool test = new TestPool(poolIsLimited ? PoolSettings.builder().limit(5) : PoolSettings.builder());
         MethodLimit methodLimit = test.pool.methodLimit(1);
         Workload other = test.pool.workload(methodLimit);
-        Call holder = test.arrive(test.pool.workload(methodLimit), NORMAL);
+        TestTicket holder = test.arrive(test.pool.workload(methodLimit), NORMAL);
 
-        Call capped = test.arrive(other, CRITICAL);
+        TestTicket capped = test.arrive(other, CRITICAL);
 
         assertThat(test.pool.mayWait(other)).isTrue();
         assertThat(capped.started()).isFalse();
@@ -179,14 +179,14 @@ class DefaultSlotPoolTest {
     void laneLiesInsideThePoolsLimit() {
         TestPool test = TestPool.withLimit(1);
         MethodLimit methodLimit = test.pool.methodLimit(5);
-        Call holder = test.arrive(NORMAL);
+        TestTicket holder = test.arrive(NORMAL);
 
-        Call inLane = test.arrive(test.pool.workload(methodLimit), NORMAL);
-        Call later = test.arrive(NORMAL);
+        TestTicket inLane = test.arrive(test.pool.workload(methodLimit), NORMAL);
+        TestTicket later = test.arrive(NORMAL);
         assertThat(methodLimit.inUse()).isZero();
         holder.finish(-1);
 
-        assertThat(List.of(inLane, later)).map(Call::started).containsExactly(true, false);
+        assertThat(List.of(inLane, later)).map(TestTicket::started).containsExactly(true, false);
     }
 
     @Test
@@ -194,7 +194,7 @@ class DefaultSlotPoolTest {
         TestPool test =
                 new TestPool(PoolSettings.builder().limit(2).queueCapacity(2).enforce(false));
 
-        assertThat(test.arrive(10, NORMAL)).allMatch(Call::started);
+        assertThat(test.arrive(10, NORMAL)).allMatch(TestTicket::started);
 
         SlotPoolSnapshot figures = test.pool.snapshot();
         assertThat(test.pool.mayWait(test.workload)).isFalse();
@@ -221,8 +221,8 @@ class DefaultSlotPoolTest {
     @Test
     void shutdownRefusesWaitersButStillGrantsFreeSlots() {
         TestPool test = TestPool.withLimit(1);
-        Call holder = test.arrive(NORMAL);
-        Call waiter = test.arrive(NORMAL);
+        TestTicket holder = test.arrive(NORMAL);
+        TestTicket waiter = test.arrive(NORMAL);
 
         test.pools.close();
 
@@ -262,7 +262,7 @@ class DefaultSlotPoolTest {
     @Test
     void aWaiterThatAFullHeapKeptFromHearingOfItsGrantHearsLater() {
         TestPool one = TestPool.withLimit(1);
-        Call holder = one.arrive(Priority.NORMAL);
+        TestTicket holder = one.arrive(Priority.NORMAL);
         AtomicInteger attempts = new AtomicInteger();
         one.pool.arrive(new Ticket(one.workload, Priority.NORMAL, 0, Ticket.NO_DEADLINE) {
             @Override

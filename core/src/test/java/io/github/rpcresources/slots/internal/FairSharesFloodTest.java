@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import io.github.rpcresources.cpu.internal.CallerRegistry;
 import io.github.rpcresources.policy.internal.CallerRule;
-import io.github.rpcresources.slots.internal.Simulation.Method;
+import io.github.rpcresources.slots.internal.SimulatedServer.Method;
 import io.github.rpcresources.testing.TestCallers;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -22,11 +22,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FairSharesFloodTest {
     private final CallerRegistry callers = TestCallers.registry();
     private final SplittableRandom random = new SplittableRandom(1);
-    private Simulation server;
+    private SimulatedServer server;
 
     private void start(String limit, boolean fair) {
         PoolSettings.Builder options = PoolSettings.builder().fairShare(fair);
-        server = new Simulation(
+        server = new SimulatedServer(
                 limit.equals("adaptive") ? options.adaptiveLimit() : options.limit(Integer.parseInt(limit)), 2);
     }
 

@@ -34,27 +34,27 @@ class FairSharesTest {
     }
 
     @CanIgnoreReturnValue
-    private Call call(String caller, long bytes) {
-        return test.arrive(new Call(test.workload, callers.forCall(caller), bytes));
+    private TestTicket call(String caller, long bytes) {
+        return test.arrive(new TestTicket(test.workload, callers.forCall(caller), bytes));
     }
 
     @CanIgnoreReturnValue
-    private Call call(String caller) {
+    private TestTicket call(String caller) {
         return call(caller, 0);
     }
 
     @CanIgnoreReturnValue
-    private List<Call> calls(String caller, int count) {
+    private List<TestTicket> calls(String caller, int count) {
         return Stream.generate(() -> call(caller)).limit(count).toList();
     }
 
     /** Returns a call that holds the only slot, once its caller has been charged for an earlier one. */
     @CanIgnoreReturnValue
-    private Call holderThatHasUsedSome(String caller) {
-        Call uncharged = call(caller);
-        Call charged = call(caller);
+    private TestTicket holderThatHasUsedSome(String caller) {
+        TestTicket uncharged = call(caller);
+        TestTicket charged = call(caller);
         uncharged.finish(-1);
-        Call holder = call(caller);
+        TestTicket holder = call(caller);
         test.passMillis(10);
         charged.finish(-1);
         return holder;
@@ -62,37 +62,37 @@ class FairSharesTest {
 
     @Test
     void lighterCallerOvertakesABacklog() {
-        Call holder = holderThatHasUsedSome("a");
-        List<Call> backlog = calls("a", 50);
-        Call light = call("b");
+        TestTicket holder = holderThatHasUsedSome("a");
+        List<TestTicket> backlog = calls("a", 50);
+        TestTicket light = call("b");
 
         holder.finish(-1);
 
         assertThat(light.started()).isTrue();
-        assertThat(backlog).noneMatch(Call::started);
+        assertThat(backlog).noneMatch(TestTicket::started);
     }
 
     @Test
     void usualCostIsChargedAtTheGrantSoThatOneCallerDoesNotTakeEveryFreedSlot() {
         test.learnRunTime(10);
         call("c");
-        List<Call> first = calls("a", 4);
-        List<Call> second = calls("b", 4);
+        List<TestTicket> first = calls("a", 4);
+        List<TestTicket> second = calls("b", 4);
 
         test.pool.reconfigure(options.limit(5).build());
 
-        assertThat(first).filteredOn(Call::started).hasSize(2);
-        assertThat(second).filteredOn(Call::started).hasSize(2);
+        assertThat(first).filteredOn(TestTicket::started).hasSize(2);
+        assertThat(second).filteredOn(TestTicket::started).hasSize(2);
     }
 
     @Test
     void fullQueueDropsTheNewestWaiterOfTheHeaviestCaller() {
         test = new TestPool(options.queueCapacity(4));
         holderThatHasUsedSome("a");
-        Call heavy = call("a");
-        List<Call> light = calls("b", 3);
+        TestTicket heavy = call("a");
+        List<TestTicket> light = calls("b", 3);
 
-        Call arrival = call("c");
+        TestTicket arrival = call("c");
 
         assertThat(arrival.outcome).isEqualTo(Ticket.Outcome.QUEUED);
         assertThat(heavy.refusedFor()).isEqualTo(RefusalReason.EVICTED);
@@ -105,7 +105,7 @@ class FairSharesTest {
         test = new TestPool(options.queueCapacity(6));
         calls("a", 100);
 
-        List<Call> later = calls("b", 100);
+        List<TestTicket> later = calls("b", 100);
 
         assertThat(later).filteredOn(Ticket::isWaiting).hasSize(3);
     }
@@ -114,7 +114,7 @@ class FairSharesTest {
     void nobodyIsEvictedForARequestThatWouldStillNotFit() {
         test = new TestPool(options.queueBytes(100));
         holderThatHasUsedSome("a");
-        Call heavy = call("a", 30);
+        TestTicket heavy = call("a", 30);
         call("b", 60);
 
         assertThat(call("c", 50).refusedFor()).isEqualTo(RefusalReason.QUEUE_FULL);
@@ -125,7 +125,7 @@ class FairSharesTest {
 
     @Test
     void earlySheddingSparesTheLightCaller() {
-        Queue<Call> open = new ArrayDeque<>();
+        Queue<TestTicket> open = new ArrayDeque<>();
         while (test.pool.figures().rejected(RefusalReason.OVERLOAD) == 0) {
             open.addAll(calls("a", 10));
             test.passMillis(5);
@@ -143,7 +143,7 @@ class FairSharesTest {
     void dryRunHoldsNobodyBack() {
         test = new TestPool(options.enforce(false));
 
-        assertThat(calls("a", 10)).allMatch(Call::started);
+        assertThat(calls("a", 10)).allMatch(TestTicket::started);
         assertThat(call("b").started()).isTrue();
         assertThat(test.pool.figures().wouldWait()).isEqualTo(10);
     }
@@ -189,7 +189,7 @@ class FairSharesTest {
         Queue<Ticket> running = new ArrayDeque<>();
         Stream.concat(Stream.generate(() -> "a").limit(20), Stream.of("b", "b"))
                 .forEach(caller -> test.pool.awaitTurn(new Message(caller, running)));
-        Queue<Call> unary = new ArrayDeque<>(calls("c", 2));
+        Queue<TestTicket> unary = new ArrayDeque<>(calls("c", 2));
         Map<String, Integer> millisByCaller = new HashMap<>();
 
         for (int i = 0; i < 3000; i++) {
@@ -216,14 +216,14 @@ class FairSharesTest {
         test = new TestPool(options.limit(3).queueCapacity(20).queueBytes(500));
         Workload narrow = test.pool.workload(test.pool.methodLimit(2));
         var random = new SplittableRandom(1);
-        List<Call> open = new ArrayList<>();
+        List<TestTicket> open = new ArrayList<>();
 
         for (int i = 0; i < 50_000; i++) {
             int choice = random.nextInt(1000);
             if (choice < 600) {
                 var caller = callers.forCall("caller-" + random.nextInt(1 << random.nextInt(14)));
                 open.add(test.arrive(
-                        new Call(random.nextBoolean() ? narrow : test.workload, caller, random.nextInt(50))));
+                        new TestTicket(random.nextBoolean() ? narrow : test.workload, caller, random.nextInt(50))));
             } else if (choice < 900 && !open.isEmpty()) {
                 open.remove(random.nextInt(random.nextInt(open.size()) + 1)).finish(random.nextInt(-1, 1_000_000));
             } else if (choice == 999) {

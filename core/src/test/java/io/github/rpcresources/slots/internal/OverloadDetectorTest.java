@@ -18,9 +18,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** The queue under simulated traffic, behind a fixed limit that lets through 1000 calls a second. */
 class OverloadDetectorTest {
-    private final Simulation server = new Simulation(PoolSettings.builder().limit(10), 2);
+    private final SimulatedServer server =
+            new SimulatedServer(PoolSettings.builder().limit(10), 2);
 
-    private Simulation.Method method(Priority priority) {
+    private SimulatedServer.Method method(Priority priority) {
         return server.method(priority).sleep(9.7);
     }
 
@@ -76,15 +77,15 @@ class OverloadDetectorTest {
     @Test
     void queueBehindAStuckHandlerIsNotShed() {
         TestPool test = TestPool.withLimit(1);
-        Call stuck = test.arrive(LOW);
-        List<Call> waiters = new ArrayList<>();
+        TestTicket stuck = test.arrive(LOW);
+        List<TestTicket> waiters = new ArrayList<>();
         for (int i = 0; i < 500; i++) {
             waiters.add(test.arrive(LOW));
             test.passMillis(1);
         }
 
         stuck.finish(-1);
-        for (Call waiter : waiters) {
+        for (TestTicket waiter : waiters) {
             assertThat(waiter.started()).isTrue();
             test.passMillis(1);
             waiter.finish(-1);
@@ -120,7 +121,7 @@ class OverloadDetectorTest {
     @ParameterizedTest
     @CsvSource({"1, 10", "4, 2", "10, 50"})
     void hardlyAnythingIsRefusedAtModerateLoad(int slots, double runMillis) {
-        Simulation small = new Simulation(PoolSettings.builder().limit(slots), 2);
+        SimulatedServer small = new SimulatedServer(PoolSettings.builder().limit(slots), 2);
         double perSecond = 0.6 * slots * 1000 / runMillis;
         var calls =
                 small.method(NORMAL).sleep(runMillis - 0.3).exponential(true).perSecond(perSecond);

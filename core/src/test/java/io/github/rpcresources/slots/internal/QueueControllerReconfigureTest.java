@@ -27,18 +27,18 @@ class QueueControllerReconfigureTest {
 
     @Test
     void raisingTheLimitServesAsManyWaitersAsFit() {
-        List<Call> calls = test.arrive(5, NORMAL);
+        List<TestTicket> calls = test.arrive(5, NORMAL);
 
         change(slots -> slots.limit(4));
 
-        assertThat(calls).map(Call::started).containsExactly(true, true, true, true, false);
+        assertThat(calls).map(TestTicket::started).containsExactly(true, true, true, true, false);
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"unlimited", "adaptive", "dry run"})
     void aModeWithRoomForAllServesEveryWaiterOnce(String mode) {
         test.arrive(2, NORMAL);
-        List<Call> waiters = test.arrive(3, NORMAL);
+        List<TestTicket> waiters = test.arrive(3, NORMAL);
 
         change(
                 switch (mode) {
@@ -54,7 +54,7 @@ class QueueControllerReconfigureTest {
 
     @Test
     void loweringTheLimitCutsNobodyOffAndHoldsAsCallsEnd() {
-        List<Call> calls = test.arrive(3, NORMAL);
+        List<TestTicket> calls = test.arrive(3, NORMAL);
 
         change(slots -> slots.limit(1).queueCapacity(0).maxWait(Duration.ofMillis(1)));
         test.passMillis(100);
@@ -79,7 +79,7 @@ class QueueControllerReconfigureTest {
     void newWaitersGetTheNewMaxWait() {
         test.arrive(2, NORMAL);
         change(slots -> slots.maxWait(Duration.ofMillis(10)));
-        Call waiter = test.arrive(NORMAL);
+        TestTicket waiter = test.arrive(NORMAL);
 
         test.passMillis(11);
 
@@ -90,11 +90,11 @@ class QueueControllerReconfigureTest {
     void aDryRunServesThoseWhoWaitUnderAMethodLimit() {
         MethodLimit limit = test.pool.methodLimit(1);
         Workload workload = test.pool.workload(limit);
-        List<Call> calls = List.of(test.arrive(workload, NORMAL), test.arrive(workload, NORMAL));
+        List<TestTicket> calls = List.of(test.arrive(workload, NORMAL), test.arrive(workload, NORMAL));
 
         change(slots -> slots.enforce(false));
 
-        assertThat(calls).allMatch(Call::started);
+        assertThat(calls).allMatch(TestTicket::started);
         calls.forEach(call -> call.finish(-1));
         assertThat(limit.inUse()).isZero();
     }
@@ -102,7 +102,7 @@ class QueueControllerReconfigureTest {
     @Test
     void aCallThatCannotWaitPassesALimitThatCameAfterItsStart() {
         test.arrive(2, NORMAL);
-        Call late = new Call(test.workload, NORMAL, 0, Ticket.NO_DEADLINE);
+        TestTicket late = new TestTicket(test.workload, NORMAL, 0, Ticket.NO_DEADLINE);
 
         assertThat(test.pool.arriveWithoutWaiting(late)).isEqualTo(Ticket.Outcome.GRANTED);
         assertThat(test.pool.inUse()).isEqualTo(3);

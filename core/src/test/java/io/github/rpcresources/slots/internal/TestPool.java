@@ -36,40 +36,40 @@ final class TestPool {
     }
 
     @CanIgnoreReturnValue
-    Call arrive(Priority priority) {
+    TestTicket arrive(Priority priority) {
         return arrive(workload, priority);
     }
 
     @CanIgnoreReturnValue
-    Call arrive(Workload on, Priority priority) {
-        return arrive(new Call(on, priority, 0, Ticket.NO_DEADLINE));
+    TestTicket arrive(Workload on, Priority priority) {
+        return arrive(new TestTicket(on, priority, 0, Ticket.NO_DEADLINE));
     }
 
     @CanIgnoreReturnValue
-    Call arrive(Call call) {
+    TestTicket arrive(TestTicket call) {
         call.outcome = pool.arrive(call);
         return call;
     }
 
     @CanIgnoreReturnValue
-    List<Call> arrive(int count, Priority priority) {
+    List<TestTicket> arrive(int count, Priority priority) {
         return IntStream.range(0, count).mapToObj(i -> arrive(priority)).toList();
     }
 
     @CanIgnoreReturnValue
-    Call arriveWithBytes(Priority priority, long bytes) {
-        return arrive(new Call(workload, priority, bytes, Ticket.NO_DEADLINE));
+    TestTicket arriveWithBytes(Priority priority, long bytes) {
+        return arrive(new TestTicket(workload, priority, bytes, Ticket.NO_DEADLINE));
     }
 
     @CanIgnoreReturnValue
-    Call arriveWithDeadline(long millis) {
-        return arrive(new Call(workload, Priority.NORMAL, 0, TimeUnit.MILLISECONDS.toNanos(millis)));
+    TestTicket arriveWithDeadline(long millis) {
+        return arrive(new TestTicket(workload, Priority.NORMAL, 0, TimeUnit.MILLISECONDS.toNanos(millis)));
     }
 
     /** Shows the pool that calls on its method take this long. */
     void learnRunTime(long millis) {
         for (int i = 0; i < 100; i++) {
-            Call call = arrive(Priority.NORMAL);
+            TestTicket call = arrive(Priority.NORMAL);
             passMillis(millis);
             call.finish(-1);
         }

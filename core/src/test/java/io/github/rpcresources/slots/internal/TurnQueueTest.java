@@ -64,10 +64,10 @@ class TurnQueueTest {
     @Test
     void messagesWaitOutsideTheQueuesCapacityAndAreNeverRefused() {
         test = new TestPool(PoolSettings.builder().limit(1).queueCapacity(1));
-        Call holder = test.arrive(NORMAL);
+        TestTicket holder = test.arrive(NORMAL);
         List<Message> messages = Stream.generate(() -> send(LOW)).limit(50).toList();
 
-        Call waiter = test.arrive(NORMAL);
+        TestTicket waiter = test.arrive(NORMAL);
         holder.finish(-1);
 
         assertThat(waiter.started()).isTrue();
@@ -83,7 +83,7 @@ class TurnQueueTest {
 
     @Test
     void aTurnThatMayNotBeLentASlotWaitsForOneAndKeepsNoOtherFromALoan() {
-        Call holder = test.arrive(NORMAL);
+        TestTicket holder = test.arrive(NORMAL);
         Message upload = new Message(test.workload, NORMAL, 0) {
             @Override
             protected boolean mayBeLentASlot() {
@@ -105,11 +105,11 @@ class TurnQueueTest {
 
     @Test
     void aMessageGoesAheadOfLessImportantCallsAndAlternatesWithItsEquals() {
-        Call holder = test.arrive(NORMAL);
-        Call low = test.arrive(LOW);
+        TestTicket holder = test.arrive(NORMAL);
+        TestTicket low = test.arrive(LOW);
         Message first = send(NORMAL);
         Message second = send(NORMAL);
-        Call equal = test.arrive(NORMAL);
+        TestTicket equal = test.arrive(NORMAL);
 
         holder.finish(-1);
         assertThat(running).containsExactly(first);
@@ -165,7 +165,7 @@ class TurnQueueTest {
 
     @Test
     void aStallLongAgoLendsNothingNow() {
-        Call holder = test.arrive(NORMAL);
+        TestTicket holder = test.arrive(NORMAL);
         Message lent = send(LOW);
         test.passMillis(1100);
         lent.end();
@@ -180,7 +180,7 @@ class TurnQueueTest {
 
     @Test
     void aBriefWaitAMomentAgoDoesNotCountTowardsAStall() {
-        Call holder = test.arrive(NORMAL);
+        TestTicket holder = test.arrive(NORMAL);
         Message earlier = send(LOW);
         holder.finish(-1);
         earlier.end();
@@ -219,12 +219,12 @@ class TurnQueueTest {
         IntStream.range(0, 64).forEach(stream -> send(streams, LOW, stream));
         SplittableRandom random = new SplittableRandom(limit);
         Set<Integer> served = new HashSet<>();
-        List<Call> calls = new ArrayList<>();
+        List<TestTicket> calls = new ArrayList<>();
 
         for (int millis = 0; millis < 20_000; millis++) {
             test.passMillis(1);
             if (random.nextInt(1000) < callsPerSecond) {
-                calls.add(test.arrive(new Call(test.workload, CRITICAL, 0, TimeUnit.MILLISECONDS.toNanos(100))));
+                calls.add(test.arrive(new TestTicket(test.workload, CRITICAL, 0, TimeUnit.MILLISECONDS.toNanos(100))));
             }
             calls.removeIf(call -> call.refusedFor() != null || endsAfter(call, 2));
             for (Message message : List.copyOf(running)) {
@@ -247,7 +247,7 @@ class TurnQueueTest {
         return ticket.isGranted() && test.clocks.nanoTime() - ticket.grantedAtNanos() >= millis * 1_000_000;
     }
 
-    private boolean endsAfter(Call call, long millis) {
+    private boolean endsAfter(TestTicket call, long millis) {
         boolean ends = hasRun(call, millis);
         if (ends) {
             call.finish(-1);

@@ -21,8 +21,8 @@ class WaitQueueTest {
     @Test
     void servesByPriorityAndThenInOrderOfArrival() {
         TestPool test = TestPool.withLimit(1);
-        Call running = test.arrive(NORMAL);
-        List<Call> calls = Stream.of(BACKGROUND, NORMAL, LOW, CRITICAL, NORMAL, HIGH)
+        TestTicket running = test.arrive(NORMAL);
+        List<TestTicket> calls = Stream.of(BACKGROUND, NORMAL, LOW, CRITICAL, NORMAL, HIGH)
                 .map(test::arrive)
                 .toList();
 
@@ -36,12 +36,12 @@ class WaitQueueTest {
     @Test
     void leastImportantWaiterIsServedUnderAnEndlessSupplyOfCriticalOnes() {
         TestPool test = TestPool.withLimit(1);
-        Call running = test.arrive(CRITICAL);
-        Call background = test.arrive(BACKGROUND);
+        TestTicket running = test.arrive(CRITICAL);
+        TestTicket background = test.arrive(BACKGROUND);
 
         while (!background.started()) {
             assertThat(background.refusedFor()).isNull();
-            Call next = test.arrive(CRITICAL);
+            TestTicket next = test.arrive(CRITICAL);
             test.passMillis(5);
             running.finish(-1);
             running = next;
@@ -53,13 +53,13 @@ class WaitQueueTest {
     @Test
     void overdueBacklogGetsOnlyOneGrantInFour() {
         TestPool test = TestPool.withLimit(1);
-        Call holder = test.arrive(NORMAL);
-        List<Call> backlog = test.arrive(20, LOW);
+        TestTicket holder = test.arrive(NORMAL);
+        List<TestTicket> backlog = test.arrive(20, LOW);
         test.passMillis(300);
-        List<Call> critical = test.arrive(6, CRITICAL);
+        List<TestTicket> critical = test.arrive(6, CRITICAL);
 
         holder.finish(-1);
-        while (!critical.stream().allMatch(Call::started)) {
+        while (!critical.stream().allMatch(TestTicket::started)) {
             Stream.concat(backlog.stream(), critical.stream())
                     .filter(Ticket::isGranted)
                     .findFirst()
@@ -67,19 +67,19 @@ class WaitQueueTest {
                     .finish(-1);
         }
 
-        assertThat(backlog).filteredOn(Call::started).containsExactly(backlog.get(0));
+        assertThat(backlog).filteredOn(TestTicket::started).containsExactly(backlog.get(0));
     }
 
     @Test
     void fullQueueDropsItsLeastImportantWaiterForAMoreImportantArrival() {
         TestPool test = new TestPool(PoolSettings.builder().limit(1).queueCapacity(3));
         test.arrive(NORMAL);
-        List<Call> waiters = Stream.of(LOW, LOW, NORMAL).map(test::arrive).toList();
+        List<TestTicket> waiters = Stream.of(LOW, LOW, NORMAL).map(test::arrive).toList();
 
         assertThat(test.arrive(LOW).refusedFor()).isEqualTo(RefusalReason.QUEUE_FULL);
         assertThat(test.arrive(HIGH).outcome).isEqualTo(Ticket.Outcome.QUEUED);
 
-        assertThat(waiters).map(Call::refusedFor).containsExactly(null, RefusalReason.EVICTED, null);
+        assertThat(waiters).map(TestTicket::refusedFor).containsExactly(null, RefusalReason.EVICTED, null);
         assertThat(test.pool.waiting()).isEqualTo(3);
     }
 
@@ -87,14 +87,16 @@ class WaitQueueTest {
     void bytesAreBoundedAndFreedByEvictingAsManyAsItTakes() {
         TestPool test = new TestPool(PoolSettings.builder().limit(1).queueBytes(100));
         assertThat(test.arriveWithBytes(NORMAL, 1000).started()).isTrue();
-        List<Call> small = Stream.of(LOW, LOW, LOW)
+        List<TestTicket> small = Stream.of(LOW, LOW, LOW)
                 .map(low -> test.arriveWithBytes(low, 30))
                 .toList();
 
         assertThat(test.arriveWithBytes(LOW, 11).refusedFor()).isEqualTo(RefusalReason.QUEUE_FULL);
         assertThat(test.arriveWithBytes(HIGH, 70).outcome).isEqualTo(Ticket.Outcome.QUEUED);
 
-        assertThat(small).map(Call::refusedFor).containsExactly(null, RefusalReason.EVICTED, RefusalReason.EVICTED);
+        assertThat(small)
+                .map(TestTicket::refusedFor)
+                .containsExactly(null, RefusalReason.EVICTED, RefusalReason.EVICTED);
     }
 
     @ParameterizedTest
@@ -115,7 +117,9 @@ class WaitQueueTest {
         Workload greedy = test.pool.workload(test.pool.methodLimit(1));
         IntStream.range(0, 5).forEach(i -> test.arrive(greedy, NORMAL));
 
-        assertThat(test.arrive(3, NORMAL)).map(Call::refusedFor).containsExactly(null, null, RefusalReason.QUEUE_FULL);
+        assertThat(test.arrive(3, NORMAL))
+                .map(TestTicket::refusedFor)
+                .containsExactly(null, null, RefusalReason.QUEUE_FULL);
     }
 
     @Test
@@ -123,20 +127,23 @@ class WaitQueueTest {
         TestPool test = new TestPool(PoolSettings.builder().limit(1).queueBytes(100));
         Workload greedy = test.pool.workload(test.pool.methodLimit(1));
         test.arrive(greedy, NORMAL);
-        List<Call> large = Stream.generate(() -> test.arrive(new Call(greedy, NORMAL, 50, Ticket.NO_DEADLINE)))
+        List<TestTicket> large = Stream.generate(
+                        () -> test.arrive(new TestTicket(greedy, NORMAL, 50, Ticket.NO_DEADLINE)))
                 .limit(2)
                 .toList();
 
-        List<Call> small =
+        List<TestTicket> small =
                 Stream.generate(() -> test.arriveWithBytes(NORMAL, 10)).limit(6).toList();
 
-        assertThat(large).map(Call::refusedFor).containsExactly(null, RefusalReason.EVICTED);
-        assertThat(small).map(Call::refusedFor).containsExactly(null, null, null, null, null, RefusalReason.QUEUE_FULL);
+        assertThat(large).map(TestTicket::refusedFor).containsExactly(null, RefusalReason.EVICTED);
+        assertThat(small)
+                .map(TestTicket::refusedFor)
+                .containsExactly(null, null, null, null, null, RefusalReason.QUEUE_FULL);
     }
 
     @Test
     void oneStuckCallDoesNotGetItsMethodRefusedForItsDeadlines() {
-        Simulation server = new Simulation(PoolSettings.builder().limit(2), 2);
+        SimulatedServer server = new SimulatedServer(PoolSettings.builder().limit(2), 2);
         var critical = server.method(CRITICAL).deadline(250).sleep(10_000);
         critical.burst(1);
         server.method(LOW).sleep(5).perSecond(1200);
@@ -154,7 +161,7 @@ class WaitQueueTest {
         test.learnRunTime(500);
         test.arrive(NORMAL);
 
-        List<Call> calls =
+        List<TestTicket> calls =
                 Stream.generate(() -> test.arriveWithDeadline(250)).limit(50).toList();
 
         assertThat(calls.get(0).refusedFor()).isEqualTo(RefusalReason.DEADLINE);
@@ -165,8 +172,8 @@ class WaitQueueTest {
     void waitEndsAtTheMaxWaitOrTheDeadlineWithOneTimerTask() {
         TestPool test = TestPool.withLimit(1);
         test.arrive(NORMAL);
-        Call patient = test.arrive(NORMAL);
-        Call hurried = test.arriveWithDeadline(7);
+        TestTicket patient = test.arrive(NORMAL);
+        TestTicket hurried = test.arriveWithDeadline(7);
         assertThat(test.timer.pending()).isOne();
 
         test.passMillis(7);
@@ -181,8 +188,8 @@ class WaitQueueTest {
     @Test
     void expiredWaiterIsNotStartedEvenIfTheTimerIsLate() {
         TestPool test = TestPool.withLimit(1);
-        Call holder = test.arrive(NORMAL);
-        Call waiter = test.arriveWithDeadline(10);
+        TestTicket holder = test.arrive(NORMAL);
+        TestTicket waiter = test.arriveWithDeadline(10);
 
         test.clocks.pass(Duration.ofMillis(11));
         holder.finish(-1);
@@ -198,7 +205,7 @@ class WaitQueueTest {
         test.arrive(NORMAL);
 
         assertThat(test.arriveWithDeadline(90).outcome).isEqualTo(Ticket.Outcome.REFUSED);
-        Call waiter = test.arriveWithDeadline(150);
+        TestTicket waiter = test.arriveWithDeadline(150);
         test.passMillis(45);
         assertThat(waiter.refusedFor()).isNull();
         test.passMillis(10);
@@ -217,7 +224,7 @@ class WaitQueueTest {
     @Test
     void abandonedTicketTeachesNothingAboutRunTimes() {
         TestPool test = TestPool.withLimit(1);
-        Call call = test.arrive(NORMAL);
+        TestTicket call = test.arrive(NORMAL);
         test.passMillis(500);
 
         call.abandon();

@@ -28,7 +28,7 @@ public abstract class ControlsContract extends ContextContract {
 
     @Test
     void raisingTheLimitLetsAWaiterInAtOnce() {
-        try (var held = new HeldSlot()) {
+        try (var held = new OccupiedSlot()) {
             CompletableFuture<List<String>> waiter = client().call(WorkService.URGENT, "waiter");
             eventually(() -> assertThat(pool().waiting()).isOne());
 
@@ -93,7 +93,7 @@ public abstract class ControlsContract extends ContextContract {
             stream.sendMessage(StringValue.of("first"));
             eventually(() -> assertThat(echoes).containsExactly("first"));
 
-            try (var held = new HeldSlot()) {
+            try (var held = new OccupiedSlot()) {
                 stream.sendMessage(StringValue.of("second"));
                 eventually(() -> assertThat(pool().waiting()).isOne());
                 assertThat(echoes).containsExactly("first");
@@ -109,7 +109,7 @@ public abstract class ControlsContract extends ContextContract {
     void fullQueueDropsTheHeaviestPrincipalsWaiterForAQuietOne() {
         List<CompletableFuture<List<String>>> noisy = new ArrayList<>();
         CompletableFuture<List<String>> quiet;
-        try (var held = new HeldSlot()) {
+        try (var held = new OccupiedSlot()) {
             for (int i = 0; i < 2; i++) {
                 noisy.add(client().as("noisy").call(WorkService.RUN, "noisy"));
                 eventually(() -> assertThat(pool().waiting()).isEqualTo(noisy.size()));
@@ -124,11 +124,11 @@ public abstract class ControlsContract extends ContextContract {
     }
 
     /** A call that holds the only slot until this is closed. Other calls of its method just answer. */
-    final class HeldSlot implements AutoCloseable {
+    final class OccupiedSlot implements AutoCloseable {
         private final CompletableFuture<String> release = new CompletableFuture<>();
         private final CompletableFuture<List<String>> call;
 
-        HeldSlot() {
+        OccupiedSlot() {
             var entered = new CompletableFuture<String>();
             service().onRun(text -> entered.complete(text) ? release.join() : text);
             call = client().call(WorkService.RUN, "holder");

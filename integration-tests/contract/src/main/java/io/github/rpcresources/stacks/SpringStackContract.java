@@ -152,7 +152,7 @@ public abstract class SpringStackContract extends ControlsContract {
     @Test
     void httpRequestsWaitForTheSlotOfAnRpcOrAreRefusedWhileActuatorAnswers() throws Exception {
         List<CompletableFuture<HttpResponse<String>>> waiters = new ArrayList<>();
-        try (var held = new HeldSlot()) {
+        try (var held = new OccupiedSlot()) {
             for (int i = 0; i < 2; i++) {
                 waiters.add(http.sendAsync(request("/work/urgent").build(), HttpResponse.BodyHandlers.ofString()));
                 eventually(() -> assertThat(pool().waiting()).isEqualTo(waiters.size()));

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Drives a {@link SchedulingPolicy} on fake time, as the dispatcher would. Each running task has a core to itself. */
-final class Simulation {
+final class SimulatedExecutor {
     static final Duration FOREVER = Duration.ofDays(1);
     private static final long STEP_NANOS = 250_000;
     private static final long CHECK_IN_NANOS = 1_000_000;

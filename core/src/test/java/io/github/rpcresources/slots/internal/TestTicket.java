@@ -6,16 +6,16 @@ import io.github.rpcresources.slots.RefusalReason;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A ticket that remembers what it was told. */
-final class Call extends Ticket {
+final class TestTicket extends Ticket {
     final AtomicInteger grants = new AtomicInteger();
     final AtomicInteger refusals = new AtomicInteger();
     Outcome outcome;
 
-    Call(Workload workload, Priority priority, long bytes, long deadlineInNanos) {
+    TestTicket(Workload workload, Priority priority, long bytes, long deadlineInNanos) {
         super(workload, priority, bytes, deadlineInNanos);
     }
 
-    Call(Workload workload, CallerAccount caller, long bytes) {
+    TestTicket(Workload workload, CallerAccount caller, long bytes) {
         super(workload, Priority.NORMAL, caller, bytes, NO_DEADLINE);
     }
 

@@ -21,7 +21,7 @@ import java.util.function.Supplier;
  * <p>A granted call waits for its thread to wake, uses the CPU, which all calls share equally, and then sleeps, perhaps
  * on a resource of fixed size.
  */
-final class Simulation {
+final class SimulatedServer {
     private static final long WAKE_UP_NANOS = 300_000;
 
     private final SplittableRandom random = new SplittableRandom(Long.getLong("simulation.seed", 1));
@@ -48,7 +48,7 @@ final class Simulation {
     /** The limit, every 25 ms of the last run. */
     final List<Integer> limits = new ArrayList<>();
 
-    Simulation(PoolSettings.Builder options, int cores) {
+    SimulatedServer(PoolSettings.Builder options, int cores) {
         this.cores = cores;
         FakeClocks clocks = new FakeClocks() {
             @Override
