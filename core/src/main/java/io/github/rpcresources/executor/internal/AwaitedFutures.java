@@ -8,7 +8,7 @@ import java.util.concurrent.Future;
  * The unfinished futures for which tasks are in {@code Tasks.await}. A task whose future is done has only yet to wake, and
  * so is in no deadlock.
  *
- * <p>A future may take one of the app's locks to tell its state, so none is asked under the dispatcher's lock. A deadlock
+ * <p>A future may take one of the app's locks to tell its state, so none is asked under the executor's lock. A deadlock
  * begins when a task ends or starts to wait, so its thread asks them just before that.
  */
 final class AwaitedFutures {
@@ -22,7 +22,7 @@ final class AwaitedFutures {
         unfinished.remove(waiter);
     }
 
-    /** Call it without the dispatcher's lock. */
+    /** Call it without the executor's lock. */
     void dropFinished() {
         if (!unfinished.isEmpty()) {
             unfinished.values().removeIf(Future::isDone);

@@ -108,8 +108,8 @@ public final class DefaultPriorityExecutor implements PriorityExecutor {
         return dispatcher.locked(() -> new ExecutorSnapshot(
                 policy.threads,
                 dispatcher.workers.all().size(),
-                policy.gates.cpu.limit(),
-                policy.gates.backoff.budget.limit(),
+                policy.throttles.cpu.limit(),
+                policy.throttles.giveWay.budget.limit(),
                 rows));
     }
 
@@ -123,7 +123,7 @@ public final class DefaultPriorityExecutor implements PriorityExecutor {
     public boolean close(Duration grace) {
         groups.forEach(group -> group.lifecycle.shutdown());
         dispatcher.runLocked(() -> {
-            dispatcher.policy.gates.lift();
+            dispatcher.policy.throttles.lift();
             dispatcher.review();
         });
         boolean finished = awaitGroups(Math.max(0, TimeUnit.NANOSECONDS.convert(grace)));

@@ -102,7 +102,7 @@ final class Dispatcher {
                 long now = clocks.nanoTime();
                 Task submitter = callingTask();
                 if (submitter != null) {
-                    policy.noteAtWork(submitter);
+                    policy.waiters.noteAtWork(submitter);
                     Submissions.adopt(submitter, task);
                     watch.noteChildSubmitted(now);
                 }
@@ -202,7 +202,7 @@ final class Dispatcher {
      */
     @Nullable
     Task endTurn(Worker worker, Task task, Outcome outcome) {
-        policy.awaitedFutures.dropFinished();
+        policy.waiters.futures.dropFinished();
         synchronized (lock) {
             long now = clocks.nanoTime();
             worker.usage.charge(policy, task, now);
@@ -258,10 +258,10 @@ final class Dispatcher {
 
     /** Frees the place of a task that is about to wait for a future, which its submissions will complete. */
     void beginWaitForSubmissions(Worker worker, Task task, Future<?> future) {
-        policy.awaitedFutures.add(task, future);
-        policy.awaitedFutures.dropFinished();
+        policy.waiters.futures.add(task, future);
+        policy.waiters.futures.dropFinished();
         synchronized (lock) {
-            if (task.state != State.WAITING && task.submissions != null && policy.mayAddWaiter()) {
+            if (task.state != State.WAITING && task.submissions != null && policy.waiters.hasRoom()) {
                 startWaiting(worker, task, null, true);
             }
         }
@@ -272,16 +272,16 @@ final class Dispatcher {
      * announced a wait for its submissions, that goes on afterwards.
      */
     void beginWait(Worker worker, Task task, List<Task> others) {
-        policy.awaitedFutures.dropFinished();
+        policy.waiters.futures.dropFinished();
         synchronized (lock) {
             if (!canWaitFor(others)) {
                 return;
             }
-            if (task.state == State.WAITING || policy.mayAddWaiter()) {
+            if (task.state == State.WAITING || policy.waiters.hasRoom()) {
                 startWaiting(worker, task, others, task.awaitsAFuture);
             } else if (others.stream().allMatch(other -> other.state == State.QUEUED)) {
                 throw new RejectedExecutionException("A task of group \"" + task.runQueue.group.name
-                        + "\" cannot wait for one that has not started: " + policy.maxWaiters
+                        + "\" cannot wait for one that has not started: " + policy.waiters.capacity
                         + " tasks are waiting for others already, each on a thread. Nest the waits less deeply");
             }
         }
@@ -290,7 +290,7 @@ final class Dispatcher {
     private void startWaiting(Worker worker, Task task, @Nullable List<Task> others, boolean awaitsAFuture) {
         long now = clocks.nanoTime();
         worker.usage.charge(policy, task, now);
-        policy.beginWait(task, others, awaitsAFuture);
+        policy.waiters.beginWait(task, others, awaitsAFuture);
         dispatch(null, now);
     }
 
@@ -301,9 +301,9 @@ final class Dispatcher {
 
     void endWait(Task task) {
         synchronized (lock) {
-            policy.endWait(task, clocks.nanoTime());
+            policy.waiters.endWait(task, clocks.nanoTime());
         }
-        policy.awaitedFutures.remove(task);
+        policy.waiters.futures.remove(task);
     }
 
     /** Acts on the cancelling of a task's future: wakes the task if it is parked, and ends it if it has no thread. */
@@ -334,7 +334,7 @@ final class Dispatcher {
                 }
             }
             policy.noteCores(clocks.availableCores(), now);
-            policy.gates.backoff.update(now);
+            policy.throttles.giveWay.update(now);
             watch.look(workers.all(), now);
             review();
         });
@@ -345,7 +345,7 @@ final class Dispatcher {
         synchronized (lock) {
             watch.look(workers.all(), clocks.nanoTime());
             review();
-            if (collecting || !policy.gates.heap.wantsCollection(clocks.nanoTime())) {
+            if (collecting || !policy.throttles.heap.wantsCollection(clocks.nanoTime())) {
                 return;
             }
             collecting = true;
@@ -354,7 +354,7 @@ final class Dispatcher {
     }
 
     private void collect() {
-        HeapThrottle throttle = policy.gates.heap;
+        HeapThrottle throttle = policy.throttles.heap;
         try {
             long start = clocks.nanoTime();
             throttle.heap.collect();
@@ -383,7 +383,7 @@ final class Dispatcher {
     }
 
     boolean rpcsAreRecent() {
-        return policy.gates.backoff.rpcsAreRecent();
+        return policy.throttles.giveWay.rpcsAreRecent();
     }
 
     void noteAllocationMeasured(boolean measured) {

@@ -11,22 +11,22 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Shuts one group down. Futures are cancelled outside the dispatcher's lock, since that may run the app's code. */
+/** Shuts one group down. Futures are cancelled outside the executor's lock, since that may run the app's code. */
 final class GroupLifecycle {
     private static final Logger LOG = System.getLogger(PriorityExecutor.class.getName());
 
-    private final GroupState queue;
+    private final GroupState group;
     private final Dispatcher dispatcher;
 
-    GroupLifecycle(GroupState queue, Dispatcher dispatcher) {
-        this.queue = queue;
+    GroupLifecycle(GroupState group, Dispatcher dispatcher) {
+        this.group = group;
         this.dispatcher = dispatcher;
     }
 
     void shutdown() {
         dispatcher.runLocked(() -> {
-            queue.shutDown = true;
-            queue.signalIfTerminated();
+            group.shutDown = true;
+            group.signalIfTerminated();
         });
     }
 
@@ -48,7 +48,7 @@ final class GroupLifecycle {
         if (started + queued > 0) {
             LOG.log(
                     Level.WARNING,
-                    "Task group \"" + queue.name + "\" did not finish before shutdown: interrupted " + started
+                    "Task group \"" + group.name + "\" did not finish before shutdown: interrupted " + started
                             + " running and cancelled " + queued + " queued tasks");
         }
     }
@@ -57,7 +57,7 @@ final class GroupLifecycle {
         shutdown();
         List<Task> queued = new ArrayList<>();
         List<Task> started = new ArrayList<>();
-        for (RunQueue runQueue : queue.runQueues()) {
+        for (RunQueue runQueue : group.runQueues()) {
             runQueue.queued.forEach(queued::add);
             runQueue.paused.stream()
                     .filter(task -> task.state == Task.State.SUSPENDED)
@@ -65,7 +65,7 @@ final class GroupLifecycle {
         }
         for (Worker worker : dispatcher.workers.all()) {
             Task task = worker.assigned;
-            if (task != null && queue.equals(task.runQueue.group)) {
+            if (task != null && group.equals(task.runQueue.group)) {
                 started.add(task);
             }
         }
@@ -83,15 +83,15 @@ final class GroupLifecycle {
     }
 
     boolean isShutdown() {
-        return dispatcher.locked(() -> queue.shutDown);
+        return dispatcher.locked(() -> group.shutDown);
     }
 
     boolean isTerminated() {
-        return dispatcher.locked(queue::isTerminated);
+        return dispatcher.locked(group::isTerminated);
     }
 
     boolean awaitTermination(long nanos) throws InterruptedException {
-        return queue.terminated.await(nanos, TimeUnit.NANOSECONDS);
+        return group.terminated.await(nanos, TimeUnit.NANOSECONDS);
     }
 
     private record Unfinished(List<Task> queued, List<Task> started) {}

@@ -19,7 +19,7 @@ final class GroupState {
     final RateBudget cpu;
     final RateBudget allocation;
     final WeightedFairShare shares = new WeightedFairShare();
-    private final Map<Priority, RunQueue> lanesByPriority = new EnumMap<>(Priority.class);
+    private final Map<Priority, RunQueue> runQueuesByPriority = new EnumMap<>(Priority.class);
     final GroupStats stats = new GroupStats(this);
 
     // These four may be read without the lock.
@@ -66,11 +66,11 @@ final class GroupState {
     /** Adds a run queue. The most important comes first. */
     void add(RunQueue runQueue) {
         runQueues.add(runQueue);
-        lanesByPriority.put(runQueue.priority, runQueue);
+        runQueuesByPriority.put(runQueue.priority, runQueue);
     }
 
     RunQueue runQueue(Priority priority) {
-        return requireNonNull(lanesByPriority.get(priority));
+        return requireNonNull(runQueuesByPriority.get(priority));
     }
 
     List<RunQueue> runQueues() {
@@ -108,12 +108,12 @@ final class GroupState {
      *
      * @param standingIn whether some task is blocked, so that {@link StandIns} judges a run queue that has no place left
      */
-    void offer(List<RunQueue> offers, Throttles gates, boolean standingIn, long now) {
+    void offer(List<RunQueue> offers, Throttles throttles, boolean standingIn, long now) {
         if (queued + paused == 0) {
             stats.hold(null, now);
             return;
         }
-        ThrottleReason held = findContenders(gates, standingIn, now);
+        ThrottleReason held = findContenders(throttles, standingIn, now);
         // A task that is due keeps the memory that comes free from less important ones. More important ones pass it
         // only while they are due themselves, so a large task is not starved by small ones.
         boolean dueTaskWaits = false;
@@ -124,9 +124,9 @@ final class GroupState {
                 dueTaskWaits |= runQueue.inGroup.isDue();
             } else if (runQueue.inGroup.isDue()) {
                 offers.add(runQueue);
-            } else if (gates.isScarce(cpu, now)) {
+            } else if (throttles.isScarce(cpu, now)) {
                 held = held == null ? ThrottleReason.CPU_LIMIT : held;
-                gates.noteScarcity();
+                throttles.noteScarcity();
             }
         }
         if (dueTaskWaits) {
@@ -135,7 +135,7 @@ final class GroupState {
         stats.hold(held, now);
     }
 
-    private @Nullable ThrottleReason findContenders(Throttles gates, boolean standingIn, long now) {
+    private @Nullable ThrottleReason findContenders(Throttles throttles, boolean standingIn, long now) {
         ThrottleReason held = null;
         contenders.clear();
         shares.beginRound();
@@ -144,7 +144,7 @@ final class GroupState {
             if (runQueue.paused.isEmpty() && runQueue.needed == null && !mayStartOne) {
                 continue;
             }
-            ThrottleReason reason = gates.check(runQueue, now);
+            ThrottleReason reason = throttles.check(runQueue, now);
             if (reason == null) {
                 contenders.add(runQueue);
                 runQueue.inGroup.contend();
@@ -153,7 +153,7 @@ final class GroupState {
             }
         }
         if (!contenders.isEmpty()) {
-            shares.rank(threads, gates.isScarce(cpu, now));
+            shares.rank(threads, throttles.isScarce(cpu, now));
         }
         return held;
     }

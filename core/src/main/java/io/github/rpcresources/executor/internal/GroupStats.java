@@ -9,7 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Counts what happens in one group, and shows it. The counts are guarded by the dispatcher's lock. */
+/** Counts what happens in one group, and shows it. The counts are guarded by the executor's lock. */
 final class GroupStats {
     long completed;
     long failed;

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
  * Keeps unimportant tasks from starting while the heap is nearly full of live objects.
  *
  * <p>Only a collection shows that memory has been released, and a quiet process may not have one for hours. So while
- * the gate holds tasks back it asks for collections, ever more rarely, and never for more than 2% of the time.
+ * this holds tasks back it asks for collections, ever more rarely, and never for more than 2% of the time.
  *
  * <p>The task that would release memory may be among those held. So they pass one at a time once {@code heap-wait} is
  * over, and while a task that has started is waiting for one of them. One that has passed and is blocked may be waiting
@@ -21,7 +21,7 @@ final class HeapThrottle {
 
     final Heap heap;
 
-    /** The tasks that passed the closed gate, and have neither ended nor begun to wait. The policy counts them. */
+    /** The tasks that started on a full heap, and have neither ended nor begun to wait. {@link TaskStates} counts them. */
     int passing;
 
     int passingAndBlocked;
@@ -57,7 +57,7 @@ final class HeapThrottle {
         return !needed && now - closedAtNanos < maxWaitNanos;
     }
 
-    /** A task that the gate applies to is starting. Returns whether that is past the closed gate. */
+    /** Notes that an unimportant task is starting. Returns whether it does so on a full heap. */
     boolean pass(long now) {
         passedAtNanos = now;
         return closed;

@@ -20,10 +20,11 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A task runs in turns. A turn starts with {@link #run}, and ends with {@link #charge} and then {@link #park},
  * {@link #suspend} or {@link #end}, after which {@link #next} fills the free places. Throttling and preemption are
- * nothing more than a paused task not being chosen. A task that waits or blocks stays in its turn, but frees its place.
+ * nothing more than a paused task not being chosen. A task that waits or blocks stays in its turn, but frees its
+ * place: see {@link WaitingTasks}.
  *
  * <p>An {@code Error} may strike at any allocation or call. Choosing works everything out afresh, so it can be cut short
- * and done again. A change of state ends in {@link #move}, which happens whole or not at all.
+ * and done again. A change of state ends in {@link TaskStates#move}, which happens whole or not at all.
  *
  * <p>{@link #lock} guards this class and all that it owns.
  */
@@ -42,52 +43,46 @@ final class SchedulingPolicy {
     /** The same for all, so it only widens the slack: groups of equal priority keep to arrival order for 50 ms. */
     private static final int PEER_WEIGHT = 5;
 
-    /** Each waiter holds a thread. At most this many do, or sixteen for each worker if that is more. */
-    private static final int MAX_WAITERS = 1024;
-
     /** The executor's one lock. A monitor, because taking and leaving one needs neither heap nor stack. */
     final Object lock = new Object();
 
     final int threads;
-    final int maxWaiters;
-    final Throttles gates;
+    final Throttles throttles;
     final List<GroupState> groups = new ArrayList<>();
-    final AwaitedFutures awaitedFutures = new AwaitedFutures();
+    final WaitingTasks waiters;
 
     private final WeightedFairShare priorities = new WeightedFairShare();
     private final Map<Priority, WeightedFairShare> peers = new EnumMap<>(Priority.class);
     private final List<RunQueue> offers = new ArrayList<>();
-    private final WaitGraph waits = new WaitGraph(groups, awaitedFutures);
+    private final TaskStates states;
+    private final WaitGraph waitGraph;
     private final StandIns standIns;
-    private final TaskCharges billing;
+    private final TaskCharges charges;
 
     private ExecutorSettings settings;
     private double cores;
     private long submissions;
-    private int running;
-    private int queued;
-    private int paused;
-    private int waiting;
-    private int blocked;
     private long lastCheckInNanos;
 
-    SchedulingPolicy(ExecutorSettings options, Clocks clocks, SlidingWindows windows, RpcLoad load, Heap heap) {
+    SchedulingPolicy(ExecutorSettings initial, Clocks clocks, SlidingWindows windows, RpcLoad load, Heap heap) {
         long now = clocks.nanoTime();
-        this.settings = options;
+        this.settings = initial;
         this.cores = clocks.availableCores();
-        this.threads = Objects.requireNonNullElse(options.threads(), Math.max(2, (int) Math.ceil(cores)));
-        this.maxWaiters = (int) Math.min(Integer.MAX_VALUE, Math.max(MAX_WAITERS, 16L * threads));
-        this.gates = new Throttles(
-                new RateBudget(options.cpuLimit().toCores(cores), now),
-                new GiveWayController(options.targetCpu(), clocks, load),
-                new HeapThrottle(options.heapThreshold(), heap, now));
-        gates.heap.setMaxWait(options.heapWait());
+        this.threads = Objects.requireNonNullElse(initial.threads(), Math.max(2, (int) Math.ceil(cores)));
+        this.throttles = new Throttles(
+                new RateBudget(initial.cpuLimit().toCores(cores), now),
+                new GiveWayController(initial.targetCpu(), clocks, load),
+                new HeapThrottle(initial.heapThreshold(), heap, now));
+        throttles.heap.setMaxWait(initial.heapWait());
+        this.states = new TaskStates(throttles.heap);
+        this.waiters = new WaitingTasks(lock, states, threads);
+        this.waitGraph = new WaitGraph(groups, waiters);
         this.standIns = new StandIns(groups, threads);
-        standIns.allow(options.spareThreads());
-        this.billing = new TaskCharges(gates);
+        standIns.allow(initial.spareThreads());
+        this.charges = new TaskCharges(throttles);
         this.lastCheckInNanos = now;
 
-        options.groups().forEach(group -> groups.add(new GroupState(group, threads, cores, windows, now)));
+        initial.groups().forEach(group -> groups.add(new GroupState(group, threads, cores, windows, now)));
         for (Priority priority : Priority.values()) {
             Participant share = priorities.add(RunQueue.weightOf(priority));
             WeightedFairShare equals = new WeightedFairShare();
@@ -103,8 +98,8 @@ final class SchedulingPolicy {
         assert Thread.holdsLock(lock);
         settings = next;
         standIns.allow(settings.spareThreads());
-        gates.heap.setMaxWait(settings.heapWait());
-        gates.cpu.setRate(settings.cpuLimit().toCores(cores), now);
+        throttles.heap.setMaxWait(settings.heapWait());
+        throttles.cpu.setRate(settings.cpuLimit().toCores(cores), now);
         groups.forEach(group -> group.reconfigure(settings.group(group.name).orElseThrow(), cores, now));
     }
 
@@ -127,27 +122,27 @@ final class SchedulingPolicy {
         if (task.runQueue.givesWay() && task.isAwaited()) {
             task.runQueue.awaited.add(task);
         }
-        move(task, State.QUEUED, task.runQueue.queued, false);
+        states.move(task, State.QUEUED, task.runQueue.queued, false);
     }
 
     /** Returns the task that should {@link #run} now, or null if none may. */
     @Nullable
     Task next(long now) {
         assert Thread.holdsLock(lock);
-        if (running >= threads) {
-            return paused > 0 && now - lastCheckInNanos >= STALL_NANOS ? parkedWithinLimits(now) : null;
+        if (states.running() >= threads) {
+            return states.paused() > 0 && now - lastCheckInNanos >= STALL_NANOS ? parkedWithinLimits(now) : null;
         }
         review(now);
-        if (blocked > 0) {
-            standIns.ration(offers, running + blocked - threads, now);
+        if (states.blocked() > 0) {
+            standIns.ration(offers, states.running() + states.blocked() - threads, now);
         }
         if (offers.isEmpty()) {
             return null;
         }
-        RunQueue chosen = choose(gates.isScarce(gates.cpu, now));
+        RunQueue chosen = choose(throttles.isScarce(throttles.cpu, now));
         if (chosen == null) {
             offers.forEach(runQueue -> runQueue.group.stats.hold(ThrottleReason.EXECUTOR_CPU_LIMIT, now));
-            gates.noteScarcity();
+            throttles.noteScarcity();
             return null;
         }
         return chosen.head();
@@ -157,10 +152,10 @@ final class SchedulingPolicy {
     void review(long now) {
         assert Thread.holdsLock(lock);
         offers.clear();
-        gates.beginRound();
-        waits.markNeeded(hasManyWaiters() ? 1 : threads, gates.heap.wasClosed());
+        throttles.beginRound();
+        waitGraph.markNeeded(waiters.areMany() ? 1 : threads, throttles.heap.wasClosed());
         for (GroupState group : groups) {
-            group.offer(offers, gates, blocked > 0, now);
+            group.offer(offers, throttles, states.blocked() > 0, now);
         }
     }
 
@@ -209,7 +204,7 @@ final class SchedulingPolicy {
         for (GroupState group : groups) {
             for (RunQueue runQueue : group.runQueues()) {
                 for (Task task : runQueue.paused) {
-                    if (task.state == State.PARKED && gates.check(runQueue, now) == null) {
+                    if (task.state == State.PARKED && throttles.check(runQueue, now) == null) {
                         return task;
                     }
                 }
@@ -224,10 +219,10 @@ final class SchedulingPolicy {
             RunQueue runQueue = task.runQueue;
             runQueue.movedAtNanos = now;
             runQueue.noteStart(task);
-            task.standsIn = runQueue.needed != null;
-            task.pastHeapGate = runQueue.isUnimportant() && gates.heap.pass(now);
+            task.startedForAWaiter = runQueue.needed != null;
+            task.startedOnFullHeap = runQueue.isUnimportant() && throttles.heap.pass(now);
         }
-        startTurn(task, running >= threads, now);
+        startTurn(task, states.running() >= threads, now);
     }
 
     /** Runs a parked task whatever the limits say, so that it can act on being cancelled. */
@@ -241,51 +236,14 @@ final class SchedulingPolicy {
         task.extra = extra;
         task.chargedUntilNanos = now;
         task.cpuSinceCheckInNanos = 0;
-        move(task, State.RUNNING, null, false);
-    }
-
-    /**
-     * Frees the place of a task that has just been charged, until {@link #endWait}. It waits for the first of the others
-     * to end. Failing those, it waits for a future, which its submissions will complete.
-     */
-    void beginWait(Task task, @Nullable List<Task> others, boolean awaitsAFuture) {
-        assert Thread.holdsLock(lock);
-        move(task, State.WAITING, waits.waiters, true);
-        task.waitsFor = others;
-        task.awaitsAFuture = awaitsAFuture;
-        task.stillness = null;
-    }
-
-    /** The task goes on at once, even if every place is taken: it may hold a lock, or have set a timeout. */
-    void endWait(Task task, long now) {
-        assert Thread.holdsLock(lock);
-        if (task.state == State.WAITING) {
-            task.chargedUntilNanos = now;
-            move(task, State.RUNNING, null, false);
-        }
-    }
-
-    /** The task is plainly running, whatever its thread was last seen to do. */
-    void noteAtWork(Task task) {
-        setBlocked(task, false);
-        task.stillness = null;
-    }
-
-    /** Notes whether a task's thread was seen to have stopped. */
-    void setBlocked(Task task, boolean stopped) {
-        assert Thread.holdsLock(lock);
-        if (task.state == State.RUNNING && stopped) {
-            move(task, State.BLOCKED, waits.waiters, true);
-        } else if (task.state == State.BLOCKED && !stopped) {
-            move(task, State.RUNNING, null, false);
-        }
+        states.move(task, State.RUNNING, null, false);
     }
 
     /** Charges what a running task has used since it was last charged. A negative {@code cpuNanos} is unknown. */
     void charge(Task task, long cpuNanos, long bytes, long now) {
         assert Thread.holdsLock(lock);
         long wallNanos = now - task.chargedUntilNanos;
-        long cost = billing.charge(task, cpuNanos, bytes, now);
+        long cost = charges.charge(task, cpuNanos, bytes, now);
         task.sliceNanos += wallNanos;
 
         RunQueue runQueue = task.runQueue;
@@ -294,7 +252,7 @@ final class SchedulingPolicy {
         if (group.queued + group.paused == 0 && (group.started == 1 || !group.cpu.isScarce(now))) {
             group.shares.forgive();
         }
-        if (queued + paused == 0 && (running == 1 || !gates.cpu.isScarce(now))) {
+        if (states.queued() + states.paused() == 0 && (states.running() == 1 || !throttles.cpu.isScarce(now))) {
             priorities.forgive();
             peersOf(runQueue.priority).forgive();
         }
@@ -316,7 +274,7 @@ final class SchedulingPolicy {
         noteCheckIn(task, now);
         boolean staysFirst = task.sliceNanos < SLICE_NANOS;
         task.sliceNanos = staysFirst ? task.sliceNanos : 0;
-        move(task, state, task.runQueue.paused, staysFirst);
+        states.move(task, state, task.runQueue.paused, staysFirst);
     }
 
     /** Ends a task in any state, and gives back all that it held. */
@@ -331,29 +289,11 @@ final class SchedulingPolicy {
         }
         task.runQueue.noteEnd(task);
         Task parent = task.parent;
-        Submissions.bequeath(task);
-        endWaitsFor(task, parent, now);
+        Submissions.handOver(task);
+        waiters.endWaitsFor(task, parent, now);
         task.runQueue.movedAtNanos = now;
         task.runQueue.group.stats.count(outcome);
-        move(task, State.ENDED, null, false);
-    }
-
-    /** The waiters get their places back before their threads have woken, or other tasks would take them. */
-    private void endWaitsFor(Task ending, @Nullable Task parent, long now) {
-        if (parent != null && parent.submissions == null && parent.waitsFor == null) {
-            endWait(parent, now);
-            noteAtWork(parent);
-        }
-        if (waiting > 0) {
-            for (Task waiter : waits.waiters) {
-                if (waiter.waitsFor != null && waiter.waitsFor.contains(ending)) {
-                    waiter.waitsFor = null;
-                    if (!waiter.awaitsAFuture || waiter.submissions == null) {
-                        endWait(waiter, now);
-                    }
-                }
-            }
-        }
+        states.move(task, State.ENDED, null, false);
     }
 
     private void noteCheckIn(Task task, long now) {
@@ -362,64 +302,8 @@ final class SchedulingPolicy {
         }
     }
 
-    /**
-     * The only place that changes a task's state, its list or any count of tasks. It calls nothing and allocates nothing,
-     * so neither a full stack nor a full heap can stop it halfway. Keep it so.
-     */
-    private void move(Task task, State to, @Nullable TaskList list, boolean first) {
-        int queuedChange = to.queued - task.state.queued;
-        int runningChange = to.running - task.state.running;
-        int pausedChange = to.paused - task.state.paused;
-        int waitingChange = to.waiting - task.state.waiting;
-        int blockedChange = to.blocked - task.state.blocked;
-        int startedChange = to.started - task.state.started;
-        task.state = to;
-        task.waitsFor = null;
-        task.awaitsAFuture = false;
-
-        task.previous.next = task.next;
-        task.next.previous = task.previous;
-        task.previous = list == null ? task : first ? list.ends : list.ends.previous;
-        task.next = list == null ? task : task.previous.next;
-        task.previous.next = task;
-        task.next.previous = task;
-
-        RunQueue runQueue = task.runQueue;
-        runQueue.placesTaken += task.standsIn ? 0 : startedChange - blockedChange;
-        runQueue.waiting += waitingChange;
-        runQueue.blocked += blockedChange;
-        runQueue.amongPriorities.running += runningChange;
-        runQueue.amongPeers.running += runningChange;
-        runQueue.inGroup.running += runningChange;
-
-        GroupState group = runQueue.group;
-        group.queued += queuedChange;
-        group.started += startedChange;
-        group.paused += pausedChange;
-        group.waiting += waitingChange;
-        group.blocked += blockedChange;
-        group.reservedBytes += startedChange * task.reservedBytes;
-
-        queued += queuedChange;
-        running += runningChange;
-        paused += pausedChange;
-        waiting += waitingChange;
-        blocked += blockedChange;
-        gates.heap.passing += task.pastHeapGate ? startedChange - waitingChange : 0;
-        gates.heap.passingAndBlocked += task.pastHeapGate ? blockedChange : 0;
-    }
-
     boolean hasTasksToRun() {
-        return queued + paused > 0;
-    }
-
-    boolean mayAddWaiter() {
-        return waiting < maxWaiters;
-    }
-
-    /** Returns whether the threads that are left should be kept for waits that cannot end without them. */
-    private boolean hasManyWaiters() {
-        return waiting >= maxWaiters / 4;
+        return states.queued() + states.paused() > 0;
     }
 
     /** Returns the age of the oldest queued task whose group no limit holds back, or 0. */
@@ -436,6 +320,6 @@ final class SchedulingPolicy {
     /** Returns how soon {@link #next} may have a new answer though nothing else happens, or {@link Throttles#NEVER}. */
     long reviewInNanos() {
         assert Thread.holdsLock(lock);
-        return gates.reviewInNanos();
+        return throttles.reviewInNanos();
     }
 }

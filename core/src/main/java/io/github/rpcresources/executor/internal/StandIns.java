@@ -19,19 +19,19 @@ final class StandIns {
     /**
      * How many stand-ins there may be, and how long a run queue must have stood still for each beyond the first few.
      */
-    private record Allowance(int atOnce, int most, long stepNanos) {
+    private record Pace(int atOnce, int most, long stepNanos) {
         long patienceNanos(int inUse) {
             return Math.min((inUse - atOnce + 1L) * stepNanos, LONGEST_PATIENCE_NANOS);
         }
     }
 
     private static final long LONGEST_PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-    private static final Allowance BY_DEFAULT = new Allowance(8, 256, TimeUnit.MILLISECONDS.toNanos(20));
-    private static final Allowance FOR_SUBMISSIONS = new Allowance(24, 1024, TimeUnit.MILLISECONDS.toNanos(1));
+    private static final Pace BY_DEFAULT = new Pace(8, 256, TimeUnit.MILLISECONDS.toNanos(20));
+    private static final Pace FOR_SUBMISSIONS = new Pace(24, 1024, TimeUnit.MILLISECONDS.toNanos(1));
 
     private final List<GroupState> groups;
     private final int threads;
-    private Allowance spares = BY_DEFAULT;
+    private Pace spares = BY_DEFAULT;
 
     StandIns(List<GroupState> groups, int threads) {
         this.groups = groups;
@@ -40,7 +40,7 @@ final class StandIns {
 
     /** All of a number that the user has set may start at once. */
     void allow(@Nullable Integer spareThreads) {
-        spares = spareThreads == null ? BY_DEFAULT : new Allowance(spareThreads, spareThreads, 0);
+        spares = spareThreads == null ? BY_DEFAULT : new Pace(spareThreads, spareThreads, 0);
     }
 
     /** Takes out the offers that would need a stand-in and may not have one now. */

@@ -2,7 +2,7 @@ package io.github.rpcresources.executor.internal;
 
 import java.util.concurrent.TimeUnit;
 
-/** For how long a task's thread has used next to no CPU. Guarded by the dispatcher's lock. */
+/** For how long a task's thread has used next to no CPU. Guarded by the executor's lock. */
 final class Stillness {
     private static final long MIN_WINDOW_NANOS = TimeUnit.MILLISECONDS.toNanos(30);
 

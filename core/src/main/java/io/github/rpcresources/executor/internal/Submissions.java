@@ -8,7 +8,7 @@ import java.util.Set;
 
 /**
  * The unfinished tasks that one task submitted, and those that they left behind as they ended. They are what a stand-in
- * for that task starts first, and what {@code Tasks.await} waits for. Guarded by the dispatcher's lock.
+ * for that task starts first, and what {@code Tasks.await} waits for. Guarded by the executor's lock.
  */
 final class Submissions {
     private final Map<RunQueue, Set<Task>> tasks = new LinkedHashMap<>();
@@ -27,7 +27,7 @@ final class Submissions {
     }
 
     /** Takes out a task that is ending, and leaves its own submissions to its parent. If it throws, call it again. */
-    static void bequeath(Task task) {
+    static void handOver(Task task) {
         Task parent = task.parent;
         if (task.submissions != null) {
             for (Set<Task> children : task.submissions.byRunQueue()) {

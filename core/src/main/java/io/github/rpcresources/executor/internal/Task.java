@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
-/** One accepted task. Its mutable fields are guarded by the dispatcher's lock, unless they are volatile. */
+/** One accepted task. Its mutable fields are guarded by the executor's lock, unless they are volatile. */
 final class Task extends TaskList.Link {
     /**
      * A task goes from queued to running, between running and the other started states any number of times, and from
@@ -84,10 +84,10 @@ final class Task extends TaskList.Link {
     boolean extra;
 
     /** Whether it started on a waiter's behalf, and so outside its run queue's number of places. */
-    boolean standsIn;
+    boolean startedForAWaiter;
 
     /** Whether it started although the heap was over the threshold. */
-    boolean pastHeapGate;
+    boolean startedOnFullHeap;
 
     /** The nearest unfinished task among the one that submitted it, the one that submitted that, and so on. */
     @Nullable

@@ -7,10 +7,10 @@ final class TaskCharges {
     /** A task that goes into debt by using more CPU than this between check-ins has overrun. */
     private static final long OVERRUN_CPU_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    private final Throttles gates;
+    private final Throttles throttles;
 
-    TaskCharges(Throttles gates) {
-        this.gates = gates;
+    TaskCharges(Throttles throttles) {
+        this.throttles = throttles;
     }
 
     /**
@@ -26,9 +26,9 @@ final class TaskCharges {
 
         group.cpu.charge(cost, from, now);
         group.allocation.charge(bytes, from, now);
-        gates.cpu.charge(cost, from, now);
+        throttles.cpu.charge(cost, from, now);
         if (task.givesWay()) {
-            gates.backoff.charge(cost, from, now);
+            throttles.giveWay.charge(cost, from, now);
         }
 
         group.stats.cpuNanos += Math.max(0, cpuNanos);
@@ -47,9 +47,9 @@ final class TaskCharges {
     private boolean isOverrun(Task task, long now) {
         GroupState group = task.runQueue.group;
         long debt = Math.max(group.cpu.debtNanos(now), group.allocation.debtNanos(now));
-        debt = Math.max(debt, gates.cpu.debtNanos(now));
+        debt = Math.max(debt, throttles.cpu.debtNanos(now));
         if (task.givesWay()) {
-            debt = Math.max(debt, gates.backoff.budget.debtNanos(now));
+            debt = Math.max(debt, throttles.giveWay.budget.debtNanos(now));
         }
         return debt >= RateBudget.MAX_DEBT_NANOS || (debt > 0 && task.cpuSinceCheckInNanos > OVERRUN_CPU_NANOS);
     }

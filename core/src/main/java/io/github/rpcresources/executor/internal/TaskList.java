@@ -7,7 +7,7 @@ import java.util.stream.StreamSupport;
 
 /**
  * Tasks in a ring, linked through fields of their own, so that joining and leaving allocate nothing and take constant
- * time. Only {@link SchedulingPolicy} changes the links, as it moves a task from one state to another.
+ * time. Only {@link TaskStates} changes the links, as it moves a task from one state to another.
  */
 final class TaskList implements Iterable<Task> {
     /** A place in a ring. One that is in no list is a ring of its own. */

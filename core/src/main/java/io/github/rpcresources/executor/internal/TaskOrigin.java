@@ -22,10 +22,10 @@ final class TaskOrigin implements Origin {
     private final @Nullable Origin call;
 
     /** A thread that waits for the task, and whom it works for. */
-    private record Waiter(Thread thread, @Nullable Origin origin) {}
+    private record WaitingThread(Thread thread, @Nullable Origin origin) {}
 
     /** The list is replaced under this object's monitor, and never changed. */
-    private volatile List<Waiter> waiters = List.of();
+    private volatile List<WaitingThread> waiters = List.of();
 
     private volatile boolean shared;
     private volatile @Nullable StageFamily stages;
@@ -57,14 +57,14 @@ final class TaskOrigin implements Origin {
     }
 
     synchronized void addWaiter(@Nullable Origin waiter) {
-        List<Waiter> more = new ArrayList<>(waiters);
-        more.add(new Waiter(Thread.currentThread(), waiter));
+        List<WaitingThread> more = new ArrayList<>(waiters);
+        more.add(new WaitingThread(Thread.currentThread(), waiter));
         waiters = more;
     }
 
     synchronized void removeWaiter(@Nullable Origin waiter) {
-        List<Waiter> fewer = new ArrayList<>(waiters);
-        fewer.remove(new Waiter(Thread.currentThread(), waiter));
+        List<WaitingThread> fewer = new ArrayList<>(waiters);
+        fewer.remove(new WaitingThread(Thread.currentThread(), waiter));
         waiters = fewer;
     }
 
@@ -106,11 +106,11 @@ final class TaskOrigin implements Origin {
         Set<TaskOrigin> seen = new HashSet<>(Set.of(this));
         Deque<TaskOrigin> toFollow = new ArrayDeque<>(seen);
         for (TaskOrigin task = toFollow.poll(); task != null; task = toFollow.poll()) {
-            List<Waiter> waiting = task.waiters;
+            List<WaitingThread> waiting = task.waiters;
             if (waiting.isEmpty() || task.isShared()) {
                 return false;
             }
-            for (Waiter waiter : waiting) {
+            for (WaitingThread waiter : waiting) {
                 Origin origin = waiter.origin;
                 if (origin == null || origin.call() != call) {
                     return false;

@@ -14,15 +14,15 @@ final class Throttles {
     private static final long OVERSLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
     final RateBudget cpu;
-    final GiveWayController backoff;
+    final GiveWayController giveWay;
     final HeapThrottle heap;
 
     private long reviewInNanos = NEVER;
     private boolean lifted;
 
-    Throttles(RateBudget cpu, GiveWayController backoff, HeapThrottle heap) {
+    Throttles(RateBudget cpu, GiveWayController giveWay, HeapThrottle heap) {
         this.cpu = cpu;
-        this.backoff = backoff;
+        this.giveWay = giveWay;
         this.heap = heap;
     }
 
@@ -53,8 +53,8 @@ final class Throttles {
             return ThrottleReason.ALLOCATION_PER_SECOND;
         }
         if (runQueue.givesWay()) {
-            backoff.update(now);
-            if (!runQueue.holdsUpACriticalCall() && isInDebt(backoff.budget, now)) {
+            giveWay.update(now);
+            if (!runQueue.holdsUpACriticalCall() && isInDebt(giveWay.budget, now)) {
                 return ThrottleReason.RPCS;
             }
         }

@@ -24,10 +24,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Only a wait that was announced counts for that. What a blocked task has submitted goes first too, but within the limits.
  */
 final class WaitGraph {
-    /** The tasks that are waiting or blocked, newest first. */
-    final TaskList waiters = new TaskList();
-
     private final List<GroupState> groups;
+    private final TaskList waiters;
     private final AwaitedFutures futures;
     private final Map<GroupState, Set<Task>> deadlocks = new HashMap<>();
     private boolean marked;
@@ -42,9 +40,10 @@ final class WaitGraph {
         SUBMITTED
     }
 
-    WaitGraph(List<GroupState> groups, AwaitedFutures futures) {
+    WaitGraph(List<GroupState> groups, WaitingTasks waiting) {
         this.groups = groups;
-        this.futures = futures;
+        this.waiters = waiting.newestFirst;
+        this.futures = waiting.futures;
     }
 
     /** Tells each run queue afresh what is needed of it. A waiter may have {@code width} tasks under way in each. */

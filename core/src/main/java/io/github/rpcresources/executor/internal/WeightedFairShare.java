@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Weighted fair sharing that leaves room for a preferred order.
+ * Weighted fair sharing that leaves room for a preferred order. It is guarded by the executor's lock.
  *
- * <p>Each share has a lead: its cost so far over its weight, less that of the contender furthest behind. Every
+ * <p>Each participant has a lead: its cost so far over its weight, less that of the contender furthest behind. Every
  * contender within {@link #SLACK_NANOS} of that one is due, and the caller chooses among those as it likes. So the
- * preferred go first, while over time all get their weights. A share that does not contend saves nothing up.
+ * preferred go first, while over time all get their weights. A participant that does not contend saves nothing up.
  *
  * <p>A round is {@link #beginRound}, {@link Participant#contend} for each contender, {@link #rank}, then {@link Participant#isDue}.
  */
@@ -25,9 +25,9 @@ final class WeightedFairShare {
     private boolean anyLead;
 
     Participant add(int weight) {
-        Participant share = new Participant(weight);
-        all.add(share);
-        return share;
+        Participant participant = new Participant(weight);
+        all.add(participant);
+        return participant;
     }
 
     void beginRound() {
@@ -35,16 +35,16 @@ final class WeightedFairShare {
     }
 
     /**
-     * Works out who is due. Shares that compete for workers stop contending once they have one. Those that compete for
+     * Works out who is due. Participants that compete for workers stop contending once they have one. Those that compete for
      * a budget do not, and {@code runningContend} says so.
      */
     void rank(int workers, boolean runningContend) {
         int totalWeight = 0;
         int heaviest = 0;
-        for (Participant share : all) {
-            if (share.contends(runningContend)) {
-                totalWeight += share.weight;
-                heaviest = Math.max(heaviest, share.weight);
+        for (Participant participant : all) {
+            if (participant.contends(runningContend)) {
+                totalWeight += participant.weight;
+                heaviest = Math.max(heaviest, participant.weight);
             }
         }
         if (totalWeight == 0) {
@@ -52,11 +52,12 @@ final class WeightedFairShare {
         }
         long least = Long.MAX_VALUE;
         long leastExpected = Long.MAX_VALUE;
-        for (Participant share : all) {
-            if (share.contends(runningContend)) {
-                share.expect(share.weight == heaviest ? workers : (double) workers * share.weight / totalWeight);
-                least = Math.min(least, share.leadNanos);
-                leastExpected = Math.min(leastExpected, share.expectedLeadNanos);
+        for (Participant participant : all) {
+            if (participant.contends(runningContend)) {
+                participant.expect(
+                        participant.weight == heaviest ? workers : (double) workers * participant.weight / totalWeight);
+                least = Math.min(least, participant.leadNanos);
+                leastExpected = Math.min(leastExpected, participant.expectedLeadNanos);
             }
         }
         dueUpToNanos = leastExpected + SLACK_NANOS;
@@ -72,10 +73,10 @@ final class WeightedFairShare {
     }
 
     private void reduceLeads(long nanos) {
-        for (Participant share : all) {
-            // Idle shares are only read, or their cache lines would change cores with every task.
-            if (share.leadNanos > 0) {
-                share.leadNanos = Math.max(0, share.leadNanos - nanos);
+        for (Participant participant : all) {
+            // Idle participants are only read, or their cache lines would change cores with every task.
+            if (participant.leadNanos > 0) {
+                participant.leadNanos = Math.max(0, participant.leadNanos - nanos);
             }
         }
     }
@@ -109,7 +110,7 @@ final class WeightedFairShare {
         }
 
         /**
-         * Counts turns that are under way, or a share that is due would take every worker before its first bill came.
+         * Counts turns that are under way, or a participant that is due would take every worker before it was first charged.
          * Past its fair number of workers, it is assumed that they will be long.
          */
         private void expect(double fairWorkers) {

@@ -36,7 +36,7 @@ public final class Worker extends Thread {
 
     final WorkerUsage usage = new WorkerUsage();
 
-    /** The task that this worker is to run, is running or is parked in. Guarded by the dispatcher's lock. */
+    /** The task that this worker is to run, is running or is parked in. Guarded by the executor's lock. */
     @Nullable
     Task assigned;
 

@@ -6,34 +6,34 @@ import io.github.rpcresources.cpu.internal.AccountStack;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns a worker's meter into what its current task has used since it was last charged.
+ * Turns the running totals of a worker's {@link AccountStack} into what its current task has used since it was last charged.
  *
- * <p>The worker calls {@link #open} without the dispatcher's lock. Everything else needs the lock, and any thread may
+ * <p>The worker calls {@link #open} without the executor's lock. Everything else needs the lock, and any thread may
  * call it: the volatile flag publishes the readings that {@code open} took.
  */
 final class WorkerUsage {
-    private volatile @Nullable AccountStack openMeter;
+    private volatile @Nullable AccountStack openStack;
     private long cpuReading;
     private long bytesReading;
 
     void open(AccountStack accountStack) {
         cpuReading = accountStack.cpuNanos();
         bytesReading = accountStack.allocatedBytes();
-        openMeter = accountStack;
+        openStack = accountStack;
     }
 
     void close() {
-        openMeter = null;
+        openStack = null;
     }
 
-    /** Returns whether the meter has moved. The sampler moves that of a task that does not check in. */
+    /** Returns whether the totals have moved. The sampler moves those of a task that does not check in. */
     boolean hasNews() {
-        AccountStack accountStack = openMeter;
+        AccountStack accountStack = openStack;
         return accountStack != null && accountStack.cpuNanos() != cpuReading;
     }
 
     void charge(SchedulingPolicy policy, Task task, long now) {
-        AccountStack accountStack = requireNonNull(openMeter);
+        AccountStack accountStack = requireNonNull(openStack);
         long cpu = accountStack.cpuNanos();
         long bytes = accountStack.allocatedBytes();
         boolean measured = cpu != cpuReading || accountStack.isMeasuring();

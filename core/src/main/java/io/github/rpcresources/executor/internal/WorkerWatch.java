@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
  * <p>A thread does not tell what it is blocked on, so a blocked task keeps its part of its group's limits, and no task
  * passes those for it.
  *
- * <p>Guarded by the dispatcher's lock.
+ * <p>Guarded by the executor's lock.
  */
 final class WorkerWatch {
     private static final long SOONEST_LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
@@ -53,7 +53,7 @@ final class WorkerWatch {
                 continue;
             }
             readClock(worker, task, now);
-            policy.setBlocked(task, task.stillNanos() > 0 || (task.submissions != null && worker.isParked()));
+            policy.waiters.setBlocked(task, task.stillNanos() > 0 || (task.submissions != null && worker.isParked()));
             watched++;
             shortest = Math.min(shortest, task.stillNanos());
         }

@@ -1,8 +1,49 @@
 /**
- * The executor's engine. Not API: anything here may change in any release.
+ * Runs the app's background tasks by priority, and within limits on CPU, allocation and memory. Not API: anything here may
+ * change in any release.
  *
- * <p>{@code SchedulingPolicy} decides what runs, and knows neither threads nor clocks of its own. {@code Dispatcher} holds the
- * one lock, and carries those decisions out on threads.
+ * <h2>The idea</h2>
+ *
+ * <p>A thread cannot be stopped from outside, so the executor has just one lever: which task it lets run next. It measures
+ * what each task has used, charges that to the task's limits afterwards, and chooses no task whose limits are in debt. A
+ * long task gives the executor that choice again whenever it <em>checks in</em>, which a checkpoint does about once a
+ * millisecond. The time from being chosen to checking in or ending is a <em>turn</em>. There are only so many
+ * <em>places</em> for running tasks, as many as the setting {@code threads}. There may be more threads than places, since
+ * a task that is paused at a checkpoint, or that waits, keeps its thread and frees its place.
+ *
+ * <h2>The way of a task</h2>
+ *
+ * <ol>
+ *   <li>The app submits it to a {@code GroupExecutor}. It becomes a {@code Task} in a {@code RunQueue}, of which each
+ *       group has one for each priority.
+ *   <li>{@code SchedulingPolicy} chooses. Each group's {@code GroupState} offers the run queues that have room under its
+ *       limits, and that {@code Throttles} does not hold back. {@code WeightedFairShare} says which of the offers are due.
+ *       The most important of those wins, and among equals the oldest.
+ *   <li>{@code Dispatcher} hands the task to a {@code Worker}, which runs one turn and reports back.
+ *   <li>{@code TaskCharges} charges the turn to each {@code RateBudget} that applies, and the policy chooses again.
+ * </ol>
+ *
+ * <h2>Tasks that wait</h2>
+ *
+ * <p>If every running task waits for a queued one, a plain thread pool hangs. Here such a task frees its place, and joins
+ * the {@code WaitingTasks}. It gets there in one of two ways:
+ *
+ * <ul>
+ *   <li>It says what it waits for, through one of our futures or {@code Tasks.await}. That is a {@code KnownWait}.
+ *       {@code WaitGraph} then starts what it needs, even past a limit if nothing else could end the wait.
+ *   <li>{@code WorkerWatch} sees that its thread has stopped. Nobody knows why, so no limit is passed for it, and
+ *       {@code StandIns} decides how fast other tasks may start in the places of such blocked ones.
+ * </ul>
+ *
+ * <h2>Threads</h2>
+ *
+ * <p>One lock, {@code SchedulingPolicy.lock}, guards the policy and all that it owns, the tasks and the list of workers. A
+ * choice looks at every group and limit together, so finer locks would all have to be taken anyway. The app's code never
+ * runs under it: futures are asked, completed and cancelled outside. The policy starts no thread and is told the time, so
+ * tests drive it step by step, and the {@code Dispatcher} carries its decisions out on real threads.
+ *
+ * <p>Any call may meet a full heap or a full stack, and an accepted task must still run exactly once. So each change does
+ * whatever can fail first, and ends in {@code TaskStates.move}, which cannot fail halfway.
  */
 @NullMarked
 package io.github.rpcresources.executor.internal;

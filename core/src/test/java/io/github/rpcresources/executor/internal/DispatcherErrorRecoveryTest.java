@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 class DispatcherErrorRecoveryTest {
-    /** The clocks are read all along a task's way: in submitting, making a worker, billing, pausing and waking. */
+    /** The clocks are read all along a task's way: in submitting, making a worker, charges, pausing and waking. */
     @Test
     void noAcceptedTaskIsLostOrRunTwiceWhicheverClockReadingThrows() {
         Logger logger = Logger.getLogger("io.github.rpcresources.executor");
