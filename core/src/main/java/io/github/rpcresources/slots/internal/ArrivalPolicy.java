@@ -56,7 +56,7 @@ final class ArrivalPolicy {
 
     /** Refuses, and counts as an arrival, a call that overload would shed. Otherwise the call is expected. */
     boolean shedsEarly(Workload workload, Priority priority, @Nullable CallerAccount caller, PoolRegime regime) {
-        WaiterList line = queue.lineOf(workload, priority);
+        WaitLine line = queue.lineOf(workload, priority);
         Share share = shares.shareOf(caller, priority);
         boolean mayShed = !dispatcher.isClosed() && occupancy.inUse() >= reserveFor(workload, priority, regime);
         if (mayShed
@@ -119,7 +119,7 @@ final class ArrivalPolicy {
             ticket.workload().doubtQuickRun();
             return RefusalReason.DEADLINE;
         }
-        WaiterList line = queue.lineOf(ticket);
+        WaitLine line = queue.lineOf(ticket);
         line.overload().countOffered();
         if (queue.shedsArrivalTo(line, ticket.share(), regime.slots())) {
             line.overload().countShed();

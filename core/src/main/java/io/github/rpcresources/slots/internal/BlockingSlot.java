@@ -5,7 +5,7 @@ import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.Slot;
 import java.util.concurrent.locks.LockSupport;
 
-/** The ticket, and then the slot, of a thread that waits in person. */
+/** The ticket, and then the slot, of a thread that blocks until it has one. */
 final class BlockingSlot extends Ticket implements Slot {
     private final Thread thread = Thread.currentThread();
 
@@ -14,16 +14,16 @@ final class BlockingSlot extends Ticket implements Slot {
     }
 
     /** Returns true once granted, and false once refused. */
-    boolean awaitGrant(QueueController room, long maxWaitNanos) throws InterruptedException {
+    boolean awaitGrant(QueueController controller, long maxWaitNanos) throws InterruptedException {
         while (isWaiting()) {
-            LockSupport.parkNanos(room, maxWaitNanos);
+            LockSupport.parkNanos(controller, maxWaitNanos);
             if (Thread.interrupted()) {
                 abandon();
                 throw new InterruptedException();
             }
             if (isWaiting()) {
                 // The timer cannot be relied on to end this wait: it may be the very thread that waits.
-                room.serve();
+                controller.serve();
             }
         }
         return isGranted();

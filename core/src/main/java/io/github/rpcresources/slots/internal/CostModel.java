@@ -74,32 +74,32 @@ final class CostModel {
     }
 
     /** Counts a call as running, and returns what it will probably cost. */
-    double begin(Workload method) {
+    double begin(Workload workload) {
         running++;
         busySlots += (running - busySlots) / (running > busySlots ? 2 : MEMORY);
-        Usual usual = method.usualCost();
+        Usual usual = workload.usualCost();
         return usual.calls == 0
-                ? (double) method.quickRunNanos()
+                ? (double) workload.quickRunNanos()
                 : cost(usual, usual.runNanos, usual.measuredCalls == 0 ? -1 : usual.cpuNanos);
     }
 
     /**
      * Returns what a call has cost.
      *
-     * @param method null if the call says nothing about its method
+     * @param workload null if the call says nothing about its method
      * @param cpuNanos -1 if unknown
      */
-    double end(@Nullable Workload method, long runNanos, long cpuNanos, long now) {
+    double end(@Nullable Workload workload, long runNanos, long cpuNanos, long now) {
         running--;
-        if (method == null) {
+        if (workload == null) {
             return (double) runNanos;
         }
-        method.usualCost().learn(runNanos, cpuNanos);
+        workload.usualCost().learn(runNanos, cpuNanos);
         windowCpuNanos += Math.max(0, cpuNanos);
         if (++windowCalls >= WINDOW_CALLS && now - windowStartNanos >= WINDOW_NANOS) {
             judgeWindow(now);
         }
-        return cost(method.usualCost(), (double) runNanos, (double) cpuNanos);
+        return cost(workload.usualCost(), (double) runNanos, (double) cpuNanos);
     }
 
     private double cost(Usual usual, double runNanos, double cpuNanos) {

@@ -35,7 +35,7 @@ public final class DefaultSlotPool implements SlotPool {
     private final PoolSettings declared;
     private final Clocks clocks;
     private final Executor stages;
-    private final QueueController room;
+    private final QueueController controller;
     private final LingeringTickets lingering;
     private final Workload appWorkload = new Workload(null);
 
@@ -51,16 +51,17 @@ public final class DefaultSlotPool implements SlotPool {
         this.declared = settings;
         this.clocks = clocks;
         this.stages = stages;
-        this.room = new QueueController(new PoolRegime(settings, newLimit(settings)), occupancy, stats, clocks, timer);
+        this.controller =
+                new QueueController(new PoolRegime(settings, newLimit(settings)), occupancy, stats, clocks, timer);
         this.lingering = new LingeringTickets(clocks, timer);
     }
 
     /**
-     * Puts other settings in force, and serves the waiters for whom these or the method limits now have room. Nobody
+     * Puts other settings in force, and serves the waiters for whom these or the method limits now have controller. Nobody
      * loses a slot, or a place in the queue. An adaptive limit starts afresh only if {@code enforce} changes.
      */
     public void reconfigure(PoolSettings settings) {
-        room.reconfigure(old -> {
+        controller.reconfigure(old -> {
             boolean staysAdaptive = settings.adaptive()
                     && old.settings().adaptive()
                     && settings.enforce() == old.settings().enforce();
@@ -70,7 +71,7 @@ public final class DefaultSlotPool implements SlotPool {
 
     /** Grants the slots that a change of a {@link MethodLimit} has freed. */
     public void serveWaiters() {
-        room.reconfigure(UnaryOperator.identity());
+        controller.reconfigure(UnaryOperator.identity());
     }
 
     private Limit newLimit(PoolSettings settings) {
@@ -123,12 +124,14 @@ public final class DefaultSlotPool implements SlotPool {
             // From here on the queue's alarm keeps the limit informed.
             regime.limit().onTime(occupancy.inUse(), clocks.nanoTime());
         }
-        return depth < 0 ? room.arrive(ticket, willWait) : grant(ticket, depth, true);
+        return depth < 0 ? controller.arrive(ticket, willWait) : grant(ticket, depth, true);
     }
 
     /** Returns the depth before, or -1 if the ticket has to go by the queue. */
     private int takeWithoutLock(Workload workload, PoolRegime regime) {
-        return room.needsEveryArrival() ? -1 : occupancy.takeIfNobodyWaits(workload.methodLimit(), regime.slots());
+        return controller.needsEveryArrival()
+                ? -1
+                : occupancy.takeIfNobodyWaits(workload.methodLimit(), regime.slots());
     }
 
     private Ticket.Outcome grantPastLimits(Ticket ticket, boolean willWait, PoolRegime regime) {
@@ -155,12 +158,12 @@ public final class DefaultSlotPool implements SlotPool {
      * request. A call that is not refused here holds nothing, and still has to arrive.
      */
     public boolean shedEarly(Workload workload, Priority priority, @Nullable CallerAccount caller) {
-        return room.isShedding() && room.shed(workload, priority, caller);
+        return controller.isShedding() && controller.shed(workload, priority, caller);
     }
 
     /** Refuses a ticket if it is still waiting, for a transport that has less room for waiters than the queue has. */
     public void refuseWaiting(Ticket ticket, RefusalReason reason) {
-        room.refuseWaiting(ticket, reason);
+        controller.refuseWaiting(ticket, reason);
     }
 
     /** Gives the turn a slot if one is free and nobody waits. */
@@ -172,7 +175,7 @@ public final class DefaultSlotPool implements SlotPool {
             occupancy.take(methodLimit);
         } else if (takeWithoutLock(turn.workload(), regime) < 0) {
             regime.limit().onTime(occupancy.inUse(), clocks.nanoTime());
-            return room.tryTurn(turn);
+            return controller.tryTurn(turn);
         }
         return turn.grantAtOnce(true, clocks.nanoTime());
     }
@@ -180,7 +183,7 @@ public final class DefaultSlotPool implements SlotPool {
     /** Queues a turn. It will be granted, perhaps before this returns. */
     public void awaitTurn(Turn turn) {
         turn.enter(this);
-        room.awaitTurn(turn);
+        controller.awaitTurn(turn);
     }
 
     public long heldNanos(Turn turn) {
@@ -215,7 +218,7 @@ public final class DefaultSlotPool implements SlotPool {
     public void vacate(Workload workload) {
         boolean anyWaiting = occupancy.giveBack(workload.methodLimit());
         if (anyWaiting && (workload.methodLimit() != null || hasRoomForSomeWaiter())) {
-            room.serve();
+            controller.serve();
         }
     }
 
@@ -272,15 +275,15 @@ public final class DefaultSlotPool implements SlotPool {
     }
 
     PoolRegime regime() {
-        return room.regime();
+        return controller.regime();
     }
 
     Occupancy occupancy() {
         return occupancy;
     }
 
-    QueueController room() {
-        return room;
+    QueueController controller() {
+        return controller;
     }
 
     private boolean hasRoomForSomeWaiter() {
@@ -299,7 +302,7 @@ public final class DefaultSlotPool implements SlotPool {
         Ticket.Outcome outcome = arrive(slot, true);
         if (outcome == Ticket.Outcome.GRANTED
                 || (outcome == Ticket.Outcome.QUEUED
-                        && slot.awaitGrant(room, settings().maxWaitNanos()))) {
+                        && slot.awaitGrant(controller, settings().maxWaitNanos()))) {
             return slot;
         }
         throw new SlotRefusedException(name(), slot.refusal());
@@ -329,13 +332,13 @@ public final class DefaultSlotPool implements SlotPool {
         regime().limit().onTime(occupancy.inUse(), now);
         if (occupancy.waiting() > 0) {
             // The limit may have risen, or the timer's thread may have failed to start.
-            room.serve();
+            controller.serve();
         }
         stats.logRefusalsIfDue(now);
     }
 
     void close() {
-        room.close();
+        controller.close();
     }
 
     /** Returns the settings with which the pool was made. */

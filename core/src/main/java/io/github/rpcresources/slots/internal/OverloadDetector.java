@@ -3,7 +3,7 @@ package io.github.rpcresources.slots.internal;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells sustained overload of one {@link WaiterList} from a burst. Guarded by the {@link QueueController}.
+ * Tells sustained overload of one {@link WaitLine} from a burst. Guarded by the {@link QueueController}.
  *
  * <p>As in CoDel, the sign is a queue that stands: its oldest waiter has been stale throughout. But a large burst
  * stands too, and so does the queue behind a handler that is stuck for a moment. So the line must also have been

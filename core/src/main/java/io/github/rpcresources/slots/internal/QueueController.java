@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * {@link ArrivalPolicy} decides who joins it, and the {@link WaiterDispatcher} ends the waits.
  *
  * <p>This object's monitor guards the queue, and every change of a ticket out of waiting. Outcomes are collected under
- * it and announced after it. The room has no thread: it moves when somebody arrives or releases, and when its alarm
+ * it and announced after it. The queue has no thread: it moves when somebody arrives or releases, and when its alarm
  * rings, which is set for as long as anybody waits.
  *
  * <p>A full heap may cut any pass short, but only between one waiter and the next: a waiter joins after all that it

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What one caller has lately been charged at one priority. Guarded by the {@link QueueController}. */
 final class Share {
-    static final Comparator<Share> LIGHTEST_FIRST = Comparator.comparingDouble(share -> share.tag);
+    static final Comparator<Share> LIGHTEST_FIRST = Comparator.comparingDouble(share -> share.level);
 
     /** These parts of the usage of those being served set a caller apart from them. */
     private static final double BEHIND = 0.95;
@@ -19,11 +19,11 @@ final class Share {
     private final @Nullable CallerAccount caller;
     private final IndexedHeap.Node<Share> whileWaiting = new IndexedHeap.Node<>(this);
 
-    /** Where the caller waits. Each line keeps its lanes in order of their tags. */
+    /** Where the caller waits. Each line keeps its lanes in order of their levels. */
     private final List<FairLine.Lane<?>> lanes = new ArrayList<>(1);
 
     /** The table's floor plus the usage. It is below the floor only while the caller does not wait. */
-    private double tag;
+    private double level;
 
     private int running;
 
@@ -39,7 +39,7 @@ final class Share {
 
     /** Returns the cost, over the weight, that has not been forgotten. */
     double usage() {
-        return Math.max(0, tag - table.floor());
+        return Math.max(0, level - table.floor());
     }
 
     boolean isLighterThan(Share other) {
@@ -86,7 +86,7 @@ final class Share {
     }
 
     private void add(double costNanos) {
-        tag = table.floor() + Math.max(0, usage() + weighted(costNanos));
+        level = table.floor() + Math.max(0, usage() + weighted(costNanos));
         table.waiting().reorder(whileWaiting);
         for (int i = 0; i < lanes.size(); i++) {
             lanes.get(i).reorder();
@@ -95,7 +95,7 @@ final class Share {
 
     /** Scales the usage, and counts it from a floor of 0. Done to all of a table's shares, that keeps their order. */
     void fade(double factor) {
-        tag = usage() * factor;
+        level = usage() * factor;
     }
 
     boolean isIdle() {
@@ -103,7 +103,7 @@ final class Share {
     }
 
     void enter(FairLine.Lane<?> lane) {
-        tag = Math.max(tag, table.floor());
+        level = Math.max(level, table.floor());
         lanes.add(lane);
         if (isCharged()) {
             table.waiting().add(whileWaiting);

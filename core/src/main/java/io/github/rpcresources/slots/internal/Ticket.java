@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One call's claim on a slot, from arrival to its end.
  *
- * <p>A grant, a refusal and {@link #finish} may race. A ticket leaves {@code WAITING} only under the waiting room's
- * lock, and every other state by compare-and-set, so exactly one of them owns the outcome and a slot comes back once.
+ * <p>A grant, a refusal and {@link #finish} may race. A ticket leaves {@code WAITING} only under the lock of the
+ * {@link QueueController}, and every other state by compare-and-set, so exactly one of them owns the outcome and a slot comes back once.
  *
  * <p>A queued ticket hears of its outcome once, outside that lock, on whichever thread caused it, and possibly before
  * {@link DefaultSlotPool#arrive} has returned. A ticket that was finished first hears nothing. But {@code finish} does not wait
@@ -116,7 +116,7 @@ public abstract class Ticket {
     private void end(boolean ran, long cpuNanos) {
         for (int seen = state; seen != FINISHED; seen = state) {
             if (seen == WAITING) {
-                requireNonNull(pool).room().withdraw(this);
+                requireNonNull(pool).controller().withdraw(this);
             } else if (STATE.compareAndSet(this, seen, FINISHED)) {
                 if (seen == GRANTED) {
                     giveBack(requireNonNull(pool), ran, cpuNanos);
@@ -132,7 +132,7 @@ public abstract class Ticket {
                 countRunning(-1);
             }
             if (share != null && share.isCharged()) {
-                owner.room().settle(this, ran, cpuNanos);
+                owner.controller().settle(this, ran, cpuNanos);
             }
             if (ran && timed) {
                 owner.learn(workload, grantedAtNanos, cpuNanos, deadlineInNanos - waitNanos);
@@ -219,7 +219,7 @@ public abstract class Ticket {
 
     /** Has the outcome told again, once the heap may have room for that. */
     final void announceLater() {
-        requireNonNull(pool).room().announceLater(this);
+        requireNonNull(pool).controller().announceLater(this);
     }
 
     final long grantedAtNanos() {

@@ -23,7 +23,7 @@ final class TurnQueue {
     private final Occupancy occupancy;
     private final FairShares shares;
 
-    private final Map<Kind, Group> groups = new HashMap<>();
+    private final Map<Kind, Section> sections = new HashMap<>();
 
     private long joined;
     private boolean callIsNextAmongEquals;
@@ -31,7 +31,7 @@ final class TurnQueue {
     private @Nullable Turn lent;
     private long lentAtNanos;
 
-    private record Place(Turn ticket, Group group, long number, long joinedAtNanos) implements FairLine.Entry {
+    private record Place(Turn ticket, Section section, long number, long joinedAtNanos) implements FairLine.Entry {
         Priority priority() {
             return ticket.queuePriority();
         }
@@ -52,13 +52,13 @@ final class TurnQueue {
     /** The limit is null for methods in none. */
     private record Kind(@Nullable MethodLimit methodLimit, boolean mayBeLentASlot) {}
 
-    /** The turns of one kind. */
-    private static final class Group {
+    /** The part of the queue that holds the turns of one kind. */
+    private static final class Section {
         final @Nullable MethodLimit methodLimit;
         final boolean mayBeLentASlot;
         final Map<Priority, FairLine<Place>> lines = new EnumMap<>(Priority.class);
 
-        /** When a slot that the group could have used was last handed out, or else when it began to wait. */
+        /** When a slot that the section could have used was last handed out, or else when it began to wait. */
         long movedAtNanos;
 
         /** Whether it has been lent a slot since it last moved. */
@@ -66,7 +66,7 @@ final class TurnQueue {
 
         long lentAtNanos;
 
-        Group(Kind kind, long now) {
+        Section(Kind kind, long now) {
             this.methodLimit = kind.methodLimit;
             this.mayBeLentASlot = kind.mayBeLentASlot;
             this.movedAtNanos = now;
@@ -89,15 +89,15 @@ final class TurnQueue {
     }
 
     void add(Turn turn, PoolSettings settings, long now) {
-        groups.values().removeIf(group -> group.isOver(settings, now));
-        Group group = groups.computeIfAbsent(
-                new Kind(turn.workload().methodLimit(), turn.mayBeLentASlot()), kind -> new Group(kind, now));
+        sections.values().removeIf(section -> section.isOver(settings, now));
+        Section section = sections.computeIfAbsent(
+                new Kind(turn.workload().methodLimit(), turn.mayBeLentASlot()), kind -> new Section(kind, now));
         shares.enrol(turn);
         shares.noteWait(turn, now);
-        FairLine<Place> known = group.lines.get(turn.queuePriority());
+        FairLine<Place> known = section.lines.get(turn.queuePriority());
         FairLine<Place> line = known != null ? known : new FairLine<>();
-        line.add(new Place(turn, group, joined++, now));
-        group.lines.put(turn.queuePriority(), line);
+        line.add(new Place(turn, section, joined++, now));
+        section.lines.put(turn.queuePriority(), line);
         occupancy.addWaiter();
     }
 
@@ -122,19 +122,19 @@ final class TurnQueue {
         if (place == null) {
             return false;
         }
-        Place oldest = requireNonNullElse(oldest(Group::hasRoom), place);
+        Place oldest = requireNonNullElse(oldest(Section::hasRoom), place);
         boolean overdue = isOverdueTurn(oldest, regime.settings(), now);
         if (overdue) {
             place = oldest;
         } else if (call != null && goesAfter(place, call)) {
             return false;
         }
-        if (occupancy.takeForWaiter(place.group.methodLimit, regime.slots())) {
+        if (occupancy.takeForWaiter(place.section.methodLimit, regime.slots())) {
             if (overdue) {
                 lastOverdueAtNanos = now;
             }
             callIsNextAmongEquals |= call != null && call.line().priority() == place.priority();
-            noteMovement(place.group.methodLimit, now);
+            noteMovement(place.section.methodLimit, now);
             grant(place, now, decided);
         }
         return true;
@@ -156,10 +156,10 @@ final class TurnQueue {
     }
 
     private void noteMovement(@Nullable MethodLimit methodLimit, long now) {
-        for (Group group : groups.values()) {
-            if (group.methodLimit == methodLimit || group.hasRoom()) {
-                group.movedAtNanos = now;
-                group.stalled = false;
+        for (Section section : sections.values()) {
+            if (section.methodLimit == methodLimit || section.hasRoom()) {
+                section.movedAtNanos = now;
+                section.stalled = false;
             }
         }
     }
@@ -168,27 +168,28 @@ final class TurnQueue {
     void grantPastLimits(boolean all, PoolSettings settings, long now, TicketChain decided) {
         long maxWait = settings.maxWaitNanos();
         while (all || lent == null || !lent.isGranted() || now - lentAtNanos >= maxWait) {
-            Place place = groups.isEmpty()
+            Place place = sections.isEmpty()
                     ? null
-                    : oldest(group -> all || (group.mayBeLentASlot && now - group.movedAtNanos >= maxWait));
+                    : oldest(section -> all || (section.mayBeLentASlot && now - section.movedAtNanos >= maxWait));
             if (place == null) {
                 lent = lent != null && lent.isGranted() ? lent : null;
                 return;
             }
-            occupancy.takeForWaiterPastLimits(place.group.methodLimit);
+            occupancy.takeForWaiterPastLimits(place.section.methodLimit);
             lent = place.ticket;
             lentAtNanos = now;
-            place.group.stalled = true;
-            place.group.lentAtNanos = now;
+            place.section.stalled = true;
+            place.section.lentAtNanos = now;
             grant(place, now, decided);
         }
     }
 
     private @Nullable Place mostImportant() {
         Place best = null;
-        for (Group group : groups.values()) {
-            if (!group.lines.isEmpty() && group.hasRoom()) {
-                Place first = group.lines.values().iterator().next().lightest().oldest();
+        for (Section section : sections.values()) {
+            if (!section.lines.isEmpty() && section.hasRoom()) {
+                Place first =
+                        section.lines.values().iterator().next().lightest().oldest();
                 int order = best == null ? -1 : first.compareClaim(best.ticket);
                 best = order < 0 || (order == 0 && first.isOlderThan(best)) ? first : best;
             }
@@ -196,11 +197,11 @@ final class TurnQueue {
         return best;
     }
 
-    private @Nullable Place oldest(Predicate<Group> eligible) {
+    private @Nullable Place oldest(Predicate<Section> eligible) {
         Place oldest = null;
-        for (Group group : groups.values()) {
-            if (eligible.test(group)) {
-                for (FairLine<Place> line : group.lines.values()) {
+        for (Section section : sections.values()) {
+            if (eligible.test(section)) {
+                for (FairLine<Place> line : section.lines.values()) {
                     oldest = line.oldest().isOlderThan(oldest) ? line.oldest() : oldest;
                 }
             }
@@ -210,10 +211,10 @@ final class TurnQueue {
 
     /** Takes out a turn for which a slot has been taken. */
     private void grant(Place place, long now, TicketChain decided) {
-        FairLine<Place> line = requireNonNull(place.group.lines.get(place.priority()));
+        FairLine<Place> line = requireNonNull(place.section.lines.get(place.priority()));
         line.remove(place);
         if (line.isEmpty()) {
-            place.group.lines.remove(place.priority());
+            place.section.lines.remove(place.priority());
         }
         shares.charge(place.ticket);
         place.ticket.grantAfter(now - place.joinedAtNanos, now);

@@ -23,10 +23,10 @@ final class WaitQueue {
     private static final int GRANTS_PER_OVERDUE_TURN = 4;
 
     /** For each method limit, its lines by priority. The null key is for methods in no method limit. */
-    private final Map<@Nullable MethodLimit, List<WaiterList>> linesByLimit = new HashMap<>();
+    private final Map<@Nullable MethodLimit, List<WaitLine>> linesByLimit = new HashMap<>();
 
     /** Every line, most important first. */
-    private final List<WaiterList> lines = new ArrayList<>();
+    private final List<WaitLine> lines = new ArrayList<>();
 
     private final TreeSet<Waiter> byExpiry = new TreeSet<>(Waiter.BY_EXPIRY);
     private PoolSettings settings;
@@ -50,31 +50,31 @@ final class WaitQueue {
                 .entrySet()
                 .removeIf(entry -> entry.getKey() != null
                         && entry.getKey().isLifted()
-                        && entry.getValue().stream().allMatch(WaiterList::isEmpty));
+                        && entry.getValue().stream().allMatch(WaitLine::isEmpty));
         lines.removeIf(line -> !linesByLimit.containsKey(line.methodLimit()));
     }
 
     @CanIgnoreReturnValue
-    private List<WaiterList> addLines(@Nullable MethodLimit methodLimit) {
-        List<WaiterList> added = PRIORITIES.stream()
-                .map(priority -> new WaiterList(priority, methodLimit, new OverloadDetector()))
+    private List<WaitLine> addLines(@Nullable MethodLimit methodLimit) {
+        List<WaitLine> added = PRIORITIES.stream()
+                .map(priority -> new WaitLine(priority, methodLimit, new OverloadDetector()))
                 .toList();
         lines.addAll(added);
-        lines.sort(Comparator.comparing(WaiterList::priority));
+        lines.sort(Comparator.comparing(WaitLine::priority));
         linesByLimit.put(methodLimit, added); // Last, so that a full heap leaves no line that is never served.
         return added;
     }
 
-    WaiterList lineOf(Ticket ticket) {
+    WaitLine lineOf(Ticket ticket) {
         return lineOf(ticket.workload(), ticket.queuePriority());
     }
 
-    WaiterList lineOf(Workload workload, Priority priority) {
+    WaitLine lineOf(Workload workload, Priority priority) {
         return linesOf(workload.methodLimit()).get(PRIORITIES.indexOf(priority));
     }
 
-    private List<WaiterList> linesOf(@Nullable MethodLimit methodLimit) {
-        List<WaiterList> known = linesByLimit.get(methodLimit);
+    private List<WaitLine> linesOf(@Nullable MethodLimit methodLimit) {
+        List<WaitLine> known = linesByLimit.get(methodLimit);
         return known != null ? known : addLines(methodLimit);
     }
 
@@ -137,8 +137,8 @@ final class WaitQueue {
     }
 
     private @Nullable Waiter next(boolean overdueTurn, long now) {
-        WaiterList best = null;
-        for (WaiterList line : lines) {
+        WaitLine best = null;
+        for (WaitLine line : lines) {
             if (line.canBeServed() && (best == null || goesBefore(line, best, overdueTurn, now))) {
                 best = line;
             }
@@ -147,7 +147,7 @@ final class WaitQueue {
     }
 
     /** Compares a line with one that is at least as important. */
-    private boolean goesBefore(WaiterList line, WaiterList other, boolean overdueTurn, long now) {
+    private boolean goesBefore(WaitLine line, WaitLine other, boolean overdueTurn, long now) {
         if (other.outranks(line)) {
             Waiter oldest = line.oldest();
             return overdueTurn
@@ -186,13 +186,13 @@ final class WaitQueue {
         if (ticket.heldBytes() > capacity.bytes) {
             return null;
         }
-        WaiterList own = lineOf(ticket);
+        WaitLine own = lineOf(ticket);
         boolean shortOfBytes = ticket.heldBytes() > capacity.bytes - bytes;
-        ToLongFunction<WaiterList> share = shortOfBytes ? WaiterList::bytes : WaiterList::size;
+        ToLongFunction<WaitLine> share = shortOfBytes ? WaitLine::bytes : WaitLine::size;
         long ownShare = share.applyAsLong(own) + (shortOfBytes ? ticket.heldBytes() : 1);
-        WaiterList victim = null;
+        WaitLine victim = null;
         long bytesThatStay = bytes;
-        for (WaiterList line : lines) {
+        for (WaitLine line : lines) {
             long kept = own.outranks(line) ? 0 : ownShare;
             if (line.outranks(own) || share.applyAsLong(line) <= kept) {
                 continue;
@@ -211,7 +211,7 @@ final class WaitQueue {
     /** Unless the pool's limit may refuse, only the lines of method limits can count as overloaded. */
     void reviewOverload(boolean poolMayRefuse, long now) {
         boolean any = false;
-        for (WaiterList line : lines) {
+        for (WaitLine line : lines) {
             Waiter oldest = line.isEmpty() ? null : line.oldest();
             boolean mayShed = poolMayRefuse || line.methodLimit() != null;
             line.overload().review(oldest, grants, settings.overloadIntervalNanos(), mayShed, now);
@@ -226,7 +226,7 @@ final class WaitQueue {
     }
 
     /** Returns whether overload rules out one more waiter of this share in this line. */
-    boolean shedsArrivalTo(WaiterList line, Share share, int poolLimit) {
+    boolean shedsArrivalTo(WaitLine line, Share share, int poolLimit) {
         return isBehindOverload(line) || line.shedsArrivalOf(share, poolLimit);
     }
 
@@ -234,7 +234,7 @@ final class WaitQueue {
     @Nullable
     Waiter nextToShed(long now) {
         for (int i = lines.size() - 1; i >= 0; i--) {
-            WaiterList line = lines.get(i);
+            WaitLine line = lines.get(i);
             Waiter waiter = !line.isEmpty() && isBehindOverload(line) ? line.oldest() : line.nextToShed(now);
             if (waiter != null) {
                 return waiter;
@@ -244,9 +244,9 @@ final class WaitQueue {
     }
 
     /** Returns whether a more important line, which would take any slot that this one could use, is overloaded. */
-    private boolean isBehindOverload(WaiterList line) {
-        List<WaiterList> sameLimit = linesOf(line.methodLimit());
-        List<WaiterList> noLimit = linesOf(null);
+    private boolean isBehindOverload(WaitLine line) {
+        List<WaitLine> sameLimit = linesOf(line.methodLimit());
+        List<WaitLine> noLimit = linesOf(null);
         for (int i = 0; sameLimit.get(i).outranks(line); i++) {
             if (sameLimit.get(i).overload().isOn() || noLimit.get(i).overload().isOn()) {
                 return true;

@@ -12,7 +12,7 @@ import java.util.Comparator;
  */
 record Waiter(
         Ticket ticket,
-        WaiterList line,
+        WaitLine line,
         long number,
         long joinedAtNanos,
         long patienceNanos,

@@ -27,7 +27,7 @@ class DefaultSlotPoolModelCheckTest {
     /** These are touched only under the waiting room's lock, or have no bearing on who gets a slot. */
     private static final List<Class<?>> NOT_INTERLEAVED = List.of(
             WaitQueue.class,
-            WaiterList.class,
+            WaitLine.class,
             FairLine.class,
             IndexedHeap.class,
             TurnQueue.class,
@@ -122,7 +122,7 @@ class DefaultSlotPoolModelCheckTest {
         @Operation
         public void reachMaxWait() {
             test.clocks.pass(Duration.ofSeconds(1));
-            test.pool.room().serve();
+            test.pool.controller().serve();
         }
 
         @Validate

@@ -151,12 +151,12 @@ class FairSharesTest {
     @Test
     void lockFreeWayInComesBackOnceNobodyHasWaitedForAWhile() {
         holderThatHasUsedSome("a").finish(-1);
-        assertThat(test.pool.room().needsEveryArrival()).isTrue();
+        assertThat(test.pool.controller().needsEveryArrival()).isTrue();
 
         test.passMillis(6000);
         call("a").finish(-1);
 
-        assertThat(test.pool.room().needsEveryArrival()).isFalse();
+        assertThat(test.pool.controller().needsEveryArrival()).isFalse();
     }
 
     @Test

@@ -113,14 +113,16 @@ class QueueControllerReconfigureTest {
     @Test
     void anAdaptiveLimitIsKeptWhenOnlyTheQueueChanges() {
         change(SlotOptions::adaptiveLimit);
-        Limit first = test.pool.room().regime().limit();
+        Limit first = test.pool.controller().regime().limit();
         MethodTimes times = test.workload.timesFor(first);
 
         change(slots -> slots.queueCapacity(5));
-        assertThat(test.workload.timesFor(test.pool.room().regime().limit())).isSameAs(times);
+        assertThat(test.workload.timesFor(test.pool.controller().regime().limit()))
+                .isSameAs(times);
 
         change(slots -> slots.enforce(false));
-        assertThat(test.workload.timesFor(test.pool.room().regime().limit())).isNotSameAs(times);
+        assertThat(test.workload.timesFor(test.pool.controller().regime().limit()))
+                .isNotSameAs(times);
     }
 
     @Test

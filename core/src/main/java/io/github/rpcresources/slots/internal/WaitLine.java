@@ -4,8 +4,11 @@ import io.github.rpcresources.policy.Priority;
 import org.jspecify.annotations.Nullable;
 
 /** The waiters of one priority in one method limit, and what overload does to them. Guarded by the {@link QueueController}. */
-final class WaiterList extends FairLine<Waiter> {
-    /** Even an overloaded line keeps a few waiters for a caller, so that a freed slot does not idle or go to another. */
+final class WaitLine extends FairLine<Waiter> {
+    /**
+     * Even an overloaded line keeps a few waiters for a caller, so that a freed slot does not idle or go to another. Those
+     * are the caller's <em>standby</em>.
+     */
     private static final int MIN_STANDBY = 4;
 
     /** An overloaded line keeps this many callers' standby. Past that, the heaviest have none. */
@@ -15,7 +18,7 @@ final class WaiterList extends FairLine<Waiter> {
     private final @Nullable MethodLimit methodLimit;
     private final OverloadDetector overload;
 
-    WaiterList(Priority priority, @Nullable MethodLimit methodLimit, OverloadDetector overload) {
+    WaitLine(Priority priority, @Nullable MethodLimit methodLimit, OverloadDetector overload) {
         this.priority = priority;
         this.methodLimit = methodLimit;
         this.overload = overload;
@@ -34,7 +37,7 @@ final class WaiterList extends FairLine<Waiter> {
         return overload;
     }
 
-    boolean outranks(WaiterList other) {
+    boolean outranks(WaitLine other) {
         return priority.compareTo(other.priority) < 0;
     }
 
