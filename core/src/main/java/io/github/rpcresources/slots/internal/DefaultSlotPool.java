@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One pool of slots: the way in and out for every {@link Ticket}.
  *
- * <p>While a slot is free, nobody waits and no fair shares are being charged, acquiring and releasing touch only atomic counts. Everything else happens
- * in the {@link QueueController}, which a method that has no limit never enters.
+ * <p>While a slot is free, nobody waits and no fair shares are being charged, acquiring and releasing touch only atomic
+ * counts. Everything else happens in the {@link QueueController}, which a method that has no limit never enters.
  */
 public final class DefaultSlotPool implements SlotPool {
     private final String name;
@@ -39,6 +39,12 @@ public final class DefaultSlotPool implements SlotPool {
     private final LingeringTickets lingering;
     private final Workload appWorkload = new Workload(null);
 
+    /**
+     * Whether the settings give the pool a limit. It is all that a call needs to know of them while there is none. Written
+     * under the controller's lock.
+     */
+    private volatile boolean limited;
+
     DefaultSlotPool(
             String name,
             PoolSettings settings,
@@ -49,6 +55,7 @@ public final class DefaultSlotPool implements SlotPool {
         this.name = name;
         this.stats = new PoolStats(name, occupancy, this::regime, windows);
         this.declared = settings;
+        this.limited = settings.limited();
         this.clocks = clocks;
         this.stages = stages;
         this.controller =
@@ -65,7 +72,9 @@ public final class DefaultSlotPool implements SlotPool {
             boolean staysAdaptive = settings.adaptive()
                     && old.settings().adaptive()
                     && settings.enforce() == old.settings().enforce();
-            return new PoolRegime(settings, staysAdaptive ? old.limit() : newLimit(settings));
+            PoolRegime next = new PoolRegime(settings, staysAdaptive ? old.limit() : newLimit(settings));
+            limited = settings.limited();
+            return next;
         });
     }
 
@@ -92,7 +101,11 @@ public final class DefaultSlotPool implements SlotPool {
 
     /** Returns false if every ticket of the method is granted at once, until the settings change. */
     public boolean mayWait(Workload workload) {
-        return regime().mayWait(workload);
+        return hasLimit(workload) && settings().enforce();
+    }
+
+    private boolean hasLimit(Workload workload) {
+        return limited || workload.methodLimit() != null;
     }
 
     /**
@@ -109,16 +122,16 @@ public final class DefaultSlotPool implements SlotPool {
      */
     public Ticket.Outcome arriveWithoutWaiting(Ticket ticket) {
         ticket.enter(this);
-        return grantPastLimits(ticket, true, regime());
+        return grantPastLimits(ticket, true);
     }
 
     private Ticket.Outcome arrive(Ticket ticket, boolean willWait) {
         ticket.enter(this);
-        PoolRegime regime = regime();
         Workload workload = ticket.workload();
-        if (!regime.mayWait(workload)) {
-            return grantPastLimits(ticket, willWait, regime);
+        if (!mayWait(workload)) {
+            return grantPastLimits(ticket, willWait);
         }
+        PoolRegime regime = regime();
         int depth = ticket.deadlineInNanos() > 0 ? takeWithoutLock(workload, regime) : -1;
         if (depth < 0 && occupancy.waiting() == 0) {
             // From here on the queue's alarm keeps the limit informed.
@@ -134,11 +147,11 @@ public final class DefaultSlotPool implements SlotPool {
                 : occupancy.takeIfNobodyWaits(workload.methodLimit(), regime.slots());
     }
 
-    private Ticket.Outcome grantPastLimits(Ticket ticket, boolean willWait, PoolRegime regime) {
+    private Ticket.Outcome grantPastLimits(Ticket ticket, boolean willWait) {
         int depth = occupancy.take(ticket.workload().methodLimit());
-        boolean hasLimit = regime.hasLimit(ticket.workload());
-        if (hasLimit && !regime.settings().enforce()) {
-            stats.countDryRun(ticket, willWait, depth, regime);
+        boolean hasLimit = hasLimit(ticket.workload());
+        if (hasLimit && !settings().enforce()) {
+            stats.countDryRun(ticket, willWait, depth, regime());
         }
         return grant(ticket, depth, hasLimit);
     }
@@ -171,7 +184,7 @@ public final class DefaultSlotPool implements SlotPool {
         turn.enter(this);
         PoolRegime regime = regime();
         MethodLimit methodLimit = turn.workload().methodLimit();
-        if (!regime.mayWait(turn.workload())) {
+        if (!mayWait(turn.workload())) {
             occupancy.take(methodLimit);
         } else if (takeWithoutLock(turn.workload(), regime) < 0) {
             regime.limit().onTime(occupancy.inUse(), clocks.nanoTime());

@@ -13,12 +13,4 @@ record PoolRegime(PoolSettings settings, Limit limit) {
     Integer slotsIfLimited() {
         return settings.limited() ? slots() : null;
     }
-
-    boolean hasLimit(Workload workload) {
-        return settings.limited() || workload.methodLimit() != null;
-    }
-
-    boolean mayWait(Workload workload) {
-        return settings.enforce() && hasLimit(workload);
-    }
 }
