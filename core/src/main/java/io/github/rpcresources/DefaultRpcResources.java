@@ -9,6 +9,8 @@ import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.metrics.Metrics;
 import io.github.rpcresources.slots.Slots;
+import io.github.rpcresources.spi.Control;
+import io.github.rpcresources.spi.Figures;
 import io.github.rpcresources.spi.Spi;
 import java.time.Duration;
 import java.util.Optional;
@@ -57,7 +59,17 @@ final class DefaultRpcResources implements RpcResources, Spi, Engine.Owner {
 
     @Override
     public ResourcesSnapshot snapshot() {
-        return engine.snapshot();
+        return engine.figures().snapshot();
+    }
+
+    @Override
+    public Figures figures() {
+        return engine.figures();
+    }
+
+    @Override
+    public Control control() {
+        return engine.control();
     }
 
     @Override

@@ -1,5 +1,8 @@
 package io.github.rpcresources;
 
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -55,6 +58,7 @@ class ArchitectureTest {
                 .check(CORE);
     }
 
+    /** A method's and a route's snapshot are plain values in the root package, made by the class that counts. */
     @Test
     void importsPointOnlyDownwards() {
         for (int i = 1; i < LAYERS.size(); i++) {
@@ -62,8 +66,8 @@ class ArchitectureTest {
                     .that()
                     .resideInAnyPackage(packagesOf(LAYERS.subList(i, i + 1)))
                     .should()
-                    .dependOnClassesThat()
-                    .resideInAnyPackage(packagesOf(LAYERS.subList(0, i)))
+                    .dependOnClassesThat(resideInAnyPackage(packagesOf(LAYERS.subList(0, i)))
+                            .and(not(belongToAnyOf(MethodSnapshot.class, RouteSnapshot.class))))
                     .check(CORE);
         }
     }

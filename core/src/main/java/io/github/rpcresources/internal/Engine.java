@@ -1,7 +1,5 @@
 package io.github.rpcresources.internal;
 
-import io.github.rpcresources.MethodSnapshot;
-import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.advice.internal.Advisor;
 import io.github.rpcresources.advice.internal.EntryLabels;
@@ -9,15 +7,11 @@ import io.github.rpcresources.async.internal.AsyncFollowing;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.call.internal.Checkpoints;
 import io.github.rpcresources.call.internal.ClosedCalls;
-import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.call.internal.Route;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.ThreadPools;
-import io.github.rpcresources.cpu.internal.TotalsAccount;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
-import io.github.rpcresources.executor.internal.GroupHandle;
 import io.github.rpcresources.executor.internal.RpcLoad;
 import io.github.rpcresources.history.internal.History;
 import io.github.rpcresources.metrics.internal.AppMetrics;
@@ -25,20 +19,16 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.profile.internal.Profiler;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
+import io.github.rpcresources.spi.Control;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the parts, joins them up and ends them. Interceptors and meters reach the live parts through here. */
+/** Makes the parts, joins them up and ends them. Interceptors reach the live parts through here. */
 public final class Engine {
     /** What the app holds in place of an engine. */
     public interface Owner {
@@ -49,7 +39,6 @@ public final class Engine {
     private final ClosedCalls closedCalls = new ClosedCalls();
     private final AtomicBoolean closed = new AtomicBoolean();
     private final List<Supplier<List<Advice>>> adviceSources = new CopyOnWriteArrayList<>();
-    private final List<Runnable> settingsWatchers = new CopyOnWriteArrayList<>();
 
     private final SlidingWindows windows;
     private final Ledger ledger;
@@ -61,9 +50,9 @@ public final class Engine {
     private final MethodRegistry methods;
     private final RouteRegistry routes;
     private final AsyncFollowing following;
-    private final Profiler profiler;
     private final Advisor advisor;
-    private final History history;
+    private final DefaultFigures figures;
+    private final Control control;
     private final SettingsCheck settingsCheck;
 
     private volatile EngineSettings settings;
@@ -86,13 +75,16 @@ public final class Engine {
         this.advisor = new Advisor(ledger, pools, scheduler, batching, windows);
         this.methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching, advisor);
         this.routes = new RouteRegistry(ledger, windows);
-        this.history = new History(
+        var history = new History(
                 ledger,
                 pools,
                 () -> methods.stats().all().stream(),
                 () -> routes.rows().all().stream().map(Route::stats),
                 settings.cpu().sampleInterval());
-        this.profiler = new Profiler(ledger, this::ownerNames, closed::get);
+        this.figures = new DefaultFigures(
+                ledger, methods, routes, pools, scheduler, batching, appMetrics, history, this::advice);
+        this.control =
+                new DefaultControl(new Profiler(ledger, figures::ownerNames, closed::get), ledger.runningCalls());
         this.following = new AsyncFollowing(ledger, settings.cpu().followAsync());
         this.settingsCheck = new SettingsCheck(this::settings, methods, batching);
         threads.startSampler(
@@ -142,7 +134,7 @@ public final class Engine {
         pools.server().reconfigure(wanted.slots());
         scheduler.reconfigure(wanted.executor());
         advisor.forgetOldLimits();
-        settingsWatchers.forEach(Runnable::run);
+        figures.settingsChanged();
     }
 
     /** Throws what {@link #reconfigure} would for a change that takes a restart, and changes nothing. */
@@ -150,9 +142,12 @@ public final class Engine {
         StartupOnlySettings.checkUnchanged(settings, wanted);
     }
 
-    /** Runs the watcher after each change of settings, on the thread that made it. It must not throw. */
-    public void watchSettings(Runnable watcher) {
-        settingsWatchers.add(watcher);
+    public DefaultFigures figures() {
+        return figures;
+    }
+
+    public Control control() {
+        return control;
     }
 
     public Ledger ledger() {
@@ -175,28 +170,8 @@ public final class Engine {
         return following;
     }
 
-    public History history() {
-        return history;
-    }
-
     public EntryLabels entryLabels() {
         return advisor.labels();
-    }
-
-    public Profiler profiler() {
-        return profiler;
-    }
-
-    /** Returns the names of all that a profile can be taken of. */
-    private Set<String> ownerNames() {
-        return Stream.of(
-                        methods.stats().all().stream().map(MethodStats::name),
-                        routes.rows().all().stream().map(route -> route.stats().name()),
-                        scheduler.groups().stream().map(GroupHandle::name),
-                        ledger.scopes().all().stream().map(TotalsAccount::name),
-                        ledger.threadPools().all().stream().map(ThreadPools.Pool::name))
-                .flatMap(names -> names)
-                .collect(Collectors.toSet());
     }
 
     public SlotPoolRegistry pools() {
@@ -242,38 +217,6 @@ public final class Engine {
 
     public SettingsCheck settingsCheck() {
         return settingsCheck;
-    }
-
-    public Optional<MethodSnapshot> methodSnapshot(String name) {
-        return methods.stats().find(name).map(methods::snapshotOfMethod);
-    }
-
-    /** Returns one component of {@link #snapshot}, or the history, by its name, and spares the work for the others. */
-    public Optional<Object> sectionSnapshot(String name) {
-        return Optional.ofNullable(
-                switch (name) {
-                    case "cpu" -> ledger.snapshot();
-                    case "methods" -> methods.snapshot();
-                    case "routes" -> routes.snapshot();
-                    case "slots" -> pools.snapshot();
-                    case "executor" -> scheduler.snapshot();
-                    case "batching" -> batching.snapshot();
-                    case "advice" -> advice(ledger.snapshot());
-                    case "history" -> history.since(Instant.MIN);
-                    default -> null;
-                });
-    }
-
-    public ResourcesSnapshot snapshot() {
-        CpuSnapshot cpu = ledger.snapshot();
-        return new ResourcesSnapshot(
-                cpu,
-                methods.snapshot(),
-                pools.snapshot(),
-                scheduler.snapshot(),
-                batching.snapshot(),
-                advice(cpu),
-                routes.snapshot());
     }
 
     private List<Advice> advice(CpuSnapshot cpu) {

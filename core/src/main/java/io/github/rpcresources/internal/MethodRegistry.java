@@ -6,15 +6,13 @@ import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.call.internal.MethodPlan;
 import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.MethodAccount;
-import io.github.rpcresources.metrics.Distribution;
+import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.policy.internal.MethodRules;
-import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.MethodLimit;
 import io.github.rpcresources.slots.internal.Workload;
@@ -25,9 +23,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The served methods. A fallback registry lets callers invent names, so past a cap on undeclared ones the figures share
@@ -39,7 +38,10 @@ import org.jspecify.annotations.Nullable;
 public final class MethodRegistry {
     public static final int MAX_METHODS = 1000;
 
-    static final Comparator<MethodSnapshot> MOST_CPU_FIRST = Comparator.comparing(
+    /** Histograms are most of a method's series, so past this many methods they wait for its first call. */
+    private static final int MAX_IDLE_HISTOGRAMS = 200;
+
+    private static final Comparator<MethodSnapshot> MOST_CPU_FIRST = Comparator.comparing(
                     MethodSnapshot::cpuSeconds, Comparator.nullsLast(Comparator.<Double>reverseOrder()))
             .thenComparing(MethodSnapshot::name);
 
@@ -180,11 +182,6 @@ public final class MethodRegistry {
         return stats;
     }
 
-    /** Returns those of the {@link #stats} that have had a call. */
-    public BoundedRegistry<MethodStats> called() {
-        return called;
-    }
-
     /** Returns the methods' figures, most CPU first. */
     public List<MethodSnapshot> snapshot() {
         return stats.all().stream()
@@ -194,33 +191,22 @@ public final class MethodRegistry {
     }
 
     MethodSnapshot snapshotOfMethod(MethodStats method) {
-        return snapshot(method, method.streams() ? batching.covers(method.name()) : null);
+        return method.snapshot(method.streams() ? batching.covers(method.name()) : null);
     }
 
-    static MethodSnapshot snapshot(MethodStats method, @Nullable Boolean batched) {
-        Map<RefusalReason, Long> refusals = method.rejectedByReason();
-        MethodAccount account = method.account();
-        Double cpuSeconds = account == null ? null : account.knownCpuSeconds();
-        return new MethodSnapshot(
-                method.name(),
-                method.type(),
-                method.priority(),
-                method.calls(),
-                method.inFlight(),
-                refusals.values().stream().mapToLong(Long::longValue).sum(),
-                method.messages(),
-                method.unmeasuredCalls(),
-                cpuSeconds,
-                account == null || cpuSeconds == null ? null : account.cores(),
-                account == null ? null : account.knownAllocatedBytes(),
-                account == null ? null : Ledger.seconds(account.estimatedCpuNanos()),
-                account == null ? null : Ledger.seconds(account.traffic().estimatedNanos()),
-                account == null ? Distribution.EMPTY : account.cpuNanosPerCall().lastMinuteMicros(),
-                method.waitNanos().lastMinuteMicros(),
-                account == null || cpuSeconds == null ? null : Ledger.seconds(account.abandonedNanos()),
-                method.stopped(),
-                method.wouldStop(),
-                refusals,
-                batched);
+    void declareMeters(Meters meters) {
+        Set<MethodStats> withHistograms = ConcurrentHashMap.newKeySet();
+        Consumer<MethodStats> declareHistograms = method -> {
+            if (withHistograms.add(method)) {
+                method.declareMethodHistograms(meters);
+            }
+        };
+        stats.watch(method -> {
+            method.declareMethodMeters(meters);
+            if (withHistograms.size() < MAX_IDLE_HISTOGRAMS) {
+                declareHistograms.accept(method);
+            }
+        });
+        called.watch(declareHistograms);
     }
 }

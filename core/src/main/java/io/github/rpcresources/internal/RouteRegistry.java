@@ -3,9 +3,11 @@ package io.github.rpcresources.internal;
 import io.github.rpcresources.RouteSnapshot;
 import io.github.rpcresources.call.internal.Route;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.util.internal.BoundedRegistry;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,6 +19,10 @@ public final class RouteRegistry {
     public static final int MAX_ROUTES = 1000;
 
     private static final String UNMATCHED = "unmatched";
+
+    private static final Comparator<RouteSnapshot> MOST_CPU_FIRST = Comparator.comparing(
+                    RouteSnapshot::cpuSeconds, Comparator.nullsLast(Comparator.<Double>reverseOrder()))
+            .thenComparing(RouteSnapshot::name);
 
     private record Mapping(String method, String pattern) {}
 
@@ -74,21 +80,13 @@ public final class RouteRegistry {
     /** Returns the figures of the routes that have had a request, most CPU first. */
     public List<RouteSnapshot> snapshot() {
         return rows.all().stream()
-                .map(route -> MethodRegistry.snapshot(route.stats(), null))
+                .map(route -> route.stats().routeSnapshot())
                 .filter(row -> row.calls() > 0)
-                .sorted(MethodRegistry.MOST_CPU_FIRST)
-                .map(row -> new RouteSnapshot(
-                        row.name(),
-                        row.priority(),
-                        row.calls(),
-                        row.inFlight(),
-                        row.rejected(),
-                        row.cpuSeconds(),
-                        row.cores(),
-                        row.allocatedBytes(),
-                        row.cpuMicrosPerCall(),
-                        row.waitMicros(),
-                        row.rejectedByReason()))
+                .sorted(MOST_CPU_FIRST)
                 .toList();
+    }
+
+    void declareMeters(Meters meters) {
+        rows.watch(route -> route.stats().declareRouteMeters(meters));
     }
 }

@@ -16,4 +16,10 @@ public interface Spi {
         throw new IllegalArgumentException("RpcResources must come from RpcResources.builder(), but this is a "
                 + resources.getClass().getName());
     }
+
+    /** Returns what exporters and the endpoint read. */
+    Figures figures();
+
+    /** Returns what the admin endpoint does. */
+    Control control();
 }

@@ -13,12 +13,12 @@ import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.CpuSettings;
 import io.github.rpcresources.executor.internal.ExecutorSettings;
 import io.github.rpcresources.grpc.GrpcResources;
-import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.internal.PoolSettings;
+import io.github.rpcresources.spi.Spi;
 import io.grpc.CallOptions;
 import io.grpc.ChannelCredentials;
 import io.grpc.InsecureChannelCredentials;
@@ -148,7 +148,7 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
     }
 
     public MethodSnapshot figures(MethodDescriptor<?, ?> method) {
-        return Engine.of(resources).methodSnapshot(method.getFullMethodName()).orElseThrow();
+        return Spi.of(resources).figures().method(method.getFullMethodName()).orElseThrow();
     }
 
     /** Returns a method's figures once the server has seen all its calls end, which is after the client has. */
@@ -158,7 +158,7 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
     }
 
     public SlotPoolSnapshot pool() {
-        return Engine.of(resources).pools().server().snapshot();
+        return Spi.of(resources).figures().serverPool();
     }
 
     public BatchingSnapshot.Method batching(MethodDescriptor<?, ?> method, String side) {

@@ -1,11 +1,17 @@
 package io.github.rpcresources.test;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.RpcResources;
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Figures;
+import io.github.rpcresources.spi.Spi;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 
 /**
  * What the calls that a block of test code made have cost. It counts every call that the app served meanwhile, so run such
@@ -35,31 +41,61 @@ public final class Costs {
         this.byName = byName;
     }
 
-    /** Runs the block, and waits up to ten seconds for its calls' bills. */
+    /** Runs the block, and waits up to ten seconds for its calls to be billed. */
     public static <E extends Throwable> Costs measure(RpcResources resources, Block<E> block) throws E {
         return measure(resources, DEFAULT_PATIENCE, block);
     }
 
     /**
-     * Runs the block, and waits for its calls' bills. A client hears an answer before the server has posted the bill.
+     * Runs the block, and waits for its calls to be billed. A client hears an answer before the server has done that.
      *
      * @throws AssertionError if a call is still open after that long, or a thread is still working for one
      */
     public static <E extends Throwable> Costs measure(RpcResources resources, Duration patience, Block<E> block)
             throws E {
-        var books = new ServerAccounts(Engine.of(resources));
-        books.awaitAtMost(Map.of(), EARLIER_CALLS);
-        Map<String, Long> openBefore = books.open();
-        Map<String, Cost> before = books.totals();
+        Figures figures = Spi.of(resources).figures();
+        awaitAtMost(figures, Map.of(), EARLIER_CALLS);
+        Map<String, Long> openBefore = figures.underWay();
+        Map<String, Cost> before = totals(figures);
         block.run();
-        Set<String> unposted = books.awaitAtMost(openBefore, patience);
+        Set<String> unposted = awaitAtMost(figures, openBefore, patience);
         if (!unposted.isEmpty()) {
             throw new AssertionError("After " + patience.toMillis() + " ms these have not ended: " + unposted
                     + ". End each call inside the block, or give measure() longer to wait");
         }
         Map<String, Cost> byName = new TreeMap<>();
-        books.totals().forEach((name, total) -> byName.put(name, total.since(before.get(name))));
+        totals(figures).forEach((name, total) -> byName.put(name, total.since(before.get(name))));
         return new Costs(byName);
+    }
+
+    private static Map<String, Cost> totals(Figures figures) {
+        return figures.totals().stream()
+                .collect(Collectors.toMap(
+                        Figures.Totals::name,
+                        row -> new Cost(
+                                row.name(),
+                                row.calls(),
+                                row.rejected(),
+                                row.inexactCalls(),
+                                row.cpuNanos(),
+                                row.allocatedBytes())));
+    }
+
+    /** Waits until no more is under way than is allowed. Returns the kinds of which there still is. */
+    @CanIgnoreReturnValue
+    private static Set<String> awaitAtMost(Figures figures, Map<String, Long> allowed, Duration patience) {
+        long startNanos = System.nanoTime();
+        while (true) {
+            Set<String> excess = figures.underWay().entrySet().stream()
+                    .filter(kind -> kind.getValue() > allowed.getOrDefault(kind.getKey(), 0L))
+                    .map(Map.Entry::getKey)
+                    .collect(Collectors.toCollection(TreeSet::new));
+            if (excess.isEmpty()
+                    || Duration.ofNanos(System.nanoTime() - startNanos).compareTo(patience) > 0) {
+                return excess;
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+        }
     }
 
     /**

@@ -3,7 +3,8 @@ package io.github.rpcresources.autoconfigure.endpoint;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.internal.Quantities;
 import io.github.rpcresources.autoconfigure.live.LiveSettings;
-import io.github.rpcresources.cpu.internal.RunningCalls;
+import io.github.rpcresources.spi.Control;
+import io.github.rpcresources.spi.ControlException;
 import io.github.rpcresources.spi.Names;
 import java.time.Duration;
 import java.util.List;
@@ -30,12 +31,12 @@ final class AdminEndpoint {
     private static final Duration DEFAULT_TTL = Duration.ofHours(1);
 
     private final LiveSettings live;
-    private final RunningCalls calls;
+    private final Control control;
     private final AdminAccess access;
 
-    AdminEndpoint(LiveSettings live, RunningCalls calls, AdminAccess access) {
+    AdminEndpoint(LiveSettings live, Control control, AdminAccess access) {
         this.live = live;
-        this.calls = calls;
+        this.control = control;
         this.access = access;
     }
 
@@ -89,24 +90,13 @@ final class AdminEndpoint {
     Map<String, Object> cancelCall(String typedId, @Nullable String by) throws AdminRefusal {
         access.checkWrite();
         String id = Names.clean(typedId.strip().toLowerCase(Locale.ROOT));
-        String method = calls.ownerOf(id).orElse("");
-        return switch (calls.cancel(id)) {
-            case NO_SUCH_CALL ->
-                throw AdminRefusal.notFound("No call with the id '" + id
-                        + "' is running here. The ids are under cpu.runningCalls in the rpcresources endpoint");
-            case NOT_AN_RPC ->
-                throw AdminRefusal.badRequest(
-                        "Call " + id + " is an HTTP request, for " + method + ". Only RPCs can be cancelled");
-            case WORK_GOES_ON ->
-                throw new AdminRefusal(
-                        AdminRefusal.STATUS_CONFLICT,
-                        "Call " + id + " has ended already, and its work goes on, since " + method
-                                + " has on-cancel: continue");
-            case DONE -> {
-                log.warn("Call " + id + " of " + method + " was cancelled"
-                        + (by == null ? ", with no principal" : " by " + Names.clean(by)));
-                yield Map.of("cancelled", id, "method", method);
-            }
-        };
+        try {
+            String method = control.cancel(id);
+            log.warn("Call " + id + " of " + method + " was cancelled"
+                    + (by == null ? ", with no principal" : " by " + Names.clean(by)));
+            return Map.of("cancelled", id, "method", method);
+        } catch (ControlException e) {
+            throw AdminRefusal.of(e);
+        }
     }
 }

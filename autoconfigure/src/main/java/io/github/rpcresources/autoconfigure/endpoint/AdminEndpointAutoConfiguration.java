@@ -4,7 +4,7 @@ import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.live.LiveSettings;
 import io.github.rpcresources.autoconfigure.live.LiveSettingsAutoConfiguration;
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Spi;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
@@ -45,7 +45,7 @@ public final class AdminEndpointAutoConfiguration {
 
         @Bean
         AdminEndpoint rpcResourcesAdminEndpoint(WiredResources resources, LiveSettings live, AdminAccess access) {
-            return new AdminEndpoint(live, Engine.of(resources.get()).ledger().runningCalls(), access);
+            return new AdminEndpoint(live, Spi.of(resources.get()).control(), access);
         }
 
         @Bean
@@ -59,7 +59,7 @@ public final class AdminEndpointAutoConfiguration {
         @ConditionalOnAvailableEndpoint(value = AdminEndpoint.class, exposure = EndpointExposure.WEB)
         ProfileRequests rpcResourcesProfileRequests(
                 WiredResources resources, AdminAccess access, ApplicationContext context) {
-            return new ProfileRequests(Engine.of(resources.get()).profiler(), access, context);
+            return new ProfileRequests(Spi.of(resources.get()).control(), access, context);
         }
 
         @Bean

@@ -1,5 +1,6 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
+import io.github.rpcresources.spi.ControlException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
@@ -21,6 +22,17 @@ final class AdminRefusal extends Exception {
 
     Map<String, Object> answer() {
         return Map.of("error", String.valueOf(getMessage()));
+    }
+
+    static AdminRefusal of(ControlException refused) {
+        int status = switch (refused.kind()) {
+            case BAD_REQUEST -> WebEndpointResponse.STATUS_BAD_REQUEST;
+            case NOT_FOUND -> WebEndpointResponse.STATUS_NOT_FOUND;
+            case TOO_LATE -> STATUS_CONFLICT;
+            case BUSY -> WebEndpointResponse.STATUS_TOO_MANY_REQUESTS;
+            case UNAVAILABLE -> WebEndpointResponse.STATUS_SERVICE_UNAVAILABLE;
+        };
+        return new AdminRefusal(status, refused.getMessage());
     }
 
     static AdminRefusal badRequest(@Nullable String cause) {

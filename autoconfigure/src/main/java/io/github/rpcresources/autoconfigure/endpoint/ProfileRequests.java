@@ -1,15 +1,14 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
-import io.github.rpcresources.profile.internal.Profile;
-import io.github.rpcresources.profile.internal.ProfileException;
-import io.github.rpcresources.profile.internal.Profiler;
+import io.github.rpcresources.spi.Control;
+import io.github.rpcresources.spi.ControlException;
 import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.spi.Profile;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
@@ -24,13 +23,13 @@ import org.springframework.util.StringUtils;
 final class ProfileRequests implements SmartLifecycle, ApplicationListener<ContextClosedEvent> {
     private static final Duration DEFAULT_DURATION = Duration.ofSeconds(10);
 
-    private final Profiler profiler;
+    private final Control control;
     private final AdminAccess access;
     private final ApplicationContext context;
     private volatile boolean stopped;
 
-    ProfileRequests(Profiler profiler, AdminAccess access, ApplicationContext context) {
-        this.profiler = profiler;
+    ProfileRequests(Control control, AdminAccess access, ApplicationContext context) {
+        this.control = control;
         this.access = access;
         this.context = context;
     }
@@ -61,14 +60,9 @@ final class ProfileRequests implements SmartLifecycle, ApplicationListener<Conte
             throws AdminRefusal {
         access.checkRead();
         try {
-            return profiler.take(durationOf(seconds), ownerOf(method, route, group), () -> stopped);
-        } catch (ProfileException e) {
-            int status = switch (e.kind()) {
-                case BAD_REQUEST -> WebEndpointResponse.STATUS_BAD_REQUEST;
-                case BUSY -> WebEndpointResponse.STATUS_TOO_MANY_REQUESTS;
-                case UNAVAILABLE -> WebEndpointResponse.STATUS_SERVICE_UNAVAILABLE;
-            };
-            throw new AdminRefusal(status, e.getMessage());
+            return control.profile(durationOf(seconds), ownerOf(method, route, group), () -> stopped);
+        } catch (ControlException e) {
+            throw AdminRefusal.of(e);
         }
     }
 

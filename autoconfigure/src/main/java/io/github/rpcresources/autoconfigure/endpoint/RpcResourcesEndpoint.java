@@ -1,7 +1,7 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
 import io.github.rpcresources.RpcResources;
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Spi;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
@@ -30,8 +30,9 @@ public class RpcResourcesEndpoint {
     /** Returns an object with only the given top-level key, or null if there is no such key. */
     @ReadOperation
     public @Nullable Map<String, Object> section(@Selector String section) {
-        return Engine.of(resources)
-                .sectionSnapshot(section)
+        return Spi.of(resources)
+                .figures()
+                .section(section)
                 .map(figures -> OperationResponseBody.of(Map.of(section, JsonTree.plain(figures))))
                 .orElse(null);
     }
@@ -44,8 +45,9 @@ public class RpcResourcesEndpoint {
         if (!section.equals("methods")) {
             return null;
         }
-        return Engine.of(resources)
-                .methodSnapshot(service + "/" + method)
+        return Spi.of(resources)
+                .figures()
+                .method(service + "/" + method)
                 .map(figures -> OperationResponseBody.of(JsonTree.of(figures)))
                 .orElse(null);
     }

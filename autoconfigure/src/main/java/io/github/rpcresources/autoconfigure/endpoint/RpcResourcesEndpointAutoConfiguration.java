@@ -7,6 +7,7 @@ import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Spi;
 import java.util.List;
 import org.apache.commons.logging.LogFactory;
 import org.springframework.beans.factory.ObjectProvider;
@@ -40,12 +41,16 @@ public final class RpcResourcesEndpointAutoConfiguration {
     @ConditionalOnBean(RpcResourcesEndpoint.class)
     @ConditionalOnAvailableEndpoint(exposure = EndpointExposure.WEB)
     RpcResourcesPage rpcResourcesPage(
-            RpcResourcesEndpoint figures,
+            RpcResourcesEndpoint endpoint,
             WiredResources resources,
             PropertiesInForce properties,
             ObjectProvider<PathMappedEndpoints> endpoints) {
         return new RpcResourcesPage(
-                figures, Engine.of(resources.get()), new AppliedSettings(properties), new EndpointPaths(endpoints));
+                endpoint,
+                Spi.of(resources.get()).figures(),
+                Engine.of(resources.get()),
+                new AppliedSettings(properties),
+                new EndpointPaths(endpoints));
     }
 
     /** Boot ignores an {@code access} property before 3.4, and the admin endpoint is only ever opened by its own. */

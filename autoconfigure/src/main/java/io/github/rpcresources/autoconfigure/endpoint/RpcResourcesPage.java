@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.autoconfigure.internal.AppliedSettings;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Figures;
 import io.github.rpcresources.spi.Names;
 import java.io.IOException;
 import java.time.Instant;
@@ -36,12 +37,19 @@ final class RpcResourcesPage {
             "css", MimeType.valueOf("text/css;charset=UTF-8"),
             "svg", MimeType.valueOf("image/svg+xml"));
 
-    private final RpcResourcesEndpoint figures;
+    private final RpcResourcesEndpoint endpoint;
+    private final Figures figures;
     private final Engine engine;
     private final AppliedSettings settings;
     private final EndpointPaths paths;
 
-    RpcResourcesPage(RpcResourcesEndpoint figures, Engine engine, AppliedSettings settings, EndpointPaths paths) {
+    RpcResourcesPage(
+            RpcResourcesEndpoint endpoint,
+            Figures figures,
+            Engine engine,
+            AppliedSettings settings,
+            EndpointPaths paths) {
+        this.endpoint = endpoint;
         this.figures = figures;
         this.engine = engine;
         this.settings = settings;
@@ -78,13 +86,13 @@ final class RpcResourcesPage {
             case "about" ->
                 json(
                         Map.of(
-                                "startedAt", engine.history().startedAt(),
-                                "now", engine.history().now(),
+                                "startedAt", figures.startedAt(),
+                                "now", figures.now(),
                                 "cpuEnabled", engine.ledger().isEnabled(),
                                 "admin", paths.admin()),
                         WebEndpointResponse.STATUS_OK);
             default -> {
-                Map<String, Object> found = figures.section(section);
+                Map<String, Object> found = endpoint.section(section);
                 yield new WebEndpointResponse<>(
                         found, found == null ? WebEndpointResponse.STATUS_NOT_FOUND : WebEndpointResponse.STATUS_OK);
             }
@@ -94,7 +102,7 @@ final class RpcResourcesPage {
     private WebEndpointResponse<Object> history(@Nullable String since) {
         try {
             Instant after = since == null || since.isBlank() ? Instant.MIN : Instant.parse(since.strip());
-            return json(Map.of("history", engine.history().since(after)), WebEndpointResponse.STATUS_OK);
+            return json(Map.of("history", figures.history(after)), WebEndpointResponse.STATUS_OK);
         } catch (DateTimeParseException e) {
             return badRequest("since must be a time such as 2030-01-31T12:00:00Z, but was '"
                     + Names.clean(e.getParsedString()) + "'");

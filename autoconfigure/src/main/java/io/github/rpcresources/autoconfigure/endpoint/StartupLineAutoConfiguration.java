@@ -6,6 +6,7 @@ import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Spi;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.context.ApplicationContext;
@@ -25,6 +26,9 @@ public final class StartupLineAutoConfiguration {
             WiredResources resources,
             WiredTransports transports,
             PropertiesInForce properties) {
-        return new StartupLine(context, new WiringSummary(Engine.of(resources.get()), transports, properties));
+        return new StartupLine(
+                context,
+                new WiringSummary(
+                        Engine.of(resources.get()), Spi.of(resources.get()).figures(), transports, properties));
     }
 }

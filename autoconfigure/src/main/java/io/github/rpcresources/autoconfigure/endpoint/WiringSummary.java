@@ -2,9 +2,12 @@ package io.github.rpcresources.autoconfigure.endpoint;
 
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
+import io.github.rpcresources.batching.BatchingSnapshot;
+import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.slots.internal.PoolSettings;
+import io.github.rpcresources.spi.Figures;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -12,11 +15,13 @@ import java.util.function.Predicate;
 /** Says what is measured and which features are on. A control that is set but has nothing to act on is left out. */
 final class WiringSummary {
     private final Engine engine;
+    private final Figures figures;
     private final WiredTransports transports;
     private final PropertiesInForce properties;
 
-    WiringSummary(Engine engine, WiredTransports transports, PropertiesInForce properties) {
+    WiringSummary(Engine engine, Figures figures, WiredTransports transports, PropertiesInForce properties) {
         this.engine = engine;
+        this.figures = figures;
         this.transports = transports;
         this.properties = properties;
     }
@@ -46,10 +51,12 @@ final class WiringSummary {
         if (engine.settingsCheck().propagation().isOn()) {
             features.add("priority propagation");
         }
-        if (engine.batching().isActive()) {
+        var batching = (BatchingSnapshot) figures.section("batching").orElseThrow();
+        if (batching.state().equals("active")) {
             features.add("batching");
         }
-        int groups = engine.scheduler().groups().size();
+        var executor = (ExecutorSnapshot) figures.section("executor").orElseThrow();
+        int groups = executor.groups().size();
         if (groups > 0) {
             features.add(count(groups, "task group"));
         }

@@ -1,6 +1,6 @@
 package io.github.rpcresources.autoconfigure.metrics;
 
-import io.github.rpcresources.metrics.internal.StripedHistogram;
+import io.github.rpcresources.spi.Exporter;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
@@ -15,7 +15,7 @@ import org.springframework.util.ClassUtils;
  */
 interface HistogramExport {
     /** Exports the values under the id, as the registry's filters change it, unless they deny it. */
-    void export(Meter.Id id, BucketLayout scale, StripedHistogram values);
+    void export(Meter.Id id, Exporter.Histogram values);
 
     /**
      * Returns the best form that the registry allows, or that each of a composite's members does.
@@ -27,13 +27,13 @@ interface HistogramExport {
         List<HistogramExport> exports =
                 leavesOf(registry).filter(claim).map(HistogramExport::toLeaf).toList();
         if (exports.isEmpty()) {
-            return (id, scale, values) -> {};
+            return (id, values) -> {};
         }
         if (!(registry instanceof CompositeMeterRegistry)) {
             return exports.get(0);
         }
-        return (id, scale, values) -> FilteredIds.unlessDenied(registry, id)
-                .ifPresent(filtered -> exports.forEach(member -> member.export(filtered, scale, values)));
+        return (id, values) -> FilteredIds.unlessDenied(registry, id)
+                .ifPresent(filtered -> exports.forEach(member -> member.export(filtered, values)));
     }
 
     /** Passes over the filters of inner composites, as Micrometer does for its own meters. */

@@ -1,7 +1,6 @@
 package io.github.rpcresources.autoconfigure.metrics;
 
-import io.github.rpcresources.metrics.internal.HistogramContents;
-import io.github.rpcresources.metrics.internal.StripedHistogram;
+import io.github.rpcresources.spi.Exporter;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.config.NamingConvention;
@@ -50,14 +49,14 @@ final class PrometheusHistograms implements HistogramExport, MultiCollector {
     }
 
     @Override
-    public void export(Meter.Id id, BucketLayout scale, StripedHistogram values) {
+    public void export(Meter.Id id, Exporter.Histogram values) {
         registerPlaceholder(id).ifPresent(filtered -> {
             NamingConvention naming = registry.config().namingConvention();
             Labels.Builder labels = Labels.builder();
             filtered.getConventionTags(naming).forEach(tag -> labels.label(tag.getKey(), tag.getValue()));
             families.computeIfAbsent(
                             filtered.getConventionName(naming),
-                            name -> new Family(name, filtered.getDescription(), scale))
+                            name -> new Family(name, filtered.getDescription(), values.edges()))
                     .add(labels.build(), values);
         });
     }
@@ -83,25 +82,19 @@ final class PrometheusHistograms implements HistogramExport, MultiCollector {
     private static final class Family {
         private final String name;
         private final @Nullable String help;
-        private final BucketLayout scale;
-        private final long[] edges;
         private final double[] upperBounds;
 
         /** In the order that Prometheus's client would otherwise sort them into at every scrape. */
-        private final Map<Labels, Set<StripedHistogram>> series = new ConcurrentSkipListMap<>();
+        private final Map<Labels, Set<Exporter.Histogram>> series = new ConcurrentSkipListMap<>();
 
-        Family(String name, @Nullable String help, BucketLayout scale) {
+        Family(String name, @Nullable String help, double[] edges) {
             this.name = name;
             this.help = help;
-            this.scale = scale;
-            this.edges = scale.edges();
-            this.upperBounds = DoubleStream.concat(
-                            Arrays.stream(edges).asDoubleStream().map(scale::toBaseUnit),
-                            DoubleStream.of(Double.POSITIVE_INFINITY))
+            this.upperBounds = DoubleStream.concat(Arrays.stream(edges), DoubleStream.of(Double.POSITIVE_INFINITY))
                     .toArray();
         }
 
-        void add(Labels labels, StripedHistogram values) {
+        void add(Labels labels, Exporter.Histogram values) {
             series.computeIfAbsent(labels, key -> new CopyOnWriteArraySet<>()).add(values);
         }
 
@@ -112,21 +105,21 @@ final class PrometheusHistograms implements HistogramExport, MultiCollector {
             return snapshot.build();
         }
 
-        private HistogramDataPointSnapshot point(Labels labels, Set<StripedHistogram> parts) {
+        private HistogramDataPointSnapshot point(Labels labels, Set<Exporter.Histogram> parts) {
             long[] inBucket = new long[upperBounds.length];
             double sum = 0;
-            for (StripedHistogram part : parts) {
-                HistogramContents counts = part.total();
-                long[] atMost = counts.countsAtMost(edges);
+            for (Exporter.Histogram part : parts) {
+                Exporter.Contents counts = part.total();
+                long[] atMost = counts.countsAtMostEdges();
                 for (int i = 0; i < inBucket.length; i++) {
-                    inBucket[i] += (i < edges.length ? atMost[i] : counts.count()) - (i > 0 ? atMost[i - 1] : 0);
+                    inBucket[i] += (i < atMost.length ? atMost[i] : counts.count()) - (i > 0 ? atMost[i - 1] : 0);
                 }
                 sum += counts.sum();
             }
             return HistogramDataPointSnapshot.builder()
                     .labels(labels)
                     .classicHistogramBuckets(ClassicHistogramBuckets.of(upperBounds, inBucket))
-                    .sum(scale.toBaseUnit(sum))
+                    .sum(sum)
                     .build();
         }
     }

@@ -1,6 +1,6 @@
 package io.github.rpcresources.autoconfigure.metrics;
 
-import io.github.rpcresources.metrics.internal.StripedHistogram;
+import io.github.rpcresources.spi.Exporter;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tag;
@@ -21,16 +21,15 @@ final class SummaryMeters implements HistogramExport {
     }
 
     @Override
-    public void export(Meter.Id id, BucketLayout scale, StripedHistogram values) {
+    public void export(Meter.Id id, Exporter.Histogram values) {
         // A filter that names the histogram must govern its parts too, though their names are longer.
         if (FilteredIds.unlessDenied(registry, id).isPresent()) {
             meters.counter(
                     part(id, ".count", null), () -> (double) values.total().count());
             meters.counter(
-                    part(id, ".sum", id.getBaseUnit()),
-                    () -> scale.toBaseUnit(values.total().sum()));
-            percentile(id, "0.5", scale, () -> values.lastMinute().p50());
-            percentile(id, "0.99", scale, () -> values.lastMinute().p99());
+                    part(id, ".sum", id.getBaseUnit()), () -> values.total().sum());
+            percentile(id, "0.5", () -> values.lastMinute().p50());
+            percentile(id, "0.99", () -> values.lastMinute().p99());
         }
     }
 
@@ -42,10 +41,10 @@ final class SummaryMeters implements HistogramExport {
      * Of percentiles that a filter merges, the highest is shown: the true one is no higher. An idle minute reads 0, as in
      * Micrometer's own percentiles, since some backends refuse NaN.
      */
-    private void percentile(Meter.Id id, String phi, BucketLayout scale, Supplier<@Nullable Double> read) {
+    private void percentile(Meter.Id id, String phi, Supplier<@Nullable Double> read) {
         meters.gauge(part(id, ".percentile", id.getBaseUnit()).withTag(Tag.of("phi", phi)), Math::max, () -> {
             Double value = read.get();
-            return value == null ? 0 : scale.toBaseUnit(value);
+            return value == null ? 0 : value;
         });
     }
 }

@@ -12,8 +12,8 @@ import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.EngineSettings;
+import io.github.rpcresources.spi.Exporter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -23,6 +23,7 @@ import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -142,10 +143,11 @@ class RpcResourcesMetricsTest {
     @Test
     void sharesThatAFilterMakesAlikeShowTheHighest() {
         prometheus.config().meterFilter(MeterFilter.ignoreTags("thread"));
-        Meters meters = new Meters(prometheus, HistogramExport.to(prometheus, registry -> true));
-
-        meters.of(0.5, Tags.of("thread", "a")).share("busy", "A share", share -> share);
-        meters.of(0.75, Tags.of("thread", "b")).share("busy", "A share", share -> share);
+        Exporter meters = new MicrometerExporter(prometheus, HistogramExport.to(prometheus, registry -> true));
+        meters.gauge(
+                new Exporter.Id("rpc.resources.busy", Map.of("thread", "a"), null, "A share"), () -> 0.5, Math::max);
+        meters.gauge(
+                new Exporter.Id("rpc.resources.busy", Map.of("thread", "b"), null, "A share"), () -> 0.75, Math::max);
 
         try {
             assertThat(prometheus.scrape().lines()).contains("rpc_resources_busy 0.75");

@@ -10,8 +10,8 @@ import io.github.rpcresources.benchmarks.harness.Child;
 import io.github.rpcresources.benchmarks.harness.Cpu;
 import io.github.rpcresources.benchmarks.harness.SpringApp;
 import io.github.rpcresources.executor.Tasks;
-import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.spi.Spi;
 import io.grpc.BindableService;
 import io.grpc.Context;
 import io.grpc.MethodDescriptor;
@@ -85,8 +85,8 @@ public final class ControlledApp implements BindableService {
         });
     }
 
-    private DefaultSlotPool pool() {
-        return Engine.of(requireNonNull(resources)).pools().server();
+    private SlotPoolSnapshot pool() {
+        return Spi.of(requireNonNull(resources)).figures().serverPool();
     }
 
     @Override

@@ -4,11 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.benchmarks.harness.Figures;
+import io.github.rpcresources.metrics.Bucket;
 import io.github.rpcresources.metrics.Histogram;
-import io.github.rpcresources.slots.internal.PoolStats;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import java.util.Arrays;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
@@ -20,7 +19,8 @@ public class RecordBenchmark {
     private final RpcResources resources = RpcResources.builder().build();
     private final Histogram histogram = resources.metrics().histogram("depth");
     private final DistributionSummary summary = DistributionSummary.builder("depth")
-            .serviceLevelObjectives(Arrays.stream(PoolStats.depthEdges())
+            .serviceLevelObjectives(resources.snapshot().slots().get(0).depthBuckets().stream()
+                    .mapToLong(Bucket::le)
                     .filter(edge -> edge > 0)
                     .asDoubleStream()
                     .toArray())

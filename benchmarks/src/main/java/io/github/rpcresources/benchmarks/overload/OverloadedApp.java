@@ -6,15 +6,13 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.benchmarks.harness.Child;
 import io.github.rpcresources.benchmarks.harness.Figures;
 import io.github.rpcresources.benchmarks.harness.SpringApp;
-import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.spi.Spi;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.ConfigurableApplicationContext;
 
@@ -47,7 +45,7 @@ public final class OverloadedApp {
             }
             case "pool" -> {
                 return describe(
-                        Engine.of(app().getBean(RpcResources.class)).pools().server());
+                        Spi.of(app().getBean(RpcResources.class)).figures().serverPool());
             }
             case "knows" -> {
                 return app().getBean(RpcResources.class).snapshot().cpu().callers().stream()
@@ -82,11 +80,11 @@ public final class OverloadedApp {
         return requireNonNull(app, "No app was started");
     }
 
-    private static String describe(DefaultSlotPool pool) {
+    private static String describe(SlotPoolSnapshot pool) {
         return "limit " + pool.limit() + ", in use " + pool.inUse() + ", waiting " + pool.waiting()
-                + Stream.of(RefusalReason.values())
-                        .filter(reason -> pool.figures().rejected(reason) > 0)
-                        .map(reason -> ", " + reason + " " + pool.figures().rejected(reason))
+                + pool.rejectedByReason().entrySet().stream()
+                        .filter(reason -> reason.getValue() > 0)
+                        .map(reason -> ", " + reason.getKey() + " " + reason.getValue())
                         .collect(Collectors.joining());
     }
 }

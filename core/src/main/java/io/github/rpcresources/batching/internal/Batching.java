@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.batching.BatchingOptions;
 import io.github.rpcresources.batching.BatchingSnapshot;
+import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.util.internal.BoundedRegistry;
@@ -214,6 +215,22 @@ public final class Batching {
 
     public BoundedRegistry<StreamStats> clientStats() {
         return client;
+    }
+
+    public void declareMeters(Meters meters) {
+        meters.gauge(
+                "batching.active", "1 if batching is switched on and supported, otherwise 0", () -> isActive() ? 1 : 0);
+        meters.once(
+                this::isActive,
+                () -> meters.gauge("batching.memory", Meters.BYTES, "Memory that streams hold for batching", () ->
+                        (double) memoryBytes()));
+        meters.optionalGauge(
+                "batching.memory.limit",
+                Meters.BYTES,
+                "Memory that streams may hold for batching",
+                () -> isActive() ? memoryLimit() : null);
+        server.watch(stream -> stream.declareMeters(meters));
+        client.watch(stream -> stream.declareMeters(meters));
     }
 
     public BatchingSnapshot snapshot() {

@@ -1,6 +1,7 @@
 package io.github.rpcresources.batching.internal;
 
 import io.github.rpcresources.batching.BatchingSnapshot;
+import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import java.util.Collections;
@@ -111,5 +112,17 @@ public final class StreamStats {
                 unbatchedMessages(),
                 readAheadMessages(),
                 reason());
+    }
+
+    void declareMeters(Meters all) {
+        Meters meters = all.ofMethod(name).tagged("side", side);
+        meters.count("batching.messages", "Messages sent in batches", messages::sum);
+        meters.count(
+                "batching.batches",
+                "Batches sent",
+                () -> Stream.of(flushes).mapToLong(LongAdder::sum).sum());
+        meters.bytes("batching.sent", "Size of the batches sent", bytes::sum);
+        meters.count("batching.unbatched", "Messages sent the stock way", unbatchedMessages::sum);
+        meters.count("batching.read.ahead", "Messages received through read-ahead", readAheadMessages::sum);
     }
 }

@@ -1,13 +1,19 @@
 package io.github.rpcresources.call.internal;
 
+import io.github.rpcresources.MethodSnapshot;
+import io.github.rpcresources.RouteSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.MessageCounter;
 import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.cpu.internal.TrafficCounters;
+import io.github.rpcresources.metrics.Distribution;
+import io.github.rpcresources.metrics.internal.BucketLayout;
+import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.spi.Figures;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
@@ -177,5 +183,111 @@ public final class MethodStats {
 
     public void noteHiddenAdmission() {
         hidesAdmission = true;
+    }
+
+    public Figures.Totals totals() {
+        return account == null
+                ? new Figures.Totals(name, calls(), rejected(), calls(), 0, 0)
+                : new Figures.Totals(
+                        name,
+                        calls(),
+                        rejected(),
+                        account.unmeasuredCalls() + account.estimatedCalls(),
+                        account.cpuNanos(),
+                        account.allocatedBytes());
+    }
+
+    public MethodSnapshot snapshot(@Nullable Boolean batched) {
+        Map<RefusalReason, Long> refusals = rejectedByReason();
+        Double cpuSeconds = account == null ? null : account.knownCpuSeconds();
+        return new MethodSnapshot(
+                name,
+                type,
+                priority(),
+                calls(),
+                inFlight(),
+                refusals.values().stream().mapToLong(Long::longValue).sum(),
+                messages(),
+                unmeasuredCalls(),
+                cpuSeconds,
+                account == null || cpuSeconds == null ? null : account.cores(),
+                account == null ? null : account.knownAllocatedBytes(),
+                account == null ? null : Ledger.seconds(account.estimatedCpuNanos()),
+                account == null ? null : Ledger.seconds(account.traffic().estimatedNanos()),
+                account == null ? Distribution.EMPTY : account.cpuNanosPerCall().lastMinuteMicros(),
+                waitNanos.lastMinuteMicros(),
+                account == null || cpuSeconds == null ? null : Ledger.seconds(account.abandonedNanos()),
+                stopped(),
+                wouldStop(),
+                refusals,
+                batched);
+    }
+
+    public RouteSnapshot routeSnapshot() {
+        MethodSnapshot row = snapshot(null);
+        return new RouteSnapshot(
+                name,
+                row.priority(),
+                row.calls(),
+                row.inFlight(),
+                row.rejected(),
+                row.cpuSeconds(),
+                row.cores(),
+                row.allocatedBytes(),
+                row.cpuMicrosPerCall(),
+                row.waitMicros(),
+                row.rejectedByReason());
+    }
+
+    /** There may be hundreds of methods, so each new meter here must earn its place. */
+    public void declareMethodMeters(Meters all) {
+        Meters meters = all.ofMethod(name);
+        meters.count("method.calls", "Calls started, refused ones included", this::calls);
+        meters.gauge("method.active", "Calls that have not ended", () -> (double) inFlight());
+        meters.count("method.rejected", "Calls that got no slot", this::rejected);
+        meters.count("method.stopped", "Calls ended by a budget or an operator", this::stopped);
+        meters.count("method.messages", "Messages sent and received", this::messages);
+        if (account != null) {
+            meters.seconds("method.cpu", "CPU time billed to the method", account::cpuNanos);
+            meters.seconds(
+                    "method.cpu.estimated",
+                    "The part of the method's CPU time that was sampled, as on virtual threads",
+                    account::estimatedCpuNanos);
+            meters.seconds(
+                    "method.transport",
+                    "Estimate of the method's share of the event loops' CPU time",
+                    traffic::estimatedNanos);
+            meters.seconds(
+                    "method.cpu.abandoned",
+                    "The part of the method's CPU time that was used after a cancel, a deadline or a stop",
+                    account::abandonedNanos);
+            meters.bytes("method.allocated", "Heap allocated by the method", account::allocatedBytes);
+            meters.count(
+                    "method.unmeasured",
+                    "Calls with work that could be neither measured nor estimated",
+                    account::unmeasuredCalls);
+        }
+    }
+
+    /** These are apart from the method's other meters, since they may wait for its first call. */
+    public void declareMethodHistograms(Meters all) {
+        Meters meters = all.ofMethod(name);
+        meters.histogram("method.wait", "Time that each call waited for a slot", BucketLayout.METHOD_WAIT, waitNanos);
+        if (account != null) {
+            meters.histogram("method.call.cpu", "CPU time of each call", BucketLayout.CPU, account.cpuNanosPerCall());
+        }
+    }
+
+    /** There may be hundreds of routes too. */
+    public void declareRouteMeters(Meters all) {
+        Meters meters = all.ofRoute(name);
+        meters.count("route.calls", "Requests, refused ones included", this::calls);
+        meters.gauge("route.active", "Requests that have not ended", () -> (double) inFlight());
+        meters.count("route.rejected", "Requests that got no slot", this::rejected);
+        if (account != null) {
+            meters.seconds("route.cpu", "CPU time billed to the route", account::cpuNanos);
+            meters.bytes("route.allocated", "Heap allocated by the route", account::allocatedBytes);
+            meters.histogram("route.call.cpu", "CPU time of each request", BucketLayout.CPU, account.cpuNanosPerCall());
+        }
     }
 }

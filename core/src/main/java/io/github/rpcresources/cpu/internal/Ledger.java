@@ -6,9 +6,11 @@ import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.ThreadKind;
+import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.spi.OwnerKind;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
@@ -17,6 +19,7 @@ import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
@@ -393,5 +396,49 @@ public final class Ledger implements CpuLedger {
                 seconds(routeNanos),
                 threads,
                 reading < 0 ? null : Math.max(0, seconds(restNanos) - threadSeconds));
+    }
+
+    /**
+     * The unattributed rest has no counter: it is a difference of clocks that step apart, and a counter that once goes down
+     * reads as a restart.
+     */
+    public void declareMeters(Meters meters) {
+        meters.gauge(
+                "cpu.available",
+                Meters.CORES,
+                "The container's CPU quota, or else the processor count",
+                clocks::availableCores);
+        if (clocks.processCpuNanos() >= 0) {
+            meters.seconds("cpu.process", "CPU time of the whole process", clocks::processCpuNanos);
+        }
+        String billed = "CPU time with a known owner, each second counted once";
+        meters.tagged("owner", "task").seconds("cpu.billed", billed, tasks::cpuNanos);
+        if (!enabled) {
+            return;
+        }
+
+        meters.tagged("owner", "method").seconds("cpu.billed", billed, () -> sum(methods));
+        meters.tagged("owner", "scope").seconds("cpu.billed", billed, () -> sum(scopes.all()));
+        meters.tagged("owner", "transport").seconds("cpu.billed", billed, transport::cpuNanos);
+        meters.seconds("cpu.routes", "CPU time of HTTP requests, outside task groups", routes::cpuNanos);
+        for (ThreadKind kind : ThreadKind.values()) {
+            meters.tagged("kind", kind.name().toLowerCase(Locale.ROOT))
+                    .seconds(
+                            "cpu.threads",
+                            "CPU time that is billed to nobody, by the kind of thread",
+                            () -> threadPools.cpuNanos(kind));
+        }
+        transport
+                .loops()
+                .watch(loop -> meters.tagged("thread", loop.name())
+                        .share(
+                                "cpu.transport.utilization",
+                                "Share of one core that an event loop used over the last minute",
+                                loop::utilization));
+        scopes.watch(scope -> {
+            Meters ofScope = meters.tagged("scope", scope.name());
+            ofScope.seconds("cpu.scope", "CPU time billed to a named scope", scope::cpuNanos);
+            ofScope.bytes("cpu.scope.allocated", "Heap allocated in a named scope", scope::allocatedBytes);
+        });
     }
 }

@@ -5,6 +5,7 @@ import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.executor.TaskGroup;
+import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.util.internal.AlarmTimer;
@@ -98,6 +99,10 @@ public final class DefaultPriorityExecutor implements PriorityExecutor {
         if (!groups.isEmpty()) {
             dispatcher.tick();
         }
+    }
+
+    public void declareMeters(Meters meters) {
+        dispatcher.policy.groups.forEach(group -> group.stats.declareMeters(dispatcher, meters));
     }
 
     public ExecutorSnapshot snapshot() {

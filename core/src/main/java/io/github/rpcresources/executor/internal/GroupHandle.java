@@ -9,7 +9,6 @@ import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
-import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -78,17 +77,7 @@ public final class GroupHandle {
         return queue.stats.figures(dispatcher);
     }
 
-    /** Returns the histogram of the queued and running tasks that each submission found. */
-    public StripedHistogram depth() {
-        return queue.depth;
-    }
-
-    /** Returns the histogram of the nanoseconds from submission to start. */
-    public StripedHistogram waitNanos() {
-        return queue.waitNanos;
-    }
-
-    public ExecutorSnapshot.Group snapshot() {
+    ExecutorSnapshot.Group snapshot() {
         return queue.stats.snapshot(dispatcher, cores.perNano());
     }
 }

@@ -3,6 +3,8 @@ package io.github.rpcresources.executor.internal;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.metrics.Distribution;
+import io.github.rpcresources.metrics.internal.BucketLayout;
+import io.github.rpcresources.metrics.internal.Meters;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -120,5 +122,66 @@ final class GroupStats {
                     depth,
                     waitMicros);
         });
+    }
+
+    void declareMeters(Dispatcher dispatcher, Meters all) {
+        Meters meters = all.tagged("group", group.name);
+        meters.gauge("executor.queued", "Tasks that have not started", () -> dispatcher.locked(() -> group.queued));
+        meters.gauge(
+                "executor.running",
+                "Tasks that have started and not ended",
+                () -> dispatcher.locked(() -> group.started));
+        meters.gauge(
+                "executor.paused",
+                "Running tasks that are throttled or preempted",
+                () -> dispatcher.locked(() -> group.paused));
+
+        String tasks = "Tasks, by what became of them";
+        meters.tagged("outcome", "completed").count("executor.tasks", tasks, () -> dispatcher.locked(() -> completed));
+        meters.tagged("outcome", "failed").count("executor.tasks", tasks, () -> dispatcher.locked(() -> failed));
+        meters.tagged("outcome", "cancelled").count("executor.tasks", tasks, () -> dispatcher.locked(() -> cancelled));
+        meters.tagged("outcome", "rejected").count("executor.tasks", tasks, () -> dispatcher.locked(() -> rejected));
+        meters.count(
+                "executor.overruns",
+                "Tasks that ran far past a limit for want of a checkpoint",
+                () -> dispatcher.locked(() -> overruns));
+        meters.count(
+                "executor.unmeasured",
+                "Tasks whose CPU could not be read",
+                () -> dispatcher.locked(() -> unmeasuredTasks));
+
+        meters.seconds(
+                "executor.cpu",
+                "CPU time of the group's tasks, work for RPCs included",
+                () -> dispatcher.locked(() -> cpuNanos));
+        meters.optionalGauge(
+                "executor.cpu.limit",
+                Meters.CORES,
+                "CPU that the group may use",
+                () -> dispatcher.<@Nullable Double>locked(group.cpu::limit));
+        for (ThrottleReason reason : ThrottleReason.values()) {
+            meters.tagged("reason", reason.label())
+                    .seconds(
+                            "executor.throttled",
+                            "Time for which a limit kept some task from running",
+                            () -> dispatcher.locked(() -> throttledNanos(reason, dispatcher.clocks.nanoTime())));
+        }
+        meters.gauge(
+                "executor.reserved",
+                Meters.BYTES,
+                "Memory reserved by running tasks",
+                () -> dispatcher.locked(() -> (double) group.reservedBytes));
+        meters.bytes(
+                "executor.allocated",
+                "Heap allocated by the group's tasks",
+                () -> dispatcher.locked(() -> allocatedBytes));
+
+        meters.histogram(
+                "executor.depth",
+                "Queued and running tasks, as each submission found them",
+                BucketLayout.DEPTH,
+                group.depth);
+        meters.histogram(
+                "executor.wait", "Time from a task's submission to its start", BucketLayout.TASK_WAIT, group.waitNanos);
     }
 }

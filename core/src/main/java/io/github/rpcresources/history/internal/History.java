@@ -2,8 +2,9 @@ package io.github.rpcresources.history.internal;
 
 import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.OwnerKind;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
+import io.github.rpcresources.spi.HistoryPoint;
+import io.github.rpcresources.spi.OwnerKind;
 import java.nio.FloatBuffer;
 import java.time.Duration;
 import java.time.Instant;

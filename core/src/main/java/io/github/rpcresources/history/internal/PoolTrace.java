@@ -3,6 +3,7 @@ package io.github.rpcresources.history.internal;
 import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.spi.HistoryPoint;
 import java.nio.FloatBuffer;
 import java.util.Objects;
 

@@ -28,28 +28,22 @@ public final class AppMetrics implements Metrics {
         return histograms.get(Names.clean(name)).histogram();
     }
 
-    public BoundedRegistry<NamedCounter> counters() {
-        return counters;
+    /** The app's names go in a tag, so they cannot clash with any meter. */
+    public void declareMeters(Meters meters) {
+        counters.watch(counter -> meters.tagged("name", counter.name)
+                .count("app.events", "One of the app's own counters", counter::total));
+        histograms.watch(named -> meters.tagged("name", named.name)
+                .histogram("app.values", "One of the app's own histograms", BucketLayout.ANY, named.histogram));
     }
 
-    public BoundedRegistry<NamedHistogram> histograms() {
-        return histograms;
-    }
+    private record NamedHistogram(String name, StripedHistogram histogram) {}
 
-    /** One of the app's histograms. */
-    public record NamedHistogram(String name, StripedHistogram histogram) {}
-
-    /** One of the app's counters. */
-    public static final class NamedCounter implements Counter {
+    private static final class NamedCounter implements Counter {
         private final String name;
         private final LongAdder total = new LongAdder();
 
         private NamedCounter(String name) {
             this.name = name;
-        }
-
-        public String name() {
-            return name;
         }
 
         @Override

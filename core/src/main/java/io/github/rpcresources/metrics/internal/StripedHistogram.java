@@ -53,12 +53,17 @@ public final class StripedHistogram implements Histogram {
 
     @Override
     public Distribution lastMinute() {
-        return since(marks.oldest()).summarise(1);
+        return lastMinute(1);
     }
 
     /** Returns the last minute of a histogram of nanoseconds, in microseconds. */
     public Distribution lastMinuteMicros() {
-        return since(marks.oldest()).summarise(NANOS_PER_MICRO);
+        return lastMinute(NANOS_PER_MICRO);
+    }
+
+    /** Returns the last minute, with each value divided by {@code unit}. */
+    Distribution lastMinute(double unit) {
+        return since(marks.oldest()).summarise(unit);
     }
 
     /** Returns a reader for one thread, which starts now. */

@@ -2,8 +2,10 @@ package io.github.rpcresources.profile.internal;
 
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.OwnerLog;
-import io.github.rpcresources.profile.internal.ProfileException.Kind;
+import io.github.rpcresources.spi.ControlException;
+import io.github.rpcresources.spi.ControlException.Kind;
 import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.spi.Profile;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Set;
@@ -31,26 +33,21 @@ public final class Profiler {
         this.closed = closed;
     }
 
-    /** Samples for that long, and keeps the stacks of one owner, or with null of all. */
-    public Profile take(Duration duration, @Nullable String owner) throws ProfileException {
-        return take(duration, owner, () -> false);
-    }
-
-    /** Also ends early, with the samples that it has, once {@code shuttingDown} says so. */
+    /** See {@link io.github.rpcresources.spi.Control#profile}. */
     public Profile take(Duration duration, @Nullable String owner, BooleanSupplier shuttingDown)
-            throws ProfileException {
+            throws ControlException {
         long maxLogBytes = Math.min(MAX_LOG_BYTES, Runtime.getRuntime().maxMemory() / HEAP_PARTS);
         return take(duration, owner, () -> closed.getAsBoolean() || shuttingDown.getAsBoolean(), maxLogBytes);
     }
 
     Profile take(Duration duration, @Nullable String owner, BooleanSupplier over, long maxLogBytes)
-            throws ProfileException {
+            throws ControlException {
         check(duration, owner);
         if (over.getAsBoolean()) {
-            throw new ProfileException(Kind.UNAVAILABLE, SHUTTING_DOWN);
+            throw new ControlException(Kind.UNAVAILABLE, SHUTTING_DOWN);
         }
         if (!running.compareAndSet(false, true)) {
-            throw new ProfileException(Kind.BUSY, "Another profile is being taken. Try again when it has ended");
+            throw new ControlException(Kind.BUSY, "Another profile is being taken. Try again when it has ended");
         }
         try (StackRecording recording = StackRecording.start(duration)) {
             var log = new OwnerLog(System::nanoTime, maxLogBytes, owner);
@@ -59,34 +56,34 @@ public final class Profiler {
             Duration lasted = recording.read(tally::add);
             return new Profile(lasted.toMillis() / 1000.0, tally.stacks());
         } catch (IOException | IllegalStateException | SecurityException e) {
-            throw new ProfileException(over.getAsBoolean() ? SHUTTING_DOWN : "The Flight Recorder cannot record", e);
+            throw new ControlException(over.getAsBoolean() ? SHUTTING_DOWN : "The Flight Recorder cannot record", e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new ProfileException("The profile was given up", e);
+            throw new ControlException("The profile was given up", e);
         } finally {
             running.set(false);
         }
     }
 
-    private void check(Duration duration, @Nullable String owner) throws ProfileException {
+    private void check(Duration duration, @Nullable String owner) throws ControlException {
         if (duration.isNegative() || duration.isZero() || duration.compareTo(LONGEST) > 0) {
-            throw new ProfileException(
+            throw new ControlException(
                     Kind.BAD_REQUEST,
                     "A profile lasts more than 0 and at most " + LONGEST.toSeconds() + " seconds, not "
                             + duration.toSeconds());
         }
         if (!ledger.isEnabled()) {
-            throw new ProfileException(
+            throw new ControlException(
                     Kind.UNAVAILABLE, "Samples have no owners, since rpc-resources.cpu.enabled is false");
         }
         if (owner != null && !owners.get().contains(owner)) {
-            throw new ProfileException(
+            throw new ControlException(
                     Kind.BAD_REQUEST,
                     "No method, route, task group, scope or thread pool is named '" + Names.clean(owner)
                             + "'. Give a name as the rpcresources endpoint shows it, such as shop.v1.Cart/Get or GET /carts/{id}");
         }
         if (ModuleLayer.boot().findModule("jdk.jfr").isEmpty()) {
-            throw new ProfileException(
+            throw new ControlException(
                     Kind.UNAVAILABLE,
                     "Profiles need the Flight Recorder, and this Java runtime lacks the module jdk.jfr");
         }

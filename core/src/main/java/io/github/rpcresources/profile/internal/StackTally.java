@@ -2,6 +2,7 @@ package io.github.rpcresources.profile.internal;
 
 import io.github.rpcresources.cpu.internal.JavaThreads;
 import io.github.rpcresources.cpu.internal.OwnerLog;
+import io.github.rpcresources.spi.Profile;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;

@@ -2,7 +2,9 @@ package io.github.rpcresources.slots.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.rpcresources.metrics.internal.BucketLayout;
 import io.github.rpcresources.metrics.internal.HistogramContents;
+import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.slots.RefusalReason;
@@ -13,7 +15,6 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
-import java.util.stream.LongStream;
 
 /** Counts what happens in one pool, and shows it. Reading changes nothing, and holds up no ticket. */
 public final class PoolStats {
@@ -112,14 +113,6 @@ public final class PoolStats {
         return requireNonNull(rejected.get(reason)).get();
     }
 
-    /** Returns the fixed edges of the depth buckets: 0 to 8, then 12, 16, 24, 32 and so on to 4096. */
-    public static long[] depthEdges() {
-        return LongStream.concat(
-                        LongStream.rangeClosed(0, 8),
-                        LongStream.rangeClosed(2, 10).flatMap(shift -> LongStream.of(3L << shift, 4L << shift)))
-                .toArray();
-    }
-
     PoolFigures figures() {
         Map<RefusalReason, Long> byReason = new EnumMap<>(RefusalReason.class);
         rejected.forEach((reason, count) -> byReason.put(reason, count.get()));
@@ -155,8 +148,33 @@ public final class PoolStats {
                 enforce ? null : figures.wouldWait(),
                 enforce ? null : figures.wouldReject(),
                 depth.lastMinute(),
-                depths.buckets(depthEdges()),
+                depths.buckets(BucketLayout.DEPTH.edges()),
                 waitNanos.lastMinuteMicros(),
                 regime.limit().reason());
+    }
+
+    void declareMeters(Meters all) {
+        Meters meters = all.tagged("pool", name);
+        meters.optionalGauge(
+                "slots.limit", null, "Slots in the pool", () -> regimeNow.get().slotsIfLimited());
+        meters.gauge("slots.used", "Slots in use", occupancy::inUse);
+        meters.gauge("slots.waiting", "Callers waiting for a slot", occupancy::waiting);
+        meters.count("slots.arrivals", "Callers that asked for a slot", this::arrivals);
+        meters.count("slots.waited", "Arrivals that had to wait", waited::get);
+        rejected.forEach((reason, count) ->
+                meters.tagged("reason", reason.key()).count("slots.rejected", "Arrivals that got no slot", count::get));
+        meters.once(() -> !regimeNow.get().settings().enforce(), () -> {
+            meters.count(
+                    "slots.would.wait",
+                    "Estimate of the arrivals that an enforced limit would have queued",
+                    wouldWait::sum);
+            meters.count(
+                    "slots.would.reject",
+                    "Estimate of the arrivals that an enforced limit would have refused",
+                    wouldReject::sum);
+        });
+        meters.histogram(
+                "slots.depth", "Slots in use plus waiters, as each arrival found them", BucketLayout.DEPTH, depth);
+        meters.histogram("slots.wait", "Time that each arrival waited for a slot", BucketLayout.SLOT_WAIT, waitNanos);
     }
 }

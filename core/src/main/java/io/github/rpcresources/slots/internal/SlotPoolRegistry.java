@@ -1,6 +1,7 @@
 package io.github.rpcresources.slots.internal;
 
 import io.github.rpcresources.cpu.internal.Clocks;
+import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
@@ -84,6 +85,10 @@ public final class SlotPoolRegistry implements Slots {
                         .thenComparing(DefaultSlotPool::name))
                 .map(DefaultSlotPool::snapshot)
                 .toList();
+    }
+
+    public void declareMeters(Meters meters) {
+        pools.watch(pool -> pool.stats().declareMeters(meters));
     }
 
     /** Brings quiet pools' adaptive limits and refusal logs up to date. No guarantee depends on it. */

@@ -6,7 +6,9 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.RpcResources;
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Control;
+import io.github.rpcresources.spi.ControlException;
+import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.testing.OwnJvm;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -66,16 +68,16 @@ class ProfilerShortageTest {
 
     static final class Shortages {
         private final List<FileInputStream> held = new ArrayList<>();
-        private final Profiler profiler;
+        private final Control control;
 
-        Shortages(Profiler profiler) {
-            this.profiler = profiler;
+        Shortages(Control control) {
+            this.control = control;
         }
 
         public static void main(String[] args) throws Exception {
             limit("--nofile=512:");
             try (RpcResources resources = RpcResources.builder().build()) {
-                new Shortages(Engine.of(resources).profiler()).run();
+                new Shortages(Spi.of(resources).control()).run();
             }
         }
 
@@ -105,9 +107,9 @@ class ProfilerShortageTest {
 
         private String profile(Duration duration) {
             try {
-                profiler.take(duration, null);
+                control.profile(duration, null, () -> false);
                 return "taken";
-            } catch (ProfileException e) {
+            } catch (ControlException e) {
                 return e.kind() + " " + e.getMessage();
             }
         }

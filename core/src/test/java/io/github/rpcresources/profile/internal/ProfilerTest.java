@@ -10,6 +10,9 @@ import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.ControlException;
+import io.github.rpcresources.spi.Profile;
+import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.OwnJvm;
@@ -21,6 +24,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -29,6 +33,7 @@ import java.util.stream.Stream;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordingFile;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -95,8 +100,8 @@ class ProfilerTest {
         keepDoing(() -> List.of(rpc.call(LEFT), rpc.call(RIGHT)).forEach(Exchange::code));
     }
 
-    private Profiler profiler() {
-        return Engine.of(rpc.resources).profiler();
+    private Profile take(Duration duration, @Nullable String owner) throws ControlException {
+        return Spi.of(rpc.resources).control().profile(duration, owner, () -> false);
     }
 
     private static List<String> ownersOfSamplesIn(Profile profile, String method) {
@@ -107,8 +112,8 @@ class ProfilerTest {
                 .toList();
     }
 
-    private void assertEachMethodHasItsOwnSamples() throws ProfileException {
-        Profile profile = profiler().take(ofSeconds(2), null);
+    private void assertEachMethodHasItsOwnSamples() throws ControlException {
+        Profile profile = take(ofSeconds(2), null);
 
         assertThat(ownersOfSamplesIn(profile, "left")).isNotEmpty().containsOnly(LEFT.getFullMethodName());
         assertThat(ownersOfSamplesIn(profile, "right")).isNotEmpty().containsOnly(RIGHT.getFullMethodName());
@@ -153,7 +158,7 @@ class ProfilerTest {
         keepDoing(this::left, rpc.resources.executor().group("jobs"));
         keepDoing(this::right);
 
-        Profile profile = profiler().take(ofSeconds(1), "jobs");
+        Profile profile = take(ofSeconds(1), "jobs");
 
         assertThat(profile.stacks())
                 .isNotEmpty()
@@ -176,7 +181,8 @@ class ProfilerTest {
             right();
         });
 
-        Profile profile = profiler().take(ofSeconds(60), null, () -> false, 16_000);
+        var profiler = new Profiler(Engine.of(rpc.resources).ledger(), Set::of, () -> false);
+        Profile profile = profiler.take(ofSeconds(60), null, () -> false, 16_000);
 
         assertThat(profile.seconds()).isLessThan(50);
         assertThat(ownersOfSamplesIn(profile, "left")).isSubsetOf("left");
@@ -187,10 +193,10 @@ class ProfilerTest {
     void aSecondProfileIsRefusedAndClosingEndsTheFirst() {
         startTwoMethodsOn(Runnable::run);
         var first = CompletableFuture.supplyAsync(
-                () -> assertDoesNotThrow(() -> profiler().take(ofSeconds(60), null)), task -> new Thread(task).start());
+                () -> assertDoesNotThrow(() -> take(ofSeconds(60), null)), task -> new Thread(task).start());
         eventually(() -> !FlightRecorder.getFlightRecorder().getRecordings().isEmpty());
 
-        assertThatThrownBy(() -> profiler().take(ofSeconds(1), null)).hasMessageContaining("Another profile");
+        assertThatThrownBy(() -> take(ofSeconds(1), null)).hasMessageContaining("Another profile");
         rpc.resources.close();
 
         assertThat(first.join().seconds()).isLessThan(50);
@@ -200,10 +206,9 @@ class ProfilerTest {
     void aBadDurationOrNameIsNamed() {
         startTwoMethodsOn(Runnable::run);
 
-        assertThatThrownBy(() -> profiler().take(ofSeconds(61), null))
-                .hasMessageContaining("at most 60 seconds, not 61");
-        assertThatThrownBy(() -> profiler().take(Duration.ZERO, null)).hasMessageContaining("more than 0");
-        assertThatThrownBy(() -> profiler().take(ofSeconds(1), "Left")).hasMessageContaining("is named 'Left'");
+        assertThatThrownBy(() -> take(ofSeconds(61), null)).hasMessageContaining("at most 60 seconds, not 61");
+        assertThatThrownBy(() -> take(Duration.ZERO, null)).hasMessageContaining("more than 0");
+        assertThatThrownBy(() -> take(ofSeconds(1), "Left")).hasMessageContaining("is named 'Left'");
     }
 
     @Test
@@ -215,8 +220,8 @@ class ProfilerTest {
     static final class NoRecorder {
         public static void main(String[] args) {
             try (RpcResources resources = RpcResources.builder().build()) {
-                System.out.println(Engine.of(resources).profiler().take(ofSeconds(1), null));
-            } catch (ProfileException e) {
+                System.out.println(Spi.of(resources).control().profile(ofSeconds(1), null, () -> false));
+            } catch (ControlException e) {
                 System.out.println(e.getMessage());
             }
         }

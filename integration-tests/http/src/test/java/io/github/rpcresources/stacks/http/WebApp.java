@@ -8,6 +8,7 @@ import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.spi.Spi;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -62,7 +63,7 @@ final class WebApp implements AutoCloseable {
     }
 
     SlotPoolSnapshot pool() {
-        return resources.snapshot().slots().get(0);
+        return Spi.of(resources).figures().serverPool();
     }
 
     void changeSlots(Consumer<SlotOptions> change) {

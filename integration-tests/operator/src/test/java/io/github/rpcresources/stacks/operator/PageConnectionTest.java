@@ -3,7 +3,7 @@ package io.github.rpcresources.stacks.operator;
 import static io.github.rpcresources.stacks.operator.Browser.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Spi;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -22,7 +22,7 @@ class PageConnectionTest extends BrowserTest {
             browser.click("Pause");
             browser.awaitText("#trouble", "Paused. The figures are from ");
             app.call(METHOD, "web", 500);
-            until(() -> assertThat(Engine.of(app.resources).history().since(Instant.MIN))
+            until(() -> assertThat(Spi.of(app.resources).figures().history(Instant.MIN))
                     .anyMatch(point -> point.methods().containsKey(METHOD)));
             browser.click("Resume");
             browser.awaitText("#cpu-chart .name", METHOD);
@@ -42,7 +42,7 @@ class PageConnectionTest extends BrowserTest {
             start();
             proxy.target = app.origin("server");
             browser.awaitText("#trouble", "The server restarted at ");
-            until(() -> assertThat(Engine.of(app.resources).history().since(Instant.MIN))
+            until(() -> assertThat(Spi.of(app.resources).figures().history(Instant.MIN))
                     .isNotEmpty());
             browser.reload();
 

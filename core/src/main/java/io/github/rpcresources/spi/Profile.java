@@ -1,4 +1,4 @@
-package io.github.rpcresources.profile.internal;
+package io.github.rpcresources.spi;
 
 import java.util.List;
 import java.util.stream.Collectors;

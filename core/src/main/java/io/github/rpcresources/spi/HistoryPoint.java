@@ -1,6 +1,5 @@
-package io.github.rpcresources.history.internal;
+package io.github.rpcresources.spi;
 
-import io.github.rpcresources.cpu.internal.OwnerKind;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

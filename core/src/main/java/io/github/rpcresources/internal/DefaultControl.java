@@ -1,0 +1,51 @@
+package io.github.rpcresources.internal;
+
+import io.github.rpcresources.cpu.internal.RunningCalls;
+import io.github.rpcresources.profile.internal.Profiler;
+import io.github.rpcresources.spi.Control;
+import io.github.rpcresources.spi.ControlException;
+import io.github.rpcresources.spi.ControlException.Kind;
+import io.github.rpcresources.spi.Profile;
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out an operator's requests, and puts the reason into words where one cannot be. */
+final class DefaultControl implements Control {
+
+    private final Profiler profiler;
+    private final RunningCalls calls;
+
+    DefaultControl(Profiler profiler, RunningCalls calls) {
+        this.profiler = profiler;
+        this.calls = calls;
+    }
+
+    @Override
+    public Profile profile(Duration duration, @Nullable String owner, BooleanSupplier shuttingDown)
+            throws ControlException {
+        return profiler.take(duration, owner, shuttingDown);
+    }
+
+    @Override
+    public String cancel(String id) throws ControlException {
+        String method = calls.ownerOf(id).orElse("");
+        return switch (calls.cancel(id)) {
+            case DONE -> method;
+            case NO_SUCH_CALL ->
+                throw new ControlException(
+                        Kind.NOT_FOUND,
+                        "No call with the id '" + id
+                                + "' is running here. The ids are under cpu.runningCalls in the rpcresources endpoint");
+            case NOT_AN_RPC ->
+                throw new ControlException(
+                        Kind.BAD_REQUEST,
+                        "Call " + id + " is an HTTP request, for " + method + ". Only RPCs can be cancelled");
+            case WORK_GOES_ON ->
+                throw new ControlException(
+                        Kind.TOO_LATE,
+                        "Call " + id + " has ended already, and its work goes on, since " + method
+                                + " has on-cancel: continue");
+        };
+    }
+}

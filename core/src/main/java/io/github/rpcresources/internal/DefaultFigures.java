@@ -1,0 +1,178 @@
+package io.github.rpcresources.internal;
+
+import io.github.rpcresources.MethodSnapshot;
+import io.github.rpcresources.ResourcesSnapshot;
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.call.internal.MethodStats;
+import io.github.rpcresources.call.internal.Route;
+import io.github.rpcresources.cpu.CpuSnapshot;
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.ThreadPools;
+import io.github.rpcresources.cpu.internal.TotalsAccount;
+import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
+import io.github.rpcresources.executor.internal.GroupHandle;
+import io.github.rpcresources.history.internal.History;
+import io.github.rpcresources.metrics.internal.AppMetrics;
+import io.github.rpcresources.metrics.internal.Meters;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.slots.internal.SlotPoolRegistry;
+import io.github.rpcresources.spi.Exporter;
+import io.github.rpcresources.spi.Figures;
+import io.github.rpcresources.spi.HistoryPoint;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Gathers the parts' figures. Each part makes its own snapshot and declares its own meters, so this only knows the parts. */
+public final class DefaultFigures implements Figures {
+
+    private static final String UNROUTED = "requests that have no route yet";
+    private static final String LATE_WORK = "work for calls that have been answered";
+
+    private final Ledger ledger;
+    private final MethodRegistry methods;
+    private final RouteRegistry routes;
+    private final SlotPoolRegistry pools;
+    private final DefaultPriorityExecutor executor;
+    private final Batching batching;
+    private final AppMetrics appMetrics;
+    private final History history;
+    private final Function<CpuSnapshot, List<Advice>> advice;
+
+    /** One for each exporter. */
+    private final List<Meters> exported = new CopyOnWriteArrayList<>();
+
+    DefaultFigures(
+            Ledger ledger,
+            MethodRegistry methods,
+            RouteRegistry routes,
+            SlotPoolRegistry pools,
+            DefaultPriorityExecutor executor,
+            Batching batching,
+            AppMetrics appMetrics,
+            History history,
+            Function<CpuSnapshot, List<Advice>> advice) {
+        this.ledger = ledger;
+        this.methods = methods;
+        this.routes = routes;
+        this.pools = pools;
+        this.executor = executor;
+        this.batching = batching;
+        this.appMetrics = appMetrics;
+        this.history = history;
+        this.advice = advice;
+    }
+
+    @Override
+    public void exportTo(Exporter exporter) {
+        var meters = new Meters(exporter);
+        exported.add(meters);
+        ledger.declareMeters(meters);
+        methods.declareMeters(meters);
+        routes.declareMeters(meters);
+        pools.declareMeters(meters);
+        executor.declareMeters(meters);
+        batching.declareMeters(meters);
+        appMetrics.declareMeters(meters);
+    }
+
+    /** Adds and removes the meters that depend on settings, once every part has taken the new ones. */
+    void settingsChanged() {
+        exported.forEach(Meters::settingsChanged);
+    }
+
+    public ResourcesSnapshot snapshot() {
+        CpuSnapshot cpu = ledger.snapshot();
+        return new ResourcesSnapshot(
+                cpu,
+                methods.snapshot(),
+                pools.snapshot(),
+                executor.snapshot(),
+                batching.snapshot(),
+                advice.apply(cpu),
+                routes.snapshot());
+    }
+
+    @Override
+    public Optional<Object> section(String name) {
+        return Optional.ofNullable(
+                switch (name) {
+                    case "cpu" -> ledger.snapshot();
+                    case "methods" -> methods.snapshot();
+                    case "routes" -> routes.snapshot();
+                    case "slots" -> pools.snapshot();
+                    case "executor" -> executor.snapshot();
+                    case "batching" -> batching.snapshot();
+                    case "advice" -> advice.apply(ledger.snapshot());
+                    case "history" -> history(Instant.MIN);
+                    default -> null;
+                });
+    }
+
+    @Override
+    public Optional<MethodSnapshot> method(String name) {
+        return methods.stats().find(name).map(methods::snapshotOfMethod);
+    }
+
+    @Override
+    public SlotPoolSnapshot serverPool() {
+        return pools.server().snapshot();
+    }
+
+    @Override
+    public List<HistoryPoint> history(Instant since) {
+        return history.since(since);
+    }
+
+    @Override
+    public Instant startedAt() {
+        return history.startedAt();
+    }
+
+    @Override
+    public Instant now() {
+        return history.now();
+    }
+
+    @Override
+    public List<Totals> totals() {
+        return operations().map(MethodStats::totals).toList();
+    }
+
+    /** The kinds are read in the order in which a request passes them, so that none is missed on its way. */
+    @Override
+    public Map<String, Long> underWay() {
+        Map<String, Long> open = new HashMap<>();
+        open.put(UNROUTED, routes.undecided());
+        operations().forEach(row -> open.put(row.name(), row.inFlight()));
+        open.put(LATE_WORK, ledger.hasLateWork() ? 1L : 0L);
+        return open;
+    }
+
+    /** Leaves out the methods' row {@code other}, whose name the routes' may have too. */
+    private Stream<MethodStats> operations() {
+        return Stream.concat(
+                methods.stats().all().stream().filter(row -> row.type() != null),
+                routes.rows().all().stream().map(Route::stats));
+    }
+
+    /** Returns the name of every row that has CPU of its own, and so can be profiled. */
+    Set<String> ownerNames() {
+        return Stream.of(
+                        methods.stats().all().stream().map(MethodStats::name),
+                        routes.rows().all().stream().map(route -> route.stats().name()),
+                        executor.groups().stream().map(GroupHandle::name),
+                        ledger.scopes().all().stream().map(TotalsAccount::name),
+                        ledger.threadPools().all().stream().map(ThreadPools.Pool::name))
+                .flatMap(names -> names)
+                .collect(Collectors.toSet());
+    }
+}
