@@ -1,8 +1,12 @@
 package io.github.rpcresources.testing;
 
+import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.CallerRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.policy.internal.CallerRule;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Callers for tests of the queue. */
 public final class TestCallers {
@@ -14,5 +18,12 @@ public final class TestCallers {
         CallerRegistry callers = new Ledger(true, clocks, new SlidingWindows(clocks::nanoTime)).callers();
         callers.startNaming();
         return callers;
+    }
+
+    /** Returns callers that each have a share of their own, of weight 1. */
+    public static List<CallerAccount> established(String... names) {
+        CallerRegistry callers = registry();
+        callers.configure(Stream.of(names).map(name -> new CallerRule(name, 1)).toList());
+        return Stream.of(names).map(callers::forCall).toList();
     }
 }
