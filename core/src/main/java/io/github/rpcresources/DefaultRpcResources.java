@@ -9,6 +9,7 @@ import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.metrics.Metrics;
 import io.github.rpcresources.slots.Slots;
+import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Control;
 import io.github.rpcresources.spi.Figures;
 import io.github.rpcresources.spi.Spi;
@@ -28,6 +29,11 @@ final class DefaultRpcResources implements RpcResources, Spi, Engine.Owner {
     @Override
     public Engine engine() {
         return engine;
+    }
+
+    @Override
+    public Advisor advice() {
+        return engine.advisor();
     }
 
     @Override

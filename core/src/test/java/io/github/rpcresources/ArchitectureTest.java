@@ -12,6 +12,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.github.rpcresources.async.internal.CallEnds;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.internal.EngineSettings;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -27,8 +28,8 @@ class ArchitectureTest {
     private static final List<String> LAYERS = List.of(
             "grpc",
             "",
-            "history",
             "advice",
+            "history",
             "profile",
             "async",
             "batching",
@@ -67,7 +68,7 @@ class ArchitectureTest {
                     .resideInAnyPackage(packagesOf(LAYERS.subList(i, i + 1)))
                     .should()
                     .dependOnClassesThat(resideInAnyPackage(packagesOf(LAYERS.subList(0, i)))
-                            .and(not(belongToAnyOf(MethodSnapshot.class, RouteSnapshot.class))))
+                            .and(not(belongToAnyOf(MethodSnapshot.class, RouteSnapshot.class, EngineSettings.class))))
                     .check(CORE);
         }
     }

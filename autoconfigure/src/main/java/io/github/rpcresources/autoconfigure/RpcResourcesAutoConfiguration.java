@@ -11,7 +11,8 @@ import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.internal.PropagationCheck;
+import io.github.rpcresources.spi.Advisor;
+import io.github.rpcresources.spi.Spi;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -61,12 +62,12 @@ public final class RpcResourcesAutoConfiguration {
 
     @Bean
     WiredTransports rpcResourcesWiredTransports(WiredResources resources) {
-        return new WiredTransports(Engine.of(resources.get()).settingsCheck());
+        return new WiredTransports(Spi.of(resources.get()).advice().wiring());
     }
 
     @Bean
     BareNumberCheck rpcResourcesBareNumberCheck(WiredResources resources, PropertiesInForce properties) {
-        return new BareNumberCheck(properties, Engine.of(resources.get()));
+        return new BareNumberCheck(properties, Spi.of(resources.get()).advice());
     }
 
     static RpcResources.Builder builder(PropertiesMapper settings, ObjectProvider<TaskDecorator> decorators) {
@@ -85,14 +86,17 @@ public final class RpcResourcesAutoConfiguration {
                 () -> new CompositeTaskDecorator(decorators.orderedStream().toList()));
     }
 
-    /** Here, and not with the gRPC wiring, so that an app that lacks that or has its own is told too. */
+    /**
+     * Logs what is wrong with the setup, once every bean has added its rules. Propagation is noted here, and not with the
+     * gRPC wiring, so that an app that lacks that or has its own is told too.
+     */
     @Bean
-    ApplicationListener<ContextRefreshedEvent> rpcResourcesPropagationCheck(
+    ApplicationListener<ContextRefreshedEvent> rpcResourcesSetupCheck(
             WiredResources resources, PropertiesMapper settings) {
         RpcResourcesProperties.Slots slots = settings.properties().slots();
-        PropagationCheck check = Engine.of(resources.get()).settingsCheck().propagation();
-        check.expect(StringUtils.hasLength(slots.propagatePriority()), slots.propagateExcept());
-        return event -> check.warn();
+        Advisor advisor = Spi.of(resources.get()).advice();
+        advisor.wiring().notePropagation(StringUtils.hasLength(slots.propagatePriority()), slots.propagateExcept());
+        return event -> advisor.checkSetup();
     }
 
     @Bean

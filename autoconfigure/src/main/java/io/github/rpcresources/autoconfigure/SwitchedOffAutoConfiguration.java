@@ -104,7 +104,8 @@ public final class SwitchedOffAutoConfiguration {
             return List.of(new Advice(
                     "rpc-resources.enabled",
                     "Nothing was overridden, since rpc-resources.enabled is false.",
-                    "Set it to true, and restart."));
+                    "Set it to true, and restart.",
+                    Map.of()));
         }
 
         @Override

@@ -18,9 +18,4 @@ public record Advice(String subject, String finding, String suggestion, Map<Stri
     public Advice {
         settings = Collections.unmodifiableMap(new LinkedHashMap<>(settings));
     }
-
-    /** Creates advice that no property can carry out. */
-    public Advice(String subject, String finding, String suggestion) {
-        this(subject, finding, suggestion, Map.of());
-    }
 }

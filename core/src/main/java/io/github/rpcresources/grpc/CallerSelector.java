@@ -23,7 +23,7 @@ final class CallerSelector {
         this.resolver = resolver;
         if (resolver != null) {
             callers.startNaming();
-            engine.settingsCheck().noteCallerResolver();
+            engine.wiring().noteCallerResolver();
         }
     }
 

@@ -85,7 +85,7 @@ public final class GrpcResources {
         var propagation = new PriorityPropagation(
                 HeaderNames.headerToSend(header),
                 Stream.of(exceptChannels).map(String::strip).toList());
-        engine.settingsCheck().propagation().expect(true, propagation.except());
+        engine.wiring().notePropagation(true, propagation.except());
         return new GrpcResources(wiring.with(propagation));
     }
 
@@ -102,7 +102,7 @@ public final class GrpcResources {
         }
         server.intercept(trackingInterceptor(true));
         server.addStreamTracerFactory(serverTracerFactory());
-        engine.settingsCheck().noteServer();
+        engine.wiring().noteServer();
     }
 
     /**
@@ -151,9 +151,9 @@ public final class GrpcResources {
         Stream.of(servers)
                 .flatMap(server -> server.getServices().stream())
                 .flatMap(service -> service.getMethods().stream())
-                .forEach(method -> engine.settingsCheck()
-                        .noteServed(method.getMethodDescriptor().getFullMethodName()));
-        engine.settingsCheck().warn();
+                .forEach(method ->
+                        engine.wiring().noteServed(method.getMethodDescriptor().getFullMethodName()));
+        engine.advisor().checkSetup();
     }
 
     /** For frameworks that order interceptors themselves: this one goes outermost. Adding it twice does no harm. */

@@ -12,6 +12,6 @@ record PriorityPropagation(String header, List<String> except) {
         if (!excepted) {
             channel.intercept(new PrioritySender(engine.ledger(), header));
         }
-        engine.settingsCheck().propagation().noteChannel(name, excepted);
+        engine.wiring().noteChannel(name, excepted);
     }
 }

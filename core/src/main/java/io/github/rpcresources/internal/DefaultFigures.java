@@ -2,22 +2,20 @@ package io.github.rpcresources.internal;
 
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.ResourcesSnapshot;
-import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.call.internal.Route;
-import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.ThreadPools;
 import io.github.rpcresources.cpu.internal.TotalsAccount;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
 import io.github.rpcresources.executor.internal.GroupHandle;
-import io.github.rpcresources.history.internal.History;
 import io.github.rpcresources.metrics.internal.AppMetrics;
 import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.Exporter;
+import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Figures;
 import io.github.rpcresources.spi.HistoryPoint;
 import java.time.Instant;
@@ -27,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -44,8 +41,7 @@ public final class DefaultFigures implements Figures {
     private final DefaultPriorityExecutor executor;
     private final Batching batching;
     private final AppMetrics appMetrics;
-    private final History history;
-    private final Function<CpuSnapshot, List<Advice>> advice;
+    private final Report report;
 
     /** One for each exporter. */
     private final List<Meters> exported = new CopyOnWriteArrayList<>();
@@ -58,8 +54,7 @@ public final class DefaultFigures implements Figures {
             DefaultPriorityExecutor executor,
             Batching batching,
             AppMetrics appMetrics,
-            History history,
-            Function<CpuSnapshot, List<Advice>> advice) {
+            Report report) {
         this.ledger = ledger;
         this.methods = methods;
         this.routes = routes;
@@ -67,8 +62,7 @@ public final class DefaultFigures implements Figures {
         this.executor = executor;
         this.batching = batching;
         this.appMetrics = appMetrics;
-        this.history = history;
-        this.advice = advice;
+        this.report = report;
     }
 
     @Override
@@ -90,14 +84,14 @@ public final class DefaultFigures implements Figures {
     }
 
     public ResourcesSnapshot snapshot() {
-        CpuSnapshot cpu = ledger.snapshot();
+        Facts facts = report.facts();
         return new ResourcesSnapshot(
-                cpu,
+                facts.cpu(),
                 methods.snapshot(),
-                pools.snapshot(),
-                executor.snapshot(),
-                batching.snapshot(),
-                advice.apply(cpu),
+                facts.pools(),
+                facts.executor(),
+                facts.batching(),
+                report.advisor().advise(facts),
                 routes.snapshot());
     }
 
@@ -111,7 +105,7 @@ public final class DefaultFigures implements Figures {
                     case "slots" -> pools.snapshot();
                     case "executor" -> executor.snapshot();
                     case "batching" -> batching.snapshot();
-                    case "advice" -> advice.apply(ledger.snapshot());
+                    case "advice" -> report.advisor().advise(report.facts());
                     case "history" -> history(Instant.MIN);
                     default -> null;
                 });
@@ -129,17 +123,17 @@ public final class DefaultFigures implements Figures {
 
     @Override
     public List<HistoryPoint> history(Instant since) {
-        return history.since(since);
+        return report.history().since(since);
     }
 
     @Override
     public Instant startedAt() {
-        return history.startedAt();
+        return report.history().startedAt();
     }
 
     @Override
     public Instant now() {
-        return history.now();
+        return report.history().now();
     }
 
     @Override

@@ -1,31 +1,23 @@
 package io.github.rpcresources.internal;
 
-import io.github.rpcresources.advice.Advice;
-import io.github.rpcresources.advice.internal.Advisor;
-import io.github.rpcresources.advice.internal.EntryLabels;
 import io.github.rpcresources.async.internal.AsyncFollowing;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.call.internal.Checkpoints;
 import io.github.rpcresources.call.internal.ClosedCalls;
-import io.github.rpcresources.call.internal.Route;
-import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
 import io.github.rpcresources.executor.internal.RpcLoad;
-import io.github.rpcresources.history.internal.History;
 import io.github.rpcresources.metrics.internal.AppMetrics;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.profile.internal.Profiler;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
+import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Control;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the parts, joins them up and ends them. Interceptors reach the live parts through here. */
@@ -38,7 +30,6 @@ public final class Engine {
     private final Threads threads = new Threads();
     private final ClosedCalls closedCalls = new ClosedCalls();
     private final AtomicBoolean closed = new AtomicBoolean();
-    private final List<Supplier<List<Advice>>> adviceSources = new CopyOnWriteArrayList<>();
 
     private final SlidingWindows windows;
     private final Ledger ledger;
@@ -50,10 +41,9 @@ public final class Engine {
     private final MethodRegistry methods;
     private final RouteRegistry routes;
     private final AsyncFollowing following;
-    private final Advisor advisor;
+    private final Report report;
     private final DefaultFigures figures;
     private final Control control;
-    private final SettingsCheck settingsCheck;
 
     private volatile EngineSettings settings;
 
@@ -72,21 +62,13 @@ public final class Engine {
         this.scheduler = new DefaultPriorityExecutor(
                 settings.executor(), ledger, windows, new ServerLoad(pools.server()), threads.timer(), threads);
         this.batching = new Batching(settings.batching(), settings.methods(), windows);
-        this.advisor = new Advisor(ledger, pools, scheduler, batching, windows);
-        this.methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching, advisor);
+        this.methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching);
         this.routes = new RouteRegistry(ledger, windows);
-        var history = new History(
-                ledger,
-                pools,
-                () -> methods.stats().all().stream(),
-                () -> routes.rows().all().stream().map(Route::stats),
-                settings.cpu().sampleInterval());
-        this.figures = new DefaultFigures(
-                ledger, methods, routes, pools, scheduler, batching, appMetrics, history, this::advice);
+        this.report = new Report(settings, ledger, methods, routes, pools, scheduler, batching);
+        this.figures = new DefaultFigures(ledger, methods, routes, pools, scheduler, batching, appMetrics, report);
         this.control =
                 new DefaultControl(new Profiler(ledger, figures::ownerNames, closed::get), ledger.runningCalls());
         this.following = new AsyncFollowing(ledger, settings.cpu().followAsync());
-        this.settingsCheck = new SettingsCheck(this::settings, methods, batching);
         threads.startSampler(
                 settings.cpu().sampleInterval(),
                 List.of(
@@ -95,8 +77,7 @@ public final class Engine {
                         pools::tick,
                         scheduler::tick,
                         batching::tick,
-                        advisor::tick,
-                        history::tick,
+                        report::tick,
                         windows::tick));
     }
 
@@ -133,7 +114,7 @@ public final class Engine {
         ledger.callers().configure(wanted.callers());
         pools.server().reconfigure(wanted.slots());
         scheduler.reconfigure(wanted.executor());
-        advisor.forgetOldLimits();
+        report.reconfigure(wanted);
         figures.settingsChanged();
     }
 
@@ -170,10 +151,6 @@ public final class Engine {
         return following;
     }
 
-    public EntryLabels entryLabels() {
-        return advisor.labels();
-    }
-
     public SlotPoolRegistry pools() {
         return pools;
     }
@@ -194,9 +171,8 @@ public final class Engine {
         return windows;
     }
 
-    /** Adds findings from outside core. The source is asked each time that advice is read, on the reader's thread. */
-    public void addAdvice(Supplier<List<Advice>> source) {
-        adviceSources.add(source);
+    public Advisor advisor() {
+        return report.advisor();
     }
 
     public ClosedCalls closedCalls() {
@@ -215,15 +191,8 @@ public final class Engine {
         return settings.slots().maxWait();
     }
 
-    public SettingsCheck settingsCheck() {
-        return settingsCheck;
-    }
-
-    private List<Advice> advice(CpuSnapshot cpu) {
-        List<Advice> advice = new ArrayList<>(advisor.advise(cpu));
-        advice.addAll(settingsCheck.findings());
-        adviceSources.forEach(source -> advice.addAll(source.get()));
-        return List.copyOf(advice);
+    public WiringNotes wiring() {
+        return report.wiring();
     }
 
     public void close(Duration grace) {

@@ -1,7 +1,6 @@
 package io.github.rpcresources.internal;
 
 import io.github.rpcresources.MethodSnapshot;
-import io.github.rpcresources.advice.internal.Advisor;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.call.internal.MethodPlan;
 import io.github.rpcresources.call.internal.MethodStats;
@@ -51,7 +50,6 @@ public final class MethodRegistry {
     private final Batching batching;
     private final BoundedRegistry<MethodStats> stats;
     private final BoundedRegistry<MethodStats> called;
-    private final Advisor advisor;
     private final Map<String, Workload> workloads = new ConcurrentHashMap<>();
     private final Map<Optional<MethodLimit>, Workload> sharedWorkloads = new ConcurrentHashMap<>();
     private volatile Plans plans;
@@ -64,14 +62,7 @@ public final class MethodRegistry {
         }
     }
 
-    MethodRegistry(
-            MethodRules rules,
-            Ledger ledger,
-            SlidingWindows windows,
-            DefaultSlotPool pool,
-            Batching batching,
-            Advisor advisor) {
-        this.advisor = advisor;
+    MethodRegistry(MethodRules rules, Ledger ledger, SlidingWindows windows, DefaultSlotPool pool, Batching batching) {
         this.ledger = ledger;
         this.windows = windows;
         this.pool = pool;
@@ -79,13 +70,6 @@ public final class MethodRegistry {
         this.stats = new BoundedRegistry<>(
                 MAX_METHODS, name -> new MethodStats(name, null, () -> Priority.NORMAL, ledger, windows));
         this.called = new BoundedRegistry<>(Integer.MAX_VALUE, stats::get);
-        stats.watch(method -> {
-            advisor.watchSlotUse(method, () -> isLimitedAsUsual(method.name()));
-            advisor.watchBudget(method, () -> plans.rules.budget(method.name(), plans.enforce));
-            if (method.streams()) {
-                advisor.watchStream(method.name(), method.traffic());
-            }
-        });
         this.plans = plansFor(rules, pool.settings().enforce(), Map.of());
     }
 
@@ -113,7 +97,6 @@ public final class MethodRegistry {
             MethodLimit limit = oldLimits.get(rule.match());
             if (limit == null) {
                 limit = pool.methodLimit(rule.limit());
-                advisor.watchMethodLimit(rule.match(), limit);
             } else {
                 limit.resize(rule.limit());
             }
@@ -168,14 +151,11 @@ public final class MethodRegistry {
                 : sharedWorkloads.computeIfAbsent(limit, key -> pool.workload(key.orElse(null)));
     }
 
-    /** Returns whether a limit is meant to hold the method's calls back, and they hold slots in the usual way. */
-    private boolean isLimitedAsUsual(String name) {
-        Plans current = plans;
-        MethodPlan plan = current.byName.get(name);
-        return plan != null
-                && plan.workload() != null
-                && !plan.untilClosed()
-                && (pool.settings().limited() || current.limitOf(name).isPresent());
+    /** Returns the method limits in force, by their matches. */
+    Map<String, MethodLimit> limits() {
+        Map<String, MethodLimit> limits = new HashMap<>();
+        plans.limits.forEach((match, limit) -> limits.put(match.toString(), limit));
+        return limits;
     }
 
     public BoundedRegistry<MethodStats> stats() {
@@ -201,12 +181,6 @@ public final class MethodRegistry {
                 method.declareMethodHistograms(meters);
             }
         };
-        stats.watch(method -> {
-            method.declareMethodMeters(meters);
-            if (withHistograms.size() < MAX_IDLE_HISTOGRAMS) {
-                declareHistograms.accept(method);
-            }
-        });
         called.watch(declareHistograms);
     }
 }

@@ -22,4 +22,7 @@ public interface Spi {
 
     /** Returns what the admin endpoint does. */
     Control control();
+
+    /** Returns where rules of advice are added. */
+    Advisor advice();
 }

@@ -10,7 +10,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.cpu.CpuSnapshot.Caller;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.internal.SettingsCheck;
+import io.github.rpcresources.internal.WiringNotes;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
@@ -249,7 +249,7 @@ class CallerSelectorTest {
     void adviceSaysThatRpcsHaveNoNamesWhenOnlyHttpRequestsDo() {
         rpc.settings.slots(slots -> slots.limit(4).fairShare(true));
         start();
-        SettingsCheck check = Engine.of(rpc.resources).settingsCheck();
+        WiringNotes check = Engine.of(rpc.resources).wiring();
         check.noteServed(Rpc.UNARY.getFullMethodName());
         check.noteHttpAdmission(true);
 

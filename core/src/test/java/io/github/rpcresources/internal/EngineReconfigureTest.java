@@ -149,7 +149,7 @@ class EngineReconfigureTest {
         rpc.resources = rpc.settings
                 .method(UNARY, method -> method.priority(Priority.HIGH))
                 .build();
-        engine().settingsCheck().noteServed(UNARY);
+        engine().wiring().noteServed(UNARY);
         assertThat(rpc.resources.snapshot().advice()).singleElement().asString().contains("do nothing");
 
         change(settings -> settings.slots(slots -> slots.limit(8)));

@@ -7,9 +7,10 @@ import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.spi.Spi;
 import java.util.List;
-import org.apache.commons.logging.LogFactory;
+import java.util.Map;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
@@ -61,12 +62,11 @@ public final class RpcResourcesEndpointAutoConfiguration {
         var advice = new Advice(
                 access,
                 access + " has no effect, since the admin endpoint needs Spring Boot 3.4.",
-                "Upgrade, or change settings through the LiveSettings bean.");
+                "Upgrade, or change settings through the LiveSettings bean.",
+                Map.of());
         return () -> {
             if (!environment.getProperty(access, "none").strip().equalsIgnoreCase("none")) {
-                LogFactory.getLog(RpcResourcesEndpointAutoConfiguration.class)
-                        .warn(advice.finding() + " " + advice.suggestion());
-                Engine.of(resources.get()).settingsCheck().add(() -> List.of(advice));
+                Spi.of(resources.get()).advice().add(Topic.SETUP, facts -> List.of(advice));
             }
         };
     }

@@ -39,7 +39,7 @@ final class WiringSummary {
         if (!transports.servesGrpc()) {
             return (transports.billsHttp() ? "HTTP routes" : "the process") + ", and has wired no gRPC server";
         }
-        long methods = engine.settingsCheck().servedMethods();
+        long methods = engine.wiring().servedMethods();
         List<String> stacks = transports.grpcStacks();
         return (methods == 0 ? "gRPC calls" : count(methods, "gRPC method")) + " on "
                 + (stacks.isEmpty() ? "the app's own server" : String.join(" and ", stacks))
@@ -48,7 +48,7 @@ final class WiringSummary {
 
     private List<String> features() {
         List<String> features = new ArrayList<>(controls());
-        if (engine.settingsCheck().propagation().isOn()) {
+        if (engine.wiring().propagatesPriority()) {
             features.add("priority propagation");
         }
         var batching = (BatchingSnapshot) figures.section("batching").orElseThrow();

@@ -6,7 +6,7 @@ import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.grpc.GrpcResources;
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Spi;
 import io.grpc.ServerInterceptor;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -57,7 +57,7 @@ public final class GrpcResourcesAutoConfiguration {
     @Bean
     UnwiredServicesCheck rpcResourcesUnwiredServicesCheck(
             WiredResources resources, WiredTransports transports, ApplicationContext context) {
-        return new UnwiredServicesCheck(Engine.of(resources.get()).settingsCheck(), transports, context);
+        return new UnwiredServicesCheck(Spi.of(resources.get()).advice(), transports, context);
     }
 
     /** Unlike {@code getProperty}, this does not throw for a placeholder that cannot be resolved. */

@@ -3,12 +3,12 @@ package io.github.rpcresources.autoconfigure.grpc;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.grpc.CallerResolver;
 import io.github.rpcresources.grpc.PriorityResolver;
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Advisor;
+import io.github.rpcresources.spi.Advisor.Topic;
+import io.github.rpcresources.spi.Facts;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.lognet.springboot.grpc.GRpcGlobalInterceptor;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -21,13 +21,11 @@ import org.springframework.core.annotation.OrderUtils;
  * bean's name, so nothing can be put after an interceptor that has no order.
  */
 final class LogNetOrderCheck implements SmartInitializingSingleton {
-    private static final Log log = LogFactory.getLog(LogNetServerAutoConfiguration.class);
-
-    private final Engine engine;
+    private final Advisor advisor;
     private final ListableBeanFactory beans;
 
-    LogNetOrderCheck(Engine engine, ListableBeanFactory beans) {
-        this.engine = engine;
+    LogNetOrderCheck(Advisor advisor, ListableBeanFactory beans) {
+        this.advisor = advisor;
         this.beans = beans;
     }
 
@@ -45,13 +43,11 @@ final class LogNetOrderCheck implements SmartInitializingSingleton {
                 "gRPC server",
                 "LogNet may run these interceptors after admission, since they have no order: "
                         + String.join(", ", unordered) + ".",
-                "Give an @Order, such as 0, to any that authenticates or that should see refusals.");
+                "Give an @Order, such as 0, to any that authenticates or that should see refusals.",
+                Map.of());
         boolean hasResolver = Stream.of(PriorityResolver.class, CallerResolver.class)
                 .anyMatch(type -> beans.getBeanNamesForType(type).length > 0);
-        if (hasResolver || hasLimit()) {
-            log.warn(advice.finding() + " " + advice.suggestion());
-        }
-        engine.settingsCheck().add(() -> hasResolver || hasLimit() ? List.of(advice) : List.of());
+        advisor.add(Topic.SETUP, facts -> hasResolver || hasLimit(facts) ? List.of(advice) : List.of());
     }
 
     private int orderOf(String name, Object bean) {
@@ -64,8 +60,7 @@ final class LogNetOrderCheck implements SmartInitializingSingleton {
                 : OrderUtils.getOrder(bean.getClass(), Ordered.LOWEST_PRECEDENCE);
     }
 
-    private boolean hasLimit() {
-        return engine.settings().slots().limited()
-                || engine.settings().methods().hasLimit();
+    private static boolean hasLimit(Facts facts) {
+        return facts.settings().slots().limited() || facts.settings().methods().hasLimit();
     }
 }

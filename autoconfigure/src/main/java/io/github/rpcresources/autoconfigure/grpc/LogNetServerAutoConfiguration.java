@@ -3,7 +3,7 @@ package io.github.rpcresources.autoconfigure.grpc;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.grpc.GrpcResources;
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Spi;
 import io.grpc.ServerBuilder;
 import io.grpc.ServerInterceptor;
 import org.lognet.springboot.grpc.GRpcGlobalInterceptor;
@@ -55,7 +55,7 @@ public final class LogNetServerAutoConfiguration {
 
     @Bean
     LogNetOrderCheck rpcResourcesLogNetOrderCheck(WiredResources resources, ApplicationContext context) {
-        return new LogNetOrderCheck(Engine.of(resources.get()), context);
+        return new LogNetOrderCheck(Spi.of(resources.get()).advice(), context);
     }
 
     @Bean

@@ -2,11 +2,11 @@ package io.github.rpcresources.autoconfigure.grpc;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
-import io.github.rpcresources.internal.SettingsCheck;
+import io.github.rpcresources.spi.Advisor;
+import io.github.rpcresources.spi.Advisor.Topic;
 import io.grpc.BindableService;
 import java.util.List;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
+import java.util.Map;
 import org.springframework.boot.context.event.ApplicationReadyEvent;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
@@ -16,14 +16,12 @@ import org.springframework.context.ApplicationListener;
  * ready, since a runner may start a server. The advice goes if one is wired later still.
  */
 final class UnwiredServicesCheck implements ApplicationListener<ApplicationReadyEvent> {
-    private static final Log log = LogFactory.getLog(GrpcResourcesAutoConfiguration.class);
-
-    private final SettingsCheck settings;
+    private final Advisor advisor;
     private final WiredTransports transports;
     private final ApplicationContext context;
 
-    UnwiredServicesCheck(SettingsCheck settings, WiredTransports transports, ApplicationContext context) {
-        this.settings = settings;
+    UnwiredServicesCheck(Advisor advisor, WiredTransports transports, ApplicationContext context) {
+        this.advisor = advisor;
         this.transports = transports;
         this.context = context;
     }
@@ -42,8 +40,9 @@ final class UnwiredServicesCheck implements ApplicationListener<ApplicationReady
                 "The app has gRPC services, such as the bean '" + services[0]
                         + "', but no server is wired, so their calls are neither measured nor limited.",
                 "Serve them with Boot's gRPC starter, Spring gRPC 0.12 or later, net.devh's or LogNet's, or pass your"
-                        + " own ServerBuilder to GrpcResources.install. Nothing is wrong if the server is switched off.");
-        log.warn(advice.finding() + " " + advice.suggestion());
-        settings.add(() -> transports.servesGrpc() ? List.of() : List.of(advice));
+                        + " own ServerBuilder to GrpcResources.install. Nothing is wrong if the server is switched off.",
+                Map.of());
+        advisor.add(Topic.SETUP, facts -> transports.servesGrpc() ? List.of() : List.of(advice));
+        advisor.checkSetup();
     }
 }

@@ -68,7 +68,7 @@ final class HttpAdmission {
         }
         RouteTable.Settings settings = routes.settingsFor(method, path);
         boolean exempt = settings.slot() == SlotMode.NONE;
-        if (exempt && !engine.settingsCheck().propagation().isOn()) {
+        if (exempt && !engine.wiring().propagatesPriority()) {
             return null;
         }
         String announced = announcedMethod(method, headers);

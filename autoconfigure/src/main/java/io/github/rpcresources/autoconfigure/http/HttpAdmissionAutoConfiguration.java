@@ -7,6 +7,7 @@ import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Spi;
 import jakarta.servlet.DispatcherType;
 import java.util.stream.Stream;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -30,7 +31,7 @@ public final class HttpAdmissionAutoConfiguration {
     HttpSettingsCheck rpcResourcesHttpSettingsCheck(
             WiredResources resources, PropertiesInForce properties, ApplicationContext context) {
         return new HttpSettingsCheck(
-                Engine.of(resources.get()),
+                Spi.of(resources.get()).advice(),
                 properties::get,
                 context.getEnvironment(),
                 context.containsLocalBean(FILTER),

@@ -34,7 +34,7 @@ final class RequestResolvers {
         if (callerResolver != null) {
             callers.startNaming();
         }
-        engine.settingsCheck().noteHttpAdmission(callerResolver != null);
+        engine.wiring().noteHttpAdmission(callerResolver != null);
     }
 
     /** Returns the caller as far as it is known before {@link #apply}. */

@@ -1,14 +1,14 @@
 package io.github.rpcresources.autoconfigure.internal;
 
 import io.github.rpcresources.advice.Advice;
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Advisor;
+import io.github.rpcresources.spi.Advisor.Topic;
+import io.github.rpcresources.spi.Facts;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
@@ -19,33 +19,31 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyN
  * stays in force as it is, since it is legal. Writing any unit ends the warning.
  */
 public final class BareNumberCheck implements SmartInitializingSingleton {
-    private static final Log log = LogFactory.getLog("io.github.rpcresources.autoconfigure");
     private static final Pattern BARE = Pattern.compile("\\d+(\\.\\d*)?|\\.\\d+");
 
     /** Fewer cores than this are more likely a limit for a larger machine than a percentage. */
     private static final int LEAST_LIKELY_PERCENT = 10;
 
     private final PropertiesInForce properties;
-    private final Engine engine;
+    private final Advisor advisor;
 
     /** What a number is taken for, how to say so, and what was more likely meant. */
     private record Doubt(String takenAs, String confirmed, String likely) {}
 
-    public BareNumberCheck(PropertiesInForce properties, Engine engine) {
+    public BareNumberCheck(PropertiesInForce properties, Advisor advisor) {
         this.properties = properties;
-        this.engine = engine;
+        this.advisor = advisor;
     }
 
     @Override
     public void afterSingletonsInstantiated() {
-        findings().forEach(advice -> log.warn(advice.finding() + " " + advice.suggestion()));
-        engine.settingsCheck().add(this::findings);
+        advisor.add(Topic.SETUP, this::findings);
     }
 
-    private List<Advice> findings() {
+    private List<Advice> findings(Facts facts) {
         List<Advice> findings = new ArrayList<>();
         properties.written().forEach((name, text) -> {
-            Doubt doubt = BARE.matcher(text).matches() ? doubt(name, new BigDecimal(text)) : null;
+            Doubt doubt = BARE.matcher(text).matches() ? doubt(name, new BigDecimal(text), facts) : null;
             if (doubt != null) {
                 findings.add(new Advice(
                         name.toString(),
@@ -62,14 +60,15 @@ public final class BareNumberCheck implements SmartInitializingSingleton {
         return properties.accepts(Map.of(name, value)) ? Map.of(PropertiesReader.keyOf(name), value) : Map.of();
     }
 
-    private @Nullable Doubt doubt(ConfigurationPropertyName name, BigDecimal number) {
+    private static @Nullable Doubt doubt(ConfigurationPropertyName name, BigDecimal number, Facts facts) {
         double value = number.doubleValue();
         if (value == 0) {
             return null;
         }
         return switch (name.getLastElement(Form.UNIFORM)) {
-            case "targetcpu" -> value < 1 ? cores(number, plain(number.movePointRight(2)) + "%") : tooManyCores(number);
-            case "cpulimit" -> tooManyCores(number);
+            case "targetcpu" ->
+                value < 1 ? cores(number, plain(number.movePointRight(2)) + "%") : tooManyCores(number, facts);
+            case "cpulimit" -> tooManyCores(number, facts);
             case "memorylimit", "taskmemory", "allocationpersecond", "queuebytes" ->
                 value < 65_536 ? other(number, "bytes", "B", "MB") : null;
             case "readahead" -> value < 1024 ? other(number, "bytes", "B", "KB") : null;
@@ -80,9 +79,9 @@ public final class BareNumberCheck implements SmartInitializingSingleton {
         };
     }
 
-    private @Nullable Doubt tooManyCores(BigDecimal number) {
+    private static @Nullable Doubt tooManyCores(BigDecimal number, Facts facts) {
         double value = number.doubleValue();
-        return value >= LEAST_LIKELY_PERCENT && value > engine.ledger().clocks().availableCores()
+        return value >= LEAST_LIKELY_PERCENT && value > facts.cpu().availableCores()
                 ? cores(number, plain(number) + (value <= 100 ? "%" : "m"))
                 : null;
     }

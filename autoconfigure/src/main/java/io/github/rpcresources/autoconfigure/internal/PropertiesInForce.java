@@ -13,6 +13,7 @@ import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
@@ -52,7 +53,9 @@ public final class PropertiesInForce {
         this.configured = configured;
         this.engine = engine;
         this.current = configured;
-        engine.entryLabels().use(this::methodLabels);
+        engine.wiring()
+                .noteLabels(() -> methodLabels().entrySet().stream()
+                        .collect(Collectors.toMap(entry -> entry.getKey().toString(), Map.Entry::getValue)));
     }
 
     public RpcResourcesProperties get() {

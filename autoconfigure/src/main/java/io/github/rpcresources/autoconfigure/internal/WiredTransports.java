@@ -1,6 +1,6 @@
 package io.github.rpcresources.autoconfigure.internal;
 
-import io.github.rpcresources.internal.SettingsCheck;
+import io.github.rpcresources.spi.Wiring;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
@@ -8,12 +8,12 @@ import java.util.concurrent.ConcurrentSkipListSet;
 /** What the adapters have really hooked into. A stack's classes, or even its beans, do not show that. */
 public final class WiredTransports {
     private final Set<String> grpcStacks = new ConcurrentSkipListSet<>();
-    private final SettingsCheck settings;
+    private final Wiring wiring;
     private volatile boolean billsHttp;
     private volatile boolean admitsHttp;
 
-    public WiredTransports(SettingsCheck settings) {
-        this.settings = settings;
+    public WiredTransports(Wiring wiring) {
+        this.wiring = wiring;
     }
 
     public void noteGrpcStack(String name) {
@@ -30,7 +30,7 @@ public final class WiredTransports {
 
     /** Returns whether a gRPC server is wired, by an adapter or by the app itself. */
     public boolean servesGrpc() {
-        return settings.hasServer() || !grpcStacks.isEmpty();
+        return wiring.hasServer() || !grpcStacks.isEmpty();
     }
 
     public List<String> grpcStacks() {

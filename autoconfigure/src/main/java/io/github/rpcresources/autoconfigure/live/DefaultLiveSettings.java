@@ -58,7 +58,8 @@ final class DefaultLiveSettings implements LiveSettings {
                         "It is overridden to '" + override.value() + "' until "
                                 + override.expiresAt().truncatedTo(ChronoUnit.SECONDS) + ". It is configured as "
                                 + (override.configured() == null ? "unset" : "'" + override.configured() + "'") + ".",
-                        "To keep the value, put it in the app's configuration. A restart ends the override too."))
+                        "To keep the value, put it in the app's configuration. A restart ends the override too.",
+                        Map.of()))
                 .toList();
     }
 
@@ -73,16 +74,11 @@ final class DefaultLiveSettings implements LiveSettings {
                     "At most " + Change.MAX_KEYS + " overrides can be in force. End some first");
         }
         properties.checkEngineFollows();
-        List<Advice> before = engine.settingsCheck().findings();
         putInForce(next);
         change.expiry = engine.threads()
                 .schedule(ttl.toNanos(), () -> engine.threads().execute(() -> end(change, "has expired")));
         log.warn("Overridden for " + Durations.format(ttl) + byWhom(by) + ": " + change);
-        List<Advice> inVain = engine.settingsCheck().findings();
-        inVain.stream()
-                .filter(advice -> !before.contains(advice))
-                .forEach(advice -> log.warn(advice.finding() + " " + advice.suggestion()));
-        return inVain;
+        return engine.advisor().checkSetup();
     }
 
     @Override
@@ -106,6 +102,7 @@ final class DefaultLiveSettings implements LiveSettings {
         others.stream()
                 .filter(change -> !changes.contains(change))
                 .forEach(change -> log.warn("An override has ended with one that it depends on: " + change));
+        engine.advisor().checkSetup();
     }
 
     /** A change may build on another, older or newer, as a limit does on its entry's match. */

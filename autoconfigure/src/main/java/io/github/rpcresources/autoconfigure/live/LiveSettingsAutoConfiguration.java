@@ -5,6 +5,9 @@ import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Advisor;
+import io.github.rpcresources.spi.Advisor.Topic;
+import io.github.rpcresources.spi.Spi;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -21,7 +24,7 @@ public final class LiveSettingsAutoConfiguration {
     LiveSettings rpcResourcesLiveSettings(WiredResources resources, PropertiesInForce properties) {
         Engine engine = Engine.of(resources.get());
         var live = new DefaultLiveSettings(properties, engine);
-        engine.addAdvice(live::advice);
+        Spi.of(resources.get()).advice().add(Topic.RUNNING, facts -> live.advice());
         return live;
     }
 
@@ -29,8 +32,9 @@ public final class LiveSettingsAutoConfiguration {
     @ConditionalOnClass(name = RefreshCheck.EVENT)
     RefreshCheck rpcResourcesRefreshCheck(
             WiredResources resources, PropertiesInForce properties, Environment environment) {
-        var check = new RefreshCheck(environment, properties);
-        Engine.of(resources.get()).addAdvice(check::advice);
+        Advisor advisor = Spi.of(resources.get()).advice();
+        var check = new RefreshCheck(environment, properties, advisor);
+        advisor.add(Topic.SETUP, facts -> check.advice());
         return check;
     }
 }

@@ -5,6 +5,7 @@ import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
 import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
+import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Names;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -33,10 +34,12 @@ final class RefreshCheck implements SmartApplicationListener {
 
     private final Environment environment;
     private final PropertiesInForce properties;
+    private final Advisor advisor;
     private final Map<ConfigurationPropertyName, String> atStartup;
     private volatile List<Changed> changed = List.of();
 
-    RefreshCheck(Environment environment, PropertiesInForce properties) {
+    RefreshCheck(Environment environment, PropertiesInForce properties, Advisor advisor) {
+        this.advisor = advisor;
         this.environment = environment;
         this.properties = properties;
         this.atStartup = new PropertiesReader(environment).everyKey();
@@ -50,11 +53,8 @@ final class RefreshCheck implements SmartApplicationListener {
     @Override
     public synchronized void onApplicationEvent(ApplicationEvent event) {
         try {
-            List<Advice> before = advice();
             changed = compare();
-            advice().stream()
-                    .filter(advice -> !before.contains(advice))
-                    .forEach(advice -> log.warn(advice.finding() + " " + advice.suggestion()));
+            advisor.checkSetup();
         } catch (RuntimeException e) {
             log.warn(
                     "The refreshed " + RpcResourcesProperties.PREFIX

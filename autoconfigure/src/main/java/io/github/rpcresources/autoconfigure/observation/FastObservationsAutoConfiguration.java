@@ -4,7 +4,7 @@ import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Spi;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -35,6 +35,6 @@ public final class FastObservationsAutoConfiguration {
     @Bean
     SmartInitializingSingleton rpcResourcesObservationAdvice(
             FastObservationsPostProcessor observations, WiredResources resources) {
-        return () -> observations.adviseThrough(Engine.of(resources.get()));
+        return () -> observations.adviseThrough(Spi.of(resources.get()).advice());
     }
 }

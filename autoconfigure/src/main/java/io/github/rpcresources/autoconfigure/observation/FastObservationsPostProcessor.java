@@ -1,6 +1,6 @@
 package io.github.rpcresources.autoconfigure.observation;
 
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Advisor;
 import io.micrometer.core.instrument.binder.grpc.ObservationGrpcClientInterceptor;
 import io.micrometer.core.instrument.binder.grpc.ObservationGrpcServerInterceptor;
 import org.apache.commons.logging.Log;
@@ -47,8 +47,8 @@ final class FastObservationsPostProcessor implements BeanPostProcessor, Priority
         return bean;
     }
 
-    void adviseThrough(Engine engine) {
-        engine.addAdvice(new ObservationAdvice(served, engine.batching().serverStats(), engine));
-        engine.addAdvice(new ObservationAdvice(called, engine.batching().clientStats(), engine));
+    void adviseThrough(Advisor advisor) {
+        served.adviseThrough(advisor);
+        called.adviseThrough(advisor);
     }
 }

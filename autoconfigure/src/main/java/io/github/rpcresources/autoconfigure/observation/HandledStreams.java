@@ -1,11 +1,15 @@
 package io.github.rpcresources.autoconfigure.observation;
 
+import io.github.rpcresources.spi.Advisor;
+import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import io.micrometer.observation.ObservationHandler;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -24,10 +28,6 @@ final class HandledStreams {
         this.side = side;
     }
 
-    String side() {
-        return side;
-    }
-
     Method callStarted(String name, ObservationHandler<?> handler) {
         Method method = methods.get(name);
         method.calls.increment();
@@ -42,8 +42,23 @@ final class HandledStreams {
         return method;
     }
 
-    void watch(Consumer<Method> watcher) {
-        methods.watch(watcher);
+    void adviseThrough(Advisor advisor) {
+        var rules = new ObservationRules(side);
+        advisor.track(
+                () -> methods.all().stream().collect(Collectors.toMap(method -> method.name, method -> method)),
+                Map.of(rules.calls(), method -> method.calls.sum(), rules.messages(), method -> method.messages.sum()));
+        advisor.add(Topic.RUNNING, facts -> rules.advise(facts, customHandlers()));
+    }
+
+    private Map<String, String> customHandlers() {
+        Map<String, String> handlers = new HashMap<>();
+        for (Method method : methods.all()) {
+            String handler = method.customHandler;
+            if (handler != null) {
+                handlers.put(method.name, handler);
+            }
+        }
+        return handlers;
     }
 
     /** One method's figures. */

@@ -6,9 +6,11 @@ import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.WorkContext;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Advisor.Topic;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ThreadFactory;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -100,7 +102,8 @@ final class TaskAccounting implements BeanPostProcessor, PriorityOrdered {
         var advice = new Advice(
                 EXECUTOR,
                 "Work on " + EXECUTOR + " is not billed to the calls that submit it: " + reason + ".",
-                "To bill it, wrap each task with resources.cpu().propagate(task), as a TaskDecorator can.");
-        engine.addAdvice(() -> List.of(advice));
+                "To bill it, wrap each task with resources.cpu().propagate(task), as a TaskDecorator can.",
+                Map.of());
+        engine.advisor().add(Topic.RUNNING, facts -> List.of(advice));
     }
 }

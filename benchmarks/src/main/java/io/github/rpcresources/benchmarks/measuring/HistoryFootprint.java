@@ -8,7 +8,6 @@ import io.github.rpcresources.benchmarks.harness.Figures;
 import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.JvmClocks;
-import io.github.rpcresources.history.internal.History;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.EngineSettings;
 import java.lang.reflect.Proxy;
@@ -19,7 +18,6 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** The heap that a full history takes, with 500 busy methods. Its clock is moved on, to spare the quarter of an hour. */
 final class HistoryFootprint {
@@ -41,16 +39,25 @@ final class HistoryFootprint {
         Collection<MethodStats> methods = engine.methods().stats().all();
 
         long before = Cpu.liveHeapBytes();
-        var history = new History(engine.ledger(), engine.pools(), methods::stream, Stream::empty, Duration.ZERO);
+        var report = new Report(
+                engine.settings(),
+                engine.ledger(),
+                engine.methods(),
+                engine.routes(),
+                engine.pools(),
+                engine.scheduler(),
+                engine.batching());
         for (int point = 0; point < 400; point++) {
             methods.forEach(method -> requireNonNull(method.account())
                     .charge(ThreadLocalRandom.current().nextLong(1, 10_000_000), 0));
-            skippedNanos.addAndGet(TimeUnit.SECONDS.toNanos(5));
-            history.tick();
+            for (int second = 0; second < 5; second++) {
+                skippedNanos.addAndGet(TimeUnit.SECONDS.toNanos(1));
+                report.tick();
+            }
         }
         long bytes = Cpu.liveHeapBytes() - before;
         Figures.check(
-                history.since(Instant.MIN).size() >= 179
+                report.history().since(Instant.MIN).size() >= 179
                         && engine.pools().all().all().size() == pools,
                 "The history is not full");
 

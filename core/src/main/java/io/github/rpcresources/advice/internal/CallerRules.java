@@ -1,54 +1,50 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
-import io.github.rpcresources.cpu.internal.CallerRegistry;
 import io.github.rpcresources.cpu.internal.CallerTotals.Reading;
-import io.github.rpcresources.metrics.internal.Rate;
-import io.github.rpcresources.metrics.internal.SlidingWindows;
-import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.cpu.internal.RecentCallers;
+import io.github.rpcresources.history.internal.CoreTotals;
+import io.github.rpcresources.slots.internal.PoolSettings;
+import io.github.rpcresources.slots.internal.SlotPoolRegistry;
+import io.github.rpcresources.spi.Facts;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
 
-/** Watches who uses the server's pool while it is overloaded. */
-final class CallerRules {
+/** Names a caller that dominates the server's pool while it is overloaded. */
+public final class CallerRules {
     private static final int MIN_CALLS = 100;
     private static final double DOMINANT = 2 / 3.0;
 
-    private final CallerRegistry callers;
-    private final DefaultSlotPool pool;
-    private final Rate wouldBeHeldBack;
-
     private record Use(String caller, Reading recent) {}
 
-    CallerRules(CallerRegistry callers, DefaultSlotPool pool, SlidingWindows windows) {
-        this.callers = callers;
-        this.pool = pool;
-        this.wouldBeHeldBack =
-                windows.rate(() -> pool.figures().wouldWait() + pool.figures().wouldReject());
-    }
+    private CallerRules() {}
 
-    Optional<Advice> advise() {
-        Reading all = callers.totals().lastMinute();
-        long heldBack = pool.settings().enforce() ? all.rejected() : wouldBeHeldBack.growth();
+    public static List<Advice> advise(Facts facts, RecentCallers callers) {
+        PoolSettings pool = facts.settings().slots();
+        Reading all = callers.all();
+        long heldBack = pool.enforce()
+                ? all.rejected()
+                : facts.series().lastMinute().get(CoreTotals.WOULD_BE_HELD_BACK, SlotPoolRegistry.SERVER);
         if (all.calls() < MIN_CALLS || heldBack <= all.calls() / 100) {
-            return Optional.empty();
+            return List.of();
         }
-        List<Use> uses = callers.named().stream()
-                .map(caller -> new Use(caller.name(), caller.totals().lastMinute()))
+        List<Use> uses = callers.named().entrySet().stream()
+                .map(caller -> new Use(caller.getKey(), caller.getValue()))
                 .filter(use -> use.recent.calls() > 0 || use.recent.cpuNanos() > 0)
                 .toList();
         if (uses.isEmpty()) {
-            return pool.settings().fairShare() ? Optional.of(nobodyIsNamed()) : Optional.empty();
+            return pool.fairShare() ? List.of(nobodyIsNamed()) : List.of();
         }
-        if (uses.size() == 1 && callers.unnamed().totals().lastMinute().calls() == 0) {
-            return Optional.empty();
+        if (uses.size() == 1 && callers.unnamed().calls() == 0) {
+            return List.of();
         }
-        return leader(uses, all, Reading::cpuNanos)
-                .or(() -> leader(uses, all, Reading::calls))
-                .map(leader -> new Advice("caller " + leader.caller, finding(leader, all), suggestion(), settings()));
+        return leader(uses, all, Reading::cpuNanos).or(() -> leader(uses, all, Reading::calls)).stream()
+                .map(leader -> new Advice(
+                        "caller " + leader.caller, finding(leader, all, pool), suggestion(pool), settings(pool)))
+                .toList();
     }
 
     private static Optional<Use> leader(List<Use> uses, Reading all, ToLongFunction<Reading> figure) {
@@ -61,32 +57,32 @@ final class CallerRules {
         return Math.min(1, (double) figure.applyAsLong(use.recent) / (double) Math.max(1, figure.applyAsLong(all)));
     }
 
-    private String finding(Use leader, Reading all) {
+    private static String finding(Use leader, Reading all, PoolSettings pool) {
         String cpu = all.cpuNanos() == 0
                 ? ""
                 : " and used " + Formats.percent(share(leader, all, Reading::cpuNanos)) + " of their CPU";
-        String harm = pool.settings().enforce()
+        String harm = pool.enforce()
                 ? " " + Math.max(0, all.rejected() - leader.recent.rejected()) + " calls of other callers were refused."
                 : "";
         return "The pool was overloaded in the last minute, and " + leader.caller + " made "
                 + Formats.percent(share(leader, all, Reading::calls)) + " of the calls" + cpu + "." + harm;
     }
 
-    private String suggestion() {
-        if (!pool.settings().fairShare()) {
+    private static String suggestion(PoolSettings pool) {
+        if (!pool.fairShare()) {
             return "Set rpc-resources.slots.fair-share to true, so that the heaviest caller is held back first.";
         }
-        return pool.settings().enforce()
+        return pool.enforce()
                 ? "Fair shares hold the heaviest caller back first. To change its share, give it a weight under"
                         + " rpc-resources.callers."
                 : "Set rpc-resources.slots.enforce to true. Fair shares will then hold the heaviest caller back first.";
     }
 
-    private Map<String, String> settings() {
-        if (!pool.settings().fairShare()) {
+    private static Map<String, String> settings(PoolSettings pool) {
+        if (!pool.fairShare()) {
             return Map.of("slots.fair-share", "true");
         }
-        return pool.settings().enforce() ? Map.of() : Map.of("slots.enforce", "true");
+        return pool.enforce() ? Map.of() : Map.of("slots.enforce", "true");
     }
 
     private static Advice nobodyIsNamed() {
@@ -95,6 +91,7 @@ final class CallerRules {
                 "The pool was overloaded in the last minute, but no call had a caller's name, so fair shares did"
                         + " nothing.",
                 "Check that calls carry the header in rpc-resources.cpu.caller-header, or that the resolver returns"
-                        + " names.");
+                        + " names.",
+                Map.of());
     }
 }

@@ -5,24 +5,20 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** Finds the keys of a method's entry, which hang on a label that only the app's configuration knows. */
-public final class EntryLabels {
-    private volatile Supplier<Map<MethodMatch, String>> labels = Map::of;
-
-    /** The source gives the label of each entry in force. */
-    public void use(Supplier<Map<MethodMatch, String>> source) {
-        labels = source;
-    }
-
+/**
+ * Finds the keys of a method's entry, which hang on a label that only the app's configuration knows.
+ *
+ * @param byMatch the label of each entry in force
+ */
+public record EntryLabels(Map<String, String> byMatch) {
     /** Returns the key of one setting of the entry for a match. If there is no such entry, the label is a new one. */
     String keyOf(MethodMatch match, String setting) {
-        Map<MethodMatch, String> known = labels.get();
-        String label = known.get(match);
+        String label = byMatch.get(match.toString());
         if (label == null) {
-            Set<String> taken = known.values().stream().map(EntryLabels::plain).collect(Collectors.toSet());
+            Set<String> taken =
+                    byMatch.values().stream().map(EntryLabels::plain).collect(Collectors.toSet());
             String service = match.service().substring(match.service().lastIndexOf('.') + 1);
             String wanted = plain(service) + (match.isExact() ? "-" + plain(match.method()) : "");
             label = wanted;

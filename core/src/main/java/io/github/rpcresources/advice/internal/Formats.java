@@ -13,4 +13,8 @@ final class Formats {
     static String number(double value) {
         return String.format(Locale.ROOT, value < 10 && value != Math.rint(value) ? "%.1f" : "%.0f", value);
     }
+
+    static String seconds(long nanos) {
+        return number(nanos / 1e9) + " s";
+    }
 }

@@ -1,23 +1,24 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
-import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
+import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.executor.internal.ExecutorSettings;
-import io.github.rpcresources.executor.internal.GroupHandle;
 import io.github.rpcresources.executor.internal.GroupSettings;
 import io.github.rpcresources.executor.internal.ThrottleReason;
-import io.github.rpcresources.metrics.internal.Rate;
-import io.github.rpcresources.metrics.internal.SlidingWindows;
-import java.util.EnumMap;
+import io.github.rpcresources.history.internal.CoreTotals;
+import io.github.rpcresources.internal.EngineSettings;
+import io.github.rpcresources.spi.Facts;
+import io.github.rpcresources.spi.Series;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
+import java.util.stream.Stream;
 
-/** Watches one task group for overruns, and for a limit that it never gets out from under. */
-final class GroupRules {
+/** Names the task groups that refuse tasks, overrun, or never get out from under a limit. An instance judges one group. */
+public final class GroupRules {
     private static final double ALWAYS = 0.9;
+    private static final double HELD_SHARE_OF_A_SECOND = 0.25;
     private static final long MIN_OBSERVED_NANOS = TimeUnit.SECONDS.toNanos(45);
 
     /** By then two collections have found the heap still full. */
@@ -25,102 +26,116 @@ final class GroupRules {
 
     private static final long MIN_STUCK_SECONDS = 3;
 
-    private final GroupHandle group;
-    private final DefaultPriorityExecutor executor;
-    private final Rate overruns;
-    private final Rate rejected;
-    private final TimeInState held;
-    private final Map<ThrottleReason, Rate> throttledBy = new EnumMap<>(ThrottleReason.class);
-    private long lastThrottledNanos;
-    private final AtomicLong observedNanos = new AtomicLong();
-    private GroupSettings watched;
+    private final ExecutorSnapshot.Group group;
+    private final String subject;
+    private final EngineSettings settings;
+    private final Series minute;
+    private final SpareCpu cpu;
 
-    GroupRules(GroupHandle group, DefaultPriorityExecutor executor, SlidingWindows windows) {
-        this.executor = executor;
+    private GroupRules(ExecutorSnapshot.Group group, EngineSettings settings, Series minute, SpareCpu cpu) {
         this.group = group;
-        this.watched = group.settings();
-        this.overruns = windows.rate(() -> group.figures().overruns());
-        this.rejected = windows.rate(() -> group.figures().rejected());
-        this.held = new TimeInState(windows);
-        for (ThrottleReason reason : ThrottleReason.values()) {
-            throttledBy.put(reason, windows.rate(() -> group.figures().throttledNanos(reason)));
-        }
+        this.subject = "group " + group.name();
+        this.settings = settings;
+        this.minute = minute;
+        this.cpu = cpu;
     }
 
-    void forgetOldLimits() {
-        if (!watched.equals(group.settings())) {
-            watched = group.settings();
-            observedNanos.set(0);
-        }
+    public static List<Advice> advise(Facts facts) {
+        Series minute = facts.series().lastMinute();
+        SpareCpu cpu = SpareCpu.of(facts);
+        return facts.executor().groups().stream()
+                .flatMap(group -> new GroupRules(group, facts.settings(), minute, cpu).findings())
+                .toList();
     }
 
-    void observe(long elapsedNanos) {
-        long throttledNanos = group.figures().throttledNanos();
-        held.observe(throttledNanos - lastThrottledNanos >= elapsedNanos / 4, elapsedNanos);
-        lastThrottledNanos = throttledNanos;
-        observedNanos.addAndGet(elapsedNanos);
+    private Stream<Advice> findings() {
+        Optional<Advice> heldBack = stuck().or(this::behindTheHeap).or(this::alwaysHeld);
+        return Stream.of(refuses(), overruns(), heldBack).flatMap(Optional::stream);
     }
 
-    void advise(Headroom cpu, Consumer<Advice> out) {
-        String subject = "group " + group.name();
-        if (rejected.growth() > 0) {
-            out.accept(
-                    new Advice(
-                            subject,
-                            "It refused " + rejected.growth() + " tasks in the last minute, and has "
-                                    + group.figures().queued() + " queued.",
-                            "Their submitters were told why. If its queue was full, give it more CPU or threads, or for bursts raise rpc-resources.executor.queue-capacity."));
-        }
-        if (overruns.growth() > 0) {
-            out.accept(
-                    new Advice(
-                            subject,
-                            "Tasks ran far past what the group was allowed " + overruns.growth()
-                                    + " times in the last minute, since they do not check in.",
-                            "Call Tasks.checkpoint() in their loops, or split them into steps with submitResumable(). Until then, neither limits nor RPCs can hold them back while they run."));
-        }
-        Optional<Advice> stuck =
-                stuck(subject, ThrottleReason.MAX_CONCURRENCY).or(() -> stuck(subject, ThrottleReason.MEMORY_LIMIT));
-        long heapSeconds =
-                TimeUnit.NANOSECONDS.toSeconds(group.figures().throttledNowNanos(ThrottleReason.HEAP_THRESHOLD));
-        if (stuck.isPresent()) {
-            out.accept(stuck.get());
-        } else if (heapSeconds >= MIN_HEAP_SECONDS) {
-            out.accept(new Advice(
-                    subject,
-                    "It has been held back by heap-threshold for " + heapSeconds + " s, and has "
-                            + group.figures().queued() + " tasks queued.",
-                    remedy(ThrottleReason.HEAP_THRESHOLD, cpu),
-                    waitsLongForTheHeap() ? Map.of("executor.heap-wait", "10s") : Map.of()));
-        } else if (observedNanos.get() >= MIN_OBSERVED_NANOS && held.share() >= ALWAYS) {
-            ThrottleReason reason = Rate.fastestOf(throttledBy);
-            out.accept(new Advice(
-                    subject,
-                    "It was held back throughout the last minute, mostly by " + reason.label() + ", and has "
-                            + group.figures().queued() + " tasks queued.",
-                    remedy(reason, cpu),
-                    cpu == Headroom.SOME ? looser(reason) : Map.of()));
-        }
-    }
-
-    private Optional<Advice> stuck(String subject, ThrottleReason limit) {
-        long seconds = TimeUnit.NANOSECONDS.toSeconds(group.figures().stuckNanos(limit));
-        if (seconds < MIN_STUCK_SECONDS) {
+    private Optional<Advice> refuses() {
+        long tasks = minute.get(CoreTotals.REJECTED_TASKS, group.name());
+        if (tasks == 0) {
             return Optional.empty();
         }
         return Optional.of(new Advice(
                 subject,
-                "It is stuck: its started tasks have used no CPU for " + seconds + " s, and " + limit.label()
-                        + " keeps " + group.figures().queued() + " more queued.",
+                "It refused " + tasks + " tasks in the last minute, and has " + group.queued() + " queued.",
+                "Their submitters were told why. If its queue was full, give it more CPU or threads, or for bursts raise rpc-resources.executor.queue-capacity.",
+                Map.of()));
+    }
+
+    private Optional<Advice> overruns() {
+        long times = minute.get(CoreTotals.OVERRUNS, group.name());
+        if (times == 0) {
+            return Optional.empty();
+        }
+        return Optional.of(new Advice(
+                subject,
+                "Tasks ran far past what the group was allowed " + times
+                        + " times in the last minute, since they do not check in.",
+                "Call Tasks.checkpoint() in their loops, or split them into steps with submitResumable(). Until then, neither limits nor RPCs can hold them back while they run.",
+                Map.of()));
+    }
+
+    /** Only one limit holds a group back at a time. */
+    private Optional<Advice> stuck() {
+        Reasons<ThrottleReason> stuck = Reasons.of(minute, CoreTotals.STUCK_BY, group.name());
+        long seconds = TimeUnit.NANOSECONDS.toSeconds(stuck.sum());
+        if (seconds < MIN_STUCK_SECONDS) {
+            return Optional.empty();
+        }
+        String limit = stuck.largest().label();
+        return Optional.of(new Advice(
+                subject,
+                "It is stuck: its started tasks have used no CPU for " + seconds + " s, and " + limit + " keeps "
+                        + group.queued() + " more queued.",
                 "If they are waiting for tasks that they submitted, have them wait with Tasks.await(future). Otherwise find what they are"
-                        + " blocked on in a thread dump, or raise " + property(limit.label()) + "."));
+                        + " blocked on in a thread dump, or raise " + property(limit) + ".",
+                Map.of()));
+    }
+
+    private Optional<Advice> behindTheHeap() {
+        long seconds = TimeUnit.NANOSECONDS.toSeconds(minute.get(CoreTotals.BEHIND_HEAP, group.name()));
+        if (seconds < MIN_HEAP_SECONDS) {
+            return Optional.empty();
+        }
+        return Optional.of(new Advice(
+                subject,
+                "It has been held back by heap-threshold for " + seconds + " s, and has " + group.queued()
+                        + " tasks queued.",
+                remedy(ThrottleReason.HEAP_THRESHOLD),
+                waitsLongForTheHeap() ? Map.of("executor.heap-wait", "10s") : Map.of()));
+    }
+
+    private Optional<Advice> alwaysHeld() {
+        if (minute.sinceChangeOf(this::limits).nanos(CoreTotals.HELD) < MIN_OBSERVED_NANOS
+                || BusySeconds.of(minute, CoreTotals.HELD, group.name(), HELD_SHARE_OF_A_SECOND)
+                                .share()
+                        < ALWAYS) {
+            return Optional.empty();
+        }
+        ThrottleReason reason =
+                Reasons.of(minute, CoreTotals.HELD_BY, group.name()).largest();
+        return Optional.of(new Advice(
+                subject,
+                "It was held back throughout the last minute, mostly by " + reason.label() + ", and has "
+                        + group.queued() + " tasks queued.",
+                remedy(reason),
+                cpu == SpareCpu.SOME ? looser(reason) : Map.of()));
+    }
+
+    private Optional<GroupSettings> limits(EngineSettings under) {
+        return under.executor().groups().stream()
+                .filter(limits -> limits.name().equals(group.name()))
+                .findFirst();
     }
 
     /** Doubles a limit of CPU or of tasks. How much more memory is safe, only the operator knows. */
     private Map<String, String> looser(ThrottleReason reason) {
         String prefix = "executor.groups." + group.name() + ".";
-        Double cores = group.figures().cpuLimit();
-        Integer tasks = group.settings().maxConcurrency();
+        Double cores = group.cpuLimit();
+        Integer tasks = limits(settings).map(GroupSettings::maxConcurrency).orElse(null);
         if (reason == ThrottleReason.CPU_LIMIT && cores != null) {
             return Map.of(prefix + reason.label(), Math.round(2000 * cores) + "m");
         }
@@ -130,7 +145,7 @@ final class GroupRules {
         return reason == ThrottleReason.RPCS ? Map.of(prefix + "give-way", "false") : Map.of();
     }
 
-    private String remedy(ThrottleReason reason, Headroom cpu) {
+    private String remedy(ThrottleReason reason) {
         String ifBehind = "If its work is falling behind, ";
         return switch (reason) {
             case HEAP_THRESHOLD ->
@@ -149,7 +164,7 @@ final class GroupRules {
     }
 
     private boolean waitsLongForTheHeap() {
-        return executor.settings().heapWait().compareTo(ExecutorSettings.DEFAULTS.heapWait()) > 0;
+        return settings.executor().heapWait().compareTo(ExecutorSettings.DEFAULTS.heapWait()) > 0;
     }
 
     private String property(String name) {

@@ -3,104 +3,114 @@ package io.github.rpcresources.advice.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.history.internal.CoreTotals;
+import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.metrics.Distribution;
-import io.github.rpcresources.metrics.internal.Rate;
-import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.internal.MethodMatch;
-import io.github.rpcresources.slots.internal.DefaultSlotPool;
-import io.github.rpcresources.slots.internal.MethodLimit;
+import io.github.rpcresources.policy.internal.MethodRule;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.internal.PoolSettings;
+import io.github.rpcresources.slots.internal.SlotPoolRegistry;
+import io.github.rpcresources.spi.Facts;
+import io.github.rpcresources.spi.Series;
+import io.github.rpcresources.util.internal.Durations;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** Watches one slot pool, and gives at most one finding about it: the most pressing. */
-final class PoolRules {
+/** Gives at most one finding about each slot pool: the most pressing. An instance judges one pool. */
+public final class PoolRules {
     /** A 99th percentile of fewer says nothing. Refusals are news however few arrive. */
     private static final int MIN_ARRIVALS = 100;
 
     private static final double NEAR_LIMIT = 0.7;
     private static final int CALLS_PER_CORE_THAT_QUEUE = 4;
 
-    private final DefaultSlotPool pool;
+    /** A method limit, and the arrivals that found it reached since it was set. */
+    private record MethodCap(MethodMatch match, int limit, long foundFull) {}
+
+    private final SlotPoolSnapshot pool;
     private final boolean isServer;
+    private final Facts facts;
     private final EntryLabels labels;
-    private final SlidingWindows windows;
-    private final Queue<WatchedLimit> methodLimits = new ConcurrentLinkedQueue<>();
-    private volatile RecentRefusals refusals;
-    private volatile Rate foundFull;
-    private PoolSettings watched;
+    private final SpareCpu cpu;
+    private final long arrivals;
+    private final long foundFull;
+    private final Reasons<RefusalReason> refusals;
+    private final List<MethodCap> methodCaps;
 
-    private record WatchedLimit(MethodMatch match, MethodLimit source, int limit, Rate foundFull) {}
-
-    PoolRules(DefaultSlotPool pool, boolean isServer, EntryLabels labels, SlidingWindows windows) {
-        this.labels = labels;
+    private PoolRules(SlotPoolSnapshot pool, Facts facts, Series minute, EntryLabels labels, SpareCpu cpu) {
         this.pool = pool;
-        this.isServer = isServer;
-        this.windows = windows;
-        this.watched = pool.settings();
-        startCounting();
+        this.isServer = pool.name().equals(SlotPoolRegistry.SERVER);
+        this.facts = facts;
+        this.labels = labels;
+        this.cpu = cpu;
+        this.arrivals = minute.get(CoreTotals.ARRIVALS, pool.name());
+        Series underThisLimit = isServer ? minute.sinceChangeOf(EngineSettings::slots) : minute;
+        this.foundFull = underThisLimit.get(CoreTotals.FOUND_FULL, pool.name());
+        this.refusals = Reasons.of(underThisLimit, CoreTotals.REFUSED, pool.name());
+        this.methodCaps = isServer ? methodCaps(facts.settings(), minute) : List.of();
     }
 
-    private void startCounting() {
-        foundFull = windows.rate(() -> pool.figures().foundFull());
-        refusals = new RecentRefusals(pool, windows);
+    public static List<Advice> advise(Facts facts, EntryLabels labels) {
+        Series minute = facts.series().lastMinute();
+        SpareCpu cpu = SpareCpu.of(facts);
+        return facts.pools().stream()
+                .flatMap(pool -> new PoolRules(pool, facts, minute, labels, cpu).mostPressing().stream())
+                .toList();
     }
 
-    void watchMethodLimit(MethodMatch match, MethodLimit methodLimit) {
-        methodLimits.add(
-                new WatchedLimit(match, methodLimit, methodLimit.limit(), windows.rate(methodLimit::foundFull)));
-    }
-
-    void forgetOldLimits() {
-        if (!watched.equals(pool.settings())) {
-            watched = pool.settings();
-            startCounting();
+    private static List<MethodCap> methodCaps(EngineSettings settings, Series minute) {
+        List<MethodCap> caps = new ArrayList<>();
+        for (String name : minute.bySubject(CoreTotals.FOUND_METHOD_FULL).keySet()) {
+            MethodMatch match = MethodMatch.parse(name);
+            Series underThisLimit = minute.sinceChangeOf(then -> limitOf(match, then));
+            limitOf(match, settings)
+                    .ifPresent(limit -> caps.add(
+                            new MethodCap(match, limit, underThisLimit.get(CoreTotals.FOUND_METHOD_FULL, name))));
         }
-        for (WatchedLimit method : List.copyOf(methodLimits)) {
-            if (method.source.isLifted()) {
-                methodLimits.remove(method);
-            } else if (method.limit != method.source.limit()) {
-                methodLimits.remove(method);
-                watchMethodLimit(method.match, method.source);
-            }
-        }
+        return caps;
     }
 
-    Optional<Advice> advise(double availableCores, Headroom cpu) {
-        Distribution depth = pool.stats().depth().lastMinute();
-        long onePercent = depth.count() / 100;
-        boolean refuses = depth.count() > 0 && refusals.count() > onePercent;
-        if (depth.count() < MIN_ARRIVALS && !refuses) {
+    private static Optional<Integer> limitOf(MethodMatch match, EngineSettings settings) {
+        return settings.methods().all().stream()
+                .filter(rule -> rule.match().equals(match))
+                .findFirst()
+                .map(MethodRule::limit);
+    }
+
+    private Optional<Advice> mostPressing() {
+        Distribution depth = pool.depth();
+        long onePercent = arrivals / 100;
+        boolean refuses = refusals.sum() > onePercent;
+        if (depth.count() == 0 || (arrivals < MIN_ARRIVALS && !refuses)) {
             return Optional.empty();
         }
         long enough = slotsToAdmit(requireNonNull(depth.p99()));
         Integer limit = pool.limit();
-        if (limit != null && (pool.settings().enforce() ? foundFull.growth() > onePercent : enough > limit)) {
-            return pool.settings().adaptive()
-                    ? adaptiveLimitReached(depth.count(), cpu)
-                    : tooSmall(depth.count(), limit, Math.max(enough, limit + 1L), cpu);
+        boolean adaptive = pool.mode().equals("adaptive");
+        boolean dryRun = pool.wouldWait() != null;
+        if (limit != null && (dryRun ? enough > limit : foundFull > onePercent)) {
+            return adaptive ? adaptiveLimitReached() : tooSmall(limit, Math.max(enough, limit + 1L));
         }
-        Optional<WatchedLimit> reached = methodLimits.stream()
-                .filter(method -> method.foundFull.growth() > onePercent)
-                .max(Comparator.comparingLong(method -> method.foundFull.growth()));
         if (refuses) {
-            return reached.isPresent()
-                    ? methodLimitRefuses(depth.count(), reached.get(), cpu)
-                    : refusesForAnotherReason(depth.count());
+            return methodCaps.stream()
+                    .filter(cap -> cap.foundFull > onePercent)
+                    .max(Comparator.comparingLong(MethodCap::foundFull))
+                    .flatMap(this::methodLimitRefuses)
+                    .or(this::refusesForAnotherReason);
         }
         // Depth includes calls that wait under a method's limit, and those say nothing about the pool's size.
         long p90 = Math.round(requireNonNull(depth.p90()))
-                - methodLimits.stream()
-                        .mapToLong(method -> method.foundFull.growth())
-                        .sum();
-        if (limit != null && !pool.settings().adaptive() && p90 >= NEAR_LIMIT * limit) {
-            return nearSaturation(p90, limit, cpu);
+                - methodCaps.stream().mapToLong(MethodCap::foundFull).sum();
+        if (limit != null && !adaptive && p90 >= NEAR_LIMIT * limit) {
+            return nearSaturation(p90, limit);
         }
-        boolean queuesForCores = cpu == Headroom.NONE && p90 >= CALLS_PER_CORE_THAT_QUEUE * Math.max(1, availableCores);
+        boolean queuesForCores = cpu == SpareCpu.NONE
+                && p90 >= CALLS_PER_CORE_THAT_QUEUE * Math.max(1, facts.cpu().availableCores());
         return limit == null && isServer && queuesForCores ? needsALimit(p90) : Optional.empty();
     }
 
@@ -109,68 +119,64 @@ final class PoolRules {
         return (long) Math.ceil(depth <= 64 ? depth : depth * 1.02) + 1;
     }
 
-    private Optional<Advice> tooSmall(long arrivals, int limit, long enough, Headroom cpu) {
+    private Optional<Advice> tooSmall(int limit, long enough) {
         String finding = "Over 1% of arrivals in the last minute found the limit of " + limit + " reached.";
-        if (refusals.count() > 0) {
+        if (refusals.sum() > 0) {
             // Refused callers never added to the depth and waiters added too much, so the need may lie on either side.
             return raise(
-                    cpu,
-                    finding + " " + refusals.describe(arrivals),
+                    finding + " " + describeRefusals(),
                     "Raise " + property() + " in steps towards " + enough + ", until the refusals stop."
                             + queueRemedy(),
-                    limitOf(Math.min(enough, 2L * limit)));
+                    setLimit(Math.min(enough, 2L * limit)));
         }
         return raise(
-                cpu,
                 finding,
                 "Set " + property() + " to " + enough + ", which would have let 99% of them through without waiting."
                         + (enough > 2L * limit
                                 ? " That counts the queue that the limit itself caused, so less may do."
                                 : ""),
-                limitOf(enough));
+                setLimit(enough));
     }
 
     /** Waiting is what an adaptive limit is for, so only refusals are news. */
-    private Optional<Advice> adaptiveLimitReached(long arrivals, Headroom cpu) {
-        if (refusals.count() == 0) {
+    private Optional<Advice> adaptiveLimitReached() {
+        if (refusals.sum() == 0) {
             return Optional.empty();
         }
         return raise(
-                cpu,
-                "Over 1% of arrivals in the last minute found the adaptive limit reached. "
-                        + refusals.describe(arrivals) + " Now: " + pool.limitReason(),
+                "Over 1% of arrivals in the last minute found the adaptive limit reached. " + describeRefusals()
+                        + " Now: " + pool.limitReason(),
                 "The adaptive limit refuses only for a bottleneck. Enlarge that, or add instances." + queueRemedy(),
                 Map.of());
     }
 
-    private Optional<Advice> methodLimitRefuses(long arrivals, WatchedLimit method, Headroom cpu) {
+    private Optional<Advice> methodLimitRefuses(MethodCap method) {
         return raise(
-                cpu,
-                refusals.describe(arrivals) + " The pool itself had room, but " + method.foundFull.growth()
+                describeRefusals() + " The pool itself had room, but " + method.foundFull
                         + " calls of " + method.match + " found their limit of " + method.limit
                         + " reached, which is rpc-resources." + labels.keyOf(method.match, "limit") + ".",
                 "Raise that limit." + queueRemedy(),
                 labels.entry(method.match, "limit", 2L * method.limit));
     }
 
-    private Optional<Advice> refusesForAnotherReason(long arrivals) {
+    private Optional<Advice> refusesForAnotherReason() {
         return Optional.of(new Advice(
                 subject(),
-                "In the last minute " + refusals.describe(arrivals),
+                "In the last minute " + describeRefusals(),
                 (isServer
                                 ? "See which methods or routes were refused, and whether one has a limit under rpc-resources.routes."
                                 : "Check " + property() + ", and its queue.")
-                        + queueRemedy()));
+                        + queueRemedy(),
+                Map.of()));
     }
 
-    private Optional<Advice> nearSaturation(long p90, int limit, Headroom cpu) {
+    private Optional<Advice> nearSaturation(long p90, int limit) {
         long roomy = Math.max(limit + 1, 2 * p90);
         return raise(
-                cpu,
                 "Near saturation: one arrival in ten found " + p90 + " or more of the " + limit
                         + " slots taken in the last minute.",
                 "Before traffic grows, raise " + property() + " to " + roomy + ", or add an instance.",
-                limitOf(roomy));
+                setLimit(roomy));
     }
 
     private Optional<Advice> needsALimit(long p90) {
@@ -180,14 +186,32 @@ final class PoolRules {
                         + " or more others running. With no limit, important calls slow down with the rest.",
                 "Set " + property()
                         + " to adaptive, and give important methods a priority under rpc-resources.methods.",
-                limitOf("adaptive")));
+                setLimit("adaptive")));
     }
 
+    private String describeRefusals() {
+        return refusals.sum() + " of " + arrivals + " arrivals were refused, mostly because "
+                + refusals.largest().description() + ".";
+    }
+
+    /** Returns a further sentence, with a space before it, if a setting of the server's queue did the refusing. */
     private String queueRemedy() {
-        return isServer ? refusals.queueRemedy() : "";
+        if (!isServer) {
+            return "";
+        }
+        PoolSettings slots = facts.settings().slots();
+        return switch (refusals.largest()) {
+            case QUEUE_FULL, EVICTED ->
+                " If they come in short bursts, raise rpc-resources.slots.queue-capacity from " + slots.queueCapacity()
+                        + ", or slots.queue-bytes for large requests.";
+            case MAX_WAIT ->
+                " If callers can wait longer, raise rpc-resources.slots.max-wait from "
+                        + Durations.format(slots.maxWait()) + ".";
+            case DEADLINE, OVERLOAD, NO_FREE_SLOT, SHUTDOWN -> "";
+        };
     }
 
-    private Map<String, String> limitOf(Object value) {
+    private Map<String, String> setLimit(Object value) {
         return isServer ? Map.of("slots.limit", value.toString()) : Map.of();
     }
 
@@ -199,7 +223,7 @@ final class PoolRules {
         return "pool " + pool.name();
     }
 
-    private Optional<Advice> raise(Headroom cpu, String finding, String suggestion, Map<String, String> settings) {
+    private Optional<Advice> raise(String finding, String suggestion, Map<String, String> settings) {
         return Optional.of(cpu.advise(subject(), finding, suggestion, settings));
     }
 }

@@ -1,86 +1,85 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
-import io.github.rpcresources.call.internal.MethodStats;
-import io.github.rpcresources.cpu.internal.MethodAccount;
-import io.github.rpcresources.metrics.internal.Rate;
-import io.github.rpcresources.metrics.internal.SlidingWindows;
-import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.history.internal.CoreTotals;
+import io.github.rpcresources.internal.EngineSettings;
+import io.github.rpcresources.policy.SlotMode;
+import io.github.rpcresources.spi.Facts;
+import io.github.rpcresources.spi.Series;
+import io.github.rpcresources.util.internal.BoundedRegistry;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
-/** Watches one limited method for work that walks past its limit: on open streams, or on other threads. */
-final class SlotUseRules {
-    private static final Map<String, String> PACING = Map.of("slots.pace-streams", "true");
+/** Names the limited methods whose work walks past the limit: on open streams, or on other threads. */
+public final class SlotUseRules {
     private static final int MIN_EVENTS = 20;
     private static final double MIN_SHARE_OF_CALLS = 0.05;
     private static final double DOMINANT_SHARE_OF_CORES = 0.5;
 
-    private final MethodStats method;
-    private final BooleanSupplier limited;
-    private final DefaultSlotPool pool;
-    private final EntryLabels labels;
-    private final Rate calls;
-    private final Rate outlivedSlot;
-    private final Rate ranPastLimit;
+    private SlotUseRules() {}
 
-    SlotUseRules(
-            MethodStats method,
-            BooleanSupplier limited,
-            DefaultSlotPool pool,
-            EntryLabels labels,
-            SlidingWindows windows) {
-        this.labels = labels;
-        this.method = method;
-        this.limited = limited;
-        this.pool = pool;
-        this.calls = windows.rate(method::calls);
-        this.outlivedSlot = windows.rate(method::outlivedSlot);
-        this.ranPastLimit = windows.rate(method::ranPastLimit);
+    public static List<Advice> advise(Facts facts, EntryLabels labels) {
+        Series minute = facts.series().lastMinute();
+        SpareCpu cpu = SpareCpu.of(facts);
+        return Stream.of(CoreTotals.OUTLIVED_SLOT, CoreTotals.RAN_PAST_LIMIT, CoreTotals.CLIENT_STREAM_CPU)
+                .flatMap(total -> minute.bySubject(total).keySet().stream())
+                .distinct()
+                .filter(method -> isLimitedAsUsual(method, facts.settings()))
+                .flatMap(method ->
+                        outlived(method, minute, labels).or(() -> unpaced(method, minute, facts, cpu)).stream())
+                .toList();
     }
 
-    Optional<Advice> advise(double availableCores, Headroom cpu) {
-        if (!limited.getAsBoolean()) {
+    /** Returns whether a limit is meant to hold the method's calls back, and they hold slots in the usual way. */
+    private static boolean isLimitedAsUsual(String method, EngineSettings settings) {
+        SlotMode slot = settings.methods().slot(method);
+        return !method.equals(BoundedRegistry.OTHER)
+                && slot != SlotMode.NONE
+                && slot != SlotMode.UNTIL_CLOSED
+                && (settings.slots().limited()
+                        || settings.methods().limiting(method).isPresent());
+    }
+
+    private static Optional<Advice> outlived(String method, Series minute, EntryLabels labels) {
+        long calls = minute.get(CoreTotals.OUTLIVED_SLOT, method);
+        if (calls < MIN_EVENTS || (double) calls < MIN_SHARE_OF_CALLS * (double) minute.get(CoreTotals.CALLS, method)) {
             return Optional.empty();
         }
-        long outlived = outlivedSlot.growth();
-        if (outlived >= MIN_EVENTS && (double) outlived >= MIN_SHARE_OF_CALLS * (double) calls.growth()) {
-            return advice(
-                    "In the last minute the handlers of " + outlived + " calls seem to have worked on after their"
-                            + " slots had gone back, so no limit holds that work back.",
-                    "If they work on other threads, set slot: until-closed for this method under"
-                            + " rpc-resources.methods. rpc-resources.slots.abandon-after then bounds how long a"
-                            + " cancelled call keeps its slot. Leave subscriptions and long polls as they are: they"
-                            + " only wait.",
-                    labels.entry(method.name(), "slot", "until-closed"));
-        }
-        return pool.settings().paceStreams() ? Optional.empty() : unpaced(availableCores, cpu);
+        return Optional.of(new Advice(
+                method,
+                "In the last minute the handlers of " + calls + " calls seem to have worked on after their"
+                        + " slots had gone back, so no limit holds that work back.",
+                "If they work on other threads, set slot: until-closed for this method under"
+                        + " rpc-resources.methods. rpc-resources.slots.abandon-after then bounds how long a"
+                        + " cancelled call keeps its slot. Leave subscriptions and long polls as they are: they"
+                        + " only wait.",
+                labels.entry(method, "slot", "until-closed")));
     }
 
-    private Optional<Advice> unpaced(double availableCores, Headroom cpu) {
-        String suggestion = "Set rpc-resources.slots.pace-streams=true, so that messages wait for a slot as calls do.";
-        long past = ranPastLimit.growth();
-        if (past >= MIN_EVENTS) {
-            return advice(
-                    "In the last minute its open streams ran " + past + " times while no slot was free.",
-                    suggestion,
-                    PACING);
+    private static Optional<Advice> unpaced(String method, Series minute, Facts facts, SpareCpu cpu) {
+        if (facts.settings().slots().paceStreams()) {
+            return Optional.empty();
         }
-        MethodAccount account = method.account();
-        boolean dominates = cpu == Headroom.NONE
-                && method.takesAStream()
-                && account != null
-                && account.cores() >= DOMINANT_SHARE_OF_CORES * availableCores;
-        return dominates
-                ? advice(
-                        "The CPU is saturated, mostly by its open streams, which no limit holds back.",
-                        suggestion,
-                        PACING)
+        long past = minute.get(CoreTotals.RAN_PAST_LIMIT, method);
+        if (past >= MIN_EVENTS) {
+            return pace(method, "In the last minute its open streams ran " + past + " times while no slot was free.");
+        }
+        double cores = minute.get(CoreTotals.CLIENT_STREAM_CPU, method)
+                / 1e9
+                / minute.secondsForRate(CoreTotals.CLIENT_STREAM_CPU);
+        return cpu == SpareCpu.NONE
+                        && cores >= DOMINANT_SHARE_OF_CORES * facts.cpu().availableCores()
+                ? pace(method, "The CPU is saturated, mostly by its open streams, which no limit holds back.")
                 : Optional.empty();
     }
 
-    private Optional<Advice> advice(String finding, String suggestion, Map<String, String> settings) {
-        return Optional.of(new Advice(method.name(), finding, suggestion, settings));
+    private static Optional<Advice> pace(String method, String finding) {
+        return Optional.of(new Advice(
+                method,
+                finding,
+                "Set rpc-resources.slots.pace-streams=true, so that messages wait for a slot as calls do.",
+                Map.of("slots.pace-streams", "true")));
     }
 }

@@ -1,76 +1,90 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
-import io.github.rpcresources.batching.internal.Batching;
-import io.github.rpcresources.batching.internal.StreamStats;
-import io.github.rpcresources.cpu.internal.TrafficCounters;
-import io.github.rpcresources.metrics.internal.Rate;
-import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.batching.BatchingSnapshot;
+import io.github.rpcresources.history.internal.CoreTotals;
+import io.github.rpcresources.spi.Facts;
+import io.github.rpcresources.spi.Series;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Watches one streaming method, in case it is chatty and is not being batched. */
-final class StreamRules {
+/** Names the chatty streams that are not being batched, and says when batching has run out of memory. */
+public final class StreamRules {
     private static final double CHATTY_PER_SECOND = 1000;
     private static final int CHATTY_PER_CALL = 20;
     private static final int SMALL_BYTES = 4096;
 
-    private final String method;
-    private final Batching batching;
-    private final EntryLabels labels;
-    private final Rate calls;
-    private final Rate messages;
-    private final Rate bytes;
-    private final Rate batched;
+    private StreamRules() {}
 
-    StreamRules(String method, TrafficCounters traffic, Batching batching, EntryLabels labels, SlidingWindows windows) {
-        this.labels = labels;
-        this.method = method;
-        this.batching = batching;
-        this.calls = windows.rate(traffic::calls);
-        this.messages = windows.rate(traffic::messages);
-        this.bytes = windows.rate(traffic::bytes);
-        this.batched = windows.rate(() -> batching.serverStats()
-                .find(method)
-                .map(StreamStats::messagesEitherWay)
-                .orElse(0L));
+    public static List<Advice> advise(Facts facts, EntryLabels labels) {
+        Series minute = facts.series().lastMinute();
+        List<Advice> advice = new ArrayList<>();
+        double seconds = minute.secondsForRate(CoreTotals.MESSAGES);
+        minute.bySubject(CoreTotals.MESSAGES).forEach((method, messages) -> {
+            double perSecond = messages / seconds;
+            long meanBytes = minute.get(CoreTotals.BYTES, method) / messages;
+            boolean chatty = perSecond >= CHATTY_PER_SECOND
+                    && messages >= CHATTY_PER_CALL * minute.get(CoreTotals.CALLS, method);
+            boolean batched = messages <= 10 * minute.get(CoreTotals.BATCHED_MESSAGES, method);
+            if (chatty
+                    && !batched
+                    && meanBytes <= SMALL_BYTES
+                    && facts.settings().methods().batching(method, true)) {
+                String finding = "It streams " + Formats.number(perSecond) + " messages a second, of " + meanBytes
+                        + " bytes on average, each with its own write or wake-up.";
+                advice.add(notBatched(method, finding, facts, labels));
+            }
+        });
+        Series underThisLimit =
+                minute.sinceChangeOf(settings -> settings.batching().memoryLimitBytes());
+        if (underThisLimit.sum(CoreTotals.MEMORY_DENIALS) > 0) {
+            memoryLimitReached(facts.batching()).ifPresent(advice::add);
+        }
+        return advice;
     }
 
-    Optional<Advice> advise() {
-        if (batching.isSwitchedOffFor(method)) {
-            return Optional.empty();
+    private static Advice notBatched(String method, String finding, Facts facts, EntryLabels labels) {
+        if (facts.settings()
+                .methods()
+                .batching(method, facts.settings().batching().enabled())) {
+            return new Advice(
+                    method,
+                    finding,
+                    "Batching is on, but skips it: " + whySkipped(method, facts.batching())
+                            + ". Change that, or set batching: false for it under rpc-resources.methods.",
+                    Map.of());
         }
-        double perSecond = messages.perNano() * 1e9;
-        long count = messages.growth();
-        if (perSecond < CHATTY_PER_SECOND || count < CHATTY_PER_CALL * calls.growth()) {
-            return Optional.empty();
-        }
-        return count <= 10 * batched.growth() ? Optional.empty() : notBatched(perSecond, count);
-    }
-
-    static Advice memoryLimitReached(Batching batching) {
         return new Advice(
+                method,
+                finding,
+                "Set rpc-resources.batching.enabled=true, or batching: true for this method under rpc-resources.methods.",
+                labels.entry(method, "batching", true));
+    }
+
+    private static String whySkipped(String method, BatchingSnapshot batching) {
+        return Optional.ofNullable(batching.reason())
+                .or(() -> batching.methods().stream()
+                        .filter(row -> row.side().equals("server") && row.name().equals(method))
+                        .findFirst()
+                        .map(BatchingSnapshot.Method::reason))
+                .orElse("read-ahead is off, or the messages are compressed");
+    }
+
+    /** There is nothing to say once batching has been switched off. */
+    private static Optional<Advice> memoryLimitReached(BatchingSnapshot batching) {
+        Long limit = batching.memoryLimit();
+        Long held = batching.memoryBytes();
+        if (limit == null || held == null) {
+            return Optional.empty();
+        }
+        return Optional.of(new Advice(
                 "rpc-resources.batching.memory-limit",
                 "Streams went unbatched in the last minute, since together they had reached the limit of "
-                        + Formats.number(batching.memoryLimit() / 1048576.0) + " MB. They hold "
-                        + Formats.number(batching.memoryBytes() / 1048576.0) + " MB now.",
-                "Look for streams whose reader has stalled. If there are none and the process has memory to spare, raise rpc-resources.batching.memory-limit.");
-    }
-
-    private Optional<Advice> notBatched(double perSecond, long count) {
-        long meanBytes = bytes.growth() / count;
-        if (meanBytes > SMALL_BYTES) {
-            return Optional.empty();
-        }
-        Optional<String> skipped = batching.whyServerSkips(method);
-        return Optional.of(new Advice(
-                method,
-                "It streams " + Formats.number(perSecond) + " messages a second, of " + meanBytes
-                        + " bytes on average, each with its own write or wake-up.",
-                skipped.map(reason -> "Batching is on, but skips it: " + reason
-                                + ". Change that, or set batching: false for it under rpc-resources.methods.")
-                        .orElse(
-                                "Set rpc-resources.batching.enabled=true, or batching: true for this method under rpc-resources.methods."),
-                skipped.isPresent() ? Map.of() : labels.entry(method, "batching", true)));
+                        + Formats.number(limit / 1048576.0) + " MB. They hold " + Formats.number(held / 1048576.0)
+                        + " MB now.",
+                "Look for streams whose reader has stalled. If there are none and the process has memory to spare, raise rpc-resources.batching.memory-limit.",
+                Map.of()));
     }
 }

@@ -3,18 +3,19 @@ package io.github.rpcresources.advice.internal;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.ThreadKind;
-import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.StrayWork;
-import io.github.rpcresources.cpu.internal.ThreadPools;
-import io.github.rpcresources.metrics.internal.Rate;
-import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.history.internal.CoreTotals;
+import io.github.rpcresources.spi.Facts;
+import io.github.rpcresources.spi.Series;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.function.LongPredicate;
 
 /** Names the threads that use much CPU for nobody, and the methods whose work seems to run on them. */
-final class UnbilledCpuRules {
+public final class UnbilledCpuRules {
     private static final double LARGE_SHARE = 0.4;
     private static final double CORES_WORTH_EXPLAINING = 0.5;
 
@@ -27,81 +28,85 @@ final class UnbilledCpuRules {
     /** Until then the last minute includes startup, most of which is class loading and compiling. */
     private static final long WARM_AFTER_NANOS = TimeUnit.MINUTES.toNanos(3);
 
-    private final Ledger ledger;
-    private final Rate billed;
-    private final long startNanos;
+    private UnbilledCpuRules() {}
 
-    UnbilledCpuRules(Ledger ledger, SlidingWindows windows) {
-        this.ledger = ledger;
-        this.billed = windows.rate(ledger::billedNanos);
-        this.startNanos = ledger.clocks().nanoTime();
-    }
-
-    void advise(CpuSnapshot cpu, Consumer<Advice> out) {
-        if (!ledger.isEnabled()) {
-            return;
+    /** {@code strayPools} has, for a method, the pool of the unbilled thread that last answered one of its calls. */
+    public static List<Advice> advise(Facts facts, Map<String, String> strayPools) {
+        if (!facts.settings().cpu().enabled()) {
+            return List.of();
         }
+        Series minute = facts.series().lastMinute();
+        List<Advice> advice = new ArrayList<>();
         Set<String> named = new HashSet<>();
-        for (StrayWork.OfMethod stray : ledger.strayWork().all()) {
-            if (isMuch(stray.lastMinuteNanos(), stray.method().lastMinuteNanos())) {
-                named.add(stray.pool());
-                out.accept(strayWork(stray));
+        strayPools.forEach((method, pool) -> {
+            long strayNanos = minute.get(CoreTotals.STRAY_CPU, method);
+            if (isMuch(
+                    strayNanos, minute.get(CoreTotals.METHOD_CPU, method) + minute.get(CoreTotals.ROUTE_CPU, method))) {
+                named.add(pool);
+                advice.add(strayWork(method, pool, strayNanos));
             }
-        }
-        Double cores = cpu.cores();
-        boolean busy = cores != null && cores >= CORES_WORTH_EXPLAINING;
-        boolean warm = ledger.clocks().nanoTime() - startNanos >= WARM_AFTER_NANOS;
-        double explainedCores = billed.perNano();
-        for (ThreadPools.Pool pool : ledger.threadPools().all()) {
-            double used = pool.cores().perNano();
-            explainedCores += used;
+        });
+
+        long processNanos = minute.sum(CoreTotals.CPU);
+        long billedNanos = minute.sum(CoreTotals.BILLED_CPU);
+        double cores = processNanos / 1e9 / minute.secondsForRate(CoreTotals.CPU);
+        LongPredicate isLarge =
+                nanos -> cores >= CORES_WORTH_EXPLAINING && (double) nanos >= LARGE_SHARE * (double) processNanos;
+        boolean warm = facts.series().nanos(CoreTotals.OWNER_CPU) >= WARM_AFTER_NANOS;
+        for (CpuSnapshot.ThreadPool pool : facts.cpu().threads()) {
+            long usedNanos = minute.get(CoreTotals.UNBILLED_CPU, pool.name());
             boolean startsUp = pool.kind() != ThreadKind.APP || pool.name().equals("main");
             if (named.contains(pool.name())) {
                 continue;
             }
-            if (pool.name().equals(COMMON_POOL) && isMuch(pool.cores().growth(), billed.growth())) {
-                out.accept(commonPool(pool));
-            } else if (cores != null && busy && (warm || !startsUp) && used >= LARGE_SHARE * cores) {
-                out.accept(new Advice(
+            if (pool.name().equals(COMMON_POOL) && isMuch(usedNanos, billedNanos)) {
+                advice.add(commonPool(usedNanos));
+            } else if ((warm || !startsUp) && isLarge.test(usedNanos)) {
+                advice.add(new Advice(
                         pool.name(),
-                        share(used, cores) + " went to the threads of " + pool.name() + ", for no call, task or scope.",
-                        cureFor(pool.kind())));
+                        share(usedNanos, processNanos, cores) + " went to the threads of " + pool.name()
+                                + ", for no call, task or scope.",
+                        cureFor(pool.kind()),
+                        Map.of()));
             }
         }
-        if (cores != null && busy && warm && cores - explainedCores >= LARGE_SHARE * cores) {
-            out.accept(
-                    new Advice(
-                            "cpu",
-                            share(cores - explainedCores, cores) + " went to threads that cannot be named.",
-                            "These are threads that end within a second or so, or those of a native library. Keep short-lived threads in a pool, or bill their work with cpu().open()."));
+
+        long unexplainedNanos = processNanos - billedNanos - minute.sum(CoreTotals.UNBILLED_CPU);
+        if (warm && isLarge.test(unexplainedNanos)) {
+            advice.add(new Advice(
+                    "cpu",
+                    share(unexplainedNanos, processNanos, cores) + " went to threads that cannot be named.",
+                    "These are threads that end within a second or so, or those of a native library. Keep short-lived threads in a pool, or bill their work with cpu().open().",
+                    Map.of()));
         }
+        return advice;
     }
 
     private static boolean isMuch(long strayNanos, long billedNanos) {
         return strayNanos >= STRAY_NANOS && (double) strayNanos >= STRAY_SHARE * (double) billedNanos;
     }
 
-    private static String share(double used, double cores) {
-        return Formats.percent(Math.min(1, used / cores)) + " of the " + Formats.number(cores)
+    private static String share(long nanos, long processNanos, double cores) {
+        return Formats.percent(Math.min(1, (double) nanos / (double) processNanos)) + " of the " + Formats.number(cores)
                 + " cores used in the last minute";
     }
 
-    private static Advice strayWork(StrayWork.OfMethod stray) {
+    private static Advice strayWork(String method, String pool, long nanos) {
         return new Advice(
-                stray.method().name(),
-                "Its calls are answered from the threads of " + stray.pool() + ", which used "
-                        + Formats.number(Ledger.seconds(stray.lastMinuteNanos()))
-                        + " s of CPU for nobody just before, in the last minute. The method's figures lack that work.",
-                "Take resources.currentCall() in the handler, and run the work on call.executor(pool), or wrap it as in call.function(work).");
+                method,
+                "Its calls are answered from the threads of " + pool + ", which used " + Formats.seconds(nanos)
+                        + " of CPU for nobody just before, in the last minute. The method's figures lack that work.",
+                "Take resources.currentCall() in the handler, and run the work on call.executor(pool), or wrap it as in call.function(work).",
+                Map.of());
     }
 
-    private static Advice commonPool(ThreadPools.Pool pool) {
+    private static Advice commonPool(long nanos) {
         return new Advice(
-                pool.name(),
-                "The common pool used "
-                        + Formats.number(Ledger.seconds(pool.cores().growth()))
-                        + " s of CPU for nobody in the last minute. Parallel streams run there, and futures that are given no executor.",
-                "To bill it, take resources.currentCall() in the handler. Give futures call.executor(pool), and wrap a parallel stream's steps as in call.function(step).");
+                COMMON_POOL,
+                "The common pool used " + Formats.seconds(nanos)
+                        + " of CPU for nobody in the last minute. Parallel streams run there, and futures that are given no executor.",
+                "To bill it, take resources.currentCall() in the handler. Give futures call.executor(pool), and wrap a parallel stream's steps as in call.function(step).",
+                Map.of());
     }
 
     private static String cureFor(ThreadKind kind) {

@@ -1,36 +1,33 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
-import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
+import io.github.rpcresources.history.internal.CoreTotals;
+import io.github.rpcresources.spi.Facts;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
-/** Watches the executor for workers that are all blocked while tasks are queued. */
-final class WorkerRules {
+/** Says when the executor's workers are all blocked while tasks are queued. */
+public final class WorkerRules {
     private static final long MIN_STALLED_SECONDS = 3;
 
-    private final DefaultPriorityExecutor executor;
+    private WorkerRules() {}
 
-    WorkerRules(DefaultPriorityExecutor executor) {
-        this.executor = executor;
-    }
-
-    Optional<Advice> advise() {
-        long seconds = TimeUnit.NANOSECONDS.toSeconds(executor.stalledNanos());
+    public static List<Advice> advise(Facts facts) {
+        long seconds = TimeUnit.NANOSECONDS.toSeconds(facts.series().sum(CoreTotals.WORKERS_STALLED));
         if (seconds < MIN_STALLED_SECONDS) {
-            return Optional.empty();
+            return List.of();
         }
         String finding = "Every worker has been blocked for " + seconds + " s, using no CPU, while tasks are queued.";
-        Integer spares = executor.settings().spareThreads();
+        Integer spares = facts.settings().executor().spareThreads();
         if (spares == null) {
-            return Optional.of(
-                    new Advice(
-                            "executor",
-                            finding,
-                            "Find what they are blocked on in a thread dump, or move work that mostly waits to an ordinary pool."));
+            return List.of(new Advice(
+                    "executor",
+                    finding,
+                    "Find what they are blocked on in a thread dump, or move work that mostly waits to an ordinary pool.",
+                    Map.of()));
         }
-        return Optional.of(new Advice(
+        return List.of(new Advice(
                 "executor",
                 finding,
                 "Raise rpc-resources.executor.spare-threads above " + spares

@@ -13,7 +13,6 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -166,21 +165,6 @@ public final class Batching {
     /** Returns the streaming methods that clients have called while batching was active, batched or not. */
     public Set<String> clientMethods() {
         return Collections.unmodifiableSet(clientMethods);
-    }
-
-    /** Returns whether the method's own settings rule batching out. */
-    public boolean isSwitchedOffFor(String method) {
-        return !coverage.rules.batching(method, true);
-    }
-
-    /** Says why a served method takes the stock path although its settings ask for batching. Empty if they do not. */
-    public Optional<String> whyServerSkips(String method) {
-        if (!coverage.asksFor(method)) {
-            return Optional.empty();
-        }
-        return Optional.ofNullable(unsupportedReason)
-                .or(() -> server.find(method).map(StreamStats::reason))
-                .or(() -> Optional.of("read-ahead is off, or the messages are compressed"));
     }
 
     /** Takes memory back from streams that are idle or gone. No call depends on it. */

@@ -11,9 +11,8 @@ import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -168,18 +167,19 @@ public final class CallerRegistry {
         totals.mark();
     }
 
-    /** Returns every caller that has a name, new ones included. */
-    public Collection<CallerAccount> named() {
-        return Collections.unmodifiableCollection(byName.values());
-    }
-
-    public CallerAccount unnamed() {
+    CallerAccount unnamed() {
         return unnamed;
     }
 
     /** Returns the figures of all callers together, dropped ones included. */
-    public CallerTotals totals() {
+    CallerTotals totals() {
         return totals;
+    }
+
+    public RecentCallers lastMinute() {
+        Map<String, Reading> named = new HashMap<>();
+        byName.forEach((name, caller) -> named.put(name, caller.totals().lastMinute()));
+        return new RecentCallers(totals.lastMinute(), unnamed.totals().lastMinute(), named);
     }
 
     CallerAccount newcomers() {

@@ -94,7 +94,7 @@ public final class Ledger implements CpuLedger {
         this.transport = new EventLoopAccounting(windows);
         this.callers = new CallerRegistry(windows);
         this.virtualThreads = new VirtualThreadSampler(this.clocks);
-        this.strayWork = new StrayWork(windows);
+        this.strayWork = new StrayWork();
         this.threadPools = new ThreadPools(this.clocks, windows, platformStacks, virtualThreads::billedOrOwedNanos);
         this.platformThreads = new PlatformThreadSampler(platformStacks.values(), threadPools::retire);
         this.housekeepingAtNanos = clocks.nanoTime();

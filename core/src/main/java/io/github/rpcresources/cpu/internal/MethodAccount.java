@@ -38,10 +38,6 @@ public final class MethodAccount extends TotalsAccount {
         return cores.perNano();
     }
 
-    public long lastMinuteNanos() {
-        return cores.growth();
-    }
-
     public long unmeasuredCalls() {
         return unmeasuredCalls.sum();
     }

@@ -105,10 +105,6 @@ public final class ThreadPools {
         public long cpuNanos() {
             return cpuNanos.get();
         }
-
-        public Rate cores() {
-            return cores;
-        }
     }
 
     private static final class Member {

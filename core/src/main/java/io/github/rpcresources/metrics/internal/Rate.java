@@ -1,8 +1,5 @@
 package io.github.rpcresources.metrics.internal;
 
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
@@ -21,25 +18,11 @@ public final class Rate {
         this.marks = new WindowSnapshots<>(read());
     }
 
-    /** Returns the key whose total grew most over the last minute. There must be at least one. */
-    public static <K> K fastestOf(Map<K, Rate> rates) {
-        return Collections.max(
-                        rates.entrySet(),
-                        Comparator.comparingLong(entry -> entry.getValue().growth()))
-                .getKey();
-    }
-
     /** Returns the growth per nanosecond. For a total of CPU nanoseconds, that is cores. */
     public double perNano() {
         Mark before = marks.oldest();
         Mark now = read();
         return (double) (now.total - before.total) / Math.max(MIN_SPAN_NANOS, now.atNanos - before.atNanos);
-    }
-
-    /** Returns the growth over the last minute. */
-    public long growth() {
-        long before = marks.oldest().total;
-        return total.getAsLong() - before;
     }
 
     void mark() {

@@ -106,7 +106,7 @@ class CallerRegistryTest {
             establish("thrice-" + i);
         }
 
-        assertThat(callers.named())
+        assertThat(callers.lastMinute().named().keySet())
                 .hasSizeLessThanOrEqualTo(CallerRegistry.MAX_NEW + CallerRegistry.MAX_ESTABLISHED + 1);
         assertThat(call("steady", 1).place()).isSameAs(steady);
         assertThat(call("gold", 1).place().weight()).isEqualTo(4);

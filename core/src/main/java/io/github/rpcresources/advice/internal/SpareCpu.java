@@ -1,13 +1,31 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.history.internal.CoreTotals;
+import io.github.rpcresources.spi.Facts;
 import java.util.Map;
 
 /** Whether the process has CPU to spare. Every suggestion to raise a limit passes through {@link #allow}. */
-enum Headroom {
+enum SpareCpu {
     SOME,
     DOUBTFUL,
     NONE;
+
+    /** The share of its cores at which a process or a thread is saturated. */
+    static final double SATURATED = 0.85;
+
+    /** Judges second by second, since an average over the minute would miss a flood that began ten seconds ago. */
+    static SpareCpu of(Facts facts) {
+        var saturated = BusySeconds.of(
+                facts.series().lastMinute(),
+                CoreTotals.CPU_EACH_SECOND,
+                CoreTotals.ALL,
+                SATURATED * facts.cpu().availableCores());
+        if (saturated.includeTheLast() && saturated.share() >= 0.15) {
+            return NONE;
+        }
+        return saturated.includeTheLast() || saturated.share() >= 0.05 ? DOUBTFUL : SOME;
+    }
 
     /** Returns advice to raise a limit, or what to do instead. */
     Advice advise(String subject, String finding, String raiseALimit, Map<String, String> settings) {

@@ -1,17 +1,20 @@
-package io.github.rpcresources.history.internal;
+package io.github.rpcresources.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
+import io.github.rpcresources.history.internal.History;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
-import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.HistoryPoint;
 import io.github.rpcresources.spi.OwnerKind;
 import io.github.rpcresources.testing.AsyncSlots;
 import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.FakeTimer;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,7 +24,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class HistoryTest {
+/** The history of real pools and methods, on fake time: {@link History} and {@link TotalSources} together. */
+class ReportHistoryTest {
     private final FakeClocks clocks = new FakeClocks();
     private final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
     private final Ledger ledger = new Ledger(true, clocks, windows);
@@ -31,14 +35,27 @@ class HistoryTest {
             clocks,
             new FakeTimer(clocks),
             Runnable::run);
+    private final EngineSettings settings = EngineSettings.DEFAULTS;
+    private final Batching batching = new Batching(settings.batching(), settings.methods(), windows);
+    private final MethodRegistry registry =
+            new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching);
     private final List<MethodStats> methods = IntStream.range(0, 500)
-            .mapToObj(i -> new MethodStats("a.B/M" + i, "unary", () -> Priority.NORMAL, ledger, windows))
+            .mapToObj(i -> registry.plan("a.B/M" + i, "unary").stats())
             .toList();
-    private final History history = new History(ledger, pools, methods::stream, Stream::empty, Duration.ofMillis(40));
+    private final Report report = new Report(
+            settings,
+            ledger,
+            registry,
+            new RouteRegistry(ledger, windows),
+            pools,
+            new DefaultPriorityExecutor(
+                    settings.executor(), ledger, windows, new FakeLoad(), new FakeTimer(clocks), Runnable::run),
+            batching);
+    private final History history = report.history();
 
     private HistoryPoint fiveSecondsOn() {
         clocks.pass(Duration.ofSeconds(5));
-        history.tick();
+        report.tick();
         return history.since(history.now().minusSeconds(1)).get(0);
     }
 
@@ -83,7 +100,7 @@ class HistoryTest {
     void pointsAreAtMostFiveSecondsApartAndCoverFifteenMinutes() {
         for (int tick = 0; tick < 20 * 60 * 25; tick++) {
             clocks.pass(Duration.ofMillis(41));
-            history.tick();
+            report.tick();
         }
 
         List<HistoryPoint> points = history.since(Instant.MIN);

@@ -4,15 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.internal.SettingsCheck;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.testing.CapturedWarnings;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SettingsRulesTest {
+class MethodSetupRulesTest {
     private static final List<String> SERVED = List.of("shop.v1.Cart/Checkout", "shop.v1.Catalog/Search");
 
     @ParameterizedTest
@@ -55,8 +55,7 @@ class SettingsRulesTest {
     }
 
     private static void check(RpcResources resources) {
-        SettingsCheck check = Engine.of(resources).settingsCheck();
-        SERVED.forEach(check::noteServed);
-        check.warn();
+        SERVED.forEach(Engine.of(resources).wiring()::noteServed);
+        Spi.of(resources).advice().checkSetup();
     }
 }

@@ -1,4 +1,4 @@
-package io.github.rpcresources.advice.internal;
+package io.github.rpcresources.internal;
 
 import static io.github.rpcresources.testing.Eventually.eventually;
 import static io.github.rpcresources.testing.Eventually.workersPark;
@@ -11,7 +11,6 @@ import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.BatchingSettings;
 import io.github.rpcresources.cpu.CpuScope;
-import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.github.rpcresources.executor.CpuLimit;
@@ -24,7 +23,6 @@ import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotPool;
-import io.github.rpcresources.slots.internal.MethodLimit;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.slots.internal.Ticket;
@@ -56,23 +54,49 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class AdvisorTest {
+/** Advice about real pools and groups, on fake time: {@link CoreRules} and {@link TotalSources} together. */
+class ReportAdviceTest {
     private final FakeClocks clocks = new FakeClocks();
     private final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
     private final Ledger ledger = new Ledger(true, clocks, windows);
     private final TimerThread timer = new TimerThread(
-            new DaemonThreads("timer"), System::nanoTime, new Recovery(AdvisorTest.class, "The timer failed"));
+            new DaemonThreads("timer"), System::nanoTime, new Recovery(ReportAdviceTest.class, "The timer failed"));
     private SlotPoolRegistry pools;
     private DefaultPriorityExecutor scheduler;
-    private Advisor advisor;
+    private MethodRegistry methods;
+    private EngineSettings settings;
+    private Report report;
 
     private void start(PoolSettings.Builder server, ExecutorSettings.Builder executor) {
-        pools = new SlotPoolRegistry(
-                server.maxWait(Duration.ofHours(1)).build(), windows, clocks, timer, Runnable::run);
+        settings = settingsOf(server.maxWait(Duration.ofHours(1)).build(), executor.build());
+        pools = new SlotPoolRegistry(settings.slots(), windows, clocks, timer, Runnable::run);
         scheduler =
-                new DefaultPriorityExecutor(executor.build(), ledger, windows, new FakeLoad(), timer, Runnable::run);
-        advisor = new Advisor(
-                ledger, pools, scheduler, new Batching(BatchingSettings.DEFAULTS, MethodRules.NONE, windows), windows);
+                new DefaultPriorityExecutor(settings.executor(), ledger, windows, new FakeLoad(), timer, Runnable::run);
+        var batching = new Batching(settings.batching(), settings.methods(), windows);
+        methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching);
+        report = new Report(settings, ledger, methods, new RouteRegistry(ledger, windows), pools, scheduler, batching);
+    }
+
+    private static EngineSettings settingsOf(PoolSettings server, ExecutorSettings executor) {
+        return new EngineSettings(
+                true,
+                EngineSettings.DEFAULTS.cpu(),
+                server,
+                executor,
+                BatchingSettings.DEFAULTS,
+                MethodRules.NONE,
+                List.of());
+    }
+
+    private void change(EngineSettings next) {
+        settings = next;
+        methods.reconfigure(next.methods(), true);
+        pools.server().reconfigure(next.slots());
+        report.reconfigure(next);
+    }
+
+    private TrafficCounters stream(String method) {
+        return methods.plan(method, "server-streaming").stats().traffic();
     }
 
     private void start(PoolSettings.Builder server) {
@@ -86,13 +110,13 @@ class AdvisorTest {
     }
 
     private List<Advice> advice() {
-        return advisor.advise(ledger.snapshot());
+        return report.advisor().advise(report.facts());
     }
 
     private void eachSecond(int seconds, Runnable second) {
         for (int i = 0; i < seconds; i++) {
             second.run();
-            advisor.tick();
+            report.tick();
             windows.tick();
         }
     }
@@ -126,8 +150,7 @@ class AdvisorTest {
     @Test
     void aHealthyAppGetsNone() {
         start(PoolSettings.builder().limit(32), ExecutorSettings.builder().group("chores", group -> {}));
-        TrafficCounters quiet = new TrafficCounters();
-        advisor.watchStream("a.B/Watch", quiet);
+        TrafficCounters quiet = stream("a.B/Watch");
         eachSecond(200, () -> {
             try (CpuScope scope = ledger.open("work")) {
                 clocks.work(ofSeconds(1));
@@ -177,8 +200,7 @@ class AdvisorTest {
         play(pools.server(), 0.8);
         assertThat(advice()).isNotEmpty();
 
-        pools.server().reconfigure(PoolSettings.builder().limit(40).build());
-        advisor.forgetOldLimits();
+        change(settingsOf(PoolSettings.builder().limit(40).build(), settings.executor()));
 
         assertThat(advice()).isEmpty();
     }
@@ -237,10 +259,11 @@ class AdvisorTest {
                 .doesNotContain("Set ");
     }
 
-    private Workload routeLimitedTo(int limit) {
-        MethodLimit methodLimit = pools.server().methodLimit(limit);
-        advisor.watchMethodLimit(MethodMatch.parse("a.Reports/*"), methodLimit);
-        return pools.server().workload(methodLimit);
+    private Workload methodLimitedTo(int limit) {
+        change(settings.toBuilder()
+                .method(MethodMatch.parse("a.Reports/*"), method -> method.limit(limit))
+                .build());
+        return methods.plan("a.Reports/Build", "unary").workload();
     }
 
     private void arrive(Workload workload, int calls) {
@@ -258,7 +281,7 @@ class AdvisorTest {
     @Test
     void waitingUnderAMethodsOwnLimitIsNotBlamedOnThePool() throws Exception {
         start(PoolSettings.builder().limit(16));
-        arrive(routeLimitedTo(2), 30);
+        arrive(methodLimitedTo(2), 30);
         for (int i = 0; i < 5000; i++) {
             pools.server().acquire(Priority.NORMAL).close();
         }
@@ -270,7 +293,7 @@ class AdvisorTest {
     @Test
     void oneCallThatMeetsAMethodsLimitHidesNoAdviceOnThePool() {
         start(PoolSettings.builder());
-        arrive(routeLimitedTo(1), 2);
+        arrive(methodLimitedTo(1), 2);
         play(pools.server(), 0.9);
 
         saturateTheCpu();
@@ -281,8 +304,8 @@ class AdvisorTest {
     @Test
     void aMethodsLimitThatRefusesIsNamed() {
         start(PoolSettings.builder().limit(16).queueCapacity(5));
-        routeLimitedTo(9);
-        arrive(routeLimitedTo(2), 200);
+        methodLimitedTo(9);
+        arrive(methodLimitedTo(2), 200);
 
         assertThat(advice())
                 .singleElement()
@@ -302,20 +325,6 @@ class AdvisorTest {
                 .contains(
                         "6 of 8 arrivals were refused, mostly because the queue is full",
                         "slots.queue-capacity from 1");
-    }
-
-    @Test
-    void adviceForAMethodHasTheKeysOfItsEntryOrOfANewOne() {
-        start(PoolSettings.builder());
-        EntryLabels labels = advisor.labels();
-        labels.use(() -> Map.of(MethodMatch.parse("a.Cart/*"), "cartGet"));
-
-        assertThat(labels.entry("a.Cart/*", "limit", 4)).containsEntry("methods.cartGet.limit", "4");
-        assertThat(labels.entry("a.Cart/Get", "limit", 4))
-                .containsExactly(
-                        Map.entry("methods.cart-get-2.match", "a.Cart/Get"),
-                        Map.entry("methods.cart-get-2.limit", "4"));
-        assertThat(labels.entry("other", "limit", 4)).isEmpty();
     }
 
     @Test
@@ -340,20 +349,12 @@ class AdvisorTest {
     @Test
     void onlyAStreamOfManySmallMessagesIsToldToBatch() {
         start(PoolSettings.builder());
-        Map<String, TrafficCounters> streams = Map.of(
-                "a.B/Chatty",
-                new TrafficCounters(),
-                "a.B/Bulky",
-                new TrafficCounters(),
-                "a.B/Brief",
-                new TrafficCounters());
-        streams.forEach((name, traffic) -> advisor.watchStream(name, traffic));
 
         for (int i = 0; i < 50_000; i++) {
-            streams.get("a.B/Chatty").countMessage(32);
-            streams.get("a.B/Bulky").countMessage(100_000);
-            streams.get("a.B/Brief").countMessage(32);
-            streams.get("a.B/Brief").countCall();
+            stream("a.B/Chatty").countMessage(32);
+            stream("a.B/Bulky").countMessage(100_000);
+            stream("a.B/Brief").countMessage(32);
+            stream("a.B/Brief").countCall();
         }
         idle(10);
 
@@ -376,18 +377,6 @@ class AdvisorTest {
         eachSecond(20, busySecond);
 
         assertThat(advice()).singleElement().asString().contains("100% of the 1 cores", "the threads of main");
-    }
-
-    @Test
-    void aSaturatedEventLoopIsNamed() {
-        start(PoolSettings.builder());
-        var loops = List.of(
-                new CpuSnapshot.TransportThread("loop-1", 0.97), new CpuSnapshot.TransportThread("loop-2", 0.4));
-
-        List<Advice> advice = advisor.advise(new CpuSnapshot(
-                8, 1.0, 1.4, 0, 0, 0, 1, 0.0, loops, List.of(), List.of(), List.of(), 0, List.of(), 0.0));
-
-        assertThat(advice).singleElement().asString().contains("loop-1", "97% of a core");
     }
 
     @Test

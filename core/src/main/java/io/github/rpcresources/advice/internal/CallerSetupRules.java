@@ -1,0 +1,66 @@
+package io.github.rpcresources.advice.internal;
+
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.internal.EngineSettings;
+import io.github.rpcresources.policy.internal.CallerRule;
+import io.github.rpcresources.spi.Facts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Finds fair shares and weights that do nothing. */
+public final class CallerSetupRules {
+    private CallerSetupRules() {}
+
+    public static List<Advice> advise(Facts facts, Wired.Callers wired) {
+        EngineSettings settings = facts.settings();
+        if (!settings.slots().fairShare()) {
+            boolean weighted =
+                    settings.callers().stream().anyMatch(caller -> caller.weight() != CallerRule.DEFAULT_WEIGHT);
+            return weighted ? List.of(idleWeights()) : List.of();
+        }
+        List<Advice> advice = new ArrayList<>();
+        if (!settings.slots().limited() && !settings.methods().hasLimit() && !wired.routesHaveLimits()) {
+            advice.add(fairSharesLack(
+                    "with no slot limit no call waits, so they do nothing.",
+                    "Set rpc-resources.slots.limit to adaptive, or to a number."));
+        }
+        if (settings.cpu().callerHeader() == null) {
+            unnamedCallers(wired.grpc(), wired.http()).ifPresent(advice::add);
+        }
+        return advice;
+    }
+
+    private static Advice idleWeights() {
+        return new Advice(
+                "rpc-resources.callers",
+                "Callers have weights, but fair shares are off, so the weights do nothing.",
+                "Set rpc-resources.slots.fair-share to true.",
+                Map.of("slots.fair-share", "true"));
+    }
+
+    private static Optional<Advice> unnamedCallers(CallerNaming grpc, CallerNaming http) {
+        String orHeader = ", or set rpc-resources.cpu.caller-header.";
+        if (grpc != CallerNaming.NAMED && http != CallerNaming.NAMED) {
+            return Optional.of(fairSharesLack(
+                    "nothing names callers, so they do nothing.",
+                    "Add a CallerResolver, or an HttpCallerResolver for HTTP" + orHeader));
+        }
+        if (grpc == CallerNaming.UNNAMED) {
+            return Optional.of(fairSharesLack(
+                    "nothing names the callers of RPCs, so they all have one share.",
+                    "Add a CallerResolver" + orHeader));
+        }
+        if (http == CallerNaming.UNNAMED) {
+            return Optional.of(fairSharesLack(
+                    "nothing names the callers of HTTP requests, so they all have one share.",
+                    "Add an HttpCallerResolver" + orHeader));
+        }
+        return Optional.empty();
+    }
+
+    private static Advice fairSharesLack(String lack, String suggestion) {
+        return new Advice("rpc-resources.slots.fair-share", "Fair shares are on, but " + lack, suggestion, Map.of());
+    }
+}

@@ -1,0 +1,77 @@
+package io.github.rpcresources.advice.internal;
+
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.history.internal.Recorder;
+import io.github.rpcresources.spi.Advisor;
+import io.github.rpcresources.spi.Advisor.Topic;
+import io.github.rpcresources.spi.Facts;
+import io.github.rpcresources.spi.Series.Total;
+import io.github.rpcresources.spi.Wiring;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Keeps the rules, runs them, and remembers which findings have been logged. */
+public final class DefaultAdvisor implements Advisor {
+    private static final String LOGGER = "io.github.rpcresources.RpcResources";
+
+    private record Added(Topic topic, Rule rule) {}
+
+    private final Recorder recorder;
+    private final Wiring wiring;
+    private final Supplier<Facts> facts;
+    private final List<Added> rules = new CopyOnWriteArrayList<>();
+
+    /** The findings of the last check. A suggestion may be worded anew while its finding stands. */
+    private final AtomicReference<Set<String>> logged = new AtomicReference<>(Set.of());
+
+    public DefaultAdvisor(Recorder recorder, Wiring wiring, Supplier<Facts> facts) {
+        this.recorder = recorder;
+        this.wiring = wiring;
+        this.facts = facts;
+    }
+
+    @Override
+    public void add(Topic topic, Rule rule) {
+        rules.add(new Added(topic, rule));
+    }
+
+    @Override
+    public <T> void track(Supplier<Map<String, T>> subjects, Map<Total, ToLongFunction<T>> totals) {
+        recorder.track(subjects, totals);
+    }
+
+    @Override
+    public Wiring wiring() {
+        return wiring;
+    }
+
+    /** Returns the findings of every rule. */
+    public List<Advice> advise(Facts given) {
+        return run(rules.stream(), given);
+    }
+
+    @Override
+    public List<Advice> checkSetup() {
+        List<Advice> found = run(rules.stream().filter(added -> added.topic == Topic.SETUP), facts.get());
+        Set<String> known = new HashSet<>(
+                logged.getAndSet(found.stream().map(Advice::finding).collect(Collectors.toSet())));
+        for (Advice advice : found) {
+            if (known.add(advice.finding())) {
+                System.getLogger(LOGGER).log(System.Logger.Level.WARNING, advice.finding() + " " + advice.suggestion());
+            }
+        }
+        return found;
+    }
+
+    private static List<Advice> run(Stream<Added> rules, Facts facts) {
+        return rules.flatMap(added -> added.rule.advise(facts).stream()).toList();
+    }
+}

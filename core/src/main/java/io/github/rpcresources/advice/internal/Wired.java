@@ -1,0 +1,36 @@
+package io.github.rpcresources.advice.internal;
+
+import java.util.List;
+import java.util.Set;
+
+/** What has been wired, as the rules about the setup see it. */
+public final class Wired {
+    private Wired() {}
+
+    /**
+     * The gRPC methods that are known.
+     *
+     * @param started whether a started server has said what it serves
+     * @param called those that the app's clients have called while batching was active
+     */
+    public record Methods(boolean started, Set<String> served, Set<String> called) {}
+
+    /** What names the callers of each transport, and whether a route's limit can make them wait. */
+    public record Callers(CallerNaming grpc, CallerNaming http, boolean routesHaveLimits) {}
+
+    /**
+     * The app's channels so far.
+     *
+     * @param propagating whether outgoing calls are to carry priorities
+     * @param anyPropagates whether a channel has been wired since that was asked for
+     * @param exceptedInVain the names that are to be excepted from it, and that no channel has
+     * @param sending the names of some channels that do send priorities
+     * @param anyUnbatched whether batching was switched on after a channel had been built
+     */
+    public record Channels(
+            boolean propagating,
+            boolean anyPropagates,
+            List<String> exceptedInVain,
+            List<String> sending,
+            boolean anyUnbatched) {}
+}

@@ -1,0 +1,87 @@
+package io.github.rpcresources.history.internal;
+
+import io.github.rpcresources.executor.internal.ThrottleReason;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.spi.Series.Total;
+import io.github.rpcresources.spi.Series.Total.Kind;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** The totals that core keeps in the series. Times are in nanoseconds. */
+public final class CoreTotals {
+    /** The subject of a total that has only one. */
+    public static final String ALL = "all";
+
+    // Of the process.
+    public static final Total CPU = new Total("CPU", Kind.RECENT);
+    public static final Total CPU_EACH_SECOND = new Total("CPU each second", Kind.EACH_SECOND);
+    public static final Total BILLED_CPU = new Total("billed CPU", Kind.RECENT);
+    public static final Total MEMORY_DENIALS = new Total("batching's memory denials", Kind.EACH_SECOND);
+    public static final Total WORKERS_STALLED = new Total("time that all workers have been blocked", Kind.CURRENT);
+
+    // By the name of an OwnerKind.
+    public static final Total OWNER_CPU = new Total("owner's CPU", Kind.LASTING);
+
+    // By pool of threads.
+    public static final Total UNBILLED_CPU = new Total("unbilled CPU", Kind.RECENT);
+
+    // By route.
+    public static final Total ROUTE_CPU = new Total("route's CPU", Kind.RANKED);
+
+    // By method.
+    public static final Total METHOD_CPU = new Total("method's CPU", Kind.RANKED);
+    public static final Total CALLS = new Total("calls", Kind.RECENT);
+    public static final Total ABANDONED_CPU = new Total("CPU for calls that had ended", Kind.RECENT);
+    public static final Total STRAY_CPU = new Total("unbilled CPU just before an answer", Kind.RECENT);
+    public static final Total STOPPED = new Total("stopped calls", Kind.RECENT);
+    public static final Total WOULD_STOP = new Total("calls that a dry run let go on", Kind.RECENT);
+    public static final Total OUTLIVED_SLOT = new Total("handlers that outlived their slots", Kind.RECENT);
+    public static final Total RAN_PAST_LIMIT = new Total("callbacks that found no slot free", Kind.RECENT);
+
+    // By method that streams.
+    public static final Total MESSAGES = new Total("messages", Kind.RECENT);
+    public static final Total BYTES = new Total("bytes", Kind.RECENT);
+    public static final Total BATCHED_MESSAGES = new Total("batched messages", Kind.RECENT);
+    public static final Total CLIENT_STREAM_CPU = new Total("CPU of a method whose client streams", Kind.RECENT);
+
+    // By the match of a method limit.
+    public static final Total FOUND_METHOD_FULL = new Total("arrivals at a full method limit", Kind.EACH_SECOND);
+
+    // By slot pool, for advice.
+    public static final Total ARRIVALS = new Total("arrivals", Kind.EACH_SECOND);
+    public static final Total FOUND_FULL = new Total("arrivals at a full pool", Kind.EACH_SECOND);
+    public static final Total WOULD_BE_HELD_BACK = new Total("arrivals that a dry run let in", Kind.RECENT);
+    public static final Map<RefusalReason, Total> REFUSED =
+            each(EnumSet.complementOf(EnumSet.of(RefusalReason.NO_FREE_SLOT)), "refusals", Kind.EACH_SECOND);
+
+    // By slot pool, for the fields of a HistoryPoint.Pool.
+    public static final Total POINT_ARRIVALS = new Total("point's arrivals", Kind.LASTING);
+    public static final Total POINT_WAITED = new Total("point's waiters", Kind.LASTING);
+    public static final Total POINT_REJECTED = new Total("point's refusals", Kind.LASTING);
+    public static final Total POINT_LIMIT = new Total("point's limit", Kind.PER_POINT);
+    public static final Total POINT_DEPTH = new Total("point's depth", Kind.PER_POINT);
+    public static final Total POINT_WAIT_MICROS = new Total("point's wait", Kind.PER_POINT);
+
+    // By task group.
+    public static final Total REJECTED_TASKS = new Total("refused tasks", Kind.RECENT);
+    public static final Total OVERRUNS = new Total("overruns", Kind.RECENT);
+    public static final Total HELD = new Total("time held back", Kind.EACH_SECOND);
+    public static final Map<ThrottleReason, Total> HELD_BY =
+            each(EnumSet.allOf(ThrottleReason.class), "time held back", Kind.RECENT);
+    public static final Total BEHIND_HEAP = new Total("time that it has been behind the heap", Kind.CURRENT);
+    public static final Map<ThrottleReason, Total> STUCK_BY = each(
+            EnumSet.of(ThrottleReason.MAX_CONCURRENCY, ThrottleReason.MEMORY_LIMIT),
+            "time that it has been stuck",
+            Kind.CURRENT);
+
+    private CoreTotals() {}
+
+    private static <R> Map<R, Total> each(Set<R> reasons, String name, Kind kind) {
+        Map<R, Total> totals = new LinkedHashMap<>();
+        reasons.forEach(reason -> totals.put(reason, new Total(name + " by " + reason, kind)));
+        return Collections.unmodifiableMap(totals);
+    }
+}

@@ -1,0 +1,42 @@
+package io.github.rpcresources.internal;
+
+import io.github.rpcresources.advice.internal.BudgetRules;
+import io.github.rpcresources.advice.internal.CallerRules;
+import io.github.rpcresources.advice.internal.CallerSetupRules;
+import io.github.rpcresources.advice.internal.ChannelSetupRules;
+import io.github.rpcresources.advice.internal.EventLoopRules;
+import io.github.rpcresources.advice.internal.GroupRules;
+import io.github.rpcresources.advice.internal.MethodSetupRules;
+import io.github.rpcresources.advice.internal.PoolRules;
+import io.github.rpcresources.advice.internal.SlotUseRules;
+import io.github.rpcresources.advice.internal.StreamRules;
+import io.github.rpcresources.advice.internal.UnbilledCpuRules;
+import io.github.rpcresources.advice.internal.WorkerRules;
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.spi.Advisor;
+import io.github.rpcresources.spi.Advisor.Topic;
+
+/** Lists core's rules of advice, those about RPCs first, and hands each the values that it needs beside the facts. */
+final class CoreRules {
+    private CoreRules() {}
+
+    static void addTo(Advisor advisor, WiringNotes wiring, Ledger ledger) {
+        advisor.add(Topic.RUNNING, facts -> PoolRules.advise(facts, wiring.labels()));
+        advisor.add(
+                Topic.RUNNING,
+                facts -> CallerRules.advise(facts, ledger.callers().lastMinute()));
+        advisor.add(Topic.RUNNING, facts -> SlotUseRules.advise(facts, wiring.labels()));
+        advisor.add(Topic.RUNNING, facts -> BudgetRules.advise(facts, wiring.labels()));
+        advisor.add(Topic.RUNNING, EventLoopRules::advise);
+        advisor.add(
+                Topic.RUNNING,
+                facts -> UnbilledCpuRules.advise(facts, ledger.strayWork().poolByMethod()));
+        advisor.add(Topic.RUNNING, facts -> StreamRules.advise(facts, wiring.labels()));
+        advisor.add(Topic.RUNNING, WorkerRules::advise);
+        advisor.add(Topic.RUNNING, GroupRules::advise);
+        advisor.add(
+                Topic.SETUP, facts -> MethodSetupRules.advise(facts, wiring.methods(), wiring.propagatesPriority()));
+        advisor.add(Topic.SETUP, facts -> CallerSetupRules.advise(facts, wiring.callers()));
+        advisor.add(Topic.SETUP, facts -> ChannelSetupRules.advise(wiring.channels()));
+    }
+}

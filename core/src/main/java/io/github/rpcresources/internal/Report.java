@@ -1,0 +1,139 @@
+package io.github.rpcresources.internal;
+
+import io.github.rpcresources.advice.internal.DefaultAdvisor;
+import io.github.rpcresources.batching.BatchingSnapshot;
+import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.cpu.CpuSnapshot;
+import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.executor.ExecutorSnapshot;
+import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
+import io.github.rpcresources.history.internal.History;
+import io.github.rpcresources.history.internal.Recorder;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.slots.internal.SlotPoolRegistry;
+import io.github.rpcresources.spi.Facts;
+import io.github.rpcresources.spi.Series;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Joins the series of totals to the parts that it is read from, and to the history and the advice that are made of it. */
+public final class Report {
+    private final Ledger ledger;
+    private final SlotPoolRegistry pools;
+    private final DefaultPriorityExecutor executor;
+    private final Batching batching;
+    private final Recorder recorder;
+    private final History history;
+    private final WiringNotes wiring;
+    private final DefaultAdvisor advisor;
+    private volatile EngineSettings settings;
+
+    public Report(
+            EngineSettings settings,
+            Ledger ledger,
+            MethodRegistry methods,
+            RouteRegistry routes,
+            SlotPoolRegistry pools,
+            DefaultPriorityExecutor executor,
+            Batching batching) {
+        this.settings = settings;
+        this.ledger = ledger;
+        this.pools = pools;
+        this.executor = executor;
+        this.batching = batching;
+        this.recorder = new Recorder(ledger.clocks()::nanoTime, settings.cpu().sampleInterval(), settings);
+        this.history = new History(recorder, ledger.clocks()::nanoTime);
+        TotalSources.trackCpu(recorder, ledger);
+        TotalSources.trackMethods(recorder, methods);
+        TotalSources.trackRoutes(recorder, routes);
+        TotalSources.trackPools(recorder, pools);
+        TotalSources.trackExecutor(recorder, executor);
+        TotalSources.trackBatching(recorder, batching);
+        this.wiring = new WiringNotes(methods, batching);
+        this.advisor = new DefaultAdvisor(recorder, wiring, this::facts);
+        CoreRules.addTo(advisor, wiring, ledger);
+    }
+
+    /** For the sampler. */
+    public void tick() {
+        recorder.tick();
+    }
+
+    /** Call it once the parts have taken the settings. */
+    void reconfigure(EngineSettings next) {
+        settings = next;
+        recorder.reconfigure(next);
+    }
+
+    public History history() {
+        return history;
+    }
+
+    WiringNotes wiring() {
+        return wiring;
+    }
+
+    DefaultAdvisor advisor() {
+        return advisor;
+    }
+
+    Facts facts() {
+        return new LiveFacts();
+    }
+
+    /** The facts for one run of the rules, on one thread. Each is read at its first use, so a check of the setup is cheap. */
+    private final class LiveFacts implements Facts {
+        private final EngineSettings settings = Report.this.settings;
+        private @Nullable Series series;
+        private @Nullable CpuSnapshot cpu;
+        private @Nullable List<SlotPoolSnapshot> pools;
+        private @Nullable ExecutorSnapshot executor;
+        private @Nullable BatchingSnapshot batching;
+
+        @Override
+        public EngineSettings settings() {
+            return settings;
+        }
+
+        @Override
+        public Series series() {
+            if (series == null) {
+                var unused = cpu(); // That reads the threads' clocks, and so brings their totals up to date.
+                series = recorder.series();
+            }
+            return series;
+        }
+
+        @Override
+        public CpuSnapshot cpu() {
+            if (cpu == null) {
+                cpu = ledger.snapshot();
+            }
+            return cpu;
+        }
+
+        @Override
+        public List<SlotPoolSnapshot> pools() {
+            if (pools == null) {
+                pools = Report.this.pools.snapshot();
+            }
+            return pools;
+        }
+
+        @Override
+        public ExecutorSnapshot executor() {
+            if (executor == null) {
+                executor = Report.this.executor.snapshot();
+            }
+            return executor;
+        }
+
+        @Override
+        public BatchingSnapshot batching() {
+            if (batching == null) {
+                batching = Report.this.batching.snapshot();
+            }
+            return batching;
+        }
+    }
+}

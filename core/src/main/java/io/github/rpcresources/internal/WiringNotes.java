@@ -1,0 +1,144 @@
+package io.github.rpcresources.internal;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.advice.internal.CallerNaming;
+import io.github.rpcresources.advice.internal.EntryLabels;
+import io.github.rpcresources.advice.internal.Wired;
+import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.spi.Wiring;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Collects what the adapters have wired, and gives it to the rules as values. */
+public final class WiringNotes implements Wiring {
+    private static final int MAX_CHANNELS_SHOWN = 20;
+
+    private final MethodRegistry methods;
+    private final Batching batching;
+    private final Set<String> served = ConcurrentHashMap.newKeySet();
+    private volatile boolean hasServer;
+    private volatile boolean hasCallerResolver;
+    private volatile CallerNaming httpNaming = CallerNaming.NO_CALLS;
+    private volatile BooleanSupplier routesHaveLimits = () -> false;
+    private volatile Supplier<Map<String, String>> labels = Map::of;
+    private volatile boolean propagates;
+
+    @GuardedBy("this")
+    private boolean anyChannel;
+
+    /** The names that are to be excepted, and those of the channels that have been. */
+    @GuardedBy("this")
+    private final Set<String> listed = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
+    @GuardedBy("this")
+    private final Set<String> excepted = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+
+    @GuardedBy("this")
+    private final Set<String> sending = new TreeSet<>();
+
+    WiringNotes(MethodRegistry methods, Batching batching) {
+        this.methods = methods;
+        this.batching = batching;
+    }
+
+    public void noteServer() {
+        hasServer = true;
+    }
+
+    /** Notes a method that a started server serves. */
+    public void noteServed(String method) {
+        served.add(method);
+    }
+
+    public void noteCallerResolver() {
+        hasCallerResolver = true;
+    }
+
+    /** Notes a channel that was wired with propagation on. */
+    public synchronized void noteChannel(@Nullable String name, boolean isExcepted) {
+        anyChannel = true;
+        if (name != null && isExcepted) {
+            excepted.add(name);
+        } else if (name != null && sending.size() < MAX_CHANNELS_SHOWN) {
+            sending.add(Names.clean(name));
+        }
+    }
+
+    @Override
+    public void noteHttpAdmission(boolean hasCallerResolver) {
+        httpNaming = hasCallerResolver ? CallerNaming.NAMED : CallerNaming.UNNAMED;
+    }
+
+    @Override
+    public void noteRouteLimits(BooleanSupplier anyLimit) {
+        routesHaveLimits = anyLimit;
+    }
+
+    @Override
+    public synchronized void notePropagation(boolean on, List<String> except) {
+        if (on) {
+            propagates = true;
+        }
+        except.stream().map(String::strip).filter(name -> !name.isEmpty()).forEach(listed::add);
+    }
+
+    @Override
+    public void noteLabels(Supplier<Map<String, String>> labels) {
+        this.labels = labels;
+    }
+
+    @Override
+    public boolean hasServer() {
+        return hasServer || !methods.stats().all().isEmpty();
+    }
+
+    @Override
+    public long servedMethods() {
+        return serversMethods().stream()
+                .filter(name -> !MethodRegistry.isHousekeeping(name))
+                .count();
+    }
+
+    private Set<String> serversMethods() {
+        Set<String> names = new HashSet<>(served);
+        methods.stats().all().forEach(method -> names.add(method.name()));
+        return names;
+    }
+
+    @Override
+    public boolean propagatesPriority() {
+        return propagates;
+    }
+
+    EntryLabels labels() {
+        return new EntryLabels(labels.get());
+    }
+
+    Wired.Methods methods() {
+        return new Wired.Methods(!served.isEmpty(), serversMethods(), Set.copyOf(batching.clientMethods()));
+    }
+
+    Wired.Callers callers() {
+        CallerNaming unresolved = served.isEmpty() ? CallerNaming.NO_CALLS : CallerNaming.UNNAMED;
+        return new Wired.Callers(
+                hasCallerResolver ? CallerNaming.NAMED : unresolved, httpNaming, routesHaveLimits.getAsBoolean());
+    }
+
+    synchronized Wired.Channels channels() {
+        return new Wired.Channels(
+                propagates,
+                anyChannel,
+                listed.stream().filter(Predicate.not(excepted::contains)).toList(),
+                List.copyOf(sending),
+                batching.missesChannels());
+    }
+}

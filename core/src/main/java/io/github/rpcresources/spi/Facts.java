@@ -1,0 +1,23 @@
+package io.github.rpcresources.spi;
+
+import io.github.rpcresources.batching.BatchingSnapshot;
+import io.github.rpcresources.cpu.CpuSnapshot;
+import io.github.rpcresources.executor.ExecutorSnapshot;
+import io.github.rpcresources.internal.EngineSettings;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
+import java.util.List;
+
+/** What a rule of advice may look at. These are values, and all the rules of one run get the same. */
+public interface Facts {
+    EngineSettings settings();
+
+    Series series();
+
+    CpuSnapshot cpu();
+
+    List<SlotPoolSnapshot> pools();
+
+    ExecutorSnapshot executor();
+
+    BatchingSnapshot batching();
+}
