@@ -60,13 +60,16 @@ class CallHandleTest {
 
     /** Serves one call, whose row comes from this thread once the handler has returned. */
     private MethodSnapshot figuresOf(Supplier<CompletableFuture<?>> handler) {
+        var handlersThread = new CompletableFuture<Thread>();
+        rpc.serverSetup = server -> server.executor(task -> new Thread(task).start());
         rpc.serve(Rpc.UNARY, Rpc.afterHalfClose(call -> {
+                    handlersThread.complete(Thread.currentThread());
                     var unused = handler.get().thenRun(() -> Rpc.answer(call));
                 }))
                 .start();
         Exchange call = rpc.call(Rpc.UNARY);
-        eventually(() -> row.getNumberOfDependents() > 0);
-        Work.sleep(ofMillis(20));
+        eventually(
+                () -> row.getNumberOfDependents() > 0 && !handlersThread.join().isAlive());
         row.complete("row");
         assertThat(call.code()).isEqualTo(Status.Code.OK);
         rpc.settledFigures(Rpc.UNARY);

@@ -18,6 +18,7 @@ import io.github.rpcresources.testing.Runaway;
 import io.github.rpcresources.testing.Work;
 import io.grpc.CallOptions;
 import io.grpc.Context;
+import io.grpc.Deadline;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.ServerCall;
@@ -232,13 +233,18 @@ class CallStopTest {
     @Test
     void onceTheResourcesAreClosedTheAppsOwnStatusStands() {
         BlockingQueue<ServerCall<byte[], byte[]>> open = new LinkedBlockingQueue<>();
+        var timeout = new CompletableFuture<Deadline>();
         set(UNARY, options -> options.timeout(Duration.ofSeconds(1)));
-        rpc.serve(UNARY, Rpc.afterHalfClose(open::add)).start();
+        rpc.serve(UNARY, Rpc.afterHalfClose(call -> {
+                    timeout.complete(Context.current().getDeadline());
+                    open.add(call);
+                }))
+                .start();
         rpc.roundTrip();
         Exchange call = rpc.call(UNARY);
         eventually(() -> !open.isEmpty());
         rpc.resources.close();
-        Work.sleep(Duration.ofSeconds(1));
+        eventually(() -> timeout.join().isExpired());
 
         open.remove().close(Status.ABORTED, new Metadata());
 
