@@ -41,7 +41,7 @@ public final class DefaultFigures implements Figures {
     private final DefaultPriorityExecutor executor;
     private final Batching batching;
     private final AppMetrics appMetrics;
-    private final Report report;
+    private final Reporting reporting;
 
     /** One for each exporter. */
     private final List<Meters> exported = new CopyOnWriteArrayList<>();
@@ -54,7 +54,7 @@ public final class DefaultFigures implements Figures {
             DefaultPriorityExecutor executor,
             Batching batching,
             AppMetrics appMetrics,
-            Report report) {
+            Reporting reporting) {
         this.ledger = ledger;
         this.methods = methods;
         this.routes = routes;
@@ -62,7 +62,7 @@ public final class DefaultFigures implements Figures {
         this.executor = executor;
         this.batching = batching;
         this.appMetrics = appMetrics;
-        this.report = report;
+        this.reporting = reporting;
     }
 
     @Override
@@ -84,14 +84,14 @@ public final class DefaultFigures implements Figures {
     }
 
     public ResourcesSnapshot snapshot() {
-        Facts facts = report.facts();
+        Facts facts = reporting.facts();
         return new ResourcesSnapshot(
                 facts.cpu(),
                 methods.snapshot(),
                 facts.pools(),
                 facts.executor(),
                 facts.batching(),
-                report.advisor().advise(facts),
+                reporting.advisor().advise(facts),
                 routes.snapshot());
     }
 
@@ -105,7 +105,7 @@ public final class DefaultFigures implements Figures {
                     case "slots" -> pools.snapshot();
                     case "executor" -> executor.snapshot();
                     case "batching" -> batching.snapshot();
-                    case "advice" -> report.advisor().advise(report.facts());
+                    case "advice" -> reporting.advisor().advise(reporting.facts());
                     case "history" -> history(Instant.MIN);
                     default -> null;
                 });
@@ -123,17 +123,17 @@ public final class DefaultFigures implements Figures {
 
     @Override
     public List<HistoryPoint> history(Instant since) {
-        return report.history().since(since);
+        return reporting.history().since(since);
     }
 
     @Override
     public Instant startedAt() {
-        return report.history().startedAt();
+        return reporting.history().startedAt();
     }
 
     @Override
     public Instant now() {
-        return report.history().now();
+        return reporting.history().now();
     }
 
     @Override

@@ -41,7 +41,7 @@ public final class Engine {
     private final MethodRegistry methods;
     private final RouteRegistry routes;
     private final AsyncFollowing following;
-    private final Report report;
+    private final Reporting reporting;
     private final DefaultFigures figures;
     private final Control control;
 
@@ -64,8 +64,8 @@ public final class Engine {
         this.batching = new Batching(settings.batching(), settings.methods(), windows);
         this.methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching);
         this.routes = new RouteRegistry(ledger, windows);
-        this.report = new Report(settings, ledger, methods, routes, pools, scheduler, batching);
-        this.figures = new DefaultFigures(ledger, methods, routes, pools, scheduler, batching, appMetrics, report);
+        this.reporting = new Reporting(settings, ledger, methods, routes, pools, scheduler, batching);
+        this.figures = new DefaultFigures(ledger, methods, routes, pools, scheduler, batching, appMetrics, reporting);
         this.control =
                 new DefaultControl(new Profiler(ledger, figures::ownerNames, closed::get), ledger.runningCalls());
         this.following = new AsyncFollowing(ledger, settings.cpu().followAsync());
@@ -77,7 +77,7 @@ public final class Engine {
                         pools::tick,
                         scheduler::tick,
                         batching::tick,
-                        report::tick,
+                        reporting::tick,
                         windows::tick));
     }
 
@@ -114,7 +114,7 @@ public final class Engine {
         ledger.callers().configure(wanted.callers());
         pools.server().reconfigure(wanted.slots());
         scheduler.reconfigure(wanted.executor());
-        report.reconfigure(wanted);
+        reporting.reconfigure(wanted);
         figures.settingsChanged();
     }
 
@@ -172,7 +172,7 @@ public final class Engine {
     }
 
     public Advisor advisor() {
-        return report.advisor();
+        return reporting.advisor();
     }
 
     public ClosedCalls closedCalls() {
@@ -192,7 +192,7 @@ public final class Engine {
     }
 
     public WiringNotes wiring() {
-        return report.wiring();
+        return reporting.wiring();
     }
 
     public void close(Duration grace) {

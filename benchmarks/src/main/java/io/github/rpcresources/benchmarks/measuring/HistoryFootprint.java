@@ -10,6 +10,7 @@ import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.EngineSettings;
+import io.github.rpcresources.internal.Reporting;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,7 +40,7 @@ final class HistoryFootprint {
         Collection<MethodStats> methods = engine.methods().stats().all();
 
         long before = Cpu.liveHeapBytes();
-        var report = new Report(
+        var reporting = new Reporting(
                 engine.settings(),
                 engine.ledger(),
                 engine.methods(),
@@ -52,12 +53,12 @@ final class HistoryFootprint {
                     .charge(ThreadLocalRandom.current().nextLong(1, 10_000_000), 0));
             for (int second = 0; second < 5; second++) {
                 skippedNanos.addAndGet(TimeUnit.SECONDS.toNanos(1));
-                report.tick();
+                reporting.tick();
             }
         }
         long bytes = Cpu.liveHeapBytes() - before;
         Figures.check(
-                report.history().since(Instant.MIN).size() >= 179
+                reporting.history().since(Instant.MIN).size() >= 179
                         && engine.pools().all().all().size() == pools,
                 "The history is not full");
 

@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The history of real pools and methods, on fake time: {@link History} and {@link TotalSources} together. */
-class ReportHistoryTest {
+class ReportingHistoryTest {
     private final FakeClocks clocks = new FakeClocks();
     private final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
     private final Ledger ledger = new Ledger(true, clocks, windows);
@@ -42,7 +42,7 @@ class ReportHistoryTest {
     private final List<MethodStats> methods = IntStream.range(0, 500)
             .mapToObj(i -> registry.plan("a.B/M" + i, "unary").stats())
             .toList();
-    private final Report report = new Report(
+    private final Reporting reporting = new Reporting(
             settings,
             ledger,
             registry,
@@ -51,11 +51,11 @@ class ReportHistoryTest {
             new DefaultPriorityExecutor(
                     settings.executor(), ledger, windows, new FakeLoad(), new FakeTimer(clocks), Runnable::run),
             batching);
-    private final History history = report.history();
+    private final History history = reporting.history();
 
     private HistoryPoint fiveSecondsOn() {
         clocks.pass(Duration.ofSeconds(5));
-        report.tick();
+        reporting.tick();
         return history.since(history.now().minusSeconds(1)).get(0);
     }
 
@@ -100,7 +100,7 @@ class ReportHistoryTest {
     void pointsAreAtMostFiveSecondsApartAndCoverFifteenMinutes() {
         for (int tick = 0; tick < 20 * 60 * 25; tick++) {
             clocks.pass(Duration.ofMillis(41));
-            report.tick();
+            reporting.tick();
         }
 
         List<HistoryPoint> points = history.since(Instant.MIN);

@@ -55,17 +55,17 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Advice about real pools and groups, on fake time: {@link CoreRules} and {@link TotalSources} together. */
-class ReportAdviceTest {
+class ReportingAdviceTest {
     private final FakeClocks clocks = new FakeClocks();
     private final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
     private final Ledger ledger = new Ledger(true, clocks, windows);
     private final TimerThread timer = new TimerThread(
-            new DaemonThreads("timer"), System::nanoTime, new Recovery(ReportAdviceTest.class, "The timer failed"));
+            new DaemonThreads("timer"), System::nanoTime, new Recovery(ReportingAdviceTest.class, "The timer failed"));
     private SlotPoolRegistry pools;
     private DefaultPriorityExecutor scheduler;
     private MethodRegistry methods;
     private EngineSettings settings;
-    private Report report;
+    private Reporting reporting;
 
     private void start(PoolSettings.Builder server, ExecutorSettings.Builder executor) {
         settings = settingsOf(server.maxWait(Duration.ofHours(1)).build(), executor.build());
@@ -74,7 +74,8 @@ class ReportAdviceTest {
                 new DefaultPriorityExecutor(settings.executor(), ledger, windows, new FakeLoad(), timer, Runnable::run);
         var batching = new Batching(settings.batching(), settings.methods(), windows);
         methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching);
-        report = new Report(settings, ledger, methods, new RouteRegistry(ledger, windows), pools, scheduler, batching);
+        reporting = new Reporting(
+                settings, ledger, methods, new RouteRegistry(ledger, windows), pools, scheduler, batching);
     }
 
     private static EngineSettings settingsOf(PoolSettings server, ExecutorSettings executor) {
@@ -92,7 +93,7 @@ class ReportAdviceTest {
         settings = next;
         methods.reconfigure(next.methods(), true);
         pools.server().reconfigure(next.slots());
-        report.reconfigure(next);
+        reporting.reconfigure(next);
     }
 
     private TrafficCounters stream(String method) {
@@ -110,13 +111,13 @@ class ReportAdviceTest {
     }
 
     private List<Advice> advice() {
-        return report.advisor().advise(report.facts());
+        return reporting.advisor().advise(reporting.facts());
     }
 
     private void eachSecond(int seconds, Runnable second) {
         for (int i = 0; i < seconds; i++) {
             second.run();
-            report.tick();
+            reporting.tick();
             windows.tick();
         }
     }

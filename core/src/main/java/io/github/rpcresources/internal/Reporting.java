@@ -17,7 +17,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Joins the series of totals to the parts that it is read from, and to the history and the advice that are made of it. */
-public final class Report {
+public final class Reporting {
     private final Ledger ledger;
     private final SlotPoolRegistry pools;
     private final DefaultPriorityExecutor executor;
@@ -28,7 +28,7 @@ public final class Report {
     private final DefaultAdvisor advisor;
     private volatile EngineSettings settings;
 
-    public Report(
+    public Reporting(
             EngineSettings settings,
             Ledger ledger,
             MethodRegistry methods,
@@ -83,7 +83,7 @@ public final class Report {
 
     /** The facts for one run of the rules, on one thread. Each is read at its first use, so a check of the setup is cheap. */
     private final class LiveFacts implements Facts {
-        private final EngineSettings settings = Report.this.settings;
+        private final EngineSettings settings = Reporting.this.settings;
         private @Nullable Series series;
         private @Nullable CpuSnapshot cpu;
         private @Nullable List<SlotPoolSnapshot> pools;
@@ -115,7 +115,7 @@ public final class Report {
         @Override
         public List<SlotPoolSnapshot> pools() {
             if (pools == null) {
-                pools = Report.this.pools.snapshot();
+                pools = Reporting.this.pools.snapshot();
             }
             return pools;
         }
@@ -123,7 +123,7 @@ public final class Report {
         @Override
         public ExecutorSnapshot executor() {
             if (executor == null) {
-                executor = Report.this.executor.snapshot();
+                executor = Reporting.this.executor.snapshot();
             }
             return executor;
         }
@@ -131,7 +131,7 @@ public final class Report {
         @Override
         public BatchingSnapshot batching() {
             if (batching == null) {
-                batching = Report.this.batching.snapshot();
+                batching = Reporting.this.batching.snapshot();
             }
             return batching;
         }
