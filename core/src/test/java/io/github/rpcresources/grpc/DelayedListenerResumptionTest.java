@@ -250,7 +250,7 @@ class DelayedListenerResumptionTest {
         freeTheSlotOnceWaiting(20);
 
         assertThat(calls).extracting(Exchange::code).containsOnly(Status.Code.OK);
-        assertThat(threads).allMatch(name -> name.matches("rpc-resources-(call|pool)-.*"));
+        assertThat(threads).allMatch(name -> name.startsWith("rpc-resources-pool"));
     }
 
     @Test

@@ -12,6 +12,7 @@ import java.util.concurrent.Executor;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
+/** Most of these go through a {@link LimitedExecutor} of one thread, which fixes the order of the tasks. */
 class ElasticPoolTest {
     private final List<Thread> made = new CopyOnWriteArrayList<>();
     private final List<Thread> ranOn = new CopyOnWriteArrayList<>();
@@ -50,6 +51,18 @@ class ElasticPoolTest {
 
         eventually(() -> assertThat(ranOn).containsExactly(made.get(0)));
         assertThat(uncaught).containsExactly(error);
+    }
+
+    @Test
+    void tasksThatBlockAtTheirLimitHoldUpNoOtherKind() {
+        CountDownLatch release = new CountDownLatch(1);
+        pool.execute(() -> Work.waitFor(release));
+        pool.execute(() -> Work.waitFor(release));
+
+        threads.execute(this::noteThread);
+
+        eventually(() -> assertThat(ranOn).containsExactly(made.get(1)));
+        release.countDown();
     }
 
     @Test

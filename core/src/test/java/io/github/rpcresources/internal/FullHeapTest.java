@@ -12,6 +12,7 @@ import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.testing.OwnJvm;
+import io.github.rpcresources.util.internal.Alarm;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,6 +25,7 @@ import java.util.function.BooleanSupplier;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Covers {@link Threads}, its {@link Sampler} and their {@code Recovery}, and the parts that rely on them. */
 class FullHeapTest {
     @ParameterizedTest
     @ValueSource(strings = {"-XX:+UseG1GC", "-XX:+UseSerialGC"})
@@ -57,22 +59,34 @@ class FullHeapTest {
         private final SlotPool pool =
                 resources.slots().pool("pool", slots -> slots.limit(1).maxWait(Duration.ofMillis(30)));
         private final Threads threads = new Threads();
-        private final List<Executor> executors = List.of(threads::handOver, threads, threads::refuseCall, free);
+        private final List<Executor> executors = List.of(
+                threads::handOver, threads, threads::refuseCall, task -> threads.schedule(1_000_000, task), free);
 
         private final List<Future<?>> futures = new ArrayList<>(4 * BATCHES);
         private final AtomicInteger samples = new AtomicInteger();
         private final AtomicInteger ran = new AtomicInteger();
         private final Runnable count = ran::incrementAndGet;
+        private final AtomicInteger rings = new AtomicInteger();
+
+        /** Sets itself again, as a queue's does while somebody waits. No later arrival makes up for a lost setting. */
+        private final Alarm alarm = threads.timer().newAlarm(this::ring);
+
         private int accepted;
 
         public static void main(String[] args) throws Exception {
             Scenario scenario = new Scenario();
             scenario.threads.startSampler(Duration.ofMillis(10), List.of(scenario.samples::incrementAndGet));
+            scenario.ring();
             scenario.round(() -> {});
             for (int i = 0; i < ROUNDS; i++) {
                 scenario.round(Scenario::fillTheHeap);
             }
             System.out.println("Everything went on");
+        }
+
+        private void ring() {
+            rings.incrementAndGet();
+            alarm.ringWithin(1_000_000);
         }
 
         private void round(Runnable disturbance) throws Exception {
@@ -97,6 +111,8 @@ class FullHeapTest {
 
             int sampled = samples.get();
             await("the sampler", () -> samples.get() > sampled);
+            int rung = rings.get();
+            await("the alarm", () -> rings.get() > rung);
             await("accepted tasks", () -> ran.get() >= accepted);
             await("futures and waits", () -> futures.stream().allMatch(Future::isDone));
             await(

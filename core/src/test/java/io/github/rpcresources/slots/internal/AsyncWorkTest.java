@@ -123,7 +123,7 @@ class AsyncWorkTest {
             var thread = other.runAsync(
                     NORMAL, () -> completedFuture(Thread.currentThread().getName()));
             heldHere.close();
-            assertThat(thread.get()).matches("rpc-resources-(stage|pool)-.*");
+            assertThat(thread.get()).startsWith("rpc-resources-pool");
         } finally {
             release.countDown();
         }

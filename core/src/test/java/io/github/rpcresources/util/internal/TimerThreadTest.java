@@ -6,23 +6,38 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.testing.CapturedWarnings;
 import java.util.List;
+import java.util.Random;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.logging.Logger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TimerThreadTest {
     private final List<String> rung = new CopyOnWriteArrayList<>();
+    private final AtomicLong fakeNanos = new AtomicLong(Long.MAX_VALUE - 10_000);
     private final TimerThread timer =
-            new TimerThread(this::newThread, System::nanoTime, new Recovery(getClass(), "It failed"));
+            new TimerThread(this::newThread, this::nanoTime, new Recovery(getClass(), "It failed"));
     private boolean outOfThreads;
+    private volatile boolean timeIsFake;
 
     private Thread newThread(Runnable task) {
         if (outOfThreads) {
             throw new OutOfMemoryError("unable to create native thread");
         }
-        return new Thread(task);
+        Thread thread = new Thread(task);
+        thread.setUncaughtExceptionHandler((where, thrown) -> rung.add(thrown.getMessage()));
+        return thread;
+    }
+
+    private long nanoTime() {
+        return timeIsFake ? fakeNanos.get() : System.nanoTime();
     }
 
     @AfterEach
@@ -41,6 +56,39 @@ class TimerThreadTest {
         alarm.ringWithin(DAYS.toNanos(1));
 
         eventually(() -> assertThat(rung).containsExactly("rang"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void tasksRunOnceInTheOrderOfTheirTimesUnlessCancelled(int seed) {
+        timeIsFake = true;
+        Random random = new Random(seed);
+        SortedMap<Long, String> expected = new TreeMap<>();
+        timer.schedule(Long.MAX_VALUE, () -> rung.add("never"));
+
+        for (int i = 0; i < 200; i++) {
+            String name = "task " + i;
+            long delayNanos = 1 + random.nextInt(20) * 1000L;
+            Future<?> task = timer.schedule(delayNanos, () -> rung.add(name));
+            if (random.nextInt(4) == 0) {
+                task.cancel(false);
+            } else {
+                expected.put(delayNanos * 1000 + i, name);
+            }
+        }
+        fakeNanos.addAndGet(DAYS.toNanos(1));
+
+        eventually(() -> assertThat(rung).containsExactlyElementsOf(expected.values()));
+    }
+
+    @Test
+    void aTaskThatThrowsIsReportedOnceAndTheNextStillRuns() {
+        timer.schedule(0, () -> {
+            throw new StackOverflowError("reported");
+        });
+        timer.schedule(-1, () -> rung.add("next"));
+
+        eventually(() -> assertThat(rung).containsExactly("reported", "next"));
     }
 
     @Test
