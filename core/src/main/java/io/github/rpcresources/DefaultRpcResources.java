@@ -10,6 +10,8 @@ import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.metrics.Metrics;
 import io.github.rpcresources.slots.Slots;
 import io.github.rpcresources.spi.Advisor;
+import io.github.rpcresources.spi.BackgroundThreads;
+import io.github.rpcresources.spi.Calls;
 import io.github.rpcresources.spi.Control;
 import io.github.rpcresources.spi.Figures;
 import io.github.rpcresources.spi.Spi;
@@ -34,6 +36,16 @@ final class DefaultRpcResources implements RpcResources, Spi, Engine.Owner {
     @Override
     public Advisor advice() {
         return engine.advisor();
+    }
+
+    @Override
+    public Calls calls() {
+        return engine.calls();
+    }
+
+    @Override
+    public BackgroundThreads threads() {
+        return engine.threads();
     }
 
     @Override

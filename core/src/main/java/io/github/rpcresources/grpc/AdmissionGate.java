@@ -2,13 +2,16 @@ package io.github.rpcresources.grpc;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.call.internal.ActiveCall;
-import io.github.rpcresources.call.internal.CallAdmission;
+import io.github.rpcresources.call.internal.CallLife;
 import io.github.rpcresources.call.internal.CallStoppedException;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.internal.Ticket;
 import io.grpc.Context;
+import io.grpc.Deadline;
 import io.grpc.ServerCall;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
@@ -31,7 +34,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
     private final AdmissionGates gates;
     private final boolean singleRequest;
     private final LongSupplier requestBytes;
-    private final CallAdmission.@Nullable Waiter waiter;
+    private final CallLife.@Nullable Waiter waiter;
     private final Consumer<RefusalReason> refusal;
     private final Supplier<ServerCall.Listener<Q>> handlerStart;
     private final BooleanSupplier halfCloseIsComing;
@@ -54,7 +57,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
             AdmissionGates gates,
             boolean singleRequest,
             LongSupplier requestBytes,
-            CallAdmission.@Nullable Waiter waiter,
+            CallLife.@Nullable Waiter waiter,
             BooleanSupplier halfCloseIsComing,
             Consumer<RefusalReason> refusal,
             Supplier<ServerCall.Listener<Q>> handlerStart) {
@@ -74,7 +77,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
         RefusalReason earlier = gates.refusal();
         if (earlier != null) {
             close(earlier);
-        } else if (singleRequest && waiter != null && call.shedEarly()) {
+        } else if (singleRequest && waiter != null && call.life().shedEarly()) {
             gates.refuse(RefusalReason.OVERLOAD);
         } else if (!singleRequest) {
             startStream();
@@ -96,7 +99,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
             try {
                 held = lock == null ? null : new ArrayDeque<>(2);
                 ask();
-                if (lock == null || call.admission().isAdmitted()) {
+                if (lock == null || call.life().isAdmitted()) {
                     held = null;
                     handler = startHandler();
                 }
@@ -108,7 +111,9 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
 
     /** Asks for a slot, unless the call has asked before. Call it inside a callback. */
     void ask() {
-        RefusalReason reason = call.askForSlot(requestBytes.getAsLong(), waiter);
+        Deadline deadline = context.getDeadline();
+        long nanosLeft = deadline == null ? Ticket.NO_DEADLINE : deadline.timeRemaining(TimeUnit.NANOSECONDS);
+        RefusalReason reason = call.life().ask(requestBytes.getAsLong(), nanosLeft, waiter);
         if (reason != null) {
             gates.refuse(reason);
         }
@@ -128,8 +133,8 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
     @Override
     public void onMessage(Q request) {
         ServerCall.Listener<Q> open =
-                held == null && (lock == null || call.admission().isAdmitted()) ? handler : null;
-        if (open != null && !call.isGivenUp()) {
+                held == null && (lock == null || call.life().isAdmitted()) ? handler : null;
+        if (open != null && !call.life().isGivenUp()) {
             try {
                 open.onMessage(request);
             } catch (RuntimeException e) {
@@ -146,10 +151,10 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
         if (lock == null && kind == Callback.Kind.HALF_CLOSE) {
             ask();
         }
-        if (lock != null && (held != null || (runsHandler && !call.admission().isAdmitted()))) {
+        if (lock != null && (held != null || (runsHandler && !call.life().isAdmitted()))) {
             locked(() -> hold(Callback.keep(kind, argument)));
         } else if (handler != null
-                && (lock == null || kind.isLast() || !call.admission().isRejected())) {
+                && (lock == null || kind.isLast() || !call.life().isRejected())) {
             deliver(handler, kind, argument);
         }
     }
@@ -165,7 +170,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
 
     private void deliver(ServerCall.Listener<Q> started, Callback.Kind kind, @Nullable Object argument) {
         try {
-            if (kind.isLast() || !call.isGivenUp()) {
+            if (kind.isLast() || !call.life().isGivenUp()) {
                 kind.deliver(started, argument);
             }
         } catch (RuntimeException e) {
@@ -175,7 +180,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
 
     /** A handler that obeys a stop has not failed, and no interceptor is to log it as if it had. */
     private void throwUnlessStopped(RuntimeException thrown) {
-        if (!call.isAbandoned() || !CallStoppedException.caused(thrown)) {
+        if (!call.life().isAbandoned() || !CallStoppedException.caused(thrown)) {
             throw thrown;
         }
     }
@@ -189,8 +194,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
         callbacks.add(callback);
         int mark = call.enter();
         try {
-            if (call.admission().isNew()
-                    && (Callback.completeTheRequest(callbacks) || halfCloseIsComing.getAsBoolean())) {
+            if (call.life().isNew() && (Callback.completeTheRequest(callbacks) || halfCloseIsComing.getAsBoolean())) {
                 ask();
             }
             release();
@@ -211,8 +215,8 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
     void release() {
         locked(() -> {
             Queue<Callback> callbacks = held;
-            boolean admitted = call.admission().isAdmitted();
-            if (callbacks == null || !(admitted || call.admission().isRejected())) {
+            boolean admitted = call.life().isAdmitted();
+            if (callbacks == null || !(admitted || call.life().isRejected())) {
                 return;
             }
             context.run(() -> {
@@ -233,7 +237,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
         try {
             handler = startHandler();
         } catch (RuntimeException | Error e) {
-            handler = new FailedStart<>(e, call.admission());
+            handler = new FailedStart<>(e, call.life());
             throw e;
         }
     }
@@ -259,9 +263,9 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
     /** Stands in for a handler that threw as it started, and throws that again until somebody has closed the call. */
     private static final class FailedStart<Q> extends ServerCall.Listener<Q> {
         final Throwable cause;
-        private final CallAdmission admission;
+        private final CallLife admission;
 
-        FailedStart(Throwable cause, CallAdmission admission) {
+        FailedStart(Throwable cause, CallLife admission) {
             this.cause = cause;
             this.admission = admission;
         }

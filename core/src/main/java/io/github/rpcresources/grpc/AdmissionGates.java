@@ -1,6 +1,6 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.call.internal.CallAdmission;
+import io.github.rpcresources.call.internal.CallLife;
 import io.github.rpcresources.slots.RefusalReason;
 import java.util.List;
 import java.util.stream.Stream;
@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
  * the other.
  */
 final class AdmissionGates {
-    private final CallAdmission admission;
+    private final CallLife admission;
     private volatile List<AdmissionGate<?>> newestFirst = List.of();
     private volatile @Nullable RefusalReason refusal;
 
-    AdmissionGates(CallAdmission admission) {
+    AdmissionGates(CallLife admission) {
         this.admission = admission;
     }
 

@@ -1,6 +1,6 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.call.internal.StopReason;
+import io.github.rpcresources.call.internal.Ending;
 import io.github.rpcresources.internal.Threads;
 import io.grpc.Metadata;
 import io.grpc.Status;
@@ -11,7 +11,7 @@ import java.util.concurrent.TimeoutException;
 /**
  * Ends a call for a budget or an operator. The client gets a status that says why, and the app sees a cancel.
  *
- * <p>A {@code ServerCall} is for one thread at a time. The call's fate has already shut the app out, so this only has to
+ * <p>A {@code ServerCall} is for one thread at a time. The stop has already shut the app out, so this only has to
  * wait for a write that was under way. The status then queues behind whatever the client has yet to read. If it does not
  * leave in time, the stream is reset, which grpc-java does for a context that is cancelled by a timeout and for no other.
  * So the context is only cancelled once it is known which it is to be.
@@ -25,7 +25,7 @@ final class CallStop {
     private final CallTracer tracer;
     private final Status status;
 
-    CallStop(ServerWiring wiring, TrackedCall<?, ?> call, CallTracer tracer, StopReason reason) {
+    CallStop(ServerWiring wiring, TrackedCall<?, ?> call, CallTracer tracer, Ending reason) {
         this.threads = wiring.engine().threads();
         this.call = call;
         this.tracer = tracer;
@@ -35,11 +35,11 @@ final class CallStop {
                                 + wiring.refusals().where(call) + ")");
     }
 
-    private static Status statusFor(StopReason reason) {
+    private static Status statusFor(Ending reason) {
         return switch (reason) {
             case TIMEOUT -> Status.DEADLINE_EXCEEDED;
             case MAX_CPU -> Status.RESOURCE_EXHAUSTED;
-            case OPERATOR -> Status.CANCELLED;
+            case APP, CLIENT, OPERATOR -> Status.CANCELLED;
         };
     }
 

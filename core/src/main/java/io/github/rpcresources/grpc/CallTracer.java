@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.call.internal.ActiveCall;
+import io.github.rpcresources.call.internal.DefaultCalls;
+import io.github.rpcresources.call.internal.Ending;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.grpc.Attributes;
 import io.grpc.Context;
@@ -11,19 +13,22 @@ import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerStreamTracer;
 import io.grpc.Status;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call's stream tracer. It hears from the transport itself, which no executor can hold up or reject. It is also the
- * way to the {@link ServedCall}: grpc-java makes it first, and attaches its {@code Context} around every callback and
- * every parse.
+ * A call's stream tracer, and its beginning: grpc-java makes it as the call arrives, before any executor has a part in it. It
+ * hears from the transport itself, which no executor can hold up or reject. It is also the way to the {@link ServedCall}, since
+ * grpc-java attaches its {@code Context} around every callback and every parse.
  */
 final class CallTracer extends ServerStreamTracer {
     static final Attributes.Key<CallTracer> ATTRIBUTE = Attributes.Key.create("rpc-resources-call");
     private static final Context.Key<CallTracer> KEY = Context.key("rpc-resources-call");
 
+    final ActiveCall active;
+
     private final @Nullable ActiveCall madeFor;
-    private final long arrivedAtNanos = System.nanoTime();
     private volatile @Nullable ServedCall call;
 
     /** Set before the call is attached. */
@@ -32,21 +37,19 @@ final class CallTracer extends ServerStreamTracer {
     /** The parent of the context that grpc-java gives the call, and the only way to cancel that. Set before the call starts. */
     private Context.@Nullable CancellableContext cancellable;
 
-    // What happened before the call reached our interceptor.
+    /** The requests that came before the call reached our interceptor. */
     @GuardedBy("this")
     private int earlyRequests;
 
+    /** The tracers of the call's other starts, which the transport does not know. Null once they have heard of its close. */
     @GuardedBy("this")
-    private boolean closed;
-
-    /** The first in a list of the tracers of the call's other starts, which the transport does not know. */
-    @GuardedBy("this")
-    private @Nullable CallTracer otherStart;
+    private @Nullable List<CallTracer> otherStarts = List.of();
 
     /** Handing a request over publishes this. */
     private long requestBytes;
 
-    CallTracer(@Nullable ActiveCall madeFor) {
+    CallTracer(ActiveCall active, @Nullable ActiveCall madeFor) {
+        this.active = active;
         this.madeFor = madeFor;
     }
 
@@ -79,16 +82,15 @@ final class CallTracer extends ServerStreamTracer {
     }
 
     /** Returns a tracer for one more start of the same call. It hears when the stream closes. */
-    synchronized CallTracer forAnotherStart() {
-        var another = new CallTracer(madeFor);
-        another.inherit(closed, otherStart);
-        otherStart = another;
+    synchronized CallTracer forAnotherStart(ActiveCall again) {
+        var another = new CallTracer(again, madeFor);
+        if (otherStarts == null) {
+            another.streamClosed(Status.CANCELLED);
+        } else {
+            otherStarts =
+                    Stream.concat(otherStarts.stream(), Stream.of(another)).toList();
+        }
         return another;
-    }
-
-    private synchronized void inherit(boolean streamClosed, @Nullable CallTracer rest) {
-        closed = streamClosed;
-        otherStart = rest;
     }
 
     void setTracker(TrackingInterceptor interceptor) {
@@ -110,7 +112,7 @@ final class CallTracer extends ServerStreamTracer {
         for (; earlyRequests > 0; earlyRequests--) {
             served.received.count(-1);
         }
-        if (closed) {
+        if (active.life().isClosed()) {
             served.streamClosed();
         }
         call = served;
@@ -125,11 +127,6 @@ final class CallTracer extends ServerStreamTracer {
     public Context filterContext(Context context) {
         cancellable = context.withValue(KEY, this).withCancellation();
         return cancellable;
-    }
-
-    /** Returns how long ago the call arrived, its wait for the app's executor included. */
-    long ageNanos() {
-        return System.nanoTime() - arrivedAtNanos;
     }
 
     boolean hasCancelledContext() {
@@ -169,35 +166,40 @@ final class CallTracer extends ServerStreamTracer {
     @Override
     public void streamClosed(Status status) {
         ServedCall served;
-        CallTracer other;
+        List<CallTracer> others;
         synchronized (this) {
             served = call;
-            other = otherStart;
-            closed = true;
+            others = otherStarts;
+            otherStarts = null;
+            if (served == null) {
+                active.life().decide(Ending.CLIENT);
+                active.life().close();
+            }
         }
         if (served != null) {
             served.streamClosed();
         }
-        if (other != null) {
-            other.streamClosed(status);
+        if (others != null && !others.isEmpty()) {
+            others.forEach(other -> other.streamClosed(status));
         }
     }
 
     static final class Factory extends ServerStreamTracer.Factory {
-        private final Ledger ledger;
+        private final DefaultCalls calls;
         private final SlotHolders holders;
 
-        Factory(Ledger ledger, SlotHolders holders) {
-            this.ledger = ledger;
+        Factory(DefaultCalls calls, SlotHolders holders) {
+            this.calls = calls;
             this.holders = holders;
         }
 
         @Override
         public ServerStreamTracer newServerStreamTracer(String method, Metadata headers) {
+            Ledger ledger = calls.ledger();
             if (ledger.isEnabled()) {
                 ledger.noteTransportThread();
             }
-            return new CallTracer(holders.current());
+            return new CallTracer(calls.begin(), holders.current());
         }
     }
 }

@@ -1,8 +1,6 @@
 package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.call.internal.ActiveCall;
-import io.github.rpcresources.cpu.internal.CallerAccount;
-import io.github.rpcresources.cpu.internal.CallerRegistry;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.spi.WarnOnce;
 import io.grpc.Metadata;
@@ -11,26 +9,23 @@ import org.jspecify.annotations.Nullable;
 
 /** Names a call's caller: by the app's own rule if there is one, and otherwise by a request header. */
 final class CallerSelector {
-    private final CallerRegistry callers;
     private final Metadata.@Nullable Key<String> header;
     private final @Nullable CallerResolver resolver;
     private final WarnOnce resolverFailed = new WarnOnce(CallerResolver.class);
 
     CallerSelector(Engine engine, @Nullable CallerResolver resolver) {
         String name = resolver == null ? engine.callerHeader() : null;
-        this.callers = engine.ledger().callers();
         this.header = name == null ? null : Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER);
         this.resolver = resolver;
         if (resolver != null) {
-            callers.startNaming();
+            engine.calls().nameCallers();
             engine.wiring().noteCallerResolver();
         }
     }
 
-    /** Returns the caller of a call that has not been authenticated yet. */
-    @Nullable
-    CallerAccount atStart(Metadata headers) {
-        return callers.forCall(header == null ? null : headers.get(header));
+    /** Names the caller of a call that has not been authenticated yet. */
+    void atStart(ActiveCall active, Metadata headers) {
+        active.setCaller(header == null ? null : headers.get(header));
     }
 
     void afterAuthentication(ActiveCall active, ServerCall<?, ?> call, Metadata headers) {
@@ -38,7 +33,7 @@ final class CallerSelector {
             return;
         }
         try {
-            active.setCaller(callers.forCall(resolver.resolve(call, headers)));
+            active.setCaller(resolver.resolve(call, headers));
         } catch (RuntimeException e) {
             resolverFailed.warn("The CallerResolver failed, so calls have no caller's name when it does", e);
         }

@@ -3,7 +3,7 @@ package io.github.rpcresources.grpc;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.github.rpcresources.call.internal.CallAdmission;
+import io.github.rpcresources.call.internal.CallLife;
 import io.github.rpcresources.slots.RefusalReason;
 import io.grpc.Context;
 import io.grpc.ServerCall;
@@ -23,11 +23,11 @@ import org.jspecify.annotations.Nullable;
  * the queue, and none waits for it: whoever finds it free runs what is due, and the other only adds. Once the call is
  * decided and the queue has run dry, callbacks pass straight through.
  */
-final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmission.Waiter {
+final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Waiter {
     private final ServerWiring wiring;
     private final TrackedCall<Q, ?> tracked;
     private final ServerCall<?, ?> transportCall;
-    private final CallAdmission admission;
+    private final CallLife admission;
     private final AdmissionGates gates;
     private final boolean singleRequest;
     private final ShieldedContext context = new ShieldedContext();
@@ -66,7 +66,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
         this.tracked = tracked;
         this.transportCall = transportCall;
         this.singleRequest = tracked.getMethodDescriptor().getType().clientSendsOneMessage();
-        this.admission = tracked.active.admission();
+        this.admission = tracked.active.life();
     }
 
     ServerCall.Listener<Q> start(Supplier<ServerCall.Listener<Q>> interceptors) {
@@ -108,7 +108,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
             return;
         }
         if (kind.isLast()) {
-            tracked.active.close(); // A call that is still waiting gives up, so that this can be delivered.
+            tracked.life.close(); // A call that is still waiting gives up, so that this can be delivered.
         }
         Callback callback = Callback.keep(kind, argument);
         synchronized (this) {
@@ -237,7 +237,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallAdmissi
 
     private void resume() {
         if (context.isCancelled()) {
-            tracked.active.close();
+            tracked.life.close();
         }
         if (!admission.takeGrant() || !gates.isHolding()) {
             return;

@@ -172,9 +172,7 @@ public final class GrpcResources {
 
     /** For frameworks that order interceptors themselves: add this to the server's builder. */
     public ServerStreamTracer.Factory serverTracerFactory() {
-        return isSwitchedOff()
-                ? SwitchedOff.INSTANCE
-                : new CallTracer.Factory(engine.ledger(), new SlotHolders(engine));
+        return isSwitchedOff() ? SwitchedOff.INSTANCE : new CallTracer.Factory(engine.calls(), new SlotHolders(engine));
     }
 
     private boolean isSwitchedOff() {

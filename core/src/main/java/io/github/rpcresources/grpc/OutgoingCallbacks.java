@@ -1,7 +1,7 @@
 package io.github.rpcresources.grpc;
 
+import io.github.rpcresources.cpu.internal.DefaultWorkContext;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.WorkContext;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -25,7 +25,7 @@ final class OutgoingCallbacks implements ClientInterceptor {
 
     @Override
     public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
-        WorkContext workContext = currentContext();
+        DefaultWorkContext workContext = currentContext();
         if (workContext == null) {
             return next.newCall(method, options);
         }
@@ -38,17 +38,17 @@ final class OutgoingCallbacks implements ClientInterceptor {
     }
 
     /** The context is all that a thread has if the app moved work there with grpc-java's own means. */
-    private @Nullable WorkContext currentContext() {
-        WorkContext carried = ledger.currentContext();
+    private @Nullable DefaultWorkContext currentContext() {
+        DefaultWorkContext carried = ledger.currentContext();
         ServedCall served = carried == null ? CallTracer.currentCall() : null;
         return served == null ? carried : served.active().workContext();
     }
 
     private static final class BilledListener<R> extends ClientCall.Listener<R> {
         private final ClientCall.Listener<R> listener;
-        private final WorkContext workContext;
+        private final DefaultWorkContext workContext;
 
-        BilledListener(ClientCall.Listener<R> listener, WorkContext workContext) {
+        BilledListener(ClientCall.Listener<R> listener, DefaultWorkContext workContext) {
             this.listener = listener;
             this.workContext = workContext;
         }

@@ -220,7 +220,7 @@ final class PacedListener<Q> extends UniformListener<Q> {
 
     /** No drain may come after the stream has closed, to take a parked turn. */
     void endParkedTurnIfClosed() {
-        if (tracked.active.admission().isClosed() && unpark()) {
+        if (tracked.active.life().isClosed() && unpark()) {
             turns.end();
         }
     }

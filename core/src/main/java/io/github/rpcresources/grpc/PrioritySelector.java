@@ -1,22 +1,13 @@
 package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.call.internal.ActiveCall;
-import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.spi.WarnOnce;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
-import java.util.Arrays;
-import java.util.Locale;
-import java.util.Map;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses a call's priority from its method's, a request header and the app's own rule. */
 final class PrioritySelector {
-    private static final Map<String, Priority> BY_NAME = Arrays.stream(Priority.values())
-            .collect(Collectors.toUnmodifiableMap(
-                    priority -> priority.name().toLowerCase(Locale.ROOT), priority -> priority));
-
     private final Metadata.@Nullable Key<String> header;
     private final @Nullable PriorityResolver resolver;
     private final WarnOnce resolverFailed = new WarnOnce(PriorityResolver.class);
@@ -37,7 +28,7 @@ final class PrioritySelector {
     void select(ActiveCall active, ServerCall<?, ?> call, Metadata headers) {
         String asked = header == null ? null : headers.get(header);
         if (asked != null) {
-            active.setPriority(BY_NAME.getOrDefault(asked.strip().toLowerCase(Locale.ROOT), active.givenPriority()));
+            active.setPriority(active.givenPriority(), asked);
         }
         if (resolver == null) {
             return;

@@ -6,7 +6,6 @@ import io.github.rpcresources.call.internal.StreamTurns;
 import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.MessageCounter;
-import io.github.rpcresources.policy.internal.Budget;
 import io.grpc.Context;
 import io.grpc.Contexts;
 import io.grpc.Deadline;
@@ -15,7 +14,6 @@ import io.grpc.MethodDescriptor.Marshaller;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import java.io.InputStream;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -62,22 +60,20 @@ final class ServedCall {
     static <Q, R> ServerCall.Listener<Q> start(
             ServerWiring wiring,
             CallTracer tracer,
-            ActiveCall active,
+            TrackedCall<Q, R> tracked,
             ServerCall<Q, R> call,
             Metadata headers,
             ServerCallHandler<Q, R> next) {
-        var tracked = new TrackedCall<>(call, active, wiring, tracer);
-        Budget budget = active.plan().budget();
-        Deadline deadline = budget.timeout() == null ? null : tracked.startTimeout(budget.timeout());
-        if (deadline == null || !budget.enforced()) {
-            return start(wiring, tracer, tracked, call, headers, next);
+        Deadline deadline = tracked.enforcedDeadline();
+        if (deadline == null) {
+            return assemble(wiring, tracer, tracked, call, headers, next);
         }
         Context timed = UntimedDeadlines.add(Context.current(), deadline);
         return Contexts.interceptCall(
-                timed, call, headers, (same, its) -> start(wiring, tracer, tracked, call, headers, next));
+                timed, call, headers, (same, its) -> assemble(wiring, tracer, tracked, call, headers, next));
     }
 
-    private static <Q, R> ServerCall.Listener<Q> start(
+    private static <Q, R> ServerCall.Listener<Q> assemble(
             ServerWiring wiring,
             CallTracer tracer,
             TrackedCall<Q, R> tracked,
@@ -85,10 +81,10 @@ final class ServedCall {
             Metadata headers,
             ServerCallHandler<Q, R> next) {
         ActiveCall active = tracked.active;
-        var gates = new AdmissionGates(active.admission());
+        var gates = new AdmissionGates(active.life());
         DelayedListener<Q> delayed =
-                active.admission().mayWait() ? new DelayedListener<>(wiring, tracked, call, gates) : null;
-        StreamTurns turns = delayed == null ? null : active.admission().pace();
+                active.life().mayWait() ? new DelayedListener<>(wiring, tracked, call, gates) : null;
+        StreamTurns turns = delayed == null ? null : active.life().pace();
         PacedListener<Q> paced = delayed == null || turns == null
                 ? null
                 : new PacedListener<>(
@@ -98,6 +94,7 @@ final class ServedCall {
                         task -> wiring.resumer().resume(call, task));
         var served = new ServedCall(wiring, tracer, tracked, delayed, gates, paced != null, headers);
         tracer.attach(served);
+        tracked.startTimeout();
         ServerCallHandler<Q, R> chain =
                 wiring.engine().following().followsGrpcKotlin() ? CoroutineAccounting.around(next, active) : next;
         if (delayed == null) {
@@ -154,7 +151,7 @@ final class ServedCall {
             return startGate(call, innerHeaders, handler);
         }
         ServerCall.Listener<Q> started = handler.startCall(call, innerHeaders);
-        if (!gates.isEmpty() || tracked.active.admission().isClosed()) {
+        if (!gates.isEmpty() || tracked.active.life().isClosed()) {
             return started;
         }
         AdmissionGate<Q> gate = addGate(call, innerHeaders, () -> started);
@@ -181,20 +178,16 @@ final class ServedCall {
         return gate;
     }
 
-    /** Fixes the call's caller, priority and deadline. */
+    /** Fixes the call's caller and priority. */
     private void identify(ServerCall<?, ?> call, Metadata innerHeaders) {
         ActiveCall active = tracked.active;
         wiring.callers().afterAuthentication(active, call, innerHeaders);
         if (wiring.selectsPriorityOf(active.plan())) {
             wiring.priorities().select(active, call, innerHeaders);
         }
-        Deadline deadline = Context.current().getDeadline();
-        if (deadline != null) {
-            active.setDeadline(() -> deadline.timeRemaining(TimeUnit.NANOSECONDS));
-        }
     }
 
-    /** Parses a request on the call's bill. grpc-java does that between callbacks. */
+    /** Parses a request on the call's account. grpc-java does that between callbacks. */
     <T> T parse(Marshaller<T> marshaller, InputStream request) {
         Ledger ledger = wiring.engine().ledger();
         if (!ledger.isEnabled()) {

@@ -1,6 +1,6 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.call.internal.MethodPlan;
+import io.github.rpcresources.call.internal.Plan;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.MethodRegistry;
 import org.jspecify.annotations.Nullable;
@@ -45,7 +45,7 @@ record ServerWiring(
     }
 
     /** A call that takes no slot has a use for its priority only if it may send that on. */
-    boolean selectsPriorityOf(MethodPlan plan) {
+    boolean selectsPriorityOf(Plan plan) {
         return plan.workload() != null
                 || (propagation != null
                         && !MethodRegistry.isHousekeeping(plan.stats().name()));

@@ -33,7 +33,8 @@ final class SlotHolders implements ClientInterceptor {
     /** Returns the holder that this thread or its context works for, if any. */
     @Nullable
     ActiveCall current() {
-        ActiveCall call = ledger.followed() instanceof ActiveCall carried ? carried : inContext();
+        ActiveCall carried = ActiveCall.behind(ledger.followed());
+        ActiveCall call = carried != null ? carried : inContext();
         return call != null && call.holdsSlotIn(pool) ? call : null;
     }
 

@@ -1,13 +1,18 @@
 package io.github.rpcresources.grpc;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.rpcresources.batching.internal.BatchedStream;
 import io.github.rpcresources.call.internal.ActiveCall;
-import io.github.rpcresources.call.internal.CallFate;
+import io.github.rpcresources.call.internal.CallBudget;
+import io.github.rpcresources.call.internal.CallLife;
 import io.github.rpcresources.call.internal.CallStoppedException;
-import io.github.rpcresources.call.internal.StopReason;
+import io.github.rpcresources.call.internal.Ending;
+import io.github.rpcresources.call.internal.Plan;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.SendAccounting;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.policy.internal.Budget;
 import io.grpc.Attributes;
 import io.grpc.Context;
 import io.grpc.Deadline;
@@ -18,20 +23,19 @@ import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.ServerCall;
 import io.grpc.Status;
 import java.lang.System.Logger.Level;
-import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /** One call as the app's interceptors see it. It tells the {@link ActiveCall} what the app does, on any thread. */
-final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements CallFate.Transport {
+final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements CallLife.Transport {
     @SuppressWarnings("rawtypes")
     private static final AtomicIntegerFieldUpdater<TrackedCall> WRITING =
             AtomicIntegerFieldUpdater.newUpdater(TrackedCall.class, "writing");
 
     final ActiveCall active;
-    final CallFate fate;
+    final CallLife life;
     final DrainBracket drains;
     final @Nullable BatchedStream batched;
 
@@ -55,37 +59,43 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
 
     private volatile @Nullable Attributes attributes;
 
-    /** grpc-java closes the stream beneath a callback that throws, and then ignores the app. So does this. */
-    private volatile boolean closedAfterThrow;
-
-    /** 1 while the app sends. It sets this and then reads the fate, and a stop does the reverse, so one of them gives way. */
+    /** 1 while the app sends. It sets this and then reads the call's state, and a stop does the reverse, so one of them gives way. */
     private volatile int writing;
 
     private volatile @Nullable Future<?> timer;
     private volatile @Nullable CallStop stop;
 
-    TrackedCall(ServerCall<Q, R> call, ActiveCall active, ServerWiring wiring, CallTracer tracer) {
+    TrackedCall(ServerCall<Q, R> call, Plan plan, ServerWiring wiring, CallTracer tracer) {
         Engine engine = wiring.engine();
-        this.active = active;
+        this.active = tracer.active;
+        this.life = active.life();
         this.drains = new DrainBracket(active);
         this.ledger = engine.ledger();
         this.wiring = wiring;
         this.method = BilledMarshaller.declared(call.getMethodDescriptor());
         this.tracer = tracer;
-        this.batched = active.plan().batched() && method.getType() != MethodType.UNARY
-                ? BatchedStream.ofServedCall(
-                        engine.batching(), call, active.plan().stats().name(), drains)
+        this.batched = plan.batched() && method.getType() != MethodType.UNARY
+                ? BatchedStream.ofServedCall(engine.batching(), call, plan.name(), drains)
                 : null;
         this.delegate = call;
-        this.fate = active.makeStoppable(engine.checkpoints(), this);
     }
 
-    /** Starts the timer of a call that has a timeout, and returns the deadline. Call it before the first callback. */
-    Deadline startTimeout(Duration longest) {
-        long leftNanos = longest.toNanos() - tracer.ageNanos();
-        fate.timeOutAfter(leftNanos);
-        timer = wiring.engine().threads().schedule(leftNanos, fate::timeOut);
-        return Deadline.after(leftNanos, TimeUnit.NANOSECONDS);
+    /** Returns the deadline at which the call's timeout will stop it, if one will. */
+    @Nullable
+    Deadline enforcedDeadline() {
+        Budget allowed = active.plan().budget();
+        return allowed.timeout() == null || !allowed.enforced()
+                ? null
+                : Deadline.after(requireNonNull(active.budget()).nanosLeft(), TimeUnit.NANOSECONDS);
+    }
+
+    /** Starts the timer, if the call has a timeout. Call it before the first callback. */
+    void startTimeout() {
+        CallBudget budget = active.budget();
+        if (budget != null && active.plan().budget().timeout() != null) {
+            budget.timeOutIfDue();
+            timer = wiring.engine().threads().schedule(budget.nanosLeft(), budget::timeOut);
+        }
     }
 
     @Override
@@ -114,7 +124,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     @Override
     public void request(int count) {
         // A close takes a moment to reach the event loop, and messages read ahead must not flow meanwhile.
-        if (!active.admission().isClosed()) {
+        if (!life.isClosed()) {
             if (requested < 2) {
                 requested += Math.min(count, 2);
             }
@@ -140,7 +150,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     }
 
     boolean wantsOnlyOneMessage() {
-        return requested == 1 && !active.admission().isClosed();
+        return requested == 1 && !life.isClosed();
     }
 
     @Override
@@ -153,7 +163,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
 
     @Override
     public boolean isCancelled() {
-        return fate.isStopped() || delegate.isCancelled();
+        return life.isStopped() || delegate.isCancelled();
     }
 
     @Override
@@ -193,11 +203,11 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
 
     /** Returns false if the call has been closed for the app, whose writes then go nowhere, as after a cancel. */
     private boolean startWriting() {
-        if (closedAfterThrow || fate.isStopped()) {
+        if (life.isShutOut()) {
             return false;
         }
         writing = 1;
-        return !fate.isStopped();
+        return !life.isShutOut();
     }
 
     boolean isWriting() {
@@ -206,13 +216,13 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
 
     @Override
     public void close(Status status, Metadata trailers) {
-        if (closedAfterThrow) {
+        if (life.isShutOut() && !life.isStopped()) {
             return;
         }
         if (!status.isOk()) {
             noteWhyItFails();
         }
-        boolean byApp = fate.closeByApp();
+        boolean byApp = endByApp();
         if (!answered) {
             active.aboutToAnswer();
         }
@@ -220,16 +230,30 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         try {
             if (byApp) {
                 // A call that was turned away is being closed with this server's own refusal.
-                delegate.close(status, active.admission().isRejected() ? trailers : Pushback.withoutUpstream(trailers));
+                delegate.close(status, life.isRejected() ? trailers : Pushback.withoutUpstream(trailers));
             }
         } finally {
-            active.closeByApp();
+            life.closeByApp();
         }
+    }
+
+    /** The app is closing the call, or has thrown. Returns false if the call was stopped, so that it is not the app's to close. */
+    private boolean endByApp() {
+        return life.decide(Ending.APP) || !life.isStopped();
+    }
+
+    /** Returns whether the app's checkpoints throw once the call is cancelled. */
+    boolean stopsWork() {
+        CallBudget budget = active.budget();
+        return budget != null && budget.stopsWork();
     }
 
     /** The app may learn of a cancel or a deadline, as from an outgoing call that shares it, a moment before we do. */
     private void noteWhyItFails() {
-        fate.timeOutIfDue();
+        CallBudget budget = active.budget();
+        if (budget != null) {
+            budget.timeOutIfDue();
+        }
         Deadline deadline = context.getDeadline();
         if (context.isCancelled() || (deadline != null && deadline.isExpired())) {
             noteClientGone();
@@ -237,13 +261,13 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     }
 
     private void noteClientGone() {
-        if (fate.closeByTransport()) {
+        if (life.decide(Ending.CLIENT)) {
             active.billAsWaste();
         }
     }
 
     @Override
-    public void stop(StopReason reason) {
+    public void stop(Ending reason) {
         var stopping = new CallStop(wiring, this, tracer, reason);
         stop = stopping;
         stopping.start();
@@ -251,9 +275,9 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
 
     /** A callback has thrown. Returns whether grpc-java may hear of that, and so close the stream. */
     boolean noteThrow(Throwable thrown) {
-        active.letGo();
+        life.letGo();
         noteWhyItFails();
-        if (fate.closeByApp()) {
+        if (endByApp()) {
             return true;
         }
         log(CallStoppedException.caused(thrown) ? null : thrown);
@@ -264,7 +288,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     void closeAfterThrow(Status status) {
         try {
             close(status, new Metadata());
-            closedAfterThrow = true;
+            life.shutOut(); // grpc-java ignores the app from then on.
         } catch (IllegalStateException alreadyClosed) {
             // The status that the app sent first stands, as it does in stock.
         }
@@ -295,7 +319,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     /** The transport is done with the call. Unlike the last callback, no executor can reject this. */
     void streamClosed() {
         if (!answered) {
-            active.noteUnanswered();
+            life.noteUnanswered();
         }
         end();
         returnSlot();
@@ -308,7 +332,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
 
     /** Closes the call as a cancel does: its slot goes back once no callback runs, unless it is kept for the app's close. */
     void returnSlot() {
-        active.close();
+        life.close();
         if (pacer != null) {
             pacer.endParkedTurnIfClosed();
         }

@@ -60,8 +60,7 @@ final class TrackedListener<Q> extends UniformListener<Q> {
         BatchedStream batched = tracked.batched;
         int mark = tracked.active.enter();
         try {
-            if ((kind.isLast() && tracked.fate.isStopped())
-                    || (kind == Callback.Kind.CANCEL && tracked.fate.stopsWork())) {
+            if ((kind.isLast() && tracked.life.isStopped()) || (kind == Callback.Kind.CANCEL && tracked.stopsWork())) {
                 // To the transport, a stop is a close like any other.
                 tracked.active.cleanUp(() -> {
                     tracked.finish();

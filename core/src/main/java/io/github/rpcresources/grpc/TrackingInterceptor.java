@@ -3,9 +3,9 @@ package io.github.rpcresources.grpc;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.call.internal.ActiveCall;
-import io.github.rpcresources.call.internal.MethodPlan;
+import io.github.rpcresources.call.internal.DefaultCalls;
+import io.github.rpcresources.call.internal.Plan;
 import io.github.rpcresources.call.internal.SlotUse;
-import io.github.rpcresources.internal.Engine;
 import io.grpc.Context;
 import io.grpc.Contexts;
 import io.grpc.Metadata;
@@ -16,9 +16,10 @@ import io.grpc.ServerInterceptor;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The outermost interceptor. It starts each call's {@link ActiveCall}, and the parts that adapt the call to it. */
+/** The outermost interceptor. It binds each call to its method, and starts the parts that adapt it to its {@link ActiveCall}. */
 final class TrackingInterceptor implements ServerInterceptor {
     private final ServerWiring wiring;
+    private final DefaultCalls calls;
 
     /** Whether the server's builder has admission inside this, so that every call comes to it. */
     private final boolean admissionFollows;
@@ -28,10 +29,11 @@ final class TrackingInterceptor implements ServerInterceptor {
 
     TrackingInterceptor(ServerWiring wiring, boolean admissionFollows) {
         this.wiring = wiring;
+        this.calls = wiring.engine().calls();
         this.admissionFollows = admissionFollows;
     }
 
-    private static SlotUse slotUseOf(MethodDescriptor<?, ?> method, MethodPlan plan) {
+    private static SlotUse slotUseOf(MethodDescriptor<?, ?> method, Plan plan) {
         if (plan.untilClosed()) {
             return SlotUse.UNTIL_CLOSED;
         }
@@ -56,8 +58,9 @@ final class TrackingInterceptor implements ServerInterceptor {
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
         CallTracer tracer = CallTracer.current();
         // A server may be built without our factory, as test transports are.
-        if (tracer == null || isSecondStart(tracer, call, headers)) {
-            CallTracer own = tracer == null ? new CallTracer(null) : tracer.forAnotherStart();
+        if (tracer == null || isOfOtherResources(tracer) || isSecondStart(tracer, call, headers)) {
+            CallTracer own =
+                    tracer == null ? new CallTracer(calls.begin(), null) : tracer.forAnotherStart(calls.begin());
             Context traced = own.filterContext(Context.current());
             return Contexts.interceptCall(traced, call, headers, (c, h) -> interceptCall(c, h, next));
         }
@@ -65,23 +68,17 @@ final class TrackingInterceptor implements ServerInterceptor {
             return next.startCall(call, headers);
         }
         tracer.setTracker(this);
-        Engine engine = wiring.engine();
         MethodDescriptor<Q, R> method = call.getMethodDescriptor();
-        MethodPlan plan = engine.methods().plan(method.getFullMethodName(), typeOf(method));
-        ActiveCall holder = tracer.madeFor();
-        var active = new ActiveCall(
-                engine.ledger(),
-                engine.pools().server(),
-                plan,
-                holder == null ? slotUseOf(method, plan) : SlotUse.EXEMPT,
-                wiring.callers().atStart(headers));
-        active.setServedFor(holder);
+        Plan plan = calls.method(method.getFullMethodName(), typeOf(method));
+        wiring.callers().atStart(tracer.active, headers);
+        var tracked = new TrackedCall<>(call, plan, wiring, tracer);
+        tracer.active.serve(plan, slotUseOf(method, plan), tracer.madeFor(), tracked);
         ServerCallHandler<Q, R> admitting =
                 admissionFollows || hasAdmission(next, method, plan) ? next : withGate(next, tracer);
-        return ServedCall.start(wiring, tracer, active, call, headers, admitting);
+        return ServedCall.start(wiring, tracer, tracked, call, headers, admitting);
     }
 
-    private boolean hasAdmission(ServerCallHandler<?, ?> chain, MethodDescriptor<?, ?> method, MethodPlan plan) {
+    private boolean hasAdmission(ServerCallHandler<?, ?> chain, MethodDescriptor<?, ?> method, Plan plan) {
         String boundedName = plan.stats().name();
         ServerCallHandler<?, ?> known = admittingChains.get(boundedName);
         if (chain == known) {
@@ -104,6 +101,11 @@ final class TrackingInterceptor implements ServerInterceptor {
                         requireNonNull(tracer.callTrackedBy(this)).startUnknownHandler(call, headers, handler));
     }
 
+    /** Where two {@code RpcResources} are wired to one server, the call goes to the one whose interceptor is outermost. */
+    private boolean isOfOtherResources(CallTracer tracer) {
+        return !tracer.isAttached() && !tracer.active.isOf(calls);
+    }
+
     /**
      * An interceptor outside this one may start a call again, as to retry it. That start is a call of its own, with a slot
      * of its own. A call that comes here again only because this was added twice is still on its way to its gate.
@@ -112,6 +114,6 @@ final class TrackingInterceptor implements ServerInterceptor {
         ServedCall first = tracer.callTrackedBy(this);
         return first != null
                 && call.getAttributes().get(CallTracer.ATTRIBUTE) == null
-                && (!first.hasHeaders(headers) || first.active().admission().isClosed());
+                && (!first.hasHeaders(headers) || first.active().life().isClosed());
     }
 }

@@ -4,7 +4,7 @@ import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.call.internal.MethodStats;
-import io.github.rpcresources.call.internal.Route;
+import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.ThreadPools;
 import io.github.rpcresources.cpu.internal.TotalsAccount;
@@ -154,15 +154,14 @@ public final class DefaultFigures implements Figures {
     /** Leaves out the methods' row {@code other}, whose name the routes' may have too. */
     private Stream<MethodStats> operations() {
         return Stream.concat(
-                methods.stats().all().stream().filter(row -> row.type() != null),
-                routes.rows().all().stream().map(Route::stats));
+                methods.stats().all().stream().filter(row -> row.type() != null), routes.rows().all().stream());
     }
 
     /** Returns the name of every row that has CPU of its own, and so can be profiled. */
     Set<String> ownerNames() {
         return Stream.of(
                         methods.stats().all().stream().map(MethodStats::name),
-                        routes.rows().all().stream().map(route -> route.stats().name()),
+                        routes.rows().all().stream().map(MethodStats::name),
                         executor.groups().stream().map(GroupHandle::name),
                         ledger.scopes().all().stream().map(TotalsAccount::name),
                         ledger.threadPools().all().stream().map(ThreadPools.Pool::name))

@@ -2,8 +2,9 @@ package io.github.rpcresources.internal;
 
 import io.github.rpcresources.async.internal.AsyncFollowing;
 import io.github.rpcresources.batching.internal.Batching;
-import io.github.rpcresources.call.internal.Checkpoints;
 import io.github.rpcresources.call.internal.ClosedCalls;
+import io.github.rpcresources.call.internal.DefaultCalls;
+import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
@@ -33,13 +34,13 @@ public final class Engine {
 
     private final SlidingWindows windows;
     private final Ledger ledger;
-    private final Checkpoints checkpoints;
     private final AppMetrics appMetrics;
     private final SlotPoolRegistry pools;
     private final DefaultPriorityExecutor scheduler;
     private final Batching batching;
     private final MethodRegistry methods;
     private final RouteRegistry routes;
+    private final DefaultCalls calls;
     private final AsyncFollowing following;
     private final Reporting reporting;
     private final DefaultFigures figures;
@@ -55,7 +56,6 @@ public final class Engine {
         if (settings.cpu().callerHeader() != null) {
             ledger.callers().startNaming();
         }
-        this.checkpoints = new Checkpoints(ledger);
         this.appMetrics = new AppMetrics(windows);
         this.pools =
                 new SlotPoolRegistry(settings.slots(), windows, ledger.clocks(), threads.timer(), threads.asyncWork());
@@ -63,7 +63,8 @@ public final class Engine {
                 settings.executor(), ledger, windows, new ServerLoad(pools.server()), threads.timer(), threads);
         this.batching = new Batching(settings.batching(), settings.methods(), windows);
         this.methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching);
-        this.routes = new RouteRegistry(ledger, windows);
+        this.routes = new RouteRegistry(ledger, windows, pools.server());
+        this.calls = new DefaultCalls(ledger, pools.server(), methods::plan, routes);
         this.reporting = new Reporting(settings, ledger, methods, routes, pools, scheduler, batching);
         this.figures = new DefaultFigures(ledger, methods, routes, pools, scheduler, batching, appMetrics, reporting);
         this.control =
@@ -135,8 +136,8 @@ public final class Engine {
         return ledger;
     }
 
-    public Checkpoints checkpoints() {
-        return checkpoints;
+    public DefaultCalls calls() {
+        return calls;
     }
 
     public MethodRegistry methods() {
@@ -202,7 +203,7 @@ public final class Engine {
         try {
             scheduler.close(grace);
         } finally {
-            checkpoints.close();
+            calls.close();
             following.close();
             pools.close();
             threads.close();

@@ -2,12 +2,11 @@ package io.github.rpcresources.internal;
 
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.batching.internal.Batching;
-import io.github.rpcresources.call.internal.MethodPlan;
 import io.github.rpcresources.call.internal.MethodStats;
+import io.github.rpcresources.call.internal.Plan;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
-import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.policy.internal.MethodRule;
@@ -56,7 +55,7 @@ public final class MethodRegistry {
 
     /** The plans made so far from one set of rules. Swapped whole, so that no plan outlives its rules. */
     private record Plans(
-            MethodRules rules, boolean enforce, Map<MethodMatch, MethodLimit> limits, Map<String, MethodPlan> byName) {
+            MethodRules rules, boolean enforce, Map<MethodMatch, MethodLimit> limits, Map<String, Plan> byName) {
         Optional<MethodLimit> limitOf(String name) {
             return rules.limiting(name).map(rule -> limits.get(rule.match()));
         }
@@ -67,8 +66,7 @@ public final class MethodRegistry {
         this.windows = windows;
         this.pool = pool;
         this.batching = batching;
-        this.stats = new BoundedRegistry<>(
-                MAX_METHODS, name -> new MethodStats(name, null, () -> Priority.NORMAL, ledger, windows));
+        this.stats = new BoundedRegistry<>(MAX_METHODS, name -> new MethodStats(name, null, false, ledger, windows));
         this.called = new BoundedRegistry<>(Integer.MAX_VALUE, stats::get);
         this.plans = plansFor(rules, pool.settings().enforce(), Map.of());
     }
@@ -78,6 +76,7 @@ public final class MethodRegistry {
         Plans old = plans;
         Plans next = plansFor(rules, enforce, old.limits);
         plans = next;
+        stats.all().forEach(row -> row.setPriority(rules.priority(row.name())));
         old.limits.forEach((match, limit) -> {
             if (!next.limits.containsKey(match)) {
                 limit.lift();
@@ -109,9 +108,9 @@ public final class MethodRegistry {
      * Returns the plan for a method. For one seen before, that is a single lock-free look-up. A call must keep to one
      * plan, so that it returns its slots where it took them.
      */
-    public MethodPlan plan(String name, String type) {
+    public Plan plan(String name, String type) {
         Plans current = plans;
-        MethodPlan known = current.byName.get(name);
+        Plan known = current.byName.get(name);
         return known != null ? known : newPlan(current, name, type);
     }
 
@@ -121,16 +120,20 @@ public final class MethodRegistry {
     }
 
     private Function<String, MethodStats> rowMaker(String type) {
-        return shown -> new MethodStats(shown, type, () -> plans.rules.priority(shown), ledger, windows);
+        return shown -> {
+            var row = new MethodStats(shown, type, false, ledger, windows);
+            row.setPriority(plans.rules.priority(shown));
+            return row;
+        };
     }
 
-    private MethodPlan newPlan(Plans current, String name, String type) {
+    private Plan newPlan(Plans current, String name, String type) {
         MethodStats row =
                 called.get(stats.get(Names.clean(name), rowMaker(type)).name());
         boolean hasOwnRow = row.name().equals(name);
         SlotMode slot = isHousekeeping(name) ? SlotMode.NONE : current.rules.slot(name);
         Workload workload = slot != SlotMode.NONE ? workload(name, hasOwnRow, current.limitOf(name)) : null;
-        MethodPlan plan = new MethodPlan(
+        Plan plan = new Plan(
                 row,
                 current.rules.givenPriority(name).orElse(null),
                 workload,

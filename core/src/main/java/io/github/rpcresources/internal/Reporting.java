@@ -3,6 +3,7 @@ package io.github.rpcresources.internal;
 import io.github.rpcresources.advice.internal.DefaultAdvisor;
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.ExecutorSnapshot;

@@ -2,6 +2,7 @@ package io.github.rpcresources.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.spi.BackgroundThreads;
 import io.github.rpcresources.util.internal.AlarmTimer;
 import io.github.rpcresources.util.internal.DaemonThreads;
 import io.github.rpcresources.util.internal.Recovery;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * from the timer to the pool would wake an idle app twice as often. And an app's executor may copy the thread-locals of
  * whoever submits to it, so a call is handed over by a thread on which no other call's code has ever run.
  */
-public final class Threads implements Executor {
+public final class Threads implements BackgroundThreads {
     private static final int MAX_QUEUED_REFUSALS = 1000;
 
     /** For tasks of which a flood makes any number. All others are bounded by the open calls. */
@@ -44,19 +45,18 @@ public final class Threads implements Executor {
 
     Threads() {}
 
-    /** Runs a task on the timer after a delay, so the task must not block. It may be called under any lock. */
+    @Override
     @CanIgnoreReturnValue
     public Future<?> schedule(long delayNanos, Runnable task) {
         return timer.schedule(delayNanos, task);
     }
 
-    /** Runs a task that may block or run the app's code, so that it holds up nothing else. */
     @Override
     public void execute(Runnable task) {
         pool.execute(task);
     }
 
-    /** Runs a task that does nothing but pass a call on to the app's executor. */
+    @Override
     public void handOver(Runnable task) {
         handovers.execute(task);
     }

@@ -3,6 +3,7 @@ package io.github.rpcresources.internal;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.StreamStats;
 import io.github.rpcresources.call.internal.MethodStats;
+import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.cpu.internal.StrayWork;
@@ -83,8 +84,8 @@ final class TotalSources {
 
     static void trackRoutes(Recorder recorder, RouteRegistry routes) {
         recorder.track(
-                () -> byName(routes.rows().all(), route -> route.stats().name()),
-                Map.of(CoreTotals.ROUTE_CPU, route -> cpuNanos(route.stats())));
+                () -> byName(routes.rows().all(), MethodStats::name),
+                Map.of(CoreTotals.ROUTE_CPU, route -> cpuNanos(route)));
     }
 
     private static long cpuNanos(MethodStats method) {

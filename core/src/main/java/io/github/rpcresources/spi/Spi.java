@@ -25,4 +25,10 @@ public interface Spi {
 
     /** Returns where rules of advice are added. */
     Advisor advice();
+
+    /** Returns where a transport brings its calls. */
+    Calls calls();
+
+    /** Returns the timer and the pool. */
+    BackgroundThreads threads();
 }

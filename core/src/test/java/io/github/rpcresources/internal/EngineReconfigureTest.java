@@ -4,7 +4,7 @@ import static io.github.rpcresources.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.rpcresources.call.internal.MethodPlan;
+import io.github.rpcresources.call.internal.Plan;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.RefusalReason;
@@ -51,7 +51,7 @@ class EngineReconfigureTest {
         engine().reconfigure(settings.build());
     }
 
-    private MethodPlan plan() {
+    private Plan plan() {
         return engine().methods().plan(UNARY, "unary");
     }
 
@@ -110,7 +110,7 @@ class EngineReconfigureTest {
     @Test
     void aNewEntryChangesThePlanAndKeepsTheFigures() {
         rpc.resources = rpc.settings.build();
-        MethodPlan before = plan();
+        Plan before = plan();
 
         change(settings -> settings.method(EXACT, method -> method.priority(Priority.HIGH)));
 

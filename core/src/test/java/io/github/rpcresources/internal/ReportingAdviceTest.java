@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.BatchingSettings;
+import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.TrafficCounters;
@@ -75,7 +76,13 @@ class ReportingAdviceTest {
         var batching = new Batching(settings.batching(), settings.methods(), windows);
         methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching);
         reporting = new Reporting(
-                settings, ledger, methods, new RouteRegistry(ledger, windows), pools, scheduler, batching);
+                settings,
+                ledger,
+                methods,
+                new RouteRegistry(ledger, windows, pools.server()),
+                pools,
+                scheduler,
+                batching);
     }
 
     private static EngineSettings settingsOf(PoolSettings server, ExecutorSettings executor) {

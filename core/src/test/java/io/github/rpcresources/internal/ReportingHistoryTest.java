@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.call.internal.MethodStats;
+import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
 import io.github.rpcresources.history.internal.History;
@@ -46,7 +47,7 @@ class ReportingHistoryTest {
             settings,
             ledger,
             registry,
-            new RouteRegistry(ledger, windows),
+            new RouteRegistry(ledger, windows, pools.server()),
             pools,
             new DefaultPriorityExecutor(
                     settings.executor(), ledger, windows, new FakeLoad(), new FakeTimer(clocks), Runnable::run),

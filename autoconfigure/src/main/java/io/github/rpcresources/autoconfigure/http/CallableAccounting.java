@@ -1,7 +1,7 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.call.internal.ActiveRequest;
 import io.github.rpcresources.cpu.CpuScope;
+import io.github.rpcresources.spi.Call;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.context.request.NativeWebRequest;
@@ -9,16 +9,16 @@ import org.springframework.web.context.request.async.CallableProcessingIntercept
 
 /** Bills a handler's {@code Callable} or {@code StreamingResponseBody} to its request, on whichever executor it runs. */
 final class CallableAccounting implements CallableProcessingInterceptor {
-    private final ActiveRequest call;
+    private final Call call;
     private @Nullable CpuScope running;
 
-    CallableAccounting(ActiveRequest call) {
+    CallableAccounting(Call call) {
         this.call = call;
     }
 
     @Override
     public <T> void preProcess(NativeWebRequest request, Callable<T> task) {
-        running = call.workContext().open();
+        running = call.workContext().begin();
     }
 
     @Override

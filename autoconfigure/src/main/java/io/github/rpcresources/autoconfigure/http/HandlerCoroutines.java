@@ -1,7 +1,7 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.async.internal.CoroutineWorkContext;
-import io.github.rpcresources.call.internal.ActiveRequest;
+import io.github.rpcresources.spi.Call;
+import io.github.rpcresources.spi.WorkContext;
 import java.util.Map;
 import kotlin.coroutines.CoroutineContext;
 import kotlinx.coroutines.Dispatchers;
@@ -22,10 +22,10 @@ import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Mono;
 
 /**
- * Adds a request's bill to the context in which WebFlux runs a suspending handler. Load it only if the app has coroutines.
+ * Adds a request's account to the context in which WebFlux runs a suspending handler. Load it only if the app has coroutines.
  *
  * <p>The one way in is an attribute of the exchange. Filters, handlers and exception handlers all read it, and differ in what
- * they do when it is absent. So it holds the bill only while the handler is being called, on top of what that kind of
+ * they do when it is absent. So it holds the account only while the handler is being called, on top of what that kind of
  * handler would have had.
  */
 final class HandlerCoroutines extends FirstInDispatch<HandlerAdapter> implements HandlerAdapter {
@@ -55,12 +55,12 @@ final class HandlerCoroutines extends FirstInDispatch<HandlerAdapter> implements
     public Mono<HandlerResult> handle(ServerWebExchange exchange, Object handler) {
         HandlerAdapter next = next(adapter -> adapter.supports(handler)).orElseThrow();
         Map<String, Object> attributes = exchange.getAttributes();
-        if (!(attributes.get(HttpAccounting.REQUEST) instanceof ActiveRequest call)) {
+        if (!(attributes.get(HttpAccounting.REQUEST) instanceof Call call)) {
             return next.handle(exchange, handler);
         }
         CoroutineContext own = (CoroutineContext) attributes.get(CONTEXT);
-        CoroutineContext billed =
-                (own != null ? own : springsDefault(handler)).plus(new CoroutineWorkContext(call.workContext()));
+        CoroutineContext billed = (own != null ? own : springsDefault(handler))
+                .plus(WorkContext.InCoroutines.element(call.workContext()));
         Runnable restore = () -> attributes.computeIfPresent(CONTEXT, (key, now) -> billed.equals(now) ? own : now);
         attributes.put(CONTEXT, billed);
         try {

@@ -1,15 +1,15 @@
 package io.github.rpcresources.autoconfigure.http;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.github.rpcresources.call.internal.ActiveRequest;
-import io.github.rpcresources.call.internal.StreamTurns;
+import io.github.rpcresources.spi.Admission;
+import io.github.rpcresources.spi.Call;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An admitted request's slot, which is for work and not for waiting.
+ * A request's slot, which is for work and not for waiting.
  *
  * <p>The request is <em>idle</em> while no thread works for it, or while its thread waits for the client. Once that adds
  * up to the pool's {@code abandonAfter}, the slot <em>lapses</em>: it goes back, and the request goes on. If the rest of
@@ -36,7 +36,9 @@ final class HeldSlot {
         RELEASED
     }
 
-    private final HttpCall call;
+    private final Call call;
+    private final Admission admission;
+    private final boolean goesBackEarly;
     private final IdleRequests idleRequests;
     private final AtomicInteger workers = new AtomicInteger();
     private volatile boolean waitingForClient;
@@ -46,8 +48,9 @@ final class HeldSlot {
     /** Changed under the monitor. */
     private volatile State state = State.HELD;
 
+    /** Gives back the slot that was regained. */
     @GuardedBy("this")
-    private @Nullable StreamTurns turn;
+    private @Nullable Runnable regained;
 
     @GuardedBy("this")
     private long idleNanos;
@@ -58,24 +61,33 @@ final class HeldSlot {
     @GuardedBy("this")
     private int idleLooks;
 
-    private HeldSlot(HttpCall call, IdleRequests idleRequests) {
+    /** {@code goesBackEarly} is false for a slot that is kept to the request's end, however it streams or waits. */
+    HeldSlot(Call call, Admission admission, boolean goesBackEarly, IdleRequests idleRequests) {
         this.call = call;
+        this.admission = admission;
+        this.goesBackEarly = goesBackEarly;
         this.idleRequests = idleRequests;
     }
 
-    /** Takes over the slot of a call that has just been admitted. */
-    static HeldSlot of(HttpCall call, IdleRequests idleRequests) {
-        var slot = new HeldSlot(call, idleRequests);
-        if (call.givesSlotBackEarly()) {
-            slot.startWatch();
+    Call call() {
+        return call;
+    }
+
+    Admission admission() {
+        return admission;
+    }
+
+    /** The request has been admitted. */
+    synchronized void begin() {
+        if (goesBackEarly && state == State.HELD) {
+            startWatch();
         }
-        return slot;
     }
 
     private synchronized void startWatch() {
         idleNanos = 0;
         idleLooks = 0;
-        lookedAtNanos = idleRequests.nanoTime();
+        lookedAtNanos = System.nanoTime();
         idleRequests.add(this);
     }
 
@@ -97,8 +109,8 @@ final class HeldSlot {
     }
 
     /** {@code followed} tells whether the request's work has been followed to a thread that is still at it. */
-    boolean isIdle(Predicate<ActiveRequest> followed) {
-        return waitingForClient || (workers.get() == 0 && !followed.test(call.active()));
+    boolean isIdle(Predicate<Call> followed) {
+        return waitingForClient || (workers.get() == 0 && !followed.test(call));
     }
 
     /** Takes the time since the last look as idle or not, and returns whether the slot is due to lapse. */
@@ -124,7 +136,7 @@ final class HeldSlot {
 
     /** The response is on its way out. */
     void releaseEarly() {
-        if (call.givesSlotBackEarly()) {
+        if (goesBackEarly) {
             giveBack(false);
         }
     }
@@ -132,23 +144,22 @@ final class HeldSlot {
     /** The request has left admission. */
     void finish() {
         giveBack(false);
-        call.finish();
     }
 
     private void giveBack(boolean lapsing) {
-        StreamTurns held;
+        Runnable held;
         synchronized (this) {
             if (lapsing && state != State.HELD && state != State.REGAINED) {
                 return;
             }
             state = lapsing && (state == State.HELD || bodyMayGoOn) ? State.LAPSED : State.RELEASED;
-            held = turn;
-            turn = null;
+            held = regained;
+            regained = null;
             idleRequests.remove(this);
         }
-        call.release();
+        admission.release();
         if (held != null) {
-            held.end();
+            held.run();
         }
     }
 
@@ -164,28 +175,20 @@ final class HeldSlot {
             }
             state = State.REGAINING;
         }
-        var regained = new CompletableFuture<Boolean>();
-        StreamTurns turns = call.resume();
-        Runnable whenHeld = () -> regained.complete(keep(turns));
-        if (turns.tryTake(call.priority())) {
-            whenHeld.run();
-        } else {
-            turns.await(call.priority(), whenHeld);
-        }
-        return regained;
+        return admission.regain().thenApply(this::keep);
     }
 
     /** Returns false if the request has ended while it waited. */
-    private boolean keep(StreamTurns held) {
+    private boolean keep(Runnable giveBack) {
         synchronized (this) {
             if (state == State.REGAINING) {
                 state = State.REGAINED;
-                turn = held;
+                regained = giveBack;
                 startWatch();
                 return true;
             }
         }
-        held.end();
+        giveBack.run();
         return false;
     }
 }

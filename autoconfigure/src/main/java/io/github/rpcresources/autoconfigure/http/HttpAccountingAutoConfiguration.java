@@ -5,7 +5,7 @@ import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Spi;
 import jakarta.servlet.DispatcherType;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -21,7 +21,7 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.Ordered;
 
-/** Bills HTTP requests to their routes. The filter comes first, so that the others are on the bill. */
+/** Bills HTTP requests to their routes. The filter comes first, so that the others are billed too. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
 @ConditionalOnBean(PropertiesMapper.class)
 @ConditionalOnWebApplication
@@ -32,12 +32,12 @@ public final class HttpAccountingAutoConfiguration {
     HttpAccountingAutoConfiguration() {}
 
     @Bean(ACCOUNTING)
-    HttpAccounting billing(WiredResources resources, PropertiesMapper settings, WiredTransports transports) {
+    HttpAccounting accounting(WiredResources resources, PropertiesMapper settings, WiredTransports transports) {
         boolean billed = settings.properties().http().enabled();
         if (billed) {
             transports.noteHttpAccounting();
         }
-        return new HttpAccounting(Engine.of(resources.get()), billed);
+        return new HttpAccounting(Spi.of(resources.get()).calls(), billed);
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -45,16 +45,17 @@ public final class HttpAccountingAutoConfiguration {
     @ConditionalOnBean(PropertiesMapper.class)
     static class Servlets {
         @Bean
-        FilterRegistrationBean<ServletAccountingFilter> rpcResourcesAccountingFilter(HttpAccounting billing) {
-            var registration = new FilterRegistrationBean<>(new ServletAccountingFilter(billing));
+        FilterRegistrationBean<ServletAccountingFilter> rpcResourcesAccountingFilter(HttpAccounting accounting) {
+            var registration = new FilterRegistrationBean<>(new ServletAccountingFilter(accounting));
             registration.setOrder(Ordered.HIGHEST_PRECEDENCE);
             registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
             return registration;
         }
 
         @Bean
-        ServletListenerRegistrationBean<ServletAccountingFilter> rpcResourcesHandlerListener(HttpAccounting billing) {
-            return new ServletListenerRegistrationBean<>(new ServletAccountingFilter(billing));
+        ServletListenerRegistrationBean<ServletAccountingFilter> rpcResourcesHandlerListener(
+                HttpAccounting accounting) {
+            return new ServletListenerRegistrationBean<>(new ServletAccountingFilter(accounting));
         }
     }
 
@@ -63,8 +64,8 @@ public final class HttpAccountingAutoConfiguration {
     @ConditionalOnBean(PropertiesMapper.class)
     static class WebFlux {
         @Bean
-        ReactiveAccountingFilter rpcResourcesBillingWebFilter(HttpAccounting billing) {
-            return new ReactiveAccountingFilter(billing);
+        ReactiveAccountingFilter rpcResourcesAccountingWebFilter(HttpAccounting accounting) {
+            return new ReactiveAccountingFilter(accounting);
         }
     }
 
@@ -92,7 +93,7 @@ public final class HttpAccountingAutoConfiguration {
         }
 
         @Bean
-        ResumedAccountingFilter rpcResourcesResumedBillingFilter() {
+        ResumedAccountingFilter rpcResourcesResumedAccountingFilter() {
             return new ResumedAccountingFilter();
         }
     }

@@ -1,19 +1,14 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.call.internal.ActiveRequest;
-import io.github.rpcresources.call.internal.CallAdmission;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.spi.Admission;
+import io.github.rpcresources.spi.Call;
 import java.nio.charset.StandardCharsets;
 import java.security.Principal;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpRequest;
@@ -26,21 +21,17 @@ final class HttpAdmission {
     private static final List<String> STREAMING_TYPES =
             List.of("text/event-stream", "application/x-ndjson", "application/jsonl", "multipart/x-mixed-replace");
     private static final long MAX_RETRY_AFTER_SECONDS = 5;
-    private static final Map<String, Priority> PRIORITIES = Stream.of(Priority.values())
-            .collect(Collectors.toUnmodifiableMap(
-                    priority -> priority.name().toLowerCase(Locale.ROOT), priority -> priority));
-
     private final Engine engine;
     private final RouteTable routes;
     private final ActuatorRequests actuator;
     private final @Nullable String priorityHeader;
-    private final HandlerWorkloads workloads;
+    private final KnownRoutes knownRoutes;
     private final RequestResolvers resolvers;
     private final IdleRequests idleRequests;
 
     HttpAdmission(
             Engine engine,
-            HttpAccounting billing,
+            HttpAccounting accounting,
             RouteTable routes,
             ActuatorRequests actuator,
             @Nullable String priorityHeader,
@@ -51,19 +42,19 @@ final class HttpAdmission {
         this.routes = routes;
         this.actuator = actuator;
         this.priorityHeader = priorityHeader == null || priorityHeader.isEmpty() ? null : priorityHeader;
-        this.workloads = new HandlerWorkloads(engine.pools().server(), billing::routeOf);
+        this.knownRoutes = new KnownRoutes(accounting::routeOf, accounting.unmatched());
     }
 
     /**
-     * Starts a call that has yet to ask for its slot, or returns null for a request that takes none and has no priority to send on.
+     * Returns a slot that has yet to be asked for, or null for a request that takes none and has no priority to send on.
      *
-     * @param billed the attribute in which the billing filter leaves the request. gRPC over servlets has none
+     * @param billed the attribute in which the accounting filter leaves the request. gRPC over servlets has none
      * @param path as the app's request mappings see it
      */
     @Nullable
-    HttpCall start(
+    HeldSlot start(
             @Nullable Object billed, String method, PathContainer path, Function<String, @Nullable String> headers) {
-        if (!(billed instanceof ActiveRequest call)) {
+        if (!(billed instanceof Call call)) {
             return null;
         }
         RouteTable.Settings settings = routes.settingsFor(method, path);
@@ -72,17 +63,12 @@ final class HttpAdmission {
             return null;
         }
         String announced = announcedMethod(method, headers);
-        HandlerWorkloads.Handler handler = workloads.find(method, path);
         call.setCaller(resolvers.callerIn(headers));
-        CallAdmission admission = call.reachAdmission(
-                exempt ? null : handler.workload().under(settings.limit()),
-                priority(
-                        announced == null
-                                ? settings.priority()
-                                : routes.settingsFor(announced, path).priority(),
-                        headers),
-                handler.route());
-        return new HttpCall(call, admission, settings, engine.settings().slots().fairShare());
+        call.setPriority(
+                (announced == null ? settings : routes.settingsFor(announced, path)).priority(),
+                priorityHeader == null ? null : headers.apply(priorityHeader));
+        Admission admission = call.admission(knownRoutes.find(method, path), settings.limit(), !exempt);
+        return new HeldSlot(call, admission, settings.slot() == SlotMode.AUTO, idleRequests);
     }
 
     /** Returns the method of the request that a CORS preflight asks leave for, or null if this is no preflight. */
@@ -97,22 +83,13 @@ final class HttpAdmission {
         return actuator.includes(path);
     }
 
-    /** Returns whether each call has to go through {@link #resolve} before it asks for its slot. */
+    /** Returns whether each request has to go through {@link #resolve} before it asks for its slot. */
     boolean hasResolvers() {
         return resolvers.hasRules();
     }
 
-    void resolve(HttpCall call, HttpRequest request, @Nullable Principal principal) {
-        resolvers.apply(call.active(), request, principal);
-    }
-
-    private @Nullable Priority priority(@Nullable Priority ofRoute, Function<String, @Nullable String> headers) {
-        String asked = priorityHeader == null ? null : headers.apply(priorityHeader);
-        return asked == null ? ofRoute : PRIORITIES.getOrDefault(asked.strip().toLowerCase(Locale.ROOT), ofRoute);
-    }
-
-    HeldSlot hold(HttpCall admitted) {
-        return HeldSlot.of(admitted, idleRequests);
+    void resolve(Call call, HttpRequest request, @Nullable Principal principal) {
+        resolvers.apply(call, request, principal);
     }
 
     /** Returns whether a response of this content type is a stream of events. */
@@ -123,7 +100,7 @@ final class HttpAdmission {
     /** Takes the attribute in which Spring leaves the pattern of a request's handler, once it has chosen one. */
     void noteHandler(String method, @Nullable Object pattern) {
         if (pattern != null) {
-            workloads.learn(method, pattern.toString());
+            knownRoutes.learn(method, pattern.toString());
         }
     }
 

@@ -47,7 +47,7 @@ public final class HttpAdmissionAutoConfiguration {
             ActuatorRequests actuator,
             ApplicationContext context) {
         Engine engine = Engine.of(resources.get());
-        var routes = new RouteTable(engine.pools().server());
+        var routes = new RouteTable(engine.calls().routes()::setLimits);
         context.getBean(PropertiesInForce.class).watchRoutes(routes::configure);
         context.getBean(WiredTransports.class).noteHttpAdmission();
         return new HttpAdmission(
@@ -124,7 +124,7 @@ public final class HttpAdmissionAutoConfiguration {
                 ApplicationContext context) {
             return new ReactiveAdmissionFilter(
                     admission(resources, settings, actuator, context),
-                    Engine.of(resources.get()).threads(),
+                    Spi.of(resources.get()).threads(),
                     cors,
                     exchange -> actuator.haveOwnPort() && !context.equals(exchange.getApplicationContext()));
         }

@@ -1,6 +1,5 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.call.internal.ActiveRequest;
 import io.github.rpcresources.internal.Engine;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,10 +24,6 @@ final class IdleRequests {
         this.engine = engine;
     }
 
-    long nanoTime() {
-        return engine.ledger().clocks().nanoTime();
-    }
-
     void add(HeldSlot slot) {
         slots.add(slot);
         schedule();
@@ -46,9 +41,9 @@ final class IdleRequests {
 
     private void look() {
         try {
-            long nowNanos = nanoTime();
+            long nowNanos = System.nanoTime();
             long allowedNanos = engine.settings().slots().abandonAfter().toNanos();
-            var followed = SingletonSupplier.of(() -> ActiveRequest.haveThreadsAtWork(engine.ledger()));
+            var followed = SingletonSupplier.of(engine.calls()::atWork);
             List<HeldSlot> due = new ArrayList<>();
             for (HeldSlot slot : slots) {
                 if (slot.look(nowNanos, slot.isIdle(request -> followed.obtain().test(request)), allowedNanos)) {

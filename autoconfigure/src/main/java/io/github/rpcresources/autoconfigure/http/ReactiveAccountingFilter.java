@@ -1,6 +1,6 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.call.internal.ActiveRequest;
+import io.github.rpcresources.spi.Call;
 import java.util.Map;
 import org.springframework.core.Ordered;
 import org.springframework.web.server.ServerWebExchange;
@@ -8,14 +8,14 @@ import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
-/** Bills WebFlux requests to their routes. It starts each chain on the bill, and Reactor's hooks carry that on. */
+/** Bills WebFlux requests to their routes. It starts each chain on its request's account, and Reactor's hooks carry that on. */
 final class ReactiveAccountingFilter implements WebFilter, Ordered {
     static final String HANDLER_PATTERN = "org.springframework.web.reactive.HandlerMapping.bestMatchingPattern";
 
-    private final HttpAccounting billing;
+    private final HttpAccounting accounting;
 
-    ReactiveAccountingFilter(HttpAccounting billing) {
-        this.billing = billing;
+    ReactiveAccountingFilter(HttpAccounting accounting) {
+        this.accounting = accounting;
     }
 
     @Override
@@ -31,13 +31,13 @@ final class ReactiveAccountingFilter implements WebFilter, Ordered {
     private Mono<Void> bill(ServerWebExchange exchange, WebFilterChain chain) {
         String method = exchange.getRequest().getMethod().name();
         Map<String, Object> attributes = exchange.getAttributes();
-        ActiveRequest call = billing.start(method, () -> attributes.get(HANDLER_PATTERN));
+        Call call = accounting.start(method, () -> attributes.get(HANDLER_PATTERN));
         attributes.put(HttpAccounting.REQUEST, call);
-        Runnable noteHandler = () -> billing.noteHandler(call, method, attributes.get(HANDLER_PATTERN));
+        Runnable noteHandler = () -> accounting.noteHandler(call, method, attributes.get(HANDLER_PATTERN));
         exchange.getResponse()
                 .beforeCommit(() -> Mono.fromRunnable(() -> {
                     noteHandler.run();
-                    call.aboutToClose();
+                    call.settle();
                 }));
         return new SubscribedForRequest(Mono.defer(() -> chain.filter(exchange)), call, noteHandler)
                 .doOnTerminate(call::finish)

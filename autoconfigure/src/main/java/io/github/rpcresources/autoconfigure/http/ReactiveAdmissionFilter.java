@@ -1,7 +1,9 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.internal.Threads;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.spi.Admission;
+import io.github.rpcresources.spi.BackgroundThreads;
+import io.github.rpcresources.spi.Call;
 import java.security.Principal;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -31,12 +33,15 @@ import reactor.core.scheduler.Schedulers;
 final class ReactiveAdmissionFilter implements WebFilter, Ordered {
 
     private final HttpAdmission admission;
-    private final Threads threads;
+    private final BackgroundThreads threads;
     private final WebFluxCors cors;
     private final Predicate<ServerWebExchange> onManagementPort;
 
     ReactiveAdmissionFilter(
-            HttpAdmission admission, Threads threads, WebFluxCors cors, Predicate<ServerWebExchange> onManagementPort) {
+            HttpAdmission admission,
+            BackgroundThreads threads,
+            WebFluxCors cors,
+            Predicate<ServerWebExchange> onManagementPort) {
         this.admission = admission;
         this.threads = threads;
         this.cors = cors;
@@ -61,22 +66,22 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
                 || admission.isActuators(request.getPath().pathWithinApplication())) {
             return chain.filter(exchange);
         }
-        HttpCall call = admission.start(
+        HeldSlot slot = admission.start(
                 exchange.getAttribute(HttpAccounting.REQUEST),
                 request.getMethod().name(),
                 request.getPath().pathWithinApplication(),
                 headers);
-        if (call == null) {
+        if (slot == null) {
             return chain.filter(exchange);
         }
-        Mono<Optional<RefusalReason>> asking = Mono.create(sink -> ask(call, sink));
-        return (admission.hasResolvers() ? resolve(call, exchange).then(asking) : asking)
+        Mono<Optional<RefusalReason>> asking = Mono.create(sink -> ask(slot.admission(), sink));
+        return (admission.hasResolvers() ? resolve(slot.call(), exchange).then(asking) : asking)
                 .flatMap(refusal -> refusal.isPresent()
                         ? refuse(exchange, headers.apply(HttpHeaders.ORIGIN) != null, refusal.get())
-                        : serve(call, exchange, chain))
+                        : serve(slot, exchange, chain))
                 // Before the outer filters hear of the end, since they may retry.
-                .doOnTerminate(call::finish)
-                .doOnCancel(call::finish);
+                .doOnTerminate(slot::finish)
+                .doOnCancel(slot::finish);
     }
 
     /** Spring Security's firewall throws when a value that it dislikes is read, as most UTF-8 is. The app may never read it. */
@@ -91,16 +96,16 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
     }
 
     /** A principal that cannot be loaded is the handler's to report, if it needs one. */
-    private Mono<Optional<Principal>> resolve(HttpCall call, ServerWebExchange exchange) {
+    private Mono<Optional<Principal>> resolve(Call call, ServerWebExchange exchange) {
         return exchange.<Principal>getPrincipal()
                 .onErrorComplete()
                 .singleOptional()
                 .doOnNext(principal -> admission.resolve(call, exchange.getRequest(), principal.orElse(null)));
     }
 
-    private void ask(HttpCall call, MonoSink<Optional<RefusalReason>> sink) {
-        call.ask();
-        resumeWith(call.refusal(), sink);
+    private void ask(Admission claim, MonoSink<Optional<RefusalReason>> sink) {
+        claim.ask();
+        resumeWith(claim.refusal(), sink);
     }
 
     /** Goes on in a thread of the kind that the request is on, if the outcome is not there yet. */
@@ -124,11 +129,11 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
         var unused = outcome.thenRun(() -> threads.handOver(schedule));
     }
 
-    private Mono<Void> serve(HttpCall call, ServerWebExchange exchange, WebFilterChain chain) {
+    private Mono<Void> serve(HeldSlot slot, ServerWebExchange exchange, WebFilterChain chain) {
         Runnable noteHandler = () -> admission.noteHandler(
                 exchange.getRequest().getMethod().name(),
                 exchange.getAttribute(ReactiveAccountingFilter.HANDLER_PATTERN));
-        HeldSlot slot = admission.hold(call);
+        slot.begin();
         exchange.getResponse()
                 .beforeCommit(() -> Mono.fromRunnable(() -> {
                     noteHandler.run();
@@ -137,14 +142,12 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
         var watched = new WatchedExchange(
                 exchange,
                 Mono.create(sink -> resumeWith(slot.regain(true), sink)).then(),
-                writing -> new SubscribedForRequest(writing, call.active(), slot::markAsStream));
+                writing -> new SubscribedForRequest(writing, slot.call(), slot::markAsStream));
         slot.beginWork();
-        return new SubscribedForRequest(Mono.defer(() -> chain.filter(watched)), call.active(), () -> {
-                    slot.endWork();
-                    noteHandler.run();
-                })
-                .doOnTerminate(slot::finish)
-                .doOnCancel(slot::finish);
+        return new SubscribedForRequest(Mono.defer(() -> chain.filter(watched)), slot.call(), () -> {
+            slot.endWork();
+            noteHandler.run();
+        });
     }
 
     private Mono<Void> refuse(ServerWebExchange exchange, boolean hasOrigin, RefusalReason reason) {

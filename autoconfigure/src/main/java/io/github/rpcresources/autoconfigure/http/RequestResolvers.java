@@ -1,9 +1,7 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.call.internal.ActiveCall;
-import io.github.rpcresources.cpu.internal.CallerAccount;
-import io.github.rpcresources.cpu.internal.CallerRegistry;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Call;
 import io.github.rpcresources.spi.WarnOnce;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -16,7 +14,6 @@ import org.springframework.http.HttpRequest;
 
 /** Names a request's caller, and gives the app's own rules the last word on that and on its priority. */
 final class RequestResolvers {
-    private final CallerRegistry callers;
     private final @Nullable String callerHeader;
     private final @Nullable HttpCallerResolver callerResolver;
     private final @Nullable HttpPriorityResolver priorityResolver;
@@ -27,21 +24,20 @@ final class RequestResolvers {
             Engine engine,
             @Nullable HttpCallerResolver callerResolver,
             @Nullable HttpPriorityResolver priorityResolver) {
-        this.callers = engine.ledger().callers();
         this.callerHeader = callerResolver == null ? engine.callerHeader() : null;
         this.callerResolver = callerResolver;
         this.priorityResolver = priorityResolver;
         if (callerResolver != null) {
-            callers.startNaming();
+            engine.calls().nameCallers();
         }
         engine.wiring().noteHttpAdmission(callerResolver != null);
     }
 
     /** Returns the caller as far as it is known before {@link #apply}. */
     @Nullable
-    CallerAccount callerIn(Function<String, @Nullable String> headers) {
+    String callerIn(Function<String, @Nullable String> headers) {
         String value = callerHeader == null ? null : headers.apply(callerHeader);
-        return callers.forCall(value == null ? null : asText(value));
+        return value == null ? null : asText(value);
     }
 
     /** A server gives each byte of a header as one character. A value that is not the bytes of UTF-8 is text already. */
@@ -59,10 +55,10 @@ final class RequestResolvers {
         return callerResolver != null || priorityResolver != null;
     }
 
-    void apply(ActiveCall call, HttpRequest request, @Nullable Principal principal) {
+    void apply(Call call, HttpRequest request, @Nullable Principal principal) {
         if (callerResolver != null) {
             try {
-                call.setCaller(callers.forCall(callerResolver.resolve(request, principal)));
+                call.setCaller(callerResolver.resolve(request, principal));
             } catch (RuntimeException e) {
                 callerFailed.warn("The HttpCallerResolver failed, so requests have no caller's name when it does", e);
             }

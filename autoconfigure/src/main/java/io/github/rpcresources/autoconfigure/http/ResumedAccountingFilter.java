@@ -1,13 +1,13 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.call.internal.ActiveRequest;
+import io.github.rpcresources.spi.Call;
 import org.springframework.core.Ordered;
 import org.springframework.web.server.ServerWebExchange;
 import org.springframework.web.server.WebFilter;
 import org.springframework.web.server.WebFilterChain;
 import reactor.core.publisher.Mono;
 
-/** Puts a request back on its bill before its handler, since a filter that has suspended goes on from a thread with none. */
+/** Puts a request back on its account before its handler, since a filter that has suspended goes on from a thread with none. */
 final class ResumedAccountingFilter implements WebFilter, Ordered {
     @Override
     public int getOrder() {
@@ -16,7 +16,7 @@ final class ResumedAccountingFilter implements WebFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-        return exchange.getAttribute(HttpAccounting.REQUEST) instanceof ActiveRequest call
+        return exchange.getAttribute(HttpAccounting.REQUEST) instanceof Call call
                 ? new SubscribedForRequest(chain.filter(exchange), call, () -> {})
                 : chain.filter(exchange);
     }

@@ -1,77 +1,60 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.autoconfigure.internal.RouteMatch;
 import io.github.rpcresources.autoconfigure.internal.RouteRule;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
-import io.github.rpcresources.slots.internal.DefaultSlotPool;
-import io.github.rpcresources.slots.internal.MethodLimit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 
 /** The configured routes. Each setting of a request comes from the most specific match that gives it. */
 final class RouteTable {
-    private record Rule(
-            RouteMatch match,
-            @Nullable Priority priority,
-            @Nullable MethodLimit limit,
-            @Nullable SlotMode slot) {}
-
     /**
      * What applies to one request.
      *
-     * @param limit shared by all the requests that get it from the same entry
+     * @param limit the name of a cap, which all the requests share that get it from the same entry
      */
-    record Settings(@Nullable Priority priority, @Nullable MethodLimit limit, SlotMode slot) {}
+    record Settings(@Nullable Priority priority, @Nullable String limit, SlotMode slot) {}
 
-    private final DefaultSlotPool pool;
-    private volatile List<Rule> rules = List.of();
+    /** The name of an entry's cap is made once, and stays the same when only the entry's label changes. */
+    private record Entry(RouteRule rule, @Nullable String limit) {}
 
-    RouteTable(DefaultSlotPool pool) {
-        this.pool = pool;
+    private final Consumer<Map<String, Integer>> limitSetter;
+    private volatile List<Entry> entries = List.of();
+
+    RouteTable(Consumer<Map<String, Integer>> limitSetter) {
+        this.limitSetter = limitSetter;
     }
 
-    /** Takes the routes with the most specific first, from one thread at a time. A match's limit keeps the slots held under it. */
-    void configure(List<RouteRule> routes) {
-        Map<String, MethodLimit> oldLimits = new HashMap<>();
-        for (Rule rule : rules) {
-            if (rule.limit != null) {
-                oldLimits.put(rule.match.shape(), rule.limit);
+    /** Takes the routes with the most specific first, from one thread at a time. */
+    void configure(List<RouteRule> rules) {
+        Map<String, Integer> limits = new HashMap<>();
+        List<Entry> next = new ArrayList<>();
+        for (RouteRule rule : rules) {
+            String limit = null;
+            if (rule.limit() != null) {
+                limit = rule.match().shape();
+                limits.put(limit, rule.limit());
             }
+            next.add(new Entry(rule, limit));
         }
-        List<Rule> next = new ArrayList<>();
-        for (RouteRule route : routes) {
-            MethodLimit limit = route.limit() == null
-                    ? null
-                    : sized(oldLimits.remove(route.match().shape()), route.limit());
-            next.add(new Rule(route.match(), route.priority(), limit, route.slot()));
-        }
-        rules = List.copyOf(next);
-        oldLimits.values().forEach(MethodLimit::lift);
-        pool.serveWaiters();
-    }
-
-    private MethodLimit sized(@Nullable MethodLimit old, int slots) {
-        if (old == null) {
-            return pool.methodLimit(slots);
-        }
-        old.resize(slots);
-        return old;
+        limitSetter.accept(limits);
+        entries = List.copyOf(next);
     }
 
     Settings settingsFor(String method, PathContainer path) {
         Priority priority = null;
-        MethodLimit limit = null;
+        String limit = null;
         SlotMode slot = null;
-        for (Rule rule : rules) {
-            if (rule.match.matches(method, path)) {
-                priority = priority != null ? priority : rule.priority;
-                limit = limit != null ? limit : rule.limit;
-                slot = slot != null ? slot : rule.slot;
+        for (Entry entry : entries) {
+            if (entry.rule.match().matches(method, path)) {
+                priority = priority != null ? priority : entry.rule.priority();
+                limit = limit != null ? limit : entry.limit;
+                slot = slot != null ? slot : entry.rule.slot();
             }
         }
         return new Settings(priority, limit, slot != null ? slot : SlotMode.AUTO);

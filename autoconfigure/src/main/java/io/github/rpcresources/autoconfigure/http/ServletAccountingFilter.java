@@ -1,6 +1,6 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.call.internal.ActiveRequest;
+import io.github.rpcresources.spi.Call;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -19,10 +19,10 @@ import org.springframework.web.context.request.async.WebAsyncUtils;
  */
 final class ServletAccountingFilter implements Filter, ServletRequestAttributeListener {
     private final ServletKinds servlets = new ServletKinds();
-    private final HttpAccounting billing;
+    private final HttpAccounting accounting;
 
-    ServletAccountingFilter(HttpAccounting billing) {
-        this.billing = billing;
+    ServletAccountingFilter(HttpAccounting accounting) {
+        this.accounting = accounting;
     }
 
     @Override
@@ -30,7 +30,7 @@ final class ServletAccountingFilter implements Filter, ServletRequestAttributeLi
             throws IOException, ServletException {
         if (!(request instanceof HttpServletRequest http)) {
             chain.doFilter(request, response);
-        } else if (request.getAttribute(HttpAccounting.REQUEST) instanceof ActiveRequest started) {
+        } else if (request.getAttribute(HttpAccounting.REQUEST) instanceof Call started) {
             dispatch(started, http, response, chain);
         } else if (request.getDispatcherType() == DispatcherType.REQUEST && !isGrpc(http)) {
             dispatch(start(http), http, response, chain);
@@ -39,15 +39,15 @@ final class ServletAccountingFilter implements Filter, ServletRequestAttributeLi
         }
     }
 
-    private ActiveRequest start(HttpServletRequest request) {
-        ActiveRequest call = billing.start();
+    private Call start(HttpServletRequest request) {
+        Call call = accounting.start();
         request.setAttribute(HttpAccounting.REQUEST, call);
         WebAsyncUtils.getAsyncManager(request)
                 .registerCallableInterceptor(HttpAccounting.REQUEST, new CallableAccounting(call));
         return call;
     }
 
-    private void dispatch(ActiveRequest call, HttpServletRequest request, ServletResponse response, FilterChain chain)
+    private void dispatch(Call call, HttpServletRequest request, ServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         boolean goesOn = false;
         int mark = call.enter();
@@ -58,7 +58,7 @@ final class ServletAccountingFilter implements Filter, ServletRequestAttributeLi
             try {
                 // A mock request has no listeners.
                 if (request.getDispatcherType() == DispatcherType.REQUEST) {
-                    billing.noteHandler(call, request.getMethod(), ServletPatterns.of(request));
+                    accounting.noteHandler(call, request.getMethod(), ServletPatterns.of(request));
                 }
                 if (!goesOn) {
                     call.finish();
@@ -73,8 +73,8 @@ final class ServletAccountingFilter implements Filter, ServletRequestAttributeLi
     public void attributeAdded(ServletRequestAttributeEvent event) {
         if (ServletPatterns.mayComplete(event.getName())
                 && event.getServletRequest() instanceof HttpServletRequest request
-                && request.getAttribute(HttpAccounting.REQUEST) instanceof ActiveRequest call) {
-            billing.noteHandler(call, request.getMethod(), ServletPatterns.of(request));
+                && request.getAttribute(HttpAccounting.REQUEST) instanceof Call call) {
+            accounting.noteHandler(call, request.getMethod(), ServletPatterns.of(request));
         }
     }
 

@@ -1,6 +1,7 @@
 package io.github.rpcresources.autoconfigure.http;
 
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.spi.Admission;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
@@ -36,7 +37,6 @@ final class ServletAdmissionFilter implements Filter {
     private final ContainerThreads threads;
     private final @Nullable MvcCors cors;
     private final ServletKinds servlets = new ServletKinds();
-    private final ParkedRequests parked = new ParkedRequests();
 
     ServletAdmissionFilter(HttpAdmission admission, ContainerThreads threads, @Nullable MvcCors cors) {
         this.cors = cors;
@@ -68,30 +68,32 @@ final class ServletAdmissionFilter implements Filter {
         MvcCors corsOfHandler = toSpring && headers.apply(HttpHeaders.ORIGIN) != null ? cors : null;
         boolean exempt = (servlet.servesActuator(ServletKinds.MVC_PRESENT) && admission.isActuators(path))
                 || (corsOfHandler != null && isPreflight(request, headers) && corsOfHandler.answersPreflight(request));
-        HttpCall call =
+        HeldSlot slot =
                 exempt ? null : admission.start(request.getAttribute(HttpAccounting.REQUEST), method, path, headers);
-        if (call == null) {
+        if (slot == null) {
             chain.doFilter(request, response);
             return;
         }
         try {
             if (admission.hasResolvers()) {
-                admission.resolve(call, new ServletServerHttpRequest(request), request.getUserPrincipal());
+                admission.resolve(slot.call(), new ServletServerHttpRequest(request), request.getUserPrincipal());
             }
-            call.ask();
+            Admission claim = slot.admission();
+            claim.ask();
             Optional<RefusalReason> refusal =
-                    call.refusal().isDone() ? call.refusal().join() : parked.await(call, threads.serving(request) / 2);
+                    claim.refusal().isDone() ? claim.refusal().join() : claim.await(threads.serving(request) / 2);
             if (refusal.isPresent()) {
-                call.finish();
+                slot.finish();
                 if (corsOfHandler != null) {
                     corsOfHandler.addHeaders(request, response);
                 }
                 refuse(response, refusal.get());
                 return;
             }
-            serve(new AdmittedRequest(admission.hold(call)), request, response, chain);
+            slot.begin();
+            serve(new AdmittedRequest(slot), request, response, chain);
         } catch (Throwable e) {
-            call.finish();
+            slot.finish();
             throw e;
         }
         admission.noteHandler(method, ServletPatterns.of(request));

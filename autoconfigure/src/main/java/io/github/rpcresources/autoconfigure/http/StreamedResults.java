@@ -1,8 +1,7 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.async.internal.BilledSubscriber;
-import io.github.rpcresources.call.internal.ActiveRequest;
-import io.github.rpcresources.cpu.internal.WorkContext;
+import io.github.rpcresources.spi.Call;
+import io.github.rpcresources.spi.WorkContext;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -56,7 +55,7 @@ final class StreamedResults extends FirstInDispatch<HandlerResultHandler> implem
 
     @Override
     public Mono<Void> handleResult(ServerWebExchange exchange, HandlerResult result) {
-        ServerWebExchange billed = exchange.getAttribute(HttpAccounting.REQUEST) instanceof ActiveRequest call
+        ServerWebExchange billed = exchange.getAttribute(HttpAccounting.REQUEST) instanceof Call call
                 ? exchange.mutate()
                         .response(new BilledResponse(exchange.getResponse(), call.workContext()))
                         .build()
@@ -86,7 +85,7 @@ final class StreamedResults extends FirstInDispatch<HandlerResultHandler> implem
             return new FluxOperator<T, T>(Flux.from(body)) {
                 @Override
                 public void subscribe(CoreSubscriber<? super T> writer) {
-                    source.subscribe(new BilledSubscriber<T>(writer, workContext, false));
+                    source.subscribe(WorkContext.InReactor.<T>subscriber(workContext, writer));
                 }
             };
         }

@@ -2,7 +2,7 @@ package io.github.rpcresources.autoconfigure.task;
 
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.WorkContext;
+import io.github.rpcresources.spi.WorkContext;
 import java.lang.reflect.Field;
 import java.util.Map;
 import java.util.Objects;

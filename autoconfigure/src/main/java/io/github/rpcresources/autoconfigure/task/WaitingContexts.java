@@ -1,6 +1,6 @@
 package io.github.rpcresources.autoconfigure.task;
 
-import io.github.rpcresources.cpu.internal.WorkContext;
+import io.github.rpcresources.spi.WorkContext;
 import java.lang.ref.WeakReference;
 import java.util.ArrayDeque;
 import java.util.Collection;

@@ -6,11 +6,11 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
-import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
-import io.github.rpcresources.slots.internal.MethodLimit;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -151,13 +151,12 @@ class HttpAdmissionAutoConfigurationTest {
                         "posted.match=POST /reports/{id}",
                         "posted.priority=critical"))
                 .run(context -> {
-                    RouteTable table = new RouteTable(Engine.of(context.getBean(RpcResources.class))
-                            .pools()
-                            .server());
+                    Map<String, Integer> limits = new HashMap<>();
+                    RouteTable table = new RouteTable(limits::putAll);
                     table.configure(context.getBean(PropertiesMapper.class).routes());
-                    MethodLimit shared = table.settingsFor("GET", PathContainer.parsePath("/reports"))
+                    String shared = table.settingsFor("GET", PathContainer.parsePath("/reports"))
                             .limit();
-                    assertThat(shared.limit()).isEqualTo(2);
+                    assertThat(limits.get(shared)).isEqualTo(2);
                     assertThat(Stream.of("POST /reports/7", "GET /reports/7", "GET /reports/7/pdf", "GET /orders")
                                     .map(request -> request.split(" "))
                                     .map(words -> table.settingsFor(words[0], PathContainer.parsePath(words[1]))))

@@ -7,7 +7,6 @@ import static org.awaitility.Awaitility.await;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.Apps;
-import io.github.rpcresources.call.internal.ActiveRequest;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.internal.Account;
 import io.github.rpcresources.cpu.internal.Origin;
@@ -267,8 +266,7 @@ class TaskAccountingTest {
     private void assertOutlivesItsCall(AsyncTaskExecutor executor) {
         onABill(executor, () -> {
             Engine engine = Engine.of(resources);
-            var call = new ActiveRequest(
-                    engine.ledger(), engine.pools().server(), engine.routes().unmatched(), mayAddRow -> null);
+            var call = engine.calls().begin(engine.routes().unmatched(), null);
             Future<Origin> task;
             try (CpuScope scope = call.workContext().open()) {
                 task = executor.submit(() -> engine.ledger().accountStack().origin());

@@ -1,10 +1,8 @@
 package io.github.rpcresources.benchmarks.measuring;
 
-import static java.util.Objects.requireNonNull;
-
-import io.github.rpcresources.call.internal.MethodStats;
-import io.github.rpcresources.cpu.internal.AccountStack;
-import io.github.rpcresources.cpu.internal.CallAccount;
+import io.github.rpcresources.call.internal.ActiveCall;
+import io.github.rpcresources.call.internal.DefaultCalls;
+import io.github.rpcresources.call.internal.Plan;
 import io.github.rpcresources.internal.Engine;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
@@ -12,30 +10,30 @@ import java.util.stream.IntStream;
 
 /** Methods that are billed as served ones are, with costs and waits spread over four orders of magnitude. */
 final class BusyMethods {
-    private final Engine engine;
-    private final List<MethodStats> methods;
+    private final DefaultCalls calls;
+    private final List<Plan> methods;
 
     BusyMethods(Engine engine, int count) {
-        this.engine = engine;
+        this.calls = engine.calls();
         IntStream.range(0, count).forEach(i -> engine.methods().declare("a.Service/Method" + i, "unary"));
-        this.methods = List.copyOf(engine.methods().stats().all());
+        this.methods = engine.methods().stats().all().stream()
+                .map(method -> calls.method(method.name(), "unary"))
+                .toList();
     }
 
     void callAny() {
-        MethodStats method = methods.get(ThreadLocalRandom.current().nextInt(methods.size()));
-        CallAccount account = engine.ledger().newCall(requireNonNull(method.account()), null);
-        AccountStack accountStack = engine.ledger().accountStack();
-        method.countStart();
-        int mark = accountStack.enter(account);
-        method.waitNanos().record(spread());
-        account.charge(spread(), 1);
-        accountStack.exit(mark);
-        account.end(true);
-        method.countEnd();
+        Plan method = methods.get(ThreadLocalRandom.current().nextInt(methods.size()));
+        ActiveCall call = calls.begin();
+        call.bind(method);
+        int mark = call.enter();
+        method.stats().waitNanos().record(spread());
+        call.charge(spread(), 1);
+        call.exit(mark);
+        call.finish();
     }
 
     long calls() {
-        return methods.stream().mapToLong(MethodStats::calls).sum();
+        return methods.stream().mapToLong(method -> method.stats().calls()).sum();
     }
 
     private static long spread() {

@@ -2,23 +2,23 @@ package io.github.rpcresources.benchmarks.overload;
 
 import com.netflix.concurrency.limits.Limiter;
 import com.netflix.concurrency.limits.limiter.SimpleLimiter;
+import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.benchmarks.harness.Figures;
-import io.github.rpcresources.call.internal.ActiveCall;
-import io.github.rpcresources.call.internal.CallAdmission;
-import io.github.rpcresources.call.internal.MethodPlan;
-import io.github.rpcresources.call.internal.SlotUse;
-import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotOptions;
-import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.spi.Admission;
+import io.github.rpcresources.spi.Call;
+import io.github.rpcresources.spi.Calls;
+import io.github.rpcresources.spi.Operation;
+import io.github.rpcresources.spi.Spi;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
 /**
- * The steps by which a unary call takes a slot and gives it back, with nobody else about, under an adaptive limit. CPU
+ * The steps by which a call takes a slot and gives it back, with nobody else about, under an adaptive limit. CPU
  * accounting is off, since the rival does none.
  */
 @State(Scope.Thread)
@@ -27,20 +27,20 @@ public class AcquireBenchmark {
             .cpu(cpu -> cpu.enabled(false))
             .slots(SlotOptions::adaptiveLimit)
             .build();
-    private final Engine engine = Engine.of(resources);
-    private final DefaultSlotPool pool = engine.pools().server();
-    private final MethodPlan plan = engine.methods().plan(Route.NORMAL.path, "unary");
-    private final CallAdmission.Waiter waiter = new NeverWaits();
+    private final Calls calls = Spi.of(resources).calls();
+    private final Operation method = calls.method(Route.NORMAL.path, "unary");
     private final Limiter<String> limiter = SimpleLimiter.newBuilder().build();
 
     @Benchmark
     public boolean ours() {
-        ActiveCall call = new ActiveCall(engine.ledger(), pool, plan, SlotUse.WHOLE_CALL, null);
+        Call call = calls.begin(method, null);
+        call.bind(method);
         int mark = call.enter();
-        boolean admitted = !call.shedEarly() && call.askForSlot(0, waiter) == null;
-        call.close();
-        call.exit(mark);
+        Admission admission = call.admission(method, null, true);
+        admission.ask();
+        boolean admitted = admission.await(0).isEmpty();
         call.finish();
+        call.exit(mark);
         return admitted;
     }
 
@@ -51,23 +51,12 @@ public class AcquireBenchmark {
 
     @TearDown
     public void checkThatEveryCallTookASlotAndGaveItBack() {
+        ResourcesSnapshot figures = resources.snapshot();
+        SlotPoolSnapshot pool = figures.slots().get(0);
         Figures.check(
-                pool.figures().arrivals() == plan.stats().calls()
-                        && pool.figures().waited() == 0
-                        && pool.figures().rejected() == 0,
+                pool.arrivals() == figures.methods().get(0).calls() && pool.waited() == 0 && pool.rejected() == 0,
                 "A call did not get a slot at once");
         Figures.check(pool.inUse() == 0, "A slot was lost");
         resources.close();
-    }
-
-    private static final class NeverWaits implements CallAdmission.Waiter {
-        @Override
-        public void granted() {}
-
-        @Override
-        public void refused(RefusalReason reason) {}
-
-        @Override
-        public void decidedAtOnce() {}
     }
 }

@@ -1,6 +1,6 @@
 package io.github.rpcresources.async.internal;
 
-import io.github.rpcresources.cpu.internal.WorkContext;
+import io.github.rpcresources.cpu.internal.DefaultWorkContext;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
@@ -24,13 +24,13 @@ public final class BilledSubscriber<T> implements CoreSubscriber<T>, Fuseable.Qu
     private static final int NEAR = 24;
 
     private final CoreSubscriber<? super T> actual;
-    private final WorkContext workContext;
+    private final DefaultWorkContext workContext;
     private final boolean shared;
     private final int nesting;
     private Subscription subscription = Operators.emptySubscription();
 
     /** Demand is billed too, unless the source is {@code shared}. */
-    public BilledSubscriber(CoreSubscriber<? super T> actual, WorkContext workContext, boolean shared) {
+    public BilledSubscriber(CoreSubscriber<? super T> actual, DefaultWorkContext workContext, boolean shared) {
         this.actual = actual;
         this.workContext = workContext;
         this.shared = shared;

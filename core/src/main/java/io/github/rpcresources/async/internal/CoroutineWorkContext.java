@@ -1,7 +1,7 @@
 package io.github.rpcresources.async.internal;
 
 import io.github.rpcresources.cpu.CpuScope;
-import io.github.rpcresources.cpu.internal.WorkContext;
+import io.github.rpcresources.cpu.internal.DefaultWorkContext;
 import kotlin.coroutines.AbstractCoroutineContextElement;
 import kotlin.coroutines.CoroutineContext;
 import kotlinx.coroutines.ThreadContextElement;
@@ -16,9 +16,9 @@ public final class CoroutineWorkContext extends AbstractCoroutineContextElement
     private static final CoroutineContext.Key<CoroutineWorkContext> KEY = new CoroutineContext.Key<>() {};
     private static final CpuScope UNBILLED = () -> {};
 
-    private final WorkContext workContext;
+    private final DefaultWorkContext workContext;
 
-    public CoroutineWorkContext(WorkContext workContext) {
+    public CoroutineWorkContext(DefaultWorkContext workContext) {
         super(KEY);
         this.workContext = workContext;
     }

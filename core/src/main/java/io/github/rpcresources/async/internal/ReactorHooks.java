@@ -1,7 +1,7 @@
 package io.github.rpcresources.async.internal;
 
+import io.github.rpcresources.cpu.internal.DefaultWorkContext;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.WorkContext;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -27,11 +27,11 @@ final class ReactorHooks {
     private static final AtomicInteger INSTALLED = new AtomicInteger();
 
     private final Ledger ledger;
-    private final WorkContext nobody;
+    private final DefaultWorkContext nobody;
 
     private ReactorHooks(Ledger ledger) {
         this.ledger = ledger;
-        this.nobody = new WorkContext(ledger, null, null);
+        this.nobody = new DefaultWorkContext(ledger, null, null);
     }
 
     /** Returns what takes the hooks away again. */
@@ -46,13 +46,13 @@ final class ReactorHooks {
         };
     }
 
-    private @Nullable WorkContext contextToFollow() {
-        WorkContext workContext = ledger.currentContext();
+    private @Nullable DefaultWorkContext contextToFollow() {
+        DefaultWorkContext workContext = ledger.currentContext();
         return workContext == null || workContext.isLongOver() ? null : workContext;
     }
 
     private Runnable onSchedule(Runnable task) {
-        WorkContext workContext = contextToFollow();
+        DefaultWorkContext workContext = contextToFollow();
         return workContext == null || AddedFrames.areAtTheLimit() ? task : new BilledOnce(workContext, task);
     }
 
@@ -70,7 +70,7 @@ final class ReactorHooks {
     }
 
     private <T> void subscribe(CorePublisher<? extends T> source, SourceKind kind, CoreSubscriber<? super T> actual) {
-        WorkContext workContext = Objects.requireNonNullElse(contextToFollow(), nobody);
+        DefaultWorkContext workContext = Objects.requireNonNullElse(contextToFollow(), nobody);
         var billed = new BilledSubscriber<T>(actual, workContext, kind == SourceKind.SHARED);
         CoreSubscriber<? super T> subscriber = billed.isNestedTooDeeply() ? actual : billed;
         int added = kind == SourceKind.SHARED ? 1 + AddedFrames.TO_CHANGE_BILLS : 2;
@@ -89,16 +89,16 @@ final class ReactorHooks {
     /** A hook cannot tell a periodic task from any other, so only a task's first run is billed. */
     private static final class BilledOnce implements Runnable {
         private final Runnable task;
-        private @Nullable WorkContext workContext;
+        private @Nullable DefaultWorkContext workContext;
 
-        BilledOnce(WorkContext workContext, Runnable task) {
+        BilledOnce(DefaultWorkContext workContext, Runnable task) {
             this.workContext = workContext;
             this.task = task;
         }
 
         @Override
         public void run() {
-            WorkContext first = workContext;
+            DefaultWorkContext first = workContext;
             workContext = null;
             int[] frames = AddedFrames.add(AddedFrames.TO_CHANGE_BILLS);
             try {

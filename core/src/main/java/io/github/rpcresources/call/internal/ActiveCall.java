@@ -1,96 +1,185 @@
 package io.github.rpcresources.call.internal;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import io.github.rpcresources.cpu.internal.Account;
-import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.CallAccount;
 import io.github.rpcresources.cpu.internal.CallerAccount;
-import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.Cancellation;
+import io.github.rpcresources.cpu.internal.DefaultWorkContext;
 import io.github.rpcresources.cpu.internal.Origin;
-import io.github.rpcresources.cpu.internal.WorkContext;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.internal.Budget;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
-import io.github.rpcresources.slots.internal.Ticket;
-import java.util.Objects;
-import java.util.concurrent.TimeUnit;
-import java.util.function.LongSupplier;
+import io.github.rpcresources.slots.internal.Workload;
+import io.github.rpcresources.spi.Admission;
+import io.github.rpcresources.spi.Call;
+import io.github.rpcresources.spi.Operation;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call, whatever its transport: its plan, priority, caller, deadline, account and admission.
+ * One call, whatever its transport: what it is a call of, who made it, and what it has cost. Its {@link CallLife} says how
+ * far it has got.
  *
- * <p>It is the {@link Account} on top of a thread that works for it, so whatever carries a bill to another thread, as a
- * task group does, carries the call. It refers to nothing of the transport's once its slot has gone back, so it may
- * outlive the call at little cost. Any thread may use it.
+ * <p>It is the account on top of a thread that works for it, so whatever carries an account to another thread, as a task
+ * group does, carries the call. It refers to nothing of the transport's once it has ended, so it may outlive that at little
+ * cost.
  *
- * <p>A transport's adapter brackets each callback with {@link #enter} and {@link #exit}, calls {@link #askForSlot}
- * before the handler runs, {@link #close} as soon as it knows the call to be over, and {@link #finish} last.
+ * <p>Any thread may use it. The monitor guards only the step from unbound to bound, and nothing else is taken under it.
  */
-public sealed class ActiveCall implements Account, Origin permits ActiveRequest {
-    /** For how long after its end the work that a call left running is taken to be its own. */
-    private static final long AFTERMATH_NANOS = TimeUnit.SECONDS.toNanos(10);
+public final class ActiveCall extends CallAccount implements Call, Origin {
+    private static final Map<String, Priority> PRIORITIES = Stream.of(Priority.values())
+            .collect(Collectors.toUnmodifiableMap(each -> each.name().toLowerCase(Locale.ROOT), each -> each));
 
-    private final Ledger ledger;
-    private final MethodPlan plan;
-    private final CallBooks books;
-    private final Account account;
-    private final CallAdmission admission;
+    private final DefaultCalls calls;
+    private final CallLife life;
 
-    // Fixed once the caller has been authenticated.
+    private volatile @Nullable Plan plan;
+
+    /** Dropped when the call is bound, since it leads to the transport's objects. Null if it is bound or not at all. */
+    private volatile @Nullable Unbound unbound;
+
     private volatile @Nullable Priority priority;
-    private volatile LongSupplier nanosUntilDeadline = () -> Ticket.NO_DEADLINE;
 
+    /** What deals with the slot pool: the call's own life, or that of its latest {@link Admission}. Null before either. */
+    private volatile @Nullable CallLife claim;
+
+    private volatile @Nullable CallBudget budget;
     private @Nullable ActiveCall servedFor;
-
-    /** Set before the first callback. An HTTP request has none. */
-    private @Nullable CallFate fate;
 
     /** A thread that is in a callback, if any. Others may see a stale value, but never their own. */
     private @Nullable Thread inCallback;
 
-    /** Starts an RPC. */
-    public ActiveCall(
-            Ledger ledger, DefaultSlotPool pool, MethodPlan plan, SlotUse use, @Nullable CallerAccount caller) {
-        var own = new MethodBooks(ledger, plan.stats(), caller);
-        this.ledger = ledger;
-        this.plan = plan;
-        this.priority = plan.priority();
-        this.books = own;
-        // With the ledger off, only task groups measure, and their work counts as their own.
-        this.account = Objects.requireNonNullElse(own.account(), ledger.tasks());
-        this.admission = new CallAdmission(pool, plan.workload(), use, own);
+    /** What a call needs until its operation is known. */
+    private static final class Unbound {
+        final MethodStats countedIn;
+        final @Nullable Finder finder;
+        volatile Plan fallback;
+
+        /** What there is to count in the operation. Guarded by the call. */
+        Consumer<MethodStats> counts = stats -> {};
+
+        Unbound(Plan fallback, @Nullable Finder finder) {
+            this.countedIn = fallback.stats();
+            this.fallback = fallback;
+            this.finder = finder;
+        }
     }
 
-    ActiveCall(Ledger ledger, MethodPlan plan, CallBooks books, Account account, CallAdmission admission) {
-        this.ledger = ledger;
-        this.plan = plan;
-        this.priority = plan.priority();
-        this.books = books;
-        this.account = account;
-        this.admission = admission;
+    /** With no fallback, the call counts nowhere unless it is bound. */
+    ActiveCall(DefaultCalls calls, @Nullable Plan fallback, @Nullable Finder finder) {
+        super(calls.ledger(), fallback != null && fallback.stats().isRoute());
+        this.calls = calls;
+        this.life = new CallLife(this, calls.pool());
+        if (fallback != null) {
+            fallback.stats().countUnbound(1);
+            unbound = new Unbound(fallback, finder);
+        }
     }
 
-    /** Returns the name of the call's method or route. */
-    public String name() {
-        return books.name();
+    /** Returns the call that an account stands for, if it stands for one. */
+    public static @Nullable ActiveCall behind(@Nullable Account account) {
+        return account != null && account.callAccount() instanceof ActiveCall call ? call : null;
     }
 
-    public MethodPlan plan() {
-        return plan;
+    public boolean isOf(DefaultCalls these) {
+        return calls == these;
     }
 
-    /** Returns null if nothing names callers. */
-    public @Nullable CallerAccount caller() {
-        return books.caller();
+    public CallLife life() {
+        return life;
     }
 
-    /** Call it before the call asks for a slot. */
-    public void setCaller(@Nullable CallerAccount caller) {
-        books.setCaller(caller);
+    @Override
+    public void bind(Operation operation) {
+        Plan found = (Plan) operation;
+        Unbound before;
+        synchronized (this) {
+            if (plan != null) {
+                return;
+            }
+            found.stats().countStart();
+            postTo(found.stats().account());
+            before = unbound;
+            plan = found;
+            unbound = null;
+        }
+        if (before != null) {
+            before.counts.accept(found.stats());
+            before.countedIn.countUnbound(-1);
+        }
     }
 
+    @Override
+    protected void seekOperation() {
+        seekOperation(false);
+    }
+
+    private void seekOperation(boolean mayAddRow) {
+        Unbound still = unbound;
+        Operation found = still == null || still.finder == null ? null : still.finder.find(mayAddRow);
+        if (found != null) {
+            bind(found);
+        }
+    }
+
+    /** Returns the plan of a call that is bound. */
+    public Plan plan() {
+        return requireNonNull(plan, "The call is not bound yet");
+    }
+
+    /** Returns the name of the call's operation, or of its fallback while that is not known. */
+    String name() {
+        seekOperation(true);
+        Unbound still = unbound;
+        return (still == null ? plan() : still.fallback).name();
+    }
+
+    void recordWait(long nanos) {
+        CallerAccount caller = caller();
+        if (caller != null) {
+            caller.recordWait(nanos);
+        }
+        count(stats -> stats.waitNanos().record(nanos));
+    }
+
+    void countRefusal(RefusalReason reason) {
+        CallerAccount caller = caller();
+        if (caller != null) {
+            caller.countRejected();
+        }
+        count(stats -> stats.countRejected(reason));
+    }
+
+    /** Counts something in the call's operation, now or once that is known. */
+    private void count(Consumer<MethodStats> entry) {
+        if (plan == null) {
+            synchronized (this) {
+                Unbound still = unbound;
+                if (still != null) {
+                    still.counts = still.counts.andThen(entry);
+                    return;
+                }
+            }
+        }
+        entry.accept(plan().stats());
+    }
+
+    @Override
+    public void setCaller(@Nullable String name) {
+        billCaller(ledger.callers().forCall(name));
+    }
+
+    @Override
     public Priority priority() {
-        return Objects.requireNonNullElse(priority, Priority.NORMAL);
+        return requireNonNullElse(priority, Priority.NORMAL);
     }
 
     @Override
@@ -99,90 +188,112 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
     }
 
     @Override
-    public @Nullable Origin openCall() {
-        return !admission().isClosed() && !isAbandoned() ? this : null;
+    public void setPriority(@Nullable Priority configured, @Nullable String requested) {
+        priority = requested == null
+                ? configured
+                : PRIORITIES.getOrDefault(requested.strip().toLowerCase(Locale.ROOT), configured);
     }
 
     @Override
-    public Origin call() {
-        return this;
-    }
-
-    /** Lets budgets and operators stop the call. Call it once, before the first callback. */
-    public CallFate makeStoppable(Checkpoints checkpoints, CallFate.Transport transport) {
-        var made = new CallFate(checkpoints, plan, transport);
-        if (account instanceof CallAccount own) {
-            own.setControl(made);
-        }
-        fate = made;
-        return made;
-    }
-
-    void checkpoint(AccountStack accountStack, Origin work) {
-        try {
-            if (fate != null) {
-                fate.checkpoint(accountStack, work);
-            }
-        } catch (CallStoppedException stopped) {
-            letGo(); // Whoever was to close the call now never will.
-            throw stopped;
-        }
-    }
-
-    /** Returns whether the handler is to get nothing more but the call's end. See {@link CallFate#isGivenUp}. */
-    public boolean isGivenUp() {
-        return fate != null && fate.isGivenUp();
-    }
-
-    /** Runs what follows a stop, on the call's bill. No checkpoint throws in it: it may wake other calls' work. */
-    public void cleanUp(Runnable work) {
-        ledger.accountStack().runFor(null, work);
-    }
-
-    /** See {@link CallFate#isAbandoned}. */
-    public boolean isAbandoned() {
-        return fate != null && fate.isAbandoned();
-    }
-
-    /** The call has been cancelled or stopped, so what it uses from now on is waste. */
-    public void billAsWaste() {
-        if (account instanceof CallAccount own && admission.isAdmitted()) {
-            own.abandon(inCallback);
-        }
-    }
-
-    public CallAdmission admission() {
-        return admission;
-    }
-
-    public void setPriority(@Nullable Priority priority) {
-        this.priority = priority;
-    }
-
-    /** Takes a resolver's answer. One that hands back what it was offered has not given the call a priority. */
     public void setResolvedPriority(Priority resolved) {
-        if (Objects.requireNonNull(resolved, "the priority") != priority()) {
+        if (requireNonNull(resolved, "the priority") != priority()) {
             priority = resolved;
         }
     }
 
-    /** Takes the deadline as a function, since a transport may keep time by a clock of its own. */
-    public void setDeadline(LongSupplier nanosLeft) {
-        this.nanosUntilDeadline = nanosLeft;
+    @Override
+    public Admission admission(Operation likely, @Nullable String limit, boolean takesSlot) {
+        Plan expected = (Plan) likely;
+        Unbound still = unbound;
+        if (still != null) {
+            still.fallback = expected;
+        }
+        Workload workload = takesSlot ? expected.workload() : null;
+        var pass = new CallLife(this, calls.pool());
+        pass.useSlots(
+                workload == null || limit == null ? workload : calls.routes().limit(workload, limit),
+                SlotUse.WHOLE_CALL);
+        claim = pass;
+        return new DefaultAdmission(this, pass, calls.blockedWaiters());
     }
 
-    /** A callback begins on this thread. Callbacks nest. Returns the mark to pass to {@link #exit}. */
+    /**
+     * Binds a call whose slot is to follow its callbacks, in place of an {@link Admission}, and lets budgets and operators
+     * stop it. Call it once, before the first callback.
+     *
+     * @param holder the holder of a slot for which this call was made, so that it takes none
+     */
+    public void serve(Plan served, SlotUse use, @Nullable ActiveCall holder, CallLife.Transport transport) {
+        priority = served.priority();
+        servedFor = holder;
+        bind(served);
+        life.useSlots(served.workload(), holder == null ? use : SlotUse.EXEMPT);
+        life.stopThrough(transport);
+        claim = life;
+        Budget allowed = served.budget();
+        if (allowed.timeout() != null || allowed.maxCpu() != null || allowed.onCancel() != null) {
+            budget = new CallBudget(this, calls.checkpoints());
+        }
+    }
+
+    /** Returns whether this call has a slot of that pool, or works for one that has. */
+    public boolean holdsSlotIn(DefaultSlotPool pool) {
+        CallLife own = claim;
+        return (own != null && own.holdsSlotIn(pool)) || (servedFor != null && servedFor.holdsSlotIn(pool));
+    }
+
+    /** Returns null unless the call has a budget, or an operator has cancelled it. */
+    public @Nullable CallBudget budget() {
+        return budget;
+    }
+
+    @Override
+    protected void noteCpu(long totalNanos) {
+        CallBudget known = budget;
+        if (known != null) {
+            known.noteCpu(totalNanos);
+        }
+    }
+
+    @Override
+    protected Cancellation cancel() {
+        return claim == life ? budgetForOperator().cancel() : Cancellation.NOT_AN_RPC;
+    }
+
+    private synchronized CallBudget budgetForOperator() {
+        CallBudget known = budget;
+        if (known == null) {
+            known = new CallBudget(this, calls.checkpoints());
+            budget = known;
+        }
+        return known;
+    }
+
+    /** Runs what follows a stop, on the call's account. No checkpoint throws in it: it may wake other calls' work. */
+    public void cleanUp(Runnable work) {
+        ledger.accountStack().runFor(null, work);
+    }
+
+    /** The call has been cancelled or stopped, so what it uses from now on is waste. */
+    public void billAsWaste() {
+        if (life.isAdmitted()) {
+            startWaste(inCallback);
+        }
+    }
+
+    @Override
     public int enter() {
         int mark = ledger.enter(ledger.accountStack(), this);
         inCallback = Thread.currentThread();
-        admission.enter();
+        life.enter();
         return mark;
     }
 
+    @Override
     public void exit(int mark) {
         inCallback = null;
         ledger.leave(ledger.accountStack(), mark);
-        admission.exit();
+        life.exit();
     }
 
     /** Returns whether this thread is working for the call. */
@@ -190,109 +301,78 @@ public sealed class ActiveCall implements Account, Origin permits ActiveRequest 
         return ledger.followed() == this;
     }
 
-    /** See {@link CallAdmission#shedEarly}. */
-    public boolean shedEarly() {
-        return admission.shedEarly(priority());
+    @Override
+    public DefaultWorkContext workContext() {
+        return new DefaultWorkContext(ledger, this, this);
     }
 
-    /** See {@link CallAdmission#ask}. */
-    public @Nullable RefusalReason askForSlot(long requestBytes, CallAdmission.@Nullable Waiter waiter) {
-        return admission.ask(priority(), requestBytes, nanosUntilDeadline.getAsLong(), waiter);
-    }
-
-    /** Call it before the first of the answer leaves. See {@link CallAccount#noteAnswerFrom}. */
+    /** Call it before the first of the answer leaves. See {@link #noteAnswerFrom}. */
     public void aboutToAnswer() {
-        if (inCallback != Thread.currentThread() && account instanceof CallAccount own && admission.isAdmitted()) {
-            own.noteAnswerFrom(ledger.accountStack());
+        if (inCallback != Thread.currentThread() && life.isAdmitted()) {
+            noteAnswerFrom(ledger.accountStack());
         }
     }
 
-    /** Call it before the answer leaves: work that was handed to this thread belongs in the call's cost. */
+    /** Like {@link #settle}, but spares the clocks in a callback, whose end comes before the call's. */
     public void aboutToClose() {
-        if (inCallback != Thread.currentThread() && ledger.isEnabled() && isCarried()) {
+        if (inCallback != Thread.currentThread()) {
+            settle();
+        }
+    }
+
+    @Override
+    public void settle() {
+        if (ledger.isEnabled() && isCarried()) {
             ledger.accountStack().settle();
         }
     }
 
-    /** The call is over. It leaves the queue at once, and returns its slot once no callback is running. */
-    public void close() {
-        admission.close();
-    }
-
-    /** Like {@link #close}, when it is the app that closes the call. */
-    public void closeByApp() {
-        admission.closeByApp(isAbandoned());
-    }
-
-    /** The app has thrown, so no slot is to be kept for its close. */
-    public void letGo() {
-        admission.letGo();
-    }
-
-    /** The transport has closed a call that sent no response. Call it before {@link #close}. */
-    public void noteUnanswered() {
-        admission.noteUnanswered();
-    }
-
-    /** Returns whether this call has a slot of that pool, or works for one that has. */
-    public boolean holdsSlotIn(DefaultSlotPool pool) {
-        ActiveCall parent = servedFor;
-        return admission().holdsSlotIn(pool) || (parent != null && parent.holdsSlotIn(pool));
-    }
-
-    /** Notes the slot's holder for which this call was made, and so takes no slot. */
-    public void setServedFor(@Nullable ActiveCall holder) {
-        this.servedFor = holder;
-    }
-
-    /** No more callbacks are expected. The call's figures are posted once none is running. */
+    @Override
     public void finish() {
-        admission.finish();
+        seekOperation(true);
+        Unbound still = unbound;
+        if (still != null) {
+            bind(still.fallback);
+        }
+        CallLife pass = claim;
+        if (pass != life) {
+            settle();
+            if (pass != null) {
+                pass.close();
+            }
+        }
+        life.finish();
+    }
+
+    /** Called once, after the last callback and after the slot has gone back. */
+    void postFigures() {
+        CallLife decided = claim;
+        MethodStats stats = plan().stats();
+        if (decided != null && stats.isRoute()) {
+            stats.setPriority(priority());
+        }
+        end(decided == null || decided.isAdmitted());
+        stats.countEnd();
     }
 
     @Override
-    public void charge(long cpuNanos, long allocatedBytes) {
-        account.charge(cpuNanos, allocatedBytes);
-    }
-
-    @Override
-    public void chargeEstimate(long cpuNanos) {
-        account.chargeEstimate(cpuNanos);
-    }
-
-    @Override
-    public void markUnmeasured() {
-        account.markUnmeasured();
-    }
-
-    @Override
-    public @Nullable String owner() {
-        return account.owner();
-    }
-
-    @Override
-    public @Nullable CallAccount callAccount() {
-        return account.callAccount();
+    protected boolean isFinished() {
+        return life.isFinished();
     }
 
     @Override
     public boolean hasEnded() {
-        return admission.isClosed();
+        return life.isClosed();
+    }
+
+    /** Tasks have a call's priority only from when it has met admission, and for as long as somebody waits for it. */
+    @Override
+    public @Nullable Origin openCall() {
+        return claim != null && !life.isClosed() && !life.isAbandoned() ? this : null;
     }
 
     @Override
-    public boolean isLongOver() {
-        long endedAtNanos = books.endedAtNanos();
-        return endedAtNanos != 0 && ledger.clocks().nanoTime() - endedAtNanos > AFTERMATH_NANOS;
-    }
-
-    /** Returns the call's bill, for any thread to work on. */
-    public WorkContext workContext() {
-        return new WorkContext(ledger, this, this);
-    }
-
-    @Override
-    public boolean isBrief() {
-        return account.isBrief();
+    public Origin call() {
+        return this;
     }
 }

@@ -6,9 +6,9 @@ import io.github.rpcresources.call.CallHandle;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.CallerAccount;
+import io.github.rpcresources.cpu.internal.DefaultWorkContext;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.Origin;
-import io.github.rpcresources.cpu.internal.WorkContext;
 import io.github.rpcresources.policy.Priority;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** The app's handle on an {@link ActiveCall}. */
 public final class BoundCall implements CallHandle {
     private final ActiveCall call;
-    private final WorkContext workContext;
+    private final DefaultWorkContext workContext;
 
     private BoundCall(ActiveCall call) {
         this.call = call;
@@ -32,9 +32,11 @@ public final class BoundCall implements CallHandle {
     public static Optional<CallHandle> current(Ledger ledger) {
         AccountStack accountStack = ledger.accountStack();
         Origin origin = accountStack.origin();
-        Object call =
-                accountStack.followed() instanceof ActiveCall billed ? billed : (origin == null ? null : origin.call());
-        return call instanceof ActiveCall active ? Optional.of(new BoundCall(active)) : Optional.empty();
+        ActiveCall call = ActiveCall.behind(accountStack.followed());
+        if (call == null && origin != null && origin.call() instanceof ActiveCall named) {
+            call = named;
+        }
+        return Optional.ofNullable(call).map(BoundCall::new);
     }
 
     @Override
@@ -57,7 +59,7 @@ public final class BoundCall implements CallHandle {
         return call.hasEnded();
     }
 
-    /** A task group looks at the thread that submits, so that is on the bill too. */
+    /** A task group looks at the thread that submits, so that works for the call too. */
     @Override
     public Executor executor(Executor executor) {
         requireNonNull(executor, "executor");

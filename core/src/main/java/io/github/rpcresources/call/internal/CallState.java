@@ -1,11 +1,14 @@
 package io.github.rpcresources.call.internal;
 
+import org.jspecify.annotations.Nullable;
+
 /**
- * A call's admission state, packed in an int, and the one function that changes it. It has no effects of its own:
- * {@link CallAdmission} acts on the difference between two states.
+ * All of a call's state, packed in an int, and the functions that change it. They have no effects of their own:
+ * {@link CallLife} acts on the difference between two states.
  *
- * <p>A state is a phase, some flags, and the number of callbacks that are running. The phase goes from {@code NEW}
- * through {@code WAITING} to {@code ADMITTED} or {@code REJECTED}, and never back.
+ * <p>A state is a phase, some flags, an {@link Ending} once there is one, and the number of callbacks that are running. The
+ * phase goes from {@code NEW} through {@code WAITING} to {@code ADMITTED} or {@code REJECTED}, and never back. The first
+ * ending stands for good.
  */
 final class CallState {
     static final int NEW = 0;
@@ -38,9 +41,22 @@ final class CallState {
     /** It is a stream whose callbacks take {@link StreamTurns}, and so never occupy a slot besides. */
     private static final int PACED = 1 << 8;
 
-    private static final int ONE_CALLBACK = 1 << 9;
+    /** Its handler is to get nothing more but the call's end, lest it take a part of a stream for all of it. */
+    static final int GIVEN_UP = 1 << 9;
+
+    /** The server has closed it in the app's place, so whatever the app still sends goes nowhere. */
+    static final int SHUT_OUT = 1 << 10;
+
+    /** Three bits hold 0, or one more than the ordinal of the ending. */
+    private static final int ENDING_SHIFT = 11;
+
+    private static final int ENDING = 7 << ENDING_SHIFT;
+    private static final Ending[] ENDINGS = Ending.values();
+
+    private static final int ONE_CALLBACK = 1 << 14;
 
     enum Event {
+        USE_SLOTS,
         ASK,
         GRANT,
         REFUSE,
@@ -50,19 +66,29 @@ final class CallState {
         CLOSE,
         LET_GO,
         CLOSE_AND_LET_GO,
+        GIVE_UP,
+        SHUT_OUT,
         FINISH
     }
 
     private CallState() {}
 
-    static int initial(SlotUse use) {
-        return use == SlotUse.EXEMPT ? ADMITTED : NEW;
+    /** Returns the state with this ending, unless it has one already. */
+    static int decide(int state, Ending ending) {
+        return has(state, ENDING)
+                ? state
+                : state | ((ending.ordinal() + 1) << ENDING_SHIFT) | (ending.isStop() ? GIVEN_UP | SHUT_OUT : 0);
+    }
+
+    static @Nullable Ending ending(int state) {
+        return has(state, ENDING) ? ENDINGS[((state & ENDING) >> ENDING_SHIFT) - 1] : null;
     }
 
     static int next(int state, Event event, SlotUse use) {
         int phase = phase(state);
         boolean stream = use == SlotUse.FIRST_CALLBACK || use == SlotUse.OPENING_ONLY;
         int next = switch (event) {
+            case USE_SLOTS -> phase == NEW && use == SlotUse.EXEMPT ? withPhase(state, ADMITTED) : state;
             case ASK -> phase == NEW ? state | WAITING | HAS_TICKET : state;
             case GRANT -> phase == WAITING ? withPhase(state, ADMITTED) : state;
             case REFUSE -> phase == ADMITTED ? state : withPhase(state, REJECTED);
@@ -74,6 +100,8 @@ final class CallState {
             case CLOSE -> state | CLOSED;
             case LET_GO -> state | LET_GO;
             case CLOSE_AND_LET_GO -> state | CLOSED | LET_GO;
+            case GIVE_UP -> state | GIVEN_UP | LET_GO;
+            case SHUT_OUT -> state | SHUT_OUT;
             case FINISH -> state | CLOSED | FINISHING;
         };
         if (has(next, CLOSED) && phase(next) != ADMITTED) {

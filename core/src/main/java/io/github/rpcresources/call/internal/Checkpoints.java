@@ -16,7 +16,7 @@ public final class Checkpoints {
     private volatile boolean decided;
     private volatile boolean closed;
 
-    public Checkpoints(Ledger ledger) {
+    Checkpoints(Ledger ledger) {
         this.ledger = ledger;
     }
 
@@ -29,13 +29,12 @@ public final class Checkpoints {
             AccountStack accountStack = armed.accountStack();
             Origin origin = accountStack.origin();
             if (origin != null && origin.mayStopWithCall() && origin.call() instanceof ActiveCall call) {
-                call.checkpoint(accountStack, origin);
+                CallBudget budget = call.budget();
+                if (budget != null) {
+                    budget.checkpoint(accountStack, origin);
+                }
             }
         }
-    }
-
-    long nanoTime() {
-        return ledger.clocks().nanoTime();
     }
 
     void arm() {
@@ -53,7 +52,7 @@ public final class Checkpoints {
         return closed;
     }
 
-    public synchronized void close() {
+    synchronized void close() {
         closed = true;
         decided = true;
         ARMED.remove(ledger);

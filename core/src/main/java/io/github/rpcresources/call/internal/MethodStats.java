@@ -19,18 +19,17 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.BiFunction;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The live figures of one served method or route. */
 public final class MethodStats {
     private final String name;
     private final @Nullable String type;
-    private final Supplier<Priority> priority;
+    private final boolean route;
     private final @Nullable MethodAccount account;
     private final StripedHistogram waitNanos;
     private final TrafficCounters traffic = new TrafficCounters();
+    private final LongAdder unbound = new LongAdder();
     private final LongAdder ended = new LongAdder();
     /** Only the reasons that have come up. */
     private final Map<RefusalReason, LongAdder> rejected = new ConcurrentHashMap<>(2);
@@ -39,28 +38,29 @@ public final class MethodStats {
     private final LongAdder wouldStop = new LongAdder();
     private final LongAdder outlivedSlot = new LongAdder();
     private final LongAdder ranPastLimit = new LongAdder();
+    private volatile Priority priority = Priority.NORMAL;
     private volatile boolean hidesAdmission;
 
-    public MethodStats(
-            String name, @Nullable String type, Supplier<Priority> priority, Ledger ledger, SlidingWindows windows) {
-        this(name, type, priority, ledger.isEnabled() ? ledger::newMethod : null, windows);
-    }
-
-    private MethodStats(
-            String name,
-            @Nullable String type,
-            Supplier<Priority> priority,
-            @Nullable BiFunction<String, TrafficCounters, MethodAccount> accounts,
-            SlidingWindows windows) {
+    /** A route has no type. */
+    public MethodStats(String name, @Nullable String type, boolean route, Ledger ledger, SlidingWindows windows) {
         this.name = name;
         this.type = type;
-        this.priority = priority;
-        this.account = accounts == null ? null : accounts.apply(name, traffic);
+        this.route = route;
+        this.account = ledger.isEnabled() ? ledger.newOperation(name, traffic, route) : null;
         this.waitNanos = windows.histogram();
     }
 
-    static MethodStats ofRoute(String name, Supplier<Priority> priority, Ledger ledger, SlidingWindows windows) {
-        return new MethodStats(name, null, priority, ledger.isEnabled() ? ledger::newRoute : null, windows);
+    boolean isRoute() {
+        return route;
+    }
+
+    void countUnbound(int change) {
+        unbound.add(change);
+    }
+
+    /** Returns the calls under way that count nowhere yet, and began with this as their fallback. */
+    public long unbound() {
+        return unbound.sum();
     }
 
     public void countStart() {
@@ -168,8 +168,15 @@ public final class MethodStats {
         return type;
     }
 
+    /** Returns a method's priority by the settings, or the one with which a route's latest request came to admission. */
     public Priority priority() {
-        return priority.get();
+        return priority;
+    }
+
+    public void setPriority(Priority latest) {
+        if (priority != latest) {
+            priority = latest;
+        }
     }
 
     public long unmeasuredCalls() {

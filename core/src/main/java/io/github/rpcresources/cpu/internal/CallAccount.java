@@ -1,5 +1,7 @@
 package io.github.rpcresources.cpu.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.spi.Names;
@@ -8,16 +10,21 @@ import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call's bill. Charges are summed here for the figures per call and per caller, and are posted to the method as
- * soon as they come to ten microseconds, and when the call ends.
+ * What one call has cost. Charges are summed here for the figures per call and per caller. They are posted to the call's
+ * operation as soon as that is known and they come to ten microseconds, and when the call ends.
  *
  * <p>Work that was handed to other threads may be charged at any time, even after {@link #end}. It still counts for
- * the method and the caller, but is too late for the cost per call.
+ * the operation and the caller, but is too late for the cost per call.
  *
- * <p>An estimate that is charged here stands for many calls like this one, and is right only for the method and the caller.
+ * <p>An estimate that is charged here stands for many calls like this one, and is right only for the operation and the caller.
  * The call's own figure and its budget go by its {@link CpuSamples}.
+ *
+ * <p>The subclass is the call itself. Its methods here are called from any thread, under any lock.
  */
-public final class CallAccount implements Account {
+public abstract class CallAccount implements Account {
+    /** For how long after its end the work that a call left running is taken to be its own. */
+    private static final long AFTERMATH_NANOS = TimeUnit.SECONDS.toNanos(10);
+
     private static final long POST_EVERY_NANOS = TimeUnit.MICROSECONDS.toNanos(10);
 
     /** Each time a call has used this much more, it is listed as running and its caller's row is brought up to date. */
@@ -37,11 +44,20 @@ public final class CallAccount implements Account {
     private static final AtomicLongFieldUpdater<CallAccount> ESTIMATED_NANOS =
             AtomicLongFieldUpdater.newUpdater(CallAccount.class, "estimatedNanos");
 
-    private final Ledger ledger;
-    private final MethodAccount method;
+    private static final AtomicLongFieldUpdater<CallAccount> UNPOSTED_ESTIMATE_NANOS =
+            AtomicLongFieldUpdater.newUpdater(CallAccount.class, "unpostedEstimateNanos");
+
+    protected final Ledger ledger;
     private final long startNanos;
 
+    /** The part of the ledger that is charged too, where that is not the sum of its operations. */
+    private final @Nullable Account part;
+
+    /** Null until the call is bound, and always with the ledger off. Charges write and then read it, and binding the reverse. */
+    private volatile @Nullable MethodAccount operation;
+
     private volatile @Nullable CallerAccount caller;
+    private volatile long unpostedEstimateNanos;
     private volatile long unpostedNanos;
     private volatile long unpostedBytes;
     private volatile long cpuNanos;
@@ -53,38 +69,74 @@ public final class CallAccount implements Account {
     private volatile @Nullable CpuSamples samples;
     private volatile boolean estimated;
     private volatile boolean unmeasured;
-    private volatile boolean ended;
-    private volatile boolean abandoned;
+    private volatile boolean wasting;
 
-    // Published by the two flags above.
+    /** Published by {@link #wasting}. */
+    private long wasteBeganAtNanos;
+
+    // Others may see these late, which only lists the call or follows its work a little longer.
     private long cpuAtEndNanos;
-    private long abandonedAtNanos;
-
-    /** Set before the call's first callback. An HTTP request has none. */
-    private @Nullable CallControl control;
+    private long endedAtNanos;
 
     /** Made when the call first comes to be listed. */
     private volatile RunningCalls.@Nullable Listing listing;
 
-    CallAccount(Ledger ledger, MethodAccount method, @Nullable CallerAccount caller, long startNanos) {
+    /** With the ledger off only task groups measure, and their work counts as their own. */
+    protected CallAccount(Ledger ledger, boolean request) {
         this.ledger = ledger;
-        this.method = method;
-        this.caller = caller;
-        this.startNanos = startNanos;
+        this.startNanos = ledger.clocks().nanoTime();
+        this.part = !ledger.isEnabled() ? ledger.tasks() : request ? ledger.routes() : null;
+    }
+
+    /** Returns whether the call's last callback has returned. It turns true before {@link #end} is called. */
+    protected abstract boolean isFinished();
+
+    /** Lets a call that is not bound yet find its operation, and {@link #postTo} it. */
+    protected abstract void seekOperation();
+
+    /** Hears the least CPU that the call has used so far, each time that some is posted. */
+    protected abstract void noteCpu(long totalNanos);
+
+    /** Cancels the call on an operator's word. */
+    protected abstract Cancellation cancel();
+
+    /** Gives the operation all that has been charged so far, and all that is to come. Call it once. */
+    protected final void postTo(@Nullable MethodAccount known) {
+        if (known == null) {
+            return;
+        }
+        operation = known;
+        if (unmeasured) {
+            known.markUnmeasured();
+        }
+        if (estimated) {
+            postEstimate(known);
+        }
+        if (unpostedNanos >= POST_EVERY_NANOS) {
+            post(known);
+        }
+    }
+
+    private @Nullable MethodAccount operation() {
+        if (operation == null) {
+            seekOperation();
+        }
+        return operation;
+    }
+
+    /** Returns how long ago the call arrived. */
+    public final long ageNanos() {
+        return ledger.clocks().nanoTime() - startNanos;
+    }
+
+    /** Returns null if nothing names callers. */
+    public final @Nullable CallerAccount caller() {
+        return caller;
     }
 
     /** Bills this caller for whatever has not been reported yet. */
-    public void setCaller(@Nullable CallerAccount named) {
+    protected final void billCaller(@Nullable CallerAccount named) {
         caller = named;
-    }
-
-    public void setControl(CallControl owner) {
-        control = owner;
-    }
-
-    @Nullable
-    CallControl control() {
-        return control;
     }
 
     /**
@@ -92,49 +144,83 @@ public final class CallAccount implements Account {
      *
      * @param worker a thread that is probably in the middle of work for the call, which so far was wanted
      */
-    public void abandon(@Nullable Thread worker) {
-        if (worker != null) {
+    protected final void startWaste(@Nullable Thread worker) {
+        if (worker != null && ledger.isEnabled()) {
             ledger.catchUp(worker);
         }
-        abandonedAtNanos = ledger.clocks().nanoTime();
-        abandoned = true;
+        wasteBeganAtNanos = ledger.clocks().nanoTime();
+        wasting = true;
     }
 
-    /** A segment may have begun before the call was abandoned, but cannot have used more since than the time gone by. */
-    private void noteIfAbandoned(long cpu) {
-        if (abandoned) {
-            method.noteAbandoned(Math.min(cpu, ledger.clocks().nanoTime() - abandonedAtNanos));
+    /** A segment may have begun before the waste did, but cannot have used more since than the time gone by. */
+    private void noteIfWasted(MethodAccount known, long cpu) {
+        if (wasting) {
+            known.noteAbandoned(Math.min(cpu, ledger.clocks().nanoTime() - wasteBeganAtNanos));
         }
     }
 
     @Override
-    public void charge(long cpu, long bytes) {
-        noteIfAbandoned(cpu);
+    public final void charge(long cpu, long bytes) {
+        charge(part, cpu, bytes);
+    }
+
+    private void charge(@Nullable Account also, long cpu, long bytes) {
+        if (also != null) {
+            also.charge(cpu, bytes);
+        }
         if (bytes > 0) {
             UNPOSTED_BYTES.addAndGet(this, bytes);
-        } else if (bytes < 0) {
-            method.charge(0, bytes);
         }
-        // This adds and then reads the flag, and end() does the reverse, so one of them posts a late charge.
-        if (UNPOSTED_NANOS.addAndGet(this, cpu) >= POST_EVERY_NANOS || ended) {
-            afterPosting(post());
+        long unposted = UNPOSTED_NANOS.addAndGet(this, cpu);
+        MethodAccount known = operation();
+        if (known == null) {
+            return;
+        }
+        noteIfWasted(known, cpu);
+        if (bytes < 0) {
+            known.charge(0, bytes);
+        }
+        // This adds and then looks for the end, and the end does the reverse, so one of them posts a late charge.
+        if (unposted >= POST_EVERY_NANOS || isFinished()) {
+            afterPosting(post(known));
         }
     }
 
     @Override
-    public void chargeEstimate(long cpu) {
+    public final void chargeEstimate(long cpu) {
+        chargeEstimate(part, cpu);
+    }
+
+    private void chargeEstimate(@Nullable Account also, long cpu) {
+        if (also != null) {
+            also.chargeEstimate(cpu);
+        }
         estimated = true;
-        method.chargeEstimate(cpu);
-        noteIfAbandoned(cpu);
+        UNPOSTED_ESTIMATE_NANOS.addAndGet(this, cpu);
+        MethodAccount known = operation();
+        if (known != null) {
+            noteIfWasted(known, cpu);
+            afterPosting(postEstimate(known));
+        }
+    }
+
+    /** Returns the call's CPU so far. */
+    @CanIgnoreReturnValue
+    private long postEstimate(MethodAccount known) {
+        long cpu = UNPOSTED_ESTIMATE_NANOS.getAndSet(this, 0);
+        known.chargeEstimate(cpu);
         ESTIMATED_NANOS.addAndGet(this, cpu);
-        afterPosting(CPU_NANOS.addAndGet(this, cpu));
+        return CPU_NANOS.addAndGet(this, cpu);
     }
 
     /** The call was found at work, by a look that stands for this much CPU. Nobody is charged. */
     void noteSample(long nanos) {
+        if (operation == null) {
+            return;
+        }
         samples().add(nanos);
         checkBudget(cpuNanos);
-        if (!ended || abandoned) {
+        if (!isFinished() || wasting) {
             list();
         }
     }
@@ -149,58 +235,83 @@ public final class CallAccount implements Account {
     }
 
     private void checkBudget(long total) {
-        if (control != null) {
-            CpuSamples sampled = samples;
-            control.noteCpu(total - estimatedNanos + (sampled == null ? 0 : sampled.lowerBoundNanos()));
+        CpuSamples sampled = samples;
+        noteCpu(total - estimatedNanos + (sampled == null ? 0 : sampled.lowerBoundNanos()));
+    }
+
+    @Override
+    public final void markUnmeasured() {
+        markUnmeasured(part);
+    }
+
+    private void markUnmeasured(@Nullable Account also) {
+        if (also != null) {
+            also.markUnmeasured();
+        }
+        unmeasured = true;
+        MethodAccount known = operation();
+        if (known != null) {
+            known.markUnmeasured();
         }
     }
 
     @Override
-    public void markUnmeasured() {
-        unmeasured = true;
-        method.markUnmeasured();
+    public final boolean isBrief() {
+        MethodAccount known = operation;
+        return known != null && known.isBrief();
     }
 
     @Override
-    public boolean isBrief() {
-        return method.isBrief();
+    public final @Nullable String owner() {
+        MethodAccount known = operation();
+        return known == null ? null : known.name();
     }
 
     @Override
-    public String owner() {
-        return method.name();
-    }
-
-    @Override
-    public CallAccount callAccount() {
+    public final CallAccount callAccount() {
         return this;
+    }
+
+    @Override
+    public final boolean isLongOver() {
+        long endedAt = endedAtNanos;
+        return endedAt != 0 && ledger.clocks().nanoTime() - endedAt > AFTERMATH_NANOS;
+    }
+
+    @Override
+    public final Account forTask() {
+        return part == ledger.routes() ? new TaskOfRequest() : this;
     }
 
     /**
      * The app is answering the call from this thread. If the thread is billed to nobody and has been busy, that was
      * probably for this call, whose figures then lack it.
      */
-    public void noteAnswerFrom(AccountStack accountStack) {
-        long strayNanos = accountStack.isUnowned() ? accountStack.endUnownedStretch() : 0;
+    protected final void noteAnswerFrom(AccountStack accountStack) {
+        MethodAccount known = operation;
+        if (known == null || !accountStack.isUnowned()) {
+            return;
+        }
+        long strayNanos = accountStack.endUnownedStretch();
         if (strayNanos >= STRAY_NANOS) {
             unmeasured = true;
-            ledger.strayWork().note(method, accountStack.thread, strayNanos);
+            ledger.strayWork().note(known, accountStack.thread, strayNanos);
         }
     }
 
     /** Returns the call's CPU so far. */
     @CanIgnoreReturnValue
-    private long post() {
+    private long post(MethodAccount known) {
         long cpu = UNPOSTED_NANOS.getAndSet(this, 0);
-        method.charge(cpu, unpostedBytes == 0 ? 0 : UNPOSTED_BYTES.getAndSet(this, 0));
+        known.charge(cpu, unpostedBytes == 0 ? 0 : UNPOSTED_BYTES.getAndSet(this, 0));
         return CPU_NANOS.addAndGet(this, cpu);
     }
 
     private void afterPosting(long total) {
         checkBudget(total);
-        if (ended) {
+        if (isFinished()) {
             report(0);
-            if (abandoned && total - cpuAtEndNanos >= REPORT_EVERY_NANOS) {
+            if (wasting && total - cpuAtEndNanos >= REPORT_EVERY_NANOS) {
                 list();
             }
         } else if (total - reportedNanos >= REPORT_EVERY_NANOS) {
@@ -235,42 +346,40 @@ public final class CallAccount implements Account {
     }
 
     /** Returns the CPU measured so far, or -1 if some of the call's work was not measured. */
-    public long measuredCpuNanos() {
-        return unmeasured || estimated ? -1 : cpuNanos + unpostedNanos;
+    public final long measuredCpuNanos() {
+        return unmeasured || estimated || !ledger.isEnabled() ? -1 : cpuNanos + unpostedNanos;
     }
 
     /**
-     * Closes the bill. Call it once, after the last callback.
+     * Closes the account. Call it once, when the call is bound and after the last callback.
      *
      * @param served false for a call that never reached its handler, whose small cost would hide what served calls cost
      */
-    public void end(boolean served) {
+    protected final void end(boolean served) {
         cpuAtEndNanos = cpuNanos + unpostedNanos;
-        ended = true;
-        post();
-        RunningCalls.Listing known = listing;
+        endedAtNanos = ledger.clocks().nanoTime();
+        MethodAccount known = operation;
         if (known != null) {
-            known.remove();
+            post(known);
+            if (unmeasured) {
+                known.countUnmeasuredCall();
+            } else if (estimated) {
+                known.countEstimatedCall();
+            } else if (served) {
+                known.cpuNanosPerCall().record(cpuNanos);
+            }
+        }
+        RunningCalls.Listing listed = listing;
+        if (listed != null) {
+            listed.remove();
         }
         if (caller != null) {
             report(1);
         }
-        if (unmeasured) {
-            method.countUnmeasuredCall();
-        } else if (estimated) {
-            method.countEstimatedCall();
-        } else if (served) {
-            method.cpuNanosPerCall().record(cpuNanos);
-        }
     }
 
-    /** Returns whether the call's last callback has returned. */
-    boolean isClosed() {
-        return ended;
-    }
-
-    boolean isAbandoned() {
-        return abandoned;
+    boolean isWasting() {
+        return wasting;
     }
 
     /** Returns what this one call has used, as far as is known. */
@@ -282,12 +391,50 @@ public final class CallAccount implements Account {
     CpuSnapshot.RunningCall snapshot(String id, @Nullable Thread worker, long nowNanos) {
         CallerAccount payer = caller;
         return new CpuSnapshot.RunningCall(
-                method.name(),
+                requireNonNull(operation).name(),
                 payer == null ? null : payer.name(),
                 Ledger.seconds(postedNanos()),
                 Ledger.seconds(nowNanos - startNanos),
                 id,
                 worker == null ? null : Names.clean(worker.getName()),
-                abandoned);
+                wasting);
+    }
+
+    /** A task's CPU is in its request's route, but in the ledger it counts as the task groups' own. */
+    private final class TaskOfRequest implements Account {
+        @Override
+        public void charge(long cpu, long bytes) {
+            CallAccount.this.charge(ledger.tasks(), cpu, bytes);
+        }
+
+        @Override
+        public void chargeEstimate(long cpu) {
+            CallAccount.this.chargeEstimate(ledger.tasks(), cpu);
+        }
+
+        @Override
+        public void markUnmeasured() {
+            CallAccount.this.markUnmeasured(ledger.tasks());
+        }
+
+        @Override
+        public @Nullable String owner() {
+            return CallAccount.this.owner();
+        }
+
+        @Override
+        public boolean hasEnded() {
+            return CallAccount.this.hasEnded();
+        }
+
+        @Override
+        public boolean isLongOver() {
+            return CallAccount.this.isLongOver();
+        }
+
+        @Override
+        public CallAccount callAccount() {
+            return CallAccount.this;
+        }
     }
 }

@@ -145,28 +145,21 @@ public final class Ledger implements CpuLedger {
         return accountStack().followed();
     }
 
-    public MethodAccount newMethod(String name, TrafficCounters traffic) {
-        transport.shareOutTo(traffic);
-        MethodAccount method = new MethodAccount(name, windows, traffic);
-        methods.add(method);
-        return method;
-    }
-
-    /** Makes a route's account. Whoever charges it must charge {@link #routes} or {@link #tasks} too. */
-    public MethodAccount newRoute(String name, TrafficCounters traffic) {
-        MethodAccount route = new MethodAccount(name, windows, traffic);
-        routeRows.add(route);
-        return route;
+    /** Makes a method's or a route's account. Whoever charges a route must charge {@link #routes} or {@link #tasks} too. */
+    public MethodAccount newOperation(String name, TrafficCounters traffic, boolean route) {
+        MethodAccount account = new MethodAccount(name, windows, traffic);
+        if (route) {
+            routeRows.add(account);
+        } else {
+            transport.shareOutTo(traffic);
+            methods.add(account);
+        }
+        return account;
     }
 
     /** Returns the account for all that HTTP requests use outside task groups. */
     public TotalsAccount routes() {
         return routes;
-    }
-
-    /** Opens one call's bill. */
-    public CallAccount newCall(MethodAccount method, @Nullable CallerAccount caller) {
-        return new CallAccount(this, method, caller, clocks.nanoTime());
     }
 
     /** Tells the ledger that the transport is calling on this thread. Only the first call on a thread costs much. */
@@ -192,16 +185,16 @@ public final class Ledger implements CpuLedger {
     @Override
     public Runnable propagate(Runnable task) {
         requireNonNull(task, "task");
-        WorkContext workContext = currentContext();
+        DefaultWorkContext workContext = currentContext();
         return workContext == null ? task : workContext.forTask().wrap(task);
     }
 
     /** Returns the bill that this thread's work is on, to hand on, or null if it works for nobody. */
-    public @Nullable WorkContext currentContext() {
+    public @Nullable DefaultWorkContext currentContext() {
         AccountStack accountStack = accountStack();
         Account account = accountStack.followed();
         Origin origin = accountStack.origin();
-        return account == null && origin == null ? null : new WorkContext(this, account, origin);
+        return account == null && origin == null ? null : new DefaultWorkContext(this, account, origin);
     }
 
     /** Starts a callback for the account, which with the ledger off is only carried. Returns the mark for {@link #leave}. */

@@ -35,21 +35,14 @@ public final class RunningCalls {
 
     public Cancellation cancel(String id) {
         Listing listing = listings.get(id);
-        if (listing == null) {
-            return Cancellation.NO_SUCH_CALL;
-        }
-        CallControl control = listing.call.control();
-        if (control == null) {
-            return Cancellation.NOT_AN_RPC;
-        }
-        return control.cancel();
+        return listing == null ? Cancellation.NO_SUCH_CALL : listing.call.cancel();
     }
 
     /** Drops the calls that have ended, and have used no CPU since the last sweep. For the sampler only. */
     void sweep() {
         for (Listing listing : listings.values()) {
             long nanos = listing.call.postedNanos();
-            if (listing.call.isClosed() && nanos == listing.sweptNanos) {
+            if (listing.call.isFinished() && nanos == listing.sweptNanos) {
                 listing.remove();
             }
             listing.sweptNanos = nanos;
@@ -59,7 +52,7 @@ public final class RunningCalls {
     /** Takes the calls that threads are working for now, each with one of those threads. */
     List<CpuSnapshot.RunningCall> costliest(Map<CallAccount, Thread> workers, long nowNanos) {
         return listings.values().stream()
-                .filter(row -> !row.call.isClosed() || (row.call.isAbandoned() && workers.containsKey(row.call)))
+                .filter(row -> !row.call.isFinished() || (row.call.isWasting() && workers.containsKey(row.call)))
                 .map(row -> row.call.snapshot(row.id, workers.get(row.call), nowNanos))
                 .sorted(Comparator.comparingDouble(CpuSnapshot.RunningCall::cpuSeconds)
                         .reversed())

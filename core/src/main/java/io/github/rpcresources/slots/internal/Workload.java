@@ -50,8 +50,7 @@ public final class Workload {
         return new Workload(other, learnt);
     }
 
-    @Nullable
-    MethodLimit methodLimit() {
+    public @Nullable MethodLimit methodLimit() {
         return methodLimit;
     }
 

@@ -27,8 +27,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class CallStateTest {
+    private static int initial(SlotUse use) {
+        return CallState.next(NEW, Event.USE_SLOTS, use);
+    }
+
     private static int after(SlotUse use, Event... events) {
-        int state = CallState.initial(use);
+        int state = initial(use);
         for (Event event : events) {
             state = CallState.next(state, event, use);
         }
@@ -80,7 +84,7 @@ class CallStateTest {
     @EnumSource
     void noOrderOfEventsLeaksASlotOrEndsACallEarly(SlotUse use) {
         record Reached(int state, int callbacks) {}
-        Set<Reached> seen = new HashSet<>(Set.of(new Reached(CallState.initial(use), 0)));
+        Set<Reached> seen = new HashSet<>(Set.of(new Reached(initial(use), 0)));
         Deque<Reached> unexplored = new ArrayDeque<>(seen);
 
         while (!unexplored.isEmpty()) {

@@ -45,20 +45,9 @@ class CpuSamplesTest {
     void oneSweepsGapGoesToTheMethodAndNotToTheCallThatItFound() {
         var clocks = new FakeClocks();
         var ledger = new Ledger(true, clocks, new SlidingWindows(clocks::nanoTime));
-        MethodAccount method = ledger.newMethod("a/b", new TrafficCounters());
-        CallAccount call = ledger.newCall(method, null);
-        AtomicLong heardNanos = new AtomicLong();
-        call.setControl(new CallControl() {
-            @Override
-            public void noteCpu(long totalNanos) {
-                heardNanos.accumulateAndGet(totalNanos, Math::max);
-            }
-
-            @Override
-            public Cancellation cancel() {
-                return Cancellation.NO_SUCH_CALL;
-            }
-        });
+        MethodAccount method = ledger.newOperation("a/b", new TrafficCounters(), false);
+        BareCallAccount call = new BareCallAccount(ledger, method, null);
+        AtomicLong heardNanos = call.heardNanos;
 
         call.charge(2 * MILLIS, 0);
         call.noteSample(900 * MILLIS);

@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LedgerTest {
     private final FakeClocks clocks = new FakeClocks();
     private final Ledger ledger = new Ledger(true, clocks, new SlidingWindows(clocks::nanoTime));
-    private final MethodAccount method = ledger.newMethod("a/b", new TrafficCounters());
+    private final MethodAccount method = ledger.newOperation("a/b", new TrafficCounters(), false);
 
     private void callback(CallAccount call, Duration work) {
         int mark = ledger.accountStack().enterCallback(call);
@@ -205,7 +205,7 @@ class LedgerTest {
             clocks.work(ofNanos(random.nextInt(10_000)));
             clocks.pass(ofNanos(200_000));
             method.traffic().countCall();
-            callback(ledger.newCall(method, null), ofNanos(callbackNanos));
+            callback(new BareCallAccount(ledger, method, null), ofNanos(callbackNanos));
             ledger.sample();
         }
 
@@ -214,7 +214,7 @@ class LedgerTest {
 
     @Test
     void aStreamOfCheapMessagesIsBilledForItsOneSpinAndNotForSleepOrOtherWork() {
-        CallAccount stream = ledger.newCall(method, null);
+        BareCallAccount stream = new BareCallAccount(ledger, method, null);
 
         for (int message = 1; message <= 1_000_000; message++) {
             callback(stream, ofNanos(100));
@@ -232,8 +232,8 @@ class LedgerTest {
     @ParameterizedTest
     @CsvSource({"1000, true, true", "3000, true, false", "1000, false, false"})
     void onlyAMomentBetweenTwoCallbacksOfOneCallStaysOnItsBill(long pauseNanos, boolean sameCall, boolean billed) {
-        CallAccount first = ledger.newCall(method, null);
-        CallAccount second = sameCall ? first : ledger.newCall(method, null);
+        BareCallAccount first = new BareCallAccount(ledger, method, null);
+        BareCallAccount second = sameCall ? first : new BareCallAccount(ledger, method, null);
 
         callback(first, ofNanos(20_000));
         clocks.work(ofNanos(pauseNanos));
@@ -247,10 +247,11 @@ class LedgerTest {
     @Test
     void aCallsSmallestChargesReachItsMethodWhenItEndsAndAfterwards() {
         ledger.callers().startNaming();
-        CallAccount call = ledger.newCall(method, ledger.callers().forCall("acme"));
+        BareCallAccount call =
+                new BareCallAccount(ledger, method, ledger.callers().forCall("acme"));
         call.charge(300, 16);
 
-        CompletableFuture.runAsync(() -> call.end(true)).join();
+        CompletableFuture.runAsync(() -> call.finish()).join();
 
         assertThat(method.cpuNanos()).isEqualTo(300);
         assertThat(method.allocatedBytes()).isEqualTo(16);
@@ -304,7 +305,7 @@ class LedgerTest {
         };
         Ledger counted = new Ledger(true, counting, new SlidingWindows(counting::nanoTime));
         TrafficCounters traffic = new TrafficCounters();
-        MethodAccount brief = counted.newMethod("a/b", traffic);
+        MethodAccount brief = counted.newOperation("a/b", traffic, false);
         Random random = new Random(1);
         long spentNanos = 0;
 
@@ -314,11 +315,11 @@ class LedgerTest {
             long nanos = random.nextInt(200) == 0 ? 500_000 : 5_000;
             spentNanos += nanos;
             traffic.countCall();
-            CallAccount account = counted.newCall(brief, null);
+            BareCallAccount account = new BareCallAccount(counted, brief, null);
             int mark = counted.accountStack().enterCallback(account);
             counting.work(ofNanos(nanos));
             counted.accountStack().exit(mark);
-            account.end(true);
+            account.finish();
             counted.sample();
         }
 

@@ -26,10 +26,10 @@ import org.junit.jupiter.api.Test;
 
 /** Lets Lincheck choose interleavings of a call's events, against a real pool of one slot. The search is bounded. */
 @Tag("matrix")
-class CallAdmissionModelCheckTest {
+class CallLifeModelCheckTest {
     @Test
     void noInterleavingLosesASlotOrEndsACallTwice() throws IOException, InterruptedException {
-        assertThat(Races.inOwnJvm(CallAdmissionModelCheckTest.class))
+        assertThat(Races.inOwnJvm(CallLifeModelCheckTest.class))
                 .contains("No fault in unary calls", "No fault in streams");
     }
 
@@ -64,22 +64,24 @@ class CallAdmissionModelCheckTest {
     }
 
     /** A holder of the only slot, and the call under test. Every race ends with that call finished. */
-    public abstract static class Model implements CallAdmission.Waiter {
+    public abstract static class Model implements CallLife.Waiter {
         private final FakeClocks clocks = new FakeClocks();
         private final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
         private final Ledger ledger = new Ledger(false, clocks, windows);
-        private final MethodStats method = new MethodStats("a.B/C", "unary", () -> Priority.NORMAL, ledger, windows);
+        private final MethodStats method = new MethodStats("a.B/C", "unary", false, ledger, windows);
         private final DefaultSlotPool pool = new SlotPoolRegistry(
                         PoolSettings.builder().limit(1).build(), windows, clocks, new FakeTimer(clocks), Runnable::run)
                 .server();
         private final Slot holder = pool.tryAcquire(Priority.NORMAL).orElseThrow();
-        private final CallAdmission call;
+        private final CallLife call;
         private boolean slotFreed;
         private boolean ranWithoutASlot;
 
         Model(SlotUse use) {
-            var plan = new MethodPlan(method, null, pool.workload(null), false, false, Budget.NONE);
-            this.call = new ActiveCall(ledger, pool, plan, use, null).admission();
+            var plan = new Plan(method, null, pool.workload(null), false, false, Budget.NONE);
+            ActiveCall active = new DefaultCalls(ledger, pool, (name, type) -> plan, null).begin();
+            active.serve(plan, use, null, reason -> {});
+            this.call = active.life();
         }
 
         @Operation
@@ -91,7 +93,7 @@ class CallAdmissionModelCheckTest {
         @Operation
         public void askInACallback() {
             call.enter();
-            call.ask(Priority.NORMAL, 0, Ticket.NO_DEADLINE, this);
+            call.ask(0, Ticket.NO_DEADLINE, this);
             ranWithoutASlot |= call.isAdmitted() && pool.inUse() == 0;
             call.exit();
         }

@@ -3,19 +3,26 @@ package io.github.rpcresources.call.internal;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.internal.Budget;
 import io.github.rpcresources.slots.internal.Workload;
+import io.github.rpcresources.spi.Operation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How the calls of one method are treated, worked out once.
+ * How the calls of one operation are treated, worked out once from the settings.
  *
  * @param priority null if none is set
- * @param workload the method's way into the server's pool, or null if it takes no slot
+ * @param workload the operation's way into the server's pool, or null if it takes no slot
  * @param untilClosed whether its calls hold their slots until the app closes them
  */
-public record MethodPlan(
+public record Plan(
         MethodStats stats,
         @Nullable Priority priority,
         @Nullable Workload workload,
         boolean batched,
         boolean untilClosed,
-        Budget budget) {}
+        Budget budget)
+        implements Operation {
+    @Override
+    public String name() {
+        return stats.name();
+    }
+}

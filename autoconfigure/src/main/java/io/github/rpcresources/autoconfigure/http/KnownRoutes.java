@@ -1,60 +1,52 @@
 package io.github.rpcresources.autoconfigure.http;
 
 import io.github.rpcresources.autoconfigure.internal.RouteMatch;
-import io.github.rpcresources.call.internal.Route;
-import io.github.rpcresources.slots.internal.DefaultSlotPool;
-import io.github.rpcresources.slots.internal.Workload;
+import io.github.rpcresources.spi.Operation;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.springframework.http.server.PathContainer;
 import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
 import org.springframework.web.util.pattern.PatternParseException;
 
 /**
- * A workload for each of the app's request mappings, so that the pool does not take a slow handler for a congested one.
+ * Tells a request's route before Spring does, so that the pool does not take a slow handler for a congested one.
  *
  * <p>A request asks for its slot before Spring has chosen its handler. So each request tells, afterwards, which pattern
  * Spring chose, and later ones are matched against those. Patterns are the app's and not the callers', and there is a
- * cap besides. Requests that fit none share one workload. Looking up takes no lock.
+ * cap besides. Requests that fit none share one route. Looking up takes no lock.
  */
-final class HandlerWorkloads {
+final class KnownRoutes {
     static final int MAX_MAPPINGS = 1000;
 
     private record Mapping(String method, String pattern) {}
 
-    /** A mapping as the pool knows it, and the row in which its refusals count. */
-    record Handler(Workload workload, @Nullable Route route) {}
+    private record Wildcard(RouteMatch match, Operation route) {}
 
-    private record Wildcard(RouteMatch match, Handler handler) {}
-
-    private final DefaultSlotPool pool;
-    private final BiFunction<String, String, Route> routes;
-    private final Handler other;
-    private final Map<Mapping, Handler> known = new ConcurrentHashMap<>();
+    private final BiFunction<String, String, Operation> routes;
+    private final Operation other;
+    private final Map<Mapping, Operation> known = new ConcurrentHashMap<>();
 
     /** The known mappings that fit more than one path, most specific first. Replaced under the lock. */
     private volatile List<Wildcard> wildcards = List.of();
 
-    HandlerWorkloads(DefaultSlotPool pool, BiFunction<String, String, Route> routes) {
+    KnownRoutes(BiFunction<String, String, Operation> routes, Operation other) {
         this.routes = routes;
-        this.pool = pool;
-        this.other = new Handler(pool.workload(null), null);
+        this.other = other;
     }
 
-    Handler find(String method, PathContainer path) {
-        Handler exact = known.get(new Mapping(method, path.value()));
+    Operation find(String method, PathContainer path) {
+        Operation exact = known.get(new Mapping(method, path.value()));
         if (exact != null) {
             return exact;
         }
         for (Wildcard wildcard : wildcards) {
             if (wildcard.match.matches(method, path)) {
-                return wildcard.handler;
+                return wildcard.route;
             }
         }
         return other;
@@ -69,8 +61,8 @@ final class HandlerWorkloads {
     }
 
     private synchronized void add(Mapping mapping) {
-        var handler = new Handler(pool.workload(null), routes.apply(mapping.method, mapping.pattern));
-        if (known.putIfAbsent(mapping, handler) != null) {
+        Operation route = routes.apply(mapping.method, mapping.pattern);
+        if (known.putIfAbsent(mapping, route) != null) {
             return;
         }
         PathPattern pattern;
@@ -80,7 +72,7 @@ final class HandlerWorkloads {
             return;
         }
         if (pattern.hasPatternSyntax()) {
-            var added = new Wildcard(new RouteMatch(mapping.method, pattern), handler);
+            var added = new Wildcard(new RouteMatch(mapping.method, pattern), route);
             wildcards = Stream.concat(wildcards.stream(), Stream.of(added))
                     .sorted(Comparator.comparing(Wildcard::match, RouteMatch.MOST_SPECIFIC_FIRST))
                     .toList();

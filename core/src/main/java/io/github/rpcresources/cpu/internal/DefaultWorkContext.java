@@ -1,18 +1,16 @@
 package io.github.rpcresources.cpu.internal;
 
 import io.github.rpcresources.cpu.CpuScope;
+import io.github.rpcresources.spi.WorkContext;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Whom some work is for, in a form that can go with the work to any thread: the account that pays, and the origin whose
- * priority it has. Either may be absent.
- */
-public final class WorkContext {
+/** A {@link WorkContext} is an account that pays and an origin that gives the priority. Either may be absent. */
+public final class DefaultWorkContext implements WorkContext {
     private final Ledger ledger;
     private final @Nullable Account account;
     private final @Nullable Origin origin;
 
-    public WorkContext(Ledger ledger, @Nullable Account account, @Nullable Origin origin) {
+    public DefaultWorkContext(Ledger ledger, @Nullable Account account, @Nullable Origin origin) {
         this.ledger = ledger;
         this.account = account;
         this.origin = origin;
@@ -22,7 +20,7 @@ public final class WorkContext {
         return account == null && origin == null;
     }
 
-    /** Returns whether this is a call's bill, and the call has ended. */
+    /** Returns whether this is a call's context, and the call has ended. */
     public boolean hasEnded() {
         return account != null && account.hasEnded();
     }
@@ -32,7 +30,7 @@ public final class WorkContext {
         return account != null && account.isLongOver();
     }
 
-    /** Returns whether this thread is on the bill already, so that {@link #run} would change nothing. */
+    /** Returns whether this thread is in this context already, so that {@link #run} would change nothing. */
     public boolean isCurrent() {
         AccountStack accountStack = ledger.accountStack();
         return (account == null || account == accountStack.followed()) && origin == accountStack.origin();
@@ -44,7 +42,7 @@ public final class WorkContext {
         return accountStack.followed() == null && accountStack.origin() == null;
     }
 
-    /** Runs work on this bill, and throws whatever it does. With no account, the thread's own pays. */
+    /** Runs work in this context, and throws whatever it does. With no account, the thread's own pays. */
     public void run(Runnable work) {
         AccountStack accountStack = ledger.accountStack();
         int mark = account == null ? AccountStack.UNCHANGED : ledger.enter(accountStack, account);
@@ -64,7 +62,7 @@ public final class WorkContext {
         }
     }
 
-    /** Runs work on no bill and with no priority, whatever this thread was doing. Throws whatever the work does. */
+    /** Runs work on no account and with no priority, whatever this thread was doing. Throws whatever the work does. */
     public void runForNobody(Runnable work) {
         AccountStack accountStack = ledger.accountStack();
         int mark = accountStack.followed() == null ? AccountStack.UNCHANGED : ledger.enter(accountStack, null);
@@ -75,12 +73,12 @@ public final class WorkContext {
         }
     }
 
-    /** Puts this thread on the bill until the result is closed. For a bill whose account is its origin, as a call's is. */
+    /** Puts this thread on the account until the result is closed. For a context whose account is its origin, as a call's is. */
     public CpuScope open() {
         return account == null ? () -> {} : new OpenScope(ledger, account);
     }
 
-    /** Like {@link #run}, for work that starts and ends in different methods. Close the result once, on this thread. */
+    @Override
     public CpuScope begin() {
         CpuScope billed = open();
         Runnable end = ledger.accountStack().beginFor(origin);
@@ -90,11 +88,12 @@ public final class WorkContext {
         };
     }
 
-    /** Returns the bill for a task that is handed on now, and so finishes though its call times out or its client leaves. */
-    public WorkContext forTask() {
-        return origin == null ? this : new WorkContext(ledger, account, HandedOnOrigin.submittedBy(origin));
+    @Override
+    public DefaultWorkContext forTask() {
+        return origin == null ? this : new DefaultWorkContext(ledger, account, HandedOnOrigin.submittedBy(origin));
     }
 
+    @Override
     public Runnable wrap(Runnable task) {
         return () -> run(task);
     }

@@ -15,7 +15,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.call.internal.CallState.Event;
 import io.github.rpcresources.cpu.internal.CallerAccount;
-import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.Ticket;
@@ -25,22 +24,30 @@ import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call's dealings with the slot pool, and the only owner of its {@link CallState}.
+ * How far one call has got: its slot, its callbacks and its end. It is the only owner of the call's {@link CallState}.
  *
  * <p>Any thread may report any event, any number of times. Each is one compare-and-set, and the thread that wins it
  * does what the change implies. So a slot goes back exactly once, on whichever thread learns first that it is due, and
- * no executor has a part in that.
+ * no executor has a part in that. Likewise a call that the app has closed is never stopped nor counted as abandoned, and one
+ * that was stopped is closed by nobody else.
  */
-public final class CallAdmission {
-    private static final AtomicIntegerFieldUpdater<CallAdmission> STATE =
-            AtomicIntegerFieldUpdater.newUpdater(CallAdmission.class, "state");
-    private static final AtomicReferenceFieldUpdater<CallAdmission, @Nullable Ticket> TICKET =
-            AtomicReferenceFieldUpdater.newUpdater(CallAdmission.class, Ticket.class, "ticket");
+public final class CallLife {
+    private static final AtomicIntegerFieldUpdater<CallLife> STATE =
+            AtomicIntegerFieldUpdater.newUpdater(CallLife.class, "state");
+    private static final AtomicReferenceFieldUpdater<CallLife, @Nullable Ticket> TICKET =
+            AtomicReferenceFieldUpdater.newUpdater(CallLife.class, Ticket.class, "ticket");
 
+    private final ActiveCall call;
     private final DefaultSlotPool pool;
-    private final @Nullable Workload workload;
-    private final SlotUse use;
-    private final Books books;
+
+    // Set before the call asks for a slot. Until then they make no difference, and from then on the state publishes
+    // them.
+    private @Nullable Workload workload;
+    private SlotUse use = SlotUse.WHOLE_CALL;
+
+    /** Set before the first callback, and dropped once nothing can stop the call. */
+    private @Nullable Transport transport;
+
     private volatile int state;
 
     /** Set before the state says so, and dropped with the slot, since it leads to the transport's objects. */
@@ -48,28 +55,10 @@ public final class CallAdmission {
 
     private volatile @Nullable StreamTurns turns;
 
-    /** The call's figures. */
-    interface Books {
-        @Nullable
-        CallerAccount caller();
-
-        /** Returns the call's CPU so far, or -1 if that is not known. */
-        long cpuNanos();
-
-        void recordWait(long nanos);
-
-        void countRefusal(RefusalReason reason);
-
-        /** The handler seems to have worked on, on some other thread, after its slot had gone back. */
-        void countOutlivedSlot();
-
-        /** A callback of an open stream found no slot free, and ran all the same. */
-        void countRanPastLimit();
-
-        long callsInFlight();
-
-        /** Called once, after the slot has gone back. */
-        void end(boolean served);
+    /** The adapter that can tell the client of a stop. */
+    public interface Transport {
+        /** Ends the call, on some other thread. It is called at most once, and perhaps under a lock. */
+        void stop(Ending reason);
     }
 
     /** Hears how a wait ended, on some other call's thread, and must move to one of its own to act on it. */
@@ -84,12 +73,20 @@ public final class CallAdmission {
         void decidedAtOnce();
     }
 
-    CallAdmission(DefaultSlotPool pool, @Nullable Workload workload, SlotUse use, Books books) {
+    CallLife(ActiveCall call, DefaultSlotPool pool) {
+        this.call = call;
         this.pool = pool;
-        this.workload = workload;
-        this.use = workload == null ? SlotUse.EXEMPT : use;
-        this.books = books;
-        STATE.lazySet(this, CallState.initial(this.use));
+    }
+
+    /** Says how the call holds a slot. With no workload it takes none. */
+    void useSlots(@Nullable Workload itsWorkload, SlotUse itsUse) {
+        workload = itsWorkload;
+        use = itsWorkload == null ? SlotUse.EXEMPT : itsUse;
+        apply(Event.USE_SLOTS);
+    }
+
+    void stopThrough(Transport adapter) {
+        transport = ending() == null ? adapter : null;
     }
 
     /** Returns whether a limit could hold this call back, as the settings now stand. */
@@ -98,11 +95,11 @@ public final class CallAdmission {
     }
 
     /** Refuses a call that is not ready to ask yet, if overload would shed it. Returns whether it did. */
-    boolean shedEarly(Priority priority) {
-        if (!isNew() || !pool.shedEarly(requireNonNull(workload), priority, books.caller())) {
+    public boolean shedEarly() {
+        if (!isNew() || !pool.shedEarly(requireNonNull(workload), call.priority(), call.caller())) {
             return false;
         }
-        books.countRefusal(RefusalReason.OVERLOAD);
+        call.countRefusal(RefusalReason.OVERLOAD);
         return takeRefusal();
     }
 
@@ -112,12 +109,11 @@ public final class CallAdmission {
      * @param waiter null for a call that cannot wait, which is then admitted whatever the limits have become
      * @return the reason if the call is refused here and now, in which case the caller tells the client
      */
-    public @Nullable RefusalReason ask(
-            Priority priority, long requestBytes, long deadlineInNanos, @Nullable Waiter waiter) {
+    public @Nullable RefusalReason ask(long requestBytes, long deadlineInNanos, @Nullable Waiter waiter) {
         if (!isNew()) {
             return null;
         }
-        Ticket asked = new CallTicket(priority, requestBytes, deadlineInNanos, waiter);
+        Ticket asked = new CallTicket(requestBytes, deadlineInNanos, waiter);
         if (!TICKET.compareAndSet(this, null, asked)) {
             return null;
         }
@@ -133,7 +129,7 @@ public final class CallAdmission {
         if (outcome == Ticket.Outcome.GRANTED) {
             takeGrant();
         } else {
-            books.countRefusal(requireNonNull(asked.refusal()));
+            call.countRefusal(requireNonNull(asked.refusal()));
             refusal = takeRefusal() ? asked.refusal() : null;
         }
         if (waiter != null) {
@@ -154,11 +150,20 @@ public final class CallAdmission {
     }
 
     /** Ends the call's wait with a refusal, of which its {@link Waiter} hears. Does nothing unless it is waiting. */
-    public void refuseWaiting(RefusalReason reason) {
+    void refuseWaiting(RefusalReason reason) {
         Ticket held = ticket;
         if (held != null) {
             pool.refuseWaiting(held, reason);
         }
+    }
+
+    /** Returns what the call has in common with others that wait for the same slots. */
+    BlockedWaiters.Line line() {
+        CallerAccount caller = call.caller();
+        return new BlockedWaiters.Line(
+                call.priority(),
+                workload == null ? null : workload.methodLimit(),
+                caller != null && pool.settings().fairShare() ? caller.place() : null);
     }
 
     void enter() {
@@ -169,34 +174,63 @@ public final class CallAdmission {
         apply(Event.EXIT);
     }
 
+    /** The call is over. It leaves the queue at once, and returns its slot once no callback is running. */
     public void close() {
         apply(Event.CLOSE);
     }
 
-    void letGo() {
+    /** The app has thrown, so no slot is to be kept for its close. */
+    public void letGo() {
         apply(Event.LET_GO);
     }
 
-    /** {@code afterACancel} is not in the state, where the transport may have answered the app's close already. */
-    void closeByApp(boolean afterACancel) {
+    /** A checkpoint has thrown, so the handler gets no more messages, and whoever was to close the call never will. */
+    void giveUp() {
+        apply(Event.GIVE_UP);
+    }
+
+    /** The adapter has closed the call in the app's place. */
+    public void shutOut() {
+        apply(Event.SHUT_OUT);
+    }
+
+    /** Says who is ending the call. Returns false if somebody else has done so first. */
+    @CanIgnoreReturnValue
+    public boolean decide(Ending ending) {
+        for (int before = state; CallState.ending(before) == null; before = state) {
+            Transport adapter = transport; // Read in between, since whoever changes the state next may drop it.
+            if (STATE.compareAndSet(this, before, CallState.decide(before, ending))) {
+                transport = null;
+                if (ending.isStop()) {
+                    call.plan().stats().countStopped();
+                    requireNonNull(adapter).stop(ending);
+                }
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Like {@link #close}, when it is the app that closes the call. */
+    public void closeByApp() {
         int before = apply(Event.CLOSE_AND_LET_GO);
         boolean suspect = use == SlotUse.WHOLE_CALL || use == SlotUse.FIRST_CALLBACK;
         if (suspect
                 && !has(before, CallState.LET_GO)
                 && CallState.isIdle(before)
                 && isWithoutSlot(before)
-                && (afterACancel
+                && (isAbandoned()
                         || (use == SlotUse.FIRST_CALLBACK
-                                && books.callsInFlight() > pool.slotsFor(requireNonNull(workload))))) {
-            books.countOutlivedSlot();
+                                && call.plan().stats().inFlight() > pool.slotsFor(requireNonNull(workload))))) {
+            call.plan().stats().countOutlivedSlot();
         }
     }
 
-    /** The client has given up before any response. */
-    void noteUnanswered() {
+    /** The client has given up before any response. Call it before {@link #close}. */
+    public void noteUnanswered() {
         int now = state;
         if (use == SlotUse.FIRST_CALLBACK && !has(now, CLOSED) && isWithoutSlot(now)) {
-            books.countOutlivedSlot();
+            call.plan().stats().countOutlivedSlot();
         }
     }
 
@@ -225,17 +259,18 @@ public final class CallAdmission {
     }
 
     /** Lets an admitted request that has given its slot back take one again, which cannot be refused. */
-    public StreamTurns resume() {
+    StreamTurns resume() {
         StreamTurns made = newTurns(false);
         turns = made;
         return made;
     }
 
     private StreamTurns newTurns(boolean brief) {
-        return new StreamTurns(pool, requireNonNull(workload), brief, books::cpuNanos, books::caller);
+        return new StreamTurns(pool, requireNonNull(workload), brief, call::measuredCpuNanos, call::caller);
     }
 
-    public void finish() {
+    /** No more callbacks are expected. */
+    void finish() {
         apply(Event.FINISH);
     }
 
@@ -261,7 +296,7 @@ public final class CallAdmission {
         int lost = before & ~after;
         if (has(gained, OCCUPYING)) {
             if (pool.occupy(requireNonNull(workload))) {
-                books.countRanPastLimit();
+                call.plan().stats().countRanPastLimit();
             }
         } else if (has(lost, OCCUPYING)) {
             pool.vacate(requireNonNull(workload));
@@ -272,7 +307,7 @@ public final class CallAdmission {
         if (phase(before) == WAITING && phase(after) != WAITING) {
             long waitNanos = requireNonNull(held).waitNanos();
             if (phase(after) == ADMITTED || waitNanos > 0) {
-                books.recordWait(waitNanos);
+                call.recordWait(waitNanos);
             }
         }
         if (has(gained, CLOSED)
@@ -282,7 +317,7 @@ public final class CallAdmission {
             pool.abandonLater(requireNonNull(held), this::letGo);
         }
         if (has(gained, ENDED)) {
-            books.end(phase(after) == ADMITTED);
+            call.postFigures();
         }
     }
 
@@ -292,7 +327,7 @@ public final class CallAdmission {
             pool.forget(held);
         }
         if (ran && use != SlotUse.OPENING_ONLY) {
-            held.finish(books.cpuNanos());
+            held.finish(call.measuredCpuNanos());
         } else {
             held.abandon();
         }
@@ -319,11 +354,43 @@ public final class CallAdmission {
         return has(state, CLOSED);
     }
 
+    /** Returns whether it is closed, and its last callback has returned. */
+    boolean isFinished() {
+        return has(state, ENDED);
+    }
+
+    @Nullable
+    Ending ending() {
+        return CallState.ending(state);
+    }
+
+    /** Returns whether the server has ended the call. */
+    public boolean isStopped() {
+        Ending ending = ending();
+        return ending != null && ending.isStop();
+    }
+
+    /** Returns whether the call has ended in any other way than by the app's own close. */
+    public boolean isAbandoned() {
+        Ending ending = ending();
+        return ending != null && ending != Ending.APP;
+    }
+
+    /** Returns whether the handler is to get nothing more but the call's end. */
+    public boolean isGivenUp() {
+        return has(state, CallState.GIVEN_UP);
+    }
+
+    /** Returns whether the app's writes are to go nowhere. */
+    public boolean isShutOut() {
+        return has(state, CallState.SHUT_OUT);
+    }
+
     private final class CallTicket extends Ticket {
         private final @Nullable Waiter waiter;
 
-        CallTicket(Priority priority, long requestBytes, long deadlineInNanos, @Nullable Waiter waiter) {
-            super(requireNonNull(workload), priority, books.caller(), requestBytes, deadlineInNanos);
+        CallTicket(long requestBytes, long deadlineInNanos, @Nullable Waiter waiter) {
+            super(requireNonNull(workload), call.priority(), call.caller(), requestBytes, deadlineInNanos);
             this.waiter = waiter;
         }
 
@@ -334,7 +401,7 @@ public final class CallAdmission {
 
         @Override
         protected void onRefused(RefusalReason reason) {
-            books.countRefusal(reason);
+            call.countRefusal(reason);
             requireNonNull(waiter).refused(reason);
         }
     }

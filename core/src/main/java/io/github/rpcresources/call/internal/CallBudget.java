@@ -1,0 +1,118 @@
+package io.github.rpcresources.call.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.rpcresources.cpu.internal.AccountStack;
+import io.github.rpcresources.cpu.internal.Cancellation;
+import io.github.rpcresources.cpu.internal.Origin;
+import io.github.rpcresources.policy.OnCancel;
+import io.github.rpcresources.policy.internal.Budget;
+import java.time.Duration;
+
+/**
+ * Stops one call that has run past its {@link Budget}, or that an operator cancels, and says at each checkpoint whether
+ * its work is to stop too. A call with neither has none of these.
+ *
+ * <p>Any thread may use it. Nothing here blocks or runs the app's code, since CPU is posted under an account stack's lock.
+ */
+public final class CallBudget {
+    private final ActiveCall call;
+    private final CallLife life;
+    private final Budget budget;
+    private final Checkpoints checkpoints;
+
+    // Either may come after the call has ended in another way, and then still decides what becomes of its work.
+    private volatile boolean cancelledByOperator;
+    private volatile boolean overspent;
+
+    /** Only a count depends on it, so a race does no harm. */
+    private boolean pastBudgetInDryRun;
+
+    CallBudget(ActiveCall call, Checkpoints checkpoints) {
+        this.call = call;
+        this.life = call.life();
+        this.budget = call.plan().budget();
+        this.checkpoints = checkpoints;
+        if (budget.stopsAtCheckpoints()) {
+            checkpoints.arm();
+        }
+    }
+
+    /** Returns whether checkpoints throw once the call is abandoned. */
+    public boolean stopsWork() {
+        return budget.stopsAtCheckpoints() || (cancelledByOperator && budget.onCancel() != OnCancel.CONTINUE);
+    }
+
+    /** Returns what is left of the timeout, which runs from the call's arrival. Only for a call that has one. */
+    public long nanosLeft() {
+        return requireNonNull(budget.timeout()).toNanos() - call.ageNanos();
+    }
+
+    /** The call's timeout has run out. */
+    public void timeOut() {
+        exceed(Ending.TIMEOUT);
+    }
+
+    /** Does not wait for the timer, which may be late. */
+    public void timeOutIfDue() {
+        if (budget.timeout() != null && nanosLeft() <= 0) {
+            timeOut();
+        }
+    }
+
+    void noteCpu(long totalNanos) {
+        Duration most = budget.maxCpu();
+        if (most != null && totalNanos > most.toNanos()) {
+            overspent = true;
+            exceed(Ending.MAX_CPU);
+        }
+    }
+
+    private void exceed(Ending ending) {
+        if (budget.enforced()) {
+            stop(ending);
+        } else if (life.ending() == null && !pastBudgetInDryRun) {
+            pastBudgetInDryRun = true;
+            call.plan().stats().countWouldStop();
+        }
+    }
+
+    /** Once the engine has closed, no thread is left to tell a client. */
+    @CanIgnoreReturnValue
+    private boolean stop(Ending ending) {
+        return !checkpoints.isClosed() && life.decide(ending);
+    }
+
+    Cancellation cancel() {
+        checkpoints.arm();
+        cancelledByOperator = true;
+        if (stop(Ending.OPERATOR)) {
+            return Cancellation.DONE;
+        }
+        if (!life.isAbandoned()) {
+            return Cancellation.NO_SUCH_CALL;
+        }
+        return stopsWork() ? Cancellation.DONE : Cancellation.WORK_GOES_ON;
+    }
+
+    /** A timeout or a client that leaves is no reason to lose a task that was accepted, unless the method says so. */
+    private boolean stopsTasks() {
+        return overspent || cancelledByOperator || budget.onCancel() == OnCancel.CHECKPOINT;
+    }
+
+    void checkpoint(AccountStack accountStack, Origin work) {
+        if (!stopsWork() || life.ending() == Ending.APP) {
+            return;
+        }
+        if (budget.maxCpu() != null) {
+            accountStack.settleIfDue();
+        }
+        timeOutIfDue();
+        if (life.isAbandoned() && (stopsTasks() || work.isPartOfCall())) {
+            life.giveUp();
+            Ending cause = overspent ? Ending.MAX_CPU : requireNonNull(life.ending());
+            throw new CallStoppedException("A call of " + call.plan().name() + " " + cause.describe(budget));
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package io.github.rpcresources.spi;
+
+import io.github.rpcresources.policy.Priority;
+import org.jspecify.annotations.Nullable;
+
+/** One call, from its arrival to its end, as its transport's adapter sees it. Any thread may use it. */
+public interface Call {
+    /** Looks for the operation that a call has been given. Any thread that works for the call may ask. */
+    @FunctionalInterface
+    interface Finder {
+        /**
+         * Returns null if there is none yet.
+         *
+         * @param mayAddRow false while CPU is being billed, when no lock may be taken and no meter registered
+         */
+        @Nullable
+        Operation find(boolean mayAddRow);
+    }
+
+    /** Says what the call is a call of, which then gets all that it has used so far. Only the first one counts. */
+    void bind(Operation operation);
+
+    /** Names the caller. Call it before the call asks for a slot. */
+    void setCaller(@Nullable String name);
+
+    /** Returns the call's priority, which is {@code NORMAL} until it is given one. */
+    Priority priority();
+
+    /**
+     * Gives the call a priority, or none.
+     *
+     * @param requested text from the caller, which wins if it names a priority
+     */
+    void setPriority(@Nullable Priority configured, @Nullable String requested);
+
+    /** Takes the answer of the app's own rule. One that hands back {@link #priority} has not given the call one. */
+    void setResolvedPriority(Priority resolved);
+
+    /**
+     * Brings the call to the server's slot pool. A call that is retried may come again.
+     *
+     * @param likely what the call is expected to be of. It counts there if it is never bound, as when it is refused
+     * @param limit the name of one of the {@linkplain Routes#setLimits caps}, or null for only the operation's own
+     * @param takesSlot false for a call that is let through at once
+     */
+    Admission admission(Operation likely, @Nullable String limit, boolean takesSlot);
+
+    /** This thread starts to work for the call. Such stretches nest. Returns the mark to pass to {@link #exit}. */
+    int enter();
+
+    /** Ends what {@link #enter} began, on the same thread. */
+    void exit(int mark);
+
+    /** Returns what another thread needs in order to work for the call. */
+    WorkContext workContext();
+
+    /** Bills what this thread has used for the call so far. Call it before an answer leaves. */
+    void settle();
+
+    /** The call is over, and gives back what it holds. Its figures are posted once every thread has exited. */
+    void finish();
+}

@@ -1,0 +1,40 @@
+package io.github.rpcresources.cpu.internal;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/** A call's account with no call round it. */
+final class BareCallAccount extends CallAccount {
+    /** The most CPU that a budget would have heard of. */
+    final AtomicLong heardNanos = new AtomicLong();
+
+    private volatile boolean finished;
+
+    BareCallAccount(Ledger ledger, MethodAccount method, CallerAccount caller) {
+        super(ledger, false);
+        billCaller(caller);
+        postTo(method);
+    }
+
+    void finish() {
+        finished = true;
+        end(true);
+    }
+
+    @Override
+    protected boolean isFinished() {
+        return finished;
+    }
+
+    @Override
+    protected void seekOperation() {}
+
+    @Override
+    protected void noteCpu(long totalNanos) {
+        heardNanos.accumulateAndGet(totalNanos, Math::max);
+    }
+
+    @Override
+    protected Cancellation cancel() {
+        return Cancellation.NO_SUCH_CALL;
+    }
+}
