@@ -98,7 +98,7 @@ public final class Meters {
         exporter.histogram(id(name, layout.baseUnit(), description), layout.viewOf(recorded));
     }
 
-    /** Puts off declaring some meters until the settings first call for them. They then stay. */
+    /** Puts off declaring one meter until the settings first call for it. It then stays. */
     public void once(BooleanSupplier applies, Runnable declare) {
         conditionals.once(applies, declare);
     }

@@ -14,6 +14,7 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** Counts what happens in one pool, and shows it. Reading changes nothing, and holds up no ticket. */
@@ -163,16 +164,19 @@ public final class PoolStats {
         meters.count("slots.waited", "Arrivals that had to wait", waited::get);
         rejected.forEach((reason, count) ->
                 meters.tagged("reason", reason.key()).count("slots.rejected", "Arrivals that got no slot", count::get));
-        meters.once(() -> !regimeNow.get().settings().enforce(), () -> {
-            meters.count(
-                    "slots.would.wait",
-                    "Estimate of the arrivals that an enforced limit would have queued",
-                    wouldWait::sum);
-            meters.count(
-                    "slots.would.reject",
-                    "Estimate of the arrivals that an enforced limit would have refused",
-                    wouldReject::sum);
-        });
+        BooleanSupplier inDryRun = () -> !regimeNow.get().settings().enforce();
+        meters.once(
+                inDryRun,
+                () -> meters.count(
+                        "slots.would.wait",
+                        "Estimate of the arrivals that an enforced limit would have queued",
+                        wouldWait::sum));
+        meters.once(
+                inDryRun,
+                () -> meters.count(
+                        "slots.would.reject",
+                        "Estimate of the arrivals that an enforced limit would have refused",
+                        wouldReject::sum));
         meters.histogram(
                 "slots.depth", "Slots in use plus waiters, as each arrival found them", BucketLayout.DEPTH, depth);
         meters.histogram("slots.wait", "Time that each arrival waited for a slot", BucketLayout.SLOT_WAIT, waitNanos);

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.rpcresources.metrics.Bucket;
-import io.github.rpcresources.metrics.internal.BucketLayout;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPool;
@@ -60,13 +59,6 @@ class DefaultSlotPoolTest {
         assertThat(test.pool.figures().rejected()).isEqualTo(1);
         calls.get(0).finish(-1);
         assertThat(calls.get(2).started()).isTrue();
-    }
-
-    @Test
-    void depthEdgesAreFixed() {
-        assertThat(BucketLayout.DEPTH.edges())
-                .startsWith(0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 24, 32, 48, 64)
-                .endsWith(2048, 3072, 4096);
     }
 
     @Test

@@ -1,0 +1,57 @@
+package io.github.rpcresources.internal;
+
+import static io.github.rpcresources.testing.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.rpcresources.spi.Control;
+import io.github.rpcresources.spi.ControlException;
+import io.github.rpcresources.spi.ControlException.Kind;
+import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.testing.Loopback;
+import io.github.rpcresources.testing.Rpc;
+import io.github.rpcresources.testing.Runaway;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class DefaultControlTest {
+
+    @RegisterExtension
+    final Loopback rpc = new Loopback();
+
+    private final Runaway runaway = new Runaway();
+
+    private Control control() {
+        return Spi.of(rpc.resources).control();
+    }
+
+    private String idOfTheRunningCall() {
+        eventually(() -> !rpc.resources.snapshot().cpu().runningCalls().isEmpty());
+        return rpc.resources.snapshot().cpu().runningCalls().get(0).id();
+    }
+
+    private void assertCannotCancel(String id, Kind kind, String words) {
+        assertThatThrownBy(() -> control().cancel(id))
+                .hasMessageContaining(words)
+                .isInstanceOfSatisfying(
+                        ControlException.class,
+                        refused -> assertThat(refused.kind()).isEqualTo(kind));
+    }
+
+    @Test
+    void cancellingACallStopsItsWorkAndNamesItsMethod() throws ControlException {
+        rpc.serve(Rpc.UNARY, Rpc.answering(runaway)).start();
+        rpc.call(Rpc.UNARY);
+
+        assertThat(control().cancel(idOfTheRunningCall())).isEqualTo(Rpc.UNARY.getFullMethodName());
+
+        assertThat(runaway.stopMessage()).contains(Rpc.SERVICE);
+    }
+
+    @Test
+    void anUnknownIdIsToldWhereTheIdsAre() {
+        rpc.resources = rpc.settings.build();
+
+        assertCannotCancel("abc", Kind.NOT_FOUND, "cpu.runningCalls");
+    }
+}
