@@ -184,6 +184,12 @@ public final class MethodRegistry {
                 method.declareMethodHistograms(meters);
             }
         };
+        stats.watch(method -> {
+            method.declareMethodMeters(meters);
+            if (withHistograms.size() < MAX_IDLE_HISTOGRAMS) {
+                declareHistograms.accept(method);
+            }
+        });
         called.watch(declareHistograms);
     }
 }
