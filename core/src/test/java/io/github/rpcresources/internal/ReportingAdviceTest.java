@@ -17,6 +17,7 @@ import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
 import io.github.rpcresources.executor.internal.ExecutorSettings;
+import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.internal.MethodMatch;
@@ -55,7 +56,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Advice about real pools and groups, on fake time: {@link CoreRules} and {@link TotalSources} together. */
+/** Advice about real pools and groups, on fake time: {@link CoreRules}, {@link CoreTotals} and {@link TotalSources} together. */
 class ReportingAdviceTest {
     private final FakeClocks clocks = new FakeClocks();
     private final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);

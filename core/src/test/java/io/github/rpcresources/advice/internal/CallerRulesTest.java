@@ -1,0 +1,69 @@
+package io.github.rpcresources.advice.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.cpu.internal.CallerTotals.Reading;
+import io.github.rpcresources.cpu.internal.RecentCallers;
+import io.github.rpcresources.history.internal.CoreTotals;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class CallerRulesTest {
+    private final MadeUpFacts facts = new MadeUpFacts();
+    private final Map<String, Reading> named =
+            new HashMap<>(Map.of("acme", new Reading(700, 0, 20), "bob", new Reading(300, 0, 30)));
+    private Reading all = new Reading(1000, 0, 50);
+
+    private List<Advice> advice() {
+        return CallerRules.advise(facts, new RecentCallers(all, new Reading(0, 0, 0), named));
+    }
+
+    @Test
+    void aCallerWithTwoThirdsOfTheCallsIsNamedWithTheHarmToOthers() {
+        assertThat(advice())
+                .singleElement()
+                .asString()
+                .contains("caller acme", "70% of the calls", "30 calls of other callers were refused");
+        assertThat(advice().get(0).settings()).isEqualTo(Map.of("slots.fair-share", "true"));
+
+        named.put("acme", new Reading(600, 0, 20));
+        assertThat(advice()).isEmpty();
+    }
+
+    @Test
+    void cpuCountsBeforeCalls() {
+        all = new Reading(1000, 100, 50);
+        named.put("bob", new Reading(300, 90, 30));
+
+        assertThat(advice()).singleElement().asString().contains("caller bob", "90% of their CPU");
+    }
+
+    @Test
+    void theOnlyCallerIsNotBlamed() {
+        named.remove("bob");
+
+        assertThat(advice()).isEmpty();
+    }
+
+    @Test
+    void aDryRunGoesByWhatWouldHaveBeenHeldBack() {
+        facts.change(settings -> settings.slots(slots -> slots.enforce(false).fairShare(true)));
+        facts.add(CoreTotals.WOULD_BE_HELD_BACK, "grpc", 10);
+        assertThat(advice()).isEmpty();
+
+        facts.add(CoreTotals.WOULD_BE_HELD_BACK, "grpc", 1);
+        assertThat(advice().get(0).settings()).isEqualTo(Map.of("slots.enforce", "true"));
+    }
+
+    @Test
+    void fairSharesWithNoNamesAreSaidToDoNothing() {
+        named.clear();
+        assertThat(advice()).isEmpty();
+
+        facts.change(settings -> settings.slots(slots -> slots.fairShare(true)));
+        assertThat(advice()).singleElement().asString().contains("no call had a caller's name");
+    }
+}

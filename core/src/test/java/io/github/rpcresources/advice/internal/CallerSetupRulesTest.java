@@ -1,0 +1,51 @@
+package io.github.rpcresources.advice.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.rpcresources.advice.Advice;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CallerSetupRulesTest {
+    private final MadeUpFacts facts = new MadeUpFacts();
+    private Wired.Callers wired = new Wired.Callers(CallerNaming.NAMED, CallerNaming.NO_CALLS, false);
+
+    private List<Advice> advice() {
+        return CallerSetupRules.advise(facts, wired);
+    }
+
+    @Test
+    void fairSharesNeedALimitAndARoutesWillDo() {
+        facts.change(settings -> settings.slots(slots -> slots.fairShare(true)));
+        assertThat(advice()).singleElement().asString().contains("with no slot limit no call waits");
+
+        wired = new Wired.Callers(CallerNaming.NAMED, CallerNaming.NAMED, true);
+        assertThat(advice()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "UNNAMED, NO_CALLS, nothing names callers",
+        "UNNAMED, NAMED, callers of RPCs",
+        "NAMED, UNNAMED, callers of HTTP requests"
+    })
+    void eachTransportNeedsAResolverOrTheHeader(CallerNaming grpc, CallerNaming http, String lack) {
+        facts.change(settings -> settings.slots(slots -> slots.fairShare(true).limit(4)));
+        wired = new Wired.Callers(grpc, http, false);
+        assertThat(advice()).singleElement().asString().contains(lack);
+
+        facts.change(settings -> settings.cpu(cpu -> cpu.callerHeader("x-tenant")));
+        assertThat(advice()).isEmpty();
+    }
+
+    @Test
+    void weightsNeedFairShares() {
+        assertThat(advice()).isEmpty();
+
+        facts.change(settings -> settings.caller("acme", caller -> caller.weight(2)));
+        assertThat(advice().get(0).settings()).isEqualTo(Map.of("slots.fair-share", "true"));
+    }
+}

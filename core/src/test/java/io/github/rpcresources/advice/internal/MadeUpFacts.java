@@ -1,0 +1,97 @@
+package io.github.rpcresources.advice.internal;
+
+import io.github.rpcresources.batching.BatchingSnapshot;
+import io.github.rpcresources.cpu.CpuSnapshot;
+import io.github.rpcresources.executor.ExecutorSnapshot;
+import io.github.rpcresources.history.internal.CoreTotals;
+import io.github.rpcresources.history.internal.Recorder;
+import io.github.rpcresources.internal.EngineSettings;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.spi.Facts;
+import io.github.rpcresources.spi.Series;
+import io.github.rpcresources.spi.Series.Total;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Facts that a test sets by hand, on fake time. The process has four cores. */
+final class MadeUpFacts implements Facts {
+    static final EntryLabels NO_LABELS = new EntryLabels(Map.of());
+    static final long SECOND = 1_000_000_000;
+
+    final List<SlotPoolSnapshot> pools = new ArrayList<>();
+    final List<ExecutorSnapshot.Group> groups = new ArrayList<>();
+    final List<CpuSnapshot.TransportThread> eventLoops = new ArrayList<>();
+    final List<CpuSnapshot.ThreadPool> threads = new ArrayList<>();
+    BatchingSnapshot batching = new BatchingSnapshot("off", null, List.of(), null, null);
+
+    private final Map<Total, Map<String, Long>> totals = new HashMap<>();
+    private EngineSettings settings = EngineSettings.DEFAULTS;
+    private long nanos;
+    private final Recorder recorder = new Recorder(() -> nanos, Duration.ZERO, settings);
+
+    void change(Consumer<EngineSettings.Builder> change) {
+        EngineSettings.Builder builder = settings.toBuilder();
+        change.accept(builder);
+        settings = builder.build();
+        recorder.reconfigure(settings);
+    }
+
+    void add(Total total, String subject, long amount) {
+        if (totals.putIfAbsent(total, new LinkedHashMap<>()) == null) {
+            recorder.track(() -> totals.get(total), Map.of(total, Long::longValue));
+        }
+        totals.get(total).merge(subject, amount, Long::sum);
+    }
+
+    void eachSecond(int seconds, Runnable second) {
+        for (int i = 0; i < seconds; i++) {
+            second.run();
+            nanos += SECOND;
+            recorder.tick();
+        }
+    }
+
+    void pass(int seconds) {
+        eachSecond(seconds, () -> {});
+    }
+
+    void useCores(int cores, int seconds) {
+        eachSecond(seconds, () -> add(CoreTotals.CPU_EACH_SECOND, CoreTotals.ALL, cores * SECOND));
+    }
+
+    @Override
+    public EngineSettings settings() {
+        return settings;
+    }
+
+    @Override
+    public Series series() {
+        return recorder.series();
+    }
+
+    @Override
+    public CpuSnapshot cpu() {
+        return new CpuSnapshot(
+                4, null, null, 0, 0, 0, 0, null, eventLoops, List.of(), List.of(), List.of(), 0, threads, null);
+    }
+
+    @Override
+    public List<SlotPoolSnapshot> pools() {
+        return pools;
+    }
+
+    @Override
+    public ExecutorSnapshot executor() {
+        return new ExecutorSnapshot(4, 4, null, null, groups);
+    }
+
+    @Override
+    public BatchingSnapshot batching() {
+        return batching;
+    }
+}

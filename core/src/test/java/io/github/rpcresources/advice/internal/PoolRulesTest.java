@@ -1,0 +1,116 @@
+package io.github.rpcresources.advice.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.history.internal.CoreTotals;
+import io.github.rpcresources.metrics.Distribution;
+import io.github.rpcresources.policy.internal.MethodMatch;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+
+/** Also covers {@link Reasons}. */
+class PoolRulesTest {
+    private final MadeUpFacts facts = new MadeUpFacts();
+
+    private List<Advice> advice() {
+        return PoolRules.advise(facts, MadeUpFacts.NO_LABELS);
+    }
+
+    /** Every arrival found the same depth. */
+    private void pool(String name, @Nullable Integer limit, int arrivals, double depth, boolean dryRun) {
+        var depths = new Distribution(arrivals, depth, depth, depth, depth, depth);
+        Long would = dryRun ? 0L : null;
+        facts.pools.add(new SlotPoolSnapshot(
+                name,
+                limit == null ? "unlimited" : "fixed",
+                limit,
+                0,
+                0,
+                arrivals,
+                0,
+                0,
+                Map.of(),
+                would,
+                would,
+                depths,
+                List.of(),
+                Distribution.EMPTY,
+                null));
+        facts.add(CoreTotals.ARRIVALS, name, arrivals);
+    }
+
+    @Test
+    void aPoolIsTooSmallOnceOverOnePercentFindItFull() {
+        pool("grpc", 20, 1000, 5, false);
+        facts.add(CoreTotals.FOUND_FULL, "grpc", 10);
+        assertThat(advice()).isEmpty();
+
+        facts.add(CoreTotals.FOUND_FULL, "grpc", 1);
+        assertThat(advice()).singleElement().asString().contains("pool grpc", "limit of 20 reached");
+        assertThat(advice().get(0).settings()).isEqualTo(Map.of("slots.limit", "21"));
+    }
+
+    @Test
+    void aDryRunIsJudgedByItsDepth() {
+        pool("grpc", 20, 1000, 30, true);
+
+        assertThat(advice()).singleElement().asString().contains("Set rpc-resources.slots.limit to 31");
+    }
+
+    @Test
+    void waitersAmongFewArrivalsAreNoNewsButRefusalsAre() {
+        pool("grpc", 2, 99, 2, false);
+        facts.add(CoreTotals.FOUND_FULL, "grpc", 50);
+        assertThat(advice()).isEmpty();
+
+        facts.add(CoreTotals.REFUSED.get(RefusalReason.MAX_WAIT), "grpc", 7);
+        facts.add(CoreTotals.REFUSED.get(RefusalReason.QUEUE_FULL), "grpc", 2);
+        assertThat(advice())
+                .singleElement()
+                .asString()
+                .contains("9 of 99 arrivals were refused", "slots.max-wait from 1s");
+    }
+
+    @Test
+    void aChangeOfTheServersLimitClearsItAloneOfBlame() {
+        for (String name : List.of("grpc", "db")) {
+            pool(name, 20, 1000, 5, false);
+            facts.add(CoreTotals.FOUND_FULL, name, 500);
+        }
+        facts.change(settings -> settings.batching(batching -> batching.enabled(true)));
+        assertThat(advice()).hasSize(2);
+
+        facts.change(settings -> settings.slots(slots -> slots.limit(20)));
+        assertThat(advice()).singleElement().asString().contains("pool db", "the limit given to slots().pool()");
+    }
+
+    @Test
+    void aMethodsLimitIsBlamedOnlyForItsOwnRefusals() {
+        MethodMatch match = MethodMatch.parse("a.Reports/*");
+        facts.change(settings -> settings.method(match, method -> method.limit(2)));
+        pool("grpc", null, 1000, 2, false);
+        facts.add(CoreTotals.FOUND_METHOD_FULL, "a.Reports/*", 300);
+        facts.add(CoreTotals.REFUSED.get(RefusalReason.QUEUE_FULL), "grpc", 200);
+        assertThat(advice()).singleElement().asString().contains("300 calls of a.Reports/* found their limit of 2");
+        assertThat(advice().get(0).settings())
+                .isEqualTo(Map.of("methods.reports.match", "a.Reports/*", "methods.reports.limit", "4"));
+
+        facts.change(settings -> settings.method(match, method -> method.limit(4)));
+        assertThat(advice()).singleElement().asString().contains("See which methods or routes were refused");
+    }
+
+    @Test
+    void noHigherLimitIsOfferedOnASaturatedCpu() {
+        pool("grpc", 20, 1000, 14, false);
+        assertThat(advice()).singleElement().asString().contains("Near saturation", "to 28");
+
+        facts.useCores(4, 10);
+        assertThat(advice()).singleElement().asString().contains("Near saturation", "The CPU is saturated");
+        assertThat(advice().get(0).settings()).isEqualTo(Map.of());
+    }
+}
