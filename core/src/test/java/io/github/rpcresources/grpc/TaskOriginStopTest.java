@@ -34,7 +34,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** When a task that a handler has submitted stops with its call, and when it finishes. */
+/**
+ * When a task that a handler has submitted stops with its call, and when it finishes.
+ *
+ * <p>Also covers {@code TaskStage}, {@code StageFamily} and {@code StopLog}.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // These handlers submit a task and return.
 class TaskOriginStopTest {
     private static final Duration LONG = Duration.ofMinutes(10);

@@ -36,6 +36,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+/** Also covers {@link TaskCharges}, {@link WorkerUsage} and {@link Workers}. */
 class DefaultPriorityExecutorTest {
     @RegisterExtension
     final Rig rig = new Rig();

@@ -43,7 +43,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.NullSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Tasks that wait for tasks. */
+/**
+ * Tasks that wait for tasks.
+ *
+ * <p>Also covers {@link KnownWait}, {@link AwaitedFutures}, {@link Task} and {@code Tasks}.
+ */
 class DispatcherWaitingTest {
     @RegisterExtension
     final Rig rig = new Rig();

@@ -37,6 +37,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+/** Also covers {@link GroupLifecycle} and {@link TaskFuture}. */
 class GroupExecutorTest {
     @RegisterExtension
     final Rig rig = new Rig();

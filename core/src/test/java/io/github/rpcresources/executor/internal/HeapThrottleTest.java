@@ -23,6 +23,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Also covers {@link JvmHeap}. */
 class HeapThrottleTest {
     @RegisterExtension
     final Rig rig = new Rig();

@@ -18,6 +18,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
+/** Also covers {@link GroupState}. */
 class SchedulingPolicyLimitsTest {
     private final SimulatedExecutor sim = new SimulatedExecutor();
 

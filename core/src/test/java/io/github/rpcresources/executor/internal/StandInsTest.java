@@ -26,6 +26,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Also covers {@link WorkerWatch} and {@link Stillness}. */
 class StandInsTest {
     @RegisterExtension
     final Rig rig = new Rig();

@@ -25,7 +25,11 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Fake time stands still here, so a task that is throttled stays so until the test lets time pass. */
+/**
+ * Fake time stands still here, so a task that is throttled stays so until the test lets time pass.
+ *
+ * <p>Also covers {@link ResumableFuture}.
+ */
 class WorkerCheckpointTest {
     @RegisterExtension
     final Rig rig = new Rig();

@@ -26,7 +26,11 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A limit on file size stands for a full disk: it makes writes fail, and setting it takes no privilege. */
+/**
+ * A limit on file size stands for a full disk: it makes writes fail, and setting it takes no privilege.
+ *
+ * <p>Also covers {@link RecorderNeeds}.
+ */
 @EnabledOnOs(OS.LINUX)
 class ProfilerShortageTest {
     @Test

@@ -41,6 +41,7 @@ import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
+/** Also covers {@link StackRecording} and {@code OwnerLog}. */
 class ProfilerTest {
     private static final MethodDescriptor<byte[], byte[]> LEFT = Rpc.method("Left", MethodDescriptor.MethodType.UNARY);
     private static final MethodDescriptor<byte[], byte[]> RIGHT =

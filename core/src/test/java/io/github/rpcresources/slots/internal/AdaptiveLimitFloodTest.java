@@ -11,7 +11,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The adaptive limit, with default settings throughout, on a simulated server that has a bottleneck. */
+/**
+ * The adaptive limit, with default settings throughout, on a simulated server that has a bottleneck.
+ *
+ * <p>Also covers {@code Evidence}, {@code KnownMethods}, {@code OpenLimitTuner} and {@code Reason}.
+ */
 class AdaptiveLimitFloodTest {
     private SimulatedServer server = adaptiveServer(2);
     private SimulatedServer.Method critical = server.method(CRITICAL).deadline(250);

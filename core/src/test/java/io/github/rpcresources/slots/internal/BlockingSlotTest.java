@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 
+/** Also covers {@code SlotRefusedException}. */
 class BlockingSlotTest {
     private final TestPool test =
             new TestPool(PoolSettings.builder().limit(1).queueCapacity(100_000).maxWait(Duration.ofHours(1)));

@@ -46,14 +46,14 @@ class DefaultSlotPoolModelCheckTest {
 
     public static void main(String[] args) {
         search(
-                race(List.of(), "finishHolder", "arriveOutsideLane"),
-                race(List.of(), "finishHolder", "arriveInLane"),
-                race(List.of("arriveInLane"), "finishHolder", "cancelFirstArrival"),
-                race(List.of("arriveOutsideLane"), "finishHolder", "reachMaxWait"),
-                race(List.of("finishHolder"), "arriveInLane", "arriveOutsideLane"));
+                race(List.of(), "finishHolder", "arriveWithNoMethodLimit"),
+                race(List.of(), "finishHolder", "arriveUnderTheMethodLimit"),
+                race(List.of("arriveUnderTheMethodLimit"), "finishHolder", "cancelFirstArrival"),
+                race(List.of("arriveWithNoMethodLimit"), "finishHolder", "reachMaxWait"),
+                race(List.of("finishHolder"), "arriveUnderTheMethodLimit", "arriveWithNoMethodLimit"));
         System.out.println("The pool's races showed no fault");
         try {
-            search(race(List.of("finishHolder"), "arriveTrustingAFreeSlot", "arriveOutsideLane"));
+            search(race(List.of("finishHolder"), "arriveTrustingAFreeSlot", "arriveWithNoMethodLimit"));
         } catch (AssertionError planted) {
             System.out.println(planted.getMessage());
         }
@@ -72,20 +72,20 @@ class DefaultSlotPoolModelCheckTest {
         private final TestPool test =
                 new TestPool(PoolSettings.builder().limit(1).queueCapacity(2));
         private final MethodLimit methodLimit = test.pool.methodLimit(1);
-        private final Workload laned = test.pool.workload(methodLimit);
-        private final TestTicket holder = test.arrive(laned, Priority.NORMAL);
+        private final Workload capped = test.pool.workload(methodLimit);
+        private final TestTicket holder = test.arrive(capped, Priority.NORMAL);
         private final Queue<TestTicket> others = new ConcurrentLinkedQueue<>();
         private boolean misled;
 
         public Model() {}
 
         @Operation
-        public void arriveInLane() {
-            arrive(laned, Priority.HIGH);
+        public void arriveUnderTheMethodLimit() {
+            arrive(capped, Priority.HIGH);
         }
 
         @Operation
-        public void arriveOutsideLane() {
+        public void arriveWithNoMethodLimit() {
             arrive(test.workload, Priority.LOW);
         }
 

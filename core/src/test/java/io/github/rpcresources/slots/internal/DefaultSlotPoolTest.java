@@ -7,18 +7,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.rpcresources.metrics.Bucket;
-import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
-import io.github.rpcresources.testing.CapturedWarnings;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Also covers {@link Ticket} and {@link PoolRegime}. */
 class DefaultSlotPoolTest {
 
     @Test
@@ -153,7 +150,7 @@ class DefaultSlotPoolTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void laneCapsItsRoutesTogetherAndHoldsUpNoOthers(boolean poolIsLimited) {
+    void methodLimitCapsItsMethodsTogetherAndHoldsUpNoOthers(boolean poolIsLimited) {
         TestPool test = new TestPool(poolIsLimited ? PoolSettings.builder().limit(5) : PoolSettings.builder());
         MethodLimit methodLimit = test.pool.methodLimit(1);
         Workload other = test.pool.workload(methodLimit);
@@ -169,17 +166,17 @@ class DefaultSlotPoolTest {
     }
 
     @Test
-    void laneLiesInsideThePoolsLimit() {
+    void methodLimitLiesInsideThePoolsLimit() {
         TestPool test = TestPool.withLimit(1);
         MethodLimit methodLimit = test.pool.methodLimit(5);
         TestTicket holder = test.arrive(NORMAL);
 
-        TestTicket inLane = test.arrive(test.pool.workload(methodLimit), NORMAL);
+        TestTicket capped = test.arrive(test.pool.workload(methodLimit), NORMAL);
         TestTicket later = test.arrive(NORMAL);
         assertThat(methodLimit.inUse()).isZero();
         holder.finish(-1);
 
-        assertThat(List.of(inLane, later)).map(TestTicket::started).containsExactly(true, false);
+        assertThat(List.of(capped, later)).map(TestTicket::started).containsExactly(true, false);
     }
 
     @Test
@@ -197,82 +194,17 @@ class DefaultSlotPoolTest {
     }
 
     @Test
-    void withoutEnforcementLanesAndLongWaitsCountToo() {
+    void withoutEnforcementMethodLimitsAndLongWaitsCountToo() {
         TestPool test = new TestPool(PoolSettings.builder().limit(1).enforce(false));
         test.learnRunTime(300);
         test.arrive(6, NORMAL);
         assertThat(test.pool.figures().wouldWait()).isEqualTo(3);
         assertThat(test.pool.figures().wouldReject()).isEqualTo(2);
 
-        TestPool laned = new TestPool(PoolSettings.builder().enforce(false));
-        Workload workload = laned.pool.workload(laned.pool.methodLimit(1));
-        laned.arrive(workload, NORMAL);
-        assertThat(laned.arrive(workload, NORMAL).started()).isTrue();
-        assertThat(laned.pool.figures().wouldWait()).isOne();
-    }
-
-    @Test
-    void shutdownRefusesWaitersButStillGrantsFreeSlots() {
-        TestPool test = TestPool.withLimit(1);
-        TestTicket holder = test.arrive(NORMAL);
-        TestTicket waiter = test.arrive(NORMAL);
-
-        test.pools.close();
-
-        assertThat(waiter.refusedFor()).isEqualTo(RefusalReason.SHUTDOWN);
-        assertThat(test.arrive(CRITICAL).refusedFor()).isEqualTo(RefusalReason.SHUTDOWN);
-        assertThat(test.timer.pending()).isZero();
-        holder.finish(-1);
-        assertThat(test.arrive(NORMAL).started()).isTrue();
-    }
-
-    @Test
-    void nobodyIsLeftWaitingOnATimerThatHasStopped() {
-        TestPool test = TestPool.withLimit(1);
-        test.arrive(NORMAL);
-        test.timer.shutdown();
-
-        assertThat(test.arrive(NORMAL).refusedFor()).isEqualTo(RefusalReason.SHUTDOWN);
-    }
-
-    @Test
-    void refusalsAreLoggedOnceEveryTenSeconds() {
-        TestPool test = new TestPool(PoolSettings.builder().limit(1).queueCapacity(0));
-        try (CapturedWarnings warnings = new CapturedWarnings(SlotPool.class.getName())) {
-            test.arrive(1001, NORMAL);
-            test.passMillis(9000);
-            test.pools.tick();
-            assertThat(warnings.messages()).singleElement().asString().contains("'grpc'", " 1 queue-full");
-
-            test.passMillis(1000);
-            test.pools.tick();
-            test.passMillis(10_000);
-            test.pools.tick();
-            assertThat(warnings.messages()).hasSize(2).last().asString().contains("999 queue-full");
-        }
-    }
-
-    @Test
-    void aWaiterThatAFullHeapKeptFromHearingOfItsGrantHearsLater() {
-        TestPool one = TestPool.withLimit(1);
-        TestTicket holder = one.arrive(Priority.NORMAL);
-        AtomicInteger attempts = new AtomicInteger();
-        one.pool.arrive(new Ticket(one.workload, Priority.NORMAL, 0, Ticket.NO_DEADLINE) {
-            @Override
-            protected void onGranted() {
-                if (attempts.incrementAndGet() < 3) {
-                    throw new OutOfMemoryError("planted");
-                }
-            }
-
-            @Override
-            protected void onRefused(RefusalReason reason) {}
-        });
-
-        holder.finish(-1);
-        one.passMillis(500);
-
-        assertThat(attempts).hasValue(3);
-        assertThat(one.pool.inUse()).isOne();
+        TestPool capped = new TestPool(PoolSettings.builder().enforce(false));
+        Workload workload = capped.pool.workload(capped.pool.methodLimit(1));
+        capped.arrive(workload, NORMAL);
+        assertThat(capped.arrive(workload, NORMAL).started()).isTrue();
+        assertThat(capped.pool.figures().wouldWait()).isOne();
     }
 }

@@ -61,14 +61,14 @@ class FairLineTest {
                 .sorted()
                 .toArray();
         FairLine.Lane<Place> lightest = line.lightest();
-        List<Place> inLane = places.stream()
+        List<Place> capped = places.stream()
                 .filter(place -> place.ticket.share().equals(lightest.share()))
                 .toList();
 
         assertThat(line.oldest()).isEqualTo(places.get(0));
         assertThat(lightest.share().usage()).isEqualTo(usages[0]);
         assertThat(line.heaviest().share().usage()).isEqualTo(usages[usages.length - 1]);
-        assertThat(lightest.oldest()).isEqualTo(inLane.get(0));
-        assertThat(lightest.newest()).isEqualTo(inLane.get(inLane.size() - 1));
+        assertThat(lightest.oldest()).isEqualTo(capped.get(0));
+        assertThat(lightest.newest()).isEqualTo(capped.get(capped.size() - 1));
     }
 }

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
+/** Also covers {@link WaitLine}. */
 class FairSharesTest {
     private final CallerRegistry callers = TestCallers.registry();
     private final PoolSettings.Builder options = PoolSettings.builder().limit(1).fairShare(true);

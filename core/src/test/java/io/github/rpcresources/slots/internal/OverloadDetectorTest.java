@@ -105,7 +105,7 @@ class OverloadDetectorTest {
     }
 
     @Test
-    void floodedLaneIsShedAlone() {
+    void floodedMethodLimitIsShedAlone() {
         MethodLimit methodLimit = server.pool().methodLimit(2);
         var flood = server.method(HIGH, methodLimit).sleep(9.7).perSecond(1000);
         var other = method(LOW).perSecond(600);

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+/** Also covers {@link Turn}. */
 class TurnQueueTest {
     private TestPool test = TestPool.withLimit(1);
 

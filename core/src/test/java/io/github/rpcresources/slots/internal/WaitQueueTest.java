@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Also covers {@link Waiter} and {@link WaiterDispatcher}. */
 class WaitQueueTest {
 
     @Test
@@ -112,7 +113,7 @@ class WaitQueueTest {
     }
 
     @Test
-    void oneLaneCannotFillTheQueueForEverybody() {
+    void oneMethodLimitCannotFillTheQueueForEverybody() {
         TestPool test = new TestPool(PoolSettings.builder().limit(1).queueCapacity(4));
         Workload greedy = test.pool.workload(test.pool.methodLimit(1));
         IntStream.range(0, 5).forEach(i -> test.arrive(greedy, NORMAL));
