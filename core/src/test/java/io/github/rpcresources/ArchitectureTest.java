@@ -14,7 +14,6 @@ import io.github.rpcresources.async.internal.CallEnds;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.EngineSettings;
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -107,24 +106,5 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAPackage("io.grpc..")
                 .check(CORE);
-    }
-
-    @Test
-    void grpcInternalsAreTouchedByOnePackagePrivateAdapter() {
-        String prefix = Pattern.quote(ROOT + ".batching.internal.");
-        String partNames = "GrpcMembers|NettyTransportStream|OutboxFramer|InboxDeframer|CompatibilityCheck";
-        String parts = prefix + "(" + partNames + ")(\\$.*)?";
-        String adapter = prefix + "(GrpcInternals|" + partNames + ")(\\$.*)?";
-        noClasses()
-                .that()
-                .haveNameNotMatching(adapter)
-                .should()
-                .dependOnClassesThat()
-                .resideInAPackage("io.grpc.internal..")
-                .orShould()
-                .dependOnClassesThat()
-                .haveNameMatching(parts)
-                .check(CORE);
-        classes().that().haveNameMatching(adapter).should().notBePublic().check(CORE);
     }
 }

@@ -4,7 +4,6 @@ import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.autoconfigure.internal.AppliedSetting;
 import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.autoconfigure.live.SettingOverride;
-import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.spi.HistoryPoint;
 import io.github.rpcresources.spi.Profile;
 import java.util.List;
@@ -47,13 +46,5 @@ final class RpcResourcesRuntimeHints implements RuntimeHintsRegistrar {
                 .registerType(
                         TypeReference.of("io.micrometer.core.instrument.MeterRegistry"),
                         MemberCategory.INVOKE_DECLARED_METHODS);
-        for (String type : Batching.reflectedTypes()) {
-            hints.reflection()
-                    .registerType(
-                            TypeReference.of(type),
-                            MemberCategory.DECLARED_FIELDS,
-                            MemberCategory.INVOKE_DECLARED_METHODS,
-                            MemberCategory.INVOKE_PUBLIC_METHODS);
-        }
     }
 }

@@ -15,7 +15,6 @@ import org.junit.jupiter.api.Test;
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
-import org.springframework.aot.hint.TypeReference;
 import org.springframework.beans.factory.aot.AotServices;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
@@ -50,12 +49,8 @@ class RpcResourcesRuntimeHintsTest {
     }
 
     @Test
-    void privateFieldsOfSpringAndGrpcCanBeRead() {
-        assertThat(hints)
-                .matches(reflection().onField(ThreadPoolTaskExecutor.class, "taskDecorator"))
-                .matches(reflection()
-                        .onType(TypeReference.of("io.grpc.internal.MessageFramer"))
-                        .withMemberCategory(MemberCategory.DECLARED_FIELDS));
+    void privateFieldsOfSpringCanBeRead() {
+        assertThat(hints).matches(reflection().onField(ThreadPoolTaskExecutor.class, "taskDecorator"));
     }
 
     @Test

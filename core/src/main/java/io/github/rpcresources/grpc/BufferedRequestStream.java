@@ -1,5 +1,6 @@
 package io.github.rpcresources.grpc;
 
+import io.github.rpcresources.compat.internal.MessageStreams;
 import io.grpc.Context;
 import io.grpc.Detachable;
 import io.grpc.KnownLength;
@@ -24,8 +25,7 @@ final class BufferedRequestStream extends BufferedInputStream implements KnownLe
     /** Returns a request that stays usable: the same one, unless the app can have declared it only as a type of ours. */
     static @Nullable Object keep(@Nullable Object request) {
         if (!(request instanceof InputStream stream)
-                || !(stream.getClass() == BufferedInputStream.class
-                        || stream.getClass().getName().startsWith("io.grpc."))) {
+                || !(stream.getClass() == BufferedInputStream.class || MessageStreams.isGrpcs(stream.getClass()))) {
             return request;
         }
         try (stream) {

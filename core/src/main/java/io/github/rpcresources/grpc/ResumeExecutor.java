@@ -1,5 +1,6 @@
 package io.github.rpcresources.grpc;
 
+import io.github.rpcresources.compat.internal.CallExecutor;
 import io.github.rpcresources.internal.Threads;
 import io.github.rpcresources.spi.WarnOnce;
 import io.grpc.ServerCall;
@@ -29,17 +30,18 @@ final class ResumeExecutor {
     }
 
     private @Nullable Executor executorOf(ServerCall<?, ?> call) {
-        try {
-            CallExecutor own = CallExecutor.of(call);
+        CallExecutor own = CallExecutor.of(call);
+        if (own != null) {
             return chosen == null || own.isPerCall() ? own.callbacks() : chosen;
-        } catch (RuntimeException e) {
+        }
+        if (CallExecutor.isReadable()) {
             unknown.warn(
                     "grpc-java does not show which executor a call has, so calls that waited for a slot resume on "
                             + (chosen == null ? "a pool of ours" : "the one given to withExecutor")
                             + ", whatever the server's executor and callExecutor are",
-                    e);
-            return chosen;
+                    null);
         }
+        return chosen;
     }
 
     private void submit(@Nullable Executor executor, Runnable resumption) {

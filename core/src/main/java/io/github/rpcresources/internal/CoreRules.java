@@ -12,15 +12,19 @@ import io.github.rpcresources.advice.internal.SlotUseRules;
 import io.github.rpcresources.advice.internal.StreamRules;
 import io.github.rpcresources.advice.internal.UnbilledCpuRules;
 import io.github.rpcresources.advice.internal.WorkerRules;
+import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Advisor.Topic;
+import io.github.rpcresources.spi.Probe;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Lists core's rules of advice, those about RPCs first, and hands each the values that it needs beside the facts. */
 final class CoreRules {
     private CoreRules() {}
 
-    static void addTo(Advisor advisor, WiringNotes wiring, Ledger ledger) {
+    static void addTo(Advisor advisor, WiringNotes wiring, Ledger ledger, Batching batching, List<Probe<?>> probes) {
         advisor.add(Topic.RUNNING, facts -> PoolRules.advise(facts, wiring.labels()));
         advisor.add(
                 Topic.RUNNING,
@@ -34,6 +38,12 @@ final class CoreRules {
         advisor.add(Topic.RUNNING, facts -> StreamRules.advise(facts, wiring.labels()));
         advisor.add(Topic.RUNNING, WorkerRules::advise);
         advisor.add(Topic.RUNNING, GroupRules::advise);
+        // A probe logs its own warning.
+        advisor.add(
+                Topic.RUNNING,
+                facts -> Stream.concat(probes.stream(), batching.probe().stream())
+                        .flatMap(probe -> probe.advice().stream())
+                        .toList());
         advisor.add(
                 Topic.SETUP, facts -> MethodSetupRules.advise(facts, wiring.methods(), wiring.propagatesPriority()));
         advisor.add(Topic.SETUP, facts -> CallerSetupRules.advise(facts, wiring.callers()));

@@ -4,6 +4,7 @@ import io.github.rpcresources.advice.internal.DefaultAdvisor;
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.call.internal.RouteRegistry;
+import io.github.rpcresources.compat.internal.Compatibility;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.ExecutorSnapshot;
@@ -13,6 +14,7 @@ import io.github.rpcresources.history.internal.Recorder;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.Facts;
+import io.github.rpcresources.spi.Probe;
 import io.github.rpcresources.spi.Series;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +54,9 @@ public final class Reporting {
         TotalSources.trackBatching(recorder, batching);
         this.wiring = new WiringNotes(methods, batching);
         this.advisor = new DefaultAdvisor(recorder, wiring, this::facts);
-        CoreRules.addTo(advisor, wiring, ledger);
+        List<Probe<?>> probes =
+                settings.enabled() ? Compatibility.probeAtStartup(settings.cpu().followAsync()) : List.of();
+        CoreRules.addTo(advisor, wiring, ledger, batching, probes);
     }
 
     /** For the sampler. */

@@ -1,5 +1,7 @@
 package io.github.rpcresources.async.internal;
 
+import static io.github.rpcresources.compat.internal.Compatibility.isPresent;
+
 import io.github.rpcresources.cpu.internal.Ledger;
 
 /** Knows which async libraries are followed. It loads no class that needs one of them unless the app has it. */
@@ -17,15 +19,6 @@ public final class AsyncFollowing {
 
     public boolean followsGrpcKotlin() {
         return grpcKotlin;
-    }
-
-    static boolean isPresent(String className) {
-        try {
-            Class.forName(className, false, AsyncFollowing.class.getClassLoader());
-            return true;
-        } catch (ClassNotFoundException | LinkageError absent) {
-            return false;
-        }
     }
 
     public void close() {

@@ -1,5 +1,6 @@
 package io.github.rpcresources.async.internal;
 
+import io.github.rpcresources.compat.internal.ReactorSources;
 import io.github.rpcresources.cpu.internal.DefaultWorkContext;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
@@ -44,7 +45,7 @@ public final class BilledSubscriber<T> implements CoreSubscriber<T>, Fuseable.Qu
             if (next instanceof BilledSubscriber<?> billed) {
                 return step < NEAR ? billed.nesting + 1 : billed.nesting;
             }
-            if (!(next instanceof Scannable subscriber) || !SourceKind.isReactors(next.getClass())) {
+            if (!(next instanceof Scannable subscriber) || !ReactorSources.isReactors(next.getClass())) {
                 break;
             }
             next = subscriber.scanUnsafe(Attr.ACTUAL);

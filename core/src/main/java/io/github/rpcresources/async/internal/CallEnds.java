@@ -1,11 +1,12 @@
 package io.github.rpcresources.async.internal;
 
+import io.github.rpcresources.compat.internal.Compatibility;
 import io.grpc.Context;
 import java.util.function.BooleanSupplier;
 
 /** Tells when an RPC has ended with no help from the ledger. It loads nothing of grpc-java unless the app has it. */
 public final class CallEnds {
-    private static final boolean HAS_GRPC = AsyncFollowing.isPresent("io.grpc.Context");
+    private static final boolean HAS_GRPC = Compatibility.isPresent("io.grpc.Context");
 
     private CallEnds() {}
 

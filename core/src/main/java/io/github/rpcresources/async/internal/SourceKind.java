@@ -1,7 +1,7 @@
 package io.github.rpcresources.async.internal;
 
+import io.github.rpcresources.compat.internal.ReactorSources;
 import java.util.concurrent.Callable;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.reactivestreams.Publisher;
 import reactor.core.Scannable;
@@ -9,8 +9,9 @@ import reactor.core.publisher.ConnectableFlux;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.GroupedFlux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
 
-/** What a publisher means for the bill of whoever subscribes to it. Reactor's own are known by their classes' names. */
+/** What a publisher means for the account of whoever subscribes to it. */
 enum SourceKind {
     /** It signals on the thread of its own source, or through a scheduler. */
     PLAIN,
@@ -19,26 +20,17 @@ enum SourceKind {
     /** It is shared or periodic. What it does itself is for no one call, but what a call does with its items is. */
     SHARED;
 
-    private static final Pattern ASYNC_NAMES =
-            Pattern.compile("(Mono|Flux)(Create|Source|SourceFuseable)|MonoCompletionStage|MonoFromPublisher|Sink.*");
-    private static final Pattern SHARED_NAMES =
-            Pattern.compile("Flux(RefCount.*|AutoConnect.*|Interval)|MonoCache.*|NextProcessor");
-    private static final String REACTOR = "reactor.core.publisher.";
-
     private static final ClassValue<SourceKind> BY_CLASS = new ClassValue<>() {
         @Override
         protected SourceKind computeValue(Class<?> type) {
             if (ReactorHooks.Billed.class.isAssignableFrom(type) || Callable.class.isAssignableFrom(type)) {
                 return PLAIN;
             }
-            if (!isReactors(type)) {
-                return ASYNC;
-            }
-            String name = type.getName().substring(REACTOR.length());
-            if (SHARED_NAMES.matcher(name).matches()) {
+            if (ReactorSources.isShared(type)) {
                 return SHARED;
             }
-            return ASYNC_NAMES.matcher(name).matches() ? ASYNC : PLAIN;
+            boolean isSink = Sinks.Many.class.isAssignableFrom(type) || Sinks.Empty.class.isAssignableFrom(type);
+            return isSink || ReactorSources.isFedFromOutside(type) || !ReactorSources.isReactors(type) ? ASYNC : PLAIN;
         }
     };
 
@@ -51,10 +43,6 @@ enum SourceKind {
                             .noneMatch(special -> special.isAssignableFrom(type));
         }
     };
-
-    static boolean isReactors(Class<?> type) {
-        return type.getName().startsWith(REACTOR);
-    }
 
     /** Many sources never pass through Reactor's hooks, so the first operator after one stands in for it. */
     static SourceKind of(Publisher<?> publisher) {

@@ -1,6 +1,8 @@
 package io.github.rpcresources.batching.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.rpcresources.compat.internal.Frames;
+import io.github.rpcresources.compat.internal.MessageStreams;
 import io.grpc.Drainable;
 import io.grpc.KnownLength;
 import io.grpc.Status;
@@ -24,14 +26,6 @@ final class Batch extends OutputStream {
     private static final int SEALED = -1;
     private static final AtomicIntegerFieldUpdater<Batch> SIZE =
             AtomicIntegerFieldUpdater.newUpdater(Batch.class, "size");
-
-    /** Protobuf's stream serialises straight into an array when read, but makes a buffer of its own when drained. */
-    private static final ClassValue<Boolean> READS_WITHOUT_COPYING = new ClassValue<>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-            return type.getName().endsWith(".protobuf.lite.ProtoInputStream");
-        }
-    };
 
     /** The explicit batch that keeps this one back, if any. */
     final @Nullable WriteBatchScope hold;
@@ -99,7 +93,7 @@ final class Batch extends OutputStream {
     private int copy(InputStream message) {
         try {
             if (message.getClass() != readType) {
-                if (message instanceof Drainable drainable && !READS_WITHOUT_COPYING.get(message.getClass())) {
+                if (message instanceof Drainable drainable && !MessageStreams.isProtobufs(message.getClass())) {
                     return drainable.drainTo(this);
                 }
                 readType = message.getClass();

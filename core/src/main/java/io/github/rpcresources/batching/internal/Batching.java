@@ -2,17 +2,18 @@ package io.github.rpcresources.batching.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.rpcresources.batching.BatchingOptions;
 import io.github.rpcresources.batching.BatchingSnapshot;
+import io.github.rpcresources.compat.internal.BatchingAccess;
+import io.github.rpcresources.compat.internal.Compatibility;
 import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.internal.MethodRules;
+import io.github.rpcresources.spi.Probe;
 import io.github.rpcresources.util.internal.BoundedRegistry;
-import java.lang.System.Logger.Level;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -34,9 +35,8 @@ public final class Batching {
     private volatile Coverage coverage;
     private volatile boolean channelLeftOut;
 
-    // One of these is set when batching is first wanted, and stays: streams outlive the settings that batched them.
-    private volatile @Nullable GrpcInternals internals;
-    private volatile @Nullable String unsupportedReason;
+    /** Set when batching is first wanted, and stays: streams outlive the settings that batched them. */
+    private volatile @Nullable Probe<BatchingAccess> probe;
 
     // Touched by the sampler only.
     private long sweptAtNanos;
@@ -70,23 +70,23 @@ public final class Batching {
     private Coverage prepare(BatchingSettings settings, MethodRules rules) {
         boolean wanted =
                 settings.enabled() || rules.all().stream().anyMatch(rule -> Boolean.TRUE.equals(rule.batching()));
-        if (wanted && internals == null && unsupportedReason == null) {
-            loadInternals();
+        if (wanted && probe == null) {
+            probe = Compatibility.probeBatching();
         }
-        if (internals != null) {
+        if (access() != null) {
             memory.setLimitBytes(settings.effectiveMemoryLimitBytes());
         }
         return new Coverage(settings, rules, wanted, new ConcurrentHashMap<>());
     }
 
-    private void loadInternals() {
-        try {
-            internals = new GrpcInternals();
-        } catch (ReflectiveOperationException | RuntimeException | LinkageError e) {
-            unsupportedReason = "grpc-java is missing, or its internals are not as expected: " + e;
-            System.getLogger(BatchingOptions.class.getPackageName())
-                    .log(Level.WARNING, "Streams will not be batched: " + unsupportedReason);
-        }
+    /** Returns the probe of grpc-java. It is empty unless batching is wanted. */
+    public Optional<Probe<?>> probe() {
+        return coverage.wanted ? Optional.ofNullable(probe) : Optional.empty();
+    }
+
+    private @Nullable BatchingAccess access() {
+        Probe<BatchingAccess> done = probe;
+        return done == null ? null : done.found();
     }
 
     BatchingSettings settings() {
@@ -106,46 +106,13 @@ public final class Batching {
         return new BoundedRegistry<>(MAX_METHODS, name -> new StreamStats(name, side, windows));
     }
 
-    /** Returns the names of grpc-java's classes whose private members are used, for ahead-of-time compilers. */
-    public static List<String> reflectedTypes() {
-        Stream<String> core = Stream.of(
-                        "ServerCallImpl",
-                        "AbstractServerStream",
-                        "AbstractClientStream",
-                        "AbstractServerStream$TransportState",
-                        "ServerImpl$JumpToApplicationThreadServerStreamListener",
-                        "SerializingExecutor",
-                        "Framer",
-                        "ManagedChannelImplBuilder",
-                        "AbstractStream",
-                        "AbstractStream$TransportState",
-                        "MessageFramer",
-                        "MessageFramer$OutputStreamAdapter",
-                        "MessageDeframer",
-                        "TransportTracer",
-                        "ThreadOptimizedDeframer",
-                        "StreamListener$MessageProducer")
-                .map(name -> "io.grpc.internal." + name);
-        Stream<String> netty = Stream.of("NettyServerStream$TransportState", "NettyClientStream$TransportState")
-                .flatMap(name -> Stream.of("io.grpc.netty." + name, "io.grpc.netty.shaded.io.grpc.netty." + name));
-        return Stream.of(
-                        core,
-                        netty,
-                        Stream.of(
-                                "io.grpc.ForwardingChannelBuilder2",
-                                "io.grpc.PartialForwardingServerCall",
-                                "io.grpc.ServerInterceptors$InterceptCallHandler"))
-                .flatMap(names -> names)
-                .toList();
-    }
-
     public boolean isActive() {
-        return coverage.wanted && internals != null;
+        return coverage.wanted && access() != null;
     }
 
     /** Returns whether calls of this method are to be batched. */
     public boolean covers(String method) {
-        return coverage.asksFor(method) && internals != null;
+        return coverage.asksFor(method) && access() != null;
     }
 
     /** Like {@link #covers}, for each call of a client. It remembers the method. */
@@ -189,8 +156,8 @@ public final class Batching {
         return memory.denials();
     }
 
-    GrpcInternals internals() {
-        return requireNonNull(internals, "batching is not active");
+    BatchingAccess internals() {
+        return requireNonNull(access(), "batching is not active");
     }
 
     public BoundedRegistry<StreamStats> serverStats() {
@@ -219,10 +186,10 @@ public final class Batching {
 
     public BatchingSnapshot snapshot() {
         boolean wanted = coverage.wanted;
-        boolean active = wanted && internals != null;
+        boolean active = wanted && access() != null;
         return new BatchingSnapshot(
                 active ? "active" : wanted ? "unsupported" : "off",
-                wanted ? unsupportedReason : null,
+                probe().map(Probe::failure).orElse(null),
                 Stream.concat(server.all().stream(), client.all().stream())
                         .map(StreamStats::snapshot)
                         .sorted(Comparator.comparingLong(BatchingSnapshot.Method::messages)

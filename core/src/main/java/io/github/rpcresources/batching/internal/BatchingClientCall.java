@@ -1,5 +1,7 @@
 package io.github.rpcresources.batching.internal;
 
+import io.github.rpcresources.compat.internal.BatchingAccess;
+import io.github.rpcresources.compat.internal.TransportStream;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -71,8 +73,8 @@ final class BatchingClientCall<Q, R> extends ForwardingClientCall<Q, R> {
 
     /** Called on whichever thread has just written a probe. */
     private void found(@Nullable OutputStream target) {
-        GrpcInternals internals = batching.internals();
-        if (target != null && internals.isBatchedAlready(target)) {
+        BatchingAccess internals = batching.internals();
+        if (target instanceof Batch || (target != null && internals.hasWriterBehind(target))) {
             return;
         }
         TransportStream transport = target == null ? null : internals.transportBehind(target);

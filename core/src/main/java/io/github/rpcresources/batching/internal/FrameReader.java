@@ -1,5 +1,7 @@
 package io.github.rpcresources.batching.internal;
 
+import io.github.rpcresources.compat.internal.Frames;
+import io.github.rpcresources.compat.internal.TransportStream;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

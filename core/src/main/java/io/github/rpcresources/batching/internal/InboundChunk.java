@@ -1,5 +1,6 @@
 package io.github.rpcresources.batching.internal;
 
+import io.github.rpcresources.compat.internal.Frames;
 import java.io.InputStream;
 
 /** Whole received frames in a heap array, and a cursor over them. */

@@ -1,6 +1,7 @@
 package io.github.rpcresources.batching.internal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.compat.internal.TransportStream;
 import java.io.InputStream;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * stream, only while no drain is active and nothing is queued. And the stream does not close while a drain is being
  * scheduled, or the app could get a message after its closing callback.
  */
-final class Inbox implements MemoryBudget.Holder {
+final class Inbox implements TransportStream.Reader, MemoryBudget.Holder {
     /** After this long a drain gives up its thread, so that other calls and this one's other events get their turn. */
     private static final long TURN_NANOS = 1_000_000;
 
@@ -107,13 +108,14 @@ final class Inbox implements MemoryBudget.Holder {
         }
     }
 
-    /** The stream is about to be reset for what it received. Event loop only. */
-    void beforeFailure() {
+    @Override
+    public void beforeFailure() {
         beforeFailure.run();
     }
 
-    /** Adds to the app's demand, from any thread. Inside a drain, that is all it costs. */
-    void request(long count) {
+    /** Inside a drain it costs no more than a subtraction. */
+    @Override
+    public void request(long count) {
         if (closed) {
             return;
         }
@@ -142,14 +144,15 @@ final class Inbox implements MemoryBudget.Holder {
         }
     }
 
-    /** The peer has sent everything. Event loop only. */
-    void endOfStream() {
+    @Override
+    public void endOfStream() {
         endOfStream = true;
         pump();
     }
 
-    /** The stream is being torn down. Messages already requested and queued are still delivered. Event loop only. */
-    void close() {
+    /** Messages already requested and queued are still delivered. */
+    @Override
+    public void close() {
         memory.close();
         synchronized (this) {
             closed = true;
@@ -160,8 +163,8 @@ final class Inbox implements MemoryBudget.Holder {
         source.finish();
     }
 
-    /** Does whatever can be done with the bytes that have arrived. Event loop only. */
-    void pump() {
+    @Override
+    public void pump() {
         while (!closed && !source.isStockBusy()) {
             readAhead();
             boolean claimed;

@@ -1,5 +1,7 @@
 package io.github.rpcresources.batching.internal;
 
+import io.github.rpcresources.compat.internal.Frames;
+import io.github.rpcresources.compat.internal.TransportStream;
 import io.grpc.Status;
 import java.io.InputStream;
 import java.util.concurrent.RejectedExecutionException;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * <p>One thread at a time sends, and any may flush. The monitor is held from sealing a batch until it is written, which
  * keeps batches in order. No marshaller runs under it, so the event loop never waits for the app.
  */
-final class Outbox {
+final class Outbox implements TransportStream.Writer {
     /** A stream whose last batch had this many messages is sending back to back. */
     private static final int MESSAGES_WORTH_LINGERING = 8;
 
@@ -50,8 +52,13 @@ final class Outbox {
         this.nanoClock = nanoClock;
     }
 
-    /** Serialises the message before returning, and throws what the stock framer would. */
-    void send(InputStream message) {
+    @Override
+    public void beforeClose() {
+        flush(FlushCause.CLOSE);
+    }
+
+    @Override
+    public void send(InputStream message) {
         int length = Batch.knownLength(message);
         if (sink.isCompressing()) {
             bypass(message, FallbackReason.COMPRESSED);

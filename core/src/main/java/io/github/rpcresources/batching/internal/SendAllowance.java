@@ -1,6 +1,7 @@
 package io.github.rpcresources.batching.internal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.compat.internal.TransportStream;
 
 /**
  * What one stream may have in flight beyond stock's threshold, paid for from the {@link MemoryBudget}.

@@ -1,13 +1,25 @@
 package io.github.rpcresources.compat.internal;
 
+import static io.github.rpcresources.compat.internal.Reflection.field;
+import static io.github.rpcresources.compat.internal.Reflection.get;
+import static io.github.rpcresources.compat.internal.Reflection.type;
+
+import io.github.rpcresources.spi.Probe;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import java.lang.reflect.Field;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the links that grpc-java makes of an interceptor and the handler inside it. It has no API for that. */
+/**
+ * Reads the links that grpc-java makes of an interceptor and the handler inside it. It has no API for that. If the probe
+ * fails, a link is a wrapper like any other, which {@link WrappedHandlers} can look into but nothing can take apart.
+ */
 public final class HandlerLinks {
-    private static final @Nullable Members MEMBERS = Members.find();
+    static final Probe<Members> PROBE = Probe.of(
+            "grpc-java",
+            "A method that has no global interceptors, as in a fallback registry, may be admitted before its own"
+                    + " interceptors have run",
+            Members::new);
 
     private HandlerLinks() {}
 
@@ -17,23 +29,19 @@ public final class HandlerLinks {
     /** Returns the parts of a handler, or null if it is not one of grpc-java's links. */
     @SuppressWarnings("unchecked") // A link's inner handler is for the same method.
     public static <Q, R> @Nullable Link<Q, R> open(ServerCallHandler<Q, R> handler) {
-        return MEMBERS != null && MEMBERS.type.isInstance(handler)
-                ? new Link<>((ServerInterceptor) Reflection.get(MEMBERS.interceptor, handler), (ServerCallHandler<Q, R>)
-                        Reflection.get(MEMBERS.handler, handler))
-                : null;
+        Members members = PROBE.found();
+        if (members == null || !members.link.isInstance(handler)) {
+            return null;
+        }
+        var interceptor = (ServerInterceptor) get(members.interceptor, handler);
+        return new Link<>(interceptor, (ServerCallHandler<Q, R>) get(members.inside, handler));
     }
 
-    private record Members(Class<?> type, Field interceptor, Field handler) {
-        static @Nullable Members find() {
-            try {
-                Class<?> type = Class.forName("io.grpc.ServerInterceptors$InterceptCallHandler");
-                return new Members(
-                        type,
-                        Reflection.field(type, "interceptor", ServerInterceptor.class),
-                        Reflection.field(type, "callHandler", ServerCallHandler.class));
-            } catch (ReflectiveOperationException | RuntimeException changed) {
-                return null; // Each link is then read as any other wrapper is.
-            }
-        }
+    static final class Members {
+        private final Class<?> link = type("io.grpc.ServerInterceptors$InterceptCallHandler");
+        private final Field interceptor = field(link, "interceptor", ServerInterceptor.class);
+        private final Field inside = field(link, "callHandler", ServerCallHandler.class);
+
+        Members() throws ReflectiveOperationException {}
     }
 }

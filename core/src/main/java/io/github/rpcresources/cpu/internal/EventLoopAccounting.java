@@ -1,6 +1,7 @@
 package io.github.rpcresources.cpu.internal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.compat.internal.EventLoopFrames;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
@@ -51,10 +52,7 @@ public final class EventLoopAccounting {
 
     /** Adopts the calling thread if it is an event loop. The in-process transport runs on the app's own threads. */
     void adoptIfEventLoop(PlatformAccountStack accountStack) {
-        boolean isEventLoop = StackWalker.getInstance()
-                .walk(frames -> frames.anyMatch(
-                        frame -> frame.getClassName().contains("netty.util.concurrent.SingleThreadEventExecutor")));
-        if (isEventLoop) {
+        if (EventLoopFrames.areOnThisStack()) {
             accountStack.billBackgroundTo(total);
             loops.get(Names.clean(accountStack.thread.getName())).add(accountStack);
         }

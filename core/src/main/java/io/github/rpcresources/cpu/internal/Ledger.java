@@ -2,6 +2,7 @@ package io.github.rpcresources.cpu.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.rpcresources.compat.internal.VirtualThreads;
 import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.CpuSnapshot;
@@ -128,7 +129,7 @@ public final class Ledger implements CpuLedger {
     }
 
     private Object newAccountStack() {
-        if (VirtualThreadSampler.isVirtual(Thread.currentThread())) {
+        if (VirtualThreads.isVirtual(Thread.currentThread())) {
             return new VirtualAccountStack(virtualThreads, profiling);
         }
         return new WeakReference<>(platformStacks.computeIfAbsent(

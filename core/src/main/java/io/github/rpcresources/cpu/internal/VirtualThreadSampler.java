@@ -1,5 +1,6 @@
 package io.github.rpcresources.cpu.internal;
 
+import io.github.rpcresources.compat.internal.VirtualThreads;
 import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.spi.WarnOnce;
 import java.util.Collection;
@@ -53,17 +54,11 @@ final class VirtualThreadSampler {
         this.nextSweepNanos = lastSweepNanos;
     }
 
-    /** Java 17 has no {@code Thread.isVirtual}, but the JDK's two kinds of virtual thread are known by name. */
-    static boolean isVirtual(Thread thread) {
-        String type = thread.getClass().getName();
-        return type.startsWith("java.lang.") && type.endsWith("VirtualThread");
-    }
-
     /** Called on the account stack's own thread. Returns whether its work will be sampled. */
     boolean watch(VirtualAccountStack accountStack) {
         Boolean usable = supported;
         if (usable == null) {
-            Thread carrier = findThread(carrierName(accountStack.thread));
+            Thread carrier = findThread(VirtualThreads.carrierName(accountStack.thread));
             usable = carrier != null && clocks.threadCpuNanos(carrier) >= 0;
             supported = usable;
         }
@@ -147,7 +142,7 @@ final class VirtualThreadSampler {
             if (state == Thread.State.TERMINATED) {
                 each.remove();
             } else if (state == Thread.State.RUNNABLE) {
-                String carrier = carrierName(accountStack.thread);
+                String carrier = VirtualThreads.carrierName(accountStack.thread);
                 Account account = accountStack.billed();
                 if (account != null && !carrier.isEmpty()) {
                     mounted.put(carrier, new Mounted(accountStack, account));
@@ -162,13 +157,6 @@ final class VirtualThreadSampler {
         if (thread != null) {
             carriers.put(name, new Carrier(thread));
         }
-    }
-
-    /** Reads {@code VirtualThread[#21,name]/runnable@carrier}. The result is empty if the thread is not mounted. */
-    private static String carrierName(Thread virtual) {
-        String text = virtual.toString();
-        int at = text.indexOf('@', text.lastIndexOf("]/") + 1);
-        return at < 0 ? "" : text.substring(at + 1);
     }
 
     private static @Nullable Thread findThread(String name) {

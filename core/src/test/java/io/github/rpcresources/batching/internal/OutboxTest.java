@@ -3,6 +3,8 @@ package io.github.rpcresources.batching.internal;
 import static io.github.rpcresources.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rpcresources.compat.internal.Frames;
+import io.github.rpcresources.compat.internal.TransportStream;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.grpc.Status;
 import java.io.ByteArrayInputStream;
@@ -188,12 +190,12 @@ class OutboxTest {
         }
 
         @Override
-        public Outbox writeThrough(Function<Sink, Outbox> outbox) {
-            return outbox.apply(this);
+        public <W extends Writer> W writeThrough(Function<Sink, W> newWriter) {
+            return newWriter.apply(this);
         }
 
         @Override
-        public Inbox readInto(Function<Source, Inbox> inbox) {
+        public <R extends Reader> R readInto(Function<Source, R> newReader) {
             throw new UnsupportedOperationException();
         }
 

@@ -1,4 +1,4 @@
-package io.github.rpcresources.batching.internal;
+package io.github.rpcresources.compat.internal;
 
 import static io.github.rpcresources.compat.internal.Reflection.get;
 import static io.github.rpcresources.compat.internal.Reflection.invoke;
@@ -16,7 +16,7 @@ import java.util.function.Function;
 
 /** A Netty stream that still has its stock framer, and the way to its two halves. */
 final class NettyTransportStream implements TransportStream {
-    private final GrpcMembers members;
+    private final BatchingMembers members;
     private final boolean reportsUncompressedSize;
     private final AbstractStream stream;
     private final AbstractStream.TransportState state;
@@ -24,7 +24,7 @@ final class NettyTransportStream implements TransportStream {
     private final Executor eventLoop;
 
     NettyTransportStream(
-            GrpcMembers members,
+            BatchingMembers members,
             boolean reportsUncompressedSize,
             AbstractStream stream,
             AbstractStream.TransportState state,
@@ -77,18 +77,18 @@ final class NettyTransportStream implements TransportStream {
     }
 
     @Override
-    public Outbox writeThrough(Function<Sink, Outbox> outbox) {
+    public <W extends Writer> W writeThrough(Function<Sink, W> newWriter) {
         var stock = (MessageFramer) requireNonNull(invoke(members.streamFramer, stream));
-        var framer = new OutboxFramer(members, stock, outbox);
+        var framer = new OutboxFramer<>(members, stock, newWriter);
         VarHandle.releaseFence();
         set(stream instanceof AbstractClientStream ? members.clientFramer : members.serverFramer, stream, framer);
-        return framer.outbox();
+        return framer.writer();
     }
 
     @Override
-    public Inbox readInto(Function<Source, Inbox> inbox) {
-        var deframer = new InboxDeframer(members, reportsUncompressedSize, state, eventLoop, inbox);
+    public <R extends Reader> R readInto(Function<Source, R> newReader) {
+        var deframer = new InboxDeframer<>(members, reportsUncompressedSize, state, eventLoop, newReader);
         deframer.takeOverShortly();
-        return deframer.inbox();
+        return deframer.reader();
     }
 }

@@ -1,14 +1,14 @@
-package io.github.rpcresources.batching.internal;
+package io.github.rpcresources.compat.internal;
 
 import static io.github.rpcresources.compat.internal.Reflection.field;
 import static io.github.rpcresources.compat.internal.Reflection.fieldsOf;
 import static io.github.rpcresources.compat.internal.Reflection.get;
 import static io.github.rpcresources.compat.internal.Reflection.method;
 import static io.github.rpcresources.compat.internal.Reflection.requireOnly;
+import static io.github.rpcresources.compat.internal.Reflection.type;
 
 import io.grpc.Compressor;
 import io.grpc.ForwardingChannelBuilder2;
-import io.grpc.ForwardingServerCall;
 import io.grpc.internal.AbstractClientStream;
 import io.grpc.internal.AbstractServerStream;
 import io.grpc.internal.AbstractStream;
@@ -19,7 +19,7 @@ import io.grpc.internal.LongCounter;
 import io.grpc.internal.ManagedChannelImplBuilder;
 import io.grpc.internal.MessageDeframer;
 import io.grpc.internal.MessageFramer;
-import io.grpc.internal.ServerStream;
+import io.grpc.internal.SerializingExecutor;
 import io.grpc.internal.StatsTraceContext;
 import io.grpc.internal.StreamListener;
 import io.grpc.internal.ThreadOptimizedDeframer;
@@ -28,23 +28,19 @@ import io.grpc.internal.WritableBufferAllocator;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Executor;
-import java.util.stream.Stream;
 
 /**
- * The private parts of grpc-java that the adapter uses. The constructor finds each by name and type, and makes sure
- * that the interfaces that the adapter implements have not grown.
+ * The private parts of grpc-java that batching uses. The constructor finds each by name and type, and makes sure
+ * that the interfaces that we implement have not grown.
  */
-final class GrpcMembers {
-    static final String PACKAGE = "io.grpc.internal.";
-
+final class BatchingMembers {
     /** Netty's streams, shaded or not, are the ones whose state has an event loop. */
     private static final ClassValue<Optional<Field>> EVENT_LOOP = new ClassValue<>() {
         @Override
         protected Optional<Field> computeValue(Class<?> state) {
-            return Stream.<Class<?>>iterate(state, Objects::nonNull, Class::getSuperclass)
+            return Reflection.hierarchyOf(state)
                     .filter(type -> type.getName().matches(".*\\.Netty(Server|Client)Stream\\$TransportState"))
                     .flatMap(type -> fieldsOf(type).stream())
                     .filter(f -> f.getName().equals("eventLoop")
@@ -54,15 +50,16 @@ final class GrpcMembers {
         }
     };
 
-    final Class<?> serverCall = type("ServerCallImpl");
-    final Class<?> forwardingCall = ForwardingServerCall.class.getSuperclass();
-    final Class<?> framerOutput = type("MessageFramer$OutputStreamAdapter");
-    final Field callStream = field(serverCall, "stream", ServerStream.class);
-    final Method callDelegate = method(forwardingCall, "delegate");
+    final BareCalls calls = new BareCalls();
+    final Class<?> framerOutput = type("io.grpc.internal.MessageFramer$OutputStreamAdapter");
+
+    // The names of the two queues in which a call's callbacks run.
+    final String anyThreadsQueue = SerializingExecutor.class.getName();
+    final String oneThreadsQueue =
+            type("io.grpc.internal.SerializeReentrantCallsDirectExecutor").getName();
     final Field serverFramer = field(AbstractServerStream.class, "framer", MessageFramer.class);
     final Field clientFramer = field(AbstractClientStream.class, "framer", Framer.class);
     final Method streamFramer = method(AbstractStream.class, "framer");
-    final Method streamState = method(AbstractStream.class, "transportState");
     final Field stateDeframer = field(AbstractStream.TransportState.class, "deframer", Deframer.class);
     final Field stateReadyLock = field(AbstractStream.TransportState.class, "onReadyLock", Object.class);
     final Field stateReadyThreshold = field(AbstractStream.TransportState.class, "onReadyThreshold", int.class);
@@ -87,7 +84,7 @@ final class GrpcMembers {
     final Method builderDelegate = method(ForwardingChannelBuilder2.class, "delegate");
     final Field builderInterceptors = field(ManagedChannelImplBuilder.class, "interceptors", List.class);
 
-    GrpcMembers() throws ReflectiveOperationException {
+    BatchingMembers() throws ReflectiveOperationException {
         requireOnly(
                 ThreadOptimizedDeframer.class,
                 "setMaxInboundMessageSize",
@@ -108,14 +105,18 @@ final class GrpcMembers {
                 "setCompressor",
                 "setMaxOutboundMessageSize");
         requireOnly(StreamListener.MessageProducer.class, "next");
+        for (String shading : NettyShadings.present()) {
+            for (String side : List.of("Server", "Client")) {
+                String state = shading + "io.grpc.netty.Netty" + side + "Stream$TransportState";
+                if (EVENT_LOOP.get(type(state)).isEmpty()) {
+                    throw new NoSuchFieldException(state + ".eventLoop");
+                }
+            }
+        }
     }
 
     /** Returns the event loop of a stream's state, unless its transport is not Netty. */
     static Optional<Executor> eventLoopOf(AbstractStream.TransportState state) {
         return EVENT_LOOP.get(state.getClass()).map(field -> (Executor) get(field, state));
-    }
-
-    private static Class<?> type(String name) throws ClassNotFoundException {
-        return Class.forName(PACKAGE + name, false, MessageFramer.class.getClassLoader());
     }
 }

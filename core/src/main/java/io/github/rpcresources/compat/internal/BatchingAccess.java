@@ -1,4 +1,4 @@
-package io.github.rpcresources.batching.internal;
+package io.github.rpcresources.compat.internal;
 
 import static io.github.rpcresources.compat.internal.Reflection.get;
 import static io.github.rpcresources.compat.internal.Reflection.invoke;
@@ -15,50 +15,43 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The adapter to {@code io.grpc.internal}. It translates, and decides nothing. Its parts are {@link GrpcMembers},
- * {@link NettyTransportStream}, {@link OutboxFramer}, {@link InboxDeframer} and {@link CompatibilityCheck}, which nothing else uses.
+ * Batching's way into {@code io.grpc.internal}: it finds a call's {@link TransportStream}. Behind that, an {@link
+ * OutboxFramer} and an {@link InboxDeframer} stand in for the two halves of a {@link NettyTransportStream}.
  *
- * <p>The constructor is the startup check. If that fails, there is no instance, and every call takes the stock path.
+ * <p>The constructor is the probe. It finds the {@link BatchingMembers}, and runs a {@link FramingTrial}. If that fails
+ * there is no instance, and every call takes the stock path.
  */
-final class GrpcInternals {
-    private final GrpcMembers members;
+public final class BatchingAccess {
+    private final BatchingMembers members;
 
     /** Whether this version tells tracers the uncompressed size of a plain message, or gives them -1. */
     private final boolean reportsUncompressedSize;
 
-    GrpcInternals() throws ReflectiveOperationException {
-        this.members = new GrpcMembers();
-        this.reportsUncompressedSize = new CompatibilityCheck().run(members);
+    BatchingAccess() throws ReflectiveOperationException {
+        this.members = new BatchingMembers();
+        this.reportsUncompressedSize = new FramingTrial().run(members);
     }
 
     /** Returns grpc-java's own call from inside other interceptors' wrappers, unless one of them hides it. */
-    @Nullable
-    ServerCall<?, ?> unwrap(ServerCall<?, ?> call) {
-        Object inner = call;
-        while (members.forwardingCall.isInstance(inner)) {
-            inner = invoke(members.callDelegate, requireNonNull(inner));
-        }
-        return members.serverCall.isInstance(inner) ? (ServerCall<?, ?>) inner : null;
+    public @Nullable ServerCall<?, ?> unwrap(ServerCall<?, ?> call) {
+        return members.calls.unwrap(call);
     }
 
     /** Returns the stream of a bare call, unless its transport is not Netty. */
-    @Nullable
-    TransportStream transportOf(ServerCall<?, ?> call) {
-        return get(members.callStream, call) instanceof AbstractStream stream ? nettyTransport(stream) : null;
+    public @Nullable TransportStream transportOf(ServerCall<?, ?> call) {
+        return members.calls.streamOf(call) instanceof AbstractStream stream ? nettyTransport(stream) : null;
     }
 
     /** Returns the stream that a message is being drained to, unless that is a compressor or another transport. */
-    @Nullable
-    TransportStream transportBehind(OutputStream target) {
+    public @Nullable TransportStream transportBehind(OutputStream target) {
         AbstractStream stream = streamBehind(target);
         return stream == null ? null : nettyTransport(stream);
     }
 
-    /** Returns whether a message is being drained to a stream that has an outbox. */
-    boolean isBatchedAlready(OutputStream target) {
+    /** Returns whether a message is being drained to a stream whose framer has been replaced. */
+    public boolean hasWriterBehind(OutputStream target) {
         AbstractStream stream = streamBehind(target);
-        return target instanceof Batch
-                || (stream != null && invoke(members.streamFramer, stream) instanceof OutboxFramer);
+        return stream != null && invoke(members.streamFramer, stream) instanceof OutboxFramer;
     }
 
     private @Nullable AbstractStream streamBehind(OutputStream target) {
@@ -69,9 +62,9 @@ final class GrpcInternals {
     }
 
     private @Nullable TransportStream nettyTransport(AbstractStream stream) {
-        var state = (AbstractStream.TransportState) requireNonNull(invoke(members.streamState, stream));
+        AbstractStream.TransportState state = members.calls.stateOf(stream);
         Object framer = invoke(members.streamFramer, stream);
-        return GrpcMembers.eventLoopOf(state)
+        return BatchingMembers.eventLoopOf(state)
                 .filter(eventLoop -> framer != null && framer.getClass() == MessageFramer.class)
                 .map(eventLoop -> new NettyTransportStream(members, reportsUncompressedSize, stream, state, eventLoop))
                 .orElse(null);
@@ -79,7 +72,7 @@ final class GrpcInternals {
 
     /** Puts the interceptor next to the channel, inside those already added. Returns false for an unknown builder. */
     @SuppressWarnings("unchecked") // The list is declared to hold client interceptors.
-    boolean interceptInnermost(Object builder, ClientInterceptor interceptor) {
+    public boolean interceptInnermost(Object builder, ClientInterceptor interceptor) {
         if (builder instanceof ManagedChannelImplBuilder) {
             ((List<ClientInterceptor>) get(members.builderInterceptors, builder)).add(0, interceptor);
             return true;

@@ -1,4 +1,4 @@
-package io.github.rpcresources.batching.internal;
+package io.github.rpcresources.compat.internal;
 
 import static io.github.rpcresources.compat.internal.Reflection.get;
 import static io.github.rpcresources.compat.internal.Reflection.set;
@@ -28,25 +28,26 @@ import org.jspecify.annotations.Nullable;
  * Stands in for a stream's deframer. Being "thread-optimized" makes requests reach it with no change of thread. It
  * extends the stock class only to inherit one unused method, whose parameter type cannot be named from here.
  */
-final class InboxDeframer extends MessageDeframer implements ThreadOptimizedDeframer, TransportStream.Source {
-    private final GrpcMembers members;
+final class InboxDeframer<R extends TransportStream.Reader> extends MessageDeframer
+        implements ThreadOptimizedDeframer, TransportStream.Source {
+    private final BatchingMembers members;
     private final boolean reportsUncompressedSize;
     private final AbstractStream.TransportState state;
     private final Executor eventLoop;
     private final MessageDeframer stock;
     private final CompositeReadableBuffer unread = new CompositeReadableBuffer();
-    private final Inbox inbox;
+    private final R reader;
     private int sizeLimit;
 
     /** Whether reading has failed. The stream hears of that a moment later, and nothing more is read meanwhile. */
     private boolean failed;
 
     InboxDeframer(
-            GrpcMembers members,
+            BatchingMembers members,
             boolean reportsUncompressedSize,
             AbstractStream.TransportState state,
             Executor eventLoop,
-            Function<TransportStream.Source, Inbox> inbox) {
+            Function<TransportStream.Source, R> newReader) {
         super(state, Codec.Identity.NONE, 0, StatsTraceContext.NOOP, (TransportTracer)
                 get(members.deframerChannelz, get(members.stateStockDeframer, state)));
         this.members = members;
@@ -54,11 +55,11 @@ final class InboxDeframer extends MessageDeframer implements ThreadOptimizedDefr
         this.state = state;
         this.eventLoop = eventLoop;
         this.stock = (MessageDeframer) get(members.stateStockDeframer, state);
-        this.inbox = inbox.apply(this);
+        this.reader = newReader.apply(this);
     }
 
-    Inbox inbox() {
-        return inbox;
+    R reader() {
+        return reader;
     }
 
     void takeOverShortly() {
@@ -77,13 +78,13 @@ final class InboxDeframer extends MessageDeframer implements ThreadOptimizedDefr
         set(members.deframerDemand, stock, Math.min(demand, 1));
         set(members.deframerEnding, stock, false);
         reclaimBytes();
-        inbox.request(Math.max(demand - 1, 0));
+        reader.request(Math.max(demand - 1, 0));
         VarHandle.releaseFence();
         set(members.stateDeframer, state, this);
         if (ending) {
-            inbox.endOfStream();
+            reader.endOfStream();
         } else {
-            inbox.pump();
+            reader.pump();
         }
     }
 
@@ -108,14 +109,14 @@ final class InboxDeframer extends MessageDeframer implements ThreadOptimizedDefr
             } else {
                 unread.addBuffer(data);
             }
-            inbox.pump();
+            reader.pump();
         });
     }
 
     @Override
     public void request(int count) {
         if (count > 0) {
-            inbox.request(count);
+            reader.request(count);
         } else {
             execute(() -> stock.request(count));
         }
@@ -123,12 +124,12 @@ final class InboxDeframer extends MessageDeframer implements ThreadOptimizedDefr
 
     @Override
     public void closeWhenComplete() {
-        runGuarded(inbox::endOfStream);
+        runGuarded(reader::endOfStream);
     }
 
     @Override
     public void close() {
-        inbox.close();
+        reader.close();
     }
 
     @Override
@@ -165,7 +166,7 @@ final class InboxDeframer extends MessageDeframer implements ThreadOptimizedDefr
             }
         } catch (Throwable t) {
             failed = true;
-            inbox.beforeFailure();
+            reader.beforeFailure();
             // A reset drops the writes that are queued, so the flush that they have asked of the loop goes first.
             later(() -> state.deframeFailed(t));
         }
@@ -240,9 +241,9 @@ final class InboxDeframer extends MessageDeframer implements ThreadOptimizedDefr
     public boolean isExecutorThreadSafe() {
         return StackWalker.getInstance()
                 .walk(frames -> frames.map(StackWalker.StackFrame::getClassName)
-                        .filter(name -> name.startsWith(GrpcMembers.PACKAGE + "Serializ"))
+                        .filter(name -> name.equals(members.anyThreadsQueue) || name.equals(members.oneThreadsQueue))
                         .findFirst())
-                .equals(Optional.of(GrpcMembers.PACKAGE + "SerializingExecutor"));
+                .equals(Optional.of(members.anyThreadsQueue));
     }
 
     private record Producer(Supplier<@Nullable InputStream> messages) implements StreamListener.MessageProducer {

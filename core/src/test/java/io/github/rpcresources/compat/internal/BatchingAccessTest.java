@@ -1,14 +1,15 @@
-package io.github.rpcresources.batching;
+package io.github.rpcresources.compat.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.RpcResources;
-import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.batching.BatchingSnapshot;
 import io.grpc.internal.GrpcUtil;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class CompatibilityCheckTest {
+/** The probe that batching starts with, and so {@link BatchingMembers} and {@link FramingTrial}. */
+class BatchingAccessTest {
     @Test
     void theGrpcVersionUnderTestPassesTheCheck() {
         String version = GrpcUtil.getGrpcBuildVersion().getImplementationVersion();
@@ -20,15 +21,6 @@ class CompatibilityCheckTest {
             assertThat(resources.snapshot().batching())
                     .isEqualTo(new BatchingSnapshot("active", null, List.of(), 0L, 1L << 20));
         }
-    }
-
-    @Test
-    void everyTypeNamedForAheadOfTimeCompilersExists() {
-        assertThat(Batching.reflectedTypes())
-                .isNotEmpty()
-                .allSatisfy(name -> assertThat(ClassLoader.getSystemResource(name.replace('.', '/') + ".class"))
-                        .as(name)
-                        .isNotNull());
     }
 
     @Test

@@ -1,4 +1,4 @@
-package io.github.rpcresources.batching.internal;
+package io.github.rpcresources.compat.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.grpc.Status;
@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One Netty stream, as far as batching needs it. It names none of grpc-java's internal types. */
-interface TransportStream {
+public interface TransportStream {
     int STOCK_READY_THRESHOLD = 32 * 1024;
 
     Executor eventLoop();
@@ -30,11 +30,38 @@ interface TransportStream {
     /** Resets the stream, unless it has closed. */
     void cancel(Status status);
 
-    /** Puts an outbox in place of the stream's framer. It must not overlap a write to the stream. */
-    Outbox writeThrough(Function<Sink, Outbox> outbox);
+    /** Puts a writer in place of the stream's framer. It must not overlap a write to the stream. */
+    <W extends Writer> W writeThrough(Function<Sink, W> newWriter);
 
-    /** Lets an inbox take over from the stream's deframer, shortly, on the event loop. */
-    Inbox readInto(Function<Source, Inbox> inbox);
+    /** Lets a reader take over from the stream's deframer, shortly, on the event loop. */
+    <R extends Reader> R readInto(Function<Source, R> newReader);
+
+    /** Is given what the stream's framer would have been, and writes it to a {@link Sink}. */
+    interface Writer {
+        /** Serialises the message before returning, and throws what the stock framer would. */
+        void send(InputStream message);
+
+        /** Writes all that it holds, since the sending half is about to close. */
+        void beforeClose();
+    }
+
+    /** Is told what the stream's deframer would have been, and reads from a {@link Source}, on the event loop. */
+    interface Reader {
+        /** Adds to the app's demand. This alone may come from any thread. */
+        void request(long count);
+
+        /** Does whatever can be done with the bytes that have arrived. */
+        void pump();
+
+        /** The peer has sent everything. */
+        void endOfStream();
+
+        /** The stream is about to be reset for what it received. */
+        void beforeFailure();
+
+        /** The stream is being torn down. */
+        void close();
+    }
 
     /** The sending half of the stream. Its writes must not overlap. */
     interface Sink {

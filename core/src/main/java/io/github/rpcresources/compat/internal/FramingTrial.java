@@ -1,4 +1,4 @@
-package io.github.rpcresources.batching.internal;
+package io.github.rpcresources.compat.internal;
 
 import static io.github.rpcresources.compat.internal.Reflection.get;
 import static io.github.rpcresources.compat.internal.Reflection.set;
@@ -21,16 +21,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Sends a message the stock way and then our way through a real framer, and reads both with a real deframer. */
-final class CompatibilityCheck extends ServerStreamTracer implements MessageDeframer.Listener {
+final class FramingTrial extends ServerStreamTracer implements MessageDeframer.Listener {
     private final List<String> sent = new ArrayList<>();
     private final List<Long> received = new ArrayList<>();
 
     /** Returns whether the deframer reported uncompressed sizes. */
-    boolean run(GrpcMembers members) {
+    boolean run(BatchingMembers members) {
         var factory = new ServerStreamTracer.Factory() {
             @Override
             public ServerStreamTracer newServerStreamTracer(String method, Metadata headers) {
-                return CompatibilityCheck.this;
+                return FramingTrial.this;
             }
         };
         var tracers = StatsTraceContext.newServerContext(List.of(factory), "check/check", new Metadata());

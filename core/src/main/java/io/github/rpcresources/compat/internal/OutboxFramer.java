@@ -1,4 +1,4 @@
-package io.github.rpcresources.batching.internal;
+package io.github.rpcresources.compat.internal;
 
 import static io.github.rpcresources.compat.internal.Reflection.get;
 import static io.github.rpcresources.compat.internal.Reflection.set;
@@ -17,29 +17,29 @@ import java.util.function.Function;
  * tell that messages leave in batches. It extends the stock class only because a server's stream is declared to hold
  * one, and passes everything to the real one.
  */
-final class OutboxFramer extends MessageFramer implements TransportStream.Sink {
-    private final GrpcMembers members;
+final class OutboxFramer<W extends TransportStream.Writer> extends MessageFramer implements TransportStream.Sink {
+    private final BatchingMembers members;
     private final MessageFramer stock;
-    private final Outbox outbox;
+    private final W writer;
 
     // Copies of the stock framer's settings, which only the sender changes and reads.
     private int sizeLimit;
     private boolean compressing;
 
-    OutboxFramer(GrpcMembers members, MessageFramer stock, Function<TransportStream.Sink, Outbox> outbox) {
+    OutboxFramer(BatchingMembers members, MessageFramer stock, Function<TransportStream.Sink, W> newWriter) {
         super(
                 (MessageFramer.Sink) get(members.framerSink, stock),
                 (WritableBufferAllocator) get(members.framerAllocator, stock),
                 StatsTraceContext.NOOP);
         this.members = members;
         this.stock = stock;
-        this.outbox = outbox.apply(this);
+        this.writer = newWriter.apply(this);
         copySettings();
         stock.flush();
     }
 
-    Outbox outbox() {
-        return outbox;
+    W writer() {
+        return writer;
     }
 
     private void copySettings() {
@@ -51,10 +51,10 @@ final class OutboxFramer extends MessageFramer implements TransportStream.Sink {
 
     @Override
     public void writePayload(InputStream message) {
-        outbox.send(message);
+        writer.send(message);
     }
 
-    /** grpc-java asks for this after every message, and the outbox has seen to it. */
+    /** grpc-java asks for this after every message, and the writer has seen to it. */
     @Override
     public void flush() {}
 
@@ -65,13 +65,13 @@ final class OutboxFramer extends MessageFramer implements TransportStream.Sink {
 
     @Override
     public void close() {
-        outbox.flush(FlushCause.CLOSE);
+        writer.beforeClose();
         stock.close();
     }
 
     @Override
     public void dispose() {
-        outbox.flush(FlushCause.CLOSE);
+        writer.beforeClose();
         stock.dispose();
     }
 
@@ -116,7 +116,7 @@ final class OutboxFramer extends MessageFramer implements TransportStream.Sink {
         writeFrames(members, stock, frames, length);
     }
 
-    static void writeFrames(GrpcMembers members, MessageFramer framer, byte[] frames, int length) {
+    static void writeFrames(BatchingMembers members, MessageFramer framer, byte[] frames, int length) {
         var tracers = (StatsTraceContext) get(members.framerTracers, framer);
         int last = (int) get(members.framerSequence, framer);
         int sequence = last;
