@@ -20,7 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 
-/** The heap that a full history takes, with 500 busy methods. Its clock is moved on, to spare the quarter of an hour. */
+/** The heap that a full history takes, with 500 busy methods and busy pools. Its clock is moved on, to spare the quarter of an hour. */
 final class HistoryFootprint {
     private HistoryFootprint() {}
 
@@ -39,6 +39,7 @@ final class HistoryFootprint {
         engine.close(Duration.ZERO);
         Collection<MethodStats> methods = engine.methods().stats().all();
 
+        IntStream.range(0, 100).forEach(i -> fillHistograms(engine));
         long before = Cpu.liveHeapBytes();
         var reporting = new Reporting(
                 engine.settings(),
@@ -51,6 +52,7 @@ final class HistoryFootprint {
         for (int point = 0; point < 400; point++) {
             methods.forEach(method -> requireNonNull(method.account())
                     .charge(ThreadLocalRandom.current().nextLong(1, 10_000_000), 0));
+            fillHistograms(engine);
             for (int second = 0; second < 5; second++) {
                 skippedNanos.addAndGet(TimeUnit.SECONDS.toNanos(1));
                 reporting.tick();
@@ -63,5 +65,17 @@ final class HistoryFootprint {
                 "The history is not full");
 
         return bytes;
+    }
+
+    /** A point shares the figures that have not changed with the one before, so idle pools would cost nearly nothing. */
+    private static void fillHistograms(Engine engine) {
+        ThreadLocalRandom random = ThreadLocalRandom.current();
+        engine.pools()
+                .all()
+                .all()
+                .forEach(pool -> random.longs(random.nextInt(1, 10), 0, 10).forEach(depth -> {
+                    pool.stats().depth().record(depth);
+                    pool.stats().waitNanos().record(1000 * depth);
+                }));
     }
 }
