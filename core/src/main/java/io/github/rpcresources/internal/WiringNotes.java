@@ -7,6 +7,7 @@ import io.github.rpcresources.advice.internal.Wired;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.Wiring;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +15,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -88,7 +88,10 @@ public final class WiringNotes implements Wiring {
         if (on) {
             propagates = true;
         }
-        except.stream().map(String::strip).filter(name -> !name.isEmpty()).forEach(listed::add);
+        listed.addAll(except.stream()
+                .map(String::strip)
+                .filter(name -> !name.isEmpty())
+                .toList());
     }
 
     @Override
@@ -134,11 +137,9 @@ public final class WiringNotes implements Wiring {
     }
 
     synchronized Wired.Channels channels() {
+        List<String> inVain = new ArrayList<>(listed);
+        inVain.removeAll(excepted);
         return new Wired.Channels(
-                propagates,
-                anyChannel,
-                listed.stream().filter(Predicate.not(excepted::contains)).toList(),
-                List.copyOf(sending),
-                batching.missesChannels());
+                propagates, anyChannel, List.copyOf(inVain), List.copyOf(sending), batching.missesChannels());
     }
 }

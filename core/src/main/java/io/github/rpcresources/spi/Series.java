@@ -41,7 +41,10 @@ public interface Series {
     /** Splits the time in which a total was read into whole seconds, oldest first. A late reading makes one longer. */
     List<Series> seconds(Total total);
 
-    /** Returns how much a counter grew, or what a figure is, by subject. Only the history's own kinds list a zero. */
+    /**
+     * Returns how much a counter grew, or what a figure is, by subject. Zeros are left out, except for the kinds {@code LASTING}
+     * and {@code PER_POINT}.
+     */
     Map<String, Long> bySubject(Total total);
 
     /** Returns how much time the readings of a total cover. */
