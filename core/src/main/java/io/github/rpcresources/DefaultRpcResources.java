@@ -12,6 +12,7 @@ import io.github.rpcresources.slots.Slots;
 import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.BackgroundThreads;
 import io.github.rpcresources.spi.Calls;
+import io.github.rpcresources.spi.Configuration;
 import io.github.rpcresources.spi.Control;
 import io.github.rpcresources.spi.Figures;
 import io.github.rpcresources.spi.Spi;
@@ -36,6 +37,11 @@ final class DefaultRpcResources implements RpcResources, Spi, Engine.Owner {
     @Override
     public Advisor advice() {
         return engine.advisor();
+    }
+
+    @Override
+    public Configuration configuration() {
+        return engine.configuration();
     }
 
     @Override

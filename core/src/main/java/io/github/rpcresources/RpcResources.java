@@ -9,12 +9,13 @@ import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.metrics.Metrics;
 import io.github.rpcresources.policy.CallerOptions;
 import io.github.rpcresources.policy.MethodOptions;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.Slots;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.StarterKeys;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -33,7 +34,12 @@ import java.util.function.Consumer;
 public interface RpcResources extends AutoCloseable {
     /** Returns a builder whose defaults only measure. */
     static Builder builder() {
-        return new Builder();
+        return new Builder(Settings.builder());
+    }
+
+    /** Returns a builder that begins with these settings. It is for adapters that read them from a configuration. */
+    static Builder builder(Settings settings) {
+        return new Builder(settings.toBuilder());
     }
 
     /** Returns the ledger, to bill code to a name or to follow an RPC's work onto other threads. */
@@ -43,9 +49,7 @@ public interface RpcResources extends AutoCloseable {
      * Returns a handle on the RPC or HTTP request that this thread is working for, if there is one. Resources that are
      * {@linkplain Builder#enabled switched off} cannot tell, and always give one that leaves work as it is.
      */
-    default Optional<CallHandle> currentCall() {
-        return Optional.empty();
-    }
+    Optional<CallHandle> currentCall();
 
     /** Returns the slot pools, to limit and watch any scarce thing. */
     Slots slots();
@@ -70,9 +74,11 @@ public interface RpcResources extends AutoCloseable {
 
     /** Collects settings. Each method may be called many times, and a bad value throws at once. */
     final class Builder {
-        private final EngineSettings.Builder collected = EngineSettings.builder();
+        private final Settings.Builder collected;
 
-        private Builder() {}
+        private Builder(Settings.Builder collected) {
+            this.collected = collected;
+        }
 
         /**
          * With false, no call is measured, held back or refused, and no task is throttled, whatever else is set. Task groups
@@ -80,7 +86,7 @@ public interface RpcResources extends AutoCloseable {
          */
         @CanIgnoreReturnValue
         public Builder enabled(boolean enabled) {
-            collected.enabled(enabled);
+            collected.general().set(StarterKeys.ENABLED, enabled);
             return this;
         }
 
@@ -120,7 +126,7 @@ public interface RpcResources extends AutoCloseable {
          */
         @CanIgnoreReturnValue
         public Builder method(String match, Consumer<MethodOptions> settings) {
-            collected.addMethod(match, settings);
+            collected.method(match, settings);
             return this;
         }
 
@@ -131,13 +137,15 @@ public interface RpcResources extends AutoCloseable {
          */
         @CanIgnoreReturnValue
         public Builder caller(String match, Consumer<CallerOptions> settings) {
-            collected.addCaller(match, settings);
+            collected.caller(match, settings);
             return this;
         }
 
         /** Starts the parts. The result has a background thread until it is closed. */
         public RpcResources build() {
-            return new DefaultRpcResources(new Engine(collected.build(), new JvmClocks()));
+            Settings settings = collected.build();
+            return new DefaultRpcResources(
+                    new Engine(settings.enabled() ? settings : settings.switchedOff(), new JvmClocks()));
         }
     }
 }

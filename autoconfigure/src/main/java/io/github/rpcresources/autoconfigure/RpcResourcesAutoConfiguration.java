@@ -6,13 +6,16 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.internal.BareNumberCheck;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
-import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
-import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
+import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
-import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.ExecutorSettings;
+import io.github.rpcresources.spi.settings.PoolSettings;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.StarterKeys;
+import io.github.rpcresources.spi.settings.Values;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +29,6 @@ import org.springframework.context.event.ContextRefreshedEvent;
 import org.springframework.core.env.Environment;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.core.task.support.CompositeTaskDecorator;
-import org.springframework.util.StringUtils;
 
 /** Makes the {@link RpcResources} bean, on which every other feature depends. */
 @AutoConfiguration
@@ -34,21 +36,25 @@ import org.springframework.util.StringUtils;
 public final class RpcResourcesAutoConfiguration {
     RpcResourcesAutoConfiguration() {}
 
+    /** The settings as they were configured. Those in force, with any overrides, are in {@link PropertiesInForce}. */
     @Bean
-    PropertiesMapper rpcResourcesSettings(Environment environment) {
-        return new PropertiesMapper(environment);
+    Settings rpcResourcesSettings(Environment environment) {
+        Settings.Builder settings = new PropertiesReader(environment).read().toBuilder();
+        // An app that was built ahead of time with the starter on has these beans, whatever the switch says now.
+        settings.general().set(StarterKeys.ENABLED, true);
+        return settings.build();
     }
 
     @Bean
     @ConditionalOnMissingBean
-    RpcResources rpcResources(PropertiesMapper settings, ObjectProvider<TaskDecorator> decorators) {
+    RpcResources rpcResources(Settings settings, ObjectProvider<TaskDecorator> decorators) {
         return builder(settings, decorators).build();
     }
 
     @Bean
     WiredResources rpcResourcesWired(
             RpcResources resources,
-            PropertiesMapper settings,
+            Settings settings,
             ObjectProvider<TaskDecorator> decorators,
             ApplicationContext context) {
         return new WiredResources(
@@ -56,8 +62,8 @@ public final class RpcResourcesAutoConfiguration {
     }
 
     @Bean
-    PropertiesInForce rpcResourcesPropertiesInForce(WiredResources resources, PropertiesMapper settings) {
-        return new PropertiesInForce(settings, Engine.of(resources.get()));
+    PropertiesInForce rpcResourcesPropertiesInForce(WiredResources resources, Settings settings) {
+        return new PropertiesInForce(settings, Spi.of(resources.get()).configuration());
     }
 
     @Bean
@@ -70,13 +76,13 @@ public final class RpcResourcesAutoConfiguration {
         return new BareNumberCheck(properties, Spi.of(resources.get()).advice());
     }
 
-    static RpcResources.Builder builder(PropertiesMapper settings, ObjectProvider<TaskDecorator> decorators) {
+    static RpcResources.Builder builder(Settings settings, ObjectProvider<TaskDecorator> decorators) {
         // Looked up at the first task, since a decorator may itself depend on this bean. That may be on an event loop,
         // so it takes no lock.
         var found = new AtomicReference<@Nullable TaskDecorator>();
         Supplier<TaskDecorator> decorator =
                 () -> requireNonNull(found.updateAndGet(known -> known != null ? known : appDecorator(decorators)));
-        return settings.toBuilder()
+        return RpcResources.builder(settings)
                 .executor(
                         options -> options.taskDecorator(task -> decorator.get().decorate(task)));
     }
@@ -91,18 +97,19 @@ public final class RpcResourcesAutoConfiguration {
      * gRPC wiring, so that an app that lacks that or has its own is told too.
      */
     @Bean
-    ApplicationListener<ContextRefreshedEvent> rpcResourcesSetupCheck(
-            WiredResources resources, PropertiesMapper settings) {
-        RpcResourcesProperties.Slots slots = settings.properties().slots();
+    ApplicationListener<ContextRefreshedEvent> rpcResourcesSetupCheck(WiredResources resources, Settings settings) {
+        Values values = settings.general();
         Advisor advisor = Spi.of(resources.get()).advice();
-        advisor.wiring().notePropagation(StringUtils.hasLength(slots.propagatePriority()), slots.propagateExcept());
+        advisor.wiring()
+                .notePropagation(
+                        values.given(PoolSettings.PROPAGATE_PRIORITY) != null,
+                        values.get(PoolSettings.PROPAGATE_EXCEPT));
         return event -> advisor.checkSetup();
     }
 
     @Bean
-    GracefulClose rpcResourcesGracefulClose(
-            WiredResources resources, PropertiesMapper settings, ApplicationContext context) {
+    GracefulClose rpcResourcesGracefulClose(WiredResources resources, Settings settings, ApplicationContext context) {
         return new GracefulClose(
-                () -> resources.close(settings.properties().executor().shutdownGracePeriod()), context);
+                () -> resources.close(settings.general().get(ExecutorSettings.SHUTDOWN_GRACE_PERIOD)), context);
     }
 }

@@ -2,7 +2,6 @@ package io.github.rpcresources.autoconfigure;
 
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.autoconfigure.internal.AppliedSetting;
-import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.autoconfigure.live.SettingOverride;
 import io.github.rpcresources.spi.HistoryPoint;
 import io.github.rpcresources.spi.Profile;
@@ -13,7 +12,6 @@ import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.aot.hint.TypeReference;
-import org.springframework.boot.context.properties.bind.BindableRuntimeHintsRegistrar;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.scheduling.concurrent.ExecutorConfigurationSupport;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
@@ -31,7 +29,6 @@ final class RpcResourcesRuntimeHints implements RuntimeHintsRegistrar {
                         SettingOverride.class,
                         HistoryPoint.class,
                         AppliedSetting.class);
-        BindableRuntimeHintsRegistrar.forTypes(RpcResourcesProperties.class).registerHints(hints);
         hints.resources().registerPattern("io/github/rpcresources/autoconfigure/endpoint/page/*");
         for (Class<?> executor : List.of(
                 ThreadPoolTaskExecutor.class,

@@ -3,11 +3,12 @@ package io.github.rpcresources.autoconfigure;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
-import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
+import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.live.LiveSettings;
 import io.github.rpcresources.autoconfigure.live.SettingOverride;
 import io.github.rpcresources.grpc.GrpcResources;
+import io.github.rpcresources.spi.settings.ExecutorSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +38,7 @@ public final class SwitchedOffAutoConfiguration {
     SwitchedOffAutoConfiguration() {}
 
     private static RpcResources build(Environment environment, ObjectProvider<TaskDecorator> decorators) {
-        return RpcResourcesAutoConfiguration.builder(PropertiesMapper.ofExecutor(environment), decorators)
+        return RpcResourcesAutoConfiguration.builder(new PropertiesReader(environment).readExecutor(), decorators)
                 .enabled(false)
                 .build();
     }
@@ -57,10 +58,10 @@ public final class SwitchedOffAutoConfiguration {
 
     @Bean
     GracefulClose rpcResourcesGracefulClose(ConfigurableApplicationContext context) {
-        Duration grace = PropertiesMapper.ofExecutor(context.getEnvironment())
-                .properties()
-                .executor()
-                .shutdownGracePeriod();
+        Duration grace = new PropertiesReader(context.getEnvironment())
+                .readExecutor()
+                .general()
+                .get(ExecutorSettings.SHUTDOWN_GRACE_PERIOD);
         return new GracefulClose(() -> closeWhatWasMade(context.getBeanFactory(), grace), context);
     }
 

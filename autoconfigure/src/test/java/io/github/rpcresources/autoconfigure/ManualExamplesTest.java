@@ -3,7 +3,7 @@ package io.github.rpcresources.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.RpcResources;
-import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
+import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -75,8 +75,8 @@ class ManualExamplesTest {
                     .load("example", new ByteArrayResource(example.getBytes(StandardCharsets.UTF_8)))
                     .forEach(environment.getPropertySources()::addLast);
 
-            try (RpcResources resources =
-                    new PropertiesMapper(environment).toBuilder().build()) {
+            try (RpcResources resources = RpcResources.builder(new PropertiesReader(environment).read())
+                    .build()) {
                 assertThat(resources.snapshot().batching().state().equals("off"))
                         .as(example)
                         .isNotEqualTo(example.contains("enabled: true"));

@@ -8,6 +8,7 @@ import io.github.rpcresources.autoconfigure.endpoint.RpcResourcesEndpoint;
 import io.github.rpcresources.autoconfigure.metrics.RpcResourcesMetrics;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.settings.Settings;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -61,7 +62,7 @@ class ReleasedNamesTest {
 
     @Test
     void propertyKeys() throws IOException {
-        assertListed("properties.txt", PropertyKeys.ALL.stream());
+        assertListed("properties.txt", Settings.KEYS.stream().map(key -> "rpc-resources." + key.name()));
     }
 
     /** The records give the fields that are left out while unknown, and a live answer gives the keys of maps. */

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.reflection;
 import static org.springframework.aot.hint.predicate.RuntimeHintsPredicates.resource;
 
-import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.metrics.Distribution;
@@ -37,14 +36,6 @@ class RpcResourcesRuntimeHintsTest {
                 .matches(reflection().onMethod(Distribution.class, "p99").invoke())
                 .matches(reflection()
                         .onMethod(ExecutorSnapshot.Group.class, "overruns")
-                        .invoke());
-    }
-
-    @Test
-    void nestedPropertiesCanBeBound() {
-        assertThat(hints)
-                .matches(reflection()
-                        .onConstructor(RpcResourcesProperties.Group.class.getDeclaredConstructors()[0])
                         .invoke());
     }
 

@@ -21,7 +21,5 @@ public interface BatchingOptions {
      * sixteenth of the heap, or of {@code -XX:MaxDirectMemorySize} if that is less. Past it, a stream behaves as stock.
      */
     @CanIgnoreReturnValue
-    default BatchingOptions memoryLimitBytes(long bytes) {
-        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
-    }
+    BatchingOptions memoryLimitBytes(long bytes);
 }

@@ -13,11 +13,9 @@ public interface CpuOptions {
     @CanIgnoreReturnValue
     CpuOptions sampleInterval(Duration interval);
 
-    /** Sets whether a call's bill and priority follow it through Reactor and Kotlin coroutines. They do by default. */
+    /** Sets whether a call's account and priority follow it through Reactor and Kotlin coroutines. They do by default. */
     @CanIgnoreReturnValue
-    default CpuOptions followAsync(boolean follow) {
-        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
-    }
+    CpuOptions followAsync(boolean follow);
 
     /** Names callers by this request header, unless a resolver names them. Unset by default. */
     @CanIgnoreReturnValue

@@ -16,9 +16,7 @@ public interface ExecutorOptions {
      * to 256 while a queue stands still. A task in a known wait, or whose own submissions are queued, gets one even with 0.
      */
     @CanIgnoreReturnValue
-    default ExecutorOptions spareThreads(int threads) {
-        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
-    }
+    ExecutorOptions spareThreads(int threads);
 
     /** Sets how many tasks each group may have waiting to start. By default 10,000. */
     @CanIgnoreReturnValue
@@ -43,9 +41,7 @@ public interface ExecutorOptions {
      * Sets how long the heap threshold may hold tasks back before they run one at a time. By default 10 seconds.
      */
     @CanIgnoreReturnValue
-    default ExecutorOptions heapWait(Duration wait) {
-        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
-    }
+    ExecutorOptions heapWait(Duration wait);
 
     /**
      * Wraps every task on the thread that submits it, usually to carry context over. The wrapper must run the task on

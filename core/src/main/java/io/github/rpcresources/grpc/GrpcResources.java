@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.batching.internal.BatchingClientInterceptor;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.policy.internal.HeaderNames;
+import io.github.rpcresources.spi.settings.PoolSettings;
 import io.grpc.ManagedChannelBuilder;
 import io.grpc.Server;
 import io.grpc.ServerBuilder;
@@ -60,7 +60,8 @@ public final class GrpcResources {
 
     /** Lets callers choose their priority in this header. A value that is no priority means the method's own. */
     public GrpcResources withPriorityHeader(String header) {
-        return new GrpcResources(wiring.with(wiring.priorities().withHeader(HeaderNames.textHeader(header))));
+        return new GrpcResources(
+                wiring.with(wiring.priorities().withHeader(PoolSettings.PRIORITY_HEADER.checked(header))));
     }
 
     /** Tells refused clients when to retry, with jitter. Off by default: grpc-java then retries whatever the status. */
@@ -83,7 +84,7 @@ public final class GrpcResources {
      */
     public GrpcResources withPriorityPropagation(String header, String... exceptChannels) {
         var propagation = new PriorityPropagation(
-                HeaderNames.headerToSend(header),
+                PoolSettings.PROPAGATE_PRIORITY.checked(header),
                 Stream.of(exceptChannels).map(String::strip).toList());
         engine.wiring().notePropagation(true, propagation.except());
         return new GrpcResources(wiring.with(propagation));

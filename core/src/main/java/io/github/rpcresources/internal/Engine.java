@@ -15,7 +15,9 @@ import io.github.rpcresources.profile.internal.Profiler;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.Advisor;
+import io.github.rpcresources.spi.Configuration;
 import io.github.rpcresources.spi.Control;
+import io.github.rpcresources.spi.settings.Settings;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -46,10 +48,10 @@ public final class Engine {
     private final DefaultFigures figures;
     private final Control control;
 
-    private volatile EngineSettings settings;
+    private final SettingsInForce configuration;
 
-    public Engine(EngineSettings settings, Clocks clocks) {
-        this.settings = settings;
+    public Engine(Settings settings, Clocks clocks) {
+        this.configuration = new SettingsInForce(settings, closed::get);
         this.windows = new SlidingWindows(clocks::nanoTime);
         this.ledger = new Ledger(settings.cpu().enabled(), clocks, windows);
         ledger.callers().configure(settings.callers());
@@ -70,6 +72,7 @@ public final class Engine {
         this.control =
                 new DefaultControl(new Profiler(ledger, figures::ownerNames, closed::get), ledger.runningCalls());
         this.following = new AsyncFollowing(ledger, settings.cpu().followAsync());
+        configuration.watch(this::reconfigure);
         threads.startSampler(
                 settings.cpu().sampleInterval(),
                 List.of(
@@ -91,25 +94,16 @@ public final class Engine {
                 + resources.getClass().getName());
     }
 
-    public EngineSettings settings() {
-        return settings;
+    public Settings settings() {
+        return configuration.settings();
     }
 
-    /**
-     * Puts other settings in force, all of them or none. What has begun goes on: a call keeps its plan, a waiter its
-     * place, a stream its batching and a task its priority. Waiters for whom there is now room are told so on this
-     * thread.
-     *
-     * @throws IllegalArgumentException if a change takes a restart
-     * @throws IllegalStateException if the engine is closed
-     */
-    public synchronized void reconfigure(EngineSettings wanted) {
-        if (closed.get()) {
-            throw new IllegalStateException("The settings cannot change, since RpcResources is closed");
-        }
-        checkCanTake(wanted);
-        // No part may refuse from here on. Plans are made from batching, and waiters are served under both limits.
-        settings = wanted;
+    public Configuration configuration() {
+        return configuration;
+    }
+
+    /** No part may refuse. Plans are made from batching, and waiters are served under both limits. */
+    private void reconfigure(Settings wanted) {
         batching.reconfigure(wanted.batching(), wanted.methods());
         methods.reconfigure(wanted.methods(), wanted.slots().enforce());
         ledger.callers().configure(wanted.callers());
@@ -117,11 +111,6 @@ public final class Engine {
         scheduler.reconfigure(wanted.executor());
         reporting.reconfigure(wanted);
         figures.settingsChanged();
-    }
-
-    /** Throws what {@link #reconfigure} would for a change that takes a restart, and changes nothing. */
-    public void checkCanTake(EngineSettings wanted) {
-        StartupOnlySettings.checkUnchanged(settings, wanted);
     }
 
     public DefaultFigures figures() {
@@ -185,11 +174,11 @@ public final class Engine {
     }
 
     public @Nullable String callerHeader() {
-        return settings.cpu().callerHeader();
+        return settings().cpu().callerHeader();
     }
 
     public Duration maxWait() {
-        return settings.slots().maxWait();
+        return settings().slots().maxWait();
     }
 
     public WiringNotes wiring() {

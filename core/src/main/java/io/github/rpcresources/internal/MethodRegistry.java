@@ -8,13 +8,14 @@ import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.SlotMode;
-import io.github.rpcresources.policy.internal.MethodMatch;
-import io.github.rpcresources.policy.internal.MethodRule;
-import io.github.rpcresources.policy.internal.MethodRules;
+import io.github.rpcresources.policy.internal.Budget;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.MethodLimit;
 import io.github.rpcresources.slots.internal.Workload;
 import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.spi.settings.MethodMatch;
+import io.github.rpcresources.spi.settings.OperationRule;
+import io.github.rpcresources.spi.settings.OperationRules;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -55,13 +56,26 @@ public final class MethodRegistry {
 
     /** The plans made so far from one set of rules. Swapped whole, so that no plan outlives its rules. */
     private record Plans(
-            MethodRules rules, boolean enforce, Map<MethodMatch, MethodLimit> limits, Map<String, Plan> byName) {
+            OperationRules<MethodMatch> rules,
+            boolean enforce,
+            Map<MethodMatch, MethodLimit> limits,
+            Map<String, Plan> byName) {
         Optional<MethodLimit> limitOf(String name) {
-            return rules.limiting(name).map(rule -> limits.get(rule.match()));
+            return Optional.ofNullable(rulesOf(name).firstGiving(OperationRule::limit))
+                    .map(rule -> limits.get(rule.match()));
+        }
+
+        OperationRules<MethodMatch> rulesOf(String name) {
+            return rules.matching(match -> match.matches(name));
         }
     }
 
-    MethodRegistry(MethodRules rules, Ledger ledger, SlidingWindows windows, DefaultSlotPool pool, Batching batching) {
+    MethodRegistry(
+            OperationRules<MethodMatch> rules,
+            Ledger ledger,
+            SlidingWindows windows,
+            DefaultSlotPool pool,
+            Batching batching) {
         this.ledger = ledger;
         this.windows = windows;
         this.pool = pool;
@@ -72,11 +86,11 @@ public final class MethodRegistry {
     }
 
     /** Takes other rules, from one thread at a time. The pool's own {@code reconfigure} must follow, to serve waiters. */
-    void reconfigure(MethodRules rules, boolean enforce) {
+    void reconfigure(OperationRules<MethodMatch> rules, boolean enforce) {
         Plans old = plans;
         Plans next = plansFor(rules, enforce, old.limits);
         plans = next;
-        stats.all().forEach(row -> row.setPriority(rules.priority(row.name())));
+        stats.all().forEach(row -> row.setPriority(next.rulesOf(row.name()).priority()));
         old.limits.forEach((match, limit) -> {
             if (!next.limits.containsKey(match)) {
                 limit.lift();
@@ -87,9 +101,10 @@ public final class MethodRegistry {
                 .removeIf(limit -> limit.filter(MethodLimit::isLifted).isPresent());
     }
 
-    private Plans plansFor(MethodRules rules, boolean enforce, Map<MethodMatch, MethodLimit> oldLimits) {
+    private Plans plansFor(
+            OperationRules<MethodMatch> rules, boolean enforce, Map<MethodMatch, MethodLimit> oldLimits) {
         Map<MethodMatch, MethodLimit> limits = new HashMap<>();
-        for (MethodRule rule : rules.all()) {
+        for (OperationRule<MethodMatch> rule : rules.all()) {
             if (rule.limit() == null) {
                 continue;
             }
@@ -122,7 +137,7 @@ public final class MethodRegistry {
     private Function<String, MethodStats> rowMaker(String type) {
         return shown -> {
             var row = new MethodStats(shown, type, false, ledger, windows);
-            row.setPriority(plans.rules.priority(shown));
+            row.setPriority(plans.rulesOf(shown).priority());
             return row;
         };
     }
@@ -131,15 +146,16 @@ public final class MethodRegistry {
         MethodStats row =
                 called.get(stats.get(Names.clean(name), rowMaker(type)).name());
         boolean hasOwnRow = row.name().equals(name);
-        SlotMode slot = isHousekeeping(name) ? SlotMode.NONE : current.rules.slot(name);
+        OperationRules<MethodMatch> rules = current.rulesOf(name);
+        SlotMode slot = isHousekeeping(name) ? SlotMode.NONE : rules.slot();
         Workload workload = slot != SlotMode.NONE ? workload(name, hasOwnRow, current.limitOf(name)) : null;
         Plan plan = new Plan(
                 row,
-                current.rules.givenPriority(name).orElse(null),
+                rules.first(OperationRule::priority),
                 workload,
                 batching.covers(name),
                 slot == SlotMode.UNTIL_CLOSED,
-                current.rules.budget(name, current.enforce));
+                Budget.of(rules, current.enforce));
         return hasOwnRow ? current.byName.computeIfAbsent(name, key -> plan) : plan;
     }
 

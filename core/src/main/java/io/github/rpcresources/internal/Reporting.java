@@ -16,6 +16,7 @@ import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Probe;
 import io.github.rpcresources.spi.Series;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,10 +30,10 @@ public final class Reporting {
     private final History history;
     private final WiringNotes wiring;
     private final DefaultAdvisor advisor;
-    private volatile EngineSettings settings;
+    private volatile Settings settings;
 
     public Reporting(
-            EngineSettings settings,
+            Settings settings,
             Ledger ledger,
             MethodRegistry methods,
             RouteRegistry routes,
@@ -65,7 +66,7 @@ public final class Reporting {
     }
 
     /** Call it once the parts have taken the settings. */
-    void reconfigure(EngineSettings next) {
+    void reconfigure(Settings next) {
         settings = next;
         recorder.reconfigure(next);
     }
@@ -88,7 +89,7 @@ public final class Reporting {
 
     /** The facts for one run of the rules, on one thread. Each is read at its first use, so a check of the setup is cheap. */
     private final class LiveFacts implements Facts {
-        private final EngineSettings settings = Reporting.this.settings;
+        private final Settings settings = Reporting.this.settings;
         private @Nullable Series series;
         private @Nullable CpuSnapshot cpu;
         private @Nullable List<SlotPoolSnapshot> pools;
@@ -96,7 +97,7 @@ public final class Reporting {
         private @Nullable BatchingSnapshot batching;
 
         @Override
-        public EngineSettings settings() {
+        public Settings settings() {
             return settings;
         }
 

@@ -2,7 +2,6 @@ package io.github.rpcresources.internal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.advice.internal.CallerNaming;
-import io.github.rpcresources.advice.internal.EntryLabels;
 import io.github.rpcresources.advice.internal.Wired;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.spi.Names;
@@ -10,12 +9,12 @@ import io.github.rpcresources.spi.Wiring;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Collects what the adapters have wired, and gives it to the rules as values. */
@@ -29,7 +28,6 @@ public final class WiringNotes implements Wiring {
     private volatile boolean hasCallerResolver;
     private volatile CallerNaming httpNaming = CallerNaming.NO_CALLS;
     private volatile BooleanSupplier routesHaveLimits = () -> false;
-    private volatile Supplier<Map<String, String>> labels = Map::of;
     private volatile boolean propagates;
 
     @GuardedBy("this")
@@ -95,11 +93,6 @@ public final class WiringNotes implements Wiring {
     }
 
     @Override
-    public void noteLabels(Supplier<Map<String, String>> labels) {
-        this.labels = labels;
-    }
-
-    @Override
     public boolean hasServer() {
         return hasServer || !methods.stats().all().isEmpty();
     }
@@ -120,10 +113,6 @@ public final class WiringNotes implements Wiring {
     @Override
     public boolean propagatesPriority() {
         return propagates;
-    }
-
-    EntryLabels labels() {
-        return new EntryLabels(labels.get());
     }
 
     Wired.Methods methods() {

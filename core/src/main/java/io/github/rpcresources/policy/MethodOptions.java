@@ -22,28 +22,20 @@ public interface MethodOptions {
 
     /** Sets for how long these methods' calls hold a slot. The default is {@code AUTO}. */
     @CanIgnoreReturnValue
-    default MethodOptions slot(SlotMode mode) {
-        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
-    }
+    MethodOptions slot(SlotMode mode);
 
     /** Sets the longest deadline that these methods' calls get. A call that outlasts it ends in {@code DEADLINE_EXCEEDED}. */
     @CanIgnoreReturnValue
-    default MethodOptions timeout(Duration longest) {
-        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
-    }
+    MethodOptions timeout(Duration longest);
 
     /** Sets the CPU that one call may use, with the work that it hands on. Past it the call ends in {@code RESOURCE_EXHAUSTED}. */
     @CanIgnoreReturnValue
-    default MethodOptions maxCpu(Duration most) {
-        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
-    }
+    MethodOptions maxCpu(Duration most);
 
     /**
      * Sets what becomes of the work of a call that has been cancelled or stopped. The default is {@code CHECKPOINT} with a
      * timeout or a CPU budget, and otherwise {@code CONTINUE}.
      */
     @CanIgnoreReturnValue
-    default MethodOptions onCancel(OnCancel action) {
-        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
-    }
+    MethodOptions onCancel(OnCancel action);
 }

@@ -41,25 +41,19 @@ public interface SlotOptions {
      * default. It applies to the server's pool alone.
      */
     @CanIgnoreReturnValue
-    default SlotOptions paceStreams(boolean pace) {
-        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
-    }
+    SlotOptions paceStreams(boolean pace);
 
     /**
      * With true, the waiting callers of one priority get equal cost, by their weights, and the heaviest is refused first.
      * False by default. It applies to the server's pool alone.
      */
     @CanIgnoreReturnValue
-    default SlotOptions fairShare(boolean fair) {
-        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
-    }
+    SlotOptions fairShare(boolean fair);
 
     /**
      * Sets for how long a cancelled {@code UNTIL_CLOSED} call may keep its slot: 1 ms to 24 hours, by default 10 s. It
      * applies to the server's pool alone.
      */
     @CanIgnoreReturnValue
-    default SlotOptions abandonAfter(Duration time) {
-        throw new UnsupportedOperationException("These options did not come from RpcResources.builder()");
-    }
+    SlotOptions abandonAfter(Duration time);
 }

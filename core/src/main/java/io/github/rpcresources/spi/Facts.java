@@ -3,13 +3,13 @@ package io.github.rpcresources.spi;
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.executor.ExecutorSnapshot;
-import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.List;
 
 /** What a rule of advice may look at. These are values, and all the rules of one run get the same. */
 public interface Facts {
-    EngineSettings settings();
+    Settings settings();
 
     Series series();
 

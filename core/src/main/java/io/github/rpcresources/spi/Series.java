@@ -1,6 +1,6 @@
 package io.github.rpcresources.spi;
 
-import io.github.rpcresources.internal.EngineSettings;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -36,7 +36,7 @@ public interface Series {
      * Returns the end of the series in which some part of the settings has been as it is now, so that no limit is blamed
      * for what the one before it did. Only totals that are read each second are cut at the very change.
      */
-    Series sinceChangeOf(Function<EngineSettings, ?> part);
+    Series sinceChangeOf(Function<Settings, ?> part);
 
     /** Splits the time in which a total was read into whole seconds, oldest first. A late reading makes one longer. */
     List<Series> seconds(Total total);

@@ -31,4 +31,7 @@ public interface Spi {
 
     /** Returns the timer and the pool. */
     BackgroundThreads threads();
+
+    /** Returns the settings in force, and the way to change them. */
+    Configuration configuration();
 }

@@ -1,9 +1,7 @@
 package io.github.rpcresources.spi;
 
 import java.util.List;
-import java.util.Map;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 
 /** What has been wired to the library. Adapters note it here, so that advice can compare it with the settings. */
 public interface Wiring {
@@ -15,9 +13,6 @@ public interface Wiring {
 
     /** Notes whether outgoing calls are to carry priorities, and the names of the channels whose calls are not. */
     void notePropagation(boolean on, List<String> except);
-
-    /** Notes how to find the labels of the entries under {@code rpc-resources.methods}, by their matches. */
-    void noteLabels(Supplier<Map<String, String>> labels);
 
     /** Returns whether a gRPC server's builder has been wired, or any method has been declared or called. */
     boolean hasServer();

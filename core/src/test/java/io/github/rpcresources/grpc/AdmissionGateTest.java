@@ -4,14 +4,13 @@ import static io.github.rpcresources.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.rpcresources.TestResources;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.metrics.Bucket;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.policy.internal.MethodMatch;
-import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
-import io.github.rpcresources.slots.internal.PoolSettings;
+import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.Loopback;
@@ -162,12 +161,12 @@ class AdmissionGateTest {
         var critical = Rpc.method("Critical", MethodType.UNARY);
         FakeClocks clocks = new FakeClocks();
         BlockingQueue<ServerCall<byte[], byte[]>> running = new LinkedBlockingQueue<>();
-        rpc.useOn(
-                clocks,
-                PoolSettings.builder().limit(1).maxWait(Duration.ofMinutes(1)),
-                List.of(MethodRule.builder(MethodMatch.parse(critical.getFullMethodName()))
-                        .priority(Priority.CRITICAL)
-                        .build()));
+        rpc.resources = TestResources.of(
+                Settings.builder()
+                        .slots(slots -> slots.limit(1).maxWait(Duration.ofMinutes(1)))
+                        .method(critical.getFullMethodName(), method -> method.priority(Priority.CRITICAL))
+                        .build(),
+                clocks);
         rpc.serve(Rpc.UNARY, Rpc.afterHalfClose(running::add))
                 .serve(critical, Rpc.answering(() -> {}))
                 .start();

@@ -6,12 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rpcresources.call.internal.Plan;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.Ticket;
 import io.github.rpcresources.slots.internal.Workload;
+import io.github.rpcresources.spi.settings.OperationRule;
+import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
@@ -33,10 +34,10 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+/** Also covers {@link SettingsInForce}. */
 class EngineReconfigureTest {
     private static final String UNARY = Rpc.UNARY.getFullMethodName();
-    private static final MethodMatch EXACT = MethodMatch.parse(UNARY);
-    private static final MethodMatch SERVICE = MethodMatch.parse(Rpc.SERVICE + "/*");
+    private static final String SERVICE = Rpc.SERVICE + "/*";
 
     @RegisterExtension
     final Loopback rpc = new Loopback();
@@ -45,10 +46,17 @@ class EngineReconfigureTest {
         return Engine.of(rpc.resources);
     }
 
-    private void change(Consumer<EngineSettings.Builder> change) {
-        EngineSettings.Builder settings = engine().settings().toBuilder();
+    private void change(Consumer<Settings.Builder> change) {
+        Settings.Builder settings = engine().settings().toBuilder();
         change.accept(settings);
-        engine().reconfigure(settings.build());
+        engine().configuration().change(settings.build());
+    }
+
+    /** Sets the limit of the entry for a match, which is also its label. Empty text takes the limit away. */
+    private static void limit(Settings.Builder settings, String match, Object slots) {
+        settings.entry(OperationRule.METHODS, match)
+                .write(Settings.key("methods.*.match"), match, "the test")
+                .write(Settings.key("methods.*.limit"), slots.toString(), "the test");
     }
 
     private Plan plan() {
@@ -57,7 +65,7 @@ class EngineReconfigureTest {
 
     @Test
     void settingsComeBackFromTheirBuilderUnchanged() {
-        EngineSettings settings = EngineSettings.builder()
+        Settings settings = Settings.builder()
                 .cpu(cpu ->
                         cpu.enabled(false).sampleInterval(Duration.ofMillis(7)).callerHeader("x-tenant"))
                 .slots(slots -> slots.limit(3)
@@ -69,7 +77,7 @@ class EngineReconfigureTest {
                         .group("jobs", group -> group.memoryLimit(9).taskMemory(2)))
                 .batching(batching -> batching.enabled(true).memoryLimitBytes(1 << 20))
                 .method(SERVICE, method -> method.limit(2))
-                .method(EXACT, method -> method.priority(Priority.HIGH))
+                .method(UNARY, method -> method.priority(Priority.HIGH))
                 .build();
 
         assertThat(settings.toBuilder().build()).isEqualTo(settings);
@@ -80,14 +88,14 @@ class EngineReconfigureTest {
         rpc.resources = rpc.settings
                 .executor(executor -> executor.group("old", group -> {}))
                 .build();
-        EngineSettings before = engine().settings();
-        EngineSettings wanted = EngineSettings.builder()
+        Settings before = engine().settings();
+        Settings wanted = Settings.builder()
                 .slots(slots -> slots.limit(1))
                 .cpu(cpu -> cpu.enabled(false))
                 .executor(executor -> executor.threads(3).group("new", group -> {}))
                 .build();
 
-        assertThatThrownBy(() -> engine().reconfigure(wanted))
+        assertThatThrownBy(() -> engine().configuration().change(wanted))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContainingAll(
                         "restart",
@@ -112,7 +120,7 @@ class EngineReconfigureTest {
         rpc.resources = rpc.settings.build();
         Plan before = plan();
 
-        change(settings -> settings.method(EXACT, method -> method.priority(Priority.HIGH)));
+        change(settings -> settings.method(UNARY, method -> method.priority(Priority.HIGH)));
 
         assertThat(plan().priority()).isEqualTo(Priority.HIGH);
         assertThat(plan().stats()).isSameAs(before.stats());
@@ -121,22 +129,21 @@ class EngineReconfigureTest {
 
     @Test
     void aMethodLimitCountsItsHoldersThroughChangesAndFreesItsWaitersWhenRemoved() {
-        rpc.resources = rpc.settings
-                .method(UNARY, method -> method.limit(1))
-                .slots(slots -> slots.maxWait(Duration.ofHours(1)))
-                .build();
+        rpc.resources =
+                rpc.settings.slots(slots -> slots.maxWait(Duration.ofHours(1))).build();
+        change(settings -> limit(settings, UNARY, 1));
         DefaultSlotPool pool = engine().pools().server();
         Workload stream = plan().workload();
         pool.occupy(stream);
         List<Probe> calls = List.of(arrive(), arrive(), arrive());
 
-        change(settings -> settings.method(EXACT, method -> method.limit(2)));
+        change(settings -> limit(settings, UNARY, 2));
         assertThat(calls).map(call -> call.granted.isDone()).containsExactly(true, false, false);
 
-        change(settings -> settings.removeMethod(EXACT));
+        change(settings -> limit(settings, UNARY, ""));
         assertThat(calls).allMatch(call -> call.granted.isDone());
 
-        change(settings -> settings.method(EXACT, method -> method.limit(1)));
+        change(settings -> limit(settings, UNARY, 1));
         pool.vacate(stream);
         calls.forEach(Ticket::abandon);
         assertThat(List.of(arrive(), arrive()))
@@ -183,10 +190,9 @@ class EngineReconfigureTest {
 
     @Test
     void noSlotIsLostOrCountedTwiceWhileSettingsRaceWithTraffic() throws Exception {
-        rpc.resources = rpc.settings
-                .method(SERVICE.toString(), method -> method.limit(2))
-                .slots(slots -> slots.maxWait(Duration.ofHours(1)))
-                .build();
+        rpc.resources =
+                rpc.settings.slots(slots -> slots.maxWait(Duration.ofHours(1))).build();
+        change(settings -> limit(settings, SERVICE, 2));
         DefaultSlotPool pool = engine().pools().server();
         AtomicInteger ended = new AtomicInteger();
 
@@ -203,9 +209,9 @@ class EngineReconfigureTest {
         assertThat(pool.inUse()).isZero();
         assertThat(pool.waiting()).isZero();
         assertThat(pool.figures().arrivals()).isEqualTo(ended.get());
-        change(settings -> settings.slots(slots -> slots.unlimited().enforce(true))
-                .removeMethod(EXACT)
-                .method(SERVICE, method -> method.limit(2)));
+        change(settings -> settings.slots(slots -> slots.unlimited().enforce(true)));
+        change(settings -> limit(settings, UNARY, ""));
+        change(settings -> limit(settings, SERVICE, 2));
         assertThat(List.of(arrive(), arrive(), arrive()))
                 .map(call -> call.granted.isDone())
                 .containsExactly(true, true, false);
@@ -259,16 +265,16 @@ class EngineReconfigureTest {
         }
     }
 
-    private static void changeAtRandom(EngineSettings.Builder settings, Random random) {
+    private static void changeAtRandom(Settings.Builder settings, Random random) {
         int limit = 1 + random.nextInt(3);
         switch (random.nextInt(9)) {
             case 0, 1 -> settings.slots(slots -> slots.limit(limit));
             case 2 -> settings.slots(SlotOptions::unlimited);
             case 3 -> settings.slots(SlotOptions::adaptiveLimit);
             case 4 -> settings.slots(slots -> slots.enforce(limit > 1));
-            case 5 -> settings.method(EXACT, method -> method.limit(limit));
-            case 6 -> settings.removeMethod(EXACT);
-            case 7 -> settings.method(SERVICE, method -> method.limit(limit));
+            case 5 -> limit(settings, UNARY, limit);
+            case 6 -> limit(settings, UNARY, "");
+            case 7 -> limit(settings, SERVICE, limit);
             default -> settings.batching(batching -> batching.enabled(limit > 1).maxBytes(256L * limit));
         }
     }

@@ -9,26 +9,25 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.internal.Batching;
-import io.github.rpcresources.batching.internal.BatchingSettings;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.github.rpcresources.executor.CpuLimit;
+import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
-import io.github.rpcresources.executor.internal.ExecutorSettings;
 import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.policy.internal.MethodMatch;
-import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.Slot;
+import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.SlotPool;
-import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.slots.internal.Ticket;
 import io.github.rpcresources.slots.internal.Workload;
+import io.github.rpcresources.spi.settings.OperationRule;
+import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.testing.AsyncSlots;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
@@ -49,6 +48,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
@@ -66,11 +66,15 @@ class ReportingAdviceTest {
     private SlotPoolRegistry pools;
     private DefaultPriorityExecutor scheduler;
     private MethodRegistry methods;
-    private EngineSettings settings;
+    private Settings settings;
     private Reporting reporting;
 
-    private void start(PoolSettings.Builder server, ExecutorSettings.Builder executor) {
-        settings = settingsOf(server.maxWait(Duration.ofHours(1)).build(), executor.build());
+    private void start(Consumer<SlotOptions> server, Consumer<ExecutorOptions> executor) {
+        settings = Settings.builder()
+                .slots(server)
+                .slots(slots -> slots.maxWait(Duration.ofHours(1)))
+                .executor(executor)
+                .build();
         pools = new SlotPoolRegistry(settings.slots(), windows, clocks, timer, Runnable::run);
         scheduler =
                 new DefaultPriorityExecutor(settings.executor(), ledger, windows, new FakeLoad(), timer, Runnable::run);
@@ -86,18 +90,7 @@ class ReportingAdviceTest {
                 batching);
     }
 
-    private static EngineSettings settingsOf(PoolSettings server, ExecutorSettings executor) {
-        return new EngineSettings(
-                true,
-                EngineSettings.DEFAULTS.cpu(),
-                server,
-                executor,
-                BatchingSettings.DEFAULTS,
-                MethodRules.NONE,
-                List.of());
-    }
-
-    private void change(EngineSettings next) {
+    private void change(Settings next) {
         settings = next;
         methods.reconfigure(next.methods(), true);
         pools.server().reconfigure(next.slots());
@@ -108,8 +101,8 @@ class ReportingAdviceTest {
         return methods.plan(method, "server-streaming").stats().traffic();
     }
 
-    private void start(PoolSettings.Builder server) {
-        start(server, ExecutorSettings.builder());
+    private void start(Consumer<SlotOptions> server) {
+        start(server, executor -> {});
     }
 
     @AfterEach
@@ -158,7 +151,7 @@ class ReportingAdviceTest {
 
     @Test
     void aHealthyAppGetsNone() {
-        start(PoolSettings.builder().limit(32), ExecutorSettings.builder().group("chores", group -> {}));
+        start(slots -> slots.limit(32), executor -> executor.group("chores", group -> {}));
         TrafficCounters quiet = stream("a.B/Watch");
         eachSecond(200, () -> {
             try (CpuScope scope = ledger.open("work")) {
@@ -174,7 +167,7 @@ class ReportingAdviceTest {
 
     @Test
     void theAdvisedLimitLetsNinetyNinePercentThroughAndEndsTheAdvice() {
-        start(PoolSettings.builder().limit(10));
+        start(slots -> slots.limit(10));
         play(pools.server(), 0.8);
         assertThat(pools.server().figures().waited())
                 .isGreaterThan(pools.server().figures().arrivals() / 10);
@@ -183,7 +176,7 @@ class ReportingAdviceTest {
         assertThat(advised.find()).isTrue();
         assertThat(Integer.parseInt(advised.group(1))).isLessThan(30);
 
-        start(PoolSettings.builder().limit(Integer.parseInt(advised.group(1))));
+        start(slots -> slots.limit(Integer.parseInt(advised.group(1))));
         play(pools.server(), 0.8);
 
         assertThat(pools.server().figures().waited())
@@ -193,7 +186,7 @@ class ReportingAdviceTest {
 
     @Test
     void aPoolNearSaturationIsNamedBeforeAnythingIsRefusedAndOnlyWhileItLasts() {
-        start(PoolSettings.builder());
+        start(slots -> {});
 
         play(pools.pool("db", 35), 2.1);
 
@@ -205,18 +198,18 @@ class ReportingAdviceTest {
 
     @Test
     void aRaisedLimitIsNotBlamedForTheRefusalsOfTheOldOne() {
-        start(PoolSettings.builder().limit(4).queueCapacity(2));
+        start(slots -> slots.limit(4).queueCapacity(2));
         play(pools.server(), 0.8);
         assertThat(advice()).isNotEmpty();
 
-        change(settingsOf(PoolSettings.builder().limit(40).build(), settings.executor()));
+        change(Settings.builder().slots(slots -> slots.limit(40)).build());
 
         assertThat(advice()).isEmpty();
     }
 
     @Test
     void withRefusalsTheLimitIsToBeRaisedInSteps() {
-        start(PoolSettings.builder().limit(4).queueCapacity(2));
+        start(slots -> slots.limit(4).queueCapacity(2));
 
         play(pools.server(), 0.8);
 
@@ -226,7 +219,7 @@ class ReportingAdviceTest {
     @ParameterizedTest
     @ValueSource(ints = {4, 23, 35})
     void aHigherLimitIsNeverAdvisedWhileTheCpuIsSaturated(int limit) {
-        start(PoolSettings.builder().limit(limit).queueCapacity(20));
+        start(slots -> slots.limit(limit).queueCapacity(20));
         play(pools.server(), 2.1);
 
         saturateTheCpu();
@@ -241,7 +234,7 @@ class ReportingAdviceTest {
 
     @Test
     void aSaturatedServerWithNoLimitIsToldToSetOne() {
-        start(PoolSettings.builder());
+        start(slots -> {});
         play(pools.server(), 0.9);
         assertThat(advice()).isEmpty();
 
@@ -252,7 +245,7 @@ class ReportingAdviceTest {
 
     @Test
     void aBriefSpikeWithholdsAHigherLimitButIsNotCalledSaturation() {
-        start(PoolSettings.builder());
+        start(slots -> {});
         clocks.setAvailableCores(1);
         eachSecond(4, () -> clocks.work(ofSeconds(1)));
         play(pools.server(), 0.9);
@@ -269,9 +262,11 @@ class ReportingAdviceTest {
     }
 
     private Workload methodLimitedTo(int limit) {
-        change(settings.toBuilder()
-                .method(MethodMatch.parse("a.Reports/*"), method -> method.limit(limit))
-                .build());
+        Settings.Builder next = settings.toBuilder();
+        next.entry(OperationRule.METHODS, "reports")
+                .write(Settings.key("methods.*.match"), "a.Reports/*", "the test")
+                .write(Settings.key("methods.*.limit"), String.valueOf(limit), "the test");
+        change(next.build());
         return methods.plan("a.Reports/Build", "unary").workload();
     }
 
@@ -289,7 +284,7 @@ class ReportingAdviceTest {
 
     @Test
     void waitingUnderAMethodsOwnLimitIsNotBlamedOnThePool() throws Exception {
-        start(PoolSettings.builder().limit(16));
+        start(slots -> slots.limit(16));
         arrive(methodLimitedTo(2), 30);
         for (int i = 0; i < 5000; i++) {
             pools.server().acquire(Priority.NORMAL).close();
@@ -301,7 +296,7 @@ class ReportingAdviceTest {
 
     @Test
     void oneCallThatMeetsAMethodsLimitHidesNoAdviceOnThePool() {
-        start(PoolSettings.builder());
+        start(slots -> {});
         arrive(methodLimitedTo(1), 2);
         play(pools.server(), 0.9);
 
@@ -312,7 +307,7 @@ class ReportingAdviceTest {
 
     @Test
     void aMethodsLimitThatRefusesIsNamed() {
-        start(PoolSettings.builder().limit(16).queueCapacity(5));
+        start(slots -> slots.limit(16).queueCapacity(5));
         methodLimitedTo(9);
         arrive(methodLimitedTo(2), 200);
 
@@ -325,7 +320,7 @@ class ReportingAdviceTest {
 
     @Test
     void refusalsAreNewsHoweverFewArriveAndTheQueuesPartIsNamed() {
-        start(PoolSettings.builder().limit(1).queueCapacity(1));
+        start(slots -> slots.limit(1).queueCapacity(1));
         arrive(pools.server().workload(null), 8);
 
         assertThat(advice())
@@ -338,7 +333,7 @@ class ReportingAdviceTest {
 
     @Test
     void refusalsByAnAdaptiveLimitAreNotBlamedOnAMethod() {
-        start(PoolSettings.builder().adaptiveLimit().queueCapacity(0));
+        start(slots -> slots.adaptiveLimit().queueCapacity(0));
         Queue<Slot> atTheResource = new ArrayDeque<>();
         for (int millis = 0; millis < 2000; millis++) {
             for (int i = 0; i < 3; i++) {
@@ -357,7 +352,7 @@ class ReportingAdviceTest {
 
     @Test
     void onlyAStreamOfManySmallMessagesIsToldToBatch() {
-        start(PoolSettings.builder());
+        start(slots -> {});
 
         for (int i = 0; i < 50_000; i++) {
             stream("a.B/Chatty").countMessage(32);
@@ -375,7 +370,7 @@ class ReportingAdviceTest {
 
     @Test
     void thePoolBehindALargeShareIsNamedOnceStartupIsOver() {
-        start(PoolSettings.builder());
+        start(slots -> {});
         Runnable busySecond = () -> {
             clocks.work(ofSeconds(1));
             ledger.sample();
@@ -390,7 +385,7 @@ class ReportingAdviceTest {
 
     @Test
     void aGroupThatRefusesTasksIsNamed() {
-        start(PoolSettings.builder(), ExecutorSettings.builder().group("jobs", group -> group.memoryLimit(1)));
+        start(slots -> {}, executor -> executor.group("jobs", group -> group.memoryLimit(1)));
 
         assertThatThrownBy(() -> scheduler.group("jobs").withReservation(2).execute(() -> {}))
                 .isInstanceOf(RejectedExecutionException.class);
@@ -400,9 +395,7 @@ class ReportingAdviceTest {
 
     @Test
     void aGroupThatOverrunsIsToldToCheckIn() throws Exception {
-        start(
-                PoolSettings.builder(),
-                ExecutorSettings.builder().group("reindex", group -> group.cpuLimit(CpuLimit.cores(0.1))));
+        start(slots -> {}, executor -> executor.group("reindex", group -> group.cpuLimit(CpuLimit.cores(0.1))));
 
         scheduler.group("reindex").submit(() -> clocks.work(ofMillis(500))).get();
 
@@ -413,9 +406,7 @@ class ReportingAdviceTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 1})
     void blockedWorkersWithTasksBehindThemAreToldOfSpareThreads(int spares) {
-        start(
-                PoolSettings.builder(),
-                ExecutorSettings.builder().threads(2).spareThreads(spares).group("uploads", group -> {}));
+        start(slots -> {}, executor -> executor.threads(2).spareThreads(spares).group("uploads", group -> {}));
         CountDownLatch finish = new CountDownLatch(1);
         for (int i = 0; i < 4; i++) {
             scheduler.group("uploads").execute(() -> Work.waitFor(finish));
@@ -438,7 +429,7 @@ class ReportingAdviceTest {
 
     @Test
     void aGroupWhoseTasksAreBlockedOnThoseThatItsLimitKeepsOutIsToldToAwaitThem() {
-        start(PoolSettings.builder(), ExecutorSettings.builder().group("reports", group -> group.maxConcurrency(1)));
+        start(slots -> {}, executor -> executor.group("reports", group -> group.maxConcurrency(1)));
         var reports = scheduler.group("reports");
         var parent = reports.submit(
                 () -> CompletableFuture.runAsync(() -> {}, reports).get(1, TimeUnit.MINUTES));
@@ -459,24 +450,26 @@ class ReportingAdviceTest {
     @Test
     void aGroupBehindTheHeapThresholdIsToldOfHeapWait() throws Exception {
         System.gc(); // The threshold goes by the last collection, so there must have been one.
-        ExecutorSettings.Builder executor = ExecutorSettings.builder()
-                .heapThreshold(1e-9)
+        Consumer<ExecutorOptions> executor = options -> options.heapThreshold(1e-9)
                 .heapWait(Duration.ofHours(1))
                 .group("flush", group -> group.priority(Priority.BACKGROUND));
-        start(PoolSettings.builder(), executor);
+        start(slots -> {}, executor);
         var flush = scheduler.group("flush").submit(() -> "flushed");
 
         clocks.pass(ofSeconds(10));
 
         assertThat(advice()).singleElement().asString().contains("group flush", "rpc-resources.executor.heap-wait");
-        scheduler.reconfigure(executor.heapWait(ofSeconds(10)).build());
+        scheduler.reconfigure(settings.toBuilder()
+                .executor(options -> options.heapWait(ofSeconds(10)))
+                .build()
+                .executor());
         assertThat(flush.get()).isEqualTo("flushed");
         assertThat(advice()).isEmpty();
     }
 
     @Test
     void aGroupThatIsAlwaysHeldBackIsToldByWhichProperty() {
-        start(PoolSettings.builder(), ExecutorSettings.builder().group("reindex", group -> group.maxConcurrency(1)));
+        start(slots -> {}, executor -> executor.group("reindex", group -> group.maxConcurrency(1)));
         CountDownLatch started = new CountDownLatch(1);
         CountDownLatch finish = new CountDownLatch(1);
         for (int i = 0; i < 3; i++) {

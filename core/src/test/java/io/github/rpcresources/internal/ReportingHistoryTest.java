@@ -9,10 +9,11 @@ import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
 import io.github.rpcresources.history.internal.History;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
-import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.HistoryPoint;
 import io.github.rpcresources.spi.OwnerKind;
+import io.github.rpcresources.spi.settings.PoolSettings;
+import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.testing.AsyncSlots;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
@@ -36,7 +37,7 @@ class ReportingHistoryTest {
             clocks,
             new FakeTimer(clocks),
             Runnable::run);
-    private final EngineSettings settings = EngineSettings.DEFAULTS;
+    private final Settings settings = Settings.DEFAULTS;
     private final Batching batching = new Batching(settings.batching(), settings.methods(), windows);
     private final MethodRegistry registry =
             new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching);

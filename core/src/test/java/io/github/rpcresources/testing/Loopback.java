@@ -8,17 +8,11 @@ import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.TestResources;
 import io.github.rpcresources.batching.BatchingSnapshot;
-import io.github.rpcresources.batching.internal.BatchingSettings;
 import io.github.rpcresources.cpu.internal.Clocks;
-import io.github.rpcresources.cpu.internal.CpuSettings;
-import io.github.rpcresources.executor.internal.ExecutorSettings;
 import io.github.rpcresources.grpc.GrpcResources;
-import io.github.rpcresources.internal.EngineSettings;
-import io.github.rpcresources.policy.internal.MethodRule;
-import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
-import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.Settings;
 import io.grpc.CallOptions;
 import io.grpc.ChannelCredentials;
 import io.grpc.InsecureChannelCredentials;
@@ -78,21 +72,7 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
 
     /** Ignores {@link #settings}, which always read the real clocks. */
     public void useDefaultsOn(Clocks clocks) {
-        useOn(clocks, PoolSettings.builder(), List.of());
-    }
-
-    /** Like {@link #useDefaultsOn}, but for the slots and the methods. */
-    public void useOn(Clocks clocks, PoolSettings.Builder slots, List<MethodRule> rules) {
-        resources = TestResources.of(
-                new EngineSettings(
-                        true,
-                        CpuSettings.DEFAULTS,
-                        slots.build(),
-                        ExecutorSettings.DEFAULTS,
-                        BatchingSettings.DEFAULTS,
-                        new MethodRules(rules),
-                        List.of()),
-                clocks);
+        resources = TestResources.of(Settings.DEFAULTS, clocks);
     }
 
     public void start() {

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
 
 import io.github.rpcresources.RpcResources;
-import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
+import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.Settings;
 import java.io.IOException;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
@@ -15,9 +17,9 @@ import org.junit.jupiter.api.Named;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.boot.env.YamlPropertySourceLoader;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.core.io.ByteArrayResource;
 import org.springframework.core.io.ClassPathResource;
-import org.springframework.mock.env.MockEnvironment;
 
 /** The sample's own application.yml, as other editors would save it and other people would type it. */
 class SettingsFileTest {
@@ -45,10 +47,7 @@ class SettingsFileTest {
         String changed = variant.apply(original);
 
         assertThat(changed).isNotEqualTo(original);
-        assertThat(read(changed))
-                .usingRecursiveComparison()
-                .isEqualTo(read(original))
-                .isNotEqualTo(RpcResources.builder());
+        assertThat(read(changed)).isEqualTo(read(original)).isNotEqualTo(Settings.DEFAULTS);
     }
 
     private static String toUpperCase(String text, String regex) {
@@ -57,11 +56,14 @@ class SettingsFileTest {
                 .replaceAll(found -> found.group().toUpperCase(Locale.ROOT));
     }
 
-    private static RpcResources.Builder read(String yaml) throws IOException {
-        MockEnvironment environment = new MockEnvironment();
-        new YamlPropertySourceLoader()
-                .load("file", new ByteArrayResource(yaml.getBytes(UTF_8)))
-                .forEach(environment.getPropertySources()::addLast);
-        return new PropertiesMapper(environment).toBuilder();
+    private static Settings read(String yaml) throws IOException {
+        try (var context = new AnnotationConfigApplicationContext()) {
+            new YamlPropertySourceLoader()
+                    .load("file", new ByteArrayResource(yaml.getBytes(UTF_8)))
+                    .forEach(context.getEnvironment().getPropertySources()::addLast);
+            context.register(RpcResourcesAutoConfiguration.class);
+            context.refresh();
+            return Spi.of(context.getBean(RpcResources.class)).configuration().settings();
+        }
     }
 }

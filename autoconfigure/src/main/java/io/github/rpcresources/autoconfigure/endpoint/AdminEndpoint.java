@@ -1,11 +1,11 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
 import io.github.rpcresources.advice.Advice;
-import io.github.rpcresources.autoconfigure.internal.Quantities;
 import io.github.rpcresources.autoconfigure.live.LiveSettings;
 import io.github.rpcresources.spi.Control;
 import io.github.rpcresources.spi.ControlException;
 import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.spi.settings.ValueType;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -65,11 +65,11 @@ final class AdminEndpoint {
         }
         var refusal = AdminRefusal.badRequest(
                 "ttl must be a number and a unit of time, such as 30s, 10m or 2h, but was '" + Names.clean(ttl) + "'");
-        if (ttl.length() > Names.MAX_LENGTH || Quantities.lacksUnit(ttl.strip())) {
+        if (ttl.length() > Names.MAX_LENGTH) {
             throw refusal;
         }
         try {
-            return Quantities.time(ttl.strip());
+            return ValueType.TIME_WITH_UNIT.parse(ttl.strip());
         } catch (IllegalArgumentException e) {
             throw refusal;
         }

@@ -1,10 +1,10 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
-import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.live.LiveSettings;
 import io.github.rpcresources.autoconfigure.live.LiveSettingsAutoConfiguration;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.Settings;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.endpoint.expose.EndpointExposure;
@@ -29,13 +29,13 @@ import org.springframework.web.servlet.mvc.method.annotation.RequestBodyAdviceAd
 /** Publishes the {@code rpcresourcesadmin} endpoint, if the app exposes it and has opened it by its own property. */
 @AutoConfiguration(after = LiveSettingsAutoConfiguration.class)
 @ConditionalOnClass({ConditionalOnAvailableEndpoint.class, Access.class})
-@ConditionalOnBean(PropertiesMapper.class)
+@ConditionalOnBean(Settings.class)
 public final class AdminEndpointAutoConfiguration {
     AdminEndpointAutoConfiguration() {}
 
     @Configuration(proxyBeanMethods = false)
     @Conditional(OpenedByName.class)
-    @ConditionalOnBean(PropertiesMapper.class)
+    @ConditionalOnBean(Settings.class)
     @ConditionalOnAvailableEndpoint(AdminEndpoint.class)
     static class Opened {
         @Bean

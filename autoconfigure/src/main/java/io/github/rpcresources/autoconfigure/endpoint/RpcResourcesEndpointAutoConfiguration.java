@@ -4,11 +4,11 @@ import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.AppliedSettings;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
-import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.List;
 import java.util.Map;
 import org.springframework.beans.factory.ObjectProvider;
@@ -27,7 +27,7 @@ import org.springframework.core.env.Environment;
 /** Publishes the {@code rpcresources} endpoint, if the app exposes it. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
 @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
-@ConditionalOnBean(PropertiesMapper.class)
+@ConditionalOnBean(Settings.class)
 public final class RpcResourcesEndpointAutoConfiguration {
     RpcResourcesEndpointAutoConfiguration() {}
 

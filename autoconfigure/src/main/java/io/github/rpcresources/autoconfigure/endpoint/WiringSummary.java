@@ -5,9 +5,9 @@ import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.policy.internal.MethodRule;
-import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.spi.Figures;
+import io.github.rpcresources.spi.settings.OperationRule;
+import io.github.rpcresources.spi.settings.PoolSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -69,7 +69,8 @@ final class WiringSummary {
         boolean poolLimit = slots.limited() && (transports.servesGrpc() || transports.admitsHttp());
         boolean methodLimits =
                 transports.servesGrpc() && engine.settings().methods().hasLimit();
-        boolean routeLimits = transports.admitsHttp() && properties.get().hasRouteLimit();
+        boolean routeLimits =
+                transports.admitsHttp() && properties.get().routes().hasLimit();
         List<String> controls = new ArrayList<>();
         if (poolLimit) {
             controls.add(slots.adaptive() ? "adaptive slot limit" : "slot limit " + slots.fixedLimit());
@@ -95,7 +96,7 @@ final class WiringSummary {
                 : List.of("a dry run (" + String.join(", ", controls) + ")");
     }
 
-    private boolean anyMethod(Predicate<MethodRule> test) {
+    private boolean anyMethod(Predicate<OperationRule<?>> test) {
         return transports.servesGrpc()
                 && engine.settings().methods().all().stream().anyMatch(test);
     }

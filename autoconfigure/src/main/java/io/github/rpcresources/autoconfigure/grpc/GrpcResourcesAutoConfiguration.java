@@ -1,12 +1,13 @@
 package io.github.rpcresources.autoconfigure.grpc;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
-import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
-import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.PoolSettings;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.Values;
 import io.grpc.ServerInterceptor;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -20,25 +21,26 @@ import org.springframework.core.env.Environment;
 /** Makes the {@link GrpcResources} bean, which the stack adapters install and which an app may install by hand. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
 @ConditionalOnClass(ServerInterceptor.class)
-@ConditionalOnBean(PropertiesMapper.class)
+@ConditionalOnBean(Settings.class)
 public final class GrpcResourcesAutoConfiguration {
     GrpcResourcesAutoConfiguration() {}
 
     @Bean
     @ConditionalOnMissingBean
     GrpcResources grpcResources(
-            WiredResources resources, PropertiesMapper settings, ResolverBeans resolvers, Environment environment) {
-        RpcResourcesProperties.Slots slots = settings.properties().slots();
-        GrpcResources grpc = GrpcResources.of(resources.get()).withRetryPushback(slots.retryPushback());
-        String header = slots.priorityHeader();
-        if (header != null && !header.isEmpty()) {
+            WiredResources resources, Settings settings, ResolverBeans resolvers, Environment environment) {
+        Values values = settings.general();
+        GrpcResources grpc =
+                GrpcResources.of(resources.get()).withRetryPushback(values.get(PoolSettings.RETRY_PUSHBACK));
+        String header = values.given(PoolSettings.PRIORITY_HEADER);
+        if (header != null) {
             // Only callers that are trusted with the header are told the app's name.
             grpc = grpc.withPriorityHeader(header).withServerName(applicationName(environment));
         }
-        String outgoing = slots.propagatePriority();
-        if (outgoing != null && !outgoing.isEmpty()) {
+        String outgoing = values.given(PoolSettings.PROPAGATE_PRIORITY);
+        if (outgoing != null) {
             grpc = grpc.withPriorityPropagation(
-                    outgoing, slots.propagateExcept().toArray(String[]::new));
+                    outgoing, values.get(PoolSettings.PROPAGATE_EXCEPT).toArray(String[]::new));
         }
         return resolvers.addTo(grpc);
     }

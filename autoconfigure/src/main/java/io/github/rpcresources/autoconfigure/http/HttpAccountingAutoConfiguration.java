@@ -2,10 +2,11 @@ package io.github.rpcresources.autoconfigure.http;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
-import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.StarterKeys;
 import jakarta.servlet.DispatcherType;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -23,7 +24,7 @@ import org.springframework.core.Ordered;
 
 /** Bills HTTP requests to their routes. The filter comes first, so that the others are billed too. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
-@ConditionalOnBean(PropertiesMapper.class)
+@ConditionalOnBean(Settings.class)
 @ConditionalOnWebApplication
 @Conditional(HttpAccountingAutoConfiguration.RequestsAreMeasured.class)
 public final class HttpAccountingAutoConfiguration {
@@ -32,8 +33,8 @@ public final class HttpAccountingAutoConfiguration {
     HttpAccountingAutoConfiguration() {}
 
     @Bean(ACCOUNTING)
-    HttpAccounting accounting(WiredResources resources, PropertiesMapper settings, WiredTransports transports) {
-        boolean billed = settings.properties().http().enabled();
+    HttpAccounting accounting(WiredResources resources, Settings settings, WiredTransports transports) {
+        boolean billed = settings.general().get(StarterKeys.HTTP_ENABLED);
         if (billed) {
             transports.noteHttpAccounting();
         }
@@ -42,7 +43,7 @@ public final class HttpAccountingAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-    @ConditionalOnBean(PropertiesMapper.class)
+    @ConditionalOnBean(Settings.class)
     static class Servlets {
         @Bean
         FilterRegistrationBean<ServletAccountingFilter> rpcResourcesAccountingFilter(HttpAccounting accounting) {
@@ -61,7 +62,7 @@ public final class HttpAccountingAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
-    @ConditionalOnBean(PropertiesMapper.class)
+    @ConditionalOnBean(Settings.class)
     static class WebFlux {
         @Bean
         ReactiveAccountingFilter rpcResourcesAccountingWebFilter(HttpAccounting accounting) {
@@ -72,7 +73,7 @@ public final class HttpAccountingAutoConfiguration {
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
     @ConditionalOnSwitch("cpu.follow-async")
-    @ConditionalOnBean(PropertiesMapper.class)
+    @ConditionalOnBean(Settings.class)
     static class WebFluxResults {
         @Bean(autowireCandidate = false)
         StreamedResults rpcResourcesStreamedResults(ListableBeanFactory beans) {
@@ -84,7 +85,7 @@ public final class HttpAccountingAutoConfiguration {
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
     @ConditionalOnClass(name = "kotlinx.coroutines.reactor.MonoKt")
     @ConditionalOnSwitch("cpu.follow-async")
-    @ConditionalOnBean(PropertiesMapper.class)
+    @ConditionalOnBean(Settings.class)
     @ImportRuntimeHints(HandlerCoroutines.Hints.class)
     static class WebFluxCoroutines {
         @Bean(autowireCandidate = false)
@@ -107,7 +108,7 @@ public final class HttpAccountingAutoConfiguration {
         @ConditionalOnSwitch("http.enabled")
         static final class Billed {}
 
-        @ConditionalOnSwitch(value = "http.admission", byDefault = false)
+        @ConditionalOnSwitch("http.admission")
         static final class Admitted {}
     }
 }

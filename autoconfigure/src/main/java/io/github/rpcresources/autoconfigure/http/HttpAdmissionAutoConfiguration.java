@@ -3,11 +3,12 @@ package io.github.rpcresources.autoconfigure.http;
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
-import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.StarterKeys;
 import jakarta.servlet.DispatcherType;
 import java.util.stream.Stream;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -21,7 +22,7 @@ import org.springframework.core.Ordered;
 
 /** Puts HTTP requests in the server's slot pool. The filter comes last, and so after Spring Security at any order. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
-@ConditionalOnBean(PropertiesMapper.class)
+@ConditionalOnBean(Settings.class)
 public final class HttpAdmissionAutoConfiguration {
     private static final String FILTER = "rpcResourcesAdmissionFilter";
 
@@ -42,10 +43,7 @@ public final class HttpAdmissionAutoConfiguration {
     }
 
     private static HttpAdmission admission(
-            WiredResources resources,
-            PropertiesMapper settings,
-            ActuatorRequests actuator,
-            ApplicationContext context) {
+            WiredResources resources, Settings settings, ActuatorRequests actuator, ApplicationContext context) {
         Engine engine = Engine.of(resources.get());
         var routes = new RouteTable(engine.calls().routes()::setLimits);
         context.getBean(PropertiesInForce.class).watchRoutes(routes::configure);
@@ -55,7 +53,7 @@ public final class HttpAdmissionAutoConfiguration {
                 context.getBean(HttpAccountingAutoConfiguration.ACCOUNTING, HttpAccounting.class),
                 routes,
                 actuator,
-                settings.properties().http().priorityHeader(),
+                settings.general().given(StarterKeys.HTTP_PRIORITY_HEADER),
                 new RequestResolvers(
                         engine,
                         context.getBeanProvider(HttpCallerResolver.class).getIfAvailable(),
@@ -64,8 +62,8 @@ public final class HttpAdmissionAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication
-    @ConditionalOnSwitch(value = "http.admission", byDefault = false)
-    @ConditionalOnBean(PropertiesMapper.class)
+    @ConditionalOnSwitch("http.admission")
+    @ConditionalOnBean(Settings.class)
     static class EitherStack {
         @Bean
         ActuatorRequests rpcResourcesActuatorRequests(ApplicationContext context) {
@@ -76,8 +74,8 @@ public final class HttpAdmissionAutoConfiguration {
     /** A management server on its own port does not get this context's servlet filters. */
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-    @ConditionalOnSwitch(value = "http.admission", byDefault = false)
-    @ConditionalOnBean(PropertiesMapper.class)
+    @ConditionalOnSwitch("http.admission")
+    @ConditionalOnBean(Settings.class)
     static class Servlets {
         @Bean
         FilterRegistrationBean<ClientWatchFilter> rpcResourcesClientWatchFilter() {
@@ -88,10 +86,7 @@ public final class HttpAdmissionAutoConfiguration {
 
         @Bean(FILTER)
         FilterRegistrationBean<ServletAdmissionFilter> servletFilter(
-                WiredResources resources,
-                PropertiesMapper settings,
-                ActuatorRequests actuator,
-                ApplicationContext context) {
+                WiredResources resources, Settings settings, ActuatorRequests actuator, ApplicationContext context) {
             var registration = new FilterRegistrationBean<>(new ServletAdmissionFilter(
                     admission(resources, settings, actuator, context),
                     new ContainerThreads(context.getEnvironment()),
@@ -107,8 +102,8 @@ public final class HttpAdmissionAutoConfiguration {
     /** A management server on its own port does get this context's web filters, but has a context of its own. */
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
-    @ConditionalOnSwitch(value = "http.admission", byDefault = false)
-    @ConditionalOnBean(PropertiesMapper.class)
+    @ConditionalOnSwitch("http.admission")
+    @ConditionalOnBean(Settings.class)
     static class WebFlux {
         @Bean
         WebFluxCors rpcResourcesWebFluxCors(ApplicationContext context) {
@@ -119,7 +114,7 @@ public final class HttpAdmissionAutoConfiguration {
         ReactiveAdmissionFilter webFilter(
                 WebFluxCors cors,
                 WiredResources resources,
-                PropertiesMapper settings,
+                Settings settings,
                 ActuatorRequests actuator,
                 ApplicationContext context) {
             return new ReactiveAdmissionFilter(

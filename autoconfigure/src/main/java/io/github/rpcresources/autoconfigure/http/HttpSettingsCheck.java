@@ -1,13 +1,13 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.internal.RouteMatch;
-import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
 import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.spi.Facts;
+import io.github.rpcresources.spi.settings.PoolSettings;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.StarterKeys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +15,6 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.core.env.Environment;
-import org.springframework.util.StringUtils;
 
 /** Names the HTTP settings that have no effect, in the log at startup and under advice. */
 final class HttpSettingsCheck implements SmartInitializingSingleton {
@@ -25,7 +24,7 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
             List.of("server.servlet.context-path", "spring.mvc.servlet.path", "spring.webflux.base-path");
 
     private final Advisor advisor;
-    private final Supplier<RpcResourcesProperties> properties;
+    private final Supplier<Settings> properties;
     private final Environment environment;
     private final boolean hasFilter;
     private final List<String> resolvers;
@@ -33,7 +32,7 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
     /** {@code resolvers} names the kinds of HTTP resolver that the app has a bean of. */
     HttpSettingsCheck(
             Advisor advisor,
-            Supplier<RpcResourcesProperties> properties,
+            Supplier<Settings> properties,
             Environment environment,
             boolean hasFilter,
             List<String> resolvers) {
@@ -44,7 +43,7 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
         this.environment = environment;
         this.hasFilter = hasFilter;
         if (hasFilter) {
-            advisor.wiring().noteRouteLimits(() -> properties.get().hasRouteLimit());
+            advisor.wiring().noteRouteLimits(() -> properties.get().routes().hasLimit());
         }
     }
 
@@ -59,17 +58,16 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
         }
         List<Advice> findings = new ArrayList<>();
         if (!facts.settings().slots().limited()
-                && !StringUtils.hasLength(properties.get().slots().propagatePriority())
-                && !properties.get().hasRouteLimit()) {
+                && properties.get().general().given(PoolSettings.PROPAGATE_PRIORITY) == null
+                && !properties.get().routes().hasLimit()) {
             findings.add(new Advice(
                     ADMISSION,
                     ADMISSION + " is on, but neither the pool nor any route has a limit, so requests are only counted.",
                     "Set rpc-resources.slots.limit to adaptive or a number.",
                     Map.of("slots.limit", "adaptive")));
         }
-        String rpcHeader = properties.get().slots().priorityHeader();
-        if (StringUtils.hasLength(rpcHeader)
-                && !StringUtils.hasLength(properties.get().http().priorityHeader())) {
+        String rpcHeader = properties.get().general().given(PoolSettings.PRIORITY_HEADER);
+        if (rpcHeader != null && properties.get().general().given(StarterKeys.HTTP_PRIORITY_HEADER) == null) {
             findings.add(new Advice(
                     PRIORITY_HEADER,
                     "rpc-resources.slots.priority-header applies to RPCs only, so HTTP requests cannot choose their"
@@ -81,12 +79,13 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
         properties
                 .get()
                 .routes()
-                .forEach((label, route) -> repeatedPrefix(label, route).ifPresent(findings::add));
+                .labels()
+                .forEach((match, label) -> repeatedPrefix(label, match).ifPresent(findings::add));
         return findings;
     }
 
     private Optional<Advice> whyNothingIsAdmitted() {
-        if (properties.get().http().admission()) {
+        if (properties.get().general().get(StarterKeys.HTTP_ADMISSION)) {
             return Optional.of(new Advice(
                     ADMISSION,
                     ADMISSION + " is on, but has no effect: this is neither a Spring MVC nor a WebFlux application, or"
@@ -94,7 +93,7 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
                     "Add a web starter, build with admission on, or remove the setting.",
                     Map.of()));
         }
-        if (properties.get().routes().isEmpty()) {
+        if (properties.get().routes().all().isEmpty()) {
             return resolvers.isEmpty()
                     ? Optional.empty()
                     : Optional.of(new Advice(
@@ -107,14 +106,14 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
         return Optional.of(new Advice(
                 "rpc-resources.routes",
                 "rpc-resources.routes has no effect, since HTTP requests take no slots. Its entries are: "
-                        + String.join(", ", properties.get().routes().keySet()) + ".",
+                        + String.join(", ", properties.get().routes().labels().values()) + ".",
                 "Set " + ADMISSION + "=true.",
                 Map.of()));
     }
 
     /** It is natural to copy a path from a URL, but mappings and routes do not see all of that. */
-    private Optional<Advice> repeatedPrefix(String label, RpcResourcesProperties.Route route) {
-        String path = RouteMatch.parse(requireNonNull(route.match())).path().getPatternString();
+    private Optional<Advice> repeatedPrefix(String label, String match) {
+        String path = RouteMatch.parse(match).path().getPatternString();
         for (String property : PATH_PREFIXES) {
             String prefix = "/" + environment.getProperty(property, "").strip().replaceAll("^/+|/+$", "");
             if (prefix.length() > 1 && path.startsWith(prefix + "/")) {

@@ -1,11 +1,11 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.autoconfigure.internal.RouteRule;
+import io.github.rpcresources.autoconfigure.internal.RouteMatch;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
-import java.util.ArrayList;
+import io.github.rpcresources.spi.settings.OperationRule;
+import io.github.rpcresources.spi.settings.OperationRules;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,43 +20,36 @@ final class RouteTable {
      */
     record Settings(@Nullable Priority priority, @Nullable String limit, SlotMode slot) {}
 
-    /** The name of an entry's cap is made once, and stays the same when only the entry's label changes. */
-    private record Entry(RouteRule rule, @Nullable String limit) {}
+    /** The name of a match's cap is made once, and stays the same when only the entry's label changes. */
+    private record Routes(OperationRules<RouteMatch> rules, Map<RouteMatch, String> limitNames) {}
 
     private final Consumer<Map<String, Integer>> limitSetter;
-    private volatile List<Entry> entries = List.of();
+    private volatile Routes routes = new Routes(OperationRules.none(), Map.of());
 
     RouteTable(Consumer<Map<String, Integer>> limitSetter) {
         this.limitSetter = limitSetter;
     }
 
-    /** Takes the routes with the most specific first, from one thread at a time. */
-    void configure(List<RouteRule> rules) {
+    /** Takes other routes, from one thread at a time. */
+    void configure(OperationRules<RouteMatch> rules) {
         Map<String, Integer> limits = new HashMap<>();
-        List<Entry> next = new ArrayList<>();
-        for (RouteRule rule : rules) {
-            String limit = null;
+        Map<RouteMatch, String> limitNames = new HashMap<>();
+        for (OperationRule<RouteMatch> rule : rules.all()) {
             if (rule.limit() != null) {
-                limit = rule.match().shape();
-                limits.put(limit, rule.limit());
+                limits.put(limitNames.computeIfAbsent(rule.match(), RouteMatch::shape), rule.limit());
             }
-            next.add(new Entry(rule, limit));
         }
         limitSetter.accept(limits);
-        entries = List.copyOf(next);
+        routes = new Routes(rules, limitNames);
     }
 
     Settings settingsFor(String method, PathContainer path) {
-        Priority priority = null;
-        String limit = null;
-        SlotMode slot = null;
-        for (Entry entry : entries) {
-            if (entry.rule.match().matches(method, path)) {
-                priority = priority != null ? priority : entry.rule.priority();
-                limit = limit != null ? limit : entry.limit;
-                slot = slot != null ? slot : entry.rule.slot();
-            }
-        }
-        return new Settings(priority, limit, slot != null ? slot : SlotMode.AUTO);
+        Routes current = routes;
+        OperationRules<RouteMatch> rules = current.rules.matching(match -> match.matches(method, path));
+        OperationRule<RouteMatch> limiting = rules.firstGiving(OperationRule::limit);
+        return new Settings(
+                rules.first(OperationRule::priority),
+                limiting == null ? null : current.limitNames.get(limiting.match()),
+                rules.slot());
     }
 }

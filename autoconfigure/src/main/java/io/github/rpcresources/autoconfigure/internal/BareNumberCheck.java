@@ -42,7 +42,9 @@ public final class BareNumberCheck implements SmartInitializingSingleton {
 
     private List<Advice> findings(Facts facts) {
         List<Advice> findings = new ArrayList<>();
-        properties.written().forEach((name, text) -> {
+        properties.get().written().forEach(written -> {
+            ConfigurationPropertyName name = PropertyNames.nameOf(written.name());
+            String text = written.text();
             Doubt doubt = BARE.matcher(text).matches() ? doubt(name, new BigDecimal(text), facts) : null;
             if (doubt != null) {
                 findings.add(new Advice(
@@ -57,7 +59,7 @@ public final class BareNumberCheck implements SmartInitializingSingleton {
 
     /** The page offers to apply these, so a key that takes a restart has none. */
     private Map<String, String> overrideOf(ConfigurationPropertyName name, String value) {
-        return properties.accepts(Map.of(name, value)) ? Map.of(PropertiesReader.keyOf(name), value) : Map.of();
+        return properties.accepts(Map.of(name, value)) ? Map.of(PropertyNames.keyOf(name), value) : Map.of();
     }
 
     private static @Nullable Doubt doubt(ConfigurationPropertyName name, BigDecimal number, Facts facts) {

@@ -21,9 +21,6 @@ public @interface ConditionalOnSwitch {
     /** The switch's key, below our prefix. */
     String value();
 
-    /** Whether the switch is on where it is not set. */
-    boolean byDefault() default true;
-
     /** The position that matches. */
     boolean on() default true;
 
@@ -33,8 +30,8 @@ public @interface ConditionalOnSwitch {
         public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
             var annotation = metadata.getAnnotations().get(ConditionalOnSwitch.class);
             String key = annotation.getString("value");
-            boolean on = new PropertiesReader(context.getEnvironment()).isOn(key, annotation.getBoolean("byDefault"));
-            return new ConditionOutcome(on == annotation.getBoolean("on"), PropertiesReader.nameOf(key) + " is " + on);
+            boolean on = new PropertiesReader(context.getEnvironment()).isOn(key);
+            return new ConditionOutcome(on == annotation.getBoolean("on"), PropertyNames.nameOf(key) + " is " + on);
         }
     }
 }

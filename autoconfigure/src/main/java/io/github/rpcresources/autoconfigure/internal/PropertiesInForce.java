@@ -1,122 +1,78 @@
 package io.github.rpcresources.autoconfigure.internal;
 
-import static java.util.Objects.requireNonNull;
-
-import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.internal.EngineSettings;
-import io.github.rpcresources.policy.internal.MethodMatch;
+import io.github.rpcresources.autoconfigure.internal.PropertyNames.Entry;
+import io.github.rpcresources.spi.Configuration;
+import io.github.rpcresources.spi.settings.InvalidSettingException;
+import io.github.rpcresources.spi.settings.Key;
+import io.github.rpcresources.spi.settings.OperationRule;
+import io.github.rpcresources.spi.settings.OperationRules;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.Values;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
-import org.springframework.util.StringUtils;
 
 /**
- * The properties that the app started with, and whatever has been laid over them since. New values take the very path
- * that startup's did, and so meet the same checks and the same errors.
+ * The properties that the app started with, and whatever has been laid over them since. An override is written onto a copy
+ * of startup's settings, so it meets the same checks and the same errors, and Boot reads nothing again.
+ *
+ * <p>These are the engine's settings too, unless the app has made its own {@code RpcResources}.
  */
 public final class PropertiesInForce {
-    /** What only Spring's beans read, when they are made. The engine knows its own such settings. */
-    private static final List<ConfigurationPropertyName> READ_AT_STARTUP = Stream.of(
-                    "enabled",
-                    "http.enabled",
-                    "http.admission",
-                    "http.priority-header",
-                    "metrics.enabled",
-                    "metrics.fast-observations",
-                    "slots.priority-header",
-                    "slots.propagate-priority",
-                    "slots.propagate-except",
-                    "slots.retry-pushback",
-                    "executor.shutdown-grace-period")
-            .map(PropertiesReader::nameOf)
-            .toList();
+    private static final String OVERRIDE = "an override";
 
-    private static final ConfigurationPropertyName ROUTES = PropertiesReader.nameOf("routes");
+    private final Settings configured;
+    private final Configuration engine;
+    private final List<Consumer<OperationRules<RouteMatch>>> routeWatchers = new CopyOnWriteArrayList<>();
+    private volatile Settings current;
+    private volatile Map<ConfigurationPropertyName, String> overrides = Map.of();
 
-    private final PropertiesMapper configured;
-    private final Engine engine;
-    private final List<Consumer<List<RouteRule>>> routeWatchers = new CopyOnWriteArrayList<>();
-    private volatile PropertiesMapper current;
-    private volatile Set<ConfigurationPropertyName> overridden = Set.of();
-
-    public PropertiesInForce(PropertiesMapper configured, Engine engine) {
+    public PropertiesInForce(Settings configured, Configuration engine) {
         this.configured = configured;
         this.engine = engine;
         this.current = configured;
-        engine.wiring()
-                .noteLabels(() -> methodLabels().entrySet().stream()
-                        .collect(Collectors.toMap(entry -> entry.getKey().toString(), Map.Entry::getValue)));
     }
 
-    public RpcResourcesProperties get() {
-        return current.properties();
+    public Settings get() {
+        return current;
     }
 
     /** Gives the watcher the routes now, and after each change. It must not throw. */
-    public synchronized void watchRoutes(Consumer<List<RouteRule>> watcher) {
-        watcher.accept(current.routes());
+    public synchronized void watchRoutes(Consumer<OperationRules<RouteMatch>> watcher) {
+        watcher.accept(RouteMatch.rulesOf(current));
         routeWatchers.add(watcher);
     }
 
     /** Returns the value that a key has with no override, or null if it has none. */
     public @Nullable String configuredValue(ConfigurationPropertyName name) {
-        String text = configured.textOf(name);
-        return StringUtils.hasLength(text) ? text : null;
-    }
-
-    /** Returns the text of each key that is set. */
-    Map<ConfigurationPropertyName, String> written() {
-        return current.written();
-    }
-
-    Map<RouteMatch, String> routeLabels() {
-        PropertiesMapper inForce = current;
-        Map<RouteMatch, String> labels = new TreeMap<>(RouteMatch.MOST_SPECIFIC_FIRST);
-        inForce.properties()
-                .routes()
-                .forEach((label, entry) ->
-                        labels.put(RouteMatch.parse(requireNonNull(entry.match())), inForce.inAKey("routes", label)));
-        return labels;
-    }
-
-    Map<MethodMatch, String> methodLabels() {
-        return current.methodLabels();
-    }
-
-    /** Returns a key's value in force, and where it is from. It is empty if the key is unset and has no default. */
-    Optional<AppliedSetting> find(String key) {
-        ConfigurationPropertyName name = PropertiesReader.nameOf(key);
-        PropertiesMapper inForce = current;
-        String value = inForce.textOf(name);
-        if (value == null || value.isEmpty()) {
-            return Optional.empty();
-        }
-        String source = overridden.contains(name)
-                ? "an override"
-                : configured
-                        .originOf(name)
-                        .orElse(inForce.isWritten(name) ? "the configuration" : AppliedSetting.DEFAULT);
-        return Optional.of(new AppliedSetting(key.substring(key.lastIndexOf('.') + 1), value, key, source));
+        return textOf(name, configured);
     }
 
     /** Returns whether a key has this text now. An empty one stands for unset. */
     public boolean isInForce(ConfigurationPropertyName name, String text) {
-        PropertiesMapper inForce = current;
-        return text.equals(inForce.written().get(name)) || (!text.isEmpty() && text.equals(inForce.textOf(name)));
+        return text.equals(overrides.get(name)) || text.equals(textOf(name, current));
+    }
+
+    /** Returns a key's value as it was written, or else its default, if it has either. */
+    private static @Nullable String textOf(ConfigurationPropertyName name, Settings settings) {
+        Optional<Values> values =
+                PropertyNames.entryOf(name).map(entry -> entry.in(settings)).orElse(Optional.of(settings.general()));
+        return PropertyNames.declared(name)
+                .map(key -> values.flatMap(found -> found.written(key))
+                        .map(Values.Written::text)
+                        .orElse(key.defaultText()))
+                .filter(text -> !text.isEmpty())
+                .orElse(null);
     }
 
     public synchronized boolean engineFollows() {
-        return settingsOf(current).equals(engine.settings());
+        return current.equals(engine.settings());
     }
 
     /** Throws {@link IllegalStateException} if the engine's settings are not these properties', and would be lost. */
@@ -129,9 +85,9 @@ public final class PropertiesInForce {
     }
 
     /** Returns whether {@link #layOver} would take these. */
-    public boolean accepts(Map<ConfigurationPropertyName, String> overrides) {
+    public boolean accepts(Map<ConfigurationPropertyName, String> wanted) {
         try {
-            var unused = checked(overrides);
+            engine.settings().checkCanBecome(overriddenBy(wanted));
             return true;
         } catch (IllegalArgumentException e) {
             return false;
@@ -139,56 +95,55 @@ public final class PropertiesInForce {
     }
 
     /**
-     * Puts the configured properties in force with these values over them, in place of any earlier ones.
+     * Puts the configured properties in force with these values over them, in place of any earlier ones. A placeholder stays
+     * as it is written.
      *
      * @throws IllegalArgumentException if they cannot work, or take a restart, in which case nothing changes
      */
-    public synchronized void layOver(Map<ConfigurationPropertyName, String> overrides) {
-        Checked wanted = checked(overrides);
-        engine.reconfigure(wanted.settings);
-        current = wanted.properties;
-        overridden = Set.copyOf(overrides.keySet());
-        routeWatchers.forEach(watcher -> watcher.accept(wanted.properties.routes()));
+    public synchronized void layOver(Map<ConfigurationPropertyName, String> wanted) {
+        Settings next = overriddenBy(wanted);
+        engine.change(next);
+        current = next;
+        overrides = Map.copyOf(wanted);
+        routeWatchers.forEach(watcher -> watcher.accept(RouteMatch.rulesOf(next)));
     }
 
-    private record Checked(PropertiesMapper properties, EngineSettings settings) {}
-
-    private Checked checked(Map<ConfigurationPropertyName, String> overrides) {
-        if (overrides.isEmpty()) {
-            return new Checked(configured, settingsOf(configured));
-        }
-        overrides.keySet().forEach(this::checkIsLive);
+    private Settings overriddenBy(Map<ConfigurationPropertyName, String> wanted) {
+        Settings.Builder builder = configured.toBuilder();
+        Map<Entry, String> labels = new HashMap<>();
         try {
-            PropertiesMapper wanted = configured.overriddenBy(overrides);
-            EngineSettings settings = settingsOf(wanted);
-            for (ConfigurationPropertyName name : overrides.keySet()) {
-                if (wanted.textOf(name) == null) {
-                    throw new IllegalArgumentException(name + " is a section. Give one of the keys under it");
-                }
-            }
-            engine.checkCanTake(settings);
-            return new Checked(wanted, settings);
-        } catch (InvalidConfigurationPropertyValueException e) {
-            throw new IllegalArgumentException(e.getMessage(), e);
+            wanted.forEach((name, text) -> {
+                Key<?> key = keyToOverride(name, text);
+                Values.Builder values = PropertyNames.entryOf(name)
+                        .map(entry -> builder.entry(entry.section(), labels.computeIfAbsent(entry, this::labelOf)))
+                        .orElse(builder.general());
+                values.write(key, text, OVERRIDE);
+            });
+            return PropertiesReader.checked(builder);
+        } catch (InvalidSettingException e) {
+            throw refusal(PropertyNames.invalid(e));
         }
     }
 
-    private void checkIsLive(ConfigurationPropertyName name) {
-        if (READ_AT_STARTUP.stream().anyMatch(key -> key.equals(name) || key.isAncestorOf(name))) {
-            throw new IllegalArgumentException("It takes a restart to change " + name + ". Nothing was changed");
-        }
-        if (ROUTES.isAncestorOf(name) && routeWatchers.isEmpty()) {
+    /** An entry that is configured keeps its spelling. */
+    private String labelOf(Entry entry) {
+        return entry.in(configured).map(Values::label).orElseGet(entry::label);
+    }
+
+    private Key<?> keyToOverride(ConfigurationPropertyName name, String text) {
+        Key<?> key = PropertyNames.declared(name)
+                .orElseThrow(() -> text.isEmpty() && PropertyNames.isSection(name)
+                        ? new IllegalArgumentException(name + " is a section. Give one of the keys under it")
+                        : refusal(PropertyNames.noKey(name, text)));
+        if (key.section().equals(OperationRule.ROUTES) && routeWatchers.isEmpty()) {
             throw new IllegalArgumentException(
                     "Routes have no effect, since HTTP requests take no slots. It takes a restart"
                             + " to set rpc-resources.http.admission=true. Nothing was changed");
         }
+        return key;
     }
 
-    private EngineSettings settingsOf(PropertiesMapper properties) {
-        UnaryOperator<Runnable> decorator = engine.settings().executor().taskDecorator();
-        return properties
-                .toSettings()
-                .executor(options -> options.taskDecorator(decorator))
-                .build();
+    private static IllegalArgumentException refusal(InvalidConfigurationPropertyValueException asAtStartup) {
+        return new IllegalArgumentException(asAtStartup.getMessage(), asAtStartup);
     }
 }

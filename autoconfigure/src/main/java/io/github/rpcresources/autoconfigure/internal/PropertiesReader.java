@@ -1,218 +1,223 @@
 package io.github.rpcresources.autoconfigure.internal;
 
-import java.util.ArrayList;
+import static io.github.rpcresources.autoconfigure.internal.PropertyNames.ROOT;
+import static io.github.rpcresources.autoconfigure.internal.PropertyNames.nameOf;
+import static java.util.Objects.requireNonNull;
+
+import io.github.rpcresources.autoconfigure.internal.PropertyNames.Entry;
+import io.github.rpcresources.spi.settings.ExecutorSettings;
+import io.github.rpcresources.spi.settings.GroupSettings;
+import io.github.rpcresources.spi.settings.InvalidSettingException;
+import io.github.rpcresources.spi.settings.Key;
+import io.github.rpcresources.spi.settings.Section;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.ValueType;
+import io.github.rpcresources.spi.settings.Values;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.bind.BindContext;
+import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.BindException;
-import org.springframework.boot.context.properties.bind.BindHandler;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.bind.PlaceholdersResolver;
 import org.springframework.boot.context.properties.bind.PropertySourcesPlaceholdersResolver;
 import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
-import org.springframework.boot.context.properties.source.ConfigurationPropertyName.Form;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
-import org.springframework.core.convert.ConverterNotFoundException;
 import org.springframework.core.env.Environment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
-import org.springframework.util.unit.DataSize;
 
 /**
- * Binds the properties, more strictly than Boot would and with errors that give a right form. It needs no bean, so it
- * can run before any is made.
+ * Reads the {@link Settings} from an app's properties. Boot finds the text of each key, in any source and spelling, and the
+ * key itself reads and judges that text. So the app's own converters have no say, and a YAML number is judged like any other:
+ * Boot would cut a limit of 1.5 down to 1.
+ *
+ * <p>It needs no bean, so it can run before any is made. A mistake is an {@link InvalidConfigurationPropertyValueException}.
  */
 public final class PropertiesReader {
-    /** A group's limits that are numbers, but that take the word as its {@code cpu-limit} does. */
-    private static final Set<String> MAY_BE_UNLIMITED = Set.of("memorylimit", "allocationpersecond", "maxconcurrency");
+    private static final boolean HAS_PATH_PATTERNS = ClassUtils.isPresent(
+            "org.springframework.web.util.pattern.PathPattern", PropertiesReader.class.getClassLoader());
 
-    /** Boot takes a bare number for milliseconds, and a timeout of 30 that was meant as seconds would fail every call. */
-    private static final Set<String> NEEDS_A_UNIT = Set.of("timeout", "maxcpu");
-
-    private final Iterable<ConfigurationPropertySource> sources;
-    private final PlaceholdersResolver asText;
-    private final Binder binder;
+    private final List<ConfigurationPropertySource> sources;
+    private final PlaceholdersResolver placeholders;
 
     public PropertiesReader(Environment environment) {
-        this(
-                Variables.spelledOut(ConfigurationPropertySources.get(environment)),
-                new PropertySourcesPlaceholdersResolver(environment));
+        this.sources = Variables.spelledOut(ConfigurationPropertySources.get(environment));
+        this.placeholders = new PropertySourcesPlaceholdersResolver(environment);
     }
 
-    /** Reads layers of plain text, of which the first wins. A placeholder stays as it is written. */
-    PropertiesReader(List<Map<ConfigurationPropertyName, String>> layers) {
-        this(layers.stream().<ConfigurationPropertySource>map(TextSource::new).toList(), PlaceholdersResolver.NONE);
-    }
-
-    private PropertiesReader(Iterable<ConfigurationPropertySource> sources, PlaceholdersResolver placeholders) {
-        this.sources = sources;
-        // As text, a YAML number is judged like any other: Boot would cut a limit of 1.5 down to 1.
-        this.asText = value -> value instanceof Collection
-                ? value
-                : String.valueOf(placeholders.resolvePlaceholders(value)).strip();
-        this.binder = new Binder(sources, asText, PropertyConverters.CONVERSIONS);
-    }
-
-    /** Returns the full name of a key below our prefix. */
-    public static ConfigurationPropertyName nameOf(String key) {
-        return ConfigurationPropertyName.adapt(RpcResourcesProperties.PREFIX + "." + key, '.');
-    }
-
-    /** The reverse of {@link #nameOf}. */
-    public static String keyOf(ConfigurationPropertyName name) {
-        return name.subName(1).toString();
-    }
-
-    /** Returns the executor's properties, with the defaults for all the others, whatever state those are in. */
-    public RpcResourcesProperties readExecutor() {
-        ConfigurationPropertyName section = nameOf("executor");
-        List<ConfigurationPropertySource> narrowed = new ArrayList<>();
-        sources.forEach(source -> narrowed.add(source.filter(section::isAncestorOf)));
-        return new PropertiesReader(narrowed, asText).read();
-    }
-
-    /** Returns the properties, or throws if a value is not of its type. */
-    public RpcResourcesProperties read() {
-        return bind(new KnownKeys());
-    }
-
-    /** Like {@link #read}, and also reports keys that mean nothing. */
-    Reading readAndCheckKeys() {
-        KnownKeys known = new KnownKeys();
-        RpcResourcesProperties properties = bind(known);
-        known.check(sources);
-        Map<ConfigurationPropertyName, String> written = new LinkedHashMap<>();
-        for (ConfigurationPropertyName name : known.all()) {
-            // An empty value counts, since it may be all that there is of a task group.
-            if (find(name) != null) {
-                written.put(name, textOf(name));
-            }
+    /** Returns all the settings, or throws for the first that cannot work and for a key that means nothing. */
+    public Settings read() {
+        try {
+            Settings.Builder builder = collect(Settings.SECTIONS);
+            refuseUnknownKeys();
+            return checked(builder);
+        } catch (InvalidSettingException e) {
+            throw PropertyNames.invalid(e);
         }
-        return new Reading(properties, written);
+    }
+
+    /** Builds the settings, and also checks the matches of routes, which core cannot read. */
+    static Settings checked(Settings.Builder builder) {
+        Settings settings = builder.build();
+        if (HAS_PATH_PATTERNS && !settings.routes().all().isEmpty()) {
+            var unused = RouteMatch.rulesOf(settings);
+        }
+        return settings;
+    }
+
+    /** Returns the executor's settings, with the defaults for all the others, whatever state those are in. */
+    public Settings readExecutor() {
+        try {
+            return collect(List.of(ExecutorSettings.SECTION, GroupSettings.SECTION))
+                    .build();
+        } catch (InvalidSettingException e) {
+            throw PropertyNames.invalid(e);
+        }
+    }
+
+    /** Reads one switch, whatever state the other properties are in. */
+    boolean isOn(String switchName) {
+        Key<?> key = PropertyNames.declared(nameOf(switchName)).orElseThrow();
+        Settings.Builder builder = Settings.builder();
+        try {
+            write(key, nameOf(switchName), builder.general());
+        } catch (InvalidSettingException e) {
+            throw PropertyNames.invalid(e);
+        }
+        return (Boolean) builder.build().general().get(key);
     }
 
     /** Returns the text of each key below our prefix, whether or not it is a known key or a valid value. */
     public Map<ConfigurationPropertyName, String> everyKey() {
-        var prefix = ConfigurationPropertyName.of(RpcResourcesProperties.PREFIX);
         Map<ConfigurationPropertyName, String> texts = new LinkedHashMap<>();
-        for (ConfigurationPropertySource source : sources) {
-            if (source instanceof IterableConfigurationPropertySource names) {
-                names.stream().filter(prefix::isAncestorOf).forEach(name -> texts.computeIfAbsent(name, this::textOf));
-            }
-        }
+        sources.stream().flatMap(PropertiesReader::namesIn).forEach(name -> texts.computeIfAbsent(name, this::textOf));
         return texts;
     }
 
     /** Returns where a key's value was written, as Boot would report it. */
     Optional<String> originOf(ConfigurationPropertyName name) {
-        return Optional.ofNullable(find(name))
-                .map(ConfigurationProperty::getOrigin)
-                .map(Object::toString);
+        return find(name).map(ConfigurationProperty::getOrigin).map(Object::toString);
     }
 
-    /** The properties, and the text that they were bound from. */
-    record Reading(RpcResourcesProperties properties, Map<ConfigurationPropertyName, String> written) {}
+    private Settings.Builder collect(List<Section> sections) {
+        Settings.Builder builder = Settings.builder();
+        for (Section section : sections) {
+            if (!section.name().isEmpty()) {
+                refuseAValue(nameOf(section.name()));
+            }
+            if (!section.hasEntries()) {
+                section.keys().forEach(key -> write(key, nameOf(key.name()), builder.general()));
+                continue;
+            }
+            for (Entry entry : entriesOf(section)) {
+                refuseAValue(entry.name());
+                Values.Builder values = builder.entry(section, entry.label());
+                section.keys().forEach(key -> write(key, entry.nameOfKey(key), values));
+            }
+        }
+        return builder;
+    }
 
-    /** Reads one switch, whatever state the other properties are in. */
-    boolean isOn(String key, boolean byDefault) {
-        try {
-            return binder.bind(nameOf(key), Bindable.of(Boolean.class)).orElse(byDefault);
-        } catch (BindException e) {
-            throw invalid(e);
+    /** A label keeps the spelling of the least overriding source, so that no profile or variable renames a group's bean. */
+    private Collection<Entry> entriesOf(Section section) {
+        Map<Entry, Entry> lastSpellings = new LinkedHashMap<>();
+        sources.stream()
+                .flatMap(PropertiesReader::namesIn)
+                .flatMap(name -> PropertyNames.entryOf(name).stream())
+                .filter(entry -> entry.section().equals(section) && exists(entry))
+                .forEach(entry -> lastSpellings.put(entry, entry));
+        return lastSpellings.values();
+    }
+
+    /** An entry needs a value, or else its label must stand alone, as that of a task group with the defaults does. */
+    private boolean exists(Entry entry) {
+        return find(entry.name()).isPresent()
+                || entry.section().keys().stream()
+                        .anyMatch(key -> !textOf(entry.nameOfKey(key)).isEmpty());
+    }
+
+    private void write(Key<?> key, ConfigurationPropertyName name, Values.Builder values) {
+        String text = key.type().equals(ValueType.NAMES) ? listAt(name) : textOf(name);
+        if (!text.isEmpty()) {
+            values.write(key, text, originOf(name).orElse("the configuration"));
         }
     }
 
-    private RpcResourcesProperties bind(KnownKeys known) {
+    private String listAt(ConfigurationPropertyName name) {
         try {
-            return binder.bindOrCreate(
-                    RpcResourcesProperties.PREFIX, Bindable.of(RpcResourcesProperties.class), new Handler(known));
+            return String.join(
+                    ",",
+                    new Binder(sources, placeholders)
+                            .bind(name, Bindable.listOf(String.class))
+                            .orElse(List.of()));
         } catch (BindException e) {
-            throw invalid(e);
+            throw new InvalidConfigurationPropertyValueException(
+                    name.toString(), textOf(name), ValueType.NAMES.howToWrite());
         }
     }
 
-    /** Returns the error for a key below our prefix, with its value as the user wrote it. */
-    InvalidConfigurationPropertyValueException invalid(String key, @Nullable String reason) {
-        return new InvalidConfigurationPropertyValueException(nameOf(key).toString(), textOf(nameOf(key)), reason);
+    private void refuseAValue(ConfigurationPropertyName section) {
+        if (!textOf(section).isEmpty()) {
+            throw PropertyNames.noKey(section, textOf(section));
+        }
     }
 
-    private InvalidConfigurationPropertyValueException invalid(BindException failure) {
-        ConfigurationPropertyName name = failure.getName();
-        return new InvalidConfigurationPropertyValueException(
-                name.toString(),
-                textOf(name),
-                PropertyConverters.advice(failure.getTarget().getType().toClass()));
-    }
-
-    private String textOf(ConfigurationPropertyName name) {
-        ConfigurationProperty property = find(name);
-        Object text = property == null ? "" : asText.resolvePlaceholders(property.getValue());
-        return text instanceof Collection<?> items
-                ? StringUtils.collectionToCommaDelimitedString(items)
-                : text.toString();
-    }
-
-    private @Nullable ConfigurationProperty find(ConfigurationPropertyName name) {
+    /** Any other key under our prefix would be silently ignored. */
+    private void refuseUnknownKeys() {
         for (ConfigurationPropertySource source : sources) {
-            ConfigurationProperty property = source.getConfigurationProperty(name);
-            if (property != null) {
-                return property;
+            if (source instanceof Variables variables) {
+                variables.warnOfUnknown();
+            } else if (!(source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource)) {
+                namesIn(source).filter(name -> !isKnown(name)).findFirst().ifPresent(name -> {
+                    // Its value may be a secret that a placeholder stands for.
+                    Object asWritten = requireNonNull(source.getConfigurationProperty(name))
+                            .getValue();
+                    throw PropertyNames.noKey(name, asWritten.toString());
+                });
             }
         }
-        return null;
     }
 
-    /**
-     * Notes each key that the binder asks for, refuses a value on a section, and gives an empty section its defaults.
-     */
-    private final class Handler implements BindHandler {
-        private final KnownKeys known;
+    private static boolean isKnown(ConfigurationPropertyName name) {
+        return PropertyNames.declared(name).isPresent() || PropertyNames.isSection(name) || isInAList(name);
+    }
 
-        Handler(KnownKeys known) {
-            this.known = known;
-        }
+    private static boolean isInAList(ConfigurationPropertyName name) {
+        return name.isNumericIndex(name.getNumberOfElements() - 1)
+                && PropertyNames.declared(name.getParent())
+                        .filter(key -> key.type().equals(ValueType.NAMES))
+                        .isPresent();
+    }
 
-        @Override
-        public <T> Bindable<T> onStart(ConfigurationPropertyName name, Bindable<T> target, BindContext context) {
-            known.add(name);
-            if (context.getDepth() > 0
-                    && PropertyConverters.isSection(target.getType().toClass())
-                    && !textOf(name).isEmpty()) {
-                throw new IllegalArgumentException("A section has a value");
-            }
-            if (NEEDS_A_UNIT.contains(name.getLastElement(Form.UNIFORM)) && Quantities.lacksUnit(textOf(name))) {
-                throw new IllegalArgumentException("A time has no unit");
-            }
-            return target;
-        }
+    private static Stream<ConfigurationPropertyName> namesIn(ConfigurationPropertySource source) {
+        return source instanceof IterableConfigurationPropertySource names
+                ? names.stream().filter(ROOT::isAncestorOf)
+                : Stream.empty();
+    }
 
-        @Override
-        public @Nullable Object onFailure(
-                ConfigurationPropertyName name, Bindable<?> target, BindContext context, Exception error)
-                throws Exception {
-            Class<?> type = target.getType().toClass();
-            if (type.isPrimitive() && textOf(name).isEmpty()) {
-                return null; // So that it gets its default, as other types do.
-            }
-            if (MAY_BE_UNLIMITED.contains(name.getLastElement(Form.UNIFORM))
-                    && textOf(name).equalsIgnoreCase("unlimited")) {
-                return type == DataSize.class ? DataSize.ofBytes(Long.MAX_VALUE) : (Object) Integer.MAX_VALUE;
-            }
-            if (!(error instanceof ConverterNotFoundException && PropertyConverters.isSection(type))) {
-                throw error;
-            }
-            return type.isRecord()
-                    ? new Binder(List.of(), null, PropertyConverters.CONVERSIONS).bindOrCreate(name, target, null)
-                    : null;
-        }
+    /** Returns a property's text with its placeholders resolved and no outer spaces. It is empty if there is none. */
+    private String textOf(ConfigurationPropertyName name) {
+        Object value = find(name).map(ConfigurationProperty::getValue).orElse("");
+        String text = value instanceof Collection<?> items
+                ? StringUtils.collectionToCommaDelimitedString(items)
+                : value.toString();
+        return String.valueOf(placeholders.resolvePlaceholders(text)).strip();
+    }
+
+    private Optional<ConfigurationProperty> find(ConfigurationPropertyName name) {
+        return sources.stream()
+                .map(source -> source.getConfigurationProperty(name))
+                .filter(Objects::nonNull)
+                .findFirst();
     }
 }

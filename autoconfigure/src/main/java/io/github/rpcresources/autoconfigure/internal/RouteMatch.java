@@ -1,5 +1,7 @@
 package io.github.rpcresources.autoconfigure.internal;
 
+import io.github.rpcresources.spi.settings.OperationRules;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -48,7 +50,16 @@ public record RouteMatch(@Nullable String method, PathPattern path) {
             new Mistake(
                     "(?i)^(" + String.join("|", METHODS) + ")(:?/|$)", "its method needs a space and a path after it"));
 
-    private record Mistake(String regex, String cause) {}
+    private record Mistake(Pattern sign, String cause) {
+        Mistake(String regex, String cause) {
+            this(Pattern.compile(regex), cause);
+        }
+    }
+
+    /** Returns the routes of these settings with the most specific first, or throws for a malformed or repeated match. */
+    public static OperationRules<RouteMatch> rulesOf(Settings settings) {
+        return settings.routes(RouteMatch::parse, RouteMatch::shape, MOST_SPECIFIC_FIRST);
+    }
 
     /**
      * Reads {@code GET /reports/**}. The method may be left out, or be in any case, and the leading slash is optional.
@@ -69,7 +80,7 @@ public record RouteMatch(@Nullable String method, PathPattern path) {
         String path = hasMethod ? words.substring(space + 1) : words;
         String withoutVariables = VARIABLE.matcher(path).replaceAll("{}");
         for (Mistake mistake : MISTAKES) {
-            if (Pattern.compile(mistake.regex).matcher(withoutVariables).find()) {
+            if (mistake.sign.matcher(withoutVariables).find()) {
                 throw invalid(text, mistake.cause);
             }
         }

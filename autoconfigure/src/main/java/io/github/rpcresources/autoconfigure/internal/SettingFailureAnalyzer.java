@@ -1,11 +1,8 @@
 package io.github.rpcresources.autoconfigure.internal;
 
-import java.util.Objects;
-import java.util.stream.StreamSupport;
+import io.github.rpcresources.spi.settings.Settings;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
-import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;
@@ -26,7 +23,7 @@ final class SettingFailureAnalyzer extends AbstractFailureAnalyzer<InvalidConfig
 
     @Override
     protected @Nullable FailureAnalysis analyze(Throwable failure, InvalidConfigurationPropertyValueException cause) {
-        if (!cause.getName().startsWith(RpcResourcesProperties.PREFIX + ".")) {
+        if (!cause.getName().startsWith(Settings.PREFIX + ".")) {
             return null;
         }
         return new FailureAnalysis(
@@ -37,13 +34,8 @@ final class SettingFailureAnalyzer extends AbstractFailureAnalyzer<InvalidConfig
     }
 
     private String originOf(String key) {
-        ConfigurationPropertyName name = ConfigurationPropertyName.adapt(key, '.');
-        return StreamSupport.stream(
-                        ConfigurationPropertySources.get(environment).spliterator(), false)
-                .map(source -> source.getConfigurationProperty(name))
-                .filter(Objects::nonNull)
-                .findFirst()
-                .map(ConfigurationProperty::getOrigin)
+        return new PropertiesReader(environment)
+                .originOf(ConfigurationPropertyName.adapt(key, '.'))
                 .map(origin -> ", from " + origin)
                 .orElse("");
     }

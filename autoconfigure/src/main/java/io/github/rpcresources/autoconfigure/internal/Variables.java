@@ -1,7 +1,11 @@
 package io.github.rpcresources.autoconfigure.internal;
 
-import java.lang.reflect.RecordComponent;
+import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.spi.settings.Key;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.ValueType;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -9,22 +13,51 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.springframework.boot.context.properties.bind.DataObjectPropertyName;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.source.ConfigurationProperty;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
-import org.springframework.core.ResolvableType;
+import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
+import org.springframework.boot.origin.PropertySourceOrigin;
 import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /**
- * Finds the property that an environment variable means, with an underscore or nothing for each dash.
+ * The properties that environment variables mean, with an underscore or nothing for each dash.
  *
  * <p>Boot takes every underscore for a dot when it lists variables. So it can look up {@code RPC_RESOURCES_SLOTS_LIMIT},
  * but never comes across a label that only {@code RPC_RESOURCES_METHODS_X_MATCH} brings in.
  */
-final class Variables {
-    private static final Pattern OURS = Pattern.compile("rpc_?resources_([a-z0-9]+(?:_[a-z0-9]+){0,20})");
+final class Variables implements IterableConfigurationPropertySource {
+    private static final Log log = LogFactory.getLog("io.github.rpcresources.autoconfigure");
 
-    private Variables() {}
+    private static final String PREFIX = "rpc_?resources_";
+    private static final Pattern OURS = Pattern.compile(PREFIX + ".*");
+    private static final String LABEL = "(?<label>[a-z0-9]+(?:_[a-z0-9]+){0,20})";
+    private static final String INDEX = "(?:_(?<index>\\d+)_?)?";
+
+    private final Map<ConfigurationPropertyName, ConfigurationProperty> properties = new LinkedHashMap<>();
+    private final List<String> unknown = new ArrayList<>();
+
+    private Variables(SystemEnvironmentPropertySource source) {
+        for (String variable : source.getPropertyNames()) {
+            String spelling =
+                    variable.toLowerCase(Locale.ROOT).replace('.', '_').replace('-', '_');
+            if (OURS.matcher(spelling).matches()) {
+                propertyOf(spelling)
+                        .ifPresentOrElse(
+                                name -> properties.put(
+                                        name,
+                                        new ConfigurationProperty(
+                                                name,
+                                                String.valueOf(source.getProperty(variable)),
+                                                PropertySourceOrigin.get(source, variable))),
+                                () -> unknown.add(variable));
+            }
+        }
+    }
 
     /** Returns the sources, with each set of variables followed by the properties that it means. */
     static List<ConfigurationPropertySource> spelledOut(Iterable<ConfigurationPropertySource> sources) {
@@ -32,53 +65,46 @@ final class Variables {
         for (ConfigurationPropertySource source : sources) {
             all.add(source);
             if (source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource variables) {
-                Map<ConfigurationPropertyName, String> texts = new LinkedHashMap<>();
-                variables
-                        .getSource()
-                        .forEach((variable, value) -> propertyOf(variable)
-                                .ifPresent(name -> texts.put(name, String.valueOf(variables.getProperty(variable)))));
-                all.add(new TextSource(texts));
+                all.add(new Variables(variables));
             }
         }
         return all;
     }
 
-    static Optional<ConfigurationPropertyName> propertyOf(String variable) {
-        Matcher ours = OURS.matcher(variable.toLowerCase(Locale.ROOT));
-        return ours.matches()
-                ? keyIn(
-                                ResolvableType.forClass(RpcResourcesProperties.class),
-                                List.of(ours.group(1).split("_", -1)))
-                        .map(key -> PropertiesReader.nameOf(key.substring(1)))
-                : Optional.empty();
+    /** A label gets as few words as leave a key after it. */
+    private static Optional<ConfigurationPropertyName> propertyOf(String spelling) {
+        return Settings.KEYS.stream()
+                .flatMap(key -> nameIn(spelling, key).stream())
+                .min(Comparator.comparing(name -> name.lastIndexOf('.')))
+                .map(PropertyNames::nameOf);
     }
 
-    /** Returns the rest of the key, with a dot before each part. A label gets as few words as leave a key after it. */
-    private static Optional<String> keyIn(ResolvableType type, List<String> words) {
-        Class<?> raw = type.toClass();
-        if (!PropertyConverters.isSection(raw)) {
-            return words.isEmpty() ? Optional.of("") : Optional.empty();
+    private static Optional<String> nameIn(String spelling, Key<?> key) {
+        boolean isList = key.type().equals(ValueType.NAMES);
+        String words = key.name().replace(".", "_").replace("-", "_?").replace("*", LABEL);
+        Matcher form = Pattern.compile(PREFIX + words + (isList ? INDEX : "")).matcher(spelling);
+        if (!form.matches()) {
+            return Optional.empty();
         }
-        for (int taken = 1; taken <= words.size(); taken++) {
-            List<String> head = words.subList(0, taken);
-            List<String> rest = words.subList(taken, words.size());
-            Optional<String> key = raw.isRecord()
-                    ? keyInComponent(raw, String.join("", head), rest)
-                    : keyIn(type.getGeneric(1), rest).map(tail -> "." + String.join("-", head) + tail);
-            if (key.isPresent()) {
-                return key;
-            }
-        }
-        return Optional.empty();
+        String name =
+                key.section().hasEntries() ? key.nameIn(form.group("label").replace('_', '-')) : key.name();
+        return Optional.of(isList && form.group("index") != null ? name + "[" + form.group("index") + "]" : name);
     }
 
-    private static Optional<String> keyInComponent(Class<?> record, String name, List<String> rest) {
-        for (RecordComponent component : record.getRecordComponents()) {
-            if (component.getName().equalsIgnoreCase(name)) {
-                return keyIn(ResolvableType.forType(component.getGenericType()), rest)
-                        .map(tail -> "." + DataObjectPropertyName.toDashedForm(component.getName()) + tail);
-            }
-        }
-        return Optional.empty();
+    /** Only a warning, since a platform may set variables that begin with an app's name. Values may be secrets. */
+    void warnOfUnknown() {
+        unknown.forEach(variable -> log.warn("The environment variable " + Names.clean(variable)
+                + " sets no rpc-resources property and is ignored."
+                + " Write a property's name with _ for each dot and dash, as in RPC_RESOURCES_SLOTS_QUEUE_CAPACITY"));
+    }
+
+    @Override
+    public @Nullable ConfigurationProperty getConfigurationProperty(ConfigurationPropertyName name) {
+        return properties.get(name);
+    }
+
+    @Override
+    public Stream<ConfigurationPropertyName> stream() {
+        return properties.keySet().stream();
     }
 }

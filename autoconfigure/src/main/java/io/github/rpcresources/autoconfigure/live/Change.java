@@ -1,8 +1,8 @@
 package io.github.rpcresources.autoconfigure.live;
 
-import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
+import io.github.rpcresources.autoconfigure.internal.PropertyNames;
 import io.github.rpcresources.spi.Names;
-import io.github.rpcresources.util.internal.Durations;
+import io.github.rpcresources.spi.settings.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -54,7 +54,7 @@ final class Change {
 
     static ConfigurationPropertyName nameOf(String key) {
         ConfigurationPropertyName name =
-                PropertiesReader.nameOf(PREFIX.matcher(printable("A key", key)).replaceFirst(""));
+                PropertyNames.nameOf(PREFIX.matcher(printable("A key", key)).replaceFirst(""));
         if (name.getNumberOfElements() < 2) {
             throw new IllegalArgumentException(
                     "A key must name a property, such as slots.limit, but was '" + key.strip() + "'");
@@ -85,7 +85,7 @@ final class Change {
     @Override
     public String toString() {
         return values.entrySet().stream()
-                .map(entry -> PropertiesReader.keyOf(entry.getKey()) + "=" + entry.getValue())
+                .map(entry -> PropertyNames.keyOf(entry.getKey()) + "=" + entry.getValue())
                 .collect(Collectors.joining(", "));
     }
 }

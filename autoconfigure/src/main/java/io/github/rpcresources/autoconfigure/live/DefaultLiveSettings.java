@@ -2,11 +2,11 @@ package io.github.rpcresources.autoconfigure.live;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
-import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
-import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
+import io.github.rpcresources.autoconfigure.internal.PropertyNames;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.spi.Names;
-import io.github.rpcresources.util.internal.Durations;
+import io.github.rpcresources.spi.settings.Durations;
+import io.github.rpcresources.spi.settings.Settings;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
@@ -41,7 +41,7 @@ final class DefaultLiveSettings implements LiveSettings {
             change.values.forEach((name, value) -> latest.put(
                     name,
                     new SettingOverride(
-                            PropertiesReader.keyOf(name),
+                            PropertyNames.keyOf(name),
                             value,
                             properties.configuredValue(name),
                             change.expiresAt,
@@ -54,7 +54,7 @@ final class DefaultLiveSettings implements LiveSettings {
     List<Advice> advice() {
         return overrides().stream()
                 .map(override -> new Advice(
-                        RpcResourcesProperties.PREFIX + "." + override.key(),
+                        Settings.PREFIX + "." + override.key(),
                         "It is overridden to '" + override.value() + "' until "
                                 + override.expiresAt().truncatedTo(ChronoUnit.SECONDS) + ". It is configured as "
                                 + (override.configured() == null ? "unset" : "'" + override.configured() + "'") + ".",

@@ -2,12 +2,12 @@ package io.github.rpcresources.autoconfigure.live;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
-import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.Settings;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -16,7 +16,7 @@ import org.springframework.core.env.Environment;
 
 /** Makes the {@link LiveSettings} bean. Nothing outside the app can reach it, unless the admin endpoint is open. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
-@ConditionalOnBean(PropertiesMapper.class)
+@ConditionalOnBean(Settings.class)
 public final class LiveSettingsAutoConfiguration {
     LiveSettingsAutoConfiguration() {}
 

@@ -2,11 +2,11 @@ package io.github.rpcresources.autoconfigure.live;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
-import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
-import io.github.rpcresources.autoconfigure.internal.RpcResourcesProperties;
+import io.github.rpcresources.autoconfigure.internal.PropertyNames;
 import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -57,8 +57,7 @@ final class RefreshCheck implements SmartApplicationListener {
             advisor.checkSetup();
         } catch (RuntimeException e) {
             log.warn(
-                    "The refreshed " + RpcResourcesProperties.PREFIX
-                            + " properties cannot be read. Those of startup stay in force",
+                    "The refreshed " + Settings.PREFIX + " properties cannot be read. Those of startup stay in force",
                     e);
         }
     }
@@ -96,7 +95,7 @@ final class RefreshCheck implements SmartApplicationListener {
 
     private Optional<String> startupError() {
         try {
-            var unused = new PropertiesMapper(environment).toBuilder();
+            var unused = new PropertiesReader(environment).read();
             return Optional.empty();
         } catch (RuntimeException e) {
             return Optional.of(String.valueOf(e.getMessage()));
@@ -112,7 +111,7 @@ final class RefreshCheck implements SmartApplicationListener {
         Stream.of(Map.of(name, value), entry)
                 .filter(values -> properties.engineFollows() && properties.accepts(values))
                 .findFirst()
-                .ifPresent(values -> values.forEach((key, text) -> settings.put(PropertiesReader.keyOf(key), text)));
+                .ifPresent(values -> values.forEach((key, text) -> settings.put(PropertyNames.keyOf(key), text)));
         return settings;
     }
 

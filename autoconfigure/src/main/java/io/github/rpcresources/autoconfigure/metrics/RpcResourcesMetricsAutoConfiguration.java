@@ -2,8 +2,8 @@ package io.github.rpcresources.autoconfigure.metrics;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
-import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
+import io.github.rpcresources.spi.settings.Settings;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -14,7 +14,7 @@ import org.springframework.context.annotation.Bean;
 /** Publishes a {@link MeterBinder}, which Boot binds to the app's registries. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
 @ConditionalOnClass(MeterBinder.class)
-@ConditionalOnBean(PropertiesMapper.class)
+@ConditionalOnBean(Settings.class)
 @ConditionalOnSwitch("metrics.enabled")
 public final class RpcResourcesMetricsAutoConfiguration {
     RpcResourcesMetricsAutoConfiguration() {}

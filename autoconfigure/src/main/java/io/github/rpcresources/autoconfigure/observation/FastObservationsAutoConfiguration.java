@@ -2,9 +2,9 @@ package io.github.rpcresources.autoconfigure.observation;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
-import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.Settings;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -20,7 +20,7 @@ import org.springframework.context.annotation.ImportRuntimeHints;
             "io.micrometer.observation.Observation",
             "io.micrometer.core.instrument.MeterRegistry"
         })
-@ConditionalOnBean(PropertiesMapper.class)
+@ConditionalOnBean(Settings.class)
 @ConditionalOnSwitch("metrics.fast-observations")
 @ImportRuntimeHints(ObservationRuntimeHints.class)
 public final class FastObservationsAutoConfiguration {

@@ -1,8 +1,8 @@
 package io.github.rpcresources.autoconfigure.task;
 
-import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
+import io.github.rpcresources.autoconfigure.internal.PropertyNames;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import java.util.Set;
+import java.util.List;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -31,9 +31,9 @@ final class TaskGroupRegistrar implements BeanDefinitionRegistryPostProcessor, B
 
     private static final String SECOND_EXECUTOR = "rpcResourcesUnusedTaskExecutor";
 
-    private final Set<String> names;
+    private final List<String> names;
 
-    TaskGroupRegistrar(Set<String> names) {
+    TaskGroupRegistrar(List<String> names) {
         this.names = names;
     }
 
@@ -42,7 +42,7 @@ final class TaskGroupRegistrar implements BeanDefinitionRegistryPostProcessor, B
         for (String name : names) {
             if (registry.isBeanNameInUse(name)) {
                 throw new InvalidConfigurationPropertyValueException(
-                        PropertiesReader.nameOf("executor.groups." + name).toString(),
+                        PropertyNames.nameOf("executor.groups." + name).toString(),
                         name,
                         "A task group is a bean of its name, and the app already has a bean called '" + name
                                 + "'. Rename the group, for example to " + name + "-tasks");

@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.Apps;
-import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
 import io.github.rpcresources.grpc.GrpcResources;
+import io.github.rpcresources.spi.settings.PoolSettings;
+import io.github.rpcresources.spi.settings.Settings;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -82,10 +83,8 @@ class GrpcResourcesAutoConfigurationPropagationTest {
         for (ApplicationContextRunner written : List.of(
                 app.withPropertyValues(EXCEPT + "[0]=partner", EXCEPT + "[1]=billing"),
                 app.withPropertyValues(EXCEPT + "=partner, billing"))) {
-            written.run(context -> assertThat(context.getBean(PropertiesMapper.class)
-                            .properties()
-                            .slots()
-                            .propagateExcept())
+            written.run(context -> assertThat(
+                            context.getBean(Settings.class).general().get(PoolSettings.PROPAGATE_EXCEPT))
                     .containsExactly("partner", "billing"));
         }
     }

@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
-import io.github.rpcresources.autoconfigure.internal.PropertiesMapper;
+import io.github.rpcresources.autoconfigure.internal.RouteMatch;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -153,7 +154,7 @@ class HttpAdmissionAutoConfigurationTest {
                 .run(context -> {
                     Map<String, Integer> limits = new HashMap<>();
                     RouteTable table = new RouteTable(limits::putAll);
-                    table.configure(context.getBean(PropertiesMapper.class).routes());
+                    table.configure(RouteMatch.rulesOf(context.getBean(Settings.class)));
                     String shared = table.settingsFor("GET", PathContainer.parsePath("/reports"))
                             .limit();
                     assertThat(limits.get(shared)).isEqualTo(2);

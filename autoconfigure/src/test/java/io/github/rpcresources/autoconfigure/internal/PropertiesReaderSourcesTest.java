@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.rpcresources.autoconfigure.PropertyKeys;
+import io.github.rpcresources.spi.settings.Settings;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -48,13 +48,13 @@ class PropertiesReaderSourcesTest {
                     entry -> "rpc-resources." + entry.substring(0, entry.indexOf('=')),
                     entry -> entry.substring(entry.indexOf('=') + 1)));
 
-    private static PropertiesMapper from(List<PropertySource<?>> sources) {
+    private static Settings from(List<PropertySource<?>> sources) {
         MockEnvironment environment = new MockEnvironment();
         sources.forEach(environment.getPropertySources()::addLast);
-        return new PropertiesMapper(environment);
+        return new PropertiesReader(environment).read();
     }
 
-    private static PropertiesMapper file(
+    private static Settings file(
             PropertySourceLoader loader, String start, String lineFormat, Map<String, String> values)
             throws IOException {
         String text = start
@@ -64,7 +64,7 @@ class PropertiesReaderSourcesTest {
         return from(loader.load("file", new ByteArrayResource(text.getBytes(UTF_8))));
     }
 
-    private static PropertiesMapper yaml(Map<String, String> values) throws IOException {
+    private static Settings yaml(Map<String, String> values) throws IOException {
         return file(new YamlPropertySourceLoader(), "", "KEY: VALUE\n", values);
     }
 
@@ -87,8 +87,7 @@ class PropertiesReaderSourcesTest {
                         file(new PropertiesPropertySourceLoader(), "", "  KEY = VALUE  \r\n", ALL),
                         from(List.of(new SystemEnvironmentPropertySource("systemEnvironment", underscored))),
                         from(List.of(new SystemEnvironmentPropertySource("systemEnvironment", variables)))))
-                .extracting(PropertiesMapper::properties)
-                .containsOnly(yaml(ALL).properties());
+                .containsOnly(yaml(ALL));
     }
 
     @ParameterizedTest
@@ -97,17 +96,22 @@ class PropertiesReaderSourcesTest {
         Map<String, String> changed = new HashMap<>(ALL);
         if (!key.endsWith(".match")) {
             changed.remove(key);
-            assertThat(yaml(changed).properties()).isNotEqualTo(yaml(ALL).properties());
+            assertThat(yaml(changed)).isNotEqualTo(yaml(ALL));
             for (String value :
                     List.of(ALL.get(key).toUpperCase(Locale.ROOT), ALL.get(key).toLowerCase(Locale.ROOT))) {
                 changed.put(key, value);
-                assertThat(yaml(changed).toBuilder()).usingRecursiveComparison().isEqualTo(yaml(ALL).toBuilder());
+                // A channel's name is kept as it was typed, and compared without regard to case.
+                assertThat(yaml(changed).toString())
+                        .isEqualToIgnoringCase(yaml(ALL).toString());
+                if (!key.endsWith("propagate-except")) {
+                    assertThat(yaml(changed)).isEqualTo(yaml(ALL));
+                }
             }
         }
 
         changed.put(key, "no such th*ng");
 
-        assertThatThrownBy(() -> yaml(changed).toBuilder())
+        assertThatThrownBy(() -> yaml(changed))
                 .isInstanceOf(InvalidConfigurationPropertyValueException.class)
                 .hasMessageContainingAll(key, "no such th*ng");
     }
@@ -115,8 +119,8 @@ class PropertiesReaderSourcesTest {
     @Test
     void theseAreAllTheProperties() {
         assertThat(ALL.keySet())
-                .containsExactlyInAnyOrderElementsOf(PropertyKeys.ALL.stream()
-                        .map(key -> key.replace("*", "a"))
+                .containsExactlyInAnyOrderElementsOf(Settings.KEYS.stream()
+                        .map(key -> "rpc-resources." + key.nameIn("a"))
                         .toList());
     }
 }

@@ -8,13 +8,13 @@ import static org.awaitility.Awaitility.await;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.Apps;
-import io.github.rpcresources.autoconfigure.PropertyKeys;
 import io.github.rpcresources.autoconfigure.metrics.RpcResourcesMetrics;
-import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.policy.internal.CallerRule;
-import io.github.rpcresources.policy.internal.MethodRule;
+import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.CallerRule;
+import io.github.rpcresources.spi.settings.Key;
+import io.github.rpcresources.spi.settings.OperationRule;
+import io.github.rpcresources.spi.settings.Settings;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -63,8 +63,8 @@ class DefaultLiveSettingsTest {
         });
     }
 
-    private EngineSettings settings() {
-        return Engine.of(resources).settings();
+    private Settings settings() {
+        return Spi.of(resources).configuration().settings();
     }
 
     private void set(String key, String value) {
@@ -83,7 +83,7 @@ class DefaultLiveSettingsTest {
     @Test
     void anOverrideAppliesIsLoggedAndShownAndCanBeEnded(CapturedOutput output) {
         run(() -> {
-            EngineSettings configured = settings();
+            Settings configured = settings();
 
             set("slots.limit", "8");
 
@@ -111,14 +111,15 @@ class DefaultLiveSettingsTest {
     void overridesThatWereMadeTogetherExpireTogetherWithThoseThatBuildOnThem(CapturedOutput output) {
         run(() -> {
             set("slots.enforce", "false");
-            EngineSettings before = settings();
+            Settings before = settings();
             Object expiryWaitsFor = live;
             synchronized (expiryWaitsFor) {
                 live.override(NEW_ENTRY, Duration.ofMillis(1), null);
                 set("methods.search.timeout", "2s");
                 assertThat(settings()
                                 .methods()
-                                .budget("shop.Catalog/Search", true)
+                                .matching(match -> match.matches("shop.Catalog/Search"))
+                                .firstGiving(OperationRule::timeout)
                                 .timeout())
                         .hasSeconds(2);
             }
@@ -167,7 +168,7 @@ class DefaultLiveSettingsTest {
         run(() -> {
             set(key, " 7 ");
 
-            assertThat(settings().methods().all()).singleElement().returns(7, MethodRule::limit);
+            assertThat(settings().methods().all()).singleElement().returns(7, OperationRule::limit);
             assertThat(live.overrides()).singleElement().returns("3", SettingOverride::configured);
             assertThat(live.end("methods.checkout.limit", null)).isTrue();
         });
@@ -178,7 +179,7 @@ class DefaultLiveSettingsTest {
         run(() -> {
             set("methods.checkOut.limit", "");
 
-            assertThat(settings().methods().all()).singleElement().returns(null, MethodRule::limit);
+            assertThat(settings().methods().all()).singleElement().returns(null, OperationRule::limit);
         });
     }
 
@@ -196,7 +197,7 @@ class DefaultLiveSettingsTest {
                 .map(each -> "rpc-resources." + each)
                 .toArray(String[]::new);
         run(Apps.with(LiveSettingsAutoConfiguration.class).withPropertyValues(properties), () -> {
-            EngineSettings before = settings();
+            Settings before = settings();
 
             live.override(Map.of("slots.limit", "8", "slots.enforce", ""), HOUR, null);
 
@@ -273,7 +274,7 @@ class DefaultLiveSettingsTest {
                         .getMessage()));
 
         run(() -> {
-            EngineSettings before = settings();
+            Settings before = settings();
 
             Throwable refusal =
                     catchThrowable(() -> live.override(Map.of(key, value, "slots.queue-capacity", "5"), HOUR, null));
@@ -326,9 +327,10 @@ class DefaultLiveSettingsTest {
                 "a.B/C",
                 "x-name");
         run(app.withPropertyValues("rpc-resources.callers.gold.match=acme"), () -> {
-            EngineSettings configured = settings();
-            for (String pattern : PropertyKeys.ALL) {
-                String key = pattern.replace("methods.*", "methods.checkOut")
+            Settings configured = settings();
+            for (Key<?> declared : Settings.KEYS) {
+                String key = declared.name()
+                        .replace("methods.*", "methods.checkOut")
                         .replace("groups.*", "groups.nightReport")
                         .replace("*", "gold");
                 assertThat(values).as(key).anyMatch(value -> {
@@ -359,7 +361,8 @@ class DefaultLiveSettingsTest {
 
             context.getBean(LiveSettings.class).override(Map.of("slots.enforce", "false"), HOUR, null);
 
-            assertThat(Engine.of(context.getBean(RpcResources.class))
+            assertThat(Spi.of(context.getBean(RpcResources.class))
+                            .configuration()
                             .settings()
                             .slots()
                             .fixedLimit())

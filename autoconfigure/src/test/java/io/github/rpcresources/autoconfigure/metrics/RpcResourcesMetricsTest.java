@@ -11,8 +11,8 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.spi.Exporter;
+import io.github.rpcresources.spi.settings.Settings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
@@ -50,16 +50,16 @@ class RpcResourcesMetricsTest {
 
     @Test
     void metersOfSettingsComeAndGoWithThem() {
-        EngineSettings limited = engine.settings();
-        EngineSettings bare = EngineSettings.builder()
+        Settings limited = engine.settings();
+        Settings bare = Settings.builder()
                 .executor(executor -> executor.group("chores", group -> {}))
                 .build();
-        engine.reconfigure(bare);
+        engine.configuration().change(bare);
         bindTo(prometheus);
         assertThat(prometheus.scrape())
                 .doesNotContain("slots_limit", "slots_would", "executor_cpu_limit", "batching_memory");
 
-        engine.reconfigure(limited);
+        engine.configuration().change(limited);
         assertThat(prometheus.scrape())
                 .contains(
                         "slots_limit{pool=\"grpc\"} 4.0",
@@ -67,12 +67,12 @@ class RpcResourcesMetricsTest {
                         "executor_cpu_limit_cores{group=\"chores\"} 0.5",
                         "batching_memory_limit");
 
-        engine.reconfigure(bare);
+        engine.configuration().change(bare);
         assertThat(prometheus.scrape())
                 .contains("slots_would_wait")
                 .doesNotContain("slots_limit", "executor_cpu_limit", "NaN");
 
-        engine.reconfigure(limited);
+        engine.configuration().change(limited);
         assertThat(prometheus.scrape()).contains("slots_limit{pool=\"grpc\"} 4.0");
     }
 

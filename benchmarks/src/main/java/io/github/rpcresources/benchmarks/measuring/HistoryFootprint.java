@@ -9,8 +9,8 @@ import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.internal.Reporting;
+import io.github.rpcresources.spi.settings.Settings;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,7 +33,7 @@ final class HistoryFootprint {
                 (proxy, method, arguments) -> method.getName().equals("nanoTime")
                         ? jvm.nanoTime() + skippedNanos.get()
                         : method.invoke(jvm, arguments));
-        var engine = new Engine(EngineSettings.DEFAULTS, clocks);
+        var engine = new Engine(Settings.DEFAULTS, clocks);
         IntStream.range(0, 500).forEach(i -> engine.methods().declare(Calls.SERVICE + "/Method" + i, "unary"));
         IntStream.range(1, pools).forEach(i -> engine.pools().pool("pool-" + i, 10));
         engine.close(Duration.ZERO);

@@ -23,9 +23,9 @@ public final class BudgetRules {
         minute.bySubject(CoreTotals.ABANDONED_CPU).forEach((method, wasted) -> {
             double share = Math.min(1, (double) wasted / (double) minute.get(CoreTotals.METHOD_CPU, method));
             if (wasted >= MIN_WASTE_NANOS && share >= MIN_WASTED_SHARE) {
-                Budget budget = facts.settings()
-                        .methods()
-                        .budget(method, facts.settings().slots().enforce());
+                Budget budget = Budget.of(
+                        facts.settings().rulesFor(method),
+                        facts.settings().slots().enforce());
                 advice.add(new Advice(
                         method,
                         "In the last minute " + Formats.percent(share) + " of its CPU, " + Formats.seconds(wasted)

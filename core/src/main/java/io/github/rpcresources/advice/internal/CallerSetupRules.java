@@ -1,9 +1,9 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
-import io.github.rpcresources.internal.EngineSettings;
-import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.spi.Facts;
+import io.github.rpcresources.spi.settings.CallerRule;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +14,7 @@ public final class CallerSetupRules {
     private CallerSetupRules() {}
 
     public static List<Advice> advise(Facts facts, Wired.Callers wired) {
-        EngineSettings settings = facts.settings();
+        Settings settings = facts.settings();
         if (!settings.slots().fairShare()) {
             boolean weighted =
                     settings.callers().stream().anyMatch(caller -> caller.weight() != CallerRule.DEFAULT_WEIGHT);

@@ -1,6 +1,7 @@
 package io.github.rpcresources.advice.internal;
 
-import io.github.rpcresources.policy.internal.MethodMatch;
+import io.github.rpcresources.spi.settings.MethodMatch;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -12,10 +13,14 @@ import java.util.stream.Collectors;
  *
  * @param byMatch the label of each entry in force
  */
-public record EntryLabels(Map<String, String> byMatch) {
+public record EntryLabels(Map<MethodMatch, String> byMatch) {
+    public static EntryLabels of(Settings settings) {
+        return new EntryLabels(settings.methods().labels());
+    }
+
     /** Returns the key of one setting of the entry for a match. If there is no such entry, the label is a new one. */
     String keyOf(MethodMatch match, String setting) {
-        String label = byMatch.get(match.toString());
+        String label = byMatch.get(match);
         if (label == null) {
             Set<String> taken =
                     byMatch.values().stream().map(EntryLabels::plain).collect(Collectors.toSet());

@@ -2,13 +2,13 @@ package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.executor.ExecutorSnapshot;
-import io.github.rpcresources.executor.internal.ExecutorSettings;
-import io.github.rpcresources.executor.internal.GroupSettings;
 import io.github.rpcresources.executor.internal.ThrottleReason;
 import io.github.rpcresources.history.internal.CoreTotals;
-import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
+import io.github.rpcresources.spi.settings.ExecutorSettings;
+import io.github.rpcresources.spi.settings.GroupSettings;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,11 +28,11 @@ public final class GroupRules {
 
     private final ExecutorSnapshot.Group group;
     private final String subject;
-    private final EngineSettings settings;
+    private final Settings settings;
     private final Series minute;
     private final SpareCpu cpu;
 
-    private GroupRules(ExecutorSnapshot.Group group, EngineSettings settings, Series minute, SpareCpu cpu) {
+    private GroupRules(ExecutorSnapshot.Group group, Settings settings, Series minute, SpareCpu cpu) {
         this.group = group;
         this.subject = "group " + group.name();
         this.settings = settings;
@@ -125,7 +125,7 @@ public final class GroupRules {
                 cpu == SpareCpu.SOME ? looser(reason) : Map.of()));
     }
 
-    private Optional<GroupSettings> limits(EngineSettings under) {
+    private Optional<GroupSettings> limits(Settings under) {
         return under.executor().groups().stream()
                 .filter(limits -> limits.name().equals(group.name()))
                 .findFirst();

@@ -1,10 +1,10 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
-import io.github.rpcresources.internal.EngineSettings;
-import io.github.rpcresources.policy.internal.MethodMatch;
-import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.spi.Facts;
+import io.github.rpcresources.spi.settings.MethodMatch;
+import io.github.rpcresources.spi.settings.OperationRule;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -25,12 +25,12 @@ public final class MethodSetupRules {
         if (!methods.started() && !isClientOnly) {
             return List.of(); // With nothing to compare with, no match can be called wrong.
         }
-        EngineSettings settings = facts.settings();
-        List<MethodRule> rules = settings.methods().all();
+        Settings settings = facts.settings();
+        List<OperationRule<MethodMatch>> rules = settings.methods().all();
         Set<String> known = new TreeSet<>(methods.served());
         known.addAll(methods.called());
         List<Advice> advice = new ArrayList<>();
-        for (MethodRule rule : rules) {
+        for (OperationRule<MethodMatch> rule : rules) {
             if (known.stream().noneMatch(rule.match()::matches)) {
                 advice.add(unmatched(rule.match(), known));
             }

@@ -4,17 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.history.internal.CoreTotals;
-import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.metrics.Distribution;
-import io.github.rpcresources.policy.internal.MethodMatch;
-import io.github.rpcresources.policy.internal.MethodRule;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
-import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
-import io.github.rpcresources.util.internal.Durations;
+import io.github.rpcresources.spi.settings.Durations;
+import io.github.rpcresources.spi.settings.MethodMatch;
+import io.github.rpcresources.spi.settings.OperationRule;
+import io.github.rpcresources.spi.settings.PoolSettings;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -49,7 +49,7 @@ public final class PoolRules {
         this.labels = labels;
         this.cpu = cpu;
         this.arrivals = minute.get(CoreTotals.ARRIVALS, pool.name());
-        Series underThisLimit = isServer ? minute.sinceChangeOf(EngineSettings::slots) : minute;
+        Series underThisLimit = isServer ? minute.sinceChangeOf(Settings::slots) : minute;
         this.foundFull = underThisLimit.get(CoreTotals.FOUND_FULL, pool.name());
         this.refusals = Reasons.of(underThisLimit, CoreTotals.REFUSED, pool.name());
         this.methodCaps = isServer ? methodCaps(facts.settings(), minute) : List.of();
@@ -63,7 +63,7 @@ public final class PoolRules {
                 .toList();
     }
 
-    private static List<MethodCap> methodCaps(EngineSettings settings, Series minute) {
+    private static List<MethodCap> methodCaps(Settings settings, Series minute) {
         List<MethodCap> caps = new ArrayList<>();
         for (String name : minute.bySubject(CoreTotals.FOUND_METHOD_FULL).keySet()) {
             MethodMatch match = MethodMatch.parse(name);
@@ -75,11 +75,11 @@ public final class PoolRules {
         return caps;
     }
 
-    private static Optional<Integer> limitOf(MethodMatch match, EngineSettings settings) {
+    private static Optional<Integer> limitOf(MethodMatch match, Settings settings) {
         return settings.methods().all().stream()
                 .filter(rule -> rule.match().equals(match))
                 .findFirst()
-                .map(MethodRule::limit);
+                .map(OperationRule::limit);
     }
 
     private Optional<Advice> mostPressing() {

@@ -2,10 +2,10 @@ package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.history.internal.CoreTotals;
-import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
+import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.util.List;
 import java.util.Map;
@@ -33,13 +33,12 @@ public final class SlotUseRules {
     }
 
     /** Returns whether a limit is meant to hold the method's calls back, and they hold slots in the usual way. */
-    private static boolean isLimitedAsUsual(String method, EngineSettings settings) {
-        SlotMode slot = settings.methods().slot(method);
+    private static boolean isLimitedAsUsual(String method, Settings settings) {
+        SlotMode slot = settings.rulesFor(method).slot();
         return !method.equals(BoundedRegistry.OTHER)
                 && slot != SlotMode.NONE
                 && slot != SlotMode.UNTIL_CLOSED
-                && (settings.slots().limited()
-                        || settings.methods().limiting(method).isPresent());
+                && (settings.slots().limited() || settings.rulesFor(method).hasLimit());
     }
 
     private static Optional<Advice> outlived(String method, Series minute, EntryLabels labels) {

@@ -1,10 +1,13 @@
 package io.github.rpcresources.advice.internal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
+import io.github.rpcresources.spi.settings.OperationRule;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +34,7 @@ public final class StreamRules {
             if (chatty
                     && !batched
                     && meanBytes <= SMALL_BYTES
-                    && facts.settings().methods().batching(method, true)) {
+                    && !Boolean.FALSE.equals(facts.settings().rulesFor(method).first(OperationRule::batching))) {
                 String finding = "It streams " + Formats.number(perSecond) + " messages a second, of " + meanBytes
                         + " bytes on average, each with its own write or wake-up.";
                 advice.add(notBatched(method, finding, facts, labels));
@@ -46,9 +49,9 @@ public final class StreamRules {
     }
 
     private static Advice notBatched(String method, String finding, Facts facts, EntryLabels labels) {
-        if (facts.settings()
-                .methods()
-                .batching(method, facts.settings().batching().enabled())) {
+        if (requireNonNullElse(
+                facts.settings().rulesFor(method).first(OperationRule::batching),
+                facts.settings().batching().enabled())) {
             return new Advice(
                     method,
                     finding,

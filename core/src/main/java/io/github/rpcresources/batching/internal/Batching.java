@@ -1,14 +1,18 @@
 package io.github.rpcresources.batching.internal;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.compat.internal.BatchingAccess;
 import io.github.rpcresources.compat.internal.Compatibility;
 import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
-import io.github.rpcresources.policy.internal.MethodRules;
 import io.github.rpcresources.spi.Probe;
+import io.github.rpcresources.spi.settings.BatchingSettings;
+import io.github.rpcresources.spi.settings.MethodMatch;
+import io.github.rpcresources.spi.settings.OperationRule;
+import io.github.rpcresources.spi.settings.OperationRules;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.util.Collections;
 import java.util.Comparator;
@@ -48,13 +52,17 @@ public final class Batching {
      * @param clientAnswers what clients' calls have been told so far, by method
      */
     private record Coverage(
-            BatchingSettings settings, MethodRules rules, boolean wanted, Map<String, Boolean> clientAnswers) {
+            BatchingSettings settings,
+            OperationRules<MethodMatch> rules,
+            boolean wanted,
+            Map<String, Boolean> clientAnswers) {
         boolean asksFor(String method) {
-            return rules.batching(method, settings.enabled());
+            Boolean given = rules.matching(match -> match.matches(method)).first(OperationRule::batching);
+            return requireNonNullElse(given, settings.enabled());
         }
     }
 
-    public Batching(BatchingSettings settings, MethodRules rules, SlidingWindows windows) {
+    public Batching(BatchingSettings settings, OperationRules<MethodMatch> rules, SlidingWindows windows) {
         this.windows = windows;
         this.server = newSeries("server");
         this.client = newSeries("client");
@@ -63,11 +71,11 @@ public final class Batching {
     }
 
     /** Takes other settings, from one thread at a time. The memory limit binds all streams, and the rest new ones. */
-    public void reconfigure(BatchingSettings settings, MethodRules rules) {
+    public void reconfigure(BatchingSettings settings, OperationRules<MethodMatch> rules) {
         coverage = prepare(settings, rules);
     }
 
-    private Coverage prepare(BatchingSettings settings, MethodRules rules) {
+    private Coverage prepare(BatchingSettings settings, OperationRules<MethodMatch> rules) {
         boolean wanted =
                 settings.enabled() || rules.all().stream().anyMatch(rule -> Boolean.TRUE.equals(rule.batching()));
         if (wanted && probe == null) {

@@ -3,7 +3,7 @@ package io.github.rpcresources.call.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.policy.internal.Budget;
-import io.github.rpcresources.util.internal.Durations;
+import io.github.rpcresources.spi.settings.Durations;
 
 /** Who has ended a call. All but the first leave it <em>abandoned</em>, and the last three are <em>stops</em> by the server. */
 public enum Ending {

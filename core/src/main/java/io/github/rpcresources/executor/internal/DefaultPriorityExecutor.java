@@ -8,6 +8,8 @@ import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.spi.settings.ExecutorSettings;
+import io.github.rpcresources.spi.settings.GroupSettings;
 import io.github.rpcresources.util.internal.AlarmTimer;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -53,7 +55,7 @@ public final class DefaultPriorityExecutor implements PriorityExecutor {
         this.dispatcher = new Dispatcher(policy, options.queueCapacity(), ledger, timer, pool);
         for (GroupState queue : policy.groups) {
             groupsByKey.put(
-                    GroupNames.key(queue.name),
+                    GroupSettings.identityOf(queue.name),
                     new GroupHandle(queue, dispatcher, ledger, windows, options.taskDecorator()));
         }
         this.groups = List.copyOf(groupsByKey.values());
@@ -61,7 +63,7 @@ public final class DefaultPriorityExecutor implements PriorityExecutor {
 
     @Override
     public TaskGroup group(String name) {
-        GroupHandle group = groupsByKey.get(GroupNames.key(name));
+        GroupHandle group = groupsByKey.get(GroupSettings.identityOf(name));
         if (group == null) {
             String known = groups.isEmpty()
                     ? "None is configured"

@@ -1,8 +1,8 @@
 package io.github.rpcresources.history.internal;
 
-import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.spi.Series;
 import io.github.rpcresources.spi.Series.Total;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -41,7 +41,7 @@ final class Entries implements Series {
     }
 
     @Override
-    public Series sinceChangeOf(Function<EngineSettings, ?> part) {
+    public Series sinceChangeOf(Function<Settings, ?> part) {
         Object inForce = part.apply(newest().settings());
         int first = entries.size() - 1;
         while (first > 0

@@ -1,8 +1,8 @@
 package io.github.rpcresources.history.internal;
 
-import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.spi.Series.Total;
 import io.github.rpcresources.spi.Series.Total.Kind;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +14,7 @@ import java.util.Set;
  * @param settings those that were in force at its end
  * @param columns one for each total that was read, even if nothing grew
  */
-record Entry(Occasion occasion, long fromNanos, long toNanos, EngineSettings settings, List<Column> columns) {
+record Entry(Occasion occasion, long fromNanos, long toNanos, Settings settings, List<Column> columns) {
     /** Why totals are read, which decides which of them are. */
     enum Occasion {
         SECOND(Kind.EACH_SECOND),

@@ -1,10 +1,10 @@
 package io.github.rpcresources.history.internal;
 
 import io.github.rpcresources.history.internal.Entry.Occasion;
-import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Series;
 import io.github.rpcresources.spi.Series.Total;
+import io.github.rpcresources.spi.settings.Settings;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -35,12 +35,12 @@ public final class Recorder {
 
     private final Queue<Entry> recent = new ArrayDeque<>();
     private final List<Source<?>> sources = new ArrayList<>();
-    private EngineSettings settings;
+    private Settings settings;
     private long secondFromNanos;
     private long pointFromNanos;
 
     /** {@code tickEvery} is how often the sampler comes, so that a point is taken at its last round before it is due. */
-    public Recorder(LongSupplier nanoClock, Duration tickEvery, EngineSettings settings) {
+    public Recorder(LongSupplier nanoClock, Duration tickEvery, Settings settings) {
         this.nanoClock = nanoClock;
         this.pointDueAfterNanos = Math.max(POINT_NANOS - 2 * tickEvery.toNanos(), POINT_NANOS / 2);
         this.settings = settings;
@@ -67,7 +67,7 @@ public final class Recorder {
     }
 
     /** Ends the second under the old settings. Call it once the parts have taken the new ones. */
-    public synchronized void reconfigure(EngineSettings next) {
+    public synchronized void reconfigure(Settings next) {
         try {
             endSecond(nanoClock.getAsLong());
         } finally {

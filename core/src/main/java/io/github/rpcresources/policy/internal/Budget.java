@@ -1,6 +1,8 @@
 package io.github.rpcresources.policy.internal;
 
 import io.github.rpcresources.policy.OnCancel;
+import io.github.rpcresources.spi.settings.OperationRule;
+import io.github.rpcresources.spi.settings.OperationRules;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +17,15 @@ public record Budget(
         @Nullable OnCancel onCancel,
         boolean enforced) {
     public static final Budget NONE = new Budget(null, null, null, true);
+
+    /** Takes the rules that match one operation. */
+    public static <M> Budget of(OperationRules<M> rules, boolean enforced) {
+        return new Budget(
+                rules.first(OperationRule::timeout),
+                rules.first(OperationRule::maxCpu),
+                rules.first(OperationRule::onCancel),
+                enforced);
+    }
 
     /** Returns whether checkpoints throw once the call has been abandoned, for whatever reason. */
     public boolean stopsAtCheckpoints() {

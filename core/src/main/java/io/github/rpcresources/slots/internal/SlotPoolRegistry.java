@@ -7,6 +7,7 @@ import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.Slots;
 import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.util.internal.AlarmTimer;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.util.Comparator;

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.history.internal.CoreTotals;
-import io.github.rpcresources.policy.internal.MethodMatch;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -34,7 +33,7 @@ class BudgetRulesTest {
 
     @Test
     void aMethodThatAlreadyStopsAtCheckpointsIsToldToHaveSome() {
-        facts.change(settings -> settings.method(MethodMatch.parse("a.B/*"), method -> method.timeout(ofSeconds(1))));
+        facts.change(settings -> settings.method("a.B/*", method -> method.timeout(ofSeconds(1))));
         facts.add(CoreTotals.METHOD_CPU, "a.B/C", 2 * MadeUpFacts.SECOND);
         facts.add(CoreTotals.ABANDONED_CPU, "a.B/C", 2 * MadeUpFacts.SECOND);
 

@@ -2,13 +2,14 @@ package io.github.rpcresources.advice.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rpcresources.spi.settings.MethodMatch;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class EntryLabelsTest {
     @Test
     void adviceForAMethodHasTheKeysOfItsEntryOrOfANewOne() {
-        var labels = new EntryLabels(Map.of("a.Cart/*", "cartGet"));
+        var labels = new EntryLabels(Map.of(MethodMatch.parse("a.Cart/*"), "cartGet"));
 
         assertThat(labels.entry("a.Cart/*", "limit", 4)).containsEntry("methods.cartGet.limit", "4");
         assertThat(labels.entry("a.Cart/Get", "limit", 4))

@@ -5,11 +5,11 @@ import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.history.internal.Recorder;
-import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
 import io.github.rpcresources.spi.Series.Total;
+import io.github.rpcresources.spi.settings.Settings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,12 +30,12 @@ final class MadeUpFacts implements Facts {
     BatchingSnapshot batching = new BatchingSnapshot("off", null, List.of(), null, null);
 
     private final Map<Total, Map<String, Long>> totals = new HashMap<>();
-    private EngineSettings settings = EngineSettings.DEFAULTS;
+    private Settings settings = Settings.DEFAULTS;
     private long nanos;
     private final Recorder recorder = new Recorder(() -> nanos, Duration.ZERO, settings);
 
-    void change(Consumer<EngineSettings.Builder> change) {
-        EngineSettings.Builder builder = settings.toBuilder();
+    void change(Consumer<Settings.Builder> change) {
+        Settings.Builder builder = settings.toBuilder();
         change.accept(builder);
         settings = builder.build();
         recorder.reconfigure(settings);
@@ -65,7 +65,7 @@ final class MadeUpFacts implements Facts {
     }
 
     @Override
-    public EngineSettings settings() {
+    public Settings settings() {
         return settings;
     }
 

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.policy.MethodOptions;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.policy.internal.MethodMatch;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -25,7 +24,7 @@ class MethodSetupRulesTest {
     }
 
     private void method(String match, Consumer<MethodOptions> options) {
-        facts.change(settings -> settings.method(MethodMatch.parse(match), options));
+        facts.change(settings -> settings.method(match, options));
     }
 
     @ParameterizedTest

@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.metrics.Distribution;
-import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.spi.settings.OperationRule;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -89,10 +90,15 @@ class PoolRulesTest {
         assertThat(advice()).singleElement().asString().contains("pool db", "the limit given to slots().pool()");
     }
 
+    private void limitReports(int slots) {
+        facts.change(settings -> settings.entry(OperationRule.METHODS, "reports")
+                .write(Settings.key("methods.*.match"), "a.Reports/*", "the test")
+                .write(Settings.key("methods.*.limit"), String.valueOf(slots), "the test"));
+    }
+
     @Test
     void aMethodsLimitIsBlamedOnlyForItsOwnRefusals() {
-        MethodMatch match = MethodMatch.parse("a.Reports/*");
-        facts.change(settings -> settings.method(match, method -> method.limit(2)));
+        limitReports(2);
         pool("grpc", null, 1000, 2, false);
         facts.add(CoreTotals.FOUND_METHOD_FULL, "a.Reports/*", 300);
         facts.add(CoreTotals.REFUSED.get(RefusalReason.QUEUE_FULL), "grpc", 200);
@@ -100,7 +106,7 @@ class PoolRulesTest {
         assertThat(advice().get(0).settings())
                 .isEqualTo(Map.of("methods.reports.match", "a.Reports/*", "methods.reports.limit", "4"));
 
-        facts.change(settings -> settings.method(match, method -> method.limit(4)));
+        limitReports(4);
         assertThat(advice()).singleElement().asString().contains("See which methods or routes were refused");
     }
 

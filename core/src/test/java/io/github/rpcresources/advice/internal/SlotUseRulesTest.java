@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.policy.SlotMode;
-import io.github.rpcresources.policy.internal.MethodMatch;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -30,8 +29,7 @@ class SlotUseRulesTest {
         limit();
         assertThat(advice()).singleElement().asString().contains("handlers of 20 calls", "until-closed");
 
-        facts.change(
-                settings -> settings.method(MethodMatch.parse("a.B/C"), method -> method.slot(SlotMode.UNTIL_CLOSED)));
+        facts.change(settings -> settings.method("a.B/C", method -> method.slot(SlotMode.UNTIL_CLOSED)));
         assertThat(advice()).isEmpty();
     }
 

@@ -10,6 +10,7 @@ import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.spi.settings.ExecutorSettings;
 import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.OwnJvm;
 import java.time.Duration;

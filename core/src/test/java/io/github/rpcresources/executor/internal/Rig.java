@@ -7,6 +7,7 @@ import io.github.rpcresources.executor.GroupOptions;
 import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.spi.settings.ExecutorSettings;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.Work;

@@ -3,6 +3,7 @@ package io.github.rpcresources.executor.internal;
 import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.spi.settings.ExecutorSettings;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
 import java.time.Duration;

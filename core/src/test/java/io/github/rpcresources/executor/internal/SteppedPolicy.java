@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.executor.GroupOptions;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.spi.settings.ExecutorSettings;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
 import java.time.Duration;

@@ -2,10 +2,10 @@ package io.github.rpcresources.history.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.spi.Series;
 import io.github.rpcresources.spi.Series.Total;
 import io.github.rpcresources.spi.Series.Total.Kind;
+import io.github.rpcresources.spi.settings.Settings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,7 +24,7 @@ class RecorderTest {
     private static final long SECOND = Entries.SECOND_NANOS;
 
     private long nanos = Long.MAX_VALUE - 30 * SECOND;
-    private final Recorder recorder = new Recorder(() -> nanos, Duration.ZERO, EngineSettings.DEFAULTS);
+    private final Recorder recorder = new Recorder(() -> nanos, Duration.ZERO, Settings.DEFAULTS);
     private final Map<String, Long> counters = new HashMap<>();
 
     private Total track(Kind kind) {
@@ -54,7 +54,7 @@ class RecorderTest {
             counters.merge(count.subject, count.amount, Long::sum);
             nanos += 1 + random.nextLong(SECOND);
             if (random.nextInt(10) == 0) {
-                recorder.reconfigure(EngineSettings.DEFAULTS);
+                recorder.reconfigure(Settings.DEFAULTS);
             }
             recorder.tick();
 

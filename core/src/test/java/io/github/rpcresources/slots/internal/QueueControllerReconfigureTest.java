@@ -9,6 +9,7 @@ import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.internal.limit.Limit;
 import io.github.rpcresources.slots.internal.limit.MethodTimes;
+import io.github.rpcresources.spi.settings.PoolSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -20,9 +21,8 @@ class QueueControllerReconfigureTest {
     private final TestPool test = TestPool.withLimit(2);
 
     private void change(Consumer<SlotOptions> change) {
-        PoolSettings.Builder settings = test.pool.settings().toBuilder();
-        change.accept(settings);
-        test.pool.reconfigure(settings.build());
+        change.accept(test.options);
+        test.pool.reconfigure(test.options.build());
     }
 
     @Test
@@ -138,7 +138,7 @@ class QueueControllerReconfigureTest {
     void theAppFindsItsPoolByTheLimitThatItGave() {
         DefaultSlotPool db = test.pools.pool("db", 10);
 
-        db.reconfigure(db.settings().toBuilder().limit(3).build());
+        db.reconfigure(PoolSettings.builder().limit(3).build());
 
         assertThat(test.pools.pool("db", 10).limit()).isEqualTo(3);
         assertThat(test.pools.pool("db", slots -> slots.limit(10))).isSameAs(db);

@@ -3,6 +3,7 @@ package io.github.rpcresources.slots.internal;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeTimer;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import java.util.stream.IntStream;
 
 /** The server's pool on fake time. */
 final class TestPool {
+    final PoolSettings.Builder options;
     final FakeClocks clocks;
     final FakeTimer timer;
     final SlotPoolRegistry pools;
@@ -23,6 +25,7 @@ final class TestPool {
     }
 
     TestPool(PoolSettings.Builder options, FakeClocks clocks) {
+        this.options = options;
         this.clocks = clocks;
         this.timer = new FakeTimer(clocks);
         this.pools = new SlotPoolRegistry(

@@ -4,11 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.github.rpcresources.RpcResources;
-import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.internal.EngineSettings;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.Settings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -39,7 +38,7 @@ final class WebApp implements AutoCloseable {
 
     private final HttpClient client =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-    private final EngineSettings configured;
+    private final Settings configured;
 
     WebApp(WebApplicationType type, String... properties) {
         context = new SpringApplicationBuilder(type == WebApplicationType.SERVLET ? MvcApp.class : WebFluxApp.class)
@@ -59,7 +58,7 @@ final class WebApp implements AutoCloseable {
                 .run();
         resources = context.getBean(RpcResources.class);
         gates = context.getBean(Gates.class);
-        configured = Engine.of(resources).settings();
+        configured = Spi.of(resources).configuration().settings();
     }
 
     SlotPoolSnapshot pool() {
@@ -67,7 +66,9 @@ final class WebApp implements AutoCloseable {
     }
 
     void changeSlots(Consumer<SlotOptions> change) {
-        Engine.of(resources).reconfigure(configured.toBuilder().slots(change).build());
+        Spi.of(resources)
+                .configuration()
+                .change(configured.toBuilder().slots(change).build());
     }
 
     /** Lets every handler go, checks that no slot stays behind, and undoes changes of settings. */
@@ -77,7 +78,7 @@ final class WebApp implements AutoCloseable {
             awaitPool(0, 0);
         } finally {
             gates.clear();
-            Engine.of(resources).reconfigure(configured);
+            Spi.of(resources).configuration().change(configured);
         }
     }
 

@@ -1,0 +1,103 @@
+package io.github.rpcresources.spi.settings;
+
+import static io.github.rpcresources.spi.settings.ValueType.SIZE;
+import static io.github.rpcresources.spi.settings.ValueType.SWITCH;
+
+import io.github.rpcresources.batching.BatchingOptions;
+import java.lang.management.ManagementFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Batching's settings.
+ *
+ * @param enabled whether streams are batched where no method's entry says otherwise
+ * @param memoryLimitBytes null for a share of the process's memory
+ */
+public record BatchingSettings(
+        boolean enabled,
+        int maxBytes,
+        int readAheadBytes,
+        @Nullable Long memoryLimitBytes) {
+    private static final int DEFAULT_SHARE_OF_MEMORY = 16;
+
+    static final Section SECTION = Section.of("batching");
+
+    static final Key<Boolean> ENABLED = SECTION.key("enabled", SWITCH)
+            .byDefault("false")
+            .live()
+            .means("Batch streams: sending and receiving, on servers and clients");
+
+    static final Key<Long> MAX_BYTES = SECTION.key("max-bytes", SIZE)
+            .byDefault("16KB")
+            .between("256B", "1MB", "16KB")
+            .live()
+            .means("Size of a full batch");
+
+    static final Key<Long> READ_AHEAD = SECTION.key("read-ahead", SIZE)
+            .byDefault("256KB")
+            .between("0", "64MB", "256KB")
+            .live()
+            .means("How much each stream may read ahead of the app. 0 turns it off");
+
+    static final Key<Long> MEMORY_LIMIT = SECTION.key("memory-limit", SIZE)
+            .whenUnset("a sixteenth of the heap")
+            .atLeast("1MB", "64MB")
+            .live()
+            .means("[Most that all streams may hold](batching.md#memory) beyond what they would without batching");
+
+    public static final BatchingSettings DEFAULTS = of(Values.NONE);
+
+    static BatchingSettings of(Values values) {
+        return new BatchingSettings(
+                values.get(ENABLED),
+                Math.toIntExact(values.get(MAX_BYTES)),
+                Math.toIntExact(values.get(READ_AHEAD)),
+                values.given(MEMORY_LIMIT));
+    }
+
+    /** Returns the limit that was set, or else a share of the heap or of direct memory: sends wait in the latter. */
+    public long effectiveMemoryLimitBytes() {
+        return memoryLimitBytes != null
+                ? memoryLimitBytes
+                : Math.min(Runtime.getRuntime().maxMemory(), maxDirectBytes()) / DEFAULT_SHARE_OF_MEMORY;
+    }
+
+    private static long maxDirectBytes() {
+        try {
+            long set =
+                    Long.parseLong(ManagementFactory.getPlatformMXBean(com.sun.management.HotSpotDiagnosticMXBean.class)
+                            .getVMOption("MaxDirectMemorySize")
+                            .getValue());
+            return set > 0 ? set : Long.MAX_VALUE;
+        } catch (RuntimeException | LinkageError notHotSpot) {
+            return Long.MAX_VALUE;
+        }
+    }
+
+    record Options(Values.Builder values) implements BatchingOptions {
+        @Override
+        public BatchingOptions enabled(boolean value) {
+            return set(ENABLED, value);
+        }
+
+        @Override
+        public BatchingOptions maxBytes(long value) {
+            return set(MAX_BYTES, value);
+        }
+
+        @Override
+        public BatchingOptions readAheadBytes(long value) {
+            return set(READ_AHEAD, value);
+        }
+
+        @Override
+        public BatchingOptions memoryLimitBytes(long value) {
+            return set(MEMORY_LIMIT, value);
+        }
+
+        private <T> BatchingOptions set(Key<T> key, T value) {
+            values.set(key, value);
+            return this;
+        }
+    }
+}
