@@ -51,7 +51,7 @@ class CostModelTest {
 
     @ParameterizedTest
     @CsvSource({"30, 1", "1, 5"})
-    void theCpuStaysShortOnlyIfTheCallsKeepItBusy(long cpuMillisOfEachCall, long expectedMillis) {
+    void theCpuStaysShortOnlyIfTheCallsKeepItBusy(long cpuMillisOfEachCall, double expectedMillis) {
         for (int i = 0; i < 8; i++) {
             clocks.pass(ofMillis(40));
             run(cpuMillisOfEachCall * MILLI, cpuMillisOfEachCall * MILLI);
