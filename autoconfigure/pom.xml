@@ -174,10 +174,10 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
-    <!-- Batching is active, and so has all its meters, only with grpc-java's internals present. -->
+    <!-- Batching and event loops have all their meters only on a real server. -->
     <dependency>
       <groupId>io.grpc</groupId>
-      <artifactId>grpc-core</artifactId>
+      <artifactId>grpc-netty-shaded</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

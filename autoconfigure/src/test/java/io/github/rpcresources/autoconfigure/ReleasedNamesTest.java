@@ -5,9 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.endpoint.RpcResourcesEndpoint;
+import io.github.rpcresources.autoconfigure.metrics.OneOfEverything;
 import io.github.rpcresources.autoconfigure.metrics.RpcResourcesMetrics;
-import io.github.rpcresources.executor.CpuLimit;
-import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.spi.settings.Settings;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -35,24 +34,11 @@ class ReleasedNamesTest {
     private static final Set<String> TAGS_WITH_FIXED_VALUES =
             Set.of("kind", "owner", "outcome", "reason", "side", "phi");
 
-    private final RpcResources resources = RpcResources.builder()
-            .slots(slots -> slots.limit(4).enforce(false))
-            .executor(executor -> executor.group("chores", group -> group.cpuLimit(CpuLimit.cores(0.5))))
-            .batching(batching -> batching.enabled(true))
-            .build();
+    private final RpcResources resources = OneOfEverything.newResources();
 
     @BeforeEach
-    void makeOneOfEverything() {
-        Engine engine = Engine.of(resources);
-        engine.methods().declare("shop.Cart/Get", "unary");
-        engine.batching().serverStats().get("shop.Cart/List");
-        engine.batching().clientStats().get("shop.Cart/List");
-        engine.ledger().transport().loops().get("event-loop");
-        engine.routes().get("GET", "/carts/{id}");
-        resources.cpu().open("scope").close();
-        resources.slots().pool("search", pool -> pool.adaptiveLimit());
-        resources.metrics().counter("counter").increment();
-        resources.metrics().histogram("histogram").record(1);
+    void makeOneOfEverything() throws IOException {
+        OneOfEverything.addTo(resources);
     }
 
     @AfterEach

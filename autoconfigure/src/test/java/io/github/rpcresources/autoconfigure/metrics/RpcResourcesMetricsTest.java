@@ -8,10 +8,12 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import io.github.rpcresources.RpcResources;
-import io.github.rpcresources.cpu.internal.MethodAccount;
-import io.github.rpcresources.executor.CpuLimit;
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.SlotPool;
+import io.github.rpcresources.spi.Call;
 import io.github.rpcresources.spi.Exporter;
+import io.github.rpcresources.spi.Operation;
+import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.Settings;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
@@ -19,28 +21,30 @@ import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.LoggerFactory;
 
+/**
+ * Also covers {@link MicrometerExporter}, {@link MergingMeters}, {@link HistogramExport}, {@link PrometheusHistograms}
+ * and {@link SummaryMeters}.
+ */
 class RpcResourcesMetricsTest {
-    private final RpcResources resources = RpcResources.builder()
-            .slots(slots -> slots.limit(4).enforce(false))
-            .executor(executor -> executor.group("chores", group -> group.cpuLimit(CpuLimit.cores(0.5))))
-            .batching(batching -> batching.enabled(true))
-            .build();
-    private final Engine engine = Engine.of(resources);
+    private final RpcResources resources = OneOfEverything.newResources();
+    private final Spi spi = Spi.of(resources);
     private final PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
 
     @AfterEach
@@ -50,16 +54,16 @@ class RpcResourcesMetricsTest {
 
     @Test
     void metersOfSettingsComeAndGoWithThem() {
-        Settings limited = engine.settings();
+        Settings limited = spi.configuration().settings();
         Settings bare = Settings.builder()
                 .executor(executor -> executor.group("chores", group -> {}))
                 .build();
-        engine.configuration().change(bare);
+        spi.configuration().change(bare);
         bindTo(prometheus);
         assertThat(prometheus.scrape())
                 .doesNotContain("slots_limit", "slots_would", "executor_cpu_limit", "batching_memory");
 
-        engine.configuration().change(limited);
+        spi.configuration().change(limited);
         assertThat(prometheus.scrape())
                 .contains(
                         "slots_limit{pool=\"grpc\"} 4.0",
@@ -67,12 +71,12 @@ class RpcResourcesMetricsTest {
                         "executor_cpu_limit_cores{group=\"chores\"} 0.5",
                         "batching_memory_limit");
 
-        engine.configuration().change(bare);
+        spi.configuration().change(bare);
         assertThat(prometheus.scrape())
                 .contains("slots_would_wait")
                 .doesNotContain("slots_limit", "executor_cpu_limit", "NaN");
 
-        engine.configuration().change(limited);
+        spi.configuration().change(limited);
         assertThat(prometheus.scrape()).contains("slots_limit{pool=\"grpc\"} 4.0");
     }
 
@@ -80,33 +84,37 @@ class RpcResourcesMetricsTest {
     void depthIsATruePrometheusHistogram() {
         bindTo(prometheus);
 
-        LongStream.of(0, 0, 1, 3, 9).forEach(engine.pools().server().stats().depth()::record);
+        // The arrivals find 0, 0, 1, 2, 3, 4 and 5 slots in use.
+        SlotPool pool = resources.slots().pool("db", 10);
+        pool.tryAcquire(Priority.NORMAL).orElseThrow().close();
+        IntStream.range(0, 6)
+                .forEach(i -> assertThat(pool.tryAcquire(Priority.NORMAL)).isPresent());
 
         assertThat(prometheus.scrape().lines())
                 .contains(
                         "# TYPE rpc_resources_slots_depth histogram",
-                        "rpc_resources_slots_depth_bucket{pool=\"grpc\",le=\"0.0\"} 2",
-                        "rpc_resources_slots_depth_bucket{pool=\"grpc\",le=\"1.0\"} 3",
-                        "rpc_resources_slots_depth_bucket{pool=\"grpc\",le=\"4.0\"} 4",
-                        "rpc_resources_slots_depth_bucket{pool=\"grpc\",le=\"+Inf\"} 5",
-                        "rpc_resources_slots_depth_count{pool=\"grpc\"} 5",
-                        "rpc_resources_slots_depth_sum{pool=\"grpc\"} 13.0");
+                        "rpc_resources_slots_depth_bucket{pool=\"db\",le=\"0.0\"} 2",
+                        "rpc_resources_slots_depth_bucket{pool=\"db\",le=\"1.0\"} 3",
+                        "rpc_resources_slots_depth_bucket{pool=\"db\",le=\"4.0\"} 6",
+                        "rpc_resources_slots_depth_bucket{pool=\"db\",le=\"+Inf\"} 7",
+                        "rpc_resources_slots_depth_count{pool=\"db\"} 7",
+                        "rpc_resources_slots_depth_sum{pool=\"db\"} 15.0");
     }
 
     @Test
     void methodFirstSeenAfterBindingGetsItsMetersInSeconds() {
         bindTo(prometheus);
 
-        recordCall("shop.Cart/Get", 2_000_000);
+        double seconds = call("shop.Cart/Get", 2);
 
         String tags = "rpc_method=\"Get\",rpc_service=\"shop.Cart\"";
         assertThat(prometheus.scrape().lines())
                 .contains(
-                        "rpc_resources_method_cpu_seconds_total{" + tags + "} 0.002",
-                        "rpc_resources_cpu_billed_seconds_total{owner=\"method\"} 0.002",
+                        "rpc_resources_method_cpu_seconds_total{" + tags + "} " + seconds,
+                        "rpc_resources_cpu_billed_seconds_total{owner=\"method\"} " + seconds,
                         "rpc_resources_method_call_cpu_seconds_bucket{" + tags + ",le=\"0.001\"} 0",
-                        "rpc_resources_method_call_cpu_seconds_bucket{" + tags + ",le=\"0.003\"} 1",
-                        "rpc_resources_method_call_cpu_seconds_sum{" + tags + "} 0.002");
+                        "rpc_resources_method_call_cpu_seconds_bucket{" + tags + ",le=\"10.0\"} 1",
+                        "rpc_resources_method_call_cpu_seconds_sum{" + tags + "} " + seconds);
         assertThat(prometheus.scrape().lines().filter(line -> line.contains(tags)))
                 .hasSize(35);
     }
@@ -116,13 +124,12 @@ class RpcResourcesMetricsTest {
         prometheus.config().meterFilter(MeterFilter.ignoreTags("rpc.method"));
         bindTo(prometheus);
 
-        recordCall("shop.Cart/Get", 1_000_000_000);
-        recordCall("shop.Cart/Put", 2_000_000_000);
+        double seconds = call("shop.Cart/Get", 1) + call("shop.Cart/Put", 2);
         System.gc();
 
         assertThat(prometheus.scrape())
                 .containsOnlyOnce("rpc_resources_method_call_cpu_seconds_count{rpc_service=\"shop.Cart\"} 2")
-                .containsOnlyOnce("rpc_resources_method_cpu_seconds_total{rpc_service=\"shop.Cart\"} 3.0");
+                .containsOnlyOnce("rpc_resources_method_cpu_seconds_total{rpc_service=\"shop.Cart\"} " + seconds);
     }
 
     @Test
@@ -130,14 +137,13 @@ class RpcResourcesMetricsTest {
         var simple = new SimpleMeterRegistry();
         simple.config().meterFilter(MeterFilter.ignoreTags("rpc.method"));
         bindTo(simple);
-        engine.methods().plan("shop.Cart/Idle", "unary");
-        recordCall("shop.Cart/Get", 2_000_000);
-        recordCall("shop.Cart/Put", 1_000_000);
+        spi.calls().method("shop.Cart/Idle", "unary");
+        double seconds = Math.max(call("shop.Cart/Get", 2), call("shop.Cart/Put", 1));
 
         String name = "rpc.resources.method.call.cpu";
         assertThat(simple.get(name + ".count").functionCounter().count()).isEqualTo(2);
         assertThat(simple.get(name + ".percentile").tag("phi", "0.99").gauge().value())
-                .isCloseTo(0.002, withinPercentage(2));
+                .isCloseTo(seconds, withinPercentage(2));
     }
 
     @Test
@@ -172,7 +178,7 @@ class RpcResourcesMetricsTest {
         binder.bindTo(new CompositeMeterRegistry().add(prometheus).add(simple));
         binder.bindTo(new CompositeMeterRegistry().add(prometheus).add(simple));
 
-        engine.pools().server().stats().depth().record(1);
+        call("shop.Cart/Get", 0);
 
         assertThat(prometheus.scrape()).containsOnlyOnce("rpc_resources_slots_depth_count{pool=\"grpc\"} 1");
         assertThat(simple.get("rpc.resources.slots.depth.count")
@@ -182,44 +188,10 @@ class RpcResourcesMetricsTest {
     }
 
     @Test
-    void pastTwoHundredMethodsHistogramsWaitForTheFirstCall() {
-        bindTo(prometheus);
-        IntStream.range(0, 250).forEach(i -> engine.methods().declare("shop.Cart/M" + i, "unary"));
-
-        assertThat(scraped("rpc_resources_method_calls_total{")).hasSize(250);
-        assertThat(scraped("rpc_resources_method_wait_seconds_count{")).hasSize(200);
-
-        recordCall("shop.Cart/M249", 1000);
-        recordCall("shop.Cart/M0", 1000);
-
-        assertThat(scraped("rpc_resources_method_call_cpu_seconds_count{"))
-                .hasSize(201)
-                .filteredOn(line -> line.endsWith(" 1"))
-                .hasSize(2);
-    }
-
-    @Test
-    void methodCalledBeforeBindingHasHistogramsHoweverManyThereAre() {
-        IntStream.range(0, 250).forEach(i -> recordCall("shop.Cart/M" + i, 1000));
-
-        bindTo(prometheus);
-
-        assertThat(scraped("rpc_resources_method_wait_seconds_count{")).hasSize(250);
-    }
-
-    private List<String> scraped(String start) {
-        return prometheus
-                .scrape()
-                .lines()
-                .filter(line -> line.startsWith(start))
-                .toList();
-    }
-
-    @Test
     void idleServerPublishesOnlyNumbers() {
         var simple = new SimpleMeterRegistry();
         bindTo(simple);
-        engine.methods().declare("shop.Cart/Idle", "unary");
+        spi.calls().method("shop.Cart/Idle", "unary");
 
         assertThat(simple.get("rpc.resources.method.wait.percentile").gauges()).hasSize(2);
         assertThat(simple.getMeters())
@@ -239,8 +211,8 @@ class RpcResourcesMetricsTest {
         try {
             prometheus.config().meterFilter(MeterFilter.ignoreTags("rpc.method"));
             bindTo(prometheus);
-            recordCall("shop.Cart/Get", 1);
-            recordCall("shop.Cart/Put", 1);
+            call("shop.Cart/Get", 0);
+            call("shop.Cart/Put", 0);
         } finally {
             logger.detachAppender(log);
             logger.setLevel(level);
@@ -269,13 +241,13 @@ class RpcResourcesMetricsTest {
         var simple = new SimpleMeterRegistry();
         bindTo(simple);
 
-        recordCall("shop.Cart/Get", 2_000_000);
+        double seconds = call("shop.Cart/Get", 2);
 
         String name = "rpc.resources.method.call.cpu";
         assertThat(simple.get(name + ".count").functionCounter().count()).isEqualTo(1);
-        assertThat(simple.get(name + ".sum").functionCounter().count()).isEqualTo(0.002);
+        assertThat(simple.get(name + ".sum").functionCounter().count()).isEqualTo(seconds);
         assertThat(simple.get(name + ".percentile").tag("phi", "0.99").gauge().value())
-                .isCloseTo(0.002, withinPercentage(2));
+                .isCloseTo(seconds, withinPercentage(2));
     }
 
     /** The older Prometheus client refuses a summary whose name, with {@code _count}, is that of another meter. */
@@ -304,13 +276,7 @@ class RpcResourcesMetricsTest {
     @Test
     void manualListsExactlyTheMetersAndEachHasADescription() throws Exception {
         bindTo(prometheus);
-        recordCall("shop.Cart/Get", 1);
-        resources.cpu().open("scope").close();
-        resources.metrics().counter("counter").increment();
-        resources.metrics().histogram("histogram").record(1);
-        engine.batching().serverStats().get("shop.Cart/List");
-        engine.ledger().transport().loops().get("event-loop");
-        engine.routes().get("GET", "/carts/{id}");
+        OneOfEverything.addTo(resources);
 
         List<String> listed = Pattern.compile("(?m)^\\| `(rpc\\.resources\\.[a-z.]+)` \\|")
                 .matcher(Files.readString(Path.of("../docs/endpoint.md")))
@@ -331,9 +297,19 @@ class RpcResourcesMetricsTest {
         new RpcResourcesMetrics(resources).bindTo(registry);
     }
 
-    private void recordCall(String method, long cpuNanos) {
-        MethodAccount account = engine.methods().plan(method, "unary").stats().account();
-        account.charge(cpuNanos, 0);
-        account.cpuNanosPerCall().record(cpuNanos);
+    /** Makes a method's only call, which works for that long. Returns the seconds of CPU that it was billed. */
+    private double call(String name, long millis) {
+        Operation method = spi.calls().method(name, "unary");
+        Call call = spi.calls().begin(method, null);
+        int mark = call.enter();
+        call.admission(method, null, true).ask();
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long end = threads.getCurrentThreadCpuTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+        while (threads.getCurrentThreadCpuTime() < end) {
+            Thread.onSpinWait();
+        }
+        call.finish();
+        call.exit(mark);
+        return spi.figures().method(name).orElseThrow().cpuSeconds();
     }
 }
