@@ -9,7 +9,7 @@ import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 
-/** The figures of all four parts. Reading resets nothing, and there is no write operation. */
+/** Shows the figures. Reading resets nothing, and there is no write operation. */
 @Endpoint(id = RpcResourcesEndpoint.ID)
 public class RpcResourcesEndpoint {
     static final String ID = "rpcresources";

@@ -5,7 +5,6 @@ import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.AppliedSettings;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.Settings;
@@ -47,11 +46,7 @@ public final class RpcResourcesEndpointAutoConfiguration {
             PropertiesInForce properties,
             ObjectProvider<PathMappedEndpoints> endpoints) {
         return new RpcResourcesPage(
-                endpoint,
-                Spi.of(resources.get()).figures(),
-                Engine.of(resources.get()),
-                new AppliedSettings(properties),
-                new EndpointPaths(endpoints));
+                endpoint, Spi.of(resources.get()), new AppliedSettings(properties), new EndpointPaths(endpoints));
     }
 
     /** Boot ignores an {@code access} property before 3.4, and the admin endpoint is only ever opened by its own. */

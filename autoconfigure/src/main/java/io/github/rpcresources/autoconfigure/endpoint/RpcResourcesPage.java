@@ -4,9 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.autoconfigure.internal.AppliedSettings;
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Configuration;
 import io.github.rpcresources.spi.Figures;
 import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.spi.Spi;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
@@ -39,19 +40,14 @@ final class RpcResourcesPage {
 
     private final RpcResourcesEndpoint endpoint;
     private final Figures figures;
-    private final Engine engine;
+    private final Configuration configuration;
     private final AppliedSettings settings;
     private final EndpointPaths paths;
 
-    RpcResourcesPage(
-            RpcResourcesEndpoint endpoint,
-            Figures figures,
-            Engine engine,
-            AppliedSettings settings,
-            EndpointPaths paths) {
+    RpcResourcesPage(RpcResourcesEndpoint endpoint, Spi spi, AppliedSettings settings, EndpointPaths paths) {
         this.endpoint = endpoint;
-        this.figures = figures;
-        this.engine = engine;
+        this.figures = spi.figures();
+        this.configuration = spi.configuration();
         this.settings = settings;
         this.paths = paths;
     }
@@ -88,7 +84,7 @@ final class RpcResourcesPage {
                         Map.of(
                                 "startedAt", figures.startedAt(),
                                 "now", figures.now(),
-                                "cpuEnabled", engine.ledger().isEnabled(),
+                                "cpuEnabled", configuration.settings().cpu().enabled(),
                                 "admin", paths.admin()),
                         WebEndpointResponse.STATUS_OK);
             default -> {

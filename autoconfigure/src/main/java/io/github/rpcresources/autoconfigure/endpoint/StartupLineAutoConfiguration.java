@@ -4,7 +4,6 @@ import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
-import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.Settings;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -26,9 +25,6 @@ public final class StartupLineAutoConfiguration {
             WiredResources resources,
             WiredTransports transports,
             PropertiesInForce properties) {
-        return new StartupLine(
-                context,
-                new WiringSummary(
-                        Engine.of(resources.get()), Spi.of(resources.get()).figures(), transports, properties));
+        return new StartupLine(context, new WiringSummary(Spi.of(resources.get()), transports, properties));
     }
 }

@@ -3,25 +3,22 @@ package io.github.rpcresources.autoconfigure.endpoint;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.batching.BatchingSnapshot;
-import io.github.rpcresources.executor.ExecutorSnapshot;
-import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.spi.Figures;
+import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.OperationRule;
 import io.github.rpcresources.spi.settings.PoolSettings;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 
 /** Says what is measured and which features are on. A control that is set but has nothing to act on is left out. */
 final class WiringSummary {
-    private final Engine engine;
-    private final Figures figures;
+    private final Spi spi;
     private final WiredTransports transports;
     private final PropertiesInForce properties;
 
-    WiringSummary(Engine engine, Figures figures, WiredTransports transports, PropertiesInForce properties) {
-        this.engine = engine;
-        this.figures = figures;
+    WiringSummary(Spi spi, WiredTransports transports, PropertiesInForce properties) {
+        this.spi = spi;
         this.transports = transports;
         this.properties = properties;
     }
@@ -29,7 +26,7 @@ final class WiringSummary {
     String text() {
         List<String> features = features();
         return "rpc-resources is measuring " + measured() + "."
-                + (engine.ledger().isEnabled() ? "" : " CPU billing is off.")
+                + (settings().cpu().enabled() ? "" : " CPU billing is off.")
                 + (features.isEmpty()
                         ? " It changes no traffic."
                         : " Switched on: " + String.join(", ", features) + ".");
@@ -39,7 +36,7 @@ final class WiringSummary {
         if (!transports.servesGrpc()) {
             return (transports.billsHttp() ? "HTTP routes" : "the process") + ", and has wired no gRPC server";
         }
-        long methods = engine.wiring().servedMethods();
+        long methods = spi.advice().wiring().servedMethods();
         List<String> stacks = transports.grpcStacks();
         return (methods == 0 ? "gRPC calls" : count(methods, "gRPC method")) + " on "
                 + (stacks.isEmpty() ? "the app's own server" : String.join(" and ", stacks))
@@ -48,15 +45,14 @@ final class WiringSummary {
 
     private List<String> features() {
         List<String> features = new ArrayList<>(controls());
-        if (engine.wiring().propagatesPriority()) {
+        if (spi.advice().wiring().propagatesPriority()) {
             features.add("priority propagation");
         }
-        var batching = (BatchingSnapshot) figures.section("batching").orElseThrow();
+        var batching = (BatchingSnapshot) spi.figures().section("batching").orElseThrow();
         if (batching.state().equals("active")) {
             features.add("batching");
         }
-        var executor = (ExecutorSnapshot) figures.section("executor").orElseThrow();
-        int groups = executor.groups().size();
+        int groups = settings().executor().groups().size();
         if (groups > 0) {
             features.add(count(groups, "task group"));
         }
@@ -65,10 +61,9 @@ final class WiringSummary {
 
     /** Returns the features that hold calls back or stop them, which are those that a dry run only counts. */
     private List<String> controls() {
-        PoolSettings slots = engine.settings().slots();
+        PoolSettings slots = settings().slots();
         boolean poolLimit = slots.limited() && (transports.servesGrpc() || transports.admitsHttp());
-        boolean methodLimits =
-                transports.servesGrpc() && engine.settings().methods().hasLimit();
+        boolean methodLimits = transports.servesGrpc() && settings().methods().hasLimit();
         boolean routeLimits =
                 transports.admitsHttp() && properties.get().routes().hasLimit();
         List<String> controls = new ArrayList<>();
@@ -88,7 +83,7 @@ final class WiringSummary {
             controls.add("paced streams");
         }
         if (anyMethod(rule -> rule.timeout() != null
-                || (rule.maxCpu() != null && engine.ledger().isEnabled()))) {
+                || (rule.maxCpu() != null && settings().cpu().enabled()))) {
             controls.add("budgets");
         }
         return slots.enforce() || controls.isEmpty()
@@ -97,8 +92,11 @@ final class WiringSummary {
     }
 
     private boolean anyMethod(Predicate<OperationRule<?>> test) {
-        return transports.servesGrpc()
-                && engine.settings().methods().all().stream().anyMatch(test);
+        return transports.servesGrpc() && settings().methods().all().stream().anyMatch(test);
+    }
+
+    private Settings settings() {
+        return spi.configuration().settings();
     }
 
     private static String count(long number, String noun) {

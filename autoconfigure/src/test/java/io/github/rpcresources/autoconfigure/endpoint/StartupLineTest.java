@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.Apps;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Spi;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -75,9 +75,9 @@ class StartupLineTest {
                 .run(context -> {
                     context.getBean(WiredTransports.class).noteGrpcStack("net.devh");
                     Stream.of("a.B/C", "a.B/D", "grpc.health.v1.Health/Check")
-                            .forEach(name -> Engine.of(context.getBean(RpcResources.class))
-                                    .methods()
-                                    .declare(name, "unary"));
+                            .forEach(name -> Spi.of(context.getBean(RpcResources.class))
+                                    .calls()
+                                    .method(name, "unary"));
 
                     assertThat(context.getBean(StartupLine.class).text())
                             .startsWith("rpc-resources is measuring 2 gRPC methods on net.devh. " + features + " Its");
