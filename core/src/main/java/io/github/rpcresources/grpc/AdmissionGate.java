@@ -1,5 +1,7 @@
 package io.github.rpcresources.grpc;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.CallLife;
@@ -14,9 +16,6 @@ import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
-import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,14 +29,15 @@ import org.jspecify.annotations.Nullable;
  * <p>Callbacks come one at a time. While some are held, the lock keeps them apart from {@link #release}.
  */
 final class AdmissionGate<Q> extends UniformListener<Q> {
+    private final TrackedCall<?, ?> tracked;
     private final ActiveCall call;
     private final AdmissionGates gates;
-    private final boolean singleRequest;
-    private final LongSupplier requestBytes;
-    private final CallLife.@Nullable Waiter waiter;
-    private final Consumer<RefusalReason> refusal;
+
+    /** The call as the handler sees it, inside all the interceptors. */
+    private final ServerCall<Q, ?> innerCall;
+
+    private final @Nullable DelayedListener<?> waiter;
     private final Supplier<ServerCall.Listener<Q>> handlerStart;
-    private final BooleanSupplier halfCloseIsComing;
     private final boolean reachedInACallback;
     private final Context context = Context.current();
 
@@ -53,22 +53,13 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
     private volatile @Nullable Queue<Callback> held;
 
     AdmissionGate(
-            ActiveCall call,
-            AdmissionGates gates,
-            boolean singleRequest,
-            LongSupplier requestBytes,
-            CallLife.@Nullable Waiter waiter,
-            BooleanSupplier halfCloseIsComing,
-            Consumer<RefusalReason> refusal,
-            Supplier<ServerCall.Listener<Q>> handlerStart) {
-        this.call = call;
-        this.gates = gates;
-        this.singleRequest = singleRequest;
-        this.requestBytes = requestBytes;
-        this.waiter = waiter;
-        this.halfCloseIsComing = halfCloseIsComing;
+            TrackedCall<?, ?> tracked, ServerCall<Q, ?> innerCall, Supplier<ServerCall.Listener<Q>> handlerStart) {
+        this.tracked = tracked;
+        this.call = tracked.active;
+        this.gates = tracked.gates;
+        this.innerCall = innerCall;
+        this.waiter = tracked.delayed();
         this.reachedInACallback = waiter == null || call.isCarried();
-        this.refusal = refusal;
         this.handlerStart = handlerStart;
         this.lock = waiter == null ? null : new ReentrantLock();
     }
@@ -77,9 +68,9 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
         RefusalReason earlier = gates.refusal();
         if (earlier != null) {
             close(earlier);
-        } else if (singleRequest && waiter != null && call.life().shedEarly()) {
+        } else if (tracked.hasOneRequest() && waiter != null && call.life().shedEarly()) {
             gates.refuse(RefusalReason.OVERLOAD);
-        } else if (!singleRequest) {
+        } else if (!tracked.hasOneRequest()) {
             startStream();
         } else if (handler == null) {
             handler = startHandler();
@@ -113,7 +104,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
     void ask() {
         Deadline deadline = context.getDeadline();
         long nanosLeft = deadline == null ? Ticket.NO_DEADLINE : deadline.timeRemaining(TimeUnit.NANOSECONDS);
-        RefusalReason reason = call.life().ask(requestBytes.getAsLong(), nanosLeft, waiter);
+        RefusalReason reason = call.life().ask(tracked.requestBytes(), nanosLeft, waiter);
         if (reason != null) {
             gates.refuse(reason);
         }
@@ -127,7 +118,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
             }
             closed = true;
         }
-        context.run(() -> refusal.accept(reason));
+        context.run(() -> tracked.refuse(innerCall, reason));
     }
 
     @Override
@@ -194,7 +185,9 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
         callbacks.add(callback);
         int mark = call.enter();
         try {
-            if (call.life().isNew() && (Callback.completeTheRequest(callbacks) || halfCloseIsComing.getAsBoolean())) {
+            if (call.life().isNew()
+                    && (Callback.completeTheRequest(callbacks)
+                            || requireNonNull(waiter).holdsTheHalfClose())) {
                 ask();
             }
             release();

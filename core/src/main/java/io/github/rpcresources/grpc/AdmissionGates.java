@@ -1,8 +1,12 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.call.internal.CallLife;
+import io.github.rpcresources.batching.internal.BatchedStream;
 import io.github.rpcresources.slots.RefusalReason;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,18 +18,84 @@ import org.jspecify.annotations.Nullable;
  * the other.
  */
 final class AdmissionGates {
-    private final CallLife admission;
+    private final TrackedCall<?, ?> tracked;
+    private final CallIdentifier identifier;
+
     private volatile List<AdmissionGate<?>> newestFirst = List.of();
     private volatile @Nullable RefusalReason refusal;
+    private volatile boolean gatedBeforeUnknownHandler;
 
-    AdmissionGates(CallLife admission) {
-        this.admission = admission;
+    /** What the call began with. Null once it has reached a gate. */
+    private volatile @Nullable Metadata headers;
+
+    AdmissionGates(TrackedCall<?, ?> tracked, CallIdentifier identifier, Metadata headers) {
+        this.tracked = tracked;
+        this.identifier = identifier;
+        this.headers = headers;
     }
 
-    synchronized void add(AdmissionGate<?> gate) {
-        newestFirst = isEmpty()
-                ? List.of(gate)
-                : Stream.concat(Stream.of(gate), newestFirst.stream()).toList();
+    /** Returns whether the call began with these very headers, and is still on its way to its first gate. */
+    boolean expect(Metadata these) {
+        return headers == these;
+    }
+
+    /** The call has come to the admission interceptor. */
+    <Q, R> ServerCall.Listener<Q> reach(ServerCall<Q, R> call, Metadata innerHeaders, ServerCallHandler<Q, R> handler) {
+        if (gatedBeforeUnknownHandler) {
+            tracked.active.plan().stats().noteHiddenAdmission();
+        }
+        return startGate(call, innerHeaders, handler);
+    }
+
+    /** The call has passed the app's interceptors, so this sees it as its handler will. */
+    private <Q, R> ServerCall.Listener<Q> startGate(
+            ServerCall<Q, R> call, Metadata innerHeaders, ServerCallHandler<Q, R> handler) {
+        BatchedStream batched = isEmpty() ? tracked.batched : null;
+        AdmissionGate<Q> gate = addGate(call, innerHeaders, () -> {
+            if (batched != null) {
+                batched.startReadingAhead();
+            }
+            return handler.startCall(call, innerHeaders);
+        });
+        gate.start();
+        return gate;
+    }
+
+    /**
+     * Like {@link #reach}, for a handler that may hide interceptors and even admission. A handler of one request
+     * is started before the call asks for a slot anyway, so here that comes first, and shows whether a gate is needed.
+     * So does any other once it is known to hide admission. If none turns up then, the call still gets a gate.
+     */
+    <Q, R> ServerCall.Listener<Q> reachUnknownHandler(
+            ServerCall<Q, R> call, Metadata innerHeaders, ServerCallHandler<Q, R> handler) {
+        boolean startsFirst =
+                tracked.hasOneRequest() || tracked.active.plan().stats().hidesAdmission();
+        if (!startsFirst || !isEmpty()) {
+            gatedBeforeUnknownHandler = true;
+            return startGate(call, innerHeaders, handler);
+        }
+        ServerCall.Listener<Q> started = handler.startCall(call, innerHeaders);
+        if (!isEmpty() || tracked.life.isClosed()) {
+            return started;
+        }
+        AdmissionGate<Q> gate = addGate(call, innerHeaders, () -> started);
+        gate.startWith(started);
+        return gate;
+    }
+
+    private <Q, R> AdmissionGate<Q> addGate(
+            ServerCall<Q, R> call, Metadata innerHeaders, Supplier<ServerCall.Listener<Q>> handlerStart) {
+        if (headers != null) {
+            headers = null;
+            identifier.afterAuthentication(tracked.active, call, innerHeaders);
+        }
+        var gate = new AdmissionGate<Q>(tracked, call, handlerStart);
+        synchronized (this) {
+            newestFirst = isEmpty()
+                    ? List.of(gate)
+                    : Stream.concat(Stream.of(gate), newestFirst.stream()).toList();
+        }
+        return gate;
     }
 
     boolean isEmpty() {
@@ -47,7 +117,7 @@ final class AdmissionGates {
         refusal = reason;
         for (AdmissionGate<?> gate : newestFirst) {
             gate.close(reason);
-            if (admission.isClosed()) {
+            if (tracked.life.isClosed()) {
                 return;
             }
         }

@@ -10,7 +10,7 @@ final class AdmissionInterceptor implements ServerInterceptor {
     @Override
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
-        ServedCall served = CallTracer.callBehind(call, headers);
-        return served == null ? next.startCall(call, headers) : served.reachAdmission(call, headers, next);
+        TrackedCall<?, ?> tracked = CallTracer.callBehind(call, headers);
+        return tracked == null ? next.startCall(call, headers) : tracked.gates.reach(call, headers, next);
     }
 }

@@ -2,6 +2,7 @@ package io.github.rpcresources.grpc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.rpcresources.cpu.internal.AccountStack;
 import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
@@ -85,8 +86,29 @@ class BilledMarshaller<T> implements Marshaller<T> {
 
     @Override
     public final T parse(InputStream request) {
-        ServedCall call = CallTracer.currentCall();
-        return call == null ? marshaller.parse(request) : call.parse(marshaller, request);
+        TrackedCall<?, ?> call = CallTracer.currentCall();
+        if (call == null) {
+            return marshaller.parse(request);
+        }
+        if (!call.ledger.isEnabled()) {
+            return parse(request, call);
+        }
+        AccountStack accountStack = call.ledger.accountStack();
+        int mark = accountStack.enterCallback(call.active);
+        try {
+            T parsed = parse(request, call);
+            accountStack.exitBriefly(mark); // onMessage is next.
+            return parsed;
+        } catch (RuntimeException | Error e) {
+            accountStack.exit(mark);
+            throw e;
+        }
+    }
+
+    private T parse(InputStream request, TrackedCall<?, ?> call) {
+        return call.mayHoldRequests()
+                ? BufferedRequestStream.parseToKeep(marshaller, request)
+                : marshaller.parse(request);
     }
 
     private static class WithClass<T> extends BilledMarshaller<T> implements ReflectableMarshaller<T> {

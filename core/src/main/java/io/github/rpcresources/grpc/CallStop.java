@@ -1,5 +1,7 @@
 package io.github.rpcresources.grpc;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.rpcresources.call.internal.Ending;
 import io.github.rpcresources.internal.Threads;
 import io.grpc.Metadata;
@@ -31,7 +33,7 @@ final class CallStop {
         this.tracer = tracer;
         this.status = statusFor(reason)
                 .withDescription(
-                        "The call " + reason.describe(call.active.plan().budget()) + " ("
+                        "The call " + requireNonNull(call.active.budget()).describe(reason) + " ("
                                 + wiring.refusals().where(call) + ")");
     }
 

@@ -7,6 +7,7 @@ import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.call.internal.Ending;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.MessageCounter;
 import io.grpc.Attributes;
 import io.grpc.Context;
 import io.grpc.Metadata;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A call's stream tracer, and its beginning: grpc-java makes it as the call arrives, before any executor has a part in it. It
- * hears from the transport itself, which no executor can hold up or reject. It is also the way to the {@link ServedCall}, since
+ * hears from the transport itself, which no executor can hold up or reject. It is also the way to the {@link TrackedCall}, since
  * grpc-java attaches its {@code Context} around every callback and every parse.
  */
 final class CallTracer extends ServerStreamTracer {
@@ -29,9 +30,11 @@ final class CallTracer extends ServerStreamTracer {
     final ActiveCall active;
 
     private final @Nullable ActiveCall madeFor;
-    private volatile @Nullable ServedCall call;
+    private volatile @Nullable TrackedCall<?, ?> call;
 
-    /** Set before the call is attached. */
+    // Set before the call is attached.
+    private @Nullable MessageCounter received;
+    private @Nullable MessageCounter sent;
     private @Nullable TrackingInterceptor tracker;
 
     /** The parent of the context that grpc-java gives the call, and the only way to cancel that. Set before the call starts. */
@@ -57,7 +60,7 @@ final class CallTracer extends ServerStreamTracer {
         return KEY.get();
     }
 
-    static @Nullable ServedCall currentCall() {
+    static @Nullable TrackedCall<?, ?> currentCall() {
         CallTracer tracer = current();
         return tracer == null ? null : tracer.call;
     }
@@ -66,9 +69,9 @@ final class CallTracer extends ServerStreamTracer {
      * Finds the call from inside an interceptor's wrappers. The context is the cheap way, but an interceptor that goes
      * on asynchronously may be in another call's context by now, so that counts only if the headers are the very same.
      */
-    static @Nullable ServedCall callBehind(ServerCall<?, ?> wrapped, Metadata headers) {
-        ServedCall guess = currentCall();
-        if (guess != null && guess.hasHeaders(headers)) {
+    static @Nullable TrackedCall<?, ?> callBehind(ServerCall<?, ?> wrapped, Metadata headers) {
+        TrackedCall<?, ?> guess = currentCall();
+        if (guess != null && guess.gates.expect(headers)) {
             return guess;
         }
         CallTracer tracer = wrapped.getAttributes().get(ATTRIBUTE);
@@ -93,29 +96,28 @@ final class CallTracer extends ServerStreamTracer {
         return another;
     }
 
-    void setTracker(TrackingInterceptor interceptor) {
-        tracker = interceptor;
-    }
-
     /** Returns the call, if it is this interceptor that has attached it. */
     @Nullable
-    ServedCall callTrackedBy(TrackingInterceptor interceptor) {
-        ServedCall served = call;
-        return interceptor.equals(tracker) ? served : null;
+    TrackedCall<?, ?> callTrackedBy(TrackingInterceptor interceptor) {
+        TrackedCall<?, ?> tracked = call;
+        return interceptor.equals(tracker) ? tracked : null;
     }
 
     boolean isAttached() {
         return call != null;
     }
 
-    synchronized void attach(ServedCall served) {
+    synchronized void attach(TrackedCall<?, ?> tracked, TrackingInterceptor interceptor) {
+        tracker = interceptor;
+        received = active.plan().stats().newMessageCounter();
+        sent = active.plan().stats().newMessageCounter();
         for (; earlyRequests > 0; earlyRequests--) {
-            served.received.count(-1);
+            received.count(-1);
         }
         if (active.life().isClosed()) {
-            served.streamClosed();
+            tracked.streamClosed();
         }
-        call = served;
+        call = tracked;
     }
 
     /** Returns the size of the requests that have been parsed, or 0 if the transport does not tell. */
@@ -140,7 +142,7 @@ final class CallTracer extends ServerStreamTracer {
     @Override
     public void inboundMessageRead(int sequence, long wireBytes, long uncompressedBytes) {
         if (call != null || !noteEarlyRequest()) {
-            requireNonNull(call).received.count(wireBytes);
+            requireNonNull(received).count(wireBytes);
         }
     }
 
@@ -157,27 +159,26 @@ final class CallTracer extends ServerStreamTracer {
 
     @Override
     public void outboundMessageSent(int sequence, long wireBytes, long uncompressedBytes) {
-        ServedCall served = call;
-        if (served != null) {
-            served.sent.count(wireBytes);
+        if (call != null) {
+            requireNonNull(sent).count(wireBytes);
         }
     }
 
     @Override
     public void streamClosed(Status status) {
-        ServedCall served;
+        TrackedCall<?, ?> tracked;
         List<CallTracer> others;
         synchronized (this) {
-            served = call;
+            tracked = call;
             others = otherStarts;
             otherStarts = null;
-            if (served == null) {
+            if (tracked == null) {
                 active.life().decide(Ending.CLIENT);
                 active.life().close();
             }
         }
-        if (served != null) {
-            served.streamClosed();
+        if (tracked != null) {
+            tracked.streamClosed();
         }
         if (others != null && !others.isEmpty()) {
             others.forEach(other -> other.streamClosed(status));

@@ -50,18 +50,20 @@ public final class GrpcResources {
 
     /** Gives the app the last word on each call's priority. */
     public GrpcResources withPriorityResolver(PriorityResolver resolver) {
-        return new GrpcResources(wiring.with(wiring.priorities().withResolver(requireNonNull(resolver, "resolver"))));
+        return new GrpcResources(wiring.with(requireNonNull(resolver, "resolver")));
     }
 
     /** Lets the app name each call's caller, in place of the caller header. */
     public GrpcResources withCallerResolver(CallerResolver resolver) {
-        return new GrpcResources(wiring.with(new CallerSelector(engine, requireNonNull(resolver, "resolver"))));
+        requireNonNull(resolver, "resolver");
+        engine.calls().nameCallers();
+        engine.wiring().noteCallerResolver();
+        return new GrpcResources(wiring.with(resolver));
     }
 
     /** Lets callers choose their priority in this header. A value that is no priority means the method's own. */
     public GrpcResources withPriorityHeader(String header) {
-        return new GrpcResources(
-                wiring.with(wiring.priorities().withHeader(PoolSettings.PRIORITY_HEADER.checked(header))));
+        return new GrpcResources(wiring.withPriorityHeader(PoolSettings.PRIORITY_HEADER.checked(header)));
     }
 
     /** Tells refused clients when to retry, with jitter. Off by default: grpc-java then retries whatever the status. */

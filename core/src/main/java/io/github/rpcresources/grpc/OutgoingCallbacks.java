@@ -40,8 +40,8 @@ final class OutgoingCallbacks implements ClientInterceptor {
     /** The context is all that a thread has if the app moved work there with grpc-java's own means. */
     private @Nullable DefaultWorkContext currentContext() {
         DefaultWorkContext carried = ledger.currentContext();
-        ServedCall served = carried == null ? CallTracer.currentCall() : null;
-        return served == null ? carried : served.active().workContext();
+        TrackedCall<?, ?> served = carried == null ? CallTracer.currentCall() : null;
+        return served == null ? carried : served.active.workContext();
     }
 
     private static final class BilledListener<R> extends ClientCall.Listener<R> {

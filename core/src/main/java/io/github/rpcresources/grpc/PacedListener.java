@@ -87,9 +87,9 @@ final class PacedListener<Q> extends UniformListener<Q> {
             deliver(kind, argument);
         } else if (!tryTakeTurn()) {
             hold(Callback.keep(kind, argument));
-        } else if (tracked.drains.isInDrain()) {
+        } else if (tracked.currentDrain() != null) {
             drainHasTheTurn = true;
-            tracked.drains.afterDrain(endDrainsTurn);
+            requireNonNull(tracked.currentDrain()).afterDrain(endDrainsTurn);
             deliver(kind, argument);
         } else {
             try {

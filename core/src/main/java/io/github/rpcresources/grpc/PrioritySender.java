@@ -53,8 +53,8 @@ final class PrioritySender implements ClientInterceptor {
         if (carried != null) {
             return carried;
         }
-        ServedCall served = CallTracer.currentCall();
-        return served == null ? null : served.active();
+        TrackedCall<?, ?> served = CallTracer.currentCall();
+        return served == null ? null : served.active;
     }
 
     private static final class HeaderWriter extends ClientStreamTracer.Factory {

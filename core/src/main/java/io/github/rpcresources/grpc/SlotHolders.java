@@ -40,8 +40,8 @@ final class SlotHolders implements ClientInterceptor {
 
     private static @Nullable ActiveCall inContext() {
         ActiveCall named = KEY.get();
-        ServedCall served = CallTracer.currentCall();
-        return named != null || served == null ? named : served.active();
+        TrackedCall<?, ?> served = CallTracer.currentCall();
+        return named != null || served == null ? named : served.active;
     }
 
     @Override

@@ -1,18 +1,16 @@
 package io.github.rpcresources.grpc;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.rpcresources.batching.internal.BatchedStream;
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.CallBudget;
 import io.github.rpcresources.call.internal.CallLife;
 import io.github.rpcresources.call.internal.CallStoppedException;
+import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.call.internal.Ending;
 import io.github.rpcresources.call.internal.Plan;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.SendAccounting;
-import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.policy.internal.Budget;
+import io.github.rpcresources.slots.RefusalReason;
 import io.grpc.Attributes;
 import io.grpc.Context;
 import io.grpc.Deadline;
@@ -24,7 +22,6 @@ import io.grpc.ServerCall;
 import io.grpc.Status;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
@@ -36,10 +33,14 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
 
     final ActiveCall active;
     final CallLife life;
-    final DrainBracket drains;
-    final @Nullable BatchedStream batched;
+    final AdmissionGates gates;
+    final Ledger ledger;
 
-    private final Ledger ledger;
+    // Both are null unless the call is a stream that is batched.
+    final @Nullable BatchedStream batched;
+    private final @Nullable DrainBracket drains;
+
+    private final DefaultCalls calls;
     private final ServerWiring wiring;
     private final Context context = Context.current();
     private final ServerCall<Q, R> delegate;
@@ -57,6 +58,9 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     /** Set before the app or the tracer can reach this. */
     private @Nullable PacedListener<Q> pacer;
 
+    /** Likewise. Null if the call cannot wait. */
+    private @Nullable DelayedListener<Q> delayed;
+
     private volatile @Nullable Attributes attributes;
 
     /** 1 while the app sends. It sets this and then reads the call's state, and a stop does the reverse, so one of them gives way. */
@@ -65,34 +69,32 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     private volatile @Nullable Future<?> timer;
     private volatile @Nullable CallStop stop;
 
-    TrackedCall(ServerCall<Q, R> call, Plan plan, ServerWiring wiring, CallTracer tracer) {
-        Engine engine = wiring.engine();
+    TrackedCall(
+            ServerCall<Q, R> call,
+            Metadata headers,
+            Plan plan,
+            CallTracer tracer,
+            CallIdentifier identifier,
+            ServerWiring wiring) {
+        this.delegate = call;
+        this.tracer = tracer;
+        this.wiring = wiring;
         this.active = tracer.active;
         this.life = active.life();
-        this.drains = new DrainBracket(active);
-        this.ledger = engine.ledger();
-        this.wiring = wiring;
+        this.calls = active.calls();
+        this.ledger = calls.ledger();
         this.method = BilledMarshaller.declared(call.getMethodDescriptor());
-        this.tracer = tracer;
-        this.batched = plan.batched() && method.getType() != MethodType.UNARY
-                ? BatchedStream.ofServedCall(engine.batching(), call, plan.name(), drains)
-                : null;
-        this.delegate = call;
-    }
-
-    /** Returns the deadline at which the call's timeout will stop it, if one will. */
-    @Nullable
-    Deadline enforcedDeadline() {
-        Budget allowed = active.plan().budget();
-        return allowed.timeout() == null || !allowed.enforced()
+        this.gates = new AdmissionGates(this, identifier, headers);
+        this.drains = plan.batched() && method.getType() != MethodType.UNARY ? new DrainBracket(active) : null;
+        this.batched = drains == null
                 ? null
-                : Deadline.after(requireNonNull(active.budget()).nanosLeft(), TimeUnit.NANOSECONDS);
+                : BatchedStream.ofServedCall(wiring.engine().batching(), call, plan.name(), drains);
     }
 
-    /** Starts the timer, if the call has a timeout. Call it before the first callback. */
+    /** Starts the timer of a call that has a timeout. Call it before the first callback. */
     void startTimeout() {
         CallBudget budget = active.budget();
-        if (budget != null && active.plan().budget().timeout() != null) {
+        if (budget != null && budget.hasTimeout()) {
             budget.timeOutIfDue();
             timer = wiring.engine().threads().schedule(budget.nanosLeft(), budget::timeOut);
         }
@@ -134,6 +136,35 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
                 pacer.demand.request(count);
             }
         }
+    }
+
+    void delayWith(@Nullable DelayedListener<Q> listener) {
+        delayed = listener;
+    }
+
+    @Nullable
+    DelayedListener<Q> delayed() {
+        return delayed;
+    }
+
+    /** Returns whether a request that is parsed now may be kept for later, when its buffers have gone. */
+    boolean mayHoldRequests() {
+        return delayed != null && (pacer != null || !delayed.isPassingThrough());
+    }
+
+    boolean hasOneRequest() {
+        return method.getType().clientSendsOneMessage();
+    }
+
+    /** Returns the drain of messages that this thread is delivering, if it is. */
+    @Nullable
+    DrainBracket currentDrain() {
+        return drains != null && drains.isInDrain() ? drains : null;
+    }
+
+    /** Tells the client that the call gets no slot, through the interceptors round {@code inner}. */
+    void refuse(ServerCall<?, ?> inner, RefusalReason reason) {
+        wiring.refusals().close(inner, reason);
     }
 
     /** Puts a pacer in charge of the call's demand. */
@@ -229,8 +260,10 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         active.aboutToClose();
         try {
             if (byApp) {
-                // A call that was turned away is being closed with this server's own refusal.
-                delegate.close(status, life.isRejected() ? trailers : Pushback.withoutUpstream(trailers));
+                // No client retries a success, and a call that was turned away is being closed with this server's own
+                // refusal.
+                delegate.close(
+                        status, status.isOk() || life.isRejected() ? trailers : Pushback.withoutUpstream(trailers));
             }
         } finally {
             life.closeByApp();
@@ -323,7 +356,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         }
         end();
         returnSlot();
-        wiring.engine().closedCalls().add(active);
+        calls.expectFinish(active);
         CallStop stopping = stop;
         if (stopping != null) {
             stopping.streamClosed();
@@ -355,7 +388,6 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         if (batched != null) {
             batched.end();
         }
-        wiring.engine().closedCalls().remove(active);
-        active.finish();
+        calls.finish(active);
     }
 }

@@ -42,7 +42,7 @@ final class TrackedListener<Q> extends UniformListener<Q> {
 
     @Override
     public void onMessage(Q request) {
-        if (!tracked.drains.isInDrain()) {
+        if (tracked.currentDrain() == null) {
             super.onMessage(request);
         } else {
             try {

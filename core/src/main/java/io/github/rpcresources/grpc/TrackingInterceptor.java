@@ -3,11 +3,14 @@ package io.github.rpcresources.grpc;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.call.internal.ActiveCall;
+import io.github.rpcresources.call.internal.CallBudget;
 import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.call.internal.Plan;
 import io.github.rpcresources.call.internal.SlotUse;
+import io.github.rpcresources.call.internal.StreamTurns;
 import io.grpc.Context;
 import io.grpc.Contexts;
+import io.grpc.Deadline;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.ServerCall;
@@ -15,11 +18,19 @@ import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 
-/** The outermost interceptor. It binds each call to its method, and starts the parts that adapt it to its {@link ActiveCall}. */
+/**
+ * The outermost interceptor. It binds each call to its method, and puts together the parts that adapt the call to its
+ * {@link ActiveCall}. From the outside in they are: a {@link DelayedListener} if the call may have to wait, a
+ * {@link PacedListener} if its messages may, the {@link TrackedCall} and its {@link TrackedListener}, the app's interceptors,
+ * and an {@link AdmissionGate}.
+ */
 final class TrackingInterceptor implements ServerInterceptor {
     private final ServerWiring wiring;
     private final DefaultCalls calls;
+    private final CallIdentifier identifier;
+    private final boolean followsGrpcKotlin;
 
     /** Whether the server's builder has admission inside this, so that every call comes to it. */
     private final boolean admissionFollows;
@@ -30,6 +41,8 @@ final class TrackingInterceptor implements ServerInterceptor {
     TrackingInterceptor(ServerWiring wiring, boolean admissionFollows) {
         this.wiring = wiring;
         this.calls = wiring.engine().calls();
+        this.identifier = new CallIdentifier(wiring);
+        this.followsGrpcKotlin = wiring.engine().following().followsGrpcKotlin();
         this.admissionFollows = admissionFollows;
     }
 
@@ -67,15 +80,48 @@ final class TrackingInterceptor implements ServerInterceptor {
         if (tracer.isAttached()) {
             return next.startCall(call, headers);
         }
-        tracer.setTracker(this);
         MethodDescriptor<Q, R> method = call.getMethodDescriptor();
         Plan plan = calls.method(method.getFullMethodName(), typeOf(method));
-        wiring.callers().atStart(tracer.active, headers);
-        var tracked = new TrackedCall<>(call, plan, wiring, tracer);
+        identifier.atStart(tracer.active, headers);
+        var tracked = new TrackedCall<>(call, headers, plan, tracer, identifier, wiring);
         tracer.active.serve(plan, slotUseOf(method, plan), tracer.madeFor(), tracked);
         ServerCallHandler<Q, R> admitting =
                 admissionFollows || hasAdmission(next, method, plan) ? next : withGate(next, tracer);
-        return ServedCall.start(wiring, tracer, tracked, call, headers, admitting);
+        ServerCallHandler<Q, R> chain =
+                followsGrpcKotlin ? CoroutineAccounting.around(admitting, tracer.active) : admitting;
+        CallBudget budget = tracer.active.budget();
+        if (budget == null || !budget.enforcesTimeout()) {
+            return start(tracer, tracked, headers, chain);
+        }
+        Context timed =
+                UntimedDeadlines.add(Context.current(), Deadline.after(budget.nanosLeft(), TimeUnit.NANOSECONDS));
+        return Contexts.interceptCall(timed, call, headers, (same, its) -> start(tracer, tracked, headers, chain));
+    }
+
+    /** Puts the call's listeners together, and starts it through the app's interceptors. */
+    private <Q, R> ServerCall.Listener<Q> start(
+            CallTracer tracer, TrackedCall<Q, R> tracked, Metadata headers, ServerCallHandler<Q, R> chain) {
+        ServerCall<Q, R> call = tracked.delegate();
+        DelayedListener<Q> delayed =
+                tracked.life.mayWait() ? new DelayedListener<>(wiring, tracked, call, tracked.gates) : null;
+        StreamTurns turns = delayed == null ? null : tracked.life.pace();
+        PacedListener<Q> paced = delayed == null || turns == null
+                ? null
+                : new PacedListener<>(
+                        tracked,
+                        turns,
+                        delayed::hasStartedHandler,
+                        task -> wiring.resumer().resume(call, task));
+        tracked.delayWith(delayed);
+        tracer.attach(tracked, this);
+        tracked.startTimeout();
+        if (delayed == null) {
+            return TrackedListener.start(tracked, headers, chain, () -> {});
+        }
+        return delayed.start(() -> {
+            ServerCall.Listener<Q> listener = TrackedListener.start(tracked, headers, chain, delayed::endContext);
+            return paced == null ? listener : paced.start(listener);
+        });
     }
 
     private boolean hasAdmission(ServerCallHandler<?, ?> chain, MethodDescriptor<?, ?> method, Plan plan) {
@@ -98,12 +144,12 @@ final class TrackingInterceptor implements ServerInterceptor {
         return HandlerChains.withEnd(
                 chain,
                 handler -> (call, headers) ->
-                        requireNonNull(tracer.callTrackedBy(this)).startUnknownHandler(call, headers, handler));
+                        requireNonNull(tracer.callTrackedBy(this)).gates.reachUnknownHandler(call, headers, handler));
     }
 
     /** Where two {@code RpcResources} are wired to one server, the call goes to the one whose interceptor is outermost. */
     private boolean isOfOtherResources(CallTracer tracer) {
-        return !tracer.isAttached() && !tracer.active.isOf(calls);
+        return !tracer.isAttached() && tracer.active.calls() != calls;
     }
 
     /**
@@ -111,9 +157,9 @@ final class TrackingInterceptor implements ServerInterceptor {
      * of its own. A call that comes here again only because this was added twice is still on its way to its gate.
      */
     private boolean isSecondStart(CallTracer tracer, ServerCall<?, ?> call, Metadata headers) {
-        ServedCall first = tracer.callTrackedBy(this);
+        TrackedCall<?, ?> first = tracer.callTrackedBy(this);
         return first != null
                 && call.getAttributes().get(CallTracer.ATTRIBUTE) == null
-                && (!first.hasHeaders(headers) || first.active().life().isClosed());
+                && (!first.gates.expect(headers) || first.life.isClosed());
     }
 }

@@ -3,6 +3,7 @@ package io.github.rpcresources.internal;
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;

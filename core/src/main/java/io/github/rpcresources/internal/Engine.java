@@ -2,8 +2,8 @@ package io.github.rpcresources.internal;
 
 import io.github.rpcresources.async.internal.AsyncFollowing;
 import io.github.rpcresources.batching.internal.Batching;
-import io.github.rpcresources.call.internal.ClosedCalls;
 import io.github.rpcresources.call.internal.DefaultCalls;
+import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
@@ -31,7 +31,6 @@ public final class Engine {
     }
 
     private final Threads threads = new Threads();
-    private final ClosedCalls closedCalls = new ClosedCalls();
     private final AtomicBoolean closed = new AtomicBoolean();
 
     private final SlidingWindows windows;
@@ -64,9 +63,9 @@ public final class Engine {
         this.scheduler = new DefaultPriorityExecutor(
                 settings.executor(), ledger, windows, new ServerLoad(pools.server()), threads.timer(), threads);
         this.batching = new Batching(settings.batching(), settings.methods(), windows);
-        this.methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching);
+        this.methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching::covers);
         this.routes = new RouteRegistry(ledger, windows, pools.server());
-        this.calls = new DefaultCalls(ledger, pools.server(), methods::plan, routes);
+        this.calls = new DefaultCalls(ledger, pools.server(), methods, routes);
         this.reporting = new Reporting(settings, ledger, methods, routes, pools, scheduler, batching);
         this.figures = new DefaultFigures(ledger, methods, routes, pools, scheduler, batching, appMetrics, reporting);
         this.control =
@@ -77,7 +76,7 @@ public final class Engine {
                 settings.cpu().sampleInterval(),
                 List.of(
                         ledger::sample,
-                        closedCalls::tick,
+                        calls::tick,
                         pools::tick,
                         scheduler::tick,
                         batching::tick,
@@ -163,10 +162,6 @@ public final class Engine {
 
     public Advisor advisor() {
         return reporting.advisor();
-    }
-
-    public ClosedCalls closedCalls() {
-        return closedCalls;
     }
 
     public Threads threads() {

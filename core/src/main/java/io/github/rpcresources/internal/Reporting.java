@@ -3,6 +3,7 @@ package io.github.rpcresources.internal;
 import io.github.rpcresources.advice.internal.DefaultAdvisor;
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.compat.internal.Compatibility;
 import io.github.rpcresources.cpu.CpuSnapshot;

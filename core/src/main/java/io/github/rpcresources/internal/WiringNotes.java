@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.advice.internal.CallerNaming;
 import io.github.rpcresources.advice.internal.Wired;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.Wiring;
 import java.util.ArrayList;
@@ -13,8 +14,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Collects what the adapters have wired, and gives it to the rules as values. */

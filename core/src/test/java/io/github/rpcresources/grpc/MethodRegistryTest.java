@@ -3,7 +3,7 @@ package io.github.rpcresources.grpc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.MethodSnapshot;
-import io.github.rpcresources.internal.MethodRegistry;
+import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
 import io.github.rpcresources.testing.Transport;

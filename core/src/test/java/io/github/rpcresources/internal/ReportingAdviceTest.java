@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.internal.Ledger;
@@ -79,7 +80,7 @@ class ReportingAdviceTest {
         scheduler =
                 new DefaultPriorityExecutor(settings.executor(), ledger, windows, new FakeLoad(), timer, Runnable::run);
         var batching = new Batching(settings.batching(), settings.methods(), windows);
-        methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching);
+        methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching::covers);
         reporting = new Reporting(
                 settings,
                 ledger,

@@ -3,6 +3,7 @@ package io.github.rpcresources.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.MethodStats;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;
@@ -40,7 +41,7 @@ class ReportingHistoryTest {
     private final Settings settings = Settings.DEFAULTS;
     private final Batching batching = new Batching(settings.batching(), settings.methods(), windows);
     private final MethodRegistry registry =
-            new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching);
+            new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching::covers);
     private final List<MethodStats> methods = IntStream.range(0, 500)
             .mapToObj(i -> registry.plan("a.B/M" + i, "unary").stats())
             .toList();

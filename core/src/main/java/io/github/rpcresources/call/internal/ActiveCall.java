@@ -10,7 +10,6 @@ import io.github.rpcresources.cpu.internal.Cancellation;
 import io.github.rpcresources.cpu.internal.DefaultWorkContext;
 import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.policy.internal.Budget;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.Workload;
@@ -89,8 +88,8 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         return account != null && account.callAccount() instanceof ActiveCall call ? call : null;
     }
 
-    public boolean isOf(DefaultCalls these) {
-        return calls == these;
+    public DefaultCalls calls() {
+        return calls;
     }
 
     public CallLife life() {
@@ -230,8 +229,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         life.useSlots(served.workload(), holder == null ? use : SlotUse.EXEMPT);
         life.stopThrough(transport);
         claim = life;
-        Budget allowed = served.budget();
-        if (allowed.timeout() != null || allowed.maxCpu() != null || allowed.onCancel() != null) {
+        if (served.budget() != null) {
             budget = new CallBudget(this, calls.checkpoints());
         }
     }
@@ -349,7 +347,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         CallLife decided = claim;
         MethodStats stats = plan().stats();
         if (decided != null && stats.isRoute()) {
-            stats.setPriority(priority());
+            stats.notePriority(priority());
         }
         end(decided == null || decided.isAdmitted());
         stats.countEnd();

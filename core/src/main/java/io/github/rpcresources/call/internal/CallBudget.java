@@ -1,6 +1,7 @@
 package io.github.rpcresources.call.internal;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.internal.AccountStack;
@@ -8,6 +9,7 @@ import io.github.rpcresources.cpu.internal.Cancellation;
 import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.policy.OnCancel;
 import io.github.rpcresources.policy.internal.Budget;
+import io.github.rpcresources.spi.settings.Durations;
 import java.time.Duration;
 
 /**
@@ -32,7 +34,7 @@ public final class CallBudget {
     CallBudget(ActiveCall call, Checkpoints checkpoints) {
         this.call = call;
         this.life = call.life();
-        this.budget = call.plan().budget();
+        this.budget = requireNonNullElse(call.plan().budget(), Budget.NONE);
         this.checkpoints = checkpoints;
         if (budget.stopsAtCheckpoints()) {
             checkpoints.arm();
@@ -42,6 +44,15 @@ public final class CallBudget {
     /** Returns whether checkpoints throw once the call is abandoned. */
     public boolean stopsWork() {
         return budget.stopsAtCheckpoints() || (cancelledByOperator && budget.onCancel() != OnCancel.CONTINUE);
+    }
+
+    public boolean hasTimeout() {
+        return budget.timeout() != null;
+    }
+
+    /** Returns false in a dry run, too. */
+    public boolean enforcesTimeout() {
+        return hasTimeout() && budget.enforced();
     }
 
     /** Returns what is left of the timeout, which runs from the call's arrival. Only for a call that has one. */
@@ -56,9 +67,20 @@ public final class CallBudget {
 
     /** Does not wait for the timer, which may be late. */
     public void timeOutIfDue() {
-        if (budget.timeout() != null && nanosLeft() <= 0) {
+        if (hasTimeout() && nanosLeft() <= 0) {
             timeOut();
         }
+    }
+
+    /** Returns the rest of a sentence that begins with the call. */
+    public String describe(Ending ending) {
+        return switch (ending) {
+            case APP -> "was closed by the app";
+            case CLIENT -> "was cancelled, or ran past its deadline";
+            case TIMEOUT -> "ran past its timeout of " + Durations.format(requireNonNull(budget.timeout()));
+            case MAX_CPU -> "used up its max-cpu of " + Durations.format(requireNonNull(budget.maxCpu()));
+            case OPERATOR -> "was cancelled by an operator";
+        };
     }
 
     void noteCpu(long totalNanos) {
@@ -112,7 +134,7 @@ public final class CallBudget {
         if (life.isAbandoned() && (stopsTasks() || work.isPartOfCall())) {
             life.giveUp();
             Ending cause = overspent ? Ending.MAX_CPU : requireNonNull(life.ending());
-            throw new CallStoppedException("A call of " + call.plan().name() + " " + cause.describe(budget));
+            throw new CallStoppedException("A call of " + call.plan().name() + " " + describe(cause));
         }
     }
 }

@@ -201,7 +201,7 @@ public final class CallLife {
             Transport adapter = transport; // Read in between, since whoever changes the state next may drop it.
             if (STATE.compareAndSet(this, before, CallState.decide(before, ending))) {
                 transport = null;
-                if (ending.isStop()) {
+                if (CallState.isStop(ending)) {
                     call.plan().stats().countStopped();
                     requireNonNull(adapter).stop(ending);
                 }
@@ -366,8 +366,7 @@ public final class CallLife {
 
     /** Returns whether the server has ended the call. */
     public boolean isStopped() {
-        Ending ending = ending();
-        return ending != null && ending.isStop();
+        return CallState.isStop(ending());
     }
 
     /** Returns whether the call has ended in any other way than by the app's own close. */

@@ -77,7 +77,11 @@ final class CallState {
     static int decide(int state, Ending ending) {
         return has(state, ENDING)
                 ? state
-                : state | ((ending.ordinal() + 1) << ENDING_SHIFT) | (ending.isStop() ? GIVEN_UP | SHUT_OUT : 0);
+                : state | ((ending.ordinal() + 1) << ENDING_SHIFT) | (isStop(ending) ? GIVEN_UP | SHUT_OUT : 0);
+    }
+
+    static boolean isStop(@Nullable Ending ending) {
+        return ending != null && ending != Ending.APP && ending != Ending.CLIENT;
     }
 
     static @Nullable Ending ending(int state) {

@@ -7,8 +7,9 @@ import io.github.rpcresources.spi.Calls;
 import io.github.rpcresources.spi.Operation;
 import io.github.rpcresources.spi.WorkContext;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.BiFunction;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -16,13 +17,15 @@ import org.jspecify.annotations.Nullable;
 public final class DefaultCalls implements Calls {
     private final Ledger ledger;
     private final DefaultSlotPool pool;
-    private final BiFunction<String, String, Plan> methods;
+    private final MethodRegistry methods;
     private final RouteRegistry routes;
     private final Checkpoints checkpoints;
     private final BlockedWaiters blockedWaiters = new BlockedWaiters();
 
-    public DefaultCalls(
-            Ledger ledger, DefaultSlotPool pool, BiFunction<String, String, Plan> methods, RouteRegistry routes) {
+    /** The calls that wait for their last callback, and whether the sampler has seen each before. */
+    private final Map<ActiveCall, Boolean> unfinished = new ConcurrentHashMap<>();
+
+    public DefaultCalls(Ledger ledger, DefaultSlotPool pool, MethodRegistry methods, RouteRegistry routes) {
         this.ledger = ledger;
         this.pool = pool;
         this.methods = methods;
@@ -32,7 +35,7 @@ public final class DefaultCalls implements Calls {
 
     @Override
     public Plan method(String fullName, String type) {
-        return methods.apply(fullName, type);
+        return methods.plan(fullName, type);
     }
 
     @Override
@@ -70,6 +73,29 @@ public final class DefaultCalls implements Calls {
             }
         });
         return open::contains;
+    }
+
+    /**
+     * The transport has closed the call, whose last callback is to {@link #finish} it. If that never comes, as when the app's
+     * executor rejects it, the second {@link #tick} does. Only figures depend on this: the slot went back with the close.
+     */
+    public void expectFinish(ActiveCall call) {
+        unfinished.put(call, false);
+    }
+
+    public void finish(ActiveCall call) {
+        unfinished.remove(call);
+        call.finish();
+    }
+
+    public void tick() {
+        unfinished.forEach((call, seen) -> {
+            if (seen) {
+                finish(call);
+            } else {
+                unfinished.replace(call, true);
+            }
+        });
     }
 
     public Ledger ledger() {

@@ -38,7 +38,7 @@ public final class MethodStats {
     private final LongAdder wouldStop = new LongAdder();
     private final LongAdder outlivedSlot = new LongAdder();
     private final LongAdder ranPastLimit = new LongAdder();
-    private volatile Priority priority = Priority.NORMAL;
+    private volatile Priority latestPriority = Priority.NORMAL;
     private volatile boolean hidesAdmission;
 
     /** A route has no type. */
@@ -168,14 +168,10 @@ public final class MethodStats {
         return type;
     }
 
-    /** Returns a method's priority by the settings, or the one with which a route's latest request came to admission. */
-    public Priority priority() {
-        return priority;
-    }
-
-    public void setPriority(Priority latest) {
-        if (priority != latest) {
-            priority = latest;
+    /** A route has no one priority, and shows that with which its latest request came to admission. */
+    void notePriority(Priority latest) {
+        if (latestPriority != latest) {
+            latestPriority = latest;
         }
     }
 
@@ -204,13 +200,13 @@ public final class MethodStats {
                         account.allocatedBytes());
     }
 
-    public MethodSnapshot snapshot(@Nullable Boolean batched) {
+    public MethodSnapshot snapshot(Priority priority, @Nullable Boolean batched) {
         Map<RefusalReason, Long> refusals = rejectedByReason();
         Double cpuSeconds = account == null ? null : account.knownCpuSeconds();
         return new MethodSnapshot(
                 name,
                 type,
-                priority(),
+                priority,
                 calls(),
                 inFlight(),
                 refusals.values().stream().mapToLong(Long::longValue).sum(),
@@ -231,7 +227,7 @@ public final class MethodStats {
     }
 
     public RouteSnapshot routeSnapshot() {
-        MethodSnapshot row = snapshot(null);
+        MethodSnapshot row = snapshot(latestPriority, null);
         return new RouteSnapshot(
                 name,
                 row.priority(),

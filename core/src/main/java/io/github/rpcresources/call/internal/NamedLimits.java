@@ -10,17 +10,11 @@ import org.jspecify.annotations.Nullable;
  * The caps that entries under {@code methods} or {@code routes} put on their calls, each by the name of its match. A change of
  * settings makes another of these, in which a name that stays keeps its cap and the slots that are held under it.
  */
-public final class NamedLimits {
-    public static final NamedLimits NONE = new NamedLimits(Map.of());
-
-    private final Map<String, MethodLimit> byName;
-
-    private NamedLimits(Map<String, MethodLimit> byName) {
-        this.byName = byName;
-    }
+record NamedLimits(Map<String, MethodLimit> byName) {
+    static final NamedLimits NONE = new NamedLimits(Map.of());
 
     /** Returns the caps for other settings. Those that have gone are lifted. The pool must then serve its waiters. */
-    public NamedLimits changeTo(Map<String, Integer> slotsByName, DefaultSlotPool pool) {
+    NamedLimits changeTo(Map<String, Integer> slotsByName, DefaultSlotPool pool) {
         Map<String, MethodLimit> next = new HashMap<>();
         byName.forEach((name, limit) -> {
             Integer slots = slotsByName.get(name);
@@ -32,10 +26,11 @@ public final class NamedLimits {
             }
         });
         slotsByName.forEach((name, slots) -> next.computeIfAbsent(name, unused -> pool.methodLimit(slots)));
-        return new NamedLimits(next);
+        return new NamedLimits(Map.copyOf(next));
     }
 
-    public @Nullable MethodLimit get(String name) {
+    @Nullable
+    MethodLimit get(String name) {
         return byName.get(name);
     }
 }

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param priority null if none is set
  * @param workload the operation's way into the server's pool, or null if it takes no slot
  * @param untilClosed whether its calls hold their slots until the app closes them
+ * @param budget null if none is set
  */
 public record Plan(
         MethodStats stats,
@@ -19,7 +20,7 @@ public record Plan(
         @Nullable Workload workload,
         boolean batched,
         boolean untilClosed,
-        Budget budget)
+        @Nullable Budget budget)
         implements Operation {
     @Override
     public String name() {

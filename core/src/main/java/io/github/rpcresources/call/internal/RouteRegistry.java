@@ -5,7 +5,6 @@ import io.github.rpcresources.RouteSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
-import io.github.rpcresources.policy.internal.Budget;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.Workload;
 import io.github.rpcresources.spi.Names;
@@ -48,7 +47,7 @@ public final class RouteRegistry implements Routes {
     }
 
     private Plan planFor(MethodStats row) {
-        return new Plan(row, null, pool.workload(null), false, false, Budget.NONE);
+        return new Plan(row, null, pool.workload(null), false, false, null);
     }
 
     @Override

@@ -7,7 +7,6 @@ import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.policy.internal.Budget;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
@@ -78,8 +77,8 @@ class CallLifeModelCheckTest {
         private boolean ranWithoutASlot;
 
         Model(SlotUse use) {
-            var plan = new Plan(method, null, pool.workload(null), false, false, Budget.NONE);
-            ActiveCall active = new DefaultCalls(ledger, pool, (name, type) -> plan, null).begin();
+            var plan = new Plan(method, null, pool.workload(null), false, false, null);
+            ActiveCall active = new DefaultCalls(ledger, pool, null, null).begin();
             active.serve(plan, use, null, reason -> {});
             this.call = active.life();
         }

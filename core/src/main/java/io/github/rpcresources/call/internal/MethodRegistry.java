@@ -1,9 +1,6 @@
-package io.github.rpcresources.internal;
+package io.github.rpcresources.call.internal;
 
 import io.github.rpcresources.MethodSnapshot;
-import io.github.rpcresources.batching.internal.Batching;
-import io.github.rpcresources.call.internal.MethodStats;
-import io.github.rpcresources.call.internal.Plan;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
@@ -26,6 +23,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * The served methods. A fallback registry lets callers invent names, so past a cap on undeclared ones the figures share
@@ -47,7 +45,7 @@ public final class MethodRegistry {
     private final Ledger ledger;
     private final SlidingWindows windows;
     private final DefaultSlotPool pool;
-    private final Batching batching;
+    private final Predicate<String> batched;
     private final BoundedRegistry<MethodStats> stats;
     private final BoundedRegistry<MethodStats> called;
     private final Map<String, Workload> workloads = new ConcurrentHashMap<>();
@@ -56,13 +54,10 @@ public final class MethodRegistry {
 
     /** The plans made so far from one set of rules. Swapped whole, so that no plan outlives its rules. */
     private record Plans(
-            OperationRules<MethodMatch> rules,
-            boolean enforce,
-            Map<MethodMatch, MethodLimit> limits,
-            Map<String, Plan> byName) {
+            OperationRules<MethodMatch> rules, boolean enforce, NamedLimits limits, Map<String, Plan> byName) {
         Optional<MethodLimit> limitOf(String name) {
             return Optional.ofNullable(rulesOf(name).firstGiving(OperationRule::limit))
-                    .map(rule -> limits.get(rule.match()));
+                    .map(rule -> limits.get(rule.match().toString()));
         }
 
         OperationRules<MethodMatch> rulesOf(String name) {
@@ -70,53 +65,38 @@ public final class MethodRegistry {
         }
     }
 
-    MethodRegistry(
+    /** {@code batched} tells by its name whether a method's streams are batched. */
+    public MethodRegistry(
             OperationRules<MethodMatch> rules,
             Ledger ledger,
             SlidingWindows windows,
             DefaultSlotPool pool,
-            Batching batching) {
+            Predicate<String> batched) {
         this.ledger = ledger;
         this.windows = windows;
         this.pool = pool;
-        this.batching = batching;
+        this.batched = batched;
         this.stats = new BoundedRegistry<>(MAX_METHODS, name -> new MethodStats(name, null, false, ledger, windows));
         this.called = new BoundedRegistry<>(Integer.MAX_VALUE, stats::get);
-        this.plans = plansFor(rules, pool.settings().enforce(), Map.of());
+        this.plans = plansFor(rules, pool.settings().enforce(), NamedLimits.NONE);
     }
 
     /** Takes other rules, from one thread at a time. The pool's own {@code reconfigure} must follow, to serve waiters. */
-    void reconfigure(OperationRules<MethodMatch> rules, boolean enforce) {
-        Plans old = plans;
-        Plans next = plansFor(rules, enforce, old.limits);
-        plans = next;
-        stats.all().forEach(row -> row.setPriority(next.rulesOf(row.name()).priority()));
-        old.limits.forEach((match, limit) -> {
-            if (!next.limits.containsKey(match)) {
-                limit.lift();
-            }
-        });
+    public void reconfigure(OperationRules<MethodMatch> rules, boolean enforce) {
+        plans = plansFor(rules, enforce, plans.limits);
         sharedWorkloads
                 .keySet()
                 .removeIf(limit -> limit.filter(MethodLimit::isLifted).isPresent());
     }
 
-    private Plans plansFor(
-            OperationRules<MethodMatch> rules, boolean enforce, Map<MethodMatch, MethodLimit> oldLimits) {
-        Map<MethodMatch, MethodLimit> limits = new HashMap<>();
+    private Plans plansFor(OperationRules<MethodMatch> rules, boolean enforce, NamedLimits oldLimits) {
+        Map<String, Integer> slotsByMatch = new HashMap<>();
         for (OperationRule<MethodMatch> rule : rules.all()) {
-            if (rule.limit() == null) {
-                continue;
+            if (rule.limit() != null) {
+                slotsByMatch.put(rule.match().toString(), rule.limit());
             }
-            MethodLimit limit = oldLimits.get(rule.match());
-            if (limit == null) {
-                limit = pool.methodLimit(rule.limit());
-            } else {
-                limit.resize(rule.limit());
-            }
-            limits.put(rule.match(), limit);
         }
-        return new Plans(rules, enforce, limits, new ConcurrentHashMap<>());
+        return new Plans(rules, enforce, oldLimits.changeTo(slotsByMatch, pool), new ConcurrentHashMap<>());
     }
 
     /**
@@ -135,11 +115,7 @@ public final class MethodRegistry {
     }
 
     private Function<String, MethodStats> rowMaker(String type) {
-        return shown -> {
-            var row = new MethodStats(shown, type, false, ledger, windows);
-            row.setPriority(plans.rulesOf(shown).priority());
-            return row;
-        };
+        return shown -> new MethodStats(shown, type, false, ledger, windows);
     }
 
     private Plan newPlan(Plans current, String name, String type) {
@@ -149,13 +125,14 @@ public final class MethodRegistry {
         OperationRules<MethodMatch> rules = current.rulesOf(name);
         SlotMode slot = isHousekeeping(name) ? SlotMode.NONE : rules.slot();
         Workload workload = slot != SlotMode.NONE ? workload(name, hasOwnRow, current.limitOf(name)) : null;
+        Budget budget = Budget.of(rules, current.enforce);
         Plan plan = new Plan(
                 row,
                 rules.first(OperationRule::priority),
                 workload,
-                batching.covers(name),
+                batched.test(name),
                 slot == SlotMode.UNTIL_CLOSED,
-                Budget.of(rules, current.enforce));
+                budget.timeout() == null && budget.maxCpu() == null && budget.onCancel() == null ? null : budget);
         return hasOwnRow ? current.byName.computeIfAbsent(name, key -> plan) : plan;
     }
 
@@ -171,10 +148,8 @@ public final class MethodRegistry {
     }
 
     /** Returns the method limits in force, by their matches. */
-    Map<String, MethodLimit> limits() {
-        Map<String, MethodLimit> limits = new HashMap<>();
-        plans.limits.forEach((match, limit) -> limits.put(match.toString(), limit));
-        return limits;
+    public Map<String, MethodLimit> limits() {
+        return plans.limits.byName();
     }
 
     public BoundedRegistry<MethodStats> stats() {
@@ -189,11 +164,12 @@ public final class MethodRegistry {
                 .toList();
     }
 
-    MethodSnapshot snapshotOfMethod(MethodStats method) {
-        return method.snapshot(method.streams() ? batching.covers(method.name()) : null);
+    public MethodSnapshot snapshotOfMethod(MethodStats method) {
+        return method.snapshot(
+                plans.rulesOf(method.name()).priority(), method.streams() ? batched.test(method.name()) : null);
     }
 
-    void declareMeters(Meters meters) {
+    public void declareMeters(Meters meters) {
         Set<MethodStats> withHistograms = ConcurrentHashMap.newKeySet();
         Consumer<MethodStats> declareHistograms = method -> {
             if (withHistograms.add(method)) {

@@ -36,7 +36,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Callers' names, shares, figures and advice, on a real server. */
-class CallerSelectorTest {
+class CallIdentifierTest {
     private static final Context.Key<String> PRINCIPAL = Context.key("principal");
 
     @RegisterExtension
