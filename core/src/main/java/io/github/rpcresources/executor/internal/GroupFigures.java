@@ -6,7 +6,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * How busy a task group is at one moment, and its totals since startup, as advice needs them.
  *
- * @param cpuLimit in cores, or null if there is none
  * @param running tasks that have started and not ended, paused ones included
  * @param throttledNanosByReason for how long each reason has held the group back. Only one counts at a time
  * @param throttledBy what holds the group back now, if anything
@@ -14,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * @param blockedNanos for how long none of the started tasks could be seen to go on
  */
 public record GroupFigures(
-        @Nullable Double cpuLimit,
         int queued,
         int running,
         long completed,

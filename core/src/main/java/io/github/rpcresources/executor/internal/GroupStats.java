@@ -68,7 +68,6 @@ final class GroupStats {
                 byReason.put(reason, throttledNanos(reason, now));
             }
             return new GroupFigures(
-                    group.cpu.limit(),
                     group.queued,
                     group.started,
                     completed,

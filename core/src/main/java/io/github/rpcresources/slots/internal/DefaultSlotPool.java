@@ -258,11 +258,6 @@ public final class DefaultSlotPool implements SlotPool {
         return regime().slotsIfLimited();
     }
 
-    /** Returns why an adaptive limit is what it is, in words, or null for any other. */
-    public @Nullable String limitReason() {
-        return regime().limit().reason();
-    }
-
     public int inUse() {
         return occupancy.inUse();
     }

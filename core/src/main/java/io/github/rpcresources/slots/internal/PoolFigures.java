@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How full a pool is at one moment, and its totals since startup, as advice and the history need them.
+ * A pool's limit at one moment, and its totals since startup, as advice and the history need them.
  *
  * @param limit null if there is none
  * @param foundFull arrivals that found every slot taken under a limit that may refuse, while limits were enforced
@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record PoolFigures(
         @Nullable Integer limit,
-        int inUse,
-        int waiting,
         long waited,
         long foundFull,
         Map<RefusalReason, Long> rejectedByReason,

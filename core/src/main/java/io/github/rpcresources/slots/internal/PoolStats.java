@@ -115,17 +115,19 @@ public final class PoolStats {
         return requireNonNull(rejected.get(reason)).get();
     }
 
+    private Map<RefusalReason, Long> rejectedByReason() {
+        Map<RefusalReason, Long> counts = new EnumMap<>(RefusalReason.class);
+        rejected.forEach((reason, count) -> counts.put(reason, count.get()));
+        return Collections.unmodifiableMap(counts);
+    }
+
     PoolFigures figures() {
-        Map<RefusalReason, Long> byReason = new EnumMap<>(RefusalReason.class);
-        rejected.forEach((reason, count) -> byReason.put(reason, count.get()));
         // Arrivals are read last, so that no share of them comes out above 1.
         return new PoolFigures(
                 regimeNow.get().slotsIfLimited(),
-                occupancy.inUse(),
-                occupancy.waiting(),
                 waited.get(),
                 foundFull.get(),
-                Collections.unmodifiableMap(byReason),
+                rejectedByReason(),
                 wouldWait.sum(),
                 wouldReject.sum(),
                 arrivals());
@@ -134,21 +136,24 @@ public final class PoolStats {
     SlotPoolSnapshot snapshot() {
         PoolRegime regime = regimeNow.get();
         boolean enforce = regime.settings().enforce();
-        PoolFigures figures = figures();
-        // Read again for its buckets, which must add up to the arrivals that are shown beside them.
+        Map<RefusalReason, Long> refusals = rejectedByReason();
+        long waiters = waited.get();
+        Long wouldHaveWaited = enforce ? null : wouldWait.sum();
+        Long wouldHaveBeenRefused = enforce ? null : wouldReject.sum();
+        // Arrivals are read last here too.
         HistogramContents depths = depth.total();
         return new SlotPoolSnapshot(
                 name,
                 regime.settings().mode(),
                 regime.slotsIfLimited(),
-                figures.inUse(),
-                figures.waiting(),
+                occupancy.inUse(),
+                occupancy.waiting(),
                 depths.count(),
-                figures.waited(),
-                figures.rejected(),
-                figures.rejectedByReason(),
-                enforce ? null : figures.wouldWait(),
-                enforce ? null : figures.wouldReject(),
+                waiters,
+                refusals.values().stream().mapToLong(Long::longValue).sum(),
+                refusals,
+                wouldHaveWaited,
+                wouldHaveBeenRefused,
                 depth.lastMinute(),
                 depths.buckets(BucketLayout.DEPTH.edges()),
                 waitNanos.lastMinuteMicros(),

@@ -32,7 +32,7 @@ class StreamTurnsTest {
         List<StreamTurns> streams = Stream.generate(() -> new StreamTurns(pool, workload, true, () -> 0, () -> null))
                 .limit(18)
                 .toList();
-        String calm = pool.limitReason();
+        String calm = pool.snapshot().limitReason();
         for (StreamTurns stream : streams) {
             assertThat(stream.tryTake(NORMAL)).isTrue();
             stream.end();
@@ -43,7 +43,7 @@ class StreamTurnsTest {
             streams.forEach(StreamTurns::noteWork);
             timer.pass(Duration.ofMillis(100));
             streams.forEach(StreamTurns::end);
-            assertThat(pool.limitReason()).isEqualTo(calm);
+            assertThat(pool.snapshot().limitReason()).isEqualTo(calm);
         }
         assertThat(pool.inUse()).isZero();
     }

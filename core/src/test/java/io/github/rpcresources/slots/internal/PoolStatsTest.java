@@ -23,8 +23,8 @@ class PoolStatsTest {
 
         PoolFigures figures = test.pool.figures();
         assertThat(exporter.value("slots.limit{pool=grpc}")).isEqualTo(2);
-        assertThat(exporter.value("slots.used{pool=grpc}")).isEqualTo(2).isEqualTo(figures.inUse());
-        assertThat(exporter.value("slots.waiting{pool=grpc}")).isEqualTo(3).isEqualTo(figures.waiting());
+        assertThat(exporter.value("slots.used{pool=grpc}")).isEqualTo(2);
+        assertThat(exporter.value("slots.waiting{pool=grpc}")).isEqualTo(3);
         assertThat(exporter.value("slots.arrivals{pool=grpc}")).isEqualTo(10);
         assertThat(exporter.value("slots.waited{pool=grpc}")).isEqualTo(3);
         assertThat(exporter.value("slots.rejected{pool=grpc, reason=queue-full}"))
