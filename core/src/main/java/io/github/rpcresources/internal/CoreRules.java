@@ -4,7 +4,6 @@ import io.github.rpcresources.advice.internal.BudgetRules;
 import io.github.rpcresources.advice.internal.CallerRules;
 import io.github.rpcresources.advice.internal.CallerSetupRules;
 import io.github.rpcresources.advice.internal.ChannelSetupRules;
-import io.github.rpcresources.advice.internal.EntryLabels;
 import io.github.rpcresources.advice.internal.EventLoopRules;
 import io.github.rpcresources.advice.internal.GroupRules;
 import io.github.rpcresources.advice.internal.MethodSetupRules;
@@ -26,17 +25,17 @@ final class CoreRules {
     private CoreRules() {}
 
     static void addTo(Advisor advisor, WiringNotes wiring, Ledger ledger, Batching batching, List<Probe<?>> probes) {
-        advisor.add(Topic.RUNNING, facts -> PoolRules.advise(facts, EntryLabels.of(facts.settings())));
+        advisor.add(Topic.RUNNING, PoolRules::advise);
         advisor.add(
                 Topic.RUNNING,
                 facts -> CallerRules.advise(facts, ledger.callers().lastMinute()));
-        advisor.add(Topic.RUNNING, facts -> SlotUseRules.advise(facts, EntryLabels.of(facts.settings())));
-        advisor.add(Topic.RUNNING, facts -> BudgetRules.advise(facts, EntryLabels.of(facts.settings())));
+        advisor.add(Topic.RUNNING, SlotUseRules::advise);
+        advisor.add(Topic.RUNNING, BudgetRules::advise);
         advisor.add(Topic.RUNNING, EventLoopRules::advise);
         advisor.add(
                 Topic.RUNNING,
                 facts -> UnbilledCpuRules.advise(facts, ledger.strayWork().poolByMethod()));
-        advisor.add(Topic.RUNNING, facts -> StreamRules.advise(facts, EntryLabels.of(facts.settings())));
+        advisor.add(Topic.RUNNING, StreamRules::advise);
         advisor.add(Topic.RUNNING, WorkerRules::advise);
         advisor.add(Topic.RUNNING, GroupRules::advise);
         // A probe logs its own warning.

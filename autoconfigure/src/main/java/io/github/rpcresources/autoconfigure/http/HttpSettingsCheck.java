@@ -9,6 +9,7 @@ import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.StarterKeys;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,7 +26,10 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
 
     private final Advisor advisor;
     private final Supplier<Settings> properties;
-    private final Environment environment;
+
+    /** Each prefix, as in {@code /api}, by the property that sets it. */
+    private final Map<String, String> prefixes = new LinkedHashMap<>();
+
     private final boolean hasFilter;
     private final List<String> resolvers;
 
@@ -40,7 +44,11 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
 
         this.advisor = advisor;
         this.properties = properties;
-        this.environment = environment;
+        for (String property : PATH_PREFIXES) {
+            prefixes.put(
+                    property,
+                    "/" + environment.getProperty(property, "").strip().replaceAll("^/+|/+$", ""));
+        }
         this.hasFilter = hasFilter;
         if (hasFilter) {
             advisor.wiring().noteRouteLimits(() -> properties.get().routes().hasLimit());
@@ -49,25 +57,26 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
 
     @Override
     public void afterSingletonsInstantiated() {
-        advisor.add(Topic.SETUP, this::findings);
+        advisor.add(Topic.SETUP, facts -> findings(facts, properties.get()));
     }
 
-    private List<Advice> findings(Facts facts) {
+    /** Routes and headers follow the properties, even if the other settings come from the app's own bean. */
+    private List<Advice> findings(Facts facts, Settings written) {
         if (!hasFilter) {
-            return whyNothingIsAdmitted().stream().toList();
+            return whyNothingIsAdmitted(written).stream().toList();
         }
         List<Advice> findings = new ArrayList<>();
         if (!facts.settings().slots().limited()
-                && properties.get().general().given(PoolSettings.PROPAGATE_PRIORITY) == null
-                && !properties.get().routes().hasLimit()) {
+                && written.general().given(PoolSettings.PROPAGATE_PRIORITY) == null
+                && !written.routes().hasLimit()) {
             findings.add(new Advice(
                     ADMISSION,
                     ADMISSION + " is on, but neither the pool nor any route has a limit, so requests are only counted.",
                     "Set rpc-resources.slots.limit to adaptive or a number.",
                     Map.of("slots.limit", "adaptive")));
         }
-        String rpcHeader = properties.get().general().given(PoolSettings.PRIORITY_HEADER);
-        if (rpcHeader != null && properties.get().general().given(StarterKeys.HTTP_PRIORITY_HEADER) == null) {
+        String rpcHeader = written.general().given(PoolSettings.PRIORITY_HEADER);
+        if (rpcHeader != null && written.general().given(StarterKeys.HTTP_PRIORITY_HEADER) == null) {
             findings.add(new Advice(
                     PRIORITY_HEADER,
                     "rpc-resources.slots.priority-header applies to RPCs only, so HTTP requests cannot choose their"
@@ -76,16 +85,14 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
                             + " your proxy removes the header.",
                     Map.of()));
         }
-        properties
-                .get()
-                .routes()
+        written.routes()
                 .labels()
                 .forEach((match, label) -> repeatedPrefix(label, match).ifPresent(findings::add));
         return findings;
     }
 
-    private Optional<Advice> whyNothingIsAdmitted() {
-        if (properties.get().general().get(StarterKeys.HTTP_ADMISSION)) {
+    private Optional<Advice> whyNothingIsAdmitted(Settings written) {
+        if (written.general().get(StarterKeys.HTTP_ADMISSION)) {
             return Optional.of(new Advice(
                     ADMISSION,
                     ADMISSION + " is on, but has no effect: this is neither a Spring MVC nor a WebFlux application, or"
@@ -93,7 +100,7 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
                     "Add a web starter, build with admission on, or remove the setting.",
                     Map.of()));
         }
-        if (properties.get().routes().all().isEmpty()) {
+        if (written.routes().all().isEmpty()) {
             return resolvers.isEmpty()
                     ? Optional.empty()
                     : Optional.of(new Advice(
@@ -106,7 +113,7 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
         return Optional.of(new Advice(
                 "rpc-resources.routes",
                 "rpc-resources.routes has no effect, since HTTP requests take no slots. Its entries are: "
-                        + String.join(", ", properties.get().routes().labels().values()) + ".",
+                        + String.join(", ", written.routes().labels().values()) + ".",
                 "Set " + ADMISSION + "=true.",
                 Map.of()));
     }
@@ -114,8 +121,9 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
     /** It is natural to copy a path from a URL, but mappings and routes do not see all of that. */
     private Optional<Advice> repeatedPrefix(String label, String match) {
         String path = RouteMatch.parse(match).path().getPatternString();
-        for (String property : PATH_PREFIXES) {
-            String prefix = "/" + environment.getProperty(property, "").strip().replaceAll("^/+|/+$", "");
+        for (Map.Entry<String, String> set : prefixes.entrySet()) {
+            String property = set.getKey();
+            String prefix = set.getValue();
             if (prefix.length() > 1 && path.startsWith(prefix + "/")) {
                 String key = "rpc-resources.routes." + label + ".match";
                 return Optional.of(new Advice(

@@ -47,7 +47,7 @@ final class HandledStreams {
         advisor.track(
                 () -> methods.all().stream().collect(Collectors.toMap(method -> method.name, method -> method)),
                 Map.of(rules.calls(), method -> method.calls.sum(), rules.messages(), method -> method.messages.sum()));
-        advisor.add(Topic.RUNNING, facts -> rules.advise(facts, customHandlers()));
+        advisor.add(Topic.RUNNING, facts -> rules.advise(facts.series(), facts.batching(), customHandlers()));
     }
 
     private Map<String, String> customHandlers() {

@@ -2,7 +2,6 @@ package io.github.rpcresources.autoconfigure.observation;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.BatchingSnapshot;
-import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
 import io.github.rpcresources.spi.Series.Total;
 import io.github.rpcresources.spi.Series.Total.Kind;
@@ -28,8 +27,8 @@ record ObservationRules(String side, Total calls, Total messages) {
     }
 
     /** {@code customHandlers} has a handler's class for each method that more than tracing listens to. */
-    List<Advice> advise(Facts facts, Map<String, String> customHandlers) {
-        Series minute = facts.series().lastMinute();
+    List<Advice> advise(Series series, BatchingSnapshot batching, Map<String, String> customHandlers) {
+        Series minute = series.lastMinute();
         double seconds = minute.secondsForRate(messages);
         List<Advice> advice = new ArrayList<>();
         minute.bySubject(messages).forEach((method, count) -> {
@@ -46,7 +45,7 @@ record ObservationRules(String side, Total calls, Total messages) {
                         "Have the handler's supportsContext refuse this method, or remove its onEvent and onScope methods, or "
                                 + leaveUnobserved(),
                         Map.of()));
-            } else if (isBatched(method, facts.batching())) {
+            } else if (isBatched(method, batching)) {
                 advice.add(new Advice(
                         method,
                         rate + "tracing makes a span event of each, which batching cannot save.",

@@ -17,7 +17,7 @@ public final class BudgetRules {
 
     private BudgetRules() {}
 
-    public static List<Advice> advise(Facts facts, EntryLabels labels) {
+    public static List<Advice> advise(Facts facts) {
         Series minute = facts.series().lastMinute();
         List<Advice> advice = new ArrayList<>();
         minute.bySubject(CoreTotals.ABANDONED_CPU).forEach((method, wasted) -> {
@@ -31,7 +31,9 @@ public final class BudgetRules {
                         "In the last minute " + Formats.percent(share) + " of its CPU, " + Formats.seconds(wasted)
                                 + ", went to calls that had been cancelled or had run out of time.",
                         cureForWaste(budget),
-                        budget.stopsAtCheckpoints() ? Map.of() : labels.entry(method, "on-cancel", "checkpoint")));
+                        budget.stopsAtCheckpoints()
+                                ? Map.of()
+                                : EntryLabels.of(facts.settings()).entry(method, "on-cancel", "checkpoint")));
             }
         });
         minute.bySubject(CoreTotals.STOPPED).forEach((method, calls) -> advice.add(stopped(method, calls)));

@@ -13,8 +13,8 @@ import java.util.stream.Collectors;
  *
  * @param byMatch the label of each entry in force
  */
-public record EntryLabels(Map<MethodMatch, String> byMatch) {
-    public static EntryLabels of(Settings settings) {
+record EntryLabels(Map<MethodMatch, String> byMatch) {
+    static EntryLabels of(Settings settings) {
         return new EntryLabels(settings.methods().labels());
     }
 

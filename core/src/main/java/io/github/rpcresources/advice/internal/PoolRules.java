@@ -35,18 +35,16 @@ public final class PoolRules {
     private final SlotPoolSnapshot pool;
     private final boolean isServer;
     private final Facts facts;
-    private final EntryLabels labels;
     private final SpareCpu cpu;
     private final long arrivals;
     private final long foundFull;
     private final Reasons<RefusalReason> refusals;
     private final List<MethodCap> methodCaps;
 
-    private PoolRules(SlotPoolSnapshot pool, Facts facts, Series minute, EntryLabels labels, SpareCpu cpu) {
+    private PoolRules(SlotPoolSnapshot pool, Facts facts, Series minute, SpareCpu cpu) {
         this.pool = pool;
         this.isServer = pool.name().equals(SlotPoolRegistry.SERVER);
         this.facts = facts;
-        this.labels = labels;
         this.cpu = cpu;
         this.arrivals = minute.get(CoreTotals.ARRIVALS, pool.name());
         Series underThisLimit = isServer ? minute.sinceChangeOf(Settings::slots) : minute;
@@ -55,11 +53,11 @@ public final class PoolRules {
         this.methodCaps = isServer ? methodCaps(facts.settings(), minute) : List.of();
     }
 
-    public static List<Advice> advise(Facts facts, EntryLabels labels) {
+    public static List<Advice> advise(Facts facts) {
         Series minute = facts.series().lastMinute();
         SpareCpu cpu = SpareCpu.of(facts);
         return facts.pools().stream()
-                .flatMap(pool -> new PoolRules(pool, facts, minute, labels, cpu).mostPressing().stream())
+                .flatMap(pool -> new PoolRules(pool, facts, minute, cpu).mostPressing().stream())
                 .toList();
     }
 
@@ -151,6 +149,7 @@ public final class PoolRules {
     }
 
     private Optional<Advice> methodLimitRefuses(MethodCap method) {
+        EntryLabels labels = EntryLabels.of(facts.settings());
         return raise(
                 describeRefusals() + " The pool itself had room, but " + method.foundFull
                         + " calls of " + method.match + " found their limit of " + method.limit

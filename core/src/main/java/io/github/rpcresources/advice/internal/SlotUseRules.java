@@ -20,7 +20,7 @@ public final class SlotUseRules {
 
     private SlotUseRules() {}
 
-    public static List<Advice> advise(Facts facts, EntryLabels labels) {
+    public static List<Advice> advise(Facts facts) {
         Series minute = facts.series().lastMinute();
         SpareCpu cpu = SpareCpu.of(facts);
         return Stream.of(CoreTotals.OUTLIVED_SLOT, CoreTotals.RAN_PAST_LIMIT, CoreTotals.CLIENT_STREAM_CPU)
@@ -28,7 +28,7 @@ public final class SlotUseRules {
                 .distinct()
                 .filter(method -> isLimitedAsUsual(method, facts.settings()))
                 .flatMap(method ->
-                        outlived(method, minute, labels).or(() -> unpaced(method, minute, facts, cpu)).stream())
+                        outlived(method, minute, facts).or(() -> unpaced(method, minute, facts, cpu)).stream())
                 .toList();
     }
 
@@ -41,7 +41,7 @@ public final class SlotUseRules {
                 && (settings.slots().limited() || settings.rulesFor(method).hasLimit());
     }
 
-    private static Optional<Advice> outlived(String method, Series minute, EntryLabels labels) {
+    private static Optional<Advice> outlived(String method, Series minute, Facts facts) {
         long calls = minute.get(CoreTotals.OUTLIVED_SLOT, method);
         if (calls < MIN_EVENTS || (double) calls < MIN_SHARE_OF_CALLS * (double) minute.get(CoreTotals.CALLS, method)) {
             return Optional.empty();
@@ -54,7 +54,7 @@ public final class SlotUseRules {
                         + " rpc-resources.methods. rpc-resources.slots.abandon-after then bounds how long a"
                         + " cancelled call keeps its slot. Leave subscriptions and long polls as they are: they"
                         + " only wait.",
-                labels.entry(method, "slot", "until-closed")));
+                EntryLabels.of(facts.settings()).entry(method, "slot", "until-closed")));
     }
 
     private static Optional<Advice> unpaced(String method, Series minute, Facts facts, SpareCpu cpu) {

@@ -21,7 +21,7 @@ public final class StreamRules {
 
     private StreamRules() {}
 
-    public static List<Advice> advise(Facts facts, EntryLabels labels) {
+    public static List<Advice> advise(Facts facts) {
         Series minute = facts.series().lastMinute();
         List<Advice> advice = new ArrayList<>();
         double seconds = minute.secondsForRate(CoreTotals.MESSAGES);
@@ -37,7 +37,7 @@ public final class StreamRules {
                     && !Boolean.FALSE.equals(facts.settings().rulesFor(method).first(OperationRule::batching))) {
                 String finding = "It streams " + Formats.number(perSecond) + " messages a second, of " + meanBytes
                         + " bytes on average, each with its own write or wake-up.";
-                advice.add(notBatched(method, finding, facts, labels));
+                advice.add(notBatched(method, finding, facts));
             }
         });
         Series underThisLimit =
@@ -48,7 +48,7 @@ public final class StreamRules {
         return advice;
     }
 
-    private static Advice notBatched(String method, String finding, Facts facts, EntryLabels labels) {
+    private static Advice notBatched(String method, String finding, Facts facts) {
         if (requireNonNullElse(
                 facts.settings().rulesFor(method).first(OperationRule::batching),
                 facts.settings().batching().enabled())) {
@@ -63,7 +63,7 @@ public final class StreamRules {
                 method,
                 finding,
                 "Set rpc-resources.batching.enabled=true, or batching: true for this method under rpc-resources.methods.",
-                labels.entry(method, "batching", true));
+                EntryLabels.of(facts.settings()).entry(method, "batching", true));
     }
 
     private static String whySkipped(String method, BatchingSnapshot batching) {

@@ -14,7 +14,7 @@ class BudgetRulesTest {
     private final MadeUpFacts facts = new MadeUpFacts();
 
     private List<Advice> advice() {
-        return BudgetRules.advise(facts, MadeUpFacts.NO_LABELS);
+        return BudgetRules.advise(facts);
     }
 
     @Test

@@ -20,7 +20,6 @@ import java.util.function.Consumer;
 
 /** Facts that a test sets by hand, on fake time. The process has four cores. */
 final class MadeUpFacts implements Facts {
-    static final EntryLabels NO_LABELS = new EntryLabels(Map.of());
     static final long SECOND = 1_000_000_000;
 
     final List<SlotPoolSnapshot> pools = new ArrayList<>();

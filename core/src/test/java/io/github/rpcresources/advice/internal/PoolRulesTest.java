@@ -19,7 +19,7 @@ class PoolRulesTest {
     private final MadeUpFacts facts = new MadeUpFacts();
 
     private List<Advice> advice() {
-        return PoolRules.advise(facts, MadeUpFacts.NO_LABELS);
+        return PoolRules.advise(facts);
     }
 
     /** Every arrival found the same depth. */

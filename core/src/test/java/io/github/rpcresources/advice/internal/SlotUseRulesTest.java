@@ -13,7 +13,7 @@ class SlotUseRulesTest {
     private final MadeUpFacts facts = new MadeUpFacts();
 
     private List<Advice> advice() {
-        return SlotUseRules.advise(facts, MadeUpFacts.NO_LABELS);
+        return SlotUseRules.advise(facts);
     }
 
     private void limit() {

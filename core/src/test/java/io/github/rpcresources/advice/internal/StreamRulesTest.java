@@ -12,7 +12,7 @@ class StreamRulesTest {
     private final MadeUpFacts facts = new MadeUpFacts();
 
     private List<Advice> advice() {
-        return StreamRules.advise(facts, MadeUpFacts.NO_LABELS);
+        return StreamRules.advise(facts);
     }
 
     private void stream(int perSecond) {
