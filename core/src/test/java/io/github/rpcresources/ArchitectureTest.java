@@ -12,7 +12,6 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.github.rpcresources.async.internal.CallEnds;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.spi.settings.Settings;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -67,7 +66,7 @@ class ArchitectureTest {
                     .resideInAnyPackage(packagesOf(LAYERS.subList(i, i + 1)))
                     .should()
                     .dependOnClassesThat(resideInAnyPackage(packagesOf(LAYERS.subList(0, i)))
-                            .and(not(belongToAnyOf(MethodSnapshot.class, RouteSnapshot.class, Settings.class))))
+                            .and(not(belongToAnyOf(MethodSnapshot.class, RouteSnapshot.class))))
                     .check(CORE);
         }
     }

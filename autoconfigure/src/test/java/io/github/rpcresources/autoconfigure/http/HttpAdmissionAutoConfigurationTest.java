@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.autoconfigure.JdkLogBridge;
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.RouteMatch;
 import io.github.rpcresources.policy.Priority;
@@ -27,7 +28,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
 import org.springframework.http.server.PathContainer;
 
-@ExtendWith(OutputCaptureExtension.class)
+@ExtendWith({OutputCaptureExtension.class, JdkLogBridge.class})
 class HttpAdmissionAutoConfigurationTest {
     private static final String FILTER = "rpcResourcesAdmissionFilter";
     private static final String ON = "rpc-resources.http.admission=true";

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.Apps;
+import io.github.rpcresources.autoconfigure.JdkLogBridge;
 import io.github.rpcresources.autoconfigure.live.LiveSettings;
 import io.github.rpcresources.autoconfigure.live.LiveSettingsAutoConfiguration;
 import java.time.Duration;
@@ -19,7 +20,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
 
-@ExtendWith(OutputCaptureExtension.class)
+@ExtendWith({OutputCaptureExtension.class, JdkLogBridge.class})
 class BareNumberCheckTest {
     private final ApplicationContextRunner app = Apps.with(LiveSettingsAutoConfiguration.class);
 

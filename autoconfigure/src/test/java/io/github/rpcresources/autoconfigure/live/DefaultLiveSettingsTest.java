@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.Apps;
+import io.github.rpcresources.autoconfigure.JdkLogBridge;
 import io.github.rpcresources.autoconfigure.metrics.RpcResourcesMetrics;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.spi.Spi;
@@ -34,7 +35,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.core.NestedExceptionUtils;
 
-@ExtendWith(OutputCaptureExtension.class)
+@ExtendWith({OutputCaptureExtension.class, JdkLogBridge.class})
 class DefaultLiveSettingsTest {
     private static final Duration HOUR = Duration.ofHours(1);
     private static final Map<String, String> NEW_ENTRY =
