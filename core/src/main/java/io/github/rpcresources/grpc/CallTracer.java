@@ -7,7 +7,7 @@ import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.call.internal.Ending;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.MessageCounter;
+import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.grpc.Attributes;
 import io.grpc.Context;
 import io.grpc.Metadata;
@@ -33,8 +33,7 @@ final class CallTracer extends ServerStreamTracer {
     private volatile @Nullable TrackedCall<?, ?> call;
 
     // Set before the call is attached.
-    private @Nullable MessageCounter received;
-    private @Nullable MessageCounter sent;
+    private @Nullable TrafficCounters traffic;
     private @Nullable TrackingInterceptor tracker;
 
     /** The parent of the context that grpc-java gives the call, and the only way to cancel that. Set before the call starts. */
@@ -109,10 +108,9 @@ final class CallTracer extends ServerStreamTracer {
 
     synchronized void attach(TrackedCall<?, ?> tracked, TrackingInterceptor interceptor) {
         tracker = interceptor;
-        received = active.plan().stats().newMessageCounter();
-        sent = active.plan().stats().newMessageCounter();
+        traffic = active.plan().stats().traffic();
         for (; earlyRequests > 0; earlyRequests--) {
-            received.count(-1);
+            traffic.countMessage(-1);
         }
         if (active.life().isClosed()) {
             tracked.streamClosed();
@@ -142,7 +140,7 @@ final class CallTracer extends ServerStreamTracer {
     @Override
     public void inboundMessageRead(int sequence, long wireBytes, long uncompressedBytes) {
         if (call != null || !noteEarlyRequest()) {
-            requireNonNull(received).count(wireBytes);
+            requireNonNull(traffic).countMessage(wireBytes);
         }
     }
 
@@ -160,7 +158,7 @@ final class CallTracer extends ServerStreamTracer {
     @Override
     public void outboundMessageSent(int sequence, long wireBytes, long uncompressedBytes) {
         if (call != null) {
-            requireNonNull(sent).count(wireBytes);
+            requireNonNull(traffic).countMessage(wireBytes);
         }
     }
 

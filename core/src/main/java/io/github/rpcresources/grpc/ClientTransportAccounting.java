@@ -1,7 +1,6 @@
 package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.MessageCounter;
 import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
@@ -35,9 +34,6 @@ final class ClientTransportAccounting extends ClientStreamTracer.Factory impleme
     }
 
     private final class Tracer extends ClientStreamTracer {
-        private final MessageCounter received = new MessageCounter(load);
-        private final MessageCounter sent = new MessageCounter(load);
-
         @Override
         public void outboundHeaders() {
             ledger.noteTransportThread();
@@ -45,12 +41,12 @@ final class ClientTransportAccounting extends ClientStreamTracer.Factory impleme
 
         @Override
         public void inboundMessageRead(int sequence, long wireBytes, long uncompressedBytes) {
-            received.count(wireBytes);
+            load.countMessage(wireBytes);
         }
 
         @Override
         public void outboundMessageSent(int sequence, long wireBytes, long uncompressedBytes) {
-            sent.count(wireBytes);
+            load.countMessage(wireBytes);
         }
     }
 }

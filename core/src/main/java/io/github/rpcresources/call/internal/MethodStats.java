@@ -3,7 +3,6 @@ package io.github.rpcresources.call.internal;
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.RouteSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.MessageCounter;
 import io.github.rpcresources.cpu.internal.MethodAccount;
 import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.github.rpcresources.metrics.Distribution;
@@ -14,6 +13,7 @@ import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.spi.Figures;
+import io.github.rpcresources.util.internal.Nanos;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
@@ -108,11 +108,6 @@ public final class MethodStats {
     /** Returns the callbacks of open streams that found no slot free, and ran all the same. */
     public long ranPastLimit() {
         return ranPastLimit.sum();
-    }
-
-    /** Returns a counter for one direction of one call. */
-    public MessageCounter newMessageCounter() {
-        return new MessageCounter(traffic);
     }
 
     public boolean streams() {
@@ -215,11 +210,11 @@ public final class MethodStats {
                 cpuSeconds,
                 account == null || cpuSeconds == null ? null : account.cores(),
                 account == null ? null : account.knownAllocatedBytes(),
-                account == null ? null : Ledger.seconds(account.estimatedCpuNanos()),
-                account == null ? null : Ledger.seconds(account.traffic().estimatedNanos()),
+                account == null ? null : Nanos.toSeconds(account.estimatedCpuNanos()),
+                account == null ? null : Nanos.toSeconds(account.traffic().estimatedNanos()),
                 account == null ? Distribution.EMPTY : account.cpuNanosPerCall().lastMinuteMicros(),
                 waitNanos.lastMinuteMicros(),
-                account == null || cpuSeconds == null ? null : Ledger.seconds(account.abandonedNanos()),
+                account == null || cpuSeconds == null ? null : Nanos.toSeconds(account.abandonedNanos()),
                 stopped(),
                 wouldStop(),
                 refusals,

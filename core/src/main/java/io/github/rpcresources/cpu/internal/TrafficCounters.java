@@ -1,13 +1,7 @@
 package io.github.rpcresources.cpu.internal;
 
-import java.lang.ref.ReferenceQueue;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.ToLongFunction;
 
 /**
  * What one method, or all client calls together, gave the event loops to carry, and the CPU put down to it for that.
@@ -22,15 +16,7 @@ public final class TrafficCounters {
     private final LongAdder bytes = new LongAdder();
     private final AtomicLong estimatedNanos = new AtomicLong();
 
-    /** Long streams count in these instead, until they are gone and their counts are folded into the two above. */
-    private final Set<MessageCounter.Cell> cells = ConcurrentHashMap.newKeySet();
-
-    private final ReferenceQueue<MessageCounter> gone = new ReferenceQueue<>();
-
-    /** Keeps a reader from seeing a cell both folded and apart. Streams never wait for it. */
-    private final Lock folding = new ReentrantLock();
-
-    // Touched only under the lock of the one Transport that shares out to this.
+    // Touched only under the lock of the one EventLoopAccounting that shares out to this.
     private long sharedLoad;
     private long newLoad;
 
@@ -44,51 +30,16 @@ public final class TrafficCounters {
         bytes.add(Math.max(0, wireBytes));
     }
 
-    MessageCounter.Cell newCell(MessageCounter owner) {
-        if (folding.tryLock()) { // So that cells do not pile up where nobody reads.
-            try {
-                foldGoneCells();
-            } finally {
-                folding.unlock();
-            }
-        }
-        MessageCounter.Cell cell = new MessageCounter.Cell(owner, gone);
-        cells.add(cell);
-        return cell;
-    }
-
-    private void foldGoneCells() {
-        while (gone.poll() instanceof MessageCounter.Cell cell) {
-            cells.remove(cell);
-            messages.add(cell.messages());
-            bytes.add(cell.bytes());
-        }
-    }
-
-    private long total(LongAdder shared, ToLongFunction<MessageCounter.Cell> own) {
-        folding.lock();
-        try {
-            foldGoneCells();
-            return shared.sum() + cells.stream().mapToLong(own).sum();
-        } finally {
-            folding.unlock();
-        }
-    }
-
-    int cellCount() {
-        return cells.size();
-    }
-
     public long calls() {
         return calls.sum();
     }
 
     public long messages() {
-        return total(messages, MessageCounter.Cell::messages);
+        return messages.sum();
     }
 
     public long bytes() {
-        return total(bytes, MessageCounter.Cell::bytes);
+        return bytes.sum();
     }
 
     public long estimatedNanos() {
