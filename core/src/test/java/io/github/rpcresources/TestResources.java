@@ -1,8 +1,8 @@
 package io.github.rpcresources;
 
-import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.util.internal.Clocks;
 
 /** Makes resources that read a test's clocks. */
 public final class TestResources {

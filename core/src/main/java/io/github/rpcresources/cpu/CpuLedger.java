@@ -2,7 +2,7 @@ package io.github.rpcresources.cpu;
 
 import java.util.concurrent.Executor;
 
-/** Bills CPU time and allocation to names, and carries an RPC's bill across threads. Not for implementing. */
+/** Bills CPU time and allocation to names, and carries an RPC's account across threads. Not for implementing. */
 public interface CpuLedger {
     /**
      * Bills this thread's work to {@code name} until the scope is closed, on the same thread. Scopes nest: the time is

@@ -148,7 +148,7 @@ public final class DefaultFigures implements Figures {
         Map<String, Long> open = new HashMap<>();
         open.put(UNROUTED, routes.undecided());
         operations().forEach(row -> open.put(row.name(), row.inFlight()));
-        open.put(LATE_WORK, ledger.hasLateWork() ? 1L : 0L);
+        open.put(LATE_WORK, ledger.stacks().hasLateWork() ? 1L : 0L);
         return open;
     }
 

@@ -10,14 +10,14 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.cpu.CpuSnapshot;
-import io.github.rpcresources.cpu.internal.Clocks;
-import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.testing.CapturedWarnings;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
 import io.github.rpcresources.testing.Work;
+import io.github.rpcresources.util.internal.Clocks;
+import io.github.rpcresources.util.internal.JvmClocks;
 import io.grpc.CallOptions;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
@@ -30,6 +30,9 @@ import io.grpc.ServerStreamTracer;
 import io.grpc.Status;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.lang.reflect.Proxy;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -182,22 +185,27 @@ class CallAccountTest {
         SWITCHED_OFF_IN_MID_CALL
     }
 
+    private static ThreadMXBean throwingBean() {
+        return (ThreadMXBean)
+                Proxy.newProxyInstance(null, new Class<?>[] {ThreadMXBean.class}, (bean, method, arguments) -> {
+                    throw new UnsupportedOperationException("no CPU clock");
+                });
+    }
+
     @ParameterizedTest
     @EnumSource
     void aBrokenClockFailsNoCallAndWarnsOnce(Fault fault) {
-        AtomicBoolean broken = new AtomicBoolean(fault != Fault.SWITCHED_OFF_IN_MID_CALL);
-        Clocks clocks = new JvmClocks() {
+        AtomicBoolean broken = new AtomicBoolean(fault == Fault.READS_MINUS_ONE);
+        ThreadMXBean threads = fault == Fault.THROWS ? throwingBean() : ManagementFactory.getThreadMXBean();
+        Clocks clocks = new JvmClocks(Path.of("/"), threads) {
             @Override
             public long threadCpuNanos() {
-                if (fault == Fault.THROWS) {
-                    throw new UnsupportedOperationException("no CPU clock");
-                }
                 return broken.get() ? -1 : super.threadCpuNanos();
             }
         };
         rpc.useDefaultsOn(clocks);
         rpc.serve(Rpc.UNARY, Rpc.answering(() -> {
-                    broken.set(true);
+                    broken.set(fault != Fault.THROWS);
                     Work.spin(ofMillis(2));
                 }))
                 .start();

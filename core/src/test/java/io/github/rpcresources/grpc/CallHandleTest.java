@@ -73,7 +73,7 @@ class CallHandleTest {
         row.complete("row");
         assertThat(call.code()).isEqualTo(Status.Code.OK);
         rpc.settledFigures(Rpc.UNARY);
-        eventually(() -> !Engine.of(rpc.resources).ledger().hasLateWork());
+        eventually(() -> !Engine.of(rpc.resources).ledger().stacks().hasLateWork());
         return rpc.figures(Rpc.UNARY);
     }
 

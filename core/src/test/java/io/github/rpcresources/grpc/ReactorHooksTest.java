@@ -145,7 +145,7 @@ class ReactorHooksTest {
         double before = rpc.settledFigures(Rpc.UNARY).cpuSeconds();
         assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
         rpc.settledFigures(Rpc.UNARY);
-        eventually(() -> !Engine.of(rpc.resources).ledger().hasLateWork());
+        eventually(() -> !Engine.of(rpc.resources).ledger().stacks().hasLateWork());
         return rpc.figures(Rpc.UNARY).cpuSeconds() - before;
     }
 

@@ -7,8 +7,6 @@ import static org.assertj.core.api.Assertions.within;
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.cpu.internal.Account;
-import io.github.rpcresources.cpu.internal.Clocks;
-import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.executor.Tasks;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.testing.Exchange;
@@ -16,6 +14,8 @@ import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
 import io.github.rpcresources.testing.Transport;
 import io.github.rpcresources.testing.Work;
+import io.github.rpcresources.util.internal.Clocks;
+import io.github.rpcresources.util.internal.JvmClocks;
 import io.grpc.MethodDescriptor;
 import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.Status;
@@ -73,7 +73,7 @@ class VirtualThreadSamplerTest {
 
     private int openAccounts() {
         Set<Account> open = new HashSet<>();
-        Engine.of(rpc.resources).ledger().forEachOpenAccount(open::add);
+        Engine.of(rpc.resources).ledger().stacks().forEachOpenAccount(open::add);
         return open.size();
     }
 

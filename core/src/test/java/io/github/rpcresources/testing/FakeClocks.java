@@ -1,6 +1,6 @@
 package io.github.rpcresources.testing;
 
-import io.github.rpcresources.cpu.internal.Clocks;
+import io.github.rpcresources.util.internal.Clocks;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,7 +1,7 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
-import io.github.rpcresources.cpu.internal.CallerTotals.Reading;
+import io.github.rpcresources.cpu.internal.CallerTotals.Sums;
 import io.github.rpcresources.cpu.internal.RecentCallers;
 import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
@@ -18,13 +18,13 @@ public final class CallerRules {
     private static final int MIN_CALLS = 100;
     private static final double DOMINANT = 2 / 3.0;
 
-    private record Use(String caller, Reading recent) {}
+    private record Use(String caller, Sums recent) {}
 
     private CallerRules() {}
 
     public static List<Advice> advise(Facts facts, RecentCallers callers) {
         PoolSettings pool = facts.settings().slots();
-        Reading all = callers.all();
+        Sums all = callers.all();
         long heldBack = pool.enforce()
                 ? all.rejected()
                 : facts.series().lastMinute().get(CoreTotals.WOULD_BE_HELD_BACK, SlotPoolRegistry.SERVER);
@@ -41,31 +41,31 @@ public final class CallerRules {
         if (uses.size() == 1 && callers.unnamed().calls() == 0) {
             return List.of();
         }
-        return leader(uses, all, Reading::cpuNanos).or(() -> leader(uses, all, Reading::calls)).stream()
+        return leader(uses, all, Sums::cpuNanos).or(() -> leader(uses, all, Sums::calls)).stream()
                 .map(leader -> new Advice(
                         "caller " + leader.caller, finding(leader, all, pool), suggestion(pool), settings(pool)))
                 .toList();
     }
 
-    private static Optional<Use> leader(List<Use> uses, Reading all, ToLongFunction<Reading> figure) {
+    private static Optional<Use> leader(List<Use> uses, Sums all, ToLongFunction<Sums> figure) {
         return uses.stream()
                 .max(Comparator.comparingLong(use -> figure.applyAsLong(use.recent)))
                 .filter(use -> share(use, all, figure) >= DOMINANT);
     }
 
-    private static double share(Use use, Reading all, ToLongFunction<Reading> figure) {
+    private static double share(Use use, Sums all, ToLongFunction<Sums> figure) {
         return Math.min(1, (double) figure.applyAsLong(use.recent) / (double) Math.max(1, figure.applyAsLong(all)));
     }
 
-    private static String finding(Use leader, Reading all, PoolSettings pool) {
+    private static String finding(Use leader, Sums all, PoolSettings pool) {
         String cpu = all.cpuNanos() == 0
                 ? ""
-                : " and used " + Formats.percent(share(leader, all, Reading::cpuNanos)) + " of their CPU";
+                : " and used " + Formats.percent(share(leader, all, Sums::cpuNanos)) + " of their CPU";
         String harm = pool.enforce()
                 ? " " + Math.max(0, all.rejected() - leader.recent.rejected()) + " calls of other callers were refused."
                 : "";
         return "The pool was overloaded in the last minute, and " + leader.caller + " made "
-                + Formats.percent(share(leader, all, Reading::calls)) + " of the calls" + cpu + "." + harm;
+                + Formats.percent(share(leader, all, Sums::calls)) + " of the calls" + cpu + "." + harm;
     }
 
     private static String suggestion(PoolSettings pool) {

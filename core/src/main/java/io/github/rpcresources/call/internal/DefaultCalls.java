@@ -66,7 +66,7 @@ public final class DefaultCalls implements Calls {
     @Override
     public Predicate<Call> atWork() {
         Set<Call> open = new HashSet<>();
-        ledger.forEachOpenAccount(account -> {
+        ledger.stacks().forEachOpenAccount(account -> {
             ActiveCall call = ActiveCall.behind(account);
             if (call != null) {
                 open.add(call);

@@ -41,7 +41,7 @@ public interface Account {
         return false;
     }
 
-    /** Returns the bill of the one call that this account stands for, if it does. */
+    /** Returns the account of the one call that this stands for, if it does. */
     default @Nullable CallAccount callAccount() {
         return null;
     }

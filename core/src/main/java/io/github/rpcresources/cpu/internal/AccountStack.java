@@ -32,11 +32,11 @@ public abstract class AccountStack {
 
     private int namedAtDepth;
 
-    private final OwnerLog.Switch profiling;
+    private final AccountStacks stacks;
     private @Nullable String group;
 
-    AccountStack(OwnerLog.Switch profiling) {
-        this.profiling = profiling;
+    AccountStack(AccountStacks stacks) {
+        this.stacks = stacks;
     }
 
     /** Returns whether this is the calling thread's account stack. Any thread may ask. */
@@ -129,7 +129,7 @@ public abstract class AccountStack {
     }
 
     private void noteChange() {
-        OwnerLog log = profiling.log;
+        OwnerLog log = stacks.log;
         if (log != null) {
             log.endStretch(thread, current, group);
         }
@@ -157,7 +157,7 @@ public abstract class AccountStack {
         }
     }
 
-    /** Notes CPU that this thread has put on a bill. */
+    /** Notes CPU that this thread has billed to an account. */
     void notePaid(long cpuNanos) {}
 
     /** Ends a stretch of work for nobody, and returns its CPU, or no more than 0 if that is unknown. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.util.internal.Nanos;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import org.jspecify.annotations.Nullable;
@@ -146,7 +147,7 @@ public abstract class CallAccount implements Account {
      */
     protected final void startWaste(@Nullable Thread worker) {
         if (worker != null && ledger.isEnabled()) {
-            ledger.catchUp(worker);
+            ledger.stacks().catchUp(worker);
         }
         wasteBeganAtNanos = ledger.clocks().nanoTime();
         wasting = true;
@@ -393,8 +394,8 @@ public abstract class CallAccount implements Account {
         return new CpuSnapshot.RunningCall(
                 requireNonNull(operation).name(),
                 payer == null ? null : payer.name(),
-                Ledger.seconds(postedNanos()),
-                Ledger.seconds(nowNanos - startNanos),
+                Nanos.toSeconds(postedNanos()),
+                Nanos.toSeconds(nowNanos - startNanos),
                 id,
                 worker == null ? null : Names.clean(worker.getName()),
                 wasting);

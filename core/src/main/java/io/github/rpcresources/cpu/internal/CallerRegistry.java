@@ -2,7 +2,7 @@ package io.github.rpcresources.cpu.internal;
 
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.internal.CallerAccount.Standing;
-import io.github.rpcresources.cpu.internal.CallerTotals.Reading;
+import io.github.rpcresources.cpu.internal.CallerTotals.Sums;
 import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
@@ -10,6 +10,7 @@ import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.settings.CallerRule;
 import io.github.rpcresources.util.internal.BoundedRegistry;
+import io.github.rpcresources.util.internal.Nanos;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -177,7 +178,7 @@ public final class CallerRegistry {
     }
 
     public RecentCallers lastMinute() {
-        Map<String, Reading> named = new HashMap<>();
+        Map<String, Sums> named = new HashMap<>();
         byName.forEach((name, caller) -> named.put(name, caller.totals().lastMinute()));
         return new RecentCallers(totals.lastMinute(), unnamed.totals().lastMinute(), named);
     }
@@ -190,7 +191,7 @@ public final class CallerRegistry {
         return otherWaitNanos;
     }
 
-    private record Row(CallerAccount caller, Reading total, Reading recent) {
+    private record Row(CallerAccount caller, Sums total, Sums recent) {
         static final Comparator<Row> LIGHTEST_FIRST = Comparator.comparingLong((Row row) -> row.recent.cpuNanos())
                 .thenComparingLong(row -> row.total.cpuNanos());
 
@@ -206,8 +207,8 @@ public final class CallerRegistry {
                 .filter(row -> !row.total.isEmpty())
                 .sorted(Row.LIGHTEST_FIRST.reversed())
                 .toList();
-        Reading rest = totals.sinceStart();
-        Reading recentRest = totals.lastMinute();
+        Sums rest = totals.sinceStart();
+        Sums recentRest = totals.lastMinute();
         double coresPerNano = cores.perNano() / (double) Math.max(1, recentRest.cpuNanos());
         List<CpuSnapshot.Caller> shown = new ArrayList<>();
         for (Row row : rows) {
@@ -231,7 +232,7 @@ public final class CallerRegistry {
         return new CpuSnapshot.Caller(
                 row.caller.name(),
                 row.total.calls(),
-                Ledger.seconds(row.total.cpuNanos()),
+                Nanos.toSeconds(row.total.cpuNanos()),
                 (double) row.recent.cpuNanos() * coresPerNano,
                 row.total.rejected(),
                 waitMicros,

@@ -8,15 +8,15 @@ public final class CallerTotals {
     private final LongAdder calls = new LongAdder();
     private final LongAdder cpuNanos = new LongAdder();
     private final LongAdder rejected = new LongAdder();
-    private final WindowSnapshots<Reading> marks = new WindowSnapshots<>(Reading.NONE);
+    private final WindowSnapshots<Sums> marks = new WindowSnapshots<>(Sums.NONE);
 
     /** The calls include those that were refused. */
-    public record Reading(long calls, long cpuNanos, long rejected) {
-        static final Reading NONE = new Reading(0, 0, 0);
+    public record Sums(long calls, long cpuNanos, long rejected) {
+        static final Sums NONE = new Sums(0, 0, 0);
 
-        /** Stops at zero, since two readings are never taken at one instant. */
-        Reading minus(Reading other) {
-            return new Reading(
+        /** Stops at zero, since two sums are never taken at one instant. */
+        Sums minus(Sums other) {
+            return new Sums(
                     Math.max(0, calls - other.calls),
                     Math.max(0, cpuNanos - other.cpuNanos),
                     Math.max(0, rejected - other.rejected));
@@ -42,12 +42,12 @@ public final class CallerTotals {
         return cpuNanos.sum();
     }
 
-    Reading sinceStart() {
-        return new Reading(calls.sum(), cpuNanos.sum(), rejected.sum());
+    Sums sinceStart() {
+        return new Sums(calls.sum(), cpuNanos.sum(), rejected.sum());
     }
 
-    public Reading lastMinute() {
-        Reading before = marks.oldest();
+    public Sums lastMinute() {
+        Sums before = marks.oldest();
         return sinceStart().minus(before);
     }
 

@@ -1,5 +1,7 @@
 package io.github.rpcresources.cpu.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.cpu.ThreadKind;
 import java.io.IOException;
@@ -16,13 +18,14 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the CPU of the JVM's threads that Java code cannot see, from Linux's {@code /proc}. They are known by the first
  * 15 characters of their names, which is all that Linux keeps. Any other thread's file is read only when it is new.
  * Among very many threads, the list of them is read less often, and the new ones a few at a time.
  */
-public final class HiddenThreads {
+final class HiddenThreads {
     /** Linux counts in hundredths of a second here, on every architecture that Java runs on. */
     private static final long TICK_NANOS = 10_000_000;
 
@@ -49,7 +52,7 @@ public final class HiddenThreads {
                     "VM Periodic Tas|Service Thread|Monitor Deflati|JFR Sampler Thr"));
 
     /** One thread's CPU since it began. */
-    public record Reading(String id, String pool, ThreadKind kind, long cpuNanos) {}
+    record ThreadCpu(String id, String pool, ThreadKind kind, long cpuNanos) {}
 
     private record Pool(String name, ThreadKind kind, Pattern threadNames) {
         Pool(String name, ThreadKind kind, String threadNames) {
@@ -57,14 +60,14 @@ public final class HiddenThreads {
         }
     }
 
-    private final Path tasks;
+    private final @Nullable Path tasks;
 
     /** How often each thread has been found to be none of these. A new one may still have its parent's name. */
     @GuardedBy("this")
     private final Map<String, Integer> misses = new HashMap<>();
 
     @GuardedBy("this")
-    private final Map<String, Reading> readings = new HashMap<>();
+    private final Map<String, ThreadCpu> readings = new HashMap<>();
 
     /** The threads that have yet to be looked at since the last listing. Those that never were come first. */
     @GuardedBy("this")
@@ -73,12 +76,13 @@ public final class HiddenThreads {
     @GuardedBy("this")
     private int readsUntilListing;
 
-    HiddenThreads(Path root) {
-        this.tasks = root.resolve("proc/self/task");
+    /** With no folder, it finds none. */
+    HiddenThreads(@Nullable Path tasks) {
+        this.tasks = tasks;
     }
 
     /** A read may fail, as when the process is out of file descriptors. The last reading then stands. */
-    synchronized List<Reading> read() {
+    synchronized List<ThreadCpu> read() {
         int allowed = misses.isEmpty() && readings.isEmpty() ? NEW_IN_FIRST_READ : NEW_PER_READ;
         if (readsUntilListing-- <= 0) {
             list();
@@ -91,7 +95,7 @@ public final class HiddenThreads {
     }
 
     private synchronized void list() {
-        String[] ids = tasks.toFile().list();
+        String[] ids = tasks == null ? null : tasks.toFile().list();
         if (ids == null) {
             return;
         }
@@ -112,7 +116,7 @@ public final class HiddenThreads {
     private synchronized void refresh(String id) {
         String stat;
         try {
-            stat = Files.readString(tasks.resolve(id).resolve("stat"), StandardCharsets.ISO_8859_1);
+            stat = Files.readString(requireNonNull(tasks).resolve(id).resolve("stat"), StandardCharsets.ISO_8859_1);
         } catch (IOException endedOrUnreadable) {
             return;
         }
@@ -122,12 +126,12 @@ public final class HiddenThreads {
         }
     }
 
-    private static Optional<Reading> parse(String id, String stat) {
+    private static Optional<ThreadCpu> parse(String id, String stat) {
         String name = stat.substring(stat.indexOf('(') + 1);
         return POOLS.stream()
                 .filter(pool -> pool.threadNames.matcher(name).lookingAt())
                 .findFirst()
-                .map(pool -> new Reading(id, pool.name, pool.kind, cpuNanosIn(stat)));
+                .map(pool -> new ThreadCpu(id, pool.name, pool.kind, cpuNanosIn(stat)));
     }
 
     private static long cpuNanosIn(String stat) {

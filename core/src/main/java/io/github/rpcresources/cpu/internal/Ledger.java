@@ -1,8 +1,8 @@
 package io.github.rpcresources.cpu.internal;
 
+import static io.github.rpcresources.util.internal.Nanos.toSeconds;
 import static java.util.Objects.requireNonNull;
 
-import io.github.rpcresources.compat.internal.VirtualThreads;
 import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.CpuSnapshot;
@@ -13,29 +13,25 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.OwnerKind;
 import io.github.rpcresources.util.internal.BoundedRegistry;
+import io.github.rpcresources.util.internal.Clocks;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Owns every account and every thread's account stack, and adds them up for readers.
+ * Has all the accounts, lets a thread bill to them, and adds them up for readers. The package's overview says how.
  *
- * <p>Threads bill themselves. {@link #sample}, called by one background thread, does what they cannot: it keeps long
- * segments current, estimates virtual threads and forgets dead ones.
+ * <p>Any thread may use it, but for {@link #sample}. Billing takes no lock that threads share.
  */
 public final class Ledger implements CpuLedger {
     private static final int MAX_SCOPES = 256;
@@ -49,8 +45,7 @@ public final class Ledger implements CpuLedger {
     private final Rate processCores;
     private final EventLoopAccounting transport;
     private final CallerRegistry callers;
-    private final VirtualThreadSampler virtualThreads;
-    private final PlatformThreadSampler platformThreads;
+    private final AccountStacks stacks;
     private final RunningCalls runningCalls = new RunningCalls();
     private final BoundedRegistry<TotalsAccount> scopes = new BoundedRegistry<>(MAX_SCOPES, TotalsAccount::new);
     private final Queue<MethodAccount> methods = new ConcurrentLinkedQueue<>();
@@ -58,17 +53,13 @@ public final class Ledger implements CpuLedger {
     private final TotalsAccount routes = new TotalsAccount("routes");
     private final ThreadPools threadPools;
     private final StrayWork strayWork;
-    private final OwnerLog.Switch profiling = new OwnerLog.Switch();
-
-    /** By thread, since some pools erase their workers' thread-locals between tasks. */
-    private final Map<Thread, PlatformAccountStack> platformStacks = new ConcurrentHashMap<>();
 
     /**
-     * A virtual thread's account stack, or a weak reference to a platform thread's. Shared threads outlive a ledger, and an account stack
+     * A virtual thread's stack, or a weak reference to a platform thread's. Shared threads outlive a ledger, and a stack
      * leads through its accounts to the ledger and to the app.
      */
     @SuppressWarnings("ThreadLocalUsage") // One per ledger on purpose: ledgers in one JVM must not share accounts.
-    private final ThreadLocal<Object> accountStacks = ThreadLocal.withInitial(this::newAccountStack);
+    private final ThreadLocal<Object> ownStack = ThreadLocal.withInitial(this::openAccountStack);
 
     private final TotalsAccount tasks = new TotalsAccount("tasks") {
         @Override
@@ -89,15 +80,14 @@ public final class Ledger implements CpuLedger {
     /** With {@code enabled} false, scopes do nothing and calls are carried unbilled, but account stacks still work for the task executor. */
     public Ledger(boolean enabled, Clocks clocks, SlidingWindows windows) {
         this.enabled = enabled;
-        this.clocks = new GuardedClocks(clocks);
+        this.clocks = clocks;
         this.windows = windows;
-        this.processCores = windows.rate(this.clocks::processCpuNanos);
+        this.processCores = windows.rate(clocks::processCpuNanos);
         this.transport = new EventLoopAccounting(windows);
         this.callers = new CallerRegistry(windows);
-        this.virtualThreads = new VirtualThreadSampler(this.clocks);
         this.strayWork = new StrayWork();
-        this.threadPools = new ThreadPools(this.clocks, windows, platformStacks, virtualThreads::billedOrOwedNanos);
-        this.platformThreads = new PlatformThreadSampler(platformStacks.values(), threadPools::retire);
+        this.stacks = new AccountStacks(clocks, windows);
+        this.threadPools = stacks.threadPools();
         this.housekeepingAtNanos = clocks.nanoTime();
         this.coresReadAtNanos = housekeepingAtNanos;
         if (enabled) {
@@ -105,15 +95,10 @@ public final class Ledger implements CpuLedger {
         }
     }
 
-    public static double seconds(long nanos) {
-        return nanos / 1e9;
-    }
-
     public boolean isEnabled() {
         return enabled;
     }
 
-    /** Returns clocks that read -1 where they would have thrown. */
     public Clocks clocks() {
         return clocks;
     }
@@ -121,19 +106,16 @@ public final class Ledger implements CpuLedger {
     /** Returns the calling thread's account stack. */
     public AccountStack accountStack() {
         try {
-            Object held = accountStacks.get();
+            Object held = ownStack.get();
             return (AccountStack) requireNonNull(held instanceof WeakReference<?> weak ? weak.get() : held);
         } finally {
             Reference.reachabilityFence(this);
         }
     }
 
-    private Object newAccountStack() {
-        if (VirtualThreads.isVirtual(Thread.currentThread())) {
-            return new VirtualAccountStack(virtualThreads, profiling);
-        }
-        return new WeakReference<>(platformStacks.computeIfAbsent(
-                Thread.currentThread(), thread -> new PlatformAccountStack(clocks, profiling)));
+    private Object openAccountStack() {
+        AccountStack opened = stacks.open();
+        return opened instanceof PlatformAccountStack ? new WeakReference<>(opened) : opened;
     }
 
     /** Returns the account for task groups' work that belongs to no RPC or scope. */
@@ -190,7 +172,7 @@ public final class Ledger implements CpuLedger {
         return workContext == null ? task : workContext.forTask().wrap(task);
     }
 
-    /** Returns the bill that this thread's work is on, to hand on, or null if it works for nobody. */
+    /** Returns whom this thread works for, to hand on, or null if that is nobody. */
     public @Nullable DefaultWorkContext currentContext() {
         AccountStack accountStack = accountStack();
         Account account = accountStack.followed();
@@ -222,8 +204,7 @@ public final class Ledger implements CpuLedger {
     /** Does one round of the sampler's work. Call it from one thread at a time. */
     public void sample() {
         long now = clocks.nanoTime();
-        virtualThreads.sample(now);
-        platformThreads.sample(now);
+        stacks.sample(now);
         if (now - housekeepingAtNanos >= HOUSEKEEPING_NANOS) {
             housekeepingAtNanos = now;
             methods.forEach(MethodAccount::review);
@@ -262,50 +243,8 @@ public final class Ledger implements CpuLedger {
         return totals;
     }
 
-    /** Bills what another thread has used so far in its running segment. */
-    void catchUp(Thread thread) {
-        PlatformAccountStack accountStack = platformStacks.get(thread);
-        if (accountStack != null) {
-            accountStack.catchUp(clocks.nanoTime());
-        }
-    }
-
-    /** Shows every account that some thread is working for, or is blocked for. */
-    public void forEachOpenAccount(Consumer<Account> action) {
-        platformStacks.values().forEach(accountStack -> accountStack.forEachOpenAccount(action));
-        virtualThreads.watched().forEach(accountStack -> accountStack.forEachOpenAccount(action));
-    }
-
-    private Map<CallAccount, Thread> workersByCall() {
-        Map<CallAccount, Thread> workers = new HashMap<>();
-        Stream.<AccountStack>concat(platformStacks.values().stream(), virtualThreads.watched().stream())
-                .forEach(accountStack -> {
-                    Account account = accountStack.billed();
-                    CallAccount call = account == null ? null : account.callAccount();
-                    if (call != null) {
-                        workers.put(call, accountStack.thread);
-                    }
-                });
-        return workers;
-    }
-
-    private void forgetEndedThreads() {
-        for (Thread thread : platformStacks.keySet()) {
-            if (!thread.isAlive()) {
-                threadPools.retire(thread);
-            }
-        }
-    }
-
-    /** Has every thread write to the log from now on. There can be only one at a time. */
-    public void openLog(OwnerLog log) {
-        profiling.log = log;
-    }
-
-    public void closeLog(OwnerLog log) {
-        platformStacks.values().forEach(accountStack -> accountStack.noteOpenStretch(log));
-        virtualThreads.watched().forEach(accountStack -> accountStack.noteOpenStretch(log));
-        profiling.log = null;
+    public AccountStacks stacks() {
+        return stacks;
     }
 
     public ThreadPools threadPools() {
@@ -332,16 +271,6 @@ public final class Ledger implements CpuLedger {
         return runningCalls;
     }
 
-    /** Returns how many platform threads have an account stack. */
-    public int billedThreads() {
-        return platformStacks.size();
-    }
-
-    /** Returns whether some thread has yet to post what it is using for a call that has ended. */
-    public boolean hasLateWork() {
-        return platformStacks.values().stream().anyMatch(PlatformAccountStack::worksForAnEndedCall);
-    }
-
     /** Returns all the CPU that has an owner. */
     public long billedNanos() {
         return sum(methods) + sum(scopes.all()) + tasks.cpuNanos() + transport.cpuNanos() + routes.cpuNanos();
@@ -353,7 +282,7 @@ public final class Ledger implements CpuLedger {
 
     public CpuSnapshot snapshot() {
         if (enabled) {
-            forgetEndedThreads();
+            stacks.forgetEndedThreads();
             threadPools.sweep();
         }
         long methodNanos = sum(methods);
@@ -371,13 +300,13 @@ public final class Ledger implements CpuLedger {
                 threads.stream().mapToDouble(CpuSnapshot.ThreadPool::cpuSeconds).sum();
         return new CpuSnapshot(
                 clocks.availableCores(),
-                reading < 0 ? null : seconds(processNanos),
+                reading < 0 ? null : toSeconds(processNanos),
                 reading < 0 ? null : Math.max(0, processCores.perNano()),
-                seconds(methodNanos),
-                seconds(taskNanos),
-                seconds(scopeNanos),
-                seconds(transportNanos),
-                reading < 0 ? null : seconds(processNanos - billedNanos),
+                toSeconds(methodNanos),
+                toSeconds(taskNanos),
+                toSeconds(scopeNanos),
+                toSeconds(transportNanos),
+                reading < 0 ? null : toSeconds(processNanos - billedNanos),
                 transport.snapshot(),
                 scopes.all().stream()
                         .map(scope -> new CpuSnapshot.Scope(
@@ -386,10 +315,10 @@ public final class Ledger implements CpuLedger {
                                 CpuSnapshot.Scope::cpuSeconds, Comparator.nullsLast(Comparator.reverseOrder())))
                         .toList(),
                 enabled ? callers.snapshot() : List.of(),
-                runningCalls.costliest(workersByCall(), clocks.nanoTime()),
-                seconds(routeNanos),
+                runningCalls.costliest(stacks.workersByCall(), clocks.nanoTime()),
+                toSeconds(routeNanos),
                 threads,
-                reading < 0 ? null : Math.max(0, seconds(restNanos) - threadSeconds));
+                reading < 0 ? null : Math.max(0, toSeconds(restNanos) - threadSeconds));
     }
 
     /**

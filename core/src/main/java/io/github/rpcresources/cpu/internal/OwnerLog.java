@@ -24,11 +24,6 @@ public final class OwnerLog {
     private static final int BYTES_PER_STRETCH = 16;
     private static final int BYTES_PER_PAGE = 256;
 
-    /** Where threads find the log, while there is one. */
-    static final class Switch {
-        volatile @Nullable OwnerLog log;
-    }
-
     private final LongSupplier nanoClock;
     private final @Nullable String wantedGroup;
     private final AtomicLong bytesLeft;

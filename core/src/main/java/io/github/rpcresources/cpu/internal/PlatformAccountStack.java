@@ -1,6 +1,8 @@
 package io.github.rpcresources.cpu.internal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.spi.WarnOnce;
+import io.github.rpcresources.util.internal.Clocks;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -28,6 +30,7 @@ final class PlatformAccountStack extends AccountStack {
     private static final long PAUSE_NANOS = 2_000;
 
     private final Clocks clocks;
+    private final WarnOnce unreadable;
 
     /** Whether the ledger has already asked if this thread is an event loop. Touched by the owner only. */
     boolean classified;
@@ -66,9 +69,10 @@ final class PlatformAccountStack extends AccountStack {
     /** Whether the last reading of the CPU clock worked. */
     private volatile boolean measuring;
 
-    PlatformAccountStack(Clocks clocks, OwnerLog.Switch profiling) {
-        super(profiling);
+    PlatformAccountStack(AccountStacks stacks, Clocks clocks, WarnOnce unreadable) {
+        super(stacks);
         this.clocks = clocks;
+        this.unreadable = unreadable;
         this.clock = new ThreadClock(clocks);
         this.refreshedAtNanos = clocks.nanoTime();
     }
@@ -122,6 +126,9 @@ final class PlatformAccountStack extends AccountStack {
         prepaidBytes = 0;
         if (measuring != clock.isReadable()) {
             measuring = clock.isReadable();
+        }
+        if (!clock.isReadable()) {
+            unreadable.warn("The thread CPU clock cannot be read, so work counts as unmeasured while that lasts", null);
         }
         endSegment(cpuNanos, next);
     }
@@ -181,7 +188,7 @@ final class PlatformAccountStack extends AccountStack {
     }
 
     /**
-     * Returns how much of a reading of the thread's clock, taken just now, is on no bill and will be on none. Any thread
+     * Returns how much of a reading of the thread's clock, taken just now, is on no account and will be on none. Any thread
      * may ask. A race with the owner costs one short segment at most.
      */
     synchronized long unbilledOf(long readingNanos) {

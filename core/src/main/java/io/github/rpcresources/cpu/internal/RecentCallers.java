@@ -1,6 +1,6 @@
 package io.github.rpcresources.cpu.internal;
 
-import io.github.rpcresources.cpu.internal.CallerTotals.Reading;
+import io.github.rpcresources.cpu.internal.CallerTotals.Sums;
 import java.util.Map;
 
 /**
@@ -8,4 +8,4 @@ import java.util.Map;
  *
  * @param all includes the callers that have been forgotten
  */
-public record RecentCallers(Reading all, Reading unnamed, Map<String, Reading> named) {}
+public record RecentCallers(Sums all, Sums unnamed, Map<String, Sums> named) {}

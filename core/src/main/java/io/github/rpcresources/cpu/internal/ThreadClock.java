@@ -1,13 +1,15 @@
 package io.github.rpcresources.cpu.internal;
 
+import io.github.rpcresources.util.internal.Clocks;
+
 /**
  * Says how much CPU each of one thread's segments used, reading the dear CPU clock as seldom as accuracy allows. Only
  * that thread may change it.
  *
  * <p>A segment shorter than any sleep or time slice was spent on a core, so it is given its wall time in advance. Every
  * longer segment, and at least one a millisecond, reads the clock and gets exactly what has not been handed out yet.
- * If the advances turn out to have been too much, the following short segments pay that back. So a thread's bills
- * follow its CPU clock, even one that moves in coarse steps, and sleeping costs nothing.
+ * If the advances turn out to have been too much, the following short segments pay that back. So what a thread
+ * bills follows its CPU clock, even one that moves in coarse steps, and sleeping costs nothing.
  *
  * <p>A <em>gap</em> is a segment that nobody is billed for. It is nearly always long, since the thread slept, and would
  * cost a reading at every wake-up. Before brief work, a thread whose gaps have been cheap assumes that this one was

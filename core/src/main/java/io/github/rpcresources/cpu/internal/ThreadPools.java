@@ -7,6 +7,8 @@ import io.github.rpcresources.cpu.ThreadKind;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.util.internal.BoundedRegistry;
+import io.github.rpcresources.util.internal.Clocks;
+import io.github.rpcresources.util.internal.Nanos;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -23,7 +25,7 @@ import java.util.function.ToLongFunction;
  * Names the CPU that is billed to nobody, by the pool of the thread that used it.
  *
  * <p>A sweep reads each thread's clock, takes off what the thread has billed, and adds the growth to its pool. So a pool
- * keeps what its ended threads used, up to their last sweep or their last bill. The sampler and readers sweep, under this
+ * keeps what its ended threads used, up to their last sweep or segment. The sampler and readers sweep, under this
  * monitor. Threads that bill never take it.
  *
  * <p>Among very many threads, a sweep reads those that are new, were busy or are runnable, and the others take turns. The
@@ -46,6 +48,7 @@ public final class ThreadPools {
     private static final long BUSY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private final Clocks clocks;
+    private final HiddenThreads hiddenThreads;
     private final SlidingWindows windows;
     private final Map<Thread, PlatformAccountStack> accountStacks;
     private final ToLongFunction<Thread> billedAsCarrier;
@@ -136,6 +139,7 @@ public final class ThreadPools {
             Map<Thread, PlatformAccountStack> accountStacks,
             ToLongFunction<Thread> billedAsCarrier) {
         this.clocks = clocks;
+        this.hiddenThreads = new HiddenThreads(clocks.threadFolder());
         this.windows = windows;
         this.accountStacks = accountStacks;
         this.billedAsCarrier = billedAsCarrier;
@@ -207,9 +211,9 @@ public final class ThreadPools {
     @CanIgnoreReturnValue
     @GuardedBy("this")
     private boolean readHiddenThreads() {
-        List<HiddenThreads.Reading> hidden = clocks.hiddenThreads();
-        for (HiddenThreads.Reading reading : hidden) {
-            raiseHidden(reading.id(), reading.pool(), reading.kind(), reading.cpuNanos());
+        List<HiddenThreads.ThreadCpu> hidden = hiddenThreads.read();
+        for (HiddenThreads.ThreadCpu thread : hidden) {
+            raiseHidden(thread.id(), thread.pool(), thread.kind(), thread.cpuNanos());
         }
         return !hidden.isEmpty();
     }
@@ -305,14 +309,14 @@ public final class ThreadPools {
     List<CpuSnapshot.ThreadPool> snapshot(long availableNanos) {
         List<CpuSnapshot.ThreadPool> rows = pools.all().stream()
                 .map(pool -> new CpuSnapshot.ThreadPool(
-                        pool.name, pool.kind, Ledger.seconds(pool.cpuNanos()), pool.cores.perNano()))
+                        pool.name, pool.kind, Nanos.toSeconds(pool.cpuNanos()), pool.cores.perNano()))
                 .filter(row -> row.cpuSeconds() > 0)
                 .sorted(Comparator.comparingDouble(CpuSnapshot.ThreadPool::cpuSeconds)
                         .reversed())
                 .toList();
         double seconds =
                 rows.stream().mapToDouble(CpuSnapshot.ThreadPool::cpuSeconds).sum();
-        double scale = Math.min(1, Ledger.seconds(availableNanos) / seconds);
+        double scale = Math.min(1, Nanos.toSeconds(availableNanos) / seconds);
         return rows.stream()
                 .map(row -> new CpuSnapshot.ThreadPool(row.name(), row.kind(), row.cpuSeconds() * scale, row.cores()))
                 .toList();

@@ -1,5 +1,6 @@
 package io.github.rpcresources.cpu.internal;
 
+import io.github.rpcresources.util.internal.Nanos;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +75,7 @@ public class TotalsAccount implements Account {
     /** Returns the CPU in seconds, or null if work ran and none of it could be measured. */
     public final @Nullable Double knownCpuSeconds() {
         long nanos = cpuNanos();
-        return nanos == 0 && cpuMissed ? null : Ledger.seconds(nanos);
+        return nanos == 0 && cpuMissed ? null : Nanos.toSeconds(nanos);
     }
 
     /** Returns the allocation, or null if work ran and none of it could be measured. */

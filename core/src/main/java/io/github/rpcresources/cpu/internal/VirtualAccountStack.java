@@ -8,8 +8,8 @@ final class VirtualAccountStack extends AccountStack {
     private volatile @Nullable Account billed;
     private boolean watched;
 
-    VirtualAccountStack(VirtualThreadSampler sampler, OwnerLog.Switch profiling) {
-        super(profiling);
+    VirtualAccountStack(AccountStacks stacks, VirtualThreadSampler sampler) {
+        super(stacks);
         this.sampler = sampler;
     }
 

@@ -3,6 +3,7 @@ package io.github.rpcresources.cpu.internal;
 import io.github.rpcresources.compat.internal.VirtualThreads;
 import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.spi.WarnOnce;
+import io.github.rpcresources.util.internal.Clocks;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;

@@ -1,7 +1,6 @@
 package io.github.rpcresources.executor.internal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.executor.PriorityExecutor;
@@ -10,6 +9,7 @@ import io.github.rpcresources.executor.internal.Task.State;
 import io.github.rpcresources.spi.WarnOnce;
 import io.github.rpcresources.util.internal.Alarm;
 import io.github.rpcresources.util.internal.AlarmTimer;
+import io.github.rpcresources.util.internal.Clocks;
 import io.github.rpcresources.util.internal.Recovery;
 import java.util.ArrayList;
 import java.util.List;

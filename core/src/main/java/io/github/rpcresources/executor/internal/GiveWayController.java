@@ -1,7 +1,7 @@
 package io.github.rpcresources.executor.internal;
 
-import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.executor.CpuLimit;
+import io.github.rpcresources.util.internal.Clocks;
 import java.util.concurrent.TimeUnit;
 
 /**

@@ -1,10 +1,10 @@
 package io.github.rpcresources.executor.internal;
 
-import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.metrics.internal.BucketLayout;
 import io.github.rpcresources.metrics.internal.Meters;
+import io.github.rpcresources.util.internal.Nanos;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -93,7 +93,7 @@ final class GroupStats {
                 long nanos = throttledNanos(reason, now);
                 allHeldNanos += nanos;
                 if (nanos > 0) {
-                    heldSeconds.put(reason.label(), Ledger.seconds(nanos));
+                    heldSeconds.put(reason.label(), Nanos.toSeconds(nanos));
                 }
             }
             boolean cpuKnown = cpuNanos > 0 || unmeasuredTasks == 0;
@@ -110,9 +110,9 @@ final class GroupStats {
                     overruns,
                     unmeasuredTasks,
                     group.cpu.limit(),
-                    cpuKnown ? Ledger.seconds(cpuNanos) : null,
+                    cpuKnown ? Nanos.toSeconds(cpuNanos) : null,
                     cpuKnown ? cores : null,
-                    Ledger.seconds(allHeldNanos),
+                    Nanos.toSeconds(allHeldNanos),
                     heldSeconds,
                     throttledBy == null ? null : throttledBy.label(),
                     group.memoryLimit == Long.MAX_VALUE ? null : group.memoryLimit,

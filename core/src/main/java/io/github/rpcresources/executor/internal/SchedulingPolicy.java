@@ -2,12 +2,12 @@ package io.github.rpcresources.executor.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.executor.internal.Task.State;
 import io.github.rpcresources.executor.internal.WeightedFairShare.Participant;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.spi.settings.ExecutorSettings;
+import io.github.rpcresources.util.internal.Clocks;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;

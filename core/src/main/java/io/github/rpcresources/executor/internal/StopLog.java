@@ -2,8 +2,8 @@ package io.github.rpcresources.executor.internal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.call.internal.CallStoppedException;
-import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.executor.PriorityExecutor;
+import io.github.rpcresources.util.internal.Clocks;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;

@@ -91,7 +91,7 @@ public final class Profiler {
 
     private void sample(StackRecording recording, OwnerLog log, Duration duration, BooleanSupplier over)
             throws IOException, InterruptedException {
-        ledger.openLog(log);
+        ledger.stacks().openLog(log);
         try {
             long startNanos = recording.markTime();
             long lastedNanos = 0;
@@ -102,7 +102,7 @@ public final class Profiler {
                 recording.check();
             }
         } finally {
-            ledger.closeLog(log);
+            ledger.stacks().closeLog(log);
         }
     }
 }

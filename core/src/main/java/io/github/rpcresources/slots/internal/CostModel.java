@@ -1,6 +1,6 @@
 package io.github.rpcresources.slots.internal;
 
-import io.github.rpcresources.cpu.internal.Clocks;
+import io.github.rpcresources.util.internal.Clocks;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 

@@ -2,7 +2,6 @@ package io.github.rpcresources.slots.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.internal.CallerAccount;
-import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
@@ -14,6 +13,7 @@ import io.github.rpcresources.slots.internal.limit.AdaptiveLimit;
 import io.github.rpcresources.slots.internal.limit.Limit;
 import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.util.internal.AlarmTimer;
+import io.github.rpcresources.util.internal.Clocks;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

@@ -1,9 +1,9 @@
 package io.github.rpcresources.slots.internal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.util.internal.Alarm;
 import io.github.rpcresources.util.internal.AlarmTimer;
+import io.github.rpcresources.util.internal.Clocks;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.LinkedHashMap;

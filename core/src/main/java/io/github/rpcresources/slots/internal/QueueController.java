@@ -2,12 +2,12 @@ package io.github.rpcresources.slots.internal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.cpu.internal.CallerAccount;
-import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.util.internal.Alarm;
 import io.github.rpcresources.util.internal.AlarmTimer;
+import io.github.rpcresources.util.internal.Clocks;
 import io.github.rpcresources.util.internal.Recovery;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;

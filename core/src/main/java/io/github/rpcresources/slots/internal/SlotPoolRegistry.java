@@ -1,6 +1,5 @@
 package io.github.rpcresources.slots.internal;
 
-import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.slots.SlotOptions;
@@ -10,6 +9,7 @@ import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.util.internal.AlarmTimer;
 import io.github.rpcresources.util.internal.BoundedRegistry;
+import io.github.rpcresources.util.internal.Clocks;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;

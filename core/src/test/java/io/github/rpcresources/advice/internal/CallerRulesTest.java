@@ -3,7 +3,7 @@ package io.github.rpcresources.advice.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.advice.Advice;
-import io.github.rpcresources.cpu.internal.CallerTotals.Reading;
+import io.github.rpcresources.cpu.internal.CallerTotals.Sums;
 import io.github.rpcresources.cpu.internal.RecentCallers;
 import io.github.rpcresources.history.internal.CoreTotals;
 import java.util.HashMap;
@@ -13,12 +13,12 @@ import org.junit.jupiter.api.Test;
 
 class CallerRulesTest {
     private final MadeUpFacts facts = new MadeUpFacts();
-    private final Map<String, Reading> named =
-            new HashMap<>(Map.of("acme", new Reading(700, 0, 20), "bob", new Reading(300, 0, 30)));
-    private Reading all = new Reading(1000, 0, 50);
+    private final Map<String, Sums> named =
+            new HashMap<>(Map.of("acme", new Sums(700, 0, 20), "bob", new Sums(300, 0, 30)));
+    private Sums all = new Sums(1000, 0, 50);
 
     private List<Advice> advice() {
-        return CallerRules.advise(facts, new RecentCallers(all, new Reading(0, 0, 0), named));
+        return CallerRules.advise(facts, new RecentCallers(all, new Sums(0, 0, 0), named));
     }
 
     @Test
@@ -29,14 +29,14 @@ class CallerRulesTest {
                 .contains("caller acme", "70% of the calls", "30 calls of other callers were refused");
         assertThat(advice().get(0).settings()).isEqualTo(Map.of("slots.fair-share", "true"));
 
-        named.put("acme", new Reading(600, 0, 20));
+        named.put("acme", new Sums(600, 0, 20));
         assertThat(advice()).isEmpty();
     }
 
     @Test
     void cpuCountsBeforeCalls() {
-        all = new Reading(1000, 100, 50);
-        named.put("bob", new Reading(300, 90, 30));
+        all = new Sums(1000, 100, 50);
+        named.put("bob", new Sums(300, 90, 30));
 
         assertThat(advice()).singleElement().asString().contains("caller bob", "90% of their CPU");
     }

@@ -14,6 +14,7 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.Work;
+import io.github.rpcresources.util.internal.JvmClocks;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
@@ -61,7 +62,7 @@ class LedgerTest {
             Work.waitFor(done);
         }
 
-        assertThat(ledger.billedThreads()).isEqualTo(workers.size());
+        assertThat(ledger.stacks().platformThreads()).isEqualTo(workers.size());
     }
 
     @Test
@@ -360,7 +361,7 @@ class LedgerTest {
         }
 
         assertThat(histogram.total().count()).isEqualTo(100_000);
-        assertThat(real.billedThreads()).isZero();
+        assertThat(real.stacks().platformThreads()).isZero();
     }
 
     @Test

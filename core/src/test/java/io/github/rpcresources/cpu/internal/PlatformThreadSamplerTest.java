@@ -109,7 +109,7 @@ class PlatformThreadSamplerTest {
                             .resolve("stat"),
                     id + " (GC Thread#1) S 1 1 1 0 -1 64 9 0 0 0 150 50 0 0 20 0 31 0\n");
         }
-        var hidden = new HiddenThreads(root);
+        var hidden = new HiddenThreads(root.resolve("proc/self/task"));
 
         assertThat(IntStream.range(0, 3).map(read -> hidden.read().size())).containsExactly(300, 350, 370);
     }

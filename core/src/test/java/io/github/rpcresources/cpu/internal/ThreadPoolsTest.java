@@ -120,7 +120,7 @@ class ThreadPoolsTest {
                     id + " (" + names.get(id) + ") S 1 1 1 0 -1 64 9 0 0 0 150 50 0 0 20 0 31 0\n");
         }
 
-        var hidden = new HiddenThreads(root);
+        var hidden = new HiddenThreads(root.resolve("proc/self/task"));
         hidden.read();
         Files.delete(root.resolve("proc/self/task/0/stat"));
         hidden.read();
@@ -128,7 +128,7 @@ class ThreadPoolsTest {
 
         assertThat(hidden.read())
                 .allMatch(thread -> thread.cpuNanos() == 2_000_000_000L)
-                .extracting(HiddenThreads.Reading::kind)
+                .extracting(HiddenThreads.ThreadCpu::kind)
                 .containsExactlyInAnyOrder(ThreadKind.GC, ThreadKind.GC, ThreadKind.JIT, ThreadKind.JVM);
     }
 

@@ -8,8 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.rpcresources.cpu.CpuScope;
-import io.github.rpcresources.cpu.internal.Clocks;
-import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.executor.PriorityExecutor;
@@ -20,6 +18,8 @@ import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.CapturedWarnings;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.Work;
+import io.github.rpcresources.util.internal.Clocks;
+import io.github.rpcresources.util.internal.JvmClocks;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;

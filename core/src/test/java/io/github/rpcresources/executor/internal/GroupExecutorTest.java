@@ -6,12 +6,12 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.executor.Tasks;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.util.internal.JvmClocks;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,8 +4,6 @@ import static io.github.rpcresources.testing.Eventually.eventually;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.rpcresources.cpu.internal.Clocks;
-import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
@@ -13,6 +11,8 @@ import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.spi.settings.ExecutorSettings;
 import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.OwnJvm;
+import io.github.rpcresources.util.internal.Clocks;
+import io.github.rpcresources.util.internal.JvmClocks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

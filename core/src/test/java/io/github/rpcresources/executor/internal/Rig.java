@@ -1,6 +1,5 @@
 package io.github.rpcresources.executor.internal;
 
-import io.github.rpcresources.cpu.internal.Clocks;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.executor.GroupOptions;
@@ -11,6 +10,7 @@ import io.github.rpcresources.spi.settings.ExecutorSettings;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.Work;
+import io.github.rpcresources.util.internal.Clocks;
 import io.github.rpcresources.util.internal.Recovery;
 import io.github.rpcresources.util.internal.TimerThread;
 import java.time.Duration;

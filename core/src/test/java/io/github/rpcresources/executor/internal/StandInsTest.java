@@ -6,11 +6,11 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.rpcresources.cpu.internal.JvmClocks;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.executor.Tasks;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.Work;
+import io.github.rpcresources.util.internal.JvmClocks;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
 import java.util.List;

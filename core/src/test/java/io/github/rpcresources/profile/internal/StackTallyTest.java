@@ -59,11 +59,11 @@ class StackTallyTest {
     @BeforeEach
     void workInAScopeForASecond() {
         var ledger = new Ledger(true, clocks, new SlidingWindows(clocks::nanoTime));
-        ledger.openLog(owners);
+        ledger.stacks().openLog(owners);
         try (CpuScope scope = ledger.open("a;b")) {
             clocks.work(ofSeconds(1));
         }
-        ledger.closeLog(owners);
+        ledger.stacks().closeLog(owners);
     }
 
     private static StackRecording.Sample sample(int stack, long nanos) {

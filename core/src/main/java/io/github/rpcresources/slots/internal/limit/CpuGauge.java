@@ -1,6 +1,6 @@
 package io.github.rpcresources.slots.internal.limit;
 
-import io.github.rpcresources.cpu.internal.Clocks;
+import io.github.rpcresources.util.internal.Clocks;
 import java.util.concurrent.TimeUnit;
 
 /** The share of its cores that the process has used lately. Guarded by the {@link AdaptiveLimit}. */

@@ -1,4 +1,4 @@
-package io.github.rpcresources.cpu.internal;
+package io.github.rpcresources.util.internal;
 
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,8 +1,9 @@
-package io.github.rpcresources.cpu.internal;
+package io.github.rpcresources.util.internal;
 
-import java.util.List;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
-/** The clocks that the ledger reads. A reading that is not to be had is negative, or throws. */
+/** The clocks of the process and its threads. A reading that is not to be had is negative, and none throws. */
 public interface Clocks {
     long nanoTime();
 
@@ -23,8 +24,8 @@ public interface Clocks {
     /** Lets {@link #availableCores} follow a quota that has changed. It may read files. */
     default void rereadAvailableCores() {}
 
-    /** Returns the JVM's threads that Java code cannot see, or none if the system does not tell. It may read files. */
-    default List<HiddenThreads.Reading> hiddenThreads() {
-        return List.of();
+    /** Returns the folder in which the system shows every thread's clock, as Linux does, or null if there is none. */
+    default @Nullable Path threadFolder() {
+        return null;
     }
 }

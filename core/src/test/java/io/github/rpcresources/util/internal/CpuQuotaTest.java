@@ -1,11 +1,13 @@
-package io.github.rpcresources.cpu.internal;
+package io.github.rpcresources.util.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.testing.FakeClocks;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,6 +20,7 @@ import net.jqwik.api.constraints.StringLength;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+/** Also covers how {@link JvmClocks} follows the quota. */
 class CpuQuotaTest {
     private static void write(Path root, String file, String text) throws IOException {
         Files.createDirectories(root.resolve(file).getParent());
@@ -31,7 +34,8 @@ class CpuQuotaTest {
         write(root, "sys/fs/cgroup/pod/app/cpu.max", "max 100000\n");
 
         assertThat(new CpuQuota(root).cores()).isEqualTo(0.5);
-        assertThat(CpuLimit.percent(50).toCores(new JvmClocks(root).availableCores()))
+        assertThat(CpuLimit.percent(50)
+                        .toCores(new JvmClocks(root, ManagementFactory.getThreadMXBean()).availableCores()))
                 .isEqualTo(0.25);
     }
 
@@ -70,7 +74,7 @@ class CpuQuotaTest {
         FakeClocks time = new FakeClocks();
         Ledger ledger = new Ledger(
                 true,
-                new JvmClocks(root) {
+                new JvmClocks(root, ManagementFactory.getThreadMXBean()) {
                     @Override
                     public long nanoTime() {
                         return time.nanoTime();
