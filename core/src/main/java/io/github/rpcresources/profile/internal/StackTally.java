@@ -20,11 +20,11 @@ final class StackTally {
     private static final List<String> OTHER_STACKS = List.of("(other stacks)");
     private static final String TRUNCATED = "(truncated)";
 
-    private record Key(String owner, List<String> frames) {}
+    private record OwnedStack(String owner, List<String> frames) {}
 
     private final OwnerLog owners;
     private final @Nullable String wanted;
-    private final Map<Key, Long> samples = new HashMap<>();
+    private final Map<OwnedStack, Long> samples = new HashMap<>();
     /** So that stacks share their frames' text. */
     private final Map<String, String> frameNames = new HashMap<>();
 
@@ -46,13 +46,13 @@ final class StackTally {
         }
     }
 
-    private Key keyOf(String owner, List<String> frames) {
-        var key = new Key(owner, frames);
+    private OwnedStack keyOf(String owner, List<String> frames) {
+        var key = new OwnedStack(owner, frames);
         if (samples.containsKey(key)) {
             return key;
         }
         if (framesKept >= MAX_FRAMES_KEPT) {
-            return new Key(owner, OTHER_STACKS);
+            return new OwnedStack(owner, OTHER_STACKS);
         }
         framesKept += frames.size();
         frames.replaceAll(frame -> frameNames.computeIfAbsent(frame, same -> same));

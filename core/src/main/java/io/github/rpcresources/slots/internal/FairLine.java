@@ -11,34 +11,34 @@ import org.jspecify.annotations.Nullable;
  * lane. Every operation takes logarithmic time at most, and leaving needs no memory. Guarded by the
  * {@link QueueController}.
  */
-class FairLine<T extends FairLine.Entry> {
-    static final Comparator<Entry> BY_ARRIVAL = Comparator.comparingLong(Entry::number);
+class FairLine<T extends FairLine.Element> {
+    static final Comparator<Element> BY_ARRIVAL = Comparator.comparingLong(Element::number);
 
     private static final Comparator<Lane<?>> BY_USAGE = (a, b) -> Share.LIGHTEST_FIRST.compare(a.share, b.share);
     private static final Comparator<Lane<?>> LIGHTEST_FIRST = BY_USAGE.thenComparingLong(lane -> lane.openedBy);
     private static final Comparator<Lane<?>> HEAVIEST_FIRST =
             BY_USAGE.thenComparingInt(Lane::size).reversed();
 
-    private final TreeSet<T> entries = new TreeSet<>(BY_ARRIVAL);
+    private final TreeSet<T> elements = new TreeSet<>(BY_ARRIVAL);
     private final Map<Share, Lane<T>> lanes = new HashMap<>();
     private final IndexedHeap<Lane<T>> lightestFirst = new IndexedHeap<>(LIGHTEST_FIRST);
     private final IndexedHeap<Lane<T>> heaviestFirst = new IndexedHeap<>(HEAVIEST_FIRST);
     private long bytes;
 
     /** A ticket's place in a line. */
-    interface Entry {
+    interface Element {
         Ticket ticket();
 
         /** Returns its position in the order of arrival. */
         long number();
     }
 
-    /** One share's entries. A lane exists only while it has some. */
-    static final class Lane<T extends Entry> {
+    /** One share's elements. A lane exists only while it has some. */
+    static final class Lane<T extends Element> {
         private final FairLine<T> line;
         private final Share share;
         private final long openedBy;
-        private final TreeSet<T> entries = new TreeSet<>(BY_ARRIVAL);
+        private final TreeSet<T> elements = new TreeSet<>(BY_ARRIVAL);
         private final IndexedHeap.Node<Lane<T>> amongLightest = new IndexedHeap.Node<>(this);
         private final IndexedHeap.Node<Lane<T>> amongHeaviest = new IndexedHeap.Node<>(this);
         private long bytes;
@@ -54,7 +54,7 @@ class FairLine<T extends FairLine.Entry> {
         }
 
         int size() {
-            return entries.size();
+            return elements.size();
         }
 
         long bytes() {
@@ -62,11 +62,11 @@ class FairLine<T extends FairLine.Entry> {
         }
 
         T oldest() {
-            return entries.first();
+            return elements.first();
         }
 
         T newest() {
-            return entries.last();
+            return elements.last();
         }
 
         void reorder() {
@@ -76,11 +76,11 @@ class FairLine<T extends FairLine.Entry> {
     }
 
     final boolean isEmpty() {
-        return entries.isEmpty();
+        return elements.isEmpty();
     }
 
     final int size() {
-        return entries.size();
+        return elements.size();
     }
 
     final int sizeOf(Share share) {
@@ -93,7 +93,7 @@ class FairLine<T extends FairLine.Entry> {
     }
 
     final T oldest() {
-        return entries.first();
+        return elements.first();
     }
 
     final Lane<T> lightest() {
@@ -105,7 +105,7 @@ class FairLine<T extends FairLine.Entry> {
         return heaviestFirst.first();
     }
 
-    /** Returns the heaviest lane, if it would still be heavier than the share's own once that had one more entry. */
+    /** Returns the heaviest lane, if it would still be heavier than the share's own once that had one more element. */
     final @Nullable Lane<T> heavierThan(Share share) {
         if (isEmpty()) {
             return null;
@@ -116,15 +116,15 @@ class FairLine<T extends FairLine.Entry> {
         return heavier ? heaviest : null;
     }
 
-    /** Adds the entry wholly or, if the heap is full, not at all. */
-    final void add(T entry) {
-        Lane<T> known = lanes.get(entry.ticket().share());
-        Lane<T> lane = known != null ? known : new Lane<>(this, entry);
-        lane.bytes += entry.ticket().heldBytes();
-        bytes += entry.ticket().heldBytes();
+    /** Adds the element wholly or, if the heap is full, not at all. */
+    final void add(T element) {
+        Lane<T> known = lanes.get(element.ticket().share());
+        Lane<T> lane = known != null ? known : new Lane<>(this, element);
+        lane.bytes += element.ticket().heldBytes();
+        bytes += element.ticket().heldBytes();
         try {
-            entries.add(entry);
-            lane.entries.add(entry);
+            elements.add(element);
+            lane.elements.add(element);
             if (known == null) {
                 lanes.put(lane.share, lane);
                 lane.share.enter(lane);
@@ -132,25 +132,25 @@ class FairLine<T extends FairLine.Entry> {
                 heaviestFirst.add(lane.amongHeaviest);
             }
         } catch (OutOfMemoryError e) {
-            remove(entry, lane);
+            remove(element, lane);
             throw e;
         }
         heaviestFirst.reorder(lane.amongHeaviest);
     }
 
-    final void remove(T entry) {
-        Lane<T> lane = lanes.get(entry.ticket().share());
+    final void remove(T element) {
+        Lane<T> lane = lanes.get(element.ticket().share());
         if (lane != null) {
-            remove(entry, lane);
+            remove(element, lane);
         }
     }
 
-    private void remove(T entry, Lane<T> lane) {
-        entries.remove(entry);
-        lane.entries.remove(entry);
-        lane.bytes -= entry.ticket().heldBytes();
-        bytes -= entry.ticket().heldBytes();
-        if (lane.entries.isEmpty()) {
+    private void remove(T element, Lane<T> lane) {
+        elements.remove(element);
+        lane.elements.remove(element);
+        lane.bytes -= element.ticket().heldBytes();
+        bytes -= element.ticket().heldBytes();
+        if (lane.elements.isEmpty()) {
             lightestFirst.remove(lane.amongLightest);
             heaviestFirst.remove(lane.amongHeaviest);
             lane.share.leave(lane);

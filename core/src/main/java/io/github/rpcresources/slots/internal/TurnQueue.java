@@ -24,7 +24,7 @@ final class TurnQueue {
     private final Occupancy occupancy;
     private final FairShares shares;
 
-    private final Map<Kind, Section> sections = new HashMap<>();
+    private final Map<Kind, Partition> partitions = new HashMap<>();
 
     private long joined;
     private boolean callIsNextAmongEquals;
@@ -32,7 +32,8 @@ final class TurnQueue {
     private @Nullable Turn lent;
     private long lentAtNanos;
 
-    private record Place(Turn ticket, Section section, long number, long joinedAtNanos) implements FairLine.Entry {
+    private record Place(Turn ticket, Partition partition, long number, long joinedAtNanos)
+            implements FairLine.Element {
         Priority priority() {
             return ticket.queuePriority();
         }
@@ -54,12 +55,12 @@ final class TurnQueue {
     private record Kind(@Nullable MethodLimit methodLimit, boolean mayBeLentASlot) {}
 
     /** The part of the queue that holds the turns of one kind. */
-    private static final class Section {
+    private static final class Partition {
         final @Nullable MethodLimit methodLimit;
         final boolean mayBeLentASlot;
         final Map<Priority, FairLine<Place>> lines = new EnumMap<>(Priority.class);
 
-        /** When a slot that the section could have used was last handed out, or else when it began to wait. */
+        /** When a slot that the partition could have used was last handed out, or else when it began to wait. */
         long movedAtNanos;
 
         /** Whether it has been lent a slot since it last moved. */
@@ -67,7 +68,7 @@ final class TurnQueue {
 
         long lentAtNanos;
 
-        Section(Kind kind, long now) {
+        Partition(Kind kind, long now) {
             this.methodLimit = kind.methodLimit;
             this.mayBeLentASlot = kind.mayBeLentASlot;
             this.movedAtNanos = now;
@@ -90,15 +91,15 @@ final class TurnQueue {
     }
 
     void add(Turn turn, PoolSettings settings, long now) {
-        sections.values().removeIf(section -> section.isOver(settings, now));
-        Section section = sections.computeIfAbsent(
-                new Kind(turn.workload().methodLimit(), turn.mayBeLentASlot()), kind -> new Section(kind, now));
+        partitions.values().removeIf(partition -> partition.isOver(settings, now));
+        Partition partition = partitions.computeIfAbsent(
+                new Kind(turn.workload().methodLimit(), turn.mayBeLentASlot()), kind -> new Partition(kind, now));
         shares.enrol(turn);
         shares.noteWait(turn, now);
-        FairLine<Place> known = section.lines.get(turn.queuePriority());
+        FairLine<Place> known = partition.lines.get(turn.queuePriority());
         FairLine<Place> line = known != null ? known : new FairLine<>();
-        line.add(new Place(turn, section, joined++, now));
-        section.lines.put(turn.queuePriority(), line);
+        line.add(new Place(turn, partition, joined++, now));
+        partition.lines.put(turn.queuePriority(), line);
         occupancy.addWaiter();
     }
 
@@ -123,19 +124,19 @@ final class TurnQueue {
         if (place == null) {
             return false;
         }
-        Place oldest = requireNonNullElse(oldest(Section::hasRoom), place);
+        Place oldest = requireNonNullElse(oldest(Partition::hasRoom), place);
         boolean overdue = isOverdueTurn(oldest, regime.settings(), now);
         if (overdue) {
             place = oldest;
         } else if (call != null && goesAfter(place, call)) {
             return false;
         }
-        if (occupancy.takeForWaiter(place.section.methodLimit, regime.slots())) {
+        if (occupancy.takeForWaiter(place.partition.methodLimit, regime.slots())) {
             if (overdue) {
                 lastOverdueAtNanos = now;
             }
             callIsNextAmongEquals |= call != null && call.line().priority() == place.priority();
-            noteMovement(place.section.methodLimit, now);
+            noteMovement(place.partition.methodLimit, now);
             grant(place, now, decided);
         }
         return true;
@@ -157,10 +158,10 @@ final class TurnQueue {
     }
 
     private void noteMovement(@Nullable MethodLimit methodLimit, long now) {
-        for (Section section : sections.values()) {
-            if (section.methodLimit == methodLimit || section.hasRoom()) {
-                section.movedAtNanos = now;
-                section.stalled = false;
+        for (Partition partition : partitions.values()) {
+            if (partition.methodLimit == methodLimit || partition.hasRoom()) {
+                partition.movedAtNanos = now;
+                partition.stalled = false;
             }
         }
     }
@@ -169,28 +170,28 @@ final class TurnQueue {
     void grantPastLimits(boolean all, PoolSettings settings, long now, TicketChain decided) {
         long maxWait = settings.maxWaitNanos();
         while (all || lent == null || !lent.isGranted() || now - lentAtNanos >= maxWait) {
-            Place place = sections.isEmpty()
+            Place place = partitions.isEmpty()
                     ? null
-                    : oldest(section -> all || (section.mayBeLentASlot && now - section.movedAtNanos >= maxWait));
+                    : oldest(partition -> all || (partition.mayBeLentASlot && now - partition.movedAtNanos >= maxWait));
             if (place == null) {
                 lent = lent != null && lent.isGranted() ? lent : null;
                 return;
             }
-            occupancy.takeForWaiterPastLimits(place.section.methodLimit);
+            occupancy.takeForWaiterPastLimits(place.partition.methodLimit);
             lent = place.ticket;
             lentAtNanos = now;
-            place.section.stalled = true;
-            place.section.lentAtNanos = now;
+            place.partition.stalled = true;
+            place.partition.lentAtNanos = now;
             grant(place, now, decided);
         }
     }
 
     private @Nullable Place mostImportant() {
         Place best = null;
-        for (Section section : sections.values()) {
-            if (!section.lines.isEmpty() && section.hasRoom()) {
+        for (Partition partition : partitions.values()) {
+            if (!partition.lines.isEmpty() && partition.hasRoom()) {
                 Place first =
-                        section.lines.values().iterator().next().lightest().oldest();
+                        partition.lines.values().iterator().next().lightest().oldest();
                 int order = best == null ? -1 : first.compareClaim(best.ticket);
                 best = order < 0 || (order == 0 && first.isOlderThan(best)) ? first : best;
             }
@@ -198,11 +199,11 @@ final class TurnQueue {
         return best;
     }
 
-    private @Nullable Place oldest(Predicate<Section> eligible) {
+    private @Nullable Place oldest(Predicate<Partition> eligible) {
         Place oldest = null;
-        for (Section section : sections.values()) {
-            if (eligible.test(section)) {
-                for (FairLine<Place> line : section.lines.values()) {
+        for (Partition partition : partitions.values()) {
+            if (eligible.test(partition)) {
+                for (FairLine<Place> line : partition.lines.values()) {
                     oldest = line.oldest().isOlderThan(oldest) ? line.oldest() : oldest;
                 }
             }
@@ -212,10 +213,10 @@ final class TurnQueue {
 
     /** Takes out a turn for which a slot has been taken. */
     private void grant(Place place, long now, TicketChain decided) {
-        FairLine<Place> line = requireNonNull(place.section.lines.get(place.priority()));
+        FairLine<Place> line = requireNonNull(place.partition.lines.get(place.priority()));
         line.remove(place);
         if (line.isEmpty()) {
-            place.section.lines.remove(place.priority());
+            place.partition.lines.remove(place.priority());
         }
         shares.charge(place.ticket);
         place.ticket.grantAfter(now - place.joinedAtNanos, now);

@@ -18,7 +18,7 @@ record Waiter(
         long patienceNanos,
         long expiresAtNanos,
         RefusalReason expiry)
-        implements FairLine.Entry {
+        implements FairLine.Element {
 
     /** Compares by difference, since the clock may overflow. */
     static final Comparator<Waiter> BY_EXPIRY = (a, b) -> a.expiresAtNanos == b.expiresAtNanos

@@ -15,10 +15,10 @@ import net.jqwik.api.Property;
 class FairLineTest {
     private static final double CREDIT_NANOS = 2e8;
 
-    private record Place(Ticket ticket, long number) implements FairLine.Entry {}
+    private record Place(Ticket ticket, long number) implements FairLine.Element {}
 
     @Property(seed = "13", tries = 20)
-    void afterAnyChangesItsFiguresAndItsOrderAreThoseOfItsEntries(@ForAll long seed) {
+    void afterAnyChangesItsFiguresAndItsOrderAreThoseOfItsElements(@ForAll long seed) {
         var random = new Random(seed);
         var table = new ShareTable();
         List<CallerAccount> callers = TestCallers.established("a", "b", "c", "d");
