@@ -39,7 +39,8 @@ public interface Call {
     /**
      * Brings the call to the server's slot pool. A call that is retried may come again.
      *
-     * @param likely what the call is expected to be of. It counts there if it is never bound, as when it is refused
+     * @param likely what the call is expected to be of. It counts there if it is never bound, as when it is refused,
+     *     and has its priority unless it was given one
      * @param limit the name of one of the {@linkplain Routes#setLimits caps}, or null for only the operation's own
      * @param takesSlot false for a call that is let through at once
      */

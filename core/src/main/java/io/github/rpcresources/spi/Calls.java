@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * <pre>{@code
  * Operation operation = calls.method("shop.Cart/Get", "unary");
  * Call call = calls.begin(operation, null);
+ * call.bind(operation);
  * int mark = call.enter();
  * try {
  *     Admission admission = call.admission(operation, null, true);

@@ -1,10 +1,10 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.spi.Admission;
 import io.github.rpcresources.spi.Call;
+import io.github.rpcresources.spi.Spi;
 import java.nio.charset.StandardCharsets;
 import java.security.Principal;
 import java.util.List;
@@ -21,7 +21,7 @@ final class HttpAdmission {
     private static final List<String> STREAMING_TYPES =
             List.of("text/event-stream", "application/x-ndjson", "application/jsonl", "multipart/x-mixed-replace");
     private static final long MAX_RETRY_AFTER_SECONDS = 5;
-    private final Engine engine;
+    private final Spi spi;
     private final RouteTable routes;
     private final ActuatorRequests actuator;
     private final @Nullable String priorityHeader;
@@ -30,15 +30,15 @@ final class HttpAdmission {
     private final IdleRequests idleRequests;
 
     HttpAdmission(
-            Engine engine,
+            Spi spi,
             HttpAccounting accounting,
             RouteTable routes,
             ActuatorRequests actuator,
             @Nullable String priorityHeader,
             RequestResolvers resolvers) {
         this.resolvers = resolvers;
-        this.engine = engine;
-        this.idleRequests = new IdleRequests(engine);
+        this.spi = spi;
+        this.idleRequests = new IdleRequests(spi);
         this.routes = routes;
         this.actuator = actuator;
         this.priorityHeader = priorityHeader == null || priorityHeader.isEmpty() ? null : priorityHeader;
@@ -59,7 +59,7 @@ final class HttpAdmission {
         }
         RouteTable.Settings settings = routes.settingsFor(method, path);
         boolean exempt = settings.slot() == SlotMode.NONE;
-        if (exempt && !engine.wiring().propagatesPriority()) {
+        if (exempt && !spi.advice().wiring().propagatesPriority()) {
             return null;
         }
         String announced = announcedMethod(method, headers);
@@ -106,7 +106,8 @@ final class HttpAdmission {
 
     /** Returns about when today's queue will be gone, in whole seconds. */
     String retryAfter() {
-        return Long.toString(Math.min((engine.maxWait().toMillis() + 999) / 1000, MAX_RETRY_AFTER_SECONDS));
+        return Long.toString(Math.min(
+                (spi.configuration().settings().slots().maxWait().toMillis() + 999) / 1000, MAX_RETRY_AFTER_SECONDS));
     }
 
     static byte[] refusalBody(RefusalReason reason) {

@@ -5,7 +5,6 @@ import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
-import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.StarterKeys;
@@ -44,18 +43,18 @@ public final class HttpAdmissionAutoConfiguration {
 
     private static HttpAdmission admission(
             WiredResources resources, Settings settings, ActuatorRequests actuator, ApplicationContext context) {
-        Engine engine = Engine.of(resources.get());
-        var routes = new RouteTable(engine.calls().routes()::setLimits);
+        Spi spi = Spi.of(resources.get());
+        var routes = new RouteTable(spi.calls().routes()::setLimits);
         context.getBean(PropertiesInForce.class).watchRoutes(routes::configure);
         context.getBean(WiredTransports.class).noteHttpAdmission();
         return new HttpAdmission(
-                engine,
+                spi,
                 context.getBean(HttpAccountingAutoConfiguration.ACCOUNTING, HttpAccounting.class),
                 routes,
                 actuator,
                 settings.general().given(StarterKeys.HTTP_PRIORITY_HEADER),
                 new RequestResolvers(
-                        engine,
+                        spi,
                         context.getBeanProvider(HttpCallerResolver.class).getIfAvailable(),
                         context.getBeanProvider(HttpPriorityResolver.class).getIfAvailable()));
     }

@@ -1,6 +1,6 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Spi;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -16,12 +16,12 @@ import org.springframework.util.function.SingletonSupplier;
 final class IdleRequests {
     private static final long LOOK_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    private final Engine engine;
+    private final Spi spi;
     private final Set<HeldSlot> slots = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean scheduled = new AtomicBoolean();
 
-    IdleRequests(Engine engine) {
-        this.engine = engine;
+    IdleRequests(Spi spi) {
+        this.spi = spi;
     }
 
     void add(HeldSlot slot) {
@@ -35,15 +35,16 @@ final class IdleRequests {
 
     private void schedule() {
         if (!scheduled.get() && scheduled.compareAndSet(false, true)) {
-            engine.threads().schedule(LOOK_EVERY_NANOS, this::look);
+            spi.threads().schedule(LOOK_EVERY_NANOS, this::look);
         }
     }
 
     private void look() {
         try {
             long nowNanos = System.nanoTime();
-            long allowedNanos = engine.settings().slots().abandonAfter().toNanos();
-            var followed = SingletonSupplier.of(engine.calls()::atWork);
+            long allowedNanos =
+                    spi.configuration().settings().slots().abandonAfter().toNanos();
+            var followed = SingletonSupplier.of(spi.calls()::atWork);
             List<HeldSlot> due = new ArrayList<>();
             for (HeldSlot slot : slots) {
                 if (slot.look(nowNanos, slot.isIdle(request -> followed.obtain().test(request)), allowedNanos)) {
@@ -53,7 +54,7 @@ final class IdleRequests {
             if (!due.isEmpty()) {
                 due.forEach(slots::remove);
                 // Handing a slot on may run the app's executor.
-                engine.threads().execute(() -> due.forEach(HeldSlot::lapse));
+                spi.threads().execute(() -> due.forEach(HeldSlot::lapse));
             }
         } finally {
             scheduled.set(false);

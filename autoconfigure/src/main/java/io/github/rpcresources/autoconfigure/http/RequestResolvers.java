@@ -1,7 +1,7 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.spi.Call;
+import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.WarnOnce;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -21,16 +21,15 @@ final class RequestResolvers {
     private final WarnOnce priorityFailed = new WarnOnce(HttpPriorityResolver.class);
 
     RequestResolvers(
-            Engine engine,
-            @Nullable HttpCallerResolver callerResolver,
-            @Nullable HttpPriorityResolver priorityResolver) {
-        this.callerHeader = callerResolver == null ? engine.callerHeader() : null;
+            Spi spi, @Nullable HttpCallerResolver callerResolver, @Nullable HttpPriorityResolver priorityResolver) {
+        this.callerHeader =
+                callerResolver == null ? spi.configuration().settings().cpu().callerHeader() : null;
         this.callerResolver = callerResolver;
         this.priorityResolver = priorityResolver;
         if (callerResolver != null) {
-            engine.calls().nameCallers();
+            spi.calls().nameCallers();
         }
-        engine.wiring().noteHttpAdmission(callerResolver != null);
+        spi.advice().wiring().noteHttpAdmission(callerResolver != null);
     }
 
     /** Returns the caller as far as it is known before {@link #apply}. */

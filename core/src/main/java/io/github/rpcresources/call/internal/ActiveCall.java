@@ -42,7 +42,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
 
     private volatile @Nullable Plan plan;
 
-    /** Dropped when the call is bound, since it leads to the transport's objects. Null if it is bound or not at all. */
+    /** Dropped when the call is bound, since it leads to the transport's objects. Null with no fallback. */
     private volatile @Nullable Unbound unbound;
 
     private volatile @Nullable Priority priority;
@@ -206,6 +206,9 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         Unbound still = unbound;
         if (still != null) {
             still.fallback = expected;
+        }
+        if (priority == null) {
+            priority = expected.priority();
         }
         Workload workload = takesSlot ? expected.workload() : null;
         var pass = new CallLife(this, calls.pool());

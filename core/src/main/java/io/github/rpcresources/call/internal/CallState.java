@@ -74,6 +74,7 @@ final class CallState {
     private CallState() {}
 
     /** Returns the state with this ending, unless it has one already. */
+    @SuppressWarnings("EnumOrdinal") // A state never leaves the process.
     static int decide(int state, Ending ending) {
         return has(state, ENDING)
                 ? state

@@ -208,7 +208,7 @@ public abstract class CallAccount implements Account {
     /** Returns the call's CPU so far. */
     @CanIgnoreReturnValue
     private long postEstimate(MethodAccount known) {
-        long cpu = UNPOSTED_ESTIMATE_NANOS.getAndSet(this, 0);
+        long cpu = unpostedEstimateNanos == 0 ? 0 : UNPOSTED_ESTIMATE_NANOS.getAndSet(this, 0);
         known.chargeEstimate(cpu);
         ESTIMATED_NANOS.addAndGet(this, cpu);
         return CPU_NANOS.addAndGet(this, cpu);

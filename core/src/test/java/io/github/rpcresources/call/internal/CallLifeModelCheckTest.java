@@ -3,18 +3,13 @@ package io.github.rpcresources.call.internal;
 import static io.github.rpcresources.testing.Races.race;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
-import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.slots.internal.Ticket;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.testing.FakeClocks;
-import io.github.rpcresources.testing.FakeTimer;
 import io.github.rpcresources.testing.Races;
 import java.io.IOException;
 import java.util.List;
@@ -29,7 +24,7 @@ class CallLifeModelCheckTest {
     @Test
     void noInterleavingLosesASlotOrEndsACallTwice() throws IOException, InterruptedException {
         assertThat(Races.inOwnJvm(CallLifeModelCheckTest.class))
-                .contains("No fault in unary calls", "No fault in streams");
+                .contains("No fault in unary calls", "No fault in streams", "No fault in binding");
     }
 
     public static void main(String[] arguments) {
@@ -37,6 +32,13 @@ class CallLifeModelCheckTest {
         System.out.println("No fault in unary calls");
         search(Streaming.class);
         System.out.println("No fault in streams");
+        Races.search(
+                LateBinding.class,
+                List.of(CallState.class, StripedHistogram.class, FakeClocks.class),
+                race(LateBinding.class, List.of(), "bind", "charge"),
+                race(LateBinding.class, List.of("charge"), "bind", "finish"),
+                race(LateBinding.class, List.of(), "finish", "charge"));
+        System.out.println("No fault in binding");
     }
 
     private static void search(Class<? extends Model> model) {
@@ -62,15 +64,50 @@ class CallLifeModelCheckTest {
         }
     }
 
+    /** A call that is charged while it is being bound, or while it ends and falls back on the same route. */
+    public static final class LateBinding {
+        private static final long NANOS = 1000;
+
+        /** Its ledger lists the JVM's threads as it is made, which is too slow to do for each interleaving. */
+        private static final TestCalls RIG = new TestCalls(true);
+
+        private final MethodStats row = new MethodStats("GET /", null, true, RIG.ledger, RIG.windows);
+        private final Plan route = new Plan(row, null, null, false, false, null);
+        private final ActiveCall call = RIG.calls.begin(route, null);
+        private int charges;
+
+        @Operation
+        public void bind() {
+            call.bind(route);
+        }
+
+        @Operation
+        public void charge() {
+            call.charge(NANOS, 0);
+            call.chargeEstimate(NANOS);
+            call.countRefusal(RefusalReason.QUEUE_FULL);
+            charges++;
+        }
+
+        @Operation
+        public void finish() {
+            call.finish();
+        }
+
+        @Validate
+        public void validate() {
+            call.finish();
+            Races.check(row.account().cpuNanos() == 2 * NANOS * charges, "CPU was lost, or billed twice");
+            Races.check(row.rejected() == charges, "a refusal was lost, or counted twice");
+            Races.check(row.calls() == 1 && row.inFlight() == 0 && row.unbound() == 0, "the call did not count once");
+        }
+    }
+
     /** A holder of the only slot, and the call under test. Every race ends with that call finished. */
     public abstract static class Model implements CallLife.Waiter {
-        private final FakeClocks clocks = new FakeClocks();
-        private final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
-        private final Ledger ledger = new Ledger(false, clocks, windows);
-        private final MethodStats method = new MethodStats("a.B/C", "unary", false, ledger, windows);
-        private final DefaultSlotPool pool = new SlotPoolRegistry(
-                        PoolSettings.builder().limit(1).build(), windows, clocks, new FakeTimer(clocks), Runnable::run)
-                .server();
+        private final TestCalls rig = new TestCalls(false);
+        private final MethodStats method = new MethodStats("a.B/C", "unary", false, rig.ledger, rig.windows);
+        private final DefaultSlotPool pool = rig.pool;
         private final Slot holder = pool.tryAcquire(Priority.NORMAL).orElseThrow();
         private final CallLife call;
         private boolean slotFreed;
@@ -78,7 +115,7 @@ class CallLifeModelCheckTest {
 
         Model(SlotUse use) {
             var plan = new Plan(method, null, pool.workload(null), false, false, null);
-            ActiveCall active = new DefaultCalls(ledger, pool, null, null).begin();
+            ActiveCall active = rig.calls.begin();
             active.serve(plan, use, null, reason -> {});
             this.call = active.life();
         }

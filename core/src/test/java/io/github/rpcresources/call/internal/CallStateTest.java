@@ -79,6 +79,21 @@ class CallStateTest {
         assertThat(state & (HAS_TICKET | OCCUPYING)).isZero();
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void theFirstEndingStandsThroughAllThatFollows(Ending first) {
+        int state = CallState.decide(after(SlotUse.WHOLE_CALL, ENTER, ENTER, ASK, GRANT), first);
+        assertThat(has(state, CallState.SHUT_OUT)).isEqualTo(first != Ending.APP && first != Ending.CLIENT);
+
+        for (Ending later : Ending.values()) {
+            assertThat(CallState.decide(state, later)).isEqualTo(state);
+        }
+        for (Event event : Event.values()) {
+            state = CallState.next(state, event, SlotUse.WHOLE_CALL);
+            assertThat(CallState.ending(state)).isEqualTo(first);
+        }
+    }
+
     /** Walks every state that any order of events can reach, with up to three callbacks at once. */
     @ParameterizedTest
     @EnumSource
