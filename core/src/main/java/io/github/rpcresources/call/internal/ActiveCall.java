@@ -16,6 +16,8 @@ import io.github.rpcresources.slots.internal.Workload;
 import io.github.rpcresources.spi.Admission;
 import io.github.rpcresources.spi.Call;
 import io.github.rpcresources.spi.Operation;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -63,7 +65,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         volatile Plan fallback;
 
         /** What there is to count in the operation. Guarded by the call. */
-        Consumer<MethodStats> counts = stats -> {};
+        final List<Consumer<MethodStats>> counts = new ArrayList<>();
 
         Unbound(Plan fallback, @Nullable Finder finder) {
             this.countedIn = fallback.stats();
@@ -111,7 +113,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
             unbound = null;
         }
         if (before != null) {
-            before.counts.accept(found.stats());
+            before.counts.forEach(entry -> entry.accept(found.stats()));
             before.countedIn.countUnbound(-1);
         }
     }
@@ -163,7 +165,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
             synchronized (this) {
                 Unbound still = unbound;
                 if (still != null) {
-                    still.counts = still.counts.andThen(entry);
+                    still.counts.add(entry);
                     return;
                 }
             }
