@@ -25,6 +25,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.util.ClassUtils;
 
+/** Also covers {@link WiredResources} and {@code ConditionalOnSwitch}. */
 class RpcResourcesAutoConfigurationTest {
     private static final String GROUP = "rpc-resources.executor.groups.chores.priority=low";
 

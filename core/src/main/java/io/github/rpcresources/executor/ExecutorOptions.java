@@ -5,7 +5,7 @@ import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
-/** Settings of the priority executor. They are read once, when the executor is made. Not for implementing. */
+/** Settings of the priority executor. Not for implementing. */
 public interface ExecutorOptions {
     /** Sets how many tasks run at once. By default one for each CPU that the process may use, and at least 2. */
     @CanIgnoreReturnValue

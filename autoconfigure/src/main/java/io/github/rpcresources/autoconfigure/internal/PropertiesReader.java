@@ -139,11 +139,13 @@ public final class PropertiesReader {
         return lastSpellings.values();
     }
 
-    /** An entry needs a value, or else its label must stand alone, as that of a task group with the defaults does. */
+    /** Empty values make no entry. A label that stands alone does, as for a task group, and so does an empty match. */
     private boolean exists(Entry entry) {
         return find(entry.name()).isPresent()
                 || entry.section().keys().stream()
-                        .anyMatch(key -> !textOf(entry.nameOfKey(key)).isEmpty());
+                        .anyMatch(key -> key.isRequired()
+                                ? find(entry.nameOfKey(key)).isPresent()
+                                : !textOf(entry.nameOfKey(key)).isEmpty());
     }
 
     private void write(Key<?> key, ConfigurationPropertyName name, Values.Builder values) {

@@ -45,16 +45,15 @@ final class Variables implements IterableConfigurationPropertySource {
         for (String variable : source.getPropertyNames()) {
             String spelling =
                     variable.toLowerCase(Locale.ROOT).replace('.', '_').replace('-', '_');
-            if (OURS.matcher(spelling).matches()) {
-                propertyOf(spelling)
-                        .ifPresentOrElse(
-                                name -> properties.put(
-                                        name,
-                                        new ConfigurationProperty(
-                                                name,
-                                                String.valueOf(source.getProperty(variable)),
-                                                PropertySourceOrigin.get(source, variable))),
-                                () -> unknown.add(variable));
+            if (!OURS.matcher(spelling).matches()) {
+                continue;
+            }
+            ConfigurationPropertyName name = propertyOf(spelling).orElse(null);
+            if (name != null) {
+                String text = String.valueOf(source.getProperty(variable));
+                properties.put(name, new ConfigurationProperty(name, text, PropertySourceOrigin.get(source, variable)));
+            } else if (!PropertyNames.isSection(ConfigurationPropertyName.adapt(spelling, '_'))) {
+                unknown.add(variable);
             }
         }
     }

@@ -1,7 +1,7 @@
 package io.github.rpcresources.autoconfigure.internal;
 
 import io.github.rpcresources.RpcResources;
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Spi;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -22,7 +22,7 @@ public final class WiredResources {
 
     public WiredResources(RpcResources bean, ApplicationContext context, Supplier<RpcResources> standIn) {
         Object target = Objects.requireNonNullElse(AopProxyUtils.getSingletonTarget(bean), bean);
-        if (target instanceof Engine.Owner && target instanceof RpcResources built) {
+        if (target instanceof Spi && target instanceof RpcResources built) {
             this.resources = built;
             this.owned = context.getBeanNamesForType(RpcResources.class).length > 0;
         } else {

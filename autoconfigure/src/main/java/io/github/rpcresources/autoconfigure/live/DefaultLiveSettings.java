@@ -3,7 +3,8 @@ package io.github.rpcresources.autoconfigure.live;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.PropertyNames;
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Advisor;
+import io.github.rpcresources.spi.BackgroundThreads;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.settings.Durations;
 import io.github.rpcresources.spi.settings.Settings;
@@ -24,14 +25,16 @@ final class DefaultLiveSettings implements LiveSettings {
     private static final Log log = LogFactory.getLog(LiveSettings.class);
 
     private final PropertiesInForce properties;
-    private final Engine engine;
+    private final BackgroundThreads threads;
+    private final Advisor advisor;
 
     /** Oldest first. Replaced under the lock. */
     private volatile List<Change> changes = List.of();
 
-    DefaultLiveSettings(PropertiesInForce properties, Engine engine) {
+    DefaultLiveSettings(PropertiesInForce properties, BackgroundThreads threads, Advisor advisor) {
         this.properties = properties;
-        this.engine = engine;
+        this.threads = threads;
+        this.advisor = advisor;
     }
 
     @Override
@@ -75,10 +78,9 @@ final class DefaultLiveSettings implements LiveSettings {
         }
         properties.checkEngineFollows();
         putInForce(next);
-        change.expiry = engine.threads()
-                .schedule(ttl.toNanos(), () -> engine.threads().execute(() -> end(change, "has expired")));
+        change.expiry = threads.schedule(ttl.toNanos(), () -> threads.execute(() -> end(change, "has expired")));
         log.warn("Overridden for " + Durations.format(ttl) + byWhom(by) + ": " + change);
-        return engine.advisor().checkSetup();
+        return advisor.checkSetup();
     }
 
     @Override
@@ -102,7 +104,7 @@ final class DefaultLiveSettings implements LiveSettings {
         others.stream()
                 .filter(change -> !changes.contains(change))
                 .forEach(change -> log.warn("An override has ended with one that it depends on: " + change));
-        engine.advisor().checkSetup();
+        advisor.checkSetup();
     }
 
     /** A change may build on another, older or newer, as a limit does on its entry's match. */

@@ -3,7 +3,6 @@ package io.github.rpcresources.autoconfigure.live;
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.spi.Spi;
@@ -22,9 +21,9 @@ public final class LiveSettingsAutoConfiguration {
 
     @Bean
     LiveSettings rpcResourcesLiveSettings(WiredResources resources, PropertiesInForce properties) {
-        Engine engine = Engine.of(resources.get());
-        var live = new DefaultLiveSettings(properties, engine);
-        Spi.of(resources.get()).advice().add(Topic.RUNNING, facts -> live.advice());
+        Spi spi = Spi.of(resources.get());
+        var live = new DefaultLiveSettings(properties, spi.threads(), spi.advice());
+        spi.advice().add(Topic.RUNNING, facts -> live.advice());
         return live;
     }
 

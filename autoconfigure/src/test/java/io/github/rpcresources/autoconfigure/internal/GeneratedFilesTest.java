@@ -1,6 +1,7 @@
 package io.github.rpcresources.autoconfigure.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.jayway.jsonpath.JsonPath;
 import io.github.rpcresources.spi.settings.Key;
@@ -56,9 +57,7 @@ class GeneratedFilesTest {
     /** Boot's processor joins our file to what it finds of the endpoints. */
     @Test
     void theJarsMetadataHasEveryKeyOrItsSection() throws IOException {
-        if (REGENERATE) {
-            return; // It was built from the old file.
-        }
+        assumeFalse(REGENERATE, "It was built from the old file");
         List<String> described = JsonPath.parse(new File("target/classes/META-INF/spring-configuration-metadata.json"))
                 .read("$.properties[?(@.description && @.name =~ /rpc-.*/)].name");
 

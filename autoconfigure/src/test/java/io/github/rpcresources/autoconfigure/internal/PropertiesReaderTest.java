@@ -10,6 +10,7 @@ import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.spi.settings.GroupSettings;
 import io.github.rpcresources.spi.settings.OperationRule;
+import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.spi.settings.Settings;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -250,6 +251,36 @@ class PropertiesReaderTest {
         set("methods.a.priority", "high");
 
         assertRefused("rpc-resources.methods.a.match", "shop.v1.Cart/*");
+    }
+
+    @Test
+    void anEmptyMatchIsAMissingOneButOtherEmptyValuesMakeNoEntry() {
+        set("methods.a.limit", "");
+        assertThat(settings()).isEqualTo(Settings.DEFAULTS);
+
+        set("methods.a.match", "${no.such.variable:}");
+        assertRefused("rpc-resources.methods.a.match", "needs a match");
+    }
+
+    @Test
+    void aContradictionIsNamedByItsKeyUnderALabelInBrackets() {
+        set("methods[shop.Cart].match", "shop.Cart/*");
+        set("methods[shop.Cart].slot", "none");
+        set("methods[shop.Cart].limit", "2");
+
+        assertRefused("rpc-resources.methods[shop.Cart].limit", "'2'", "nothing to limit");
+    }
+
+    @Test
+    void variablesMayGiveAListByIndexOrAGroupWithTheDefaults(CapturedOutput log) {
+        variables(Map.of(
+                "RPC_RESOURCES_SLOTS_PROPAGATE_EXCEPT_0", "partner",
+                "RPC_RESOURCES_SLOTS_PROPAGATE_EXCEPT_1", "billing",
+                "RPCRESOURCES_EXECUTOR_GROUPS_CHORES", ""));
+
+        assertThat(settings().general().get(PoolSettings.PROPAGATE_EXCEPT)).containsExactly("partner", "billing");
+        assertThat(settings().executor().group("chores")).isPresent();
+        assertThat(log).doesNotContain("is ignored");
     }
 
     @Test

@@ -47,7 +47,7 @@ final class ReferenceTables {
     /** Returns the description, and the range unless that only rules out what is negative. */
     static String meaning(Key<?> key) {
         String range = key.range();
-        return range == null || range.equals("at least 0")
+        return range == null || range.equals("0 or more")
                 ? key.description()
                 : key.description() + ". " + StringUtils.capitalize(range);
     }

@@ -23,6 +23,7 @@ class SettingFailureAnalyzerTest {
             rpc-resources.slots.limit         | 0    | 'rpc-resources.slots.limit'          | or adaptive
             rpc-resources.slots.queueCapacity | -1   | rpc-resources.slots.queueCapacity    | such as 1000
             RPCRESOURCES_SLOTS_LIMIT          | 0    | RPCRESOURCES_SLOTS_LIMIT             | or adaptive
+            RPCRESOURCES_SLOTS_MAX_WAIT       | 0    | RPCRESOURCES_SLOTS_MAX_WAIT          | such as 500ms
             RPCRESOURCES_ENABLED              | ture | RPCRESOURCES_ENABLED                 | true or false
             rpc-resources.methods.a.priority  | high | rpc-resources.methods.a.match        | needs a match
             rpc-resources.slots.limt          | 4    | rpc-resources.slots.limt             | no such property

@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.Apps;
 import io.github.rpcresources.autoconfigure.JdkLogBridge;
+import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.metrics.RpcResourcesMetrics;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.spi.Spi;
@@ -35,6 +36,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.core.NestedExceptionUtils;
 
+/** Also covers {@link Change} and {@link PropertiesInForce}. */
 @ExtendWith({OutputCaptureExtension.class, JdkLogBridge.class})
 class DefaultLiveSettingsTest {
     private static final Duration HOUR = Duration.ofHours(1);

@@ -39,7 +39,7 @@ public record BatchingSettings(
             .live()
             .means("How much each stream may read ahead of the app. 0 turns it off");
 
-    static final Key<Long> MEMORY_LIMIT = SECTION.key("memory-limit", SIZE)
+    static final Key<Long> MEMORY_LIMIT = SECTION.key("memory-limit", SIZE.orUnlimited(Long.MAX_VALUE))
             .whenUnset("a sixteenth of the heap")
             .atLeast("1MB", "64MB")
             .live()

@@ -89,7 +89,7 @@ public record GroupSettings(
         if (group.memoryLimit != null && group.taskMemory > group.memoryLimit) {
             throw values.invalid(
                     TASK_MEMORY,
-                    "No task could ever start. The task-memory of \"" + group.name
+                    "No task could ever start. The task-memory of task group \"" + group.name
                             + "\" must be at most its memory-limit of " + SIZE.format(group.memoryLimit) + ", but was "
                             + SIZE.format(group.taskMemory));
         }

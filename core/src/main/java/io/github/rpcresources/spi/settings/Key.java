@@ -85,6 +85,10 @@ public final class Key<T> {
         return whenUnset;
     }
 
+    public boolean isRequired() {
+        return whenMissing != null;
+    }
+
     /** Returns the values that are allowed, as in {@code from 1ms to 10s}, if there are fewer than the type has. */
     public @Nullable String range() {
         return range == null ? null : range.words;
@@ -110,7 +114,7 @@ public final class Key<T> {
         return checked(value, "");
     }
 
-    /** {@code whose} follows the key's name in the error, to tell entries apart. */
+    /** {@code whose} follows the key's name in the error, to tell task groups apart. */
     T checked(T value, String whose) {
         requireNonNull(value, shortName);
         if (range != null && !range.contains.test(value)) {
@@ -164,7 +168,10 @@ public final class Key<T> {
 
         @CanIgnoreReturnValue
         Declaration<T> atLeast(String least, String example) {
-            return within("at least " + least, value -> type.compare(value, least) >= 0, example);
+            return within(
+                    least.equals("0") ? "0 or more" : "at least " + least,
+                    value -> type.compare(value, least) >= 0,
+                    example);
         }
 
         @CanIgnoreReturnValue

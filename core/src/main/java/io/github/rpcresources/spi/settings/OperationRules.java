@@ -71,6 +71,9 @@ public final class OperationRules<M> {
 
     /** Returns the rules whose matches pass the test, which is put to each once. */
     public OperationRules<M> matching(Predicate<M> test) {
+        if (all.isEmpty()) {
+            return this;
+        }
         List<OperationRule<M>> matching = new ArrayList<>();
         for (OperationRule<M> rule : all) {
             if (test.test(rule.match())) {
@@ -81,7 +84,7 @@ public final class OperationRules<M> {
     }
 
     /** Returns the first rule that gives a setting, such as {@code OperationRule::limit}. */
-    public @Nullable OperationRule<M> firstGiving(Function<OperationRule<M>, @Nullable Object> setting) {
+    public @Nullable OperationRule<M> firstGiving(Function<OperationRule<M>, ? extends @Nullable Object> setting) {
         for (OperationRule<M> rule : all) {
             if (setting.apply(rule) != null) {
                 return rule;
@@ -92,7 +95,7 @@ public final class OperationRules<M> {
 
     /** Returns a setting as the first rule that gives it has it. */
     public <T> @Nullable T first(Function<OperationRule<M>, @Nullable T> setting) {
-        OperationRule<M> rule = firstGiving(setting::apply);
+        OperationRule<M> rule = firstGiving(setting);
         return rule == null ? null : setting.apply(rule);
     }
 

@@ -77,7 +77,7 @@ public final class Settings {
                 MethodMatch::parse,
                 MethodMatch::toString,
                 MethodMatch.EXACT_FIRST);
-        routes = routes(text -> text, text -> text, (one, other) -> 0);
+        routes = routes(text -> text, text -> text, Comparator.<String>naturalOrder());
         callers = CallerRule.allOf(entries(CallerRule.SECTION));
     }
 
@@ -132,7 +132,7 @@ public final class Settings {
         return methods.matching(match -> match.matches(method));
     }
 
-    /** Returns the routes in the order of their entries, with their matches as text. */
+    /** Returns the routes with their matches as text, which tells nothing of which is the more specific. */
     public OperationRules<String> routes() {
         return routes;
     }

@@ -27,6 +27,7 @@ public final class ValueType<T> {
 
     private static final String SIZE_PREFIXES = "KMGT";
     private static final Pattern SPACES = Pattern.compile("\\s+");
+    private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{Nd}]");
     private static final Pattern HEXADECIMAL = Pattern.compile("-?(0[xX]|#).*");
     private static final Pattern TIME_AND_UNIT = Pattern.compile(DECIMAL + "\\s*([a-zA-Z]{1,2})");
     private static final Pattern BARE_WHOLE_NUMBER = Pattern.compile("[+-]?\\d+");
@@ -37,8 +38,8 @@ public final class ValueType<T> {
     public static final ValueType<Integer> COUNT =
             ordered(Integer.class, "a whole number, such as 8", ValueType::parseCount, String::valueOf);
 
-    public static final ValueType<Double> NUMBER =
-            ordered(Double.class, "a number, such as 4 or 0.5", Double::valueOf, String::valueOf);
+    public static final ValueType<Double> NUMBER = ordered(
+            Double.class, "a number, such as 4 or 0.5", text -> Double.valueOf(withoutSpaces(text)), String::valueOf);
 
     /** A part of a whole, written as {@code 90%} or {@code 0.9}. */
     public static final ValueType<Double> SHARE = of(Double.class, "a percentage, such as 90%", ValueType::parseShare);
@@ -217,6 +218,6 @@ public final class ValueType<T> {
     }
 
     private static String lettersOf(String text) {
-        return text.toLowerCase(Locale.ROOT).replaceAll("[^\\p{L}\\p{Nd}]", "");
+        return PUNCTUATION.matcher(text).replaceAll("").toLowerCase(Locale.ROOT);
     }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.github.rpcresources.spi.Names;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -121,7 +120,8 @@ public final class Values {
         /** Throws {@link IllegalArgumentException} if the key cannot have the value. */
         @CanIgnoreReturnValue
         public <T> Builder set(Key<T> key, T value) {
-            given.put(key, key.checked(value, label == null ? "" : " of \"" + Names.clean(label) + "\""));
+            boolean ofAGroup = label != null && key.section().equals(GroupSettings.SECTION);
+            given.put(key, key.checked(value, ofAGroup ? " of task group \"" + label + "\"" : ""));
             written.remove(key);
             return this;
         }
