@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  * The library's own threads. All are daemons, go on after any throw, and end on {@link #close}.
  *
  * <p>There is one timer, for whatever must happen at a certain time, and one pool, for whatever may block or runs the
- * app's code. The timer only decides, and leaves the rest to the pool, which has a thread for each task. So nothing that
- * the app does can make a timeout or a grant late. Neither has a thread before it is needed.
+ * app's code. The timer only decides, and leaves the rest to the pool, which has a thread for each task. So an
+ * interceptor or handler that blocks makes no timeout or grant late. Neither has a thread before it is needed.
  *
  * <p>Two jobs cannot share those threads. The sampler's rounds may be slow, which rules out the timer, and passing each
  * from the timer to the pool would wake an idle app twice as often. And an app's executor may copy the thread-locals of

@@ -14,6 +14,7 @@ import io.github.rpcresources.testing.Runaway;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+/** Also covers {@code RunningCalls}. */
 class DefaultControlTest {
 
     @RegisterExtension

@@ -1,29 +1,40 @@
 package io.github.rpcresources.benchmarks.measuring;
 
+import static io.github.rpcresources.benchmarks.harness.Calls.SERVICE;
+import static io.github.rpcresources.benchmarks.harness.Calls.handler;
+import static io.github.rpcresources.benchmarks.harness.Calls.method;
+
+import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.call.internal.ActiveCall;
-import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.call.internal.Plan;
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.grpc.GrpcResources;
+import io.github.rpcresources.spi.Calls;
+import io.github.rpcresources.spi.Spi;
+import io.grpc.ServerServiceDefinition;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 
-/** Methods that are billed as served ones are, with costs and waits spread over four orders of magnitude. */
+/**
+ * Methods that are billed as served ones are, with costs and waits spread over four orders of magnitude. Really using
+ * that much CPU would take days, so this reaches past the SPI and writes the costs in.
+ */
 final class BusyMethods {
-    private final DefaultCalls calls;
+    private final Calls calls;
     private final List<Plan> methods;
 
-    BusyMethods(Engine engine, int count) {
-        this.calls = engine.calls();
-        IntStream.range(0, count).forEach(i -> engine.methods().declare("a.Service/Method" + i, "unary"));
-        this.methods = engine.methods().stats().all().stream()
-                .map(method -> calls.method(method.name(), "unary"))
+    BusyMethods(RpcResources resources, int count) {
+        var service = ServerServiceDefinition.builder(SERVICE);
+        IntStream.range(0, count).forEach(i -> service.addMethod(method("Method" + i), handler(() -> {})));
+        this.calls = Spi.of(resources).calls();
+        this.methods = GrpcResources.of(resources).instrument(service.build()).getMethods().stream()
+                .map(method -> (Plan) calls.method(method.getMethodDescriptor().getFullMethodName(), "unary"))
                 .toList();
     }
 
     void callAny() {
         Plan method = methods.get(ThreadLocalRandom.current().nextInt(methods.size()));
-        ActiveCall call = calls.begin();
+        ActiveCall call = (ActiveCall) calls.begin(method, null);
         call.bind(method);
         int mark = call.enter();
         method.stats().waitNanos().record(spread());

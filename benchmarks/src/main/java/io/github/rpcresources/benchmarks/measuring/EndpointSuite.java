@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.endpoint.RpcResourcesEndpoint;
 import io.github.rpcresources.autoconfigure.metrics.RpcResourcesMetrics;
+import io.github.rpcresources.benchmarks.harness.Calls;
 import io.github.rpcresources.benchmarks.harness.Figures;
 import io.github.rpcresources.benchmarks.harness.Suite;
-import io.github.rpcresources.internal.Engine;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -68,7 +68,7 @@ public final class EndpointSuite implements Suite {
     /** Busy methods, and the two reads of them. Each read returns the milliseconds that it took. */
     private record App(int count, BusyMethods methods, Callable<Double> json, Callable<Double> scrape) {
         static App of(RpcResources resources, int count) {
-            BusyMethods methods = new BusyMethods(Engine.of(resources), count);
+            BusyMethods methods = new BusyMethods(resources, count);
             IntStream.range(0, count * 2000).forEach(i -> methods.callAny());
             PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
             new RpcResourcesMetrics(resources).bindTo(registry);
@@ -86,7 +86,7 @@ public final class EndpointSuite implements Suite {
     private static Callable<Double> rivalScrape(int count) {
         PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         for (int method = 0; method < count; method++) {
-            Tags tags = Tags.of("rpc.service", "a.Service", "rpc.method", "Method" + method);
+            Tags tags = Tags.of("rpc.service", Calls.SERVICE, "rpc.method", "Method" + method);
             for (int counter = 0; counter < 9; counter++) {
                 registry.counter("rival.resources.method.total" + counter, tags).increment(2000);
             }

@@ -4,7 +4,6 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.benchmarks.harness.Child;
 import io.github.rpcresources.benchmarks.harness.Cpu;
 import io.github.rpcresources.benchmarks.harness.Figures;
-import io.github.rpcresources.internal.Engine;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -18,7 +17,6 @@ public final class Footprint {
     private static final int IDLE_THREADS = 500;
 
     private final RpcResources resources = RpcResources.builder().build();
-    private final Engine engine = Engine.of(resources);
     private volatile boolean stopped;
 
     private Footprint() {}
@@ -55,7 +53,7 @@ public final class Footprint {
     }
 
     private double samplerCoresBesideIdleThreads() throws InterruptedException {
-        BusyMethods method = new BusyMethods(engine, 1);
+        BusyMethods method = new BusyMethods(resources, 1);
         Runnable callOnce = () -> {
             method.callAny();
             while (!stopped) {
@@ -67,7 +65,7 @@ public final class Footprint {
     }
 
     private String whileBusy(Callable<String> measure) throws Exception {
-        BusyMethods methods = new BusyMethods(engine, METHODS);
+        BusyMethods methods = new BusyMethods(resources, METHODS);
         Runnable caller = () -> {
             while (!stopped) {
                 methods.callAny();
@@ -82,7 +80,7 @@ public final class Footprint {
     }
 
     private long growthAfterChurn() throws InterruptedException {
-        BusyMethods method = new BusyMethods(engine, 1);
+        BusyMethods method = new BusyMethods(resources, 1);
         long before = heapAfterThreads(method, 20_000);
         long after = heapAfterThreads(method, 1_000_000);
         Figures.check(method.calls() == 1_020_000, "Calls were lost");

@@ -77,7 +77,10 @@ public final class Ledger implements CpuLedger {
     private long housekeepingAtNanos;
     private long coresReadAtNanos;
 
-    /** With {@code enabled} false, scopes do nothing and calls are carried unbilled, but account stacks still work for the task executor. */
+    /**
+     * With {@code enabled} false, scopes do nothing and calls are carried unbilled, but account stacks still work for the
+     * task executor.
+     */
     public Ledger(boolean enabled, Clocks clocks, SlidingWindows windows) {
         this.enabled = enabled;
         this.clocks = clocks;

@@ -19,6 +19,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
+/** Also covers {@link CallerAccount} and {@link CallerTotals}. */
 class CallerRegistryTest {
     private final FakeClocks clocks = new FakeClocks();
     private volatile Runnable whenTheClockIsRead = () -> {};

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+/** Also covers {@link JavaThreads} and {@link HiddenThreads}. */
 class ThreadPoolsTest {
     private final FakeClocks clocks = new FakeClocks();
     private final Ledger ledger = new Ledger(true, clocks, new SlidingWindows(clocks::nanoTime));
