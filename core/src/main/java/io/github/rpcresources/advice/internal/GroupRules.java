@@ -6,7 +6,6 @@ import io.github.rpcresources.executor.internal.ThrottleReason;
 import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
-import io.github.rpcresources.spi.settings.ExecutorSettings;
 import io.github.rpcresources.spi.settings.GroupSettings;
 import io.github.rpcresources.spi.settings.Settings;
 import java.util.List;
@@ -164,7 +163,10 @@ public final class GroupRules {
     }
 
     private boolean waitsLongForTheHeap() {
-        return settings.executor().heapWait().compareTo(ExecutorSettings.DEFAULTS.heapWait()) > 0;
+        return settings.executor()
+                        .heapWait()
+                        .compareTo(Settings.DEFAULTS.executor().heapWait())
+                > 0;
     }
 
     private String property(String name) {

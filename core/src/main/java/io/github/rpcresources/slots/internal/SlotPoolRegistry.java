@@ -7,6 +7,7 @@ import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.Slots;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.settings.PoolSettings;
+import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.util.internal.AlarmTimer;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import io.github.rpcresources.util.internal.Clocks;
@@ -131,7 +132,7 @@ public final class SlotPoolRegistry implements Slots {
     private static void checkNoServerOptions(String name, PoolSettings settings) {
         rejectIf(settings.paceStreams(), name, "paceStreams");
         rejectIf(settings.fairShare(), name, "fairShare");
-        rejectIf(!settings.abandonAfter().equals(PoolSettings.DEFAULTS.abandonAfter()), name, "abandonAfter");
+        rejectIf(!settings.abandonAfter().equals(Settings.DEFAULTS.slots().abandonAfter()), name, "abandonAfter");
     }
 
     private static void rejectIf(boolean isSet, String name, String option) {

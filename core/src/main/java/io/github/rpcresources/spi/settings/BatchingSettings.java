@@ -45,8 +45,6 @@ public record BatchingSettings(
             .live()
             .means("[Most that all streams may hold](batching.md#memory) beyond what they would without batching");
 
-    public static final BatchingSettings DEFAULTS = of(Values.NONE);
-
     static BatchingSettings of(Values values) {
         return new BatchingSettings(
                 values.get(ENABLED),

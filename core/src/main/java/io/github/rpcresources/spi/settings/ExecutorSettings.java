@@ -77,8 +77,6 @@ public record ExecutorSettings(
             .atLeast("0", "10s")
             .means("How long tasks may go on at shutdown before they are cancelled. With 0, not at all");
 
-    public static final ExecutorSettings DEFAULTS = of(Values.NONE, UnaryOperator.identity(), List.of());
-
     static ExecutorSettings of(Values values, UnaryOperator<Runnable> taskDecorator, List<Values> groups) {
         return new ExecutorSettings(
                 values.given(THREADS),

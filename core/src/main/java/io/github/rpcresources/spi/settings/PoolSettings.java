@@ -92,8 +92,6 @@ public record PoolSettings(
             .means("Longest time that a cancelled `until-closed` call keeps its slot, or an HTTP request that"
                     + " [only waits](http.md#how-long-a-request-holds-its-slot)");
 
-    public static final PoolSettings DEFAULTS = of(Values.NONE);
-
     static PoolSettings of(Values values) {
         return new PoolSettings(
                 values.get(LIMIT).fixed,

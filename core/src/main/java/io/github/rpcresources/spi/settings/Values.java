@@ -26,7 +26,7 @@ public final class Values {
      * @param name the key's name, with the label of its entry
      * @param source where it was typed, for people to read
      */
-    public record Written(Key<?> key, String name, String text, String source) {}
+    public record Written(String name, String text, String source) {}
 
     private Values(Builder from) {
         this.label = from.label;
@@ -149,7 +149,7 @@ public final class Values {
             } catch (IllegalArgumentException e) {
                 throw new InvalidSettingException(nameOf(key, label), text, e.getMessage());
             }
-            written.put(key, new Written(key, nameOf(key, label), text, source));
+            written.put(key, new Written(nameOf(key, label), text, source));
             return this;
         }
 

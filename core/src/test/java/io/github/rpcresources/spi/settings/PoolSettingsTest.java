@@ -10,7 +10,7 @@ class PoolSettingsTest {
 
     @Test
     void onlyMeasuresByDefault() {
-        PoolSettings options = PoolSettings.DEFAULTS;
+        PoolSettings options = PoolSettings.builder().build();
 
         assertThat(options.mode()).isEqualTo("unlimited");
         assertThat(options.queueCapacity()).isEqualTo(1000);

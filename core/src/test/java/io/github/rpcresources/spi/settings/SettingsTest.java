@@ -61,7 +61,7 @@ class SettingsTest {
         write("slots.max-wait", "");
 
         assertThat(before.toBuilder().build().written())
-                .containsExactly(new Values.Written(PoolSettings.MAX_WAIT, "slots.max-wait", "500", "a file"));
+                .containsExactly(new Values.Written("slots.max-wait", "500", "a file"));
         assertThat(builder.build()).isEqualTo(Settings.DEFAULTS);
         assertThat(builder.build().written()).isEmpty();
     }
