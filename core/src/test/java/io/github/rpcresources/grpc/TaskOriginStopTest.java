@@ -37,8 +37,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * When a task that a handler has submitted stops with its call, and when it finishes.
  *
- * <p>Also covers {@code TaskStage}, {@code StageFamily} and {@code StopLog}.
- * Also covers {@code HandedOnOrigin}. */
+ * <p>Also covers {@code TaskStage}, {@code StageFamily}, {@code StopLog} and {@code HandedOnOrigin}.
+ */
 @SuppressWarnings("FutureReturnValueIgnored") // These handlers submit a task and return.
 class TaskOriginStopTest {
     private static final Duration LONG = Duration.ofMinutes(10);
