@@ -38,6 +38,10 @@ final class RpcResourcesRuntimeHints implements RuntimeHintsRegistrar {
             hints.reflection().registerType(executor, MemberCategory.DECLARED_FIELDS);
         }
         hints.reflection()
+                .registerType(
+                        TypeReference.of("org.springframework.web.filter.ShallowEtagHeaderFilter"),
+                        MemberCategory.DECLARED_FIELDS);
+        hints.reflection()
                 .registerType(TypeReference.of("io.grpc.ServerCall$Listener"), MemberCategory.INVOKE_PUBLIC_METHODS);
         hints.reflection()
                 .registerType(

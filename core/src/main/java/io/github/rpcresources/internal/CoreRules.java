@@ -18,7 +18,6 @@ import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.spi.Probe;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Lists core's rules of advice, those about RPCs first, and hands each the values that it needs beside the facts. */
 final class CoreRules {
@@ -38,12 +37,10 @@ final class CoreRules {
         advisor.add(Topic.RUNNING, StreamRules::advise);
         advisor.add(Topic.RUNNING, WorkerRules::advise);
         advisor.add(Topic.RUNNING, GroupRules::advise);
-        // A probe logs its own warning.
+        probes.forEach(probe -> advisor.add(Topic.RUNNING, probe));
         advisor.add(
                 Topic.RUNNING,
-                facts -> Stream.concat(probes.stream(), batching.probe().stream())
-                        .flatMap(probe -> probe.advice().stream())
-                        .toList());
+                facts -> batching.probe().map(probe -> probe.advise(facts)).orElse(List.of()));
         advisor.add(
                 Topic.SETUP, facts -> MethodSetupRules.advise(facts, wiring.methods(), wiring.propagatesPriority()));
         advisor.add(Topic.SETUP, facts -> CallerSetupRules.advise(facts, wiring.callers()));

@@ -8,7 +8,7 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /** The outcome of one search for another library's private parts: what was found, or what is lost without them. */
-public final class Probe<T> {
+public final class Probe<T> implements Advisor.Rule {
     private final @Nullable T found;
     private final @Nullable String failure;
     private final List<Advice> advice;
@@ -47,8 +47,9 @@ public final class Probe<T> {
         return failure;
     }
 
-    /** Returns what the warning said, for the endpoint. It is empty if the search succeeded. */
-    public List<Advice> advice() {
+    /** Gives what the warning said, if there was one. It has been logged, so its topic is {@code RUNNING}. */
+    @Override
+    public List<Advice> advise(Facts facts) {
         return advice;
     }
 }

@@ -1,5 +1,6 @@
 package io.github.rpcresources.autoconfigure.http;
 
+import io.github.rpcresources.autoconfigure.compat.MvcAttributes;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
@@ -9,7 +10,6 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.context.request.NativeWebRequest;
 import org.springframework.web.context.request.async.CallableProcessingInterceptor;
-import org.springframework.web.filter.ShallowEtagHeaderFilter;
 
 /**
  * A servlet request from its admission to its end. It tells the slot when a thread works for it, and when it streams.
@@ -23,11 +23,6 @@ import org.springframework.web.filter.ShallowEtagHeaderFilter;
 final class AdmittedRequest implements CallableProcessingInterceptor {
     /** The request attribute that holds it. */
     static final String ATTRIBUTE = AdmittedRequest.class.getName();
-
-    /** The attribute that Spring MVC sets for an emitter or a streaming body, neither of which need have a media type. */
-    private static final String SPRING_STREAMS = ShallowEtagHeaderFilter.class.getName() + ".STREAMING";
-
-    private static final String MOCK_MVC_RESULT = "org.springframework.test.web.servlet.MockMvc.MVC_RESULT_ATTRIBUTE";
 
     private final HeldSlot slot;
     private volatile boolean dispatching;
@@ -76,11 +71,11 @@ final class AdmittedRequest implements CallableProcessingInterceptor {
 
     /** Nothing completes an async mock request unless its test asks for that, so it must not keep a slot. */
     private static boolean isMock(ServletRequest request) {
-        return request.getAttribute(MOCK_MVC_RESULT) != null;
+        return MvcAttributes.isFromMockMvc(request);
     }
 
     private static boolean returnedAStream(ServletRequest request, ServletResponse response) {
-        return request.getAttribute(SPRING_STREAMS) != null || HttpAdmission.isStream(response.getContentType());
+        return MvcAttributes.isStreaming(request) || HttpAdmission.isStream(response.getContentType());
     }
 
     /** A {@code Callable} is work from now on, also while it waits for a thread. */

@@ -17,6 +17,7 @@ import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.reactive.HandlerAdapter;
 import org.springframework.web.reactive.HandlerResult;
 import org.springframework.web.reactive.function.server.HandlerFunction;
+import org.springframework.web.server.CoWebFilter;
 import org.springframework.web.server.ServerWebExchange;
 import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Mono;
@@ -29,7 +30,7 @@ import reactor.core.publisher.Mono;
  * handler would have had.
  */
 final class HandlerCoroutines extends FirstInDispatch<HandlerAdapter> implements HandlerAdapter {
-    private static final String CONTEXT = "org.springframework.web.server.CoWebFilter.context";
+    private static final String CONTEXT = CoWebFilter.COROUTINE_CONTEXT_ATTRIBUTE;
 
     /** It came with Spring 7. */
     private static final String PROPAGATION = "org.springframework.core.PropagationContextElement";

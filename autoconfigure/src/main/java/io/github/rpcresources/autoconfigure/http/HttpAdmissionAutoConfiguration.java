@@ -1,10 +1,12 @@
 package io.github.rpcresources.autoconfigure.http;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.autoconfigure.compat.MvcAttributes;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.internal.WiredTransports;
+import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.StarterKeys;
@@ -86,6 +88,7 @@ public final class HttpAdmissionAutoConfiguration {
         @Bean(FILTER)
         FilterRegistrationBean<ServletAdmissionFilter> servletFilter(
                 WiredResources resources, Settings settings, ActuatorRequests actuator, ApplicationContext context) {
+            Spi.of(resources.get()).advice().add(Topic.RUNNING, MvcAttributes.PROBE);
             var registration = new FilterRegistrationBean<>(new ServletAdmissionFilter(
                     admission(resources, settings, actuator, context),
                     new ContainerThreads(context.getEnvironment()),

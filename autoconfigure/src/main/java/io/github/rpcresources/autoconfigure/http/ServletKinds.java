@@ -1,9 +1,9 @@
 package io.github.rpcresources.autoconfigure.http;
 
+import io.github.rpcresources.autoconfigure.compat.DeclaredMembers;
 import jakarta.servlet.ServletContext;
 import jakarta.servlet.ServletRegistration;
 import jakarta.servlet.http.HttpServletRequest;
-import java.lang.reflect.Field;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.springframework.util.ClassUtils;
@@ -61,10 +61,8 @@ final class ServletKinds {
             if (type.getName().startsWith(GRPC_PACKAGE)) {
                 return Kind.GRPC;
             }
-            for (Field field : type.getDeclaredFields()) {
-                if (field.getType().getName().startsWith(GRPC_PACKAGE)) {
-                    return Kind.GRPC;
-                }
+            if (DeclaredMembers.fieldTypes(type).anyMatch(held -> held.getName().startsWith(GRPC_PACKAGE))) {
+                return Kind.GRPC;
             }
         }
         return Kind.OTHER;

@@ -3,6 +3,7 @@ package io.github.rpcresources.autoconfigure.metrics;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.rpcresources.autoconfigure.compat.MeterFilters;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -62,7 +63,7 @@ final class MergingMeters {
     @CanIgnoreReturnValue
     private synchronized Runnable add(
             Meter.Id id, DoubleBinaryOperator merge, DoubleSupplier part, Function<Merged, Meter> register) {
-        Set<Meter.Id> shownAs = FilteredIds.inMembers(registry, FilteredIds.of(registry, id));
+        Set<Meter.Id> shownAs = FilteredIds.inMembers(registry, MeterFilters.map(registry, id));
         if (!meters.containsKey(shownAs)) {
             Merged merged = new Merged(merge, part);
             Meter registered = register.apply(merged);

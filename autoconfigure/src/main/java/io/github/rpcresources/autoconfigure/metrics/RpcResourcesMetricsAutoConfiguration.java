@@ -1,9 +1,12 @@
 package io.github.rpcresources.autoconfigure.metrics;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.autoconfigure.compat.MeterFilters;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.Advisor.Topic;
+import io.github.rpcresources.spi.Spi;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -22,6 +25,7 @@ public final class RpcResourcesMetricsAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     RpcResourcesMetrics rpcResourcesMetrics(WiredResources resources) {
+        Spi.of(resources.get()).advice().add(Topic.RUNNING, MeterFilters.PROBE);
         return new RpcResourcesMetrics(resources.get());
     }
 }

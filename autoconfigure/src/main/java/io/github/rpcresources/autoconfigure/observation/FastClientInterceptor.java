@@ -1,5 +1,6 @@
 package io.github.rpcresources.autoconfigure.observation;
 
+import io.github.rpcresources.autoconfigure.compat.MicrometerInternals;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;

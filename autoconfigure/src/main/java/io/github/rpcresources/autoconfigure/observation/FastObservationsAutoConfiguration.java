@@ -1,6 +1,7 @@
 package io.github.rpcresources.autoconfigure.observation;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.autoconfigure.compat.MicrometerInternals;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.spi.Spi;
@@ -22,7 +23,7 @@ import org.springframework.context.annotation.ImportRuntimeHints;
         })
 @ConditionalOnBean(Settings.class)
 @ConditionalOnSwitch("metrics.fast-observations")
-@ImportRuntimeHints(ObservationRuntimeHints.class)
+@ImportRuntimeHints(MicrometerInternals.Hints.class)
 public final class FastObservationsAutoConfiguration {
     FastObservationsAutoConfiguration() {}
 

@@ -1,6 +1,8 @@
 package io.github.rpcresources.autoconfigure.observation;
 
+import io.github.rpcresources.autoconfigure.compat.MicrometerInternals;
 import io.github.rpcresources.spi.Advisor;
+import io.github.rpcresources.spi.Advisor.Topic;
 import io.micrometer.core.instrument.binder.grpc.ObservationGrpcClientInterceptor;
 import io.micrometer.core.instrument.binder.grpc.ObservationGrpcServerInterceptor;
 import org.apache.commons.logging.Log;
@@ -29,25 +31,23 @@ final class FastObservationsPostProcessor implements BeanPostProcessor, Priority
     public Object postProcessAfterInitialization(Object bean, String name) {
         if (!(bean instanceof ObservationGrpcServerInterceptor || bean instanceof ObservationGrpcClientInterceptor)
                 || bean instanceof FastServerInterceptor
-                || bean instanceof FastClientInterceptor) {
+                || bean instanceof FastClientInterceptor
+                || MicrometerInternals.PROBE.found() == null) {
             return bean;
         }
-        String skipped = "rpc-resources.metrics.fast-observations does not apply to the bean " + name + ", since ";
-        try {
-            if (bean.getClass() == ObservationGrpcServerInterceptor.class) {
-                return new FastServerInterceptor((ObservationGrpcServerInterceptor) bean, served);
-            }
-            if (bean.getClass() == ObservationGrpcClientInterceptor.class) {
-                return new FastClientInterceptor((ObservationGrpcClientInterceptor) bean, called);
-            }
-            log.info(skipped + "it is a subclass of Micrometer's interceptor");
-        } catch (RuntimeException | LinkageError e) {
-            log.warn(skipped + "this version of Micrometer is not as expected", e);
+        if (bean.getClass() == ObservationGrpcServerInterceptor.class) {
+            return new FastServerInterceptor((ObservationGrpcServerInterceptor) bean, served);
         }
+        if (bean.getClass() == ObservationGrpcClientInterceptor.class) {
+            return new FastClientInterceptor((ObservationGrpcClientInterceptor) bean, called);
+        }
+        log.info("rpc-resources.metrics.fast-observations does not apply to the bean " + name
+                + ", since it is a subclass of Micrometer's interceptor");
         return bean;
     }
 
     void adviseThrough(Advisor advisor) {
+        advisor.add(Topic.RUNNING, MicrometerInternals.PROBE);
         served.adviseThrough(advisor);
         called.adviseThrough(advisor);
     }

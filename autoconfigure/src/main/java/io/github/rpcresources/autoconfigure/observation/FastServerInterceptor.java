@@ -1,5 +1,6 @@
 package io.github.rpcresources.autoconfigure.observation;
 
+import io.github.rpcresources.autoconfigure.compat.MicrometerInternals;
 import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
 import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import io.grpc.Metadata;

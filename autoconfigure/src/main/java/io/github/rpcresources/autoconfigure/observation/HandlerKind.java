@@ -1,5 +1,6 @@
 package io.github.rpcresources.autoconfigure.observation;
 
+import io.github.rpcresources.autoconfigure.compat.MicrometerInternals;
 import io.micrometer.core.instrument.observation.DefaultMeterObservationHandler;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationHandler;
@@ -40,7 +41,7 @@ enum HandlerKind {
         if (type == FirstMatchingCompositeObservationHandler.class) {
             return FIRST_MATCHING;
         }
-        if (type.getName().equals(MicrometerInternals.TRACING_AWARE_HANDLER)) {
+        if (MicrometerInternals.isTracingAware(type)) {
             return TRACING_AWARE;
         }
         if (type.getName().startsWith("io.micrometer.tracing.")) {

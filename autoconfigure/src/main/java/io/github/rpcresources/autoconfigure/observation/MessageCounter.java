@@ -1,5 +1,6 @@
 package io.github.rpcresources.autoconfigure.observation;
 
+import io.github.rpcresources.autoconfigure.compat.MicrometerInternals;
 import io.micrometer.common.KeyValue;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Tag;

@@ -1,5 +1,6 @@
 package io.github.rpcresources.autoconfigure.observation;
 
+import io.github.rpcresources.autoconfigure.compat.MicrometerInternals;
 import io.github.rpcresources.spi.WarnOnce;
 import io.grpc.MethodDescriptor;
 import io.micrometer.core.instrument.MeterRegistry;

@@ -1,16 +1,13 @@
 package io.github.rpcresources.autoconfigure.task;
 
+import io.github.rpcresources.autoconfigure.compat.TaskExecutorFields;
 import io.github.rpcresources.cpu.CpuScope;
-import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.spi.Calls;
 import io.github.rpcresources.spi.WorkContext;
-import java.lang.reflect.Field;
-import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ThreadPoolExecutor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
-import org.springframework.util.ReflectionUtils;
 
 /**
  * Gives the app's executor a pool that bills its tasks without wrapping them. A wrapper would be what the app meets in a
@@ -24,56 +21,35 @@ final class BilledPoolMaker extends ThreadPoolTaskExecutor {
     private static final ThreadLocal<CpuScope> RUNNING = new ThreadLocal<>();
 
     private final ThreadPoolTaskExecutor executor;
-    private final Ledger ledger;
+    private final TaskExecutorFields fields;
+    private final Calls calls;
     private final WaitingContexts waiting = new WaitingContexts();
-    private final Field decorator = field("taskDecorator");
 
-    /** Where the executor looks for the futures to cancel at shutdown. */
-    private final Map<Runnable, Object> undecorated;
-
-    @SuppressWarnings("unchecked") // As Spring declares it.
-    private BilledPoolMaker(ThreadPoolTaskExecutor executor, Ledger ledger) {
+    private BilledPoolMaker(ThreadPoolTaskExecutor executor, TaskExecutorFields fields, Calls calls) {
         this.executor = executor;
-        this.ledger = ledger;
-        this.undecorated = (Map<Runnable, Object>)
-                Objects.requireNonNull(ReflectionUtils.getField(field("decoratedTaskMap"), executor));
+        this.fields = fields;
+        this.calls = calls;
     }
 
     /** Replaces the pool of an executor that has only just been initialized. */
-    static void replacePoolOf(ThreadPoolTaskExecutor executor, Ledger ledger) {
+    static void replacePoolOf(ThreadPoolTaskExecutor executor, TaskExecutorFields fields, Calls calls) {
         ThreadPoolExecutor unused = executor.getThreadPoolExecutor();
-        var maker = new BilledPoolMaker(executor, ledger);
-        maker.copy(executor, maker);
+        var maker = new BilledPoolMaker(executor, fields, calls);
+        fields.copy(executor, maker);
         maker.setTaskDecorator(maker::noteSubmitted);
         maker.initialize();
-        maker.copy(maker, executor);
+        fields.copy(maker, executor);
         unused.shutdown();
-    }
-
-    private static Field field(String name) {
-        Field field = Objects.requireNonNull(ReflectionUtils.findField(ThreadPoolTaskExecutor.class, name), name);
-        ReflectionUtils.makeAccessible(field);
-        return field;
-    }
-
-    private void copy(ThreadPoolTaskExecutor from, ThreadPoolTaskExecutor to) {
-        ReflectionUtils.doWithFields(
-                ThreadPoolTaskExecutor.class,
-                field -> {
-                    ReflectionUtils.makeAccessible(field);
-                    field.set(to, field.get(from));
-                },
-                ReflectionUtils.COPYABLE_FIELDS.and(field -> !field.equals(decorator)));
     }
 
     /** The app's decorator is read each time, as Spring does, since it may be set at any time. */
     private Runnable noteSubmitted(Runnable task) {
-        Runnable queued =
-                ReflectionUtils.getField(decorator, executor) instanceof TaskDecorator own ? own.decorate(task) : task;
+        TaskDecorator own = fields.decoratorOf(executor);
+        Runnable queued = own == null ? task : own.decorate(task);
         if (queued != task) {
-            undecorated.put(queued, task);
+            fields.undecoratedTasksOf(executor).put(queued, task);
         }
-        WorkContext workContext = ledger.currentContext();
+        WorkContext workContext = calls.currentContext();
         waiting.add(
                 queued,
                 workContext == null ? null : workContext.forTask(),

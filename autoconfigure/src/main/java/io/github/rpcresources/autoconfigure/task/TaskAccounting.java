@@ -1,20 +1,19 @@
 package io.github.rpcresources.autoconfigure.task;
 
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.autoconfigure.compat.DeclaredMembers;
+import io.github.rpcresources.autoconfigure.compat.TaskExecutorFields;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.TaskGroup;
-import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.spi.Advisor.Topic;
+import io.github.rpcresources.spi.Calls;
+import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.WorkContext;
-import java.lang.reflect.Modifier;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadFactory;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
-import org.springframework.beans.DirectFieldAccessor;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.boot.autoconfigure.task.TaskExecutionAutoConfiguration;
@@ -24,7 +23,7 @@ import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 /**
- * Has {@code applicationTaskExecutor} carry the CPU bill over, where the app's code cannot tell. Any other executor is left
+ * Has {@code applicationTaskExecutor} carry the submitter's {@link WorkContext} over, where the app's code cannot tell. Any other executor is left
  * as it is, and advice says so. It comes first, so that other post-processors meet the executor as it will stay.
  */
 final class TaskAccounting implements BeanPostProcessor, PriorityOrdered {
@@ -45,36 +44,38 @@ final class TaskAccounting implements BeanPostProcessor, PriorityOrdered {
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
         if (name.equals(EXECUTOR) && !(bean instanceof TaskGroup)) {
-            Engine engine = Engine.of(resources.getObject().get());
+            Spi spi = Spi.of(resources.getObject().get());
+            spi.advice().add(Topic.RUNNING, TaskExecutorFields.PROBE);
+            TaskExecutorFields fields = TaskExecutorFields.PROBE.found();
             try {
-                addBilling(bean, engine);
+                if (fields != null) {
+                    addAccounting(bean, fields, spi);
+                }
             } catch (RuntimeException e) {
                 log.warn("Work on " + EXECUTOR + " will not be billed to calls", e);
-                adviseOfUnbilled(engine, "this version of Spring is not as expected");
+                adviseOfUnbilled(spi, "this version of Spring is not as expected");
             }
         }
         return bean;
     }
 
-    private static void addBilling(Object executor, Engine engine) {
+    private static void addAccounting(Object executor, TaskExecutorFields fields, Spi spi) {
         if (executor instanceof ThreadPoolTaskExecutor pool && runsTasksAs(ThreadPoolTaskExecutor.class, pool)) {
-            BilledPoolMaker.replacePoolOf(pool, engine.ledger());
+            BilledPoolMaker.replacePoolOf(pool, fields, spi.calls());
         } else if (!(executor instanceof SimpleAsyncTaskExecutor threadPerTask)
                 || !runsTasksAs(SimpleAsyncTaskExecutor.class, threadPerTask)) {
-            adviseOfUnbilled(engine, "it is a " + executor.getClass().getName() + ", which runs tasks in its own way");
+            adviseOfUnbilled(spi, "it is a " + executor.getClass().getName() + ", which runs tasks in its own way");
         } else if (threadPerTask.getThreadFactory() == null || isTheJdks(threadPerTask.getThreadFactory())) {
-            decorate(threadPerTask, engine.ledger());
+            decorate(threadPerTask, fields, spi.calls());
         } else {
-            adviseOfUnbilled(engine, "it has a thread factory of its own, which is given each task");
+            adviseOfUnbilled(spi, "it has a thread factory of its own, which is given each task");
         }
     }
 
     /** A subclass may add to how tasks are submitted, since that comes before they are billed. */
     private static boolean runsTasksAs(Class<?> springs, Object executor) {
         for (Class<?> type = executor.getClass(); type != springs; type = type.getSuperclass()) {
-            if (Arrays.stream(type.getDeclaredMethods())
-                    .filter(method -> !method.isSynthetic() && !Modifier.isPrivate(method.getModifiers()))
-                    .anyMatch(method -> !method.getName().matches("execute|submit.*"))) {
+            if (DeclaredMembers.overridingMethodNames(type).anyMatch(name -> !name.matches("execute|submit.*"))) {
                 return false;
             }
         }
@@ -89,21 +90,21 @@ final class TaskAccounting implements BeanPostProcessor, PriorityOrdered {
      * Spring's executors take one decorator and have no getter for it. A decorator bean of ours would switch off the app's
      * on Boot 3, and a customizer would replace any that the app set by other means. So this reads the field.
      */
-    private static void decorate(SimpleAsyncTaskExecutor executor, Ledger ledger) {
-        var own = (TaskDecorator) new DirectFieldAccessor(executor).getPropertyValue("taskDecorator");
+    private static void decorate(SimpleAsyncTaskExecutor executor, TaskExecutorFields fields, Calls calls) {
+        TaskDecorator own = fields.decoratorOf(executor);
         executor.setTaskDecorator(task -> {
             Runnable decorated = own == null ? task : own.decorate(task);
-            WorkContext workContext = ledger.currentContext();
+            WorkContext workContext = calls.currentContext();
             return workContext == null ? decorated : workContext.forTask().wrap(decorated);
         });
     }
 
-    private static void adviseOfUnbilled(Engine engine, String reason) {
+    private static void adviseOfUnbilled(Spi spi, String reason) {
         var advice = new Advice(
                 EXECUTOR,
                 "Work on " + EXECUTOR + " is not billed to the calls that submit it: " + reason + ".",
                 "To bill it, wrap each task with resources.cpu().propagate(task), as a TaskDecorator can.",
                 Map.of());
-        engine.advisor().add(Topic.RUNNING, facts -> List.of(advice));
+        spi.advice().add(Topic.RUNNING, facts -> List.of(advice));
     }
 }
