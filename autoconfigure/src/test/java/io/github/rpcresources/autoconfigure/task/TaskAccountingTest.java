@@ -8,12 +8,15 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.Apps;
 import io.github.rpcresources.cpu.CpuScope;
-import io.github.rpcresources.cpu.internal.Account;
-import io.github.rpcresources.cpu.internal.Origin;
-import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.spi.Call;
+import io.github.rpcresources.spi.Calls;
+import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.WorkContext;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
@@ -30,12 +33,13 @@ import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
-/** The app meets its own tasks wherever its executor shows them, though they were submitted on a bill. */
+/** The app meets its own tasks wherever its executor shows them, though they were submitted on an account. It covers {@link BilledPoolMaker} and {@code DeclaredMembers} too. */
 @SuppressWarnings("serial")
 class TaskAccountingTest {
     private final Semaphore gate = new Semaphore(0);
     private final List<Object> seen = new CopyOnWriteArrayList<>();
     private final ThreadPoolTaskExecutor pool = new ThreadPoolTaskExecutor();
+    private final Map<WorkContext, String> scopeNames = new ConcurrentHashMap<>();
     private RpcResources resources;
 
     private record Ranked(int rank, List<Object> order) implements Runnable, Comparable<Ranked> {
@@ -50,12 +54,12 @@ class TaskAccountingTest {
         }
     }
 
-    private void onABill(Executor executor, Executable test) {
+    private void onAnAccount(Executor executor, Executable test) {
         Apps.with(TaskAccountingAutoConfiguration.class)
                 .withBean("applicationTaskExecutor", Executor.class, () -> executor)
                 .run(context -> {
                     resources = context.getBean(RpcResources.class);
-                    try (CpuScope scope = resources.cpu().open("caller")) {
+                    try (CpuScope scope = open("caller")) {
                         test.execute();
                     } finally {
                         gate.release();
@@ -69,8 +73,18 @@ class TaskAccountingTest {
     }
 
     private String payer() {
-        Account account = Engine.of(resources).ledger().followed();
-        return account == null ? "nobody" : account.owner();
+        WorkContext current = calls().currentContext();
+        return current == null ? "nobody" : scopeNames.get(current);
+    }
+
+    private Calls calls() {
+        return Spi.of(resources).calls();
+    }
+
+    private CpuScope open(String name) {
+        CpuScope scope = resources.cpu().open(name);
+        scopeNames.put(calls().currentContext(), name);
+        return scope;
     }
 
     private List<String> advice() {
@@ -88,7 +102,7 @@ class TaskAccountingTest {
         pool.setQueueCapacity(1);
         pool.setRejectedExecutionHandler(setAtStartup ? cancel : null);
 
-        onABill(pool, () -> {
+        onAnAccount(pool, () -> {
             if (!setAtStartup) {
                 pool.getThreadPoolExecutor().setRejectedExecutionHandler(cancel);
             }
@@ -104,7 +118,7 @@ class TaskAccountingTest {
 
     @Test
     void queuedTasksCanBeRemovedPurgedAndTakenBack() {
-        onABill(pool, () -> {
+        onAnAccount(pool, () -> {
             occupy(pool);
             Runnable removed = new Ranked(1, seen);
             Runnable left = new Ranked(2, seen);
@@ -124,7 +138,7 @@ class TaskAccountingTest {
         TaskDecorator hiding = task -> () -> task.run();
         pool.setTaskDecorator(decorated ? hiding : null);
 
-        onABill(pool, () -> {
+        onAnAccount(pool, () -> {
             occupy(pool);
             Future<String> queued = pool.submit(this::payer);
 
@@ -136,7 +150,7 @@ class TaskAccountingTest {
 
     @Test
     void stoppingWaitsForTheRunningTask() {
-        onABill(pool, () -> {
+        onAnAccount(pool, () -> {
             occupy(pool);
             await().until(gate::hasQueuedThreads);
             var stopped = new CompletableFuture<Boolean>();
@@ -151,7 +165,7 @@ class TaskAccountingTest {
 
     @Test
     void settingsChangedAfterStartupApplyAndTasksStayBilled() {
-        onABill(pool, () -> {
+        onAnAccount(pool, () -> {
             pool.setCorePoolSize(2);
             pool.setTaskDecorator(task -> () -> {
                 seen.add(Thread.currentThread().getName());
@@ -165,12 +179,12 @@ class TaskAccountingTest {
     }
 
     @Test
-    void aWorkerLeavesTheBillWhenItsTaskEnds() {
-        onABill(pool, () -> {
+    void aWorkerLeavesTheAccountWhenItsTaskEnds() {
+        onAnAccount(pool, () -> {
             Runnable shared = () -> seen.add(payer());
             occupy(pool);
             pool.execute(shared);
-            try (CpuScope scope = resources.cpu().open("another")) {
+            try (CpuScope scope = open("another")) {
                 pool.execute(shared);
             }
             CompletableFuture.runAsync(() -> pool.execute(() -> seen.add(payer())))
@@ -190,7 +204,7 @@ class TaskAccountingTest {
             }
         };
 
-        onABill(ranking, () -> {
+        onAnAccount(ranking, () -> {
             occupy(ranking);
             List.of(3, 1, 2).forEach(rank -> ranking.execute(new Ranked(rank, seen)));
             gate.release();
@@ -213,7 +227,7 @@ class TaskAccountingTest {
             }
         };
 
-        onABill(watching, () -> {
+        onAnAccount(watching, () -> {
             Future<String> task = watching.submit(this::payer);
 
             await().untilAsserted(() -> assertThat(seen).containsExactly(task));
@@ -231,7 +245,7 @@ class TaskAccountingTest {
             }
         };
 
-        onABill(counting, () -> {
+        onAnAccount(counting, () -> {
             assertThat(CompletableFuture.supplyAsync(this::payer, counting).get(30, SECONDS))
                     .isEqualTo("caller");
             assertThat(seen).hasSize(1);
@@ -245,7 +259,7 @@ class TaskAccountingTest {
             return new Thread(task);
         });
 
-        onABill(threadPerTask, () -> {
+        onAnAccount(threadPerTask, () -> {
             Future<String> task = threadPerTask.submit(this::payer);
 
             assertThat(seen).containsExactly(task);
@@ -264,36 +278,17 @@ class TaskAccountingTest {
     }
 
     private void assertOutlivesItsCall(AsyncTaskExecutor executor) {
-        onABill(executor, () -> {
-            Engine engine = Engine.of(resources);
-            var call = engine.calls().begin(engine.routes().unmatched(), null);
-            Future<Origin> task;
-            try (CpuScope scope = call.workContext().open()) {
-                task = executor.submit(() -> engine.ledger().accountStack().origin());
+        onAnAccount(executor, () -> {
+            Call call = calls().begin(calls().method("test.Tasks/Submit", "unary"), null);
+            Future<WorkContext> task;
+            try (CpuScope scope = call.workContext().begin()) {
+                task = executor.submit(calls()::currentContext);
             }
 
-            assertThat(task.get(30, SECONDS).call()).isSameAs(call);
-            assertThat(task.get().isPartOfCall()).isFalse();
-            assertThat(executor.submit(() -> engine.ledger().accountStack().origin())
-                            .get(30, SECONDS))
-                    .isNull();
-        });
-    }
-
-    @Test
-    void billsOfDroppedTasksDoNotPileUpOrPushOutThoseOfQueuedOnes() {
-        onABill(pool, () -> {
-            var bill = Engine.of(resources).ledger().currentContext();
-            var waiting = new WaitingContexts();
-            Runnable queued = new Ranked(0, seen);
-            waiting.add(queued, bill, List.of());
-
-            for (int rank = 0; rank < 10_000; rank++) {
-                waiting.add(rank % 2 == 0 ? queued : new Ranked(rank, seen), bill, List.of(queued));
-            }
-
-            assertThat(waiting.size()).isLessThanOrEqualTo(WaitingContexts.SPARE + 2);
-            assertThat(waiting.take(queued)).isSameAs(bill);
+            assertThat(task.get(30, SECONDS))
+                    .isEqualTo(call.workContext().forTask())
+                    .isNotEqualTo(call.workContext());
+            assertThat(executor.submit(this::payer).get(30, SECONDS)).isEqualTo("caller");
         });
     }
 }

@@ -5,17 +5,8 @@ import io.github.rpcresources.spi.WorkContext;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link WorkContext} is an account that pays and an origin that gives the priority. Either may be absent. */
-public final class DefaultWorkContext implements WorkContext {
-    private final Ledger ledger;
-    private final @Nullable Account account;
-    private final @Nullable Origin origin;
-
-    public DefaultWorkContext(Ledger ledger, @Nullable Account account, @Nullable Origin origin) {
-        this.ledger = ledger;
-        this.account = account;
-        this.origin = origin;
-    }
-
+public record DefaultWorkContext(
+        Ledger ledger, @Nullable Account account, @Nullable Origin origin) implements WorkContext {
     public boolean isNobodys() {
         return account == null && origin == null;
     }
