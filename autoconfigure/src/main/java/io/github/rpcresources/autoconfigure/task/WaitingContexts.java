@@ -6,68 +6,84 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bills of the tasks that a pool has been given and has not started, kept beside them. Any thread may use it.
+ * The contexts of the tasks that a pool has been given and has not started, kept beside them. Any thread may use it, and
+ * different tasks share no lock.
  *
- * <p>Nothing tells us of a task that is rejected or removed. So tasks are held weakly, and the bills are compared with the
- * pool's queue once there are far more of them. A task that is submitted many times takes its newest bill first, so that
- * one left behind is not taken in place of each later one.
+ * <p>Nothing tells us of a task that is rejected or removed. So tasks are held weakly, and the contexts are compared with
+ * the pool's queue once there are far more of them. A task that is submitted many times takes its newest context first, so
+ * that one left behind is not taken in place of each later one.
  */
 final class WaitingContexts {
     static final int SPARE = 256;
 
-    private Map<Task, Deque<Optional<WorkContext>>> byTask = new HashMap<>();
-    private int count;
+    /** Each task's contexts, newest first. They are touched only inside the map's own {@code compute} methods. */
+    private final ConcurrentMap<Task, Deque<Optional<WorkContext>>> byTask = new ConcurrentHashMap<>();
 
-    synchronized void add(Runnable task, @Nullable WorkContext workContext, Collection<Runnable> queue) {
+    private final AtomicInteger count = new AtomicInteger();
+    private final AtomicBoolean sweeping = new AtomicBoolean();
+
+    void add(Runnable task, @Nullable WorkContext workContext, Collection<Runnable> queue) {
         var key = new Task(task);
         if (workContext == null && !byTask.containsKey(key)) {
             return;
         }
-        if (count >= 2L * queue.size() + SPARE) {
-            keepOnly(queue);
-        }
-        contextsOf(key, byTask).addFirst(Optional.ofNullable(workContext));
-        count++;
-    }
-
-    synchronized @Nullable WorkContext take(Runnable task) {
-        var key = new Task(task);
-        Deque<Optional<WorkContext>> bills = byTask.get(key);
-        if (bills == null) {
-            return null;
-        }
-        if (bills.size() == 1) {
-            byTask.remove(key);
-        }
-        count--;
-        return bills.removeFirst().orElse(null);
-    }
-
-    synchronized int size() {
-        return count;
-    }
-
-    private void keepOnly(Collection<Runnable> queue) {
-        Map<Task, Deque<Optional<WorkContext>>> kept = new HashMap<>();
-        count = 0;
-        for (Runnable queued : queue) {
-            var key = new Task(queued);
-            Deque<Optional<WorkContext>> bills = byTask.get(key);
-            if (bills != null && !bills.isEmpty()) {
-                contextsOf(key, kept).addLast(bills.removeFirst());
-                count++;
+        if (count.get() >= 2L * queue.size() + SPARE && sweeping.compareAndSet(false, true)) {
+            try {
+                keepOnly(queue);
+            } finally {
+                sweeping.set(false);
             }
         }
-        byTask = kept;
+        byTask.compute(key, (same, known) -> {
+            Deque<Optional<WorkContext>> contexts = known == null ? new ArrayDeque<>(1) : known;
+            contexts.addFirst(Optional.ofNullable(workContext));
+            return contexts;
+        });
+        count.incrementAndGet();
     }
 
-    private static Deque<Optional<WorkContext>> contextsOf(Task key, Map<Task, Deque<Optional<WorkContext>>> byTask) {
-        return byTask.computeIfAbsent(key, task -> new ArrayDeque<>(1));
+    @Nullable
+    WorkContext take(Runnable task) {
+        var taken = new AtomicReference<@Nullable WorkContext>();
+        byTask.computeIfPresent(new Task(task), (same, contexts) -> {
+            taken.set(contexts.removeFirst().orElse(null));
+            count.decrementAndGet();
+            return contexts.isEmpty() ? null : contexts;
+        });
+        return taken.get();
+    }
+
+    int size() {
+        return count.get();
+    }
+
+    /** Tasks are listed before the queue is read, so one that is first submitted meanwhile is left alone. */
+    private void keepOnly(Collection<Runnable> queue) {
+        List<Task> known = List.copyOf(byTask.keySet());
+        Map<Task, Integer> timesQueued = new HashMap<>();
+        for (Runnable queued : queue) {
+            timesQueued.merge(new Task(queued), 1, Integer::sum);
+        }
+        for (Task task : known) {
+            byTask.computeIfPresent(task, (same, contexts) -> {
+                while (contexts.size() > timesQueued.getOrDefault(task, 0)) {
+                    contexts.removeLast();
+                    count.decrementAndGet();
+                }
+                return contexts.isEmpty() ? null : contexts;
+            });
+        }
     }
 
     /** Compares tasks by identity, and so runs none of the app's code. */
