@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
-import io.github.rpcresources.autoconfigure.Apps;
+import io.github.rpcresources.autoconfigure.JdkLogBridge;
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.http.HttpAccountingAutoConfiguration;
 import io.github.rpcresources.autoconfigure.http.HttpAdmissionAutoConfiguration;
@@ -35,7 +35,7 @@ import org.springframework.web.filter.ShallowEtagHeaderFilter;
  * Runs an app whose probes look for members that the libraries do not have: those of {@link MicrometerInternals}, {@link
  * MeterFilters}, {@link TaskExecutorFields} and {@link MvcAttributes}.
  */
-@ExtendWith(OutputCaptureExtension.class)
+@ExtendWith({OutputCaptureExtension.class, JdkLogBridge.class})
 class FallbacksTest {
     private static final String[] LOSSES = {
         "each streamed message is observed at full cost",
@@ -76,7 +76,6 @@ class FallbacksTest {
             var meters = new SimpleMeterRegistry();
             var streaming = new MockHttpServletRequest();
             ShallowEtagHeaderFilter.disableContentCaching(streaming);
-            var unused = Apps.with(); // That sends core's log to the output.
 
             new WebApplicationContextRunner()
                     .withConfiguration(AutoConfigurations.of(

@@ -74,7 +74,6 @@ class GrpcAutoConfigurationsTest {
 
                     assertThat(context.getBean(GrpcResources.class))
                             .usingRecursiveComparison()
-                            .withEqualsForType((a, b) -> true, Engine.class)
                             .isEqualTo(expected);
                 });
     }
