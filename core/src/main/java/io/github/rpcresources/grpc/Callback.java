@@ -17,6 +17,11 @@ record Callback(Kind kind, @Nullable Object argument) {
         CANCEL,
         COMPLETE;
 
+        /** Returns whether a handler may do its work in such a callback. */
+        boolean isWork() {
+            return this == MESSAGE || this == HALF_CLOSE || this == READY;
+        }
+
         boolean isLast() {
             return this == CANCEL || this == COMPLETE;
         }

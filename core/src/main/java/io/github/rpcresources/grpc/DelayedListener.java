@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.call.internal.CallLife;
+import io.github.rpcresources.call.internal.StreamTurns;
 import io.github.rpcresources.slots.RefusalReason;
 import io.grpc.Context;
 import io.grpc.ServerCall;
@@ -16,14 +17,19 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The outermost listener of a call that may have to wait. It holds the call's callbacks until admission has decided,
- * and then replays them through all the app's interceptors, so that the handler finds their thread-locals in place.
+ * The outermost listener of a call that may have to wait. It lets callbacks run only while the call has a slot: first the
+ * one that admits it, and then, if it is a stream with a {@link Pacer}, one for each turn. Meanwhile it holds them, in order
+ * and with no thread. It replays them through all the app's interceptors, so that the handler finds their thread-locals
+ * in place.
  *
- * <p>Until then two parties deliver: grpc-java's executor, and the thread that ends the wait. No thread is dedicated to
- * the queue, and none waits for it: whoever finds it free runs what is due, and the other only adds. Once the call is
- * decided and the queue has run dry, callbacks pass straight through.
+ * <p>While any are held, two parties deliver: grpc-java's executor, and the thread that ends the wait. No thread is
+ * dedicated to the queue, and none waits for it: whoever finds it free runs what is due, and the other only adds. Once the
+ * call is decided and the queue has run dry, callbacks pass straight through, until one finds no turn.
  */
 final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Waiter {
+    /** Null unless the call is a stream whose callbacks take turns. */
+    final @Nullable Pacer pacer;
+
     private final ServerWiring wiring;
     private final TrackedCall<Q, ?> tracked;
     private final ServerCall<?, ?> transportCall;
@@ -39,11 +45,18 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
     @GuardedBy("this")
     private @Nullable Runnable decision;
 
+    /** Whether a turn has been asked for and has not come. No other may be taken meanwhile, even after a cancel. */
+    @GuardedBy("this")
+    private boolean awaitsTurn;
+
     private volatile State state = State.RUNNING;
 
     // For the thread that is running.
     private ServerCall.@Nullable Listener<Q> next;
     private Progress progress = Progress.NOTHING;
+
+    /** Whether all that came while the call waited to be admitted has had its chance to run in that slot. */
+    private boolean isOpen;
 
     /** What the interceptors have been given. */
     private enum Progress {
@@ -59,14 +72,15 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
         PASSING_THROUGH
     }
 
-    DelayedListener(
-            ServerWiring wiring, TrackedCall<Q, ?> tracked, ServerCall<?, ?> transportCall, AdmissionGates gates) {
-        this.gates = gates;
+    DelayedListener(ServerWiring wiring, TrackedCall<Q, ?> tracked) {
         this.wiring = wiring;
         this.tracked = tracked;
-        this.transportCall = transportCall;
-        this.singleRequest = tracked.getMethodDescriptor().getType().clientSendsOneMessage();
-        this.admission = tracked.active.life();
+        this.transportCall = tracked.delegate();
+        this.gates = tracked.gates;
+        this.singleRequest = tracked.hasOneRequest();
+        this.admission = tracked.life;
+        StreamTurns turns = admission.pace();
+        this.pacer = turns == null ? null : new Pacer(tracked, turns);
     }
 
     ServerCall.Listener<Q> start(Supplier<ServerCall.Listener<Q>> interceptors) {
@@ -93,7 +107,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
     }
 
     /** Returns whether the call has been admitted, and its gate holds nothing back. */
-    boolean hasStartedHandler() {
+    private boolean hasStartedHandler() {
         return !gates.isEmpty() && admission.isAdmitted() && !gates.isHolding();
     }
 
@@ -103,8 +117,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
 
     @Override
     void on(Callback.Kind kind, @Nullable Object argument) {
-        if (isPassingThrough()) {
-            deliver(kind, argument);
+        if (isPassingThrough() && tryPassOn(kind, argument)) {
             return;
         }
         if (kind.isLast()) {
@@ -125,6 +138,28 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
         tracked.logOrThrow(thrown);
     }
 
+    /** Returns false if the callback needs a turn, and no slot is free. */
+    private boolean tryPassOn(Callback.Kind kind, @Nullable Object argument) {
+        if (pacer == null || pacer.drainHasTheTurn() || !needsATurn(kind)) {
+            deliver(kind, argument);
+            return true;
+        }
+        if (!pacer.tryTakeTurn()) {
+            return false;
+        }
+        try {
+            deliver(kind, argument);
+        } finally {
+            pacer.afterArrival();
+        }
+        return true;
+    }
+
+    /** A call with one request is given all of it in the slot that admits it. */
+    private boolean needsATurn(Callback.Kind kind) {
+        return kind.isWork() && (!singleRequest || progress == Progress.THE_HALF_CLOSE) && hasStartedHandler();
+    }
+
     @Override
     public void granted() {
         wiring.resumer().resume(transportCall, () -> decide(this::resume));
@@ -143,6 +178,17 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
 
     @Override
     public void decidedAtOnce() {
+        resumeIfIdle();
+    }
+
+    private void turnGranted() {
+        synchronized (this) {
+            awaitsTurn = false;
+        }
+        resumeIfIdle();
+    }
+
+    private void resumeIfIdle() {
         synchronized (this) {
             if (state != State.IDLE || callbacks.isEmpty()) {
                 return;
@@ -162,15 +208,19 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
         tracked.logOrThrow(runQueue());
     }
 
-    /** Runs all that is due as one callback, so that a stream keeps its slot throughout. Returns the first throw. */
+    /**
+     * Runs all that is due, and returns the first throw. Until the call is open that counts as one callback, so that a
+     * stream keeps its slot throughout. Later each is its own, so that a turn knows its CPU when it ends.
+     */
     private @Nullable Throwable runQueue() {
+        boolean asOneCallback = !isOpen;
         Runnable step = nextStep();
         if (step == null) {
             return null;
         }
         Throwable first = null;
         Context previous = context.attach();
-        int mark = tracked.active.enter();
+        int mark = asOneCallback ? tracked.active.enter() : 0;
         try {
             for (; step != null; step = nextStep()) {
                 try {
@@ -182,7 +232,9 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
                 }
             }
         } finally {
-            tracked.active.exit(mark);
+            if (asOneCallback) {
+                tracked.active.exit(mark);
+            }
             context.detach(previous);
         }
         return first;
@@ -209,13 +261,44 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
         if (holdsRequest && tracked.wantsOnlyOneMessage()) {
             return () -> tracked.request(1); // Or a second request would keep the half-close from ever coming.
         }
-        if (head == null || holdsRequest || admission.isWaiting()) {
+        if (head == null || holdsRequest || admission.isWaiting() || (awaitsTurn && !tracked.isCancelled())) {
             boolean done = head == null && (admission.isAdmitted() || admission.isRejected());
-            state = done && !gates.isHolding() ? State.PASSING_THROUGH : State.IDLE;
+            boolean passesThrough = done && !gates.isHolding() && !awaitsTurn;
+            isOpen |= passesThrough || awaitsTurn;
+            state = passesThrough ? State.PASSING_THROUGH : State.IDLE;
             return null;
         }
         callbacks.remove();
-        return () -> deliver(head.kind(), head.argument());
+        return pacer == null ? () -> deliver(head.kind(), head.argument()) : () -> replayInTurn(pacer, head);
+    }
+
+    /** grpc-java gives a cancelled call nothing but its last callback. So does this, without waiting for a turn. */
+    private void replayInTurn(Pacer turns, Callback callback) {
+        boolean needsATurn = needsATurn(callback.kind());
+        boolean dropped = needsATurn && tracked.isCancelled();
+        boolean wantsATurn = needsATurn && !dropped;
+        boolean hasTurn = wantsATurn ? turns.tryTakeTurn() : turns.unpark();
+        if (wantsATurn && !hasTurn) {
+            synchronized (this) {
+                callbacks.addFirst(callback);
+                awaitsTurn = true;
+            }
+            turns.awaitTurn(this::turnGranted);
+            return;
+        }
+        try {
+            if (!dropped) {
+                deliver(callback.kind(), callback.argument());
+            }
+        } finally {
+            if (hasTurn) {
+                turns.afterReplay(holdsMore());
+            }
+        }
+    }
+
+    private synchronized boolean holdsMore() {
+        return !callbacks.isEmpty();
     }
 
     private void deliver(Callback.Kind kind, @Nullable Object argument) {
@@ -231,6 +314,9 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
         try {
             kind.deliver(requireNonNull(next), argument);
         } finally {
+            if (pacer != null) {
+                pacer.delivered(kind);
+            }
             context.detach(previous);
         }
     }

@@ -56,7 +56,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     private boolean answered;
 
     /** Set before the app or the tracer can reach this. */
-    private @Nullable PacedListener<Q> pacer;
+    private @Nullable Pacer pacer;
 
     /** Likewise. Null if the call cannot wait. */
     private @Nullable DelayedListener<Q> delayed;
@@ -140,6 +140,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
 
     void delayWith(@Nullable DelayedListener<Q> listener) {
         delayed = listener;
+        pacer = listener == null ? null : listener.pacer;
     }
 
     @Nullable
@@ -165,11 +166,6 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     /** Tells the client that the call gets no slot, through the interceptors round {@code inner}. */
     void refuse(ServerCall<?, ?> inner, RefusalReason reason) {
         wiring.refusals().close(inner, reason);
-    }
-
-    /** Puts a pacer in charge of the call's demand. */
-    void paceWith(PacedListener<Q> listener) {
-        pacer = listener;
     }
 
     void requestFromTransport(int count) {

@@ -7,7 +7,6 @@ import io.github.rpcresources.call.internal.CallBudget;
 import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.call.internal.Plan;
 import io.github.rpcresources.call.internal.SlotUse;
-import io.github.rpcresources.call.internal.StreamTurns;
 import io.grpc.Context;
 import io.grpc.Contexts;
 import io.grpc.Deadline;
@@ -22,8 +21,8 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * The outermost interceptor. It binds each call to its method, and puts together the parts that adapt the call to its
- * {@link ActiveCall}. From the outside in they are: a {@link DelayedListener} if the call may have to wait, a
- * {@link PacedListener} if its messages may, the {@link TrackedCall} and its {@link TrackedListener}, the app's interceptors,
+ * {@link ActiveCall}. From the outside in they are: a {@link DelayedListener} if the call may have to wait, the
+ * {@link TrackedCall} and its {@link TrackedListener}, the app's interceptors,
  * and an {@link AdmissionGate}.
  */
 final class TrackingInterceptor implements ServerInterceptor {
@@ -101,27 +100,14 @@ final class TrackingInterceptor implements ServerInterceptor {
     /** Puts the call's listeners together, and starts it through the app's interceptors. */
     private <Q, R> ServerCall.Listener<Q> start(
             CallTracer tracer, TrackedCall<Q, R> tracked, Metadata headers, ServerCallHandler<Q, R> chain) {
-        ServerCall<Q, R> call = tracked.delegate();
-        DelayedListener<Q> delayed =
-                tracked.life.mayWait() ? new DelayedListener<>(wiring, tracked, call, tracked.gates) : null;
-        StreamTurns turns = delayed == null ? null : tracked.life.pace();
-        PacedListener<Q> paced = delayed == null || turns == null
-                ? null
-                : new PacedListener<>(
-                        tracked,
-                        turns,
-                        delayed::hasStartedHandler,
-                        task -> wiring.resumer().resume(call, task));
+        DelayedListener<Q> delayed = tracked.life.mayWait() ? new DelayedListener<>(wiring, tracked) : null;
         tracked.delayWith(delayed);
         tracer.attach(tracked, this);
         tracked.startTimeout();
         if (delayed == null) {
             return TrackedListener.start(tracked, headers, chain, () -> {});
         }
-        return delayed.start(() -> {
-            ServerCall.Listener<Q> listener = TrackedListener.start(tracked, headers, chain, delayed::endContext);
-            return paced == null ? listener : paced.start(listener);
-        });
+        return delayed.start(() -> TrackedListener.start(tracked, headers, chain, delayed::endContext));
     }
 
     private boolean hasAdmission(ServerCallHandler<?, ?> chain, MethodDescriptor<?, ?> method, Plan plan) {

@@ -59,7 +59,10 @@ class FallbacksTest {
         ClassLoader previous = Thread.currentThread().getContextClassLoader();
         Thread.currentThread().setContextClassLoader(loader);
         try {
-            ((Consumer<String[]>) loader.loadClass(App.class.getName()).getConstructor().newInstance()).accept(LOSSES);
+            ((Consumer<String[]>) loader.loadClass(App.class.getName())
+                            .getConstructor()
+                            .newInstance())
+                    .accept(LOSSES);
         } finally {
             Thread.currentThread().setContextClassLoader(previous);
         }

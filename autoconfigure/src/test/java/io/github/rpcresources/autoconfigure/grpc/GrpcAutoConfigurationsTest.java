@@ -7,7 +7,6 @@ import io.github.rpcresources.autoconfigure.Apps;
 import io.github.rpcresources.grpc.CallerResolver;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.grpc.PriorityResolver;
-import io.github.rpcresources.internal.Engine;
 import java.util.List;
 import java.util.stream.Stream;
 import net.devh.boot.grpc.server.service.GrpcServiceDiscoverer;

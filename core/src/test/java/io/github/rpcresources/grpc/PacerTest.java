@@ -42,7 +42,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass
 @CsvSource({"NETTY, false", "NETTY, true", "IN_PROCESS, false"})
-class PacedListenerTest {
+class PacerTest {
     private static final MethodDescriptor<byte[], byte[]> HOLD = Rpc.method("Hold", MethodType.UNARY);
 
     @RegisterExtension
@@ -52,7 +52,7 @@ class PacedListenerTest {
     private final AtomicInteger opened = new AtomicInteger();
     private final AtomicInteger handled = new AtomicInteger();
 
-    PacedListenerTest(Transport transport, boolean batching) {
+    PacerTest(Transport transport, boolean batching) {
         rpc.transport = transport;
         rpc.settings
                 .slots(slots -> slots.limit(1).maxWait(Duration.ofMinutes(1)).paceStreams(true))

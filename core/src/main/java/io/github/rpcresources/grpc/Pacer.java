@@ -1,0 +1,115 @@
+package io.github.rpcresources.grpc;
+
+import io.github.rpcresources.batching.internal.BatchedStream;
+import io.github.rpcresources.call.internal.StreamTurns;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * Gets an open stream the {@linkplain StreamTurns turns} in which its callbacks run, and decides how long each lasts. The
+ * {@link DelayedListener} holds the callbacks meanwhile. A handler that has not seen a message asks for no more, so flow
+ * control then holds the client back.
+ *
+ * <p>A turn belongs to whoever is delivering, and a batched stream keeps it to the end of a drain. A turn for a callback
+ * that is due soon is <em>parked</em>, or a chatty stream would wait again for each message. Whoever unparks it must end it
+ * or park it again.
+ */
+final class Pacer {
+    final DemandWindow demand;
+
+    private final TrackedCall<?, ?> tracked;
+    private final StreamTurns turns;
+    private final AtomicBoolean turnIsParked = new AtomicBoolean();
+    private final Runnable endDrainsTurn = this::endDrainsTurn;
+
+    // For whoever is delivering.
+    private boolean drainHasTheTurn;
+    private boolean wasReady;
+
+    Pacer(TrackedCall<?, ?> tracked, StreamTurns turns) {
+        this.tracked = tracked;
+        this.turns = turns;
+        this.demand = new DemandWindow(tracked::requestFromTransport, tracked::requestBytes);
+    }
+
+    boolean drainHasTheTurn() {
+        return drainHasTheTurn;
+    }
+
+    /** Takes the parked turn, or a new one if a slot is free. */
+    boolean tryTakeTurn() {
+        return unpark() || turns.tryTake(tracked.active.priority());
+    }
+
+    boolean unpark() {
+        return turnIsParked.get() && turnIsParked.compareAndSet(true, false);
+    }
+
+    /**
+     * Waits for a turn, with no thread. Once that is parked the action runs, on some other call's thread. A call that has
+     * been cancelled meanwhile may have had its last callback, so its turn ends at once.
+     */
+    void awaitTurn(Runnable whenParked) {
+        turns.await(tracked.active.priority(), () -> {
+            turnIsParked.set(true);
+            if (tracked.isCancelled()) {
+                endParkedTurn();
+            } else {
+                whenParked.run();
+            }
+        });
+    }
+
+    /** A callback that ran where it arrived is over. So is its turn, unless it is part of a drain. */
+    void afterArrival() {
+        DrainBracket drain = tracked.currentDrain();
+        if (drain == null) {
+            turns.end();
+        } else {
+            drainHasTheTurn = true;
+            drain.afterDrain(endDrainsTurn);
+        }
+    }
+
+    private void endDrainsTurn() {
+        drainHasTheTurn = false;
+        turns.end();
+    }
+
+    /** A callback that was held is over. What is left of its turn is parked if another is held, or a drain is on its way. */
+    void afterReplay(boolean holdsMore) {
+        BatchedStream batched = tracked.batched;
+        if (turns.isUsedUp() || !(holdsMore || (batched != null && batched.hasMessageDue()))) {
+            turns.end();
+            return;
+        }
+        turnIsParked.set(true);
+        if (!holdsMore) {
+            endParkedTurnIfClosed();
+        }
+    }
+
+    /** No drain may come after the stream has closed, to take a parked turn. */
+    void endParkedTurnIfClosed() {
+        if (tracked.life.isClosed()) {
+            endParkedTurn();
+        }
+    }
+
+    private void endParkedTurn() {
+        if (unpark()) {
+            turns.end();
+        }
+    }
+
+    /** The app has had a callback, in a turn or not. */
+    void delivered(Callback.Kind kind) {
+        if (kind == Callback.Kind.READY && !wasReady) {
+            wasReady = true; // Most handlers ignore it, and beside it their messages would all seem slowed.
+        } else if (kind.isWork()) {
+            turns.noteWork();
+        }
+        if (kind == Callback.Kind.MESSAGE) {
+            demand.handled();
+        }
+    }
+}
