@@ -1,5 +1,6 @@
 package io.github.rpcresources.grpc;
 
+import io.github.rpcresources.cpu.internal.AccountStack;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -122,6 +123,11 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
         }
         if (kind.isLast()) {
             tracked.life.close(); // A call that is still waiting gives up, so that this can be delivered.
+        }
+        if (kind == Callback.Kind.MESSAGE && tracked.ledger.isEnabled()) {
+            // Its parsing is billed along with the callback that follows, and on this thread none may.
+            AccountStack accounts = tracked.ledger.accountStack();
+            accounts.exit(accounts.enterCallback(tracked.active));
         }
         Callback callback = Callback.keep(kind, argument);
         synchronized (this) {
