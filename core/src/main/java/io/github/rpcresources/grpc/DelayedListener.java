@@ -1,11 +1,11 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.cpu.internal.AccountStack;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.call.internal.CallLife;
 import io.github.rpcresources.call.internal.StreamTurns;
+import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.slots.RefusalReason;
 import io.grpc.Context;
 import io.grpc.ServerCall;

@@ -40,6 +40,10 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/**
+ * Covers {@code BatchedStream}, {@code OutboxFramer}, {@code NettyTransportStream}, {@code BatchingClientInterceptor},
+ * {@code BatchingClientCall}, {@code StreamProbeInputStream}, {@code WriteBatchScope} and {@code StreamStats}.
+ */
 class BatchingWritesTest {
     @RegisterExtension
     final Loopback rpc = new Loopback();

@@ -40,6 +40,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Covers {@code InboxDeframer}, {@code FrameReader}, {@code InboundChunk} and {@code MessageInputStream}. */
 class InboxReadAheadTest {
     @RegisterExtension
     final Loopback rpc = new Loopback();

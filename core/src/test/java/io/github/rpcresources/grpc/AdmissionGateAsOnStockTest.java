@@ -53,7 +53,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Awkward servers, on which a call under a limit must go as it would on stock. */
+/**
+ * Awkward servers, on which a call under a limit must go as it would on stock.
+ *
+ * <p>It also covers {@code CallExecutor} and {@code BareCalls}.
+ */
 class AdmissionGateAsOnStockTest {
     private static final MethodDescriptor<byte[], byte[]> HOLD = Rpc.method("Hold", MethodType.UNARY);
 

@@ -31,7 +31,11 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Interceptors that start a call twice, and handlers that hide a chain. The server has one slot. */
+/**
+ * Interceptors that start a call twice, and handlers that hide a chain. The server has one slot.
+ *
+ * <p>It also covers {@code HandlerChains} and {@code WrappedHandlers}.
+ */
 class AdmissionGateUnusualChainsTest {
     private static final MethodDescriptor<byte[], byte[]> HOLD = Rpc.method("Hold", MethodType.UNARY);
     private static final Metadata.Key<String> TOKEN = Rpc.key("token");

@@ -51,7 +51,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What a handler finds when its call has had to wait. */
+/**
+ * What a handler finds when its call has had to wait.
+ *
+ * <p>It also covers {@code ResumeExecutor}, {@code ShieldedContext} and {@code BufferedRequestStream}.
+ */
 class DelayedListenerResumptionTest {
     private static final MethodDescriptor<byte[], byte[]> HOLD = Rpc.method("Hold", MethodType.UNARY);
 

@@ -40,7 +40,9 @@ class DelayedListenerTest {
                 .start();
 
         // A unary client would send its request only with the half-close.
-        Exchange call = rpc.open(Rpc.method("Unary", MethodDescriptor.MethodType.CLIENT_STREAMING)).reading().send(Rpc.numbered(0));
+        Exchange call = rpc.open(Rpc.method("Unary", MethodDescriptor.MethodType.CLIENT_STREAMING))
+                .reading()
+                .send(Rpc.numbered(0));
         eventually(() -> parser.isDone() && !parser.get().isAlive());
 
         assertThat(call.halfClose().code()).isEqualTo(Status.Code.OK);

@@ -14,7 +14,11 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** A callback that a newer grpc-java adds would be swallowed without a word, so this runs on every tested version. */
+/**
+ * A callback that a newer grpc-java adds would be swallowed without a word, so this runs on every tested version.
+ *
+ * <p>It also covers {@code CallEvents}.
+ */
 class ListenerCallbacksTest {
     @RegisterExtension
     final Loopback rpc = new Loopback();

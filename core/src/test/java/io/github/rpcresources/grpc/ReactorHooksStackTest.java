@@ -22,7 +22,11 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 
-/** Counts the frames that a recursive chain takes at its deepest, with the hooks and without. */
+/**
+ * Counts the frames that a recursive chain takes at its deepest, with the hooks and without.
+ *
+ * <p>It also covers {@code AddedFrames}.
+ */
 class ReactorHooksStackTest {
     /** About what the default stack holds of a chain. */
     private static final int STOCK_FRAMES = 6000;

@@ -42,7 +42,11 @@ import reactor.core.publisher.Operators;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
 
-/** Bills and priorities that follow Reactor, on a real server, with no code in the handlers. */
+/**
+ * Bills and priorities that follow Reactor, on a real server, with no code in the handlers.
+ *
+ * <p>It also covers {@code AsyncFollowing}, {@code BilledSubscriber} and {@code SourceKind}.
+ */
 class ReactorHooksTest {
     private static final Duration WORK = ofMillis(100);
 

@@ -41,7 +41,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Also covers {@code VirtualAccountStack}. */
+/** Also covers {@code VirtualAccountStack} and {@code VirtualThreads}. */
 @EnabledForJreRange(min = JRE.JAVA_21)
 class VirtualThreadSamplerTest {
     private static final BigInteger MODULUS = BigInteger.TWO.pow(2203).subtract(BigInteger.ONE);

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The contexts of the tasks that a pool has been given and has not started, kept beside them. Any thread may use it, and
- * different tasks share no lock.
+ * no one lock is taken for all tasks.
  *
  * <p>Nothing tells us of a task that is rejected or removed. So tasks are held weakly, and the contexts are compared with
  * the pool's queue once there are far more of them. A task that is submitted many times takes its newest context first, so

@@ -20,7 +20,11 @@ import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.annotation.Bean;
 
-/** When each adapter applies. What it then does is tested on its real stack, in the integration tests. */
+/**
+ * When each adapter applies. What it then does is tested on its real stack, in the integration tests.
+ *
+ * <p>It also covers {@code ResolverBeans} and {@code ConditionalOnSoleBean}.
+ */
 class GrpcAutoConfigurationsTest {
     private final ApplicationContextRunner app = Apps.with(GrpcResourcesAutoConfiguration.class);
 

@@ -19,6 +19,7 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
+/** Covers {@code FastObservationsPostProcessor}. */
 @ExtendWith(OutputCaptureExtension.class)
 class FastObservationsAutoConfigurationTest {
     private final ObservationRegistry registry = ObservationRegistry.create();

@@ -33,6 +33,7 @@ import org.springframework.core.task.TaskRejectedException;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
 
+/** Covers {@code TaskGroupRegistrar} and {@code TaskGroupBean}. */
 class TaskGroupsAutoConfigurationTest {
     private final ApplicationContextRunner app = Apps.with(
                     TaskGroupsAutoConfiguration.class,

@@ -8,8 +8,8 @@ final class AddedFrames {
     /** About a fiftieth of what the default stack holds. */
     private static final int LIMIT = 160;
 
-    /** The frames that a change of bill takes. */
-    static final int TO_CHANGE_BILLS = 4;
+    /** The frames that a change of account takes. */
+    static final int TO_CHANGE_ACCOUNTS = 4;
 
     /** An array, so that a thread that outlives the app does not keep its classes. */
     private static final ThreadLocal<int[]> COUNT = ThreadLocal.withInitial(() -> new int[1]);

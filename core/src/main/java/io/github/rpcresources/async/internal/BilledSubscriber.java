@@ -11,12 +11,12 @@ import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
 /**
- * Passes each signal on, on the bill of the call that subscribed. With no such call, or once it is no longer followed, the
+ * Passes each signal on, on the account of the call that subscribed. With no such call, or once it is no longer followed, the
  * signal is nobody's, and not that of whichever call happens to cause it.
  *
  * <p>It passes fusion through, since a queue of its own downstream would change how much a source may send.
  *
- * <p>Each method calls the next subscriber itself where the thread is on the right bill, and so takes one frame of stack.
+ * <p>Each method calls the next subscriber itself where the thread is on the right account, and so takes one frame of stack.
  */
 public final class BilledSubscriber<T> implements CoreSubscriber<T>, Fuseable.QueueSubscription<T>, Scannable {
     /** How many of these a signal may pass through at close intervals. Past that, they are {@link #NEAR} steps apart. */
@@ -72,7 +72,7 @@ public final class BilledSubscriber<T> implements CoreSubscriber<T>, Fuseable.Qu
     }
 
     private void changeContexts(boolean toTheCalls, Runnable action) {
-        int[] frames = AddedFrames.add(AddedFrames.TO_CHANGE_BILLS);
+        int[] frames = AddedFrames.add(AddedFrames.TO_CHANGE_ACCOUNTS);
         try {
             if (toTheCalls) {
                 workContext.run(action);
@@ -80,7 +80,7 @@ public final class BilledSubscriber<T> implements CoreSubscriber<T>, Fuseable.Qu
                 workContext.runForNobody(action);
             }
         } finally {
-            frames[0] -= AddedFrames.TO_CHANGE_BILLS;
+            frames[0] -= AddedFrames.TO_CHANGE_ACCOUNTS;
         }
     }
 

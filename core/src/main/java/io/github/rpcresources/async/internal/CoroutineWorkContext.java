@@ -7,7 +7,7 @@ import kotlin.coroutines.CoroutineContext;
 import kotlinx.coroutines.ThreadContextElement;
 
 /**
- * Puts each thread on a call's bill while it runs one of the call's coroutines.
+ * Puts each thread on a call's account while it runs one of the call's coroutines.
  *
  * <p>Coroutines restore a thread's state out of order, and sometimes twice. A scope allows for both.
  */

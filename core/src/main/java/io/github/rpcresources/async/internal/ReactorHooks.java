@@ -18,7 +18,7 @@ import reactor.core.publisher.MonoOperator;
 import reactor.core.scheduler.Schedulers;
 
 /**
- * Carries bills through Reactor, at the two places where a chain changes threads: its schedulers, and the sources that
+ * Carries work contexts through Reactor, at the two places where a chain changes threads: its schedulers, and the sources that
  * signal from threads of their own. Other operators are left as they are, so they cost nothing more and still fuse.
  *
  * <p>The hooks are the JVM's, so each ledger has a key of its own.
@@ -73,7 +73,7 @@ final class ReactorHooks {
         DefaultWorkContext workContext = Objects.requireNonNullElse(contextToFollow(), nobody);
         var billed = new BilledSubscriber<T>(actual, workContext, kind == SourceKind.SHARED);
         CoreSubscriber<? super T> subscriber = billed.isNestedTooDeeply() ? actual : billed;
-        int added = kind == SourceKind.SHARED ? 1 + AddedFrames.TO_CHANGE_BILLS : 2;
+        int added = kind == SourceKind.SHARED ? 1 + AddedFrames.TO_CHANGE_ACCOUNTS : 2;
         int[] frames = AddedFrames.add(added);
         try {
             if (kind == SourceKind.SHARED) {
@@ -100,7 +100,7 @@ final class ReactorHooks {
         public void run() {
             DefaultWorkContext first = workContext;
             workContext = null;
-            int[] frames = AddedFrames.add(AddedFrames.TO_CHANGE_BILLS);
+            int[] frames = AddedFrames.add(AddedFrames.TO_CHANGE_ACCOUNTS);
             try {
                 if (first == null) {
                     task.run();
@@ -108,7 +108,7 @@ final class ReactorHooks {
                     first.follow(task);
                 }
             } finally {
-                frames[0] -= AddedFrames.TO_CHANGE_BILLS;
+                frames[0] -= AddedFrames.TO_CHANGE_ACCOUNTS;
             }
         }
     }

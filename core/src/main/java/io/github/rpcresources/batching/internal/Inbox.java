@@ -340,7 +340,8 @@ final class Inbox implements TransportStream.Reader, MemoryBudget.Holder {
 
         /**
          * The next drain comes by way of the event loop. Scheduled from here, it would join the call's own queue, which
-         * this same thread runs until it is empty.
+         * this same thread runs until it is empty. A loop that is quicker than this thread's return still puts it there,
+         * and then the call has another turn.
          */
         private void tryToEnd(boolean turnIsOver) {
             boolean pump;

@@ -20,6 +20,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
+/** Covers {@code Batch}, {@code Frames}, {@code SendAllowance} and {@code LingeringFlush}. */
 class OutboxTest {
     private static final int BATCH_BYTES = 16 * 1024;
 

@@ -8,7 +8,11 @@ import io.grpc.internal.GrpcUtil;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** The probe that batching starts with, and so {@link BatchingMembers} and {@link FramingTrial}. */
+/**
+ * The probe that batching starts with, and so {@link BatchingMembers} and {@link FramingTrial}.
+ *
+ * <p>It also covers {@code NettyShadings}.
+ */
 class BatchingAccessTest {
     @Test
     void theGrpcVersionUnderTestPassesTheCheck() {

@@ -29,7 +29,12 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** Runs one app with fast observations and one without, does the same to both, and expects the same of both. */
+/**
+ * Runs one app with fast observations and one without, does the same to both, and expects the same of both.
+ *
+ * <p>It also covers {@code FastServerInterceptor}, {@code FastClientInterceptor}, {@code MessageObservers},
+ * {@code MessageObserver}, {@code MessageCounter}, {@code WatchedRegistry} and {@code HandledStreams}.
+ */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @ExtendWith(OutputCaptureExtension.class)
 public abstract class ObservationsContract {

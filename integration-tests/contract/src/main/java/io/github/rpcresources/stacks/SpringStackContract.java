@@ -40,7 +40,11 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** What the starter adds to {@link StackContract}. The app is started as its {@code main} would, once for all tests. */
+/**
+ * What the starter adds to {@link StackContract}. The app is started as its {@code main} would, once for all tests.
+ *
+ * <p>It also covers {@code ServerHooks} and {@code StartedServers}.
+ */
 @ExtendWith(OutputCaptureExtension.class)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 public abstract class SpringStackContract extends ControlsContract {

@@ -18,7 +18,11 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 
-/** Apps that build their own server, of which no adapter hears. */
+/**
+ * Apps that build their own server, of which no adapter hears.
+ *
+ * <p>It also covers {@code UnwiredServicesCheck}.
+ */
 @ExtendWith(OutputCaptureExtension.class)
 class OwnServerTest {
     private static final String NO_STACK = "--spring.grpc.server.enabled=false";

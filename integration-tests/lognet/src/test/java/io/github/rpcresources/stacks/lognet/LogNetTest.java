@@ -25,6 +25,7 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.event.EventListener;
 import org.springframework.core.annotation.Order;
 
+/** Covers {@code LogNetServerAutoConfiguration} and {@code LogNetOrderCheck}. */
 class LogNetTest extends SpringStackContract {
     private ManagedChannel channel;
 
