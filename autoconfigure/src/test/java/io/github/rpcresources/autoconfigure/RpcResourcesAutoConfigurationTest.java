@@ -25,7 +25,10 @@ import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.util.ClassUtils;
 
-/** Also covers {@link WiredResources} and {@code ConditionalOnSwitch}. */
+/**
+ * Also covers {@link WiredResources}, {@code ConditionalOnSwitch}, {@link GracefulClose}, {@link BusyExecutors} and
+ * {@code DefaultRpcResources}.
+ */
 class RpcResourcesAutoConfigurationTest {
     private static final String GROUP = "rpc-resources.executor.groups.chores.priority=low";
 

@@ -42,7 +42,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Covers {@code BatchedStream}, {@code OutboxFramer}, {@code NettyTransportStream}, {@code BatchingClientInterceptor},
- * {@code BatchingClientCall}, {@code StreamProbeInputStream}, {@code WriteBatchScope} and {@code StreamStats}.
+ * {@code BatchingClientCall}, {@code StreamProbeInputStream}, {@code WriteBatchScope}, {@code StreamStats},
+ * {@link WriteBatch} and {@code FlushCause}.
  */
 class BatchingWritesTest {
     @RegisterExtension

@@ -40,7 +40,10 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Covers {@code InboxDeframer}, {@code FrameReader}, {@code InboundChunk} and {@code MessageInputStream}. */
+/**
+ * Covers {@code InboxDeframer}, {@code FrameReader}, {@code InboundChunk}, {@code MessageInputStream} and
+ * {@code DrainBracket}.
+ */
 class InboxReadAheadTest {
     @RegisterExtension
     final Loopback rpc = new Loopback();

@@ -55,6 +55,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/**
+ * Covers {@link AdmissionGates}, {@link AdmissionInterceptor}, {@link Callback}, {@link UniformListener} and
+ * {@link ServerWiring}.
+ */
 class AdmissionGateTest {
     private static final MethodDescriptor<byte[], byte[]> HOLD = Rpc.method("Hold", MethodType.UNARY);
 

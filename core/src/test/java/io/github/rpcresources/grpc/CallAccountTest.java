@@ -46,6 +46,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+/** Covers {@link BilledMarshaller} and {@code Nanos}. */
 class CallAccountTest {
     private static final MethodDescriptor<byte[], byte[]> SLEEP = Rpc.method("Sleep", MethodType.UNARY);
 

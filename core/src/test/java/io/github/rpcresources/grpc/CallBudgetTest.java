@@ -44,6 +44,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/**
+ * Covers {@code Checkpoints}, {@code CallStoppedException}, {@code Budget}, {@link TrackedCall} and
+ * {@link TrackedListener}.
+ */
 class CallBudgetTest {
     private static final Duration SHORT = Duration.ofMillis(300);
     private static final Duration LONG = Duration.ofMinutes(1);

@@ -33,7 +33,11 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Work that a call leaves to futures, pools and outgoing calls, on a real server. */
+/**
+ * Work that a call leaves to futures, pools and outgoing calls, on a real server.
+ *
+ * <p>Covers {@code BoundCall}, {@code DefaultWorkContext}, {@code StrayWork} and {@link OutgoingCallbacks}.
+ */
 class CallHandleTest {
     private static final MethodDescriptor<byte[], byte[]> BACKEND =
             Rpc.method("Backend", MethodDescriptor.MethodType.UNARY);

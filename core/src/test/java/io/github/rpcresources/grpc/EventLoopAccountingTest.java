@@ -14,7 +14,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Also covers {@code TrafficCounters}. */
+/** Also covers {@code TrafficCounters} and {@link ClientTransportAccounting}. */
 class EventLoopAccountingTest {
     @RegisterExtension
     final Loopback rpc = new Loopback();

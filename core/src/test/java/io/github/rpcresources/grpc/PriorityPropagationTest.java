@@ -43,7 +43,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A server whose critical method runs a script, and whose other method notes the header that reaches it. */
+/**
+ * A server whose critical method runs a script, and whose other method notes the header that reaches it.
+ *
+ * <p>Covers {@link PrioritySender} and {@link GrpcResources}.
+ */
 class PriorityPropagationTest {
     private static final String HEADER = "x-priority";
     private static final MethodDescriptor<byte[], byte[]> FRONT = Rpc.method("Front", MethodType.UNARY);

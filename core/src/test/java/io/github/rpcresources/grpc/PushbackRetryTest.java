@@ -30,7 +30,11 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What a client that retries makes of refusals. The server's only slot is always taken. */
+/**
+ * What a client that retries makes of refusals. The server's only slot is always taken.
+ *
+ * <p>Covers {@link RefusalStatus}.
+ */
 class PushbackRetryTest {
     private static final Metadata.Key<String> PUSHBACK = Rpc.key("grpc-retry-pushback-ms");
 

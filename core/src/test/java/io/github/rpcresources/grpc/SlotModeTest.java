@@ -34,6 +34,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Covers {@link SlotHolders}. */
 class SlotModeTest {
     @RegisterExtension
     final Loopback rpc = new Loopback();

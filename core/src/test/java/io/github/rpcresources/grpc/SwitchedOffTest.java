@@ -17,6 +17,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
+/** Covers {@code UnseenCall} and {@code CallEnds}. */
 class SwitchedOffTest {
     @RegisterExtension
     final Loopback rpc = new Loopback();

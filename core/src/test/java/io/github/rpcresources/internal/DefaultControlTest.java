@@ -14,7 +14,7 @@ import io.github.rpcresources.testing.Runaway;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Also covers {@code RunningCalls}. */
+/** Also covers {@code RunningCalls} and {@code ControlException}. */
 class DefaultControlTest {
 
     @RegisterExtension

@@ -19,6 +19,7 @@ import org.springframework.boot.test.context.runner.WebApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 
+/** Covers {@link OpenWritesCheck}. */
 @ExtendWith(OutputCaptureExtension.class)
 class AdminEndpointAutoConfigurationTest {
     private static WebApplicationContextRunner app(String properties) {

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 
+/** Covers {@link RpcResourcesEndpoint} and {@link JsonTree}. */
 class RpcResourcesEndpointAutoConfigurationTest {
     private final ApplicationContextRunner hidden = Apps.with(RpcResourcesEndpointAutoConfiguration.class);
     private final ApplicationContextRunner app =

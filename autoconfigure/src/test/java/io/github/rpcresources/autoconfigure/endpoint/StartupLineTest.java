@@ -16,6 +16,7 @@ import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 
+/** Covers {@link StartupLineAutoConfiguration}, {@link WiringSummary} and {@code WiredTransports}. */
 class StartupLineTest {
     private final ApplicationContextRunner app = Apps.with(StartupLineAutoConfiguration.class);
 

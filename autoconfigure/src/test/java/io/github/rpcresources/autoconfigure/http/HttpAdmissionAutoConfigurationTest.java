@@ -28,6 +28,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.ApplicationContext;
 import org.springframework.http.server.PathContainer;
 
+/** Covers {@link HttpSettingsCheck}. */
 @ExtendWith({OutputCaptureExtension.class, JdkLogBridge.class})
 class HttpAdmissionAutoConfigurationTest {
     private static final String FILTER = "rpcResourcesAdmissionFilter";

@@ -36,7 +36,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.core.NestedExceptionUtils;
 
-/** Also covers {@link Change} and {@link PropertiesInForce}. */
+/** Also covers {@link Change}, {@link PropertiesInForce} and {@link LiveSettingsAutoConfiguration}. */
 @ExtendWith({OutputCaptureExtension.class, JdkLogBridge.class})
 class DefaultLiveSettingsTest {
     private static final Duration HOUR = Duration.ofHours(1);

@@ -24,6 +24,7 @@ import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 
+/** Covers {@link FilteredIds}. */
 class RpcResourcesMetricsAutoConfigurationTest {
     private final ApplicationContextRunner app = Apps.with(RpcResourcesMetricsAutoConfiguration.class);
     private final PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);

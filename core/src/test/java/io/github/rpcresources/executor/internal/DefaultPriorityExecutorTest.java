@@ -36,7 +36,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Also covers {@link TaskCharges}, {@link WorkerUsage} and {@link Workers}. */
+/**
+ * Also covers {@link TaskCharges}, {@link WorkerUsage}, {@link Workers}, {@link GroupHandle} and
+ * {@code ExecutorSnapshot}.
+ */
 class DefaultPriorityExecutorTest {
     @RegisterExtension
     final Rig rig = new Rig();

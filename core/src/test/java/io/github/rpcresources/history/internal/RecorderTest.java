@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Also covers {@link Source}, {@link Column}, {@link Entry} and {@link Entries}. */
+/** Also covers {@link Source}, {@link Column}, {@link Entry}, {@link Entries} and {@code Series}. */
 class RecorderTest {
     private static final long SECOND = Entries.SECOND_NANOS;
 

@@ -21,6 +21,7 @@ import net.jqwik.api.constraints.LongRange;
 import net.jqwik.api.constraints.Size;
 import org.junit.jupiter.api.Test;
 
+/** Covers {@link HistogramContents} and {@link PackedCounts}. */
 class StripedHistogramTest {
     private final FakeClocks clocks = new FakeClocks();
     private final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);

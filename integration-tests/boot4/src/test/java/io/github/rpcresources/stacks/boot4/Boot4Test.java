@@ -5,6 +5,7 @@ import org.springframework.boot.grpc.server.autoconfigure.GrpcServerExecutorProv
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 
+/** Covers {@code BootServerAutoConfiguration} and {@code BootClientAutoConfiguration}. */
 class Boot4Test extends SpringGrpcContract {
     Boot4Test() {
         super(App.class);

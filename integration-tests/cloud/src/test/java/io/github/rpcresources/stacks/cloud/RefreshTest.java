@@ -24,6 +24,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.cloud.context.refresh.ContextRefresher;
 import org.springframework.context.ConfigurableApplicationContext;
 
+/** Covers {@code RefreshCheck}. */
 @ExtendWith(OutputCaptureExtension.class)
 class RefreshTest {
     private static final String OR_OVERRIDE = "It takes a restart, or an override";

@@ -45,7 +45,13 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.security.crypto.password.PasswordEncoder;
 
-/** The admin endpoint, open and behind a sign-in. */
+/**
+ * The admin endpoint, open and behind a sign-in.
+ *
+ * <p>Covers {@code AdminEndpoint}, {@code AdminWebExtension}, {@code AdminJmxExtension}, {@code AdminBodyAdvice},
+ * {@code AdminBodyFilter}, {@code AdminRefusal}, {@code EndpointPaths}, {@code SettingsJson} and
+ * {@code RpcResourcesPage}.
+ */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @ExtendWith(OutputCaptureExtension.class)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)

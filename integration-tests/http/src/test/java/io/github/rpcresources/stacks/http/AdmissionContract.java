@@ -33,7 +33,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.WebApplicationType;
 
-/** What holds on both web stacks. After each test, no slot may be left in use. */
+/**
+ * What holds on both web stacks. After each test, no slot may be left in use.
+ *
+ * <p>Covers {@code HttpAdmission}, {@code HeldSlot}, {@code IdleRequests}, {@code RouteTable}, {@code ActuatorRequests}
+ * and {@code HealthGroupPaths}.
+ */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @Timeout(120)
 abstract class AdmissionContract {

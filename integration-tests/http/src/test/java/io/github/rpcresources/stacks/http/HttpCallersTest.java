@@ -24,7 +24,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.context.annotation.Bean;
 
-/** Callers and their shares, on both web stacks. */
+/**
+ * Callers and their shares, on both web stacks.
+ *
+ * <p>Covers {@code RequestResolvers}.
+ */
 @Timeout(120)
 class HttpCallersTest {
     private static final String WITH_RESOLVERS = "spring.main.sources=" + Resolvers.class.getName();

@@ -37,6 +37,11 @@ import org.springframework.test.web.servlet.MvcResult;
 import org.springframework.test.web.servlet.setup.MockMvcBuilders;
 import org.springframework.web.context.WebApplicationContext;
 
+/**
+ * Covers {@code ServletAdmissionFilter}, {@code AdmittedRequest}, {@code AsyncEnding}, {@code ClientWatch},
+ * {@code ClientWatchFilter}, {@code ContainerThreads}, {@code MvcCors}, {@code WatchedRequest} and
+ * {@code WatchedResponse}.
+ */
 class MvcAdmissionTest extends AdmissionContract {
     private static final int HALF_OF_THE_THREADS = 6;
 

@@ -6,6 +6,7 @@ import io.github.rpcresources.test.Costs;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.WebApplicationType;
 
+/** Covers {@code ServletAccountingFilter}, {@code CallableAccounting} and {@code ServletPatterns}. */
 class MvcRoutesTest extends RoutesContract {
     MvcRoutesTest() {
         super(WebApplicationType.SERVLET);

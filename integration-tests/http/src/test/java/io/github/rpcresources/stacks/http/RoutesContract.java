@@ -24,7 +24,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.WebApplicationType;
 
-/** What requests cost, on both web stacks, in an app that has switched nothing on but the admin endpoint. */
+/**
+ * What requests cost, on both web stacks, in an app that has switched nothing on but the admin endpoint.
+ *
+ * <p>Covers {@code HttpAccounting} and {@code ProfileRequests}.
+ */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class RoutesContract {
     private static final String PROFILE = "/actuator/rpcresourcesadmin/profile";

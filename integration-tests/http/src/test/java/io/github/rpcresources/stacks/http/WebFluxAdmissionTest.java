@@ -18,6 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.WebApplicationType;
 import reactor.core.scheduler.Schedulers;
 
+/** Covers {@code ReactiveAdmissionFilter}, {@code WatchedExchange}, {@code SingleValues} and {@code WebFluxCors}. */
 class WebFluxAdmissionTest extends AdmissionContract {
     WebFluxAdmissionTest() {
         super(WebApplicationType.REACTIVE);

@@ -140,6 +140,7 @@ class SuspendingApp {
     }
 }
 
+/** Covers `CoroutineAccounting`, `CoroutineWorkContext`, `HandlerCoroutines` and `ResumedAccountingFilter`. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class CoroutinesTest {
     private val app =

@@ -17,6 +17,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Primary;
 
+/** Covers {@code NetDevhServerAutoConfiguration} and {@code NetDevhClientAutoConfiguration}. */
 class NetDevhTest extends SpringStackContract {
     NetDevhTest() {
         super(App.class, "net.devh");
