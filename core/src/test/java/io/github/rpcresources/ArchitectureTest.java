@@ -7,7 +7,9 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.github.rpcresources.async.internal.CallEnds;
@@ -57,7 +59,7 @@ class ArchitectureTest {
                 .check(CORE);
     }
 
-    /** A method's and a route's snapshot are plain values in the root package, made by the class that counts. */
+    /** Two snapshots in the root package are plain values, made by the class that counts. {@code RpcResources} names a logger. */
     @Test
     void importsPointOnlyDownwards() {
         for (int i = 1; i < LAYERS.size(); i++) {
@@ -66,7 +68,7 @@ class ArchitectureTest {
                     .resideInAnyPackage(packagesOf(LAYERS.subList(i, i + 1)))
                     .should()
                     .dependOnClassesThat(resideInAnyPackage(packagesOf(LAYERS.subList(0, i)))
-                            .and(not(belongToAnyOf(MethodSnapshot.class, RouteSnapshot.class))))
+                            .and(not(belongToAnyOf(MethodSnapshot.class, RouteSnapshot.class, RpcResources.class))))
                     .check(CORE);
         }
     }
@@ -83,6 +85,34 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .belongToAnyOf(RpcResources.class, DefaultRpcResources.class)
                 .check(CORE);
+    }
+
+    @Test
+    void noPartKnowsTheEngine() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(ROOT, ROOT + ".grpc")
+                .and()
+                .doNotBelongToAnyOf(Engine.class)
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(Engine.class)
+                .check(CORE);
+    }
+
+    /** Its code may use them, as a factory method does. */
+    @Test
+    void noSignatureOfTheApiOrTheSpiNamesAnInternalType() {
+        assertThat(CORE)
+                .filteredOn(type -> !isInternal(type) && type.getModifiers().contains(JavaModifier.PUBLIC))
+                .flatExtracting(JavaClass::getMembers)
+                .filteredOn(member -> member.getModifiers().contains(JavaModifier.PUBLIC))
+                .filteredOn(member -> member.getAllInvolvedRawTypes().stream().anyMatch(ArchitectureTest::isInternal))
+                .isEmpty();
+    }
+
+    private static boolean isInternal(JavaClass type) {
+        return type.getPackageName().startsWith(ROOT) && type.getPackageName().contains(".internal");
     }
 
     @Test

@@ -20,7 +20,8 @@ final class CallIdentifier {
 
     CallIdentifier(ServerWiring wiring) {
         this.callerResolver = wiring.callerResolver();
-        this.callerHeader = callerResolver == null ? keyOf(wiring.engine().callerHeader()) : null;
+        this.callerHeader =
+                callerResolver == null ? keyOf(wiring.engine().settings().cpu().callerHeader()) : null;
         this.priorityHeader = keyOf(wiring.priorityHeader());
         this.priorityResolver = wiring.priorityResolver();
         this.prioritiesAreSentOn = wiring.propagation() != null;

@@ -1,7 +1,7 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.spi.Configuration;
 import io.github.rpcresources.spi.Names;
 import io.grpc.Context;
 import io.grpc.Deadline;
@@ -17,13 +17,15 @@ import org.jspecify.annotations.Nullable;
  * away.
  */
 record RefusalStatus(
-        Engine engine, boolean pushback, @Nullable String serverName) {
+        Configuration configuration,
+        boolean pushback,
+        @Nullable String serverName) {
     RefusalStatus withPushback(boolean enabled) {
-        return new RefusalStatus(engine, enabled, serverName);
+        return new RefusalStatus(configuration, enabled, serverName);
     }
 
     RefusalStatus withServerName(String name) {
-        return new RefusalStatus(engine, pushback, name.isBlank() ? null : Names.clean(name.strip()));
+        return new RefusalStatus(configuration, pushback, name.isBlank() ? null : Names.clean(name.strip()));
     }
 
     /** Returns the call's method, and this server's name if it has one. */
@@ -53,7 +55,8 @@ record RefusalStatus(
     /** A client that was told to wait past its deadline would sit that out, and never hear why its call failed. */
     private void addPushback(Metadata trailers) {
         // About when today's queue will be gone, spread so that refused clients do not come back together.
-        long usualMillis = Math.min(Math.max(engine.maxWait().toMillis(), 100), 5000);
+        long usualMillis =
+                Math.min(Math.max(configuration.settings().slots().maxWait().toMillis(), 100), 5000);
         long millis = usualMillis / 2 + ThreadLocalRandom.current().nextLong(usualMillis);
         Deadline deadline = Context.current().getDeadline();
         if (deadline == null || millis < deadline.timeRemaining(TimeUnit.MILLISECONDS)) {

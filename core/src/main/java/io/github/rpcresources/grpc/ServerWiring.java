@@ -19,7 +19,7 @@ record ServerWiring(
                 null,
                 null,
                 null,
-                new RefusalStatus(engine, false, null),
+                new RefusalStatus(engine.configuration(), false, null),
                 new ResumeExecutor(engine.threads(), null),
                 null);
     }

@@ -8,6 +8,7 @@ import io.github.rpcresources.call.internal.CallStoppedException;
 import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.call.internal.Ending;
 import io.github.rpcresources.call.internal.Plan;
+import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.SendAccounting;
 import io.github.rpcresources.slots.RefusalReason;
@@ -218,14 +219,15 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     }
 
     private void send(R message) {
-        if (!ledger.isEnabled()) {
+        AccountStack accountStack = ledger.accountStack();
+        if (accountStack.followed() == active || !ledger.isEnabled()) {
             delegate.sendMessage(message);
             return;
         }
         if (sends == null) {
             sends = new SendAccounting(active);
         }
-        sends.bill(ledger.accountStack(), ServerCall::sendMessage, delegate, message);
+        sends.bill(accountStack, ServerCall::sendMessage, delegate, message);
     }
 
     /** Returns false if the call has been closed for the app, whose writes then go nowhere, as after a cancel. */

@@ -4,7 +4,7 @@ import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.call.internal.MethodRegistry;
-import io.github.rpcresources.call.internal.MethodStats;
+import io.github.rpcresources.call.internal.OperationStats;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.ThreadPools;
@@ -139,7 +139,7 @@ public final class DefaultFigures implements Figures {
 
     @Override
     public List<Totals> totals() {
-        return operations().map(MethodStats::totals).toList();
+        return operations().map(OperationStats::totals).toList();
     }
 
     /** The kinds are read in the order in which a request passes them, so that none is missed on its way. */
@@ -153,7 +153,7 @@ public final class DefaultFigures implements Figures {
     }
 
     /** Leaves out the methods' row {@code other}, whose name the routes' may have too. */
-    private Stream<MethodStats> operations() {
+    private Stream<OperationStats> operations() {
         return Stream.concat(
                 methods.stats().all().stream().filter(row -> row.type() != null), routes.rows().all().stream());
     }
@@ -161,8 +161,8 @@ public final class DefaultFigures implements Figures {
     /** Returns the name of every row that has CPU of its own, and so can be profiled. */
     Set<String> ownerNames() {
         return Stream.of(
-                        methods.stats().all().stream().map(MethodStats::name),
-                        routes.rows().all().stream().map(MethodStats::name),
+                        methods.stats().all().stream().map(OperationStats::name),
+                        routes.rows().all().stream().map(OperationStats::name),
                         executor.groups().stream().map(GroupHandle::name),
                         ledger.scopes().all().stream().map(TotalsAccount::name),
                         ledger.threadPools().all().stream().map(ThreadPools.Pool::name))

@@ -7,11 +7,9 @@ import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
-import io.github.rpcresources.executor.internal.RpcLoad;
 import io.github.rpcresources.metrics.internal.AppMetrics;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.profile.internal.Profiler;
-import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Configuration;
@@ -21,9 +19,11 @@ import io.github.rpcresources.util.internal.Clocks;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
 
-/** Makes the parts, joins them up and ends them. Interceptors reach the live parts through here. */
+/**
+ * Makes the parts, joins them up and ends them. It has no logic of its own, and no part knows it. {@code DefaultRpcResources}
+ * shows the parts to the app and to other modules, and the gRPC adapter takes those that it needs as it is wired.
+ */
 public final class Engine {
     /** What the app holds in place of an engine. */
     public interface Owner {
@@ -33,14 +33,12 @@ public final class Engine {
     private final Threads threads = new Threads();
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    private final SlidingWindows windows;
     private final Ledger ledger;
     private final AppMetrics appMetrics;
     private final SlotPoolRegistry pools;
     private final DefaultPriorityExecutor scheduler;
     private final Batching batching;
     private final MethodRegistry methods;
-    private final RouteRegistry routes;
     private final DefaultCalls calls;
     private final AsyncFollowing following;
     private final Reporting reporting;
@@ -51,7 +49,7 @@ public final class Engine {
 
     public Engine(Settings settings, Clocks clocks) {
         this.configuration = new SettingsInForce(settings, closed::get);
-        this.windows = new SlidingWindows(clocks::nanoTime);
+        var windows = new SlidingWindows(clocks::nanoTime);
         this.ledger = new Ledger(settings.cpu().enabled(), clocks, windows);
         ledger.callers().configure(settings.callers());
         if (settings.cpu().callerHeader() != null) {
@@ -64,7 +62,7 @@ public final class Engine {
                 settings.executor(), ledger, windows, new ServerLoad(pools.server()), threads.timer(), threads);
         this.batching = new Batching(settings.batching(), settings.methods(), windows);
         this.methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching::covers);
-        this.routes = new RouteRegistry(ledger, windows, pools.server());
+        var routes = new RouteRegistry(ledger, windows, pools.server());
         this.calls = new DefaultCalls(ledger, pools.server(), methods, routes);
         this.reporting = new Reporting(settings, ledger, methods, routes, pools, scheduler, batching);
         this.figures = new DefaultFigures(ledger, methods, routes, pools, scheduler, batching, appMetrics, reporting);
@@ -132,10 +130,6 @@ public final class Engine {
         return methods;
     }
 
-    public RouteRegistry routes() {
-        return routes;
-    }
-
     public AsyncFollowing following() {
         return following;
     }
@@ -156,24 +150,12 @@ public final class Engine {
         return appMetrics;
     }
 
-    public SlidingWindows windows() {
-        return windows;
-    }
-
     public Advisor advisor() {
         return reporting.advisor();
     }
 
     public Threads threads() {
         return threads;
-    }
-
-    public @Nullable String callerHeader() {
-        return settings().cpu().callerHeader();
-    }
-
-    public Duration maxWait() {
-        return settings().slots().maxWait();
     }
 
     public WiringNotes wiring() {
@@ -191,23 +173,6 @@ public final class Engine {
             following.close();
             pools.close();
             threads.close();
-        }
-    }
-
-    private record ServerLoad(DefaultSlotPool pool) implements RpcLoad {
-        @Override
-        public boolean waiting() {
-            return pool.isBackedUp();
-        }
-
-        @Override
-        public boolean inFlight() {
-            return pool.inUse() > 0;
-        }
-
-        @Override
-        public long arrivals() {
-            return pool.stats().arrivals();
         }
     }
 }

@@ -3,10 +3,10 @@ package io.github.rpcresources.internal;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.StreamStats;
 import io.github.rpcresources.call.internal.MethodRegistry;
-import io.github.rpcresources.call.internal.MethodStats;
+import io.github.rpcresources.call.internal.OperationStats;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.MethodAccount;
+import io.github.rpcresources.cpu.internal.OperationAccount;
 import io.github.rpcresources.cpu.internal.StrayWork;
 import io.github.rpcresources.cpu.internal.ThreadPools;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
@@ -62,15 +62,15 @@ final class TotalSources {
 
     static void trackMethods(Recorder recorder, MethodRegistry methods) {
         recorder.track(
-                () -> byName(methods.stats().all(), MethodStats::name),
+                () -> byName(methods.stats().all(), OperationStats::name),
                 Map.of(
                         CoreTotals.METHOD_CPU, TotalSources::cpuNanos,
-                        CoreTotals.CALLS, MethodStats::calls,
+                        CoreTotals.CALLS, OperationStats::calls,
                         CoreTotals.ABANDONED_CPU, TotalSources::abandonedNanos,
-                        CoreTotals.STOPPED, MethodStats::stopped,
-                        CoreTotals.WOULD_STOP, MethodStats::wouldStop,
-                        CoreTotals.OUTLIVED_SLOT, MethodStats::outlivedSlot,
-                        CoreTotals.RAN_PAST_LIMIT, MethodStats::ranPastLimit,
+                        CoreTotals.STOPPED, OperationStats::stopped,
+                        CoreTotals.WOULD_STOP, OperationStats::wouldStop,
+                        CoreTotals.OUTLIVED_SLOT, OperationStats::outlivedSlot,
+                        CoreTotals.RAN_PAST_LIMIT, OperationStats::ranPastLimit,
                         CoreTotals.MESSAGES, method -> method.streams() ? method.messages() : NONE,
                         CoreTotals.BYTES,
                                 method -> method.streams() ? method.traffic().bytes() : NONE,
@@ -79,23 +79,23 @@ final class TotalSources {
     }
 
     /** Returns whether pacing would make the method's messages wait for slots. */
-    private static boolean takesTurns(MethodStats method) {
+    private static boolean takesTurns(OperationStats method) {
         return method.takesAStream() && !MethodRegistry.isHousekeeping(method.name());
     }
 
     static void trackRoutes(Recorder recorder, RouteRegistry routes) {
         recorder.track(
-                () -> byName(routes.rows().all(), MethodStats::name),
+                () -> byName(routes.rows().all(), OperationStats::name),
                 Map.of(CoreTotals.ROUTE_CPU, route -> cpuNanos(route)));
     }
 
-    private static long cpuNanos(MethodStats method) {
-        MethodAccount account = method.account();
+    private static long cpuNanos(OperationStats method) {
+        OperationAccount account = method.account();
         return account == null ? NONE : account.cpuNanos();
     }
 
-    private static long abandonedNanos(MethodStats method) {
-        MethodAccount account = method.account();
+    private static long abandonedNanos(OperationStats method) {
+        OperationAccount account = method.account();
         return account == null ? NONE : account.abandonedNanos();
     }
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.call.internal.MethodRegistry;
-import io.github.rpcresources.call.internal.MethodStats;
+import io.github.rpcresources.call.internal.OperationStats;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
@@ -42,7 +42,7 @@ class ReportingHistoryTest {
     private final Batching batching = new Batching(settings.batching(), settings.methods(), windows);
     private final MethodRegistry registry =
             new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching::covers);
-    private final List<MethodStats> methods = IntStream.range(0, 500)
+    private final List<OperationStats> methods = IntStream.range(0, 500)
             .mapToObj(i -> registry.plan("a.B/M" + i, "unary").stats())
             .toList();
     private final Reporting reporting = new Reporting(

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.rpcresources.benchmarks.harness.Calls;
 import io.github.rpcresources.benchmarks.harness.Cpu;
 import io.github.rpcresources.benchmarks.harness.Figures;
-import io.github.rpcresources.call.internal.MethodStats;
+import io.github.rpcresources.call.internal.OperationStats;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.Reporting;
 import io.github.rpcresources.spi.settings.Settings;
@@ -37,7 +37,7 @@ final class HistoryFootprint {
         IntStream.range(0, 500).forEach(i -> engine.methods().declare(Calls.SERVICE + "/Method" + i, "unary"));
         IntStream.range(1, pools).forEach(i -> engine.pools().pool("pool-" + i, 10));
         engine.close(Duration.ZERO);
-        Collection<MethodStats> methods = engine.methods().stats().all();
+        Collection<OperationStats> methods = engine.methods().stats().all();
 
         IntStream.range(0, 100).forEach(i -> fillHistograms(engine));
         long before = Cpu.liveHeapBytes();
@@ -45,7 +45,7 @@ final class HistoryFootprint {
                 engine.settings(),
                 engine.ledger(),
                 engine.methods(),
-                engine.routes(),
+                engine.calls().routes(),
                 engine.pools(),
                 engine.scheduler(),
                 engine.batching());

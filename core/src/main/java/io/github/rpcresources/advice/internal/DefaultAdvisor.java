@@ -1,5 +1,6 @@
 package io.github.rpcresources.advice.internal;
 
+import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.history.internal.Recorder;
 import io.github.rpcresources.spi.Advisor;
@@ -20,7 +21,7 @@ import java.util.stream.Stream;
 
 /** Keeps the rules, runs them, and remembers which findings have been logged. */
 public final class DefaultAdvisor implements Advisor {
-    private static final String LOGGER = "io.github.rpcresources.RpcResources";
+    private static final System.Logger LOG = System.getLogger(RpcResources.class.getName());
 
     private record Added(Topic topic, Rule rule) {}
 
@@ -65,7 +66,7 @@ public final class DefaultAdvisor implements Advisor {
                 logged.getAndSet(found.stream().map(Advice::finding).collect(Collectors.toSet())));
         for (Advice advice : found) {
             if (known.add(advice.finding())) {
-                System.getLogger(LOGGER).log(System.Logger.Level.WARNING, advice.finding() + " " + advice.suggestion());
+                LOG.log(System.Logger.Level.WARNING, advice.finding() + " " + advice.suggestion());
             }
         }
         return found;

@@ -60,12 +60,12 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
 
     /** What a call needs until its operation is known. */
     private static final class Unbound {
-        final MethodStats countedIn;
+        final OperationStats countedIn;
         final @Nullable Finder finder;
         volatile Plan fallback;
 
         /** What there is to count in the operation. Guarded by the call. */
-        final List<Consumer<MethodStats>> counts = new ArrayList<>();
+        final List<Consumer<OperationStats>> counts = new ArrayList<>();
 
         Unbound(Plan fallback, @Nullable Finder finder) {
             this.countedIn = fallback.stats();
@@ -160,7 +160,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     }
 
     /** Counts something in the call's operation, now or once that is known. */
-    private void count(Consumer<MethodStats> entry) {
+    private void count(Consumer<OperationStats> entry) {
         if (plan == null) {
             synchronized (this) {
                 Unbound still = unbound;
@@ -350,7 +350,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     /** Called once, after the last callback and after the slot has gone back. */
     void postFigures() {
         CallLife decided = claim;
-        MethodStats stats = plan().stats();
+        OperationStats stats = plan().stats();
         if (decided != null && stats.isRoute()) {
             stats.notePriority(priority());
         }

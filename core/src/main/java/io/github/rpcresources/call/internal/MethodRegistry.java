@@ -46,8 +46,8 @@ public final class MethodRegistry {
     private final SlidingWindows windows;
     private final DefaultSlotPool pool;
     private final Predicate<String> batched;
-    private final BoundedRegistry<MethodStats> stats;
-    private final BoundedRegistry<MethodStats> called;
+    private final BoundedRegistry<OperationStats> stats;
+    private final BoundedRegistry<OperationStats> called;
     private final Map<String, Workload> workloads = new ConcurrentHashMap<>();
     private final Map<Optional<MethodLimit>, Workload> sharedWorkloads = new ConcurrentHashMap<>();
     private volatile Plans plans;
@@ -76,7 +76,7 @@ public final class MethodRegistry {
         this.windows = windows;
         this.pool = pool;
         this.batched = batched;
-        this.stats = new BoundedRegistry<>(MAX_METHODS, name -> new MethodStats(name, null, false, ledger, windows));
+        this.stats = new BoundedRegistry<>(MAX_METHODS, name -> new OperationStats(name, null, false, ledger, windows));
         this.called = new BoundedRegistry<>(Integer.MAX_VALUE, stats::get);
         this.plans = plansFor(rules, pool.settings().enforce(), NamedLimits.NONE);
     }
@@ -114,12 +114,12 @@ public final class MethodRegistry {
         stats.declare(Names.clean(name), rowMaker(type));
     }
 
-    private Function<String, MethodStats> rowMaker(String type) {
-        return shown -> new MethodStats(shown, type, false, ledger, windows);
+    private Function<String, OperationStats> rowMaker(String type) {
+        return shown -> new OperationStats(shown, type, false, ledger, windows);
     }
 
     private Plan newPlan(Plans current, String name, String type) {
-        MethodStats row =
+        OperationStats row =
                 called.get(stats.get(Names.clean(name), rowMaker(type)).name());
         boolean hasOwnRow = row.name().equals(name);
         OperationRules<MethodMatch> rules = current.rulesOf(name);
@@ -152,7 +152,7 @@ public final class MethodRegistry {
         return plans.limits.byName();
     }
 
-    public BoundedRegistry<MethodStats> stats() {
+    public BoundedRegistry<OperationStats> stats() {
         return stats;
     }
 
@@ -164,14 +164,14 @@ public final class MethodRegistry {
                 .toList();
     }
 
-    public MethodSnapshot snapshotOfMethod(MethodStats method) {
+    public MethodSnapshot snapshotOfMethod(OperationStats method) {
         return method.snapshot(
                 plans.rulesOf(method.name()).priority(), method.streams() ? batched.test(method.name()) : null);
     }
 
     public void declareMeters(Meters meters) {
-        Set<MethodStats> withHistograms = ConcurrentHashMap.newKeySet();
-        Consumer<MethodStats> declareHistograms = method -> {
+        Set<OperationStats> withHistograms = ConcurrentHashMap.newKeySet();
+        Consumer<OperationStats> declareHistograms = method -> {
             if (withHistograms.add(method)) {
                 method.declareMethodHistograms(meters);
             }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param budget null if none is set
  */
 public record Plan(
-        MethodStats stats,
+        OperationStats stats,
         @Nullable Priority priority,
         @Nullable Workload workload,
         boolean batched,

@@ -29,8 +29,8 @@ public final class RouteRegistry implements Routes {
     private record Mapping(String method, String pattern) {}
 
     private final DefaultSlotPool pool;
-    private final Function<String, MethodStats> rowMaker;
-    private final BoundedRegistry<MethodStats> rows;
+    private final Function<String, OperationStats> rowMaker;
+    private final BoundedRegistry<OperationStats> rows;
     private final Map<Mapping, Plan> byMapping = new ConcurrentHashMap<>();
     private volatile NamedLimits limits = NamedLimits.NONE;
 
@@ -38,15 +38,15 @@ public final class RouteRegistry implements Routes {
     private volatile @Nullable Plan unmatched;
 
     @GuardedBy("this")
-    private @Nullable MethodStats unlistedRow;
+    private @Nullable OperationStats unlistedRow;
 
     public RouteRegistry(Ledger ledger, SlidingWindows windows, DefaultSlotPool pool) {
         this.pool = pool;
-        this.rowMaker = name -> new MethodStats(name, null, true, ledger, windows);
+        this.rowMaker = name -> new OperationStats(name, null, true, ledger, windows);
         this.rows = new BoundedRegistry<>(MAX_ROUTES, rowMaker);
     }
 
-    private Plan planFor(MethodStats row) {
+    private Plan planFor(OperationStats row) {
         return new Plan(row, null, pool.workload(null), false, false, null);
     }
 
@@ -102,14 +102,14 @@ public final class RouteRegistry implements Routes {
         return known == null ? 0 : known.stats().unbound();
     }
 
-    public BoundedRegistry<MethodStats> rows() {
+    public BoundedRegistry<OperationStats> rows() {
         return rows;
     }
 
     /** Returns the figures of the routes that have had a request, most CPU first. */
     public List<RouteSnapshot> snapshot() {
         return rows.all().stream()
-                .map(MethodStats::routeSnapshot)
+                .map(OperationStats::routeSnapshot)
                 .filter(row -> row.calls() > 0)
                 .sorted(MOST_CPU_FIRST)
                 .toList();

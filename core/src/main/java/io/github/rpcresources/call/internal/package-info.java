@@ -5,7 +5,7 @@
  * between {@code enter} and {@code exit} is billed to it. The call is <em>bound</em> to its operation, a method or a route,
  * once that is known: an RPC when it reaches our interceptor, and an HTTP request when Spring has chosen its handler. Until
  * then it keeps its own figures, and it passes them on as it is bound. An operation has a {@code Plan}, which says how its calls
- * are treated, and {@code MethodStats}, which add them up.
+ * are treated, and {@code OperationStats}, which add them up.
  *
  * <p>All that can happen to a call is one int in its {@code CallLife}: whether it has a slot, how many callbacks are running,
  * who has ended it, and whether it is over. Transports, timers and the app report events from any thread, in any order and

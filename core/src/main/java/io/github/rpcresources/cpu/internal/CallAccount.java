@@ -55,7 +55,7 @@ public abstract class CallAccount implements Account {
     private final @Nullable Account part;
 
     /** Null until the call is bound, and always with the ledger off. Charges write and then read it, and binding the reverse. */
-    private volatile @Nullable MethodAccount operation;
+    private volatile @Nullable OperationAccount operation;
 
     private volatile @Nullable CallerAccount caller;
     private volatile long unpostedEstimateNanos;
@@ -102,7 +102,7 @@ public abstract class CallAccount implements Account {
     protected abstract Cancellation cancel();
 
     /** Gives the operation all that has been charged so far, and all that is to come. Call it once. */
-    protected final void postTo(@Nullable MethodAccount known) {
+    protected final void postTo(@Nullable OperationAccount known) {
         if (known == null) {
             return;
         }
@@ -118,7 +118,7 @@ public abstract class CallAccount implements Account {
         }
     }
 
-    private @Nullable MethodAccount operation() {
+    private @Nullable OperationAccount operation() {
         if (operation == null) {
             seekOperation();
         }
@@ -154,7 +154,7 @@ public abstract class CallAccount implements Account {
     }
 
     /** A segment may have begun before the waste did, but cannot have used more since than the time gone by. */
-    private void noteIfWasted(MethodAccount known, long cpu) {
+    private void noteIfWasted(OperationAccount known, long cpu) {
         if (wasting) {
             known.noteAbandoned(Math.min(cpu, ledger.clocks().nanoTime() - wasteBeganAtNanos));
         }
@@ -173,7 +173,7 @@ public abstract class CallAccount implements Account {
             UNPOSTED_BYTES.addAndGet(this, bytes);
         }
         long unposted = UNPOSTED_NANOS.addAndGet(this, cpu);
-        MethodAccount known = operation();
+        OperationAccount known = operation();
         if (known == null) {
             return;
         }
@@ -198,7 +198,7 @@ public abstract class CallAccount implements Account {
         }
         estimated = true;
         UNPOSTED_ESTIMATE_NANOS.addAndGet(this, cpu);
-        MethodAccount known = operation();
+        OperationAccount known = operation();
         if (known != null) {
             noteIfWasted(known, cpu);
             afterPosting(postEstimate(known));
@@ -207,7 +207,7 @@ public abstract class CallAccount implements Account {
 
     /** Returns the call's CPU so far. */
     @CanIgnoreReturnValue
-    private long postEstimate(MethodAccount known) {
+    private long postEstimate(OperationAccount known) {
         long cpu = unpostedEstimateNanos == 0 ? 0 : UNPOSTED_ESTIMATE_NANOS.getAndSet(this, 0);
         known.chargeEstimate(cpu);
         ESTIMATED_NANOS.addAndGet(this, cpu);
@@ -250,7 +250,7 @@ public abstract class CallAccount implements Account {
             also.markUnmeasured();
         }
         unmeasured = true;
-        MethodAccount known = operation();
+        OperationAccount known = operation();
         if (known != null) {
             known.markUnmeasured();
         }
@@ -258,13 +258,13 @@ public abstract class CallAccount implements Account {
 
     @Override
     public final boolean isBrief() {
-        MethodAccount known = operation;
+        OperationAccount known = operation;
         return known != null && known.isBrief();
     }
 
     @Override
     public final @Nullable String owner() {
-        MethodAccount known = operation();
+        OperationAccount known = operation();
         return known == null ? null : known.name();
     }
 
@@ -289,7 +289,7 @@ public abstract class CallAccount implements Account {
      * probably for this call, whose figures then lack it.
      */
     protected final void noteAnswerFrom(AccountStack accountStack) {
-        MethodAccount known = operation;
+        OperationAccount known = operation;
         if (known == null || !accountStack.isUnowned()) {
             return;
         }
@@ -302,7 +302,7 @@ public abstract class CallAccount implements Account {
 
     /** Returns the call's CPU so far. */
     @CanIgnoreReturnValue
-    private long post(MethodAccount known) {
+    private long post(OperationAccount known) {
         long cpu = UNPOSTED_NANOS.getAndSet(this, 0);
         known.charge(cpu, unpostedBytes == 0 ? 0 : UNPOSTED_BYTES.getAndSet(this, 0));
         return CPU_NANOS.addAndGet(this, cpu);
@@ -359,7 +359,7 @@ public abstract class CallAccount implements Account {
     protected final void end(boolean served) {
         cpuAtEndNanos = cpuNanos + unpostedNanos;
         endedAtNanos = ledger.clocks().nanoTime();
-        MethodAccount known = operation;
+        OperationAccount known = operation;
         if (known != null) {
             post(known);
             if (unmeasured) {

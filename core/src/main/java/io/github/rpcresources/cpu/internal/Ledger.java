@@ -48,8 +48,8 @@ public final class Ledger implements CpuLedger {
     private final AccountStacks stacks;
     private final RunningCalls runningCalls = new RunningCalls();
     private final BoundedRegistry<TotalsAccount> scopes = new BoundedRegistry<>(MAX_SCOPES, TotalsAccount::new);
-    private final Queue<MethodAccount> methods = new ConcurrentLinkedQueue<>();
-    private final Queue<MethodAccount> routeRows = new ConcurrentLinkedQueue<>();
+    private final Queue<OperationAccount> methods = new ConcurrentLinkedQueue<>();
+    private final Queue<OperationAccount> routeRows = new ConcurrentLinkedQueue<>();
     private final TotalsAccount routes = new TotalsAccount("routes");
     private final ThreadPools threadPools;
     private final StrayWork strayWork;
@@ -132,8 +132,8 @@ public final class Ledger implements CpuLedger {
     }
 
     /** Makes a method's or a route's account. Whoever charges a route must charge {@link #routes} or {@link #tasks} too. */
-    public MethodAccount newOperation(String name, TrafficCounters traffic, boolean route) {
-        MethodAccount account = new MethodAccount(name, windows, traffic);
+    public OperationAccount newOperation(String name, TrafficCounters traffic, boolean route) {
+        OperationAccount account = new OperationAccount(name, windows, traffic);
         if (route) {
             routeRows.add(account);
         } else {
@@ -210,8 +210,8 @@ public final class Ledger implements CpuLedger {
         stacks.sample(now);
         if (now - housekeepingAtNanos >= HOUSEKEEPING_NANOS) {
             housekeepingAtNanos = now;
-            methods.forEach(MethodAccount::review);
-            routeRows.forEach(MethodAccount::review);
+            methods.forEach(OperationAccount::review);
+            routeRows.forEach(OperationAccount::review);
             transport.shareOut();
             runningCalls.sweep();
             if (enabled) {

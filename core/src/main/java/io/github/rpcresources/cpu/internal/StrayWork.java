@@ -8,7 +8,7 @@ import java.util.concurrent.atomic.LongAdder;
 
 /** The CPU that threads which are billed to nobody used just before they answered a method's calls. */
 public final class StrayWork {
-    private final Map<MethodAccount, OfMethod> byMethod = new ConcurrentHashMap<>();
+    private final Map<OperationAccount, OfMethod> byMethod = new ConcurrentHashMap<>();
 
     /** One method's, for advice. */
     public static final class OfMethod {
@@ -16,7 +16,7 @@ public final class StrayWork {
         private final LongAdder cpuNanos = new LongAdder();
         private volatile String lastThread = "";
 
-        private OfMethod(MethodAccount method) {
+        private OfMethod(OperationAccount method) {
             this.name = method.name();
         }
 
@@ -31,7 +31,7 @@ public final class StrayWork {
 
     StrayWork() {}
 
-    void note(MethodAccount method, Thread thread, long cpuNanos) {
+    void note(OperationAccount method, Thread thread, long cpuNanos) {
         OfMethod work = byMethod.computeIfAbsent(method, OfMethod::new);
         work.lastThread = thread.getName();
         work.cpuNanos.add(cpuNanos);

@@ -4,7 +4,7 @@
  * <h2>Accounts</h2>
  *
  * <p>An {@code Account} is something that work is billed to, and the {@code Ledger} has them all. A call has a {@code
- * CallAccount}, which passes its charges on to its operation's {@code MethodAccount} and to its {@code CallerAccount}. A
+ * CallAccount}, which passes its charges on to its operation's {@code OperationAccount} and to its {@code CallerAccount}. A
  * named scope, the tasks and the event loops each have a plain {@code TotalsAccount}. Who pays is not always whom the
  * work is for: a scope inside a call pays, but the call is still the {@code Origin}, which gives the work its priority
  * and may stop it.

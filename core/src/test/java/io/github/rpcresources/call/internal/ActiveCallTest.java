@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A call that is bound late, and the {@link RouteRegistry}, {@link Plan} and {@link MethodStats} that it is bound to. */
+/** A call that is bound late, and the {@link RouteRegistry}, {@link Plan} and {@link OperationStats} that it is bound to. */
 class ActiveCallTest {
     private final TestCalls rig = new TestCalls(true);
     private final FakeClocks clocks = rig.clocks;
@@ -73,7 +73,7 @@ class ActiveCallTest {
                 }
             }
 
-            MethodStats row = orders.stats();
+            OperationStats row = orders.stats();
             assertThat(row.account().cpuNanos())
                     .isEqualTo(cpuNanos + estimatedNanos)
                     .isEqualTo(ledger.routes().cpuNanos());

@@ -71,7 +71,7 @@ class CallLifeModelCheckTest {
         /** Its ledger lists the JVM's threads as it is made, which is too slow to do for each interleaving. */
         private static final TestCalls RIG = new TestCalls(true);
 
-        private final MethodStats row = new MethodStats("GET /", null, true, RIG.ledger, RIG.windows);
+        private final OperationStats row = new OperationStats("GET /", null, true, RIG.ledger, RIG.windows);
         private final Plan route = new Plan(row, null, null, false, false, null);
         private final ActiveCall call = RIG.calls.begin(route, null);
         private int charges;
@@ -106,7 +106,7 @@ class CallLifeModelCheckTest {
     /** A holder of the only slot, and the call under test. Every race ends with that call finished. */
     public abstract static class Model implements CallLife.Waiter {
         private final TestCalls rig = new TestCalls(false);
-        private final MethodStats method = new MethodStats("a.B/C", "unary", false, rig.ledger, rig.windows);
+        private final OperationStats method = new OperationStats("a.B/C", "unary", false, rig.ledger, rig.windows);
         private final DefaultSlotPool pool = rig.pool;
         private final Slot holder = pool.tryAcquire(Priority.NORMAL).orElseThrow();
         private final CallLife call;

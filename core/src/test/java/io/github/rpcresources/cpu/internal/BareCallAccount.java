@@ -9,7 +9,7 @@ final class BareCallAccount extends CallAccount {
 
     private volatile boolean finished;
 
-    BareCallAccount(Ledger ledger, MethodAccount method, CallerAccount caller) {
+    BareCallAccount(Ledger ledger, OperationAccount method, CallerAccount caller) {
         super(ledger, false);
         billCaller(caller);
         postTo(method);

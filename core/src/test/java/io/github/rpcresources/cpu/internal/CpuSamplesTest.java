@@ -45,7 +45,7 @@ class CpuSamplesTest {
     void oneSweepsGapGoesToTheMethodAndNotToTheCallThatItFound() {
         var clocks = new FakeClocks();
         var ledger = new Ledger(true, clocks, new SlidingWindows(clocks::nanoTime));
-        MethodAccount method = ledger.newOperation("a/b", new TrafficCounters(), false);
+        OperationAccount method = ledger.newOperation("a/b", new TrafficCounters(), false);
         BareCallAccount call = new BareCallAccount(ledger, method, null);
         AtomicLong heardNanos = call.heardNanos;
 

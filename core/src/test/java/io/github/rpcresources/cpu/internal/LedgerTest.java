@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 class LedgerTest {
     private final FakeClocks clocks = new FakeClocks();
     private final Ledger ledger = new Ledger(true, clocks, new SlidingWindows(clocks::nanoTime));
-    private final MethodAccount method = ledger.newOperation("a/b", new TrafficCounters(), false);
+    private final OperationAccount method = ledger.newOperation("a/b", new TrafficCounters(), false);
 
     private Duration cpuOf(String scope) {
         return ofNanos(ledger.scopes().get(scope).cpuNanos());

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PlatformAccountStackTest {
     private final FakeClocks clocks = new FakeClocks();
     private final Ledger ledger = new Ledger(true, clocks, new SlidingWindows(clocks::nanoTime));
-    private final MethodAccount method = ledger.newOperation("a/b", new TrafficCounters(), false);
+    private final OperationAccount method = ledger.newOperation("a/b", new TrafficCounters(), false);
 
     private void callback(CallAccount call, Duration work) {
         int mark = ledger.accountStack().enterCallback(call);

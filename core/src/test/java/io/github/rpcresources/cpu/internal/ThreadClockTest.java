@@ -15,11 +15,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Follows the clock through a ledger, as a thread does. Also covers which {@link MethodAccount} counts as brief. */
+/** Follows the clock through a ledger, as a thread does. Also covers which {@link OperationAccount} counts as brief. */
 class ThreadClockTest {
     private final FakeClocks clocks = new FakeClocks();
     private final Ledger ledger = new Ledger(true, clocks, new SlidingWindows(clocks::nanoTime));
-    private final MethodAccount method = ledger.newOperation("a/b", new TrafficCounters(), false);
+    private final OperationAccount method = ledger.newOperation("a/b", new TrafficCounters(), false);
 
     private void callback(CallAccount call, Duration work) {
         int mark = ledger.accountStack().enterCallback(call);
@@ -86,7 +86,7 @@ class ThreadClockTest {
         };
         Ledger counted = new Ledger(true, counting, new SlidingWindows(counting::nanoTime));
         TrafficCounters traffic = new TrafficCounters();
-        MethodAccount brief = counted.newOperation("a/b", traffic, false);
+        OperationAccount brief = counted.newOperation("a/b", traffic, false);
         Random random = new Random(1);
         long spentNanos = 0;
 

@@ -3,7 +3,7 @@ package io.github.rpcresources.call.internal;
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.RouteSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.cpu.internal.MethodAccount;
+import io.github.rpcresources.cpu.internal.OperationAccount;
 import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.metrics.internal.BucketLayout;
@@ -22,11 +22,11 @@ import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** The live figures of one served method or route. */
-public final class MethodStats {
+public final class OperationStats {
     private final String name;
     private final @Nullable String type;
     private final boolean route;
-    private final @Nullable MethodAccount account;
+    private final @Nullable OperationAccount account;
     private final StripedHistogram waitNanos;
     private final TrafficCounters traffic = new TrafficCounters();
     private final LongAdder unbound = new LongAdder();
@@ -42,7 +42,7 @@ public final class MethodStats {
     private volatile boolean hidesAdmission;
 
     /** A route has no type. */
-    public MethodStats(String name, @Nullable String type, boolean route, Ledger ledger, SlidingWindows windows) {
+    public OperationStats(String name, @Nullable String type, boolean route, Ledger ledger, SlidingWindows windows) {
         this.name = name;
         this.type = type;
         this.route = route;
@@ -128,7 +128,7 @@ public final class MethodStats {
     }
 
     /** Returns the method's CPU and allocation, or null while the ledger is off. */
-    public @Nullable MethodAccount account() {
+    public @Nullable OperationAccount account() {
         return account;
     }
 

@@ -6,7 +6,7 @@ import io.github.rpcresources.metrics.internal.StripedHistogram;
 import java.util.concurrent.atomic.LongAdder;
 
 /** What one RPC method or HTTP route has cost. */
-public final class MethodAccount extends TotalsAccount {
+public final class OperationAccount extends TotalsAccount {
     private static final long BRIEF_NANOS = 100_000;
     private static final int FREQUENT_CALLS = 100;
 
@@ -22,7 +22,7 @@ public final class MethodAccount extends TotalsAccount {
     private long reviewedCalls;
     private long reviewedNanos;
 
-    MethodAccount(String name, SlidingWindows windows, TrafficCounters traffic) {
+    OperationAccount(String name, SlidingWindows windows, TrafficCounters traffic) {
         super(name);
         this.cpuNanosPerCall = windows.histogram();
         this.cores = windows.rate(this::cpuNanos);

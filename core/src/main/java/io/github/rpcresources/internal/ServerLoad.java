@@ -1,0 +1,22 @@
+package io.github.rpcresources.internal;
+
+import io.github.rpcresources.executor.internal.RpcLoad;
+import io.github.rpcresources.slots.internal.DefaultSlotPool;
+
+/** The server's pool as the task executor sees it, in order to give way to calls. */
+record ServerLoad(DefaultSlotPool pool) implements RpcLoad {
+    @Override
+    public boolean waiting() {
+        return pool.isBackedUp();
+    }
+
+    @Override
+    public boolean inFlight() {
+        return pool.inUse() > 0;
+    }
+
+    @Override
+    public long arrivals() {
+        return pool.stats().arrivals();
+    }
+}
