@@ -13,7 +13,7 @@ import io.grpc.Status;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs an outgoing call's callbacks on the bill of the call, task or scope that made it, and so with its priority too. A
+ * Runs an outgoing call's callbacks on the account of the call, task or scope that made it, and so with its priority too. A
  * call that is made for none of them is left as it is.
  */
 final class OutgoingCallbacks implements ClientInterceptor {
