@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * dedicated to the queue, and none waits for it: whoever finds it free runs what is due, and the other only adds. Once the
  * call is decided and the queue has run dry, callbacks pass straight through, until one finds no turn.
  */
-final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Waiter {
+final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.WaitListener {
     /** Null unless the call is a stream whose callbacks take turns. */
     final @Nullable Pacer pacer;
 

@@ -21,6 +21,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Also covers {@code ServerLoad}. */
 class TaskOriginPriorityTest {
     private static final MethodDescriptor<byte[], byte[]> CRITICAL = Rpc.method("Critical", MethodType.UNARY);
 

@@ -57,18 +57,18 @@ final class HttpAdmission {
         if (!(billed instanceof Call call)) {
             return null;
         }
-        RouteTable.Settings settings = routes.settingsFor(method, path);
-        boolean exempt = settings.slot() == SlotMode.NONE;
+        RouteTable.Treatment treatment = routes.treatmentOf(method, path);
+        boolean exempt = treatment.slot() == SlotMode.NONE;
         if (exempt && !spi.advice().wiring().propagatesPriority()) {
             return null;
         }
         String announced = announcedMethod(method, headers);
         call.setCaller(resolvers.callerIn(headers));
         call.setPriority(
-                (announced == null ? settings : routes.settingsFor(announced, path)).priority(),
+                (announced == null ? treatment : routes.treatmentOf(announced, path)).priority(),
                 priorityHeader == null ? null : headers.apply(priorityHeader));
-        Admission admission = call.admission(knownRoutes.find(method, path), settings.limit(), !exempt);
-        return new HeldSlot(call, admission, settings.slot() == SlotMode.AUTO, idleRequests);
+        Admission admission = call.admission(knownRoutes.find(method, path), treatment.limit(), !exempt);
+        return new HeldSlot(call, admission, treatment.slot() == SlotMode.AUTO, idleRequests);
     }
 
     /** Returns the method of the request that a CORS preflight asks leave for, or null if this is no preflight. */

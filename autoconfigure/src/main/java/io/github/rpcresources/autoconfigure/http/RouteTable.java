@@ -18,13 +18,13 @@ final class RouteTable {
      *
      * @param limit the name of a cap, which all the requests share that get it from the same entry
      */
-    record Settings(@Nullable Priority priority, @Nullable String limit, SlotMode slot) {}
+    record Treatment(@Nullable Priority priority, @Nullable String limit, SlotMode slot) {}
 
     /** The name of a match's cap is made once, and stays the same when only the entry's label changes. */
-    private record Routes(OperationRules<RouteMatch> rules, Map<RouteMatch, String> limitNames) {}
+    private record Rules(OperationRules<RouteMatch> rules, Map<RouteMatch, String> limitNames) {}
 
     private final Consumer<Map<String, Integer>> limitSetter;
-    private volatile Routes routes = new Routes(OperationRules.none(), Map.of());
+    private volatile Rules routes = new Rules(OperationRules.none(), Map.of());
 
     RouteTable(Consumer<Map<String, Integer>> limitSetter) {
         this.limitSetter = limitSetter;
@@ -40,14 +40,14 @@ final class RouteTable {
             }
         }
         limitSetter.accept(limits);
-        routes = new Routes(rules, limitNames);
+        routes = new Rules(rules, limitNames);
     }
 
-    Settings settingsFor(String method, PathContainer path) {
-        Routes current = routes;
+    Treatment treatmentOf(String method, PathContainer path) {
+        Rules current = routes;
         OperationRules<RouteMatch> rules = current.rules.matching(match -> match.matches(method, path));
         OperationRule<RouteMatch> limiting = rules.firstGiving(OperationRule::limit);
-        return new Settings(
+        return new Treatment(
                 rules.first(OperationRule::priority),
                 limiting == null ? null : current.limitNames.get(limiting.match()),
                 rules.slot());

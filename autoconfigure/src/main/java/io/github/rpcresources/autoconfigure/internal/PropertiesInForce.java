@@ -1,6 +1,6 @@
 package io.github.rpcresources.autoconfigure.internal;
 
-import io.github.rpcresources.autoconfigure.internal.PropertyNames.Entry;
+import io.github.rpcresources.autoconfigure.internal.PropertyNames.EntryName;
 import io.github.rpcresources.spi.Configuration;
 import io.github.rpcresources.spi.settings.InvalidSettingException;
 import io.github.rpcresources.spi.settings.Key;
@@ -110,7 +110,7 @@ public final class PropertiesInForce {
 
     private Settings overriddenBy(Map<ConfigurationPropertyName, String> wanted) {
         Settings.Builder builder = configured.toBuilder();
-        Map<Entry, String> labels = new HashMap<>();
+        Map<EntryName, String> labels = new HashMap<>();
         try {
             wanted.forEach((name, text) -> {
                 Key<?> key = keyToOverride(name, text);
@@ -126,7 +126,7 @@ public final class PropertiesInForce {
     }
 
     /** An entry that is configured keeps its spelling. */
-    private String labelOf(Entry entry) {
+    private String labelOf(EntryName entry) {
         return entry.in(configured).map(Values::label).orElseGet(entry::label);
     }
 

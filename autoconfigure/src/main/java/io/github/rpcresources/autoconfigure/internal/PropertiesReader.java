@@ -4,7 +4,7 @@ import static io.github.rpcresources.autoconfigure.internal.PropertyNames.ROOT;
 import static io.github.rpcresources.autoconfigure.internal.PropertyNames.nameOf;
 import static java.util.Objects.requireNonNull;
 
-import io.github.rpcresources.autoconfigure.internal.PropertyNames.Entry;
+import io.github.rpcresources.autoconfigure.internal.PropertyNames.EntryName;
 import io.github.rpcresources.spi.settings.ExecutorSettings;
 import io.github.rpcresources.spi.settings.GroupSettings;
 import io.github.rpcresources.spi.settings.InvalidSettingException;
@@ -119,7 +119,7 @@ public final class PropertiesReader {
                 section.keys().forEach(key -> write(key, nameOf(key.name()), builder.general()));
                 continue;
             }
-            for (Entry entry : entriesOf(section)) {
+            for (EntryName entry : entriesOf(section)) {
                 refuseAValue(entry.name());
                 Values.Builder values = builder.entry(section, entry.label());
                 section.keys().forEach(key -> write(key, entry.nameOfKey(key), values));
@@ -129,8 +129,8 @@ public final class PropertiesReader {
     }
 
     /** A label keeps the spelling of the least overriding source, so that no profile or variable renames a group's bean. */
-    private Collection<Entry> entriesOf(Section section) {
-        Map<Entry, Entry> lastSpellings = new LinkedHashMap<>();
+    private Collection<EntryName> entriesOf(Section section) {
+        Map<EntryName, EntryName> lastSpellings = new LinkedHashMap<>();
         sources.stream()
                 .flatMap(PropertiesReader::namesIn)
                 .flatMap(name -> PropertyNames.entryOf(name).stream())
@@ -140,7 +140,7 @@ public final class PropertiesReader {
     }
 
     /** Empty values make no entry. A label that stands alone does, as for a task group, and so does an empty match. */
-    private boolean exists(Entry entry) {
+    private boolean exists(EntryName entry) {
         return find(entry.name()).isPresent()
                 || entry.section().keys().stream()
                         .anyMatch(key -> key.isRequired()

@@ -38,7 +38,7 @@ public final class PropertyNames {
             .collect(Collectors.toMap(section -> nameOf(section.name()), section -> section));
 
     /** One entry of a section, such as {@code rpc-resources.methods.checkout}. Two spellings of its label are equal. */
-    record Entry(Section section, ConfigurationPropertyName name) {
+    record EntryName(Section section, ConfigurationPropertyName name) {
         /** Returns the label as it was spelt, in brackets if it needs them. */
         String label() {
             String spelt = name.getLastElement(Form.ORIGINAL);
@@ -71,11 +71,11 @@ public final class PropertyNames {
     }
 
     /** Returns the entry that has this name, or that this name is inside. */
-    static Optional<Entry> entryOf(ConfigurationPropertyName name) {
+    static Optional<EntryName> entryOf(ConfigurationPropertyName name) {
         return SECTIONS_OF_ENTRIES.entrySet().stream()
                 .filter(section -> section.getKey().isAncestorOf(name))
-                .map(section ->
-                        new Entry(section.getValue(), name.chop(section.getKey().getNumberOfElements() + 1)))
+                .map(section -> new EntryName(
+                        section.getValue(), name.chop(section.getKey().getNumberOfElements() + 1)))
                 .findFirst();
     }
 

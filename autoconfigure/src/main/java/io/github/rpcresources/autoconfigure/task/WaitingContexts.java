@@ -28,13 +28,13 @@ final class WaitingContexts {
     static final int SPARE = 256;
 
     /** Each task's contexts, newest first. They are touched only inside the map's own {@code compute} methods. */
-    private final ConcurrentMap<Task, Deque<Optional<WorkContext>>> byTask = new ConcurrentHashMap<>();
+    private final ConcurrentMap<TaskKey, Deque<Optional<WorkContext>>> byTask = new ConcurrentHashMap<>();
 
     private final AtomicInteger count = new AtomicInteger();
     private final AtomicBoolean sweeping = new AtomicBoolean();
 
     void add(Runnable task, @Nullable WorkContext workContext, Collection<Runnable> queue) {
-        var key = new Task(task);
+        var key = new TaskKey(task);
         if (workContext == null && !byTask.containsKey(key)) {
             return;
         }
@@ -56,7 +56,7 @@ final class WaitingContexts {
     @Nullable
     WorkContext take(Runnable task) {
         var taken = new AtomicReference<@Nullable WorkContext>();
-        byTask.computeIfPresent(new Task(task), (same, contexts) -> {
+        byTask.computeIfPresent(new TaskKey(task), (same, contexts) -> {
             taken.set(contexts.removeFirst().orElse(null));
             count.decrementAndGet();
             return contexts.isEmpty() ? null : contexts;
@@ -70,12 +70,12 @@ final class WaitingContexts {
 
     /** Tasks are listed before the queue is read, so one that is first submitted meanwhile is left alone. */
     private void keepOnly(Collection<Runnable> queue) {
-        List<Task> known = List.copyOf(byTask.keySet());
-        Map<Task, Integer> timesQueued = new HashMap<>();
+        List<TaskKey> known = List.copyOf(byTask.keySet());
+        Map<TaskKey, Integer> timesQueued = new HashMap<>();
         for (Runnable queued : queue) {
-            timesQueued.merge(new Task(queued), 1, Integer::sum);
+            timesQueued.merge(new TaskKey(queued), 1, Integer::sum);
         }
-        for (Task task : known) {
+        for (TaskKey task : known) {
             byTask.computeIfPresent(task, (same, contexts) -> {
                 while (contexts.size() > timesQueued.getOrDefault(task, 0)) {
                     contexts.removeLast();
@@ -87,17 +87,17 @@ final class WaitingContexts {
     }
 
     /** Compares tasks by identity, and so runs none of the app's code. */
-    private static final class Task extends WeakReference<Runnable> {
+    private static final class TaskKey extends WeakReference<Runnable> {
         private final int hash;
 
-        Task(Runnable task) {
+        TaskKey(Runnable task) {
             super(task);
             this.hash = System.identityHashCode(task);
         }
 
         @Override
         public boolean equals(@Nullable Object other) {
-            return other instanceof Task task && hash == task.hash && refersTo(task.get());
+            return other instanceof TaskKey task && hash == task.hash && refersTo(task.get());
         }
 
         @Override

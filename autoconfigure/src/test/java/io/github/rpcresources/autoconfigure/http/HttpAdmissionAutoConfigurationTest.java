@@ -157,17 +157,17 @@ class HttpAdmissionAutoConfigurationTest {
                     Map<String, Integer> limits = new HashMap<>();
                     RouteTable table = new RouteTable(limits::putAll);
                     table.configure(RouteMatch.rulesOf(context.getBean(Settings.class)));
-                    String shared = table.settingsFor("GET", PathContainer.parsePath("/reports"))
+                    String shared = table.treatmentOf("GET", PathContainer.parsePath("/reports"))
                             .limit();
                     assertThat(limits.get(shared)).isEqualTo(2);
                     assertThat(Stream.of("POST /reports/7", "GET /reports/7", "GET /reports/7/pdf", "GET /orders")
                                     .map(request -> request.split(" "))
-                                    .map(words -> table.settingsFor(words[0], PathContainer.parsePath(words[1]))))
+                                    .map(words -> table.treatmentOf(words[0], PathContainer.parsePath(words[1]))))
                             .containsExactly(
-                                    new RouteTable.Settings(Priority.CRITICAL, shared, SlotMode.UNTIL_CLOSED),
-                                    new RouteTable.Settings(Priority.HIGH, shared, SlotMode.UNTIL_CLOSED),
-                                    new RouteTable.Settings(Priority.LOW, shared, SlotMode.UNTIL_CLOSED),
-                                    new RouteTable.Settings(Priority.BACKGROUND, null, SlotMode.UNTIL_CLOSED));
+                                    new RouteTable.Treatment(Priority.CRITICAL, shared, SlotMode.UNTIL_CLOSED),
+                                    new RouteTable.Treatment(Priority.HIGH, shared, SlotMode.UNTIL_CLOSED),
+                                    new RouteTable.Treatment(Priority.LOW, shared, SlotMode.UNTIL_CLOSED),
+                                    new RouteTable.Treatment(Priority.BACKGROUND, null, SlotMode.UNTIL_CLOSED));
                 });
     }
 }

@@ -14,16 +14,16 @@ final class FrameReader {
     private static final int MAX_CHUNK_BYTES = 64 * 1024;
     private static final byte[] NONE = {};
 
-    private final TransportStream.Source source;
+    private final TransportStream.Inbound inbound;
     private final MemoryBudget.Reservation memory;
     private final StreamStats stats;
 
-    // Bytes already read from the source that belong to no run yet.
+    // Bytes already read from the stream that belong to no run yet.
     private byte[] bytes = NONE;
     private int from;
 
-    FrameReader(TransportStream.Source source, MemoryBudget.Reservation memory, StreamStats stats) {
-        this.source = source;
+    FrameReader(TransportStream.Inbound inbound, MemoryBudget.Reservation memory, StreamStats stats) {
+        this.inbound = inbound;
         this.memory = memory;
         this.stats = stats;
     }
@@ -60,7 +60,7 @@ final class FrameReader {
         }
         InboundChunk chunk = new InboundChunk(bytes, from, end);
         memory.shrink(InboundChunk.costOf(wanted) - chunk.costBytes);
-        source.consumed(bytes, from, end);
+        inbound.consumed(bytes, from, end);
         stats.countReadAhead(messages);
         skipTo(end);
         return chunk;
@@ -73,11 +73,11 @@ final class FrameReader {
         long size =
                 held < Frames.PREFIX_BYTES ? held : Frames.PREFIX_BYTES + Math.max(0L, Frames.bodyLength(bytes, from));
         int fromHeld = (int) Math.min(held, size);
-        int more = (int) Math.min(source.unreadBytes(), size - fromHeld);
+        int more = (int) Math.min(inbound.unreadBytes(), size - fromHeld);
         byte[] head = bytes;
         int start = from;
         skipTo(from + fromHeld);
-        source.deliverOneTheStockWay(head, start, start + fromHeld, more);
+        inbound.deliverOneTheStockWay(head, start, start + fromHeld, more);
     }
 
     /** Returns the whole size of the frame at the offset, or the largest int if it cannot be part of a run. */
@@ -86,12 +86,12 @@ final class FrameReader {
             return Integer.MAX_VALUE;
         }
         int length = Frames.bodyLength(bytes, offset);
-        boolean small = length >= 0 && length <= MAX_BODY_BYTES && length <= source.sizeLimit();
+        boolean small = length >= 0 && length <= MAX_BODY_BYTES && length <= inbound.sizeLimit();
         return small ? Frames.PREFIX_BYTES + length : Integer.MAX_VALUE;
     }
 
     private int available() {
-        return bytes.length - from + source.unreadBytes();
+        return bytes.length - from + inbound.unreadBytes();
     }
 
     private void fill(int wanted) {
@@ -99,7 +99,7 @@ final class FrameReader {
         if (wanted > held) {
             bytes = Arrays.copyOfRange(bytes, from, from + wanted);
             from = 0;
-            source.read(bytes, held, wanted - held);
+            inbound.read(bytes, held, wanted - held);
         }
     }
 

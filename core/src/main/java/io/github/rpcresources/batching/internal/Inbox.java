@@ -32,7 +32,7 @@ final class Inbox implements TransportStream.Reader, MemoryBudget.Holder {
 
     private static final int QUICK_MESSAGES_PER_LOOK = 4;
 
-    private final TransportStream.Source source;
+    private final TransportStream.Inbound inbound;
     private final FrameReader reader;
     private final int budgetBytes;
     private final MemoryBudget.Reservation memory;
@@ -84,16 +84,16 @@ final class Inbox implements TransportStream.Reader, MemoryBudget.Holder {
     }
 
     Inbox(
-            TransportStream.Source source,
+            TransportStream.Inbound inbound,
             int budgetBytes,
             MemoryBudget allStreams,
             StreamStats stats,
             DrainListener listener,
             BooleanSupplier cancelled,
             Runnable beforeFailure) {
-        this.source = source;
+        this.inbound = inbound;
         this.memory = allStreams.reservationFor(this);
-        this.reader = new FrameReader(source, memory, stats);
+        this.reader = new FrameReader(inbound, memory, stats);
         this.budgetBytes = budgetBytes;
         this.listener = listener;
         this.cancelled = cancelled;
@@ -160,12 +160,12 @@ final class Inbox implements TransportStream.Reader, MemoryBudget.Holder {
                 return;
             }
         }
-        source.finish();
+        inbound.finish();
     }
 
     @Override
     public void pump() {
-        while (!closed && !source.isStockBusy()) {
+        while (!closed && !inbound.isStockBusy()) {
             readAhead();
             boolean claimed;
             synchronized (this) {
@@ -186,7 +186,7 @@ final class Inbox implements TransportStream.Reader, MemoryBudget.Holder {
         }
         if (endOfStream && !reader.hasBytes() && closeIfIdle()) {
             memory.close();
-            source.finish();
+            inbound.finish();
         }
     }
 
@@ -235,9 +235,9 @@ final class Inbox implements TransportStream.Reader, MemoryBudget.Holder {
 
     private void scheduleDrain() {
         try {
-            source.scheduleDrain(new Drain());
+            inbound.scheduleDrain(new Drain());
         } catch (RuntimeException executorRefused) {
-            source.execute(() -> {
+            inbound.execute(() -> {
                 throw executorRefused;
             });
         } finally {
@@ -246,14 +246,14 @@ final class Inbox implements TransportStream.Reader, MemoryBudget.Holder {
                 closeIsDue = --beingScheduled == 0 && closed;
             }
             if (closeIsDue) {
-                source.finishShortly();
+                inbound.finishShortly();
             }
         }
     }
 
     private void askForPump() {
         if (pumpAsked.compareAndSet(false, true)) {
-            source.execute(() -> {
+            inbound.execute(() -> {
                 pumpAsked.set(false);
                 pump();
             });
@@ -300,7 +300,7 @@ final class Inbox implements TransportStream.Reader, MemoryBudget.Holder {
             started = true;
             drainer = Thread.currentThread();
             if (scheduling == DrainScheduling.FIND_OUT) {
-                scheduling = source.isExecutorThreadSafe() ? DrainScheduling.ANY_THREAD : DrainScheduling.LOOP_ONLY;
+                scheduling = inbound.isExecutorThreadSafe() ? DrainScheduling.ANY_THREAD : DrainScheduling.LOOP_ONLY;
             }
             listener.drainStarted();
             startedAtNanos = System.nanoTime();

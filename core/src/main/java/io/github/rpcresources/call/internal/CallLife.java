@@ -62,7 +62,7 @@ public final class CallLife {
     }
 
     /** Hears how a wait ended, on some other call's thread, and must move to one of its own to act on it. */
-    public interface Waiter {
+    public interface WaitListener {
         /** A slot is being kept for the call, until it calls {@link #takeGrant} or closes. */
         void granted();
 
@@ -109,7 +109,7 @@ public final class CallLife {
      * @param waiter null for a call that cannot wait, which is then admitted whatever the limits have become
      * @return the reason if the call is refused here and now, in which case the caller tells the client
      */
-    public @Nullable RefusalReason ask(long requestBytes, long deadlineInNanos, @Nullable Waiter waiter) {
+    public @Nullable RefusalReason ask(long requestBytes, long deadlineInNanos, @Nullable WaitListener waiter) {
         if (!isNew()) {
             return null;
         }
@@ -149,7 +149,7 @@ public final class CallLife {
         return phase(apply(Event.REFUSE)) <= WAITING;
     }
 
-    /** Ends the call's wait with a refusal, of which its {@link Waiter} hears. Does nothing unless it is waiting. */
+    /** Ends the call's wait with a refusal, of which its {@link WaitListener} hears. Does nothing unless it is waiting. */
     void refuseWaiting(RefusalReason reason) {
         Ticket held = ticket;
         if (held != null) {
@@ -386,9 +386,9 @@ public final class CallLife {
     }
 
     private final class CallTicket extends Ticket {
-        private final @Nullable Waiter waiter;
+        private final @Nullable WaitListener waiter;
 
-        CallTicket(long requestBytes, long deadlineInNanos, @Nullable Waiter waiter) {
+        CallTicket(long requestBytes, long deadlineInNanos, @Nullable WaitListener waiter) {
             super(requireNonNull(workload), call.priority(), call.caller(), requestBytes, deadlineInNanos);
             this.waiter = waiter;
         }

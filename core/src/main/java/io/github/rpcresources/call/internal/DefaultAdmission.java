@@ -11,7 +11,7 @@ import java.util.concurrent.CompletableFuture;
  * A slot that a transport takes and gives back by hand, as for a request that may stream on long after its work is done. It
  * is a {@link CallLife} of its own that has no callbacks, so closing it frees the slot at once and leaves the call open.
  */
-final class DefaultAdmission implements Admission, CallLife.Waiter {
+final class DefaultAdmission implements Admission, CallLife.WaitListener {
     private final ActiveCall call;
     private final CallLife pass;
     private final BlockedWaiters blocked;

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * extends the stock class only to inherit one unused method, whose parameter type cannot be named from here.
  */
 final class InboxDeframer<R extends TransportStream.Reader> extends MessageDeframer
-        implements ThreadOptimizedDeframer, TransportStream.Source {
+        implements ThreadOptimizedDeframer, TransportStream.Inbound {
     private final BatchingMembers members;
     private final boolean reportsUncompressedSize;
     private final AbstractStream.TransportState state;
@@ -47,7 +47,7 @@ final class InboxDeframer<R extends TransportStream.Reader> extends MessageDefra
             boolean reportsUncompressedSize,
             AbstractStream.TransportState state,
             Executor eventLoop,
-            Function<TransportStream.Source, R> newReader) {
+            Function<TransportStream.Inbound, R> newReader) {
         super(state, Codec.Identity.NONE, 0, StatsTraceContext.NOOP, (TransportTracer)
                 get(members.deframerChannelz, get(members.stateStockDeframer, state)));
         this.members = members;

@@ -86,7 +86,7 @@ final class NettyTransportStream implements TransportStream {
     }
 
     @Override
-    public <R extends Reader> R readInto(Function<Source, R> newReader) {
+    public <R extends Reader> R readInto(Function<Inbound, R> newReader) {
         var deframer = new InboxDeframer<>(members, reportsUncompressedSize, state, eventLoop, newReader);
         deframer.takeOverShortly();
         return deframer.reader();

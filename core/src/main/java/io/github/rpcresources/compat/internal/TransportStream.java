@@ -34,7 +34,7 @@ public interface TransportStream {
     <W extends Writer> W writeThrough(Function<Sink, W> newWriter);
 
     /** Lets a reader take over from the stream's deframer, shortly, on the event loop. */
-    <R extends Reader> R readInto(Function<Source, R> newReader);
+    <R extends Reader> R readInto(Function<Inbound, R> newReader);
 
     /** Is given what the stream's framer would have been, and writes it to a {@link Sink}. */
     interface Writer {
@@ -45,7 +45,7 @@ public interface TransportStream {
         void beforeClose();
     }
 
-    /** Is told what the stream's deframer would have been, and reads from a {@link Source}, on the event loop. */
+    /** Is told what the stream's deframer would have been, and reads from an {@link Inbound}, on the event loop. */
     interface Reader {
         /** Adds to the app's demand. This alone may come from any thread. */
         void request(long count);
@@ -80,7 +80,7 @@ public interface TransportStream {
     }
 
     /** The receiving half of the stream. Its methods are for the event loop, except where they say otherwise. */
-    interface Source {
+    interface Inbound {
         /** Runs a task later on the event loop, from any thread. If it throws, that fails the stream. */
         void execute(Runnable task);
 

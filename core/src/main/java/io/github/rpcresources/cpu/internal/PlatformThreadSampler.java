@@ -14,7 +14,7 @@ import java.util.function.Consumer;
  *
  * <p>A thread that is computing is read every 100 ms, and there can be only so many of those to a core. The rest are
  * visited in turn, and their clocks are read the less often the more of them there are. Those that Java calls runnable
- * have an allowance of their own, so that sleepers do not hide a new runaway. They cannot all be read, since a thread that
+ * have a quota of their own, so that sleepers do not hide a new runaway. They cannot all be read, since a thread that
  * waits for a socket is one.
  */
 final class PlatformThreadSampler {
@@ -27,8 +27,8 @@ final class PlatformThreadSampler {
     private final Collection<PlatformAccountStack> accountStacks;
     private final Consumer<Thread> retire;
     private final Set<PlatformAccountStack> computing = new HashSet<>();
-    private final Allowance runnable = new Allowance(32, TimeUnit.MILLISECONDS.toNanos(2));
-    private final Allowance asleep = new Allowance(8, TimeUnit.MILLISECONDS.toNanos(10));
+    private final ReadQuota runnable = new ReadQuota(32, TimeUnit.MILLISECONDS.toNanos(2));
+    private final ReadQuota asleep = new ReadQuota(8, TimeUnit.MILLISECONDS.toNanos(10));
     private Iterator<PlatformAccountStack> pass = Collections.emptyIterator();
 
     /** {@code accountStacks} is a live view, from which {@code retire} removes that of a thread which has ended. */
@@ -79,14 +79,14 @@ final class PlatformThreadSampler {
     }
 
     /** The readings that one kind of thread may have. */
-    private static final class Allowance {
+    private static final class ReadQuota {
         private final int perRound;
         private final long restPerThreadNanos;
         private int left;
         private int threads;
         private long restNanos;
 
-        Allowance(int perRound, long restPerThreadNanos) {
+        ReadQuota(int perRound, long restPerThreadNanos) {
             this.perRound = perRound;
             this.restPerThreadNanos = restPerThreadNanos;
         }

@@ -33,7 +33,7 @@ public final class TimerThread implements AlarmTimer {
     private final Recovery recovery;
 
     @GuardedBy("this")
-    private final List<Entry> alarms = new ArrayList<>();
+    private final List<TimerAlarm> alarms = new ArrayList<>();
 
     @GuardedBy("this")
     private final SortedSet<ScheduledTask> tasks = new TreeSet<>();
@@ -58,7 +58,7 @@ public final class TimerThread implements AlarmTimer {
 
     @Override
     public synchronized Alarm newAlarm(Runnable action) {
-        Entry alarm = new Entry(action);
+        TimerAlarm alarm = new TimerAlarm(action);
         alarms.add(alarm);
         return alarm;
     }
@@ -118,7 +118,7 @@ public final class TimerThread implements AlarmTimer {
     }
 
     private boolean ringOrWait() {
-        Entry first = null;
+        TimerAlarm first = null;
         long leftNanos = Long.MAX_VALUE;
         synchronized (this) {
             if (closed) {
@@ -126,7 +126,7 @@ public final class TimerThread implements AlarmTimer {
             }
             long now = clock.getAsLong();
             for (int i = 0; i < alarms.size(); i++) {
-                Entry alarm = alarms.get(i);
+                TimerAlarm alarm = alarms.get(i);
                 if (alarm.set && alarm.dueNanos - now < leftNanos) {
                     first = alarm;
                     leftNanos = alarm.dueNanos - now;
@@ -174,12 +174,12 @@ public final class TimerThread implements AlarmTimer {
     }
 
     /** Its mutable fields are guarded by the timer's monitor. */
-    private final class Entry implements Alarm {
+    private final class TimerAlarm implements Alarm {
         private final Runnable action;
         private boolean set;
         private long dueNanos;
 
-        Entry(Runnable action) {
+        TimerAlarm(Runnable action) {
             this.action = action;
         }
 

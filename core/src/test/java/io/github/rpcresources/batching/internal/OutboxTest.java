@@ -196,7 +196,7 @@ class OutboxTest {
         }
 
         @Override
-        public <R extends Reader> R readInto(Function<Source, R> newReader) {
+        public <R extends Reader> R readInto(Function<Inbound, R> newReader) {
             throw new UnsupportedOperationException();
         }
 

@@ -104,7 +104,7 @@ class CallLifeModelCheckTest {
     }
 
     /** A holder of the only slot, and the call under test. Every race ends with that call finished. */
-    public abstract static class Model implements CallLife.Waiter {
+    public abstract static class Model implements CallLife.WaitListener {
         private final TestCalls rig = new TestCalls(false);
         private final OperationStats method = new OperationStats("a.B/C", "unary", false, rig.ledger, rig.windows);
         private final DefaultSlotPool pool = rig.pool;
