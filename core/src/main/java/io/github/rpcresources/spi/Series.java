@@ -10,8 +10,11 @@ import java.util.function.Function;
  * up to now, but most totals are kept for only its last minute.
  */
 public interface Series {
-    /** A figure that is kept for each of some named subjects, such as the calls of each method. */
-    record Total(String name, Kind kind) {
+    /**
+     * A figure that is kept for each of some named subjects, such as the calls of each method. It equals only itself, since
+     * several Spring contexts may each add theirs to one series.
+     */
+    final class Total {
         /** When a total is read, and for how long it is kept. All but the last two are counters, which never go down. */
         public enum Kind {
             /** Read every second and at each change of settings, and kept for a minute. For few subjects. */
@@ -26,6 +29,23 @@ public interface Series {
             PER_POINT,
             /** A figure of this moment. It is read when advice is, and never kept. */
             CURRENT
+        }
+
+        private final String description;
+        private final Kind kind;
+
+        public Total(String description, Kind kind) {
+            this.description = description;
+            this.kind = kind;
+        }
+
+        public Kind kind() {
+            return kind;
+        }
+
+        @Override
+        public String toString() {
+            return description;
         }
     }
 

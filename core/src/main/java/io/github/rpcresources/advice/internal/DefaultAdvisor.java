@@ -7,6 +7,7 @@ import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series.Total;
+import io.github.rpcresources.spi.WarnOnce;
 import io.github.rpcresources.spi.Wiring;
 import java.util.HashSet;
 import java.util.List;
@@ -25,6 +26,7 @@ public final class DefaultAdvisor implements Advisor {
 
     private record Added(Topic topic, Rule rule) {}
 
+    private final WarnOnce ruleFailed = new WarnOnce(RpcResources.class);
     private final Recorder recorder;
     private final Wiring wiring;
     private final Supplier<Facts> facts;
@@ -72,7 +74,17 @@ public final class DefaultAdvisor implements Advisor {
         return found;
     }
 
-    private static List<Advice> run(Stream<Added> rules, Facts facts) {
-        return rules.flatMap(added -> added.rule.advise(facts).stream()).toList();
+    private List<Advice> run(Stream<Added> chosen, Facts given) {
+        return chosen.flatMap(added -> findingsOf(added.rule, given).stream()).toList();
+    }
+
+    /** Advice comes with every snapshot, startup and change of settings, and must not be why one fails. */
+    private List<Advice> findingsOf(Rule rule, Facts given) {
+        try {
+            return rule.advise(given);
+        } catch (RuntimeException | LinkageError e) {
+            ruleFailed.warn("A rule of advice failed, so its findings are left out", e);
+            return List.of();
+        }
     }
 }

@@ -4,6 +4,7 @@ import io.github.rpcresources.history.internal.Entry.Occasion;
 import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Series;
 import io.github.rpcresources.spi.Series.Total;
+import io.github.rpcresources.spi.WarnOnce;
 import io.github.rpcresources.spi.settings.Settings;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -27,6 +28,7 @@ public final class Recorder {
     private static final long POINT_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final long KEPT_NANOS = TimeUnit.MINUTES.toNanos(15);
 
+    private final WarnOnce sourceFailed = new WarnOnce("io.github.rpcresources");
     private final LongSupplier nanoClock;
     private final long pointDueAfterNanos;
 
@@ -83,7 +85,13 @@ public final class Recorder {
 
     private Entry read(Occasion occasion, long from, long to) {
         List<Column> columns = new ArrayList<>();
-        sources.forEach(source -> columns.addAll(source.read(occasion)));
+        for (Source<?> source : sources) {
+            try {
+                columns.addAll(source.read(occasion));
+            } catch (RuntimeException | LinkageError e) {
+                sourceFailed.warn("Some totals could not be read, so the history and advice go without them", e);
+            }
+        }
         return new Entry(occasion, from, to, settings, List.copyOf(columns));
     }
 

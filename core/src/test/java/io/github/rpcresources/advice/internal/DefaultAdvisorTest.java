@@ -49,6 +49,33 @@ class DefaultAdvisorTest {
     }
 
     @Test
+    void twoAdaptersThatDeclareTotalsAlikeEachReadTheirOwn() {
+        for (long count : new long[] {3, 4}) {
+            var misses = new Total("cache misses", Kind.RECENT);
+            var counter = new AtomicLong();
+            advisor.track(() -> Map.of("users", counter), Map.of(misses, AtomicLong::get));
+            advisor.add(Topic.RUNNING, facts -> List.of(advice(facts.series().sum(misses) + " misses.", "Grow it.")));
+            counter.addAndGet(count);
+        }
+
+        assertThat(resources.snapshot().advice()).extracting(Advice::finding).containsExactly("3 misses.", "4 misses.");
+    }
+
+    @Test
+    void aRuleThatThrowsLosesOnlyItsOwnFindings() {
+        advisor.add(Topic.SETUP, facts -> {
+            throw new IllegalStateException("broken");
+        });
+        advisor.add(Topic.SETUP, facts -> List.of(advice("It is idle.", "Set a.")));
+
+        assertThat(resources.snapshot().advice()).containsExactly(advice("It is idle.", "Set a."));
+        assertThat(advisor.checkSetup()).containsExactly(advice("It is idle.", "Set a."));
+        assertThat(warnings.messages())
+                .filteredOn(message -> message.contains("A rule of advice failed"))
+                .hasSize(1);
+    }
+
+    @Test
     void aFindingAboutTheSetupIsLoggedOnceForAsLongAsItStands() {
         List<Advice> found = new ArrayList<>(List.of(advice("It is idle.", "Set a.")));
         advisor.add(Topic.SETUP, facts -> found);

@@ -102,6 +102,21 @@ class RecorderTest {
     }
 
     @Test
+    void aSourceThatThrowsCostsNeitherTheOthersNorAChangeOfSettings() {
+        Total total = track(Kind.EACH_SECOND);
+        recorder.track(() -> counters, Map.of(new Total("broken", Kind.EACH_SECOND), count -> {
+            throw new IllegalStateException("broken");
+        }));
+        counters.put("a", 3L);
+
+        pass(5);
+        recorder.reconfigure(Settings.DEFAULTS);
+
+        assertThat(recorder.series().get(total, "a")).isEqualTo(3);
+        assertThat(recorder.points()).hasSize(1);
+    }
+
+    @Test
     void aCurrentFigureIsNeitherAddedUpNorKept() {
         Total total = track(Kind.CURRENT);
         counters.put("a", 9L);
