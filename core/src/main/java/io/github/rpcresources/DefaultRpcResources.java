@@ -16,6 +16,7 @@ import io.github.rpcresources.spi.Configuration;
 import io.github.rpcresources.spi.Control;
 import io.github.rpcresources.spi.Figures;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.Wiring;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -37,6 +38,11 @@ final class DefaultRpcResources implements RpcResources, Spi, Engine.Owner {
     @Override
     public Advisor advice() {
         return engine.advisor();
+    }
+
+    @Override
+    public Wiring wiring() {
+        return engine.wiring();
     }
 
     @Override

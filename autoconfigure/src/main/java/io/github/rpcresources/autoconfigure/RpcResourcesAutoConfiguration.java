@@ -8,8 +8,6 @@ import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import io.github.rpcresources.autoconfigure.internal.WiredTransports;
-import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.ExecutorSettings;
 import io.github.rpcresources.spi.settings.PoolSettings;
@@ -67,11 +65,6 @@ public final class RpcResourcesAutoConfiguration {
     }
 
     @Bean
-    WiredTransports rpcResourcesWiredTransports(WiredResources resources) {
-        return new WiredTransports(Spi.of(resources.get()).advice().wiring());
-    }
-
-    @Bean
     BareNumberCheck rpcResourcesBareNumberCheck(WiredResources resources, PropertiesInForce properties) {
         return new BareNumberCheck(properties, Spi.of(resources.get()).advice());
     }
@@ -99,12 +92,12 @@ public final class RpcResourcesAutoConfiguration {
     @Bean
     ApplicationListener<ContextRefreshedEvent> rpcResourcesSetupCheck(WiredResources resources, Settings settings) {
         Values values = settings.general();
-        Advisor advisor = Spi.of(resources.get()).advice();
-        advisor.wiring()
+        Spi spi = Spi.of(resources.get());
+        spi.wiring()
                 .notePropagation(
                         values.given(PoolSettings.PROPAGATE_PRIORITY) != null,
                         values.get(PoolSettings.PROPAGATE_EXCEPT));
-        return event -> advisor.checkSetup();
+        return event -> spi.advice().checkSetup();
     }
 
     @Bean

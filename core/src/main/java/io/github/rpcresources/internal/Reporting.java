@@ -17,6 +17,7 @@ import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Probe;
 import io.github.rpcresources.spi.Series;
+import io.github.rpcresources.spi.Wiring;
 import io.github.rpcresources.spi.settings.Settings;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -54,8 +55,8 @@ public final class Reporting {
         TotalSources.trackPools(recorder, pools);
         TotalSources.trackExecutor(recorder, executor);
         TotalSources.trackBatching(recorder, batching);
-        this.wiring = new WiringNotes(methods, batching);
-        this.advisor = new DefaultAdvisor(recorder, wiring, this::facts);
+        this.wiring = new WiringNotes(methods, routes, batching);
+        this.advisor = new DefaultAdvisor(recorder, this::facts);
         List<Probe<?>> probes =
                 settings.enabled() ? Compatibility.probeAtStartup(settings.cpu().followAsync()) : List.of();
         CoreRules.addTo(advisor, wiring, ledger, batching, probes);
@@ -91,6 +92,7 @@ public final class Reporting {
     /** The facts for one run of the rules, on one thread. Each is read at its first use, so a check of the setup is cheap. */
     private final class LiveFacts implements Facts {
         private final Settings settings = Reporting.this.settings;
+        private Wiring.@Nullable Transports transports;
         private @Nullable Series series;
         private @Nullable CpuSnapshot cpu;
         private @Nullable List<SlotPoolSnapshot> pools;
@@ -100,6 +102,14 @@ public final class Reporting {
         @Override
         public Settings settings() {
             return settings;
+        }
+
+        @Override
+        public Wiring.Transports transports() {
+            if (transports == null) {
+                transports = wiring.transports();
+            }
+            return transports;
         }
 
         @Override

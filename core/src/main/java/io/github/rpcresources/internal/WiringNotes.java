@@ -5,6 +5,7 @@ import io.github.rpcresources.advice.internal.CallerNaming;
 import io.github.rpcresources.advice.internal.Wired;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.call.internal.MethodRegistry;
+import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.Wiring;
 import java.util.ArrayList;
@@ -13,7 +14,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BooleanSupplier;
+import java.util.concurrent.ConcurrentSkipListSet;
 import org.jspecify.annotations.Nullable;
 
 /** Collects what the adapters have wired, and gives it to the rules as values. */
@@ -21,12 +22,14 @@ public final class WiringNotes implements Wiring {
     private static final int MAX_CHANNELS_SHOWN = 20;
 
     private final MethodRegistry methods;
+    private final RouteRegistry routes;
     private final Batching batching;
     private final Set<String> served = ConcurrentHashMap.newKeySet();
+    private final Set<String> grpcStacks = new ConcurrentSkipListSet<>();
     private volatile boolean hasServer;
     private volatile boolean hasCallerResolver;
     private volatile CallerNaming httpNaming = CallerNaming.NO_CALLS;
-    private volatile BooleanSupplier routesHaveLimits = () -> false;
+    private volatile boolean billsHttp;
     private volatile boolean propagates;
 
     @GuardedBy("this")
@@ -42,8 +45,9 @@ public final class WiringNotes implements Wiring {
     @GuardedBy("this")
     private final Set<String> sending = new TreeSet<>();
 
-    WiringNotes(MethodRegistry methods, Batching batching) {
+    WiringNotes(MethodRegistry methods, RouteRegistry routes, Batching batching) {
         this.methods = methods;
+        this.routes = routes;
         this.batching = batching;
     }
 
@@ -71,13 +75,18 @@ public final class WiringNotes implements Wiring {
     }
 
     @Override
-    public void noteHttpAdmission(boolean hasCallerResolver) {
-        httpNaming = hasCallerResolver ? CallerNaming.NAMED : CallerNaming.UNNAMED;
+    public void noteGrpcStack(String name) {
+        grpcStacks.add(name);
     }
 
     @Override
-    public void noteRouteLimits(BooleanSupplier anyLimit) {
-        routesHaveLimits = anyLimit;
+    public void noteHttpAccounting() {
+        billsHttp = true;
+    }
+
+    @Override
+    public void noteHttpAdmission(boolean hasCallerResolver) {
+        httpNaming = hasCallerResolver ? CallerNaming.NAMED : CallerNaming.UNNAMED;
     }
 
     @Override
@@ -92,15 +101,16 @@ public final class WiringNotes implements Wiring {
     }
 
     @Override
-    public boolean hasServer() {
-        return hasServer || !methods.stats().all().isEmpty();
-    }
-
-    @Override
-    public long servedMethods() {
-        return serversMethods().stream()
-                .filter(name -> !MethodRegistry.isHousekeeping(name))
-                .count();
+    public Transports transports() {
+        return new Transports(
+                hasServer || !grpcStacks.isEmpty() || !methods.stats().all().isEmpty(),
+                List.copyOf(grpcStacks),
+                serversMethods().stream()
+                        .filter(name -> !MethodRegistry.isHousekeeping(name))
+                        .count(),
+                billsHttp,
+                httpNaming != CallerNaming.NO_CALLS,
+                routes.hasLimits());
     }
 
     private Set<String> serversMethods() {
@@ -120,8 +130,7 @@ public final class WiringNotes implements Wiring {
 
     Wired.Callers callers() {
         CallerNaming unresolved = served.isEmpty() ? CallerNaming.NO_CALLS : CallerNaming.UNNAMED;
-        return new Wired.Callers(
-                hasCallerResolver ? CallerNaming.NAMED : unresolved, httpNaming, routesHaveLimits.getAsBoolean());
+        return new Wired.Callers(hasCallerResolver ? CallerNaming.NAMED : unresolved, httpNaming, routes.hasLimits());
     }
 
     synchronized Wired.Channels channels() {

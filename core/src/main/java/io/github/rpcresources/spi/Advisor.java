@@ -39,9 +39,6 @@ public interface Advisor {
      */
     <T> void track(Supplier<Map<String, T>> subjects, Map<Total, ToLongFunction<T>> totals);
 
-    /** Returns where adapters say what they have wired. */
-    Wiring wiring();
-
     /**
      * Returns the findings about the setup, and logs a warning for each that the check before did not find. Call it once
      * a stage of startup is complete, and after a change.

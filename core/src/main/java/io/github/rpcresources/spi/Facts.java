@@ -11,6 +11,8 @@ import java.util.List;
 public interface Facts {
     Settings settings();
 
+    Wiring.Transports transports();
+
     Series series();
 
     CpuSnapshot cpu();

@@ -26,6 +26,9 @@ public interface Spi {
     /** Returns where rules of advice are added. */
     Advisor advice();
 
+    /** Returns where adapters say what they have wired. */
+    Wiring wiring();
+
     /** Returns where a transport brings its calls. */
     Calls calls();
 

@@ -1,25 +1,43 @@
 package io.github.rpcresources.spi;
 
 import java.util.List;
-import java.util.function.BooleanSupplier;
 
-/** What has been wired to the library. Adapters note it here, so that advice can compare it with the settings. */
+/**
+ * What adapters have really hooked into, which a stack's classes, or even its beans, do not show. Advice compares it with
+ * the settings.
+ */
 public interface Wiring {
+
+    /** Notes that a gRPC stack, such as {@code net.devh}, has wired a server or a service. */
+    void noteGrpcStack(String name);
+
+    /** Notes that the CPU of HTTP requests is billed to their routes. */
+    void noteHttpAccounting();
+
     /** Notes that HTTP requests take slots, and whether a resolver names their callers. */
     void noteHttpAdmission(boolean hasCallerResolver);
-
-    /** Notes how to tell whether any route has a limit. */
-    void noteRouteLimits(BooleanSupplier anyLimit);
 
     /** Notes whether outgoing calls are to carry priorities, and the names of the channels whose calls are not. */
     void notePropagation(boolean on, List<String> except);
 
-    /** Returns whether a gRPC server's builder has been wired, or any method has been declared or called. */
-    boolean hasServer();
-
-    /** Returns how many methods are known to be served, leaving out health and reflection. */
-    long servedMethods();
-
     /** Returns whether outgoing calls are to carry priorities. It takes no lock. */
     boolean propagatesPriority();
+
+    /** Returns what has been wired so far to bring calls in. */
+    Transports transports();
+
+    /**
+     * The ways in which calls come in.
+     *
+     * @param servesGrpc whether a server has been wired, by an adapter or by the app, or any method declared or called
+     * @param grpcMethods how many methods are known to be served, leaving out health and reflection
+     * @param limitsRoutes whether any route has a limit
+     */
+    record Transports(
+            boolean servesGrpc,
+            List<String> grpcStacks,
+            long grpcMethods,
+            boolean billsHttp,
+            boolean admitsHttp,
+            boolean limitsRoutes) {}
 }

@@ -7,6 +7,7 @@ import io.github.rpcresources.advice.internal.Wired;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.testing.CapturedWarnings;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class WiringNotesTest {
@@ -23,9 +24,22 @@ class WiringNotesTest {
             wiring.noteServed("grpc.health.v1.Health/Check");
             Spi.of(resources).advice().checkSetup();
 
-            assertThat(wiring.servedMethods()).isOne();
+            assertThat(wiring.transports().grpcMethods()).isOne();
             assertThat(resources.snapshot().advice()).singleElement().asString().contains("Cart/Chekout");
             assertThat(warnings.messages()).singleElement().asString().contains("Cart/Chekout", "Cart/Checkout");
+        }
+    }
+
+    @Test
+    void routesAreLimitedForAsLongAsAnyHasACap() {
+        try (RpcResources resources = RpcResources.builder().build()) {
+            Spi spi = Spi.of(resources);
+
+            spi.calls().routes().setLimits(Map.of("GET /carts", 1));
+            assertThat(spi.wiring().transports().limitsRoutes()).isTrue();
+
+            spi.calls().routes().setLimits(Map.of());
+            assertThat(spi.wiring().transports().limitsRoutes()).isFalse();
         }
     }
 

@@ -1,5 +1,6 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
+import io.github.rpcresources.spi.Spi;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,10 +26,10 @@ final class StartupLine implements ApplicationListener<ApplicationReadyEvent> {
 
     private final ApplicationContext context;
     private final Environment environment;
-    private final WiringSummary wiring;
+    private final Spi spi;
 
-    StartupLine(ApplicationContext context, WiringSummary wiring) {
-        this.wiring = wiring;
+    StartupLine(ApplicationContext context, Spi spi) {
+        this.spi = spi;
         this.context = context;
         this.environment = context.getEnvironment();
     }
@@ -41,7 +42,7 @@ final class StartupLine implements ApplicationListener<ApplicationReadyEvent> {
     }
 
     String text() {
-        return wiring.text() + " " + whereToLook();
+        return new WiringSummary(spi).text() + " " + whereToLook();
     }
 
     private String whereToLook() {

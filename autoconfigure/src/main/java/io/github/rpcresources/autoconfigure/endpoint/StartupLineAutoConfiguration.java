@@ -1,9 +1,7 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
-import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.Settings;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -20,11 +18,7 @@ public final class StartupLineAutoConfiguration {
     StartupLineAutoConfiguration() {}
 
     @Bean
-    StartupLine rpcResourcesStartupLine(
-            ApplicationContext context,
-            WiredResources resources,
-            WiredTransports transports,
-            PropertiesInForce properties) {
-        return new StartupLine(context, new WiringSummary(Spi.of(resources.get()), transports, properties));
+    StartupLine rpcResourcesStartupLine(ApplicationContext context, WiredResources resources) {
+        return new StartupLine(context, Spi.of(resources.get()));
     }
 }

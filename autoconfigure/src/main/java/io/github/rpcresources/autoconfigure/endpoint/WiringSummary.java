@@ -1,9 +1,8 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
-import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
-import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.Wiring;
 import io.github.rpcresources.spi.settings.OperationRule;
 import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.spi.settings.Settings;
@@ -14,19 +13,19 @@ import java.util.function.Predicate;
 /** Says what is measured and which features are on. A control that is set but has nothing to act on is left out. */
 final class WiringSummary {
     private final Spi spi;
-    private final WiredTransports transports;
-    private final PropertiesInForce properties;
+    private final Wiring.Transports transports;
+    private final Settings settings;
 
-    WiringSummary(Spi spi, WiredTransports transports, PropertiesInForce properties) {
+    WiringSummary(Spi spi) {
         this.spi = spi;
-        this.transports = transports;
-        this.properties = properties;
+        this.transports = spi.wiring().transports();
+        this.settings = spi.configuration().settings();
     }
 
     String text() {
         List<String> features = features();
         return "rpc-resources is measuring " + measured() + "."
-                + (settings().cpu().enabled() ? "" : " CPU billing is off.")
+                + (settings.cpu().enabled() ? "" : " CPU billing is off.")
                 + (features.isEmpty()
                         ? " It changes no traffic."
                         : " Switched on: " + String.join(", ", features) + ".");
@@ -36,7 +35,7 @@ final class WiringSummary {
         if (!transports.servesGrpc()) {
             return (transports.billsHttp() ? "HTTP routes" : "the process") + ", and has wired no gRPC server";
         }
-        long methods = spi.advice().wiring().servedMethods();
+        long methods = transports.grpcMethods();
         List<String> stacks = transports.grpcStacks();
         return (methods == 0 ? "gRPC calls" : count(methods, "gRPC method")) + " on "
                 + (stacks.isEmpty() ? "the app's own server" : String.join(" and ", stacks))
@@ -45,14 +44,14 @@ final class WiringSummary {
 
     private List<String> features() {
         List<String> features = new ArrayList<>(controls());
-        if (spi.advice().wiring().propagatesPriority()) {
+        if (spi.wiring().propagatesPriority()) {
             features.add("priority propagation");
         }
         var batching = (BatchingSnapshot) spi.figures().section("batching").orElseThrow();
         if (batching.state().equals("active")) {
             features.add("batching");
         }
-        int groups = settings().executor().groups().size();
+        int groups = settings.executor().groups().size();
         if (groups > 0) {
             features.add(count(groups, "task group"));
         }
@@ -61,11 +60,9 @@ final class WiringSummary {
 
     /** Returns the features that hold calls back or stop them, which are those that a dry run only counts. */
     private List<String> controls() {
-        PoolSettings slots = settings().slots();
+        PoolSettings slots = settings.slots();
         boolean poolLimit = slots.limited() && (transports.servesGrpc() || transports.admitsHttp());
-        boolean methodLimits = transports.servesGrpc() && settings().methods().hasLimit();
-        boolean routeLimits =
-                transports.admitsHttp() && properties.get().routes().hasLimit();
+        boolean methodLimits = transports.servesGrpc() && settings.methods().hasLimit();
         List<String> controls = new ArrayList<>();
         if (poolLimit) {
             controls.add(slots.adaptive() ? "adaptive slot limit" : "slot limit " + slots.fixedLimit());
@@ -73,17 +70,17 @@ final class WiringSummary {
         if (methodLimits) {
             controls.add("method limits");
         }
-        if (transports.admitsHttp() && (poolLimit || routeLimits)) {
+        if (transports.admitsHttp() && (poolLimit || transports.limitsRoutes())) {
             controls.add("HTTP admission");
         }
-        if (slots.fairShare() && (poolLimit || methodLimits || routeLimits)) {
+        if (slots.fairShare() && (poolLimit || methodLimits || transports.limitsRoutes())) {
             controls.add("fair shares");
         }
         if (slots.paceStreams() && transports.servesGrpc() && (poolLimit || methodLimits)) {
             controls.add("paced streams");
         }
         if (anyMethod(rule -> rule.timeout() != null
-                || (rule.maxCpu() != null && settings().cpu().enabled()))) {
+                || (rule.maxCpu() != null && settings.cpu().enabled()))) {
             controls.add("budgets");
         }
         return slots.enforce() || controls.isEmpty()
@@ -92,11 +89,7 @@ final class WiringSummary {
     }
 
     private boolean anyMethod(Predicate<OperationRule<?>> test) {
-        return transports.servesGrpc() && settings().methods().all().stream().anyMatch(test);
-    }
-
-    private Settings settings() {
-        return spi.configuration().settings();
+        return transports.servesGrpc() && settings.methods().all().stream().anyMatch(test);
     }
 
     private static String count(long number, String noun) {

@@ -1,7 +1,8 @@
 package io.github.rpcresources.autoconfigure.grpc;
 
-import io.github.rpcresources.autoconfigure.internal.WiredTransports;
+import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.grpc.GrpcResources;
+import io.github.rpcresources.spi.Spi;
 import io.grpc.ServerBuilder;
 import io.grpc.ServerInterceptor;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -36,9 +37,10 @@ public final class BootServerAutoConfiguration {
     private final GrpcResources grpc;
     private final ServerHooks hooks;
 
-    BootServerAutoConfiguration(GrpcResources grpc, WiredTransports transports) {
+    BootServerAutoConfiguration(GrpcResources grpc, WiredResources resources) {
         this.grpc = grpc;
-        this.hooks = new ServerHooks("Spring gRPC", grpc, transports);
+        this.hooks =
+                new ServerHooks("Spring gRPC", grpc, Spi.of(resources.get()).wiring());
     }
 
     @Bean

@@ -2,7 +2,6 @@ package io.github.rpcresources.autoconfigure.grpc;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.PoolSettings;
@@ -57,9 +56,8 @@ public final class GrpcResourcesAutoConfiguration {
     }
 
     @Bean
-    UnwiredServicesCheck rpcResourcesUnwiredServicesCheck(
-            WiredResources resources, WiredTransports transports, ApplicationContext context) {
-        return new UnwiredServicesCheck(Spi.of(resources.get()).advice(), transports, context);
+    UnwiredServicesCheck rpcResourcesUnwiredServicesCheck(WiredResources resources, ApplicationContext context) {
+        return new UnwiredServicesCheck(Spi.of(resources.get()).advice(), context);
     }
 
     /** Unlike {@code getProperty}, this does not throw for a placeholder that cannot be resolved. */

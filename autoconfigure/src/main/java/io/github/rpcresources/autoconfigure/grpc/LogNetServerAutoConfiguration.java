@@ -1,7 +1,6 @@
 package io.github.rpcresources.autoconfigure.grpc;
 
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.spi.Spi;
 import io.grpc.ServerBuilder;
@@ -30,9 +29,9 @@ public final class LogNetServerAutoConfiguration {
     private final GrpcResources grpc;
     private final ServerHooks hooks;
 
-    LogNetServerAutoConfiguration(GrpcResources grpc, WiredTransports transports) {
+    LogNetServerAutoConfiguration(GrpcResources grpc, WiredResources resources) {
         this.grpc = grpc;
-        this.hooks = new ServerHooks("LogNet", grpc, transports);
+        this.hooks = new ServerHooks("LogNet", grpc, Spi.of(resources.get()).wiring());
     }
 
     @Bean

@@ -1,7 +1,8 @@
 package io.github.rpcresources.autoconfigure.grpc;
 
-import io.github.rpcresources.autoconfigure.internal.WiredTransports;
+import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.grpc.GrpcResources;
+import io.github.rpcresources.spi.Spi;
 import io.grpc.ServerInterceptor;
 import net.devh.boot.grpc.server.event.GrpcServerStartedEvent;
 import net.devh.boot.grpc.server.interceptor.GlobalServerInterceptorConfigurer;
@@ -30,9 +31,9 @@ public final class NetDevhServerAutoConfiguration {
     private final GrpcResources grpc;
     private final ServerHooks hooks;
 
-    NetDevhServerAutoConfiguration(GrpcResources grpc, WiredTransports transports) {
+    NetDevhServerAutoConfiguration(GrpcResources grpc, WiredResources resources) {
         this.grpc = grpc;
-        this.hooks = new ServerHooks("net.devh", grpc, transports);
+        this.hooks = new ServerHooks("net.devh", grpc, Spi.of(resources.get()).wiring());
     }
 
     @Bean

@@ -1,7 +1,7 @@
 package io.github.rpcresources.autoconfigure.grpc;
 
-import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.grpc.GrpcResources;
+import io.github.rpcresources.spi.Wiring;
 import io.grpc.ServerBuilder;
 import io.grpc.ServerServiceDefinition;
 
@@ -12,17 +12,17 @@ import io.grpc.ServerServiceDefinition;
  * by the order of the bean definitions. That is why the server adapters are the last auto-configurations,
  * but for LogNet's, which has a {@link LogNetOrderCheck}.
  */
-record ServerHooks(String stack, GrpcResources grpc, WiredTransports transports) {
+record ServerHooks(String stack, GrpcResources grpc, Wiring wiring) {
 
     /** Must follow every other customizer, since the interceptor that is added last runs first. */
     void track(ServerBuilder<?> builder) {
         builder.addStreamTracerFactory(grpc.serverTracerFactory());
         builder.intercept(grpc.serverInterceptor());
-        transports.noteGrpcStack(stack);
+        wiring.noteGrpcStack(stack);
     }
 
     ServerServiceDefinition instrument(ServerServiceDefinition service) {
-        transports.noteGrpcStack(stack);
+        wiring.noteGrpcStack(stack);
         return grpc.instrument(service);
     }
 }

@@ -1,7 +1,6 @@
 package io.github.rpcresources.autoconfigure.grpc;
 
 import io.github.rpcresources.advice.Advice;
-import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Advisor.Topic;
 import io.grpc.BindableService;
@@ -17,18 +16,16 @@ import org.springframework.context.ApplicationListener;
  */
 final class UnwiredServicesCheck implements ApplicationListener<ApplicationReadyEvent> {
     private final Advisor advisor;
-    private final WiredTransports transports;
     private final ApplicationContext context;
 
-    UnwiredServicesCheck(Advisor advisor, WiredTransports transports, ApplicationContext context) {
+    UnwiredServicesCheck(Advisor advisor, ApplicationContext context) {
         this.advisor = advisor;
-        this.transports = transports;
         this.context = context;
     }
 
     @Override
     public void onApplicationEvent(ApplicationReadyEvent event) {
-        if (!event.getApplicationContext().equals(context) || transports.servesGrpc()) {
+        if (!event.getApplicationContext().equals(context)) {
             return;
         }
         String[] services = context.getBeanNamesForType(BindableService.class, true, false);
@@ -42,7 +39,7 @@ final class UnwiredServicesCheck implements ApplicationListener<ApplicationReady
                 "Serve them with Boot's gRPC starter, Spring gRPC 0.12 or later, net.devh's or LogNet's, or pass your"
                         + " own ServerBuilder to GrpcResources.install. Nothing is wrong if the server is switched off.",
                 Map.of());
-        advisor.add(Topic.SETUP, facts -> transports.servesGrpc() ? List.of() : List.of(advice));
+        advisor.add(Topic.SETUP, facts -> facts.transports().servesGrpc() ? List.of() : List.of(advice));
         advisor.checkSetup();
     }
 }

@@ -3,7 +3,6 @@ package io.github.rpcresources.autoconfigure.http;
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.StarterKeys;
@@ -33,12 +32,13 @@ public final class HttpAccountingAutoConfiguration {
     HttpAccountingAutoConfiguration() {}
 
     @Bean(ACCOUNTING)
-    HttpAccounting accounting(WiredResources resources, Settings settings, WiredTransports transports) {
+    HttpAccounting accounting(WiredResources resources, Settings settings) {
+        Spi spi = Spi.of(resources.get());
         boolean billed = settings.general().get(StarterKeys.HTTP_ENABLED);
         if (billed) {
-            transports.noteHttpAccounting();
+            spi.wiring().noteHttpAccounting();
         }
-        return new HttpAccounting(Spi.of(resources.get()).calls(), billed);
+        return new HttpAccounting(spi.calls(), billed);
     }
 
     @Configuration(proxyBeanMethods = false)

@@ -59,7 +59,7 @@ final class HttpAdmission {
         }
         RouteTable.Treatment treatment = routes.treatmentOf(method, path);
         boolean exempt = treatment.slot() == SlotMode.NONE;
-        if (exempt && !spi.advice().wiring().propagatesPriority()) {
+        if (exempt && !spi.wiring().propagatesPriority()) {
             return null;
         }
         String announced = announcedMethod(method, headers);

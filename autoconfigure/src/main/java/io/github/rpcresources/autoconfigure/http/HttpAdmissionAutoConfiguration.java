@@ -5,7 +5,6 @@ import io.github.rpcresources.autoconfigure.compat.MvcAttributes;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.Settings;
@@ -48,7 +47,6 @@ public final class HttpAdmissionAutoConfiguration {
         Spi spi = Spi.of(resources.get());
         var routes = new RouteTable(spi.calls().routes()::setLimits);
         context.getBean(PropertiesInForce.class).watchRoutes(routes::configure);
-        context.getBean(WiredTransports.class).noteHttpAdmission();
         return new HttpAdmission(
                 spi,
                 context.getBean(HttpAccountingAutoConfiguration.ACCOUNTING, HttpAccounting.class),

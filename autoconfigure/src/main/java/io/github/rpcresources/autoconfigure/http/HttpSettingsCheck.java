@@ -41,7 +41,6 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
             boolean hasFilter,
             List<String> resolvers) {
         this.resolvers = resolvers;
-
         this.advisor = advisor;
         this.properties = properties;
         for (String property : PATH_PREFIXES) {
@@ -50,9 +49,6 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
                     "/" + environment.getProperty(property, "").strip().replaceAll("^/+|/+$", ""));
         }
         this.hasFilter = hasFilter;
-        if (hasFilter) {
-            advisor.wiring().noteRouteLimits(() -> properties.get().routes().hasLimit());
-        }
     }
 
     @Override

@@ -29,7 +29,7 @@ final class RequestResolvers {
         if (callerResolver != null) {
             spi.calls().nameCallers();
         }
-        spi.advice().wiring().noteHttpAdmission(callerResolver != null);
+        spi.wiring().noteHttpAdmission(callerResolver != null);
     }
 
     /** Returns the caller as far as it is known before {@link #apply}. */

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.Apps;
-import io.github.rpcresources.autoconfigure.internal.WiredTransports;
 import io.github.rpcresources.spi.Spi;
 import java.util.List;
 import java.util.stream.Stream;
@@ -16,7 +15,7 @@ import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.boot.test.context.FilteredClassLoader;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 
-/** Covers {@link StartupLineAutoConfiguration}, {@link WiringSummary} and {@code WiredTransports}. */
+/** Covers {@link StartupLineAutoConfiguration} and {@link WiringSummary}. */
 class StartupLineTest {
     private final ApplicationContextRunner app = Apps.with(StartupLineAutoConfiguration.class);
 
@@ -74,7 +73,7 @@ class StartupLineTest {
     void namesTheStackItsMethodsAndTheFeaturesThatAct(String properties, String features) {
         app.withPropertyValues(("rpc-resources." + properties.replace(" ", " rpc-resources.")).split(" "))
                 .run(context -> {
-                    context.getBean(WiredTransports.class).noteGrpcStack("net.devh");
+                    Spi.of(context.getBean(RpcResources.class)).wiring().noteGrpcStack("net.devh");
                     Stream.of("a.B/C", "a.B/D", "grpc.health.v1.Health/Check")
                             .forEach(name -> Spi.of(context.getBean(RpcResources.class))
                                     .calls()

@@ -8,7 +8,6 @@ import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series.Total;
 import io.github.rpcresources.spi.WarnOnce;
-import io.github.rpcresources.spi.Wiring;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -28,16 +27,14 @@ public final class DefaultAdvisor implements Advisor {
 
     private final WarnOnce ruleFailed = new WarnOnce(RpcResources.class);
     private final Recorder recorder;
-    private final Wiring wiring;
     private final Supplier<Facts> facts;
     private final List<Added> rules = new CopyOnWriteArrayList<>();
 
     /** The findings of the last check. A suggestion may be worded anew while its finding stands. */
     private final AtomicReference<Set<String>> logged = new AtomicReference<>(Set.of());
 
-    public DefaultAdvisor(Recorder recorder, Wiring wiring, Supplier<Facts> facts) {
+    public DefaultAdvisor(Recorder recorder, Supplier<Facts> facts) {
         this.recorder = recorder;
-        this.wiring = wiring;
         this.facts = facts;
     }
 
@@ -49,11 +46,6 @@ public final class DefaultAdvisor implements Advisor {
     @Override
     public <T> void track(Supplier<Map<String, T>> subjects, Map<Total, ToLongFunction<T>> totals) {
         recorder.track(subjects, totals);
-    }
-
-    @Override
-    public Wiring wiring() {
-        return wiring;
     }
 
     /** Returns the findings of every rule. */

@@ -91,6 +91,10 @@ public final class RouteRegistry implements Routes {
         pool.serveWaiters();
     }
 
+    public boolean hasLimits() {
+        return !limits.byName().isEmpty();
+    }
+
     /** Returns the workload under the cap of that name. One that has just gone holds nothing back. */
     Workload limit(Workload workload, String name) {
         return workload.under(limits.get(name));

@@ -9,6 +9,7 @@ import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
 import io.github.rpcresources.spi.Series.Total;
+import io.github.rpcresources.spi.Wiring;
 import io.github.rpcresources.spi.settings.Settings;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -66,6 +67,11 @@ final class MadeUpFacts implements Facts {
     @Override
     public Settings settings() {
         return settings;
+    }
+
+    @Override
+    public Wiring.Transports transports() {
+        return new Wiring.Transports(false, List.of(), 0, false, false, false);
     }
 
     @Override
