@@ -3,7 +3,7 @@ package io.github.rpcresources.autoconfigure;
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.autoconfigure.internal.AppliedSetting;
 import io.github.rpcresources.autoconfigure.live.SettingOverride;
-import io.github.rpcresources.spi.HistoryPoint;
+import io.github.rpcresources.spi.History;
 import io.github.rpcresources.spi.Profile;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,7 @@ final class RpcResourcesRuntimeHints implements RuntimeHintsRegistrar {
                         ResourcesSnapshot.class,
                         Profile.class,
                         SettingOverride.class,
-                        HistoryPoint.class,
+                        History.Point.class,
                         AppliedSetting.class);
         hints.resources().registerPattern("io/github/rpcresources/autoconfigure/endpoint/page/*");
         for (Class<?> executor : List.of(

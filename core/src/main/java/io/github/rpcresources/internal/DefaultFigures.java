@@ -18,7 +18,7 @@ import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.Exporter;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Figures;
-import io.github.rpcresources.spi.HistoryPoint;
+import io.github.rpcresources.spi.History;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -107,7 +107,7 @@ public final class DefaultFigures implements Figures {
                     case "executor" -> executor.snapshot();
                     case "batching" -> batching.snapshot();
                     case "advice" -> reporting.advisor().advise(reporting.facts());
-                    case "history" -> history(Instant.MIN);
+                    case "history" -> history().since(Instant.MIN);
                     default -> null;
                 });
     }
@@ -123,18 +123,8 @@ public final class DefaultFigures implements Figures {
     }
 
     @Override
-    public List<HistoryPoint> history(Instant since) {
-        return reporting.history().since(since);
-    }
-
-    @Override
-    public Instant startedAt() {
-        return reporting.history().startedAt();
-    }
-
-    @Override
-    public Instant now() {
-        return reporting.history().now();
+    public History history() {
+        return reporting.history();
     }
 
     @Override

@@ -24,6 +24,7 @@ import io.github.rpcresources.spi.Series.Total;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
@@ -56,7 +57,7 @@ final class TotalSources {
 
     private static Map<String, Long> owners(Ledger ledger) {
         Map<String, Long> owners = new LinkedHashMap<>();
-        ledger.nanosByKind().forEach((kind, nanos) -> owners.put(kind.name(), nanos));
+        ledger.nanosByKind().forEach((kind, nanos) -> owners.put(kind.name().toLowerCase(Locale.ROOT), nanos));
         return owners;
     }
 

@@ -3,7 +3,6 @@ package io.github.rpcresources.spi;
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,14 +25,8 @@ public interface Figures {
     /** Returns the figures of the pool that admits calls. */
     SlotPoolSnapshot serverPool();
 
-    /** Returns the points of the history that ended after that time, oldest first. */
-    List<HistoryPoint> history(Instant since);
-
-    /** Returns when the history began. */
-    Instant startedAt();
-
-    /** Returns the time by the history's own clock, which never steps. */
-    Instant now();
+    /** Returns what the figures have been. */
+    History history();
 
     /** Returns the exact totals of each method and route. */
     List<Totals> totals();

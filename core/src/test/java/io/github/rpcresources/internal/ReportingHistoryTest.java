@@ -8,11 +8,10 @@ import io.github.rpcresources.call.internal.OperationStats;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
-import io.github.rpcresources.history.internal.History;
+import io.github.rpcresources.history.internal.DefaultHistory;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
-import io.github.rpcresources.spi.HistoryPoint;
-import io.github.rpcresources.spi.OwnerKind;
+import io.github.rpcresources.spi.History;
 import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.testing.AsyncSlots;
@@ -27,7 +26,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** The history of real pools and methods, on fake time: {@link History} and {@link TotalSources} together. */
+/** The history of real pools and methods, on fake time: {@link DefaultHistory} and {@link TotalSources} together. */
 class ReportingHistoryTest {
     private final FakeClocks clocks = new FakeClocks();
     private final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
@@ -56,7 +55,7 @@ class ReportingHistoryTest {
             batching);
     private final History history = reporting.history();
 
-    private HistoryPoint fiveSecondsOn() {
+    private History.Point fiveSecondsOn() {
         clocks.pass(Duration.ofSeconds(5));
         reporting.tick();
         return history.since(history.now().minusSeconds(1)).get(0);
@@ -71,15 +70,15 @@ class ReportingHistoryTest {
     @Test
     void aPointNamesTheLeadersOfItsOwnSecondsAndCountsAll() {
         makeEveryMethodBusy();
-        HistoryPoint busy = fiveSecondsOn();
+        History.Point busy = fiveSecondsOn();
         methods.get(3).account().charge(2_500_000_000L, 0);
-        HistoryPoint later = fiveSecondsOn();
+        History.Point later = fiveSecondsOn();
 
         assertThat(busy.methods())
                 .hasSize(20)
                 .containsEntry("a.B/M499", 0.00998)
                 .containsKey("a.B/M480");
-        assertThat(busy.cores().get(OwnerKind.METHODS)).isEqualTo(2.495);
+        assertThat(busy.cores().get("methods")).isEqualTo(2.495);
         assertThat(later.methods()).isEqualTo(Map.of("a.B/M3", 0.5));
     }
 
@@ -87,16 +86,16 @@ class ReportingHistoryTest {
     void aPoolsFiguresAreThoseOfThePointsOwnSeconds() {
         var held =
                 Stream.generate(() -> AsyncSlots.ask(pools.server())).limit(5).toList();
-        HistoryPoint flooded = fiveSecondsOn();
+        History.Point flooded = fiveSecondsOn();
         held.subList(0, 2).forEach(slot -> slot.join().close());
         pools.pool("later", 7);
-        HistoryPoint calm = fiveSecondsOn();
+        History.Point calm = fiveSecondsOn();
 
-        assertThat(flooded.pools()).containsExactly(new HistoryPoint.Pool("grpc", 2, 2, 5, 0, 0.0, 3));
+        assertThat(flooded.pools()).containsExactly(new History.Point.Pool("grpc", 2, 2, 5, 0, 0.0, 3));
         assertThat(calm.pools())
                 .containsExactly(
-                        new HistoryPoint.Pool("grpc", 2, 0, 0, 0, null, 0),
-                        new HistoryPoint.Pool("later", 7, 0, 0, 0, null, 0));
+                        new History.Point.Pool("grpc", 2, 0, 0, 0, null, 0),
+                        new History.Point.Pool("later", 7, 0, 0, 0, null, 0));
     }
 
     @Test
@@ -106,8 +105,8 @@ class ReportingHistoryTest {
             reporting.tick();
         }
 
-        List<HistoryPoint> points = history.since(Instant.MIN);
+        List<History.Point> points = history.since(Instant.MIN);
         assertThat(points).allMatch(point -> point.seconds() <= 5);
-        assertThat(points.stream().mapToDouble(HistoryPoint::seconds).sum()).isBetween(900.0, 905.0);
+        assertThat(points.stream().mapToDouble(History.Point::seconds).sum()).isBetween(900.0, 905.0);
     }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.autoconfigure.internal.AppliedSettings;
 import io.github.rpcresources.spi.Configuration;
-import io.github.rpcresources.spi.Figures;
+import io.github.rpcresources.spi.History;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.Spi;
 import java.io.IOException;
@@ -39,14 +39,14 @@ final class RpcResourcesPage {
             "svg", MimeType.valueOf("image/svg+xml"));
 
     private final RpcResourcesEndpoint endpoint;
-    private final Figures figures;
+    private final History history;
     private final Configuration configuration;
     private final AppliedSettings settings;
     private final EndpointPaths paths;
 
     RpcResourcesPage(RpcResourcesEndpoint endpoint, Spi spi, AppliedSettings settings, EndpointPaths paths) {
         this.endpoint = endpoint;
-        this.figures = spi.figures();
+        this.history = spi.figures().history();
         this.configuration = spi.configuration();
         this.settings = settings;
         this.paths = paths;
@@ -82,8 +82,8 @@ final class RpcResourcesPage {
             case "about" ->
                 json(
                         Map.of(
-                                "startedAt", figures.startedAt(),
-                                "now", figures.now(),
+                                "startedAt", history.startedAt(),
+                                "now", history.now(),
                                 "cpuEnabled", configuration.settings().cpu().enabled(),
                                 "admin", paths.admin()),
                         WebEndpointResponse.STATUS_OK);
@@ -98,7 +98,7 @@ final class RpcResourcesPage {
     private WebEndpointResponse<Object> history(@Nullable String since) {
         try {
             Instant after = since == null || since.isBlank() ? Instant.MIN : Instant.parse(since.strip());
-            return json(Map.of("history", figures.history(after)), WebEndpointResponse.STATUS_OK);
+            return json(Map.of("history", history.since(after)), WebEndpointResponse.STATUS_OK);
         } catch (DateTimeParseException e) {
             return badRequest("since must be a time such as 2030-01-31T12:00:00Z, but was '"
                     + Names.clean(e.getParsedString()) + "'");

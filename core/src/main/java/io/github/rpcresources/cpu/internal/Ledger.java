@@ -11,7 +11,6 @@ import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.spi.Names;
-import io.github.rpcresources.spi.OwnerKind;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import io.github.rpcresources.util.internal.Clocks;
 import java.lang.ref.Reference;

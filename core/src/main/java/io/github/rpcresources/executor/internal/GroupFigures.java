@@ -4,19 +4,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How busy a task group is at one moment, and its totals since startup, as advice needs them.
+ * What holds a task group back at one moment, and its totals since startup, as advice needs them.
  *
- * @param running tasks that have started and not ended, paused ones included
  * @param throttledNanosByReason for how long each reason has held the group back. Only one counts at a time
  * @param throttledBy what holds the group back now, if anything
  * @param throttledNowNanos for how long it has done so without a break
  * @param blockedNanos for how long none of the started tasks could be seen to go on
  */
 public record GroupFigures(
-        int queued,
-        int running,
-        long completed,
-        long failed,
         long rejected,
         long overruns,
         Map<ThrottleReason, Long> throttledNanosByReason,

@@ -68,10 +68,6 @@ final class GroupStats {
                 byReason.put(reason, throttledNanos(reason, now));
             }
             return new GroupFigures(
-                    group.queued,
-                    group.started,
-                    completed,
-                    failed,
                     rejected,
                     overruns,
                     Collections.unmodifiableMap(byReason),

@@ -22,7 +22,7 @@ public final class CoreTotals {
     public static final Total MEMORY_DENIALS = new Total("batching's memory denials", Kind.EACH_SECOND);
     public static final Total WORKERS_STALLED = new Total("time that all workers have been blocked", Kind.CURRENT);
 
-    // By the name of an OwnerKind.
+    // By OwnerKind, as the history names it.
     public static final Total OWNER_CPU = new Total("owner's CPU", Kind.LASTING);
 
     // By pool of threads.
@@ -57,7 +57,7 @@ public final class CoreTotals {
     public static final Map<RefusalReason, Total> REFUSED =
             each(EnumSet.complementOf(EnumSet.of(RefusalReason.NO_FREE_SLOT)), "refusals", Kind.EACH_SECOND);
 
-    // By slot pool, for the fields of a HistoryPoint.Pool.
+    // By slot pool, for the fields of a History.Point.Pool.
     public static final Total POINT_ARRIVALS = new Total("point's arrivals", Kind.LASTING);
     public static final Total POINT_WAITED = new Total("point's waiters", Kind.LASTING);
     public static final Total POINT_REJECTED = new Total("point's refusals", Kind.LASTING);

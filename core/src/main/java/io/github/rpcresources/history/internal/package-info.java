@@ -3,7 +3,7 @@
  *
  * <p>The parts only count. A {@link io.github.rpcresources.history.internal.Recorder} reads their counters for the
  * sampler, and appends an entry that says how much each has grown. Adding entries up gives the growth over any stretch,
- * such as the last minute, and {@link io.github.rpcresources.history.internal.History} shows them one by one.
+ * such as the last minute, and {@link io.github.rpcresources.history.internal.DefaultHistory} shows them one by one.
  *
  * <p>Most totals are read every five seconds, for a <em>point</em> of the history. A few are read every second, because a
  * rule counts seconds, and at each change of settings, because a rule must not blame a new limit for the old one.

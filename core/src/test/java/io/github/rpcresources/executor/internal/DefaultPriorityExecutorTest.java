@@ -172,8 +172,8 @@ class DefaultPriorityExecutorTest {
             jobs.execute(() -> rig.clocks.work(ofMillis(1)));
         }
         GroupHandle group = rig.scheduler.groups().get(0);
-        while (group.figures().completed() < tasks) {
-            if (group.figures().running() == 0 && group.figures().queued() > 0) {
+        while (group.snapshot().completed() < tasks) {
+            if (group.snapshot().running() == 0 && group.snapshot().queued() > 0) {
                 rig.clocks.pass(ofMillis(5));
                 rig.scheduler.tick();
             } else {

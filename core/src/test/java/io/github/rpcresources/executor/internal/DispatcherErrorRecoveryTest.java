@@ -65,7 +65,7 @@ class DispatcherErrorRecoveryTest {
             GroupHandle group = rig.scheduler.groups().get(0);
             eventually(() -> {
                 clocks.pass(ofMillis(10));
-                GroupFigures figures = clocks.uncounted(group::figures);
+                ExecutorSnapshot.Group figures = clocks.uncounted(group::snapshot);
                 return figures.completed() + figures.failed() == accepted.size();
             });
             boolean failed = clocks.readingsLeft.getAndSet(-1) < 0;

@@ -277,7 +277,7 @@ class DispatcherWaitingTest {
                             > ofSeconds(20).toNanos();
         });
 
-        assertThat(groups).allMatch(group -> group.figures().running() == 1);
+        assertThat(groups).allMatch(group -> group.snapshot().running() == 1);
         rig.options.group("blocker", group -> group.memoryLimit(400)).group("jobs", group -> group.maxConcurrency(2));
         rig.scheduler.reconfigure(rig.options.build());
         assertThat(sum(parents)).isEqualTo(2);
@@ -366,7 +366,7 @@ class DispatcherWaitingTest {
         });
         eventually(answer::isDone);
         lastOfItsOwn.countDown();
-        eventually(() -> rig.scheduler.groups().get(1).figures().completed() == 2);
+        eventually(() -> rig.scheduler.groups().get(1).snapshot().completed() == 2);
 
         assertThat(rig.jobs().queued()).isOne();
         woken.countDown();

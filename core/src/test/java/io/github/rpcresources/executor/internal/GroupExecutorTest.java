@@ -87,7 +87,7 @@ class GroupExecutorTest {
             int n = i;
             calls.add(callers.submit(() -> way.hand(inOrder.get(n), () -> events.add(names.get(n)))));
             eventually(() -> assertThat(rig.scheduler.groups().stream()
-                            .mapToInt(group -> group.figures().queued())
+                            .mapToInt(group -> group.snapshot().queued())
                             .sum())
                     .isEqualTo(n + 1));
         }

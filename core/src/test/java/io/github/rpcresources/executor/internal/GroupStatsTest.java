@@ -30,10 +30,10 @@ class GroupStatsTest {
 
         jobs.submit(() -> rig.clocks.work(Duration.ofMillis(3))).get();
         jobs.submit(() -> {}).get();
-        eventually(() -> group.figures().completed() == 2);
+        eventually(() -> group.snapshot().completed() == 2);
         jobs.execute(() -> Work.waitFor(release));
         try {
-            eventually(() -> group.figures().running() == 1);
+            eventually(() -> group.snapshot().running() == 1);
             IntStream.range(0, 3).forEach(i -> jobs.execute(() -> {}));
             jobs.submit(() -> {}).cancel(false);
             rig.pass(Duration.ofSeconds(2));
@@ -55,7 +55,7 @@ class GroupStatsTest {
                             .count())
                     .isEqualTo(7);
             GroupFigures figures = group.figures();
-            assertThat(figures.queued()).isEqualTo(3);
+            assertThat(group.snapshot().queued()).isEqualTo(3);
             assertThat(figures.throttledNanos())
                     .isEqualTo(Duration.ofSeconds(2).toNanos())
                     .isEqualTo(figures.throttledNowNanos(ThrottleReason.MAX_CONCURRENCY));

@@ -22,7 +22,7 @@ class PageConnectionTest extends BrowserTest {
             browser.click("Pause");
             browser.awaitText("#trouble", "Paused. The figures are from ");
             app.call(METHOD, "web", 500);
-            until(() -> assertThat(Spi.of(app.resources).figures().history(Instant.MIN))
+            until(() -> assertThat(Spi.of(app.resources).figures().history().since(Instant.MIN))
                     .anyMatch(point -> point.methods().containsKey(METHOD)));
             browser.click("Resume");
             browser.awaitText("#cpu-chart .name", METHOD);
@@ -42,7 +42,7 @@ class PageConnectionTest extends BrowserTest {
             start();
             proxy.target = app.origin("server");
             browser.awaitText("#trouble", "The server restarted at ");
-            until(() -> assertThat(Spi.of(app.resources).figures().history(Instant.MIN))
+            until(() -> assertThat(Spi.of(app.resources).figures().history().since(Instant.MIN))
                     .isNotEmpty());
             browser.reload();
 

@@ -1,4 +1,4 @@
-package io.github.rpcresources.spi;
+package io.github.rpcresources.cpu.internal;
 
 /** The whole process, and the parts of its CPU that have a name. No CPU is in two parts. */
 public enum OwnerKind {

@@ -1,12 +1,10 @@
 package io.github.rpcresources.history.internal;
 
-import io.github.rpcresources.spi.HistoryPoint;
-import io.github.rpcresources.spi.OwnerKind;
+import io.github.rpcresources.spi.History;
 import io.github.rpcresources.spi.Series;
 import io.github.rpcresources.spi.Series.Total;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
-import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,23 +12,24 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /** Shows the series as a point every five seconds, for fifteen minutes. */
-public final class History {
+public final class DefaultHistory implements History {
     private final Recorder recorder;
     private final LongSupplier nanoClock;
     private final Instant startedAt = Instant.now().truncatedTo(ChronoUnit.MILLIS);
     private final long startNanos;
 
-    public History(Recorder recorder, LongSupplier nanoClock) {
+    public DefaultHistory(Recorder recorder, LongSupplier nanoClock) {
         this.recorder = recorder;
         this.nanoClock = nanoClock;
         this.startNanos = nanoClock.getAsLong();
     }
 
+    @Override
     public Instant startedAt() {
         return startedAt;
     }
 
-    /** Returns the time by the history's own clock, which never steps. */
+    @Override
     public Instant now() {
         return timeOf(nanoClock.getAsLong());
     }
@@ -39,22 +38,20 @@ public final class History {
         return startedAt.plusMillis(TimeUnit.NANOSECONDS.toMillis(nanos - startNanos));
     }
 
-    /** Returns the points that ended after that time, oldest first. */
-    public List<HistoryPoint> since(Instant time) {
+    @Override
+    public List<Point> since(Instant time) {
         return recorder.points().stream()
                 .filter(entry -> timeOf(entry.toNanos()).isAfter(time))
                 .map(this::show)
                 .toList();
     }
 
-    private HistoryPoint show(Entry entry) {
+    private Point show(Entry entry) {
         Series point = new Entries(List.of(entry.thinned()));
-        Map<OwnerKind, Double> owners = new EnumMap<>(OwnerKind.class);
-        cores(point, CoreTotals.OWNER_CPU).forEach((kind, used) -> owners.put(OwnerKind.valueOf(kind), used));
-        return new HistoryPoint(
+        return new Point(
                 timeOf(entry.toNanos()),
                 rounded(entry.nanos() / 1e9),
-                owners,
+                cores(point, CoreTotals.OWNER_CPU),
                 cores(point, CoreTotals.METHOD_CPU),
                 cores(point, CoreTotals.ROUTE_CPU),
                 point.bySubject(CoreTotals.POINT_ARRIVALS).keySet().stream()
@@ -69,10 +66,10 @@ public final class History {
         return cores;
     }
 
-    private static HistoryPoint.Pool pool(Series point, String name) {
+    private static Point.Pool pool(Series point, String name) {
         Long limit = point.bySubject(CoreTotals.POINT_LIMIT).get(name);
         Long waitMicros = point.bySubject(CoreTotals.POINT_WAIT_MICROS).get(name);
-        return new HistoryPoint.Pool(
+        return new Point.Pool(
                 name,
                 limit == null ? null : (int) Math.min(limit, Integer.MAX_VALUE),
                 (int) point.get(CoreTotals.POINT_DEPTH, name),
