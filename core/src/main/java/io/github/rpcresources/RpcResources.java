@@ -7,15 +7,14 @@ import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.cpu.CpuOptions;
 import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.PriorityExecutor;
-import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.metrics.Metrics;
 import io.github.rpcresources.policy.CallerOptions;
 import io.github.rpcresources.policy.MethodOptions;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.Slots;
+import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.StarterKeys;
-import io.github.rpcresources.util.internal.JvmClocks;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -34,12 +33,7 @@ import java.util.function.Consumer;
 public interface RpcResources extends AutoCloseable {
     /** Returns a builder whose defaults only measure. */
     static Builder builder() {
-        return new Builder(Settings.builder());
-    }
-
-    /** Returns a builder that begins with these settings. It is for adapters that read them from a configuration. */
-    static Builder builder(Settings settings) {
-        return new Builder(settings.toBuilder());
+        return new Builder();
     }
 
     /** Returns the ledger, to bill code to a name or to follow an RPC's work onto other threads. */
@@ -74,11 +68,9 @@ public interface RpcResources extends AutoCloseable {
 
     /** Collects settings. Each method may be called many times, and a bad value throws at once. */
     final class Builder {
-        private final Settings.Builder collected;
+        private final Settings.Builder collected = Settings.builder();
 
-        private Builder(Settings.Builder collected) {
-            this.collected = collected;
-        }
+        private Builder() {}
 
         /**
          * With false, no call is measured, held back or refused, and no task is throttled, whatever else is set. Task groups
@@ -143,9 +135,7 @@ public interface RpcResources extends AutoCloseable {
 
         /** Starts the parts. The result has a background thread until it is closed. */
         public RpcResources build() {
-            Settings settings = collected.build();
-            return new DefaultRpcResources(
-                    new Engine(settings.enabled() ? settings : settings.switchedOff(), new JvmClocks()));
+            return Spi.start(collected.build());
         }
     }
 }

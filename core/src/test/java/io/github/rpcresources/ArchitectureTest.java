@@ -13,6 +13,7 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.github.rpcresources.async.internal.CallEnds;
+import io.github.rpcresources.internal.DefaultRpcResources;
 import io.github.rpcresources.internal.Engine;
 import java.util.List;
 import java.util.stream.Stream;
@@ -77,6 +78,7 @@ class ArchitectureTest {
     void theEngineAndItsPartsKnowRpcResourcesOnlyAsTheNameOfALogger() {
         assertThat(CORE.get(RpcResources.class).getDirectDependenciesToSelf())
                 .filteredOn(use -> use.getOriginClass().getPackageName().contains(".internal"))
+                .filteredOn(use -> !use.getOriginClass().isEquivalentTo(DefaultRpcResources.class))
                 .allSatisfy(use -> assertThat(use.getDescription()).contains("references class object"));
         noClasses()
                 .that()
@@ -91,9 +93,9 @@ class ArchitectureTest {
     void noPartKnowsTheEngine() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(ROOT, ROOT + ".grpc")
+                .resideOutsideOfPackage(ROOT + ".grpc")
                 .and()
-                .doNotBelongToAnyOf(Engine.class)
+                .doNotBelongToAnyOf(Engine.class, DefaultRpcResources.class)
                 .should()
                 .dependOnClassesThat()
                 .belongToAnyOf(Engine.class)

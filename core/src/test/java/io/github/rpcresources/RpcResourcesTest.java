@@ -3,8 +3,8 @@ package io.github.rpcresources;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.spi.Spi;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -13,7 +13,7 @@ class RpcResourcesTest {
             RpcResources.builder().slots(slots -> slots.limit(3)).slots(slots -> slots.queueCapacity(7));
 
     private static PoolSettings slotsOf(RpcResources resources) {
-        return Spi.of(resources).configuration().settings().slots();
+        return PoolSettings.of(Spi.of(resources).configuration().settings());
     }
 
     @Test

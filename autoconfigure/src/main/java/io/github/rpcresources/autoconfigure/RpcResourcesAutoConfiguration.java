@@ -9,8 +9,6 @@ import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.spi.Spi;
-import io.github.rpcresources.spi.settings.ExecutorSettings;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.StarterKeys;
 import io.github.rpcresources.spi.settings.Values;
@@ -46,7 +44,7 @@ public final class RpcResourcesAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     RpcResources rpcResources(Settings settings, ObjectProvider<TaskDecorator> decorators) {
-        return builder(settings, decorators).build();
+        return start(settings, decorators);
     }
 
     @Bean
@@ -55,8 +53,7 @@ public final class RpcResourcesAutoConfiguration {
             Settings settings,
             ObjectProvider<TaskDecorator> decorators,
             ApplicationContext context) {
-        return new WiredResources(
-                resources, context, () -> builder(settings, decorators).build());
+        return new WiredResources(resources, context, () -> start(settings, decorators));
     }
 
     @Bean
@@ -69,15 +66,15 @@ public final class RpcResourcesAutoConfiguration {
         return new BareNumberCheck(properties, Spi.of(resources.get()).advice());
     }
 
-    static RpcResources.Builder builder(Settings settings, ObjectProvider<TaskDecorator> decorators) {
+    static RpcResources start(Settings settings, ObjectProvider<TaskDecorator> decorators) {
         // Looked up at the first task, since a decorator may itself depend on this bean. That may be on an event loop,
         // so it takes no lock.
         var found = new AtomicReference<@Nullable TaskDecorator>();
         Supplier<TaskDecorator> decorator =
                 () -> requireNonNull(found.updateAndGet(known -> known != null ? known : appDecorator(decorators)));
-        return RpcResources.builder(settings)
-                .executor(
-                        options -> options.taskDecorator(task -> decorator.get().decorate(task)));
+        return Spi.start(settings.toBuilder()
+                .taskDecorator(task -> decorator.get().decorate(task))
+                .build());
     }
 
     private static TaskDecorator appDecorator(ObjectProvider<TaskDecorator> decorators) {
@@ -95,14 +92,13 @@ public final class RpcResourcesAutoConfiguration {
         Spi spi = Spi.of(resources.get());
         spi.wiring()
                 .notePropagation(
-                        values.given(PoolSettings.PROPAGATE_PRIORITY) != null,
-                        values.get(PoolSettings.PROPAGATE_EXCEPT));
+                        values.given(StarterKeys.PROPAGATE_PRIORITY) != null, values.get(StarterKeys.PROPAGATE_EXCEPT));
         return event -> spi.advice().checkSetup();
     }
 
     @Bean
     GracefulClose rpcResourcesGracefulClose(WiredResources resources, Settings settings, ApplicationContext context) {
         return new GracefulClose(
-                () -> resources.close(settings.general().get(ExecutorSettings.SHUTDOWN_GRACE_PERIOD)), context);
+                () -> resources.close(settings.general().get(StarterKeys.SHUTDOWN_GRACE_PERIOD)), context);
     }
 }

@@ -8,7 +8,7 @@ import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.autoconfigure.live.LiveSettings;
 import io.github.rpcresources.autoconfigure.live.SettingOverride;
 import io.github.rpcresources.grpc.GrpcResources;
-import io.github.rpcresources.spi.settings.ExecutorSettings;
+import io.github.rpcresources.spi.settings.StarterKeys;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -38,9 +38,8 @@ public final class SwitchedOffAutoConfiguration {
     SwitchedOffAutoConfiguration() {}
 
     private static RpcResources build(Environment environment, ObjectProvider<TaskDecorator> decorators) {
-        return RpcResourcesAutoConfiguration.builder(new PropertiesReader(environment).readExecutor(), decorators)
-                .enabled(false)
-                .build();
+        return RpcResourcesAutoConfiguration.start(
+                new PropertiesReader(environment).readExecutor().switchedOff(), decorators);
     }
 
     @Bean
@@ -61,7 +60,7 @@ public final class SwitchedOffAutoConfiguration {
         Duration grace = new PropertiesReader(context.getEnvironment())
                 .readExecutor()
                 .general()
-                .get(ExecutorSettings.SHUTDOWN_GRACE_PERIOD);
+                .get(StarterKeys.SHUTDOWN_GRACE_PERIOD);
         return new GracefulClose(() -> closeWhatWasMade(context.getBeanFactory(), grace), context);
     }
 

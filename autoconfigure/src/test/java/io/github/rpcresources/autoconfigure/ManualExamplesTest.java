@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
+import io.github.rpcresources.spi.Spi;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -75,8 +76,7 @@ class ManualExamplesTest {
                     .load("example", new ByteArrayResource(example.getBytes(StandardCharsets.UTF_8)))
                     .forEach(environment.getPropertySources()::addLast);
 
-            try (RpcResources resources = RpcResources.builder(new PropertiesReader(environment).read())
-                    .build()) {
+            try (RpcResources resources = Spi.start(new PropertiesReader(environment).read())) {
                 assertThat(resources.snapshot().batching().state().equals("off"))
                         .as(example)
                         .isNotEqualTo(example.contains("enabled: true"));

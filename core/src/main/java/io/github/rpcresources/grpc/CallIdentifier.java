@@ -3,6 +3,7 @@ package io.github.rpcresources.grpc;
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.Plan;
+import io.github.rpcresources.cpu.internal.CpuSettings;
 import io.github.rpcresources.spi.WarnOnce;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
@@ -20,8 +21,9 @@ final class CallIdentifier {
 
     CallIdentifier(ServerWiring wiring) {
         this.callerResolver = wiring.callerResolver();
-        this.callerHeader =
-                callerResolver == null ? keyOf(wiring.engine().settings().cpu().callerHeader()) : null;
+        this.callerHeader = callerResolver == null
+                ? keyOf(CpuSettings.of(wiring.engine().settings()).callerHeader())
+                : null;
         this.priorityHeader = keyOf(wiring.priorityHeader());
         this.priorityResolver = wiring.priorityResolver();
         this.prioritiesAreSentOn = wiring.propagation() != null;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.batching.internal.BatchingClientInterceptor;
 import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.spi.settings.PoolSettings;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.grpc.ManagedChannelBuilder;
 import io.grpc.Server;
 import io.grpc.ServerBuilder;

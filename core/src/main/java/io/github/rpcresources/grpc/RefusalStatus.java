@@ -1,6 +1,7 @@
 package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.spi.Configuration;
 import io.github.rpcresources.spi.Names;
 import io.grpc.Context;
@@ -55,8 +56,15 @@ record RefusalStatus(
     /** A client that was told to wait past its deadline would sit that out, and never hear why its call failed. */
     private void addPushback(Metadata trailers) {
         // About when today's queue will be gone, spread so that refused clients do not come back together.
-        long usualMillis =
-                Math.min(Math.max(configuration.settings().slots().maxWait().toMillis(), 100), 5000);
+        long usualMillis = Math.min(
+                Math.max(
+                        configuration
+                                .settings()
+                                .general()
+                                .get(PoolSettings.MAX_WAIT)
+                                .toMillis(),
+                        100),
+                5000);
         long millis = usualMillis / 2 + ThreadLocalRandom.current().nextLong(usualMillis);
         Deadline deadline = Context.current().getDeadline();
         if (deadline == null || millis < deadline.timeRemaining(TimeUnit.MILLISECONDS)) {

@@ -2,18 +2,25 @@ package io.github.rpcresources.internal;
 
 import io.github.rpcresources.async.internal.AsyncFollowing;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.batching.internal.BatchingSettings;
 import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.RouteRegistry;
+import io.github.rpcresources.cpu.internal.CpuSettings;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
+import io.github.rpcresources.executor.internal.ExecutorSettings;
 import io.github.rpcresources.metrics.internal.AppMetrics;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.policy.internal.CallerRule;
+import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.profile.internal.Profiler;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Configuration;
 import io.github.rpcresources.spi.Control;
+import io.github.rpcresources.spi.settings.OperationRules;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.util.internal.Clocks;
 import java.time.Duration;
@@ -49,29 +56,36 @@ public final class Engine {
 
     public Engine(Settings settings, Clocks clocks) {
         this.configuration = new SettingsInForce(settings, closed::get);
+        CpuSettings cpu = CpuSettings.of(settings);
+        OperationRules<MethodMatch> rules = MethodMatch.rulesOf(settings);
         var windows = new SlidingWindows(clocks::nanoTime);
-        this.ledger = new Ledger(settings.cpu().enabled(), clocks, windows);
-        ledger.callers().configure(settings.callers());
-        if (settings.cpu().callerHeader() != null) {
+        this.ledger = new Ledger(cpu.enabled(), clocks, windows);
+        ledger.callers().configure(CallerRule.allOf(settings));
+        if (cpu.callerHeader() != null) {
             ledger.callers().startNaming();
         }
         this.appMetrics = new AppMetrics(windows);
-        this.pools =
-                new SlotPoolRegistry(settings.slots(), windows, ledger.clocks(), threads.timer(), threads.asyncWork());
+        this.pools = new SlotPoolRegistry(
+                PoolSettings.of(settings), windows, ledger.clocks(), threads.timer(), threads.asyncWork());
         this.scheduler = new DefaultPriorityExecutor(
-                settings.executor(), ledger, windows, new ServerLoad(pools.server()), threads.timer(), threads);
-        this.batching = new Batching(settings.batching(), settings.methods(), windows);
-        this.methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching::covers);
+                ExecutorSettings.of(settings),
+                ledger,
+                windows,
+                new ServerLoad(pools.server()),
+                threads.timer(),
+                threads);
+        this.batching = new Batching(BatchingSettings.of(settings), rules, windows);
+        this.methods = new MethodRegistry(rules, ledger, windows, pools.server(), batching::covers);
         var routes = new RouteRegistry(ledger, windows, pools.server());
         this.calls = new DefaultCalls(ledger, pools.server(), methods, routes);
         this.reporting = new Reporting(settings, ledger, methods, routes, pools, scheduler, batching);
         this.figures = new DefaultFigures(ledger, methods, routes, pools, scheduler, batching, appMetrics, reporting);
         this.control =
                 new DefaultControl(new Profiler(ledger, figures::ownerNames, closed::get), ledger.runningCalls());
-        this.following = new AsyncFollowing(ledger, settings.cpu().followAsync());
+        this.following = new AsyncFollowing(ledger, cpu.followAsync());
         configuration.watch(this::reconfigure);
         threads.startSampler(
-                settings.cpu().sampleInterval(),
+                cpu.sampleInterval(),
                 List.of(
                         ledger::sample,
                         calls::tick,
@@ -101,11 +115,13 @@ public final class Engine {
 
     /** No part may refuse. Plans are made from batching, and waiters are served under both limits. */
     private void reconfigure(Settings wanted) {
-        batching.reconfigure(wanted.batching(), wanted.methods());
-        methods.reconfigure(wanted.methods(), wanted.slots().enforce());
-        ledger.callers().configure(wanted.callers());
-        pools.server().reconfigure(wanted.slots());
-        scheduler.reconfigure(wanted.executor());
+        OperationRules<MethodMatch> rules = MethodMatch.rulesOf(wanted);
+        PoolSettings slots = PoolSettings.of(wanted);
+        batching.reconfigure(BatchingSettings.of(wanted), rules);
+        methods.reconfigure(rules, slots.enforce());
+        ledger.callers().configure(CallerRule.allOf(wanted));
+        pools.server().reconfigure(slots);
+        scheduler.reconfigure(ExecutorSettings.of(wanted));
         reporting.reconfigure(wanted);
         figures.settingsChanged();
     }

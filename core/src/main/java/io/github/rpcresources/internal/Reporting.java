@@ -7,6 +7,7 @@ import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.compat.internal.Compatibility;
 import io.github.rpcresources.cpu.CpuSnapshot;
+import io.github.rpcresources.cpu.internal.CpuSettings;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
@@ -48,7 +49,8 @@ public final class Reporting {
         this.pools = pools;
         this.executor = executor;
         this.batching = batching;
-        this.recorder = new Recorder(ledger.clocks()::nanoTime, settings.cpu().sampleInterval(), settings);
+        this.recorder =
+                new Recorder(ledger.clocks()::nanoTime, CpuSettings.of(settings).sampleInterval(), settings);
         this.history = new DefaultHistory(recorder, ledger.clocks()::nanoTime);
         TotalSources.trackCpu(recorder, ledger);
         TotalSources.trackMethods(recorder, methods);
@@ -58,8 +60,9 @@ public final class Reporting {
         TotalSources.trackBatching(recorder, batching);
         this.wiring = new WiringNotes(methods, routes, batching);
         this.advisor = new DefaultAdvisor(recorder, this::facts);
-        List<Probe<?>> probes =
-                settings.enabled() ? Compatibility.probeAtStartup(settings.cpu().followAsync()) : List.of();
+        List<Probe<?>> probes = settings.enabled()
+                ? Compatibility.probeAtStartup(CpuSettings.of(settings).followAsync())
+                : List.of();
         CoreRules.addTo(advisor, wiring, ledger, batching, probes);
     }
 

@@ -1,6 +1,9 @@
 package io.github.rpcresources.spi;
 
 import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.internal.DefaultRpcResources;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.util.internal.JvmClocks;
 
 /** The side of an {@link RpcResources} that adapters and exporters see. */
 public interface Spi {
@@ -15,6 +18,11 @@ public interface Spi {
         }
         throw new IllegalArgumentException("RpcResources must come from RpcResources.builder(), but this is a "
                 + resources.getClass().getName());
+    }
+
+    /** Starts an {@code RpcResources} with settings that an adapter has read from a configuration. */
+    static RpcResources start(Settings settings) {
+        return new DefaultRpcResources(settings, new JvmClocks());
     }
 
     /** Returns what exporters and the endpoint read. */

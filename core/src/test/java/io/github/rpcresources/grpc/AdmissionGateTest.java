@@ -4,7 +4,7 @@ import static io.github.rpcresources.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.github.rpcresources.TestResources;
+import io.github.rpcresources.internal.DefaultRpcResources;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.metrics.Bucket;
 import io.github.rpcresources.policy.Priority;
@@ -165,7 +165,7 @@ class AdmissionGateTest {
         var critical = Rpc.method("Critical", MethodType.UNARY);
         FakeClocks clocks = new FakeClocks();
         BlockingQueue<ServerCall<byte[], byte[]>> running = new LinkedBlockingQueue<>();
-        rpc.resources = TestResources.of(
+        rpc.resources = new DefaultRpcResources(
                 Settings.builder()
                         .slots(slots -> slots.limit(1).maxWait(Duration.ofMinutes(1)))
                         .method(critical.getFullMethodName(), method -> method.priority(Priority.CRITICAL))

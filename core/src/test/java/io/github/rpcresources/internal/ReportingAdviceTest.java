@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.batching.internal.BatchingSettings;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.CpuScope;
@@ -17,13 +18,16 @@ import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
+import io.github.rpcresources.executor.internal.ExecutorSettings;
 import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.SlotPool;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.slots.internal.Ticket;
 import io.github.rpcresources.slots.internal.Workload;
@@ -76,11 +80,11 @@ class ReportingAdviceTest {
                 .slots(slots -> slots.maxWait(Duration.ofHours(1)))
                 .executor(executor)
                 .build();
-        pools = new SlotPoolRegistry(settings.slots(), windows, clocks, timer, Runnable::run);
-        scheduler =
-                new DefaultPriorityExecutor(settings.executor(), ledger, windows, new FakeLoad(), timer, Runnable::run);
-        var batching = new Batching(settings.batching(), settings.methods(), windows);
-        methods = new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching::covers);
+        pools = new SlotPoolRegistry(PoolSettings.of(settings), windows, clocks, timer, Runnable::run);
+        scheduler = new DefaultPriorityExecutor(
+                ExecutorSettings.of(settings), ledger, windows, new FakeLoad(), timer, Runnable::run);
+        var batching = new Batching(BatchingSettings.of(settings), MethodMatch.rulesOf(settings), windows);
+        methods = new MethodRegistry(MethodMatch.rulesOf(settings), ledger, windows, pools.server(), batching::covers);
         reporting = new Reporting(
                 settings,
                 ledger,
@@ -93,8 +97,8 @@ class ReportingAdviceTest {
 
     private void change(Settings next) {
         settings = next;
-        methods.reconfigure(next.methods(), true);
-        pools.server().reconfigure(next.slots());
+        methods.reconfigure(MethodMatch.rulesOf(next), true);
+        pools.server().reconfigure(PoolSettings.of(next));
         reporting.reconfigure(next);
     }
 
@@ -460,10 +464,9 @@ class ReportingAdviceTest {
         clocks.pass(ofSeconds(10));
 
         assertThat(advice()).singleElement().asString().contains("group flush", "rpc-resources.executor.heap-wait");
-        scheduler.reconfigure(settings.toBuilder()
+        scheduler.reconfigure(ExecutorSettings.of(settings.toBuilder()
                 .executor(options -> options.heapWait(ofSeconds(10)))
-                .build()
-                .executor());
+                .build()));
         assertThat(flush.get()).isEqualTo("flushed");
         assertThat(advice()).isEmpty();
     }

@@ -3,16 +3,19 @@ package io.github.rpcresources.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.batching.internal.BatchingSettings;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.OperationStats;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
+import io.github.rpcresources.executor.internal.ExecutorSettings;
 import io.github.rpcresources.history.internal.DefaultHistory;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
+import io.github.rpcresources.policy.internal.MethodMatch;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.History;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.testing.AsyncSlots;
 import io.github.rpcresources.testing.FakeClocks;
@@ -38,9 +41,10 @@ class ReportingHistoryTest {
             new FakeTimer(clocks),
             Runnable::run);
     private final Settings settings = Settings.DEFAULTS;
-    private final Batching batching = new Batching(settings.batching(), settings.methods(), windows);
+    private final Batching batching =
+            new Batching(BatchingSettings.of(settings), MethodMatch.rulesOf(settings), windows);
     private final MethodRegistry registry =
-            new MethodRegistry(settings.methods(), ledger, windows, pools.server(), batching::covers);
+            new MethodRegistry(MethodMatch.rulesOf(settings), ledger, windows, pools.server(), batching::covers);
     private final List<OperationStats> methods = IntStream.range(0, 500)
             .mapToObj(i -> registry.plan("a.B/M" + i, "unary").stats())
             .toList();
@@ -51,7 +55,12 @@ class ReportingHistoryTest {
             new RouteRegistry(ledger, windows, pools.server()),
             pools,
             new DefaultPriorityExecutor(
-                    settings.executor(), ledger, windows, new FakeLoad(), new FakeTimer(clocks), Runnable::run),
+                    ExecutorSettings.of(settings),
+                    ledger,
+                    windows,
+                    new FakeLoad(),
+                    new FakeTimer(clocks),
+                    Runnable::run),
             batching);
     private final History history = reporting.history();
 

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.RpcResources;
-import io.github.rpcresources.TestResources;
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.grpc.GrpcResources;
+import io.github.rpcresources.internal.DefaultRpcResources;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.Settings;
@@ -72,7 +72,7 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
 
     /** Ignores {@link #settings}, which always read the real clocks. */
     public void useDefaultsOn(Clocks clocks) {
-        resources = TestResources.of(Settings.DEFAULTS, clocks);
+        resources = new DefaultRpcResources(Settings.DEFAULTS, clocks);
     }
 
     public void start() {

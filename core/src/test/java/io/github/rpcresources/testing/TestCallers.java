@@ -4,7 +4,7 @@ import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.CallerRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
-import io.github.rpcresources.spi.settings.CallerRule;
+import io.github.rpcresources.policy.internal.CallerRule;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -8,6 +8,7 @@ import io.github.rpcresources.spi.Configuration;
 import io.github.rpcresources.spi.History;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.StarterKeys;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
@@ -84,7 +85,7 @@ final class RpcResourcesPage {
                         Map.of(
                                 "startedAt", history.startedAt(),
                                 "now", history.now(),
-                                "cpuEnabled", configuration.settings().cpu().enabled(),
+                                "cpuEnabled", configuration.settings().general().get(StarterKeys.CPU_ENABLED),
                                 "admin", paths.admin()),
                         WebEndpointResponse.STATUS_OK);
             default -> {

@@ -3,9 +3,10 @@ package io.github.rpcresources.autoconfigure.endpoint;
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.Wiring;
+import io.github.rpcresources.spi.settings.Key;
 import io.github.rpcresources.spi.settings.OperationRule;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.StarterKeys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -25,7 +26,7 @@ final class WiringSummary {
     String text() {
         List<String> features = features();
         return "rpc-resources is measuring " + measured() + "."
-                + (settings.cpu().enabled() ? "" : " CPU billing is off.")
+                + (isOn(StarterKeys.CPU_ENABLED) ? "" : " CPU billing is off.")
                 + (features.isEmpty()
                         ? " It changes no traffic."
                         : " Switched on: " + String.join(", ", features) + ".");
@@ -51,7 +52,7 @@ final class WiringSummary {
         if (batching.state().equals("active")) {
             features.add("batching");
         }
-        int groups = settings.executor().groups().size();
+        int groups = settings.groupNames().size();
         if (groups > 0) {
             features.add(count(groups, "task group"));
         }
@@ -60,12 +61,12 @@ final class WiringSummary {
 
     /** Returns the features that hold calls back or stop them, which are those that a dry run only counts. */
     private List<String> controls() {
-        PoolSettings slots = settings.slots();
-        boolean poolLimit = slots.limited() && (transports.servesGrpc() || transports.admitsHttp());
+        String limit = settings.general().get(StarterKeys.SLOT_LIMIT);
+        boolean poolLimit = settings.limitsSlots() && (transports.servesGrpc() || transports.admitsHttp());
         boolean methodLimits = transports.servesGrpc() && settings.methods().hasLimit();
         List<String> controls = new ArrayList<>();
         if (poolLimit) {
-            controls.add(slots.adaptive() ? "adaptive slot limit" : "slot limit " + slots.fixedLimit());
+            controls.add(limit.equals("adaptive") ? "adaptive slot limit" : "slot limit " + limit);
         }
         if (methodLimits) {
             controls.add("method limits");
@@ -73,23 +74,26 @@ final class WiringSummary {
         if (transports.admitsHttp() && (poolLimit || transports.limitsRoutes())) {
             controls.add("HTTP admission");
         }
-        if (slots.fairShare() && (poolLimit || methodLimits || transports.limitsRoutes())) {
+        if (isOn(StarterKeys.FAIR_SHARE) && (poolLimit || methodLimits || transports.limitsRoutes())) {
             controls.add("fair shares");
         }
-        if (slots.paceStreams() && transports.servesGrpc() && (poolLimit || methodLimits)) {
+        if (isOn(StarterKeys.PACE_STREAMS) && transports.servesGrpc() && (poolLimit || methodLimits)) {
             controls.add("paced streams");
         }
-        if (anyMethod(rule -> rule.timeout() != null
-                || (rule.maxCpu() != null && settings.cpu().enabled()))) {
+        if (anyMethod(rule -> rule.timeout() != null || (rule.maxCpu() != null && isOn(StarterKeys.CPU_ENABLED)))) {
             controls.add("budgets");
         }
-        return slots.enforce() || controls.isEmpty()
+        return isOn(StarterKeys.ENFORCE) || controls.isEmpty()
                 ? controls
                 : List.of("a dry run (" + String.join(", ", controls) + ")");
     }
 
     private boolean anyMethod(Predicate<OperationRule<?>> test) {
         return transports.servesGrpc() && settings.methods().all().stream().anyMatch(test);
+    }
+
+    private boolean isOn(Key<Boolean> key) {
+        return settings.general().get(key);
     }
 
     private static String count(long number, String noun) {

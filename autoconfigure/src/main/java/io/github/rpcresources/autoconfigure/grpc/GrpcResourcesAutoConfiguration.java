@@ -4,8 +4,8 @@ import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.spi.Spi;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.StarterKeys;
 import io.github.rpcresources.spi.settings.Values;
 import io.grpc.ServerInterceptor;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -30,16 +30,16 @@ public final class GrpcResourcesAutoConfiguration {
             WiredResources resources, Settings settings, ResolverBeans resolvers, Environment environment) {
         Values values = settings.general();
         GrpcResources grpc =
-                GrpcResources.of(resources.get()).withRetryPushback(values.get(PoolSettings.RETRY_PUSHBACK));
-        String header = values.given(PoolSettings.PRIORITY_HEADER);
+                GrpcResources.of(resources.get()).withRetryPushback(values.get(StarterKeys.RETRY_PUSHBACK));
+        String header = values.given(StarterKeys.PRIORITY_HEADER);
         if (header != null) {
             // Only callers that are trusted with the header are told the app's name.
             grpc = grpc.withPriorityHeader(header).withServerName(applicationName(environment));
         }
-        String outgoing = values.given(PoolSettings.PROPAGATE_PRIORITY);
+        String outgoing = values.given(StarterKeys.PROPAGATE_PRIORITY);
         if (outgoing != null) {
             grpc = grpc.withPriorityPropagation(
-                    outgoing, values.get(PoolSettings.PROPAGATE_EXCEPT).toArray(String[]::new));
+                    outgoing, values.get(StarterKeys.PROPAGATE_EXCEPT).toArray(String[]::new));
         }
         return resolvers.addTo(grpc);
     }

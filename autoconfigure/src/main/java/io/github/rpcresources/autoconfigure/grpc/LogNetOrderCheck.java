@@ -61,6 +61,6 @@ final class LogNetOrderCheck implements SmartInitializingSingleton {
     }
 
     private static boolean hasLimit(Facts facts) {
-        return facts.settings().slots().limited() || facts.settings().methods().hasLimit();
+        return facts.settings().limitsSlots() || facts.settings().methods().hasLimit();
     }
 }

@@ -5,6 +5,7 @@ import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.spi.Admission;
 import io.github.rpcresources.spi.Call;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.StarterKeys;
 import java.nio.charset.StandardCharsets;
 import java.security.Principal;
 import java.util.List;
@@ -107,7 +108,14 @@ final class HttpAdmission {
     /** Returns about when today's queue will be gone, in whole seconds. */
     String retryAfter() {
         return Long.toString(Math.min(
-                (spi.configuration().settings().slots().maxWait().toMillis() + 999) / 1000, MAX_RETRY_AFTER_SECONDS));
+                (spi.configuration()
+                                        .settings()
+                                        .general()
+                                        .get(StarterKeys.MAX_WAIT)
+                                        .toMillis()
+                                + 999)
+                        / 1000,
+                MAX_RETRY_AFTER_SECONDS));
     }
 
     static byte[] refusalBody(RefusalReason reason) {

@@ -5,7 +5,6 @@ import io.github.rpcresources.autoconfigure.internal.RouteMatch;
 import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.spi.Facts;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.StarterKeys;
 import java.util.ArrayList;
@@ -62,8 +61,8 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
             return whyNothingIsAdmitted(written).stream().toList();
         }
         List<Advice> findings = new ArrayList<>();
-        if (!facts.settings().slots().limited()
-                && written.general().given(PoolSettings.PROPAGATE_PRIORITY) == null
+        if (!facts.settings().limitsSlots()
+                && written.general().given(StarterKeys.PROPAGATE_PRIORITY) == null
                 && !written.routes().hasLimit()) {
             findings.add(new Advice(
                     ADMISSION,
@@ -71,7 +70,7 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
                     "Set rpc-resources.slots.limit to adaptive or a number.",
                     Map.of("slots.limit", "adaptive")));
         }
-        String rpcHeader = written.general().given(PoolSettings.PRIORITY_HEADER);
+        String rpcHeader = written.general().given(StarterKeys.PRIORITY_HEADER);
         if (rpcHeader != null && written.general().given(StarterKeys.HTTP_PRIORITY_HEADER) == null) {
             findings.add(new Advice(
                     PRIORITY_HEADER,

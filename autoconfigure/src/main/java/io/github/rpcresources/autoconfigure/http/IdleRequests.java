@@ -1,6 +1,7 @@
 package io.github.rpcresources.autoconfigure.http;
 
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.StarterKeys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -42,8 +43,11 @@ final class IdleRequests {
     private void look() {
         try {
             long nowNanos = System.nanoTime();
-            long allowedNanos =
-                    spi.configuration().settings().slots().abandonAfter().toNanos();
+            long allowedNanos = spi.configuration()
+                    .settings()
+                    .general()
+                    .get(StarterKeys.ABANDON_AFTER)
+                    .toNanos();
             var followed = SingletonSupplier.of(spi.calls()::atWork);
             List<HeldSlot> due = new ArrayList<>();
             for (HeldSlot slot : slots) {

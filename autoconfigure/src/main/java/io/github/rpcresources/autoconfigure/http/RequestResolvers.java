@@ -3,6 +3,7 @@ package io.github.rpcresources.autoconfigure.http;
 import io.github.rpcresources.spi.Call;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.WarnOnce;
+import io.github.rpcresources.spi.settings.StarterKeys;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -22,8 +23,9 @@ final class RequestResolvers {
 
     RequestResolvers(
             Spi spi, @Nullable HttpCallerResolver callerResolver, @Nullable HttpPriorityResolver priorityResolver) {
-        this.callerHeader =
-                callerResolver == null ? spi.configuration().settings().cpu().callerHeader() : null;
+        this.callerHeader = callerResolver == null
+                ? spi.configuration().settings().general().given(StarterKeys.CALLER_HEADER)
+                : null;
         this.callerResolver = callerResolver;
         this.priorityResolver = priorityResolver;
         if (callerResolver != null) {

@@ -5,8 +5,6 @@ import static io.github.rpcresources.autoconfigure.internal.PropertyNames.nameOf
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.autoconfigure.internal.PropertyNames.EntryName;
-import io.github.rpcresources.spi.settings.ExecutorSettings;
-import io.github.rpcresources.spi.settings.GroupSettings;
 import io.github.rpcresources.spi.settings.InvalidSettingException;
 import io.github.rpcresources.spi.settings.Key;
 import io.github.rpcresources.spi.settings.Section;
@@ -78,7 +76,9 @@ public final class PropertiesReader {
     /** Returns the executor's settings, with the defaults for all the others, whatever state those are in. */
     public Settings readExecutor() {
         try {
-            return collect(List.of(ExecutorSettings.SECTION, GroupSettings.SECTION))
+            return collect(Settings.SECTIONS.stream()
+                            .filter(section -> section.name().startsWith("executor"))
+                            .toList())
                     .build();
         } catch (InvalidSettingException e) {
             throw PropertyNames.invalid(e);

@@ -1,5 +1,6 @@
 package io.github.rpcresources.autoconfigure.internal;
 
+import io.github.rpcresources.spi.settings.OperationRule;
 import io.github.rpcresources.spi.settings.OperationRules;
 import io.github.rpcresources.spi.settings.Settings;
 import java.util.Comparator;
@@ -58,7 +59,8 @@ public record RouteMatch(@Nullable String method, PathPattern path) {
 
     /** Returns the routes of these settings with the most specific first, or throws for a malformed or repeated match. */
     public static OperationRules<RouteMatch> rulesOf(Settings settings) {
-        return settings.routes(RouteMatch::parse, RouteMatch::shape, MOST_SPECIFIC_FIRST);
+        return OperationRules.of(
+                settings, OperationRule.ROUTES, RouteMatch::parse, RouteMatch::shape, MOST_SPECIFIC_FIRST);
     }
 
     /**

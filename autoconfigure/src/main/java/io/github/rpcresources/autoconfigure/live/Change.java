@@ -2,7 +2,7 @@ package io.github.rpcresources.autoconfigure.live;
 
 import io.github.rpcresources.autoconfigure.internal.PropertyNames;
 import io.github.rpcresources.spi.Names;
-import io.github.rpcresources.spi.settings.Durations;
+import io.github.rpcresources.spi.settings.ValueType;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -34,7 +34,7 @@ final class Change {
     Change(Map<String, String> settings, Duration ttl, @Nullable String by) {
         if (ttl.compareTo(Duration.ofMillis(1)) < 0 || ttl.compareTo(LONGEST_TTL) > 0) {
             throw new IllegalArgumentException(
-                    "ttl must be from 1ms to 7d, such as 10m, but was " + Durations.format(ttl));
+                    "ttl must be from 1ms to 7d, such as 10m, but was " + ValueType.TIME.format(ttl));
         }
         if (settings.isEmpty()) {
             throw new IllegalArgumentException("There is nothing to override. Give at least one key and its value");

@@ -6,8 +6,8 @@ import io.github.rpcresources.autoconfigure.internal.PropertyNames;
 import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.BackgroundThreads;
 import io.github.rpcresources.spi.Names;
-import io.github.rpcresources.spi.settings.Durations;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.ValueType;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
@@ -79,7 +79,7 @@ final class DefaultLiveSettings implements LiveSettings {
         properties.checkEngineFollows();
         putInForce(next);
         change.expiry = threads.schedule(ttl.toNanos(), () -> threads.execute(() -> end(change, "has expired")));
-        log.warn("Overridden for " + Durations.format(ttl) + byWhom(by) + ": " + change);
+        log.warn("Overridden for " + ValueType.TIME.format(ttl) + byWhom(by) + ": " + change);
         return advisor.checkSetup();
     }
 

@@ -4,7 +4,6 @@ import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.SwitchedOffAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import io.github.rpcresources.spi.settings.GroupSettings;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.context.annotation.Bean;
@@ -18,9 +17,7 @@ public final class TaskGroupsAutoConfiguration {
 
     @Bean
     static TaskGroupRegistrar rpcResourcesTaskGroupRegistrar(Environment environment) {
-        return new TaskGroupRegistrar(new PropertiesReader(environment)
-                .readExecutor().executor().groups().stream()
-                        .map(GroupSettings::name)
-                        .toList());
+        return new TaskGroupRegistrar(
+                new PropertiesReader(environment).readExecutor().groupNames());
     }
 }

@@ -6,8 +6,8 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.Apps;
 import io.github.rpcresources.grpc.GrpcResources;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.StarterKeys;
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
@@ -84,7 +84,7 @@ class GrpcResourcesAutoConfigurationPropagationTest {
                 app.withPropertyValues(EXCEPT + "[0]=partner", EXCEPT + "[1]=billing"),
                 app.withPropertyValues(EXCEPT + "=partner, billing"))) {
             written.run(context -> assertThat(
-                            context.getBean(Settings.class).general().get(PoolSettings.PROPAGATE_EXCEPT))
+                            context.getBean(Settings.class).general().get(StarterKeys.PROPAGATE_EXCEPT))
                     .containsExactly("partner", "billing"));
         }
     }

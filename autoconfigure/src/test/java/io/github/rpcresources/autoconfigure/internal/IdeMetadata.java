@@ -4,7 +4,6 @@ import io.github.rpcresources.spi.settings.Key;
 import io.github.rpcresources.spi.settings.Section;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.ValueType;
-import java.lang.reflect.Modifier;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -133,7 +132,7 @@ final class IdeMetadata {
         if (type == Long.class) {
             return DataSize.class;
         }
-        return key.type().equals(ValueType.SHARE) || !Modifier.isPublic(type.getModifiers()) ? String.class : type;
+        return key.type().equals(ValueType.SHARE) ? String.class : type;
     }
 
     private static String describe(Key<?> key) {

@@ -8,10 +8,11 @@ import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.GroupOptions;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
-import io.github.rpcresources.spi.settings.GroupSettings;
+import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.Key;
 import io.github.rpcresources.spi.settings.OperationRule;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.StarterKeys;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -121,11 +122,11 @@ class PropertiesReaderTest {
         set("executor.groups.a.memory-limit", memory);
         set("executor.groups.a.cpu-limit", cpu);
 
-        GroupSettings group = settings().executor().group("a").orElseThrow();
+        Settings settings = settings();
 
-        assertThat(group.priority()).isEqualTo(Priority.HIGH);
-        assertThat(group.memoryLimit()).isEqualTo(256L << 20);
-        assertThat(group.cpuLimit()).isEqualTo(CpuLimit.cores(0.5));
+        assertThat(ofGroup(settings, "a", "priority")).isEqualTo(Priority.HIGH);
+        assertThat(ofGroup(settings, "a", "memory-limit")).isEqualTo(256L << 20);
+        assertThat(ofGroup(settings, "a", "cpu-limit")).isEqualTo(CpuLimit.cores(0.5));
     }
 
     @ParameterizedTest
@@ -188,7 +189,7 @@ class PropertiesReaderTest {
     void sizeMayHaveAFractionOrAUnitOfKubernetes(String text, long kilobytes) {
         set("slots.queue-bytes", text);
 
-        assertThat(settings().slots().queueBytes()).isEqualTo(kilobytes * 1024);
+        assertThat(general(settings(), "slots.queue-bytes")).isEqualTo(kilobytes * 1024);
     }
 
     @ParameterizedTest
@@ -215,14 +216,12 @@ class PropertiesReaderTest {
 
         assertThat(properties.methods().labels().values()).containsExactlyInAnyOrder("x", "cart-put");
         assertThat(properties
-                        .methods()
-                        .matching(match -> match.matches("shop.Cart/Get"))
+                        .rulesFor("shop.Cart/Get")
                         .firstGiving(OperationRule::maxCpu)
                         .maxCpu())
                 .isEqualTo(Duration.ofSeconds(1));
-        assertThat(properties.executor().group("night-report").orElseThrow().cpuLimit())
-                .isEqualTo(CpuLimit.cores(0.5));
-        assertThat(properties.slots().queueCapacity()).isEqualTo(5);
+        assertThat(ofGroup(properties, "night-report", "cpu-limit")).isEqualTo(CpuLimit.cores(0.5));
+        assertThat(general(properties, "slots.queue-capacity")).isEqualTo(5);
         assertThat(log).doesNotContain("is ignored");
     }
 
@@ -238,7 +237,7 @@ class PropertiesReaderTest {
         Stream.of("cpu-limit", "memory-limit", "allocation-per-second", "max-concurrency")
                 .forEach(limit -> set("executor.groups.a." + limit, "Unlimited"));
 
-        try (RpcResources resources = RpcResources.builder(settings()).build()) {
+        try (RpcResources resources = Spi.start(settings())) {
             assertThat(resources.executor().group("a").withReservation(1L << 50).submit(() -> "ran"))
                     .succeedsWithin(Duration.ofMinutes(1));
             assertThat(resources.snapshot().executor().groups().get(0).memoryLimit())
@@ -278,8 +277,8 @@ class PropertiesReaderTest {
                 "RPC_RESOURCES_SLOTS_PROPAGATE_EXCEPT_1", "billing",
                 "RPCRESOURCES_EXECUTOR_GROUPS_CHORES", ""));
 
-        assertThat(settings().general().get(PoolSettings.PROPAGATE_EXCEPT)).containsExactly("partner", "billing");
-        assertThat(settings().executor().group("chores")).isPresent();
+        assertThat(settings().general().get(StarterKeys.PROPAGATE_EXCEPT)).containsExactly("partner", "billing");
+        assertThat(settings().groupNames()).contains("chores");
         assertThat(log).doesNotContain("is ignored");
     }
 
@@ -348,7 +347,7 @@ class PropertiesReaderTest {
                         .slots(slots -> slots.queueCapacity(5))
                         .build());
         assertThat(properties.methods().labels().values()).containsExactly("cart-get");
-        assertThat(properties.slots().queueCapacity()).isEqualTo(5);
+        assertThat(general(properties, "slots.queue-capacity")).isEqualTo(5);
         assertThat(log).doesNotContain("is ignored");
     }
 
@@ -359,7 +358,7 @@ class PropertiesReaderTest {
     void variableThatSetsNothingIsOnlyAWarning(String name, CapturedOutput log) {
         variables(Map.of(name, "secret"));
 
-        assertThat(settings().executor().groups()).isEmpty();
+        assertThat(settings().groupNames()).isEmpty();
         assertThat(log).contains(name + " sets no rpc-resources property").doesNotContain("secret");
     }
 
@@ -367,6 +366,17 @@ class PropertiesReaderTest {
         assertThatThrownBy(this::settings)
                 .isInstanceOf(InvalidConfigurationPropertyValueException.class)
                 .hasMessageContainingAll(parts);
+    }
+
+    private static Object general(Settings settings, String key) {
+        return settings.general().get(Settings.key(key));
+    }
+
+    private static Object ofGroup(Settings settings, String name, String shortName) {
+        Key<?> key = Settings.key("executor.groups.*." + shortName);
+        return settings.entries(key.section())
+                .get(settings.groupNames().indexOf(name))
+                .get(key);
     }
 
     private Settings settings() {

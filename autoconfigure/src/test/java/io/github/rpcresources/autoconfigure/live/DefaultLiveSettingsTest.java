@@ -13,10 +13,10 @@ import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.metrics.RpcResourcesMetrics;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.spi.Spi;
-import io.github.rpcresources.spi.settings.CallerRule;
 import io.github.rpcresources.spi.settings.Key;
 import io.github.rpcresources.spi.settings.OperationRule;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.StarterKeys;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -120,8 +120,7 @@ class DefaultLiveSettingsTest {
                 live.override(NEW_ENTRY, Duration.ofMillis(1), null);
                 set("methods.search.timeout", "2s");
                 assertThat(settings()
-                                .methods()
-                                .matching(match -> match.matches("shop.Catalog/Search"))
+                                .rulesFor("shop.Catalog/Search")
                                 .firstGiving(OperationRule::timeout)
                                 .timeout())
                         .hasSeconds(2);
@@ -149,7 +148,7 @@ class DefaultLiveSettingsTest {
                     .extracting(SettingOverride::value)
                     .containsExactlyInAnyOrder("adaptive", "shop.Catalog/Search", "1");
             live.end("slots.limit", null);
-            assertThat(settings().slots().fixedLimit()).isEqualTo(4);
+            assertThat(settings().general().get(StarterKeys.SLOT_LIMIT)).isEqualTo("4");
             live.end("methods.search.limit", null);
             assertThat(live.overrides())
                     .extracting(SettingOverride::value)
@@ -252,8 +251,13 @@ class DefaultLiveSettingsTest {
                 assertThat(group.cpuLimit()).isEqualTo(0.25);
                 assertThat(group.priority()).isEqualTo(Priority.BACKGROUND);
             });
-            assertThat(settings().callers()).containsExactly(new CallerRule("acme", 4));
-            assertThat(settings().batching().maxBytes()).isEqualTo(32 * 1024);
+            Key<?> weight = Settings.key("callers.*.weight");
+            assertThat(settings().entries(weight.section())).singleElement().satisfies(caller -> {
+                assertThat(caller.get(Settings.key("callers.*.match"))).isEqualTo("acme");
+                assertThat(caller.get(weight)).isEqualTo(4.0);
+            });
+            assertThat(settings().general().get(Settings.key("batching.max-bytes")))
+                    .isEqualTo(32 * 1024L);
         });
     }
 
@@ -367,9 +371,9 @@ class DefaultLiveSettingsTest {
             assertThat(Spi.of(context.getBean(RpcResources.class))
                             .configuration()
                             .settings()
-                            .slots()
-                            .fixedLimit())
-                    .isEqualTo(4);
+                            .general()
+                            .get(StarterKeys.SLOT_LIMIT))
+                    .isEqualTo("4");
         });
     }
 
@@ -385,7 +389,7 @@ class DefaultLiveSettingsTest {
                     assertThatThrownBy(() -> set("slots.enforce", "false"))
                             .isInstanceOf(IllegalStateException.class)
                             .hasMessageContaining("own RpcResources bean");
-                    assertThat(settings().slots().fixedLimit()).isEqualTo(9);
+                    assertThat(settings().general().get(StarterKeys.SLOT_LIMIT)).isEqualTo("9");
                 });
     }
 

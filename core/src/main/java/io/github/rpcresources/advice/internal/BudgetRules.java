@@ -3,6 +3,7 @@ package io.github.rpcresources.advice.internal;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.policy.internal.Budget;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ public final class BudgetRules {
             if (wasted >= MIN_WASTE_NANOS && share >= MIN_WASTED_SHARE) {
                 Budget budget = Budget.of(
                         facts.settings().rulesFor(method),
-                        facts.settings().slots().enforce());
+                        PoolSettings.of(facts.settings()).enforce());
                 advice.add(new Advice(
                         method,
                         "In the last minute " + Formats.percent(share) + " of its CPU, " + Formats.seconds(wasted)

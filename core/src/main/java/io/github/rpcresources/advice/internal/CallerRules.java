@@ -4,9 +4,9 @@ import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.cpu.internal.CallerTotals.Sums;
 import io.github.rpcresources.cpu.internal.RecentCallers;
 import io.github.rpcresources.history.internal.CoreTotals;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.Facts;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +23,7 @@ public final class CallerRules {
     private CallerRules() {}
 
     public static List<Advice> advise(Facts facts, RecentCallers callers) {
-        PoolSettings pool = facts.settings().slots();
+        PoolSettings pool = PoolSettings.of(facts.settings());
         Sums all = callers.all();
         long heldBack = pool.enforce()
                 ? all.rejected()

@@ -1,8 +1,10 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.cpu.internal.CpuSettings;
+import io.github.rpcresources.policy.internal.CallerRule;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.spi.Facts;
-import io.github.rpcresources.spi.settings.CallerRule;
 import io.github.rpcresources.spi.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,18 +17,18 @@ public final class CallerSetupRules {
 
     public static List<Advice> advise(Facts facts, Wired.Callers wired) {
         Settings settings = facts.settings();
-        if (!settings.slots().fairShare()) {
-            boolean weighted =
-                    settings.callers().stream().anyMatch(caller -> caller.weight() != CallerRule.DEFAULT_WEIGHT);
+        if (!PoolSettings.of(settings).fairShare()) {
+            boolean weighted = CallerRule.allOf(settings).stream()
+                    .anyMatch(caller -> caller.weight() != CallerRule.DEFAULT_WEIGHT);
             return weighted ? List.of(idleWeights()) : List.of();
         }
         List<Advice> advice = new ArrayList<>();
-        if (!settings.slots().limited() && !settings.methods().hasLimit() && !wired.routesHaveLimits()) {
+        if (!settings.limitsSlots() && !settings.methods().hasLimit() && !wired.routesHaveLimits()) {
             advice.add(fairSharesLack(
                     "with no slot limit no call waits, so they do nothing.",
                     "Set rpc-resources.slots.limit to adaptive, or to a number."));
         }
-        if (settings.cpu().callerHeader() == null) {
+        if (CpuSettings.of(settings).callerHeader() == null) {
             unnamedCallers(wired.grpc(), wired.http()).ifPresent(advice::add);
         }
         return advice;

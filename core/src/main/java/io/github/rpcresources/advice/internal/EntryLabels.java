@@ -1,6 +1,6 @@
 package io.github.rpcresources.advice.internal;
 
-import io.github.rpcresources.spi.settings.MethodMatch;
+import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.spi.settings.Settings;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -15,7 +15,7 @@ import java.util.stream.Collectors;
  */
 record EntryLabels(Map<MethodMatch, String> byMatch) {
     static EntryLabels of(Settings settings) {
-        return new EntryLabels(settings.methods().labels());
+        return new EntryLabels(MethodMatch.rulesOf(settings).labels());
     }
 
     /** Returns the key of one setting of the entry for a match. If there is no such entry, the label is a new one. */

@@ -2,11 +2,12 @@ package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.executor.ExecutorSnapshot;
+import io.github.rpcresources.executor.internal.ExecutorSettings;
+import io.github.rpcresources.executor.internal.GroupSettings;
 import io.github.rpcresources.executor.internal.ThrottleReason;
 import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
-import io.github.rpcresources.spi.settings.GroupSettings;
 import io.github.rpcresources.spi.settings.Settings;
 import java.util.List;
 import java.util.Map;
@@ -125,7 +126,7 @@ public final class GroupRules {
     }
 
     private Optional<GroupSettings> limits(Settings under) {
-        return under.executor().groups().stream()
+        return ExecutorSettings.of(under).groups().stream()
                 .filter(limits -> limits.name().equals(group.name()))
                 .findFirst();
     }
@@ -163,9 +164,9 @@ public final class GroupRules {
     }
 
     private boolean waitsLongForTheHeap() {
-        return settings.executor()
+        return ExecutorSettings.of(settings)
                         .heapWait()
-                        .compareTo(Settings.DEFAULTS.executor().heapWait())
+                        .compareTo(ExecutorSettings.of(Settings.DEFAULTS).heapWait())
                 > 0;
     }
 

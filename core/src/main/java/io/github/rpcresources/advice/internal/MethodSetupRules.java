@@ -1,8 +1,10 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.cpu.internal.CpuSettings;
+import io.github.rpcresources.policy.internal.MethodMatch;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.spi.Facts;
-import io.github.rpcresources.spi.settings.MethodMatch;
 import io.github.rpcresources.spi.settings.OperationRule;
 import io.github.rpcresources.spi.settings.Settings;
 import java.util.ArrayList;
@@ -26,7 +28,7 @@ public final class MethodSetupRules {
             return List.of(); // With nothing to compare with, no match can be called wrong.
         }
         Settings settings = facts.settings();
-        List<OperationRule<MethodMatch>> rules = settings.methods().all();
+        List<OperationRule<MethodMatch>> rules = MethodMatch.rulesOf(settings).all();
         Set<String> known = new TreeSet<>(methods.served());
         known.addAll(methods.called());
         List<Advice> advice = new ArrayList<>();
@@ -38,18 +40,18 @@ public final class MethodSetupRules {
         if (isClientOnly) {
             return advice;
         }
-        boolean unlimited = !settings.slots().limited() && !settings.methods().hasLimit();
+        boolean unlimited = !settings.limitsSlots() && !settings.methods().hasLimit();
         if (unlimited && !propagating && rules.stream().anyMatch(rule -> rule.priority() != null)) {
             advice.add(needsALimit(
                     "rpc-resources.slots.limit",
                     "Methods have priorities, but with no slot limit no call waits, so they do nothing."));
         }
-        if (unlimited && settings.slots().paceStreams()) {
+        if (unlimited && PoolSettings.of(settings).paceStreams()) {
             advice.add(needsALimit(
                     "rpc-resources.slots.pace-streams",
                     "Streams are to be paced, but with no slot limit no message waits, so that does nothing."));
         }
-        if (!settings.cpu().enabled() && rules.stream().anyMatch(rule -> rule.maxCpu() != null)) {
+        if (!CpuSettings.of(settings).enabled() && rules.stream().anyMatch(rule -> rule.maxCpu() != null)) {
             advice.add(new Advice(
                     "rpc-resources.cpu.enabled",
                     "Methods have a max-cpu, but their CPU is not measured, so it does nothing.",

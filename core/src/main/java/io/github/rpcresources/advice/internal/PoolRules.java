@@ -5,16 +5,16 @@ import static java.util.Objects.requireNonNull;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.metrics.Distribution;
+import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
-import io.github.rpcresources.spi.settings.Durations;
-import io.github.rpcresources.spi.settings.MethodMatch;
 import io.github.rpcresources.spi.settings.OperationRule;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.ValueType;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -47,7 +47,7 @@ public final class PoolRules {
         this.facts = facts;
         this.cpu = cpu;
         this.arrivals = minute.get(CoreTotals.ARRIVALS, pool.name());
-        Series underThisLimit = isServer ? minute.sinceChangeOf(Settings::slots) : minute;
+        Series underThisLimit = isServer ? minute.sinceChangeOf(PoolSettings::of) : minute;
         this.foundFull = underThisLimit.get(CoreTotals.FOUND_FULL, pool.name());
         this.refusals = Reasons.of(underThisLimit, CoreTotals.REFUSED, pool.name());
         this.methodCaps = isServer ? methodCaps(facts.settings(), minute) : List.of();
@@ -74,7 +74,7 @@ public final class PoolRules {
     }
 
     private static Optional<Integer> limitOf(MethodMatch match, Settings settings) {
-        return settings.methods().all().stream()
+        return MethodMatch.rulesOf(settings).all().stream()
                 .filter(rule -> rule.match().equals(match))
                 .findFirst()
                 .map(OperationRule::limit);
@@ -198,14 +198,14 @@ public final class PoolRules {
         if (!isServer) {
             return "";
         }
-        PoolSettings slots = facts.settings().slots();
+        PoolSettings slots = PoolSettings.of(facts.settings());
         return switch (refusals.largest()) {
             case QUEUE_FULL, EVICTED ->
                 " If they come in short bursts, raise rpc-resources.slots.queue-capacity from " + slots.queueCapacity()
                         + ", or slots.queue-bytes for large requests.";
             case MAX_WAIT ->
                 " If callers can wait longer, raise rpc-resources.slots.max-wait from "
-                        + Durations.format(slots.maxWait()) + ".";
+                        + ValueType.TIME.format(slots.maxWait()) + ".";
             case DEADLINE, OVERLOAD, NO_FREE_SLOT, SHUTDOWN -> "";
         };
     }

@@ -3,6 +3,7 @@ package io.github.rpcresources.advice.internal;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.policy.SlotMode;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
 import io.github.rpcresources.spi.settings.Settings;
@@ -38,7 +39,7 @@ public final class SlotUseRules {
         return !method.equals(BoundedRegistry.OTHER)
                 && slot != SlotMode.NONE
                 && slot != SlotMode.UNTIL_CLOSED
-                && (settings.slots().limited() || settings.rulesFor(method).hasLimit());
+                && (settings.limitsSlots() || settings.rulesFor(method).hasLimit());
     }
 
     private static Optional<Advice> outlived(String method, Series minute, Facts facts) {
@@ -58,7 +59,7 @@ public final class SlotUseRules {
     }
 
     private static Optional<Advice> unpaced(String method, Series minute, Facts facts, SpareCpu cpu) {
-        if (facts.settings().slots().paceStreams()) {
+        if (PoolSettings.of(facts.settings()).paceStreams()) {
             return Optional.empty();
         }
         long past = minute.get(CoreTotals.RAN_PAST_LIMIT, method);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.BatchingSnapshot;
+import io.github.rpcresources.batching.internal.BatchingSettings;
 import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
@@ -41,7 +42,7 @@ public final class StreamRules {
             }
         });
         Series underThisLimit =
-                minute.sinceChangeOf(settings -> settings.batching().memoryLimitBytes());
+                minute.sinceChangeOf(settings -> BatchingSettings.of(settings).memoryLimitBytes());
         if (underThisLimit.sum(CoreTotals.MEMORY_DENIALS) > 0) {
             memoryLimitReached(facts.batching()).ifPresent(advice::add);
         }
@@ -51,7 +52,7 @@ public final class StreamRules {
     private static Advice notBatched(String method, String finding, Facts facts) {
         if (requireNonNullElse(
                 facts.settings().rulesFor(method).first(OperationRule::batching),
-                facts.settings().batching().enabled())) {
+                BatchingSettings.of(facts.settings()).enabled())) {
             return new Advice(
                     method,
                     finding,

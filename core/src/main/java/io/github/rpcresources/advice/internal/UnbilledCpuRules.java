@@ -3,6 +3,7 @@ package io.github.rpcresources.advice.internal;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.cpu.ThreadKind;
+import io.github.rpcresources.cpu.internal.CpuSettings;
 import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
@@ -32,7 +33,7 @@ public final class UnbilledCpuRules {
 
     /** {@code strayPools} has, for a method, the pool of the unbilled thread that last answered one of its calls. */
     public static List<Advice> advise(Facts facts, Map<String, String> strayPools) {
-        if (!facts.settings().cpu().enabled()) {
+        if (!CpuSettings.of(facts.settings()).enabled()) {
             return List.of();
         }
         Series minute = facts.series().lastMinute();

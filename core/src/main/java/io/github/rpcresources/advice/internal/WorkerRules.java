@@ -1,6 +1,7 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.executor.internal.ExecutorSettings;
 import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.spi.Facts;
 import java.util.List;
@@ -19,7 +20,7 @@ public final class WorkerRules {
             return List.of();
         }
         String finding = "Every worker has been blocked for " + seconds + " s, using no CPU, while tasks are queued.";
-        Integer spares = facts.settings().executor().spareThreads();
+        Integer spares = ExecutorSettings.of(facts.settings()).spareThreads();
         if (spares == null) {
             return List.of(new Advice(
                     "executor",

@@ -1,7 +1,6 @@
 package io.github.rpcresources.batching.internal;
 
 import io.github.rpcresources.compat.internal.TransportStream;
-import io.github.rpcresources.spi.settings.BatchingSettings;
 import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.ServerCall;
 import java.util.function.BooleanSupplier;

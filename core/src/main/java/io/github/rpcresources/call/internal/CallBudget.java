@@ -9,7 +9,7 @@ import io.github.rpcresources.cpu.internal.Cancellation;
 import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.policy.OnCancel;
 import io.github.rpcresources.policy.internal.Budget;
-import io.github.rpcresources.spi.settings.Durations;
+import io.github.rpcresources.spi.settings.ValueType;
 import java.time.Duration;
 
 /**
@@ -77,8 +77,8 @@ public final class CallBudget {
         return switch (ending) {
             case APP -> "was closed by the app";
             case CLIENT -> "was cancelled, or ran past its deadline";
-            case TIMEOUT -> "ran past its timeout of " + Durations.format(requireNonNull(budget.timeout()));
-            case MAX_CPU -> "used up its max-cpu of " + Durations.format(requireNonNull(budget.maxCpu()));
+            case TIMEOUT -> "ran past its timeout of " + ValueType.TIME.format(requireNonNull(budget.timeout()));
+            case MAX_CPU -> "used up its max-cpu of " + ValueType.TIME.format(requireNonNull(budget.maxCpu()));
             case OPERATOR -> "was cancelled by an operator";
         };
     }

@@ -3,7 +3,7 @@ package io.github.rpcresources.cpu.internal;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
-import io.github.rpcresources.spi.settings.CallerRule;
+import io.github.rpcresources.policy.internal.CallerRule;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;

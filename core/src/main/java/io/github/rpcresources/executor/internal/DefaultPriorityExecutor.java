@@ -8,8 +8,6 @@ import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.spi.Names;
-import io.github.rpcresources.spi.settings.ExecutorSettings;
-import io.github.rpcresources.spi.settings.GroupSettings;
 import io.github.rpcresources.util.internal.AlarmTimer;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;

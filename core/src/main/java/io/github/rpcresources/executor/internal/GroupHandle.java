@@ -10,7 +10,6 @@ import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.spi.settings.GroupSettings;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 

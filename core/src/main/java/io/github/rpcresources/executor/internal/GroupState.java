@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.spi.settings.GroupSettings;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;

@@ -6,7 +6,6 @@ import io.github.rpcresources.executor.internal.Task.State;
 import io.github.rpcresources.executor.internal.WeightedFairShare.Participant;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.spi.settings.ExecutorSettings;
 import io.github.rpcresources.util.internal.Clocks;
 import java.util.ArrayList;
 import java.util.EnumMap;

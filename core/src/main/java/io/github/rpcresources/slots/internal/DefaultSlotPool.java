@@ -11,7 +11,6 @@ import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.SlotRefusedException;
 import io.github.rpcresources.slots.internal.limit.AdaptiveLimit;
 import io.github.rpcresources.slots.internal.limit.Limit;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.util.internal.AlarmTimer;
 import io.github.rpcresources.util.internal.Clocks;
 import java.util.Objects;

@@ -2,7 +2,6 @@ package io.github.rpcresources.slots.internal;
 
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.util.internal.Clocks;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

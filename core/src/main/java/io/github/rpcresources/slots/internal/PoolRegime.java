@@ -1,7 +1,6 @@
 package io.github.rpcresources.slots.internal;
 
 import io.github.rpcresources.slots.internal.limit.Limit;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import org.jspecify.annotations.Nullable;
 
 /** A pool's settings and the limit that they give. Swapped whole, so that one read sees a matching pair. */

@@ -9,7 +9,6 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;

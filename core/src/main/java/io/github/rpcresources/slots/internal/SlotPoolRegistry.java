@@ -6,7 +6,6 @@ import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.Slots;
 import io.github.rpcresources.spi.Names;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.util.internal.AlarmTimer;
 import io.github.rpcresources.util.internal.BoundedRegistry;
@@ -132,7 +131,11 @@ public final class SlotPoolRegistry implements Slots {
     private static void checkNoServerOptions(String name, PoolSettings settings) {
         rejectIf(settings.paceStreams(), name, "paceStreams");
         rejectIf(settings.fairShare(), name, "fairShare");
-        rejectIf(!settings.abandonAfter().equals(Settings.DEFAULTS.slots().abandonAfter()), name, "abandonAfter");
+        rejectIf(
+                !settings.abandonAfter()
+                        .equals(PoolSettings.of(Settings.DEFAULTS).abandonAfter()),
+                name,
+                "abandonAfter");
     }
 
     private static void rejectIf(boolean isSet, String name, String option) {

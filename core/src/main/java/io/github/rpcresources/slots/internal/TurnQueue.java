@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;

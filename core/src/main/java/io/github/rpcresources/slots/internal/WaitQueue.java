@@ -3,7 +3,6 @@ package io.github.rpcresources.slots.internal;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -7,7 +7,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 
 /** The units in which a setting gives a time. */
-public final class Durations {
+final class Durations {
     private static final BigInteger NANOS_PER_SECOND = BigInteger.TEN.pow(9);
 
     private record Unit(String symbol, BigInteger nanos) {
@@ -28,7 +28,7 @@ public final class Durations {
     private Durations() {}
 
     /** Writes a time in the longest unit that gives a whole number, as in {@code 90s}. */
-    public static String format(Duration time) {
+    static String format(Duration time) {
         if (time.isZero()) {
             return "0s";
         }

@@ -9,7 +9,7 @@ public final class InvalidSettingException extends IllegalArgumentException {
     private final String name;
     private final String text;
 
-    InvalidSettingException(String name, String text, @Nullable String reason) {
+    public InvalidSettingException(String name, String text, @Nullable String reason) {
         super(reason);
         this.name = name;
         this.text = text;

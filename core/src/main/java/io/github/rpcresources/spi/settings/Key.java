@@ -94,8 +94,7 @@ public final class Key<T> {
         return range == null ? null : range.words;
     }
 
-    @Nullable
-    T defaultValue() {
+    public @Nullable T defaultValue() {
         return defaultValue;
     }
 
@@ -130,7 +129,7 @@ public final class Key<T> {
     }
 
     /** A key as it is being declared. Values are given as they would be written. {@link #means} ends it. */
-    static final class Declaration<T> {
+    public static final class Declaration<T> {
         private final Section section;
         private final String shortName;
         private final ValueType<T> type;
@@ -148,26 +147,26 @@ public final class Key<T> {
         }
 
         @CanIgnoreReturnValue
-        Declaration<T> byDefault(String text) {
+        public Declaration<T> byDefault(String text) {
             defaultText = text;
             return this;
         }
 
         /** Says what holds if the key is not set, where no one value does. */
         @CanIgnoreReturnValue
-        Declaration<T> whenUnset(String words) {
+        public Declaration<T> whenUnset(String words) {
             whenUnset = words;
             return this;
         }
 
         @CanIgnoreReturnValue
-        Declaration<T> required(String error) {
+        public Declaration<T> required(String error) {
             whenMissing = error;
             return whenUnset("required");
         }
 
         @CanIgnoreReturnValue
-        Declaration<T> atLeast(String least, String example) {
+        public Declaration<T> atLeast(String least, String example) {
             return within(
                     least.equals("0") ? "0 or more" : "at least " + least,
                     value -> type.compare(value, least) >= 0,
@@ -175,7 +174,7 @@ public final class Key<T> {
         }
 
         @CanIgnoreReturnValue
-        Declaration<T> between(String least, String most, String example) {
+        public Declaration<T> between(String least, String most, String example) {
             return within(
                     "from " + least + " to " + most,
                     value -> type.compare(value, least) >= 0 && type.compare(value, most) <= 0,
@@ -183,27 +182,27 @@ public final class Key<T> {
         }
 
         @CanIgnoreReturnValue
-        Declaration<T> within(String words, Predicate<T> contains, String example) {
+        public Declaration<T> within(String words, Predicate<T> contains, String example) {
             range = new Range<>(words, contains, example);
             return this;
         }
 
         /** The check returns the value as it is to be kept, or throws an {@link IllegalArgumentException} of its own. */
         @CanIgnoreReturnValue
-        Declaration<T> checkedBy(UnaryOperator<T> ownCheck) {
+        public Declaration<T> checkedBy(UnaryOperator<T> ownCheck) {
             check = ownCheck;
             return this;
         }
 
         /** Lets the value change while the app runs. Whatever reads it must then follow the change. */
         @CanIgnoreReturnValue
-        Declaration<T> live() {
+        public Declaration<T> live() {
             live = true;
             return this;
         }
 
         /** Makes the key, and adds it to its section. */
-        Key<T> means(String description) {
+        public Key<T> means(String description) {
             var key = new Key<>(this, description);
             section.add(key);
             return key;

@@ -9,6 +9,7 @@ import io.github.rpcresources.policy.MethodOptions;
 import io.github.rpcresources.policy.OnCancel;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
+import io.github.rpcresources.policy.internal.MethodMatch;
 import java.time.Duration;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,6 @@
 package io.github.rpcresources.spi.settings;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.github.rpcresources.policy.Priority;
@@ -24,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param <M> the kind of match
  */
 public final class OperationRules<M> {
-    private static final Priority DEFAULT_PRIORITY = Values.NONE.get(OperationRule.METHOD_PRIORITY);
-    private static final SlotMode DEFAULT_SLOT = Values.NONE.get(OperationRule.METHOD_SLOT);
+    private static final Priority DEFAULT_PRIORITY = requireNonNull(OperationRule.METHOD_PRIORITY.defaultValue());
+    private static final SlotMode DEFAULT_SLOT = requireNonNull(OperationRule.METHOD_SLOT.defaultValue());
 
     private final List<OperationRule<M>> all;
 
@@ -37,15 +38,25 @@ public final class OperationRules<M> {
         return new OperationRules<>(List.of());
     }
 
-    static <M> OperationRules<M> of(
-            List<Values> entries,
-            OperationRule.CommonKeys keys,
+    /**
+     * Reads the entries of {@link OperationRule#METHODS} or {@link OperationRule#ROUTES}. The caller brings the kind of match,
+     * since a route's takes a web framework.
+     *
+     * @param parser throws {@link IllegalArgumentException} for a malformed match
+     * @param identity gives equal text for two matches that select the same operations
+     * @throws InvalidSettingException for the first match that is malformed or repeated
+     */
+    public static <M> OperationRules<M> of(
+            Settings settings,
+            Section section,
             Function<String, M> parser,
             Function<M, String> identity,
             Comparator<M> mostSpecificFirst) {
+        OperationRule.CommonKeys keys =
+                section.equals(OperationRule.METHODS) ? OperationRule.OF_METHODS : OperationRule.OF_ROUTES;
         List<OperationRule<M>> rules = new ArrayList<>();
         Map<String, Values> seen = new HashMap<>();
-        for (Values entry : entries) {
+        for (Values entry : settings.entries(section)) {
             OperationRule<M> rule = OperationRule.of(entry, keys, parser);
             entry.claim(keys.match(), identity.apply(rule.match()), seen);
             rules.add(rule);

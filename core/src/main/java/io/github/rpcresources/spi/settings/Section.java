@@ -24,16 +24,16 @@ public final class Section {
     }
 
     /** The name is empty for the keys that stand directly under the prefix. */
-    static Section of(String name) {
+    public static Section of(String name) {
         return new Section(name, null);
     }
 
-    static Section ofEntries(String name, String description) {
+    public static Section ofEntries(String name, String description) {
         return new Section(name, description);
     }
 
     /** Begins to declare a key. */
-    <T> Key.Declaration<T> key(String shortName, ValueType<T> type) {
+    public <T> Key.Declaration<T> key(String shortName, ValueType<T> type) {
         return new Key.Declaration<>(this, shortName, type);
     }
 

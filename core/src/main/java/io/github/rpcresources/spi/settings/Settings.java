@@ -4,11 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.batching.BatchingOptions;
+import io.github.rpcresources.batching.internal.BatchingSettings;
 import io.github.rpcresources.cpu.CpuOptions;
+import io.github.rpcresources.cpu.internal.CpuSettings;
 import io.github.rpcresources.executor.ExecutorOptions;
+import io.github.rpcresources.executor.internal.ExecutorSettings;
+import io.github.rpcresources.executor.internal.GroupSettings;
 import io.github.rpcresources.policy.CallerOptions;
 import io.github.rpcresources.policy.MethodOptions;
+import io.github.rpcresources.policy.internal.CallerRule;
+import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.SlotOptions;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -17,14 +24,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Every setting, as one immutable value. The engine's parts each have a record, whose fields cost nothing to read. Any
- * other key is looked up in {@link #general}.
+ * Every setting, as one immutable value. A key's value is looked up in {@link #general}, or in one of its
+ * section's {@link #entries}.
  *
  * <p>Two are equal if each key has the same value in both, however that was written. The task decorator does not count.
  */
@@ -54,31 +60,25 @@ public final class Settings {
     private final Values general;
     private final Map<Section, List<Values>> entries = new LinkedHashMap<>();
     private final boolean enabled;
-    private final CpuSettings cpu;
-    private final PoolSettings slots;
-    private final ExecutorSettings executor;
-    private final BatchingSettings batching;
+    private final UnaryOperator<Runnable> taskDecorator;
+    private final List<String> groupNames;
     private final OperationRules<MethodMatch> methods;
     private final OperationRules<String> routes;
-    private final List<CallerRule> callers;
 
     private Settings(Builder from) {
         general = from.general.build();
         from.entries.forEach((section, drafts) ->
                 entries.put(section, drafts.stream().map(Values.Builder::build).toList()));
         enabled = general.get(StarterKeys.ENABLED);
-        cpu = CpuSettings.of(general);
-        slots = PoolSettings.of(general);
-        executor = ExecutorSettings.of(general, from.taskDecorator, entries(GroupSettings.SECTION));
-        batching = BatchingSettings.of(general);
-        methods = OperationRules.of(
-                entries(OperationRule.METHODS),
-                OperationRule.OF_METHODS,
-                MethodMatch::parse,
-                MethodMatch::toString,
-                MethodMatch.EXACT_FIRST);
-        routes = routes(text -> text, text -> text, Comparator.<String>naturalOrder());
-        callers = CallerRule.allOf(entries(CallerRule.SECTION));
+        taskDecorator = from.taskDecorator;
+        // Reading the entries also checks them.
+        groupNames = ExecutorSettings.of(this).groups().stream()
+                .map(GroupSettings::name)
+                .toList();
+        methods = MethodMatch.rulesOf(this);
+        routes = OperationRules.of(
+                this, OperationRule.ROUTES, text -> text, text -> text, Comparator.<String>naturalOrder());
+        var unused = CallerRule.allOf(this);
     }
 
     /** Returns the key that is declared under this name, such as {@code slots.limit}, or throws. */
@@ -95,7 +95,7 @@ public final class Settings {
 
     public Builder toBuilder() {
         var builder = new Builder(new Values.Builder(general));
-        builder.taskDecorator = executor.taskDecorator();
+        builder.taskDecorator = taskDecorator;
         entries.forEach((section, values) ->
                 values.forEach(entry -> builder.entries(section).add(new Values.Builder(entry))));
         return builder;
@@ -106,52 +106,33 @@ public final class Settings {
         return enabled;
     }
 
-    public CpuSettings cpu() {
-        return cpu;
+    /** Returns whether the server's pool has a limit, fixed or adaptive. */
+    public boolean limitsSlots() {
+        return PoolSettings.of(this).limited();
     }
 
-    /** Returns the settings of the server's pool. */
-    public PoolSettings slots() {
-        return slots;
+    /** Returns what wraps each task. It is read only at startup. */
+    public UnaryOperator<Runnable> taskDecorator() {
+        return taskDecorator;
     }
 
-    public ExecutorSettings executor() {
-        return executor;
+    /** Returns the names of the task groups, in the order in which they were added. */
+    public List<String> groupNames() {
+        return groupNames;
     }
 
-    public BatchingSettings batching() {
-        return batching;
-    }
-
-    public OperationRules<MethodMatch> methods() {
+    public OperationRules<?> methods() {
         return methods;
     }
 
     /** Returns the rules that match the method of this full name. */
-    public OperationRules<MethodMatch> rulesFor(String method) {
+    public OperationRules<?> rulesFor(String method) {
         return methods.matching(match -> match.matches(method));
     }
 
     /** Returns the routes with their matches as text, which tells nothing of which is the more specific. */
     public OperationRules<String> routes() {
         return routes;
-    }
-
-    /**
-     * Returns the routes with their matches read, which takes a web framework.
-     *
-     * @param parser throws {@link IllegalArgumentException} for a malformed match
-     * @param identity gives equal text for two matches that select the same requests
-     * @throws InvalidSettingException for the first match that is malformed or repeated
-     */
-    public <M> OperationRules<M> routes(
-            Function<String, M> parser, Function<M, String> identity, Comparator<M> mostSpecificFirst) {
-        return OperationRules.of(
-                entries(OperationRule.ROUTES), OperationRule.OF_ROUTES, parser, identity, mostSpecificFirst);
-    }
-
-    public List<CallerRule> callers() {
-        return callers;
     }
 
     /** Returns the values of the keys that are in no entry. */
@@ -206,10 +187,8 @@ public final class Settings {
     }
 
     private Stream<String> groupsNotIn(Settings others) {
-        return executor.groups().stream()
-                .map(GroupSettings::name)
-                .filter(name -> others.executor.group(name).isEmpty())
-                .map(GroupSettings.SECTION::nameOf);
+        ExecutorSettings theirs = ExecutorSettings.of(others);
+        return groupNames.stream().filter(name -> theirs.group(name).isEmpty()).map(GroupSettings.SECTION::nameOf);
     }
 
     /** An entry that gives a key its default differs from one that leaves it out, since only that lets a wider match decide. */
@@ -225,9 +204,7 @@ public final class Settings {
     private Map<String, List<?>> contents() {
         Map<String, List<?>> contents = new LinkedHashMap<>();
         KEYS.forEach(key -> contents.put(key.name(), valuesOf(key)));
-        contents.put(
-                GroupSettings.SECTION.name(),
-                executor.groups().stream().map(GroupSettings::name).toList());
+        contents.put(GroupSettings.SECTION.name(), groupNames);
         return contents;
     }
 
@@ -290,8 +267,10 @@ public final class Settings {
             return entries.computeIfAbsent(section, absent -> new ArrayList<>());
         }
 
-        void taskDecorator(UnaryOperator<Runnable> decorator) {
+        @CanIgnoreReturnValue
+        public Builder taskDecorator(UnaryOperator<Runnable> decorator) {
             taskDecorator = requireNonNull(decorator, "decorator");
+            return this;
         }
 
         @CanIgnoreReturnValue
@@ -308,7 +287,7 @@ public final class Settings {
 
         @CanIgnoreReturnValue
         public Builder executor(Consumer<ExecutorOptions> options) {
-            options.accept(new ExecutorSettings.Builder(this));
+            options.accept(new ExecutorSettings.Options(this));
             return this;
         }
 

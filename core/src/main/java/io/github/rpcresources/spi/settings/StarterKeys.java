@@ -3,7 +3,14 @@ package io.github.rpcresources.spi.settings;
 import static io.github.rpcresources.spi.settings.ValueType.SWITCH;
 import static io.github.rpcresources.spi.settings.ValueType.TEXT;
 
-/** The keys that belong to no part of the engine. All but the first are read only by the Spring starter, as it starts. */
+import io.github.rpcresources.cpu.internal.CpuSettings;
+import io.github.rpcresources.executor.internal.ExecutorSettings;
+import io.github.rpcresources.policy.internal.HeaderNames;
+import io.github.rpcresources.slots.internal.PoolSettings;
+import java.time.Duration;
+import java.util.List;
+
+/** The keys that the Spring starter reads. Those that belong to no part of the engine are declared here. */
 public final class StarterKeys {
     static final Section TOP = Section.of("");
     static final Section METRICS = Section.of("metrics");
@@ -35,6 +42,22 @@ public final class StarterKeys {
     public static final Key<String> HTTP_PRIORITY_HEADER = HTTP.key("priority-header", TEXT)
             .checkedBy(HeaderNames::textHeader)
             .means("Header in which HTTP requests may choose their priority. Any browser can set it");
+
+    public static final Key<Boolean> CPU_ENABLED = CpuSettings.ENABLED;
+    public static final Key<String> CALLER_HEADER = CpuSettings.CALLER_HEADER;
+
+    public static final Key<String> SLOT_LIMIT = PoolSettings.LIMIT;
+    public static final Key<Duration> MAX_WAIT = PoolSettings.MAX_WAIT;
+    public static final Key<Boolean> FAIR_SHARE = PoolSettings.FAIR_SHARE;
+    public static final Key<Boolean> ENFORCE = PoolSettings.ENFORCE;
+    public static final Key<String> PRIORITY_HEADER = PoolSettings.PRIORITY_HEADER;
+    public static final Key<String> PROPAGATE_PRIORITY = PoolSettings.PROPAGATE_PRIORITY;
+    public static final Key<List<String>> PROPAGATE_EXCEPT = PoolSettings.PROPAGATE_EXCEPT;
+    public static final Key<Boolean> RETRY_PUSHBACK = PoolSettings.RETRY_PUSHBACK;
+    public static final Key<Boolean> PACE_STREAMS = PoolSettings.PACE_STREAMS;
+    public static final Key<Duration> ABANDON_AFTER = PoolSettings.ABANDON_AFTER;
+
+    public static final Key<Duration> SHUTDOWN_GRACE_PERIOD = ExecutorSettings.SHUTDOWN_GRACE_PERIOD;
 
     private StarterKeys() {}
 }

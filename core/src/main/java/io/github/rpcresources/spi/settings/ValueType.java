@@ -88,7 +88,7 @@ public final class ValueType<T> {
     }
 
     /** {@code forms} ends a sentence that begins with "Write". */
-    static <T> ValueType<T> of(Class<T> javaType, String forms, Function<String, T> parser) {
+    public static <T> ValueType<T> of(Class<T> javaType, String forms, Function<String, T> parser) {
         return new ValueType<>(javaType, forms, parser, String::valueOf, null);
     }
 
@@ -98,7 +98,7 @@ public final class ValueType<T> {
     }
 
     /** The constants of an enum, with anything or nothing between their words. */
-    static <E extends Enum<E>> ValueType<E> oneOf(Class<E> type) {
+    public static <E extends Enum<E>> ValueType<E> oneOf(Class<E> type) {
         List<E> constants = List.of(type.getEnumConstants());
         List<String> words = constants.stream()
                 .map(constant -> constant.name().toLowerCase(Locale.ROOT).replace('_', '-'))
@@ -114,7 +114,7 @@ public final class ValueType<T> {
     }
 
     /** Returns a type that also takes the word {@code unlimited}, for this value. */
-    ValueType<T> orUnlimited(T most) {
+    public ValueType<T> orUnlimited(T most) {
         return new ValueType<>(
                 javaType, forms, text -> text.equalsIgnoreCase("unlimited") ? most : parse(text), formatter, order);
     }
@@ -141,7 +141,8 @@ public final class ValueType<T> {
         }
     }
 
-    String format(T value) {
+    /** Writes a value as a person would, such as {@code 90s} or {@code 16KB}. */
+    public String format(T value) {
         return formatter.apply(value);
     }
 

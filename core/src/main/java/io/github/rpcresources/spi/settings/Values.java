@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.rpcresources.executor.internal.GroupSettings;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -14,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The values that have been given to some keys: to those of one entry, or to all that are in no entry. Immutable. */
 public final class Values {
-    static final Values NONE = new Builder().build();
-
     private final @Nullable String label;
     private final Map<Key<?>, Object> given;
     private final Map<Key<?>, Written> written;
@@ -68,7 +67,8 @@ public final class Values {
         return written.values();
     }
 
-    InvalidSettingException invalid(Key<?> key, @Nullable String reason) {
+    /** Returns the error for a key whose value cannot work with the others. */
+    public InvalidSettingException invalid(Key<?> key, @Nullable String reason) {
         return new InvalidSettingException(
                 nameOf(key, label), written(key).map(Written::text).orElse(""), reason);
     }
@@ -78,7 +78,7 @@ public final class Values {
     }
 
     /** Notes this entry in {@code seen} by what its match selects, or throws if another entry is there. */
-    void claim(Key<String> match, String identity, Map<String, Values> seen) {
+    public void claim(Key<String> match, String identity, Map<String, Values> seen) {
         Values earlier = seen.putIfAbsent(identity, this);
         if (earlier != null) {
             throw invalid(
@@ -94,7 +94,7 @@ public final class Values {
         private final Map<Key<?>, Object> given = new HashMap<>();
         private final Map<Key<?>, Written> written = new LinkedHashMap<>();
 
-        Builder() {
+        public Builder() {
             this.label = null;
         }
 
@@ -120,8 +120,10 @@ public final class Values {
         /** Throws {@link IllegalArgumentException} if the key cannot have the value. */
         @CanIgnoreReturnValue
         public <T> Builder set(Key<T> key, T value) {
-            boolean ofAGroup = label != null && key.section().equals(GroupSettings.SECTION);
-            given.put(key, key.checked(value, ofAGroup ? " of task group \"" + label + "\"" : ""));
+            String whose = label != null && key.section().equals(GroupSettings.SECTION)
+                    ? " of task group \"" + GroupSettings.nameIn(label) + "\""
+                    : "";
+            given.put(key, key.checked(value, whose));
             written.remove(key);
             return this;
         }
@@ -153,7 +155,7 @@ public final class Values {
             return this;
         }
 
-        Values build() {
+        public Values build() {
             return new Values(this);
         }
     }

@@ -10,9 +10,10 @@
  * the text that a person typed. Both meet the key's one check, so a value is judged alike in code, in a file and in an
  * override.
  *
- * <p>The result is a {@link io.github.rpcresources.spi.settings.Settings}, which is immutable and is swapped whole. It has a
- * record for each part of the engine, so that a call reads plain fields. A part's keys, its record and its Java options
- * are in one file, such as {@link io.github.rpcresources.spi.settings.PoolSettings}.
+ * <p>The result is a {@link io.github.rpcresources.spi.settings.Settings}, which is immutable and is swapped whole. Each part of
+ * the engine copies its values from that into a record, so that a call reads plain fields. A part's keys, its record and its
+ * Java options are in one file in the part's {@code internal} package, such as {@code PoolSettings}. The keys that another
+ * module reads are in {@link io.github.rpcresources.spi.settings.StarterKeys}.
  */
 @NullMarked
 package io.github.rpcresources.spi.settings;

@@ -2,7 +2,7 @@ package io.github.rpcresources.advice.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.rpcresources.spi.settings.MethodMatch;
+import io.github.rpcresources.policy.internal.MethodMatch;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.slots.internal.Workload;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeTimer;
 import java.time.Duration;

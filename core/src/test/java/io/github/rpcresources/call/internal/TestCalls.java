@@ -3,9 +3,9 @@ package io.github.rpcresources.call.internal;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.settings.OperationRules;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeTimer;
 

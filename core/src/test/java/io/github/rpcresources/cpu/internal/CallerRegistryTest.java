@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.CpuSnapshot.Caller;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
-import io.github.rpcresources.spi.settings.CallerRule;
+import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.Work;
 import java.time.Duration;

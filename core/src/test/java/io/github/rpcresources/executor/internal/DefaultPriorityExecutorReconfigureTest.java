@@ -28,7 +28,8 @@ class DefaultPriorityExecutorReconfigureTest {
     private final CountDownLatch release = new CountDownLatch(1);
 
     private void change(Consumer<GroupOptions> change) {
-        rig.scheduler.reconfigure(rig.options.group("jobs", change).build());
+        rig.options.group("jobs", change);
+        rig.scheduler.reconfigure(rig.settings());
     }
 
     @Test

@@ -279,7 +279,7 @@ class DispatcherWaitingTest {
 
         assertThat(groups).allMatch(group -> group.snapshot().running() == 1);
         rig.options.group("blocker", group -> group.memoryLimit(400)).group("jobs", group -> group.maxConcurrency(2));
-        rig.scheduler.reconfigure(rig.options.build());
+        rig.scheduler.reconfigure(rig.settings());
         assertThat(sum(parents)).isEqualTo(2);
     }
 

@@ -8,7 +8,7 @@ import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.spi.settings.ExecutorSettings;
+import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.OwnJvm;
 import io.github.rpcresources.util.internal.Clocks;
@@ -152,12 +152,13 @@ class HeapThrottleTest {
         private static DefaultPriorityExecutor newExecutor() {
             Clocks clocks = new JvmClocks();
             SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
-            ExecutorSettings.Builder options = ExecutorSettings.builder()
-                    .heapThreshold(0.9)
-                    .heapWait(Duration.ofHours(1))
-                    .group("jobs", group -> group.priority(Priority.BACKGROUND));
+            Settings settings = Settings.builder()
+                    .executor(options -> options.heapThreshold(0.9)
+                            .heapWait(Duration.ofHours(1))
+                            .group("jobs", group -> group.priority(Priority.BACKGROUND)))
+                    .build();
             return new DefaultPriorityExecutor(
-                    options.build(),
+                    ExecutorSettings.of(settings),
                     new Ledger(true, clocks, windows),
                     windows,
                     new FakeLoad(),

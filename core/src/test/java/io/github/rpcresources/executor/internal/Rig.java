@@ -1,12 +1,13 @@
 package io.github.rpcresources.executor.internal;
 
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.executor.GroupOptions;
 import io.github.rpcresources.executor.PriorityExecutor;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
-import io.github.rpcresources.spi.settings.ExecutorSettings;
+import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.Work;
@@ -24,7 +25,8 @@ final class Rig implements AfterEachCallback {
     final FakeClocks clocks = new FakeClocks();
     final FakeLoad load = new FakeLoad();
     final FakeHeap heap = new FakeHeap();
-    final ExecutorSettings.Builder options = ExecutorSettings.builder().threads(1);
+    private final Settings.Builder collected = Settings.builder();
+    final ExecutorOptions options = new ExecutorSettings.Options(collected).threads(1);
     Ledger ledger;
     DefaultPriorityExecutor scheduler;
 
@@ -52,7 +54,7 @@ final class Rig implements AfterEachCallback {
         SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
         ledger = new Ledger(true, clocks, windows);
         timer = newTimer(clocks);
-        scheduler = new DefaultPriorityExecutor(options.build(), ledger, windows, load, timer, Runnable::run, heap);
+        scheduler = new DefaultPriorityExecutor(settings(), ledger, windows, load, timer, Runnable::run, heap);
         return scheduler.group("jobs");
     }
 
@@ -62,7 +64,8 @@ final class Rig implements AfterEachCallback {
 
     /** Occupies one worker until {@link #unblock}, with no stand-in. */
     void block() {
-        scheduler.reconfigure(options.spareThreads(0).build());
+        options.spareThreads(0);
+        scheduler.reconfigure(settings());
         CountDownLatch running = new CountDownLatch(1);
         scheduler.group("blocker").execute(() -> {
             running.countDown();
@@ -97,5 +100,10 @@ final class Rig implements AfterEachCallback {
             scheduler.close(Duration.ofMillis(20));
             timer.close();
         }
+    }
+
+    /** Returns what the options now say. */
+    ExecutorSettings settings() {
+        return ExecutorSettings.of(collected.build());
     }
 }

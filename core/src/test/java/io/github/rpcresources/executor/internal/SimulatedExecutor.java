@@ -1,9 +1,10 @@
 package io.github.rpcresources.executor.internal;
 
 import io.github.rpcresources.cpu.internal.Origin;
+import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.spi.settings.ExecutorSettings;
+import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
 import java.time.Duration;
@@ -18,7 +19,8 @@ final class SimulatedExecutor {
     private static final long STEP_NANOS = 250_000;
     private static final long CHECK_IN_NANOS = 1_000_000;
 
-    final ExecutorSettings.Builder options = ExecutorSettings.builder().threads(1);
+    private final Settings.Builder collected = Settings.builder();
+    final ExecutorOptions options = new ExecutorSettings.Options(collected).threads(1);
     final FakeLoad load = new FakeLoad();
     final FakeHeap heap = new FakeHeap();
     final FakeClocks clocks = new FakeClocks() {
@@ -43,7 +45,8 @@ final class SimulatedExecutor {
 
     SchedulingPolicy policy() {
         if (policy == null) {
-            policy = new SchedulingPolicy(options.build(), clocks, new SlidingWindows(clocks::nanoTime), load, heap);
+            policy = new SchedulingPolicy(
+                    ExecutorSettings.of(collected.build()), clocks, new SlidingWindows(clocks::nanoTime), load, heap);
         }
         return policy;
     }

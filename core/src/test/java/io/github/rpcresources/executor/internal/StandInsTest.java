@@ -76,7 +76,8 @@ class StandInsTest {
         passMillis(5000);
         assertThat(rig.jobs().queued()).isOne();
 
-        rig.scheduler.reconfigure(rig.options.spareThreads(1).build());
+        rig.options.spareThreads(1);
+        rig.scheduler.reconfigure(rig.settings());
         passMillis(200);
 
         assertThat(urgent.get()).isEqualTo("ran");

@@ -6,7 +6,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.executor.GroupOptions;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.spi.settings.ExecutorSettings;
+import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
 import java.time.Duration;
@@ -22,11 +22,10 @@ final class SteppedPolicy {
 
     /** Has the groups "jobs" and "other". */
     SteppedPolicy(int threads, Consumer<GroupOptions> jobs) {
-        ExecutorSettings settings = ExecutorSettings.builder()
-                .threads(threads)
-                .group("jobs", jobs)
-                .group("other", group -> {})
-                .build();
+        ExecutorSettings settings = ExecutorSettings.of(Settings.builder()
+                .executor(
+                        options -> options.threads(threads).group("jobs", jobs).group("other", group -> {}))
+                .build());
         policy = new SchedulingPolicy(settings, clocks, new SlidingWindows(clocks::nanoTime), new FakeLoad(), heap);
     }
 

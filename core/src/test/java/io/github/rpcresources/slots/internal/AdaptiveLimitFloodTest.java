@@ -5,7 +5,6 @@ import static io.github.rpcresources.policy.Priority.LOW;
 import static io.github.rpcresources.policy.Priority.NORMAL;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.rpcresources.spi.settings.PoolSettings;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.limit.Limit;
 import io.github.rpcresources.slots.internal.limit.MethodTimes;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;

@@ -10,7 +10,6 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.slots.SlotRefusedException;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.testing.Work;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -11,7 +11,6 @@ import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.slots.SlotRefusedException;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.testing.CapturedWarnings;
 import io.github.rpcresources.testing.FakeClocks;
 import java.time.Duration;

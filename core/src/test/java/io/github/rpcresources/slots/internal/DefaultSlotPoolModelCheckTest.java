@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.Races;
 import java.io.IOException;

@@ -5,7 +5,6 @@ import static org.awaitility.Awaitility.await;
 
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.Slot;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.testing.Work;
 import java.time.Duration;
 import java.util.ArrayList;

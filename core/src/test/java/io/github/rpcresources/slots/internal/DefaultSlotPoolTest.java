@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import io.github.rpcresources.metrics.Bucket;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import org.junit.jupiter.api.Test;

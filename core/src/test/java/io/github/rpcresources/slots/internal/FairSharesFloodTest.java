@@ -6,9 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.github.rpcresources.cpu.internal.CallerRegistry;
+import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.slots.internal.SimulatedServer.Method;
-import io.github.rpcresources.spi.settings.CallerRule;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.testing.TestCallers;
 import java.util.List;
 import java.util.SplittableRandom;

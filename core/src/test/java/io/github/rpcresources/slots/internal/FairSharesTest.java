@@ -7,9 +7,8 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.internal.CallerRegistry;
+import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.spi.settings.CallerRule;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.testing.TestCallers;
 import java.time.Duration;
 import java.util.ArrayDeque;

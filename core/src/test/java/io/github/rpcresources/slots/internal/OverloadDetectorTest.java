@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.testing.RecordingExporter;
 import org.junit.jupiter.api.Test;
 

@@ -9,7 +9,6 @@ import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.internal.limit.Limit;
 import io.github.rpcresources.slots.internal.limit.MethodTimes;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;

@@ -4,7 +4,6 @@ import static io.github.rpcresources.policy.Priority.NORMAL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.slots.SlotPool;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.testing.CapturedWarnings;
 import org.junit.jupiter.api.Test;
 

@@ -4,7 +4,6 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import io.github.rpcresources.testing.FakeClocks;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotOptions;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

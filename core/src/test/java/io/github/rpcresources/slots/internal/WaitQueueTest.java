@@ -8,7 +8,6 @@ import static io.github.rpcresources.policy.Priority.NORMAL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.spi.settings.PoolSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.internal.HeaderNames;
+import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.testing.Rpc;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -18,13 +20,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 class OperationRulesTest {
     @Test
     void perSettingTheExactNameWins() {
-        OperationRules<MethodMatch> rules = Settings.builder()
+        OperationRules<MethodMatch> rules = MethodMatch.rulesOf(Settings.builder()
                 .method(
                         "shop.v1.Cart/*",
                         method -> method.priority(Priority.LOW).limit(4).batching(true))
                 .method("shop.v1.Cart/Checkout", method -> method.priority(Priority.CRITICAL))
-                .build()
-                .methods();
+                .build());
         OperationRules<MethodMatch> checkout = rules.matching(match -> match.matches("shop.v1.Cart/Checkout"));
 
         assertThat(checkout.priority()).isEqualTo(Priority.CRITICAL);

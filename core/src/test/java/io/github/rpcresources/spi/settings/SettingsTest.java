@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.rpcresources.batching.internal.BatchingSettings;
+import io.github.rpcresources.cpu.internal.CpuSettings;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.internal.CallerRule;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 
@@ -89,7 +92,8 @@ class SettingsTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> builder.caller("acme", caller -> caller.weight(Double.NaN)))
                 .withMessage("weight must be from 0.01 to 1000, such as 4, but was NaN");
-        assertThat(builder.caller("acme", caller -> {}).build().callers()).containsExactly(new CallerRule("acme", 1));
+        assertThat(CallerRule.allOf(builder.caller("acme", caller -> {}).build()))
+                .containsExactly(new CallerRule("acme", 1));
     }
 
     @Test
@@ -115,6 +119,14 @@ class SettingsTest {
                         "jobs", group -> group.maxConcurrency(2).memoryLimit(9).giveWay(false)));
         wanted.general().set(StarterKeys.ENABLED, false);
         assertThat(off).isEqualTo(wanted.build());
-        assertThat(off.executor().taskDecorator()).isSameAs(decorator);
+        assertThat(off.taskDecorator()).isSameAs(decorator);
+    }
+
+    @Test
+    void anErrorNamesAGroupWithoutTheBracketsOfItsLabel() {
+        Key<?> key = Settings.key("executor.groups.*.max-concurrency");
+
+        assertThatThrownBy(() -> builder.entry(key.section(), "[a.b]").write(key, "0", "a file"))
+                .hasMessageContaining("task group \"a.b\"");
     }
 }

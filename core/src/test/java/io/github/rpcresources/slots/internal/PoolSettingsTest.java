@@ -1,4 +1,4 @@
-package io.github.rpcresources.spi.settings;
+package io.github.rpcresources.slots.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,9 +1,13 @@
-package io.github.rpcresources.spi.settings;
+package io.github.rpcresources.batching.internal;
 
 import static io.github.rpcresources.spi.settings.ValueType.SIZE;
 import static io.github.rpcresources.spi.settings.ValueType.SWITCH;
 
 import io.github.rpcresources.batching.BatchingOptions;
+import io.github.rpcresources.spi.settings.Key;
+import io.github.rpcresources.spi.settings.Section;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.Values;
 import java.lang.management.ManagementFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +24,7 @@ public record BatchingSettings(
         @Nullable Long memoryLimitBytes) {
     private static final int DEFAULT_SHARE_OF_MEMORY = 16;
 
-    static final Section SECTION = Section.of("batching");
+    public static final Section SECTION = Section.of("batching");
 
     static final Key<Boolean> ENABLED = SECTION.key("enabled", SWITCH)
             .byDefault("false")
@@ -45,7 +49,8 @@ public record BatchingSettings(
             .live()
             .means("[Most that all streams may hold](batching.md#memory) beyond what they would without batching");
 
-    static BatchingSettings of(Values values) {
+    public static BatchingSettings of(Settings settings) {
+        Values values = settings.general();
         return new BatchingSettings(
                 values.get(ENABLED),
                 Math.toIntExact(values.get(MAX_BYTES)),
@@ -54,7 +59,7 @@ public record BatchingSettings(
     }
 
     /** Returns the limit that was set, or else a share of the heap or of direct memory: sends wait in the latter. */
-    public long effectiveMemoryLimitBytes() {
+    long effectiveMemoryLimitBytes() {
         return memoryLimitBytes != null
                 ? memoryLimitBytes
                 : Math.min(Runtime.getRuntime().maxMemory(), maxDirectBytes()) / DEFAULT_SHARE_OF_MEMORY;
@@ -72,7 +77,7 @@ public record BatchingSettings(
         }
     }
 
-    record Options(Values.Builder values) implements BatchingOptions {
+    public record Options(Values.Builder values) implements BatchingOptions {
         @Override
         public BatchingOptions enabled(boolean value) {
             return set(ENABLED, value);

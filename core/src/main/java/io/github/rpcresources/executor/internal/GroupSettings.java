@@ -1,4 +1,4 @@
-package io.github.rpcresources.spi.settings;
+package io.github.rpcresources.executor.internal;
 
 import static io.github.rpcresources.spi.settings.ValueType.COUNT;
 import static io.github.rpcresources.spi.settings.ValueType.CPU;
@@ -10,6 +10,11 @@ import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.GroupOptions;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.spi.settings.InvalidSettingException;
+import io.github.rpcresources.spi.settings.Key;
+import io.github.rpcresources.spi.settings.Section;
+import io.github.rpcresources.spi.settings.ValueType;
+import io.github.rpcresources.spi.settings.Values;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +45,7 @@ public record GroupSettings(
             .live()
             .means("Priority of the group's tasks. They send it on only if it is set");
 
-    static final Key<CpuLimit> CPU_LIMIT = SECTION.key("cpu-limit", CPU)
+    public static final Key<CpuLimit> CPU_LIMIT = SECTION.key("cpu-limit", CPU)
             .byDefault("unlimited")
             .live()
             .means("CPU for the group: cores (`0.5`, `500m`) or a share (`25%`)");
@@ -57,7 +62,7 @@ public record GroupSettings(
             .live()
             .means("Reservation of a task that declares none, as with `@Async`");
 
-    static final Key<Long> ALLOCATION_PER_SECOND = SECTION.key(
+    public static final Key<Long> ALLOCATION_PER_SECOND = SECTION.key(
                     "allocation-per-second", SIZE.orUnlimited(Long.MAX_VALUE))
             .whenUnset("unlimited")
             .atLeast("1B", "200MB")
@@ -70,7 +75,7 @@ public record GroupSettings(
             .live()
             .means("Most tasks under way at once");
 
-    static final Key<Boolean> GIVE_WAY = SECTION.key("give-way", SWITCH)
+    public static final Key<Boolean> GIVE_WAY = SECTION.key("give-way", SWITCH)
             .whenUnset("if low or background")
             .live()
             .means("Back off when RPCs need the CPU");
@@ -102,12 +107,12 @@ public record GroupSettings(
     }
 
     /** Like {@link #identityOf}, and throws if no group can have the label. */
-    static String identityOfLabel(String label) {
+    public static String identityOfLabel(String label) {
         return identityOf(checkedName(nameIn(label)));
     }
 
     /** A label has brackets round a name that could not stand in a key as it is, such as one with a dot. */
-    private static String nameIn(String label) {
+    public static String nameIn(String label) {
         return label.startsWith("[") && label.endsWith("]") ? label.substring(1, label.length() - 1) : label;
     }
 

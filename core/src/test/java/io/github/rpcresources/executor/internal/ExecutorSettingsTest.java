@@ -1,10 +1,12 @@
-package io.github.rpcresources.spi.settings;
+package io.github.rpcresources.executor.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.GroupOptions;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -12,18 +14,21 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Also covers {@link GroupSettings}. */
 class ExecutorSettingsTest {
-    private final ExecutorSettings.Builder options = ExecutorSettings.builder();
+    private final Settings.Builder collected = Settings.builder();
+    private final ExecutorOptions options = new ExecutorSettings.Options(collected);
 
     @Test
     void namesThatDifferInCaseAndDashesAreOneGroup() {
         options.group("search-index", group -> group.priority(Priority.LOW));
         options.group("SEARCHINDEX", group -> group.maxConcurrency(2));
 
-        assertThat(options.build().groups()).singleElement().satisfies(group -> {
-            assertThat(group.name()).isEqualTo("search-index");
-            assertThat(group.priority()).isEqualTo(Priority.LOW);
-            assertThat(group.maxConcurrency()).isEqualTo(2);
-        });
+        assertThat(ExecutorSettings.of(collected.build()).groups())
+                .singleElement()
+                .satisfies(group -> {
+                    assertThat(group.name()).isEqualTo("search-index");
+                    assertThat(group.priority()).isEqualTo(Priority.LOW);
+                    assertThat(group.maxConcurrency()).isEqualTo(2);
+                });
     }
 
     @ParameterizedTest

@@ -1,20 +1,25 @@
-package io.github.rpcresources.spi.settings;
+package io.github.rpcresources.policy.internal;
 
 import static io.github.rpcresources.spi.settings.ValueType.NUMBER;
 import static io.github.rpcresources.spi.settings.ValueType.TEXT;
+import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.policy.CallerOptions;
 import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.spi.settings.Key;
+import io.github.rpcresources.spi.settings.Section;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.Values;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** The settings of the caller of one name. */
 public record CallerRule(String name, double weight) {
-    static final Section SECTION =
+    public static final Section SECTION =
             Section.ofEntries("callers", "Settings for callers, keyed by a label of your choice");
 
-    static final Key<String> MATCH = SECTION.key("match", TEXT)
+    public static final Key<String> MATCH = SECTION.key("match", TEXT)
             .required("Each entry needs a match: the caller's name, such as acme")
             .checkedBy(CallerRule::nameIn)
             .live()
@@ -26,9 +31,11 @@ public record CallerRule(String name, double weight) {
             .live()
             .means("The caller's [fair share](callers.md#weights), relative to other callers' weights");
 
-    public static final double DEFAULT_WEIGHT = Values.NONE.get(WEIGHT);
+    public static final double DEFAULT_WEIGHT = requireNonNull(WEIGHT.defaultValue());
 
-    static List<CallerRule> allOf(List<Values> entries) {
+    /** Throws {@link InvalidSettingException} if a match is missing or repeated. */
+    public static List<CallerRule> allOf(Settings settings) {
+        List<Values> entries = settings.entries(SECTION);
         Map<String, Values> seen = new HashMap<>();
         entries.forEach(entry -> entry.claim(MATCH, entry.get(MATCH), seen));
         return entries.stream()
@@ -50,7 +57,7 @@ public record CallerRule(String name, double weight) {
         return name;
     }
 
-    record Options(Values.Builder values) implements CallerOptions {
+    public record Options(Values.Builder values) implements CallerOptions {
         @Override
         public CallerOptions weight(double weight) {
             values.set(WEIGHT, weight);

@@ -1,4 +1,4 @@
-package io.github.rpcresources.spi.settings;
+package io.github.rpcresources.slots.internal;
 
 import static io.github.rpcresources.spi.settings.ValueType.COUNT;
 import static io.github.rpcresources.spi.settings.ValueType.NAMES;
@@ -7,7 +7,13 @@ import static io.github.rpcresources.spi.settings.ValueType.SWITCH;
 import static io.github.rpcresources.spi.settings.ValueType.TEXT;
 import static io.github.rpcresources.spi.settings.ValueType.TIME;
 
+import io.github.rpcresources.policy.internal.HeaderNames;
 import io.github.rpcresources.slots.SlotOptions;
+import io.github.rpcresources.spi.settings.Key;
+import io.github.rpcresources.spi.settings.Section;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.ValueType;
+import io.github.rpcresources.spi.settings.Values;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -29,10 +35,17 @@ public record PoolSettings(
         boolean paceStreams,
         boolean fairShare,
         Duration abandonAfter) {
-    static final Section SECTION = Section.of("slots");
+    private static final String ADAPTIVE = "adaptive";
+    private static final String UNLIMITED = "unlimited";
 
-    static final Key<SlotCount> LIMIT = SECTION.key("limit", SlotCount.TYPE)
-            .byDefault("unlimited")
+    /** One of those two words, or a number in plain digits. */
+    private static final ValueType<String> SLOT_COUNT = ValueType.of(
+            String.class, "a whole number from 1, such as 16, or adaptive, or unlimited", PoolSettings::slotCountIn);
+
+    public static final Section SECTION = Section.of("slots");
+
+    public static final Key<String> LIMIT = SECTION.key("limit", SLOT_COUNT)
+            .byDefault(UNLIMITED)
             .live()
             .means("Calls that may run at once: a number, `adaptive` or `unlimited`");
 
@@ -48,18 +61,18 @@ public record PoolSettings(
             .live()
             .means("Total size of the requests that waiting calls may hold");
 
-    static final Key<Duration> MAX_WAIT = SECTION.key("max-wait", TIME)
+    public static final Key<Duration> MAX_WAIT = SECTION.key("max-wait", TIME)
             .byDefault("1s")
             .between("1ms", "24h", "500ms (for no waiting, set the queue capacity to 0)")
             .live()
             .means("Longest wait for a slot");
 
-    static final Key<Boolean> FAIR_SHARE = SECTION.key("fair-share", SWITCH)
+    public static final Key<Boolean> FAIR_SHARE = SECTION.key("fair-share", SWITCH)
             .byDefault("false")
             .live()
             .means("Within a priority, callers get [equal cost](callers.md), and the heaviest is refused first");
 
-    static final Key<Boolean> ENFORCE = SECTION.key("enforce", SWITCH)
+    public static final Key<Boolean> ENFORCE = SECTION.key("enforce", SWITCH)
             .byDefault("true")
             .live()
             .means("With `false`, calls that would wait, be refused or be stopped are only counted");
@@ -80,22 +93,28 @@ public record PoolSettings(
     public static final Key<Boolean> RETRY_PUSHBACK =
             SECTION.key("retry-pushback", SWITCH).byDefault("false").means("Refusals tell the client when to retry");
 
-    static final Key<Boolean> PACE_STREAMS = SECTION.key("pace-streams", SWITCH)
+    public static final Key<Boolean> PACE_STREAMS = SECTION.key("pace-streams", SWITCH)
             .byDefault("false")
             .live()
             .means("Each message on an open stream [waits for a free slot](slots.md#streams)");
 
-    static final Key<Duration> ABANDON_AFTER = SECTION.key("abandon-after", TIME)
+    public static final Key<Duration> ABANDON_AFTER = SECTION.key("abandon-after", TIME)
             .byDefault("10s")
             .between("1ms", "24h", "10s")
             .live()
             .means("Longest time that a cancelled `until-closed` call keeps its slot, or an HTTP request that"
                     + " [only waits](http.md#how-long-a-request-holds-its-slot)");
 
-    static PoolSettings of(Values values) {
+    /** Returns the settings of the server's pool. */
+    public static PoolSettings of(Settings settings) {
+        return of(settings.general());
+    }
+
+    private static PoolSettings of(Values values) {
+        String limit = values.get(LIMIT);
         return new PoolSettings(
-                values.get(LIMIT).fixed,
-                values.get(LIMIT).adaptive,
+                isWord(limit) ? null : Integer.valueOf(limit),
+                limit.equals(ADAPTIVE),
                 values.get(QUEUE_CAPACITY),
                 values.get(QUEUE_BYTES),
                 values.get(MAX_WAIT),
@@ -114,29 +133,29 @@ public record PoolSettings(
         return adaptive || fixedLimit != null;
     }
 
-    public String mode() {
+    String mode() {
         if (adaptive) {
-            return "adaptive";
+            return ADAPTIVE;
         }
-        return fixedLimit != null ? "fixed" : "unlimited";
+        return fixedLimit != null ? "fixed" : UNLIMITED;
     }
 
-    public long maxWaitNanos() {
+    long maxWaitNanos() {
         return maxWait.toNanos();
     }
 
     /** Returns the wait that is acceptable for good: CoDel's target. */
-    public long targetWaitNanos() {
+    long targetWaitNanos() {
         return maxWaitNanos() / 50;
     }
 
     /** Returns the span over which a queue's growth is judged: CoDel's interval. */
-    public long overloadIntervalNanos() {
+    long overloadIntervalNanos() {
         return maxWaitNanos() / 10;
     }
 
     /** Returns the wait after which a waiter gets turns ahead of more important ones. */
-    public long overdueNanos() {
+    long overdueNanos() {
         return maxWaitNanos() / 4;
     }
 
@@ -155,35 +174,27 @@ public record PoolSettings(
         return names;
     }
 
-    /** The choice between a fixed limit, an adaptive one and none. */
-    record SlotCount(@Nullable Integer fixed, boolean adaptive) {
-        static final SlotCount ADAPTIVE = new SlotCount(null, true);
-        static final SlotCount UNLIMITED = new SlotCount(null, false);
+    private static String slotCountIn(String text) {
+        String lowerCase = text.toLowerCase(Locale.ROOT);
+        return isWord(lowerCase) ? lowerCase : fixed(Integer.parseInt(text));
+    }
 
-        static final ValueType<SlotCount> TYPE = ValueType.of(
-                SlotCount.class, "a whole number from 1, such as 16, or adaptive, or unlimited", SlotCount::parse);
+    private static boolean isWord(String limit) {
+        return limit.equals(ADAPTIVE) || limit.equals(UNLIMITED);
+    }
 
-        static SlotCount of(int slots) {
-            if (slots < 1) {
-                throw new IllegalArgumentException("limit must be at least 1, such as 16, but was " + slots);
-            }
-            return new SlotCount(slots, false);
+    private static String fixed(int slots) {
+        if (slots < 1) {
+            throw new IllegalArgumentException("limit must be at least 1, such as 16, but was " + slots);
         }
-
-        private static SlotCount parse(String text) {
-            return switch (text.toLowerCase(Locale.ROOT)) {
-                case "adaptive" -> ADAPTIVE;
-                case "unlimited" -> UNLIMITED;
-                default -> of(Integer.parseInt(text));
-            };
-        }
+        return String.valueOf(slots);
     }
 
     /** The Java options of a pool. */
     public static final class Builder implements SlotOptions {
         private final Values.Builder values;
 
-        Builder(Values.Builder values) {
+        public Builder(Values.Builder values) {
             this.values = values;
         }
 
@@ -193,17 +204,17 @@ public record PoolSettings(
 
         @Override
         public Builder limit(int limit) {
-            return set(LIMIT, SlotCount.of(limit));
+            return set(LIMIT, fixed(limit));
         }
 
         @Override
         public Builder adaptiveLimit() {
-            return set(LIMIT, SlotCount.ADAPTIVE);
+            return set(LIMIT, ADAPTIVE);
         }
 
         @Override
         public Builder unlimited() {
-            return set(LIMIT, SlotCount.UNLIMITED);
+            return set(LIMIT, UNLIMITED);
         }
 
         @Override

@@ -1,10 +1,10 @@
-package io.github.rpcresources.spi.settings;
+package io.github.rpcresources.policy.internal;
 
 import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Checks the names of request headers that settings refer to. */
-final class HeaderNames {
+public final class HeaderNames {
     private static final Pattern NAME = Pattern.compile("[0-9A-Za-z_.-]+");
 
     /** A transport would drop or overwrite these, or the peer would fail the call for their values. */
@@ -18,7 +18,7 @@ final class HeaderNames {
      *
      * @throws IllegalArgumentException unless it can name a text header
      */
-    static String textHeader(String name) {
+    public static String textHeader(String name) {
         String trimmed = name.strip();
         String lowerCase = trimmed.toLowerCase(Locale.ROOT);
         if (!NAME.matcher(trimmed).matches() || lowerCase.endsWith("-bin")) {
@@ -30,7 +30,7 @@ final class HeaderNames {
     }
 
     /** Like {@link #textHeader}, for one that is added to outgoing calls. */
-    static String headerToSend(String name) {
+    public static String headerToSend(String name) {
         String header = textHeader(name);
         if (header.equals("true") || header.equals("false")) {
             throw new IllegalArgumentException(

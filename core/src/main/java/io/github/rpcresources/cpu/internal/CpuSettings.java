@@ -1,10 +1,15 @@
-package io.github.rpcresources.spi.settings;
+package io.github.rpcresources.cpu.internal;
 
 import static io.github.rpcresources.spi.settings.ValueType.SWITCH;
 import static io.github.rpcresources.spi.settings.ValueType.TEXT;
 import static io.github.rpcresources.spi.settings.ValueType.TIME;
 
 import io.github.rpcresources.cpu.CpuOptions;
+import io.github.rpcresources.policy.internal.HeaderNames;
+import io.github.rpcresources.spi.settings.Key;
+import io.github.rpcresources.spi.settings.Section;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.Values;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +20,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record CpuSettings(
         boolean enabled, Duration sampleInterval, @Nullable String callerHeader, boolean followAsync) {
-    static final Section SECTION = Section.of("cpu");
+    public static final Section SECTION = Section.of("cpu");
 
-    static final Key<Boolean> ENABLED = SECTION.key("enabled", SWITCH)
+    public static final Key<Boolean> ENABLED = SECTION.key("enabled", SWITCH)
             .byDefault("true")
             .means("Bill CPU and allocation to methods and scopes. Task groups are measured regardless");
 
@@ -26,15 +31,16 @@ public record CpuSettings(
             .between("1ms", "10s", "40ms")
             .means("How often long callbacks and virtual threads are sampled");
 
-    static final Key<Boolean> FOLLOW_ASYNC = SECTION.key("follow-async", SWITCH)
+    public static final Key<Boolean> FOLLOW_ASYNC = SECTION.key("follow-async", SWITCH)
             .byDefault("true")
             .means("A call's account and priority [follow it](async.md) through Reactor and Kotlin coroutines");
 
-    static final Key<String> CALLER_HEADER = SECTION.key("caller-header", TEXT)
+    public static final Key<String> CALLER_HEADER = SECTION.key("caller-header", TEXT)
             .checkedBy(HeaderNames::textHeader)
             .means("Request header that [names the caller](callers.md#naming-callers), unless a resolver does");
 
-    static CpuSettings of(Values values) {
+    public static CpuSettings of(Settings settings) {
+        Values values = settings.general();
         return new CpuSettings(
                 values.get(ENABLED),
                 values.get(SAMPLE_INTERVAL),
@@ -42,7 +48,7 @@ public record CpuSettings(
                 values.get(FOLLOW_ASYNC));
     }
 
-    record Options(Values.Builder values) implements CpuOptions {
+    public record Options(Values.Builder values) implements CpuOptions {
         @Override
         public CpuOptions enabled(boolean value) {
             return set(ENABLED, value);

@@ -1,12 +1,13 @@
-package io.github.rpcresources;
+package io.github.rpcresources.internal;
 
+import io.github.rpcresources.ResourcesSnapshot;
+import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.async.internal.CallEnds;
 import io.github.rpcresources.call.CallHandle;
 import io.github.rpcresources.call.internal.BoundCall;
 import io.github.rpcresources.call.internal.UnseenCall;
 import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.executor.PriorityExecutor;
-import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.metrics.Metrics;
 import io.github.rpcresources.slots.Slots;
 import io.github.rpcresources.spi.Advisor;
@@ -17,17 +18,19 @@ import io.github.rpcresources.spi.Control;
 import io.github.rpcresources.spi.Figures;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.Wiring;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.util.internal.Clocks;
 import java.time.Duration;
 import java.util.Optional;
 
 /** The public face of an {@link Engine}, which itself knows nothing of {@link RpcResources}. */
-final class DefaultRpcResources implements RpcResources, Spi, Engine.Owner {
+public final class DefaultRpcResources implements RpcResources, Spi, Engine.Owner {
     private static final Duration DEFAULT_GRACE = Duration.ofSeconds(30);
 
     private final Engine engine;
 
-    DefaultRpcResources(Engine engine) {
-        this.engine = engine;
+    public DefaultRpcResources(Settings settings, Clocks clocks) {
+        this.engine = new Engine(settings.enabled() ? settings : settings.switchedOff(), clocks);
     }
 
     @Override

@@ -1,4 +1,4 @@
-package io.github.rpcresources.spi.settings;
+package io.github.rpcresources.executor.internal;
 
 import static io.github.rpcresources.spi.settings.ValueType.COUNT;
 import static io.github.rpcresources.spi.settings.ValueType.CPU;
@@ -8,6 +8,10 @@ import static io.github.rpcresources.spi.settings.ValueType.TIME;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.GroupOptions;
+import io.github.rpcresources.spi.settings.Key;
+import io.github.rpcresources.spi.settings.Section;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.Values;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -51,7 +55,7 @@ public record ExecutorSettings(
             .atLeast("1", "10000")
             .means("Tasks that each group may have waiting");
 
-    static final Key<CpuLimit> CPU_LIMIT = SECTION.key("cpu-limit", CPU)
+    public static final Key<CpuLimit> CPU_LIMIT = SECTION.key("cpu-limit", CPU)
             .byDefault("unlimited")
             .live()
             .means("CPU for all groups together: cores (`1.5`, `500m`) or a share (`50%`)");
@@ -60,7 +64,7 @@ public record ExecutorSettings(
             .byDefault("90%")
             .means("CPU use of the process above which low and background groups give way to RPCs");
 
-    static final Key<Double> HEAP_THRESHOLD = SECTION.key("heap-threshold", SHARE)
+    public static final Key<Double> HEAP_THRESHOLD = SECTION.key("heap-threshold", SHARE)
             .byDefault("90%")
             .within("above 0 and at most 1", share -> share > 0 && share <= 1, "0.9 for 90%")
             .means("Share of the heap in use after GC above which no low or background task starts."
@@ -77,7 +81,8 @@ public record ExecutorSettings(
             .atLeast("0", "10s")
             .means("How long tasks may go on at shutdown before they are cancelled. With 0, not at all");
 
-    static ExecutorSettings of(Values values, UnaryOperator<Runnable> taskDecorator, List<Values> groups) {
+    public static ExecutorSettings of(Settings settings) {
+        Values values = settings.general();
         return new ExecutorSettings(
                 values.given(THREADS),
                 values.given(SPARE_THREADS),
@@ -86,13 +91,10 @@ public record ExecutorSettings(
                 values.get(TARGET_CPU),
                 values.get(HEAP_THRESHOLD),
                 values.get(HEAP_WAIT),
-                taskDecorator,
-                groups.stream().map(GroupSettings::of).toList());
-    }
-
-    /** Begins the settings of an executor that stands alone. */
-    public static Builder builder() {
-        return new Builder(Settings.builder());
+                settings.taskDecorator(),
+                settings.entries(GroupSettings.SECTION).stream()
+                        .map(GroupSettings::of)
+                        .toList());
     }
 
     /** Finds a group by any spelling of its name. */
@@ -103,70 +105,57 @@ public record ExecutorSettings(
                 .findFirst();
     }
 
-    /** The Java options of the executor. */
-    public static final class Builder implements ExecutorOptions {
-        private final Settings.Builder all;
-        private final Values.Builder values;
-
-        Builder(Settings.Builder all) {
-            this.all = all;
-            this.values = all.general();
-        }
-
-        public ExecutorSettings build() {
-            return all.build().executor();
-        }
-
+    public record Options(Settings.Builder all) implements ExecutorOptions {
         @Override
-        public Builder taskDecorator(UnaryOperator<Runnable> decorator) {
+        public ExecutorOptions taskDecorator(UnaryOperator<Runnable> decorator) {
             all.taskDecorator(decorator);
             return this;
         }
 
         @Override
-        public Builder group(String name, Consumer<GroupOptions> options) {
+        public ExecutorOptions group(String name, Consumer<GroupOptions> options) {
             options.accept(
                     new GroupSettings.Options(all.entry(GroupSettings.SECTION, GroupSettings.checkedName(name))));
             return this;
         }
 
         @Override
-        public Builder threads(int value) {
+        public ExecutorOptions threads(int value) {
             return set(THREADS, value);
         }
 
         @Override
-        public Builder spareThreads(int value) {
+        public ExecutorOptions spareThreads(int value) {
             return set(SPARE_THREADS, value);
         }
 
         @Override
-        public Builder queueCapacity(int value) {
+        public ExecutorOptions queueCapacity(int value) {
             return set(QUEUE_CAPACITY, value);
         }
 
         @Override
-        public Builder cpuLimit(CpuLimit value) {
+        public ExecutorOptions cpuLimit(CpuLimit value) {
             return set(CPU_LIMIT, value);
         }
 
         @Override
-        public Builder targetCpu(CpuLimit value) {
+        public ExecutorOptions targetCpu(CpuLimit value) {
             return set(TARGET_CPU, value);
         }
 
         @Override
-        public Builder heapThreshold(double value) {
+        public ExecutorOptions heapThreshold(double value) {
             return set(HEAP_THRESHOLD, value);
         }
 
         @Override
-        public Builder heapWait(Duration value) {
+        public ExecutorOptions heapWait(Duration value) {
             return set(HEAP_WAIT, value);
         }
 
-        private <T> Builder set(Key<T> key, T value) {
-            values.set(key, value);
+        private <T> ExecutorOptions set(Key<T> key, T value) {
+            all.general().set(key, value);
             return this;
         }
     }

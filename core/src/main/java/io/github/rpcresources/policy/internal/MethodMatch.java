@@ -1,5 +1,8 @@
-package io.github.rpcresources.spi.settings;
+package io.github.rpcresources.policy.internal;
 
+import io.github.rpcresources.spi.settings.OperationRule;
+import io.github.rpcresources.spi.settings.OperationRules;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.Comparator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -10,13 +13,19 @@ import java.util.regex.Pattern;
  * @param method a method's bare name, or {@code *}
  */
 public record MethodMatch(String service, String method) {
-    static final Comparator<MethodMatch> EXACT_FIRST = Comparator.comparing(match -> !match.isExact());
+    private static final Comparator<MethodMatch> EXACT_FIRST = Comparator.comparing(match -> !match.isExact());
 
     private static final String ANY = "*";
     private static final String NAME = "[\\w-]+";
     private static final Pattern FORM = Pattern.compile("/?(" + NAME + "(?:\\." + NAME + ")*)/(" + NAME + "|\\*)");
     private static final Pattern DOTTED =
             Pattern.compile("/?(" + NAME + "(?:\\." + NAME + ")*)\\.(" + NAME + "|\\*)/?");
+
+    /** Returns the methods' entries with the exact matches first, or throws for a missing or repeated match. */
+    public static OperationRules<MethodMatch> rulesOf(Settings settings) {
+        return OperationRules.of(
+                settings, OperationRule.METHODS, MethodMatch::parse, MethodMatch::toString, EXACT_FIRST);
+    }
 
     /**
      * Reads {@code shop.v1.Cart/Get} or {@code shop.v1.Cart/*}. Outer spaces and a leading slash are allowed.
