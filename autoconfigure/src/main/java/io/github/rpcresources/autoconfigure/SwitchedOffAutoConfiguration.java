@@ -57,10 +57,7 @@ public final class SwitchedOffAutoConfiguration {
 
     @Bean
     GracefulClose rpcResourcesGracefulClose(ConfigurableApplicationContext context) {
-        Duration grace = new PropertiesReader(context.getEnvironment())
-                .readExecutor()
-                .general()
-                .get(StarterKeys.SHUTDOWN_GRACE_PERIOD);
+        Duration grace = new PropertiesReader(context.getEnvironment()).read(StarterKeys.SHUTDOWN_GRACE_PERIOD);
         return new GracefulClose(() -> closeWhatWasMade(context.getBeanFactory(), grace), context);
     }
 

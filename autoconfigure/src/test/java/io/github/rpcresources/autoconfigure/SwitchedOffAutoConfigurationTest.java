@@ -92,6 +92,13 @@ class SwitchedOffAutoConfigurationTest {
     }
 
     @Test
+    void anExecutorThatCannotWorkDoesNotKeepDownAnAppThatHasNoUseForIt() {
+        Apps.with(SwitchedOffAutoConfiguration.class, TaskGroupsAutoConfiguration.class)
+                .withPropertyValues("rpc-resources.enabled=false", "rpc-resources.executor.threads=0")
+                .run(context -> assertThat(context).hasNotFailed());
+    }
+
+    @Test
     void theTasksOfAnAppsOwnResourcesFinishBeforeAnyBeanIsDestroyed() {
         RpcResources own = RpcResources.builder()
                 .executor(executor -> executor.group("flushes", group -> {}))

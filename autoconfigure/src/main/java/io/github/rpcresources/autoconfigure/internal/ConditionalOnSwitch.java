@@ -1,5 +1,6 @@
 package io.github.rpcresources.autoconfigure.internal;
 
+import io.github.rpcresources.spi.settings.Settings;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -30,7 +31,7 @@ public @interface ConditionalOnSwitch {
         public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
             var annotation = metadata.getAnnotations().get(ConditionalOnSwitch.class);
             String key = annotation.getString("value");
-            boolean on = new PropertiesReader(context.getEnvironment()).isOn(key);
+            boolean on = (Boolean) new PropertiesReader(context.getEnvironment()).read(Settings.key(key));
             return new ConditionOutcome(on == annotation.getBoolean("on"), PropertyNames.nameOf(key) + " is " + on);
         }
     }

@@ -9,6 +9,7 @@ import io.github.rpcresources.spi.settings.InvalidSettingException;
 import io.github.rpcresources.spi.settings.Key;
 import io.github.rpcresources.spi.settings.Section;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.StarterKeys;
 import io.github.rpcresources.spi.settings.ValueType;
 import io.github.rpcresources.spi.settings.Values;
 import java.util.Collection;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.Bindable;
@@ -55,13 +57,11 @@ public final class PropertiesReader {
 
     /** Returns all the settings, or throws for the first that cannot work and for a key that means nothing. */
     public Settings read() {
-        try {
+        return withBootsErrors(() -> {
             Settings.Builder builder = collect(Settings.SECTIONS);
             refuseUnknownKeys();
             return checked(builder);
-        } catch (InvalidSettingException e) {
-            throw PropertyNames.invalid(e);
-        }
+        });
     }
 
     /** Builds the settings, and also checks the matches of routes, which core cannot read. */
@@ -75,26 +75,31 @@ public final class PropertiesReader {
 
     /** Returns the executor's settings, with the defaults for all the others, whatever state those are in. */
     public Settings readExecutor() {
-        try {
-            return collect(Settings.SECTIONS.stream()
-                            .filter(section -> section.name().startsWith("executor"))
-                            .toList())
-                    .build();
-        } catch (InvalidSettingException e) {
-            throw PropertyNames.invalid(e);
-        }
+        return withBootsErrors(
+                () -> collect(List.of(StarterKeys.EXECUTOR, StarterKeys.GROUPS)).build());
     }
 
-    /** Reads one switch, whatever state the other properties are in. */
-    boolean isOn(String switchName) {
-        Key<?> key = PropertyNames.declared(nameOf(switchName)).orElseThrow();
-        Settings.Builder builder = Settings.builder();
+    /** Returns the names of the task groups, whatever state the other properties are in. */
+    public List<String> readGroupNames() {
+        return withBootsErrors(
+                () -> collect(List.of(StarterKeys.GROUPS)).build().groupNames());
+    }
+
+    /** Reads one key that has a default and is in no entry, whatever state the other properties are in. */
+    public <T> T read(Key<T> key) {
+        return withBootsErrors(() -> {
+            var values = new Values.Builder();
+            write(key, nameOf(key.name()), values);
+            return values.build().get(key);
+        });
+    }
+
+    private static <T> T withBootsErrors(Supplier<T> reading) {
         try {
-            write(key, nameOf(switchName), builder.general());
+            return reading.get();
         } catch (InvalidSettingException e) {
             throw PropertyNames.invalid(e);
         }
-        return (Boolean) builder.build().general().get(key);
     }
 
     /** Returns the text of each key below our prefix, whether or not it is a known key or a valid value. */

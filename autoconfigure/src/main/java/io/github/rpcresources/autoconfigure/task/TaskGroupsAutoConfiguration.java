@@ -17,7 +17,6 @@ public final class TaskGroupsAutoConfiguration {
 
     @Bean
     static TaskGroupRegistrar rpcResourcesTaskGroupRegistrar(Environment environment) {
-        return new TaskGroupRegistrar(
-                new PropertiesReader(environment).readExecutor().groupNames());
+        return new TaskGroupRegistrar(new PropertiesReader(environment).readGroupNames());
     }
 }

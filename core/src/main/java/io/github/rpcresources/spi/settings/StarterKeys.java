@@ -5,6 +5,7 @@ import static io.github.rpcresources.spi.settings.ValueType.TEXT;
 
 import io.github.rpcresources.cpu.internal.CpuSettings;
 import io.github.rpcresources.executor.internal.ExecutorSettings;
+import io.github.rpcresources.executor.internal.GroupSettings;
 import io.github.rpcresources.policy.internal.HeaderNames;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import java.time.Duration;
@@ -58,6 +59,9 @@ public final class StarterKeys {
     public static final Key<Duration> ABANDON_AFTER = PoolSettings.ABANDON_AFTER;
 
     public static final Key<Duration> SHUTDOWN_GRACE_PERIOD = ExecutorSettings.SHUTDOWN_GRACE_PERIOD;
+
+    public static final Section EXECUTOR = ExecutorSettings.SECTION;
+    public static final Section GROUPS = GroupSettings.SECTION;
 
     private StarterKeys() {}
 }
