@@ -2,7 +2,6 @@ package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.batching.internal.BatchedStream;
 import io.github.rpcresources.call.internal.StreamTurns;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Gets an open stream the {@linkplain StreamTurns turns} in which its callbacks run, and decides how long each lasts. The
@@ -10,15 +9,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * control then holds the client back.
  *
  * <p>A turn belongs to whoever is delivering, and a batched stream keeps it to the end of a drain. A turn for a callback
- * that is due soon is <em>parked</em>, or a chatty stream would wait again for each message. Whoever unparks it must end it
- * or park it again.
+ * that is due soon is parked, or a chatty stream would wait again for each message.
  */
 final class Pacer {
     final DemandWindow demand;
 
     private final TrackedCall<?, ?> tracked;
     private final StreamTurns turns;
-    private final AtomicBoolean turnIsParked = new AtomicBoolean();
     private final Runnable endDrainsTurn = this::endDrainsTurn;
 
     // For whoever is delivering.
@@ -41,21 +38,21 @@ final class Pacer {
     }
 
     boolean unpark() {
-        return turnIsParked.get() && turnIsParked.compareAndSet(true, false);
+        return turns.unpark();
     }
 
     /**
-     * Waits for a turn, with no thread. Once that is parked the action runs, on some other call's thread. A call that has
-     * been cancelled meanwhile may have had its last callback, so its turn ends at once.
+     * Waits for a turn, with no thread, and parks it. Then the action runs, on some other call's thread. A call that has
+     * been cancelled meanwhile may have had its last callback, so its turn ends at once. Or that may still be held, so
+     * the action runs all the same.
      */
-    void awaitTurn(Runnable whenParked) {
+    void awaitTurn(Runnable whenOver) {
         turns.await(tracked.active.priority(), () -> {
-            turnIsParked.set(true);
+            turns.park();
             if (tracked.isCancelled()) {
-                endParkedTurn();
-            } else {
-                whenParked.run();
+                turns.endParked();
             }
+            whenOver.run();
         });
     }
 
@@ -82,7 +79,7 @@ final class Pacer {
             turns.end();
             return;
         }
-        turnIsParked.set(true);
+        turns.park();
         if (!holdsMore) {
             endParkedTurnIfClosed();
         }
@@ -91,13 +88,7 @@ final class Pacer {
     /** No drain may come after the stream has closed, to take a parked turn. */
     void endParkedTurnIfClosed() {
         if (tracked.life.isClosed()) {
-            endParkedTurn();
-        }
-    }
-
-    private void endParkedTurn() {
-        if (unpark()) {
-            turns.end();
+            turns.endParked();
         }
     }
 

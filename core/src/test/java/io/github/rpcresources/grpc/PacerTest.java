@@ -14,11 +14,14 @@ import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
 import io.github.rpcresources.testing.Transport;
 import io.github.rpcresources.testing.Work;
+import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
+import io.grpc.ForwardingServerCallListener.SimpleForwardingServerCallListener;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
 import io.grpc.Status;
 import java.time.Duration;
 import java.util.List;
@@ -293,6 +296,56 @@ class PacerTest {
         Rpc.answer(holders.remove());
         awaitAnEmptyPool();
         assertThat(heard).containsExactly("cancel");
+    }
+
+    /** grpc-java says so of a call whose deadline passes while it is being given {@code onComplete}. */
+    @Test
+    void aStreamThatSeemsCancelledOnlyAfterItsLastCallbackStillGetsThat() {
+        AtomicBoolean completeIsHeld = new AtomicBoolean();
+        AtomicBoolean completed = new AtomicBoolean();
+        BlockingQueue<ServerCall<byte[], byte[]>> chats = new LinkedBlockingQueue<>();
+        rpc.afterWiring = server -> server.intercept(new ServerInterceptor() {
+            @Override
+            public <Q, R> ServerCall.Listener<Q> interceptCall(
+                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+                var late = new SimpleForwardingServerCall<>(call) {
+                    @Override
+                    public boolean isCancelled() {
+                        return completeIsHeld.get();
+                    }
+                };
+                return new SimpleForwardingServerCallListener<>(next.startCall(late, headers)) {
+                    @Override
+                    public void onComplete() {
+                        super.onComplete();
+                        completeIsHeld.set(true);
+                    }
+                };
+            }
+        });
+        rpc.serve(CHAT, (call, headers) -> {
+                    call.request(1);
+                    chats.add(call);
+                    opened.incrementAndGet();
+                    return new ServerCall.Listener<byte[]>() {
+                        @Override
+                        public void onComplete() {
+                            completed.set(true);
+                        }
+                    };
+                })
+                .start();
+        Exchange stream = open(1).get(0);
+        holdTheSlot();
+        stream.send(Rpc.numbered(0));
+        eventually(() -> rpc.pool().waiting() == 1);
+        chats.remove().close(Status.OK, new Metadata());
+        eventually(completeIsHeld::get);
+
+        Rpc.answer(holders.remove());
+
+        eventually(completed::get);
+        awaitAnEmptyPool();
     }
 
     @Test

@@ -7,13 +7,17 @@ import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.Turn;
 import io.github.rpcresources.slots.internal.Workload;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The slots that a paced stream takes for its callbacks, one turn at a time. One thread at a time may use it, apart from
- * {@link #isHeld}.
+ * {@link #isHeld} and {@link #endParked}.
+ *
+ * <p>A turn that is kept between two callbacks is <em>parked</em>. Another thread may be ending that while the stream takes
+ * its next, so each turn has its own figures, and ending one leaves any other alone.
  */
 public final class StreamTurns {
     /** Handing a slot on costs tens of microseconds, so a stream of quick messages keeps one for this long. */
@@ -24,9 +28,8 @@ public final class StreamTurns {
     private final boolean brief;
     private final LongSupplier cpuNanos;
     private final Supplier<@Nullable CallerAccount> caller;
-    private volatile @Nullable Turn held;
-    private long cpuBeforeNanos;
-    private boolean worked;
+    private final AtomicReference<@Nullable StreamTurn> held = new AtomicReference<>();
+    private final AtomicReference<@Nullable StreamTurn> parked = new AtomicReference<>();
 
     /**
      * @param brief true if a turn is for a few messages, and false if it is for the whole of a handler
@@ -51,10 +54,10 @@ public final class StreamTurns {
         if (visitor != null) {
             visitor.noteVisit();
         }
-        Turn turn = new StreamTurn(priority, () -> {});
+        var turn = new StreamTurn(priority, () -> {});
         boolean granted = pool.tryTurn(turn);
         if (granted) {
-            begin(turn);
+            turn.begin();
         }
         return granted;
     }
@@ -64,36 +67,51 @@ public final class StreamTurns {
         pool.awaitTurn(new StreamTurn(priority, whenHeld));
     }
 
-    private void begin(Turn turn) {
-        cpuBeforeNanos = cpuNanos.getAsLong();
-        worked = false;
-        held = turn;
+    /** Parks the turn that is held. It is no longer the caller's to use or to end. */
+    public void park() {
+        parked.set(held.get());
+    }
+
+    /** Takes the parked turn, if there is one. The caller must end it or park it again. */
+    public boolean unpark() {
+        return parked.get() != null && parked.getAndSet(null) != null;
+    }
+
+    /** Gives back the parked turn, if there is one. */
+    public void endParked() {
+        end(parked.getAndSet(null));
     }
 
     /** Only a turn in which this is called tells the limit how long the method's work takes. */
     public void noteWork() {
-        worked = true;
+        StreamTurn turn = held.get();
+        if (turn != null) {
+            turn.worked = true;
+        }
     }
 
-    public boolean isHeld() {
-        return held != null;
+    boolean isHeld() {
+        return held.get() != null;
     }
 
     /** Returns whether the turn that is held has lasted long enough. */
     public boolean isUsedUp() {
-        return pool.heldNanos(requireNonNull(held)) >= TURN_NANOS;
+        return pool.heldNanos(requireNonNull(held.get())) >= TURN_NANOS;
     }
 
     /** Gives back the turn, if one is held. */
     public void end() {
-        Turn turn = held;
+        end(held.get());
+    }
+
+    private void end(@Nullable StreamTurn turn) {
         if (turn == null) {
             return;
         }
-        held = null;
-        if (worked) {
+        held.compareAndSet(turn, null);
+        if (turn.worked) {
             long cpu = cpuNanos.getAsLong();
-            turn.finish(cpu < 0 ? -1 : cpu - cpuBeforeNanos);
+            turn.finish(cpu < 0 ? -1 : cpu - turn.cpuBeforeNanos);
         } else {
             turn.abandon();
         }
@@ -101,10 +119,17 @@ public final class StreamTurns {
 
     private final class StreamTurn extends Turn {
         private final Runnable whenHeld;
+        private long cpuBeforeNanos;
+        private boolean worked;
 
         StreamTurn(Priority priority, Runnable whenHeld) {
             super(workload, priority, caller.get());
             this.whenHeld = whenHeld;
+        }
+
+        void begin() {
+            cpuBeforeNanos = cpuNanos.getAsLong();
+            held.set(this);
         }
 
         @Override
@@ -114,7 +139,7 @@ public final class StreamTurns {
 
         @Override
         protected void onGranted() {
-            begin(this);
+            begin();
             whenHeld.run();
         }
     }

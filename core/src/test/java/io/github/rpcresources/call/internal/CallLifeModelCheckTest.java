@@ -8,6 +8,7 @@ import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.Ticket;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.Races;
@@ -24,10 +25,15 @@ class CallLifeModelCheckTest {
     @Test
     void noInterleavingLosesASlotOrEndsACallTwice() throws IOException, InterruptedException {
         assertThat(Races.inOwnJvm(CallLifeModelCheckTest.class))
-                .contains("No fault in unary calls", "No fault in streams", "No fault in binding");
+                .contains("No fault in unary calls", "No fault in streams", "No fault in binding", "No fault in turns");
     }
 
     public static void main(String[] arguments) {
+        Races.search(
+                ParkedTurn.class,
+                List.of(StripedHistogram.class, FakeClocks.class),
+                race(ParkedTurn.class, List.of(), "deliver", "closeTheStream"));
+        System.out.println("No fault in turns");
         search(Unary.class);
         System.out.println("No fault in unary calls");
         search(Streaming.class);
@@ -100,6 +106,35 @@ class CallLifeModelCheckTest {
             Races.check(row.account().cpuNanos() == 2 * NANOS * charges, "CPU was lost, or billed twice");
             Races.check(row.rejected() == charges, "a refusal was lost, or counted twice");
             Races.check(row.calls() == 1 && row.inFlight() == 0 && row.unbound() == 0, "the call did not count once");
+        }
+    }
+
+    /** A stream whose transport ends its parked turn, just as a held callback looks for one. */
+    public static final class ParkedTurn {
+        private final DefaultSlotPool pool = new TestCalls(false).pool;
+        private final StreamTurns turns = new StreamTurns(pool, pool.workload(null), true, () -> 0, () -> null);
+
+        public ParkedTurn() {
+            pool.reconfigure(PoolSettings.builder().limit(2).build());
+            Races.check(turns.tryTake(Priority.NORMAL), "no slot was free");
+            turns.park();
+        }
+
+        @Operation
+        public void deliver() {
+            if (turns.unpark() || turns.tryTake(Priority.NORMAL)) {
+                turns.end();
+            }
+        }
+
+        @Operation
+        public void closeTheStream() {
+            turns.endParked();
+        }
+
+        @Validate
+        public void validate() {
+            Races.check(pool.inUse() == 0, "a turn was lost, or given back twice");
         }
     }
 
