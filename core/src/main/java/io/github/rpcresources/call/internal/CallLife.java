@@ -86,7 +86,7 @@ public final class CallLife {
     }
 
     void stopThrough(Transport adapter) {
-        transport = ending() == null ? adapter : null;
+        transport = adapter;
     }
 
     /** Returns whether a limit could hold this call back, as the settings now stand. */
@@ -208,6 +208,7 @@ public final class CallLife {
                 return true;
             }
         }
+        transport = null; // A call may end before it is given one.
         return false;
     }
 
