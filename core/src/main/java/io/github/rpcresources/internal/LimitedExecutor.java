@@ -49,7 +49,8 @@ final class LimitedExecutor implements Executor {
             }
             threads++;
             return true;
-        } catch (OutOfMemoryError notTaken) {
+        } catch (Error notTaken) {
+            // On a full heap the first use of a lambda may throw other errors than OutOfMemoryError.
             return false;
         }
     }

@@ -56,6 +56,10 @@ final class Dispatcher {
     private final int queueCapacity;
     private final Executor pool;
     private final Alarm alarm;
+
+    /** Made beforehand, since the alarm must work on a full heap. */
+    private final Runnable collection = this::collect;
+
     private final WarnOnce allocationUnknown = new WarnOnce(PriorityExecutor.class);
     private volatile boolean allocationMeasured = true;
 
@@ -341,7 +345,6 @@ final class Dispatcher {
     }
 
     private void onAlarm() {
-        Runnable collection = this::collect;
         synchronized (lock) {
             watch.look(workers.all(), clocks.nanoTime());
             review();
