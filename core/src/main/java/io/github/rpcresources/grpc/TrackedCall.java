@@ -219,8 +219,8 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     }
 
     private void send(R message) {
-        AccountStack accountStack = ledger.accountStack();
-        if (accountStack.followed() == active || !ledger.isEnabled()) {
+        AccountStack accountStack = ledger.isEnabled() ? ledger.accountStack() : null;
+        if (accountStack == null || accountStack.followed() == active) {
             delegate.sendMessage(message);
             return;
         }
