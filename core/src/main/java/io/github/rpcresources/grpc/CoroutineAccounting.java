@@ -8,7 +8,7 @@ import io.grpc.ServerCallHandler;
 import io.grpc.kotlin.CoroutineContextServerInterceptor;
 import kotlin.coroutines.CoroutineContext;
 
-/** Adds a call's bill to the context in which grpc-kotlin starts its coroutine. Load it only if the app has grpc-kotlin. */
+/** Adds a call's account to the context in which grpc-kotlin starts its coroutine. Load it only if the app has grpc-kotlin. */
 final class CoroutineAccounting extends CoroutineContextServerInterceptor {
     private final ActiveCall active;
 

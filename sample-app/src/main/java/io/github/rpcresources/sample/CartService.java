@@ -81,7 +81,7 @@ class CartService extends CartGrpc.CartImplBase implements DisposableBean {
             return;
         }
         String name = products.names().get(order.getProductIds(0));
-        // The handle keeps the pool's work on this call's bill.
+        // The handle keeps the pool's work on this call's account.
         Executor billed =
                 resources.currentCall().map(call -> call.executor(recommenders)).orElse(recommenders);
         var unused = CompletableFuture.supplyAsync(() -> Spelling.nearest(name, products.names()), billed)

@@ -171,7 +171,7 @@ public final class Batching {
         return server;
     }
 
-    public BoundedRegistry<StreamStats> clientStats() {
+    BoundedRegistry<StreamStats> clientStats() {
         return client;
     }
 

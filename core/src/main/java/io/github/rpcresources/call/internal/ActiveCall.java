@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * group does, carries the call. It refers to nothing of the transport's once it has ended, so it may outlive that at little
  * cost.
  *
- * <p>Any thread may use it. The monitor guards only the step from unbound to bound, and nothing else is taken under it.
+ * <p>Any thread may use it. The monitor guards the step from unbound to bound, and the making of parts that few calls need.
  */
 public final class ActiveCall extends CallAccount implements Call, Origin {
     private static final Map<String, Priority> PRIORITIES = Stream.of(Priority.values())

@@ -59,15 +59,15 @@ public final class OperationStats {
     }
 
     /** Returns the calls under way that count nowhere yet, and began with this as their fallback. */
-    public long unbound() {
+    long unbound() {
         return unbound.sum();
     }
 
-    public void countStart() {
+    void countStart() {
         traffic.countCall();
     }
 
-    public void countEnd() {
+    void countEnd() {
         ended.increment();
     }
 
@@ -221,7 +221,7 @@ public final class OperationStats {
                 batched);
     }
 
-    public RouteSnapshot routeSnapshot() {
+    RouteSnapshot routeSnapshot() {
         MethodSnapshot row = snapshot(latestPriority, null);
         return new RouteSnapshot(
                 name,
@@ -238,7 +238,7 @@ public final class OperationStats {
     }
 
     /** There may be hundreds of methods, so each new meter here must earn its place. */
-    public void declareMethodMeters(Meters all) {
+    void declareMethodMeters(Meters all) {
         Meters meters = all.ofMethod(name);
         meters.count("method.calls", "Calls started, refused ones included", this::calls);
         meters.gauge("method.active", "Calls that have not ended", () -> (double) inFlight());
@@ -268,7 +268,7 @@ public final class OperationStats {
     }
 
     /** These are apart from the method's other meters, since they may wait for its first call. */
-    public void declareMethodHistograms(Meters all) {
+    void declareMethodHistograms(Meters all) {
         Meters meters = all.ofMethod(name);
         meters.histogram("method.wait", "Time that each call waited for a slot", BucketLayout.METHOD_WAIT, waitNanos);
         if (account != null) {
@@ -277,7 +277,7 @@ public final class OperationStats {
     }
 
     /** There may be hundreds of routes too. */
-    public void declareRouteMeters(Meters all) {
+    void declareRouteMeters(Meters all) {
         Meters meters = all.ofRoute(name);
         meters.count("route.calls", "Requests, refused ones included", this::calls);
         meters.gauge("route.active", "Requests that have not ended", () -> (double) inFlight());

@@ -83,7 +83,7 @@ public abstract class AccountStack {
     }
 
     /** Ends a {@link #carry}. */
-    public final void putDown(int mark) {
+    final void putDown(int mark) {
         if (mark != UNCHANGED && mark < depth) {
             popTo(mark);
         }
