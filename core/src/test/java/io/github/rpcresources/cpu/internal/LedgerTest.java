@@ -2,7 +2,6 @@ package io.github.rpcresources.cpu.internal;
 
 import static io.github.rpcresources.testing.Eventually.eventually;
 import static java.time.Duration.ofMillis;
-import static java.time.Duration.ofNanos;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -10,20 +9,11 @@ import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.testing.FakeClocks;
-import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** Also covers {@link TotalsAccount}. */
-class LedgerTest {
-    private final FakeClocks clocks = new FakeClocks();
-    private final Ledger ledger = new Ledger(true, clocks, new SlidingWindows(clocks::nanoTime));
-    private final OperationAccount method = ledger.newOperation("a/b", new TrafficCounters(), false);
-
-    private Duration cpuOf(String scope) {
-        return ofNanos(ledger.scopes().get(scope).cpuNanos());
-    }
-
+class LedgerTest extends OnFakeClocks {
     @Test
     void aCallsSmallestChargesReachItsMethodWhenItEndsAndAfterwards() {
         ledger.callers().startNaming();

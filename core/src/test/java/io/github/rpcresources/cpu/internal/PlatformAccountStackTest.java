@@ -8,7 +8,6 @@ import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.testing.FakeClocks;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
@@ -17,21 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Also covers {@link AccountStack} and {@link OpenScope}. */
-class PlatformAccountStackTest {
-    private final FakeClocks clocks = new FakeClocks();
-    private final Ledger ledger = new Ledger(true, clocks, new SlidingWindows(clocks::nanoTime));
-    private final OperationAccount method = ledger.newOperation("a/b", new TrafficCounters(), false);
-
-    private void callback(CallAccount call, Duration work) {
-        int mark = ledger.accountStack().enterCallback(call);
-        clocks.work(work);
-        ledger.accountStack().exit(mark);
-    }
-
-    private Duration cpuOf(String scope) {
-        return ofNanos(ledger.scopes().get(scope).cpuNanos());
-    }
-
+class PlatformAccountStackTest extends OnFakeClocks {
     @Test
     void aScopesTimeAndAllocationAreTakenOutOfItsParents() {
         try (CpuScope outer = ledger.open("outer")) {

@@ -6,20 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.github.rpcresources.cpu.CpuScope;
-import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.testing.FakeClocks;
 import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SendAccountingTest {
-    private final FakeClocks clocks = new FakeClocks();
-    private final Ledger ledger = new Ledger(true, clocks, new SlidingWindows(clocks::nanoTime));
-
-    private Duration cpuOf(String scope) {
-        return ofNanos(ledger.scopes().get(scope).cpuNanos());
-    }
-
+class SendAccountingTest extends OnFakeClocks {
     @ParameterizedTest
     @CsvSource({"500, false, true", "50000, false, false", "500, true, false"})
     void onlyCheapRepeatedWorkThatNobodyElseIsBilledForIsEstimated(

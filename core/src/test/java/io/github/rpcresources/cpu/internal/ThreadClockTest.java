@@ -16,21 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Follows the clock through a ledger, as a thread does. Also covers which {@link OperationAccount} counts as brief. */
-class ThreadClockTest {
-    private final FakeClocks clocks = new FakeClocks();
-    private final Ledger ledger = new Ledger(true, clocks, new SlidingWindows(clocks::nanoTime));
-    private final OperationAccount method = ledger.newOperation("a/b", new TrafficCounters(), false);
-
-    private void callback(CallAccount call, Duration work) {
-        int mark = ledger.accountStack().enterCallback(call);
-        clocks.work(work);
-        ledger.accountStack().exit(mark);
-    }
-
-    private Duration cpuOf(String scope) {
-        return ofNanos(ledger.scopes().get(scope).cpuNanos());
-    }
-
+class ThreadClockTest extends OnFakeClocks {
     @Test
     void shortScopesThatWereOffTheCoreDoNotAddUpToWallTime() {
         for (int i = 0; i < 10_000; i++) {
