@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.json.JsonParseException;
+import org.springframework.boot.json.JsonParser;
 import org.springframework.boot.json.JsonParserFactory;
 import org.springframework.boot.json.JsonWriter;
 
@@ -18,6 +19,9 @@ final class SettingsJson {
     private static final String BAD_SETTINGS = "settings must be a JSON object, such as {\"slots.limit\": \"8\"}";
     private static final String BAD_BODY =
             "The body must be a JSON object, such as {\"key\": \"slots.limit\", \"value\": \"8\"}";
+
+    /** Each parser sets up a JSON library anew, which costs more than all the rest of a change. */
+    private static final JsonParser PARSER = JsonParserFactory.getJsonParser();
 
     private SettingsJson() {}
 
@@ -57,8 +61,7 @@ final class SettingsJson {
 
     private static Map<String, Object> objectIn(String json, String otherwise) throws AdminRefusal {
         try {
-            @Nullable
-            Map<String, Object> object = JsonParserFactory.getJsonParser().parseMap(json);
+            @Nullable Map<String, Object> object = PARSER.parseMap(json);
             if (object == null) {
                 throw AdminRefusal.badRequest(otherwise);
             }

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Future;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -23,15 +24,20 @@ final class Change {
     private static final Pattern PREFIX = Pattern.compile("(?i)^rpc[-_]?resources\\.");
 
     final Map<ConfigurationPropertyName, String> values = new LinkedHashMap<>();
-    final Instant expiresAt;
-    final @Nullable String by;
+
+    /** The same values, as they are shown. */
+    final Map<ConfigurationPropertyName, SettingOverride> overrides = new LinkedHashMap<>();
 
     /** Set once the change is in force. */
     @Nullable
     Future<?> expiry;
 
     /** Throws {@link IllegalArgumentException} for what is malformed, whatever the properties are. */
-    Change(Map<String, String> settings, Duration ttl, @Nullable String by) {
+    Change(
+            Map<String, String> settings,
+            Duration ttl,
+            @Nullable String by,
+            Function<ConfigurationPropertyName, @Nullable String> configured) {
         if (ttl.compareTo(Duration.ofMillis(1)) < 0 || ttl.compareTo(LONGEST_TTL) > 0) {
             throw new IllegalArgumentException(
                     "ttl must be from 1ms to 7d, such as 10m, but was " + ValueType.TIME.format(ttl));
@@ -48,8 +54,10 @@ final class Change {
                 throw new IllegalArgumentException(nameOf(key) + " is given twice, in different spellings");
             }
         });
-        this.expiresAt = Instant.now().plus(ttl).truncatedTo(ChronoUnit.MILLIS);
-        this.by = by == null ? null : Names.clean(by);
+        Instant expiresAt = Instant.now().plus(ttl).truncatedTo(ChronoUnit.MILLIS);
+        String who = by == null ? null : Names.clean(by);
+        values.forEach((name, value) -> overrides.put(
+                name, new SettingOverride(PropertyNames.keyOf(name), value, configured.apply(name), expiresAt, who)));
     }
 
     static ConfigurationPropertyName nameOf(String key) {

@@ -2,7 +2,6 @@ package io.github.rpcresources.autoconfigure.live;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
-import io.github.rpcresources.autoconfigure.internal.PropertyNames;
 import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.BackgroundThreads;
 import io.github.rpcresources.spi.Names;
@@ -40,16 +39,7 @@ final class DefaultLiveSettings implements LiveSettings {
     @Override
     public List<SettingOverride> overrides() {
         Map<ConfigurationPropertyName, SettingOverride> latest = new LinkedHashMap<>();
-        for (Change change : changes) {
-            change.values.forEach((name, value) -> latest.put(
-                    name,
-                    new SettingOverride(
-                            PropertyNames.keyOf(name),
-                            value,
-                            properties.configuredValue(name),
-                            change.expiresAt,
-                            change.by)));
-        }
+        changes.forEach(change -> latest.putAll(change.overrides));
         return List.copyOf(latest.values());
     }
 
@@ -68,7 +58,7 @@ final class DefaultLiveSettings implements LiveSettings {
 
     @Override
     public synchronized List<Advice> override(Map<String, String> settings, Duration ttl, @Nullable String by) {
-        var change = new Change(settings, ttl, by);
+        var change = new Change(settings, ttl, by, properties::configuredValue);
         List<Change> next = Stream.concat(
                         changes.stream().filter(earlier -> !change.supersedes(earlier)), Stream.of(change))
                 .toList();
