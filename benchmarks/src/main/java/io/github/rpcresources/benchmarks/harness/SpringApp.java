@@ -73,6 +73,11 @@ public final class SpringApp {
 
     /** The child's side: starts an app of these beans or configurations, and everything that Boot configures itself. */
     public static ApplicationContext run(List<Class<?>> sources, Map<String, Object> properties) {
+        // The app's threads would outlive a main method that throws, and the parent would wait for its answer for ever.
+        Thread.currentThread().setUncaughtExceptionHandler((thread, thrown) -> {
+            thread.getThreadGroup().uncaughtException(thread, thrown);
+            System.exit(1);
+        });
         return new SpringApplicationBuilder(sources.toArray(Class<?>[]::new))
                 .sources(AutoConfigured.class)
                 .properties(DEFAULTS)

@@ -72,7 +72,11 @@ public final class OverloadedApp {
         properties.put("logging.level.org.apache.catalina", "error"); // Tomcat takes gRPC's idle threads for leaks.
         app = (ConfigurableApplicationContext) SpringApp.run(beans, properties);
         Figures.check(
-                (app.getBeanNamesForType(RpcResources.class).length > 0) == (contender == Contender.OURS),
+                Spi.of(app.getBean(RpcResources.class))
+                                .configuration()
+                                .settings()
+                                .enabled()
+                        == (contender == Contender.OURS),
                 "The starter is not as it should be in " + contender);
     }
 

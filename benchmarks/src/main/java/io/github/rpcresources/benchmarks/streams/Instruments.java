@@ -3,6 +3,7 @@ package io.github.rpcresources.benchmarks.streams;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.benchmarks.harness.Figures;
+import io.github.rpcresources.spi.Spi;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -25,8 +26,9 @@ final class Instruments {
                     "An app with neither starter nor Actuator has part of them");
             return () -> Counts.NONE;
         }
+        RpcResources bean = app.getBean(RpcResources.class);
         Supplier<Counts> ours =
-                of(setup, app.getBeanProvider(RpcResources.class).getIfAvailable());
+                of(setup, Spi.of(bean).configuration().settings().enabled() ? bean : null);
         return () -> new Counts(count(app, "grpc." + side + ".sent"), count(app, "grpc." + side + ".received"), 0, 0, 0)
                 .plus(ours.get());
     }
