@@ -5,12 +5,14 @@ import com.netflix.concurrency.limits.limiter.SimpleLimiter;
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.benchmarks.harness.Figures;
+import io.github.rpcresources.call.internal.ActiveCall;
+import io.github.rpcresources.call.internal.CallLife;
+import io.github.rpcresources.call.internal.DefaultCalls;
+import io.github.rpcresources.call.internal.Plan;
+import io.github.rpcresources.call.internal.SlotUse;
+import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
-import io.github.rpcresources.spi.Admission;
-import io.github.rpcresources.spi.Call;
-import io.github.rpcresources.spi.Calls;
-import io.github.rpcresources.spi.Operation;
 import io.github.rpcresources.spi.Spi;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
@@ -18,7 +20,7 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
 /**
- * The steps by which a call takes a slot and gives it back, with nobody else about, under an adaptive limit. CPU
+ * The steps by which a unary call takes a slot and gives it back, with nobody else about, under an adaptive limit. CPU
  * accounting is off, since the rival does none.
  */
 @State(Scope.Thread)
@@ -27,20 +29,21 @@ public class AcquireBenchmark {
             .cpu(cpu -> cpu.enabled(false))
             .slots(SlotOptions::adaptiveLimit)
             .build();
-    private final Calls calls = Spi.of(resources).calls();
-    private final Operation method = calls.method(Route.NORMAL.path, "unary");
+    private final DefaultCalls calls = (DefaultCalls) Spi.of(resources).calls();
+    private final Plan plan = calls.method(Route.NORMAL.path, "unary");
+    private final CallLife.WaitListener waiter = new NeverWaits();
     private final Limiter<String> limiter = SimpleLimiter.newBuilder().build();
 
     @Benchmark
     public boolean ours() {
-        Call call = calls.begin(method, null);
-        call.bind(method);
+        ActiveCall call = calls.begin();
+        call.serve(plan, SlotUse.WHOLE_CALL, null, reason -> {});
+        CallLife life = call.life();
         int mark = call.enter();
-        Admission admission = call.admission(method, null, true);
-        admission.ask();
-        boolean admitted = admission.await(0).isEmpty();
-        call.finish();
+        boolean admitted = !life.shedEarly() && life.ask(0, Long.MAX_VALUE, waiter) == null;
+        life.close();
         call.exit(mark);
+        call.finish();
         return admitted;
     }
 
@@ -58,5 +61,16 @@ public class AcquireBenchmark {
                 "A call did not get a slot at once");
         Figures.check(pool.inUse() == 0, "A slot was lost");
         resources.close();
+    }
+
+    private static final class NeverWaits implements CallLife.WaitListener {
+        @Override
+        public void granted() {}
+
+        @Override
+        public void refused(RefusalReason reason) {}
+
+        @Override
+        public void decidedAtOnce() {}
     }
 }
