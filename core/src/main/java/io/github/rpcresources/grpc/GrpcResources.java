@@ -137,6 +137,18 @@ public final class GrpcResources {
         BatchingClientInterceptor.install(engine.batching(), channel);
     }
 
+    /**
+     * Returns the executor on which calls that arrive together share a thread's wake-up. Pass it to the {@code executor} method
+     * of any number of servers and channels that are built by hand; {@code install} never does. As on grpc-java's default
+     * executor, no task waits for another to end, so handlers may block.
+     *
+     * <p>It batches whatever {@code batching.calls} says, unless the resources are switched off altogether. It needs no
+     * shutdown, and goes on working after they close.
+     */
+    public Executor batchingExecutor() {
+        return engine.callBatching().executor();
+    }
+
     /** Returns the service with the parsing of its requests billed, and lists its methods before their first call. */
     public ServerServiceDefinition instrument(ServerServiceDefinition service) {
         if (isSwitchedOff()) {

@@ -23,6 +23,9 @@ public interface Wiring {
     /** Returns whether outgoing calls are to carry priorities. It takes no lock. */
     boolean propagatesPriority();
 
+    /** Returns whether a stack's servers and channels are to get the batching executor. That is settled at startup. */
+    boolean batchesCalls();
+
     /** Returns what has been wired so far to bring calls in. */
     Transports transports();
 

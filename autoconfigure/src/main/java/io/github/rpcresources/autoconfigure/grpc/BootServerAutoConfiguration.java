@@ -49,6 +49,19 @@ public final class BootServerAutoConfiguration {
         return hooks::track;
     }
 
+    @Bean
+    <T extends ServerBuilder<T>> ServerBuilderCustomizer<T> rpcResourcesBootServerExecutor(ExecutorHooks executors) {
+        return new ExecutorCustomizer<>(executors);
+    }
+
+    private record ExecutorCustomizer<T extends ServerBuilder<T>>(ExecutorHooks executors)
+            implements ServerBuilderCustomizer<T>, ExecutorHooks.First {
+        @Override
+        public void customize(T builder) {
+            executors.offerTo(builder);
+        }
+    }
+
     /** Stands in where a transport skips the builder hooks, and passes on a call that is already tracked. */
     @Bean
     @GlobalServerInterceptor

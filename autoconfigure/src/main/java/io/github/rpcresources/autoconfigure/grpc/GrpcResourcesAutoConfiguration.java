@@ -66,6 +66,11 @@ public final class GrpcResourcesAutoConfiguration {
     }
 
     @Bean
+    ExecutorHooks rpcResourcesExecutorHooks(GrpcResources grpc, WiredResources resources, ApplicationContext context) {
+        return new ExecutorHooks(grpc, Spi.of(resources.get()).wiring(), context);
+    }
+
+    @Bean
     StartedServers rpcResourcesStartedServers(GrpcResources grpc, ApplicationContext context) {
         return new StartedServers(grpc, context);
     }

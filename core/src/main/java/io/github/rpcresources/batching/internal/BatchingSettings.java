@@ -2,6 +2,7 @@ package io.github.rpcresources.batching.internal;
 
 import static io.github.rpcresources.spi.settings.ValueType.SIZE;
 import static io.github.rpcresources.spi.settings.ValueType.SWITCH;
+import static java.util.Objects.requireNonNullElse;
 
 import io.github.rpcresources.batching.BatchingOptions;
 import io.github.rpcresources.spi.settings.Key;
@@ -15,10 +16,12 @@ import org.jspecify.annotations.Nullable;
  * Batching's settings.
  *
  * @param enabled whether streams are batched where no method's entry says otherwise
+ * @param calls whether a stack's servers and channels are to get the batching executor. Only its value at startup counts
  * @param memoryLimitBytes null for a share of the process's memory
  */
 public record BatchingSettings(
         boolean enabled,
+        boolean calls,
         int maxBytes,
         int readAheadBytes,
         @Nullable Long memoryLimitBytes) {
@@ -30,6 +33,9 @@ public record BatchingSettings(
             .byDefault("false")
             .live()
             .means("Batch streams: sending and receiving, on servers and clients");
+    static final Key<Boolean> CALLS = SECTION.key("calls", SWITCH)
+            .whenUnset("as `batching.enabled`")
+            .means("[Calls that arrive together](batching.md#calls) share a thread's wake-up, on servers and clients");
 
     static final Key<Long> MAX_BYTES = SECTION.key("max-bytes", SIZE)
             .byDefault("16KB")
@@ -53,6 +59,7 @@ public record BatchingSettings(
         Values values = settings.general();
         return new BatchingSettings(
                 values.get(ENABLED),
+                requireNonNullElse(values.given(CALLS), values.get(ENABLED)),
                 Math.toIntExact(values.get(MAX_BYTES)),
                 Math.toIntExact(values.get(READ_AHEAD)),
                 values.given(MEMORY_LIMIT));
@@ -81,6 +88,11 @@ public record BatchingSettings(
         @Override
         public BatchingOptions enabled(boolean value) {
             return set(ENABLED, value);
+        }
+
+        @Override
+        public BatchingOptions calls(boolean value) {
+            return set(CALLS, value);
         }
 
         @Override
