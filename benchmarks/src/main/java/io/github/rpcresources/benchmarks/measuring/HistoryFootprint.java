@@ -48,7 +48,8 @@ final class HistoryFootprint {
                 engine.calls().routes(),
                 engine.pools(),
                 engine.scheduler(),
-                engine.batching());
+                engine.batching(),
+                engine.callBatching());
         for (int point = 0; point < 400; point++) {
             methods.forEach(method -> requireNonNull(method.account())
                     .charge(ThreadLocalRandom.current().nextLong(1, 10_000_000), 0));
