@@ -29,6 +29,7 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <excludedGroups>matrix</excludedGroups>
     <!-- These tests mostly start apps, which is quicker without the optimizing compiler. -->
     <argLine>-XX:TieredStopAtLevel=1</argLine>
   </properties>
@@ -36,6 +37,9 @@
   <profiles>
     <profile>
       <id>matrix</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
       <modules>
         <module>boot32</module>
         <module>boot4-aot</module>

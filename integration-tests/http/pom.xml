@@ -13,10 +13,6 @@
   <name>rpc-resources with HTTP admission, on Boot 4</name>
   <description>Spring MVC on Tomcat and WebFlux on Reactor Netty, with Spring Security and Actuator.</description>
 
-  <properties>
-    <excludedGroups>matrix</excludedGroups>
-  </properties>
-
   <dependencyManagement>
     <dependencies>
       <dependency>
@@ -73,13 +69,4 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
-
-  <profiles>
-    <profile>
-      <id>matrix</id>
-      <properties>
-        <excludedGroups/>
-      </properties>
-    </profile>
-  </profiles>
 </project>

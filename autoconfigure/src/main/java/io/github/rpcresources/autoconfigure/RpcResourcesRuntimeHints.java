@@ -41,6 +41,14 @@ final class RpcResourcesRuntimeHints implements RuntimeHintsRegistrar {
                 .registerType(
                         TypeReference.of("org.springframework.web.filter.ShallowEtagHeaderFilter"),
                         MemberCategory.DECLARED_FIELDS);
+        for (String type : List.of("ServerImplBuilder", "ManagedChannelImplBuilder", "FixedObjectPool")) {
+            hints.reflection()
+                    .registerType(TypeReference.of("io.grpc.internal." + type), MemberCategory.DECLARED_FIELDS);
+        }
+        for (String type : List.of("ForwardingServerBuilder", "ForwardingChannelBuilder2")) {
+            hints.reflection()
+                    .registerType(TypeReference.of("io.grpc." + type), MemberCategory.INVOKE_DECLARED_METHODS);
+        }
         hints.reflection()
                 .registerType(TypeReference.of("io.grpc.ServerCall$Listener"), MemberCategory.INVOKE_PUBLIC_METHODS);
         hints.reflection()

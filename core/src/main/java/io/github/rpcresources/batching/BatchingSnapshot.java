@@ -6,7 +6,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What batching has done since startup.
+ * What batching has done since startup. All but {@code calls} is about streams.
  *
  * @param state {@code active}, {@code off} or {@code unsupported}
  * @param reason why it is unsupported, and otherwise null
@@ -18,7 +18,24 @@ public record BatchingSnapshot(
         @Nullable String reason,
         List<Method> methods,
         @Nullable Long memoryBytes,
-        @Nullable Long memoryLimit) {
+        @Nullable Long memoryLimit,
+        Calls calls) {
+
+    /**
+     * The batching of calls, served and outgoing.
+     *
+     * @param state {@code active}, {@code off}, or {@code unused} if it is asked for and nothing is known to use it
+     * @param reason why calls are not batched, if some are known not to be
+     * @param count the calls that have run on the batching executor
+     * @param wakeUps how often that has woken or started a thread, for streams' messages too
+     * @param perWakeUp calls for each wake-up in the last minute; null if there were no calls
+     */
+    public record Calls(
+            String state,
+            @Nullable String reason,
+            long count,
+            long wakeUps,
+            @Nullable Double perWakeUp) {}
 
     /**
      * One streaming method on one side.

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.batching.internal.BatchingClientInterceptor;
+import io.github.rpcresources.batching.internal.CallBatching;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import io.grpc.ManagedChannelBuilder;
@@ -133,6 +134,7 @@ public final class GrpcResources {
         if (engine.ledger().isEnabled()) {
             channel.intercept(new ClientTransportAccounting(engine.ledger()));
         }
+        channel.intercept(new OutgoingCallCount(engine.batching().calls()));
         channel.intercept(new SlotHolders(engine));
         BatchingClientInterceptor.install(engine.batching(), channel);
     }
@@ -146,7 +148,8 @@ public final class GrpcResources {
      * shutdown, and goes on working after they close.
      */
     public Executor batchingExecutor() {
-        return engine.callBatching().executor();
+        CallBatching calls = engine.batching().calls();
+        return isSwitchedOff() ? calls.unbatched() : calls.handOut();
     }
 
     /** Returns the service with the parsing of its requests billed, and lists its methods before their first call. */

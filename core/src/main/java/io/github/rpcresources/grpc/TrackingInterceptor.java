@@ -79,6 +79,7 @@ final class TrackingInterceptor implements ServerInterceptor {
         if (tracer.isAttached()) {
             return next.startCall(call, headers);
         }
+        wiring.engine().batching().calls().countServedCall();
         MethodDescriptor<Q, R> method = call.getMethodDescriptor();
         Plan plan = calls.method(method.getFullMethodName(), typeOf(method));
         identifier.atStart(tracer.active, headers);

@@ -11,6 +11,7 @@ import io.github.rpcresources.advice.internal.PoolRules;
 import io.github.rpcresources.advice.internal.SlotUseRules;
 import io.github.rpcresources.advice.internal.StreamRules;
 import io.github.rpcresources.advice.internal.UnbilledCpuRules;
+import io.github.rpcresources.advice.internal.WakeUpRules;
 import io.github.rpcresources.advice.internal.WorkerRules;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.cpu.internal.Ledger;
@@ -34,6 +35,9 @@ final class CoreRules {
         advisor.add(
                 Topic.RUNNING,
                 facts -> UnbilledCpuRules.advise(facts, ledger.strayWork().poolByMethod()));
+        advisor.add(
+                Topic.RUNNING,
+                facts -> WakeUpRules.advise(facts, batching.calls().servers()));
         advisor.add(Topic.RUNNING, StreamRules::advise);
         advisor.add(Topic.RUNNING, WorkerRules::advise);
         advisor.add(Topic.RUNNING, GroupRules::advise);

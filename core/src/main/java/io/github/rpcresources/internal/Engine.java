@@ -3,7 +3,6 @@ package io.github.rpcresources.internal;
 import io.github.rpcresources.async.internal.AsyncFollowing;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.BatchingSettings;
-import io.github.rpcresources.batching.internal.CallBatching;
 import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.RouteRegistry;
@@ -46,7 +45,6 @@ public final class Engine {
     private final SlotPoolRegistry pools;
     private final DefaultPriorityExecutor scheduler;
     private final Batching batching;
-    private final CallBatching callBatching;
     private final MethodRegistry methods;
     private final DefaultCalls calls;
     private final AsyncFollowing following;
@@ -77,11 +75,10 @@ public final class Engine {
                 threads.timer(),
                 threads);
         this.batching = new Batching(BatchingSettings.of(settings), rules, windows);
-        this.callBatching = new CallBatching(BatchingSettings.of(settings), !settings.enabled());
         this.methods = new MethodRegistry(rules, ledger, windows, pools.server(), batching::covers);
         var routes = new RouteRegistry(ledger, windows, pools.server());
         this.calls = new DefaultCalls(ledger, pools.server(), methods, routes);
-        this.reporting = new Reporting(settings, ledger, methods, routes, pools, scheduler, batching, callBatching);
+        this.reporting = new Reporting(settings, ledger, methods, routes, pools, scheduler, batching);
         this.figures = new DefaultFigures(ledger, methods, routes, pools, scheduler, batching, appMetrics, reporting);
         this.control =
                 new DefaultControl(new Profiler(ledger, figures::ownerNames, closed::get), ledger.runningCalls());
@@ -165,10 +162,6 @@ public final class Engine {
         return batching;
     }
 
-    public CallBatching callBatching() {
-        return callBatching;
-    }
-
     public AppMetrics appMetrics() {
         return appMetrics;
     }
@@ -195,7 +188,7 @@ public final class Engine {
             calls.close();
             following.close();
             pools.close();
-            callBatching.close();
+            batching.calls().close();
             threads.close();
         }
     }

@@ -3,7 +3,6 @@ package io.github.rpcresources.internal;
 import io.github.rpcresources.advice.internal.DefaultAdvisor;
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.batching.internal.Batching;
-import io.github.rpcresources.batching.internal.CallBatching;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.compat.internal.Compatibility;
@@ -44,8 +43,7 @@ public final class Reporting {
             RouteRegistry routes,
             SlotPoolRegistry pools,
             DefaultPriorityExecutor executor,
-            Batching batching,
-            CallBatching callBatching) {
+            Batching batching) {
         this.settings = settings;
         this.ledger = ledger;
         this.pools = pools;
@@ -60,7 +58,7 @@ public final class Reporting {
         TotalSources.trackPools(recorder, pools);
         TotalSources.trackExecutor(recorder, executor);
         TotalSources.trackBatching(recorder, batching);
-        this.wiring = new WiringNotes(methods, routes, batching, callBatching);
+        this.wiring = new WiringNotes(methods, routes, batching);
         this.advisor = new DefaultAdvisor(recorder, this::facts);
         List<Probe<?>> probes = settings.enabled()
                 ? Compatibility.probeAtStartup(CpuSettings.of(settings).followAsync())

@@ -4,7 +4,6 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.advice.internal.CallerNaming;
 import io.github.rpcresources.advice.internal.Wired;
 import io.github.rpcresources.batching.internal.Batching;
-import io.github.rpcresources.batching.internal.CallBatching;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.spi.Names;
@@ -25,7 +24,6 @@ public final class WiringNotes implements Wiring {
     private final MethodRegistry methods;
     private final RouteRegistry routes;
     private final Batching batching;
-    private final CallBatching callBatching;
     private final Set<String> served = ConcurrentHashMap.newKeySet();
     private final Set<String> grpcStacks = new ConcurrentSkipListSet<>();
     private volatile boolean hasServer;
@@ -47,11 +45,10 @@ public final class WiringNotes implements Wiring {
     @GuardedBy("this")
     private final Set<String> sending = new TreeSet<>();
 
-    WiringNotes(MethodRegistry methods, RouteRegistry routes, Batching batching, CallBatching callBatching) {
+    WiringNotes(MethodRegistry methods, RouteRegistry routes, Batching batching) {
         this.methods = methods;
         this.routes = routes;
         this.batching = batching;
-        this.callBatching = callBatching;
     }
 
     public void noteServer() {
@@ -129,7 +126,12 @@ public final class WiringNotes implements Wiring {
 
     @Override
     public boolean batchesCalls() {
-        return callBatching.isWanted();
+        return batching.calls().isWanted();
+    }
+
+    @Override
+    public void noteServerExecutor(ServerExecutor executor) {
+        batching.calls().noteServer(executor);
     }
 
     Wired.Methods methods() {

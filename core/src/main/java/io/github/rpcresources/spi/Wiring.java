@@ -26,8 +26,23 @@ public interface Wiring {
     /** Returns whether a stack's servers and channels are to get the batching executor. That is settled at startup. */
     boolean batchesCalls();
 
+    /** Notes which executor a server has been built with. With no such note, the first call's thread tells. */
+    void noteServerExecutor(ServerExecutor executor);
+
     /** Returns what has been wired so far to bring calls in. */
     Transports transports();
+
+    /** Whose executor runs a server's calls. */
+    enum ServerExecutor {
+        /** grpc-java's. */
+        DEFAULT,
+        /** Ours. */
+        BATCHING,
+        /** One that the app or its stack chose, or none at all. */
+        OWN,
+        /** Whichever the server's {@code callExecutor} picks. */
+        PER_CALL
+    }
 
     /**
      * The ways in which calls come in.

@@ -8,6 +8,7 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.executor.Tasks;
+import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.Slot;
 import io.github.rpcresources.slots.SlotPool;
@@ -59,8 +60,14 @@ class FullHeapTest {
         private final SlotPool pool =
                 resources.slots().pool("pool", slots -> slots.limit(1).maxWait(Duration.ofMillis(30)));
         private final Threads threads = new Threads();
+        private final Executor batching = GrpcResources.of(resources).batchingExecutor();
         private final List<Executor> executors = List.of(
-                threads::handOver, threads, threads::refuseCall, task -> threads.schedule(1_000_000, task), free);
+                batching,
+                threads::handOver,
+                threads,
+                threads::refuseCall,
+                task -> threads.schedule(1_000_000, task),
+                free);
 
         private final List<Future<?>> futures = new ArrayList<>(4 * BATCHES);
         private final AtomicInteger samples = new AtomicInteger();

@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.BatchingSettings;
-import io.github.rpcresources.batching.internal.CallBatching;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.CpuScope;
@@ -93,8 +92,7 @@ class ReportingAdviceTest {
                 new RouteRegistry(ledger, windows, pools.server()),
                 pools,
                 scheduler,
-                batching,
-                new CallBatching(BatchingSettings.of(settings), false));
+                batching);
     }
 
     private void change(Settings next) {

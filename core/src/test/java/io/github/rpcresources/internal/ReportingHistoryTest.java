@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.BatchingSettings;
-import io.github.rpcresources.batching.internal.CallBatching;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.OperationStats;
 import io.github.rpcresources.call.internal.RouteRegistry;
@@ -62,8 +61,7 @@ class ReportingHistoryTest {
                     new FakeLoad(),
                     new FakeTimer(clocks),
                     Runnable::run),
-            batching,
-            new CallBatching(BatchingSettings.of(settings), false));
+            batching);
     private final History history = reporting.history();
 
     private History.Point fiveSecondsOn() {

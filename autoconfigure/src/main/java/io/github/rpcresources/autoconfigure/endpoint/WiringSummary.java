@@ -16,11 +16,13 @@ final class WiringSummary {
     private final Spi spi;
     private final Wiring.Transports transports;
     private final Settings settings;
+    private final BatchingSnapshot batching;
 
     WiringSummary(Spi spi) {
         this.spi = spi;
         this.transports = spi.wiring().transports();
         this.settings = spi.configuration().settings();
+        this.batching = (BatchingSnapshot) spi.figures().section("batching").orElseThrow();
     }
 
     String text() {
@@ -29,7 +31,17 @@ final class WiringSummary {
                 + (isOn(StarterKeys.CPU_ENABLED) ? "" : " CPU billing is off.")
                 + (features.isEmpty()
                         ? " It changes no traffic."
-                        : " Switched on: " + String.join(", ", features) + ".");
+                        : " Switched on: " + String.join(", ", features) + ".")
+                + whyCallsAreUnbatched();
+    }
+
+    private boolean asksToBatchCalls() {
+        return !batching.calls().state().equals("off");
+    }
+
+    private String whyCallsAreUnbatched() {
+        String reason = batching.calls().reason();
+        return reason != null && asksToBatchCalls() ? " But " + reason + "." : "";
     }
 
     private String measured() {
@@ -48,9 +60,11 @@ final class WiringSummary {
         if (spi.wiring().propagatesPriority()) {
             features.add("priority propagation");
         }
-        var batching = (BatchingSnapshot) spi.figures().section("batching").orElseThrow();
+        if (asksToBatchCalls()) {
+            features.add("call batching");
+        }
         if (batching.state().equals("active")) {
-            features.add("batching");
+            features.add("stream batching");
         }
         int groups = settings.groupNames().size();
         if (groups > 0) {

@@ -21,4 +21,18 @@ public final class BootClientAutoConfiguration {
             ObjectProvider<GrpcResources> grpc) {
         return (target, builder) -> grpc.getObject().install(builder, target);
     }
+
+    @Bean
+    <T extends ManagedChannelBuilder<T>> GrpcChannelBuilderCustomizer<T> rpcResourcesBootChannelExecutor(
+            ObjectProvider<ExecutorHooks> executors) {
+        return new ExecutorCustomizer<>(executors);
+    }
+
+    private record ExecutorCustomizer<T extends ManagedChannelBuilder<T>>(ObjectProvider<ExecutorHooks> executors)
+            implements GrpcChannelBuilderCustomizer<T>, ExecutorHooks.First {
+        @Override
+        public void customize(String target, T builder) {
+            executors.getObject().offerTo(builder);
+        }
+    }
 }

@@ -67,7 +67,7 @@ public final class GrpcResourcesAutoConfiguration {
 
     @Bean
     ExecutorHooks rpcResourcesExecutorHooks(GrpcResources grpc, WiredResources resources, ApplicationContext context) {
-        return new ExecutorHooks(grpc, Spi.of(resources.get()).wiring(), context);
+        return new ExecutorHooks(grpc, Spi.of(resources.get()), context);
     }
 
     @Bean

@@ -45,6 +45,24 @@ public final class LogNetServerAutoConfiguration {
         };
     }
 
+    @Bean
+    GRpcServerBuilderConfigurer rpcResourcesLogNetServerExecutor(ExecutorHooks executors) {
+        return new ExecutorConfigurer(executors);
+    }
+
+    private static final class ExecutorConfigurer extends GRpcServerBuilderConfigurer implements ExecutorHooks.First {
+        private final ExecutorHooks executors;
+
+        ExecutorConfigurer(ExecutorHooks executors) {
+            this.executors = executors;
+        }
+
+        @Override
+        public void configure(ServerBuilder<?> builder) {
+            executors.offerTo(builder);
+        }
+    }
+
     @Bean(ADMISSION)
     @GRpcGlobalInterceptor
     @Order(Ordered.LOWEST_PRECEDENCE)

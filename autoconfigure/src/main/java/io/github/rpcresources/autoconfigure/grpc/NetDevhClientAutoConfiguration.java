@@ -1,6 +1,7 @@
 package io.github.rpcresources.autoconfigure.grpc;
 
 import io.github.rpcresources.grpc.GrpcResources;
+import io.grpc.ManagedChannelBuilder;
 import net.devh.boot.grpc.client.channelfactory.GrpcChannelConfigurer;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -23,5 +24,18 @@ public final class NetDevhClientAutoConfiguration {
     @Bean
     GrpcChannelConfigurer rpcResourcesNetDevhChannelConfigurer(ObjectProvider<GrpcResources> grpc) {
         return (builder, name) -> grpc.getObject().install(builder, name);
+    }
+
+    @Bean
+    GrpcChannelConfigurer rpcResourcesNetDevhChannelExecutor(ObjectProvider<ExecutorHooks> executors) {
+        return new ExecutorConfigurer(executors);
+    }
+
+    private record ExecutorConfigurer(ObjectProvider<ExecutorHooks> executors)
+            implements GrpcChannelConfigurer, ExecutorHooks.First {
+        @Override
+        public void accept(ManagedChannelBuilder<?> builder, String name) {
+            executors.getObject().offerTo(builder);
+        }
     }
 }

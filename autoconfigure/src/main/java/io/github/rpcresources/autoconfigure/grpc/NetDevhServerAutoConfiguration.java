@@ -3,6 +3,7 @@ package io.github.rpcresources.autoconfigure.grpc;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.spi.Spi;
+import io.grpc.ServerBuilder;
 import io.grpc.ServerInterceptor;
 import net.devh.boot.grpc.server.event.GrpcServerStartedEvent;
 import net.devh.boot.grpc.server.interceptor.GlobalServerInterceptorConfigurer;
@@ -40,6 +41,18 @@ public final class NetDevhServerAutoConfiguration {
     @Order(Ordered.LOWEST_PRECEDENCE)
     GrpcServerConfigurer rpcResourcesNetDevhServerConfigurer() {
         return hooks::track;
+    }
+
+    @Bean
+    GrpcServerConfigurer rpcResourcesNetDevhServerExecutor(ExecutorHooks executors) {
+        return new ExecutorConfigurer(executors);
+    }
+
+    private record ExecutorConfigurer(ExecutorHooks executors) implements GrpcServerConfigurer, ExecutorHooks.First {
+        @Override
+        public void accept(ServerBuilder<?> builder) {
+            executors.offerTo(builder);
+        }
     }
 
     /** Stands in where a transport skips the builder hooks, and passes on a call that is already tracked. */

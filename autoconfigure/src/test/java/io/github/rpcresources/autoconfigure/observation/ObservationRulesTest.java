@@ -21,7 +21,8 @@ class ObservationRulesTest {
     private List<Advice> advice(long calls, long messages, String batchedSide, Map<String, String> handlers) {
         var row = new BatchingSnapshot.Method("a.B/C", batchedSide, 0, 0, 0, Distribution.EMPTY, Map.of(), 0, 1, null);
         var series = new TenSeconds(Map.of(rules.calls(), calls, rules.messages(), messages));
-        var batching = new BatchingSnapshot("active", null, List.of(row), null, null);
+        var batching = new BatchingSnapshot(
+                "active", null, List.of(row), null, null, new BatchingSnapshot.Calls("off", null, 0, 0, null));
         return rules.advise(series, batching, handlers);
     }
 

@@ -57,7 +57,7 @@ public final class UnbilledCpuRules {
         for (CpuSnapshot.ThreadPool pool : facts.cpu().threads()) {
             long usedNanos = minute.get(CoreTotals.UNBILLED_CPU, pool.name());
             boolean startsUp = pool.kind() != ThreadKind.APP || pool.name().equals("main");
-            if (named.contains(pool.name())) {
+            if (named.contains(pool.name()) || WakeUpRules.explains(minute, pool.name())) {
                 continue;
             }
             if (pool.name().equals(COMMON_POOL) && isMuch(usedNanos, billedNanos)) {

@@ -29,6 +29,7 @@ public final class Batching {
     private static final long SWEEP_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final SlidingWindows windows;
+    private final CallBatching calls;
     private final BoundedRegistry<StreamStats> server;
     private final BoundedRegistry<StreamStats> client;
     private final Set<String> clientMethods = ConcurrentHashMap.newKeySet();
@@ -63,6 +64,7 @@ public final class Batching {
 
     public Batching(BatchingSettings settings, OperationRules<MethodMatch> rules, SlidingWindows windows) {
         this.windows = windows;
+        this.calls = new CallBatching(settings, windows);
         this.server = newSeries("server");
         this.client = newSeries("client");
         this.coverage = prepare(settings, rules);
@@ -94,6 +96,10 @@ public final class Batching {
     private @Nullable BatchingAccess access() {
         Probe<BatchingAccess> done = probe;
         return done == null ? null : done.found();
+    }
+
+    public CallBatching calls() {
+        return calls;
     }
 
     BatchingSettings settings() {
@@ -177,7 +183,9 @@ public final class Batching {
 
     public void declareMeters(Meters meters) {
         meters.gauge(
-                "batching.active", "1 if batching is switched on and supported, otherwise 0", () -> isActive() ? 1 : 0);
+                "batching.active",
+                "1 if batching of streams is switched on and supported, otherwise 0",
+                () -> isActive() ? 1 : 0);
         meters.once(
                 this::isActive,
                 () -> meters.gauge("batching.memory", Meters.BYTES, "Memory that streams hold for batching", () ->
@@ -187,6 +195,7 @@ public final class Batching {
                 Meters.BYTES,
                 "Memory that streams may hold for batching",
                 () -> isActive() ? memoryLimit() : null);
+        calls.declareMeters(meters);
         server.watch(stream -> stream.declareMeters(meters));
         client.watch(stream -> stream.declareMeters(meters));
     }
@@ -204,6 +213,7 @@ public final class Batching {
                                 .thenComparing(BatchingSnapshot.Method::name))
                         .toList(),
                 active ? memoryBytes() : null,
-                active ? memoryLimit() : null);
+                active ? memoryLimit() : null,
+                calls.snapshot(settings()));
     }
 }

@@ -22,12 +22,14 @@ import java.util.function.Consumer;
 /** Facts that a test sets by hand, on fake time. The process has four cores. */
 final class MadeUpFacts implements Facts {
     static final long SECOND = 1_000_000_000;
+    static final BatchingSnapshot.Calls CALLS_OFF = new BatchingSnapshot.Calls("off", null, 0, 0, null);
 
     final List<SlotPoolSnapshot> pools = new ArrayList<>();
     final List<ExecutorSnapshot.Group> groups = new ArrayList<>();
     final List<CpuSnapshot.TransportThread> eventLoops = new ArrayList<>();
     final List<CpuSnapshot.ThreadPool> threads = new ArrayList<>();
-    BatchingSnapshot batching = new BatchingSnapshot("off", null, List.of(), null, null);
+    final List<String> stacks = new ArrayList<>();
+    BatchingSnapshot batching = new BatchingSnapshot("off", null, List.of(), null, null, CALLS_OFF);
 
     private final Map<Total, Map<String, Long>> totals = new HashMap<>();
     private Settings settings = Settings.DEFAULTS;
@@ -71,7 +73,7 @@ final class MadeUpFacts implements Facts {
 
     @Override
     public Wiring.Transports transports() {
-        return new Wiring.Transports(false, List.of(), 0, false, false, false);
+        return new Wiring.Transports(false, stacks, 0, false, false, false);
     }
 
     @Override

@@ -43,13 +43,14 @@ class StreamRulesTest {
         stream(2000);
         assertThat(advice()).singleElement().asString().contains("skips it: read-ahead is off");
 
-        facts.batching = new BatchingSnapshot("unsupported", "grpc-java is too new", List.of(), null, null);
+        facts.batching = new BatchingSnapshot(
+                "unsupported", "grpc-java is too new", List.of(), null, null, MadeUpFacts.CALLS_OFF);
         assertThat(advice()).singleElement().asString().contains("skips it: grpc-java is too new");
     }
 
     @Test
     void aNewMemoryLimitIsNotBlamedForTheOldOne() {
-        facts.batching = new BatchingSnapshot("active", null, List.of(), 3L << 19, 2L << 20);
+        facts.batching = new BatchingSnapshot("active", null, List.of(), 3L << 19, 2L << 20, MadeUpFacts.CALLS_OFF);
         facts.add(CoreTotals.MEMORY_DENIALS, CoreTotals.ALL, 1);
         assertThat(advice()).singleElement().asString().contains("limit of 2 MB. They hold 1.5 MB");
 

@@ -14,16 +14,19 @@ import org.junit.jupiter.api.Test;
  * <p>It also covers {@code NettyShadings}.
  */
 class BatchingAccessTest {
+    private static final BatchingSnapshot.Calls CALLS_OFF =
+            new BatchingSnapshot.Calls("off", "batching.calls is off", 0, 0, null);
+
     @Test
     void theGrpcVersionUnderTestPassesTheCheck() {
         String version = GrpcUtil.getGrpcBuildVersion().getImplementationVersion();
         assertThat(version).isEqualTo(System.getProperty("expected.grpc.version", "1.63.0"));
 
         try (RpcResources resources = RpcResources.builder()
-                .batching(batching -> batching.enabled(true).memoryLimitBytes(1 << 20))
+                .batching(batching -> batching.enabled(true).calls(false).memoryLimitBytes(1 << 20))
                 .build()) {
             assertThat(resources.snapshot().batching())
-                    .isEqualTo(new BatchingSnapshot("active", null, List.of(), 0L, 1L << 20));
+                    .isEqualTo(new BatchingSnapshot("active", null, List.of(), 0L, 1L << 20, CALLS_OFF));
         }
     }
 
@@ -31,7 +34,7 @@ class BatchingAccessTest {
     void batchingIsOffUnlessAskedFor() {
         try (RpcResources resources = RpcResources.builder().build()) {
             assertThat(resources.snapshot().batching())
-                    .isEqualTo(new BatchingSnapshot("off", null, List.of(), null, null));
+                    .isEqualTo(new BatchingSnapshot("off", null, List.of(), null, null, CALLS_OFF));
         }
     }
 }

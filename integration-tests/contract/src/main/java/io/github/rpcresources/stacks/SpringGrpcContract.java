@@ -1,12 +1,9 @@
 package io.github.rpcresources.stacks;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import io.grpc.Channel;
 import java.util.concurrent.Executor;
 import org.example.security.SpringGrpcAuthenticationAutoConfiguration;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.Test;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.context.annotation.Bean;
@@ -28,11 +25,9 @@ public abstract class SpringGrpcContract extends SpringStackContract {
         return channel;
     }
 
-    @Test
-    void callThatWaitedResumesOnTheAppsOwnExecutor() {
-        Waiters waiters = queueBehindAHolder(name -> Thread.currentThread().getName(), "guest");
-
-        assertThat(waiters.replies()).hasSize(2).allMatch(thread -> thread.startsWith("own-grpc-"));
+    @Override
+    protected final boolean hasOwnExecutor() {
+        return true;
     }
 
     /** An app whose authentication comes from a library. */

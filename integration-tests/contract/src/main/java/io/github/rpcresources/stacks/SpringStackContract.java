@@ -83,6 +83,19 @@ public abstract class SpringStackContract extends ControlsContract {
         return requireNonNull(context);
     }
 
+    protected boolean hasOwnExecutor() {
+        return false;
+    }
+
+    @Test
+    void callThatWaitedResumesOnTheAppsOwnExecutorOrElseOnOurs() {
+        Waiters waiters = queueBehindAHolder(name -> Thread.currentThread().getName(), "guest");
+
+        assertThat(waiters.replies())
+                .hasSize(2)
+                .allMatch(thread -> thread.startsWith(hasOwnExecutor() ? "own-grpc-" : "grpc-batching-executor-"));
+    }
+
     @Test
     void startupLogGivesTheUrlAndWarnsOfAMatchThatFitsNothing() {
         assertThat(startupLog).containsOnlyOnce("see " + url(ENDPOINT)).containsPattern("WARN.*test.Work/Spinn");
@@ -94,7 +107,11 @@ public abstract class SpringStackContract extends ControlsContract {
         assertThat(startupLog)
                 .containsOnlyOnce("rpc-resources is measuring 8 gRPC methods on " + stack + ", and HTTP routes."
                         + " Switched on: slot limit 1, HTTP admission, fair shares, paced streams, budgets,"
-                        + " priority propagation, batching, 1 task group.")
+                        + " priority propagation, call batching, stream batching, 1 task group."
+                        + (hasOwnExecutor()
+                                ? " But served calls are not batched, since the server has an executor of its own."
+                                : "")
+                        + " For the figures")
                 .doesNotContain("no server is wired");
     }
 

@@ -79,6 +79,7 @@ class OtherSetupsTest {
             assertCallsQueueAndAreBilled(app, Boot4App.channelTo(app));
 
             assertThat(app.getBean(Service.class).threads).anyMatch(name -> name.contains("ELG"));
+            assertThat(Apps.figures(app).batching().calls().reason()).endsWith("has an executor of its own");
             assertThat(Apps.figures(app).batching().methods())
                     .anyMatch(stream -> stream.messages() == 5000 && stream.batches() < 100);
         }
@@ -99,6 +100,7 @@ class OtherSetupsTest {
                     app, app.getBean(GrpcChannelFactory.class).createChannel("test"));
 
             assertThat(Apps.figures(app).cpu().transportThreads()).isEmpty();
+            assertThat(Apps.figures(app).batching().calls().reason()).contains("the server was not given");
         }
     }
 

@@ -58,11 +58,13 @@ class PlainGrpcTest extends StackContract {
                 .addService(grpc.instrument(service.bindService()))
                 .addService(new HealthStatusManager().getHealthService())
                 .addService(ProtoReflectionService.newInstance());
+        serverBuilder.executor(grpc.batchingExecutor());
         grpc.install(serverBuilder, authentication);
         server = serverBuilder.build().start();
         grpc.checkSettings(server);
         ManagedChannelBuilder<?> channelBuilder =
                 NettyChannelBuilder.forAddress(server.getListenSockets().get(0)).usePlaintext();
+        channelBuilder.executor(grpc.batchingExecutor());
         grpc.install(channelBuilder);
         channel = channelBuilder.build();
     }
