@@ -4,7 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 
 /** Settings of batching, for calls and for streams. They cover servers and clients alike. Not for implementing. */
 public interface BatchingOptions {
-    /** Switches batching on for every streaming method that has no setting of its own. It is off by default. */
+    /** Switches batching on for every streaming method that has no setting of its own. It is off by default, and {@link #calls} follows it. */
     @CanIgnoreReturnValue
     BatchingOptions enabled(boolean enabled);
 

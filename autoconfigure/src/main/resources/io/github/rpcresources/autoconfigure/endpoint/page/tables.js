@@ -159,6 +159,7 @@ export function streamsCard(rows) {
 
 export function restOfProcess() {
   const {threads, transportThreads, scopes} = data.figures.cpu;
+  const {perWakeUp} = data.figures.batching.calls;
   return el('div', {class: 'grid', 'data-key': 'rest'},
     card('threads', 'The rest of the process', 'CPU billed to nobody, by thread pool', table({
       id: 'threads',
@@ -166,7 +167,7 @@ export function restOfProcess() {
       firstRows: 10,
       sort: '-Cores',
       empty: LEDGER_OFF,
-      caption: PERIODS,
+      caption: PERIODS + (perWakeUp ? ` Batching runs ${format.count(perWakeUp)} calls for each wake-up of a thread.` : ''),
       columns: [text('Pool', row => row.name), text('Kind', row => threadKindWords(row.kind)), cores, totalCpu],
     })),
     el('div', {class: 'stack'},
