@@ -5,6 +5,7 @@ import io.github.rpcresources.util.internal.Recovery;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
  * Lets tasks that arrive together share the wake-up of a thread, and still has no task wait for another to end.
@@ -17,82 +18,64 @@ import java.util.concurrent.Executor;
  *
  * <p>Each task that is accepted runs once. One task's interrupt or throw does not reach the next.
  *
- * <p>If no thread can be had, {@link #execute} throws what the pool threw, and its task never runs. A task that was accepted
- * before then waits for a running worker, or for the next thread that can be had. There is always such a worker, since a
- * submitter counts only on one that the pool has accepted.
+ * <p>If no thread can be had, {@link #execute} throws what the pool threw, and its task never runs. Other tasks may have counted
+ * on that thread, so it first asks again for them. If that fails too, they wait for a running worker or for the next task's.
  */
 final class BatchingExecutor implements Executor {
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean workerComing = new AtomicBoolean();
+    private final Runnable worker = this::work;
     private final Executor pool;
-    private final Recovery noThread;
-
-    /** The last worker that was sent for. Workers count on it already, or all would send for one at the same time. */
-    private volatile Worker asked = new Worker(false);
-
-    /** The last worker that the pool has accepted. */
-    private volatile Worker promised = asked;
+    private final Recovery noThread = new Recovery(
+            RpcResources.class, "No thread could be started for gRPC calls, so some wait for those that are running");
 
     /** {@code pool} must give each task a thread at once, or throw. */
     BatchingExecutor(Executor pool) {
         this.pool = pool;
-        this.noThread = new Recovery(
-                RpcResources.class,
-                "No thread could be started for gRPC calls, so some wait for those that are running");
     }
 
     @Override
     public void execute(Runnable task) {
         tasks.add(task);
-        if (!promised.coming) {
-            try {
-                sendForAWorker();
-            } catch (Throwable refused) {
-                // If the task has gone, a running worker has taken it.
-                if (tasks.remove(task)) {
-                    throw refused;
-                }
-            }
-        }
-    }
-
-    private void sendForAWorker() {
-        var worker = new Worker(true);
-        asked = worker;
         try {
-            pool.execute(worker);
+            haveAWorkerCome();
         } catch (Throwable refused) {
-            worker.coming = false;
-            throw refused;
+            boolean takenByAWorker = !tasks.remove(task);
+            provideForTheRest();
+            if (!takenByAWorker) {
+                throw refused;
+            }
         }
-        promised = worker;
     }
 
-    /** One wake-up of a thread. */
-    private final class Worker implements Runnable {
-        volatile boolean coming;
-
-        Worker(boolean coming) {
-            this.coming = coming;
-        }
-
-        @Override
-        public void run() {
-            coming = false;
-            for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
-                provideForTheRest();
-                Thread.interrupted(); // One task's interrupt is not for the next.
-                Recovery.runAndReport(task);
-            }
-        }
-
-        private void provideForTheRest() {
+    private void haveAWorkerCome() {
+        if (!workerComing.get() && workerComing.compareAndSet(false, true)) {
             try {
-                if (!asked.coming && !tasks.isEmpty()) {
-                    sendForAWorker();
-                }
+                pool.execute(worker);
             } catch (Throwable refused) {
-                noThread.note(refused);
+                workerComing.set(false);
+                throw refused;
             }
+        }
+    }
+
+    /** Never throws. */
+    private void provideForTheRest() {
+        try {
+            if (!tasks.isEmpty()) {
+                haveAWorkerCome();
+            }
+        } catch (Throwable refused) {
+            noThread.note(refused);
+        }
+    }
+
+    private void work() {
+        workerComing.set(false);
+        for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
+            provideForTheRest();
+            Thread.interrupted(); // One task's interrupt is not for the next.
+            Recovery.runAndReport(task);
         }
     }
 }

@@ -32,7 +32,8 @@ public record BatchingSettings(
     static final Key<Boolean> ENABLED = SECTION.key("enabled", SWITCH)
             .byDefault("false")
             .live()
-            .means("Batch streams: sending and receiving, on servers and clients. At startup it is also the default of `batching.calls`");
+            .means(
+                    "Batch streams: sending and receiving, on servers and clients. At startup it is also the default of `batching.calls`");
     static final Key<Boolean> CALLS = SECTION.key("calls", SWITCH)
             .whenUnset("as `batching.enabled`")
             .means("[Calls that arrive together](batching.md#calls) share a thread's wake-up, on servers and clients");

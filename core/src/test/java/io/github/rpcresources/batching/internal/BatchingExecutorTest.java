@@ -112,7 +112,7 @@ class BatchingExecutorTest {
     }
 
     @Test
-    void aTaskDoesNotCountOnAThreadThatIsThenRefused() {
+    void aTaskThatCountedOnARefusedThreadGetsAnother() {
         refuseTheNextThread(() -> submit("accepted"));
         assertThatThrownBy(() -> submit("turned away")).isSameAs(noThread);
 
@@ -123,14 +123,28 @@ class BatchingExecutorTest {
 
     @Test
     void aTaskThatAnotherWorkerHasTakenIsNotTurnedAway() {
+        executor.execute(() -> {});
+        Runnable worker = coming.remove();
+        worker.run();
+        refuseTheNextThread(worker);
+
+        submit("taken");
+
+        assertThat(ran).containsExactly("taken");
+    }
+
+    @Test
+    void tasksForWhichNoThreadCanBeHadRunWithTheNextThatGetsOne() {
         refuseTheNextThread(() -> {
-            submit("second");
-            letAllArrive();
+            submit("accepted");
+            refuseTheNextThread(() -> {});
         });
+        assertThatThrownBy(() -> submit("turned away")).isSameAs(noThread);
 
-        submit("first");
+        submit("next");
+        letAllArrive();
 
-        assertThat(ran).containsExactly("first", "second");
+        assertThat(ran).containsExactly("accepted", "next");
     }
 
     @Test
