@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.call.internal.Ending;
+import io.github.rpcresources.compat.internal.CancellableContexts;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.grpc.Attributes;
@@ -36,8 +37,8 @@ final class CallTracer extends ServerStreamTracer {
     private @Nullable TrafficCounters traffic;
     private @Nullable TrackingInterceptor tracker;
 
-    /** The parent of the context that grpc-java gives the call, and the only way to cancel that. Set before the call starts. */
-    private Context.@Nullable CancellableContext cancellable;
+    /** What a stop cancels: the context that grpc-java gives the call, or its parent. Set before the call starts. */
+    private @Nullable Context stoppable;
 
     /** The requests that came before the call reached our interceptor. */
     @GuardedBy("this")
@@ -125,16 +126,28 @@ final class CallTracer extends ServerStreamTracer {
 
     @Override
     public Context filterContext(Context context) {
-        cancellable = context.withValue(KEY, this).withCancellation();
-        return cancellable;
+        return CancellableContexts.canBeFound() ? context.withValue(KEY, this) : enclose(context);
+    }
+
+    /** Returns a child of the context that leads to this tracer, and that a stop cancels. */
+    Context enclose(Context context) {
+        stoppable = context.withValue(KEY, this).withCancellation();
+        return stoppable;
+    }
+
+    @Override
+    public void serverCallStarted(ServerCallInfo<?, ?> info) {
+        if (stoppable == null) {
+            stoppable = Context.current();
+        }
     }
 
     boolean hasCancelledContext() {
-        return requireNonNull(cancellable).isCancelled();
+        return requireNonNull(stoppable).isCancelled();
     }
 
     void cancelContext(Throwable cause) {
-        requireNonNull(cancellable).cancel(cause);
+        CancellableContexts.nearest(requireNonNull(stoppable)).cancel(cause);
     }
 
     @Override

@@ -68,12 +68,15 @@ final class TrackingInterceptor implements ServerInterceptor {
     @Override
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+        if (call instanceof TrackedCall) { // The stacks add this twice, to be sure of it.
+            return next.startCall(call, headers);
+        }
         CallTracer tracer = CallTracer.current();
         // A server may be built without our factory, as test transports are.
         if (tracer == null || isOfOtherResources(tracer) || isSecondStart(tracer, call, headers)) {
             CallTracer own =
                     tracer == null ? new CallTracer(calls.begin(), null) : tracer.forAnotherStart(calls.begin());
-            Context traced = own.filterContext(Context.current());
+            Context traced = own.enclose(Context.current());
             return Contexts.interceptCall(traced, call, headers, (c, h) -> interceptCall(c, h, next));
         }
         if (tracer.isAttached()) {

@@ -14,6 +14,7 @@ public final class Compatibility {
                 new ArrayList<>(List.of(VirtualThreads.PROBE, EventLoopFrames.PROBE, MessageStreams.PROBE));
         if (isPresent("io.grpc.internal.GrpcUtil")) {
             probes.add(HandlerLinks.PROBE);
+            probes.add(CancellableContexts.PROBE);
             probes.add(CallExecutor.PROBE);
         }
         if (followsAsync && isPresent("reactor.core.publisher.Hooks")) {

@@ -13,6 +13,7 @@ import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.OwnJvm;
 import io.github.rpcresources.testing.Rpc;
+import io.grpc.Context;
 import io.grpc.ServerCall;
 import io.grpc.Status;
 import java.io.IOException;
@@ -32,7 +33,7 @@ import reactor.core.publisher.Mono;
 
 /**
  * Runs an app in a JVM whose libraries have been changed so that every {@link Probe} fails: those of {@link HandlerLinks},
- * {@link CallExecutor}, {@link EventLoopFrames}, {@link MessageStreams}, {@link ReactorSources} and {@link
+ * {@link CancellableContexts}, {@link CallExecutor}, {@link EventLoopFrames}, {@link MessageStreams}, {@link ReactorSources} and {@link
  * BatchingAccess}. It also covers {@link Reflection}.
  */
 class CompatibilityTest {
@@ -51,6 +52,8 @@ class CompatibilityTest {
                 "io.grpc.internal.ServerImpl$JumpToApplicationThreadServerStreamListener",
                 "cancelExecutor",
                 "closerExecutor");
+        rename("io.grpc.Context", "cancellableAncestor", "cancellableForebear");
+        rename("io.grpc.Context$CancellableContext", "cancellableAncestor", "cancellableForebear");
         hide("io.grpc.netty.shaded.io.netty.util.concurrent.SingleThreadEventExecutor");
         hide("io.grpc.protobuf.lite.ProtoInputStream");
         hide("reactor.core.publisher.FluxInterval");
@@ -81,7 +84,7 @@ class CompatibilityTest {
     @Test
     void theLibrariesUnderTestPassEveryProbe() {
         assertThat(Compatibility.probeAtStartup(true))
-                .hasSize(6)
+                .hasSize(7)
                 .allSatisfy(probe -> assertThat(probe.failure()).isNull());
     }
 
@@ -91,6 +94,7 @@ class CompatibilityTest {
         "grpc-java, may be admitted before its own interceptors have run",
         "grpc-java, will resume on a pool of ours",
         "grpc-java, will copy each protobuf message once more",
+        "grpc-java, Each call will allocate",
         "Netty, The CPU of gRPC's event loops will show as a thread pool's",
         "Reactor, will be billed to no call"
     })
@@ -118,6 +122,11 @@ class CompatibilityTest {
     }
 
     @Test
+    void aStopStillCancelsTheContextOfAHandlerThatIsBusy() {
+        assertThat(output).contains("The handler's context was cancelled");
+    }
+
+    @Test
     void reactorStillRuns() {
         assertThat(output).contains("Reactor gave 7");
     }
@@ -131,6 +140,7 @@ class CompatibilityTest {
                 BlockingQueue<String> threads = new LinkedBlockingQueue<>();
                 RpcResources resources = rpc.settings
                         .batching(batching -> batching.enabled(true))
+                        .method(Rpc.DOWNLOAD.getFullMethodName(), method -> method.maxCpu(Duration.ofMillis(20)))
                         .slots(slots -> slots.limit(1).maxWait(Duration.ofMinutes(1)))
                         .build();
                 GrpcResources grpc = GrpcResources.of(resources);
@@ -140,6 +150,12 @@ class CompatibilityTest {
                         .intercept(grpc.serverInterceptor());
                 rpc.channelSetup = grpc::install;
                 rpc.serve(Rpc.CHAT, Rpc.answering(() -> {}))
+                        .serve(Rpc.DOWNLOAD, Rpc.afterHalfClose(call -> {
+                            while (!Context.current().isCancelled()) {
+                                Thread.onSpinWait();
+                            }
+                            threads.add("The handler's context was cancelled");
+                        }))
                         .serve(Rpc.UNARY, Rpc.afterHalfClose(call -> {
                             threads.add(Thread.currentThread().getName());
                             running.add(call);
@@ -153,6 +169,9 @@ class CompatibilityTest {
                     BatchingSnapshot batching = resources.snapshot().batching();
                     System.out.println(code + " " + call.numbers() + " " + batching.state() + " " + batching.reason());
                 }
+
+                rpc.call(Rpc.DOWNLOAD);
+                System.out.println(threads.take());
 
                 eventually(() -> rpc.pool().inUse() == 0);
                 rpc.call(Rpc.UNARY);

@@ -56,6 +56,7 @@ class ReflectConfigTest {
                         Compatibility.probeBatching(),
                         CallExecutor.PROBE,
                         HandlerLinks.PROBE,
+                        CancellableContexts.PROBE,
                         EventLoopFrames.PROBE,
                         ReactorSources.PROBE)
                 .flatMap(probe -> typesIn(probe.found()))
