@@ -9,13 +9,45 @@ record Callback(Kind kind, @Nullable Object argument) {
     static final Callback HALF_CLOSE = new Callback(Kind.HALF_CLOSE, null);
     static final Callback READY = new Callback(Kind.READY, null);
 
+    /** Each has a body of its own. With a switch, the JIT compiler would compile all of the app's callbacks into each one. */
     enum Kind {
-        MESSAGE,
-        HALF_CLOSE,
-        READY,
-        EVENT,
-        CANCEL,
-        COMPLETE;
+        MESSAGE {
+            @Override
+            @SuppressWarnings("unchecked") // The argument is one of the call's requests.
+            <Q> void deliver(ServerCall.Listener<Q> listener, @Nullable Object argument) {
+                listener.onMessage((Q) argument);
+            }
+        },
+        HALF_CLOSE {
+            @Override
+            <Q> void deliver(ServerCall.Listener<Q> listener, @Nullable Object argument) {
+                listener.onHalfClose();
+            }
+        },
+        READY {
+            @Override
+            <Q> void deliver(ServerCall.Listener<Q> listener, @Nullable Object argument) {
+                listener.onReady();
+            }
+        },
+        EVENT {
+            @Override
+            <Q> void deliver(ServerCall.Listener<Q> listener, @Nullable Object argument) {
+                CallEvents.deliver(listener, argument);
+            }
+        },
+        CANCEL {
+            @Override
+            <Q> void deliver(ServerCall.Listener<Q> listener, @Nullable Object argument) {
+                listener.onCancel();
+            }
+        },
+        COMPLETE {
+            @Override
+            <Q> void deliver(ServerCall.Listener<Q> listener, @Nullable Object argument) {
+                listener.onComplete();
+            }
+        };
 
         /** Returns whether a handler may do its work in such a callback. */
         boolean isWork() {
@@ -26,17 +58,7 @@ record Callback(Kind kind, @Nullable Object argument) {
             return this == CANCEL || this == COMPLETE;
         }
 
-        @SuppressWarnings("unchecked") // The argument of a message is one of the call's requests.
-        <Q> void deliver(ServerCall.Listener<Q> listener, @Nullable Object argument) {
-            switch (this) {
-                case MESSAGE -> listener.onMessage((Q) argument);
-                case HALF_CLOSE -> listener.onHalfClose();
-                case READY -> listener.onReady();
-                case EVENT -> CallEvents.deliver(listener, argument);
-                case CANCEL -> listener.onCancel();
-                case COMPLETE -> listener.onComplete();
-            }
-        }
+        abstract <Q> void deliver(ServerCall.Listener<Q> listener, @Nullable Object argument);
     }
 
     static Callback keep(Kind kind, @Nullable Object argument) {
