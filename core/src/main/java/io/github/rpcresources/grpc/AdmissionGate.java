@@ -10,13 +10,14 @@ import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.Ticket;
 import io.grpc.Context;
 import io.grpc.Deadline;
+import io.grpc.Metadata;
 import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,16 +29,18 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Callbacks come one at a time. While some are held, the lock keeps them apart from {@link #release}.
  */
-final class AdmissionGate<Q> extends UniformListener<Q> {
+final class AdmissionGate<Q, R> extends UniformListener<Q> {
+    /** The gate of the handler's previous start, if it had one. */
+    final @Nullable AdmissionGate<?, ?> earlier;
+
     private final TrackedCall<?, ?> tracked;
     private final ActiveCall call;
-    private final AdmissionGates gates;
 
     /** The call as the handler sees it, inside all the interceptors. */
-    private final ServerCall<Q, ?> innerCall;
+    private final ServerCall<Q, R> innerCall;
 
-    private final @Nullable DelayedListener<?> waiter;
-    private final Supplier<ServerCall.Listener<Q>> handlerStart;
+    private final Metadata innerHeaders;
+    private final ServerCallHandler<Q, R> next;
     private final boolean reachedInACallback;
     private final Context context = Context.current();
 
@@ -53,23 +56,27 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
     private volatile @Nullable Queue<Callback> held;
 
     AdmissionGate(
-            TrackedCall<?, ?> tracked, ServerCall<Q, ?> innerCall, Supplier<ServerCall.Listener<Q>> handlerStart) {
+            TrackedCall<?, ?> tracked,
+            ServerCall<Q, R> innerCall,
+            Metadata innerHeaders,
+            ServerCallHandler<Q, R> next,
+            @Nullable AdmissionGate<?, ?> earlier) {
         this.tracked = tracked;
         this.call = tracked.active;
-        this.gates = tracked.gates;
+        this.earlier = earlier;
         this.innerCall = innerCall;
-        this.waiter = tracked.delayed();
-        this.reachedInACallback = waiter == null || call.isCarried();
-        this.handlerStart = handlerStart;
-        this.lock = waiter == null ? null : new ReentrantLock();
+        this.innerHeaders = innerHeaders;
+        this.next = next;
+        this.lock = tracked.delayed() == null ? null : new ReentrantLock();
+        this.reachedInACallback = lock == null || call.isCarried();
     }
 
     void start() {
-        RefusalReason earlier = gates.refusal();
-        if (earlier != null) {
-            close(earlier);
-        } else if (tracked.hasOneRequest() && waiter != null && call.life().shedEarly()) {
-            gates.refuse(RefusalReason.OVERLOAD);
+        RefusalReason refusal = tracked.gates.refusal();
+        if (refusal != null) {
+            close(refusal);
+        } else if (tracked.hasOneRequest() && lock != null && call.life().shedEarly()) {
+            tracked.gates.refuse(RefusalReason.OVERLOAD);
         } else if (!tracked.hasOneRequest()) {
             startStream();
         } else if (handler == null) {
@@ -104,9 +111,9 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
     void ask() {
         Deadline deadline = context.getDeadline();
         long nanosLeft = deadline == null ? Ticket.NO_DEADLINE : deadline.timeRemaining(TimeUnit.NANOSECONDS);
-        RefusalReason reason = call.life().ask(tracked.requestBytes(), nanosLeft, waiter);
+        RefusalReason reason = call.life().ask(tracked.requestBytes(), nanosLeft, tracked.delayed());
         if (reason != null) {
-            gates.refuse(reason);
+            tracked.gates.refuse(reason);
         }
     }
 
@@ -152,7 +159,10 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
 
     private ServerCall.Listener<Q> startHandler() {
         try {
-            return handlerStart.get();
+            if (earlier == null && tracked.batched != null) {
+                tracked.batched.startReadingAhead();
+            }
+            return next.startCall(innerCall, innerHeaders);
         } catch (RuntimeException e) {
             throwUnlessStopped(e);
             return new ServerCall.Listener<>() {};
@@ -187,7 +197,7 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
         try {
             if (call.life().isNew()
                     && (Callback.completeTheRequest(callbacks)
-                            || requireNonNull(waiter).holdsTheHalfClose())) {
+                            || requireNonNull(tracked.delayed()).holdsTheHalfClose())) {
                 ask();
             }
             release();
@@ -216,9 +226,9 @@ final class AdmissionGate<Q> extends UniformListener<Q> {
                 if (admitted && handler == null) {
                     startLate();
                 }
-                for (Callback next = callbacks.poll(); next != null; next = callbacks.poll()) {
-                    if (handler != null && (admitted || next.kind().isLast())) {
-                        deliver(handler, next.kind(), next.argument());
+                for (Callback due = callbacks.poll(); due != null; due = callbacks.poll()) {
+                    if (handler != null && (admitted || due.kind().isLast())) {
+                        deliver(handler, due.kind(), due.argument());
                     }
                 }
             });

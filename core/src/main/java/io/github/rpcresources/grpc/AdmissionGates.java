@@ -1,12 +1,12 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.batching.internal.BatchedStream;
+import static java.util.Objects.requireNonNull;
+
 import io.github.rpcresources.slots.RefusalReason;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
-import java.util.List;
-import java.util.function.Supplier;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,9 @@ final class AdmissionGates {
     private final TrackedCall<?, ?> tracked;
     private final CallIdentifier identifier;
 
-    private volatile List<AdmissionGate<?>> newestFirst = List.of();
+    /** It leads to the earlier ones. */
+    private volatile @Nullable AdmissionGate<?, ?> newest;
+
     private volatile @Nullable RefusalReason refusal;
     private volatile boolean gatedBeforeUnknownHandler;
 
@@ -50,13 +52,7 @@ final class AdmissionGates {
     /** The call has passed the app's interceptors, so this sees it as its handler will. */
     private <Q, R> ServerCall.Listener<Q> startGate(
             ServerCall<Q, R> call, Metadata innerHeaders, ServerCallHandler<Q, R> handler) {
-        BatchedStream batched = isEmpty() ? tracked.batched : null;
-        AdmissionGate<Q> gate = addGate(call, innerHeaders, () -> {
-            if (batched != null) {
-                batched.startReadingAhead();
-            }
-            return handler.startCall(call, innerHeaders);
-        });
+        AdmissionGate<Q, R> gate = addGate(call, innerHeaders, handler);
         gate.start();
         return gate;
     }
@@ -78,32 +74,34 @@ final class AdmissionGates {
         if (!isEmpty() || tracked.life.isClosed()) {
             return started;
         }
-        AdmissionGate<Q> gate = addGate(call, innerHeaders, () -> started);
+        AdmissionGate<Q, R> gate = addGate(call, innerHeaders, (same, its) -> started);
         gate.startWith(started);
         return gate;
     }
 
-    private <Q, R> AdmissionGate<Q> addGate(
-            ServerCall<Q, R> call, Metadata innerHeaders, Supplier<ServerCall.Listener<Q>> handlerStart) {
+    private <Q, R> AdmissionGate<Q, R> addGate(
+            ServerCall<Q, R> call, Metadata innerHeaders, ServerCallHandler<Q, R> handler) {
         if (headers != null) {
             headers = null;
             identifier.afterAuthentication(tracked.active, call, innerHeaders);
         }
-        var gate = new AdmissionGate<Q>(tracked, call, handlerStart);
         synchronized (this) {
-            newestFirst = isEmpty()
-                    ? List.of(gate)
-                    : Stream.concat(Stream.of(gate), newestFirst.stream()).toList();
+            var gate = new AdmissionGate<>(tracked, call, innerHeaders, handler, newest);
+            newest = gate;
+            return gate;
         }
-        return gate;
     }
 
     boolean isEmpty() {
-        return newestFirst.isEmpty();
+        return newest == null;
+    }
+
+    private Stream<AdmissionGate<?, ?>> newestFirst() {
+        return Stream.iterate(newest, Objects::nonNull, gate -> gate.earlier);
     }
 
     void ask() {
-        newestFirst.get(0).ask();
+        requireNonNull(newest).ask();
     }
 
     /** Returns why the call was refused, if it was. */
@@ -115,7 +113,7 @@ final class AdmissionGates {
     /** Closes each start in turn, until an interceptor lets one close the call. */
     void refuse(RefusalReason reason) {
         refusal = reason;
-        for (AdmissionGate<?> gate : newestFirst) {
+        for (var gate = newest; gate != null; gate = gate.earlier) {
             gate.close(reason);
             if (tracked.life.isClosed()) {
                 return;
@@ -124,7 +122,7 @@ final class AdmissionGates {
     }
 
     boolean isHolding() {
-        for (AdmissionGate<?> gate : newestFirst) {
+        for (var gate = newest; gate != null; gate = gate.earlier) {
             if (gate.isHolding()) {
                 return true;
             }
@@ -134,17 +132,21 @@ final class AdmissionGates {
 
     /** Opens them in the order in which they were started. */
     void release() {
-        List<AdmissionGate<?>> gates = newestFirst;
-        for (int i = gates.size() - 1; i >= 0; i--) {
-            gates.get(i).release();
+        releaseUpTo(newest);
+    }
+
+    private static void releaseUpTo(@Nullable AdmissionGate<?, ?> gate) {
+        if (gate != null) {
+            releaseUpTo(gate.earlier);
+            gate.release();
         }
     }
 
     boolean wereReachedInACallback() {
-        return newestFirst.stream().allMatch(AdmissionGate::wasReachedInACallback);
+        return newestFirst().allMatch(AdmissionGate::wasReachedInACallback);
     }
 
     boolean failedToStartWith(Throwable thrown) {
-        return newestFirst.stream().anyMatch(gate -> gate.failedToStartWith(thrown));
+        return newestFirst().anyMatch(gate -> gate.failedToStartWith(thrown));
     }
 }
