@@ -219,7 +219,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     }
 
     private void send(R message) {
-        AccountStack accountStack = ledger.isEnabled() ? ledger.accountStack() : null;
+        AccountStack accountStack = ledger.isEnabled() ? active.accountStack() : null;
         if (accountStack == null || accountStack.followed() == active) {
             delegate.sendMessage(message);
             return;
@@ -354,7 +354,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         }
         end();
         returnSlot();
-        calls.expectFinish(active);
+        calls.expectFinish(life);
         CallStop stopping = stop;
         if (stopping != null) {
             stopping.streamClosed();
@@ -386,6 +386,6 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         if (batched != null) {
             batched.end();
         }
-        calls.finish(active);
+        active.finish();
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.github.rpcresources.cpu.internal.Account;
+import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.CallAccount;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.Cancellation;
@@ -55,8 +56,8 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     private volatile @Nullable CallBudget budget;
     private @Nullable ActiveCall servedFor;
 
-    /** A thread that is in a callback, if any. Others may see a stale value, but never their own. */
-    private @Nullable Thread inCallback;
+    /** The stack of a thread that is in a callback, if any. Others may see a stale value, but never their own. */
+    private @Nullable AccountStack inCallback;
 
     /** What a call needs until its operation is known. */
     private static final class Unbound {
@@ -148,7 +149,12 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         if (caller != null) {
             caller.recordWait(nanos);
         }
-        count(stats -> stats.waitNanos().record(nanos));
+        Plan known = plan;
+        if (known != null) {
+            known.stats().waitNanos().record(nanos); // Every call comes here, and a lambda would be allocated.
+        } else {
+            count(stats -> stats.waitNanos().record(nanos));
+        }
     }
 
     void countRefusal(RefusalReason reason) {
@@ -286,17 +292,30 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
 
     @Override
     public int enter() {
-        int mark = ledger.enter(ledger.accountStack(), this);
-        inCallback = Thread.currentThread();
+        AccountStack accountStack = accountStack();
+        int mark = ledger.enter(accountStack, this);
+        inCallback = accountStack;
         life.enter();
         return mark;
     }
 
     @Override
     public void exit(int mark) {
+        AccountStack accountStack = accountStack();
         inCallback = null;
-        ledger.leave(ledger.accountStack(), mark);
+        ledger.leave(accountStack, mark);
         life.exit();
+    }
+
+    /** Returns this thread's account stack. In a callback of the call, that takes no look-up. */
+    public AccountStack accountStack() {
+        AccountStack known = inCallback;
+        return known != null && known.isCurrent() ? known : ledger.accountStack();
+    }
+
+    private boolean isInCallbackHere() {
+        AccountStack known = inCallback;
+        return known != null && known.isCurrent();
     }
 
     /** Returns whether this thread is working for the call. */
@@ -311,14 +330,14 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
 
     /** Call it before the first of the answer leaves. See {@link #noteAnswerFrom}. */
     public void aboutToAnswer() {
-        if (inCallback != Thread.currentThread() && life.isAdmitted()) {
+        if (!isInCallbackHere() && life.isAdmitted()) {
             noteAnswerFrom(ledger.accountStack());
         }
     }
 
     /** Like {@link #settle}, but spares the clocks in a callback, whose end comes before the call's. */
     public void aboutToClose() {
-        if (inCallback != Thread.currentThread()) {
+        if (!isInCallbackHere()) {
             settle();
         }
     }

@@ -110,6 +110,9 @@ public final class CallLife {
      * @return the reason if the call is refused here and now, in which case the caller tells the client
      */
     public @Nullable RefusalReason ask(long requestBytes, long deadlineInNanos, @Nullable WaitListener waiter) {
+        if (waiter == null && isNew() && !pool.hasLimit(requireNonNull(workload))) {
+            apply(Event.ADMIT_UNDER_NO_LIMIT);
+        }
         if (!isNew()) {
             return null;
         }
@@ -295,7 +298,10 @@ public final class CallLife {
     private void act(int before, int after, @Nullable Ticket held) {
         int gained = after & ~before;
         int lost = before & ~after;
-        if (has(gained, OCCUPYING)) {
+        if (has(gained, OCCUPYING) && phase(before) == NEW) {
+            pool.arriveUnderNoLimit(requireNonNull(workload));
+            call.recordWait(0);
+        } else if (has(gained, OCCUPYING)) {
             if (pool.occupy(requireNonNull(workload))) {
                 call.plan().stats().countRanPastLimit();
             }

@@ -26,7 +26,7 @@ final class CallState {
     /** It has a ticket, which is in the queue or holds a slot. */
     static final int HAS_TICKET = 1 << 3;
 
-    /** It is an admitted stream whose running callback counts as a slot in use. */
+    /** It counts as a slot in use with no ticket: it is under no limit, or is an admitted stream whose callback is running. */
     static final int OCCUPYING = 1 << 4;
 
     /** No more callbacks are expected. */
@@ -57,6 +57,7 @@ final class CallState {
 
     enum Event {
         USE_SLOTS,
+        ADMIT_UNDER_NO_LIMIT,
         ASK,
         GRANT,
         REFUSE,
@@ -94,6 +95,10 @@ final class CallState {
         boolean stream = use == SlotUse.FIRST_CALLBACK || use == SlotUse.OPENING_ONLY;
         int next = switch (event) {
             case USE_SLOTS -> phase == NEW && use == SlotUse.EXEMPT ? withPhase(state, ADMITTED) : state;
+            case ADMIT_UNDER_NO_LIMIT ->
+                phase == NEW && !isIdle(state) && use != SlotUse.UNTIL_CLOSED
+                        ? withPhase(state, ADMITTED) | OCCUPYING
+                        : state;
             case ASK -> phase == NEW ? state | WAITING | HAS_TICKET : state;
             case GRANT -> phase == WAITING ? withPhase(state, ADMITTED) : state;
             case REFUSE -> phase == ADMITTED ? state : withPhase(state, REJECTED);

@@ -7,9 +7,7 @@ import io.github.rpcresources.spi.Calls;
 import io.github.rpcresources.spi.Operation;
 import io.github.rpcresources.spi.WorkContext;
 import java.util.HashSet;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +20,7 @@ public final class DefaultCalls implements Calls {
     private final Checkpoints checkpoints;
     private final BlockedWaiters blockedWaiters = new BlockedWaiters();
 
-    /** The calls that wait for their last callback, and whether the sampler has seen each before. */
-    private final Map<ActiveCall, Boolean> unfinished = new ConcurrentHashMap<>();
+    private final UnfinishedCalls unfinished = new UnfinishedCalls();
 
     public DefaultCalls(Ledger ledger, DefaultSlotPool pool, MethodRegistry methods, RouteRegistry routes) {
         this.ledger = ledger;
@@ -75,27 +72,15 @@ public final class DefaultCalls implements Calls {
         return open::contains;
     }
 
-    /**
-     * The transport has closed the call, whose last callback is to {@link #finish} it. If that never comes, as when the app's
-     * executor rejects it, the second {@link #tick} does. Only figures depend on this: the slot went back with the close.
-     */
-    public void expectFinish(ActiveCall call) {
-        unfinished.put(call, false);
-    }
-
-    public void finish(ActiveCall call) {
-        unfinished.remove(call);
-        call.finish();
+    /** The transport has closed the call, whose last callback is to finish it. If that never comes, a {@link #tick} does. */
+    public void expectFinish(CallLife closed) {
+        if (!checkpoints.isClosed()) { // Or no tick would come to let go of it.
+            unfinished.add(closed);
+        }
     }
 
     public void tick() {
-        unfinished.forEach((call, seen) -> {
-            if (seen) {
-                finish(call);
-            } else {
-                unfinished.replace(call, true);
-            }
-        });
+        unfinished.tick();
     }
 
     public Ledger ledger() {

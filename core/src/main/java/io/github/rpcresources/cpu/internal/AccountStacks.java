@@ -58,14 +58,6 @@ public final class AccountStacks {
         platformThreads.sample(now);
     }
 
-    /** Bills what another thread has used so far in its running segment. */
-    void catchUp(Thread thread) {
-        PlatformAccountStack accountStack = platformStacks.get(thread);
-        if (accountStack != null) {
-            accountStack.catchUp(clocks.nanoTime());
-        }
-    }
-
     void forgetEndedThreads() {
         for (Thread thread : platformStacks.keySet()) {
             if (!thread.isAlive()) {

@@ -143,11 +143,11 @@ public abstract class CallAccount implements Account {
     /**
      * Nobody waits for the call any more, so whatever it uses from now on is waste. Call it under no account stack's lock.
      *
-     * @param worker a thread that is probably in the middle of work for the call, which so far was wanted
+     * @param worker the stack of a thread that is probably in the middle of work for the call, which so far was wanted
      */
-    protected final void startWaste(@Nullable Thread worker) {
-        if (worker != null && ledger.isEnabled()) {
-            ledger.stacks().catchUp(worker);
+    protected final void startWaste(@Nullable AccountStack worker) {
+        if (worker instanceof PlatformAccountStack platform && ledger.isEnabled()) {
+            platform.catchUp(ledger.clocks().nanoTime());
         }
         wasteBeganAtNanos = ledger.clocks().nanoTime();
         wasting = true;

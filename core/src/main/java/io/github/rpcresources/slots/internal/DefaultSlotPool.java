@@ -104,7 +104,8 @@ public final class DefaultSlotPool implements SlotPool {
         return hasLimit(workload) && settings().enforce();
     }
 
-    private boolean hasLimit(Workload workload) {
+    /** Returns whether any limit applies to the method, be that only in a dry run. */
+    public boolean hasLimit(Workload workload) {
         return limited || workload.methodLimit() != null;
     }
 
@@ -123,6 +124,11 @@ public final class DefaultSlotPool implements SlotPool {
     public Ticket.Outcome arriveWithoutWaiting(Ticket ticket) {
         ticket.enter(this);
         return grantPastLimits(ticket, true);
+    }
+
+    /** Counts an arrival that has no {@linkplain #hasLimit limit}, and so needs no ticket, as in use until {@link #vacate}. */
+    public void arriveUnderNoLimit(Workload workload) {
+        stats.recordWithoutWait(occupancy.take(workload.methodLimit()));
     }
 
     private Ticket.Outcome arrive(Ticket ticket, boolean willWait) {

@@ -35,6 +35,11 @@ class CallLifeModelCheckTest {
                 race(ParkedTurn.class, List.of(), "deliver", "closeTheStream"));
         System.out.println("No fault in turns");
         search(Unary.class);
+        Races.search(
+                UnderNoLimit.class,
+                List.of(CallState.class, StripedHistogram.class, FakeClocks.class),
+                race(UnderNoLimit.class, List.of(), "askInACallback", "closeAndFinish"),
+                race(UnderNoLimit.class, List.of(), "askOutsideACallback", "closeAndFinish"));
         System.out.println("No fault in unary calls");
         search(Streaming.class);
         System.out.println("No fault in streams");
@@ -135,6 +140,50 @@ class CallLifeModelCheckTest {
         @Validate
         public void validate() {
             Races.check(pool.inUse() == 0, "a turn was lost, or given back twice");
+        }
+    }
+
+    /** A unary call that cannot wait, and needs a ticket only if an interceptor makes it ask outside a callback. */
+    public static final class UnderNoLimit {
+        private final TestCalls rig = new TestCalls(false);
+        private final CallLife call;
+        private boolean countWasWrong;
+
+        public UnderNoLimit() {
+            rig.pool.reconfigure(PoolSettings.builder().build());
+            var method = new OperationStats("a.B/C", "unary", false, rig.ledger, rig.windows);
+            ActiveCall active = rig.calls.begin();
+            active.serve(
+                    new Plan(method, null, rig.pool.workload(null), false, false, null),
+                    SlotUse.WHOLE_CALL,
+                    null,
+                    reason -> {});
+            this.call = active.life();
+        }
+
+        @Operation
+        public void askInACallback() {
+            call.enter();
+            call.ask(0, Ticket.NO_DEADLINE, null);
+            countWasWrong |= rig.pool.inUse() != (call.isAdmitted() ? 1 : 0);
+            call.exit();
+        }
+
+        @Operation
+        public void askOutsideACallback() {
+            call.ask(0, Ticket.NO_DEADLINE, null);
+        }
+
+        @Operation
+        public void closeAndFinish() {
+            call.close();
+            call.finish();
+        }
+
+        @Validate
+        public void validate() {
+            Races.check(!countWasWrong, "a running call did not count as one slot");
+            Races.check(rig.pool.inUse() == 0 && rig.pool.waiting() == 0, "a slot was lost, or given back twice");
         }
     }
 

@@ -21,6 +21,8 @@ import io.github.rpcresources.call.internal.CallState.Event;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +63,30 @@ class CallStateTest {
                 .isZero();
         assertThat(after(SlotUse.FIRST_CALLBACK, ENTER, ASK, GRANT, EXIT, ENTER) & slot)
                 .isEqualTo(OCCUPYING);
+    }
+
+    @Test
+    void aCallUnderNoLimitCountsAsInUseForAsLongAsATicketWouldHaveLasted() {
+        for (SlotUse use : List.of(SlotUse.WHOLE_CALL, SlotUse.FIRST_CALLBACK, SlotUse.OPENING_ONLY)) {
+            var random = new Random(24);
+            for (int life = 0; life < 200; life++) {
+                int withTicket = after(use, ENTER, ASK, GRANT);
+                int without = after(use, ENTER, Event.ADMIT_UNDER_NO_LIMIT);
+                for (int step = 0; step < 8; step++) {
+                    assertThat(has(without, OCCUPYING)).isEqualTo(has(withTicket, HAS_TICKET | OCCUPYING));
+                    Event event = List.of(ENTER, EXIT, EXIT, CLOSE, ASK).get(random.nextInt(5));
+                    if (event != EXIT || !CallState.isIdle(without)) {
+                        withTicket = CallState.next(withTicket, event, use);
+                        without = CallState.next(without, event, use);
+                    }
+                }
+            }
+        }
+    }
+
+    @Test
+    void outsideACallbackOnlyATicketAdmitsACall() {
+        assertThat(phase(after(SlotUse.WHOLE_CALL, Event.ADMIT_UNDER_NO_LIMIT))).isEqualTo(NEW);
     }
 
     @Test
@@ -108,11 +134,7 @@ class CallStateTest {
                 int callbacks = from.callbacks + (event == ENTER ? 1 : event == EXIT ? -1 : 0);
                 if (callbacks >= 0 && callbacks <= 3) {
                     var to = new Reached(CallState.next(from.state, event, use), callbacks);
-                    check(
-                            from.state,
-                            to.state,
-                            callbacks,
-                            use == SlotUse.UNTIL_CLOSED ? CallState.LET_GO | CLOSED : CLOSED);
+                    check(from.state, to.state, callbacks, use);
                     if (seen.add(to)) {
                         unexplored.add(to);
                     }
@@ -123,7 +145,8 @@ class CallStateTest {
         assertThat(seen).anyMatch(reached -> has(reached.state, ENDED));
     }
 
-    private static void check(int before, int after, int callbacks, int over) {
+    private static void check(int before, int after, int callbacks, SlotUse use) {
+        int over = use == SlotUse.UNTIL_CLOSED ? CallState.LET_GO | CLOSED : CLOSED;
         int gained = after & ~before;
         assertThat(has(gained, HAS_TICKET) && phase(before) != NEW)
                 .as("a second ticket")
@@ -134,10 +157,10 @@ class CallStateTest {
         assertThat(has(after, HAS_TICKET) && has(after, OCCUPYING))
                 .as("two slots")
                 .isFalse();
-        assertThat(callbacks == 0 && has(after, OCCUPYING))
+        assertThat(callbacks == 0 && use != SlotUse.WHOLE_CALL && has(after, OCCUPYING))
                 .as("an idle stream in use")
                 .isFalse();
-        assertThat(callbacks == 0 && (after & over) == over && has(after, HAS_TICKET))
+        assertThat(callbacks == 0 && (after & over) == over && has(after, HAS_TICKET | OCCUPYING))
                 .as("a leak")
                 .isFalse();
         assertThat(callbacks > 0 && phase(after) == ADMITTED && has(before & ~after, HAS_TICKET | OCCUPYING))
