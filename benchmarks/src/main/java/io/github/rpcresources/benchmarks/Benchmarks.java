@@ -1,5 +1,7 @@
 package io.github.rpcresources.benchmarks;
 
+import static java.util.Map.entry;
+
 import io.github.rpcresources.benchmarks.background.ExecutorSuite;
 import io.github.rpcresources.benchmarks.control.ControlSuite;
 import io.github.rpcresources.benchmarks.harness.Suite;
@@ -11,33 +13,25 @@ import io.github.rpcresources.benchmarks.overload.FairnessSuite;
 import io.github.rpcresources.benchmarks.overload.OverloadSuite;
 import io.github.rpcresources.benchmarks.soak.SoakSuite;
 import io.github.rpcresources.benchmarks.streams.StreamsSuite;
+import io.github.rpcresources.benchmarks.unary.UnarySuite;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** Runs one suite, and prints its figures as Markdown. Run it on a machine that is doing nothing else. */
 public final class Benchmarks {
-    private static final Map<String, Suite> SUITES = new TreeMap<>(Map.of(
-            "streams",
-            new StreamsSuite(),
-            "recording",
-            new RecordingSuite(),
-            "overhead",
-            new OverheadSuite(),
-            "ledger",
-            new LedgerSuite(),
-            "soak",
-            new SoakSuite(),
-            "endpoint",
-            new EndpointSuite(),
-            "overload",
-            new OverloadSuite(),
-            "fairness",
-            new FairnessSuite(),
-            "executor",
-            new ExecutorSuite(),
-            "control",
-            new ControlSuite()));
+    private static final Map<String, Suite> SUITES = new TreeMap<>(Map.ofEntries(
+            entry("unary", new UnarySuite()),
+            entry("streams", new StreamsSuite()),
+            entry("recording", new RecordingSuite()),
+            entry("overhead", new OverheadSuite()),
+            entry("ledger", new LedgerSuite()),
+            entry("soak", new SoakSuite()),
+            entry("endpoint", new EndpointSuite()),
+            entry("overload", new OverloadSuite()),
+            entry("fairness", new FairnessSuite()),
+            entry("executor", new ExecutorSuite()),
+            entry("control", new ControlSuite())));
 
     private Benchmarks() {}
 

@@ -3,6 +3,7 @@ package io.github.rpcresources.benchmarks.harness;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Writer;
@@ -18,7 +19,7 @@ import java.util.stream.Stream;
 /**
  * Another JVM that answers each line it is sent with one line. It ends when its input does, so it outlives no parent.
  */
-public final class Child implements AutoCloseable {
+public final class Child implements Closeable {
     static final String CLASS_PATH = System.getProperty("java.class.path");
     static final List<String> FIXED_HEAP = List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch");
     private static final String COMPILING = "compiling";
