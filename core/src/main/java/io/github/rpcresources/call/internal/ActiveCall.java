@@ -240,6 +240,9 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         life.useSlots(served.workload(), holder == null ? use : SlotUse.EXEMPT);
         life.stopThrough(transport);
         claim = life;
+        if (life.isAbandoned()) {
+            billAsWaste();
+        }
         if (served.budget() != null) {
             budget = new CallBudget(this, calls.checkpoints());
         }

@@ -94,7 +94,7 @@ final class CallState {
         int phase = phase(state);
         boolean stream = use == SlotUse.FIRST_CALLBACK || use == SlotUse.OPENING_ONLY;
         int next = switch (event) {
-            case USE_SLOTS -> phase == NEW && use == SlotUse.EXEMPT ? withPhase(state, ADMITTED) : state;
+            case USE_SLOTS -> use == SlotUse.EXEMPT ? withPhase(state, ADMITTED) : state;
             case ADMIT_UNDER_NO_LIMIT ->
                 phase == NEW && !isIdle(state) && use != SlotUse.UNTIL_CLOSED
                         ? withPhase(state, ADMITTED) | OCCUPYING

@@ -147,6 +147,20 @@ class ActiveCallTest {
     }
 
     @Test
+    void oneThatTakesNoSlotAndIsCancelledBeforeItStartsIsAllWaste() {
+        Plan health = rig.calls.method("grpc.health.v1.Health/Check", "unary");
+        ActiveCall call = rig.calls.begin();
+        call.life().decide(Ending.CLIENT);
+        call.life().close();
+
+        call.serve(health, SlotUse.WHOLE_CALL, null, reason -> {});
+        work(call, 70_000);
+        call.finish();
+
+        assertThat(health.stats().account().abandonedNanos()).isEqualTo(70_000);
+    }
+
+    @Test
     void aRequestsTaskIsInItsRouteAndInTheLedgersTasks() {
         ActiveCall call = begin();
         Account task = call.forTask();
