@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.call.CallHandle;
 import io.github.rpcresources.cpu.CpuScope;
+import io.github.rpcresources.cpu.internal.Account;
 import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.DefaultWorkContext;
@@ -23,20 +24,24 @@ public final class BoundCall implements CallHandle {
     private final ActiveCall call;
     private final DefaultWorkContext workContext;
 
-    private BoundCall(ActiveCall call) {
+    private BoundCall(ActiveCall call, DefaultWorkContext workContext) {
         this.call = call;
-        this.workContext = call.workContext();
+        this.workContext = workContext;
     }
 
     /** Returns the handle on the call that this thread works for, if any. */
     public static Optional<CallHandle> current(Ledger ledger) {
         AccountStack accountStack = ledger.accountStack();
-        Origin origin = accountStack.origin();
-        ActiveCall call = ActiveCall.behind(accountStack.followed());
-        if (call == null && origin != null && origin.call() instanceof ActiveCall named) {
-            call = named;
+        Account account = accountStack.followed();
+        ActiveCall billed = ActiveCall.behind(account);
+        if (billed != null) {
+            // In a request's task, the account is not the call itself.
+            return Optional.of(new BoundCall(billed, new DefaultWorkContext(ledger, account, billed)));
         }
-        return Optional.ofNullable(call).map(BoundCall::new);
+        Origin origin = accountStack.origin();
+        return origin != null && origin.call() instanceof ActiveCall named
+                ? Optional.of(new BoundCall(named, named.workContext()))
+                : Optional.empty();
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.time.Duration.ofNanos;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.RouteSnapshot;
+import io.github.rpcresources.call.CallHandle;
 import io.github.rpcresources.cpu.internal.Account;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.policy.Priority;
@@ -171,6 +172,19 @@ class ActiveCallTest {
 
         assertThat(ActiveCall.behind(task)).isSameAs(call);
         assertThat(orders.stats().account().cpuNanos()).isEqualTo(70_000);
+        assertThat(ledger.tasks().cpuNanos()).isEqualTo(70_000);
+        assertThat(ledger.routes().cpuNanos()).isZero();
+    }
+
+    @Test
+    void workThatARequestsTaskHandsOnThroughItsHandleCountsAsTheTasks() {
+        ActiveCall call = begin();
+        int mark = ledger.accountStack().enter(call.forTask());
+        CallHandle handle = BoundCall.current(ledger).orElseThrow();
+        ledger.accountStack().exit(mark);
+
+        handle.runnable(() -> clocks.work(ofNanos(70_000))).run();
+
         assertThat(ledger.tasks().cpuNanos()).isEqualTo(70_000);
         assertThat(ledger.routes().cpuNanos()).isZero();
     }
