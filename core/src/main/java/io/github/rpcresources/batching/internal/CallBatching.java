@@ -82,6 +82,7 @@ public final class CallBatching {
     }
 
     /** Returns an executor that gives each task a wake-up of its own, as stock's does. */
+    @SuppressWarnings("UnnecessaryMethodReference") // The app must not be able to shut the pool down.
     public Executor unbatched() {
         return pool::execute;
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.testing.Races;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -30,6 +31,7 @@ class BatchingExecutorModelCheckTest {
     public static void main(String[] args) {
         search(() -> tasksMeet(BatchingExecutorModelCheckTest::startThread));
         search(BatchingExecutorModelCheckTest::aTaskComesAsTheWorkerLeaves);
+        search(BatchingExecutorModelCheckTest::aTaskComesAsAWorkerArrivesInVain);
         search(BatchingExecutorModelCheckTest::theFirstThreadIsRefused);
         System.out.println("The executor's races showed no fault");
         try {
@@ -77,6 +79,26 @@ class BatchingExecutorModelCheckTest {
         executor.execute(ran::add);
         executor.execute(ran::add);
         ran.await(2);
+    }
+
+    /** The first worker runs both tasks, so the one that it sent for finds none. */
+    private static void aTaskComesAsAWorkerArrivesInVain() {
+        var sentFor = new ArrayDeque<Runnable>();
+        var executor = new BatchingExecutor(sentFor::add);
+        executor.execute(() -> {});
+        executor.execute(() -> {});
+        sentFor.remove().run();
+        Runnable inVain = sentFor.remove();
+        var left = new Count();
+        var ran = new Count();
+        startThread(() -> {
+            inVain.run();
+            left.add();
+        });
+        executor.execute(ran::add);
+        left.await(1);
+        sentFor.forEach(Runnable::run);
+        check(ran.get() == 1, "a task was left with no worker");
     }
 
     /** A task runs once if it was accepted, and never otherwise. Only the one whose thread was refused may be turned away. */
