@@ -3,6 +3,7 @@ package io.github.rpcresources.batching;
 import static io.github.rpcresources.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.rpcresources.compat.internal.CallExecutor;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
@@ -14,8 +15,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -76,5 +80,59 @@ class InboxTakingTurnsTest {
         assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
 
         assertThat(handledAtPing.get() - slowFrom).isLessThan(100);
+    }
+
+    /** The thread is still in the call's own queue when the loop could have the next drain there, as when the loop took its core. */
+    @Test
+    void anUploadGivesWayAfterOneMessageThoughItsThreadIsSlowToLeave() {
+        CompletableFuture<Integer> handledAtOtherTask = new CompletableFuture<>();
+        rpc.serverSetup = server -> server.executor(oneThread);
+
+        uploadReadAhead(20, call -> {
+            Work.sleep(Duration.ofMillis(2));
+            oneThread.execute(() -> handledAtOtherTask.complete(handled.get()));
+            CallExecutor.of(call).callbacks().execute(() -> Work.sleep(Duration.ofMillis(2)));
+        });
+
+        assertThat(handledAtOtherTask.join()).isEqualTo(1);
+    }
+
+    @Test
+    void anUploadGoesOnThoughTheExecutorTakesNoTaskButGrpcs() {
+        AtomicInteger refused = new AtomicInteger();
+        rpc.serverSetup = server -> server.executor(task -> {
+            if (!task.getClass().getName().startsWith("io.grpc.")) {
+                refused.incrementAndGet();
+                throw new RejectedExecutionException();
+            }
+            oneThread.execute(task);
+        });
+
+        uploadReadAhead(5, call -> Work.sleep(Duration.ofMillis(2)));
+
+        assertThat(refused).hasPositiveValue();
+    }
+
+    /** Returns when the handler has had all the messages. It gets the first once all have been read ahead. */
+    private void uploadReadAhead(int messages, Consumer<ServerCall<?, ?>> handler) {
+        rpc.settings.batching(batching -> batching.enabled(true));
+        rpc.serve(Rpc.UPLOAD, (call, headers) -> {
+                    upload.complete(call);
+                    return new ServerCall.Listener<byte[]>() {
+                        @Override
+                        public void onMessage(byte[] message) {
+                            handler.accept(call);
+                            handled.incrementAndGet();
+                            call.request(1);
+                        }
+                    };
+                })
+                .start();
+        Exchange client = rpc.open(Rpc.UPLOAD);
+        Rpc.upTo(messages).forEach(i -> client.send(Rpc.numbered(i)));
+        upload.join();
+        eventually(() -> rpc.batching(Rpc.UPLOAD, "server").readAheadMessages() == messages);
+        upload.join().request(1);
+        eventually(() -> handled.get() == messages);
     }
 }

@@ -1,8 +1,10 @@
 package io.github.rpcresources.batching.internal;
 
+import io.github.rpcresources.compat.internal.CallExecutor;
 import io.github.rpcresources.compat.internal.TransportStream;
 import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.ServerCall;
+import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,7 @@ public final class BatchedStream {
             boolean sends,
             boolean receives,
             DrainListener drains,
+            Executor shared,
             BooleanSupplier cancelled) {
         BatchingSettings settings = batching.settings();
         SendAllowance granted = sends ? new SendAllowance(transport, settings.maxBytes(), batching.memory) : null;
@@ -30,7 +33,14 @@ public final class BatchedStream {
                         sink -> new Outbox(transport, sink, settings.maxBytes(), granted, stats, System::nanoTime));
         this.inbox = receives
                 ? transport.readInto(source -> new Inbox(
-                        source, settings.readAheadBytes(), batching.memory, stats, drains, cancelled, this::flush))
+                        source,
+                        settings.readAheadBytes(),
+                        batching.memory,
+                        stats,
+                        drains,
+                        shared,
+                        cancelled,
+                        this::flush))
                 : null;
     }
 
@@ -44,6 +54,7 @@ public final class BatchedStream {
             stats.note(bare == null ? FallbackReason.WRAPPED_SERVER_CALL : FallbackReason.TRANSPORT);
             return null;
         }
+        CallExecutor executor = CallExecutor.of(bare);
         MethodType type = call.getMethodDescriptor().getType();
         // An interceptor outside ours may move callbacks to another thread, and so out of the drain.
         return new BatchedStream(
@@ -53,6 +64,7 @@ public final class BatchedStream {
                 !type.serverSendsOneMessage(),
                 !type.clientSendsOneMessage(),
                 bare == call ? drains : DrainListener.NONE,
+                executor == null ? Runnable::run : executor.shared(),
                 call::isCancelled);
     }
 

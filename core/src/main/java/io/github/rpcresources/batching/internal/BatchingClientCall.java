@@ -89,6 +89,7 @@ final class BatchingClientCall<Q, R> extends ForwardingClientCall<Q, R> {
                 !type.clientSendsOneMessage(),
                 !type.serverSendsOneMessage(),
                 DrainListener.NONE,
+                Runnable::run,
                 () -> cancelled);
         if (appChoseThreshold) {
             attempt.leaveReadyThresholdToApp();

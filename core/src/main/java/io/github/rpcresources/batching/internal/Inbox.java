@@ -5,6 +5,7 @@ import io.github.rpcresources.compat.internal.TransportStream;
 import java.io.InputStream;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -37,6 +38,10 @@ final class Inbox implements TransportStream.Reader, MemoryBudget.Holder {
     private final int budgetBytes;
     private final MemoryBudget.Reservation memory;
     private final DrainListener listener;
+
+    /** The executor behind the call's own queue, or one that runs a task on the spot if that is not known. */
+    private final Executor shared;
+
     private final BooleanSupplier cancelled;
     private final Runnable beforeFailure;
     private final AtomicLong requested = new AtomicLong();
@@ -89,6 +94,7 @@ final class Inbox implements TransportStream.Reader, MemoryBudget.Holder {
             MemoryBudget allStreams,
             StreamStats stats,
             DrainListener listener,
+            Executor shared,
             BooleanSupplier cancelled,
             Runnable beforeFailure) {
         this.inbound = inbound;
@@ -96,6 +102,7 @@ final class Inbox implements TransportStream.Reader, MemoryBudget.Holder {
         this.reader = new FrameReader(inbound, memory, stats);
         this.budgetBytes = budgetBytes;
         this.listener = listener;
+        this.shared = shared;
         this.cancelled = cancelled;
         this.beforeFailure = beforeFailure;
     }
@@ -260,6 +267,19 @@ final class Inbox implements TransportStream.Reader, MemoryBudget.Holder {
         }
     }
 
+    /**
+     * Asks for the next drain from behind the tasks that are waiting for a thread. A thread runs the call's own queue until
+     * that is empty, so the call would keep this one if the drain got there first. A loop that is woken now is often that
+     * quick, since it may take this thread's core.
+     */
+    private void askForPumpBehindOthers() {
+        try {
+            shared.execute(this::askForPump);
+        } catch (RuntimeException | OutOfMemoryError fullOrOutOfThreads) {
+            askForPump();
+        }
+    }
+
     /** One turn on the call's executor. grpc-java takes from it until it gives null, even after a callback throws. */
     private final class Drain implements Supplier<@Nullable InputStream> {
         private @Nullable InboundChunk chunk;
@@ -338,11 +358,6 @@ final class Inbox implements TransportStream.Reader, MemoryBudget.Holder {
             }
         }
 
-        /**
-         * The next drain comes by way of the event loop. Scheduled from here, it would join the call's own queue, which
-         * this same thread runs until it is empty. A loop that is quicker than this thread's return still puts it there,
-         * and then the call has another turn.
-         */
         private void tryToEnd(boolean turnIsOver) {
             boolean pump;
             synchronized (Inbox.this) {
@@ -359,7 +374,9 @@ final class Inbox implements TransportStream.Reader, MemoryBudget.Holder {
             }
             ended = true;
             listener.drainEnded();
-            if (pump) {
+            if (pump && turnIsOver) {
+                askForPumpBehindOthers();
+            } else if (pump) {
                 askForPump();
             }
         }

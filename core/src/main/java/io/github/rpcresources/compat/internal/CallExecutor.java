@@ -19,9 +19,10 @@ import org.jspecify.annotations.Nullable;
  * The executor on which grpc-java runs one call's callbacks. It has no API for that.
  *
  * @param callbacks the call's own queue in front of the app's executor, or null under {@code directExecutor}
+ * @param shared the app's executor itself, where the call competes with others for a thread
  * @param isPerCall whether the server's {@code callExecutor} chose that executor
  */
-public record CallExecutor(@Nullable Executor callbacks, boolean isPerCall) {
+public record CallExecutor(@Nullable Executor callbacks, Executor shared, boolean isPerCall) {
     static final Probe<Members> PROBE = Probe.of(
             "grpc-java",
             "Calls that wait for a slot will resume on a pool of ours, or on the executor given to withExecutor,"
@@ -64,9 +65,11 @@ public record CallExecutor(@Nullable Executor callbacks, boolean isPerCall) {
             if (listener == null || !dispatcher.isInstance(listener)) {
                 return null;
             }
-            return get(callQueue, listener) instanceof SerializingExecutor queue
-                    ? new CallExecutor(queue, get(queuesExecutor, queue) != get(serversExecutor, listener))
-                    : new CallExecutor(null, false);
+            if (!(get(callQueue, listener) instanceof SerializingExecutor queue)) {
+                return new CallExecutor(null, Runnable::run, false);
+            }
+            var shared = (Executor) get(queuesExecutor, queue);
+            return new CallExecutor(queue, shared, shared != get(serversExecutor, listener));
         }
 
         private @Nullable Object listenerOf(ServerStream stream) {
