@@ -2,6 +2,7 @@ package io.github.rpcresources.grpc;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.rpcresources.batching.internal.MessageInputStream;
 import io.github.rpcresources.cpu.internal.AccountStack;
 import io.grpc.ForwardingServerCall.SimpleForwardingServerCall;
 import io.grpc.Metadata;
@@ -86,6 +87,10 @@ class BilledMarshaller<T> implements Marshaller<T> {
 
     @Override
     public final T parse(InputStream request) {
+        if (request instanceof MessageInputStream readAhead && readAhead.isBracketed()) {
+            return marshaller.parse(
+                    request); // Its whole drain is billed, and its bytes stay for as long as they are kept.
+        }
         TrackedCall<?, ?> call = CallTracer.currentCall();
         if (call == null) {
             return marshaller.parse(request);

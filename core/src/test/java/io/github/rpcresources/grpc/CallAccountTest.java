@@ -36,6 +36,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -45,6 +46,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Covers {@link BilledMarshaller} and {@code Nanos}. */
 class CallAccountTest {
@@ -161,6 +163,50 @@ class CallAccountTest {
         assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
 
         assertBilled(Rpc.UNARY, 0.07);
+    }
+
+    /** An interceptor outside ours that wraps the call keeps a drain from being billed as a whole. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theParsingOfRequestsThatWereReadAheadIsBilled(boolean wrappedOutside) {
+        Marshaller<byte[]> costly = new Marshaller<>() {
+            @Override
+            public InputStream stream(byte[] value) {
+                return Rpc.BYTES.stream(value);
+            }
+
+            @Override
+            public byte[] parse(InputStream stream) {
+                Work.spin(ofMillis(10));
+                return Rpc.BYTES.parse(stream);
+            }
+        };
+        CompletableFuture<ServerCall<?, ?>> served = new CompletableFuture<>();
+        rpc.settings.batching(batching -> batching.enabled(true));
+        rpc.afterWiring = server -> {
+            if (wrappedOutside) {
+                server.intercept(Rpc.beforeEachResponse(() -> {}));
+            }
+        };
+        rpc.serve(Rpc.UPLOAD.toBuilder(costly, Rpc.BYTES).build(), (call, headers) -> {
+                    served.complete(call);
+                    return new ServerCall.Listener<byte[]>() {
+                        @Override
+                        public void onHalfClose() {
+                            Rpc.answer(call);
+                        }
+                    };
+                })
+                .start();
+        Exchange upload = rpc.open(Rpc.UPLOAD).reading();
+        Rpc.upTo(10).forEach(i -> upload.send(Rpc.numbered(i)));
+        served.join();
+        eventually(() -> rpc.batching(Rpc.UPLOAD, "server").readAheadMessages() == 10);
+
+        served.join().request(10);
+
+        assertThat(upload.halfClose().code()).isEqualTo(Status.Code.OK);
+        eventually(() -> rpc.figures(Rpc.UPLOAD).cpuSeconds() >= 0.095);
     }
 
     @Test

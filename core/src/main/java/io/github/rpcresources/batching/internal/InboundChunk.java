@@ -28,9 +28,9 @@ final class InboundChunk {
         return position == end;
     }
 
-    InputStream next() {
+    InputStream next(boolean bracketed) {
         int start = position + Frames.PREFIX_BYTES;
         position = start + Frames.bodyLength(frames, position);
-        return new MessageInputStream(frames, start, position);
+        return new MessageInputStream(frames, start, position, bracketed);
     }
 }

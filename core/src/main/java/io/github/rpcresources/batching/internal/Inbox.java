@@ -301,7 +301,7 @@ final class Inbox implements TransportStream.Reader, MemoryBudget.Holder {
                 InboundChunk current = !turnIsOver && hasDemand() ? currentChunk() : null;
                 if (current != null) {
                     delivered++;
-                    InputStream message = current.next();
+                    InputStream message = current.next(listener != DrainListener.NONE);
                     if (current.isSpent()) {
                         drop(current);
                     }

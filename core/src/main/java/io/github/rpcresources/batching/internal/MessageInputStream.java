@@ -12,17 +12,24 @@ import org.jspecify.annotations.Nullable;
  * One message that was read ahead. It offers marshallers all that grpc-java's own stream does. It is like
  * {@code ByteArrayInputStream}, less its lock, which would cost more than the rest of a small read.
  */
-final class MessageInputStream extends InputStream implements KnownLength, HasByteBuffer, Detachable {
+public final class MessageInputStream extends InputStream implements KnownLength, HasByteBuffer, Detachable {
     private final byte[] bytes;
     private final int end;
+    private final boolean bracketed;
     private int position;
     private int mark;
 
-    MessageInputStream(byte[] bytes, int from, int end) {
+    MessageInputStream(byte[] bytes, int from, int end, boolean bracketed) {
         this.bytes = bytes;
         this.position = from;
         this.mark = from;
         this.end = end;
+        this.bracketed = bracketed;
+    }
+
+    /** Returns whether it is being delivered between the two calls of a {@link DrainListener}. */
+    public boolean isBracketed() {
+        return bracketed;
     }
 
     @Override
@@ -68,7 +75,7 @@ final class MessageInputStream extends InputStream implements KnownLength, HasBy
     /** Copies the message, so that the app does not pin its neighbours by keeping it. */
     @Override
     public InputStream detach() {
-        var detached = new MessageInputStream(Arrays.copyOfRange(bytes, mark, end), 0, end - mark);
+        var detached = new MessageInputStream(Arrays.copyOfRange(bytes, mark, end), 0, end - mark, false);
         detached.position = position - mark;
         position = end;
         mark = end;
