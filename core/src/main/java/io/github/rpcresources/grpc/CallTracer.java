@@ -7,6 +7,7 @@ import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.call.internal.Ending;
 import io.github.rpcresources.compat.internal.CancellableContexts;
+import io.github.rpcresources.compat.internal.TotalsTracer;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.grpc.Attributes;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * hears from the transport itself, which no executor can hold up or reject. It is also the way to the {@link TrackedCall}, since
  * grpc-java attaches its {@code Context} around every callback and every parse.
  */
-final class CallTracer extends ServerStreamTracer {
+final class CallTracer extends ServerStreamTracer implements TotalsTracer {
     static final Attributes.Key<CallTracer> ATTRIBUTE = Attributes.Key.create("rpc-resources-call");
     private static final Context.Key<CallTracer> KEY = Context.key("rpc-resources-call");
 
@@ -172,6 +173,22 @@ final class CallTracer extends ServerStreamTracer {
     public void outboundMessageSent(int sequence, long wireBytes, long uncompressedBytes) {
         if (call != null) {
             requireNonNull(traffic).countMessage(wireBytes);
+        }
+    }
+
+    /** Nothing is read ahead before the call is attached, so none of these is early. */
+    @Override
+    public void received(int messages, int bytes) {
+        requestBytes += bytes;
+        if (call != null) {
+            requireNonNull(traffic).countMessages(messages, bytes);
+        }
+    }
+
+    @Override
+    public void sent(int messages, int bytes) {
+        if (call != null) {
+            requireNonNull(traffic).countMessages(messages, bytes);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.github.rpcresources.grpc;
 
+import io.github.rpcresources.compat.internal.TotalsTracer;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.TrafficCounters;
 import io.grpc.CallOptions;
@@ -33,7 +34,7 @@ final class ClientTransportAccounting extends ClientStreamTracer.Factory impleme
         return new Tracer();
     }
 
-    private final class Tracer extends ClientStreamTracer {
+    private final class Tracer extends ClientStreamTracer implements TotalsTracer {
         @Override
         public void outboundHeaders() {
             ledger.noteTransportThread();
@@ -47,6 +48,16 @@ final class ClientTransportAccounting extends ClientStreamTracer.Factory impleme
         @Override
         public void outboundMessageSent(int sequence, long wireBytes, long uncompressedBytes) {
             load.countMessage(wireBytes);
+        }
+
+        @Override
+        public void received(int messages, int bytes) {
+            load.countMessages(messages, bytes);
+        }
+
+        @Override
+        public void sent(int messages, int bytes) {
+            load.countMessages(messages, bytes);
         }
     }
 }

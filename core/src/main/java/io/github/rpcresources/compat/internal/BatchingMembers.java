@@ -9,6 +9,7 @@ import static io.github.rpcresources.compat.internal.Reflection.type;
 
 import io.grpc.Compressor;
 import io.grpc.ForwardingChannelBuilder2;
+import io.grpc.StreamTracer;
 import io.grpc.internal.AbstractClientStream;
 import io.grpc.internal.AbstractServerStream;
 import io.grpc.internal.AbstractStream;
@@ -81,6 +82,8 @@ final class BatchingMembers {
     final Field deframerEnding = field(MessageDeframer.class, "closeWhenComplete", boolean.class);
     final Field deframerChannelz = field(MessageDeframer.class, "transportTracer", TransportTracer.class);
     final Field channelzReceived = field(TransportTracer.class, "messagesReceived", LongCounter.class);
+    final Field contextTracers = field(StatsTraceContext.class, "tracers", StreamTracer[].class);
+
     final Method builderDelegate = method(ForwardingChannelBuilder2.class, "delegate");
     final Field builderInterceptors = field(ManagedChannelImplBuilder.class, "interceptors", List.class);
 

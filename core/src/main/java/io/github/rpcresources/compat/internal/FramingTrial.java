@@ -42,7 +42,7 @@ final class FramingTrial extends ServerStreamTracer implements MessageDeframer.L
         set(members.framerSink, framer, sink);
         framer.writePayload(new ByteArrayInputStream(new byte[] {7}));
         framer.flush();
-        OutboxFramer.writeFrames(members, framer, new byte[] {0, 0, 0, 0, 1, 7}, 6);
+        OutboxFramer.writeFrames(members, framer, new FrameTracers(members, tracers), new byte[] {0, 0, 0, 0, 1, 7}, 6);
         deframer.request(3);
         boolean waitingForThird =
                 (long) get(members.deframerDemand, deframer) == 1 && (int) get(members.deframerSequence, deframer) == 1;

@@ -35,6 +35,7 @@ final class InboxDeframer<R extends TransportStream.Reader> extends MessageDefra
     private final AbstractStream.TransportState state;
     private final Executor eventLoop;
     private final MessageDeframer stock;
+    private final FrameTracers tracers;
     private final CompositeReadableBuffer unread = new CompositeReadableBuffer();
     private final R reader;
     private int sizeLimit;
@@ -55,6 +56,7 @@ final class InboxDeframer<R extends TransportStream.Reader> extends MessageDefra
         this.state = state;
         this.eventLoop = eventLoop;
         this.stock = (MessageDeframer) get(members.stateStockDeframer, state);
+        this.tracers = new FrameTracers(members, state.getStatsTraceContext());
         this.reader = newReader.apply(this);
     }
 
@@ -197,23 +199,12 @@ final class InboxDeframer<R extends TransportStream.Reader> extends MessageDefra
 
     @Override
     public void consumed(byte[] frames, int from, int to) {
-        StatsTraceContext tracers = state.getStatsTraceContext();
         int last = (int) get(members.deframerSequence, stock);
-        int sequence = last;
-        for (int at = from, length; at < to; at += Frames.PREFIX_BYTES + length) {
-            length = Frames.bodyLength(frames, at);
-            tracers.inboundMessage(++sequence);
-
-            if (length > 0) {
-                tracers.inboundWireSize(length);
-            }
-            tracers.inboundMessageRead(sequence, length, reportsUncompressedSize ? length : -1);
-            tracers.inboundUncompressedSize(length);
-        }
-        set(members.deframerSequence, stock, sequence);
+        int messages = tracers.received(frames, from, to, last + 1, reportsUncompressedSize);
+        set(members.deframerSequence, stock, last + messages);
         // Channelz reads the time of day for each message that it is told of, so it hears of only the last.
         var channelz = (TransportTracer) get(members.deframerChannelz, stock);
-        ((LongCounter) get(members.channelzReceived, channelz)).add(sequence - last - 1L);
+        ((LongCounter) get(members.channelzReceived, channelz)).add(messages - 1L);
         channelz.reportMessageReceived();
         state.bytesRead(to - from);
     }

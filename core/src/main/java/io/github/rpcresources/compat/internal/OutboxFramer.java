@@ -20,6 +20,7 @@ import java.util.function.Function;
 final class OutboxFramer<W extends TransportStream.Writer> extends MessageFramer implements TransportStream.Sink {
     private final BatchingMembers members;
     private final MessageFramer stock;
+    private final FrameTracers tracers;
     private final W writer;
 
     // Copies of the stock framer's settings, which only the sender changes and reads.
@@ -33,6 +34,7 @@ final class OutboxFramer<W extends TransportStream.Writer> extends MessageFramer
                 StatsTraceContext.NOOP);
         this.members = members;
         this.stock = stock;
+        this.tracers = new FrameTracers(members, (StatsTraceContext) get(members.framerTracers, stock));
         this.writer = newWriter.apply(this);
         copySettings();
         stock.flush();
@@ -113,23 +115,16 @@ final class OutboxFramer<W extends TransportStream.Writer> extends MessageFramer
 
     @Override
     public void writeFrames(byte[] frames, int length) {
-        writeFrames(members, stock, frames, length);
+        writeFrames(members, stock, tracers, frames, length);
     }
 
-    static void writeFrames(BatchingMembers members, MessageFramer framer, byte[] frames, int length) {
-        var tracers = (StatsTraceContext) get(members.framerTracers, framer);
+    static void writeFrames(
+            BatchingMembers members, MessageFramer framer, FrameTracers tracers, byte[] frames, int length) {
         int last = (int) get(members.framerSequence, framer);
-        int sequence = last;
-        for (int at = 0, size; at < length; at += Frames.PREFIX_BYTES + size) {
-            size = Frames.bodyLength(frames, at);
-            tracers.outboundMessage(++sequence);
-            tracers.outboundUncompressedSize(size);
-            tracers.outboundWireSize(size);
-            tracers.outboundMessageSent(sequence, size, size);
-        }
-        set(members.framerSequence, framer, sequence);
+        int messages = tracers.sent(frames, length, last + 1);
+        set(members.framerSequence, framer, last + messages);
         WritableBuffer buffer = ((WritableBufferAllocator) get(members.framerAllocator, framer)).allocate(length);
         buffer.write(frames, 0, length);
-        ((MessageFramer.Sink) get(members.framerSink, framer)).deliverFrame(buffer, false, true, sequence - last);
+        ((MessageFramer.Sink) get(members.framerSink, framer)).deliverFrame(buffer, false, true, messages);
     }
 }

@@ -30,6 +30,11 @@ public final class TrafficCounters {
         bytes.add(Math.max(0, wireBytes));
     }
 
+    public void countMessages(int count, long wireBytes) {
+        messages.add(count);
+        bytes.add(wireBytes);
+    }
+
     public long calls() {
         return calls.sum();
     }
