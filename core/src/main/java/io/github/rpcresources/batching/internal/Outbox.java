@@ -4,6 +4,7 @@ import io.github.rpcresources.compat.internal.Frames;
 import io.github.rpcresources.compat.internal.TransportStream;
 import io.grpc.Status;
 import java.io.InputStream;
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * <p>As in Nagle's algorithm, a message that finds the stream with nothing queued goes out at once, the stock way.
  * Otherwise the event loop has work to do anyway, so the message opens a batch and asks the loop to flush it, and those
  * that follow meanwhile join it. Only a {@link WriteBatchScope} or a {@link LingeringFlush} puts that off.
+ *
+ * <p>A stream that is sending back to back opens a batch even with nothing queued. Its queue empties whenever the loop
+ * catches up, and each message that then went alone would wake the loop again, for a write of its own.
  *
  * <p>One thread at a time sends, and any may flush. The monitor is held from sealing a batch until it is written, which
  * keeps batches in order. No marshaller runs under it, so the event loop never waits for the app.
@@ -35,7 +39,7 @@ final class Outbox implements TransportStream.Writer {
 
     // Hints from the last write, so a stale one does no harm.
     private int lastBatchBytes;
-    private int lastBatchMessages;
+    private boolean backToBack;
 
     Outbox(
             TransportStream transport,
@@ -74,9 +78,8 @@ final class Outbox implements TransportStream.Writer {
     private void pack(InputStream message, int length) {
         WriteBatchScope hold = WriteBatchScope.current();
         Batch open = unwritten.get();
-        if (open == null && hold == null && transport.queuedBytes() == 0) {
+        if (open == null && hold == null && !backToBack && transport.queuedBytes() == 0) {
             sink.writeMessage(message);
-            lastBatchMessages = 1;
             stats.countBatch(1, Frames.PREFIX_BYTES + length, FlushCause.ALONE);
         } else if (open == null || open.hold != hold || !open.hasRoomFor(length)) {
             if (open != null && open.size() > 0) {
@@ -108,12 +111,8 @@ final class Outbox implements TransportStream.Writer {
             }
         };
         try {
-            transport
-                    .eventLoop()
-                    .execute(
-                            lastBatchMessages < MESSAGES_WORTH_LINGERING
-                                    ? flush
-                                    : new LingeringFlush(batch::size, flush, transport.eventLoop(), nanoClock));
+            Executor loop = transport.eventLoop();
+            loop.execute(backToBack ? new LingeringFlush(batch::size, flush, loop, nanoClock) : flush);
         } catch (RejectedExecutionException loopHasShutDown) {
             flush.run();
         }
@@ -146,9 +145,9 @@ final class Outbox implements TransportStream.Writer {
         try {
             // Nobody would get it otherwise, and grpc-java 1.63.0 leaks a buffer written to a stream that is gone.
             if (size > 0 && !transport.isGone() && !sink.isClosed()) {
-                lastBatchBytes = size;
-                lastBatchMessages = Frames.count(batch.bytes(), size);
-                stats.countBatch(lastBatchMessages, size, cause);
+                int messages = Frames.count(batch.bytes(), size);
+                notePace(messages, size);
+                stats.countBatch(messages, size, cause);
                 allowance.beforeWrite(size);
                 sink.writeFrames(batch.bytes(), size);
             }
@@ -159,6 +158,15 @@ final class Outbox implements TransportStream.Writer {
                     .withCause(e));
         } finally {
             unwritten.compareAndSet(batch, null);
+        }
+    }
+
+    /** A short batch behind a backlog says nothing of its sender, which flow control has cut off. */
+    private void notePace(int messages, int size) {
+        boolean many = messages >= MESSAGES_WORTH_LINGERING;
+        if (many || !backToBack || transport.queuedBytes() < TransportStream.STOCK_READY_THRESHOLD) {
+            backToBack = many;
+            lastBatchBytes = size;
         }
     }
 

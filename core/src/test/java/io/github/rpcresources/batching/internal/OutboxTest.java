@@ -97,6 +97,38 @@ class OutboxTest {
     }
 
     @Test
+    void aStreamThatSendsBackToBackGoesOnBatchingWhenItsQueueEmptiesButNotAfterAPause() {
+        send(21);
+        turnOfTheLoopAfter(0);
+        wire.queued = 0;
+
+        send(2);
+        turnOfTheLoopAfter(10);
+        turnOfTheLoopAfter(10);
+        wire.queued = 0;
+        send(1);
+
+        assertThat(wire.writes).containsExactly(1, 20, 2, 1);
+        assertThat(wire.tasks).isEmpty();
+    }
+
+    @Test
+    void aSenderThatFlowControlCutOffIsStillSendingBackToBack() {
+        send(21);
+        turnOfTheLoopAfter(0);
+        wire.queued = TransportStream.STOCK_READY_THRESHOLD;
+        send(1);
+        turnOfTheLoopAfter(10);
+        wire.queued = 0;
+
+        send(3);
+        turnOfTheLoopAfter(10);
+        turnOfTheLoopAfter(10);
+
+        assertThat(wire.writes).containsExactly(1, 20, 1, 3);
+    }
+
+    @Test
     void aBatchThatKeepsGrowingLeavesWithinFiftyMicroseconds() {
         send(21);
         turnOfTheLoopAfter(0);
