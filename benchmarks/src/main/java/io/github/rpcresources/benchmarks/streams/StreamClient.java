@@ -59,7 +59,8 @@ public final class StreamClient implements Child.Answerer {
                 port -> {
                     ManagedChannelBuilder<?> builder = Local.channel(port);
                     if (resources != null) {
-                        GrpcResources.of(resources).install(builder);
+                        GrpcResources grpc = GrpcResources.of(resources);
+                        grpc.install(setup.batches() ? builder.executor(grpc.batchingExecutor()) : builder);
                     }
                     return builder.build();
                 },

@@ -48,6 +48,9 @@ public final class StreamServer {
             builder.addService(service);
         } else {
             GrpcResources grpc = GrpcResources.of(resources);
+            if (setup.batches()) {
+                builder.executor(grpc.batchingExecutor());
+            }
             grpc.install(builder.addService(grpc.instrument(service)));
         }
         answer(builder.build().start().getPort(), Instruments.of(setup, resources));
