@@ -17,7 +17,6 @@ final class BesideUploads {
     static final String TITLE = "Unary calls beside four busy uploads";
 
     private static final int UPLOADS = 4;
-    private static final int WARM_UP_ROUNDS = 2;
     private static final int ROUNDS = 7;
     private static final Order UPLOAD = order(500);
 
@@ -26,8 +25,7 @@ final class BesideUploads {
     static void run() throws Exception {
         try (Pair ours = pair(Starter.BATCHING);
                 Pair stock = pair(Starter.OFF)) {
-            warmUp(ours);
-            warmUp(stock);
+            warmUp(ours, stock);
             List<Probed> ourRounds = new ArrayList<>();
             List<Probed> stockRounds = new ArrayList<>();
             for (int round = 0; round < ROUNDS; round++) {
@@ -51,14 +49,20 @@ final class BesideUploads {
         return new Pair(spring(starter, Threads.POOL_OF_FOUR), spring(starter));
     }
 
-    /** A round has too few messages to get anything compiled, so fast work goes first. */
-    private static void warmUp(Pair pair) throws IOException, InterruptedException {
-        pair.seconds(Work.UNARY, order(1_500), UPLOADS);
-        pair.seconds(Work.UP, order(10_000), UPLOADS);
-        for (int round = 0; round < WARM_UP_ROUNDS; round++) {
-            round(pair);
+    /** A round has too few messages to get much compiled, so fast work goes first. Both have the same number of rounds. */
+    private static void warmUp(Pair ours, Pair stock) throws IOException, InterruptedException {
+        for (Pair pair : List.of(ours, stock)) {
+            pair.seconds(Work.UNARY, order(1_500), UPLOADS);
+            pair.seconds(Work.UP, order(10_000), UPLOADS);
         }
-        pair.audit();
+        var ourWarmth = new Warmth(ours);
+        var stockWarmth = new Warmth(stock);
+        while (!ourWarmth.isWarm() || !stockWarmth.isWarm()) {
+            ourWarmth.addRound(round(ours).seconds());
+            stockWarmth.addRound(round(stock).seconds());
+        }
+        ours.audit();
+        stock.audit();
     }
 
     private static Probed round(Pair pair) throws IOException {
