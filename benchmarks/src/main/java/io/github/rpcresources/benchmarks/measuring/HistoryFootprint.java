@@ -48,8 +48,7 @@ final class HistoryFootprint {
                 engine.calls().routes(),
                 engine.pools(),
                 engine.scheduler(),
-                engine.batching(),
-                engine.callBatching());
+                engine.batching());
         for (int point = 0; point < 400; point++) {
             methods.forEach(method -> requireNonNull(method.account())
                     .charge(ThreadLocalRandom.current().nextLong(1, 10_000_000), 0));
