@@ -62,7 +62,8 @@ final class Server implements Closeable {
     /** Keeps up a full load of empty calls, and returns the rate of each second. */
     List<Double> flood(int seconds) throws IOException, InterruptedException {
         List<Double> bySecond = new ArrayList<>();
-        try (var load = new H2load(port(), Handler.EMPTY, Callers.MANY.options + " --duration=" + (seconds + 0.2))) {
+        try (var load = new H2load(
+                port(), Handler.EMPTY, Callers.MANY.options + " --duration=" + (seconds * 1000 + 200) + "ms")) {
             Usage before = usage();
             long start = System.nanoTime();
             while (bySecond.size() < seconds) {
@@ -76,9 +77,13 @@ final class Server implements Closeable {
         return bySecond;
     }
 
+    /** Returns how many calls should last that long, going by the latest round. */
+    private long callsFor(double seconds, Handler handler, Callers callers) {
+        return Math.max(callers.inFlight, (long) (seconds * rates.getOrDefault(List.of(handler, callers), 0.0)));
+    }
+
     Round round(Handler handler, Callers callers) throws IOException {
-        double rate = rates.getOrDefault(List.of(handler, callers), 0.0);
-        long calls = Math.max(callers.inFlight, (long) (rate * ROUND_SECONDS));
+        long calls = callsFor(ROUND_SECONDS, handler, callers);
         int port = port();
         Usage before = usage();
         try (var load = new H2load(port, handler, callers.options + " --requests=" + calls)) {
@@ -91,11 +96,13 @@ final class Server implements Closeable {
         }
     }
 
-    /** Returns the p99 in milliseconds of 1,000 empty calls a second, while 200 handlers sleep. */
+    /** Returns the p99 in milliseconds of 1,000 empty calls a second, while 200 handlers sleep. Rounds of those come first. */
     double p99BesideSleepers() throws IOException {
         Path log = Files.createTempFile("latencies", ".tsv");
+        long sleeps = callsFor(1.5, Handler.SLEEP_20_MILLIS, Callers.TWO_HUNDRED);
         int port = port();
-        try (var sleepers = new H2load(port, Handler.SLEEP_20_MILLIS, Callers.TWO_HUNDRED.options + " --duration=1.5");
+        try (var sleepers = new H2load(
+                        port, Handler.SLEEP_20_MILLIS, Callers.TWO_HUNDRED.options + " --requests=" + sleeps);
                 var cheap = new H2load(
                         port,
                         Handler.EMPTY,

@@ -44,6 +44,7 @@ public final class UnaryApp {
     private UnaryApp(Contender contender) {
         Map<String, Object> properties = new HashMap<>(contender.properties());
         properties.put("benchmark.contender", contender.name());
+        properties.put("logging.level.io.grpc.netty", "error"); // A timed run ends with calls in flight.
         this.app = SpringApp.run(List.of(Beans.class), properties);
     }
 

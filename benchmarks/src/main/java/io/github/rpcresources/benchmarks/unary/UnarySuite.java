@@ -26,6 +26,7 @@ import java.util.stream.IntStream;
 /** Unary calls in Spring apps, with batching on and with each executor that an app might choose instead. */
 public final class UnarySuite implements Suite {
     private static final int WARM_UP_SECONDS = 60;
+    private static final int CLIENT_WARM_UP_SECONDS = 45;
     private static final int ROUNDS = 7;
 
     private final Map<Contender, Server> servers = new EnumMap<>(Contender.class);
@@ -55,8 +56,8 @@ public final class UnarySuite implements Suite {
             rate(wanted, "One call at a time", Handler.EMPTY, Callers.ONE);
             rate(wanted, "100 us of CPU", Handler.CPU_100_MICROS, Callers.MANY);
             rate(wanted, "1 ms of CPU", Handler.CPU_1_MILLI, Callers.MANY);
-            rate(wanted, "200 handlers that sleep 20 ms", Handler.SLEEP_20_MILLIS, Callers.TWO_HUNDRED);
-            if (wanted.test("p99")) {
+            if (wanted.test("200 handlers that sleep 20 ms")) {
+                rate(any -> true, "200 handlers that sleep 20 ms", Handler.SLEEP_20_MILLIS, Callers.TWO_HUNDRED);
                 compare("p99 of empty calls beside those, ms", Server::p99BesideSleepers);
             }
             for (Server server : servers.values()) {
@@ -128,7 +129,7 @@ public final class UnarySuite implements Suite {
                 Child client =
                         closer.register(SpringApp.launch(UnaryApp.class, Dependencies.ALL, server.contender.name()));
                 clients.put(server.contender, client);
-                client.ask("call", server.port(), Callers.MANY.inFlight, WARM_UP_SECONDS);
+                client.ask("call", server.port(), Callers.MANY.inFlight, CLIENT_WARM_UP_SECONDS);
             }
             compare(
                     "Java to Java, calls/s",
