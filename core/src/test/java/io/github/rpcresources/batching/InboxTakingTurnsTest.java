@@ -113,6 +113,24 @@ class InboxTakingTurnsTest {
         assertThat(refused).hasPositiveValue();
     }
 
+    @Test
+    void anUploadGoesOnThoughTheExecutorMakesItsSubmitterWaitForItsOnlyThread() {
+        rpc.serverSetup = server -> server.executor(task -> {
+            if (task.getClass().getName().startsWith("io.grpc.")) {
+                oneThread.execute(task); // grpc-java's own rare submits from that thread are not the subject.
+                return;
+            }
+            var itsTurn = new CountDownLatch(1);
+            oneThread.execute(itsTurn::countDown);
+            Work.waitFor(itsTurn);
+            oneThread.execute(task);
+        });
+
+        uploadReadAhead(5, call -> Work.sleep(Duration.ofMillis(2)));
+
+        assertThat(handled).hasValue(5);
+    }
+
     /** Returns when the handler has had all the messages. It gets the first once all have been read ahead. */
     private void uploadReadAhead(int messages, Consumer<ServerCall<?, ?>> handler) {
         rpc.settings.batching(batching -> batching.enabled(true));

@@ -270,14 +270,17 @@ final class Inbox implements TransportStream.Reader, MemoryBudget.Holder {
     /**
      * Asks for the next drain from behind the tasks that are waiting for a thread. A thread runs the call's own queue until
      * that is empty, so the call would keep this one if the drain got there first. A loop that is woken now is often that
-     * quick, since it may take this thread's core.
+     * quick, since it may take this thread's core. It is the loop that submits, as on stock: an executor that makes its
+     * submitter wait for a free thread would never get this one back.
      */
     private void askForPumpBehindOthers() {
-        try {
-            shared.execute(this::askForPump);
-        } catch (RuntimeException | OutOfMemoryError fullOrOutOfThreads) {
-            askForPump();
-        }
+        inbound.execute(() -> {
+            try {
+                shared.execute(this::askForPump);
+            } catch (RuntimeException | OutOfMemoryError fullOrOutOfThreads) {
+                pump();
+            }
+        });
     }
 
     /** One turn on the call's executor. grpc-java takes from it until it gives null, even after a callback throws. */
