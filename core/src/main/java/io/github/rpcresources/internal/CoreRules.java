@@ -37,7 +37,8 @@ final class CoreRules {
                 facts -> UnbilledCpuRules.advise(facts, ledger.strayWork().poolByMethod()));
         advisor.add(
                 Topic.RUNNING,
-                facts -> WakeUpRules.advise(facts, batching.calls().servers()));
+                facts -> WakeUpRules.advise(
+                        facts, batching.calls().servers(), batching.calls().isWanted()));
         advisor.add(Topic.RUNNING, StreamRules::advise);
         advisor.add(Topic.RUNNING, WorkerRules::advise);
         advisor.add(Topic.RUNNING, GroupRules::advise);

@@ -7,6 +7,7 @@ import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
 import io.github.rpcresources.spi.Wiring.ServerExecutor;
+import io.github.rpcresources.util.internal.Nanos;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,13 +23,21 @@ public final class WakeUpRules {
     private static final double LARGE_SHARE = 0.15;
     private static final double BUSY_PER_SECOND = 1000;
 
-    /** A call has a few wake-ups. More than this is other work on those threads, such as the messages of streams. */
-    private static final long MOST_NANOS_PER_CALL = 200_000;
+    /** With less in use, calls seldom come close enough together to share a wake-up. */
+    private static final double BUSY_CORES = 0.5;
+
+    /** A call has a few wake-ups. More than this is other work on those threads, such as parsing or the messages of streams. */
+    private static final long MOST_NANOS_PER_CALL = 100_000;
 
     private WakeUpRules() {}
 
-    /** {@code servers} has the executors that the app's servers are known to have. */
-    public static List<Advice> advise(Facts facts, Set<ServerExecutor> servers) {
+    /**
+     * Gives the advice, if it is due.
+     *
+     * @param servers the executors that the app's servers are known to have
+     * @param isSwitchedOn whether {@code batching.calls} is on already, so that the server must have been built by hand
+     */
+    public static List<Advice> advise(Facts facts, Set<ServerExecutor> servers, boolean isSwitchedOn) {
         if (!servers.equals(Set.of(ServerExecutor.DEFAULT))
                 || !CpuSettings.of(facts.settings()).enabled()) {
             return List.of();
@@ -36,13 +45,14 @@ public final class WakeUpRules {
         Series minute = facts.series().lastMinute();
         double share = (double) minute.get(CoreTotals.UNBILLED_CPU, DEFAULT_POOL)
                 / (double) Math.max(1, minute.sum(CoreTotals.CPU));
-        if (share < LARGE_SHARE || !explains(minute, DEFAULT_POOL)) {
+        double cores = Nanos.toSeconds(minute.sum(CoreTotals.CPU)) / minute.secondsForRate(CoreTotals.CPU);
+        if (cores < BUSY_CORES || share < LARGE_SHARE || !explains(minute, DEFAULT_POOL)) {
             return List.of();
         }
         String finding = Formats.percent(Math.min(1, share))
                 + " of the process's CPU in the last minute went to these threads between calls, mostly on sleeping and waking."
                 + " Each of " + Formats.number(callsPerSecond(minute)) + " calls a second wakes one.";
-        String cure = facts.transports().grpcStacks().isEmpty()
+        String cure = isSwitchedOn || facts.transports().grpcStacks().isEmpty()
                 ? "Pass GrpcResources.batchingExecutor() to the server builder's executor()"
                 : "Set rpc-resources.batching.calls=true and restart";
         return List.of(new Advice(

@@ -32,7 +32,7 @@ class WakeUpRulesTest {
     }
 
     private List<Advice> advice(ServerExecutor executor) {
-        return WakeUpRules.advise(facts, Set.of(executor));
+        return WakeUpRules.advise(facts, Set.of(executor), false);
     }
 
     @Test
@@ -45,6 +45,10 @@ class WakeUpRulesTest {
                 .contains("30% of the process's CPU", "Pass GrpcResources.batchingExecutor()");
         facts.stacks.add("net.devh");
         assertThat(advice(ServerExecutor.DEFAULT)).singleElement().asString().contains("batching.calls=true");
+        assertThat(WakeUpRules.advise(facts, Set.of(ServerExecutor.DEFAULT), true))
+                .singleElement()
+                .asString()
+                .contains("Pass GrpcResources.batchingExecutor()");
     }
 
     @ParameterizedTest
@@ -58,6 +62,8 @@ class WakeUpRulesTest {
     @ParameterizedTest(name = "{0}")
     @CsvSource({
         "an app that is nearly idle, 100, 0.02, 0.01",
+        "calls that come far apart, 2000, 0.15, 0.05",
+        "requests that are dear to parse, 6000, 2, 0.9",
         "handlers that do real work, 1800, 2, 0.08",
         "other work on those threads, 1500, 2, 1"
     })
