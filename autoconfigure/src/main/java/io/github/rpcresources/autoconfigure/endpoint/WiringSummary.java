@@ -39,9 +39,10 @@ final class WiringSummary {
         return !batching.calls().state().equals("off");
     }
 
+    /** An app with no server has nothing to tell yet, since its channels may be made at any time. */
     private String whyCallsAreUnbatched() {
         String reason = batching.calls().reason();
-        return reason != null && asksToBatchCalls() ? " But " + reason + "." : "";
+        return reason != null && asksToBatchCalls() && transports.servesGrpc() ? " But " + reason + "." : "";
     }
 
     private String measured() {

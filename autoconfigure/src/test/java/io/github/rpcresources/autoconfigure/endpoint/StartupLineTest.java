@@ -86,6 +86,13 @@ class StartupLineTest {
     }
 
     @Test
+    void raisesNoDoubtAboutBatchingInAnAppThatOnlyMakesCalls() {
+        app.withPropertyValues("rpc-resources.batching.calls=true")
+                .run(context -> assertThat(context.getBean(StartupLine.class).text())
+                        .contains("Switched on: call batching. Its"));
+    }
+
+    @Test
     void claimsNeitherGrpcNorALimitWhenNothingIsWired() {
         app.withPropertyValues("rpc-resources.slots.limit=4")
                 .run(context -> assertThat(context.getBean(StartupLine.class).text())
