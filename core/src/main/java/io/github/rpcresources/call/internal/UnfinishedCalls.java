@@ -55,7 +55,7 @@ final class UnfinishedCalls {
             }
         }
         overdue.forEach((call, seen) -> {
-            if (seen) {
+            if (seen || call.isFinished()) {
                 overdue.remove(call);
                 call.finish();
             } else {
