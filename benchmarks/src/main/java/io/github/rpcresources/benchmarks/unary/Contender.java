@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 /** An app's choice of executor, for its server and its channel alike. Only ours has the starter switched on. */
 enum Contender {
     OURS("Ours"),
+    /** Our executor in a stock app. The difference from ours is the cost of measuring, so it runs next to that. */
+    UNMEASURED("Ours, not measuring"),
     STOCK("Stock"),
     WORK_STEALING("Work-stealing"),
-    DIRECT("Direct"),
-    /** Our executor in a stock app. The difference from ours is the cost of measuring. */
-    UNMEASURED("Ours, not measuring");
+    DIRECT("Direct");
 
     final String title;
 

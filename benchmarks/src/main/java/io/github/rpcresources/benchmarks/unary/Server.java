@@ -96,19 +96,18 @@ final class Server implements Closeable {
         }
     }
 
-    /** Returns the p99 in milliseconds of 1,000 empty calls a second, while 200 handlers sleep. Rounds of those come first. */
-    double p99BesideSleepers() throws IOException {
+    /** Returns the p99 in milliseconds of 1,000 empty calls a second, beside a load of which rounds have been run. */
+    double p99Beside(Handler handler, Callers callers) throws IOException {
         Path log = Files.createTempFile("latencies", ".tsv");
-        long sleeps = callsFor(1.5, Handler.SLEEP_20_MILLIS, Callers.TWO_HUNDRED);
+        long calls = callsFor(1.5, handler, callers);
         int port = port();
-        try (var sleepers = new H2load(
-                        port, Handler.SLEEP_20_MILLIS, Callers.TWO_HUNDRED.options + " --requests=" + sleeps);
+        try (var load = new H2load(port, handler, callers.options + " --requests=" + calls);
                 var cheap = new H2load(
                         port,
                         Handler.EMPTY,
                         "--clients=10 --max-concurrent-streams=100 --rps=100 --requests=1200 --log-file=" + log)) {
             cheap.await();
-            sleepers.await();
+            load.await();
             List<Long> micros = Files.readAllLines(log).stream()
                     .map(line -> Long.parseLong(line.split("\t", -1)[2]))
                     .sorted()
@@ -123,7 +122,10 @@ final class Server implements Closeable {
     void checkWiring() throws IOException {
         long calls = usage().calls();
         Figures.check(app.askNumber("observed") >= calls * 0.99, contender + " was not observed");
-        Figures.check(contender != Contender.OURS || app.askNumber("measured") >= calls, "The calls were not measured");
+        if (contender == Contender.OURS) {
+            Figures.check(app.askNumber("measured") >= calls, "The calls were not measured");
+            Figures.check(app.askNumber("batched") >= calls, "The calls were not batched");
+        }
     }
 
     @Override

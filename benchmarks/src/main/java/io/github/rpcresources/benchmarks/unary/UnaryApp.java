@@ -30,7 +30,7 @@ import org.springframework.grpc.server.ServerBuilderCustomizer;
 
 /**
  * A contender's process, which is a server or a client. It answers {@code port}, {@code usage}, {@code observed}, {@code
- * measured} and {@code call PORT IN-FLIGHT SECONDS}.
+ * measured}, {@code batched} and {@code call PORT IN-FLIGHT SECONDS}.
  */
 public final class UnaryApp {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -64,6 +64,8 @@ public final class UnaryApp {
                 app.getBean(RpcResources.class).snapshot().methods().stream()
                         .mapToLong(method -> method.calls())
                         .sum();
+            case "batched" ->
+                app.getBean(RpcResources.class).snapshot().batching().calls().count();
             case "call" -> call(words.get(1), Integer.parseInt(words.get(2)), Double.parseDouble(words.get(3)));
             default -> throw new IllegalArgumentException("Unknown question: " + words);
         };

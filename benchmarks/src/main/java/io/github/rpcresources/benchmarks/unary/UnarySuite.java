@@ -29,7 +29,16 @@ public final class UnarySuite implements Suite {
     private static final int CLIENT_WARM_UP_SECONDS = 45;
     private static final int ROUNDS = 7;
 
+    private static final List<Load> LOADS = List.of(
+            new Load("One call at a time", Handler.EMPTY, Callers.ONE, false),
+            new Load("100 us of CPU", Handler.CPU_100_MICROS, Callers.MANY, false),
+            new Load("1 ms of CPU", Handler.CPU_1_MILLI, Callers.MANY, true),
+            new Load("200 handlers that sleep 20 ms", Handler.SLEEP_20_MILLIS, Callers.TWO_HUNDRED, true));
+
     private final Map<Contender, Server> servers = new EnumMap<>(Contender.class);
+
+    /** @param isProbed whether the latency of empty calls beside it is measured too */
+    private record Load(String title, Handler handler, Callers callers, boolean isProbed) {}
 
     /** Gives one figure of one server, from one round. */
     private interface Trial {
@@ -53,12 +62,17 @@ public final class UnarySuite implements Suite {
             if (wanted.test("Java to Java")) {
                 javaToJava();
             }
-            rate(wanted, "One call at a time", Handler.EMPTY, Callers.ONE);
-            rate(wanted, "100 us of CPU", Handler.CPU_100_MICROS, Callers.MANY);
-            rate(wanted, "1 ms of CPU", Handler.CPU_1_MILLI, Callers.MANY);
-            if (wanted.test("200 handlers that sleep 20 ms")) {
-                rate(any -> true, "200 handlers that sleep 20 ms", Handler.SLEEP_20_MILLIS, Callers.TWO_HUNDRED);
-                compare("p99 of empty calls beside those, ms", Server::p99BesideSleepers);
+            for (Load load : LOADS) {
+                if (wanted.test(load.title)) {
+                    compare(
+                            load.title + ", calls/s",
+                            server -> server.round(load.handler, load.callers).callsPerSecond());
+                    if (load.isProbed) {
+                        compare(
+                                "p99 of empty calls beside those, ms",
+                                server -> server.p99Beside(load.handler, load.callers));
+                    }
+                }
             }
             for (Server server : servers.values()) {
                 server.checkWiring();
@@ -135,14 +149,6 @@ public final class UnarySuite implements Suite {
                     "Java to Java, calls/s",
                     server -> requireNonNull(clients.get(server.contender))
                             .askNumber("call", server.port(), Callers.MANY.inFlight, 1));
-        }
-    }
-
-    private void rate(Predicate<String> wanted, String title, Handler handler, Callers callers) throws Exception {
-        if (wanted.test(title)) {
-            compare(
-                    title + ", calls/s",
-                    server -> server.round(handler, callers).callsPerSecond());
         }
     }
 
