@@ -88,8 +88,8 @@ class BilledMarshaller<T> implements Marshaller<T> {
     @Override
     public final T parse(InputStream request) {
         if (request instanceof MessageInputStream readAhead && readAhead.isBracketed()) {
-            return marshaller.parse(
-                    request); // Its whole drain is billed, and its bytes stay for as long as they are kept.
+            // Its whole drain is billed, and its bytes stay for as long as they are kept.
+            return marshaller.parse(request);
         }
         TrackedCall<?, ?> call = CallTracer.currentCall();
         if (call == null) {
