@@ -11,6 +11,10 @@ import java.util.function.LongSupplier;
  *
  * <p>The loop's timers are too coarse for this, so the task goes to the back of the loop's queue again and again, which
  * holds up nothing else. It flushes as soon as the batch has stopped growing.
+ *
+ * <p>Where cores are short, the loop often takes the core of the sender that woke it, and then no batch can grow. Each
+ * message would wake the loop for a write of its own, until the scheduler found that the loop had had its share. So a loop
+ * that finds its sender still waking it gives way once, which leaves things as if it had waited for a core.
  */
 final class LingeringFlush implements Runnable {
     /** Looking at the batch takes its cache line from the sender, so it is not done at every turn. */
@@ -21,15 +25,19 @@ final class LingeringFlush implements Runnable {
 
     private final IntSupplier batchSize;
     private final Runnable flush;
+    private final Runnable giveWay;
     private final Executor eventLoop;
     private final LongSupplier nanoClock;
     private final long openedAtNanos;
     private long lookedAtNanos;
     private int seenSize;
+    private volatile boolean senderWentOn;
 
-    LingeringFlush(IntSupplier batchSize, Runnable flush, Executor eventLoop, LongSupplier nanoClock) {
+    LingeringFlush(
+            IntSupplier batchSize, Runnable flush, Runnable giveWay, Executor eventLoop, LongSupplier nanoClock) {
         this.batchSize = batchSize;
         this.flush = flush;
+        this.giveWay = giveWay;
         this.eventLoop = eventLoop;
         this.nanoClock = nanoClock;
         this.openedAtNanos = nanoClock.getAsLong();
@@ -37,9 +45,18 @@ final class LingeringFlush implements Runnable {
         this.seenSize = batchSize.getAsInt();
     }
 
+    /** Hands this to the loop, from the sender's thread. It throws if the loop has shut down. */
+    void start() {
+        eventLoop.execute(this);
+        senderWentOn = true;
+    }
+
     @Override
     public void run() {
         if (isDue(nanoClock.getAsLong())) {
+            if (!senderWentOn) {
+                giveWay.run();
+            }
             flush.run();
             return;
         }

@@ -4,7 +4,6 @@ import io.github.rpcresources.compat.internal.Frames;
 import io.github.rpcresources.compat.internal.TransportStream;
 import io.grpc.Status;
 import java.io.InputStream;
-import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
@@ -39,6 +38,7 @@ final class Outbox implements TransportStream.Writer {
 
     // Hints from the last write, so a stale one does no harm.
     private int lastBatchBytes;
+    private boolean lastWasFull;
     private boolean backToBack;
 
     Outbox(
@@ -104,6 +104,7 @@ final class Outbox implements TransportStream.Writer {
         }
     }
 
+    @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on the yield.
     private void askEventLoopToFlush(Batch batch) {
         Runnable flush = () -> {
             if (batch.size() > 0) {
@@ -111,8 +112,13 @@ final class Outbox implements TransportStream.Writer {
             }
         };
         try {
-            Executor loop = transport.eventLoop();
-            loop.execute(backToBack ? new LingeringFlush(batch::size, flush, loop, nanoClock) : flush);
+            if (backToBack) {
+                // Giving way delays all that the loop serves, which pays only if the sender fills batches.
+                Runnable giveWay = lastBatchBytes > maxBytes / 2 ? Thread::yield : () -> {};
+                new LingeringFlush(batch::size, flush, giveWay, transport.eventLoop(), nanoClock).start();
+            } else {
+                transport.eventLoop().execute(flush);
+            }
         } catch (RejectedExecutionException loopHasShutDown) {
             flush.run();
         }
@@ -146,7 +152,7 @@ final class Outbox implements TransportStream.Writer {
             // Nobody would get it otherwise, and grpc-java 1.63.0 leaks a buffer written to a stream that is gone.
             if (size > 0 && !transport.isGone() && !sink.isClosed()) {
                 int messages = Frames.count(batch.bytes(), size);
-                notePace(messages, size);
+                notePace(messages, size, cause);
                 stats.countBatch(messages, size, cause);
                 allowance.beforeWrite(size);
                 sink.writeFrames(batch.bytes(), size);
@@ -161,13 +167,14 @@ final class Outbox implements TransportStream.Writer {
         }
     }
 
-    /** A short batch behind a backlog says nothing of its sender, which flow control has cut off. */
-    private void notePace(int messages, int size) {
+    /** What a full batch left over may be short only because flow control has stopped its sender. */
+    private void notePace(int messages, int size, FlushCause cause) {
         boolean many = messages >= MESSAGES_WORTH_LINGERING;
-        if (many || !backToBack || transport.queuedBytes() < TransportStream.STOCK_READY_THRESHOLD) {
+        if (many || !backToBack || !lastWasFull) {
             backToBack = many;
             lastBatchBytes = size;
         }
+        lastWasFull = cause == FlushCause.FULL;
     }
 
     /**

@@ -114,10 +114,9 @@ class OutboxTest {
 
     @Test
     void aSenderThatFlowControlCutOffIsStillSendingBackToBack() {
-        send(21);
-        turnOfTheLoopAfter(0);
-        wire.queued = TransportStream.STOCK_READY_THRESHOLD;
-        send(1);
+        send(outbox, 18, 1000);
+        wire.queued = 0;
+        turnOfTheLoopAfter(10);
         turnOfTheLoopAfter(10);
         wire.queued = 0;
 
@@ -125,7 +124,7 @@ class OutboxTest {
         turnOfTheLoopAfter(10);
         turnOfTheLoopAfter(10);
 
-        assertThat(wire.writes).containsExactly(1, 20, 1, 3);
+        assertThat(wire.writes).containsExactly(1, 16, 1, 3);
     }
 
     @Test
