@@ -54,7 +54,7 @@ public final class BatchedStream {
             stats.note(bare == null ? FallbackReason.WRAPPED_SERVER_CALL : FallbackReason.TRANSPORT);
             return null;
         }
-        CallExecutor executor = CallExecutor.of(bare);
+        CallExecutor executor = CallExecutor.of(call);
         MethodType type = call.getMethodDescriptor().getType();
         // An interceptor outside ours may move callbacks to another thread, and so out of the drain.
         return new BatchedStream(
