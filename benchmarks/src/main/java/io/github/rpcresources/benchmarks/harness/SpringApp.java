@@ -21,6 +21,7 @@ import org.springframework.grpc.server.lifecycle.GrpcServerLifecycle;
  * spring.main.web-application-type=servlet}.
  */
 public final class SpringApp {
+    private static final String JETTY = "jetty-|spring-boot-jetty|jakarta.servlet-api";
     private static final Map<String, Object> DEFAULTS = Map.of(
             "spring.main.banner-mode", "off",
             "spring.main.web-application-type", "none",
@@ -33,17 +34,20 @@ public final class SpringApp {
     /** What an app depends on. None has the shaded Netty, which Boot would prefer to the one that its starters bring. */
     public enum Dependencies {
         /** The starter, Actuator and a Prometheus registry. */
-        ALL("grpc-netty-shaded"),
+        ALL(JETTY),
+
+        /** Those, with Jetty in Tomcat's place. */
+        ALL_ON_JETTY("tomcat-embed-(core|websocket)|spring-boot-.*tomcat"),
         /** Those, and Reactor and grpc-kotlin. */
-        ALL_AND_ASYNC("grpc-netty-shaded"),
+        ALL_AND_ASYNC(JETTY),
         /** None of those. Micrometer's observation API stays, since Spring itself needs it. */
-        NO_STARTER_OR_ACTUATOR("grpc-netty-shaded|rpc-resources-|spring-boot-.*(actuator|health|micrometer)"
+        NO_STARTER_OR_ACTUATOR(JETTY + "|rpc-resources-|spring-boot-.*(actuator|health|micrometer)"
                 + "|micrometer-(?!observation|commons)|prometheus-");
 
         private final Pattern absentJars;
 
         Dependencies(String absentJars) {
-            this.absentJars = Pattern.compile(absentJars);
+            this.absentJars = Pattern.compile("grpc-netty-shaded|" + absentJars);
         }
 
         private String classPath() {

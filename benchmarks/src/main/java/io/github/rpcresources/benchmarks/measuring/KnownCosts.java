@@ -26,7 +26,6 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
 
 /**
  * A server process whose methods have known costs, and the client that calls them.
@@ -45,8 +44,6 @@ public final class KnownCosts {
             new Method("Cost2msAndSleep10ms", 2_000, 10, true));
 
     @SuppressWarnings("UnusedVariable") // Written so that the arithmetic is not optimised away.
-    private static volatile long sink;
-
     static final MethodDescriptor<Empty, Empty> WARM_UP = Calls.method("WarmUp");
 
     private KnownCosts() {}
@@ -84,21 +81,21 @@ public final class KnownCosts {
     public static void main(String[] arguments) throws Exception {
         boolean virtual = arguments[0].equals("virtual");
         RpcResources resources = RpcResources.builder().build();
-        double roundsPerMicro = calibrate();
+        double roundsPerMicro = Cpu.roundsPerMicro();
         List<LongAdder> truth = METHODS.stream().map(method -> new LongAdder()).toList();
         ServerServiceDefinition.Builder service = ServerServiceDefinition.builder(Calls.SERVICE);
         for (Method method : METHODS) {
             long rounds = (long) (method.micros * roundsPerMicro);
             LongAdder spent = truth.get(METHODS.indexOf(method));
             ServerCallHandler<Empty, Empty> handler = Calls.handler(() -> {
-                compute(rounds);
+                Cpu.compute(rounds);
                 LockSupport.parkNanos(method.sleeps ? 10_000_000 : 0);
                 spent.add(virtual ? rounds : 0);
             });
             service.addMethod(method.descriptor(), virtual ? handler : new Timed(handler, spent));
         }
         ServerCallHandler<Empty, Empty> warmUp =
-                Calls.handler(() -> compute(ThreadLocalRandom.current().nextInt(20_000)));
+                Calls.handler(() -> Cpu.compute(ThreadLocalRandom.current().nextInt(20_000)));
         service.addMethod(WARM_UP, virtual ? warmUp : new Timed(warmUp, new LongAdder()));
         GrpcResources grpc = GrpcResources.of(resources);
         ServerBuilder<?> builder = Local.server().addService(grpc.instrument(service.build()));
@@ -123,21 +120,6 @@ public final class KnownCosts {
                         truth.stream().map(LongAdder::doubleValue).toList(),
                         billed)
                 .print();
-    }
-
-    static double calibrate() {
-        IntStream.range(0, 2000).forEach(i -> compute(50_000));
-        long start = Cpu.threadNanos();
-        compute(100_000_000);
-        return 100_000_000 / ((Cpu.threadNanos() - start) / 1e3);
-    }
-
-    static void compute(long rounds) {
-        long value = rounds;
-        for (long i = 0; i < rounds; i++) {
-            value = (value ^ (value >>> 29)) * 0x9E3779B97F4A7C15L;
-        }
-        sink = value;
     }
 
     /** Keeps eight calls in flight, which is more than there are cores, for so many seconds. */

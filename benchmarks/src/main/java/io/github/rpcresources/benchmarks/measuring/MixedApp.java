@@ -54,7 +54,7 @@ import reactor.core.scheduler.Schedulers;
 public final class MixedApp implements BindableService {
     private static final int HOPS = 200_000;
 
-    private final double roundsPerMicro = KnownCosts.calibrate();
+    private final double roundsPerMicro = Cpu.roundsPerMicro();
     private final Map<Kind, LongAdder> truth = new EnumMap<>(Kind.class);
     private final ScheduledExecutorService driver =
             Executors.newScheduledThreadPool(1, task -> new Thread(task, "io-1"));

@@ -19,7 +19,7 @@ final class Aftermath {
     private Aftermath() {}
 
     static void compare(Field field, double capacity) throws IOException, InterruptedException, ExecutionException {
-        Flood flood = new UnaryFlood(FLOOD_TIMES, "CPU", JOB).flood(capacity);
+        Flood flood = UnaryFlood.flood(FLOOD_TIMES, JOB, capacity);
         Schedule schedule = flood.schedule(flood.calmPerSecond(), END)
                 .poisson(flood.floodPerSecond() - flood.calmPerSecond(), 0, FLOOD_END, flood.low());
         field.restart(Setup.PRIORITIES);

@@ -1,5 +1,6 @@
 package io.github.rpcresources.benchmarks.overload;
 
+import io.github.rpcresources.benchmarks.harness.SpringApp.Dependencies;
 import io.github.rpcresources.benchmarks.proto.Job;
 import java.io.IOException;
 import java.util.concurrent.ExecutionException;
@@ -22,7 +23,7 @@ final class Chain {
             throws IOException, InterruptedException, ExecutionException {
         Traffic traffic = new Traffic(
                 seconds -> schedule(capacity, CALM_LOAD, seconds), seconds -> schedule(capacity, FLOOD_LOAD, seconds));
-        try (Field fronts = new Field()) {
+        try (Field fronts = new Field(Dependencies.ALL)) {
             fronts.restartInFrontOf(backs);
             WarmUp.run(fronts.get(Contender.STOCK), traffic, 2);
             for (Server front : fronts.limited(0)) {
@@ -34,10 +35,10 @@ final class Chain {
             Results results = traffic.run(TITLE, fronts, rounds);
             FairnessSuite.checkOverloaded(results);
             results.check(
-                    all -> all.goodput() < 1.2 * Worker.CONNECTIONS * 1e6 / JOB.getQueryMicros(),
+                    all -> all.goodput() < 1.2 * Setup.BACK.connections() * 1e6 / JOB.getQueryMicros(),
                     "More calls were answered than the back service can serve");
             results.pooled("Critical calls served, %", all -> all.critical().percentServed())
-                    .printAtLeast(99);
+                    .printAtLeast(99.9);
             results.median("Their p99, ms", all -> all.critical().latencyMillis(99))
                     .print();
             results.pooled("Other calls served, %", all -> all.others().percentServed())

@@ -33,6 +33,8 @@ enum Contender {
             properties.put("rpc-resources.http.admission", true);
             properties.put("rpc-resources.routes.job.match", "GET /" + Route.HTTP.path);
             properties.put("rpc-resources.routes.job.priority", "low");
+            properties.put("rpc-resources.routes.critical.match", "GET /" + Route.CRITICAL_HTTP.path);
+            properties.put("rpc-resources.routes.critical.priority", "critical");
         }
         for (Route route : List.of(Route.CRITICAL, Route.LOW, Route.ASYNC, Route.STREAM)) {
             String entry = "rpc-resources.methods." + route.name().toLowerCase(Locale.ROOT);

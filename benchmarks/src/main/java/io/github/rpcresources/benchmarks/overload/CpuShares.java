@@ -35,7 +35,12 @@ record CpuShares(String title, Setup setup, double cheapPercent) {
                         "The first one's part of the served CPU, %",
                         all -> 100 * all.from(Setup.FIRST).servedCpuSeconds() / all.servedCpuSeconds())
                 .printWithin(5, cheapPercent);
-        results.median("Served CPU, cores", CpuShares::cores).print();
+        Results.Line served = results.median("Served CPU, cores", CpuShares::cores);
+        if (setup == Setup.TWO_CALLERS) {
+            served.printAtLeastNetflix(0.95);
+        } else {
+            served.print();
+        }
     }
 
     private static double cores(Outcomes all) {

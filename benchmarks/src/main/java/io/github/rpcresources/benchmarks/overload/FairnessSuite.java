@@ -5,6 +5,7 @@ import static io.github.rpcresources.benchmarks.overload.Runs.ROUNDS;
 import static io.github.rpcresources.benchmarks.overload.Runs.select;
 
 import io.github.rpcresources.benchmarks.harness.Figures;
+import io.github.rpcresources.benchmarks.harness.SpringApp.Dependencies;
 import io.github.rpcresources.benchmarks.harness.Suite;
 import io.github.rpcresources.benchmarks.proto.Job;
 import java.io.IOException;
@@ -26,7 +27,7 @@ public final class FairnessSuite implements Suite {
         if (!callers && !chain) {
             return;
         }
-        try (Field field = new Field()) {
+        try (Field field = new Field(Dependencies.ALL)) {
             field.restart(callers ? Setup.MANY_CALLERS : Setup.BACK);
             WarmUp.namedCalls(field.get(Contender.STOCK), QUICK ? 2 : 6);
             for (Server server : field.limited(0)) {

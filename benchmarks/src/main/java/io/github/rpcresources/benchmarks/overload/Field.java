@@ -2,6 +2,7 @@ package io.github.rpcresources.benchmarks.overload;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.rpcresources.benchmarks.harness.SpringApp.Dependencies;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.EnumMap;
@@ -19,10 +20,10 @@ final class Field implements Closeable {
         T take(Server server) throws IOException;
     }
 
-    Field() throws IOException {
+    Field(Dependencies dependencies) throws IOException {
         List<String> jvmFlags = Runs.QUICK ? List.of("-XX:TieredStopAtLevel=1") : List.of();
         for (Contender contender : Contender.values()) {
-            servers.put(contender, new Server(contender, jvmFlags));
+            servers.put(contender, new Server(contender, dependencies, jvmFlags));
         }
     }
 

@@ -8,8 +8,12 @@ import java.util.concurrent.ExecutionException;
  *
  * @param calmPerSecond a rate of those that the server can easily bear
  */
-record Flood(Request critical, Request low, double calmPerSecond, double floodPerSecond) {
+record Flood(Request critical, double criticalPerSecond, Request low, double calmPerSecond, double floodPerSecond) {
     static final int CRITICAL_PER_SECOND = 200;
+
+    Flood(Request critical, Request low, double calmPerSecond, double floodPerSecond) {
+        this(critical, CRITICAL_PER_SECOND, low, calmPerSecond, floodPerSecond);
+    }
 
     Results run(String title, Field field, int rounds) throws IOException, InterruptedException, ExecutionException {
         field.restart(low.route() == Route.HTTP ? Setup.PRIORITIES_AND_HTTP : Setup.PRIORITIES);
@@ -21,6 +25,6 @@ record Flood(Request critical, Request low, double calmPerSecond, double floodPe
     }
 
     Schedule schedule(double lowPerSecond, double seconds) {
-        return new Schedule().poisson(CRITICAL_PER_SECOND, 0, seconds, critical).poisson(lowPerSecond, 0, seconds, low);
+        return new Schedule().poisson(criticalPerSecond, 0, seconds, critical).poisson(lowPerSecond, 0, seconds, low);
     }
 }

@@ -76,7 +76,7 @@ record HealthyTraffic(String title, double seconds, Supplier<Schedule> calls) {
             Field.Turn<Outcomes> turn = server -> server.measure(schedule);
             (light ? field.atOnce(turn) : field.inTurn(turn)).forEach(results::add);
         }
-        results.pooled("Refused, %", all -> 100 - all.others().percentServed()).printAtMost(0.5);
+        results.pooled("Refused, %", all -> 100 - all.others().percentServed()).printAtMost(0);
         results.pooled("Critical calls refused", all -> all.critical().failed()).printAtMost(0);
         results.median("Their p99, ms", all -> all.critical().latencyMillis(99)).print();
     }

@@ -5,7 +5,7 @@ import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
-/** The app's HTTP route. */
+/** The app's HTTP routes, which differ in how the server is told to treat them. */
 @RestController
 final class JobController {
     private final Worker worker;
@@ -14,7 +14,7 @@ final class JobController {
         this.worker = worker;
     }
 
-    @GetMapping("/job")
+    @GetMapping({"/job", "/critical-job"})
     String job(@RequestParam("cpuMicros") int cpuMicros) {
         worker.run(Job.newBuilder().setCpuMicros(cpuMicros).build());
         return "done";

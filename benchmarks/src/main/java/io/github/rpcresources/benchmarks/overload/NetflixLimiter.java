@@ -14,6 +14,7 @@ import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Optional;
@@ -44,7 +45,8 @@ final class NetflixLimiter implements ServerInterceptor, Filter {
     @Override
     public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        Optional<Limiter.Listener> permit = limiter.acquire(Setup.OTHER);
+        boolean critical = ((HttpServletRequest) request).getRequestURI().equals("/" + Route.CRITICAL_HTTP.path);
+        Optional<Limiter.Listener> permit = limiter.acquire(critical ? Setup.CRITICAL : Setup.OTHER);
         if (permit.isEmpty()) {
             ((HttpServletResponse) response).setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
             return;

@@ -45,7 +45,7 @@ final class OpenLoop {
             };
             Request request = arrival.request();
             switch (request.route()) {
-                case HTTP -> http.get(request, ended);
+                case HTTP, CRITICAL_HTTP -> http.get(request, ended);
                 case STREAM -> grpc.sendOnNextStream(request, ended);
                 default -> grpc.call(request, start + arrival.expiryNanos() - System.nanoTime(), ended);
             }

@@ -20,11 +20,11 @@ record Outcomes(List<Outcome> all) {
     }
 
     Outcomes critical() {
-        return where(outcome -> outcome.arrival.request().route() == Route.CRITICAL);
+        return where(outcome -> outcome.arrival.request().route().isCritical());
     }
 
     Outcomes others() {
-        return where(outcome -> outcome.arrival.request().route() != Route.CRITICAL);
+        return where(outcome -> !outcome.arrival.request().route().isCritical());
     }
 
     Outcomes from(String caller) {

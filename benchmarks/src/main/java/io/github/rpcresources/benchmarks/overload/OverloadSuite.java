@@ -6,7 +6,9 @@ import static io.github.rpcresources.benchmarks.overload.Runs.select;
 
 import io.github.rpcresources.benchmarks.harness.Figures;
 import io.github.rpcresources.benchmarks.harness.Jmh;
+import io.github.rpcresources.benchmarks.harness.SpringApp.Dependencies;
 import io.github.rpcresources.benchmarks.harness.Suite;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -14,23 +16,30 @@ import java.util.function.Predicate;
  * Admission in a Spring Boot app, beside a stock app and Netflix's limiter.
  */
 public final class OverloadSuite implements Suite {
+    private static final int ACQUIRE_TARGET_NANOS = 100;
+
     @Override
     public void run(Predicate<String> wanted) throws Exception {
         if (wanted.test("Acquire and release")) {
-            Figures.header("Uncontended", "Netflix, ns", "Ours, ns");
+            Figures.header("Uncontended", "Netflix, ns", "Ours, ns", "Target", "Met");
+            double netflix = Jmh.measure(AcquireBenchmark.class, "netflix", 1).nanos();
+            double ours = Jmh.measure(AcquireBenchmark.class, "ours", 1).nanos();
             Figures.row(
                     "Acquire and release",
-                    Jmh.measure(AcquireBenchmark.class, "netflix", 1).nanos(),
-                    Jmh.measure(AcquireBenchmark.class, "ours", 1).nanos());
+                    netflix,
+                    ours,
+                    "At most " + ACQUIRE_TARGET_NANOS,
+                    Results.verdict(ours <= ACQUIRE_TARGET_NANOS));
         }
         List<HealthyTraffic> healthy = select("No bottleneck", HealthyTraffic.ALL, HealthyTraffic::title, wanted);
         List<UnaryFlood> unary = select("Unary floods", UnaryFlood.ALL, UnaryFlood::title, wanted);
         List<SideFlood> side = select("Other floods", SideFlood.ALL, SideFlood::title, wanted);
+        List<ThreadFlood> threads = threadFloods(wanted);
         boolean aftermath = wanted.test(Aftermath.TITLE);
-        if (healthy.isEmpty() && unary.isEmpty() && side.isEmpty() && !aftermath) {
+        if (healthy.isEmpty() && unary.isEmpty() && side.isEmpty() && threads.isEmpty() && !aftermath) {
             return;
         }
-        try (Field field = new Field()) {
+        try (Field field = new Field(Dependencies.ALL)) {
             warmUp(field, side.stream().map(row -> row.low().route()).toList());
             Results.printHeader("Work");
             Capacities capacities = new Capacities(field.get(Contender.STOCK), QUICK ? 1 : 4);
@@ -43,10 +52,21 @@ public final class OverloadSuite implements Suite {
             for (SideFlood row : side) {
                 row.compare(field, ROUNDS);
             }
+            for (ThreadFlood row : threads) {
+                row.compare(field, ROUNDS);
+            }
             for (HealthyTraffic row : healthy) {
                 row.compare(field, ROUNDS);
             }
         }
+    }
+
+    private static List<ThreadFlood> threadFloods(Predicate<String> wanted) {
+        List<ThreadFlood> rows = new ArrayList<>(select("Few threads", ThreadFlood.ALL, ThreadFlood::title, wanted));
+        if (Runtime.version().feature() < 21 && rows.removeIf(row -> row.setup().hasVirtualThreads())) {
+            System.out.println("\nThe floods on virtual threads need JDK 21 or later: set JAVA_HOME.");
+        }
+        return rows;
     }
 
     private static void warmUp(Field field, List<Route> sideRoutes) throws Exception {

@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /**
- * A contender's process. {@code start SETUP BACK-PORT} replaces its Spring app, which gives a limiter that has learnt
- * nothing in a JVM that is warm. It also answers {@code grpc-port}, {@code http-port}, {@code drain} and, if ours, {@code
- * pool} and {@code knows CALLER}.
+ * A contender's process. {@code start SETUP BACK-PORT ROUNDS-PER-MICRO} replaces its Spring app, which gives a limiter
+ * that has learnt nothing in a JVM that is warm. It also answers {@code grpc-port}, {@code http-port}, {@code drain},
+ * {@code last-thread} and, if ours, {@code pool} and {@code knows CALLER}.
  */
 public final class OverloadedApp {
     private final Contender contender;
@@ -35,13 +35,16 @@ public final class OverloadedApp {
 
     private Object answer(List<String> words) throws InterruptedException {
         switch (words.get(0)) {
-            case "start" -> start(Setup.valueOf(words.get(1)), words.get(2));
+            case "start" -> start(Setup.valueOf(words.get(1)), words.get(2), words.get(3));
             case "drain" -> app().getBean(Worker.class).drain();
             case "grpc-port" -> {
                 return SpringApp.grpcPort(app());
             }
             case "http-port" -> {
                 return SpringApp.httpPort(app());
+            }
+            case "last-thread" -> {
+                return app().getBean(Worker.class).lastThread();
             }
             case "pool" -> {
                 return describe(
@@ -56,17 +59,22 @@ public final class OverloadedApp {
         return "done";
     }
 
-    private void start(Setup setup, String backPort) {
+    private void start(Setup setup, String backPort, String roundsPerMicro) {
         if (app != null) {
             app.close();
         }
         List<Class<?>> beans = new ArrayList<>(List.of(Worker.class, JobController.class));
         beans.add(setup == Setup.FRONT ? FrontService.class : JobService.class);
+        if (setup.hasGrpcExecutor()) {
+            beans.add(GrpcExecutor.class);
+        }
         beans.addAll(contender.beans(setup));
         Map<String, Object> properties = new HashMap<>(contender.properties(setup));
         properties.put("benchmark.contender", contender.name());
         properties.put("benchmark.setup", setup.name());
         properties.put("benchmark.back-port", backPort);
+        properties.put("benchmark.rounds-per-micro", roundsPerMicro);
+        properties.put("spring.threads.virtual.enabled", setup.hasVirtualThreads());
         properties.put("spring.main.web-application-type", setup.hasHttp() ? "servlet" : "none");
         properties.put("logging.level.io.grpc", "off"); // A flooded stock server logs every late answer.
         properties.put("logging.level.org.apache.catalina", "error"); // Tomcat takes gRPC's idle threads for leaks.

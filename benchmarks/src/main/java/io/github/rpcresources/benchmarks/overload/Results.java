@@ -23,6 +23,10 @@ final class Results {
         Figures.header(work, "Figure", "Stock", "Netflix", "Ours", "Target", "Met");
     }
 
+    static String verdict(boolean met) {
+        return met ? "Yes" : "NO";
+    }
+
     void add(Contender contender, Outcomes round) {
         rounds.computeIfAbsent(contender, unused -> new ArrayList<>()).add(round);
     }
@@ -109,10 +113,6 @@ final class Results {
 
         private double netflix() {
             return figure.applyAsDouble(Contender.NETFLIX);
-        }
-
-        private static String verdict(boolean met) {
-            return met ? "Yes" : "NO";
         }
 
         private static String rounded(double number) {

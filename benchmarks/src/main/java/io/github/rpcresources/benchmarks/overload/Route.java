@@ -5,6 +5,7 @@ import io.github.rpcresources.benchmarks.proto.JobsGrpc;
 /** A way into the server. All from {@link #LOW} on have low priority. */
 enum Route {
     CRITICAL(JobsGrpc.getCriticalMethod().getFullMethodName()),
+    CRITICAL_HTTP("critical-job"),
     NORMAL(JobsGrpc.getNormalMethod().getFullMethodName()),
     LOW(JobsGrpc.getLowMethod().getFullMethodName()),
     ASYNC(JobsGrpc.getAsyncMethod().getFullMethodName()),
@@ -16,5 +17,9 @@ enum Route {
 
     Route(String path) {
         this.path = path;
+    }
+
+    boolean isCritical() {
+        return this == CRITICAL || this == CRITICAL_HTTP;
     }
 }

@@ -1,6 +1,7 @@
 package io.github.rpcresources.benchmarks.overload;
 
 import io.github.rpcresources.benchmarks.harness.Child;
+import io.github.rpcresources.benchmarks.harness.Cpu;
 import io.github.rpcresources.benchmarks.harness.SpringApp;
 import io.github.rpcresources.benchmarks.harness.SpringApp.Dependencies;
 import java.io.Closeable;
@@ -12,15 +13,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The generator's view of one contender's {@link OverloadedApp}. */
 final class Server implements Closeable {
+    /** Measured once, so that a job on a virtual thread is the same work for every contender. */
+    private static final double ROUNDS_PER_MICRO = Cpu.roundsPerMicro();
+
     final Contender contender;
     private final Child process;
     private int grpcPort;
     private int httpPort;
     private @Nullable Server back;
 
-    Server(Contender contender, List<String> jvmFlags) throws IOException {
+    Server(Contender contender, Dependencies dependencies, List<String> jvmFlags) throws IOException {
         this.contender = contender;
-        this.process = SpringApp.launch(OverloadedApp.class, Dependencies.ALL, jvmFlags, contender.name());
+        this.process = SpringApp.launch(OverloadedApp.class, dependencies, jvmFlags, contender.name());
     }
 
     /** Starts a new app, whose limiter has learnt nothing. */
@@ -35,7 +39,7 @@ final class Server implements Closeable {
 
     private void start(Setup setup, @Nullable Server newBack) throws IOException {
         back = newBack;
-        process.ask("start", setup, newBack == null ? 0 : newBack.grpcPort);
+        process.ask("start", setup, newBack == null ? 0 : newBack.grpcPort, ROUNDS_PER_MICRO);
         grpcPort = Integer.parseInt(process.ask("grpc-port"));
         httpPort = setup.hasHttp() ? Integer.parseInt(process.ask("http-port")) : 0;
     }
@@ -91,6 +95,11 @@ final class Server implements Closeable {
     /** Returns whether our ledger has heard of the caller. */
     boolean knows(String caller) throws IOException {
         return Boolean.parseBoolean(process.ask("knows", caller));
+    }
+
+    /** Describes the thread that ran the last job. */
+    String lastThread() throws IOException {
+        return process.ask("last-thread");
     }
 
     double compilingSeconds() throws IOException {

@@ -25,7 +25,7 @@ record SideFlood(String title, Job criticalJob, Request low, double capacity) {
                     "Abandoned async queries of 60 ms",
                     query(2),
                     Request.of(Route.ASYNC, query(60)).within(Duration.ofMillis(20)),
-                    Worker.CONNECTIONS / 0.060),
+                    Setup.PRIORITIES.connections() / 0.060),
             new SideFlood("HTTP requests of 50 ms of CPU", cpu(2), Request.of(Route.HTTP, cpu(50)), CORES / 0.050));
 
     void compare(Field field, int rounds) throws IOException, InterruptedException, ExecutionException {
@@ -33,7 +33,7 @@ record SideFlood(String title, Job criticalJob, Request low, double capacity) {
                         Request.of(Route.CRITICAL, criticalJob), low, CALM_LOAD * capacity, FLOOD_LOAD * capacity)
                 .run(title, field, rounds);
         results.pooled("Critical calls served, %", all -> all.critical().percentServed())
-                .printAtLeast(99);
+                .printAtLeast(99.9);
         results.median("Their p99, ms", all -> all.critical().latencyMillis(99)).print();
         results.median(
                         "The flood's answers/s",

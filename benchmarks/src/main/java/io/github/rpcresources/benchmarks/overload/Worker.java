@@ -6,22 +6,33 @@ import io.github.rpcresources.benchmarks.proto.Job;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.annotation.Value;
 
 /** Does jobs on the calling thread. Like most handlers, it does not look whether the caller is still there. */
 final class Worker {
-    static final int CONNECTIONS = 8;
     private static final int POLL_MILLIS = 20;
     private static final int GRACE_POLLS = 10;
     private static final long RESTING_NANOS_PER_POLL = 2_000_000;
 
-    private final Semaphore database = new Semaphore(CONNECTIONS, true);
+    private final Semaphore database;
+    private final boolean virtual;
+    private final double roundsPerMicro;
     private final AtomicInteger running = new AtomicInteger();
     private volatile boolean discarding;
+    private volatile @Nullable Thread lastThread;
+
+    Worker(@Value("${benchmark.setup}") Setup setup, @Value("${benchmark.rounds-per-micro}") double roundsPerMicro) {
+        this.database = new Semaphore(setup.connections(), true);
+        this.virtual = setup.hasVirtualThreads();
+        this.roundsPerMicro = roundsPerMicro;
+    }
 
     void run(Job job) {
+        lastThread = Thread.currentThread();
         running.incrementAndGet();
         if (job.getCpuMicros() > 0 && !discarding) {
-            Cpu.spin(job.getCpuMicros() * 1000L);
+            compute(job.getCpuMicros());
         }
         pause(job.getWaitMicros());
         if (job.getQueryMicros() > 0) {
@@ -45,6 +56,19 @@ final class Worker {
             idlePolls = resting && running.get() == 0 ? idlePolls + 1 : 0;
         }
         discarding = false;
+    }
+
+    /** Describes the thread that ran the last job. */
+    String lastThread() {
+        return String.valueOf(lastThread);
+    }
+
+    private void compute(int micros) {
+        if (virtual) {
+            Cpu.compute((long) (micros * roundsPerMicro));
+        } else {
+            Cpu.spin(micros * 1000L);
+        }
     }
 
     private void pause(int micros) {
