@@ -17,6 +17,7 @@ import io.github.rpcresources.call.internal.CallState.Event;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.internal.ThreadWait;
 import io.github.rpcresources.slots.internal.Ticket;
 import io.github.rpcresources.slots.internal.Workload;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
@@ -299,7 +300,7 @@ public final class CallLife {
         int gained = after & ~before;
         int lost = before & ~after;
         if (has(gained, OCCUPYING) && phase(before) == NEW) {
-            pool.arriveUnderNoLimit(requireNonNull(workload));
+            pool.arriveUnderNoLimit(requireNonNull(workload), ThreadWait.NONE);
             call.recordWait(0);
         } else if (has(gained, OCCUPYING)) {
             if (pool.occupy(requireNonNull(workload))) {

@@ -40,7 +40,12 @@ final class ArrivalPolicy {
         if (ticket.deadlineInNanos() == 0) {
             return refuseAtOnce(ticket, RefusalReason.DEADLINE);
         }
-        if (queue.next(now) == null && occupancy.takePastWaiters(methodLimit, regime.slots())) {
+        if (willWait && ticket.givesUpThread(!dispatcher.isClosed() && queue.hasRoomFor(ticket, queue.capacity()))) {
+            RefusalReason reason = makeRoom(ticket, regime, now, decided);
+            return reason != null ? refuseAtOnce(ticket, reason) : enqueue(ticket, false, now);
+        }
+        Waiter next = queue.next(now);
+        if ((next == null || next.ticket().lacksThread()) && occupancy.takePastWaiters(methodLimit, regime.slots())) {
             return grantAtOnce(ticket, now);
         }
         boolean onlyDelayed = isOnlyDelayed(methodLimit, regime);
@@ -68,7 +73,7 @@ final class ArrivalPolicy {
             return false;
         }
         line.overload().countShed();
-        stats.recordWithoutWait(occupancy.depth());
+        stats.recordWithoutWait(occupancy.depth(), ThreadWait.NONE);
         stats.countRejected(RefusalReason.OVERLOAD);
         return true;
     }

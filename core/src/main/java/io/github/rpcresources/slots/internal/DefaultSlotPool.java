@@ -99,6 +99,11 @@ public final class DefaultSlotPool implements SlotPool {
         return new Workload(methodLimit);
     }
 
+    /** Makes the queue for one executor's threads. Make it once, and keep it. */
+    public ThreadQueue threadQueue() {
+        return new ThreadQueue(this, clocks);
+    }
+
     /** Returns false if every ticket of the method is granted at once, until the settings change. */
     public boolean mayWait(Workload workload) {
         return hasLimit(workload) && settings().enforce();
@@ -127,8 +132,8 @@ public final class DefaultSlotPool implements SlotPool {
     }
 
     /** Counts an arrival that has no {@linkplain #hasLimit limit}, and so needs no ticket, as in use until {@link #vacate}. */
-    public void arriveUnderNoLimit(Workload workload) {
-        stats.recordWithoutWait(occupancy.take(workload.methodLimit()));
+    public void arriveUnderNoLimit(Workload workload, ThreadWait before) {
+        stats.recordWithoutWait(occupancy.take(workload.methodLimit()), before);
     }
 
     private Ticket.Outcome arrive(Ticket ticket, boolean willWait) {
@@ -138,7 +143,7 @@ public final class DefaultSlotPool implements SlotPool {
             return grantPastLimits(ticket, willWait);
         }
         PoolRegime regime = regime();
-        int depth = ticket.deadlineInNanos() > 0 ? takeWithoutLock(workload, regime) : -1;
+        int depth = ticket.deadlineInNanos() > 0 && !ticket.mayGiveUpThread() ? takeWithoutLock(workload, regime) : -1;
         if (depth < 0 && occupancy.waiting() == 0) {
             // From here on the queue's alarm keeps the limit informed.
             regime.limit().onTime(occupancy.inUse(), clocks.nanoTime());
@@ -164,7 +169,7 @@ public final class DefaultSlotPool implements SlotPool {
 
     /** Hands the ticket the slot that was just taken for it. */
     private Ticket.Outcome grant(Ticket ticket, int depth, boolean timed) {
-        stats.recordWithoutWait(depth);
+        stats.recordWithoutWait(depth, ticket.threadWait());
         if (ticket.grantAtOnce(timed, timed ? clocks.nanoTime() : 0)) {
             return Ticket.Outcome.GRANTED;
         }
@@ -192,6 +197,8 @@ public final class DefaultSlotPool implements SlotPool {
         MethodLimit methodLimit = turn.workload().methodLimit();
         if (!mayWait(turn.workload())) {
             occupancy.take(methodLimit);
+        } else if (turn.mayGiveUpThread()) {
+            return false;
         } else if (takeWithoutLock(turn.workload(), regime) < 0) {
             regime.limit().onTime(occupancy.inUse(), clocks.nanoTime());
             return controller.tryTurn(turn);
@@ -202,6 +209,7 @@ public final class DefaultSlotPool implements SlotPool {
     /** Queues a turn. It will be granted, perhaps before this returns. */
     public void awaitTurn(Turn turn) {
         turn.enter(this);
+        turn.givesUpThread(true);
         controller.awaitTurn(turn);
     }
 
@@ -273,7 +281,12 @@ public final class DefaultSlotPool implements SlotPool {
 
     /** Returns whether callers wait for the pool itself, and not just under their method's limit. */
     public boolean isBackedUp() {
-        return occupancy.waiting() > 0 && occupancy.inUse() >= regime().slots();
+        return occupancy.waiting() > 0 && (occupancy.inUse() >= regime().slots() || isShortOfThreads());
+    }
+
+    /** Returns whether the threads of some executor are a bottleneck just now. */
+    public boolean isShortOfThreads() {
+        return occupancy.isShortOfThreads();
     }
 
     public PoolStats stats() {

@@ -20,6 +20,7 @@ final class Occupancy {
 
     private final AtomicLong counts = new AtomicLong();
     private final AtomicInteger critical = new AtomicInteger();
+    private final AtomicInteger shortExecutors = new AtomicInteger();
 
     int inUse() {
         return inUseOf(counts.get());
@@ -40,6 +41,15 @@ final class Occupancy {
 
     void countCritical(int change) {
         critical.addAndGet(change);
+    }
+
+    /** Returns whether some {@link ThreadQueue} has found that its executor's threads are the bottleneck. */
+    boolean isShortOfThreads() {
+        return shortExecutors.get() > 0;
+    }
+
+    void countShortExecutors(int change) {
+        shortExecutors.addAndGet(change);
     }
 
     /** Takes a slot whatever the limits, and returns the depth before. */

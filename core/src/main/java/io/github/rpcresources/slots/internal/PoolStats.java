@@ -55,9 +55,18 @@ public final class PoolStats {
         return waitNanos;
     }
 
-    void recordWithoutWait(int foundDepth) {
-        depth.record(foundDepth);
-        waitNanos.record(0);
+    void recordWithoutWait(int foundDepth, ThreadWait before) {
+        recordDepth(foundDepth, before);
+        recordWait(0, before);
+    }
+
+    /** Those that a call found as it arrived may have gone by the time that it has a thread to ask on. */
+    void recordDepth(int foundDepth, ThreadWait before) {
+        depth.record(Math.max(foundDepth, before.foundDepth));
+    }
+
+    void recordWait(long nanos, ThreadWait before) {
+        waitNanos.record(nanos + before.nanos);
     }
 
     void countFoundFull() {
@@ -156,7 +165,9 @@ public final class PoolStats {
                 depth.lastMinute(),
                 depths.buckets(BucketLayout.DEPTH.edges()),
                 waitNanos.lastMinuteMicros(),
-                regime.limit().reason());
+                regime.settings().adaptive() && occupancy.isShortOfThreads()
+                        ? "Threads are the bottleneck: calls wait for the app's executor, or for carriers of virtual threads."
+                        : regime.limit().reason());
     }
 
     void declareMeters(Meters all) {

@@ -114,13 +114,13 @@ final class QueueController {
             synchronized (this) {
                 now = clocks.nanoTime();
                 dispatcher.advance(regime, now, decided);
-                stats.depth().record(occupancy.depth());
+                stats.recordDepth(occupancy.depth(), ticket.threadWait());
                 outcome = arrivals.decide(ticket, willWait, regime, now, decided);
                 if (outcome == Ticket.Outcome.QUEUED) {
                     // A release that came just before the ticket joined saw no reason to serve the queue.
                     dispatcher.grantFreeSlots(regime, now, decided);
                 } else {
-                    stats.waitNanos().record(0);
+                    stats.recordWait(0, ticket.threadWait());
                 }
                 setAlarm(now, decided);
             }

@@ -2,6 +2,7 @@ package io.github.rpcresources.slots.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
@@ -47,6 +48,9 @@ public abstract class Ticket {
     private final long deadlineInNanos;
     private volatile int state;
 
+    /** Set before the ticket arrives. */
+    private ThreadWait threadWait = ThreadWait.NONE;
+
     /** Belongs to the {@link TicketChain} that holds the ticket. */
     @Nullable
     Ticket nextInChain;
@@ -81,6 +85,43 @@ public abstract class Ticket {
         this.priority = requireNonNull(priority, "priority");
         this.bytes = Math.max(0, bytes);
         this.deadlineInNanos = Math.max(0, deadlineInNanos);
+    }
+
+    /** Says what the call met on the way to its thread. Call it before the ticket arrives, and {@link #resumed} after a wait. */
+    public final void cameAfter(ThreadWait wait) {
+        threadWait = wait;
+    }
+
+    /** The call that waited has a thread again, which may let others be granted, on this thread. */
+    public final void resumed() {
+        if (threadWait.queue != null) {
+            threadWait.queue.noteStart(threadWait);
+        }
+    }
+
+    final ThreadWait threadWait() {
+        return threadWait;
+    }
+
+    /** Returns whether it has to go by the queue, to be asked whether it {@link #givesUpThread}. */
+    final boolean mayGiveUpThread() {
+        return threadWait.queue != null && threadWait.queue.concerns(this, threadWait);
+    }
+
+    /** See {@link ThreadQueue#takesThreadOf}. If so, it is to wait even if a slot is free. */
+    @CanIgnoreReturnValue
+    final boolean givesUpThread(boolean hasRoom) {
+        return threadWait.queue != null && threadWait.queue.takesThreadOf(this, threadWait, hasRoom);
+    }
+
+    /** Returns whether it waits in a shortage of threads. That is a proven bottleneck, so any limit may refuse it. */
+    final boolean isShortOfThreads() {
+        return threadWait.queue != null && threadWait.queue.isShortFor(threadWait);
+    }
+
+    /** Returns whether it cannot be granted just now, even if a slot is free. The queue is served when that changes. */
+    final boolean lacksThread() {
+        return threadWait.queue != null && threadWait.queue.holdsBack(threadWait);
     }
 
     /** The queued ticket now holds a slot. If this throws, the slot is taken back, unless the heap was full: then it comes again. */
@@ -139,6 +180,7 @@ public abstract class Ticket {
             }
         } finally {
             owner.vacate(workload);
+            resumed();
         }
     }
 
@@ -175,6 +217,9 @@ public abstract class Ticket {
         timed = true;
         grantedAtNanos = now;
         countRunning(1);
+        if (threadWait.queue != null) {
+            threadWait.queue.noteGrant(threadWait, now);
+        }
         stopWaiting(waitedNanos, GRANTED);
     }
 

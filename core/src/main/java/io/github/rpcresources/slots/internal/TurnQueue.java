@@ -130,6 +130,9 @@ final class TurnQueue {
         } else if (call != null && goesAfter(place, call)) {
             return false;
         }
+        if (place.ticket.lacksThread()) {
+            return false;
+        }
         if (occupancy.takeForWaiter(place.partition.methodLimit, regime.slots())) {
             if (overdue) {
                 lastOverdueAtNanos = now;

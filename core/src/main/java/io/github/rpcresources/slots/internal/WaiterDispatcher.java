@@ -36,7 +36,7 @@ final class WaiterDispatcher {
     void advance(PoolRegime regime, long now, TicketChain decided) {
         shares.fadeIfDue(now);
         refuseExpired(regime, now, decided);
-        queue.reviewOverload(regime.limit().mayRefuse(), now);
+        queue.reviewOverload(regime.limit().mayRefuse() || occupancy.isShortOfThreads(), now);
         for (Waiter waiter = queue.nextToShed(now); waiter != null; waiter = queue.nextToShed(now)) {
             shed(waiter, regime, now, decided);
         }
@@ -68,7 +68,7 @@ final class WaiterDispatcher {
             if (turns.grantAheadOf(waiter, regime, now, decided)) {
                 continue;
             }
-            if (waiter == null) {
+            if (waiter == null || waiter.ticket().lacksThread()) {
                 return;
             }
             if (occupancy.takeForWaiter(waiter.line().methodLimit(), regime.slots())) {
@@ -87,7 +87,7 @@ final class WaiterDispatcher {
 
     private void grant(Waiter waiter, long now, TicketChain decided) {
         queue.removeServed(waiter);
-        stats.waitNanos().record(waiter.waitedNanos(now));
+        stats.recordWait(waiter.waitedNanos(now), waiter.ticket().threadWait());
         shares.charge(waiter.ticket());
         waiter.ticket().grantAfter(waiter.waitedNanos(now), now);
         decided.add(waiter.ticket());
@@ -100,7 +100,8 @@ final class WaiterDispatcher {
 
     /** Ends a wait with a refusal or, if the pool's limit may not refuse, with a slot beyond that limit. */
     void refuse(Waiter waiter, RefusalReason reason, PoolRegime regime, long now, TicketChain decided) {
-        if (!regime.limit().mayRefuse() && occupancy.takeForWaiter(waiter.line().methodLimit(), Limit.NONE)) {
+        boolean mayRefuse = regime.limit().mayRefuse() || waiter.ticket().isShortOfThreads();
+        if (!mayRefuse && occupancy.takeForWaiter(waiter.line().methodLimit(), Limit.NONE)) {
             grant(waiter, now, decided);
             return;
         }
@@ -113,7 +114,7 @@ final class WaiterDispatcher {
     long leave(Waiter waiter, long now) {
         queue.remove(waiter);
         occupancy.removeWaiter();
-        stats.waitNanos().record(waiter.waitedNanos(now));
+        stats.recordWait(waiter.waitedNanos(now), waiter.ticket().threadWait());
         return waiter.waitedNanos(now);
     }
 }

@@ -1,0 +1,170 @@
+package io.github.rpcresources.slots.internal;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.util.internal.Clocks;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Moves the queue for one executor's threads into the pool, where priorities, shares and shedding apply. It need not know how
+ * many threads there are, and leaves none idle while a call could use it.
+ *
+ * <p>A call that has waited long for its thread gives that up, and joins the pool's queue. Such calls are granted a
+ * <em>batch</em> at a time, and the next batch follows once all of the last have a thread again. While a batch is full, threads
+ * are <em>short</em>, and other calls give theirs up too. So the executor's own queue holds one batch, and calls that have
+ * only to ask for a slot. Critical calls keep their threads, and so do calls that cost little more to run than to queue.
+ *
+ * <p>A batch grows while its calls start close together, and shrinks when they do not. The wait of its first call is no
+ * reason to shrink, since that may be for work which is none of ours.
+ *
+ * <p>Any thread may use it. Its monitor is taken inside the {@link QueueController}'s, and nothing is taken inside it.
+ */
+public final class ThreadQueue {
+    /** A wait for a thread that shows a queue, and not just a slow wake-up. */
+    public static final long LONG_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    /** Queueing costs some tens of microseconds, so a quicker call keeps its thread unless it has waited longer in proportion. */
+    private static final long CHEAP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    /** The time over which a batch may start, or half of its first call's wait if that is more. */
+    private static final long SPREAD_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
+
+    /** An executor may drop a task. A batch counts as lost once a call that came this much later has a thread. */
+    private static final long OVERTAKEN_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    private static final int FIRST_SIZE = 2;
+    private static final int MAX_SIZE = 64;
+
+    private final DefaultSlotPool pool;
+    private final Clocks clocks;
+
+    @GuardedBy("this")
+    private long batch = 1;
+
+    @GuardedBy("this")
+    private int size = FIRST_SIZE;
+
+    @GuardedBy("this")
+    private int granted;
+
+    @GuardedBy("this")
+    private int started;
+
+    @GuardedBy("this")
+    private long lastGrantNanos;
+
+    @GuardedBy("this")
+    private long firstStartNanos;
+
+    /** Whether the pool has been told that threads are short. Unlike {@link #full}, it lasts from one batch to the next. */
+    private volatile boolean reported;
+
+    private volatile boolean full;
+
+    ThreadQueue(DefaultSlotPool pool, Clocks clocks) {
+        this.pool = pool;
+        this.clocks = clocks;
+    }
+
+    /** Returns whether the ticket may have to give up its thread. If not, that has taken no lock to find out. */
+    boolean concerns(Ticket ticket, ThreadWait wait) {
+        return (full || wait.nanos >= LONG_WAIT_NANOS)
+                && ticket.queuePriority() != Priority.CRITICAL
+                && !isCheap(ticket.workload().quickRunNanos(), wait.nanos);
+    }
+
+    private static boolean isCheap(long runNanos, long waitNanos) {
+        return runNanos > 0 && runNanos < CHEAP_NANOS * LONG_WAIT_NANOS / Math.max(LONG_WAIT_NANOS, waitNanos);
+    }
+
+    /**
+     * Decides whether an arrival gives up its thread. If so, the caller must go on to serve the queue.
+     *
+     * @param hasRoom whether it could wait without anybody being refused. If not, it takes a shortage to turn it away
+     */
+    boolean takesThreadOf(Ticket ticket, ThreadWait wait, boolean hasRoom) {
+        if (!concerns(ticket, wait)) {
+            return false;
+        }
+        synchronized (this) {
+            wait.gaveUpThread = full || hasRoom;
+            if (full && clocks.nanoTime() - wait.nanos - lastGrantNanos > OVERTAKEN_NANOS) {
+                beginBatch(FIRST_SIZE);
+                report(false);
+            }
+            return wait.gaveUpThread;
+        }
+    }
+
+    /** Returns whether a waiter must stay where it is, even if a slot is free. */
+    boolean holdsBack(ThreadWait wait) {
+        return full && wait.gaveUpThread;
+    }
+
+    boolean isShortFor(ThreadWait wait) {
+        return reported && wait.gaveUpThread;
+    }
+
+    void noteGrant(ThreadWait wait, long now) {
+        if (!wait.gaveUpThread) {
+            return;
+        }
+        synchronized (this) {
+            wait.batch = batch;
+            lastGrantNanos = now;
+            full = ++granted >= size;
+            report(reported || full);
+        }
+    }
+
+    /** A call that was granted has a thread, or needs none any more. Later calls for the same wait do nothing. */
+    void noteStart(ThreadWait wait) {
+        if (wait.gaveUpThread && endsBatch(wait)) {
+            pool.controller().serve();
+            synchronized (this) {
+                report(full);
+            }
+        }
+    }
+
+    private synchronized boolean endsBatch(ThreadWait wait) {
+        if (wait.batch != batch) {
+            return false;
+        }
+        wait.batch = 0;
+        long now = clocks.nanoTime();
+        if (started++ == 0) {
+            firstStartNanos = now;
+        }
+        if (started < granted) {
+            return false;
+        }
+        beginBatch(full ? nextSize(now - firstStartNanos) : Math.max(FIRST_SIZE, granted));
+        return true;
+    }
+
+    @GuardedBy("this")
+    private int nextSize(long spreadNanos) {
+        long allowedNanos = Math.max(SPREAD_NANOS, (firstStartNanos - lastGrantNanos) / 2);
+        return spreadNanos <= allowedNanos
+                ? Math.min(MAX_SIZE, size + size / 2 + 1)
+                : (int) Math.max(1, size * allowedNanos / spreadNanos);
+    }
+
+    @GuardedBy("this")
+    private void beginBatch(int itsSize) {
+        batch++;
+        size = itsSize;
+        granted = 0;
+        started = 0;
+        full = false;
+    }
+
+    @GuardedBy("this")
+    private void report(boolean isShort) {
+        if (reported != isShort) {
+            reported = isShort;
+            pool.occupancy().countShortExecutors(isShort ? 1 : -1);
+        }
+    }
+}
