@@ -1,6 +1,7 @@
 package io.github.rpcresources.util.internal;
 
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
@@ -12,13 +13,17 @@ import java.util.regex.Pattern;
 
 /**
  * The CPU that Linux lets this process use, at one moment. The JVM's own processor count rounds a quota up, which would
- * turn half a core into a whole one, and {@code -XX:ActiveProcessorCount} sets it to anything.
+ * turn half a core into a whole one, so it counts only where {@code -XX:ActiveProcessorCount} states it. That is how
+ * a pod with a request and no limit says what part of a large node is its own.
  */
 final class CpuQuota {
     private static final double NONE = Double.POSITIVE_INFINITY;
 
     private static final Pattern AFFINITY = Pattern.compile("(?m)^Cpus_allowed_list:(.*)$");
     private static final Pattern RANGE = Pattern.compile("(\\d+)(?:-(\\d+))?");
+
+    private static final boolean COUNT_IS_STATED = ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+            .anyMatch(argument -> argument.contains("ActiveProcessorCount="));
 
     private final double cores;
     private final int processors;
@@ -39,7 +44,9 @@ final class CpuQuota {
         Matcher affinity = AFFINITY.matcher(read(root.resolve("proc/self/status")));
         BitSet usable = processorsIn(affinity.find() ? affinity.group(1) : "");
         usable.and(processorsIn(read(root.resolve("sys/devices/system/cpu/online"))));
-        this.processors = usable.isEmpty() ? Runtime.getRuntime().availableProcessors() : usable.cardinality();
+        int ofTheJvm = Runtime.getRuntime().availableProcessors();
+        int ofLinux = usable.isEmpty() ? ofTheJvm : usable.cardinality();
+        this.processors = COUNT_IS_STATED ? Math.min(ofTheJvm, ofLinux) : ofLinux;
     }
 
     /** Reads a list such as {@code 0-3,8}. */
@@ -53,7 +60,7 @@ final class CpuQuota {
         return processors;
     }
 
-    /** Returns the quota, or the processors that the process may run on if those are fewer. */
+    /** Returns the quota, or the processors that the process may run on, or is said to have, if those are fewer. */
     double availableCores() {
         return Math.min(cores, processors);
     }

@@ -6,6 +6,7 @@ import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.testing.OwnJvm;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -19,6 +20,8 @@ import net.jqwik.api.constraints.Chars;
 import net.jqwik.api.constraints.StringLength;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Also covers how {@link JvmClocks} follows the quota. */
 class CpuQuotaTest {
@@ -46,6 +49,30 @@ class CpuQuotaTest {
         write(root, "sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
 
         assertThat(new CpuQuota(root).cores()).isEqualTo(1.5);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, max, 2.0", "2, 50000, 0.5", "100, max, 64.0"})
+    void aStatedProcessorCountLowersTheCoresOfALargeNode(int stated, String quota, String cores, @TempDir Path root)
+            throws IOException, InterruptedException {
+        write(root, "proc/self/cgroup", "0::/\n");
+        write(root, "proc/self/status", "Cpus_allowed_list:\t0-63\n");
+        write(root, "sys/devices/system/cpu/online", "0-63\n");
+        write(root, "sys/fs/cgroup/cpu.max", quota + " 100000\n");
+
+        String printed =
+                OwnJvm.run(PrintsCores.class, List.of(), "-XX:ActiveProcessorCount=" + stated, "-Droot=" + root);
+
+        assertThat(printed.lines()).contains(cores);
+    }
+
+    static final class PrintsCores {
+        private PrintsCores() {}
+
+        public static void main(String[] arguments) {
+            Path root = Path.of(System.getProperty("root"));
+            System.out.println(new JvmClocks(root, ManagementFactory.getThreadMXBean()).availableCores());
+        }
     }
 
     @Test
