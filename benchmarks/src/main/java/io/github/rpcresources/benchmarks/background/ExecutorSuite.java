@@ -2,6 +2,7 @@ package io.github.rpcresources.benchmarks.background;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.benchmarks.harness.Child;
 import io.github.rpcresources.benchmarks.harness.Cpu;
@@ -30,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 public final class ExecutorSuite implements Suite {
     private static final int MB = 1 << 20;
     private static final int CPU_SECONDS = 4;
+    private static final int MANY_GROUPS = 1000;
+    private static final int BACKLOG = 100_000;
 
     /** Between two check-ins the tasks can allocate what the limit allows in 0.3 s, so a short window would swing. */
     private static final int ALLOCATION_SECONDS = 30;
@@ -44,6 +47,9 @@ public final class ExecutorSuite implements Suite {
         }
         if (wanted.test("speed")) {
             speed();
+        }
+        if (wanted.test("groups")) {
+            groups();
         }
         if (wanted.test("memory")) {
             Figures.header("50 tasks of 40 MB in a 256 MB heap", "Plain pool", "Ours");
@@ -158,6 +164,52 @@ public final class ExecutorSuite implements Suite {
             done.await();
         }
         return bursts * tasks / ((System.nanoTime() - start) / 1e9);
+    }
+
+    private static void groups() throws Exception {
+        try (RpcResources one = withGroups(1);
+                RpcResources many = withGroups(MANY_GROUPS)) {
+            Map<String, Callable<Double>> executors = new LinkedHashMap<>();
+            executors.put("one", () -> secondsForBacklog(one, 1));
+            executors.put("many", () -> secondsForBacklog(many, MANY_GROUPS));
+            Figures.interleavedMedians(5, executors);
+            List<Double> seconds =
+                    List.copyOf(Figures.interleavedMedians(9, executors).values());
+            Figures.header("Groups", "In 1, s", "In 1,000, s", "Ratio", "Target");
+            Figures.row(
+                    "100,000 empty tasks, all queued at once",
+                    seconds.get(0),
+                    seconds.get(1),
+                    Figures.times(seconds.get(1) / seconds.get(0)),
+                    "At most 3x");
+        }
+    }
+
+    private static RpcResources withGroups(int count) {
+        return RpcResources.builder()
+                .executor(executor -> {
+                    executor.threads(2).queueCapacity(BACKLOG);
+                    IntStream.range(0, count).forEach(i -> executor.group("group" + i, group -> {}));
+                })
+                .build();
+    }
+
+    /** The workers are held until all tasks are queued, so that every group has some whenever one is chosen. */
+    private static double secondsForBacklog(RpcResources resources, int groupCount) throws InterruptedException {
+        List<TaskGroup> groups = IntStream.range(0, groupCount)
+                .mapToObj(i -> resources.executor().group("group" + i))
+                .toList();
+        CountDownLatch queued = new CountDownLatch(1);
+        CountDownLatch done = new CountDownLatch(BACKLOG);
+        Runnable task = () -> {
+            Uninterruptibles.awaitUninterruptibly(queued);
+            done.countDown();
+        };
+        long start = System.nanoTime();
+        IntStream.range(0, BACKLOG).forEach(i -> groups.get(i % groupCount).execute(task));
+        queued.countDown();
+        done.await();
+        return (System.nanoTime() - start) / 1e9;
     }
 
     private static double nanosPerCheckpoint() {

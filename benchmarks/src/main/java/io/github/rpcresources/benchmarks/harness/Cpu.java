@@ -10,6 +10,7 @@ import java.util.stream.LongStream;
 public final class Cpu {
     private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
+    @SuppressWarnings("UnusedVariable") // Written so that the arithmetic is not optimised away.
     private static volatile long sink;
 
     private Cpu() {}

@@ -43,7 +43,6 @@ public final class KnownCosts {
             new Method("Cost20ms", 20_000, 2, false),
             new Method("Cost2msAndSleep10ms", 2_000, 10, true));
 
-    @SuppressWarnings("UnusedVariable") // Written so that the arithmetic is not optimised away.
     static final MethodDescriptor<Empty, Empty> WARM_UP = Calls.method("WarmUp");
 
     private KnownCosts() {}

@@ -299,7 +299,7 @@ final class Dispatcher {
     }
 
     private boolean canWaitFor(List<Task> others) {
-        return policy.groups.contains(others.get(0).runQueue.group)
+        return policy.has(others.get(0).runQueue.group)
                 && others.stream().noneMatch(other -> other.state == State.ENDED);
     }
 

@@ -16,6 +16,10 @@ import org.jspecify.annotations.Nullable;
 /** One group as the policy sees it: its run queues, its own limits, and which of its run queues may run. */
 final class GroupState {
     final String name;
+
+    /** Its place among the groups. */
+    final int index;
+
     final RateBudget cpu;
     final RateBudget allocation;
     final WeightedFairShare shares = new WeightedFairShare();
@@ -39,10 +43,13 @@ final class GroupState {
 
     private final int threads;
     private int maxConcurrency;
+    private boolean heldByHeap;
     private final List<RunQueue> runQueues = new ArrayList<>();
     private final List<RunQueue> contenders = new ArrayList<>();
 
-    GroupState(GroupSettings settings, int threads, double availableCores, SlidingWindows windows, long now) {
+    GroupState(
+            int index, GroupSettings settings, int threads, double availableCores, SlidingWindows windows, long now) {
+        this.index = index;
         this.threads = threads;
         this.name = settings.name();
         this.cpu = new RateBudget(Double.POSITIVE_INFINITY, now);
@@ -109,6 +116,7 @@ final class GroupState {
      * @param standingIn whether some task is blocked, so that {@link StandIns} judges a run queue that has no place left
      */
     void offer(List<RunQueue> offers, Throttles throttles, boolean standingIn, long now) {
+        heldByHeap = false;
         if (queued + paused == 0) {
             stats.hold(null, now);
             return;
@@ -135,6 +143,22 @@ final class GroupState {
         stats.hold(held, now);
     }
 
+    /**
+     * Returns whether what it has just offered can change only with its own tasks, or as {@link Throttles#continueRound}
+     * foresees. Other groups' tasks decide what a waiter needs, and who may pass a full heap.
+     */
+    boolean mayRest() {
+        if (started > 0 || heldByHeap) {
+            return false;
+        }
+        for (RunQueue runQueue : runQueues) {
+            if (runQueue.isNeeded()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     private @Nullable ThrottleReason findContenders(Throttles throttles, boolean standingIn, long now) {
         ThrottleReason held = null;
         contenders.clear();
@@ -151,9 +175,13 @@ final class GroupState {
             } else if (held == null) {
                 held = reason;
             }
+            heldByHeap |= reason == ThrottleReason.HEAP_THRESHOLD;
         }
         if (!contenders.isEmpty()) {
-            shares.rank(threads, throttles.isScarce(cpu, now));
+            if (throttles.isScarce(cpu, now)) {
+                runQueues.forEach(runQueue -> runQueue.inGroup.contendIfRunning());
+            }
+            shares.rank(threads);
         }
         return held;
     }

@@ -136,6 +136,10 @@ final class RunQueue {
                 && (task.parent == null || (task.handOvers >= LONG_CHAIN && letThrough == null));
     }
 
+    boolean isNeeded() {
+        return needed != null || holdsUpAWaiter || holdsASubmissionOfABlockedTask;
+    }
+
     void forgetNeeds() {
         needed = null;
         neededMayStart = false;

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * nothing more than a paused task not being chosen. A task that waits or blocks stays in its turn, but frees its
  * place: see {@link WaitingTasks}.
  *
- * <p>An {@code Error} may strike at any allocation or call. Choosing works everything out afresh, so it can be cut short
- * and done again. A change of state ends in {@link TaskStates#move}, which happens whole or not at all.
+ * <p>An {@code Error} may strike at any allocation or call. Choosing can be cut short and done again.
+ * A change of state ends in {@link TaskStates#move}, which happens whole or not at all.
  *
  * <p>{@link #lock} guards this class and all that it owns.
  */
@@ -53,7 +53,8 @@ final class SchedulingPolicy {
 
     private final WeightedFairShare priorities = new WeightedFairShare();
     private final Map<Priority, WeightedFairShare> peers = new EnumMap<>(Priority.class);
-    private final List<RunQueue> offers = new ArrayList<>();
+    private final Watchlist watchlist;
+    private final Offers offers;
     private final TaskStates states;
     private final WaitGraph waitGraph;
     private final StandIns standIns;
@@ -74,15 +75,17 @@ final class SchedulingPolicy {
                 new GiveWayController(initial.targetCpu(), clocks, load),
                 new HeapThrottle(initial.heapThreshold(), heap, now));
         throttles.heap.setMaxWait(initial.heapWait());
-        this.states = new TaskStates(throttles.heap);
+        initial.groups()
+                .forEach(group -> groups.add(new GroupState(groups.size(), group, threads, cores, windows, now)));
+        this.watchlist = new Watchlist(groups);
+        this.states = new TaskStates(throttles.heap, watchlist);
         this.waiters = new WaitingTasks(lock, states, threads);
-        this.waitGraph = new WaitGraph(groups, waiters);
-        this.standIns = new StandIns(groups, threads);
+        this.waitGraph = new WaitGraph(watchlist, waiters);
+        this.standIns = new StandIns(watchlist, threads);
         standIns.allow(initial.spareThreads());
         this.charges = new TaskCharges(throttles);
         this.lastCheckInNanos = now;
 
-        initial.groups().forEach(group -> groups.add(new GroupState(group, threads, cores, windows, now)));
         for (Priority priority : Priority.values()) {
             Participant share = priorities.add(RunQueue.weightOf(priority));
             WeightedFairShare equals = new WeightedFairShare();
@@ -91,16 +94,22 @@ final class SchedulingPolicy {
                 group.add(new RunQueue(group, priority, share, equals.add(PEER_WEIGHT)));
             }
         }
+        this.offers = new Offers(groups, watchlist, throttles);
     }
 
     /** Takes anew all that can change while tasks run. The groups must be the same. */
     void reconfigure(ExecutorSettings next, long now) {
         assert Thread.holdsLock(lock);
+        offers.invalidate();
         settings = next;
         standIns.allow(settings.spareThreads());
         throttles.heap.setMaxWait(settings.heapWait());
         throttles.cpu.setRate(settings.cpuLimit().toCores(cores), now);
         groups.forEach(group -> group.reconfigure(settings.group(group.name).orElseThrow(), cores, now));
+    }
+
+    boolean has(GroupState group) {
+        return group.index < groups.size() && groups.get(group.index).equals(group);
     }
 
     ExecutorSettings settings() {
@@ -132,31 +141,35 @@ final class SchedulingPolicy {
         if (states.running() >= threads) {
             return states.paused() > 0 && now - lastCheckInNanos >= STALL_NANOS ? parkedWithinLimits(now) : null;
         }
+        RunQueue chosen = reviewAndChoose(now);
+        if (chosen != null && !watchlist.contains(chosen.group) && throttles.check(chosen, now) != null) {
+            offers.invalidate(); // The heap has filled, or RPCs have come, since the group came to rest.
+            chosen = reviewAndChoose(now);
+        }
+        return chosen == null ? null : chosen.head();
+    }
+
+    private @Nullable RunQueue reviewAndChoose(long now) {
         review(now);
         if (states.blocked() > 0) {
-            standIns.ration(offers, states.running() + states.blocked() - threads, now);
+            standIns.ration(offers.shortlist, states.running() + states.blocked() - threads, now);
         }
-        if (offers.isEmpty()) {
+        if (offers.shortlist.isEmpty()) {
             return null;
         }
         RunQueue chosen = choose(throttles.isScarce(throttles.cpu, now));
         if (chosen == null) {
-            offers.forEach(runQueue -> runQueue.group.stats.hold(ThrottleReason.EXECUTOR_CPU_LIMIT, now));
+            offers.holdAll(ThrottleReason.EXECUTOR_CPU_LIMIT, now);
             throttles.noteScarcity();
-            return null;
         }
-        return chosen.head();
+        return chosen;
     }
 
-    /** Works out afresh which run queues may run, and why the others may not. */
+    /** Works out which run queues may run, and why the others may not. */
     void review(long now) {
         assert Thread.holdsLock(lock);
-        offers.clear();
-        throttles.beginRound();
         waitGraph.markNeeded(waiters.areMany() ? 1 : threads, throttles.heap.wasClosed());
-        for (GroupState group : groups) {
-            group.offer(offers, throttles, states.blocked() > 0, now);
-        }
+        offers.review(states.blocked() > 0, now);
     }
 
     /**
@@ -164,30 +177,40 @@ final class SchedulingPolicy {
      * executor's CPU is scarce, a free worker stays idle if all who are due are running already.
      */
     private @Nullable RunQueue choose(boolean scarce) {
+        List<RunQueue> shortlist = offers.shortlist;
         priorities.beginRound();
-        offers.forEach(runQueue -> runQueue.amongPriorities.contend());
-        priorities.rank(threads, scarce);
+        shortlist.forEach(runQueue -> runQueue.amongPriorities.contend());
+        if (scarce) {
+            // All run queues of a priority have one standing among the priorities.
+            groups.get(0).runQueues().forEach(runQueue -> runQueue.amongPriorities.contendIfRunning());
+        }
+        priorities.rank(threads);
         Priority best = null;
-        for (RunQueue runQueue : offers) {
+        for (RunQueue runQueue : shortlist) {
             if ((best == null || runQueue.priority.compareTo(best) < 0) && runQueue.amongPriorities.isDue()) {
                 best = runQueue.priority;
             }
         }
-        if (best == null) {
-            return null;
-        }
+        return best == null ? null : chooseAmongPeers(best, scarce);
+    }
 
-        WeightedFairShare equals = peersOf(best);
+    private @Nullable RunQueue chooseAmongPeers(Priority priority, boolean scarce) {
+        WeightedFairShare equals = peersOf(priority);
         equals.beginRound();
-        for (RunQueue runQueue : offers) {
-            if (runQueue.priority == best) {
+        boolean restingMayRun = false;
+        for (RunQueue runQueue : offers.shortlist) {
+            if (runQueue.priority == priority) {
                 runQueue.amongPeers.contend();
+                restingMayRun |= !watchlist.contains(runQueue.group);
             }
         }
-        equals.rank(threads, scarce);
-        RunQueue oldest = null;
-        for (RunQueue runQueue : offers) {
-            if (runQueue.priority == best
+        if (scarce) {
+            watchlist.forEach(group -> group.runQueue(priority).amongPeers.contendIfRunning());
+        }
+        equals.rank(threads);
+        RunQueue oldest = restingMayRun ? offers.resting(priority).oldestUpTo(equals.dueUpTo()) : null;
+        for (RunQueue runQueue : offers.shortlist) {
+            if (runQueue.priority == priority
                     && runQueue.amongPeers.isDue()
                     && (oldest == null || runQueue.head().sequence < oldest.head().sequence)) {
                 oldest = runQueue;

@@ -29,12 +29,12 @@ final class StandIns {
     private static final Pace BY_DEFAULT = new Pace(8, 256, TimeUnit.MILLISECONDS.toNanos(20));
     private static final Pace FOR_SUBMISSIONS = new Pace(24, 1024, TimeUnit.MILLISECONDS.toNanos(1));
 
-    private final List<GroupState> groups;
+    private final Watchlist watchlist;
     private final int threads;
     private Pace spares = BY_DEFAULT;
 
-    StandIns(List<GroupState> groups, int threads) {
-        this.groups = groups;
+    StandIns(Watchlist watchlist, int threads) {
+        this.watchlist = watchlist;
         this.threads = threads;
     }
 
@@ -45,8 +45,8 @@ final class StandIns {
 
     /** Takes out the offers that would need a stand-in and may not have one now. */
     void ration(List<RunQueue> offers, int standIns, long now) {
-        int submissions = groups.stream()
-                .flatMap(group -> group.runQueues().stream())
+        int submissions = watchlist
+                .runQueues()
                 .mapToInt(runQueue -> runQueue.submissionsUnderWay)
                 .sum();
         offers.removeIf(runQueue -> !mayGoOn(runQueue, standIns, submissions - runQueue.submissionsUnderWay, now));
@@ -72,8 +72,8 @@ final class StandIns {
     }
 
     private boolean outranksABlockedTask(RunQueue offer) {
-        return groups.stream()
-                .flatMap(group -> group.runQueues().stream())
+        return watchlist
+                .runQueues()
                 .anyMatch(runQueue -> runQueue.blocked > 0 && offer.priority.compareTo(runQueue.priority) < 0);
     }
 }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TaskStates {
     private final HeapThrottle heap;
+    private final Watchlist watchlist;
 
     private int queued;
     private int running;
@@ -16,18 +17,21 @@ final class TaskStates {
     private int waiting;
     private int blocked;
 
-    TaskStates(HeapThrottle heap) {
+    TaskStates(HeapThrottle heap, Watchlist watchlist) {
         this.heap = heap;
+        this.watchlist = watchlist;
     }
 
     /**
-     * The only place that changes a task's state, its list or any count of tasks. It calls nothing and allocates nothing,
-     * so neither a full stack nor a full heap can stop it halfway. Keep it so.
+     * The only place that changes a task's state, its list or any count of tasks. Once it has begun to, it calls
+     * nothing and allocates nothing, so neither a full stack nor a full heap can stop it halfway. Keep it so.
      *
      * @param list the list that the task joins, if any
      * @param first whether it joins at the front
      */
     void move(Task task, State to, @Nullable TaskList list, boolean first) {
+        watchlist.add(task.runQueue.group);
+
         int queuedChange = to.queued - task.state.queued;
         int runningChange = to.running - task.state.running;
         int pausedChange = to.paused - task.state.paused;

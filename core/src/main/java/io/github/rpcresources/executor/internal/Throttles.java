@@ -18,6 +18,9 @@ final class Throttles {
     final HeapThrottle heap;
 
     private long reviewInNanos = NEVER;
+    private long askedAtNanos;
+    private long roundBeganNanos;
+    private int sharedStateOfRound;
     private boolean lifted;
 
     Throttles(RateBudget cpu, GiveWayController giveWay, HeapThrottle heap) {
@@ -36,8 +39,29 @@ final class Throttles {
         return !lifted && budget.isScarce(now);
     }
 
-    void beginRound() {
+    /** Call it before every run queue is checked anew. */
+    void beginRound(long now) {
         reviewInNanos = NEVER;
+        roundBeganNanos = now;
+        askedAtNanos = now;
+        sharedStateOfRound = sharedState(now);
+    }
+
+    /**
+     * Returns whether the run queues that were held back in this round still are, unless they have changed themselves. If
+     * not, a new round must begin, or whoever is checked first would pass them.
+     */
+    boolean continueRound(long now) {
+        if (reviewInNanos != NEVER) {
+            reviewInNanos -= now - askedAtNanos;
+        }
+        askedAtNanos = now;
+        return reviewInNanos > 0 && now - roundBeganNanos < POLL_NANOS && sharedState(now) == sharedStateOfRound;
+    }
+
+    /** Returns a bit for each thing that opens or closes the way for many groups at once. */
+    private int sharedState(long now) {
+        return (lifted ? 1 : 0) | (cpu.debtNanos(now) > 0 ? 2 : 0) | (giveWay.budget.debtNanos(now) > 0 ? 4 : 0);
     }
 
     /** Returns what keeps the run queue's next task from running, if anything. */

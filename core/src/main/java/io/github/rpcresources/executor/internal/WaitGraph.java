@@ -6,7 +6,6 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Only a wait that was announced counts for that. What a blocked task has submitted goes first too, but within the limits.
  */
 final class WaitGraph {
-    private final List<GroupState> groups;
+    private final Watchlist watchlist;
     private final TaskList waiters;
     private final AwaitedFutures futures;
     private final Map<GroupState, Set<Task>> deadlocks = new HashMap<>();
@@ -40,8 +39,8 @@ final class WaitGraph {
         SUBMITTED
     }
 
-    WaitGraph(List<GroupState> groups, WaitingTasks waiting) {
-        this.groups = groups;
+    WaitGraph(Watchlist watchlist, WaitingTasks waiting) {
+        this.watchlist = watchlist;
         this.waiters = waiting.newestFirst;
         this.futures = waiting.futures;
     }
@@ -50,7 +49,7 @@ final class WaitGraph {
     void markNeeded(int width, boolean heapIsFull) {
         if (marked) {
             deadlocks.clear();
-            groups.forEach(group -> group.runQueues().forEach(RunQueue::forgetNeeds));
+            watchlist.forEach(group -> group.runQueues().forEach(RunQueue::forgetNeeds));
         }
         marked = !waiters.isEmpty();
         if (!marked) {
@@ -109,6 +108,7 @@ final class WaitGraph {
     private void mark(Task task, Need need, boolean heapIsFull) {
         RunQueue runQueue = task.runQueue;
         GroupState group = runQueue.group;
+        watchlist.add(group);
         boolean stuck = need == Need.CERTAIN;
         runQueue.holdsUpAWaiter |= stuck;
         runQueue.holdsASubmissionOfABlockedTask |= need == Need.SUBMITTED;

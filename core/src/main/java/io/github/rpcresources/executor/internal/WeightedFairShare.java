@@ -7,9 +7,10 @@ import java.util.concurrent.TimeUnit;
 /**
  * Weighted fair sharing that leaves room for a preferred order. It is guarded by the executor's lock.
  *
- * <p>Each participant has a lead: its cost so far over its weight, less that of the contender furthest behind. Every
- * contender within {@link #SLACK_NANOS} of that one is due, and the caller chooses among those as it likes. So the
- * preferred go first, while over time all get their weights. A participant that does not contend saves nothing up.
+ * <p>Each participant has a position: its cost so far over its weight. Every contender within {@link #SLACK_NANOS} of
+ * the one furthest behind is due, and the caller chooses among those as it likes. So the preferred go first, while over
+ * time all get their weights. No position counts as less than that one's, so a participant that does not contend saves
+ * nothing up, and a round need not look at it.
  *
  * <p>A round is {@link #beginRound}, {@link Participant#contend} for each contender, {@link #rank}, then {@link Participant#isDue}.
  */
@@ -19,74 +20,62 @@ final class WeightedFairShare {
     private static final long MIN_EXPECTED_TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final long LONG_TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private final List<Participant> all = new ArrayList<>();
+    private final List<Participant> contenders = new ArrayList<>();
     private long round;
-    private long dueUpToNanos;
-    private boolean anyLead;
+
+    // Positions are in nanoseconds. They only grow, and as doubles they cannot overflow.
+    private double floor;
+    private double furthest;
+    private double dueUpTo;
 
     Participant add(int weight) {
-        Participant participant = new Participant(weight);
-        all.add(participant);
-        return participant;
+        return new Participant(weight);
     }
 
     void beginRound() {
         round++;
+        contenders.clear();
     }
 
-    /**
-     * Works out who is due. Participants that compete for workers stop contending once they have one. Those that compete for
-     * a budget do not, and {@code runningContend} says so.
-     */
-    void rank(int workers, boolean runningContend) {
-        int totalWeight = 0;
-        int heaviest = 0;
-        for (Participant participant : all) {
-            if (participant.contends(runningContend)) {
-                totalWeight += participant.weight;
-                heaviest = Math.max(heaviest, participant.weight);
-            }
-        }
-        if (totalWeight == 0) {
+    /** Works out who is due. */
+    void rank(int workers) {
+        if (contenders.isEmpty()) {
             return;
         }
-        long least = Long.MAX_VALUE;
-        long leastExpected = Long.MAX_VALUE;
-        for (Participant participant : all) {
-            if (participant.contends(runningContend)) {
-                participant.expect(
-                        participant.weight == heaviest ? workers : (double) workers * participant.weight / totalWeight);
-                least = Math.min(least, participant.leadNanos);
-                leastExpected = Math.min(leastExpected, participant.expectedLeadNanos);
-            }
+        int totalWeight = 0;
+        int heaviest = 0;
+        for (Participant participant : contenders) {
+            totalWeight += participant.weight;
+            heaviest = Math.max(heaviest, participant.weight);
         }
-        dueUpToNanos = leastExpected + SLACK_NANOS;
-        reduceLeads(least);
+        double least = Double.POSITIVE_INFINITY;
+        double leastExpected = Double.POSITIVE_INFINITY;
+        for (Participant participant : contenders) {
+            participant.expect(
+                    participant.weight == heaviest ? workers : (double) workers * participant.weight / totalWeight);
+            least = Math.min(least, participant.position());
+            leastExpected = Math.min(leastExpected, participant.expectedPosition);
+        }
+        dueUpTo = leastExpected + SLACK_NANOS;
+        floor = least;
+    }
+
+    /** Returns the greatest position at which a participant with no running task is due in this round. */
+    double dueUpTo() {
+        return dueUpTo;
     }
 
     /** Forgets all leads. What was used while nobody competed was taken from nobody. */
     void forgive() {
-        if (anyLead) {
-            reduceLeads(MAX_LEAD_NANOS);
-            anyLead = false;
-        }
-    }
-
-    private void reduceLeads(long nanos) {
-        for (Participant participant : all) {
-            // Idle participants are only read, or their cache lines would change cores with every task.
-            if (participant.leadNanos > 0) {
-                participant.leadNanos = Math.max(0, participant.leadNanos - nanos);
-            }
-        }
+        floor = furthest;
     }
 
     /** One party's standing. */
     final class Participant {
         private final int weight;
         private long contendedInRound = -1;
-        private long leadNanos;
-        private long expectedLeadNanos;
+        private double position;
+        private double expectedPosition;
         private long expectedTurnNanos;
 
         /** The running tasks, as the policy counts them. */
@@ -97,16 +86,26 @@ final class WeightedFairShare {
             this.expectedTurnNanos = MIN_EXPECTED_TURN_NANOS / weight;
         }
 
-        void contend() {
-            contendedInRound = round;
+        double position() {
+            return Math.max(position, floor);
         }
 
-        private boolean contends(boolean runningContend) {
-            return contendedInRound == round || (runningContend && running > 0);
+        void contend() {
+            if (contendedInRound != round) {
+                contenders.add(this);
+                contendedInRound = round;
+            }
+        }
+
+        /** Participants that compete for workers stop contending once they have one. Those that compete for a budget do not. */
+        void contendIfRunning() {
+            if (running > 0) {
+                contend();
+            }
         }
 
         boolean isDue() {
-            return expectedLeadNanos <= dueUpToNanos;
+            return expectedPosition <= dueUpTo;
         }
 
         /**
@@ -115,13 +114,14 @@ final class WeightedFairShare {
          */
         private void expect(double fairWorkers) {
             long surplus = Math.max(0, running + 1 - (int) Math.ceil(fairWorkers));
-            expectedLeadNanos = leadNanos + running * expectedTurnNanos + surplus * LONG_TURN_NANOS / weight;
+            long aheadNanos = running * expectedTurnNanos + surplus * LONG_TURN_NANOS / weight;
+            expectedPosition = position() + (double) aheadNanos;
         }
 
         void charge(long nanos) {
-            leadNanos = Math.min(leadNanos + nanos / weight, MAX_LEAD_NANOS);
+            position = Math.min(position() + (double) nanos / weight, floor + MAX_LEAD_NANOS);
+            furthest = Math.max(furthest, position);
             expectedTurnNanos = Math.min(Math.max(nanos, MIN_EXPECTED_TURN_NANOS) / weight, MAX_LEAD_NANOS);
-            anyLead = true;
         }
     }
 }

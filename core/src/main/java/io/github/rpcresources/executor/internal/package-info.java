@@ -18,7 +18,8 @@
  *       group has one for each priority.
  *   <li>{@code SchedulingPolicy} chooses. Each group's {@code GroupState} offers the run queues that have room under its
  *       limits, and that {@code Throttles} does not hold back. {@code WeightedFairShare} says which of the offers are due.
- *       The most important of those wins, and among equals the oldest.
+ *       The most important of those wins, and among equals the oldest. A group with no task under way rests, and
+ *       {@code Offers} remembers what it offered, so a choice costs little more among a thousand groups than in one.
  *   <li>{@code Dispatcher} hands the task to a {@code Worker}, which runs one turn and reports back.
  *   <li>{@code TaskCharges} charges the turn to each {@code RateBudget} that applies, and the policy chooses again.
  * </ol>

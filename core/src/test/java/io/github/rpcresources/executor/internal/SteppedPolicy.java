@@ -3,6 +3,7 @@ package io.github.rpcresources.executor.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.GroupOptions;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
@@ -22,10 +23,12 @@ final class SteppedPolicy {
 
     /** Has the groups "jobs" and "other". */
     SteppedPolicy(int threads, Consumer<GroupOptions> jobs) {
-        ExecutorSettings settings = ExecutorSettings.of(Settings.builder()
-                .executor(
-                        options -> options.threads(threads).group("jobs", jobs).group("other", group -> {}))
-                .build());
+        this(options -> options.threads(threads).group("jobs", jobs).group("other", group -> {}));
+    }
+
+    SteppedPolicy(Consumer<ExecutorOptions> options) {
+        ExecutorSettings settings =
+                ExecutorSettings.of(Settings.builder().executor(options).build());
         policy = new SchedulingPolicy(settings, clocks, new SlidingWindows(clocks::nanoTime), new FakeLoad(), heap);
     }
 

@@ -14,7 +14,7 @@ class ThrottlesTest {
     private final Throttles throttles = steps.policy.throttles;
 
     private ThrottleReason check(String group, Priority priority) {
-        throttles.beginRound();
+        throttles.beginRound(steps.now());
         return throttles.check(steps.group(group).runQueue(priority), steps.now());
     }
 

@@ -19,7 +19,7 @@ class WeightedFairShareTest {
     private static Participant firstDue(WeightedFairShare shares, List<Participant> contenders) {
         shares.beginRound();
         contenders.forEach(Participant::contend);
-        shares.rank(1, false);
+        shares.rank(1);
         return contenders.stream().filter(Participant::isDue).findFirst().orElseThrow();
     }
 
