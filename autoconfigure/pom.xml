@@ -111,6 +111,11 @@
       <artifactId>tomcat-embed-core</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-util</artifactId>
+      <optional>true</optional>
+    </dependency>
 
     <!-- The stacks are only compiled against. Each runs in integration-tests, with its own Boot and gRPC. -->
     <dependency>

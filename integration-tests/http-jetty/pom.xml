@@ -14,7 +14,7 @@
   <description>The servlet tests of the http module, on Boot 3.5 and Jetty.</description>
 
   <properties>
-    <surefire.includes>**/MvcAdmissionTest.java</surefire.includes>
+    <surefire.includes>**/MvcAdmissionTest.java,**/ContainerThreadsTest.java</surefire.includes>
   </properties>
 
   <dependencyManagement>

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param unmeasuredCalls ended calls, some of whose work could be neither measured nor estimated
  * @param estimatedCpuSeconds the part of {@code cpuSeconds} that was sampled, as it is on virtual threads
  * @param estimatedTransportSeconds the method's share of the event loops' CPU, which is not in {@code cpuSeconds}
- * @param waitMicros how long calls waited for a slot
+ * @param waitMicros how long calls waited for a thread and a slot
  * @param abandonedCpuSeconds the part of {@code cpuSeconds} that was used after a cancel, a deadline or a stop
  * @param stopped calls that were ended by their timeout or their CPU budget, or cancelled by id
  * @param wouldStop calls that went past a budget in a dry run

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param priority that with which its latest request came to admission
  * @param calls requests whose route is known or which have ended, refused ones included
  * @param cpuSeconds with the work that its requests handed on, to task groups too
- * @param waitMicros how long requests waited for a slot
+ * @param waitMicros how long requests waited for a thread and a slot
  */
 public record RouteSnapshot(
         String name,

@@ -8,6 +8,7 @@ import io.github.rpcresources.call.internal.CallLife;
 import io.github.rpcresources.call.internal.CallStoppedException;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.Ticket;
+import io.github.rpcresources.util.internal.Clocks;
 import io.grpc.Context;
 import io.grpc.Deadline;
 import io.grpc.Metadata;
@@ -109,6 +110,10 @@ final class AdmissionGate<Q, R> extends UniformListener<Q> {
 
     /** Asks for a slot, unless the call has asked before. Call it inside a callback. */
     void ask() {
+        if (!call.life().isNew()) {
+            return;
+        }
+        call.life().cameAfter(tracked.threadWait());
         Deadline deadline = context.getDeadline();
         long nanosLeft = deadline == null ? Ticket.NO_DEADLINE : deadline.timeRemaining(TimeUnit.NANOSECONDS);
         RefusalReason reason = call.life().ask(tracked.requestBytes(), nanosLeft, tracked.delayed());
@@ -171,7 +176,14 @@ final class AdmissionGate<Q, R> extends UniformListener<Q> {
 
     private void deliver(ServerCall.Listener<Q> started, Callback.Kind kind, @Nullable Object argument) {
         try {
-            if (kind.isLast() || !call.life().isGivenUp()) {
+            if (kind == Callback.Kind.HALF_CLOSE
+                    && tracked.timesHandler()
+                    && !call.life().isGivenUp()) {
+                Clocks clocks = tracked.ledger.clocks();
+                long before = clocks.nanoTime();
+                started.onHalfClose();
+                call.plan().stats().recordHandlerNanos(clocks.nanoTime() - before);
+            } else if (kind.isLast() || !call.life().isGivenUp()) {
                 kind.deliver(started, argument);
             }
         } catch (RuntimeException e) {

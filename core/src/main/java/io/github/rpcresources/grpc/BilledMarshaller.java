@@ -95,6 +95,7 @@ class BilledMarshaller<T> implements Marshaller<T> {
         if (call == null) {
             return marshaller.parse(request);
         }
+        call.messageHasThread();
         if (!call.ledger.isEnabled()) {
             return parse(request, call);
         }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.call.internal.ActiveCall;
+import io.github.rpcresources.call.internal.Arrival;
 import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.call.internal.Ending;
 import io.github.rpcresources.compat.internal.CancellableContexts;
@@ -30,6 +31,7 @@ final class CallTracer extends ServerStreamTracer implements TotalsTracer {
     private static final Context.Key<CallTracer> KEY = Context.key("rpc-resources-call");
 
     final ActiveCall active;
+    final Arrival arrival;
 
     private final @Nullable ActiveCall madeFor;
     private volatile @Nullable TrackedCall<?, ?> call;
@@ -54,6 +56,7 @@ final class CallTracer extends ServerStreamTracer implements TotalsTracer {
 
     CallTracer(ActiveCall active, @Nullable ActiveCall madeFor) {
         this.active = active;
+        this.arrival = active.calls().threads().newArrival();
         this.madeFor = madeFor;
     }
 
@@ -155,6 +158,7 @@ final class CallTracer extends ServerStreamTracer implements TotalsTracer {
     public void inboundMessageRead(int sequence, long wireBytes, long uncompressedBytes) {
         if (call != null || !noteEarlyRequest()) {
             requireNonNull(traffic).countMessage(wireBytes);
+            requireNonNull(call).messageRead(sequence == 0);
         }
     }
 
@@ -180,8 +184,10 @@ final class CallTracer extends ServerStreamTracer implements TotalsTracer {
     @Override
     public void received(int messages, int bytes) {
         requestBytes += bytes;
-        if (call != null) {
+        TrackedCall<?, ?> tracked = call;
+        if (tracked != null) {
             requireNonNull(traffic).countMessages(messages, bytes);
+            tracked.messageRead(false);
         }
     }
 
@@ -196,6 +202,7 @@ final class CallTracer extends ServerStreamTracer implements TotalsTracer {
     public void streamClosed(Status status) {
         TrackedCall<?, ?> tracked;
         List<CallTracer> others;
+        arrival.closed();
         synchronized (this) {
             tracked = call;
             others = otherStarts;
@@ -228,7 +235,9 @@ final class CallTracer extends ServerStreamTracer implements TotalsTracer {
             if (ledger.isEnabled()) {
                 ledger.noteTransportThread();
             }
-            return new CallTracer(calls.begin(), holders.current());
+            var tracer = new CallTracer(calls.begin(), holders.current());
+            tracer.arrival.needsThread();
+            return tracer;
         }
     }
 }

@@ -33,7 +33,6 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
 
     private final ServerWiring wiring;
     private final TrackedCall<Q, ?> tracked;
-    private final ServerCall<?, ?> transportCall;
     private final CallLife admission;
     private final AdmissionGates gates;
     private final boolean singleRequest;
@@ -76,7 +75,6 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
     DelayedListener(ServerWiring wiring, TrackedCall<Q, ?> tracked) {
         this.wiring = wiring;
         this.tracked = tracked;
-        this.transportCall = tracked.delegate();
         this.gates = tracked.gates;
         this.singleRequest = tracked.hasOneRequest();
         this.admission = tracked.life;
@@ -118,6 +116,9 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
 
     @Override
     void on(Callback.Kind kind, @Nullable Object argument) {
+        if (kind == Callback.Kind.MESSAGE) {
+            tracked.messageHasThread();
+        }
         if (isPassingThrough() && tryPassOn(kind, argument)) {
             return;
         }
@@ -168,7 +169,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
 
     @Override
     public void granted() {
-        wiring.resumer().resume(transportCall, () -> decide(this::resume));
+        tracked.resume(() -> decide(this::resume));
     }
 
     @Override
@@ -187,11 +188,21 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
         resumeIfIdle();
     }
 
+    /** A stream that may have given up its thread goes back through the executor's queue, even if it has yet to leave. */
     private void turnGranted() {
-        synchronized (this) {
-            awaitsTurn = false;
+        if (tracked.metShortage()) {
+            tracked.resume(() -> {
+                stopAwaitingTurn();
+                decide(() -> {});
+            });
+        } else {
+            stopAwaitingTurn();
+            resumeIfIdle();
         }
-        resumeIfIdle();
+    }
+
+    private synchronized void stopAwaitingTurn() {
+        awaitsTurn = false;
     }
 
     private void resumeIfIdle() {
@@ -200,7 +211,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
                 return;
             }
         }
-        wiring.resumer().resume(transportCall, () -> decide(() -> {}));
+        tracked.resume(() -> decide(() -> {}));
     }
 
     private void decide(Runnable action) {
@@ -328,6 +339,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
     }
 
     private void resume() {
+        admission.resumed();
         if (context.isCancelled()) {
             tracked.life.close();
         }
@@ -358,7 +370,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
             CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run)
                     .execute(() -> {
                         if (gates.isHolding()) {
-                            wiring.resumer().resume(transportCall, () -> decide(gates::release));
+                            tracked.resume(() -> decide(gates::release));
                         }
                     });
         }

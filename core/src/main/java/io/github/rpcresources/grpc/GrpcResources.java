@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.batching.internal.BatchingClientInterceptor;
 import io.github.rpcresources.batching.internal.CallBatching;
+import io.github.rpcresources.compat.internal.CallExecutor;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import io.grpc.ManagedChannelBuilder;
@@ -13,6 +14,7 @@ import io.grpc.ServerBuilder;
 import io.grpc.ServerInterceptor;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.ServerStreamTracer;
+import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -45,8 +47,7 @@ public final class GrpcResources {
      * {@code callExecutor} gave another still resumes on that.
      */
     public GrpcResources withExecutor(Executor executor) {
-        return new GrpcResources(
-                wiring.with(new ResumeExecutor(engine.threads(), requireNonNull(executor, "executor"))));
+        return new GrpcResources(wiring.with(new ResumeExecutor(engine, requireNonNull(executor, "executor"))));
     }
 
     /** Gives the app the last word on each call's priority. */
@@ -171,6 +172,10 @@ public final class GrpcResources {
                 .flatMap(service -> service.getMethods().stream())
                 .forEach(method ->
                         engine.wiring().noteServed(method.getMethodDescriptor().getFullMethodName()));
+        Stream.of(servers)
+                .map(CallExecutor::ofNetworked)
+                .filter(Objects::nonNull)
+                .forEach(engine.wiring()::noteExecutor);
         engine.advisor().checkSetup();
     }
 

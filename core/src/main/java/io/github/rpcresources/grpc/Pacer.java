@@ -2,6 +2,8 @@ package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.batching.internal.BatchedStream;
 import io.github.rpcresources.call.internal.StreamTurns;
+import io.github.rpcresources.slots.internal.ThreadQueue;
+import io.github.rpcresources.slots.internal.ThreadWait;
 
 /**
  * Gets an open stream the {@linkplain StreamTurns turns} in which its callbacks run, and decides how long each lasts. The
@@ -22,10 +24,39 @@ final class Pacer {
     private boolean drainHasTheTurn;
     private boolean wasReady;
 
+    /** How long the latest message waited for its thread, until one has been delivered. */
+    private volatile long threadWaitNanos;
+
+    /** When the oldest message that no thread has seen was read, or 0. A race costs one reading. */
+    private volatile long unseenSinceNanos;
+
     Pacer(TrackedCall<?, ?> tracked, StreamTurns turns) {
         this.tracked = tracked;
         this.turns = turns;
         this.demand = new DemandWindow(tracked::requestFromTransport, tracked::requestBytes);
+        turns.learnWaitsFrom(this::threadWait);
+    }
+
+    /** The transport has read a message. */
+    void needsThread() {
+        if (unseenSinceNanos == 0) {
+            unseenSinceNanos = tracked.ledger.clocks().nanoTime();
+        }
+    }
+
+    /** A message has come to the listener. */
+    void hasThread() {
+        long since = unseenSinceNanos;
+        if (since != 0) {
+            unseenSinceNanos = 0;
+            threadWaitNanos = tracked.ledger.clocks().nanoTime() - since;
+        }
+    }
+
+    private ThreadWait threadWait() {
+        long nanos = threadWaitNanos;
+        ThreadQueue queue = tracked.threadQueueAfter(nanos);
+        return queue == null ? ThreadWait.NONE : new ThreadWait(0, nanos, queue);
     }
 
     boolean drainHasTheTurn() {
@@ -94,6 +125,9 @@ final class Pacer {
 
     /** The app has had a callback, in a turn or not. */
     void delivered(Callback.Kind kind) {
+        if (threadWaitNanos != 0) {
+            threadWaitNanos = 0;
+        }
         if (kind == Callback.Kind.READY && !wasReady) {
             wasReady = true; // Most handlers ignore it, and beside it their messages would all seem slowed.
         } else if (kind.isWork()) {

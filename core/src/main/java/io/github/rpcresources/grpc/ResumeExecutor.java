@@ -1,10 +1,15 @@
 package io.github.rpcresources.grpc;
 
+import io.github.rpcresources.batching.internal.CallBatching;
+import io.github.rpcresources.call.internal.CallThreads;
 import io.github.rpcresources.compat.internal.CallExecutor;
+import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.internal.Threads;
+import io.github.rpcresources.slots.internal.ThreadQueue;
 import io.github.rpcresources.spi.WarnOnce;
 import io.grpc.ServerCall;
 import java.util.concurrent.Executor;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,23 +21,52 @@ import org.jspecify.annotations.Nullable;
  */
 final class ResumeExecutor {
     private final Threads threads;
+    private final CallThreads callThreads;
     private final @Nullable Executor chosen;
     private final WarnOnce unknown = new WarnOnce(GrpcResources.class);
 
     /** {@code chosen} stands in for the server's executor, but not for one that {@code callExecutor} picks. */
-    ResumeExecutor(Threads threads, @Nullable Executor chosen) {
-        this.threads = threads;
+    ResumeExecutor(Engine engine, @Nullable Executor chosen) {
+        this.threads = engine.threads();
+        this.callThreads = engine.calls().threads();
         this.chosen = chosen;
     }
 
-    void resume(ServerCall<?, ?> call, Runnable resumption) {
-        threads.handOver(() -> submit(executorOf(call), resumption));
+    /**
+     * Has the resumption run.
+     *
+     * @param behindOthers whether it must pass through the executor's queue. The call's own queue would hand it straight to a
+     *     thread that is still in the call's last callback
+     */
+    void resume(ServerCall<?, ?> call, boolean behindOthers, Runnable resumption) {
+        Runnable afterSteppingAside = () -> {
+            callThreads.steppedAside();
+            resumption.run();
+        };
+        threads.handOver(() -> submit(executorOf(call, behindOthers), () -> {
+            if (callThreads.mustStepAside()) {
+                threads.handOver(() -> {
+                    LockSupport.parkNanos(CallThreads.ASIDE_NANOS);
+                    submit(executorOf(call, behindOthers), afterSteppingAside);
+                });
+            } else {
+                resumption.run();
+            }
+        }));
     }
 
-    private @Nullable Executor executorOf(ServerCall<?, ?> call) {
+    /** Returns the queue of the executor that runs a call on this thread, or null if that is unknown or never runs short. */
+    @Nullable
+    ThreadQueue queueOf(ServerCall<?, ?> call) {
+        CallExecutor own = CallBatching.startsThreadsAsNeeded(Thread.currentThread()) ? null : CallExecutor.of(call);
+        return own == null || own.callbacks() == null ? null : callThreads.queueOf(own.shared());
+    }
+
+    private @Nullable Executor executorOf(ServerCall<?, ?> call, boolean behindOthers) {
         CallExecutor own = CallExecutor.of(call);
         if (own != null) {
-            return chosen == null || own.isPerCall() ? own.callbacks() : chosen;
+            Executor usual = behindOthers ? own.shared() : own.callbacks();
+            return chosen == null || own.isPerCall() ? usual : chosen;
         }
         if (CallExecutor.isReadable()) {
             unknown.warn(

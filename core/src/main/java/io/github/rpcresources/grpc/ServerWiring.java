@@ -20,7 +20,7 @@ record ServerWiring(
                 null,
                 null,
                 new RefusalStatus(engine.configuration(), false, null),
-                new ResumeExecutor(engine.threads(), null),
+                new ResumeExecutor(engine, null),
                 null);
     }
 

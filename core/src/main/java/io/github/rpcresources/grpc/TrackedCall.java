@@ -12,6 +12,8 @@ import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.SendAccounting;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.internal.ThreadQueue;
+import io.github.rpcresources.slots.internal.ThreadWait;
 import io.grpc.Attributes;
 import io.grpc.Context;
 import io.grpc.Deadline;
@@ -61,6 +63,9 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
 
     /** Likewise. Null if the call cannot wait. */
     private @Nullable DelayedListener<Q> delayed;
+
+    /** Whether it has asked for a slot while its threads may have been short. Asking publishes this. */
+    private boolean metShortage;
 
     private volatile @Nullable Attributes attributes;
 
@@ -152,6 +157,58 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     /** Returns whether a request that is parsed now may be kept for later, when its buffers have gone. */
     boolean mayHoldRequests() {
         return delayed != null && (pacer != null || !delayed.isPassingThrough());
+    }
+
+    /** The transport has read a message, which is about to go to the executor. */
+    void messageRead(boolean isFirst) {
+        if (hasOneRequest()) {
+            if (isFirst && life.isNew()) {
+                tracer.arrival.needsThread();
+            }
+        } else if (pacer != null) {
+            pacer.needsThread();
+        }
+    }
+
+    /** A message has come out of the executor's queue. It may be said more than once. */
+    void messageHasThread() {
+        tracer.arrival.hasThread();
+        if (pacer != null) {
+            pacer.hasThread();
+        }
+    }
+
+    /** Returns what the call, which is about to ask for a slot, has met on the way to its threads. */
+    ThreadWait threadWait() {
+        ThreadQueue queue = threadQueueAfter(tracer.arrival.queuedNanos());
+        return tracer.arrival.toWait(
+                queue, timesHandler() ? active.plan().stats().handlerNanos() : 0);
+    }
+
+    /** Returns the queue of the call's executor, or null if the call is sure to keep its thread after such a wait. */
+    @Nullable
+    ThreadQueue threadQueueAfter(long waitedNanos) {
+        ThreadQueue queue = delayed != null && calls.threads().mayBeShort(waitedNanos)
+                ? wiring.resumer().queueOf(delegate)
+                : null;
+        if (queue != null) {
+            metShortage = true;
+        }
+        return queue;
+    }
+
+    boolean metShortage() {
+        return metShortage;
+    }
+
+    /** An async handler keeps its slot for longer than its thread, so in a shortage the time on the thread is measured apart. */
+    boolean timesHandler() {
+        return metShortage && hasOneRequest();
+    }
+
+    /** Goes on after a wait, on the call's executor. */
+    void resume(Runnable resumption) {
+        wiring.resumer().resume(delegate, metShortage, resumption);
     }
 
     boolean hasOneRequest() {

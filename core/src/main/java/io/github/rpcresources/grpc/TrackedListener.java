@@ -43,6 +43,9 @@ final class TrackedListener<Q> extends UniformListener<Q> {
     @Override
     public void onMessage(Q request) {
         if (tracked.currentDrain() == null) {
+            if (tracked.delayed() == null) {
+                tracked.messageHasThread();
+            }
             super.onMessage(request);
         } else {
             try {

@@ -72,6 +72,9 @@ final class TrackingInterceptor implements ServerInterceptor {
             return next.startCall(call, headers);
         }
         CallTracer tracer = CallTracer.current();
+        if (tracer != null && !tracer.isAttached()) {
+            tracer.arrival.hasThread();
+        }
         // A server may be built without our factory, as test transports are.
         if (tracer == null || isOfOtherResources(tracer) || isSecondStart(tracer, call, headers)) {
             CallTracer own =

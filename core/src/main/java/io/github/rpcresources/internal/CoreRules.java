@@ -5,6 +5,7 @@ import io.github.rpcresources.advice.internal.CallerRules;
 import io.github.rpcresources.advice.internal.CallerSetupRules;
 import io.github.rpcresources.advice.internal.ChannelSetupRules;
 import io.github.rpcresources.advice.internal.EventLoopRules;
+import io.github.rpcresources.advice.internal.ExecutorSetupRules;
 import io.github.rpcresources.advice.internal.GroupRules;
 import io.github.rpcresources.advice.internal.MethodSetupRules;
 import io.github.rpcresources.advice.internal.PoolRules;
@@ -49,6 +50,7 @@ final class CoreRules {
         advisor.add(
                 Topic.SETUP, facts -> MethodSetupRules.advise(facts, wiring.methods(), wiring.propagatesPriority()));
         advisor.add(Topic.SETUP, facts -> CallerSetupRules.advise(facts, wiring.callers()));
+        advisor.add(Topic.SETUP, facts -> ExecutorSetupRules.advise(facts, wiring.executors()));
         advisor.add(Topic.SETUP, facts -> ChannelSetupRules.advise(wiring.channels()));
     }
 }

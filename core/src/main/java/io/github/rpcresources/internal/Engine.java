@@ -77,7 +77,7 @@ public final class Engine {
         this.batching = new Batching(BatchingSettings.of(settings), rules, windows);
         this.methods = new MethodRegistry(rules, ledger, windows, pools.server(), batching::covers);
         var routes = new RouteRegistry(ledger, windows, pools.server());
-        this.calls = new DefaultCalls(ledger, pools.server(), methods, routes);
+        this.calls = new DefaultCalls(ledger, pools.server(), methods, routes, threads::handOver);
         this.reporting = new Reporting(settings, ledger, methods, routes, pools, scheduler, batching);
         this.figures = new DefaultFigures(ledger, methods, routes, pools, scheduler, batching, appMetrics, reporting);
         this.control =

@@ -107,6 +107,7 @@ final class TotalSources {
         Map<Total, ToLongFunction<PoolFigures>> counts = new HashMap<>();
         counts.put(CoreTotals.ARRIVALS, PoolFigures::arrivals);
         counts.put(CoreTotals.FOUND_FULL, PoolFigures::foundFull);
+        counts.put(CoreTotals.WAITED_FOR_THREAD, PoolFigures::waitedForThread);
         counts.put(CoreTotals.WOULD_BE_HELD_BACK, pool -> pool.wouldWait() + pool.wouldReject());
         CoreTotals.REFUSED.forEach((reason, total) -> counts.put(total, pool -> pool.rejected(reason)));
         counts.put(CoreTotals.POINT_ARRIVALS, PoolFigures::arrivals);
@@ -118,6 +119,8 @@ final class TotalSources {
         recorder.track(
                 () -> byName(pools, each -> each.pool.name()),
                 Map.of(
+                        CoreTotals.OVERDUE_FOR_THREAD,
+                                each -> each.pool.stats().threadWaiters().overdue(),
                         CoreTotals.POINT_DEPTH, PoolIntervals::nextDepth,
                         CoreTotals.POINT_WAIT_MICROS, PoolIntervals::nextWaitMicros));
     }
@@ -134,7 +137,9 @@ final class TotalSources {
 
         long nextDepth() {
             double found = Objects.requireNonNullElse(depths.next().p99(), 0.0);
-            return Math.max(Math.round(found), pool.inUse() + pool.waiting());
+            return Math.max(
+                    Math.round(found),
+                    pool.inUse() + pool.waiting() + pool.stats().threadWaiters().overdue());
         }
 
         long nextWaitMicros() {

@@ -6,6 +6,7 @@ import io.github.rpcresources.advice.internal.Wired;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.RouteRegistry;
+import io.github.rpcresources.compat.internal.CallExecutor;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.Wiring;
 import java.util.ArrayList;
@@ -15,6 +16,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Collects what the adapters have wired, and gives it to the rules as values. */
@@ -26,6 +31,8 @@ public final class WiringNotes implements Wiring {
     private final Batching batching;
     private final Set<String> served = ConcurrentHashMap.newKeySet();
     private final Set<String> grpcStacks = new ConcurrentSkipListSet<>();
+    private final Set<Executor> executors = new CopyOnWriteArraySet<>();
+    private volatile UnaryOperator<Executor> unwrapper = UnaryOperator.identity();
     private volatile boolean hasServer;
     private volatile boolean hasCallerResolver;
     private volatile CallerNaming httpNaming = CallerNaming.NO_CALLS;
@@ -58,6 +65,34 @@ public final class WiringNotes implements Wiring {
     /** Notes a method that a started server serves. */
     public void noteServed(String method) {
         served.add(method);
+    }
+
+    /** Notes the executor that runs all calls of a started server. */
+    public void noteExecutor(Executor executor) {
+        executors.add(executor);
+    }
+
+    @Override
+    public void unwrapExecutorsWith(UnaryOperator<Executor> toWrapped) {
+        unwrapper = toWrapped;
+    }
+
+    Wired.Executors executors() {
+        return new Wired.Executors(
+                executors.stream().anyMatch(CallExecutor::isDirect),
+                executors.stream()
+                        .map(unwrapper)
+                        .mapToLong(WiringNotes::roomOf)
+                        .min()
+                        .orElse(Long.MAX_VALUE));
+    }
+
+    private static long roomOf(Executor executor) {
+        return executor instanceof ThreadPoolExecutor pool
+                ? (long) pool.getMaximumPoolSize()
+                        + pool.getQueue().size()
+                        + pool.getQueue().remainingCapacity()
+                : Long.MAX_VALUE;
     }
 
     public void noteCallerResolver() {

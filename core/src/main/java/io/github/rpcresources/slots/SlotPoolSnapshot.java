@@ -12,13 +12,14 @@ import org.jspecify.annotations.Nullable;
  * @param mode {@code unlimited}, {@code fixed} or {@code adaptive}
  * @param limit the limit now, or null if there is none
  * @param inUse slots held now; callbacks of admitted streams can take it past the limit
+ * @param waitingForThread calls that wait now for a thread or a carrier on which to ask for a slot
  * @param waited arrivals that joined the queue, whatever became of them
  * @param rejectedByReason every reason, with its share of {@code rejected}
  * @param wouldWait an estimate of the arrivals that would have waited; null while limits are enforced
  * @param wouldReject an estimate of the arrivals that would have been refused; null while limits are enforced
- * @param depth the slots in use plus the waiters that each arrival found
+ * @param depth the slots in use plus the waiters, of both kinds, that each arrival found
  * @param depthBuckets the same since startup, as cumulative buckets with fixed edges
- * @param waitMicros each arrival's time in the queue, which is 0 if it was granted or refused at once
+ * @param waitMicros each arrival's time in the queue, and behind other calls for a thread
  * @param limitReason why an adaptive limit is what it is, in words for people; null in the other modes
  */
 public record SlotPoolSnapshot(
@@ -27,6 +28,7 @@ public record SlotPoolSnapshot(
         @Nullable Integer limit,
         int inUse,
         int waiting,
+        int waitingForThread,
         long arrivals,
         long waited,
         long rejected,

@@ -13,6 +13,9 @@ public interface Admission {
     /** Asks for a slot. */
     void ask();
 
+    /** Asks for a slot, for a call that came through a container's queue to this thread, and goes on to {@link #await}. */
+    void askToBlock();
+
     /** Completes as empty once the call has its slot, or with the reason why it gets none, unless it is released first. */
     CompletableFuture<Optional<RefusalReason>> refusal();
 

@@ -1,5 +1,6 @@
 package io.github.rpcresources.spi;
 
+import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * int mark = call.enter();
  * try {
  *     Admission admission = call.admission(operation, null, true);
- *     admission.ask();
+ *     admission.askToBlock();
  *     if (admission.await(100).isEmpty()) {
  *         handler.run();
  *     }
@@ -41,6 +42,9 @@ public interface Calls {
      * @param finder for a transport that is not told when the operation becomes known, and has to look
      */
     Call begin(Operation fallback, Call.@Nullable Finder finder);
+
+    /** Says how many requests wait for a servlet container's platform threads. That must be cheap to read. The first to say so stands. */
+    void watchContainer(IntSupplier waitingForThreads);
 
     /** Says that the app has a rule for naming callers, so that they are counted with no header set. */
     void nameCallers();

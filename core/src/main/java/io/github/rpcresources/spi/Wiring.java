@@ -1,6 +1,8 @@
 package io.github.rpcresources.spi;
 
 import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.UnaryOperator;
 
 /**
  * What adapters have really hooked into, which a stack's classes, or even its beans, do not show. Advice compares it with
@@ -28,6 +30,9 @@ public interface Wiring {
 
     /** Notes which executor a server has been built with. With no such note, the first call's thread tells. */
     void noteServerExecutor(ServerExecutor executor);
+
+    /** Says how to see through a framework's wrapper round a server's executor. It returns any other executor as it is. */
+    void unwrapExecutorsWith(UnaryOperator<Executor> toWrapped);
 
     /** Returns what has been wired so far to bring calls in. */
     Transports transports();

@@ -16,6 +16,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
 /** Makes the {@link GrpcResources} bean, which the stack adapters install and which an app may install by hand. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
@@ -71,7 +72,12 @@ public final class GrpcResourcesAutoConfiguration {
     }
 
     @Bean
-    StartedServers rpcResourcesStartedServers(GrpcResources grpc, ApplicationContext context) {
+    StartedServers rpcResourcesStartedServers(
+            GrpcResources grpc, WiredResources resources, ApplicationContext context) {
+        Spi.of(resources.get())
+                .wiring()
+                .unwrapExecutorsWith(executor ->
+                        executor instanceof ThreadPoolTaskExecutor pool ? pool.getThreadPoolExecutor() : executor);
         return new StartedServers(grpc, context);
     }
 }

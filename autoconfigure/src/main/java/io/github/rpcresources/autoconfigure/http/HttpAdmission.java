@@ -4,6 +4,7 @@ import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.spi.Admission;
 import io.github.rpcresources.spi.Call;
+import io.github.rpcresources.spi.Calls;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.StarterKeys;
 import java.nio.charset.StandardCharsets;
@@ -77,6 +78,10 @@ final class HttpAdmission {
         return method.equals("OPTIONS") && headers.apply(HttpHeaders.ORIGIN) != null
                 ? headers.apply(HttpHeaders.ACCESS_CONTROL_REQUEST_METHOD)
                 : null;
+    }
+
+    Calls calls() {
+        return spi.calls();
     }
 
     /** Returns whether Actuator answers the path, so that the request takes no slot. */

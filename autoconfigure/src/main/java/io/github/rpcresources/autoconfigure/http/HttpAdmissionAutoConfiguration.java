@@ -19,6 +19,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.Ordered;
+import org.springframework.web.context.WebApplicationContext;
 
 /** Puts HTTP requests in the server's slot pool. The filter comes last, and so after Spring Security at any order. */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
@@ -87,9 +88,13 @@ public final class HttpAdmissionAutoConfiguration {
         FilterRegistrationBean<ServletAdmissionFilter> servletFilter(
                 WiredResources resources, Settings settings, ActuatorRequests actuator, ApplicationContext context) {
             Spi.of(resources.get()).advice().add(Topic.RUNNING, MvcAttributes.PROBE);
+            var threads = new ContainerThreads(context.getEnvironment());
+            if (context instanceof WebApplicationContext web) {
+                Spi.of(resources.get()).advice().add(Topic.SETUP, new ContainerThreadsCheck(threads, web));
+            }
             var registration = new FilterRegistrationBean<>(new ServletAdmissionFilter(
                     admission(resources, settings, actuator, context),
-                    new ContainerThreads(context.getEnvironment()),
+                    threads,
                     ServletKinds.MVC_PRESENT ? new MvcCors(context) : null));
             registration.setOrder(Ordered.LOWEST_PRECEDENCE);
             // Boot registers the app's plain Filter beans, such as a CorsFilter, after this one of the same order.

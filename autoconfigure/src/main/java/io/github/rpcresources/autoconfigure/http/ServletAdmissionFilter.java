@@ -79,9 +79,9 @@ final class ServletAdmissionFilter implements Filter {
                 admission.resolve(slot.call(), new ServletServerHttpRequest(request), request.getUserPrincipal());
             }
             Admission claim = slot.admission();
-            claim.ask();
-            Optional<RefusalReason> refusal =
-                    claim.refusal().isDone() ? claim.refusal().join() : claim.await(threads.serving(request) / 2);
+            threads.watchQueue(request, admission.calls());
+            claim.askToBlock();
+            Optional<RefusalReason> refusal = claim.await(claim.refusal().isDone() ? 0 : threads.serving(request) / 2);
             if (refusal.isPresent()) {
                 slot.finish();
                 if (corsOfHandler != null) {

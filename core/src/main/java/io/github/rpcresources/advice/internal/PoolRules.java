@@ -10,6 +10,7 @@ import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
+import io.github.rpcresources.slots.internal.ThreadWaiters;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
 import io.github.rpcresources.spi.settings.OperationRule;
@@ -20,11 +21,15 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 
 /** Gives at most one finding about each slot pool: the most pressing. An instance judges one pool. */
 public final class PoolRules {
     /** A 99th percentile of fewer says nothing. Refusals are news however few arrive. */
     private static final int MIN_ARRIVALS = 100;
+
+    /** A few calls wait long for a thread at any cold start or pause. */
+    private static final int MIN_SHORT_OF_THREADS = 10;
 
     private static final double NEAR_LIMIT = 0.7;
     private static final int CALLS_PER_CORE_THAT_QUEUE = 4;
@@ -38,6 +43,7 @@ public final class PoolRules {
     private final SpareCpu cpu;
     private final long arrivals;
     private final long foundFull;
+    private final long shortOfThreads;
     private final Reasons<RefusalReason> refusals;
     private final List<MethodCap> methodCaps;
 
@@ -49,6 +55,8 @@ public final class PoolRules {
         this.arrivals = minute.get(CoreTotals.ARRIVALS, pool.name());
         Series underThisLimit = isServer ? minute.sinceChangeOf(PoolSettings::of) : minute;
         this.foundFull = underThisLimit.get(CoreTotals.FOUND_FULL, pool.name());
+        this.shortOfThreads = underThisLimit.get(CoreTotals.WAITED_FOR_THREAD, pool.name())
+                + minute.get(CoreTotals.OVERDUE_FOR_THREAD, pool.name());
         this.refusals = Reasons.of(underThisLimit, CoreTotals.REFUSED, pool.name());
         this.methodCaps = isServer ? methodCaps(facts.settings(), minute) : List.of();
     }
@@ -84,6 +92,9 @@ public final class PoolRules {
         Distribution depth = pool.depth();
         long onePercent = arrivals / 100;
         boolean refuses = refusals.sum() > onePercent;
+        if (shortOfThreads >= MIN_SHORT_OF_THREADS && shortOfThreads > Math.max(onePercent, foundFull)) {
+            return waitsForThreads();
+        }
         if (depth.count() == 0 || (arrivals < MIN_ARRIVALS && !refuses)) {
             return Optional.empty();
         }
@@ -176,6 +187,24 @@ public final class PoolRules {
                         + " slots taken in the last minute.",
                 "Before traffic grows, raise " + property() + " to " + roomy + ", or add an instance.",
                 setLimit(roomy));
+    }
+
+    private Optional<Advice> waitsForThreads() {
+        String finding = "In the last minute " + shortOfThreads + " calls have waited over "
+                + TimeUnit.NANOSECONDS.toMillis(ThreadWaiters.OVERDUE_NANOS)
+                + " ms for a thread: of the gRPC server's executor, of the servlet container, or a carrier of virtual threads.";
+        String enlarge = cpu == SpareCpu.NONE
+                ? "The CPU is saturated, so add instances or cores, or make the costliest methods cheaper."
+                : "If handlers mostly wait for something that has room, give the server more threads.";
+        if (pool.limit() != null) {
+            return Optional.of(new Advice(
+                    subject(), finding + (refusals.sum() > 0 ? " " + describeRefusals() : ""), enlarge, Map.of()));
+        }
+        return Optional.of(new Advice(
+                subject(),
+                finding + " With no limit, important calls wait there with the rest.",
+                "Set " + property() + " to adaptive, and give important methods a priority. " + enlarge,
+                setLimit("adaptive")));
     }
 
     private Optional<Advice> needsALimit(long p90) {

@@ -33,4 +33,12 @@ public final class Wired {
             List<String> exceptedInVain,
             List<String> sending,
             boolean anyUnbatched) {}
+
+    /**
+     * The executors of the servers that have started.
+     *
+     * @param anyDirect whether some server runs its handlers on its event loops
+     * @param leastRoom the fewest tasks that any is known to hold before it rejects one
+     */
+    public record Executors(boolean anyDirect, long leastRoom) {}
 }

@@ -102,6 +102,11 @@ public final class CallBatching {
         }
     }
 
+    /** Returns whether the thread is of grpc-java's default executor or of ours, neither of which has a queue for threads. */
+    public static boolean startsThreadsAsNeeded(Thread thread) {
+        return executorOf(thread) != ServerExecutor.OWN;
+    }
+
     private static ServerExecutor executorOf(Thread thread) {
         if (thread instanceof CallThread) {
             return ServerExecutor.BATCHING;

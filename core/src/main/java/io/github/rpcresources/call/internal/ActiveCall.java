@@ -224,7 +224,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
                 workload == null || limit == null ? workload : calls.routes().limit(workload, limit),
                 SlotUse.WHOLE_CALL);
         claim = pass;
-        return new DefaultAdmission(this, pass, calls.blockedWaiters());
+        return new DefaultAdmission(this, pass);
     }
 
     /**

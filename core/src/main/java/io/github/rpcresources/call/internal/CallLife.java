@@ -51,6 +51,9 @@ public final class CallLife {
 
     private volatile int state;
 
+    /** Set before the call asks for a slot. */
+    private ThreadWait threadWait = ThreadWait.NONE;
+
     /** Set before the state says so, and dropped with the slot, since it leads to the transport's objects. */
     private volatile @Nullable Ticket ticket;
 
@@ -104,6 +107,19 @@ public final class CallLife {
         return takeRefusal();
     }
 
+    /** Says what the call met on the way to its thread, just before it {@linkplain #ask asks}. */
+    public void cameAfter(ThreadWait wait) {
+        threadWait = wait;
+    }
+
+    /** A call that was granted after a wait has its thread, and is about to run its handler. */
+    public void resumed() {
+        Ticket held = ticket;
+        if (held != null) {
+            held.resumed();
+        }
+    }
+
     /**
      * Asks for a slot, inside a callback. Only the first call does anything.
      *
@@ -118,6 +134,7 @@ public final class CallLife {
             return null;
         }
         Ticket asked = new CallTicket(requestBytes, deadlineInNanos, waiter);
+        asked.cameAfter(threadWait);
         if (!TICKET.compareAndSet(this, null, asked)) {
             return null;
         }
@@ -300,8 +317,8 @@ public final class CallLife {
         int gained = after & ~before;
         int lost = before & ~after;
         if (has(gained, OCCUPYING) && phase(before) == NEW) {
-            pool.arriveUnderNoLimit(requireNonNull(workload), ThreadWait.NONE);
-            call.recordWait(0);
+            pool.arriveUnderNoLimit(requireNonNull(workload), threadWait);
+            call.recordWait(threadWait.nanos());
         } else if (has(gained, OCCUPYING)) {
             if (pool.occupy(requireNonNull(workload))) {
                 call.plan().stats().countRanPastLimit();
@@ -313,7 +330,7 @@ public final class CallLife {
             release(requireNonNull(held), phase(after) == ADMITTED);
         }
         if (phase(before) == WAITING && phase(after) != WAITING) {
-            long waitNanos = requireNonNull(held).waitNanos();
+            long waitNanos = requireNonNull(held).waitNanos() + threadWait.nanos();
             if (phase(after) == ADMITTED || waitNanos > 0) {
                 call.recordWait(waitNanos);
             }

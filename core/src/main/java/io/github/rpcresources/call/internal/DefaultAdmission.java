@@ -1,11 +1,13 @@
 package io.github.rpcresources.call.internal;
 
+import io.github.rpcresources.compat.internal.VirtualThreads;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.Ticket;
 import io.github.rpcresources.spi.Admission;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * A slot that a transport takes and gives back by hand, as for a request that may stream on long after its work is done. It
@@ -14,13 +16,18 @@ import java.util.concurrent.CompletableFuture;
 final class DefaultAdmission implements Admission, CallLife.WaitListener {
     private final ActiveCall call;
     private final CallLife pass;
-    private final BlockedWaiters blocked;
+    private final DefaultCalls calls;
     private final CompletableFuture<Optional<RefusalReason>> refusal = new CompletableFuture<>();
 
-    DefaultAdmission(ActiveCall call, CallLife pass, BlockedWaiters blocked) {
+    /** Set before the call asks. */
+    private boolean blocksVirtualThread;
+
+    private volatile boolean waited;
+
+    DefaultAdmission(ActiveCall call, CallLife pass) {
         this.call = call;
         this.pass = pass;
-        this.blocked = blocked;
+        this.calls = call.calls();
     }
 
     /** The request has not been read, so a waiter holds no bytes. */
@@ -33,18 +40,43 @@ final class DefaultAdmission implements Admission, CallLife.WaitListener {
     }
 
     @Override
+    public void askToBlock() {
+        blocksVirtualThread = VirtualThreads.isVirtual(Thread.currentThread());
+        pass.cameAfter(calls.threads().waitOfRequest(blocksVirtualThread));
+        ask();
+    }
+
+    @Override
     public CompletableFuture<Optional<RefusalReason>> refusal() {
         return refusal;
     }
 
     @Override
     public Optional<RefusalReason> await(int maxBlocked) {
-        return refusal.isDone() ? refusal.join() : blocked.await(pass, pass.line(), refusal, maxBlocked);
+        Optional<RefusalReason> outcome = refusal.isDone()
+                ? refusal.join()
+                : calls.blockedWaiters().await(pass, pass.line(), refusal, maxBlocked);
+        if (blocksVirtualThread
+                && outcome.isEmpty()
+                && waited
+                && calls.threads().mustStepAside()) {
+            LockSupport.parkNanos(CallThreads.ASIDE_NANOS);
+            calls.threads().steppedAside();
+        }
+        pass.resumed();
+        return outcome;
     }
 
     @Override
     public void granted() {
-        if (pass.takeGrant()) {
+        waited = true;
+        if (!pass.takeGrant()) {
+            return;
+        }
+        if (blocksVirtualThread) {
+            // Woken from a carrier, it would join that carrier's own queue, and go ahead of all new requests.
+            calls.handOver().execute(() -> refusal.complete(Optional.empty()));
+        } else {
             refusal.complete(Optional.empty());
         }
     }

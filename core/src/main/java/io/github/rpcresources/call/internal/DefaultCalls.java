@@ -8,6 +8,8 @@ import io.github.rpcresources.spi.Operation;
 import io.github.rpcresources.spi.WorkContext;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -18,11 +20,17 @@ public final class DefaultCalls implements Calls {
     private final MethodRegistry methods;
     private final RouteRegistry routes;
     private final Checkpoints checkpoints;
+    private final CallThreads threads;
+    private final Executor handOver;
     private final BlockedWaiters blockedWaiters = new BlockedWaiters();
 
     private final UnfinishedCalls unfinished = new UnfinishedCalls();
 
-    public DefaultCalls(Ledger ledger, DefaultSlotPool pool, MethodRegistry methods, RouteRegistry routes) {
+    /** {@code handOver} runs a brief task on a platform thread. */
+    public DefaultCalls(
+            Ledger ledger, DefaultSlotPool pool, MethodRegistry methods, RouteRegistry routes, Executor handOver) {
+        this.threads = new CallThreads(pool, ledger.clocks());
+        this.handOver = handOver;
         this.ledger = ledger;
         this.pool = pool;
         this.methods = methods;
@@ -81,6 +89,20 @@ public final class DefaultCalls implements Calls {
 
     public void tick() {
         unfinished.tick();
+        threads.tick();
+    }
+
+    @Override
+    public void watchContainer(IntSupplier waitingForThreads) {
+        threads.watchContainer(waitingForThreads);
+    }
+
+    public CallThreads threads() {
+        return threads;
+    }
+
+    Executor handOver() {
+        return handOver;
     }
 
     public Ledger ledger() {

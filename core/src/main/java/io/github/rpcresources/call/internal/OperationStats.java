@@ -40,6 +40,7 @@ public final class OperationStats {
     private final LongAdder ranPastLimit = new LongAdder();
     private volatile Priority latestPriority = Priority.NORMAL;
     private volatile boolean hidesAdmission;
+    private volatile long handlerNanos;
 
     /** A route has no type. */
     public OperationStats(String name, @Nullable String type, boolean route, Ledger ledger, SlidingWindows windows) {
@@ -183,6 +184,18 @@ public final class OperationStats {
         hidesAdmission = true;
     }
 
+    /** Returns how long its handler usually keeps a thread, or 0. That is measured only while threads may be short. */
+    public long handlerNanos() {
+        return handlerNanos;
+    }
+
+    /** Follows the mean, but one pause moves it little. A race loses a sample. */
+    public void recordHandlerNanos(long nanos) {
+        long mean = handlerNanos;
+        long credible = Math.min(nanos, 4 * Math.max(mean, 1_000_000));
+        handlerNanos = Math.max(1, mean == 0 ? credible : mean + (credible - mean) / 16);
+    }
+
     public Figures.Totals totals() {
         return account == null
                 ? new Figures.Totals(name, calls(), rejected(), calls(), 0, 0)
@@ -270,7 +283,11 @@ public final class OperationStats {
     /** These are apart from the method's other meters, since they may wait for its first call. */
     void declareMethodHistograms(Meters all) {
         Meters meters = all.ofMethod(name);
-        meters.histogram("method.wait", "Time that each call waited for a slot", BucketLayout.METHOD_WAIT, waitNanos);
+        meters.histogram(
+                "method.wait",
+                "Time that each call waited for a thread and a slot",
+                BucketLayout.METHOD_WAIT,
+                waitNanos);
         if (account != null) {
             meters.histogram("method.call.cpu", "CPU time of each call", BucketLayout.CPU, account.cpuNanosPerCall());
         }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.internal.ThreadWait;
 import io.github.rpcresources.slots.internal.Turn;
 import io.github.rpcresources.slots.internal.Workload;
 import java.util.concurrent.atomic.AtomicReference;
@@ -31,6 +32,8 @@ public final class StreamTurns {
     private final AtomicReference<@Nullable StreamTurn> held = new AtomicReference<>();
     private final AtomicReference<@Nullable StreamTurn> parked = new AtomicReference<>();
 
+    private Supplier<ThreadWait> threadWait = () -> ThreadWait.NONE;
+
     /**
      * @param brief true if a turn is for a few messages, and false if it is for the whole of a handler
      * @param cpuNanos gives the call's CPU so far, or -1 if that is not known
@@ -46,6 +49,11 @@ public final class StreamTurns {
         this.workload = workload;
         this.brief = brief;
         this.cpuNanos = cpuNanos;
+    }
+
+    /** Says how to learn, for each turn, what the stream met on the way to its thread. Call it before the first. */
+    public void learnWaitsFrom(Supplier<ThreadWait> wait) {
+        threadWait = wait;
     }
 
     /** Takes a turn, if a slot is free. */
@@ -74,7 +82,11 @@ public final class StreamTurns {
 
     /** Takes the parked turn, if there is one. The caller must end it or park it again. */
     public boolean unpark() {
-        return parked.get() != null && parked.getAndSet(null) != null;
+        StreamTurn turn = parked.get() == null ? null : parked.getAndSet(null);
+        if (turn != null) {
+            turn.resumed();
+        }
+        return turn != null;
     }
 
     /** Gives back the parked turn, if there is one. */
@@ -125,6 +137,7 @@ public final class StreamTurns {
         StreamTurn(Priority priority, Runnable whenHeld) {
             super(workload, priority, caller.get());
             this.whenHeld = whenHeld;
+            cameAfter(threadWait.get());
         }
 
         void begin() {

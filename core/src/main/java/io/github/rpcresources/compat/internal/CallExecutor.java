@@ -6,9 +6,12 @@ import static io.github.rpcresources.compat.internal.Reflection.getOrNull;
 import static io.github.rpcresources.compat.internal.Reflection.type;
 
 import io.github.rpcresources.spi.Probe;
+import io.grpc.Server;
 import io.grpc.ServerCall;
+import io.grpc.ServerCallExecutorSupplier;
 import io.grpc.internal.AbstractServerStream;
 import io.grpc.internal.SerializingExecutor;
+import io.grpc.internal.ServerImpl;
 import io.grpc.internal.ServerStream;
 import io.grpc.internal.ServerStreamListener;
 import java.lang.reflect.Field;
@@ -44,6 +47,17 @@ public record CallExecutor(@Nullable Executor callbacks, Executor shared, boolea
         }
     }
 
+    /** Returns the executor of all calls of a server that is listening on a port. Returns null for any other, or if it is hidden. */
+    public static @Nullable Executor ofNetworked(Server server) {
+        Members members = PROBE.found();
+        return members == null ? null : members.executorOf(server);
+    }
+
+    /** Returns whether this is what {@code directExecutor()} gives a server. */
+    public static boolean isDirect(Executor executor) {
+        return executor.getClass().getName().endsWith(".util.concurrent.DirectExecutor");
+    }
+
     static final class Members {
         private final BareCalls calls = new BareCalls();
         private final Class<?> dispatcher =
@@ -53,6 +67,8 @@ public record CallExecutor(@Nullable Executor callbacks, Executor shared, boolea
         private final Field callQueue = field(dispatcher, "callExecutor", Executor.class);
         private final Field serversExecutor = field(dispatcher, "cancelExecutor", Executor.class);
         private final Field queuesExecutor = field(SerializingExecutor.class, "executor", Executor.class);
+        private final Field runningExecutor = field(ServerImpl.class, "executor", Executor.class);
+        private final Field chooser = field(ServerImpl.class, "executorSupplier", ServerCallExecutorSupplier.class);
         private final @Nullable InProcessMembers inProcess =
                 Compatibility.isPresent("io.grpc.inprocess.InProcessServerBuilder") ? new InProcessMembers() : null;
 
@@ -70,6 +86,17 @@ public record CallExecutor(@Nullable Executor callbacks, Executor shared, boolea
             }
             var shared = (Executor) get(queuesExecutor, queue);
             return new CallExecutor(queue, shared, shared != get(serversExecutor, listener));
+        }
+
+        @Nullable
+        Executor executorOf(Server server) {
+            return server instanceof ServerImpl
+                            && getOrNull(chooser, server) == null
+                            && getOrNull(runningExecutor, server) instanceof Executor started
+                            && !server.isShutdown()
+                            && server.getPort() > 0
+                    ? started
+                    : null;
         }
 
         private @Nullable Object listenerOf(ServerStream stream) {

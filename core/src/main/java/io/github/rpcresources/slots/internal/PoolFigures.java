@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param foundFull arrivals that found every slot taken under a limit that may refuse, while limits were enforced
  * @param wouldWait arrivals that would have waited, had limits been enforced
  * @param wouldReject arrivals that would have been refused, had limits been enforced
+ * @param waitedForThread arrivals that waited long for a thread, be that in the pool's queue
  */
 public record PoolFigures(
         @Nullable Integer limit,
@@ -19,6 +20,7 @@ public record PoolFigures(
         Map<RefusalReason, Long> rejectedByReason,
         long wouldWait,
         long wouldReject,
+        long waitedForThread,
         long arrivals) {
 
     public long rejected() {

@@ -24,12 +24,14 @@ public final class PoolStats {
     private final Occupancy occupancy;
     private final Supplier<PoolRegime> regimeNow;
     private final RefusalLog log;
+    private final ThreadWaiters threadWaiters;
 
     private final StripedHistogram depth;
     private final StripedHistogram waitNanos;
     private final AtomicLong foundFull = new AtomicLong();
     private final AtomicLong waited = new AtomicLong();
     private final Map<RefusalReason, AtomicLong> rejected = new EnumMap<>(RefusalReason.class);
+    private final LongAdder waitedForThread = new LongAdder();
     private final LongAdder wouldWait = new LongAdder();
     private final LongAdder wouldReject = new LongAdder();
 
@@ -37,6 +39,7 @@ public final class PoolStats {
         this.name = name;
         this.occupancy = occupancy;
         this.regimeNow = regimeNow;
+        this.threadWaiters = new ThreadWaiters(occupancy);
         this.log = new RefusalLog(name);
         this.depth = windows.histogram();
         this.waitNanos = windows.histogram();
@@ -50,9 +53,13 @@ public final class PoolStats {
         return depth;
     }
 
-    /** Returns the histogram of each arrival's time in the queue. */
+    /** Returns the histogram of each arrival's waits for a thread and for a slot. */
     public StripedHistogram waitNanos() {
         return waitNanos;
+    }
+
+    public ThreadWaiters threadWaiters() {
+        return threadWaiters;
     }
 
     void recordWithoutWait(int foundDepth, ThreadWait before) {
@@ -67,6 +74,9 @@ public final class PoolStats {
 
     void recordWait(long nanos, ThreadWait before) {
         waitNanos.record(nanos + before.nanos);
+        if (before.nanos + (before.gaveUpThread ? nanos : 0) >= ThreadWaiters.OVERDUE_NANOS) {
+            waitedForThread.increment();
+        }
     }
 
     void countFoundFull() {
@@ -138,6 +148,7 @@ public final class PoolStats {
                 rejectedByReason(),
                 wouldWait.sum(),
                 wouldReject.sum(),
+                waitedForThread.sum(),
                 arrivals());
     }
 
@@ -156,6 +167,7 @@ public final class PoolStats {
                 regime.slotsIfLimited(),
                 occupancy.inUse(),
                 occupancy.waiting(),
+                threadWaiters.count(),
                 depths.count(),
                 waiters,
                 refusals.values().stream().mapToLong(Long::longValue).sum(),
@@ -176,6 +188,9 @@ public final class PoolStats {
                 "slots.limit", null, "Slots in the pool", () -> regimeNow.get().slotsIfLimited());
         meters.gauge("slots.used", "Slots in use", occupancy::inUse);
         meters.gauge("slots.waiting", "Callers waiting for a slot", occupancy::waiting);
+        if (name.equals(SlotPoolRegistry.SERVER)) {
+            meters.gauge("slots.waiting.thread", "Calls waiting for a thread or a carrier", threadWaiters::count);
+        }
         meters.count("slots.arrivals", "Callers that asked for a slot", this::arrivals);
         meters.count("slots.waited", "Arrivals that had to wait", waited::get);
         rejected.forEach((reason, count) ->
@@ -195,6 +210,10 @@ public final class PoolStats {
                         wouldReject::sum));
         meters.histogram(
                 "slots.depth", "Slots in use plus waiters, as each arrival found them", BucketLayout.DEPTH, depth);
-        meters.histogram("slots.wait", "Time that each arrival waited for a slot", BucketLayout.SLOT_WAIT, waitNanos);
+        meters.histogram(
+                "slots.wait",
+                "Time that each arrival waited for a thread and a slot",
+                BucketLayout.SLOT_WAIT,
+                waitNanos);
     }
 }

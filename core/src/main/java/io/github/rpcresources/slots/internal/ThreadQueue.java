@@ -70,7 +70,8 @@ public final class ThreadQueue {
     boolean concerns(Ticket ticket, ThreadWait wait) {
         return (full || wait.nanos >= LONG_WAIT_NANOS)
                 && ticket.queuePriority() != Priority.CRITICAL
-                && !isCheap(ticket.workload().quickRunNanos(), wait.nanos);
+                && !isCheap(
+                        wait.runNanos > 0 ? wait.runNanos : ticket.workload().quickRunNanos(), wait.nanos);
     }
 
     private static boolean isCheap(long runNanos, long waitNanos) {

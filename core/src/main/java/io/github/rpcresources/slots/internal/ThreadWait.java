@@ -10,6 +10,7 @@ public final class ThreadWait {
     final int foundDepth;
     final long nanos;
     final @Nullable ThreadQueue queue;
+    final long runNanos;
 
     /** Set as the ticket arrives, and published with the ticket's place in the pool's queue. */
     boolean gaveUpThread;
@@ -17,14 +18,21 @@ public final class ThreadWait {
     /** The number of the batch in which it is on its way back to a thread, or 0. Guarded by the queue. */
     long batch;
 
+    /** For a call that keeps its thread for as long as its slot. */
+    public ThreadWait(int foundDepth, long nanos, @Nullable ThreadQueue queue) {
+        this(foundDepth, nanos, queue, 0);
+    }
+
     /**
      * Notes a wait that is over.
      *
      * @param foundDepth the calls that it found as it arrived, those without a thread included
      * @param nanos how long it has waited for threads
      * @param queue that of the call's executor, or null if the call is never to give up its thread
+     * @param runNanos how long such a call usually keeps its thread, or 0 to go by how long it keeps its slot
      */
-    public ThreadWait(int foundDepth, long nanos, @Nullable ThreadQueue queue) {
+    public ThreadWait(int foundDepth, long nanos, @Nullable ThreadQueue queue, long runNanos) {
+        this.runNanos = runNanos;
         this.foundDepth = foundDepth;
         this.nanos = nanos;
         this.queue = queue;

@@ -111,6 +111,11 @@ public final class Settings {
         return PoolSettings.of(this).limited();
     }
 
+    /** Returns the limit of the server's pool, if that is a number. */
+    public @Nullable Integer fixedSlotLimit() {
+        return PoolSettings.of(this).fixedLimit();
+    }
+
     /** Returns what wraps each task. It is read only at startup. */
     public UnaryOperator<Runnable> taskDecorator() {
         return taskDecorator;

@@ -32,6 +32,7 @@ class PoolRulesTest {
                 limit,
                 0,
                 0,
+                0,
                 arrivals,
                 0,
                 0,
@@ -54,6 +55,31 @@ class PoolRulesTest {
         facts.add(CoreTotals.FOUND_FULL, "grpc", 1);
         assertThat(advice()).singleElement().asString().contains("pool grpc", "limit of 20 reached");
         assertThat(advice().get(0).settings()).isEqualTo(Map.of("slots.limit", "21"));
+    }
+
+    @Test
+    void callsThatWaitForThreadsAreNamedEvenBeforeAnyHasOne() {
+        pool("grpc", null, 0, 0, false);
+        facts.add(CoreTotals.OVERDUE_FOR_THREAD, "grpc", 9);
+        assertThat(advice()).isEmpty();
+
+        facts.add(CoreTotals.WAITED_FOR_THREAD, "grpc", 1);
+
+        assertThat(advice()).singleElement().asString().contains("10 calls", "for a thread");
+        assertThat(advice().get(0).settings()).isEqualTo(Map.of("slots.limit", "adaptive"));
+    }
+
+    @Test
+    void threadsAreBlamedOnlyIfTheyHeldUpMoreCallsThanTheLimitDid() {
+        pool("grpc", 20, 1000, 5, false);
+        facts.add(CoreTotals.FOUND_FULL, "grpc", 100);
+        facts.add(CoreTotals.WAITED_FOR_THREAD, "grpc", 100);
+        assertThat(advice()).singleElement().asString().contains("limit of 20 reached");
+
+        facts.add(CoreTotals.WAITED_FOR_THREAD, "grpc", 1);
+
+        assertThat(advice()).singleElement().asString().contains("for a thread", "more threads");
+        assertThat(advice().get(0).settings()).isEmpty();
     }
 
     @Test

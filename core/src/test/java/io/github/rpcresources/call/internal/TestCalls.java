@@ -25,6 +25,7 @@ final class TestCalls {
                 ledger,
                 pool,
                 new MethodRegistry(OperationRules.none(), ledger, windows, pool, method -> false),
-                new RouteRegistry(ledger, windows, pool));
+                new RouteRegistry(ledger, windows, pool),
+                Runnable::run);
     }
 }

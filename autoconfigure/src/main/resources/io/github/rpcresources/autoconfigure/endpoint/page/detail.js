@@ -45,7 +45,7 @@ function totals(row) {
 function perCall(row) {
   return card('per-call', 'Each call', 'in the last minute', table({
     id: 'per-call',
-    rows: [{name: 'CPU', ...row.cpuMicrosPerCall}, {name: 'Wait for a slot', ...row.waitMicros}],
+    rows: [{name: 'CPU', ...row.cpuMicrosPerCall}, {name: 'Wait to start', ...row.waitMicros}],
     columns: [text('What', each => each.name), ...['mean', 'p50', 'p90', 'p99', 'max'].map(key => figure(key, each => each[key], format.micros))],
   }));
 }

@@ -40,6 +40,7 @@ function poolCard(pool, place) {
     facts([
       ['In use now', `${pool.inUse}`],
       ['Waiting now', `${pool.waiting}`],
+      pool.waitingForThread > 0 && ['Waiting for a thread now', `${pool.waitingForThread}`],
       ['Depth p99, last minute', format.count(pool.depth.p99)],
       ['Wait p99, last minute', format.micros(pool.waitMicros.p99)],
       isDryRun(pool) && ['Would have waited, since startup', format.count(pool.wouldWait)],

@@ -80,7 +80,7 @@ export function showTimeline() {
     {name: 'In use and waiting, p99', colour: 'accent', value: of(pool => pool.depth)},
     {name: 'Limit', colour: 'bad', dashed: true, value: of(pool => pool.limit)},
   ]);
-  wait.show([{name: 'For a slot, p99', colour: 'accent', value: of(pool => pool.waitMicros)}]);
+  wait.show([{name: 'To start, p99', colour: 'accent', value: of(pool => pool.waitMicros)}]);
   refusals.show([
     {name: 'Refused', colour: 'bad', value: of((pool, seconds) => pool.rejected / seconds)},
     {name: 'Had to wait', colour: 's1', value: of((pool, seconds) => pool.waited / seconds)},

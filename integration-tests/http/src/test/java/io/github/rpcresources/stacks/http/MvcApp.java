@@ -275,6 +275,14 @@ class MvcApp {
             return gates.reach(name).join();
         }
 
+        /** Goes by the wall clock, since a virtual thread has none for its CPU. */
+        @GetMapping("/spins/{millis}")
+        void spins(@PathVariable long millis) {
+            for (long start = System.nanoTime(); System.nanoTime() - start < millis * 1_000_000; ) {
+                Thread.onSpinWait();
+            }
+        }
+
         @GetMapping("/blocks-in-callable/{name}")
         Callable<String> blocksInCallable(@PathVariable String name) {
             return () -> blocks(name);
