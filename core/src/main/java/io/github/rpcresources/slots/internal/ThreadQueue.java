@@ -17,6 +17,9 @@ import java.util.concurrent.TimeUnit;
  * <p>A batch grows while its calls start close together, and shrinks when they do not. The wait of its first call is no
  * reason to shrink, since that may be for work which is none of ours.
  *
+ * <p>A mere burst fills batches too, if its calls arrive faster than threads wake. So nobody is refused for a shortage until that
+ * is <em>proven</em>, by calls of one batch that start far apart: those before them have kept their threads.
+ *
  * <p>Any thread may use it. Its monitor is taken inside the {@link QueueController}'s, and nothing is taken inside it.
  */
 public final class ThreadQueue {
@@ -59,6 +62,9 @@ public final class ThreadQueue {
     /** Whether the pool has been told that threads are short. Unlike {@link #full}, it lasts from one batch to the next. */
     private volatile boolean reported;
 
+    /** It lasts as long as {@link #reported}, or until batches are as large as they get. */
+    private volatile boolean proven;
+
     private volatile boolean full;
 
     ThreadQueue(DefaultSlotPool pool, Clocks clocks) {
@@ -81,14 +87,14 @@ public final class ThreadQueue {
     /**
      * Decides whether an arrival gives up its thread. If so, the caller must go on to serve the queue.
      *
-     * @param hasRoom whether it could wait without anybody being refused. If not, it takes a shortage to turn it away
+     * @param hasRoom whether it could wait without anybody being refused. If not, it takes a proven shortage to turn it away
      */
     boolean takesThreadOf(Ticket ticket, ThreadWait wait, boolean hasRoom) {
         if (!concerns(ticket, wait)) {
             return false;
         }
         synchronized (this) {
-            wait.gaveUpThread = full || hasRoom;
+            wait.gaveUpThread = hasRoom || (full && proven);
             if (full && clocks.nanoTime() - wait.nanos - lastGrantNanos > OVERTAKEN_NANOS) {
                 beginBatch(FIRST_SIZE);
                 report(false);
@@ -103,7 +109,7 @@ public final class ThreadQueue {
     }
 
     boolean isShortFor(ThreadWait wait) {
-        return reported && wait.gaveUpThread;
+        return proven && wait.gaveUpThread;
     }
 
     void noteGrant(ThreadWait wait, long now) {
@@ -137,16 +143,18 @@ public final class ThreadQueue {
         if (started++ == 0) {
             firstStartNanos = now;
         }
+        long spreadNanos = now - firstStartNanos;
+        long allowedNanos = Math.max(SPREAD_NANOS, (firstStartNanos - lastGrantNanos) / 2);
+        proven = (full && spreadNanos > allowedNanos) || (proven && size < MAX_SIZE);
         if (started < granted) {
             return false;
         }
-        beginBatch(full ? nextSize(now - firstStartNanos) : Math.max(FIRST_SIZE, granted));
+        beginBatch(full ? nextSize(spreadNanos, allowedNanos) : Math.max(FIRST_SIZE, granted));
         return true;
     }
 
     @GuardedBy("this")
-    private int nextSize(long spreadNanos) {
-        long allowedNanos = Math.max(SPREAD_NANOS, (firstStartNanos - lastGrantNanos) / 2);
+    private int nextSize(long spreadNanos, long allowedNanos) {
         return spreadNanos <= allowedNanos
                 ? Math.min(MAX_SIZE, size + size / 2 + 1)
                 : (int) Math.max(1, size * allowedNanos / spreadNanos);
@@ -165,6 +173,7 @@ public final class ThreadQueue {
     private void report(boolean isShort) {
         if (reported != isShort) {
             reported = isShort;
+            proven = false;
             pool.occupancy().countShortExecutors(isShort ? 1 : -1);
         }
     }

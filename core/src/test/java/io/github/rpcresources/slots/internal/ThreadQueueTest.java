@@ -43,6 +43,17 @@ class ThreadQueueTest {
         return List.of(arriveAfter(20, NORMAL), arriveAfter(20, NORMAL));
     }
 
+    /** Has one call of a batch start, and another long after. The next batch is then full, with one call that it returns. */
+    @CanIgnoreReturnValue
+    private TestTicket proveAShortage() {
+        List<TestTicket> batch = fillABatch();
+        TestTicket next = arriveAfter(0, NORMAL);
+        batch.get(0).resumed();
+        test.passMillis(20);
+        batch.get(1).resumed();
+        return next;
+    }
+
     @Test
     void aCallKeepsItsThreadAfterAShortWait() {
         assertThat(arriveAfter(19, NORMAL).outcome).isEqualTo(Ticket.Outcome.GRANTED);
@@ -115,6 +126,24 @@ class ThreadQueueTest {
     }
 
     @Test
+    void aBurstThatOverflowsTheQueueKeepsItsThreads() {
+        use(PoolSettings.builder().limit(1000).queueCapacity(1));
+        fillABatch();
+
+        assertThat(arriveAfter(50, NORMAL).outcome).isEqualTo(Ticket.Outcome.QUEUED);
+        assertThat(arriveAfter(50, NORMAL).outcome).isEqualTo(Ticket.Outcome.GRANTED);
+    }
+
+    @Test
+    void inAProvenShortageAFullQueueRefuses() {
+        use(PoolSettings.builder().limit(1000).queueCapacity(1));
+        proveAShortage();
+
+        assertThat(arriveAfter(50, NORMAL).outcome).isEqualTo(Ticket.Outcome.QUEUED);
+        assertThat(arriveAfter(50, NORMAL).refusedFor()).isEqualTo(RefusalReason.QUEUE_FULL);
+    }
+
+    @Test
     void aDryRunAndAPoolWithNoLimitTakeNoThreadAway() {
         use(PoolSettings.builder().limit(1000).enforce(false));
         assertThat(arriveAfter(500, NORMAL).outcome).isEqualTo(Ticket.Outcome.GRANTED);
@@ -123,16 +152,16 @@ class ThreadQueueTest {
     }
 
     @Test
-    void anAdaptiveLimitRefusesForAShortageOfThreadsAndNamesItWhileItLasts() {
+    void anAdaptiveLimitRefusesForAProvenShortageAndNamesItWhileItLasts() {
         use(PoolSettings.builder().adaptiveLimit());
-        List<TestTicket> batch = fillABatch();
+        TestTicket onItsWay = proveAShortage();
         TestTicket late = arriveAfter(0, NORMAL);
 
         test.passMillis(1001);
 
         assertThat(late.refusedFor()).isEqualTo(RefusalReason.MAX_WAIT);
         assertThat(test.pool.snapshot().limitReason()).contains("Threads are the bottleneck");
-        batch.forEach(Ticket::resumed);
+        onItsWay.resumed();
         assertThat(test.pool.snapshot().limitReason()).doesNotContain("Threads");
     }
 
