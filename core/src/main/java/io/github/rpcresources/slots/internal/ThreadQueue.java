@@ -36,6 +36,8 @@ public final class ThreadQueue {
     private static final long OVERTAKEN_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private static final int FIRST_SIZE = 2;
+
+    /** The most calls that a batch has for each {@link #SPREAD_NANOS} over which it may start. */
     private static final int MAX_SIZE = 64;
 
     private final DefaultSlotPool pool;
@@ -62,7 +64,7 @@ public final class ThreadQueue {
     /** Whether the pool has been told that threads are short. Unlike {@link #full}, it lasts from one batch to the next. */
     private volatile boolean reported;
 
-    /** It lasts as long as {@link #reported}, or until batches are as large as they get. */
+    /** It lasts as long as {@link #reported}, or until batches have grown to {@link #MAX_SIZE}. */
     private volatile boolean proven;
 
     private volatile boolean full;
@@ -76,12 +78,18 @@ public final class ThreadQueue {
     boolean concerns(Ticket ticket, ThreadWait wait) {
         return (full || wait.nanos >= LONG_WAIT_NANOS)
                 && ticket.queuePriority() != Priority.CRITICAL
-                && !isCheap(
-                        wait.runNanos > 0 ? wait.runNanos : ticket.workload().quickRunNanos(), wait.nanos);
+                && isWorthQueueing(
+                        wait.runNanos > 0 ? wait.runNanos : ticket.workload().quickRunNanos(), wait);
     }
 
-    private static boolean isCheap(long runNanos, long waitNanos) {
-        return runNanos > 0 && runNanos < CHEAP_NANOS * LONG_WAIT_NANOS / Math.max(LONG_WAIT_NANOS, waitNanos);
+    /**
+     * A call is not, if it is cheap. Nor is it if all the calls that it found, one after another, would have taken less time than
+     * it waited. The threads are then taken by other work, and it would only have to wait for that again.
+     */
+    private static boolean isWorthQueueing(long runNanos, ThreadWait wait) {
+        boolean cheap = runNanos < CHEAP_NANOS * LONG_WAIT_NANOS / Math.max(LONG_WAIT_NANOS, wait.nanos);
+        boolean waitedForOtherWork = wait.foundDepth > 0 && runNanos < wait.nanos / wait.foundDepth;
+        return runNanos == 0 || !(cheap || waitedForOtherWork);
     }
 
     /**
@@ -155,9 +163,10 @@ public final class ThreadQueue {
 
     @GuardedBy("this")
     private int nextSize(long spreadNanos, long allowedNanos) {
-        return spreadNanos <= allowedNanos
-                ? Math.min(MAX_SIZE, size + size / 2 + 1)
-                : (int) Math.max(1, size * allowedNanos / spreadNanos);
+        return (int)
+                (spreadNanos <= allowedNanos
+                        ? Math.min(MAX_SIZE * allowedNanos / SPREAD_NANOS, size + size / 2 + 1)
+                        : Math.max(1, size * allowedNanos / spreadNanos));
     }
 
     @GuardedBy("this")

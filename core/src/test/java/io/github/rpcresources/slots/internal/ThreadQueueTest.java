@@ -24,6 +24,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ThreadQueueTest {
     private TestPool test = TestPool.withLimit(1000);
     private ThreadQueue queue = test.pool.threadQueue();
+    private int foundDepth = 7;
 
     private void use(PoolSettings.Builder options) {
         test = new TestPool(options);
@@ -33,7 +34,7 @@ class ThreadQueueTest {
     @CanIgnoreReturnValue
     private TestTicket arriveAfter(long millis, Priority priority) {
         var ticket = new TestTicket(test.workload, priority, 0, Ticket.NO_DEADLINE);
-        ticket.cameAfter(new ThreadWait(7, MILLISECONDS.toNanos(millis), queue));
+        ticket.cameAfter(new ThreadWait(foundDepth, MILLISECONDS.toNanos(millis), queue));
         return test.arrive(ticket);
     }
 
@@ -91,9 +92,22 @@ class ThreadQueueTest {
     @Test
     void aCheapCallKeepsItsThreadUnlessItHasWaitedLongInProportion() {
         test.workload.recordRun(16 * 200_000);
+        foundDepth = 4000;
 
         assertThat(arriveAfter(90, NORMAL).outcome).isEqualTo(Ticket.Outcome.GRANTED);
         assertThat(arriveAfter(110, NORMAL).outcome).isEqualTo(Ticket.Outcome.QUEUED);
+    }
+
+    @Test
+    void aCallKeepsItsThreadIfOtherWorkIsWhatItWaitedFor() {
+        for (int i = 0; i < 100; i++) {
+            test.workload.recordRun(MILLISECONDS.toNanos(2));
+        }
+
+        foundDepth = 100;
+        assertThat(arriveAfter(300, NORMAL).outcome).isEqualTo(Ticket.Outcome.GRANTED);
+        foundDepth = 200;
+        assertThat(arriveAfter(300, NORMAL).outcome).isEqualTo(Ticket.Outcome.QUEUED);
     }
 
     @Test
