@@ -8,6 +8,7 @@ import io.github.rpcresources.internal.DefaultRpcResources;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.metrics.Bucket;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.spi.settings.Settings;
@@ -167,7 +168,7 @@ class AdmissionGateTest {
         BlockingQueue<ServerCall<byte[], byte[]>> running = new LinkedBlockingQueue<>();
         rpc.resources = new DefaultRpcResources(
                 Settings.builder()
-                        .slots(slots -> slots.limit(1).maxWait(Duration.ofMinutes(1)))
+                        .slots(slots -> slots.limit(1).queueCapacity(8).maxWait(Duration.ofMinutes(1)))
                         .method(critical.getFullMethodName(), method -> method.priority(Priority.CRITICAL))
                         .build(),
                 clocks);
@@ -178,7 +179,7 @@ class AdmissionGateTest {
         eventually(() -> rpc.figures(Rpc.UNARY).inFlight() == 1);
 
         // In each second two calls come, and one is served.
-        for (int second = 0; rpc.pool().rejected() == 0; second++) {
+        for (int second = 0; rpc.pool().rejectedByReason().get(RefusalReason.OVERLOAD) == 0; second++) {
             assertThat(second).as("seconds until overload is noticed").isLessThan(30);
             offer(Rpc.UNARY, 2);
             Rpc.answer(running.take());

@@ -326,7 +326,7 @@ class ReportingAdviceTest {
     @Test
     void refusalsAreNewsHoweverFewArriveAndTheQueuesPartIsNamed() {
         start(slots -> slots.limit(1).queueCapacity(1));
-        arrive(pools.server().workload(null), 8);
+        arrive(pools.server().workload("method", null), 8);
 
         assertThat(advice())
                 .singleElement()

@@ -143,8 +143,10 @@ public final class MethodRegistry {
 
     private Workload workload(String name, boolean hasOwnRow, Optional<MethodLimit> limit) {
         return hasOwnRow
-                ? workloads.computeIfAbsent(name, key -> pool.workload(null)).under(limit.orElse(null))
-                : sharedWorkloads.computeIfAbsent(limit, key -> pool.workload(key.orElse(null)));
+                ? workloads
+                        .computeIfAbsent(name, key -> pool.workload(name, null))
+                        .under(limit.orElse(null))
+                : sharedWorkloads.computeIfAbsent(limit, key -> pool.workload(BoundedRegistry.OTHER, key.orElse(null)));
     }
 
     /** Returns the method limits in force, by their matches. */

@@ -47,7 +47,7 @@ public final class RouteRegistry implements Routes {
     }
 
     private Plan planFor(OperationStats row) {
-        return new Plan(row, null, pool.workload(null), false, false, null);
+        return new Plan(row, null, pool.workload(row.name(), null), false, false, null);
     }
 
     @Override

@@ -4,7 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.slots.internal.limit.Limit;
+import io.github.rpcresources.slots.internal.limit.Allowance;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,8 +30,12 @@ final class ArrivalPolicy {
     Ticket.Outcome decide(Ticket ticket, boolean willWait, PoolRegime regime, long now, TicketChain decided) {
         MethodLimit methodLimit = ticket.workload().methodLimit();
         shares.enrol(ticket);
-        queue.lineOf(ticket).overload().countArrived();
-        noteWhatIsFull(methodLimit, regime);
+        WaitLine known = queue.find(ticket.caps(), ticket.queuePriority());
+        if (known != null) {
+            known.overload().countArrived();
+        }
+        boolean allowed = ticket.caps().allowanceAdmits(ticket.queuePriority(), queue.isOutranked(ticket));
+        noteWhatIsFull(ticket.caps(), allowed, regime, now);
         if (!regime.settings().enforce()) {
             // A dry run began while the ticket was on its way here.
             occupancy.take(methodLimit);
@@ -42,49 +46,58 @@ final class ArrivalPolicy {
         }
         if (willWait && ticket.givesUpThread(!dispatcher.isClosed() && queue.hasRoomFor(ticket, queue.capacity()))) {
             RefusalReason reason = makeRoom(ticket, regime, now, decided);
-            return reason != null ? refuseAtOnce(ticket, reason) : enqueue(ticket, false, now);
+            return reason != null ? refuseAtOnce(ticket, reason) : enqueue(ticket, now);
         }
         Waiter next = queue.next(now);
-        if ((next == null || next.ticket().lacksThread()) && occupancy.takePastWaiters(methodLimit, regime.slots())) {
+        if (allowed
+                && (next == null || next.ticket().lacksThread())
+                && occupancy.takePastWaiters(methodLimit, regime.slots())) {
             return grantAtOnce(ticket, now);
         }
-        boolean onlyDelayed = isOnlyDelayed(methodLimit, regime);
-        int slots = onlyDelayed && !(willWait && canWaitUnharmed(ticket, regime))
-                ? Limit.NONE
-                : reserveFor(ticket.workload(), ticket.queuePriority(), regime);
-        if (occupancy.takePastWaiters(methodLimit, slots)) {
+        if (!ticket.mayBeRefused()
+                && !(willWait && canWaitUnharmed(ticket, regime))
+                && occupancy.takePastWaiters(methodLimit, regime.slots())) {
             return grantAtOnce(ticket, now);
         }
         RefusalReason reason = willWait ? makeRoom(ticket, regime, now, decided) : RefusalReason.NO_FREE_SLOT;
-        return reason != null ? refuseAtOnce(ticket, reason) : enqueue(ticket, onlyDelayed, now);
+        return reason != null ? refuseAtOnce(ticket, reason) : enqueue(ticket, now);
     }
 
     /** Refuses, and counts as an arrival, a call that overload would shed. Otherwise the call is expected. */
-    boolean shedsEarly(Workload workload, Priority priority, @Nullable CallerAccount caller, PoolRegime regime) {
-        WaitLine line = queue.lineOf(workload, priority);
+    boolean shedsEarly(
+            Workload workload, Priority priority, @Nullable CallerAccount caller, PoolRegime regime, long now) {
+        Caps caps = workload.capsUnder(regime.settings());
+        if (dispatcher.isClosed() || !queue.mayShed(caps, priority)) {
+            return false;
+        }
+        WaitLine line = queue.lineOf(caps, priority);
         Share share = shares.shareOf(caller, priority);
-        boolean mayShed = !dispatcher.isClosed() && occupancy.inUse() >= reserveFor(workload, priority, regime);
-        if (mayShed
-                && queue.shedsArrivalTo(line, share, regime.slots())
-                && noteWhatIsFull(line.methodLimit(), regime)) {
+        boolean allowed = caps.allowanceAdmits(priority, queue.isOutranked(priority, share));
+        int freeSlots = occupancy.isShortOfThreads() ? 0 : caps.freeSlots(regime.slots() - occupancy.inUse());
+        if (queue.shedsArrivalTo(line, share, regime.slots()) && noteWhatIsFull(caps, allowed, regime, now)) {
             line.overload().countOffered();
-        } else if (!mayShed || !line.expectsEnoughFor(share, regime.slots() - occupancy.inUse(), regime.slots())) {
+        } else if (!line.expectsEnoughFor(share, freeSlots, regime.slots())) {
             line.overload().countExpected();
             return false;
         }
-        line.overload().countShed();
+        line.countRefused();
         stats.recordWithoutWait(occupancy.depth(), ThreadWait.NONE);
         stats.countRejected(RefusalReason.OVERLOAD);
         return true;
     }
 
-    /** Returns whether the pool or the method limit is full and may refuse, and counts which. */
+    /** Returns whether the pool, the allowance or the method limit is full and may refuse, and counts which. */
     @CanIgnoreReturnValue
-    private boolean noteWhatIsFull(@Nullable MethodLimit methodLimit, PoolRegime regime) {
-        if (occupancy.inUse() >= regime.slots() && regime.limit().mayRefuse()) {
+    private boolean noteWhatIsFull(Caps caps, boolean allowed, PoolRegime regime, long now) {
+        Allowance allowance = caps.allowance();
+        if (allowance != null && !allowed) {
+            allowance.countHeldBack(now);
+        }
+        if (allowance == null ? occupancy.inUse() >= regime.slots() : !allowed && allowance.mayRefuse()) {
             stats.countFoundFull();
             return true;
         }
+        MethodLimit methodLimit = caps.methodLimit();
         if (methodLimit != null && !methodLimit.hasRoom()) {
             methodLimit.countFoundFull();
             return true;
@@ -92,27 +105,12 @@ final class ArrivalPolicy {
         return false;
     }
 
-    /** Returns whether all that holds a call back is a pool limit that may not refuse it. */
-    private static boolean isOnlyDelayed(@Nullable MethodLimit methodLimit, PoolRegime regime) {
-        return !regime.limit().mayRefuse() && (methodLimit == null || methodLimit.hasRoom());
-    }
-
     private boolean canWaitUnharmed(Ticket ticket, PoolRegime regime) {
         return !dispatcher.isClosed()
-                && ticket.harmlessWaitNanos() > 0
+                && ticket.patienceNanos() > 0
                 && ticket.deadlineInNanos() > ticket.workload().quickRunNanos()
                 && queue.hasRoomFor(ticket, queue.capacity())
                 && !queue.shedsArrivalTo(queue.lineOf(ticket), ticket.share(), regime.slots());
-    }
-
-    /** Returns the slots up to which such a call may go ahead of the queue, or 0. */
-    private int reserveFor(Workload workload, Priority priority, PoolRegime regime) {
-        if (workload.methodLimit() != null && !workload.methodLimit().hasRoom()) {
-            return 0;
-        }
-        return priority == Priority.CRITICAL && dispatcher.hasRoomForCritical(regime)
-                ? Limit.NONE
-                : regime.limit().reserveFor(workload.timesFor(regime.limit()));
     }
 
     /** Returns why the ticket may not wait, or null once the queue has room for it. */
@@ -127,17 +125,18 @@ final class ArrivalPolicy {
         WaitLine line = queue.lineOf(ticket);
         line.overload().countOffered();
         if (queue.shedsArrivalTo(line, ticket.share(), regime.slots())) {
-            line.overload().countShed();
+            line.countRefused();
             return RefusalReason.OVERLOAD;
         }
         Waiter displaced = line.displacedBy(ticket.share(), regime.slots());
         if (displaced != null) {
-            dispatcher.shed(displaced, regime, now, decided);
+            dispatcher.refuse(displaced, RefusalReason.OVERLOAD, regime, now, decided);
         }
         WaitQueue.Capacity capacity = queue.capacity();
         while (!queue.hasRoomFor(ticket, capacity)) {
             Waiter victim = queue.victimFor(ticket, capacity);
             if (victim == null) {
+                line.countRefused();
                 return RefusalReason.QUEUE_FULL;
             }
             dispatcher.refuse(victim, RefusalReason.EVICTED, regime, now, decided);
@@ -145,9 +144,9 @@ final class ArrivalPolicy {
         return null;
     }
 
-    private Ticket.Outcome enqueue(Ticket ticket, boolean startsAnyway, long now) {
+    private Ticket.Outcome enqueue(Ticket ticket, long now) {
         shares.noteWait(ticket, now);
-        Waiter waiter = queue.placeFor(ticket, startsAnyway, now);
+        Waiter waiter = queue.placeFor(ticket, now);
         queue.add(waiter);
         if (!ticket.startWaiting(waiter)) {
             queue.remove(waiter);

@@ -10,10 +10,9 @@ import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.SlotRefusedException;
 import io.github.rpcresources.slots.internal.limit.AdaptiveLimit;
-import io.github.rpcresources.slots.internal.limit.Limit;
+import io.github.rpcresources.slots.internal.limit.Allowance;
 import io.github.rpcresources.util.internal.AlarmTimer;
 import io.github.rpcresources.util.internal.Clocks;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -37,7 +36,8 @@ public final class DefaultSlotPool implements SlotPool {
     private final Executor stages;
     private final QueueController controller;
     private final LingeringTickets lingering;
-    private final Workload appWorkload = new Workload(null);
+    private final AdaptiveLimit adaptive;
+    private final Workload appWorkload;
 
     /**
      * Whether the settings give the pool a limit. It is all that a call needs to know of them while there is none. Written
@@ -58,23 +58,20 @@ public final class DefaultSlotPool implements SlotPool {
         this.limited = settings.limited();
         this.clocks = clocks;
         this.stages = stages;
-        this.controller =
-                new QueueController(new PoolRegime(settings, newLimit(settings)), occupancy, stats, clocks, timer);
+        this.adaptive = new AdaptiveLimit(name, clocks);
+        this.appWorkload = workload(name, null);
+        this.controller = new QueueController(regimeOf(settings), occupancy, stats, clocks, timer);
         this.lingering = new LingeringTickets(clocks, timer);
     }
 
     /**
-     * Puts other settings in force, and serves the waiters for whom these or the method limits now have controller. Nobody
-     * loses a slot, or a place in the queue. An adaptive limit starts afresh only if {@code enforce} changes.
+     * Puts other settings in force, and serves the waiters for whom these or the method limits now have room. Nobody loses
+     * a slot, or a place in the queue.
      */
     public void reconfigure(PoolSettings settings) {
         controller.reconfigure(old -> {
-            boolean staysAdaptive = settings.adaptive()
-                    && old.settings().adaptive()
-                    && settings.enforce() == old.settings().enforce();
-            PoolRegime next = new PoolRegime(settings, staysAdaptive ? old.limit() : newLimit(settings));
             limited = settings.limited();
-            return next;
+            return regimeOf(settings);
         });
     }
 
@@ -83,10 +80,9 @@ public final class DefaultSlotPool implements SlotPool {
         controller.reconfigure(UnaryOperator.identity());
     }
 
-    private Limit newLimit(PoolSettings settings) {
-        return settings.adaptive()
-                ? new AdaptiveLimit(name(), clocks, settings.enforce(), occupancy::depth)
-                : Limit.fixed(Objects.requireNonNullElse(settings.fixedLimit(), Limit.NONE));
+    private PoolRegime regimeOf(PoolSettings settings) {
+        adaptive.configure(settings.adaptive(), settings.enforce(), settings.fairShare(), settings.maxWaitNanos());
+        return new PoolRegime(settings, adaptive);
     }
 
     /** Makes a cap inside this pool's limit, for any number of methods to share. */
@@ -95,8 +91,8 @@ public final class DefaultSlotPool implements SlotPool {
     }
 
     /** Makes the workload of one method, inside one of this pool's method limits or none. Make it once, and keep it. */
-    public Workload workload(@Nullable MethodLimit methodLimit) {
-        return new Workload(methodLimit);
+    public Workload workload(String method, @Nullable MethodLimit methodLimit) {
+        return new Workload(methodLimit, adaptive.newAllowance(method));
     }
 
     /** Makes the queue for one executor's threads. Make it once, and keep it. */
@@ -142,20 +138,26 @@ public final class DefaultSlotPool implements SlotPool {
         if (!mayWait(workload)) {
             return grantPastLimits(ticket, willWait);
         }
-        PoolRegime regime = regime();
-        int depth = ticket.deadlineInNanos() > 0 && !ticket.mayGiveUpThread() ? takeWithoutLock(workload, regime) : -1;
-        if (depth < 0 && occupancy.waiting() == 0) {
-            // From here on the queue's alarm keeps the limit informed.
-            regime.limit().onTime(occupancy.inUse(), clocks.nanoTime());
+        int depth = ticket.deadlineInNanos() > 0 && !ticket.mayGiveUpThread() ? takeWithoutLock(ticket) : -1;
+        if (depth >= 0) {
+            return grant(ticket, depth, true);
         }
-        return depth < 0 ? controller.arrive(ticket, willWait) : grant(ticket, depth, true);
+        keepLimitInformed();
+        return controller.arrive(ticket, willWait);
     }
 
     /** Returns the depth before, or -1 if the ticket has to go by the queue. */
-    private int takeWithoutLock(Workload workload, PoolRegime regime) {
-        return controller.needsEveryArrival()
+    private int takeWithoutLock(Ticket ticket) {
+        return controller.needsEveryArrival() || !ticket.caps().allowanceAdmits(ticket.queuePriority(), false)
                 ? -1
-                : occupancy.takeIfNobodyWaits(workload.methodLimit(), regime.slots());
+                : occupancy.takeIfNobodyWaits(ticket.workload().methodLimit(), regime().slots());
+    }
+
+    /** While anybody waits, the queue's alarm does this. */
+    private void keepLimitInformed() {
+        if (occupancy.waiting() == 0) {
+            adaptive.onTime(clocks.nanoTime());
+        }
     }
 
     private Ticket.Outcome grantPastLimits(Ticket ticket, boolean willWait) {
@@ -168,8 +170,10 @@ public final class DefaultSlotPool implements SlotPool {
     }
 
     /** Hands the ticket the slot that was just taken for it. */
-    private Ticket.Outcome grant(Ticket ticket, int depth, boolean timed) {
+    private Ticket.Outcome grant(Ticket ticket, int depth, boolean hasLimit) {
         stats.recordWithoutWait(depth, ticket.threadWait());
+        Allowance allowance = ticket.caps().allowance();
+        boolean timed = hasLimit && (allowance == null || allowance.wantsTiming());
         if (ticket.grantAtOnce(timed, timed ? clocks.nanoTime() : 0)) {
             return Ticket.Outcome.GRANTED;
         }
@@ -193,14 +197,12 @@ public final class DefaultSlotPool implements SlotPool {
     /** Gives the turn a slot if one is free and nobody waits. */
     public boolean tryTurn(Turn turn) {
         turn.enter(this);
-        PoolRegime regime = regime();
-        MethodLimit methodLimit = turn.workload().methodLimit();
         if (!mayWait(turn.workload())) {
-            occupancy.take(methodLimit);
+            occupancy.take(turn.workload().methodLimit());
         } else if (turn.mayGiveUpThread()) {
             return false;
-        } else if (takeWithoutLock(turn.workload(), regime) < 0) {
-            regime.limit().onTime(occupancy.inUse(), clocks.nanoTime());
+        } else if (takeWithoutLock(turn) < 0) {
+            keepLimitInformed();
             return controller.tryTurn(turn);
         }
         return turn.grantAtOnce(true, clocks.nanoTime());
@@ -228,16 +230,17 @@ public final class DefaultSlotPool implements SlotPool {
 
     /** Returns the most slots that a method could hold now. */
     public int slotsFor(Workload workload) {
-        MethodLimit methodLimit = workload.methodLimit();
-        int slots = regime().slots();
-        return methodLimit == null ? slots : Math.min(slots, methodLimit.limit());
+        PoolRegime regime = regime();
+        return workload.capsUnder(regime.settings()).slots(regime.slots());
     }
 
     /** Counts an admitted stream's callback as in use until {@link #vacate}. Returns whether that passed a limit. */
     @CanIgnoreReturnValue
     public boolean occupy(Workload workload) {
         MethodLimit methodLimit = workload.methodLimit();
-        return occupancy.take(methodLimit) >= regime().slots()
+        int depth = occupancy.take(methodLimit);
+        return depth >= regime().slots()
+                || (settings().adaptive() && adaptive.isOverrunBy(depth))
                 || (methodLimit != null && methodLimit.inUse() > methodLimit.limit());
     }
 
@@ -249,13 +252,8 @@ public final class DefaultSlotPool implements SlotPool {
         }
     }
 
-    /** Learns from a timed run, which had this long until its deadline, just before its slot goes back. */
-    void learn(Workload workload, long grantedAtNanos, long cpuNanos, long allowedNanos) {
-        long now = clocks.nanoTime();
-        long runNanos = Math.max(1, now - grantedAtNanos);
-        workload.recordRun(runNanos);
-        Limit limit = regime().limit();
-        limit.onSample(workload.timesFor(limit), runNanos, cpuNanos, allowedNanos, occupancy.inUse(), now);
+    long now() {
+        return clocks.nanoTime();
     }
 
     public String name() {
@@ -268,7 +266,7 @@ public final class DefaultSlotPool implements SlotPool {
 
     /** Returns the limit now, or null if there is none. */
     public @Nullable Integer limit() {
-        return regime().slotsIfLimited();
+        return regime().shownLimit(occupancy.inUse());
     }
 
     public int inUse() {
@@ -281,7 +279,8 @@ public final class DefaultSlotPool implements SlotPool {
 
     /** Returns whether callers wait for the pool itself, and not just under their method's limit. */
     public boolean isBackedUp() {
-        return occupancy.waiting() > 0 && (occupancy.inUse() >= regime().slots() || isShortOfThreads());
+        return occupancy.waiting() > 0
+                && (occupancy.inUse() >= regime().slots() || adaptive.isLimiting() || isShortOfThreads());
     }
 
     /** Returns whether the threads of some executor are a bottleneck just now. */
@@ -314,10 +313,7 @@ public final class DefaultSlotPool implements SlotPool {
     }
 
     private boolean hasRoomForSomeWaiter() {
-        PoolRegime regime = regime();
-        return regime.settings().limited()
-                && (occupancy.inUse() < regime.slots()
-                        || occupancy.critical() < regime.limit().criticalSlots());
+        return limited && occupancy.inUse() < regime().slots();
     }
 
     @Override
@@ -356,7 +352,7 @@ public final class DefaultSlotPool implements SlotPool {
 
     void tick() {
         long now = clocks.nanoTime();
-        regime().limit().onTime(occupancy.inUse(), now);
+        adaptive.onTime(now);
         if (occupancy.waiting() > 0) {
             // The limit may have risen, or the timer's thread may have failed to start.
             controller.serve();

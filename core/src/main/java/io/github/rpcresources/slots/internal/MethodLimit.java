@@ -1,6 +1,5 @@
 package io.github.rpcresources.slots.internal;
 
-import io.github.rpcresources.slots.internal.limit.Limit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -32,7 +31,7 @@ public final class MethodLimit {
 
     public int limit() {
         int slots = limit;
-        return slots == LIFTED ? Limit.NONE : slots;
+        return slots == LIFTED ? PoolRegime.NO_LIMIT : slots;
     }
 
     public int inUse() {

@@ -19,7 +19,6 @@ final class Occupancy {
     private static final long ONE_WAITER = 1L << Integer.SIZE;
 
     private final AtomicLong counts = new AtomicLong();
-    private final AtomicInteger critical = new AtomicInteger();
     private final AtomicInteger shortExecutors = new AtomicInteger();
 
     int inUse() {
@@ -32,15 +31,6 @@ final class Occupancy {
 
     int depth() {
         return depthOf(counts.get());
-    }
-
-    /** Returns the slots that critical calls hold under a limit. */
-    int critical() {
-        return critical.get();
-    }
-
-    void countCritical(int change) {
-        critical.addAndGet(change);
     }
 
     /** Returns whether some {@link ThreadQueue} has found that its executor's threads are the bottleneck. */

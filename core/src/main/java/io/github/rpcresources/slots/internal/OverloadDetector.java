@@ -1,42 +1,72 @@
 package io.github.rpcresources.slots.internal;
 
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells sustained overload of one {@link WaitLine} from a burst. Guarded by the {@link QueueController}.
+ * Says when one {@link WaitLine} is overloaded, and so had better be short. Guarded by the {@link QueueController}.
  *
- * <p>As in CoDel, the sign is a queue that stands: its oldest waiter has been stale throughout. But a large burst
- * stands too, and so does the queue behind a handler that is stuck for a moment. So the line must also have been
- * offered more than it was served, for two intervals running in which the pool was handing out slots.
+ * <p>A queue that serves its calls in time is never shed, however long it is. Overload begins only once the line has stood for
+ * twice as long as its waiters may wait, loses some of them, and is still offered more than it serves. All those behind them would
+ * be late too, so shedding them loses nothing. It ends after an interval in which few were refused.
  *
- * <p>Shedding keeps the queue short, so waits cannot show when overload is over. It ends after an interval in which
- * little was shed, or in which hardly a call found the slots taken: shedding for requests that never come proves nothing.
+ * <p>Clients that send their next call as soon as one is refused look like a flood for as long as they are shed, though
+ * their queue would be stable. So shedding pauses every few seconds, and goes on only if the line then keeps growing.
  */
 final class OverloadDetector {
     /** Fewer arrivals than this say nothing about a trend, so an interval lasts until it has seen them. */
     private static final int MIN_ARRIVALS = 16;
 
-    private static final int GROWING_INTERVALS = 2;
+    /** Refusals count if there is more than one for every this many served. */
+    private static final int SERVED_PER_REFUSAL = 10;
 
-    /** Overload lasts while more than one waiter is shed for every this many served. */
-    private static final int SERVED_PER_SHED = 4;
+    private static final int MIN_REFUSALS = 4;
 
-    private static final int MIN_OFFERED_WHILE_SHEDDING = 4;
+    /** Shedding pauses after this many max waits. */
+    private static final int MAX_WAITS_PER_PAUSE = 4;
 
-    private boolean on;
-    private boolean standing;
-    private int growingIntervals;
-    private long sheddingIntervalNanos;
+    private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** A line that loses calls has stood for long enough after this, however long its waiters may wait. */
+    private static final long MAX_STANDING_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private enum State {
+        CALM,
+        SHEDDING,
+
+        /** The first interval of a pause, in which every client that was being refused joins the line. */
+        FILLING,
+
+        /** The second, which shows whether the line grows. */
+        WATCHING
+    }
+
+    private State state = State.CALM;
+    private long emptyAtNanos;
+    private long usedAtNanos;
+    private long shedSinceNanos;
+    private long intervalNanos;
 
     private long startNanos;
     private long poolGrantsAtStart;
     private long offered;
     private long served;
-    private long shed;
+    private long refused;
     private int expected;
 
+    OverloadDetector(long now) {
+        this.emptyAtNanos = now;
+        this.usedAtNanos = now;
+        this.startNanos = now;
+    }
+
     boolean isOn() {
-        return on;
+        return state == State.SHEDDING;
+    }
+
+    /** Returns whether the line has had no waiter for so long that there is nothing to remember. */
+    boolean isIdle(long now) {
+        return now - usedAtNanos > IDLE_NANOS;
     }
 
     /**
@@ -63,45 +93,76 @@ final class OverloadDetector {
         served++;
     }
 
-    void countShed() {
-        shed++;
+    void countRefused() {
+        refused++;
     }
 
-    /** Brings the verdict up to date, given the line's oldest waiter and the pool's grants to waiters so far.
-     * While the line may not be shed its growth is still followed, so that shedding can start as soon as it may. */
-    void review(@Nullable Waiter oldest, long poolGrants, long intervalNanos, boolean mayShed, long now) {
-        on &= mayShed;
-        long elapsed = now - startNanos;
-        if (on) {
-            if (elapsed >= sheddingIntervalNanos) {
-                boolean wentQuiet = elapsed >= 2 * sheddingIntervalNanos;
-                on = !wentQuiet && offered >= MIN_OFFERED_WHILE_SHEDDING && shed * SERVED_PER_SHED > served;
-                startInterval(poolGrants, now);
+    /**
+     * Brings the verdict up to date.
+     *
+     * @param poolGrants the pool's grants to waiters so far. A queue that does not move at all is stuck, not overloaded
+     * @param mayShed false while what holds the line back may refuse nothing
+     */
+    void review(@Nullable Waiter oldest, long poolGrants, PoolSettings settings, boolean mayShed, long now) {
+        if (oldest == null) {
+            emptyAtNanos = now;
+        } else if (!isOn()) {
+            intervalNanos = Math.max(settings.overloadIntervalNanos(), 2 * oldest.targetNanos());
+        }
+        if (oldest != null || isOn()) {
+            usedAtNanos = now;
+        }
+        State next = switch (state) {
+            case SHEDDING -> mayShed ? afterShedding(settings, now) : State.CALM;
+            case FILLING -> now - startNanos >= intervalNanos ? State.WATCHING : null;
+            case CALM, WATCHING -> {
+                if (oldest != null && mayShed && poolGrants > poolGrantsAtStart && isOverloaded(oldest, now)) {
+                    shedSinceNanos = now;
+                    intervalNanos = Math.max(intervalNanos, (now - startNanos) / offered * MIN_ARRIVALS);
+                    yield State.SHEDDING;
+                }
+                yield oldest == null || isIntervalOver(now) ? State.CALM : null;
             }
-        } else if (oldest == null || !oldest.isStale(now)) {
-            standing = false;
-        } else if (!standing) {
-            standing = true;
-            growingIntervals = 0;
-            startInterval(poolGrants, now);
-        } else if (elapsed >= intervalNanos && offered >= MIN_ARRIVALS && poolGrants > poolGrantsAtStart) {
-            growingIntervals = offered > served ? growingIntervals + 1 : 0;
-            startInterval(poolGrants, now);
-        }
-        if (oldest != null && standing && mayShed && growingIntervals >= GROWING_INTERVALS) {
-            on = true;
-            standing = false;
-            sheddingIntervalNanos = Math.max(intervalNanos, 4 * oldest.patienceNanos());
-            startInterval(poolGrants, now);
+        };
+        if (next != null) {
+            begin(next, poolGrants, now);
         }
     }
 
-    private void startInterval(long poolGrants, long now) {
+    private boolean isOverloaded(Waiter oldest, long now) {
+        if (state == State.WATCHING) {
+            return isIntervalOver(now) && isMany(offered - served - MIN_REFUSALS);
+        }
+        boolean stands = now - emptyAtNanos >= Math.min(2 * oldest.allowedNanos(), MAX_STANDING_NANOS);
+        return stands && offered >= MIN_ARRIVALS && offered > served && isMany(refused);
+    }
+
+    /** Returns the state of the next interval, or null if this one goes on. With few arrivals, it lasts twice as long at most. */
+    private @Nullable State afterShedding(PoolSettings settings, long now) {
+        if (!isIntervalOver(now) && now - startNanos < 2 * intervalNanos) {
+            return null;
+        }
+        if (!isMany(refused) || offered < MIN_REFUSALS || now - startNanos >= 4 * intervalNanos) {
+            return State.CALM;
+        }
+        return now - shedSinceNanos >= MAX_WAITS_PER_PAUSE * settings.maxWaitNanos() ? State.FILLING : State.SHEDDING;
+    }
+
+    private boolean isIntervalOver(long now) {
+        return now - startNanos >= intervalNanos && offered >= MIN_ARRIVALS;
+    }
+
+    private boolean isMany(long calls) {
+        return calls >= MIN_REFUSALS && calls * SERVED_PER_REFUSAL > served;
+    }
+
+    private void begin(State next, long poolGrants, long now) {
+        state = next;
         startNanos = now;
         poolGrantsAtStart = poolGrants;
         offered = 0;
         served = 0;
-        shed = 0;
+        refused = 0;
         expected = 0;
     }
 }

@@ -9,6 +9,7 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.slots.internal.limit.Allowance;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
@@ -16,6 +17,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Counts what happens in one pool, and shows it. Reading changes nothing, and holds up no ticket. */
 public final class PoolStats {
@@ -99,8 +101,13 @@ public final class PoolStats {
      * calls that really waited would have left the others to finish sooner.
      */
     void countDryRun(Ticket ticket, boolean willWait, int foundDepth, PoolRegime regime) {
+        Allowance allowance = ticket.caps().allowance();
         int slots = regime.slots();
-        int ahead = regime.limit().mayRefuse() ? foundDepth - slots : -1;
+        int ahead = foundDepth - slots;
+        if (allowance != null && allowance.mayRefuse()) {
+            slots = allowance.limit();
+            ahead = allowance.running() - slots;
+        }
         MethodLimit methodLimit = ticket.workload().methodLimit();
         int aheadUnderMethodLimit = methodLimit == null ? -1 : methodLimit.inUse() - 1 - methodLimit.limit();
         if (methodLimit != null && aheadUnderMethodLimit > ahead) {
@@ -142,7 +149,7 @@ public final class PoolStats {
     PoolFigures figures() {
         // Arrivals are read last, so that no share of them comes out above 1.
         return new PoolFigures(
-                regimeNow.get().slotsIfLimited(),
+                regimeNow.get().shownLimit(occupancy.inUse()),
                 waited.get(),
                 foundFull.get(),
                 rejectedByReason(),
@@ -164,7 +171,7 @@ public final class PoolStats {
         return new SlotPoolSnapshot(
                 name,
                 regime.settings().mode(),
-                regime.slotsIfLimited(),
+                regime.shownLimit(occupancy.inUse()),
                 occupancy.inUse(),
                 occupancy.waiting(),
                 threadWaiters.count(),
@@ -177,15 +184,22 @@ public final class PoolStats {
                 depth.lastMinute(),
                 depths.buckets(BucketLayout.DEPTH.edges()),
                 waitNanos.lastMinuteMicros(),
-                regime.settings().adaptive() && occupancy.isShortOfThreads()
-                        ? "Threads are the bottleneck: calls wait for the app's executor, or for carriers of virtual threads."
-                        : regime.limit().reason());
+                limitReason(regime));
+    }
+
+    private @Nullable String limitReason(PoolRegime regime) {
+        if (!regime.settings().adaptive()) {
+            return null;
+        }
+        return occupancy.isShortOfThreads()
+                ? "Threads are the bottleneck: calls wait for the app's executor, or for carriers of virtual threads."
+                : regime.adaptive().reason();
     }
 
     void declareMeters(Meters all) {
         Meters meters = all.tagged("pool", name);
         meters.optionalGauge(
-                "slots.limit", null, "Slots in the pool", () -> regimeNow.get().slotsIfLimited());
+                "slots.limit", null, "Slots in the pool", () -> regimeNow.get().shownLimit(occupancy.inUse()));
         meters.gauge("slots.used", "Slots in use", occupancy::inUse);
         meters.gauge("slots.waiting", "Callers waiting for a slot", occupancy::waiting);
         if (name.equals(SlotPoolRegistry.SERVER)) {

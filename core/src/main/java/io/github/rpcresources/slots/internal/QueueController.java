@@ -65,7 +65,7 @@ final class QueueController {
         this.clocks = clocks;
         this.queue = new WaitQueue(regime.settings());
         this.shares = new FairShares(regime.settings(), clocks);
-        this.turns = new TurnQueue(occupancy, shares, clocks.nanoTime());
+        this.turns = new TurnQueue(occupancy, shares, queue, clocks.nanoTime());
         this.dispatcher = new WaiterDispatcher(queue, turns, shares, occupancy, stats);
         this.arrivals = new ArrivalPolicy(queue, dispatcher, shares, occupancy, stats);
         this.alarm = timer.newAlarm(this::onAlarm);
@@ -208,7 +208,7 @@ final class QueueController {
             synchronized (this) {
                 now = clocks.nanoTime();
                 dispatcher.advance(regime, now, decided);
-                sheds = arrivals.shedsEarly(workload, priority, caller, regime);
+                sheds = arrivals.shedsEarly(workload, priority, caller, regime, now);
             }
         } finally {
             CallbackTrampoline.announce(decided);
@@ -244,7 +244,7 @@ final class QueueController {
             }
         }
         CallbackTrampoline.announce(again);
-        regime.limit().onTime(occupancy.inUse(), clocks.nanoTime());
+        regime.adaptive().onTime(clocks.nanoTime());
         serve();
     }
 

@@ -7,6 +7,9 @@ import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPool;
+import io.github.rpcresources.slots.internal.limit.Allowance;
+import io.github.rpcresources.slots.internal.limit.Generation;
+import io.github.rpcresources.slots.internal.limit.Run;
 import io.github.rpcresources.util.internal.Recovery;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +63,9 @@ public abstract class Ticket {
 
     // Each of these is published by the change of state that follows its write.
     private @Nullable DefaultSlotPool pool;
+    private @Nullable Caps caps;
+    private @Nullable Generation generation;
+    private @Nullable Run run;
     private @Nullable Share share;
     private @Nullable Waiter waiter;
     private @Nullable RefusalReason refusal;
@@ -169,14 +175,9 @@ public abstract class Ticket {
 
     private void giveBack(DefaultSlotPool owner, boolean ran, long cpuNanos) {
         try {
-            if (timed) {
-                countRunning(-1);
-            }
+            endRun(owner, ran, cpuNanos);
             if (share != null && share.isCharged()) {
                 owner.controller().settle(this, ran, cpuNanos);
-            }
-            if (ran && timed) {
-                owner.learn(workload, grantedAtNanos, cpuNanos, deadlineInNanos - waitNanos);
             }
         } finally {
             owner.vacate(workload);
@@ -189,15 +190,15 @@ public abstract class Ticket {
             throw new IllegalStateException("A ticket can arrive only once");
         }
         pool = entered;
+        caps = workload.capsUnder(entered.settings());
     }
 
     /** Returns false if the ticket was finished first. Only a run that some limit learns from is timed. */
     final boolean grantAtOnce(boolean timeTheRun, long now) {
-        timed = timeTheRun;
-        grantedAtNanos = now;
+        beginRun(timeTheRun, now);
         boolean granted = STATE.compareAndSet(this, NEW, GRANTED);
-        if (granted && timeTheRun) {
-            countRunning(1);
+        if (!granted) {
+            endRun(requireNonNull(pool), false, -1);
         }
         return granted;
     }
@@ -214,9 +215,7 @@ public abstract class Ticket {
     }
 
     final void grantAfter(long waitedNanos, long now) {
-        timed = true;
-        grantedAtNanos = now;
-        countRunning(1);
+        beginRun(true, now);
         if (threadWait.queue != null) {
             threadWait.queue.noteGrant(threadWait, now);
         }
@@ -232,10 +231,29 @@ public abstract class Ticket {
         stopWaiting(waitedNanos, FINISHED);
     }
 
-    private void countRunning(int change) {
-        workload.running().addAndGet(change);
-        if (priority == Priority.CRITICAL) {
-            requireNonNull(pool).occupancy().countCritical(change);
+    private void beginRun(boolean timeIt, long now) {
+        timed = timeIt;
+        grantedAtNanos = now;
+        Allowance allowance = caps().allowance();
+        if (allowance != null) {
+            generation = allowance.add(priority);
+            run = timeIt ? allowance.time(priority, deadlineInNanos, now) : null;
+        }
+    }
+
+    private void endRun(DefaultSlotPool owner, boolean ran, long cpuNanos) {
+        Allowance allowance = caps().allowance();
+        if (generation != null) {
+            generation.remove(priority);
+        }
+        if (ran && timed) {
+            long now = owner.now();
+            workload.recordRun(Math.max(1, now - grantedAtNanos));
+            if (allowance != null && run != null) {
+                allowance.learn(run, cpuNanos, now);
+            }
+        } else if (run != null) {
+            run.discard();
         }
     }
 
@@ -287,6 +305,23 @@ public abstract class Ticket {
         return workload;
     }
 
+    /** Only for a ticket that has arrived. They stay the same, whatever becomes of the settings. */
+    final Caps caps() {
+        return requireNonNull(caps);
+    }
+
+    /**
+     * Returns whether what holds the ticket back may refuse it. An allowance that has seen no bottleneck may not, unless
+     * the call has no chance of ending in time.
+     */
+    final boolean mayBeRefused() {
+        Allowance allowance = caps().allowance();
+        return allowance == null
+                || !caps().methodLimitHasRoom()
+                || isShortOfThreads()
+                || allowance.mayRefuse(deadlineInNanos, workload.quickRunNanos());
+    }
+
     final Priority queuePriority() {
         return priority;
     }
@@ -308,9 +343,9 @@ public abstract class Ticket {
         return bytes;
     }
 
-    /** Returns the wait after which even one of the method's slower calls would end with a tenth of its time left. */
-    final long harmlessWaitNanos() {
-        return deadlineInNanos - deadlineInNanos / 10 - workload.slowRunNanos();
+    /** Returns how long it is held back before it starts anyway. Only for a ticket that may not be refused. */
+    final long patienceNanos() {
+        return requireNonNull(caps().allowance()).patienceNanos(deadlineInNanos, workload.quickRunNanos());
     }
 
     final long deadlineInNanos() {

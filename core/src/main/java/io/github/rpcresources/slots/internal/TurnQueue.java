@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class TurnQueue {
     private final Occupancy occupancy;
     private final FairShares shares;
+    private final WaitQueue calls;
 
     private final Map<Kind, Partition> partitions = new HashMap<>();
 
@@ -50,11 +51,11 @@ final class TurnQueue {
         }
     }
 
-    /** The limit is null for methods in none. */
-    private record Kind(@Nullable MethodLimit methodLimit, boolean mayBeLentASlot) {}
+    private record Kind(Caps caps, boolean mayBeLentASlot) {}
 
     /** The part of the queue that holds the turns of one kind. */
     private static final class Partition {
+        final Caps caps;
         final @Nullable MethodLimit methodLimit;
         final boolean mayBeLentASlot;
         final Map<Priority, FairLine<Place>> lines = new EnumMap<>(Priority.class);
@@ -68,13 +69,15 @@ final class TurnQueue {
         long lentAtNanos;
 
         Partition(Kind kind, long now) {
-            this.methodLimit = kind.methodLimit;
+            this.caps = kind.caps;
+            this.methodLimit = caps.methodLimit();
             this.mayBeLentASlot = kind.mayBeLentASlot;
             this.movedAtNanos = now;
         }
 
-        boolean hasRoom() {
-            return methodLimit == null || methodLimit.hasRoom();
+        /** Only for a partition that has turns. */
+        Place first() {
+            return lines.values().iterator().next().lightest().oldest();
         }
 
         /** A stream is out of the queue between two turns, but its stall goes on. */
@@ -83,7 +86,8 @@ final class TurnQueue {
         }
     }
 
-    TurnQueue(Occupancy occupancy, FairShares shares, long now) {
+    TurnQueue(Occupancy occupancy, FairShares shares, WaitQueue calls, long now) {
+        this.calls = calls;
         this.shares = shares;
         this.lastOverdueAtNanos = now;
         this.occupancy = occupancy;
@@ -92,7 +96,7 @@ final class TurnQueue {
     void add(Turn turn, PoolSettings settings, long now) {
         partitions.values().removeIf(partition -> partition.isOver(settings, now));
         Partition partition = partitions.computeIfAbsent(
-                new Kind(turn.workload().methodLimit(), turn.mayBeLentASlot()), kind -> new Partition(kind, now));
+                new Kind(turn.caps(), turn.mayBeLentASlot()), kind -> new Partition(kind, now));
         shares.enrol(turn);
         shares.noteWait(turn, now);
         FairLine<Place> known = partition.lines.get(turn.queuePriority());
@@ -100,16 +104,19 @@ final class TurnQueue {
         line.add(new Place(turn, partition, joined++, now));
         partition.lines.put(turn.queuePriority(), line);
         occupancy.addWaiter();
+        turn.caps().countIfHeldBack(turn.queuePriority(), now);
     }
 
     /** Gives a turn that has not joined a free slot that no other turn can use. */
     boolean tryGrant(Turn turn, PoolRegime regime, long now) {
         MethodLimit methodLimit = turn.workload().methodLimit();
         shares.enrol(turn);
-        if (mostImportant() != null || !occupancy.takePastWaiters(methodLimit, regime.slots())) {
+        if (mostImportant(now) != null
+                || !hasRoomFor(turn, 0)
+                || !occupancy.takePastWaiters(methodLimit, regime.slots())) {
             return false;
         }
-        noteMovement(methodLimit, now);
+        noteMovement(turn.caps(), now);
         boolean granted = turn.grantAtOnce(true, now);
         if (granted) {
             shares.charge(turn);
@@ -119,11 +126,11 @@ final class TurnQueue {
 
     /** Offers a free slot to the turn that goes ahead of that call. Returns false if none does. */
     boolean grantAheadOf(@Nullable Waiter call, PoolRegime regime, long now, TicketChain decided) {
-        Place place = mostImportant();
+        Place place = mostImportant(now);
         if (place == null) {
             return false;
         }
-        Place oldest = requireNonNullElse(oldest(Partition::hasRoom), place);
+        Place oldest = requireNonNullElse(oldest(partition -> hasRoom(partition, now)), place);
         boolean overdue = isOverdueTurn(oldest, regime.settings(), now);
         if (overdue) {
             place = oldest;
@@ -138,7 +145,7 @@ final class TurnQueue {
                 lastOverdueAtNanos = now;
             }
             callIsNextAmongEquals |= call != null && call.line().priority() == place.priority();
-            noteMovement(place.partition.methodLimit, now);
+            noteMovement(place.partition.caps, now);
             grant(place, now, decided);
         }
         return true;
@@ -156,12 +163,12 @@ final class TurnQueue {
 
     void noteGrantToCall(Waiter call, long now) {
         callIsNextAmongEquals = false;
-        noteMovement(call.line().methodLimit(), now);
+        noteMovement(call.line().caps(), now);
     }
 
-    private void noteMovement(@Nullable MethodLimit methodLimit, long now) {
+    private void noteMovement(Caps caps, long now) {
         for (Partition partition : partitions.values()) {
-            if (partition.methodLimit == methodLimit || partition.hasRoom()) {
+            if (partition.caps.equals(caps) || hasRoom(partition, now)) {
                 partition.movedAtNanos = now;
                 partition.stalled = false;
             }
@@ -188,12 +195,25 @@ final class TurnQueue {
         }
     }
 
-    private @Nullable Place mostImportant() {
+    private boolean hasRoom(Partition partition, long now) {
+        if (partition.lines.isEmpty()) {
+            return partition.caps.methodLimitHasRoom();
+        }
+        Place first = partition.first();
+        return hasRoomFor(first.ticket, now - first.joinedAtNanos);
+    }
+
+    /** Like a call, a turn starts past an allowance that has seen no bottleneck, once its patience is over. */
+    private boolean hasRoomFor(Turn turn, long waitedNanos) {
+        return turn.caps().haveRoom(turn.queuePriority(), calls.isOutranked(turn))
+                || (!turn.mayBeRefused() && waitedNanos >= turn.patienceNanos());
+    }
+
+    private @Nullable Place mostImportant(long now) {
         Place best = null;
         for (Partition partition : partitions.values()) {
-            if (!partition.lines.isEmpty() && partition.hasRoom()) {
-                Place first =
-                        partition.lines.values().iterator().next().lightest().oldest();
+            if (!partition.lines.isEmpty() && hasRoom(partition, now)) {
+                Place first = partition.first();
                 int order = best == null ? -1 : first.compareClaim(best.ticket);
                 best = order < 0 || (order == 0 && first.isOlderThan(best)) ? first : best;
             }

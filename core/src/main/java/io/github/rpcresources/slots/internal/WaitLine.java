@@ -1,9 +1,10 @@
 package io.github.rpcresources.slots.internal;
 
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.internal.limit.Allowance;
 import org.jspecify.annotations.Nullable;
 
-/** The waiters of one priority in one method limit, and what overload does to them. Guarded by the {@link QueueController}. */
+/** The waiters of one priority under the same {@link Caps}, and what overload does to them. Guarded by the {@link QueueController}. */
 final class WaitLine extends FairLine<Waiter> {
     /**
      * Even an overloaded line keeps a few waiters for a caller, so that a freed slot does not idle or go to another. Those
@@ -15,13 +16,18 @@ final class WaitLine extends FairLine<Waiter> {
     private static final int STANDBYS = 2;
 
     private final Priority priority;
-    private final @Nullable MethodLimit methodLimit;
+    private final Caps caps;
     private final OverloadDetector overload;
+    private long servedAtNumber;
 
-    WaitLine(Priority priority, @Nullable MethodLimit methodLimit, OverloadDetector overload) {
+    WaitLine(Priority priority, Caps caps, long now) {
+        this.overload = new OverloadDetector(now);
         this.priority = priority;
-        this.methodLimit = methodLimit;
-        this.overload = overload;
+        this.caps = caps;
+    }
+
+    Caps caps() {
+        return caps;
     }
 
     Priority priority() {
@@ -30,20 +36,50 @@ final class WaitLine extends FairLine<Waiter> {
 
     @Nullable
     MethodLimit methodLimit() {
-        return methodLimit;
+        return caps.methodLimit();
     }
 
     OverloadDetector overload() {
         return overload;
     }
 
+    /** Counts a grant, given the number that the next waiter to join any line will have. */
+    void countServed(long nextNumber) {
+        overload.countServed();
+        servedAtNumber = nextNumber;
+    }
+
+    void countRefused() {
+        overload.countRefused();
+        Allowance allowance = caps.allowance();
+        if (allowance != null) {
+            allowance.noteRefusal();
+        }
+    }
+
+    /** Returns its place among lines that are its equals. An overloaded line has only young waiters, so it goes by its last turn. */
+    long place() {
+        return overload.isOn() ? Math.min(servedAtNumber, oldest().number()) : next().number();
+    }
+
     boolean outranks(WaitLine other) {
         return priority.compareTo(other.priority) < 0;
     }
 
-    /** Returns whether a free slot of the pool could go to this line. */
-    boolean canBeServed() {
-        return !isEmpty() && (methodLimit == null || methodLimit.hasRoom());
+    /** Returns whether its first waiter has a better claim than such a call, by priority or else by its caller's usage. */
+    boolean hasBetterClaimThan(Priority other, Share share) {
+        int order = priority.compareTo(other);
+        return order < 0 || (order == 0 && lightest().share().isLighterThan(share));
+    }
+
+    /** Returns whether it has waiters that an allowance holds back from a bottleneck, or from what may be one. */
+    boolean waitsForBottleneck() {
+        Allowance allowance = caps.allowance();
+        return allowance != null
+                && !isEmpty()
+                && allowance.isSlowed()
+                && caps.methodLimitHasRoom()
+                && !caps.allowanceAdmits(priority, false);
     }
 
     /**
@@ -95,8 +131,7 @@ final class WaitLine extends FairLine<Waiter> {
     }
 
     private int standby(int poolLimit) {
-        int slots = methodLimit == null ? poolLimit : Math.min(poolLimit, methodLimit.limit());
-        return Math.max(MIN_STANDBY, slots);
+        return Math.max(MIN_STANDBY, caps.slots(poolLimit));
     }
 
     /** Returns a waiter that has waited too long for an overloaded line, if one is to be found at once. */

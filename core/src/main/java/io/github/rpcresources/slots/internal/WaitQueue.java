@@ -1,13 +1,9 @@
 package io.github.rpcresources.slots.internal;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.slots.RefusalReason;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.TreeSet;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -17,15 +13,10 @@ import org.jspecify.annotations.Nullable;
  * {@link QueueController}, which guards it, acts on the choice.
  */
 final class WaitQueue {
-    private static final List<Priority> PRIORITIES = List.of(Priority.values());
-
     /** An overdue waiter gets one grant in this many, so that a backlog of them cannot hold up critical calls. */
     private static final int GRANTS_PER_OVERDUE_TURN = 4;
 
-    /** For each method limit, its lines by priority. The null key is for methods in no method limit. */
-    private final Map<@Nullable MethodLimit, List<WaitLine>> linesByLimit = new HashMap<>();
-
-    /** Every line, most important first. */
+    /** The lines that are in use or have been lately, most important first. */
     private final List<WaitLine> lines = new ArrayList<>();
 
     private final TreeSet<Waiter> byExpiry = new TreeSet<>(Waiter.BY_EXPIRY);
@@ -33,6 +24,7 @@ final class WaitQueue {
     private long bytes;
     private long joined;
     private long grants;
+    private long reviewedAtNanos;
     private volatile boolean shedding;
 
     /** What the queue may hold once an arrival has joined. */
@@ -40,58 +32,51 @@ final class WaitQueue {
 
     WaitQueue(PoolSettings settings) {
         this.settings = settings;
-        addLines(null);
     }
 
-    /** Waiters keep their places and their time limits. The empty lines of lifted method limits go. */
+    /** Waiters keep their places and their time limits. */
     void reconfigure(PoolSettings next) {
         settings = next;
-        linesByLimit
-                .entrySet()
-                .removeIf(entry -> entry.getKey() != null
-                        && entry.getKey().isLifted()
-                        && entry.getValue().stream().allMatch(WaitLine::isEmpty));
-        lines.removeIf(line -> !linesByLimit.containsKey(line.methodLimit()));
-    }
-
-    @CanIgnoreReturnValue
-    private List<WaitLine> addLines(@Nullable MethodLimit methodLimit) {
-        List<WaitLine> added = PRIORITIES.stream()
-                .map(priority -> new WaitLine(priority, methodLimit, new OverloadDetector()))
-                .toList();
-        lines.addAll(added);
-        lines.sort(Comparator.comparing(WaitLine::priority));
-        linesByLimit.put(methodLimit, added); // Last, so that a full heap leaves no line that is never served.
-        return added;
     }
 
     WaitLine lineOf(Ticket ticket) {
-        return lineOf(ticket.workload(), ticket.queuePriority());
+        return lineOf(ticket.caps(), ticket.queuePriority());
     }
 
-    WaitLine lineOf(Workload workload, Priority priority) {
-        return linesOf(workload.methodLimit()).get(PRIORITIES.indexOf(priority));
+    /** Returns the line, which is made if there is none. */
+    WaitLine lineOf(Caps caps, Priority priority) {
+        WaitLine line = find(caps, priority);
+        if (line == null) {
+            line = new WaitLine(priority, caps, reviewedAtNanos);
+            lines.add(line);
+            lines.sort(Comparator.comparing(WaitLine::priority));
+        }
+        return line;
     }
 
-    private List<WaitLine> linesOf(@Nullable MethodLimit methodLimit) {
-        List<WaitLine> known = linesByLimit.get(methodLimit);
-        return known != null ? known : addLines(methodLimit);
+    @Nullable
+    WaitLine find(Caps caps, Priority priority) {
+        for (WaitLine line : lines) {
+            if (line.priority() == priority && line.caps().equals(caps)) {
+                return line;
+            }
+        }
+        return null;
     }
 
-    /** Makes a place for the ticket, which lasts until its max wait or the last moment at which it could start.
-     *
-     * @param startsAnyway whether it will then be started and not refused, and so must still have time to finish */
-    Waiter placeFor(Ticket ticket, boolean startsAnyway, long now) {
-        long runNanos = ticket.workload().quickRunNanos();
-        long startWithinNanos = startsAnyway ? ticket.harmlessWaitNanos() : ticket.deadlineInNanos() - runNanos;
-        return new Waiter(
-                ticket,
-                lineOf(ticket),
-                joined++,
-                now,
-                Math.max(settings.targetWaitNanos(), runNanos),
-                now + Math.min(startWithinNanos, settings.maxWaitNanos()),
-                startWithinNanos < settings.maxWaitNanos() ? RefusalReason.DEADLINE : RefusalReason.MAX_WAIT);
+    Waiter placeFor(Ticket ticket, long now) {
+        return new Waiter(ticket, lineOf(ticket), joined++, settings, now);
+    }
+
+    /** Lets an expired waiter wait on, if what has been learnt since it joined allows that. If not, its wait must end now. */
+    boolean renew(Waiter waiter, long now) {
+        byExpiry.remove(waiter);
+        waiter.renew();
+        try {
+            return waiter.expiresAtNanos() - now > 0 && byExpiry.add(waiter);
+        } catch (OutOfMemoryError e) {
+            return false;
+        }
     }
 
     /** Adds the waiter wholly or, if the heap is full, not at all. */
@@ -114,7 +99,7 @@ final class WaitQueue {
 
     void removeServed(Waiter waiter) {
         remove(waiter);
-        waiter.line().overload().countServed();
+        waiter.line().countServed(joined);
         grants++;
     }
 
@@ -126,24 +111,51 @@ final class WaitQueue {
     /** Returns the waiter that a free slot should go to, if any can use it. */
     @Nullable
     Waiter next(long now) {
-        return next(grants % GRANTS_PER_OVERDUE_TURN == GRANTS_PER_OVERDUE_TURN - 1, now);
-    }
-
-    /** Returns the waiter that a slot for critical calls should go to, if any can use it. */
-    @Nullable
-    Waiter nextCritical(long now) {
-        Waiter first = next(false, now);
-        return first != null && first.line().priority() == Priority.CRITICAL ? first : null;
-    }
-
-    private @Nullable Waiter next(boolean overdueTurn, long now) {
+        boolean overdueTurn = grants % GRANTS_PER_OVERDUE_TURN == GRANTS_PER_OVERDUE_TURN - 1;
+        WaitLine claimant = bestClaimAtABottleneck();
         WaitLine best = null;
         for (WaitLine line : lines) {
-            if (line.canBeServed() && (best == null || goesBefore(line, best, overdueTurn, now))) {
+            if (canBeServed(line, claimant) && (best == null || goesBefore(line, best, overdueTurn, now))) {
                 best = line;
             }
         }
         return best == null ? null : best.next();
+    }
+
+    private static boolean canBeServed(WaitLine line, @Nullable WaitLine claimant) {
+        return !line.isEmpty()
+                && line.caps()
+                        .haveRoom(
+                                line.priority(),
+                                claimant != null
+                                        && claimant.hasBetterClaimThan(
+                                                line.priority(), line.lightest().share()));
+    }
+
+    boolean isOutranked(Ticket ticket) {
+        return isOutranked(ticket.queuePriority(), ticket.share());
+    }
+
+    /**
+     * Returns whether a call with a better claim waits for a bottleneck. Methods that share one have separate allowances, so
+     * this is how priorities and shares hold among them.
+     */
+    boolean isOutranked(Priority priority, Share share) {
+        WaitLine claimant = bestClaimAtABottleneck();
+        return claimant != null && claimant.hasBetterClaimThan(priority, share);
+    }
+
+    private @Nullable WaitLine bestClaimAtABottleneck() {
+        WaitLine best = null;
+        for (WaitLine line : lines) {
+            if (line.waitsForBottleneck()
+                    && (best == null
+                            || line.hasBetterClaimThan(
+                                    best.priority(), best.lightest().share()))) {
+                best = line;
+            }
+        }
+        return best;
     }
 
     /** Compares a line with one that is at least as important. */
@@ -156,9 +168,7 @@ final class WaitQueue {
         }
         Share own = line.lightest().share();
         Share others = other.lightest().share();
-        return own.isLighterThan(others)
-                || (!others.isLighterThan(own)
-                        && line.next().number() < other.next().number());
+        return own.isLighterThan(others) || (!others.isLighterThan(own) && line.place() < other.place());
     }
 
     private boolean isOverdue(Waiter waiter, long now) {
@@ -208,16 +218,28 @@ final class WaitQueue {
         return lane != null && ticket.heldBytes() <= capacity.bytes - bytesThatStay ? lane.newest() : null;
     }
 
-    /** Unless the pool's limit may refuse, only the lines of method limits can count as overloaded. */
-    void reviewOverload(boolean poolMayRefuse, long now) {
+    /** Brings each line's verdict up to date, and drops the lines that have been idle for a while. */
+    void reviewOverload(boolean shortOfThreads, long now) {
+        reviewedAtNanos = now;
         boolean any = false;
-        for (WaitLine line : lines) {
+        for (int i = lines.size() - 1; i >= 0; i--) {
+            WaitLine line = lines.get(i);
             Waiter oldest = line.isEmpty() ? null : line.oldest();
-            boolean mayShed = poolMayRefuse || line.methodLimit() != null;
-            line.overload().review(oldest, grants, settings.overloadIntervalNanos(), mayShed, now);
+            boolean mayShed =
+                    shortOfThreads || line.methodLimit() != null || line.caps().mayRefuse();
+            line.overload().review(oldest, grants, settings, mayShed, now);
             any |= line.overload().isOn();
+            if (line.overload().isIdle(now)) {
+                lines.remove(i);
+            }
         }
         shedding = any;
+    }
+
+    /** Returns whether the line of such calls is overloaded, or is behind one that is. */
+    boolean mayShed(Caps caps, Priority priority) {
+        WaitLine own = find(caps, priority);
+        return (own != null && own.overload().isOn()) || isBehindOverload(caps, priority);
     }
 
     /** Returns whether any line was overloaded at the last review. This alone needs no lock. */
@@ -227,15 +249,17 @@ final class WaitQueue {
 
     /** Returns whether overload rules out one more waiter of this share in this line. */
     boolean shedsArrivalTo(WaitLine line, Share share, int poolLimit) {
-        return isBehindOverload(line) || line.shedsArrivalOf(share, poolLimit);
+        return isBehindOverload(line.caps(), line.priority()) || line.shedsArrivalOf(share, poolLimit);
     }
 
     /** Returns a waiter that overload rules out, least important first, if there is one. */
     @Nullable
     Waiter nextToShed(long now) {
-        for (int i = lines.size() - 1; i >= 0; i--) {
+        for (int i = lines.size() - 1; shedding && i >= 0; i--) {
             WaitLine line = lines.get(i);
-            Waiter waiter = !line.isEmpty() && isBehindOverload(line) ? line.oldest() : line.nextToShed(now);
+            Waiter waiter = !line.isEmpty() && isBehindOverload(line.caps(), line.priority())
+                    ? line.oldest()
+                    : line.nextToShed(now);
             if (waiter != null) {
                 return waiter;
             }
@@ -244,11 +268,9 @@ final class WaitQueue {
     }
 
     /** Returns whether a more important line, which would take any slot that this one could use, is overloaded. */
-    private boolean isBehindOverload(WaitLine line) {
-        List<WaitLine> sameLimit = linesOf(line.methodLimit());
-        List<WaitLine> noLimit = linesOf(null);
-        for (int i = 0; sameLimit.get(i).outranks(line); i++) {
-            if (sameLimit.get(i).overload().isOn() || noLimit.get(i).overload().isOn()) {
+    private boolean isBehindOverload(Caps caps, Priority priority) {
+        for (int i = 0; shedding && i < lines.size() && lines.get(i).priority().compareTo(priority) < 0; i++) {
+            if (lines.get(i).overload().isOn() && lines.get(i).caps().areNoTighterThan(caps)) {
                 return true;
             }
         }

@@ -1,7 +1,6 @@
 package io.github.rpcresources.slots.internal;
 
 import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.slots.internal.limit.Limit;
 
 /**
  * Ends waits, with a slot or a refusal, as the {@link WaitQueue} and the {@link TurnQueue} choose. Each ticket whose wait
@@ -36,9 +35,9 @@ final class WaiterDispatcher {
     void advance(PoolRegime regime, long now, TicketChain decided) {
         shares.fadeIfDue(now);
         refuseExpired(regime, now, decided);
-        queue.reviewOverload(regime.limit().mayRefuse() || occupancy.isShortOfThreads(), now);
+        queue.reviewOverload(occupancy.isShortOfThreads(), now);
         for (Waiter waiter = queue.nextToShed(now); waiter != null; waiter = queue.nextToShed(now)) {
-            shed(waiter, regime, now, decided);
+            refuse(waiter, RefusalReason.OVERLOAD, regime, now, decided);
         }
         grantFreeSlots(regime, now, decided);
     }
@@ -47,22 +46,13 @@ final class WaiterDispatcher {
         for (Waiter waiter = queue.firstToExpire();
                 waiter != null && (closed || now - waiter.expiresAtNanos() >= 0);
                 waiter = queue.firstToExpire()) {
-            refuse(waiter, closed ? RefusalReason.SHUTDOWN : waiter.expiry(), regime, now, decided);
+            if (closed || !queue.renew(waiter, now)) {
+                refuse(waiter, closed ? RefusalReason.SHUTDOWN : waiter.expiry(), regime, now, decided);
+            }
         }
-    }
-
-    boolean hasRoomForCritical(PoolRegime regime) {
-        return occupancy.critical() < regime.limit().criticalSlots();
     }
 
     void grantFreeSlots(PoolRegime regime, long now, TicketChain decided) {
-        for (Waiter waiter = queue.nextCritical(now);
-                waiter != null && hasRoomForCritical(regime);
-                waiter = queue.nextCritical(now)) {
-            if (occupancy.takeForWaiter(waiter.line().methodLimit(), Limit.NONE)) {
-                grant(waiter, now, decided);
-            }
-        }
         while (occupancy.inUse() < regime.slots()) {
             Waiter waiter = queue.next(now);
             if (turns.grantAheadOf(waiter, regime, now, decided)) {
@@ -93,18 +83,14 @@ final class WaiterDispatcher {
         decided.add(waiter.ticket());
     }
 
-    void shed(Waiter waiter, PoolRegime regime, long now, TicketChain decided) {
-        waiter.line().overload().countShed();
-        refuse(waiter, RefusalReason.OVERLOAD, regime, now, decided);
-    }
-
-    /** Ends a wait with a refusal or, if the pool's limit may not refuse, with a slot beyond that limit. */
+    /** Ends a wait with a refusal or, if the waiter may not be refused, with a slot beyond its allowance. */
     void refuse(Waiter waiter, RefusalReason reason, PoolRegime regime, long now, TicketChain decided) {
-        boolean mayRefuse = regime.limit().mayRefuse() || waiter.ticket().isShortOfThreads();
-        if (!mayRefuse && occupancy.takeForWaiter(waiter.line().methodLimit(), Limit.NONE)) {
+        if (!waiter.ticket().mayBeRefused()
+                && occupancy.takeForWaiter(waiter.line().methodLimit(), regime.slots())) {
             grant(waiter, now, decided);
             return;
         }
+        waiter.line().countRefused();
         stats.countRejected(reason);
         waiter.ticket().refuseAfter(leave(waiter, now), reason);
         decided.add(waiter.ticket());

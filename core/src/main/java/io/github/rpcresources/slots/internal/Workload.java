@@ -1,8 +1,6 @@
 package io.github.rpcresources.slots.internal;
 
-import io.github.rpcresources.slots.internal.limit.Limit;
-import io.github.rpcresources.slots.internal.limit.MethodTimes;
-import java.util.concurrent.atomic.AtomicInteger;
+import io.github.rpcresources.slots.internal.limit.Allowance;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,55 +20,43 @@ public final class Workload {
 
     private static final long ALWAYS_CREDIBLE_NANOS = 1_000_000;
 
-    private final @Nullable MethodLimit methodLimit;
+    private final Allowance allowance;
+    private final Caps fixedCaps;
+    private final Caps adaptiveCaps;
     private final Learnt learnt;
 
     /** Racing updates may lose a sample, which does an estimate no harm. */
     private static final class Learnt {
-        final AtomicInteger running = new AtomicInteger();
         final CostModel.Usual usualCost = new CostModel.Usual();
         volatile long quickRunNanos;
-        volatile long slowRunNanos;
-        volatile @Nullable OwnedTimes times;
     }
 
-    private record OwnedTimes(Limit owner, MethodTimes value) {}
-
-    Workload(@Nullable MethodLimit methodLimit) {
-        this(methodLimit, new Learnt());
+    Workload(@Nullable MethodLimit methodLimit, Allowance allowance) {
+        this(methodLimit, allowance, new Learnt());
     }
 
-    private Workload(@Nullable MethodLimit methodLimit, Learnt learnt) {
-        this.methodLimit = methodLimit;
+    private Workload(@Nullable MethodLimit methodLimit, Allowance allowance, Learnt learnt) {
+        this.allowance = allowance;
+        this.fixedCaps = new Caps(methodLimit, null);
+        this.adaptiveCaps = new Caps(methodLimit, allowance);
         this.learnt = learnt;
     }
 
     /** Returns the same method's workload under another limit. The two share all that is learnt. */
     public Workload under(@Nullable MethodLimit other) {
-        return new Workload(other, learnt);
+        return new Workload(other, allowance, learnt);
     }
 
     public @Nullable MethodLimit methodLimit() {
-        return methodLimit;
+        return fixedCaps.methodLimit();
     }
 
-    /** Returns the count of the method's timed calls that hold a slot. */
-    AtomicInteger running() {
-        return learnt.running;
+    Caps capsUnder(PoolSettings settings) {
+        return settings.adaptive() ? adaptiveCaps : fixedCaps;
     }
 
     CostModel.Usual usualCost() {
         return learnt.usualCost;
-    }
-
-    /** Times are guarded by one limit, and hold part of that limit's window, so a new limit gets new ones. */
-    MethodTimes timesFor(Limit limit) {
-        OwnedTimes known = learnt.times;
-        if (known == null || !known.owner.equals(limit)) {
-            known = new OwnedTimes(limit, new MethodTimes(learnt.running::get));
-            learnt.times = known;
-        }
-        return known.value;
     }
 
     /**
@@ -81,17 +67,10 @@ public final class Workload {
         return learnt.quickRunNanos;
     }
 
-    /** Returns how long the slower calls have taken lately, or 0 if unknown. It rises at once and falls slowly. */
-    long slowRunNanos() {
-        return learnt.slowRunNanos;
-    }
-
     void recordRun(long runNanos) {
         long quick = learnt.quickRunNanos;
         long credible = Math.min(runNanos, MAX_SURPRISE * Math.max(quick, ALWAYS_CREDIBLE_NANOS));
         learnt.quickRunNanos = Math.max(1, quick + (credible - quick) / (credible < quick ? FAST : SLOW));
-        long slow = learnt.slowRunNanos;
-        learnt.slowRunNanos = Math.max(runNanos, slow + (runNanos - slow) / SLOW);
     }
 
     /** Lowers an estimate that a call was refused on. Refused calls never run, so nothing else would correct it. */

@@ -4,10 +4,11 @@
  *
  * <h2>The idea</h2>
  *
- * <p>A <em>slot</em> is the right to run, and a pool has as many as its {@code Limit} says. A {@code Ticket} is one claim on
+ * <p>A <em>slot</em> is the right to run, and a pool has as many as its settings say. A {@code Ticket} is one claim on
  * a slot. It is granted at once, or waits, or is refused, and however it ends, its slot comes back exactly once. A ticket
  * that waits holds no thread: it is told by a callback. Its {@code Workload} stands for its method. That knows how long the
- * method runs, and the {@code MethodLimit}, if any, that caps the method's part of the pool.
+ * method runs, and the {@code MethodLimit}, if any, that caps the method's part of the pool. Under an adaptive
+ * limit the pool has no number of its own, and each method has an {@code Allowance} instead. Those two are a ticket's {@code Caps}.
  *
  * <h2>Two ways through</h2>
  *
@@ -17,7 +18,7 @@
  * <p>Otherwise the ticket goes to the {@code QueueController}, where choosing is kept apart from acting:
  *
  * <ul>
- *   <li>{@code WaitQueue} holds each {@code Waiter}, in one {@code WaitLine} for each priority and method limit. It chooses
+ *   <li>{@code WaitQueue} holds each {@code Waiter}, in one {@code WaitLine} for each priority and caps. It chooses
  *       who is served next, and who must make room.
  *   <li>An open stream that is paced asks again for its next messages, with a {@code Turn}. Turns wait in the
  *       {@code TurnQueue}, since the middle of a stream cannot be refused.

@@ -117,7 +117,8 @@ class CallLifeModelCheckTest {
     /** A stream whose transport ends its parked turn, just as a held callback looks for one. */
     public static final class ParkedTurn {
         private final DefaultSlotPool pool = new TestCalls(false).pool;
-        private final StreamTurns turns = new StreamTurns(pool, pool.workload(null), true, () -> 0, () -> null);
+        private final StreamTurns turns =
+                new StreamTurns(pool, pool.workload("method", null), true, () -> 0, () -> null);
 
         public ParkedTurn() {
             pool.reconfigure(PoolSettings.builder().limit(2).build());
@@ -154,7 +155,7 @@ class CallLifeModelCheckTest {
             var method = new OperationStats("a.B/C", "unary", false, rig.ledger, rig.windows);
             ActiveCall active = rig.calls.begin();
             active.serve(
-                    new Plan(method, null, rig.pool.workload(null), false, false, null),
+                    new Plan(method, null, rig.pool.workload("method", null), false, false, null),
                     SlotUse.WHOLE_CALL,
                     null,
                     reason -> {});
@@ -198,7 +199,7 @@ class CallLifeModelCheckTest {
         private boolean ranWithoutASlot;
 
         Model(SlotUse use) {
-            var plan = new Plan(method, null, pool.workload(null), false, false, null);
+            var plan = new Plan(method, null, pool.workload("method", null), false, false, null);
             ActiveCall active = rig.calls.begin();
             active.serve(plan, use, null, reason -> {});
             this.call = active.life();

@@ -28,9 +28,9 @@ class StreamTurnsTest {
 
     @Test
     void turnsWithNoWorkDoNotMakeLaterMessagesSeemSlowed() {
-        Workload workload = pool.workload(null);
+        Workload workload = pool.workload("method", null);
         List<StreamTurns> streams = Stream.generate(() -> new StreamTurns(pool, workload, true, () -> 0, () -> null))
-                .limit(18)
+                .limit(8)
                 .toList();
         String calm = pool.snapshot().limitReason();
         for (StreamTurns stream : streams) {

@@ -12,7 +12,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The adaptive limit on a simulated server with no bottleneck, where it must serve all that a stock server would. */
+/**
+ * The adaptive limit on a simulated server with no bottleneck, where it must serve all that a stock server would.
+ *
+ * <p>Also covers {@code Allowance}, {@code Census}, {@code Generation}, {@code Run} and {@code RunLog}.
+ */
 class AdaptiveLimitHealthyTrafficTest {
     private SimulatedServer server = new SimulatedServer(PoolSettings.builder().adaptiveLimit(), 2);
 
@@ -197,7 +201,7 @@ class AdaptiveLimitHealthyTrafficTest {
         var limited =
                 server.method(NORMAL, server.pool().methodLimit(2)).sleep(10).perSecond(1000);
         var other = server.method(LOW).sleep(100).perSecond(1000);
-        server.run(1);
+        server.run(2.5);
 
         server.run(3);
 

@@ -5,50 +5,23 @@ import static io.github.rpcresources.policy.Priority.NORMAL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.slots.internal.limit.Limit;
-import io.github.rpcresources.slots.internal.limit.MethodTimes;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** What each of a {@link Limit}'s answers means for an arrival that finds the pool's one slot taken. */
+/** What becomes of an arrival that finds no slot free. Also covers {@link Caps} and {@link Waiter}. */
 class ArrivalPolicyTest {
-    private final TestPool test = new TestPool(PoolSettings.builder().limit(1).queueCapacity(1));
+    /** The slots with which a method begins under an adaptive limit. */
+    private static final int FIRST_SLOTS = 8;
 
-    private boolean mayRefuse = true;
-    private int reserve;
-    private int criticalSlots;
-
-    @BeforeEach
-    void fillAPoolWhoseLimitAnswersAsTheTestSays() {
-        Limit limit = new Limit() {
-            @Override
-            public int current() {
-                return 1;
-            }
-
-            @Override
-            public boolean mayRefuse() {
-                return mayRefuse;
-            }
-
-            @Override
-            public int reserveFor(MethodTimes method) {
-                return reserve;
-            }
-
-            @Override
-            public int criticalSlots() {
-                return criticalSlots;
-            }
-        };
-        test.pool.controller().reconfigure(old -> new PoolRegime(old.settings(), limit));
-        test.learnRunTime(100);
-        test.arrive(NORMAL);
-    }
+    private final TestPool adaptive =
+            new TestPool(PoolSettings.builder().adaptiveLimit().queueCapacity(1));
 
     @Test
-    void itWaitsIfItHasTimeAndThereIsRoomAndIsOtherwiseRefused() {
+    void underAFixedLimitItWaitsIfItHasTimeAndThereIsRoomAndIsOtherwiseRefused() {
+        TestPool test = new TestPool(PoolSettings.builder().limit(1).queueCapacity(1));
+        test.learnRunTime(100);
+        test.arrive(NORMAL);
+
         assertThat(test.arriveWithDeadline(50).refusedFor()).isEqualTo(RefusalReason.DEADLINE);
         assertThat(test.arrive(NORMAL).outcome).isEqualTo(Ticket.Outcome.QUEUED);
         assertThat(test.arrive(NORMAL).refusedFor()).isEqualTo(RefusalReason.QUEUE_FULL);
@@ -56,43 +29,40 @@ class ArrivalPolicyTest {
     }
 
     @Test
-    void aLimitThatMayNotRefuseLetsPastWhoeverCannotWaitUnharmed() {
-        mayRefuse = false;
+    void withNoBottleneckKnownWhoeverCannotWaitAnyLongerStarts() {
+        adaptive.arrive(FIRST_SLOTS, NORMAL);
 
-        assertThat(test.arriveWithDeadline(50).outcome).isEqualTo(Ticket.Outcome.GRANTED);
-        assertThat(test.pool.tryAcquire(NORMAL)).isPresent();
-        TestTicket waiter = test.arrive(NORMAL);
+        TestTicket waiter = adaptive.arrive(NORMAL);
         assertThat(waiter.outcome).isEqualTo(Ticket.Outcome.QUEUED);
-        assertThat(test.arrive(NORMAL).outcome).isEqualTo(Ticket.Outcome.GRANTED);
+        assertThat(adaptive.arrive(NORMAL).outcome).isEqualTo(Ticket.Outcome.GRANTED);
+        assertThat(adaptive.pool.tryAcquire(NORMAL)).isPresent();
 
-        test.passMillis(1000);
+        adaptive.passMillis(100);
         assertThat(waiter.started()).isTrue();
     }
 
     @Test
-    void aMethodLimitRefusesEvenWhileThePoolsMayNot() {
-        mayRefuse = false;
-        reserve = 10;
-        Workload capped = test.pool.workload(test.pool.methodLimit(1));
+    void aMethodLimitRefusesEvenWhileNoBottleneckIsKnown() {
+        Workload capped = adaptive.pool.workload("capped", adaptive.pool.methodLimit(1));
 
-        assertThat(Stream.generate(() -> test.arrive(capped, NORMAL).outcome).limit(3))
+        assertThat(Stream.generate(() -> adaptive.arrive(capped, NORMAL).outcome)
+                        .limit(3))
                 .containsExactly(Ticket.Outcome.GRANTED, Ticket.Outcome.QUEUED, Ticket.Outcome.REFUSED);
     }
 
     @Test
-    void aMethodWithAReserveGoesAheadOfTheQueueUntilThatIsUsed() {
-        TestTicket waiter = test.arrive(NORMAL);
-        reserve = 3;
+    void aFullMethodHoldsUpNoOther() {
+        assertThat(adaptive.arrive(FIRST_SLOTS + 1, NORMAL)).last().matches(waiter -> !waiter.started());
 
-        assertThat(test.arrive(3, NORMAL)).map(TestTicket::started).containsExactly(true, true, false);
-        assertThat(waiter.started()).isFalse();
+        assertThat(adaptive.arrive(adaptive.pool.workload("other", null), NORMAL)
+                        .started())
+                .isTrue();
     }
 
     @Test
     void criticalCallsHaveTheirOwnSlotsWhateverOthersHold() {
-        criticalSlots = 2;
+        adaptive.arrive(FIRST_SLOTS + 1, NORMAL);
 
-        assertThat(test.arrive(NORMAL).started()).isFalse();
-        assertThat(test.arrive(3, CRITICAL)).map(TestTicket::started).containsExactly(true, true, false);
+        assertThat(adaptive.arrive(FIRST_SLOTS, CRITICAL)).allMatch(TestTicket::started);
     }
 }

@@ -17,7 +17,7 @@ class CostModelTest {
     private final FakeClocks clocks = new FakeClocks();
 
     private final CostModel costs = new CostModel(clocks);
-    private final Workload workload = new Workload(null);
+    private final Workload workload = TestPool.withLimit(1).workload;
 
     /** Runs one call while no time passes, and returns its cost. */
     @CanIgnoreReturnValue

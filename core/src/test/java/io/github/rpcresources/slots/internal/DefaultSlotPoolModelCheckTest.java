@@ -72,7 +72,7 @@ class DefaultSlotPoolModelCheckTest {
         private final TestPool test =
                 new TestPool(PoolSettings.builder().limit(1).queueCapacity(2));
         private final MethodLimit methodLimit = test.pool.methodLimit(1);
-        private final Workload capped = test.pool.workload(methodLimit);
+        private final Workload capped = test.pool.workload("method", methodLimit);
         private final TestTicket holder = test.arrive(capped, Priority.NORMAL);
         private final Queue<TestTicket> others = new ConcurrentLinkedQueue<>();
         private boolean misled;

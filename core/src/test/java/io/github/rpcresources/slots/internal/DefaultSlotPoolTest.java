@@ -153,8 +153,8 @@ class DefaultSlotPoolTest {
     void methodLimitCapsItsMethodsTogetherAndHoldsUpNoOthers(boolean poolIsLimited) {
         TestPool test = new TestPool(poolIsLimited ? PoolSettings.builder().limit(5) : PoolSettings.builder());
         MethodLimit methodLimit = test.pool.methodLimit(1);
-        Workload other = test.pool.workload(methodLimit);
-        TestTicket holder = test.arrive(test.pool.workload(methodLimit), NORMAL);
+        Workload other = test.pool.workload("method", methodLimit);
+        TestTicket holder = test.arrive(test.pool.workload("method", methodLimit), NORMAL);
 
         TestTicket capped = test.arrive(other, CRITICAL);
 
@@ -171,7 +171,7 @@ class DefaultSlotPoolTest {
         MethodLimit methodLimit = test.pool.methodLimit(5);
         TestTicket holder = test.arrive(NORMAL);
 
-        TestTicket capped = test.arrive(test.pool.workload(methodLimit), NORMAL);
+        TestTicket capped = test.arrive(test.pool.workload("method", methodLimit), NORMAL);
         TestTicket later = test.arrive(NORMAL);
         assertThat(methodLimit.inUse()).isZero();
         holder.finish(-1);
@@ -202,7 +202,7 @@ class DefaultSlotPoolTest {
         assertThat(test.pool.figures().wouldReject()).isEqualTo(2);
 
         TestPool capped = new TestPool(PoolSettings.builder().enforce(false));
-        Workload workload = capped.pool.workload(capped.pool.methodLimit(1));
+        Workload workload = capped.pool.workload("method", capped.pool.methodLimit(1));
         capped.arrive(workload, NORMAL);
         assertThat(capped.arrive(workload, NORMAL).started()).isTrue();
         assertThat(capped.pool.figures().wouldWait()).isOne();

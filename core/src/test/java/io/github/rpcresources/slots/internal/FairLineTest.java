@@ -29,8 +29,8 @@ class FairLineTest {
             Share share = table.shareOf(callers.get(random.nextInt(callers.size())));
             int choice = places.isEmpty() ? 0 : random.nextInt(7);
             if (choice < 2) {
-                var ticket =
-                        new TestTicket(new Workload(null), Priority.NORMAL, random.nextInt(100), Ticket.NO_DEADLINE);
+                var ticket = new TestTicket(
+                        TestPool.withLimit(1).workload, Priority.NORMAL, random.nextInt(100), Ticket.NO_DEADLINE);
                 ticket.setShare(share);
                 var place = new Place(ticket, number);
                 line.add(place);

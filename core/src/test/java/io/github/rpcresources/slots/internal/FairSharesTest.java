@@ -215,7 +215,7 @@ class FairSharesTest {
     @Test
     void noSlotOrWaiterIsLostWhateverHappensToCallersAndSettings() {
         test = new TestPool(options.limit(3).queueCapacity(20).queueBytes(500));
-        Workload narrow = test.pool.workload(test.pool.methodLimit(2));
+        Workload narrow = test.pool.workload("method", test.pool.methodLimit(2));
         var random = new SplittableRandom(1);
         List<TestTicket> open = new ArrayList<>();
 

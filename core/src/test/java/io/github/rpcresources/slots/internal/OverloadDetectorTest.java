@@ -15,6 +15,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The queue under simulated traffic, behind a fixed limit that lets through 1000 calls a second. */
 class OverloadDetectorTest {
@@ -30,8 +31,9 @@ class OverloadDetectorTest {
         var critical = method(CRITICAL).perSecond(200);
         var low = method(LOW).perSecond(2800);
         var background = method(BACKGROUND).perSecond(20);
-        server.run(0.5);
+        server.run(2.5);
         long shedBefore = server.pool().figures().rejected(RefusalReason.OVERLOAD);
+        long refusedBefore = server.pool().figures().rejected();
         long waitedBefore = server.pool().figures().waited();
 
         server.run(3);
@@ -40,9 +42,9 @@ class OverloadDetectorTest {
         assertThat(background.successShare()).isLessThan(0.05);
         assertThat(critical.goodput() + low.goodput()).isGreaterThan(980);
         assertThat(server.pool().waiting()).isLessThan(20);
-        assertThat(server.pool().figures().rejected(RefusalReason.OVERLOAD))
-                .isEqualTo(server.pool().figures().rejected());
-        assertThat(server.pool().figures().rejected() - shedBefore).isGreaterThan(5500);
+        assertThat(server.pool().figures().rejected(RefusalReason.OVERLOAD) - shedBefore)
+                .isEqualTo(server.pool().figures().rejected() - refusedBefore)
+                .isGreaterThan(5500);
         assertThat(server.pool().figures().waited() - waitedBefore)
                 .as("most are refused without queueing")
                 .isLessThan(4500);
@@ -72,6 +74,33 @@ class OverloadDetectorTest {
 
         assertThat(server.pool().figures().waited()).isGreaterThan(400);
         assertThat(server.pool().figures().rejected()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void patientClientsWithOneCallEachAreNeverRefused(boolean adaptive) {
+        PoolSettings.Builder options = PoolSettings.builder();
+        SimulatedServer stable = new SimulatedServer(adaptive ? options.adaptiveLimit() : options.limit(8), 2);
+        stable.setResourceSize(8);
+        var clients = stable.method(NORMAL).sleep(25).clients(40);
+
+        stable.run(20);
+
+        assertThat(clients.refusals()).isZero();
+        assertThat(clients.goodput()).isGreaterThan(0.98 * 8 * 1000 / 25);
+    }
+
+    @Test
+    void clientsThatCallAgainAtOnceAreNoLongerShedSoonAfterAFlood() {
+        var clients = method(NORMAL).clients(100);
+        var flood = server.moreCallsTo(clients).sleep(9.7).perSecond(3000);
+        server.run(4);
+        flood.perSecond(0);
+        server.run(5);
+
+        server.run(3);
+
+        assertThat(clients.refusals()).isZero();
     }
 
     @Test
@@ -109,7 +138,7 @@ class OverloadDetectorTest {
         MethodLimit methodLimit = server.pool().methodLimit(2);
         var flood = server.method(HIGH, methodLimit).sleep(9.7).perSecond(1000);
         var other = method(LOW).perSecond(600);
-        server.run(1);
+        server.run(2.5);
 
         server.run(3);
 

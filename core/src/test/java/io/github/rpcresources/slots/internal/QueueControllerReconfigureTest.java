@@ -7,8 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotOptions;
-import io.github.rpcresources.slots.internal.limit.Limit;
-import io.github.rpcresources.slots.internal.limit.MethodTimes;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
@@ -88,7 +86,7 @@ class QueueControllerReconfigureTest {
     @Test
     void aDryRunServesThoseWhoWaitUnderAMethodLimit() {
         MethodLimit limit = test.pool.methodLimit(1);
-        Workload workload = test.pool.workload(limit);
+        Workload workload = test.pool.workload("method", limit);
         List<TestTicket> calls = List.of(test.arrive(workload, NORMAL), test.arrive(workload, NORMAL));
 
         change(slots -> slots.enforce(false));
@@ -107,21 +105,6 @@ class QueueControllerReconfigureTest {
         assertThat(test.pool.inUse()).isEqualTo(3);
         late.finish(-1);
         assertThat(test.pool.inUse()).isEqualTo(2);
-    }
-
-    @Test
-    void anAdaptiveLimitIsKeptWhenOnlyTheQueueChanges() {
-        change(SlotOptions::adaptiveLimit);
-        Limit first = test.pool.controller().regime().limit();
-        MethodTimes times = test.workload.timesFor(first);
-
-        change(slots -> slots.queueCapacity(5));
-        assertThat(test.workload.timesFor(test.pool.controller().regime().limit()))
-                .isSameAs(times);
-
-        change(slots -> slots.enforce(false));
-        assertThat(test.workload.timesFor(test.pool.controller().regime().limit()))
-                .isNotSameAs(times);
     }
 
     @Test

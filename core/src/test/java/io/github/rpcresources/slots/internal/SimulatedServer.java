@@ -5,12 +5,8 @@ import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.testing.FakeClocks;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.PriorityQueue;
-import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -18,51 +14,42 @@ import java.util.function.Supplier;
 /**
  * A server on fake time, with the real pool in front of it and Poisson arrivals from a seeded generator.
  *
- * <p>A granted call waits for its thread to wake, uses the CPU, which all calls share equally, and then sleeps, perhaps
- * on a resource of fixed size.
+ * <p>A call waits for a thread, and asks for a slot on that. Once granted it uses the CPU, and then sleeps, perhaps on a
+ * resource of fixed size. Each method has its own random numbers, so two servers with one seed meet the same traffic.
+ * Reading and refusing a call cost nothing here.
  */
 final class SimulatedServer {
     private static final long WAKE_UP_NANOS = 300_000;
 
-    private final SplittableRandom random = new SplittableRandom(Long.getLong("simulation.seed", 1));
-    private final int cores;
+    private final SplittableRandom seeds;
     private final TestPool test;
+    private final SimulatedCpu cpu;
+    private final ThreadQueue threadQueue;
+    private final SimulatedResource threads = new SimulatedResource(Integer.MAX_VALUE);
+    private final SimulatedResource mainResource = new SimulatedResource(Integer.MAX_VALUE);
     private final List<Method> methods = new ArrayList<>();
-
-    /** Calls on the CPU, by the value of {@link #cpuPerCall} at which they will be done. */
-    private final PriorityQueue<Request> computing = new PriorityQueue<>(Comparator.comparingDouble(r -> r.doneAt));
-
-    private double cpuPerCall;
-    private double processCpu;
-    private long cpuSettledAt;
-    private long cpuEvent;
     private boolean cpuClocksBroken;
-    private int ownBusyThreads;
-    private int foreignBusyThreads;
     private long pausedUntil;
-
-    private final Queue<Request> awaitingResource = new ArrayDeque<>();
-    private int resourceSize = Integer.MAX_VALUE;
-    private int resourceInUse;
 
     /** The limit, every 25 ms of the last run. */
     final List<Integer> limits = new ArrayList<>();
 
     SimulatedServer(PoolSettings.Builder options, int cores) {
-        this.cores = cores;
+        this(options, cores, Long.getLong("simulation.seed", 1));
+    }
+
+    SimulatedServer(PoolSettings.Builder options, int cores, long seed) {
         FakeClocks clocks = new FakeClocks() {
             @Override
             public long processCpuNanos() {
-                if (cpuClocksBroken) {
-                    throw new UnsupportedOperationException();
-                }
-                settleCpu();
-                return (long) processCpu / 10_000_000 * 10_000_000;
+                return cpuClocksBroken || cpu == null ? -1 : cpu.processNanos();
             }
         };
         clocks.setAvailableCores(cores);
+        this.seeds = new SplittableRandom(seed);
         this.test = new TestPool(options, clocks);
-        this.cpuSettledAt = now();
+        this.cpu = new SimulatedCpu(cores, test.timer, clocks::nanoTime);
+        this.threadQueue = test.pool.threadQueue();
         this.pausedUntil = now();
     }
 
@@ -75,7 +62,7 @@ final class SimulatedServer {
     }
 
     Method method(Priority priority, MethodLimit methodLimit) {
-        Method method = new Method(priority, test.pool.workload(methodLimit));
+        Method method = new Method(priority, test.pool.workload("m" + methods.size(), methodLimit));
         methods.add(method);
         return method;
     }
@@ -89,10 +76,16 @@ final class SimulatedServer {
 
     /** Keeps threads busy beside the calls: in this process, as a compiler's are, and in others. */
     void setBusyThreads(int own, int foreign) {
-        settleCpu();
-        ownBusyThreads = own;
-        foreignBusyThreads = foreign;
-        scheduleCpu();
+        cpu.setBusyThreads(own, foreign);
+    }
+
+    void setExecutorSize(int size) {
+        threads.resize(size);
+    }
+
+    /** Does something once this much more time has passed. */
+    void after(double seconds, Runnable event) {
+        test.timer.after((long) (seconds * 1e9), event);
     }
 
     /** Lets no call arrive or end for a while, as a garbage collection would. */
@@ -113,7 +106,7 @@ final class SimulatedServer {
     }
 
     void setResourceSize(int size) {
-        resourceSize = size;
+        mainResource.resize(size);
     }
 
     /** Runs for a while, and leaves only that while in the figures. */
@@ -143,68 +136,30 @@ final class SimulatedServer {
         return test.clocks.nanoTime();
     }
 
-    private void settleCpu() {
-        double elapsed = (double) (now() - cpuSettledAt);
-        cpuPerCall += elapsed * cpuShare();
-        processCpu += elapsed * cpuShare() * (computing.size() + ownBusyThreads);
-        cpuSettledAt = now();
-    }
-
-    private double cpuShare() {
-        return Math.min(1, (double) cores / Math.max(1, computing.size() + ownBusyThreads + foreignBusyThreads));
-    }
-
-    private void compute(Request request) {
-        settleCpu();
-        request.doneAt = cpuPerCall + (double) request.cpuNanos;
-        computing.add(request);
-        scheduleCpu();
-    }
-
-    private void scheduleCpu() {
-        long event = ++cpuEvent;
-        if (!computing.isEmpty()) {
-            test.timer.after((long) Math.max(0, (computing.peek().doneAt - cpuPerCall) / cpuShare()), () -> {
-                if (event == cpuEvent) {
-                    settleCpu();
-                    Request computed = computing.remove();
-                    scheduleCpu();
-                    computed.sleep();
-                }
-            });
-        }
-    }
-
-    private void serveResource() {
-        while (resourceInUse < resourceSize && !awaitingResource.isEmpty()) {
-            Request request = awaitingResource.remove();
-            resourceInUse++;
-            test.timer.after(request.sleepNanos, () -> {
-                resourceInUse--;
-                serveResource();
-                request.end();
-            });
-        }
-    }
-
     /** One method: its cost, its traffic, and what became of its calls. */
     final class Method {
         private final Priority priority;
         private final Workload workload;
+        private final SplittableRandom arrivals = seeds.split();
+        private final SplittableRandom costs = seeds.split();
         private final List<Double> latencyMillis = new ArrayList<>();
         private double cpuMillis = 0.02;
         private double sleepMillis;
         private boolean exponential;
         private double logSigma;
-        private boolean usesResource = true;
+        private double jitter = 0.1;
+        private double hangingShare;
+        private int retries;
+        private SimulatedResource resource = mainResource;
         private boolean cpuKnown = true;
-        private boolean closedLoop;
         private boolean stopsAtDeadline;
         private long deadlineNanos = Ticket.NO_DEADLINE;
         private Supplier<CallerAccount> caller = () -> null;
         private long batchNanos;
         private long traffic;
         private int failed;
+        private int refused;
+        private int inTime;
         private double seconds;
 
         private Method(Priority priority, Workload workload) {
@@ -254,8 +209,34 @@ final class SimulatedServer {
         /** Sleeps on something other than the resource, which has room for all. */
         @CanIgnoreReturnValue
         Method sleepElsewhere(double millis) {
-            usesResource = false;
-            return sleep(millis);
+            return on(null).sleep(millis);
+        }
+
+        @CanIgnoreReturnValue
+        Method on(SimulatedResource another) {
+            resource = another;
+            return this;
+        }
+
+        /** Draws each call's costs evenly from within this share of the cost given. */
+        @CanIgnoreReturnValue
+        Method giveOrTake(double share) {
+            jitter = share;
+            return this;
+        }
+
+        /** Lets this share of the calls wait for something that never comes, or until they stop at their deadlines. */
+        @CanIgnoreReturnValue
+        Method hanging(double share) {
+            hangingShare = share;
+            return this;
+        }
+
+        /** Sends a call that is refused again, after some tens of milliseconds. */
+        @CanIgnoreReturnValue
+        Method retries(int times) {
+            retries = times;
+            return this;
         }
 
         @CanIgnoreReturnValue
@@ -274,8 +255,9 @@ final class SimulatedServer {
         /** Starts clients that each send their next call when the last has ended. */
         @CanIgnoreReturnValue
         Method clients(int count) {
-            closedLoop = true;
-            burst(count);
+            for (int i = 0; i < count; i++) {
+                new Call(this, true).send();
+            }
             return this;
         }
 
@@ -296,25 +278,27 @@ final class SimulatedServer {
 
         void burst(int calls) {
             for (int i = 0; i < calls; i++) {
-                Request request = new Request(this);
-                Ticket.Outcome outcome = test.pool.arrive(request);
-                if (outcome == Ticket.Outcome.GRANTED) {
-                    request.onGranted();
-                } else if (outcome == Ticket.Outcome.REFUSED) {
-                    fail();
-                }
+                new Call(this, false).send();
             }
         }
 
-        private void fail() {
-            failed++;
-            callAgain();
+        /** Returns the calls that met their deadlines, and took at most the max wait longer than their own work. */
+        int servedInTime() {
+            return inTime;
         }
 
-        private void callAgain() {
-            if (closedLoop) {
-                test.timer.after(WAKE_UP_NANOS, () -> burst(1));
-            }
+        /** Returns the calls that met their deadlines. */
+        int answered() {
+            return latencyMillis.size();
+        }
+
+        int ended() {
+            return latencyMillis.size() + failed;
+        }
+
+        /** Returns the refusals, be they of calls that were then sent again. */
+        int refusals() {
+            return refused;
         }
 
         double goodput() {
@@ -330,7 +314,7 @@ final class SimulatedServer {
         }
 
         private void scheduleArrival(long ofTraffic, double rate) {
-            test.timer.after((long) (random.nextExponential() * 1e9 / rate), () -> {
+            test.timer.after((long) (arrivals.nextExponential() * 1e9 / rate), () -> {
                 if (traffic == ofTraffic) {
                     afterAnyPause(this::arriveWithNextBatch);
                     scheduleArrival(ofTraffic, rate);
@@ -348,66 +332,146 @@ final class SimulatedServer {
 
         private long draw(double meanMillis) {
             if (logSigma > 0) {
-                return (long) (meanMillis * 1e6 * Math.exp(logSigma * random.nextGaussian()));
+                return (long) (meanMillis * 1e6 * Math.exp(logSigma * costs.nextGaussian()));
             }
-            return (long) (meanMillis * 1e6 * (exponential ? random.nextExponential() : random.nextDouble(0.9, 1.1)));
+            return (long) (meanMillis
+                    * 1e6
+                    * (exponential ? costs.nextExponential() : costs.nextDouble(1 - jitter, 1 + jitter)));
         }
 
         private void resetFigures() {
             latencyMillis.clear();
             failed = 0;
+            refused = 0;
+            inTime = 0;
         }
     }
 
-    private final class Request extends Ticket {
+    /** A call as its client sees it. That gives up at the deadline, whatever the server goes on to do. */
+    private final class Call {
         final Method method;
-        final long arrivedAt = now();
+        final boolean closedLoop;
+        final long sentAt = now();
+        final long deadlineNanos;
         final long cpuNanos;
         final long sleepNanos;
-        double doneAt;
+        final boolean hangs;
+        int retriesLeft;
+        boolean over;
 
-        Request(Method method) {
-            super(method.workload, method.priority, method.caller.get(), 0, method.deadlineNanos);
+        Call(Method method, boolean closedLoop) {
             this.method = method;
+            this.closedLoop = closedLoop;
+            this.deadlineNanos = method.deadlineNanos;
             this.cpuNanos = method.draw(method.cpuMillis);
             this.sleepNanos = method.draw(method.sleepMillis);
+            this.hangs = method.costs.nextDouble() < method.hangingShare;
+            this.retriesLeft = method.retries;
+            if (deadlineNanos != Ticket.NO_DEADLINE && (closedLoop || hangs)) {
+                test.timer.after(deadlineNanos + 1, () -> end(false));
+            }
+        }
+
+        long nanosLeft() {
+            return deadlineNanos == Ticket.NO_DEADLINE ? deadlineNanos : deadlineNanos - (now() - sentAt);
+        }
+
+        void send() {
+            long arrivedAt = now();
+            threads.acquire(() -> new Attempt(this).ask(now() - arrivedAt));
+        }
+
+        void refuse() {
+            method.refused++;
+            if (retriesLeft-- > 0 && nanosLeft() > 0) {
+                test.timer.after(method.costs.nextLong(50_000_000), this::send);
+            } else {
+                end(false);
+            }
+        }
+
+        void end(boolean answered) {
+            if (over) {
+                return;
+            }
+            over = true;
+            long latency = now() - sentAt;
+            if (answered && latency <= deadlineNanos) {
+                method.latencyMillis.add((double) latency / 1e6);
+                method.inTime +=
+                        latency - cpuNanos - sleepNanos <= test.pool.settings().maxWaitNanos() ? 1 : 0;
+            } else {
+                method.failed++;
+            }
+            if (closedLoop) {
+                test.timer.after(answered ? WAKE_UP_NANOS : 10 * WAKE_UP_NANOS, () -> method.clients(1));
+            }
+        }
+    }
+
+    /** A call as the server sees it. It has a thread from when it asks, except while it waits for a slot. */
+    private final class Attempt extends Ticket {
+        private final Call call;
+
+        Attempt(Call call) {
+            super(call.method.workload, call.method.priority, call.method.caller.get(), 0, call.nanosLeft());
+            this.call = call;
+        }
+
+        void ask(long waitedNanos) {
+            cameAfter(new ThreadWait(0, waitedNanos, threadQueue));
+            Outcome outcome = test.pool.arrive(this);
+            if (outcome == Outcome.GRANTED) {
+                work();
+                return;
+            }
+            threads.release();
+            if (outcome == Outcome.REFUSED) {
+                call.refuse();
+            }
         }
 
         @Override
         protected void onGranted() {
-            test.timer.after(WAKE_UP_NANOS, () -> compute(this));
+            test.timer.after(
+                    0,
+                    () -> threads.acquire(() -> {
+                        resumed();
+                        work();
+                    }));
         }
 
         @Override
         protected void onRefused(RefusalReason reason) {
-            method.fail();
+            call.refuse();
         }
 
-        void sleep() {
-            if (sleepNanos == 0) {
+        private void work() {
+            test.timer.after(WAKE_UP_NANOS, () -> cpu.compute(call.cpuNanos, this::sleep));
+        }
+
+        private void sleep() {
+            SimulatedResource resource = call.method.resource;
+            long nanos = call.hangs ? TimeUnit.HOURS.toNanos(1) : call.sleepNanos;
+            if (nanos == 0) {
                 end();
-            } else if (!method.usesResource) {
-                long left = method.stopsAtDeadline ? method.deadlineNanos - (now() - arrivedAt) + 1 : sleepNanos;
-                test.timer.after(Math.max(0, Math.min(sleepNanos, left)), this::end);
+            } else if (resource == null || call.hangs) {
+                boolean stops = call.method.stopsAtDeadline && call.nanosLeft() < nanos;
+                test.timer.after(stops ? Math.max(0, call.nanosLeft() + 1) : nanos, this::end);
             } else {
-                awaitingResource.add(this);
-                serveResource();
+                resource.acquire(() -> test.timer.after(nanos, () -> {
+                    resource.release();
+                    end();
+                }));
             }
         }
 
-        void end() {
-            afterAnyPause(this::answer);
-        }
-
-        private void answer() {
-            long latency = now() - arrivedAt;
-            if (latency <= method.deadlineNanos) {
-                method.latencyMillis.add((double) latency / 1e6);
-            } else {
-                method.failed++;
-            }
-            finish(cpuClocksBroken || !method.cpuKnown ? -1 : cpuNanos);
-            method.callAgain();
+        private void end() {
+            afterAnyPause(() -> {
+                finish(cpuClocksBroken || !call.method.cpuKnown ? -1 : call.cpuNanos);
+                threads.release();
+                call.end(true);
+            });
         }
     }
 }

@@ -82,7 +82,7 @@ class SlotPoolRegistryTest {
 
         assertThat(pools.snapshot())
                 .map(pool -> pool.name() + " " + pool.mode() + " " + pool.limit())
-                .containsExactly("grpc unlimited null", "db fixed 10", "search adaptive 20");
+                .containsExactly("grpc unlimited null", "db fixed 10", "search adaptive 8");
     }
 
     @Test

@@ -30,7 +30,7 @@ final class TestPool {
         this.pools = new SlotPoolRegistry(
                 options.build(), new SlidingWindows(clocks::nanoTime), clocks, timer, Runnable::run);
         this.pool = pools.server();
-        this.workload = pool.workload(null);
+        this.workload = pool.workload("method", null);
     }
 
     static TestPool withLimit(int limit) {

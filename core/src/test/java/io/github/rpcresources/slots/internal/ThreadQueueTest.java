@@ -245,7 +245,11 @@ class ThreadQueueTest {
             int leftMillis;
 
             Call(Priority priority, int runMillis) {
-                super(priority == CRITICAL ? test.pool.workload(null) : test.workload, priority, 0, NO_DEADLINE);
+                super(
+                        priority == CRITICAL ? test.pool.workload("method", null) : test.workload,
+                        priority,
+                        0,
+                        NO_DEADLINE);
                 this.leftMillis = runMillis;
             }
 

@@ -124,7 +124,7 @@ class TurnQueueTest {
     @Test
     void aMessageThatWaitsForItsMethodsLimitHoldsUpNobodyElse() {
         test = TestPool.withLimit(4);
-        Workload limited = test.pool.workload(test.pool.methodLimit(1));
+        Workload limited = test.pool.workload("method", test.pool.methodLimit(1));
         Message first = send(limited, CRITICAL, 0);
         send(limited, CRITICAL, 1);
 
@@ -216,7 +216,7 @@ class TurnQueueTest {
     @CsvSource({"2, 0, 10", "8, 1, 10", "1, 0, 1000"})
     void aFloodOfMessagesLeavesRoomForCriticalCallsAndNoStreamStarves(int limit, int methodLimit, int callsPerSecond) {
         test = TestPool.withLimit(limit);
-        Workload streams = test.pool.workload(methodLimit == 0 ? null : test.pool.methodLimit(methodLimit));
+        Workload streams = test.pool.workload("method", methodLimit == 0 ? null : test.pool.methodLimit(methodLimit));
         IntStream.range(0, 64).forEach(stream -> send(streams, LOW, stream));
         SplittableRandom random = new SplittableRandom(limit);
         Set<Integer> served = new HashSet<>();

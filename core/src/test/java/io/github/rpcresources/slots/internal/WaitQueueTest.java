@@ -115,7 +115,7 @@ class WaitQueueTest {
     @Test
     void oneMethodLimitCannotFillTheQueueForEverybody() {
         TestPool test = new TestPool(PoolSettings.builder().limit(1).queueCapacity(4));
-        Workload greedy = test.pool.workload(test.pool.methodLimit(1));
+        Workload greedy = test.pool.workload("method", test.pool.methodLimit(1));
         IntStream.range(0, 5).forEach(i -> test.arrive(greedy, NORMAL));
 
         assertThat(test.arrive(3, NORMAL))
@@ -126,7 +126,7 @@ class WaitQueueTest {
     @Test
     void oneLimitedMethodCannotFillTheQueuesBytesForItsEquals() {
         TestPool test = new TestPool(PoolSettings.builder().limit(1).queueBytes(100));
-        Workload greedy = test.pool.workload(test.pool.methodLimit(1));
+        Workload greedy = test.pool.workload("method", test.pool.methodLimit(1));
         test.arrive(greedy, NORMAL);
         List<TestTicket> large = Stream.generate(
                         () -> test.arrive(new TestTicket(greedy, NORMAL, 50, Ticket.NO_DEADLINE)))

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 class WorkloadTest {
     private static final long MILLI = 1_000_000;
 
-    private final Workload workload = new Workload(null);
+    private final Workload workload = TestPool.withLimit(1).workload;
 
     private void record(int runs, long millis) {
         for (int i = 0; i < runs; i++) {
@@ -16,23 +16,21 @@ class WorkloadTest {
     }
 
     @Test
-    void oneStuckCallHardlyMovesTheQuickEstimateAndSetsTheSlowOne() {
+    void oneStuckCallHardlyMovesTheQuickEstimate() {
         record(200, 10);
 
         record(1, 60_000);
 
         assertThat(workload.quickRunNanos()).isBetween(10 * MILLI, 12 * MILLI);
-        assertThat(workload.slowRunNanos()).isEqualTo(60_000 * MILLI);
     }
 
     @Test
-    void whenCallsGetFasterTheQuickEstimateFollowsSoonerThanTheSlowOne() {
+    void whenCallsGetFasterTheQuickEstimateFollowsSoon() {
         record(200, 100);
 
         record(10, 10);
 
         assertThat(workload.quickRunNanos()).isLessThan(20 * MILLI);
-        assertThat(workload.slowRunNanos()).isGreaterThan(50 * MILLI);
     }
 
     @Test
@@ -44,7 +42,7 @@ class WorkloadTest {
 
         assertThat(limited.methodLimit()).isSameAs(methodLimit);
         assertThat(workload.methodLimit()).isNull();
-        assertThat(limited.slowRunNanos()).isEqualTo(10 * MILLI);
-        assertThat(limited.running()).isSameAs(workload.running());
+        assertThat(limited.quickRunNanos()).isPositive().isEqualTo(workload.quickRunNanos());
+        assertThat(limited.usualCost()).isSameAs(workload.usualCost());
     }
 }

@@ -1,37 +1,25 @@
 /**
- * Decides how many slots a pool has. Not API: anything here may change in any release.
+ * The adaptive limit: how many calls of each method may run at once. Not API: anything here may change in any release.
  *
- * <p>The pool sees only a {@code Limit}. A fixed limit is a number. The rest of this package is the adaptive limit, which
- * finds the number by watching calls end.
+ * <p>{@code docs/design.md} gives its invariants and reasons. These are its words:
  *
- * <h2>The idea</h2>
+ * <ul>
+ *   <li>A method's <em>baseline</em> is how long its calls take when they do not queue. They are <em>slowed</em> if they take
+ *       half as long again.
+ *   <li>Its <em>useful</em> slots would serve as many calls as now, if none queued: those that run, times the baseline, over
+ *       their time. At a bottleneck that is the bottleneck's size, and one slot more is the method's <em>knee</em>.
+ *   <li>The <em>tolerance</em> is how long calls may queue at a bottleneck with no harm to them or to more important calls.
+ *       It is 0 while calls are being refused.
+ *   <li>A method is <em>full</em> when it has no slot free. That alone refuses nothing, since calls that can wait no longer
+ *       start past the limit. Refusals take a bottleneck that is <em>proven</em>, or a flood that is <em>suspect</em>.
+ * </ul>
  *
- * <p>A server has a bottleneck when more calls at once only slow each other down, as they do on a full CPU or behind a
- * connection pool. Holding the surplus back then costs no throughput. But calls are just as slow when a service that they
- * call has become slow, and a limit would then refuse calls that could have been served. Run times alone cannot tell the
- * two apart. So the limit refuses nothing until it has proof, and its usual proof is an experiment: it lets fewer calls
- * run at once, and looks whether they get faster.
+ * <p>The limit is the useful slots times (baseline + tolerance) / baseline, and at least twice the useful slots plus a margin.
  *
- * <h2>How it works</h2>
- *
- * <ol>
- *   <li><b>Measure.</b> Each call that ends goes into a {@code SampleWindow}, and into the {@code MethodTimes} of its
- *       method, which knows how long the method takes when nothing is congested. A {@code WindowSummary} adds the window
- *       up. Its main figure is the <em>slowdown</em>: how many times as long as expected the calls took.
- *   <li><b>Interpret.</b> {@code Evidence} answers questions about those figures, helped by {@code CpuGauge},
- *       {@code Backlog} and {@code Surge}. The methods that are slowed are the {@code Suspects}, and the others are
- *       <em>bystanders</em>. Only suspects are limited, so that a flood of one method leaves the others their slots.
- *   <li><b>Decide.</b> {@code LimitSearch} is the state machine, and the place to start reading. While no bottleneck is
- *       known, it uses the {@code OpenLimit}, which may delay a call briefly but keeps rising. When calls are slowed it
- *       runs a {@code Trial}, which is the experiment. If that succeeds, it keeps just enough slots to fill the bottleneck.
- *   <li><b>Publish.</b> The result goes into the {@code LimitInForce}, with a {@code Reason} for the operator.
- * </ol>
- *
- * <h2>Threads</h2>
- *
- * <p>The monitor of the {@code AdaptiveLimit} guards everything here. There is no thread: a decision is made every few
- * milliseconds, by whichever thread reports a call or the time. What the pool reads for an arriving call is volatile, so
- * reading the limit never waits for a decision.
+ * <p>The pool sees an {@code AdaptiveLimit}, and an {@code Allowance} for each method, which enforces. A {@code Tuner} sizes
+ * each. It takes the method's timed calls from a {@code RunLog} and sums them up in {@code Round}s. If those are slowed while the
+ * method is full, it runs a {@code Trial}, which ends with a proven bottleneck or a new baseline. Its {@code FloodWatch} covers
+ * the time until then. All methods share the {@code Stakes} of each priority, and those that compute share a {@code CoreLimit}.
  */
 @NullMarked
 package io.github.rpcresources.slots.internal.limit;

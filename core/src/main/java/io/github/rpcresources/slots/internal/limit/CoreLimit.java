@@ -1,0 +1,105 @@
+package io.github.rpcresources.slots.internal.limit;
+
+import io.github.rpcresources.util.internal.Clocks;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The limit that all methods which compute share while they fill the CPU. It needs no trial: a few calls for each core keep
+ * that busy. Without it, each of many methods would keep a few slots of its own, and together they would have far too many.
+ *
+ * <p>It is written under the lock of the {@link AdaptiveLimit}, and read without it.
+ */
+final class CoreLimit {
+    /** A slot is also held while its call's thread wakes, so one for each core would leave the cores idle. */
+    private static final int SLOTS_PER_CORE = 3;
+
+    /** The process's CPU clock may move in steps of 10 ms, so a shorter span says little. */
+    private static final long SPAN_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+    private static final double SATURATED = 0.8;
+
+    /** With less of the cores than this, the calls are not why the CPU is saturated, and may well be waiting. */
+    private static final double OWN_SHARE = 0.25;
+
+    private final Clocks clocks;
+    private final CopyOnWriteArrayList<Allowance> computing = new CopyOnWriteArrayList<>();
+    private long spanStartNanos;
+    private long cpuAtStartNanos = -1;
+    private double cores = 1;
+    private volatile boolean saturated;
+    private volatile boolean on;
+    private volatile int slots = SLOTS_PER_CORE;
+
+    CoreLimit(Clocks clocks) {
+        this.clocks = clocks;
+        this.spanStartNanos = clocks.nanoTime() - SPAN_NANOS;
+    }
+
+    void update(long now) {
+        if (now - spanStartNanos < SPAN_NANOS) {
+            return;
+        }
+        long cpuNanos = clocks.processCpuNanos();
+        cores = clocks.availableCores();
+        saturated = cpuAtStartNanos >= 0
+                && (double) (cpuNanos - cpuAtStartNanos) >= SATURATED * cores * (double) (now - spanStartNanos);
+        spanStartNanos = now;
+        cpuAtStartNanos = cpuNanos;
+
+        double used = 0;
+        double toleratedSlowdown = Double.POSITIVE_INFINITY;
+        for (Allowance method : computing) {
+            if (method.running() > 0) {
+                RecentCalls recent = method.tuner().recent();
+                used += recent.coresOf(Math.min(method.running(), 2 * recent.running()));
+                toleratedSlowdown = Math.min(toleratedSlowdown, method.tuner().toleratedSlowdown());
+            }
+        }
+        if (saturated && used >= OWN_SHARE * cores) {
+            slots = (int) Math.ceil(Math.max(1, cores) * Math.max(SLOTS_PER_CORE, toleratedSlowdown));
+            on = true;
+        } else if (on && room(false) <= 0) {
+            // One odd span must not let in all who wait.
+            slots *= 2;
+        } else {
+            slots = (int) Math.ceil(Math.max(1, cores) * SLOTS_PER_CORE);
+            on = false;
+        }
+    }
+
+    void include(Allowance method, boolean computes) {
+        if (computes) {
+            computing.addIfAbsent(method);
+        } else {
+            computing.remove(method);
+        }
+    }
+
+    /** Returns whether one method's calls, by their own accounts, are more than the cores have use for, and keep them busy. */
+    boolean isFilledBy(double running, double usedCores) {
+        return running > SLOTS_PER_CORE * Math.max(1, cores) && usedCores >= 0.7 * cores;
+    }
+
+    /** Returns whether the process uses all its cores, for whatever work. */
+    boolean isSaturated() {
+        return saturated;
+    }
+
+    boolean isOn() {
+        return on;
+    }
+
+    int slots() {
+        return slots;
+    }
+
+    /** Returns the slots that are free, or less than 0 by those that are held past the limit. */
+    int room(boolean forCritical) {
+        int room = slots;
+        for (Allowance method : computing) {
+            room -= forCritical ? method.runningCritical() : method.running();
+        }
+        return room;
+    }
+}
