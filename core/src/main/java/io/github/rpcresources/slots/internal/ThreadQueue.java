@@ -78,18 +78,21 @@ public final class ThreadQueue {
     boolean concerns(Ticket ticket, ThreadWait wait) {
         return (full || wait.nanos >= LONG_WAIT_NANOS)
                 && ticket.queuePriority() != Priority.CRITICAL
-                && isWorthQueueing(
-                        wait.runNanos > 0 ? wait.runNanos : ticket.workload().quickRunNanos(), wait);
+                && !isCheap(
+                        wait.runNanos > 0 ? wait.runNanos : ticket.workload().quickRunNanos(), wait.nanos)
+                && !wasForOtherWork(wait);
+    }
+
+    private static boolean isCheap(long runNanos, long waitNanos) {
+        return runNanos > 0 && runNanos < CHEAP_NANOS * LONG_WAIT_NANOS / Math.max(LONG_WAIT_NANOS, waitNanos);
     }
 
     /**
-     * A call is not, if it is cheap. Nor is it if all the calls that it found, one after another, would have taken less time than
-     * it waited. The threads are then taken by other work, and it would only have to wait for that again.
+     * Returns whether all the calls that it found, one after another, would have taken less time than it waited. The threads are
+     * then taken by other work, and it would only have to wait for that again.
      */
-    private static boolean isWorthQueueing(long runNanos, ThreadWait wait) {
-        boolean cheap = runNanos < CHEAP_NANOS * LONG_WAIT_NANOS / Math.max(LONG_WAIT_NANOS, wait.nanos);
-        boolean waitedForOtherWork = wait.foundDepth > 0 && runNanos < wait.nanos / wait.foundDepth;
-        return runNanos == 0 || !(cheap || waitedForOtherWork);
+    private static boolean wasForOtherWork(ThreadWait wait) {
+        return wait.runNanos > 0 && wait.foundDepth > 0 && wait.runNanos < wait.nanos / wait.foundDepth;
     }
 
     /**

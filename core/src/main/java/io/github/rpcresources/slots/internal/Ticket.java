@@ -343,9 +343,13 @@ public abstract class Ticket {
         return bytes;
     }
 
-    /** Returns how long it is held back before it starts anyway. Only for a ticket that may not be refused. */
+    /**
+     * Returns how long it is held back before it starts anyway. Only for a ticket that may not be refused. One that gave up its
+     * thread loses little by waiting here, since it would only wait in the executor instead.
+     */
     final long patienceNanos() {
-        return requireNonNull(caps().allowance()).patienceNanos(deadlineInNanos, workload.quickRunNanos());
+        long forEvidence = requireNonNull(caps().allowance()).patienceNanos(deadlineInNanos, workload.quickRunNanos());
+        return Math.max(forEvidence, threadWait.gaveUpThread ? deadlineInNanos / 2 : 0);
     }
 
     final long deadlineInNanos() {

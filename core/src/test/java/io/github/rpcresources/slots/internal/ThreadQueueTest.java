@@ -25,6 +25,7 @@ class ThreadQueueTest {
     private TestPool test = TestPool.withLimit(1000);
     private ThreadQueue queue = test.pool.threadQueue();
     private int foundDepth = 7;
+    private long handlerNanos;
 
     private void use(PoolSettings.Builder options) {
         test = new TestPool(options);
@@ -34,7 +35,7 @@ class ThreadQueueTest {
     @CanIgnoreReturnValue
     private TestTicket arriveAfter(long millis, Priority priority) {
         var ticket = new TestTicket(test.workload, priority, 0, Ticket.NO_DEADLINE);
-        ticket.cameAfter(new ThreadWait(foundDepth, MILLISECONDS.toNanos(millis), queue));
+        ticket.cameAfter(new ThreadWait(foundDepth, MILLISECONDS.toNanos(millis), queue, handlerNanos));
         return test.arrive(ticket);
     }
 
@@ -92,7 +93,6 @@ class ThreadQueueTest {
     @Test
     void aCheapCallKeepsItsThreadUnlessItHasWaitedLongInProportion() {
         test.workload.recordRun(16 * 200_000);
-        foundDepth = 4000;
 
         assertThat(arriveAfter(90, NORMAL).outcome).isEqualTo(Ticket.Outcome.GRANTED);
         assertThat(arriveAfter(110, NORMAL).outcome).isEqualTo(Ticket.Outcome.QUEUED);
@@ -100,9 +100,7 @@ class ThreadQueueTest {
 
     @Test
     void aCallKeepsItsThreadIfOtherWorkIsWhatItWaitedFor() {
-        for (int i = 0; i < 100; i++) {
-            test.workload.recordRun(MILLISECONDS.toNanos(2));
-        }
+        handlerNanos = MILLISECONDS.toNanos(2);
 
         foundDepth = 100;
         assertThat(arriveAfter(300, NORMAL).outcome).isEqualTo(Ticket.Outcome.GRANTED);
@@ -163,6 +161,20 @@ class ThreadQueueTest {
         assertThat(arriveAfter(500, NORMAL).outcome).isEqualTo(Ticket.Outcome.GRANTED);
         use(PoolSettings.builder());
         assertThat(arriveAfter(500, NORMAL).outcome).isEqualTo(Ticket.Outcome.GRANTED);
+    }
+
+    @Test
+    void untilAShortageIsProvenAnAdaptiveLimitHoldsCallsBackAndRefusesNone() {
+        use(PoolSettings.builder().adaptiveLimit());
+        test.workload.recordRun(MILLISECONDS.toNanos(20));
+        handlerNanos = MILLISECONDS.toNanos(20);
+        fillABatch();
+        TestTicket next = arriveAfter(0, NORMAL);
+
+        test.passMillis(500);
+        assertThat(next.started()).isFalse();
+        test.passMillis(501);
+        assertThat(next.started()).isTrue();
     }
 
     @Test
