@@ -14,7 +14,10 @@ public final class TestCallers {
 
     /** Returns a registry for which no time passes. */
     public static CallerRegistry registry() {
-        FakeClocks clocks = new FakeClocks();
+        return registry(new FakeClocks());
+    }
+
+    public static CallerRegistry registry(FakeClocks clocks) {
         CallerRegistry callers = new Ledger(true, clocks, new SlidingWindows(clocks::nanoTime)).callers();
         callers.startNaming();
         return callers;

@@ -26,6 +26,7 @@ public final class CallerAccount {
 
     private final CallerRegistry registry;
     private final String name;
+    private final long firstSeenNanos;
     private final CallerTotals totals = new CallerTotals();
     private final AtomicReference<Standing> standing = new AtomicReference<>(Standing.NEW);
     private final AtomicInteger visits = new AtomicInteger();
@@ -34,9 +35,10 @@ public final class CallerAccount {
     /** Made once the caller is established, so that a stream of new names makes none. */
     private volatile @Nullable StripedHistogram waitNanos;
 
-    CallerAccount(CallerRegistry registry, String name) {
+    CallerAccount(CallerRegistry registry, String name, long now) {
         this.registry = registry;
         this.name = name;
+        this.firstSeenNanos = now;
     }
 
     public String name() {
@@ -67,7 +69,7 @@ public final class CallerAccount {
 
     private void countVisit() {
         if (standing.get() == Standing.NEW && visits.incrementAndGet() >= VISITS_TO_ESTABLISH) {
-            registry.establishIfFewerThan(CallerRegistry.MAX_ESTABLISHED, this);
+            registry.establishAfterProbation(this, firstSeenNanos);
         }
     }
 
@@ -75,7 +77,7 @@ public final class CallerAccount {
         totals.add(calls, cpuNanos);
         registry.totals().add(calls, cpuNanos);
         if (standing.get() == Standing.NEW && totals.cpuNanos() >= CPU_NANOS_TO_ESTABLISH) {
-            registry.establishIfFewerThan(CallerRegistry.MAX_WITH_HEAVY, this);
+            registry.establishAsHeavy(this);
         }
     }
 

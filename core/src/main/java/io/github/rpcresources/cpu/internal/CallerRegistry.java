@@ -19,14 +19,16 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The callers that the queue and the report know, in bounded memory, however many names there are.
  *
- * <p>A new name goes into a ring, where later new names overwrite it. If it comes back before that, it is established:
- * it gets a place of its own in the queue, and is dropped only once it has been idle for a minute while room is short.
+ * <p>A new name goes into a ring, where later new names overwrite it. If it comes back before that, and passes the
+ * {@link Probation}, it is established: it gets a place of its own in the queue, and is dropped only once it has been idle
+ * for a minute while room is short.
  * So invented names displace only each other. A configured caller is established from the start, and for good.
  *
  * <p>Calls and readers share no lock. The monitor keeps the sampler and changes of settings apart.
@@ -40,6 +42,8 @@ public final class CallerRegistry {
     static final int MAX_WITH_HEAVY = MAX_ESTABLISHED + 128;
 
     private final SlidingWindows windows;
+    private final LongSupplier nanoClock;
+    private final Probation probation;
     private final Map<String, CallerAccount> byName = new ConcurrentHashMap<>();
     private final AtomicReferenceArray<@Nullable CallerAccount> ring = new AtomicReferenceArray<>(MAX_NEW);
     private final AtomicInteger ringPosition = new AtomicInteger();
@@ -49,22 +53,30 @@ public final class CallerRegistry {
     private final StripedHistogram otherWaitNanos;
 
     // Apart, so that a flood with no name does not refuse a real caller's first calls.
-    private final CallerAccount unnamed = sharedPlace();
-    private final CallerAccount newcomers = sharedPlace();
+    private final CallerAccount unnamed;
+    private final CallerAccount newcomers;
 
     private volatile int configured;
     private volatile boolean inUse;
     private volatile boolean anyDropped;
 
-    CallerRegistry(SlidingWindows windows) {
+    CallerRegistry(SlidingWindows windows, LongSupplier nanoClock) {
         this.windows = windows;
+        this.nanoClock = nanoClock;
+        this.probation = new Probation(nanoClock.getAsLong());
+        this.unnamed = sharedPlace();
+        this.newcomers = sharedPlace();
         this.cores = windows.rate(totals::cpuNanos);
         this.otherWaitNanos = windows.histogram();
         windows.onSlice(this::endSlice);
     }
 
+    private CallerAccount newAccount(String name) {
+        return new CallerAccount(this, name, nanoClock.getAsLong());
+    }
+
     private CallerAccount sharedPlace() {
-        CallerAccount place = new CallerAccount(this, BoundedRegistry.OTHER);
+        CallerAccount place = newAccount(BoundedRegistry.OTHER);
         place.move(Standing.NEW, Standing.ESTABLISHED);
         return place;
     }
@@ -99,7 +111,7 @@ public final class CallerRegistry {
     }
 
     private CallerAccount addNew(String name) {
-        CallerAccount fresh = new CallerAccount(this, name);
+        CallerAccount fresh = newAccount(name);
         CallerAccount raced = byName.putIfAbsent(name, fresh);
         if (raced != null) {
             return raced;
@@ -116,11 +128,21 @@ public final class CallerRegistry {
         byName.remove(dropped.name(), dropped);
     }
 
-    /** Calls that race here may each take the last place. */
-    void establishIfFewerThan(int most, CallerAccount caller) {
-        if (established.get() < most + configured) {
+    void establishAfterProbation(CallerAccount caller, long firstSeenNanos) {
+        if (hasFewerThan(MAX_ESTABLISHED) && probation.pass(firstSeenNanos, nanoClock.getAsLong())) {
             establish(caller);
         }
+    }
+
+    void establishAsHeavy(CallerAccount caller) {
+        if (hasFewerThan(MAX_WITH_HEAVY)) {
+            establish(caller);
+        }
+    }
+
+    /** Calls that race here may each take the last place. */
+    private boolean hasFewerThan(int most) {
+        return established.get() < most + configured;
     }
 
     private void establish(CallerAccount caller) {
@@ -143,7 +165,7 @@ public final class CallerRegistry {
 
     private void establishByName(String name) {
         while (true) {
-            CallerAccount caller = byName.computeIfAbsent(name, key -> new CallerAccount(this, key));
+            CallerAccount caller = byName.computeIfAbsent(name, this::newAccount);
             establish(caller);
             if (caller.isEstablished()) {
                 return;

@@ -86,7 +86,7 @@ public final class Ledger implements CpuLedger {
         this.windows = windows;
         this.processCores = windows.rate(clocks::processCpuNanos);
         this.transport = new EventLoopAccounting(windows);
-        this.callers = new CallerRegistry(windows);
+        this.callers = new CallerRegistry(windows, clocks::nanoTime);
         this.strayWork = new StrayWork();
         this.stacks = new AccountStacks(clocks, windows);
         this.threadPools = stacks.threadPools();

@@ -10,7 +10,9 @@ import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.Work;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
@@ -27,7 +29,7 @@ class CallerRegistryTest {
         whenTheClockIsRead.run();
         return clocks.nanoTime();
     });
-    private final CallerRegistry callers = new CallerRegistry(windows);
+    private final CallerRegistry callers = new CallerRegistry(windows, clocks::nanoTime);
 
     @BeforeEach
     void startNaming() {
@@ -46,6 +48,7 @@ class CallerRegistryTest {
     private CallerAccount establish(String name) {
         call(name, 1);
         call(name, 1);
+        clocks.pass(Duration.ofNanos(Probation.LONGEST_NANOS));
         return call(name, 1);
     }
 
@@ -69,6 +72,34 @@ class CallerRegistryTest {
         assertThat(first.place()).isSameAs(call("second", 1).place()).isNotSameAs(first);
 
         assertThat(establish("first").place()).isSameAs(first);
+    }
+
+    @Test
+    void aFewNamesAreEstablishedAtOnceAndFurtherOnesWhenTheyHaveLasted() {
+        List<String> names = IntStream.range(0, 100).mapToObj(i -> "name-" + i).toList();
+        for (int round = 0; round < 3; round++) {
+            names.forEach(name -> call(name, 1));
+        }
+        assertThat(names).filteredOn(name -> call(name, 1).isEstablished()).hasSize(Probation.FREE_NAMES);
+
+        passSeconds(1);
+
+        assertThat(names).allMatch(name -> call(name, 1).isEstablished());
+    }
+
+    @Test
+    void namesThatKeepChangingGetAboutOnePlaceASecondAndLeaveRoomForOneThatStays() {
+        Set<CallerAccount> places = new HashSet<>();
+        for (int i = 0; i < 20_000; i++) {
+            places.add(call("name-" + i / 10, 1).place());
+            clocks.pass(Duration.ofMillis(1));
+            if (i >= 19_000 && i % 100 == 0) {
+                call("late", 1);
+            }
+        }
+
+        assertThat(places).hasSizeLessThan(30);
+        assertThat(call("late", 1).isEstablished()).isTrue();
     }
 
     @Test
@@ -120,7 +151,11 @@ class CallerRegistryTest {
         assertThat(call("rare", 1)).isSameAs(rare);
 
         callers.configure(List.of(new CallerRule("gold", 4)));
-        IntStream.range(0, 2000).forEach(i -> establish("gone-" + i));
+        for (int round = 0; round < 3; round++) {
+            IntStream.range(1, CallerRegistry.MAX_ESTABLISHED).forEach(i -> call("gone-" + i, 1));
+            passSeconds(1);
+        }
+        establish("last");
         assertThat(establish("late").place().name()).isEqualTo("other");
         for (int i = 0; i < 8; i++) {
             call("rare", 1);
