@@ -8,13 +8,13 @@ import java.util.concurrent.atomic.AtomicLong;
  *
  * <p>A new share starts ahead of all others, so a caller that kept changing its name would always be served first. Each
  * name that passes therefore lengthens the probation, and time shortens it again. While new names are rare it is nothing.
- * Otherwise short-lived ones pass at about one a second, and a name that outlives them passes before they do.
+ * Otherwise short-lived ones pass at one in two seconds, and a name that outlives them passes before they do.
  */
 final class Probation {
-    static final long LONGEST_NANOS = TimeUnit.SECONDS.toNanos(1);
+    static final long LONGEST_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     /** After a calm spell, this many names pass at once. */
-    static final int FREE_NAMES = 4;
+    static final int FREE_NAMES = 2;
 
     private static final long SHORTEST_NANOS = (1 - FREE_NAMES) * LONGEST_NANOS;
 

@@ -29,8 +29,8 @@ final class ArrivalPolicy {
 
     Ticket.Outcome decide(Ticket ticket, boolean willWait, PoolRegime regime, long now, TicketChain decided) {
         MethodLimit methodLimit = ticket.workload().methodLimit();
-        shares.enrol(ticket);
-        WaitLine known = queue.find(ticket.caps(), ticket.queuePriority());
+        shares.enrol(ticket, now);
+        WaitLine known = queue.find(ticket.caps(), ticket.queuePriority(), ticket.share());
         if (known != null) {
             known.overload().countArrived();
         }
@@ -50,6 +50,7 @@ final class ArrivalPolicy {
         }
         Waiter next = queue.next(now);
         if (allowed
+                && !ticket.mustLeaveLastSlot()
                 && (next == null || next.ticket().lacksThread())
                 && occupancy.takePastWaiters(methodLimit, regime.slots())) {
             return grantAtOnce(ticket, now);
@@ -67,11 +68,11 @@ final class ArrivalPolicy {
     boolean shedsEarly(
             Workload workload, Priority priority, @Nullable CallerAccount caller, PoolRegime regime, long now) {
         Caps caps = workload.capsUnder(regime.settings());
-        if (dispatcher.isClosed() || !queue.mayShed(caps, priority)) {
+        Share share = shares.shareOf(caller, priority);
+        if (dispatcher.isClosed() || !queue.mayShed(caps, priority, share)) {
             return false;
         }
-        WaitLine line = queue.lineOf(caps, priority);
-        Share share = shares.shareOf(caller, priority);
+        WaitLine line = queue.lineOf(caps, priority, share);
         boolean allowed = caps.allowanceAdmits(priority, queue.isOutranked(priority, share));
         int freeSlots = occupancy.isShortOfThreads() ? 0 : caps.freeSlots(regime.slots() - occupancy.inUse());
         if (queue.shedsArrivalTo(line, share, regime.slots()) && noteWhatIsFull(caps, allowed, regime, now)) {

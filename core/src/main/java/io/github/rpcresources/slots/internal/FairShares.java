@@ -25,6 +25,9 @@ final class FairShares {
 
     private static final List<Priority> PRIORITIES = List.of(Priority.values());
 
+    /** That of the pool's own limit. */
+    final LastSlot lastSlot = new LastSlot();
+
     private final List<ShareTable> tables =
             Stream.generate(ShareTable::new).limit(PRIORITIES.size()).toList();
     private final CostModel costs;
@@ -54,8 +57,16 @@ final class FairShares {
     }
 
     /** Gives an arriving ticket its share, so that charging it later needs no memory. */
-    void enrol(Ticket ticket) {
-        ticket.setShare(shareOf(ticket.caller(), ticket.queuePriority()));
+    void enrol(Ticket ticket, long now) {
+        Share share = shareOf(ticket.caller(), ticket.queuePriority());
+        ticket.setShare(share);
+        if (share.isCharged()) {
+            MethodLimit methodLimit = ticket.workload().methodLimit();
+            lastSlot.noteArrival(share, ticket.queuePriority(), now);
+            if (methodLimit != null) {
+                methodLimit.lastSlot.noteArrival(share, ticket.queuePriority(), now);
+            }
+        }
     }
 
     void noteWait(Ticket ticket, long now) {
@@ -74,6 +85,8 @@ final class FairShares {
             // A long call must not shut its caller out for time that it has yet to use.
             ticket.chargedNanos = Math.min(costs.begin(ticket.workload()), creditNanos());
             ticket.share().begin(ticket.chargedNanos, creditNanos());
+            ticket.holdsLong = LastSlot.isLong(ticket.share());
+            countHolder(ticket, 1);
         }
     }
 
@@ -84,6 +97,18 @@ final class FairShares {
         // The charge has been fading since the grant, and the cost, which grew evenly, for half as long.
         double halfFaded = remainingAfter(runNanos / 2);
         ticket.share().end(ticket.chargedNanos * halfFaded * halfFaded, costNanos * halfFaded, creditNanos());
+        countHolder(ticket, -1);
+        if (ran) {
+            ticket.share().noteRun(runNanos);
+        }
+    }
+
+    private void countHolder(Ticket ticket, int change) {
+        MethodLimit methodLimit = ticket.workload().methodLimit();
+        lastSlot.countHolder(ticket, change);
+        if (methodLimit != null) {
+            methodLimit.lastSlot.countHolder(ticket, change);
+        }
     }
 
     private static double remainingAfter(long nanos) {

@@ -7,6 +7,8 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class MethodLimit {
     private static final int LIFTED = -1;
 
+    final LastSlot lastSlot = new LastSlot();
+
     private final AtomicInteger inUse = new AtomicInteger();
     private final AtomicLong foundFull = new AtomicLong();
     private volatile int limit;

@@ -231,6 +231,20 @@ final class QueueController {
         shares.settle(ticket, ran, cpuNanos, clocks.nanoTime());
     }
 
+    /** Learns from a call that began before anybody had to wait. Without contention, this takes no lock. */
+    void noteUnchargedRun(Ticket ticket) {
+        if (shares.isContended()) {
+            synchronized (this) {
+                shares.shareOf(ticket.caller(), ticket.queuePriority())
+                        .noteRun(clocks.nanoTime() - ticket.grantedAtNanos());
+            }
+        }
+    }
+
+    LastSlot lastSlot() {
+        return shares.lastSlot;
+    }
+
     synchronized void announceLater(Ticket ticket) {
         untold.add(ticket);
         alarm.ringWithin(CHECK_NANOS);

@@ -15,6 +15,9 @@ final class Share {
 
     private static final double OWED = 0.5;
 
+    /** The usual run time is an average over about this many calls. */
+    private static final int MEMORY = 4;
+
     private final ShareTable table;
     private final @Nullable CallerAccount caller;
     private final IndexedHeap.Node<Share> whileWaiting = new IndexedHeap.Node<>(this);
@@ -26,6 +29,7 @@ final class Share {
     private double level;
 
     private int running;
+    private long usualRunNanos;
 
     /** With no caller, this is the one share of all tickets that fair shares do not apply to. It is never charged. */
     Share(ShareTable table, @Nullable CallerAccount caller) {
@@ -77,6 +81,15 @@ final class Share {
         table.noteServed(usage() - weighted(costNanos), costNanos, creditNanos);
     }
 
+    /** Returns how long the caller's calls have held their slots lately, or 0 if unknown. */
+    long usualRunNanos() {
+        return usualRunNanos;
+    }
+
+    void noteRun(long nanos) {
+        usualRunNanos = usualRunNanos == 0 ? nanos : usualRunNanos + (nanos - usualRunNanos) / MEMORY;
+    }
+
     double weight() {
         return caller == null ? 0 : caller.weight();
     }
@@ -96,6 +109,9 @@ final class Share {
     /** Scales the usage, and counts it from a floor of 0. Done to all of a table's shares, that keeps their order. */
     void fade(double factor) {
         level = usage() * factor;
+        if (isIdle()) {
+            usualRunNanos = (long) ((double) usualRunNanos * factor);
+        }
     }
 
     boolean isIdle() {

@@ -68,9 +68,11 @@ final class ShareTable {
         usualCostNanos += (Math.min(costNanos, creditNanos) - usualCostNanos) / MEMORY;
     }
 
-    /** Scales all usage, and forgets the callers that have next to none. */
+    /** Scales all usage, and forgets the callers that have next to none, unless their calls are long. */
     void fade(double factor) {
-        shares.values().removeIf(share -> share.isIdle() && share.usage() * factor < NEGLIGIBLE_NANOS);
+        shares.values()
+                .removeIf(share ->
+                        share.isIdle() && !LastSlot.isLong(share) && share.usage() * factor < NEGLIGIBLE_NANOS);
         shares.values().forEach(share -> share.fade(factor));
         largestWeight =
                 shares.values().stream().mapToDouble(Share::weight).max().orElse(0);

@@ -61,6 +61,9 @@ public abstract class Ticket {
     /** What {@link FairShares} charged at the grant. */
     double chargedNanos;
 
+    /** Whether its caller's calls were long at the grant, as a {@link LastSlot} counts them. */
+    boolean holdsLong;
+
     // Each of these is published by the change of state that follows its write.
     private @Nullable DefaultSlotPool pool;
     private @Nullable Caps caps;
@@ -178,6 +181,8 @@ public abstract class Ticket {
             endRun(owner, ran, cpuNanos);
             if (share != null && share.isCharged()) {
                 owner.controller().settle(this, ran, cpuNanos);
+            } else if (caller != null && ran && timed) {
+                owner.controller().noteUnchargedRun(this);
             }
         } finally {
             owner.vacate(workload);
@@ -319,7 +324,22 @@ public abstract class Ticket {
         return allowance == null
                 || !caps().methodLimitHasRoom()
                 || isShortOfThreads()
+                || mustLeaveLastSlot()
                 || allowance.mayRefuse(deadlineInNanos, workload.quickRunNanos());
+    }
+
+    /** Returns whether the only slot that it could take is kept for shorter calls. Call it under the queue's lock. */
+    final boolean mustLeaveLastSlot() {
+        if (share == null || !LastSlot.isLong(share)) {
+            return false;
+        }
+        DefaultSlotPool owner = requireNonNull(pool);
+        MethodLimit methodLimit = workload.methodLimit();
+        return (owner.regime().slots() - owner.inUse() == 1
+                        && owner.controller().lastSlot().isKeptFromLongCallsOf(priority))
+                || (methodLimit != null
+                        && methodLimit.limit() - methodLimit.inUse() == 1
+                        && methodLimit.lastSlot.isKeptFromLongCallsOf(priority));
     }
 
     final Priority queuePriority() {

@@ -97,7 +97,7 @@ final class TurnQueue {
         partitions.values().removeIf(partition -> partition.isOver(settings, now));
         Partition partition = partitions.computeIfAbsent(
                 new Kind(turn.caps(), turn.mayBeLentASlot()), kind -> new Partition(kind, now));
-        shares.enrol(turn);
+        shares.enrol(turn, now);
         shares.noteWait(turn, now);
         FairLine<Place> known = partition.lines.get(turn.queuePriority());
         FairLine<Place> line = known != null ? known : new FairLine<>();
@@ -110,7 +110,7 @@ final class TurnQueue {
     /** Gives a turn that has not joined a free slot that no other turn can use. */
     boolean tryGrant(Turn turn, PoolRegime regime, long now) {
         MethodLimit methodLimit = turn.workload().methodLimit();
-        shares.enrol(turn);
+        shares.enrol(turn, now);
         if (mostImportant(now) != null
                 || !hasRoomFor(turn, 0)
                 || !occupancy.takePastWaiters(methodLimit, regime.slots())) {

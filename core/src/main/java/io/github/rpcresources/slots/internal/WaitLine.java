@@ -17,13 +17,20 @@ final class WaitLine extends FairLine<Waiter> {
 
     private final Priority priority;
     private final Caps caps;
+    private final boolean ofLongCalls;
     private final OverloadDetector overload;
     private long servedAtNumber;
 
-    WaitLine(Priority priority, Caps caps, long now) {
+    WaitLine(Priority priority, Caps caps, Share first, long now) {
         this.overload = new OverloadDetector(now);
         this.priority = priority;
         this.caps = caps;
+        this.ofLongCalls = LastSlot.isLong(first);
+    }
+
+    /** Calls that may have to leave the {@link LastSlot} wait apart, so that they hold up no others. */
+    boolean isFor(Caps theirCaps, Priority theirPriority, Share share) {
+        return priority == theirPriority && caps.equals(theirCaps) && ofLongCalls == LastSlot.isLong(share);
     }
 
     Caps caps() {

@@ -40,14 +40,14 @@ final class WaitQueue {
     }
 
     WaitLine lineOf(Ticket ticket) {
-        return lineOf(ticket.caps(), ticket.queuePriority());
+        return lineOf(ticket.caps(), ticket.queuePriority(), ticket.share());
     }
 
     /** Returns the line, which is made if there is none. */
-    WaitLine lineOf(Caps caps, Priority priority) {
-        WaitLine line = find(caps, priority);
+    WaitLine lineOf(Caps caps, Priority priority, Share share) {
+        WaitLine line = find(caps, priority, share);
         if (line == null) {
-            line = new WaitLine(priority, caps, reviewedAtNanos);
+            line = new WaitLine(priority, caps, share, reviewedAtNanos);
             lines.add(line);
             lines.sort(Comparator.comparing(WaitLine::priority));
         }
@@ -55,9 +55,9 @@ final class WaitQueue {
     }
 
     @Nullable
-    WaitLine find(Caps caps, Priority priority) {
+    WaitLine find(Caps caps, Priority priority, Share share) {
         for (WaitLine line : lines) {
-            if (line.priority() == priority && line.caps().equals(caps)) {
+            if (line.isFor(caps, priority, share)) {
                 return line;
             }
         }
@@ -124,6 +124,7 @@ final class WaitQueue {
 
     private static boolean canBeServed(WaitLine line, @Nullable WaitLine claimant) {
         return !line.isEmpty()
+                && !line.next().ticket().mustLeaveLastSlot()
                 && line.caps()
                         .haveRoom(
                                 line.priority(),
@@ -237,8 +238,8 @@ final class WaitQueue {
     }
 
     /** Returns whether the line of such calls is overloaded, or is behind one that is. */
-    boolean mayShed(Caps caps, Priority priority) {
-        WaitLine own = find(caps, priority);
+    boolean mayShed(Caps caps, Priority priority, Share share) {
+        WaitLine own = find(caps, priority, share);
         return (own != null && own.overload().isOn()) || isBehindOverload(caps, priority);
     }
 

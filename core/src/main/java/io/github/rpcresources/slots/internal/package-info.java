@@ -32,7 +32,8 @@
  *
  * <p>With fair shares on, a line is divided into a lane for each caller, which {@code FairLine} does. {@code FairShares}
  * charges each call, as the {@code CostModel} prices it, to its caller's {@code Share}, and charges fade with time. The
- * <em>lightest</em> caller, who has used least, is served first, and the <em>heaviest</em> is refused first.
+ * <em>lightest</em> caller, who has used least, is served first, and the <em>heaviest</em> is refused first. Under a
+ * fixed limit, callers whose calls are long leave the {@code LastSlot} to those whose calls are short.
  *
  * <h2>Threads</h2>
  *

@@ -82,23 +82,23 @@ class CallerRegistryTest {
         }
         assertThat(names).filteredOn(name -> call(name, 1).isEstablished()).hasSize(Probation.FREE_NAMES);
 
-        passSeconds(1);
+        passSeconds(2);
 
         assertThat(names).allMatch(name -> call(name, 1).isEstablished());
     }
 
     @Test
-    void namesThatKeepChangingGetAboutOnePlaceASecondAndLeaveRoomForOneThatStays() {
+    void namesThatKeepChangingGetFewPlacesAndLeaveRoomForOneThatStays() {
         Set<CallerAccount> places = new HashSet<>();
         for (int i = 0; i < 20_000; i++) {
             places.add(call("name-" + i / 10, 1).place());
             clocks.pass(Duration.ofMillis(1));
-            if (i >= 19_000 && i % 100 == 0) {
+            if (i >= 18_000 && i % 100 == 0) {
                 call("late", 1);
             }
         }
 
-        assertThat(places).hasSizeLessThan(30);
+        assertThat(places).hasSizeLessThan(15);
         assertThat(call("late", 1).isEstablished()).isTrue();
     }
 

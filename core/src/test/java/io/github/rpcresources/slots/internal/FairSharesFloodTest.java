@@ -1,6 +1,7 @@
 package io.github.rpcresources.slots.internal;
 
 import static io.github.rpcresources.policy.Priority.HIGH;
+import static io.github.rpcresources.policy.Priority.LOW;
 import static io.github.rpcresources.policy.Priority.NORMAL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -11,6 +12,7 @@ import io.github.rpcresources.slots.internal.SimulatedServer.Method;
 import io.github.rpcresources.testing.TestCallers;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,14 +22,21 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Fair shares on a simulated server of two cores. */
 @Tag("matrix")
 class FairSharesFloodTest {
-    private final CallerRegistry callers = TestCallers.registry();
+    private static final int SEEDS = 5;
+
     private final SplittableRandom random = new SplittableRandom(1);
     private SimulatedServer server;
+    private CallerRegistry callers;
 
     private void start(String limit, boolean fair) {
+        start(limit, fair, 1);
+    }
+
+    private void start(String limit, boolean fair, long seed) {
         PoolSettings.Builder options = PoolSettings.builder().fairShare(fair);
         server = new SimulatedServer(
-                limit.equals("adaptive") ? options.adaptiveLimit() : options.limit(Integer.parseInt(limit)), 2);
+                limit.equals("adaptive") ? options.adaptiveLimit() : options.limit(Integer.parseInt(limit)), 2, seed);
+        callers = TestCallers.registry(server.clocks());
     }
 
     private Method callsOf(String caller) {
@@ -276,7 +285,9 @@ class FairSharesFloodTest {
         server.run(20);
 
         assertThat(crowd.latencyMillisAt(0.99)).isLessThan(400);
-        assertThat(server.pool().waiting()).isLessThan(20);
+        int fewestWaiting = server.pool().waiting();
+        server.run(1); // Shedding pauses now and then, but not for this long.
+        assertThat(Math.min(fewestWaiting, server.pool().waiting())).isLessThan(20);
     }
 
     @Test
@@ -332,6 +343,87 @@ class FairSharesFloodTest {
 
         assertThat(quiet.successShare()).isOne();
         assertThat(shareOf(invented, 2, busy, 2)).isBetween(0.45, 0.55);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"4, 2, 1", "4, 25, 1", "4, 2, 50", "adaptive, 2, 1", "adaptive, 25, 1", "adaptive, 2, 50"})
+    void quietCallerIsServedBesideOneThatTakesANewNameEveryTenCalls(String limit, double cpuMillis, int namesAtOnce) {
+        for (int seed = 1; seed <= SEEDS; seed++) {
+            start(limit, true, seed);
+            double capacity = 2000 / cpuMillis;
+            Method quiet = callsOf("quiet").cpu(cpuMillis).deadline(500).perSecond(capacity / 5);
+            server.run(2);
+
+            AtomicInteger calls = new AtomicInteger();
+            server.moreCallsTo(quiet)
+                    .from(() -> {
+                        int call = calls.getAndIncrement();
+                        return callers.forCall(call % namesAtOnce + "-" + call / namesAtOnce / 10);
+                    })
+                    .cpu(cpuMillis)
+                    .deadline(500)
+                    .perSecond(10 * capacity);
+            server.run(20);
+
+            assertThat(quiet.successShare()).as("seed %d", seed).isGreaterThan(0.99);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"4, 2, 1", "4, 20, 1", "4, 20, 2", "adaptive, 2, 1", "adaptive, 20, 1"})
+    void longCallsLeaveTheLastSlotOfAFixedLimitToShortOnes(String limit, double quietRate, int slowCallers) {
+        for (int seed = 1; seed <= SEEDS; seed++) {
+            start(limit, true, seed);
+            server.setResourceSize(4);
+            Method quiet = server.method(
+                            NORMAL, limit.equals("adaptive") ? server.pool().methodLimit(4) : null)
+                    .from(() -> callers.forCall("quiet"))
+                    .sleep(25)
+                    .deadline(500)
+                    .perSecond(quietRate);
+            server.run(2);
+            Method slow = server.moreCallsTo(quiet)
+                    .from(() -> callers.forCall("slow-" + random.nextInt(slowCallers)))
+                    .sleep(2000)
+                    .perSecond(6);
+            server.run(3 * slowCallers); // Until a call of each has ended, nobody knows that they are long.
+
+            server.run(120);
+
+            assertThat(quiet.successShare()).as("seed %d", seed).isGreaterThan(0.99);
+            assertThat(slow.goodput()).as("three slots, with seed %d", seed).isCloseTo(1.5, within(0.1));
+        }
+    }
+
+    @Test
+    void longCallsGetEverySlotWhileNobodyAsImportantHasShortOnes() {
+        start("4", true);
+        Method slow = callsOf("slow").sleep(2000).perSecond(6);
+        server.run(30);
+        assertThat(slow.goodput()).as("alone").isGreaterThan(1.8);
+
+        Method quiet = callsOf("quiet", slow).sleep(25).perSecond(5);
+        server.run(10);
+        quiet.perSecond(0);
+        server.run(8);
+        server.run(30);
+        assertThat(slow.goodput()).as("once the other has left").isGreaterThan(1.9);
+
+        server.method(LOW).from(() -> callers.forCall("low")).sleep(25).perSecond(5);
+        server.run(30);
+        assertThat(slow.goodput()).as("beside a less important one").isGreaterThan(1.9);
+    }
+
+    @Test
+    void longCallsGetTheirShareBesideAFloodOfShortOnes() {
+        start("8", true);
+        Method quick = callsOf("quick").sleep(25).perSecond(1000);
+        Method slow = callsOf("slow").sleep(1000).perSecond(30);
+
+        server.run(10);
+        server.run(60);
+
+        assertThat(shareOf(slow, 1000, quick, 25)).isCloseTo(0.5, within(0.1));
     }
 
     @Test

@@ -53,6 +53,10 @@ final class SimulatedServer {
         this.pausedUntil = now();
     }
 
+    FakeClocks clocks() {
+        return test.clocks;
+    }
+
     DefaultSlotPool pool() {
         return test.pool;
     }
