@@ -10,9 +10,13 @@ import io.github.rpcresources.call.internal.CallLife;
 import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.call.internal.Plan;
 import io.github.rpcresources.call.internal.SlotUse;
+import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.internal.Ticket;
+import io.github.rpcresources.slots.internal.Workload;
 import io.github.rpcresources.spi.Spi;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Scope;
@@ -20,10 +24,10 @@ import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
 /**
- * The steps by which a unary call takes a slot and gives it back, with nobody else about, under an adaptive limit. CPU
- * accounting is off, since the rival does none.
+ * Taking a slot and giving it back under an adaptive limit, with nobody waiting: alone, and as a part of all the steps
+ * that a unary call goes through. CPU accounting is off, since the rival does none. Threads share one limiter.
  */
-@State(Scope.Thread)
+@State(Scope.Benchmark)
 public class AcquireBenchmark {
     private final RpcResources resources = RpcResources.builder()
             .cpu(cpu -> cpu.enabled(false))
@@ -31,11 +35,21 @@ public class AcquireBenchmark {
             .build();
     private final DefaultCalls calls = (DefaultCalls) Spi.of(resources).calls();
     private final Plan plan = calls.method(Route.NORMAL.path, "unary");
+    private final DefaultSlotPool pool = calls.pool();
+    private final Workload workload = pool.workload(Route.NORMAL.path, null);
     private final CallLife.WaitListener waiter = new NeverWaits();
     private final Limiter<String> limiter = SimpleLimiter.newBuilder().build();
 
     @Benchmark
-    public boolean ours() {
+    public Ticket.Outcome slot() {
+        Ticket ticket = new Claim(workload);
+        Ticket.Outcome outcome = pool.arrive(ticket);
+        ticket.finish(-1);
+        return outcome;
+    }
+
+    @Benchmark
+    public boolean call() {
         ActiveCall call = calls.begin();
         call.serve(plan, SlotUse.WHOLE_CALL, null, reason -> {});
         CallLife life = call.life();
@@ -55,12 +69,27 @@ public class AcquireBenchmark {
     @TearDown
     public void checkThatEveryCallTookASlotAndGaveItBack() {
         ResourcesSnapshot figures = resources.snapshot();
-        SlotPoolSnapshot pool = figures.slots().get(0);
+        SlotPoolSnapshot slots = figures.slots().get(0);
+        long wholeCalls =
+                figures.methods().stream().mapToLong(method -> method.calls()).sum();
+        Figures.check(pool.settings().adaptive() && pool.mayWait(workload), "No adaptive limit was in force");
         Figures.check(
-                pool.arrivals() == figures.methods().get(0).calls() && pool.waited() == 0 && pool.rejected() == 0,
+                (wholeCalls == 0 || slots.arrivals() == wholeCalls) && slots.waited() == 0 && slots.rejected() == 0,
                 "A call did not get a slot at once");
-        Figures.check(pool.inUse() == 0, "A slot was lost");
+        Figures.check(slots.inUse() == 0, "A slot was lost");
         resources.close();
+    }
+
+    private static final class Claim extends Ticket {
+        Claim(Workload workload) {
+            super(workload, Priority.NORMAL, 0, NO_DEADLINE);
+        }
+
+        @Override
+        protected void onGranted() {}
+
+        @Override
+        protected void onRefused(RefusalReason reason) {}
     }
 
     private static final class NeverWaits implements CallLife.WaitListener {

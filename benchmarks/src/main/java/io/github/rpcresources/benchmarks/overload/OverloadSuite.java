@@ -11,6 +11,7 @@ import io.github.rpcresources.benchmarks.harness.Suite;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import org.openjdk.jmh.runner.RunnerException;
 
 /**
  * Admission in a Spring Boot app, beside a stock app and Netflix's limiter.
@@ -21,15 +22,7 @@ public final class OverloadSuite implements Suite {
     @Override
     public void run(Predicate<String> wanted) throws Exception {
         if (wanted.test("Acquire and release")) {
-            Figures.header("Uncontended", "Netflix, ns", "Ours, ns", "Target", "Met");
-            double netflix = Jmh.measure(AcquireBenchmark.class, "netflix", 1).nanos();
-            double ours = Jmh.measure(AcquireBenchmark.class, "ours", 1).nanos();
-            Figures.row(
-                    "Acquire and release",
-                    netflix,
-                    ours,
-                    "At most " + ACQUIRE_TARGET_NANOS,
-                    Results.verdict(ours <= ACQUIRE_TARGET_NANOS));
+            acquireAndRelease();
         }
         List<HealthyTraffic> healthy = select("No bottleneck", HealthyTraffic.ALL, HealthyTraffic::title, wanted);
         List<UnaryFlood> unary = select("Unary floods", UnaryFlood.ALL, UnaryFlood::title, wanted);
@@ -59,6 +52,23 @@ public final class OverloadSuite implements Suite {
                 row.compare(field, ROUNDS);
             }
         }
+    }
+
+    private static void acquireAndRelease() throws RunnerException {
+        Figures.header("With nobody waiting", "Netflix, ns", "Ours, ns", "Target", "Met");
+        double netflix = nanosOf("netflix", 1);
+        printAgainstTarget("Acquire and release", netflix, nanosOf("slot", 1));
+        printAgainstTarget("The same with the rest of a call's steps and figures", netflix, nanosOf("call", 1));
+        Figures.row("Acquire and release by two threads at once", nanosOf("netflix", 2), nanosOf("slot", 2), "", "");
+    }
+
+    private static double nanosOf(String benchmark, int threads) throws RunnerException {
+        return Jmh.measure(AcquireBenchmark.class, benchmark, threads).nanos();
+    }
+
+    private static void printAgainstTarget(String work, double netflix, double ours) {
+        Figures.row(
+                work, netflix, ours, "At most " + ACQUIRE_TARGET_NANOS, Results.verdict(ours <= ACQUIRE_TARGET_NANOS));
     }
 
     private static List<ThreadFlood> threadFloods(Predicate<String> wanted) {
