@@ -104,9 +104,11 @@ final class OverloadDetector {
      * @param mayShed false while what holds the line back may refuse nothing
      */
     void review(@Nullable Waiter oldest, long poolGrants, PoolSettings settings, boolean mayShed, long now) {
-        if (oldest == null) {
+        // A line that has only just emptied by losing its waiters is not at rest.
+        boolean atRest = oldest == null && (refused == 0 || now - usedAtNanos >= intervalNanos);
+        if (atRest) {
             emptyAtNanos = now;
-        } else if (!isOn()) {
+        } else if (oldest != null && !isOn()) {
             intervalNanos = Math.max(settings.overloadIntervalNanos(), 2 * oldest.targetNanos());
         }
         if (oldest != null || isOn()) {
@@ -121,7 +123,7 @@ final class OverloadDetector {
                     intervalNanos = Math.max(intervalNanos, (now - startNanos) / offered * MIN_ARRIVALS);
                     yield State.SHEDDING;
                 }
-                yield oldest == null || isIntervalOver(now) ? State.CALM : null;
+                yield atRest || isIntervalOver(now) ? State.CALM : null;
             }
         };
         if (next != null) {

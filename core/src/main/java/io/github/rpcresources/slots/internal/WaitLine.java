@@ -66,7 +66,9 @@ final class WaitLine extends FairLine<Waiter> {
 
     /** Returns its place among lines that are its equals. An overloaded line has only young waiters, so it goes by its last turn. */
     long place() {
-        return overload.isOn() ? Math.min(servedAtNumber, oldest().number()) : next().number();
+        return overload.isOn()
+                ? Math.min(servedAtNumber, oldest().number())
+                : lightest().oldest().number();
     }
 
     boolean outranks(WaitLine other) {
@@ -90,12 +92,12 @@ final class WaitLine extends FairLine<Waiter> {
     }
 
     /**
-     * Returns whose turn it is, among the lightest caller's waiters. If some of them are going to be shed that is the
+     * Returns whose turn it is, among the lightest caller's waiters. If some of them are going to be refused that is the
      * newest, whose client is the likeliest still to care.
      */
-    Waiter next() {
+    Waiter next(long now) {
         Lane<Waiter> lane = lightest();
-        return sheds(lane.share()) ? lane.newest() : lane.oldest();
+        return sheds(lane.share()) || lane.oldest().isAboutToBeRefused(now) ? lane.newest() : lane.oldest();
     }
 
     private boolean sheds(Share share) {

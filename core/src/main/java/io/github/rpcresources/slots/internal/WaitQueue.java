@@ -115,16 +115,16 @@ final class WaitQueue {
         WaitLine claimant = bestClaimAtABottleneck();
         WaitLine best = null;
         for (WaitLine line : lines) {
-            if (canBeServed(line, claimant) && (best == null || goesBefore(line, best, overdueTurn, now))) {
+            if (canBeServed(line, claimant, now) && (best == null || goesBefore(line, best, overdueTurn, now))) {
                 best = line;
             }
         }
-        return best == null ? null : best.next();
+        return best == null ? null : best.next(now);
     }
 
-    private static boolean canBeServed(WaitLine line, @Nullable WaitLine claimant) {
+    private static boolean canBeServed(WaitLine line, @Nullable WaitLine claimant, long now) {
         return !line.isEmpty()
-                && !line.next().ticket().mustLeaveLastSlot()
+                && !line.next(now).ticket().mustLeaveLastSlot()
                 && line.caps()
                         .haveRoom(
                                 line.priority(),
@@ -165,7 +165,7 @@ final class WaitQueue {
             Waiter oldest = line.oldest();
             return overdueTurn
                     && isOverdue(oldest, now)
-                    && oldest.number() < other.next().number();
+                    && oldest.number() < other.next(now).number();
         }
         Share own = line.lightest().share();
         Share others = other.lightest().share();

@@ -82,6 +82,11 @@ final class Waiter implements FairLine.Element {
         return now - joinedAtNanos;
     }
 
+    /** Returns whether it is in the last tenth of its wait. A queue that serves only such calls serves them too late. */
+    boolean isAboutToBeRefused(long now) {
+        return waitedNanos(now) > allowedNanos - allowedNanos / 10;
+    }
+
     boolean isStale(long now) {
         return waitedNanos(now) > targetNanos;
     }

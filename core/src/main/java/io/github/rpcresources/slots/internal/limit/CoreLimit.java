@@ -57,7 +57,8 @@ final class CoreLimit {
             }
         }
         if (saturated && used >= OWN_SHARE * cores) {
-            slots = (int) Math.ceil(Math.max(1, cores) * Math.max(SLOTS_PER_CORE, toleratedSlowdown));
+            double wanted = Math.ceil(Math.max(1, cores) * Math.max(SLOTS_PER_CORE, toleratedSlowdown));
+            slots = (int) Math.max(wanted, on ? 0.8 * slots : 0);
             on = true;
         } else if (on && room(false) <= 0) {
             // One odd span must not let in all who wait.
@@ -76,9 +77,9 @@ final class CoreLimit {
         }
     }
 
-    /** Returns whether one method's calls, by their own accounts, are more than the cores have use for, and keep them busy. */
+    /** Returns whether one method's calls, by their own accounts, are more than the cores have use for, and use half of them. */
     boolean isFilledBy(double running, double usedCores) {
-        return running > SLOTS_PER_CORE * Math.max(1, cores) && usedCores >= 0.7 * cores;
+        return running > SLOTS_PER_CORE * Math.max(1, cores) && 2 * usedCores >= cores;
     }
 
     /** Returns whether the process uses all its cores, for whatever work. */

@@ -20,6 +20,7 @@ final class FloodWatch {
     private double surplusCalls;
     private long lookedAtNanos;
     private double suspectedAtRunning;
+    private boolean tried;
     private volatile boolean surge;
     private volatile boolean suspect;
 
@@ -61,14 +62,28 @@ final class FloodWatch {
         }
     }
 
+    void noteVerdict() {
+        tried = true;
+    }
+
+    /** Returns whether a trial has come to a verdict since the method became full. */
+    boolean isTried() {
+        return tried;
+    }
+
     void reset() {
         surplusCalls = 0;
+        tried = false;
         surge = false;
         suspect = false;
     }
 
     boolean isSurge() {
         return surge;
+    }
+
+    boolean awaitsTrial() {
+        return suspect && !tried;
     }
 
     boolean isSuspect() {

@@ -119,11 +119,13 @@ final class Tuner {
     /** Keeps the limit up with the latest calls. Only at a proven bottleneck does it also follow them down. */
     private void follow(long now) {
         losing &= now - refusedAtNanos < RETRIAL_NANOS;
-        toleranceNanos = losing ? 0 : Math.min(OWN_TOLERANCE * recent.spareNanos(), othersToleranceNanos(now));
+        toleranceNanos = losing || flood.isSuspect()
+                ? 0
+                : Math.min(OWN_TOLERANCE * recent.spareNanos(), othersToleranceNanos(now));
         double useful = useful(recent.running(), recent.nanos());
         boolean yields = proven || (baselineNanos > 0 && recent.nanos() > tooSlowNanos());
         knee = yields && !isHeldByCores() ? (int) Math.round(useful) + 1 : Integer.MAX_VALUE;
-        if (trial == null && (proven || (slotsFor(useful) > limit && !fillsTheCores()))) {
+        if (trial == null && (proven || (slotsFor(useful) > limit && !flood.awaitsTrial()))) {
             limit = slotsFor(useful);
         }
     }
@@ -139,7 +141,7 @@ final class Tuner {
         if (!slowed && trial == null) {
             flood.noteFast(done);
         }
-        slowed |= flood.isSuspect() && fillsTheCores();
+        slowed |= flood.awaitsTrial();
 
         Trial current = trial;
         if (current != null) {
@@ -211,6 +213,7 @@ final class Tuner {
         boolean mayStillQueue =
                 muchFaster || current.slots() > Round.MUCH_FASTER * useful(before.running(), before.meanNanos());
         end(current, now);
+        flood.noteVerdict();
         recent.returnTo(before);
         proven = verdict == Verdict.BOTTLENECK || current.kind() == Kind.FEWER_STILL;
         if (verdict == Verdict.NO_DIFFERENCE) {
@@ -266,7 +269,7 @@ final class Tuner {
         double usualNanos = flood.usualNanos() > 0 ? Math.max(flood.usualNanos(), baselineNanos) : recent.nanos();
         return !recent.isEmpty()
                 && (isCutting()
-                        || fillsTheCores()
+                        || (!flood.isTried() && fillsTheCores())
                         || recent.nanos() > SLOWED * usualNanos
                         || log.isOverdue(HEADROOM * usualNanos, now));
     }
