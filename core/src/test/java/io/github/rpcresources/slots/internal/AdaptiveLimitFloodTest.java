@@ -345,13 +345,13 @@ class AdaptiveLimitFloodTest {
         for (int i = 0; i < 2; i++) {
             flood(6000, true);
 
-            low.perSecond(300);
+            low.perSecond(100);
             server.run(0.25);
             server.run(3);
 
             assertThat(low.successShare()).isOne();
             assertThat(low.latencyMillisAt(0.9)).isLessThan(15);
-            assertThat(server.limitAt(0.5)).isGreaterThan(7);
+            assertThat(server.pool().snapshot().limitReason()).contains("refuses nothing");
         }
     }
 

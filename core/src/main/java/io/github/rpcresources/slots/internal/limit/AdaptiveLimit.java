@@ -19,9 +19,6 @@ import java.util.function.Supplier;
 public final class AdaptiveLimit {
     private static final Logger LOGGER = System.getLogger(SlotPool.class.getName());
 
-    /** On a host that others keep busy, a call that only computes may take this many times its CPU even when it runs alone. */
-    private static final int STARVED_SLOWDOWN = 6;
-
     /** A longer max wait is for the pool's queue, where priorities hold, and not for the queue at a bottleneck. */
     private static final long MAX_SPARE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -104,7 +101,7 @@ public final class AdaptiveLimit {
     public String reason() {
         for (Allowance method : watched) {
             if (method.mayRefuse()) {
-                return seemsToCompute(method.tuner())
+                return method.tuner().seemsToCompute()
                         ? "The CPU is the bottleneck: more calls at once would only slow each other down."
                         : "Something that calls wait for is the bottleneck: those of " + method.method()
                                 + " take longer when more run at once.";
@@ -113,12 +110,6 @@ public final class AdaptiveLimit {
         return isCutting()
                 ? "Calls may be slowing each other down. Fewer run at once to test that, and none is refused."
                 : "No bottleneck is known, so the limit rises as needed and refuses nothing.";
-    }
-
-    /** It reads without the lock, and so may be a moment out of date. */
-    private boolean seemsToCompute(Tuner method) {
-        double cpuNanos = method.recent().cpuNanos();
-        return cpuNanos > 0 ? STARVED_SLOWDOWN * cpuNanos >= method.baselineNanos() : cores.isSaturated();
     }
 
     /** Returns the calls that run in slowed methods, and are not critical. */

@@ -129,6 +129,11 @@ public final class Allowance {
         watch();
     }
 
+    /** Returns whether it has been full lately, or is on trial. */
+    boolean isWatched() {
+        return watched;
+    }
+
     void watch() {
         if (!watched) {
             pool.watch(this);

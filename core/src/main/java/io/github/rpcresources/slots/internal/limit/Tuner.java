@@ -40,6 +40,9 @@ final class Tuner {
     /** A limit is tried again at once if the calls served fall below this share of those at the last trial. */
     private static final double LOST_THROUGHPUT = 0.6;
 
+    /** Beside other busy threads, a call that only computes may take this many times its CPU even if it runs alone. */
+    private static final int STARVED_SLOWDOWN = 6;
+
     private final AdaptiveLimit pool;
     private final Allowance allowance;
     private final RunLog log;
@@ -108,6 +111,7 @@ final class Tuner {
             roundSinceNanos = now;
             calm = !full && trial == null;
         }
+        lookForFlood(now);
         follow(now);
         return calm ? done : null;
     }
@@ -119,7 +123,8 @@ final class Tuner {
     /** Keeps the limit up with the latest calls. Only at a proven bottleneck does it also follow them down. */
     private void follow(long now) {
         losing &= now - refusedAtNanos < RETRIAL_NANOS;
-        toleranceNanos = losing || flood.isSuspect()
+        // Calls that queue for the CPU also delay the event loop, by which more important calls arrive.
+        toleranceNanos = losing || flood.isSuspect() || (computes && guarding)
                 ? 0
                 : Math.min(OWN_TOLERANCE * recent.spareNanos(), othersToleranceNanos(now));
         double useful = useful(recent.running(), recent.nanos());
@@ -155,7 +160,7 @@ final class Tuner {
         if (!full && trial == null) {
             relax(done, now);
         }
-        if (computes != done.cpuNanos() >= baselineNanos / 2) {
+        if (computes != (computes ? STARVED_SLOWDOWN : 2) * done.cpuNanos() >= baselineNanos) {
             computes = !computes;
             pool.cores.include(allowance, computes);
         }
@@ -251,12 +256,8 @@ final class Tuner {
             adopt(Math.max(baselineNanos, recent.nanos()));
             explain("gives up its trial", current.before());
         }
-        guarding = pool.stakes.anyWaitsAbove(lowestPriority, now);
         flood.countHeldBack(heldBack, now);
-        if (flood.isSurge() && guarding && !flood.isSuspect() && isSlowingDown(now)) {
-            flood.suspect(allowance.running());
-            explain("suspects a flood", allowance.running() + " calls run");
-        }
+        lookForFlood(now);
         if (eased && trial == null) {
             proven = false;
             flood.reset();
@@ -265,13 +266,21 @@ final class Tuner {
         return true;
     }
 
+    private void lookForFlood(long now) {
+        guarding = pool.stakes.anyWaitsAbove(lowestPriority, now);
+        if (!guarding || flood.isSuspect() || recent.isEmpty() || !allowance.isWatched()) {
+            return;
+        }
+        // A flood of the CPU may starve the event loop, and so never be seen as a surge.
+        if ((!flood.isTried() && fillsTheCores()) || (flood.isSurge() && isSlowingDown(now))) {
+            flood.suspect(allowance.running());
+            explain("suspects a flood", allowance.running() + " calls run");
+        }
+    }
+
     private boolean isSlowingDown(long now) {
         double usualNanos = flood.usualNanos() > 0 ? Math.max(flood.usualNanos(), baselineNanos) : recent.nanos();
-        return !recent.isEmpty()
-                && (isCutting()
-                        || (!flood.isTried() && fillsTheCores())
-                        || recent.nanos() > SLOWED * usualNanos
-                        || log.isOverdue(HEADROOM * usualNanos, now));
+        return isCutting() || recent.nanos() > SLOWED * usualNanos || log.isOverdue(HEADROOM * usualNanos, now);
     }
 
     private void adopt(double nanos) {
@@ -344,8 +353,9 @@ final class Tuner {
         return guarding;
     }
 
-    double baselineNanos() {
-        return baselineNanos;
+    /** It may be read without the lock, and is then a moment out of date. */
+    boolean seemsToCompute() {
+        return recent.cpuNanos() > 0 ? STARVED_SLOWDOWN * recent.cpuNanos() >= baselineNanos : pool.cores.isSaturated();
     }
 
     RecentCalls recent() {
