@@ -50,7 +50,7 @@ final class CoreLimit {
         double used = 0;
         double toleratedSlowdown = Double.POSITIVE_INFINITY;
         for (Allowance method : computing) {
-            if (method.running() > 0) {
+            if (method.running() > 0 || method.isWatched()) {
                 RecentCalls recent = method.tuner().recent();
                 used += recent.coresOf(Math.min(method.running(), 2 * recent.running()));
                 toleratedSlowdown = Math.min(toleratedSlowdown, method.tuner().toleratedSlowdown());

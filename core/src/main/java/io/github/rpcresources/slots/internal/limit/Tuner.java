@@ -78,7 +78,7 @@ final class Tuner {
     /** Notes a call that starts before any has ended. It may be long before one does. */
     void noteFirst(Run run) {
         lowestPriority = run.priority.compareTo(lowestPriority) > 0 ? run.priority : lowestPriority;
-        pool.stakes.note(run.priority, spareOf(run), true, run.startNanos);
+        pool.stakes.noteCall(run.priority, spareOf(run), run.startNanos);
     }
 
     void noteRefusal(long now) {
@@ -95,7 +95,11 @@ final class Tuner {
     @Nullable
     Round learn(Run run, long roomyNanos, long now) {
         recent.add(run, spareOf(run));
-        pool.stakes.note(run.priority, spareOf(run), run.nanos >= MIN_BASELINE_NANOS, now);
+        pool.stakes.noteCall(run.priority, spareOf(run), now);
+        pool.stakes.noteEnd(
+                run.priority,
+                run.nanos >= MIN_BASELINE_NANOS,
+                baselineNanos > 0 && run.nanos > HEADROOM * baselineNanos);
         Trial current = trial;
         for (Run next = log.poll(run); next != null; next = log.poll(run)) {
             if (current == null || current.counts(next)) {
@@ -157,8 +161,11 @@ final class Tuner {
         }
         wasSlowed = slowed;
 
-        if (!full && trial == null) {
-            relax(done, now);
+        if (!full) {
+            flood.noteCalm(done, now - roundSinceNanos);
+            if (trial == null && !proven && !done.isSlowerThan(tooSlowNanos())) {
+                limit = slotsFor(useful(done.running(), done.meanNanos()));
+            }
         }
         if (computes != (computes ? STARVED_SLOWDOWN : 2) * done.cpuNanos() >= baselineNanos) {
             computes = !computes;
@@ -167,28 +174,18 @@ final class Tuner {
     }
 
     private void considerTrial(Round done, boolean full, long now) {
-        boolean endangersOthers = pool.stakes.anyWaitsAbove(lowestPriority, now)
-                && done.meanNanos() - baselineNanos > othersToleranceNanos(now) / 2;
         int slots = slotsFor(useful(done.running(), done.meanNanos()));
         if (proven) {
-            boolean due = now - nextCutNanos >= 0 && (losing || endangersOthers);
+            boolean due = now - nextCutNanos >= 0 && (losing || guarding);
             if (full && (due || done.rate() < LOST_THROUGHPUT * triedRate)) {
                 begin(Kind.FEWER, done, now);
             }
-        } else if (endangersOthers || flood.isSuspect()) {
+        } else if (pool.stakes.anySlowedAbove(lowestPriority, now) || flood.isSuspect()) {
             if (full || done.running() > slots) {
                 begin(Kind.FEWER, done, now);
             }
         } else if (full && 2 * done.running() >= Allowance.MARGIN) {
             begin(Kind.MORE, done, now);
-        }
-    }
-
-    /** Learns from a round in which nothing was held back. */
-    private void relax(Round done, long now) {
-        flood.noteCalm(done, now - roundSinceNanos);
-        if (!proven && !done.isSlowerThan(tooSlowNanos())) {
-            limit = slotsFor(useful(done.running(), done.meanNanos()));
         }
     }
 
