@@ -98,12 +98,16 @@ class CallTracerThreadWaitTest {
 
     @Test
     void aCallWhoseRequestHasNotComeWaitsForNoThread() {
-        rpc.serve(Rpc.UNARY, Rpc.answering(() -> {}));
+        var started = new CountDownLatch(1);
+        rpc.serve(Rpc.UNARY, (call, headers) -> {
+            started.countDown();
+            return Rpc.answering(() -> {}).startCall(call, headers);
+        });
         start();
         Exchange slow = rpc.open(Rpc.UNARY).reading();
-        rpc.roundTrip();
-        eventually(() -> assertThat(rpc.figures(Rpc.UNARY).inFlight()).isOne());
-        assertThat(rpc.pool().waitingForThread()).isZero();
+        rpc.roundTrip(); // The client sends a unary call's headers only when it next flushes.
+        Work.waitFor(started);
+        awaitWaitingForThread(0);
 
         takeEveryThread();
         slow.send(Rpc.numbered(0)).halfClose();

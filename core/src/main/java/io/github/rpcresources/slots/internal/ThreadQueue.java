@@ -89,10 +89,13 @@ public final class ThreadQueue {
 
     /**
      * Returns whether all the calls that it found, one after another, would have taken less time than it waited. The threads are
-     * then taken by other work, and it would only have to wait for that again.
+     * then taken by other work, and it would only have to wait for that again. That says nothing if there may be just one thread.
      */
-    private static boolean wasForOtherWork(ThreadWait wait) {
-        return wait.runNanos > 0 && wait.foundDepth > 0 && wait.runNanos < wait.nanos / wait.foundDepth;
+    private boolean wasForOtherWork(ThreadWait wait) {
+        return wait.runNanos > 0
+                && wait.foundDepth > 0
+                && wait.runNanos < wait.nanos / wait.foundDepth
+                && pool.inUse() > FIRST_SIZE;
     }
 
     /**

@@ -103,6 +103,9 @@ class ThreadQueueTest {
         handlerNanos = MILLISECONDS.toNanos(2);
 
         foundDepth = 100;
+        assertThat(arriveAfter(300, NORMAL).outcome).as("behind one thread").isEqualTo(Ticket.Outcome.QUEUED);
+        test.arrive(NORMAL);
+        test.arrive(NORMAL);
         assertThat(arriveAfter(300, NORMAL).outcome).isEqualTo(Ticket.Outcome.GRANTED);
         foundDepth = 200;
         assertThat(arriveAfter(300, NORMAL).outcome).isEqualTo(Ticket.Outcome.QUEUED);
