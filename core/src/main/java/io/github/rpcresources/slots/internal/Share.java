@@ -15,6 +15,8 @@ final class Share {
 
     private static final double OWED = 0.5;
 
+    private static final double BEHIND_THE_HEAVIEST = 0.75;
+
     /** The usual run time is an average over about this many calls. */
     private static final int MEMORY = 4;
 
@@ -62,9 +64,13 @@ final class Share {
         return isCharged() && usage() + weighted(table.usualCostNanos()) < OWED * table.servedUsage();
     }
 
-    /** Returns whether the caller has had somewhat less than those who are getting the slots. */
+    /**
+     * Returns whether the caller has had somewhat less than those who are getting the slots. If it gets most of them itself,
+     * only the heaviest shows that.
+     */
     boolean isBehind() {
-        return isCharged() && usage() < BEHIND * table.servedUsage();
+        return isCharged()
+                && usage() < Math.max(BEHIND * table.servedUsage(), BEHIND_THE_HEAVIEST * table.heaviestUsage());
     }
 
     /** A call has been granted a slot, and is expected to cost this much. */

@@ -22,6 +22,7 @@ final class ShareTable {
     private final Map<CallerAccount, Share> shares = new HashMap<>();
     private final IndexedHeap<Share> waiting = new IndexedHeap<>(Share.LIGHTEST_FIRST);
     private final Share uncharged = new Share(this, null);
+    private Share heaviest = uncharged;
     private double floor;
     private double servedUsage;
     private double usualCostNanos;
@@ -46,6 +47,11 @@ final class ShareTable {
         return servedUsage;
     }
 
+    /** Returns the most that a caller has used, of those that have been served lately and still want slots. */
+    double heaviestUsage() {
+        return heaviest.isIdle() ? 0 : heaviest.usage();
+    }
+
     double usualCostNanos() {
         return usualCostNanos;
     }
@@ -57,6 +63,9 @@ final class ShareTable {
     /** Call it as this share gets a slot. */
     void raiseFloor(Share granted, double creditNanos) {
         largestWeight = Math.max(largestWeight, granted.weight());
+        if (granted.usage() >= heaviestUsage()) {
+            heaviest = granted;
+        }
         Share lightest = waiting.isEmpty() || granted.isLighterThan(waiting.first()) ? granted : waiting.first();
         floor += Math.max(0, lightest.usage() - creditNanos / largestWeight);
     }

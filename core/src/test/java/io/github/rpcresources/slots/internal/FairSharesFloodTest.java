@@ -118,6 +118,7 @@ class FairSharesFloodTest {
         "2, 1, 1, 0, true",
         "4, 1, 3, 5, false",
         "4, 3, 1, 5, false",
+        "6, 3, 1, 10, false",
         "adaptive, 1, 1, 0, false",
         "adaptive, 1, 1, 10, true",
         "adaptive, 1, 3, 10, false",

@@ -40,6 +40,10 @@ final class Stakes {
         }
     }
 
+    boolean isSharedFairly() {
+        return sharedFairly;
+    }
+
     void setSharedFairly(boolean value) {
         sharedFairly = value;
     }

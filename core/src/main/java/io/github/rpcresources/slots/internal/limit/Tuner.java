@@ -61,6 +61,13 @@ final class Tuner {
     private boolean wasSlowed;
     private Priority lowestPriority = Priority.CRITICAL;
     private double baselineNanos;
+
+    /**
+     * Whether the baseline has been seen only while the CPU was saturated, and so may be mostly a wait for a core. It counts only
+     * with fair shares, which hold across methods just under the {@link CoreLimit}. A wrong guess costs some throughput.
+     */
+    private boolean baselineIsStarved;
+
     private double toleranceNanos;
     private boolean losing;
     private long refusedAtNanos;
@@ -167,7 +174,8 @@ final class Tuner {
                 limit = slotsFor(useful(done.running(), done.meanNanos()));
             }
         }
-        if (computes != (computes ? STARVED_SLOWDOWN : 2) * done.cpuNanos() >= baselineNanos) {
+        baselineIsStarved &= slowed || pool.cores.isSaturated();
+        if (computes != (computes || baselineIsStarved ? STARVED_SLOWDOWN : 2) * done.cpuNanos() >= baselineNanos) {
             computes = !computes;
             pool.cores.include(allowance, computes);
         }
@@ -282,6 +290,7 @@ final class Tuner {
 
     private void adopt(double nanos) {
         baselineNanos = Math.max((double) MIN_BASELINE_NANOS, nanos);
+        baselineIsStarved = pool.cores.isSaturated() && pool.stakes.isSharedFairly();
     }
 
     /** Returns the slots that would serve as many calls, if none of them queued. */
