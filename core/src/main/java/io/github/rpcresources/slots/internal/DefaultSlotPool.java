@@ -45,6 +45,9 @@ public final class DefaultSlotPool implements SlotPool {
      */
     private volatile boolean limited;
 
+    /** The highest priority that any ticket has had. A lost race is made good by the next such ticket. */
+    private volatile Priority highestPriority = Priority.BACKGROUND;
+
     DefaultSlotPool(
             String name,
             PoolSettings settings,
@@ -250,6 +253,17 @@ public final class DefaultSlotPool implements SlotPool {
         if (anyWaiting && (workload.methodLimit() != null || hasRoomForSomeWaiter())) {
             controller.serve();
         }
+    }
+
+    void notePriority(Priority priority) {
+        if (priority.compareTo(highestPriority) < 0) {
+            highestPriority = priority;
+        }
+    }
+
+    /** Returns whether some calls of this pool should go ahead of those with this priority. */
+    boolean mayHaveBetterClaimThan(Priority priority) {
+        return highestPriority.compareTo(priority) < 0 || settings().fairShare();
     }
 
     long now() {

@@ -26,6 +26,9 @@ public final class ThreadQueue {
     /** A wait for a thread that shows a queue, and not just a slow wake-up. */
     public static final long LONG_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
+    /** However long the max wait, health checks must not wait behind a longer queue than this. */
+    private static final long LATE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     /** Queueing costs some tens of microseconds, so a quicker call keeps its thread unless it has waited longer in proportion. */
     private static final long CHEAP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
@@ -76,11 +79,18 @@ public final class ThreadQueue {
 
     /** Returns whether the ticket may have to give up its thread. If not, that has taken no lock to find out. */
     boolean concerns(Ticket ticket, ThreadWait wait) {
-        return (full || wait.nanos >= LONG_WAIT_NANOS)
+        return (full || (wait.nanos >= LONG_WAIT_NANOS && isHarmful(ticket, wait)))
                 && ticket.queuePriority() != Priority.CRITICAL
                 && !isCheap(
                         wait.runNanos > 0 ? wait.runNanos : ticket.workload().quickRunNanos(), wait.nanos)
                 && !wasForOtherWork(wait);
+    }
+
+    /** Among equals, the executor's own order is as good as any until it makes them late. */
+    private boolean isHarmful(Ticket ticket, ThreadWait wait) {
+        return pool.mayHaveBetterClaimThan(ticket.queuePriority())
+                || wait.nanos >= Math.min(pool.settings().maxWaitNanos(), LATE_NANOS)
+                || ticket.deadlineInNanos() <= ticket.workload().quickRunNanos();
     }
 
     private static boolean isCheap(long runNanos, long waitNanos) {

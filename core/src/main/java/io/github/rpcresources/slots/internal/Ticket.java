@@ -195,6 +195,7 @@ public abstract class Ticket {
             throw new IllegalStateException("A ticket can arrive only once");
         }
         pool = entered;
+        entered.notePriority(priority);
         caps = workload.capsUnder(entered.settings());
     }
 

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,6 +31,12 @@ class ThreadQueueTest {
     private void use(PoolSettings.Builder options) {
         test = new TestPool(options);
         queue = test.pool.threadQueue();
+        meetACriticalCall();
+    }
+
+    @BeforeEach
+    void meetACriticalCall() {
+        test.pool.notePriority(Priority.CRITICAL);
     }
 
     @CanIgnoreReturnValue
@@ -61,6 +68,15 @@ class ThreadQueueTest {
         assertThat(arriveAfter(19, NORMAL).outcome).isEqualTo(Ticket.Outcome.GRANTED);
         assertThat(test.pool.snapshot().depth().max()).isEqualTo(7);
         assertThat(test.pool.snapshot().waitMicros().max()).isGreaterThan(18_000);
+    }
+
+    @Test
+    void amongEqualsACallKeepsItsThreadUnlessItIsLate() {
+        test = TestPool.withLimit(1000);
+        queue = test.pool.threadQueue();
+
+        assertThat(arriveAfter(999, NORMAL).outcome).isEqualTo(Ticket.Outcome.GRANTED);
+        assertThat(arriveAfter(1000, NORMAL).outcome).isEqualTo(Ticket.Outcome.QUEUED);
     }
 
     @Test
