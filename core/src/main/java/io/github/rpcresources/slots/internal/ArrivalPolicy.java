@@ -44,14 +44,13 @@ final class ArrivalPolicy {
         if (ticket.deadlineInNanos() == 0) {
             return refuseAtOnce(ticket, RefusalReason.DEADLINE);
         }
-        if (willWait && ticket.givesUpThread(!dispatcher.isClosed() && queue.hasRoomFor(ticket, queue.capacity()))) {
+        if (willWait && ticket.givesUpThread(canWait(ticket))) {
             RefusalReason reason = makeRoom(ticket, regime, now, decided);
             return reason != null ? refuseAtOnce(ticket, reason) : enqueue(ticket, now);
         }
-        Waiter next = queue.next(now);
         if (allowed
                 && !ticket.mustLeaveLastSlot()
-                && (next == null || next.ticket().lacksThread())
+                && queue.next(now) == null
                 && occupancy.takePastWaiters(methodLimit, regime.slots())) {
             return grantAtOnce(ticket, now);
         }
@@ -106,11 +105,15 @@ final class ArrivalPolicy {
         return false;
     }
 
-    private boolean canWaitUnharmed(Ticket ticket, PoolRegime regime) {
+    private boolean canWait(Ticket ticket) {
         return !dispatcher.isClosed()
-                && ticket.patienceNanos() > 0
                 && ticket.deadlineInNanos() > ticket.workload().quickRunNanos()
-                && queue.hasRoomFor(ticket, queue.capacity())
+                && queue.hasRoomFor(ticket, queue.capacity());
+    }
+
+    private boolean canWaitUnharmed(Ticket ticket, PoolRegime regime) {
+        return canWait(ticket)
+                && ticket.patienceNanos() > 0
                 && !queue.shedsArrivalTo(queue.lineOf(ticket), ticket.share(), regime.slots());
     }
 

@@ -68,6 +68,7 @@ public abstract class Ticket {
     private @Nullable DefaultSlotPool pool;
     private @Nullable Caps caps;
     private @Nullable Generation generation;
+    private @Nullable Generation generationOnCores;
     private @Nullable Run run;
     private @Nullable Share share;
     private @Nullable Waiter waiter;
@@ -243,6 +244,7 @@ public abstract class Ticket {
         Allowance allowance = caps().allowance();
         if (allowance != null) {
             generation = allowance.add(priority);
+            generationOnCores = allowance.addToCores(priority);
             run = timeIt ? allowance.time(priority, deadlineInNanos, now) : null;
         }
     }
@@ -251,6 +253,9 @@ public abstract class Ticket {
         Allowance allowance = caps().allowance();
         if (generation != null) {
             generation.remove(priority);
+        }
+        if (generationOnCores != null) {
+            generationOnCores.remove(priority);
         }
         if (ran && timed) {
             long now = owner.now();
@@ -370,7 +375,13 @@ public abstract class Ticket {
      */
     final long patienceNanos() {
         long forEvidence = requireNonNull(caps().allowance()).patienceNanos(deadlineInNanos, workload.quickRunNanos());
-        return Math.max(forEvidence, threadWait.gaveUpThread ? deadlineInNanos / 2 : 0);
+        return Math.max(
+                forEvidence,
+                threadWait.gaveUpThread
+                        ? Math.min(
+                                deadlineInNanos / 2,
+                                requireNonNull(pool).settings().maxWaitNanos())
+                        : 0);
     }
 
     final long deadlineInNanos() {

@@ -99,12 +99,12 @@ final class TurnQueue {
                 new Kind(turn.caps(), turn.mayBeLentASlot()), kind -> new Partition(kind, now));
         shares.enrol(turn, now);
         shares.noteWait(turn, now);
+        turn.caps().countIfHeldBack(turn.queuePriority(), now);
         FairLine<Place> known = partition.lines.get(turn.queuePriority());
         FairLine<Place> line = known != null ? known : new FairLine<>();
         line.add(new Place(turn, partition, joined++, now));
         partition.lines.put(turn.queuePriority(), line);
         occupancy.addWaiter();
-        turn.caps().countIfHeldBack(turn.queuePriority(), now);
     }
 
     /** Gives a turn that has not joined a free slot that no other turn can use. */

@@ -124,6 +124,7 @@ final class WaitQueue {
 
     private static boolean canBeServed(WaitLine line, @Nullable WaitLine claimant, long now) {
         return !line.isEmpty()
+                && !line.next(now).ticket().lacksThread()
                 && !line.next(now).ticket().mustLeaveLastSlot()
                 && line.caps()
                         .haveRoom(

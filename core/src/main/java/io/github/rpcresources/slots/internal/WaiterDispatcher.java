@@ -58,7 +58,7 @@ final class WaiterDispatcher {
             if (turns.grantAheadOf(waiter, regime, now, decided)) {
                 continue;
             }
-            if (waiter == null || waiter.ticket().lacksThread()) {
+            if (waiter == null) {
                 return;
             }
             if (occupancy.takeForWaiter(waiter.line().methodLimit(), regime.slots())) {

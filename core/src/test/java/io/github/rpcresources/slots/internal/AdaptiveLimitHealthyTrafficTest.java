@@ -82,6 +82,28 @@ class AdaptiveLimitHealthyTrafficTest {
         assertThat(normal.latencyMillisAt(0.99)).isLessThan(2);
     }
 
+    @ParameterizedTest
+    @CsvSource({"500, 100", "2000, 100", "30000, 40"})
+    void surgeOfCallsThatHaveBecomeSlowIsServedBesideCriticalOnesThatItDoesNotSlow(double millis, double perSecond) {
+        var critical = server.method(CRITICAL).sleep(5).deadline(250).perSecond(10);
+        var calls = server.method(NORMAL).sleep(20).perSecond(10);
+        server.run(3);
+
+        calls.sleep(millis).perSecond(perSecond);
+
+        assertAllAreServed(60, critical, calls);
+    }
+
+    @Test
+    void coresBeyondThoseThatWereStatedAreUsed() {
+        server = new SimulatedServer(PoolSettings.builder().adaptiveLimit(), 64);
+        server.stateCores(2);
+        var critical = server.method(CRITICAL).cpu(2).deadline(250).perSecond(10);
+        var calls = server.method(NORMAL).cpu(10).perSecond(1000);
+
+        assertAllAreServed(10, critical, calls);
+    }
+
     @Test
     void pollsThatRunIntoTheirDeadlinesAreNotRefused() {
         var polls = server.method(NORMAL)

@@ -10,13 +10,13 @@ import java.util.function.ToIntFunction;
 /** What the adaptive limit promises, as checks of a {@link Scenario} against the same on a server with no limit. */
 enum Invariant {
     /** It serves as many calls in time as stock, less 2%: in total, and of each method that shares nothing. */
-    NO_WORSE_THAN_STOCK(0.006),
+    NO_WORSE_THAN_STOCK(0.005),
 
     /** It refuses nothing where stock serves every call in time. */
-    STABLE_QUEUE_IS_NOT_SHED(0.003),
+    STABLE_QUEUE_IS_NOT_SHED(0.001),
 
     /** It serves 99% of critical calls that share the bottleneck, and would use a tenth of it. */
-    CRITICAL_CALLS_ARE_SERVED(0.025),
+    CRITICAL_CALLS_ARE_SERVED(0.03),
 
     /** Some seconds after any event, it refuses nothing that it had no need to refuse before. */
     UNLEARNS(0.008);

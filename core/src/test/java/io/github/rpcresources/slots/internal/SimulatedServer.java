@@ -83,6 +83,11 @@ final class SimulatedServer {
         cpu.setBusyThreads(own, foreign);
     }
 
+    /** Tells the pool that it has this many cores, whatever it really has. */
+    void stateCores(int cores) {
+        test.clocks.setAvailableCores(cores);
+    }
+
     void setExecutorSize(int size) {
         threads.resize(size);
     }

@@ -71,6 +71,20 @@ class ThreadQueueTest {
     }
 
     @Test
+    void aCallThatLacksAThreadHoldsUpNoneThatHasOne() {
+        fillABatch();
+        TestTicket withoutThread = arriveAfter(0, NORMAL);
+        Workload capped = test.pool.workload("capped", test.pool.methodLimit(1));
+        TestTicket running = test.arrive(capped, NORMAL);
+        TestTicket waiting = test.arrive(capped, NORMAL);
+
+        running.finish(-1);
+
+        assertThat(waiting.started()).isTrue();
+        assertThat(withoutThread.started()).isFalse();
+    }
+
+    @Test
     void amongEqualsACallKeepsItsThreadUnlessItIsLate() {
         test = TestPool.withLimit(1000);
         queue = test.pool.threadQueue();

@@ -33,6 +33,8 @@ public final class AdaptiveLimit {
     private final Clocks clocks;
     private volatile boolean inForce;
     private volatile boolean enforced;
+    private volatile int cuts;
+    private volatile int second;
     private volatile long maxSpareNanos;
 
     public AdaptiveLimit(String poolName, Clocks clocks) {
@@ -58,6 +60,7 @@ public final class AdaptiveLimit {
     public void onTime(long now) {
         if (inForce && lock.tryLock()) {
             try {
+                second = (int) TimeUnit.NANOSECONDS.toSeconds(now);
                 cores.update(now);
                 watched.forEach(method -> method.onTime(now));
             } finally {
@@ -123,12 +126,17 @@ public final class AdaptiveLimit {
 
     /** Returns whether some method tries fewer calls at once. Other slowed methods must not take up what it leaves. */
     boolean isCutting() {
-        for (Allowance method : watched) {
-            if (method.tuner().isCutting()) {
-                return true;
-            }
-        }
-        return false;
+        return cuts > 0;
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // It is written under the lock.
+    void countCuts(int change) {
+        cuts += change;
+    }
+
+    /** Returns a number that changes about once a second, and costs no reading of the clock. */
+    int second() {
+        return second;
     }
 
     boolean isInForce() {

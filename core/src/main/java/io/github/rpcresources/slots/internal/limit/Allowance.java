@@ -47,6 +47,9 @@ public final class Allowance {
     /** Races may lose a count, which only times a call sooner or later. */
     private int untimedCallsLeft;
 
+    /** A rest ends with its second, or a method that has gone quiet would not be heard of for hours. */
+    private int restedInSecond;
+
     // These are guarded by the pool's lock.
     private int heldBackSeen;
     private int untimedCalls;
@@ -136,19 +139,24 @@ public final class Allowance {
 
     void watch() {
         if (!watched) {
-            pool.watch(this);
             watched = true;
+            pool.watch(this);
         }
     }
 
     /** Returns whether the next call to start should be timed. */
     public boolean wantsTiming() {
-        return --untimedCallsLeft < 0 || running.all() + 1 >= tuner.limit();
+        return --untimedCallsLeft < 0 || restedInSecond != pool.second() || running.all() + 1 >= tuner.limit();
     }
 
     /** Counts a call that starts, until it is removed from the generation returned. */
     public Generation add(Priority priority) {
         return running.add(priority);
+    }
+
+    /** Like {@link #add}, for the count of all calls that compute. Returns null if this method's do not. */
+    public @Nullable Generation addToCores(Priority priority) {
+        return tuner.computes() ? pool.cores.running.add(priority) : null;
     }
 
     /** Times a call that has just been added. Returns null if the heap is full. */
@@ -189,6 +197,8 @@ public final class Allowance {
                     rest(calm, now);
                 }
                 running.age(tuner.recent().nanos(), now);
+            } catch (OutOfMemoryError e) {
+                // The thread is some call's, and the next to end will make up for this.
             } finally {
                 pool.lock.unlock();
             }
@@ -200,6 +210,7 @@ public final class Allowance {
                 (double) (untimedCalls + calm.calls()) * REST_NANOS / (double) Math.max(1, now - restedAtNanos);
         untimedCalls = (int) Math.max(0, Math.min(MAX_UNTIMED_CALLS, callsPerRest - calm.calls()));
         untimedCallsLeft = untimedCalls;
+        restedInSecond = pool.second();
         restedAtNanos = now;
     }
 

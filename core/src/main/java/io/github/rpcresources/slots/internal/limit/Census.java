@@ -4,7 +4,7 @@ import io.github.rpcresources.policy.Priority;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Counts one method's running calls, but forgets those that have run for very long. Calls that hang would otherwise use up
+ * Counts running calls, such as one method's, but forgets those that have run for very long. Calls that hang would otherwise use up
  * any limit, and keep out the healthy ones for good.
  *
  * <p>A call is counted in the {@link Generation} in which it started, and only the last two are added up. Any thread may count.

@@ -22,6 +22,11 @@ final class CoreLimit {
     /** With less of the cores than this, the calls are not why the CPU is saturated, and may well be waiting. */
     private static final double OWN_SHARE = 0.25;
 
+    /** A process that uses this many times its cores has more than were stated, and nobody knows how many. */
+    private static final double EXCEEDED = 1.5;
+
+    final Census running;
+
     private final Clocks clocks;
     private final CopyOnWriteArrayList<Allowance> computing = new CopyOnWriteArrayList<>();
     private long spanStartNanos;
@@ -33,6 +38,7 @@ final class CoreLimit {
 
     CoreLimit(Clocks clocks) {
         this.clocks = clocks;
+        this.running = new Census(clocks.nanoTime());
         this.spanStartNanos = clocks.nanoTime() - SPAN_NANOS;
     }
 
@@ -42,20 +48,24 @@ final class CoreLimit {
         }
         long cpuNanos = clocks.processCpuNanos();
         cores = clocks.availableCores();
-        saturated = cpuAtStartNanos >= 0
-                && (double) (cpuNanos - cpuAtStartNanos) >= SATURATED * cores * (double) (now - spanStartNanos);
+        double busyCores =
+                cpuAtStartNanos < 0 ? 0 : (double) (cpuNanos - cpuAtStartNanos) / (double) (now - spanStartNanos);
+        saturated = busyCores >= SATURATED * cores && busyCores < EXCEEDED * cores;
         spanStartNanos = now;
         cpuAtStartNanos = cpuNanos;
 
         double used = 0;
+        double longestNanos = 0;
         double toleratedSlowdown = Double.POSITIVE_INFINITY;
         for (Allowance method : computing) {
             if (method.running() > 0 || method.isWatched()) {
                 RecentCalls recent = method.tuner().recent();
                 used += recent.coresOf(Math.min(method.running(), 2 * recent.running()));
+                longestNanos = Math.max(longestNanos, recent.nanos());
                 toleratedSlowdown = Math.min(toleratedSlowdown, method.tuner().toleratedSlowdown());
             }
         }
+        running.age(longestNanos, now);
         if (saturated && used >= OWN_SHARE * cores) {
             double wanted = Math.ceil(Math.max(1, cores) * Math.max(SLOTS_PER_CORE, toleratedSlowdown));
             slots = (int) Math.max(wanted, on ? 0.8 * slots : 0);
@@ -78,8 +88,8 @@ final class CoreLimit {
     }
 
     /** Returns whether one method's calls, by their own accounts, are more than the cores have use for, and use half of them. */
-    boolean isFilledBy(double running, double usedCores) {
-        return running > SLOTS_PER_CORE * Math.max(1, cores) && 2 * usedCores >= cores;
+    boolean isFilledBy(double calls, double usedCores) {
+        return calls > SLOTS_PER_CORE * Math.max(1, cores) && 2 * usedCores >= cores && usedCores < EXCEEDED * cores;
     }
 
     /** Returns whether the process uses all its cores, for whatever work. */
@@ -97,10 +107,6 @@ final class CoreLimit {
 
     /** Returns the slots that are free, or less than 0 by those that are held past the limit. */
     int room(boolean forCritical) {
-        int room = slots;
-        for (Allowance method : computing) {
-            room -= forCritical ? method.runningCritical() : method.running();
-        }
-        return room;
+        return slots - (forCritical ? running.critical() : running.all());
     }
 }

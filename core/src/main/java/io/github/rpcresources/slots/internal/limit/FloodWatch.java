@@ -4,22 +4,28 @@ import java.util.concurrent.TimeUnit;
 
 /**
  * Notices the onset of a flood on one method, sooner than a {@link Trial} can prove a bottleneck. A <em>surge</em> is more than
- * twice the usual traffic. It is <em>suspect</em> once its calls slow down while more important ones may be at risk.
+ * twice the usual traffic. It is <em>suspect</em> once its calls slow down while more important ones may be at risk, and is
+ * <em>cleared</em> if those turn out not to be.
  *
- * <p>Both last until the method is no longer full, since a cut that helps takes their signs away. They are written under the
+ * <p>All of that lasts until the method is no longer full, since a cut that helps takes the signs away. It is written under the
  * lock of the {@link AdaptiveLimit}, and read without it.
  */
 final class FloodWatch {
     private static final double SURGE = 2;
 
-    /** The usual rate is an average over about this long. */
+    /** The usual rate is an average over about this long. A suspicion lasts at least as long. */
     private static final long MEMORY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    /** How long a suspicion lasts if no important call bears it out or shows it to be wrong. */
+    private static final long DOUBT_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     private double usualRate;
     private double usualNanos;
     private double surplusCalls;
     private long lookedAtNanos;
-    private double suspectedAtRunning;
+    private long suspectedAtNanos;
+    private boolean borneOut;
+    private boolean cleared;
     private boolean tried;
     private volatile boolean surge;
     private volatile boolean suspect;
@@ -45,34 +51,43 @@ final class FloodWatch {
         }
     }
 
-    void suspect(double running) {
-        suspectedAtRunning = running;
+    void suspect(long now) {
+        suspectedAtNanos = now;
         suspect = true;
     }
 
-    /** Notes a round that was no slower than the baseline. With twice the calls at once, that clears the suspicion. */
-    void noteFast(Round round) {
-        if (usualNanos == 0) {
-            // The first round is the baseline, so it cannot have been slower.
-            suspectedAtRunning = Math.max(suspectedAtRunning, round.mostRunning());
-            usualNanos = round.meanNanos();
-        } else if (suspect && round.running() >= SURGE * suspectedAtRunning) {
-            usualNanos = round.meanNanos();
+    long suspectedAtNanos() {
+        return suspectedAtNanos;
+    }
+
+    /** Notes that more important calls are slowed. */
+    void bearOut() {
+        borneOut = suspect;
+        cleared = false;
+    }
+
+    /**
+     * Clears a suspicion that nothing has borne out in time.
+     *
+     * @param refuted whether a more important call has started since, and was not slowed
+     */
+    void review(boolean refuted, long now) {
+        if (!borneOut && now - suspectedAtNanos > (refuted ? MEMORY_NANOS : DOUBT_NANOS)) {
             suspect = false;
+            cleared = true;
         }
     }
 
-    void noteVerdict() {
+    /** Notes the end of a trial. What bore a suspicion out before then may only have been a slow downstream. */
+    void noteTrial() {
         tried = true;
-    }
-
-    /** Returns whether a trial has come to a verdict since the method became full. */
-    boolean isTried() {
-        return tried;
+        borneOut = false;
     }
 
     void reset() {
         surplusCalls = 0;
+        borneOut = false;
+        cleared = false;
         tried = false;
         surge = false;
         suspect = false;
@@ -82,11 +97,20 @@ final class FloodWatch {
         return surge;
     }
 
-    boolean awaitsTrial() {
-        return suspect && !tried;
-    }
-
     boolean isSuspect() {
         return suspect;
+    }
+
+    boolean isCleared() {
+        return cleared;
+    }
+
+    /** Returns whether a trial has ended since the method became full. */
+    boolean isTried() {
+        return tried;
+    }
+
+    boolean awaitsTrial() {
+        return suspect && !tried;
     }
 }

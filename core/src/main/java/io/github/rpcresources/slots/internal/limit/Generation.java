@@ -3,7 +3,7 @@ package io.github.rpcresources.slots.internal.limit;
 import io.github.rpcresources.policy.Priority;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The calls of one method that started at about the same time, and still run. See {@link Census}. */
+/** Calls that started at about the same time, and still run. See {@link Census}. */
 public final class Generation {
     /** All calls in the low half, and the critical ones in the high half. */
     private final AtomicLong counts = new AtomicLong();

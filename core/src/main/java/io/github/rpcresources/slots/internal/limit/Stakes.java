@@ -30,6 +30,8 @@ final class Stakes {
         double waitingShare = 1;
 
         double slowedShare;
+        long lastStartNanos;
+        boolean lastWasSlowed;
 
         Stake(Priority priority) {
             this.priority = priority;
@@ -63,8 +65,10 @@ final class Stakes {
      *
      * @param waited false if it was too quick to have waited for anything, as a health check is
      */
-    void noteEnd(Priority priority, boolean waited, boolean slowed) {
-        Stake stake = byPriority.computeIfAbsent(priority, Stake::new);
+    void noteEnd(Run run, boolean waited, boolean slowed) {
+        Stake stake = byPriority.computeIfAbsent(run.priority, Stake::new);
+        stake.lastStartNanos = run.startNanos;
+        stake.lastWasSlowed = slowed;
         stake.calls = Math.min(MEMORY_CALLS, stake.calls + 1);
         stake.waitingShare += ((waited ? 1 : 0) - stake.waitingShare) / stake.calls;
         stake.slowedShare += ((slowed ? 1 : 0) - stake.slowedShare) / stake.calls;
@@ -89,6 +93,15 @@ final class Stakes {
     /** Returns whether more important calls are mostly slowed, and so are likely to share one. */
     boolean anySlowedAbove(Priority priority, long now) {
         return anyAbove(priority, stake -> stake.slowedShare > 0.5, now);
+    }
+
+    /** Returns whether a more important call has started since then, and was not slowed. */
+    boolean anyUnharmedAbove(Priority priority, long sinceNanos, long now) {
+        return !sharedFairly
+                && anyAbove(
+                        priority,
+                        stake -> stake.calls > 0 && !stake.lastWasSlowed && stake.lastStartNanos - sinceNanos > 0,
+                        now);
     }
 
     private boolean anyAbove(Priority priority, Predicate<Stake> condition, long now) {

@@ -31,7 +31,7 @@ final class Tuner {
     /** Shorter times vary with the scheduler more than with any queue. */
     static final long MIN_BASELINE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
-    /** How long a refusal is remembered, and the least time from one cut to the next. */
+    /** How long a refusal is remembered, the least time between routine cuts, and how long a proof outlasts slow calls. */
     private static final long RETRIAL_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     /** Cuts that are only a routine check take one part in this many of the time at most. */
@@ -59,6 +59,7 @@ final class Tuner {
     private Round round = new Round();
     private long roundSinceNanos;
     private boolean wasSlowed;
+    private long slowedAtNanos;
     private Priority lowestPriority = Priority.CRITICAL;
     private double baselineNanos;
 
@@ -104,9 +105,7 @@ final class Tuner {
         recent.add(run, spareOf(run));
         pool.stakes.noteCall(run.priority, spareOf(run), now);
         pool.stakes.noteEnd(
-                run.priority,
-                run.nanos >= MIN_BASELINE_NANOS,
-                baselineNanos > 0 && run.nanos > HEADROOM * baselineNanos);
+                run, run.nanos >= MIN_BASELINE_NANOS, baselineNanos > 0 && run.nanos > HEADROOM * baselineNanos);
         Trial current = trial;
         for (Run next = log.poll(run); next != null; next = log.poll(run)) {
             if (current == null || current.counts(next)) {
@@ -131,7 +130,7 @@ final class Tuner {
         return pool.spareNanos(run.deadlineNanos, baselineNanos);
     }
 
-    /** Keeps the limit up with the latest calls. Only at a proven bottleneck does it also follow them down. */
+    /** Keeps the limit up with the latest calls. Only at a proven bottleneck does it also follow them down, and then not far without a trial. */
     private void follow(long now) {
         losing &= now - refusedAtNanos < RETRIAL_NANOS;
         // Calls that queue for the CPU also delay the event loop, by which more important calls arrive.
@@ -142,7 +141,7 @@ final class Tuner {
         boolean yields = proven || (baselineNanos > 0 && recent.nanos() > tooSlowNanos());
         knee = yields && !isHeldByCores() ? (int) Math.round(useful) + 1 : Integer.MAX_VALUE;
         if (trial == null && (proven || (slotsFor(useful) > limit && !flood.awaitsTrial()))) {
-            limit = slotsFor(useful);
+            limit = slotsFor(Math.max(useful, proven ? LOST_THROUGHPUT * triedRate * baselineNanos / 2 : 0));
         }
     }
 
@@ -154,9 +153,6 @@ final class Tuner {
         }
         lowestPriority = done.lowestPriority();
         boolean slowed = done.isSlowerThan(SLOWED * baselineNanos);
-        if (!slowed && trial == null) {
-            flood.noteFast(done);
-        }
         slowed |= flood.awaitsTrial();
 
         Trial current = trial;
@@ -167,6 +163,11 @@ final class Tuner {
             considerTrial(done, full, now);
         }
         wasSlowed = slowed;
+        if (slowed || trial != null) {
+            slowedAtNanos = now;
+        } else if (now - slowedAtNanos > RETRIAL_NANOS) {
+            proven = false;
+        }
 
         if (!full) {
             flood.noteCalm(done, now - roundSinceNanos);
@@ -207,6 +208,7 @@ final class Tuner {
                     : Math.max(useful(before.running(), before.meanNanos()) / 2, before.running() / 4);
             Trial next = new Trial(kind, before, (int) Math.max(1, slots), now);
             allowance.watch();
+            pool.countCuts(next.isCut() ? 1 : 0);
             trial = next;
             limit = next.slots();
             triedRate = before.rate();
@@ -223,7 +225,6 @@ final class Tuner {
         boolean mayStillQueue =
                 muchFaster || current.slots() > Round.MUCH_FASTER * useful(before.running(), before.meanNanos());
         end(current, now);
-        flood.noteVerdict();
         recent.returnTo(before);
         proven = verdict == Verdict.BOTTLENECK || current.kind() == Kind.FEWER_STILL;
         if (verdict == Verdict.NO_DIFFERENCE) {
@@ -238,6 +239,8 @@ final class Tuner {
 
     private void end(Trial current, long now) {
         trial = null;
+        flood.noteTrial();
+        pool.countCuts(current.isCut() ? -1 : 0);
         nextCutNanos =
                 now + (current.isCut() ? Math.max(RETRIAL_NANOS, TIME_PER_CUT * (now - current.startNanos())) : 0);
         limit = (int)
@@ -273,18 +276,27 @@ final class Tuner {
 
     private void lookForFlood(long now) {
         guarding = pool.stakes.anyWaitsAbove(lowestPriority, now);
-        if (!guarding || flood.isSuspect() || recent.isEmpty() || !allowance.isWatched()) {
+        if (!allowance.isWatched() || recent.isEmpty()) {
+            return;
+        }
+        if (pool.stakes.anySlowedAbove(lowestPriority, now)) {
+            flood.bearOut();
+        }
+        if (flood.isSuspect() && !proven && trial == null && !isHeldByCores()) {
+            flood.review(pool.stakes.anyUnharmedAbove(lowestPriority, flood.suspectedAtNanos(), now), now);
+        }
+        if (!guarding || flood.isSuspect() || flood.isCleared()) {
             return;
         }
         // A flood of the CPU may starve the event loop, and so never be seen as a surge.
         if ((!flood.isTried() && fillsTheCores()) || (flood.isSurge() && isSlowingDown(now))) {
-            flood.suspect(allowance.running());
+            flood.suspect(now);
             explain("suspects a flood", allowance.running() + " calls run");
         }
     }
 
     private boolean isSlowingDown(long now) {
-        double usualNanos = flood.usualNanos() > 0 ? Math.max(flood.usualNanos(), baselineNanos) : recent.nanos();
+        double usualNanos = baselineNanos > 0 ? Math.max(flood.usualNanos(), baselineNanos) : recent.nanos();
         return isCutting() || recent.nanos() > SLOWED * usualNanos || log.isOverdue(HEADROOM * usualNanos, now);
     }
 
@@ -348,6 +360,10 @@ final class Tuner {
     boolean isCutting() {
         Trial current = trial;
         return current != null && current.isCut();
+    }
+
+    boolean computes() {
+        return computes;
     }
 
     boolean isHeldByCores() {

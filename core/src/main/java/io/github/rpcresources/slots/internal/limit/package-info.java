@@ -11,7 +11,8 @@
  *   <li>The <em>tolerance</em> is how long calls may queue at a bottleneck with no harm to them or to more important calls.
  *       It is 0 while calls are being refused.
  *   <li>A method is <em>full</em> when it has no slot free. That alone refuses nothing, since calls that can wait no longer
- *       start past the limit. Refusals take a bottleneck that is <em>proven</em>, or a flood that is <em>suspect</em>.
+ *       start past the limit. Refusals take a bottleneck that is <em>proven</em>, a flood that is <em>suspect</em>, a saturated
+ *       CPU, or a call that could not end in time anyway.
  * </ul>
  *
  * <p>The limit is the useful slots times (baseline + tolerance) / baseline, and at least twice the useful slots plus a margin.
