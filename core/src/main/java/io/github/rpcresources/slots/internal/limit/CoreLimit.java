@@ -72,7 +72,7 @@ final class CoreLimit {
             on = true;
         } else if (on && room(false) <= 0) {
             // One odd span must not let in all who wait.
-            slots *= 2;
+            slots += running.all();
         } else {
             slots = (int) Math.ceil(Math.max(1, cores) * SLOTS_PER_CORE);
             on = false;
