@@ -35,7 +35,7 @@ final class Tuner {
     private static final long RETRIAL_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     /** Cuts that are only a routine check take one part in this many of the time at most. */
-    private static final int TIME_PER_CUT = 16;
+    private static final int TIME_PER_CUT = 8;
 
     /** A limit is tried again at once if the calls served fall below this share of those at the last trial. */
     private static final double LOST_THROUGHPUT = 0.6;
@@ -222,8 +222,8 @@ final class Tuner {
             return;
         }
         Round before = current.before();
-        boolean mayStillQueue =
-                muchFaster || current.slots() > Round.MUCH_FASTER * useful(before.running(), before.meanNanos());
+        boolean mayStillQueue = muchFaster
+                || guarding && current.slots() > Round.MUCH_FASTER * useful(before.running(), before.meanNanos());
         end(current, now);
         recent.returnTo(before);
         proven = verdict == Verdict.BOTTLENECK || current.kind() == Kind.FEWER_STILL;
