@@ -85,6 +85,7 @@ public final class OverloadSuite implements Suite {
         for (Server server : field.limited(0)) {
             WarmUp.saturatedCpu(server, QUICK ? 2 : 6);
             WarmUp.unaryCalls(server, QUICK ? 2 : 20);
+            WarmUp.saturatedCpu(server, QUICK ? 0 : 14);
         }
         for (Route route : sideRoutes) {
             WarmUp.route(field, route);

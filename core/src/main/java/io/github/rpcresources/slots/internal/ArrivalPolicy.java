@@ -44,7 +44,7 @@ final class ArrivalPolicy {
         if (ticket.deadlineInNanos() == 0) {
             return refuseAtOnce(ticket, RefusalReason.DEADLINE);
         }
-        if (willWait && ticket.givesUpThread(canWait(ticket))) {
+        if (willWait && ticket.givesUpThread(hasRoomFor(ticket))) {
             RefusalReason reason = makeRoom(ticket, regime, now, decided);
             return reason != null ? refuseAtOnce(ticket, reason) : enqueue(ticket, now);
         }
@@ -105,14 +105,13 @@ final class ArrivalPolicy {
         return false;
     }
 
-    private boolean canWait(Ticket ticket) {
-        return !dispatcher.isClosed()
-                && ticket.deadlineInNanos() > ticket.workload().quickRunNanos()
-                && queue.hasRoomFor(ticket, queue.capacity());
+    private boolean hasRoomFor(Ticket ticket) {
+        return !dispatcher.isClosed() && queue.hasRoomFor(ticket, queue.capacity());
     }
 
     private boolean canWaitUnharmed(Ticket ticket, PoolRegime regime) {
-        return canWait(ticket)
+        return hasRoomFor(ticket)
+                && ticket.deadlineInNanos() > ticket.workload().quickRunNanos()
                 && ticket.patienceNanos() > 0
                 && !queue.shedsArrivalTo(queue.lineOf(ticket), ticket.share(), regime.slots());
     }

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Fair shares on a simulated server of two cores. */
+/** Fair shares on a simulated server of two cores. Also covers {@link LastSlot} and {@link Probation}. */
 @Tag("matrix")
 class FairSharesFloodTest {
     private static final int SEEDS = 5;

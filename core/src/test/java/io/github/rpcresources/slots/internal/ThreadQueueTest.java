@@ -85,6 +85,15 @@ class ThreadQueueTest {
     }
 
     @Test
+    void aCallThatHasWaitedTooLongToEndInTimeDoesNotKeepItsThreadFromOthers() {
+        test.learnRunTime(100);
+        var late = new TestTicket(test.workload, NORMAL, 0, MILLISECONDS.toNanos(50));
+        late.cameAfter(new ThreadWait(foundDepth, MILLISECONDS.toNanos(200), queue));
+
+        assertThat(test.arrive(late).refusedFor()).isEqualTo(RefusalReason.DEADLINE);
+    }
+
+    @Test
     void amongEqualsACallKeepsItsThreadUnlessItIsLate() {
         test = TestPool.withLimit(1000);
         queue = test.pool.threadQueue();
