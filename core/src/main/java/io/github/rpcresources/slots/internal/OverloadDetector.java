@@ -135,7 +135,12 @@ final class OverloadDetector {
         if (state == State.WATCHING) {
             return isIntervalOver(now) && isMany(offered - served - MIN_REFUSALS);
         }
-        boolean stands = now - emptyAtNanos >= Math.min(2 * oldest.allowedNanos(), MAX_STANDING_NANOS);
+        // Every waiter costs more important calls something, such as a connection or a thread's turn, so those get
+        // relief sooner.
+        long standingNanos = oldest.ticket().mayHaveBetters()
+                ? Math.min(oldest.allowedNanos(), intervalNanos)
+                : oldest.allowedNanos();
+        boolean stands = now - emptyAtNanos >= Math.min(2 * standingNanos, MAX_STANDING_NANOS);
         return stands && offered >= MIN_ARRIVALS && offered > served && isMany(refused);
     }
 

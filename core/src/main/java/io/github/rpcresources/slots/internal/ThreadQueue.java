@@ -88,8 +88,7 @@ public final class ThreadQueue {
 
     /** Among equals, the executor's own order is as good as any until it makes them late. */
     private boolean isHarmful(Ticket ticket, ThreadWait wait) {
-        return pool.mayHaveBetterClaimThan(ticket.queuePriority())
-                || wait.nanos >= Math.min(pool.settings().maxWaitNanos(), LATE_NANOS);
+        return ticket.mayHaveBetters() || wait.nanos >= Math.min(pool.settings().maxWaitNanos(), LATE_NANOS);
     }
 
     private static boolean isCheap(long runNanos, long waitNanos) {

@@ -348,6 +348,11 @@ public abstract class Ticket {
                         && methodLimit.lastSlot.isKeptFromLongCallsOf(priority));
     }
 
+    /** Returns whether its pool has calls that should go ahead of it. Only for a ticket that has arrived. */
+    final boolean mayHaveBetters() {
+        return requireNonNull(pool).mayHaveBetterClaimThan(priority);
+    }
+
     final Priority queuePriority() {
         return priority;
     }
