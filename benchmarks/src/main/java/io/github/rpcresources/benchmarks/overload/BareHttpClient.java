@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
@@ -15,6 +18,7 @@ final class BareHttpClient implements AutoCloseable {
 
     private final int port;
     private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final Set<Socket> open = ConcurrentHashMap.newKeySet();
 
     BareHttpClient(int port) {
         this.port = port;
@@ -23,11 +27,17 @@ final class BareHttpClient implements AutoCloseable {
     void get(Request request, Consumer<Ending> ended) {
         String target =
                 "/" + request.route().path + "?cpuMicros=" + request.job().getCpuMicros();
-        threads.execute(() -> ended.accept(exchange(target)));
+        Socket socket = new Socket();
+        open.add(socket);
+        threads.execute(() -> {
+            ended.accept(exchange(socket, target));
+            open.remove(socket);
+        });
     }
 
-    private Ending exchange(String target) {
-        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+    private Ending exchange(Socket socket, String target) {
+        try (socket) {
+            socket.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
             socket.setSoTimeout(GIVE_UP_MILLIS);
             socket.getOutputStream().write(("GET " + target + " HTTP/1.0\r\n\r\n").getBytes(US_ASCII));
             String response = new String(socket.getInputStream().readAllBytes(), US_ASCII);
@@ -40,8 +50,12 @@ final class BareHttpClient implements AutoCloseable {
         }
     }
 
+    /** A connection that a flooded server did not accept is tried again for seconds, and would load it in another's round. */
     @Override
-    public void close() {
+    public void close() throws IOException {
         threads.shutdown();
+        for (Socket socket : open) {
+            socket.close();
+        }
     }
 }

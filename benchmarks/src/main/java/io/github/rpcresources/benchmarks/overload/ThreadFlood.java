@@ -61,7 +61,7 @@ record ThreadFlood(String title, Setup setup, Job criticalJob, Job lowJob, doubl
         field.restart(setup);
         WarmUp.run(field.get(Contender.STOCK), traffic, 2);
         for (Server server : field.limited(0)) {
-            WarmUp.run(server, traffic, Runs.QUICK ? 2 : 8);
+            WarmUp.run(server, traffic, Runs.QUICK ? 2 : 30);
         }
         field.restart(setup);
         Results results = traffic.run(title, field, rounds);
