@@ -10,6 +10,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -32,21 +33,30 @@ final class BlockedWaiters {
     @GuardedBy("this")
     private int blocked;
 
-    /** Blocks until the call has a slot, or returns why it gets none. The pool ends every wait by its max wait. */
-    Optional<RefusalReason> await(CallLife call, Line line, Future<Optional<RefusalReason>> refusal, int places) {
+    /**
+     * Blocks until the call has a slot, or returns why it gets none. The pool ends every wait by its max wait.
+     *
+     * <p>Whoever ends the wait frees the place, so a thread that wakes takes no lock. Virtual threads that meet at one get it in
+     * turn, each after a wait for a carrier, which for a whole queue of refusals takes seconds.
+     */
+    Optional<RefusalReason> await(
+            CallLife call, Line line, CompletableFuture<Optional<RefusalReason>> refusal, int places) {
         try {
             CallLife displaced = join(call, line, places);
+            Future<Optional<RefusalReason>> left = refusal.whenComplete((outcome, never) -> leave(call, line));
             if (displaced != null) {
                 displaced.refuseWaiting(displaced.equals(call) ? RefusalReason.QUEUE_FULL : RefusalReason.EVICTED);
             }
-            return refusal.get();
+            return left.get();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return Optional.of(RefusalReason.SHUTDOWN);
         } catch (ExecutionException e) {
             throw new IllegalStateException("A wait for a slot ends with a grant or a refusal", e);
         } finally {
-            leave(call, line);
+            if (!refusal.isDone()) {
+                leave(call, line);
+            }
         }
     }
 

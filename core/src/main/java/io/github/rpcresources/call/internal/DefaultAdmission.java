@@ -56,10 +56,10 @@ final class DefaultAdmission implements Admission, CallLife.WaitListener {
         Optional<RefusalReason> outcome = refusal.isDone()
                 ? refusal.join()
                 : calls.blockedWaiters().await(pass, pass.line(), refusal, maxBlocked);
-        if (blocksVirtualThread
-                && outcome.isEmpty()
-                && waited
-                && calls.threads().mustStepAside()) {
+        if (outcome.isPresent()) {
+            return outcome;
+        }
+        if (blocksVirtualThread && waited && calls.threads().mustStepAside()) {
             LockSupport.parkNanos(CallThreads.ASIDE_NANOS);
             calls.threads().steppedAside();
         }
