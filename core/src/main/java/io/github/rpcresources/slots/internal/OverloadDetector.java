@@ -115,7 +115,8 @@ final class OverloadDetector {
             usedAtNanos = now;
         }
         State next = switch (state) {
-            case SHEDDING -> mayShed ? afterShedding(settings, now) : State.CALM;
+            // In a flood that comes in bursts, threads are free whenever the line is empty for a moment.
+            case SHEDDING -> mayShed || oldest == null ? afterShedding(settings, now) : State.CALM;
             case FILLING -> now - startNanos >= intervalNanos ? State.WATCHING : null;
             case CALM, WATCHING -> {
                 if (oldest != null && mayShed && poolGrants > poolGrantsAtStart && isOverloaded(oldest, now)) {

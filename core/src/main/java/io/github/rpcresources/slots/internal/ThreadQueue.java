@@ -38,6 +38,9 @@ public final class ThreadQueue {
     /** An executor may drop a task. A batch counts as lost once a call that came this much later has a thread. */
     private static final long OVERTAKEN_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
+    /** A flood leaves threads free now and then. Were the proof lost each time, whole queues would be let through. */
+    private static final long PROOF_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private static final int FIRST_SIZE = 2;
 
     /** The most calls that a batch has for each {@link #SPREAD_NANOS} over which it may start. */
@@ -67,8 +70,11 @@ public final class ThreadQueue {
     /** Whether the pool has been told that threads are short. Unlike {@link #full}, it lasts from one batch to the next. */
     private volatile boolean reported;
 
-    /** It lasts as long as {@link #reported}, or until batches have grown to {@link #MAX_SIZE}. */
+    /** It lasts until threads have been free for {@link #PROOF_NANOS}, or batches have grown to {@link #MAX_SIZE}. */
     private volatile boolean proven;
+
+    @GuardedBy("this")
+    private long reportedAtNanos;
 
     private volatile boolean full;
 
@@ -131,7 +137,7 @@ public final class ThreadQueue {
     }
 
     boolean isShortFor(ThreadWait wait) {
-        return proven && wait.gaveUpThread;
+        return reported && proven && wait.gaveUpThread;
     }
 
     void noteGrant(ThreadWait wait, long now) {
@@ -195,8 +201,10 @@ public final class ThreadQueue {
     @GuardedBy("this")
     private void report(boolean isShort) {
         if (reported != isShort) {
+            long now = clocks.nanoTime();
+            proven = proven && (reported || now - reportedAtNanos < PROOF_NANOS);
             reported = isShort;
-            proven = false;
+            reportedAtNanos = now;
             pool.occupancy().countShortExecutors(isShort ? 1 : -1);
         }
     }

@@ -31,7 +31,7 @@ class OverloadDetectorTest {
         var critical = method(CRITICAL).perSecond(200);
         var low = method(LOW).perSecond(2800);
         var background = method(BACKGROUND).perSecond(20);
-        server.run(2.5);
+        server.run(1);
         long shedBefore = server.pool().figures().rejected(RefusalReason.OVERLOAD);
         long refusedBefore = server.pool().figures().rejected();
         long waitedBefore = server.pool().figures().waited();

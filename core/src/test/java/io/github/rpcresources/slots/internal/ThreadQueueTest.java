@@ -197,6 +197,35 @@ class ThreadQueueTest {
         assertThat(arriveAfter(50, NORMAL).refusedFor()).isEqualTo(RefusalReason.QUEUE_FULL);
     }
 
+    @ParameterizedTest
+    @CsvSource({"900, REFUSED", "1100, GRANTED"})
+    void aProofOutlastsAShortLull(int lullMillis, Ticket.Outcome ofOverflow) {
+        use(PoolSettings.builder().limit(1000).queueCapacity(1));
+        proveAShortage().resumed();
+        test.passMillis(lullMillis);
+
+        fillABatch();
+
+        assertThat(arriveAfter(50, NORMAL).outcome).isEqualTo(Ticket.Outcome.QUEUED);
+        assertThat(arriveAfter(50, NORMAL).outcome).isEqualTo(ofOverflow);
+    }
+
+    @Test
+    void aFloodThatComesInBurstsIsShedThroughItsLulls() {
+        use(PoolSettings.builder().adaptiveLimit());
+        var executor = new FixedExecutor(2);
+        int mostWaiting = 0;
+        for (int now = 0; now < 3500; now++) {
+            for (int call = 0; now % 100 == 0 && call < 30; call++) {
+                executor.submit(NORMAL, 15 + call % 10);
+            }
+            executor.passAMillisecond();
+            mostWaiting = now < 2500 ? 0 : Math.max(mostWaiting, test.pool.waiting());
+        }
+
+        assertThat(mostWaiting).isBetween(1, 30);
+    }
+
     @Test
     void aDryRunAndAPoolWithNoLimitTakeNoThreadAway() {
         use(PoolSettings.builder().limit(1000).enforce(false));
