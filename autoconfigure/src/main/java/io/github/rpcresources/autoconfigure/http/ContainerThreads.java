@@ -25,8 +25,13 @@ import org.springframework.util.ClassUtils;
 final class ContainerThreads {
     static final int UNBOUNDED = Integer.MAX_VALUE;
 
+    /** Older versions of Jetty do not have it. */
+    static final String JETTY_VIRTUAL_POOL = "org.eclipse.jetty.util.thread.VirtualThreadPool";
+
     /** Boot's default for Tomcat and Jetty. */
     private static final int USUAL = 200;
+
+    private static final String JETTY_POOL = "org.eclipse.jetty.server.Executor";
 
     private static final boolean TOMCAT_PRESENT =
             ClassUtils.isPresent("org.apache.catalina.WebResourceRoot", ContainerThreads.class.getClassLoader());
@@ -67,6 +72,12 @@ final class ContainerThreads {
         return isJetty(context) ? jetty : isServer(context, "undertow") ? undertow : USUAL;
     }
 
+    /** Returns whether Jetty reads its sockets on virtual threads too. */
+    static boolean selectsOnVirtualThreads(ServletContext context) {
+        Object pool = context.getAttribute(JETTY_POOL);
+        return pool != null && pool.getClass().getName().equals(JETTY_VIRTUAL_POOL);
+    }
+
     private static boolean isJetty(ServletContext context) {
         return isServer(context, "jetty");
     }
@@ -82,7 +93,7 @@ final class ContainerThreads {
         }
         watched = true;
         ServletContext context = request.getServletContext();
-        Object jettysPool = context.getAttribute("org.eclipse.jetty.server.Executor");
+        Object jettysPool = context.getAttribute(JETTY_POOL);
         if (jettysPool != null && JETTY_PRESENT) {
             calls.watchContainer(() -> JettyPool.waitingIn(jettysPool));
         } else if (TOMCAT_PRESENT) {

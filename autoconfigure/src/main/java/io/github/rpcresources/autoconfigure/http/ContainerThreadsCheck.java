@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import org.springframework.web.context.WebApplicationContext;
 
-/** Names a limit that leaves the servlet container no thread on which to see how important a new request is. */
+/** Names a set-up that leaves the servlet container no thread on which to see how important a new request is. */
 final class ContainerThreadsCheck implements Advisor.Rule {
     private static final String LIMIT = "rpc-resources.slots.limit";
 
@@ -30,6 +30,15 @@ final class ContainerThreadsCheck implements Advisor.Rule {
         ServletContext servlets = context.getServletContext();
         if (!facts.settings().limitsSlots() || servlets == null) {
             return List.of();
+        }
+        if (ContainerThreads.selectsOnVirtualThreads(servlets)) {
+            return List.of(new Advice(
+                    LIMIT,
+                    "Jetty reads its sockets on virtual threads. If a flood of requests computes on every carrier, new requests"
+                            + " wait unread, whatever their priority.",
+                    "Restart with the limit set and enforced. If the app gives Jetty a pool of its own, make that a"
+                            + " QueuedThreadPool with a virtual-threads executor.",
+                    Map.of()));
         }
         Integer fixed = facts.settings().fixedSlotLimit();
         int serving = threads.serving(servlets);

@@ -13,6 +13,7 @@ import jakarta.servlet.DispatcherType;
 import java.util.stream.Stream;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.ApplicationContext;
@@ -101,6 +102,19 @@ public final class HttpAdmissionAutoConfiguration {
             registration.setMatchAfter(true);
             registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
             return registration;
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+    @ConditionalOnClass(
+            name = {ContainerThreads.JETTY_VIRTUAL_POOL, "org.springframework.boot.web.server.WebServerFactory"})
+    @ConditionalOnSwitch("http.admission")
+    @ConditionalOnBean(Settings.class)
+    static class Jetty {
+        @Bean
+        JettySelectors rpcResourcesJettySelectors(Settings settings) {
+            return new JettySelectors(settings);
         }
     }
 

@@ -83,6 +83,8 @@ class ContainerThreadsTest {
             for (String path : List.of("/echo/urgent", "/actuator/health", "/spins/1")) {
                 assertThat(app.status(path)).isEqualTo(200);
             }
+            assertThat(app.get("/thread").join().body()).startsWith("VirtualThread");
+            assertThat(findings(app)).noneMatch(finding -> finding.contains("reads its sockets"));
             var responses = send(app, backlog, "/spins/" + millis);
             until(() -> assertThat(app.pool().waiting()).isGreaterThan(backlog / 3));
 

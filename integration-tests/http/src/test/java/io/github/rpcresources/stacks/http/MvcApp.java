@@ -275,6 +275,11 @@ class MvcApp {
             return gates.reach(name).join();
         }
 
+        @GetMapping("/thread")
+        String thread() {
+            return Thread.currentThread().toString();
+        }
+
         /** Goes by the wall clock, since a virtual thread has none for its CPU. */
         @GetMapping("/spins/{millis}")
         void spins(@PathVariable long millis) {
