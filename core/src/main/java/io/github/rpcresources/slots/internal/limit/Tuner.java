@@ -223,7 +223,7 @@ final class Tuner {
         }
         Round before = current.before();
         boolean mayStillQueue = muchFaster
-                || guarding && current.slots() > Round.MUCH_FASTER * useful(before.running(), before.meanNanos());
+                || (guarding && current.slots() > Round.MUCH_FASTER * useful(before.running(), before.meanNanos()));
         end(current, now);
         recent.returnTo(before);
         proven = verdict == Verdict.BOTTLENECK || current.kind() == Kind.FEWER_STILL;
