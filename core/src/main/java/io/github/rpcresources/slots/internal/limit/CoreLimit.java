@@ -66,13 +66,14 @@ final class CoreLimit {
             }
         }
         running.age(longestNanos, now);
+        int before = slots;
         if (saturated && used >= OWN_SHARE * cores) {
             double wanted = Math.ceil(Math.max(1, cores) * Math.max(SLOTS_PER_CORE, toleratedSlowdown));
-            slots = (int) Math.max(wanted, on ? 0.8 * slots : 0);
+            slots = (int) Math.max(wanted, on ? 0.8 * before : 0);
             on = true;
         } else if (on && room(false) <= 0) {
             // One odd span must not let in all who wait.
-            slots += running.all();
+            slots = before + running.all();
         } else {
             slots = (int) Math.ceil(Math.max(1, cores) * SLOTS_PER_CORE);
             on = false;
