@@ -30,7 +30,9 @@ final class Waiter implements FairLine.Element {
         this.line = line;
         this.number = number;
         this.joinedAtNanos = now;
-        this.targetNanos = Math.max(settings.targetWaitNanos(), runNanos);
+        Share share = ticket.share();
+        this.targetNanos =
+                Math.max(settings.targetWaitNanos(), LastSlot.isLong(share) ? share.usualRunNanos() : runNanos);
         this.allowedNanos = Math.min(ticket.deadlineInNanos() - runNanos, settings.maxWaitNanos());
         this.expiry = allowedNanos < settings.maxWaitNanos() ? RefusalReason.DEADLINE : RefusalReason.MAX_WAIT;
         renew();

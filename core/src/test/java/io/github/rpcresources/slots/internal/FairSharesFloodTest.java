@@ -153,8 +153,7 @@ class FairSharesFloodTest {
         server.run(10);
         server.run(10);
 
-        // An adaptive limit keeps a queue at the bottleneck, and the wait there is part of each call's time in its
-        // slot.
+        // An adaptive limit keeps a queue at the bottleneck, and the wait there counts as time in the slot.
         assertThat(shareOf(quick, 10, slow, 40)).isCloseTo(0.5, within(limit.equals("8") ? 0.03 : 0.2));
     }
 
