@@ -54,6 +54,9 @@ final class OverloadDetector {
     private long refused;
     private int expected;
 
+    /** Whether the last call to leave was refused. */
+    private boolean losing;
+
     OverloadDetector(long now) {
         this.emptyAtNanos = now;
         this.usedAtNanos = now;
@@ -91,10 +94,12 @@ final class OverloadDetector {
 
     void countServed() {
         served++;
+        losing = false;
     }
 
     void countRefused() {
         refused++;
+        losing = true;
     }
 
     /**
@@ -105,7 +110,7 @@ final class OverloadDetector {
      */
     void review(@Nullable Waiter oldest, long poolGrants, PoolSettings settings, boolean mayShed, long now) {
         // A line that has only just emptied by losing its waiters is not at rest.
-        boolean atRest = oldest == null && (refused == 0 || now - usedAtNanos >= intervalNanos);
+        boolean atRest = oldest == null && (!losing || now - usedAtNanos >= intervalNanos);
         if (atRest) {
             emptyAtNanos = now;
         } else if (oldest != null && !isOn()) {

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -119,6 +120,20 @@ class OverloadDetectorTest {
             test.passMillis(1);
             waiter.finish(-1);
         }
+    }
+
+    @Test
+    void lineThatKeepsEmptyingByServingIsNotShedForEarlierRefusals() {
+        TestPool test =
+                new TestPool(PoolSettings.builder().limit(1).queueCapacity(8).maxWait(Duration.ofMinutes(1)));
+        for (int round = 0; round < 10; round++) {
+            List<TestTicket> burst = test.arrive(12, LOW);
+            burst.forEach(ticket -> ticket.finish(-1));
+            test.passMillis(500);
+        }
+
+        assertThat(test.pool.figures().rejected(RefusalReason.QUEUE_FULL)).isEqualTo(30);
+        assertThat(test.pool.figures().rejected(RefusalReason.OVERLOAD)).isZero();
     }
 
     @Test
