@@ -34,6 +34,10 @@ class LinkageTest {
             new Guard(
                     "io.micrometer.prometheusmetrics.PrometheusMeterRegistry",
                     "\\S+/(PrometheusHistograms\\S* -> |HistogramExport -> \\S+/PrometheusHistograms\\.).*"),
+            // This bean is made only where Jetty has the class.
+            new Guard(
+                    "org.eclipse.jetty.util.thread.VirtualThreadPool",
+                    "\\S+/JettySelectors -> \\S+/VirtualThreadPool: .*"),
             // HandlerCoroutines asks Reactor only where it has found this class of Spring 7.
             new Guard(
                     "org.springframework.core.PropagationContextElement",
