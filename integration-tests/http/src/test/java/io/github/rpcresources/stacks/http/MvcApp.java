@@ -2,7 +2,9 @@ package io.github.rpcresources.stacks.http;
 
 import io.github.rpcresources.RpcResources;
 import io.grpc.servlet.jakarta.ServletAdapter;
+import io.micrometer.observation.ObservationRegistry;
 import jakarta.servlet.AsyncContext;
+import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletResponseWrapper;
@@ -31,6 +33,7 @@ import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.boot.web.servlet.ServletRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.Ordered;
 import org.springframework.http.HttpStatus;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
@@ -44,6 +47,7 @@ import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.context.request.async.DeferredResult;
+import org.springframework.web.filter.ServerHttpObservationFilter;
 import org.springframework.web.servlet.config.annotation.CorsRegistry;
 import org.springframework.web.servlet.config.annotation.ViewControllerRegistry;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
@@ -120,6 +124,21 @@ class MvcApp {
                 },
                 response));
         registration.addUrlPatterns("/bare-async/worst-moment");
+        return registration;
+    }
+
+    /** As Boot has it, but for one path: this filter itself may throw if another thread completes the request as it returns. */
+    @Bean
+    FilterRegistrationBean<ServerHttpObservationFilter> observations(ObservationRegistry registry) {
+        var registration =
+                new FilterRegistrationBean<ServerHttpObservationFilter>(new ServerHttpObservationFilter(registry) {
+                    @Override
+                    protected boolean shouldNotFilter(HttpServletRequest request) {
+                        return request.getRequestURI().equals("/completes-elsewhere");
+                    }
+                });
+        registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 1);
+        registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
         return registration;
     }
 
