@@ -46,6 +46,19 @@ class AdaptiveLimitFloodTest {
         assertThat(critical.successShare()).isOne();
     }
 
+    @Test
+    void cpuFloodAmongEqualsWaitsInThePoolAndNotForTheCores() {
+        server = adaptiveServer(2);
+        var calls = server.method(NORMAL).deadline(500).cpu(2).perSecond(300);
+        server.run(2);
+
+        calls.perSecond(3000);
+        server.run(0.3);
+
+        assertThat(server.pool().inUse()).isLessThan(12);
+        assertThat(server.pool().waiting()).isGreaterThan(100);
+    }
+
     @ParameterizedTest
     @CsvSource({"2, 3, false, true", "2, 6, false, false", "2, 6, true, true", "8, 3, true, false"})
     void cpuFloodIsShed(int cores, int timesCapacity, boolean exponential, boolean cold) {

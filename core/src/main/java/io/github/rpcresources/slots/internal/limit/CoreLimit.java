@@ -56,26 +56,24 @@ final class CoreLimit {
 
         double used = 0;
         double longestNanos = 0;
-        double toleratedSlowdown = Double.POSITIVE_INFINITY;
         for (Allowance method : computing) {
             if (method.running() > 0 || method.isWatched()) {
                 RecentCalls recent = method.tuner().recent();
                 used += recent.coresOf(Math.min(method.running(), 2 * recent.running()));
                 longestNanos = Math.max(longestNanos, recent.nanos());
-                toleratedSlowdown = Math.min(toleratedSlowdown, method.tuner().toleratedSlowdown());
             }
         }
         running.age(longestNanos, now);
         int before = slots;
+        int wanted = (int) Math.ceil(Math.max(1, cores) * SLOTS_PER_CORE);
         if (saturated && used >= OWN_SHARE * cores) {
-            double wanted = Math.ceil(Math.max(1, cores) * Math.max(SLOTS_PER_CORE, toleratedSlowdown));
             slots = (int) Math.max(wanted, on ? 0.8 * before : 0);
             on = true;
         } else if (on && room(false) <= 0) {
             // One odd span must not let in all who wait.
             slots = before + running.all();
         } else {
-            slots = (int) Math.ceil(Math.max(1, cores) * SLOTS_PER_CORE);
+            slots = wanted;
             on = false;
         }
     }

@@ -133,8 +133,8 @@ final class Tuner {
     /** Keeps the limit up with the latest calls. Only at a proven bottleneck does it also follow them down, and then not far without a trial. */
     private void follow(long now) {
         losing &= now - refusedAtNanos < RETRIAL_NANOS;
-        // Calls that queue for the CPU also delay the event loop, by which more important calls arrive.
-        toleranceNanos = losing || flood.isSuspect() || (computes && guarding)
+        // Calls that queue for the CPU also delay the event loop, so that others wait unread, where no limit sees them.
+        toleranceNanos = losing || flood.isSuspect() || computes
                 ? 0
                 : Math.min(OWN_TOLERANCE * recent.spareNanos(), othersToleranceNanos(now));
         double useful = useful(recent.running(), recent.nanos());
@@ -340,7 +340,7 @@ final class Tuner {
     }
 
     /** Returns how many times the baseline a call may take. */
-    double toleratedSlowdown() {
+    private double toleratedSlowdown() {
         return baselineNanos == 0 ? 1 : 1 + toleranceNanos / baselineNanos;
     }
 
