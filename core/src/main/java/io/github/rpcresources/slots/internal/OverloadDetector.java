@@ -54,8 +54,7 @@ final class OverloadDetector {
     private long refused;
     private int expected;
 
-    /** Whether the last call to leave was refused. */
-    private boolean losing;
+    private boolean lastWasRefused;
 
     OverloadDetector(long now) {
         this.emptyAtNanos = now;
@@ -94,12 +93,12 @@ final class OverloadDetector {
 
     void countServed() {
         served++;
-        losing = false;
+        lastWasRefused = false;
     }
 
     void countRefused() {
         refused++;
-        losing = true;
+        lastWasRefused = true;
     }
 
     /**
@@ -110,7 +109,7 @@ final class OverloadDetector {
      */
     void review(@Nullable Waiter oldest, long poolGrants, PoolSettings settings, boolean mayShed, long now) {
         // A line that has only just emptied by losing its waiters is not at rest.
-        boolean atRest = oldest == null && (!losing || now - usedAtNanos >= intervalNanos);
+        boolean atRest = oldest == null && (!lastWasRefused || now - usedAtNanos >= intervalNanos);
         if (atRest) {
             emptyAtNanos = now;
         } else if (oldest != null && !isOn()) {

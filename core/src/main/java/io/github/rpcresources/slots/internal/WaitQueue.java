@@ -124,14 +124,17 @@ final class WaitQueue {
 
     private static boolean canBeServed(WaitLine line, @Nullable WaitLine claimant, long now) {
         return !line.isEmpty()
-                && !line.next(now).ticket().lacksThread()
-                && !line.next(now).ticket().mustLeaveLastSlot()
+                && mayStart(line.next(now).ticket())
                 && line.caps()
                         .haveRoom(
                                 line.priority(),
                                 claimant != null
                                         && claimant.hasBetterClaimThan(
                                                 line.priority(), line.lightest().share()));
+    }
+
+    private static boolean mayStart(Ticket ticket) {
+        return !ticket.lacksThread() && !ticket.mustLeaveLastSlot();
     }
 
     boolean isOutranked(Ticket ticket) {

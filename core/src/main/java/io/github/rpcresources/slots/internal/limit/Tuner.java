@@ -176,8 +176,10 @@ final class Tuner {
             }
         }
         baselineIsStarved &= slowed || pool.cores.isSaturated();
-        if (computes != (computes || baselineIsStarved ? STARVED_SLOWDOWN : 2) * done.cpuNanos() >= baselineNanos) {
-            computes = !computes;
+        int slowdown = computes || baselineIsStarved ? STARVED_SLOWDOWN : 2;
+        boolean nowComputes = slowdown * done.cpuNanos() >= baselineNanos;
+        if (computes != nowComputes) {
+            computes = nowComputes;
             pool.cores.include(allowance, computes);
         }
     }

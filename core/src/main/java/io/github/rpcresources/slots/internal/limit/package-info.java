@@ -9,7 +9,7 @@
  *   <li>Its <em>useful</em> slots would serve as many calls as now, if none queued: those that run, times the baseline, over
  *       their time. At a bottleneck that is the bottleneck's size, and one slot more is the method's <em>knee</em>.
  *   <li>The <em>tolerance</em> is how long calls may queue at a bottleneck with no harm to them or to more important calls.
- *       It is 0 while calls are being refused.
+ *       It is 0 while calls are being refused, in a suspected flood, with fair shares, and for a method that computes.
  *   <li>A method is <em>full</em> when it has no slot free. That alone refuses nothing, since calls that can wait no longer
  *       start past the limit. Refusals take a bottleneck that is <em>proven</em>, a flood that is <em>suspect</em>, a saturated
  *       CPU, or a call that could not end in time anyway.
