@@ -3,6 +3,9 @@ package io.github.rpcresources;
 import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.time.TimeKind;
+import io.github.rpcresources.time.WaitedFor;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +26,18 @@ import org.jspecify.annotations.Nullable;
  * @param wouldStop calls that went past a budget in a dry run
  * @param rejectedByReason the parts of {@code rejected} that are not zero
  * @param batched whether the settings have its new streams batched; null for a unary method
+ * @param durationMicros from each call's arrival to its close, refused ones apart
+ * @param failed calls that did not end well, refusals apart; cancels and missed deadlines included
+ * @param failedByStatus the same, by their gRPC status
+ * @param failedShare the part of the last minute's closed calls that failed; null if none closed
+ * @param callsPerSecond the calls that started, over the last minute
+ * @param time the shares of the last minute's call time, that of open calls included. They add up to 1, unless there was none
+ * @param waitedFor the largest parts of {@code time} that have a name, largest first
+ * @param lateCpuMicrosPerCall the last minute's CPU for calls that had ended, as of tasks that outlive them, for each call that
+ *     started. It is in {@code cpuSeconds} and not in {@code cpuMicrosPerCall}
+ * @param estimatedCpuErrorSeconds how far {@code estimatedCpuSeconds} may be off, either way
+ * @param unmeasuredAllocationCalls ended calls whose allocation is missing from {@code allocatedBytes}, wholly or in part, as on
+ *     virtual threads
  */
 public record MethodSnapshot(
         String name,
@@ -44,4 +59,14 @@ public record MethodSnapshot(
         long stopped,
         long wouldStop,
         Map<RefusalReason, Long> rejectedByReason,
-        @Nullable Boolean batched) {}
+        @Nullable Boolean batched,
+        Distribution durationMicros,
+        long failed,
+        Map<String, Long> failedByStatus,
+        @Nullable Double failedShare,
+        double callsPerSecond,
+        Map<TimeKind, Double> time,
+        List<WaitedFor> waitedFor,
+        @Nullable Double lateCpuMicrosPerCall,
+        @Nullable Double estimatedCpuErrorSeconds,
+        long unmeasuredAllocationCalls) {}

@@ -1,6 +1,7 @@
 package io.github.rpcresources;
 
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.advice.Verdict;
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.executor.ExecutorSnapshot;
@@ -15,6 +16,7 @@ import java.util.List;
  *
  * @param methods the served methods, most CPU first
  * @param routes the HTTP routes that have been requested, most CPU first
+ * @param jobs the scheduled methods and message listeners that have run, most CPU first
  */
 public record ResourcesSnapshot(
         CpuSnapshot cpu,
@@ -23,4 +25,6 @@ public record ResourcesSnapshot(
         ExecutorSnapshot executor,
         BatchingSnapshot batching,
         List<Advice> advice,
-        List<RouteSnapshot> routes) {}
+        List<RouteSnapshot> routes,
+        List<JobSnapshot> jobs,
+        Verdict verdict) {}

@@ -38,6 +38,7 @@ class ArchitectureTest {
             "call",
             "slots",
             "cpu",
+            "time",
             "metrics",
             "policy",
             "compat",
@@ -60,7 +61,7 @@ class ArchitectureTest {
                 .check(CORE);
     }
 
-    /** Two snapshots in the root package are plain values, made by the class that counts. {@code RpcResources} names a logger. */
+    /** Three snapshots in the root package are plain values, made by the class that counts. {@code RpcResources} names a logger. */
     @Test
     void importsPointOnlyDownwards() {
         for (int i = 1; i < LAYERS.size(); i++) {
@@ -69,7 +70,8 @@ class ArchitectureTest {
                     .resideInAnyPackage(packagesOf(LAYERS.subList(i, i + 1)))
                     .should()
                     .dependOnClassesThat(resideInAnyPackage(packagesOf(LAYERS.subList(0, i)))
-                            .and(not(belongToAnyOf(MethodSnapshot.class, RouteSnapshot.class, RpcResources.class))))
+                            .and(not(belongToAnyOf(
+                                    MethodSnapshot.class, RouteSnapshot.class, JobSnapshot.class, RpcResources.class))))
                     .check(CORE);
         }
     }

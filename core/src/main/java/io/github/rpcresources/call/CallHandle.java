@@ -1,7 +1,11 @@
 package io.github.rpcresources.call;
 
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.time.TimeKind;
+import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -30,6 +34,21 @@ public interface CallHandle {
 
     /** Returns whether the call has been closed or cancelled, or its deadline has ended it. */
     boolean hasEnded();
+
+    /**
+     * Returns the CPU that the call has used so far, on all its threads. Another thread's current stretch of work may be missing. It
+     * is empty if some of the work could not be measured, as on a virtual thread.
+     */
+    Optional<Duration> cpu();
+
+    /** Like {@link #cpu}, for the heap that the call has allocated. */
+    OptionalLong allocatedBytes();
+
+    /**
+     * Returns how long the call has waited so far, for the kinds that are measured for each call: {@code EXECUTOR}, {@code SLOT},
+     * {@code OUTGOING} and {@code GC}. A kind with none is left out. A pause may fall within another wait.
+     */
+    Map<TimeKind, Duration> waits();
 
     /** Returns an executor that runs its tasks on the given one, for this call. */
     Executor executor(Executor executor);

@@ -1,12 +1,13 @@
 package io.github.rpcresources.cpu;
 
 import io.github.rpcresources.metrics.Distribution;
+import io.github.rpcresources.time.TimeKind;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Where the process's CPU has gone since startup. Methods, tasks, scopes, transport and the unattributed rest add up to
- * {@code processSeconds}. That rest is divided into {@code routeSeconds}, {@code threads} and {@code unexplainedSeconds}.
+ * {@code processSeconds}. That rest is divided into {@code routeSeconds}, {@code jobSeconds}, {@code threads} and {@code unexplainedSeconds}.
  *
  * @param availableCores the container's CPU quota, which may be fractional, or else the processor count
  * @param processSeconds null where the JVM cannot tell, and then {@code unattributedSeconds} is too
@@ -16,10 +17,14 @@ import org.jspecify.annotations.Nullable;
  * @param transportSeconds event-loop threads, less any callbacks that ran on them
  * @param callers the heaviest callers and the configured ones, and a last row called {@code other}; empty if nothing
  *     names callers
- * @param runningCalls the costliest calls that are open, or abandoned and still at work
+ * @param runningCalls the costliest and then the oldest calls that are open, or abandoned and still at work
  * @param routeSeconds HTTP requests and the work that they handed on, less what {@code taskSeconds} holds
  * @param threads the CPU that is billed to nobody, by the threads that used it, most first
  * @param unexplainedSeconds what has no name; null where {@code processSeconds} is
+ * @param jobSeconds scheduled methods and listeners, less what {@code taskSeconds} holds
+ * @param throttledShare of the last minute's periods of the CPU quota, those in which it ran out; null with no quota
+ * @param pressure the share of the last minute in which some thread waited for a core, in the process's cgroup or else on
+ *     the whole machine; null where the system does not tell
  */
 public record CpuSnapshot(
         double availableCores,
@@ -36,7 +41,10 @@ public record CpuSnapshot(
         List<RunningCall> runningCalls,
         double routeSeconds,
         List<ThreadPool> threads,
-        @Nullable Double unexplainedSeconds) {
+        @Nullable Double unexplainedSeconds,
+        double jobSeconds,
+        @Nullable Double throttledShare,
+        @Nullable Double pressure) {
 
     /**
      * The threads whose names differ only in their numbers, ended ones included, and the CPU that they used for nobody.
@@ -76,6 +84,9 @@ public record CpuSnapshot(
      * @param id what to cancel the call by
      * @param thread a thread that is working for it at this moment, if any
      * @param abandoned whether it has been cancelled or stopped, so that nobody waits for its work
+     * @param state what it is doing at this moment. {@code CPU} includes waiting for a core
+     * @param waitingFor the {@linkplain io.github.rpcresources.time.WaitedFor#name name} of what it waits for, if known
+     * @param traceId that of its span, if the app traces
      */
     public record RunningCall(
             String method,
@@ -84,5 +95,8 @@ public record CpuSnapshot(
             double ageSeconds,
             @Nullable String id,
             @Nullable String thread,
-            boolean abandoned) {}
+            boolean abandoned,
+            TimeKind state,
+            @Nullable String waitingFor,
+            @Nullable String traceId) {}
 }

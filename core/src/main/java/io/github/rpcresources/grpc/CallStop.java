@@ -31,18 +31,15 @@ final class CallStop {
         this.threads = wiring.engine().threads();
         this.call = call;
         this.tracer = tracer;
-        this.status = statusFor(reason)
+        this.status = Status.Code.valueOf(reason.status())
+                .toStatus()
                 .withDescription(
                         "The call " + requireNonNull(call.active.budget()).describe(reason) + " ("
                                 + wiring.refusals().where(call) + ")");
     }
 
-    private static Status statusFor(Ending reason) {
-        return switch (reason) {
-            case TIMEOUT -> Status.DEADLINE_EXCEEDED;
-            case MAX_CPU -> Status.RESOURCE_EXHAUSTED;
-            case APP, CLIENT, OPERATOR -> Status.CANCELLED;
-        };
+    Status.Code code() {
+        return status.getCode();
     }
 
     /** May be called under any lock. A close runs the app's outer interceptors and tracers, so no timer does that. */

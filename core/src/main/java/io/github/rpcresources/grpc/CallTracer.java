@@ -56,7 +56,7 @@ final class CallTracer extends ServerStreamTracer implements TotalsTracer {
 
     CallTracer(ActiveCall active, @Nullable ActiveCall madeFor) {
         this.active = active;
-        this.arrival = active.calls().threads().newArrival();
+        this.arrival = active.arrival();
         this.madeFor = madeFor;
     }
 
@@ -118,7 +118,7 @@ final class CallTracer extends ServerStreamTracer implements TotalsTracer {
             traffic.countMessage(-1);
         }
         if (active.life().isClosed()) {
-            tracked.streamClosed();
+            tracked.streamClosed(Status.Code.CANCELLED);
         }
         call = tracked;
     }
@@ -208,12 +208,13 @@ final class CallTracer extends ServerStreamTracer implements TotalsTracer {
             others = otherStarts;
             otherStarts = null;
             if (tracked == null) {
+                active.time().stop();
                 active.life().decide(Ending.CLIENT);
                 active.life().close();
             }
         }
         if (tracked != null) {
-            tracked.streamClosed();
+            tracked.streamClosed(status.getCode());
         }
         if (others != null && !others.isEmpty()) {
             others.forEach(other -> other.streamClosed(status));
@@ -235,7 +236,7 @@ final class CallTracer extends ServerStreamTracer implements TotalsTracer {
             if (ledger.isEnabled()) {
                 ledger.noteTransportThread();
             }
-            var tracer = new CallTracer(calls.begin(), holders.current());
+            var tracer = new CallTracer(calls.beginRpc(method), holders.current());
             tracer.arrival.needsThread();
             return tracer;
         }

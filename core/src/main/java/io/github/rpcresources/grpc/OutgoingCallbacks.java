@@ -1,7 +1,11 @@
 package io.github.rpcresources.grpc;
 
+import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.cpu.internal.DefaultWorkContext;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.time.TimeKind;
+import io.github.rpcresources.time.internal.Cause;
+import io.github.rpcresources.time.internal.Wait;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -14,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs an outgoing call's callbacks on the account of the call, task or scope that made it, and so with its priority too. A
- * call that is made for none of them is left as it is.
+ * call that is made for none of them is left as it is. From its start to its close, the call that made it counts as waiting for it.
  */
 final class OutgoingCallbacks implements ClientInterceptor {
     private final Ledger ledger;
@@ -32,7 +36,16 @@ final class OutgoingCallbacks implements ClientInterceptor {
         return new SimpleForwardingClientCall<>(next.newCall(method, options)) {
             @Override
             public void start(Listener<R> listener, Metadata headers) {
-                super.start(new BilledListener<>(listener, workContext), headers);
+                ActiveCall maker = ActiveCall.behind(workContext);
+                Wait wait = maker == null
+                        ? Wait.NONE
+                        : maker.time().begin(Cause.of(TimeKind.OUTGOING, method.getFullMethodName()));
+                try {
+                    super.start(new BilledListener<>(listener, workContext, wait), headers);
+                } catch (RuntimeException e) {
+                    wait.end();
+                    throw e;
+                }
             }
         };
     }
@@ -47,8 +60,10 @@ final class OutgoingCallbacks implements ClientInterceptor {
     private static final class BilledListener<R> extends ClientCall.Listener<R> {
         private final ClientCall.Listener<R> listener;
         private final DefaultWorkContext workContext;
+        private final Wait wait;
 
-        BilledListener(ClientCall.Listener<R> listener, DefaultWorkContext workContext) {
+        BilledListener(ClientCall.Listener<R> listener, DefaultWorkContext workContext, Wait wait) {
+            this.wait = wait;
             this.listener = listener;
             this.workContext = workContext;
         }
@@ -70,6 +85,7 @@ final class OutgoingCallbacks implements ClientInterceptor {
 
         @Override
         public void onClose(Status status, Metadata trailers) {
+            wait.end();
             workContext.follow(() -> listener.onClose(status, trailers));
         }
     }

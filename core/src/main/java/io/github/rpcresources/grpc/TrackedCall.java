@@ -308,7 +308,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         if (!status.isOk()) {
             noteWhyItFails();
         }
-        boolean byApp = endByApp();
+        boolean byApp = endByApp(status.getCode());
         if (!answered) {
             active.aboutToAnswer();
         }
@@ -326,8 +326,11 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     }
 
     /** The app is closing the call, or has thrown. Returns false if the call was stopped, so that it is not the app's to close. */
-    private boolean endByApp() {
-        return life.decide(Ending.APP) || !life.isStopped();
+    private boolean endByApp(Status.Code code) {
+        if (life.decide(Ending.APP)) {
+            active.conclude(RpcFailures.of(code));
+        }
+        return !life.isStopped();
     }
 
     /** Returns whether the app's checkpoints throw once the call is cancelled. */
@@ -344,13 +347,17 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         }
         Deadline deadline = context.getDeadline();
         if (context.isCancelled() || (deadline != null && deadline.isExpired())) {
-            noteClientGone();
+            noteClientGone(Status.Code.CANCELLED);
         }
     }
 
-    private void noteClientGone() {
+    /** A call that closed before its start had its ending by then, and is concluded only now. */
+    private void noteClientGone(Status.Code code) {
         if (life.decide(Ending.CLIENT)) {
             active.billAsWaste();
+        }
+        if (life.ending() == Ending.CLIENT) {
+            active.conclude(RpcFailures.ofUnanswered(code, context.getDeadline(), active));
         }
     }
 
@@ -358,6 +365,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     public void stop(Ending reason) {
         var stopping = new CallStop(wiring, this, tracer, reason);
         stop = stopping;
+        active.conclude(RpcFailures.of(stopping.code()));
         stopping.start();
     }
 
@@ -365,7 +373,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     boolean noteThrow(Throwable thrown) {
         life.letGo();
         noteWhyItFails();
-        if (endByApp()) {
+        if (endByApp(Status.Code.UNKNOWN)) {
             return true;
         }
         log(CallStoppedException.caused(thrown) ? null : thrown);
@@ -405,13 +413,13 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     }
 
     /** The transport is done with the call. Unlike the last callback, no executor can reject this. */
-    void streamClosed() {
+    void streamClosed(Status.Code code) {
         if (!answered) {
             life.noteUnanswered();
         }
-        end();
+        end(code);
         returnSlot();
-        calls.expectFinish(life);
+        active.expectFinish();
         CallStop stopping = stop;
         if (stopping != null) {
             stopping.streamClosed();
@@ -426,8 +434,8 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         }
     }
 
-    private void end() {
-        noteClientGone();
+    private void end(Status.Code code) {
+        noteClientGone(code);
         Future<?> pending = timer;
         if (pending != null) {
             pending.cancel(false);
@@ -435,7 +443,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     }
 
     void finish() {
-        end();
+        end(Status.Code.CANCELLED);
         CallStop stopping = stop;
         if (stopping != null) {
             stopping.cancelContext();

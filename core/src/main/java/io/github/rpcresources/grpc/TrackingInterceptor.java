@@ -77,8 +77,8 @@ final class TrackingInterceptor implements ServerInterceptor {
         }
         // A server may be built without our factory, as test transports are.
         if (tracer == null || isOfOtherResources(tracer) || isSecondStart(tracer, call, headers)) {
-            CallTracer own =
-                    tracer == null ? new CallTracer(calls.begin(), null) : tracer.forAnotherStart(calls.begin());
+            ActiveCall begun = calls.beginRpc(call.getMethodDescriptor().getFullMethodName());
+            CallTracer own = tracer == null ? new CallTracer(begun, null) : tracer.forAnotherStart(begun);
             Context traced = own.enclose(Context.current());
             return Contexts.interceptCall(traced, call, headers, (c, h) -> interceptCall(c, h, next));
         }

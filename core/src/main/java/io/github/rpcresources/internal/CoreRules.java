@@ -1,6 +1,8 @@
 package io.github.rpcresources.internal;
 
 import io.github.rpcresources.advice.internal.BudgetRules;
+import io.github.rpcresources.advice.internal.CallReport;
+import io.github.rpcresources.advice.internal.CallRules;
 import io.github.rpcresources.advice.internal.CallerRules;
 import io.github.rpcresources.advice.internal.CallerSetupRules;
 import io.github.rpcresources.advice.internal.ChannelSetupRules;
@@ -20,13 +22,21 @@ import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.spi.Probe;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Lists core's rules of advice, those about RPCs first, and hands each the values that it needs beside the facts. */
 final class CoreRules {
     private CoreRules() {}
 
-    static void addTo(Advisor advisor, WiringNotes wiring, Ledger ledger, Batching batching, List<Probe<?>> probes) {
+    static void addTo(
+            Advisor advisor,
+            WiringNotes wiring,
+            Ledger ledger,
+            Batching batching,
+            Supplier<List<CallReport>> reports,
+            List<Probe<?>> probes) {
         advisor.add(Topic.RUNNING, PoolRules::advise);
+        advisor.add(Topic.RUNNING, facts -> CallRules.advise(facts, reports.get()));
         advisor.add(
                 Topic.RUNNING,
                 facts -> CallerRules.advise(facts, ledger.callers().lastMinute()));

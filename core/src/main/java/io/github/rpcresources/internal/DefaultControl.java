@@ -1,12 +1,15 @@
 package io.github.rpcresources.internal;
 
-import io.github.rpcresources.cpu.internal.RunningCalls;
+import io.github.rpcresources.call.internal.ActiveCall;
+import io.github.rpcresources.call.internal.Cancellation;
+import io.github.rpcresources.call.internal.RunningCalls;
 import io.github.rpcresources.profile.internal.Profiler;
 import io.github.rpcresources.spi.Control;
 import io.github.rpcresources.spi.ControlException;
 import io.github.rpcresources.spi.ControlException.Kind;
 import io.github.rpcresources.spi.Profile;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,15 +25,16 @@ final class DefaultControl implements Control {
     }
 
     @Override
-    public Profile profile(Duration duration, @Nullable String owner, BooleanSupplier shuttingDown)
+    public Profile profile(Profile.Mode mode, Duration duration, @Nullable String owner, BooleanSupplier shuttingDown)
             throws ControlException {
-        return profiler.take(duration, owner, shuttingDown);
+        return profiler.take(mode, duration, owner, shuttingDown);
     }
 
     @Override
     public String cancel(String id) throws ControlException {
-        String method = calls.ownerOf(id).orElse("");
-        return switch (calls.cancel(id)) {
+        Optional<ActiveCall> call = calls.find(id);
+        String method = call.map(ActiveCall::shownName).orElse("");
+        return switch (call.map(ActiveCall::cancel).orElse(Cancellation.NO_SUCH_CALL)) {
             case DONE -> method;
             case NO_SUCH_CALL ->
                 throw new ControlException(
@@ -40,7 +44,12 @@ final class DefaultControl implements Control {
             case NOT_AN_RPC ->
                 throw new ControlException(
                         Kind.BAD_REQUEST,
-                        "Call " + id + " is an HTTP request, for " + method + ". Only RPCs can be cancelled");
+                        "Call " + id + " is an HTTP request or a job, for " + method + ". Only RPCs can be cancelled");
+            case NOT_STARTED ->
+                throw new ControlException(
+                        Kind.BUSY,
+                        "Call " + id + " of " + method
+                                + " has yet to get a thread, and cannot be cancelled until it has");
             case WORK_GOES_ON ->
                 throw new ControlException(
                         Kind.TOO_LATE,

@@ -3,6 +3,7 @@ package io.github.rpcresources.internal;
 import io.github.rpcresources.MethodSnapshot;
 import io.github.rpcresources.ResourcesSnapshot;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.OperationStats;
 import io.github.rpcresources.call.internal.RouteRegistry;
@@ -35,6 +36,7 @@ public final class DefaultFigures implements Figures {
     private static final String UNROUTED = "requests that have no route yet";
     private static final String LATE_WORK = "work for calls that have been answered";
 
+    private final DefaultCalls calls;
     private final Ledger ledger;
     private final MethodRegistry methods;
     private final RouteRegistry routes;
@@ -48,17 +50,16 @@ public final class DefaultFigures implements Figures {
     private final List<Meters> exported = new CopyOnWriteArrayList<>();
 
     DefaultFigures(
-            Ledger ledger,
-            MethodRegistry methods,
-            RouteRegistry routes,
+            DefaultCalls calls,
             SlotPoolRegistry pools,
             DefaultPriorityExecutor executor,
             Batching batching,
             AppMetrics appMetrics,
             Reporting reporting) {
-        this.ledger = ledger;
-        this.methods = methods;
-        this.routes = routes;
+        this.calls = calls;
+        this.ledger = calls.ledger();
+        this.methods = calls.methods();
+        this.routes = calls.routes();
         this.pools = pools;
         this.executor = executor;
         this.batching = batching;
@@ -73,6 +74,7 @@ public final class DefaultFigures implements Figures {
         ledger.declareMeters(meters);
         methods.declareMeters(meters);
         routes.declareMeters(meters);
+        calls.jobs().declareMeters(meters);
         pools.declareMeters(meters);
         executor.declareMeters(meters);
         batching.declareMeters(meters);
@@ -86,27 +88,32 @@ public final class DefaultFigures implements Figures {
 
     public ResourcesSnapshot snapshot() {
         Facts facts = reporting.facts();
+        Reporting.Review review = reporting.review(facts);
         return new ResourcesSnapshot(
                 facts.cpu(),
                 methods.snapshot(),
                 facts.pools(),
                 facts.executor(),
                 facts.batching(),
-                reporting.advisor().advise(facts),
-                routes.snapshot());
+                review.advice(),
+                routes.snapshot(),
+                calls.jobs().snapshot(),
+                review.verdict());
     }
 
     @Override
     public Optional<Object> section(String name) {
         return Optional.ofNullable(
                 switch (name) {
-                    case "cpu" -> ledger.snapshot();
+                    case "cpu" -> ledger.snapshot(calls.running().snapshot());
                     case "methods" -> methods.snapshot();
                     case "routes" -> routes.snapshot();
                     case "slots" -> pools.snapshot();
                     case "executor" -> executor.snapshot();
                     case "batching" -> batching.snapshot();
-                    case "advice" -> reporting.advisor().advise(reporting.facts());
+                    case "jobs" -> calls.jobs().snapshot();
+                    case "advice" -> reporting.review(reporting.facts()).advice();
+                    case "verdict" -> reporting.review(reporting.facts()).verdict();
                     case "history" -> history().since(Instant.MIN);
                     default -> null;
                 });
@@ -151,8 +158,7 @@ public final class DefaultFigures implements Figures {
     /** Returns the name of every row that has CPU of its own, and so can be profiled. */
     Set<String> ownerNames() {
         return Stream.of(
-                        methods.stats().all().stream().map(OperationStats::name),
-                        routes.rows().all().stream().map(OperationStats::name),
+                        calls.operations().map(OperationStats::name),
                         executor.groups().stream().map(GroupHandle::name),
                         ledger.scopes().all().stream().map(TotalsAccount::name),
                         ledger.threadPools().all().stream().map(ThreadPools.Pool::name))

@@ -4,6 +4,7 @@ import io.github.rpcresources.async.internal.AsyncFollowing;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.BatchingSettings;
 import io.github.rpcresources.call.internal.DefaultCalls;
+import io.github.rpcresources.call.internal.JobRegistry;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.internal.CpuSettings;
@@ -66,7 +67,12 @@ public final class Engine {
         }
         this.appMetrics = new AppMetrics(windows);
         this.pools = new SlotPoolRegistry(
-                PoolSettings.of(settings), windows, ledger.clocks(), threads.timer(), threads.asyncWork());
+                PoolSettings.of(settings),
+                windows,
+                ledger.clocks(),
+                threads.timer(),
+                threads.asyncWork(),
+                cause -> DefaultCalls.beginWait(ledger, cause));
         this.scheduler = new DefaultPriorityExecutor(
                 ExecutorSettings.of(settings),
                 ledger,
@@ -77,11 +83,11 @@ public final class Engine {
         this.batching = new Batching(BatchingSettings.of(settings), rules, windows);
         this.methods = new MethodRegistry(rules, ledger, windows, pools.server(), batching::covers);
         var routes = new RouteRegistry(ledger, windows, pools.server());
-        this.calls = new DefaultCalls(ledger, pools.server(), methods, routes, threads::handOver);
-        this.reporting = new Reporting(settings, ledger, methods, routes, pools, scheduler, batching);
-        this.figures = new DefaultFigures(ledger, methods, routes, pools, scheduler, batching, appMetrics, reporting);
-        this.control =
-                new DefaultControl(new Profiler(ledger, figures::ownerNames, closed::get), ledger.runningCalls());
+        this.calls = new DefaultCalls(
+                ledger, pools.server(), methods, routes, new JobRegistry(ledger, windows), threads::handOver);
+        this.reporting = new Reporting(settings, calls, pools, scheduler, batching);
+        this.figures = new DefaultFigures(calls, pools, scheduler, batching, appMetrics, reporting);
+        this.control = new DefaultControl(new Profiler(calls, figures::ownerNames, closed::get), calls.running());
         this.following = new AsyncFollowing(ledger, cpu.followAsync());
         configuration.watch(this::reconfigure);
         threads.startSampler(

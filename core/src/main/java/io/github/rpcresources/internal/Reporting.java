@@ -1,8 +1,13 @@
 package io.github.rpcresources.internal;
 
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.advice.Verdict;
+import io.github.rpcresources.advice.internal.CallReport;
 import io.github.rpcresources.advice.internal.DefaultAdvisor;
+import io.github.rpcresources.advice.internal.Verdicts;
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.compat.internal.Compatibility;
@@ -22,11 +27,13 @@ import io.github.rpcresources.spi.Series;
 import io.github.rpcresources.spi.Wiring;
 import io.github.rpcresources.spi.settings.Settings;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Joins the series of totals to the parts that it is read from, and to the history and the advice that are made of it. */
 public final class Reporting {
     private final Ledger ledger;
+    private final DefaultCalls calls;
     private final SlotPoolRegistry pools;
     private final DefaultPriorityExecutor executor;
     private final Batching batching;
@@ -38,14 +45,15 @@ public final class Reporting {
 
     public Reporting(
             Settings settings,
-            Ledger ledger,
-            MethodRegistry methods,
-            RouteRegistry routes,
+            DefaultCalls calls,
             SlotPoolRegistry pools,
             DefaultPriorityExecutor executor,
             Batching batching) {
         this.settings = settings;
-        this.ledger = ledger;
+        this.calls = calls;
+        this.ledger = calls.ledger();
+        MethodRegistry methods = calls.methods();
+        RouteRegistry routes = calls.routes();
         this.pools = pools;
         this.executor = executor;
         this.batching = batching;
@@ -55,6 +63,8 @@ public final class Reporting {
         TotalSources.trackCpu(recorder, ledger);
         TotalSources.trackMethods(recorder, methods);
         TotalSources.trackRoutes(recorder, routes);
+        TotalSources.trackJobs(recorder, calls.jobs());
+        CallPoints.track(recorder, calls);
         TotalSources.trackPools(recorder, pools);
         TotalSources.trackExecutor(recorder, executor);
         TotalSources.trackBatching(recorder, batching);
@@ -63,7 +73,7 @@ public final class Reporting {
         List<Probe<?>> probes = settings.enabled()
                 ? Compatibility.probeAtStartup(CpuSettings.of(settings).followAsync())
                 : List.of();
-        CoreRules.addTo(advisor, wiring, ledger, batching, probes);
+        CoreRules.addTo(advisor, wiring, ledger, batching, this::reports, probes);
     }
 
     /** For the sampler. */
@@ -87,6 +97,22 @@ public final class Reporting {
 
     DefaultAdvisor advisor() {
         return advisor;
+    }
+
+    /** The advice of one moment, with notices last, and the verdict that goes with it. */
+    record Review(List<Advice> advice, Verdict verdict) {}
+
+    Review review(Facts facts) {
+        List<Advice> problems = advisor.problems(facts);
+        return new Review(
+                Stream.concat(problems.stream(), advisor.notices(facts).stream())
+                        .toList(),
+                Verdicts.of(facts, problems, reports()));
+    }
+
+    private List<CallReport> reports() {
+        long now = ledger.clocks().nanoTime();
+        return calls.operations().map(row -> CallReport.of(row, now)).toList();
     }
 
     Facts facts() {
@@ -128,7 +154,7 @@ public final class Reporting {
         @Override
         public CpuSnapshot cpu() {
             if (cpu == null) {
-                cpu = ledger.snapshot();
+                cpu = ledger.snapshot(calls.running().snapshot());
             }
             return cpu;
         }

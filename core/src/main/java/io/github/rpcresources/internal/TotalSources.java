@@ -2,6 +2,7 @@ package io.github.rpcresources.internal;
 
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.StreamStats;
+import io.github.rpcresources.call.internal.JobRegistry;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.OperationStats;
 import io.github.rpcresources.call.internal.RouteRegistry;
@@ -88,6 +89,12 @@ final class TotalSources {
         recorder.track(
                 () -> byName(routes.rows().all(), OperationStats::name),
                 Map.of(CoreTotals.ROUTE_CPU, route -> cpuNanos(route)));
+    }
+
+    static void trackJobs(Recorder recorder, JobRegistry jobs) {
+        recorder.track(
+                () -> byName(jobs.rows().all(), OperationStats::name),
+                Map.of(CoreTotals.JOB_CPU, job -> cpuNanos(job)));
     }
 
     private static long cpuNanos(OperationStats method) {

@@ -23,6 +23,8 @@ public interface Advisor {
     enum Topic {
         /** How the app is faring. The findings are only shown. */
         RUNNING,
+        /** Something that an operator has done on purpose. It is shown, and has no part in the verdict. */
+        NOTICE,
         /** Settings or wiring that do not do what was meant. The findings are also logged, by {@link #checkSetup}. */
         SETUP
     }

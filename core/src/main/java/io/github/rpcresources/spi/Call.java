@@ -1,6 +1,8 @@
 package io.github.rpcresources.spi;
 
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.time.TimeKind;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One call, from its arrival to its end, as its transport's adapter sees it. Any thread may use it. */
@@ -16,6 +18,15 @@ public interface Call {
         @Nullable
         Operation find(boolean mayAddRow);
     }
+
+    /**
+     * What one call has used.
+     *
+     * @param cpuNanos negative if some of its work was not measured
+     * @param allocatedBytes likewise
+     * @param waitNanos its measured waits. None is zero
+     */
+    record Usage(long cpuNanos, long allocatedBytes, Map<TimeKind, Long> waitNanos) {}
 
     /** Says what the call is a call of, which then gets all that it has used so far. Only the first one counts. */
     void bind(Operation operation);
@@ -57,6 +68,24 @@ public interface Call {
 
     /** Bills what this thread has used for the call so far. Call it before an answer leaves. */
     void settle();
+
+    /** Returns what the call has used so far, with what this thread has yet to bill. */
+    Usage usage();
+
+    /** Gives the id of the call's trace, to show if the call is listed as running. */
+    void setTraceId(String id);
+
+    /** Returns the name of the gRPC status with which a budget or an operator has ended the call, or null if none has. */
+    @Nullable
+    String stopStatus();
+
+    /**
+     * Says how the call has ended, and stops its clock. Only the first time counts, and not after a refusal. It may come before
+     * or after {@link #finish}, and a call that is never concluded has no duration.
+     *
+     * @param failure null if it ended well
+     */
+    void conclude(@Nullable Failure failure);
 
     /** The call is over, and gives back what it holds. Its figures are posted once every thread has exited. */
     void finish();

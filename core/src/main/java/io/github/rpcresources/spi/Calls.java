@@ -1,7 +1,9 @@
 package io.github.rpcresources.spi;
 
+import java.util.List;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *     admission.askToBlock();
  *     if (admission.await(100).isEmpty()) {
  *         handler.run();
+ *         call.conclude(null);
  *     }
  * } finally {
  *     call.finish();
@@ -42,6 +45,19 @@ public interface Calls {
      * @param finder for a transport that is not told when the operation becomes known, and has to look
      */
     Call begin(Operation fallback, Call.@Nullable Finder finder);
+
+    /**
+     * Begins one run of a scheduled method or a listener, which is bound at once. A thread works for it through its {@link
+     * Call#workContext}, and does not {@link Call#enter} it.
+     */
+    Call beginJob(String name);
+
+    /** Returns the call or the job that this thread is working for, if any. */
+    @Nullable
+    Call current();
+
+    /** Says how to learn the names of the HikariCP pools that threads are waiting for at that moment. */
+    void watchHikariPools(Supplier<List<String>> exhausted);
 
     /** Says how many requests wait for a servlet container's platform threads. That must be cheap to read. The first to say so stands. */
     void watchContainer(IntSupplier waitingForThreads);

@@ -1,5 +1,7 @@
 package io.github.rpcresources.spi;
 
+import io.github.rpcresources.time.OperationKind;
+import io.github.rpcresources.time.TimeKind;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +27,8 @@ public interface History {
      * @param cores those of the whole {@code process}, and of each part of its CPU that has a name, such as {@code gc}
      * @param methods the cores of the leading methods, most first
      * @param routes the same for routes
+     * @param jobs the same for scheduled methods and listeners
+     * @param calls how the calls went, for up to 20 operations: first those with faults, then those whose calls took most time
      */
     record Point(
             Instant time,
@@ -32,7 +36,24 @@ public interface History {
             Map<String, Double> cores,
             Map<String, Double> methods,
             Map<String, Double> routes,
-            List<Pool> pools) {
+            List<Pool> pools,
+            Map<String, Double> jobs,
+            List<Calls> calls) {
+        /**
+         * One method's, route's or job's calls, in these seconds alone.
+         *
+         * @param closed refused ones apart
+         * @param meanMicros the duration of those that closed, or null if none did. Likewise {@code p99Micros}
+         * @param time the shares of their time, that of open calls included
+         */
+        public record Calls(
+                OperationKind kind,
+                String name,
+                long closed,
+                long failed,
+                @Nullable Double meanMicros,
+                @Nullable Double p99Micros,
+                Map<TimeKind, Double> time) {}
 
         /**
          * One pool. The counts are of these seconds alone, and so are the percentiles, which are null if nothing arrived.

@@ -7,8 +7,9 @@ import static io.github.rpcresources.testing.Rpc.UNARY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.MethodSnapshot;
+import io.github.rpcresources.call.internal.ActiveCall;
+import io.github.rpcresources.call.internal.Cancellation;
 import io.github.rpcresources.cpu.CpuSnapshot;
-import io.github.rpcresources.cpu.internal.Cancellation;
 import io.github.rpcresources.executor.Tasks;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.policy.MethodOptions;
@@ -73,7 +74,12 @@ class CallBudgetTest {
     }
 
     private Cancellation cancel(String id) {
-        return Engine.of(rpc.resources).ledger().runningCalls().cancel(id);
+        return Engine.of(rpc.resources)
+                .calls()
+                .running()
+                .find(id)
+                .map(ActiveCall::cancel)
+                .orElse(Cancellation.NO_SUCH_CALL);
     }
 
     private void runInATask() {

@@ -28,8 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -52,10 +50,8 @@ class VirtualThreadSamplerTest {
     final Loopback rpc = new Loopback();
 
     @BeforeEach
-    void serveOnVirtualThreads() throws ReflectiveOperationException {
-        var executor = (Executor)
-                Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
-        rpc.serverSetup = server -> server.executor(executor);
+    void serveOnVirtualThreads() {
+        rpc.serverSetup = server -> server.executor(Work.virtualThreads());
     }
 
     @Test
@@ -109,6 +105,8 @@ class VirtualThreadSamplerTest {
         assertThat(List.of(spinner.code(), sleeper.code())).containsOnly(Status.Code.OK);
         MethodSnapshot figures = rpc.settledFigures(Rpc.UNARY);
         assertThat(figures.estimatedCpuSeconds()).isCloseTo(figures.cpuSeconds(), within(0.1));
+        assertThat(figures.estimatedCpuErrorSeconds()).isPositive();
+        assertThat(figures.unmeasuredAllocationCalls()).isOne();
         assertThat(figures.allocatedBytes()).isNull();
         assertThat(figures.cpuMicrosPerCall().count()).isZero();
         assertThat(figures.unmeasuredCalls()).isZero();

@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.BatchingSettings;
+import io.github.rpcresources.call.internal.DefaultCalls;
+import io.github.rpcresources.call.internal.JobRegistry;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.cpu.CpuScope;
@@ -37,6 +39,7 @@ import io.github.rpcresources.testing.AsyncSlots;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.Work;
+import io.github.rpcresources.time.internal.Wait;
 import io.github.rpcresources.util.internal.DaemonThreads;
 import io.github.rpcresources.util.internal.Recovery;
 import io.github.rpcresources.util.internal.TimerThread;
@@ -80,16 +83,21 @@ class ReportingAdviceTest {
                 .slots(slots -> slots.maxWait(Duration.ofHours(1)))
                 .executor(executor)
                 .build();
-        pools = new SlotPoolRegistry(PoolSettings.of(settings), windows, clocks, timer, Runnable::run);
+        pools = new SlotPoolRegistry(
+                PoolSettings.of(settings), windows, clocks, timer, Runnable::run, cause -> Wait.NONE);
         scheduler = new DefaultPriorityExecutor(
                 ExecutorSettings.of(settings), ledger, windows, new FakeLoad(), timer, Runnable::run);
         var batching = new Batching(BatchingSettings.of(settings), MethodMatch.rulesOf(settings), windows);
         methods = new MethodRegistry(MethodMatch.rulesOf(settings), ledger, windows, pools.server(), batching::covers);
         reporting = new Reporting(
                 settings,
-                ledger,
-                methods,
-                new RouteRegistry(ledger, windows, pools.server()),
+                new DefaultCalls(
+                        ledger,
+                        pools.server(),
+                        methods,
+                        new RouteRegistry(ledger, windows, pools.server()),
+                        new JobRegistry(ledger, windows),
+                        Runnable::run),
                 pools,
                 scheduler,
                 batching);
@@ -117,7 +125,7 @@ class ReportingAdviceTest {
     }
 
     private List<Advice> advice() {
-        return reporting.advisor().advise(reporting.facts());
+        return reporting.review(reporting.facts()).advice();
     }
 
     private void eachSecond(int seconds, Runnable second) {

@@ -1,9 +1,13 @@
 package io.github.rpcresources.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.within;
 
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.BatchingSettings;
+import io.github.rpcresources.call.internal.DefaultCalls;
+import io.github.rpcresources.call.internal.JobRegistry;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.OperationStats;
 import io.github.rpcresources.call.internal.RouteRegistry;
@@ -15,12 +19,17 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
+import io.github.rpcresources.spi.Failure;
 import io.github.rpcresources.spi.History;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.testing.AsyncSlots;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.FakeTimer;
+import io.github.rpcresources.time.OperationKind;
+import io.github.rpcresources.time.TimeKind;
+import io.github.rpcresources.time.internal.CallTime;
+import io.github.rpcresources.time.internal.Wait;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -29,7 +38,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** The history of real pools and methods, on fake time: {@link DefaultHistory} and {@link TotalSources} together. */
+/** The history of real pools and methods, on fake time: {@link DefaultHistory}, {@link TotalSources} and {@link CallPoints} together. */
 class ReportingHistoryTest {
     private final FakeClocks clocks = new FakeClocks();
     private final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
@@ -39,7 +48,8 @@ class ReportingHistoryTest {
             windows,
             clocks,
             new FakeTimer(clocks),
-            Runnable::run);
+            Runnable::run,
+            cause -> Wait.NONE);
     private final Settings settings = Settings.DEFAULTS;
     private final Batching batching =
             new Batching(BatchingSettings.of(settings), MethodMatch.rulesOf(settings), windows);
@@ -50,9 +60,13 @@ class ReportingHistoryTest {
             .toList();
     private final Reporting reporting = new Reporting(
             settings,
-            ledger,
-            registry,
-            new RouteRegistry(ledger, windows, pools.server()),
+            new DefaultCalls(
+                    ledger,
+                    pools.server(),
+                    registry,
+                    new RouteRegistry(ledger, windows, pools.server()),
+                    new JobRegistry(ledger, windows),
+                    Runnable::run),
             pools,
             new DefaultPriorityExecutor(
                     ExecutorSettings.of(settings),
@@ -89,6 +103,33 @@ class ReportingHistoryTest {
                 .containsKey("a.B/M480");
         assertThat(busy.cores().get("methods")).isEqualTo(2.495);
         assertThat(later.methods()).isEqualTo(Map.of("a.B/M3", 0.5));
+    }
+
+    private void call(int method, long millis, Failure failure) {
+        var call = new CallTime(clocks, clocks.nanoTime() - millis * 1_000_000);
+        call.conclude(methods.get(method).time(), failure);
+        call.postAll(methods.get(method).time(), millis * 250_000, 0);
+    }
+
+    @Test
+    void aPointHasTheCallsOfItsOwnSecondsAndAMethodThatFailsLeadsHoweverQuickItIs() {
+        IntStream.range(1, 500).forEach(i -> call(i, i, null));
+        call(0, 1, new Failure("INTERNAL", Failure.Blame.SERVER));
+        History.Point busy = fiveSecondsOn();
+        call(7, 16, null);
+        History.Point later = fiveSecondsOn();
+
+        assertThat(busy.calls())
+                .hasSize(20)
+                .extracting("name", "failed")
+                .contains(tuple("a.B/M0", 1L), tuple("a.B/M481", 0L));
+        assertThat(later.calls()).singleElement().satisfies(calls -> {
+            assertThat(calls)
+                    .extracting("kind", "name", "closed", "meanMicros")
+                    .containsExactly(OperationKind.METHOD, "a.B/M7", 1L, 16_000.0);
+            assertThat(calls.p99Micros()).isCloseTo(16_000, within(400.0));
+            assertThat(calls.time()).isEqualTo(Map.of(TimeKind.CPU, 0.25, TimeKind.OTHER, 0.75));
+        });
     }
 
     @Test

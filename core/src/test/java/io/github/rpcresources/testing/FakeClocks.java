@@ -11,6 +11,7 @@ import java.util.concurrent.atomic.AtomicLong;
 public class FakeClocks implements Clocks {
     private final AtomicLong nanos = new AtomicLong(Long.MAX_VALUE - TimeUnit.MILLISECONDS.toNanos(5));
     private final AtomicLong processCpu = new AtomicLong();
+    private final AtomicLong paused = new AtomicLong();
     private final Map<Thread, Long> cpu = new ConcurrentHashMap<>();
     private final Map<Thread, Long> allocated = new ConcurrentHashMap<>();
     private volatile long stepNanos = 1;
@@ -26,6 +27,17 @@ public class FakeClocks implements Clocks {
     /** Lets wall time pass with no CPU used. */
     public void pass(Duration time) {
         nanos.addAndGet(time.toNanos());
+    }
+
+    /** Lets time pass in a pause of the garbage collector. */
+    public void pause(Duration time) {
+        paused.addAndGet(time.toNanos());
+        pass(time);
+    }
+
+    @Override
+    public long gcPausedNanos() {
+        return paused.get();
     }
 
     public void allocate(long bytes) {

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 
 /** Real work of a known cost. */
@@ -34,6 +36,16 @@ public final class Work {
             assertThat(latch.await(30, TimeUnit.SECONDS)).as("latch released").isTrue();
         } catch (InterruptedException e) {
             throw new AssertionError(e);
+        }
+    }
+
+    /** Returns an executor that starts a virtual thread for each task. It needs Java 21. */
+    public static Executor virtualThreads() {
+        try {
+            return (Executor)
+                    Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("This Java has no virtual threads", e);
         }
     }
 }

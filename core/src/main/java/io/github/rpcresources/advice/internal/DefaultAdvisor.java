@@ -48,9 +48,13 @@ public final class DefaultAdvisor implements Advisor {
         recorder.track(subjects, totals);
     }
 
-    /** Returns the findings of every rule. */
-    public List<Advice> advise(Facts given) {
-        return run(rules.stream(), given);
+    /** Returns the findings of every rule but the notices. */
+    public List<Advice> problems(Facts given) {
+        return run(rules.stream().filter(added -> added.topic != Topic.NOTICE), given);
+    }
+
+    public List<Advice> notices(Facts given) {
+        return run(rules.stream().filter(added -> added.topic == Topic.NOTICE), given);
     }
 
     @Override

@@ -14,6 +14,10 @@ final class Formats {
         return String.format(Locale.ROOT, value < 10 && value != Math.rint(value) ? "%.1f" : "%.0f", value);
     }
 
+    static String duration(double nanos) {
+        return nanos < 1e9 ? number(Math.max(0.1, nanos / 1e6)) + " ms" : number(nanos / 1e9) + " s";
+    }
+
     static String seconds(long nanos) {
         return number(nanos / 1e9) + " s";
     }

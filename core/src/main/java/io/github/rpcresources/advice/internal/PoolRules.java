@@ -1,6 +1,7 @@
 package io.github.rpcresources.advice.internal;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.history.internal.CoreTotals;
@@ -41,6 +42,7 @@ public final class PoolRules {
     private final boolean isServer;
     private final Facts facts;
     private final SpareCpu cpu;
+    private final double seconds;
     private final long arrivals;
     private final long foundFull;
     private final long shortOfThreads;
@@ -52,6 +54,7 @@ public final class PoolRules {
         this.isServer = pool.name().equals(SlotPoolRegistry.SERVER);
         this.facts = facts;
         this.cpu = cpu;
+        this.seconds = minute.secondsForRate(CoreTotals.ARRIVALS);
         this.arrivals = minute.get(CoreTotals.ARRIVALS, pool.name());
         Series underThisLimit = isServer ? minute.sinceChangeOf(PoolSettings::of) : minute;
         this.foundFull = underThisLimit.get(CoreTotals.FOUND_FULL, pool.name());
@@ -112,15 +115,25 @@ public final class PoolRules {
                     .flatMap(this::methodLimitRefuses)
                     .or(this::refusesForAnotherReason);
         }
-        // Depth includes calls that wait under a method's limit, and those say nothing about the pool's size.
-        long p90 = Math.round(requireNonNull(depth.p90()))
-                - methodCaps.stream().mapToLong(MethodCap::foundFull).sum();
+        long p90 = Math.round(requireNonNull(depth.p90())) - waitingUnderMethodLimits();
         if (limit != null && !adaptive && p90 >= NEAR_LIMIT * limit) {
             return nearSaturation(p90, limit);
         }
         boolean queuesForCores = cpu == SpareCpu.NONE
                 && p90 >= CALLS_PER_CORE_THAT_QUEUE * Math.max(1, facts.cpu().availableCores());
         return limit == null && isServer && queuesForCores ? needsALimit(p90) : Optional.empty();
+    }
+
+    /**
+     * Depth includes calls that wait under a method's limit, and those say nothing about the pool's size. Returns the most that they
+     * can add to its 90th percentile: for a tenth of the time, no more than ten times the mean number can have waited.
+     */
+    private long waitingUnderMethodLimits() {
+        Distribution waits = pool.waitMicros();
+        double meanWaiting = waits.count() * requireNonNullElse(waits.mean(), 0.0) / 1e6 / seconds;
+        return Math.min(
+                methodCaps.stream().mapToLong(MethodCap::foundFull).sum(),
+                pool.waiting() + Math.round(10 * meanWaiting));
     }
 
     /** An arrival that finds this depth needs one slot more. Above 64, a percentile may be up to 2% low. */

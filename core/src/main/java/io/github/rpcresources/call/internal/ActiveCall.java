@@ -7,7 +7,6 @@ import io.github.rpcresources.cpu.internal.Account;
 import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.CallAccount;
 import io.github.rpcresources.cpu.internal.CallerAccount;
-import io.github.rpcresources.cpu.internal.Cancellation;
 import io.github.rpcresources.cpu.internal.DefaultWorkContext;
 import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.policy.Priority;
@@ -16,11 +15,19 @@ import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.Workload;
 import io.github.rpcresources.spi.Admission;
 import io.github.rpcresources.spi.Call;
+import io.github.rpcresources.spi.Failure;
 import io.github.rpcresources.spi.Operation;
+import io.github.rpcresources.time.OperationKind;
+import io.github.rpcresources.time.TimeKind;
+import io.github.rpcresources.time.internal.CallTime;
+import io.github.rpcresources.time.internal.Cause;
+import io.github.rpcresources.time.internal.OperationTime;
+import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -28,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One call, whatever its transport: what it is a call of, who made it, and what it has cost. Its {@link CallLife} says how
- * far it has got.
+ * far it has got, and its {@link CallTime} where its time has gone.
  *
  * <p>It is the account on top of a thread that works for it, so whatever carries an account to another thread, as a task
  * group does, carries the call. It refers to nothing of the transport's once it has ended, so it may outlive that at little
@@ -40,8 +47,15 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     private static final Map<String, Priority> PRIORITIES = Stream.of(Priority.values())
             .collect(Collectors.toUnmodifiableMap(each -> each.name().toLowerCase(Locale.ROOT), each -> each));
 
+    /** A request's filters may take this long before its time counts under its fallback. It would then be missing from its route. */
+    private static final long MAX_UNROUTED_NANOS = TimeUnit.SECONDS.toNanos(10);
+
     private final DefaultCalls calls;
     private final CallLife life;
+    private final CallTime time;
+
+    /** Null unless the call is an RPC. */
+    private final @Nullable Arrival arrival;
 
     private volatile @Nullable Plan plan;
 
@@ -55,6 +69,10 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
 
     private volatile @Nullable CallBudget budget;
     private @Nullable ActiveCall servedFor;
+    private volatile @Nullable String traceId;
+
+    /** Whether the transport has closed the call. Only the sampler reads it, and may do so late. */
+    private boolean expectsFinish;
 
     /** The stack of a thread that is in a callback, if any. Others may see a stale value, but never their own. */
     private @Nullable AccountStack inCallback;
@@ -76,8 +94,12 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     }
 
     /** With no fallback, the call counts nowhere unless it is bound. */
-    ActiveCall(DefaultCalls calls, @Nullable Plan fallback, @Nullable Finder finder) {
-        super(calls.ledger(), fallback != null && fallback.stats().isRoute());
+    ActiveCall(DefaultCalls calls, @Nullable Plan fallback, @Nullable Finder finder, @Nullable Arrival arrival) {
+        super(
+                calls.ledger(),
+                fallback == null ? OperationKind.METHOD : fallback.stats().kind());
+        this.time = new CallTime(ledger.clocks(), startNanos);
+        this.arrival = arrival;
         this.calls = calls;
         this.life = new CallLife(this, calls.pool());
         if (fallback != null) {
@@ -91,12 +113,31 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         return account != null && account.callAccount() instanceof ActiveCall call ? call : null;
     }
 
+    /** Returns the call that some work is for. A scope may be paying for it. */
+    public static @Nullable ActiveCall behind(@Nullable DefaultWorkContext work) {
+        if (work == null) {
+            return null;
+        }
+        ActiveCall billed = behind(work.account());
+        Origin origin = work.origin();
+        return billed == null && origin != null && origin.call() instanceof ActiveCall named ? named : billed;
+    }
+
     public DefaultCalls calls() {
         return calls;
     }
 
     public CallLife life() {
         return life;
+    }
+
+    public CallTime time() {
+        return time;
+    }
+
+    /** Only for an RPC. */
+    public Arrival arrival() {
+        return requireNonNull(arrival);
     }
 
     @Override
@@ -144,6 +185,108 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         return (still == null ? plan() : still.fallback).name();
     }
 
+    /** Returns the row that the call is in, or is likely to end up in. An RPC of a method that was never seen has none. */
+    private @Nullable OperationStats likelyRow() {
+        seekOperation();
+        Unbound still = unbound;
+        Plan known = still == null ? plan : still.fallback;
+        return known != null
+                ? known.stats()
+                : calls.methods().stats().find(arrival().method()).orElse(null);
+    }
+
+    /** Like {@link #name}, for any call at any time. It takes no lock. */
+    public String shownName() {
+        OperationStats row = likelyRow();
+        return row == null ? BoundedRegistry.OTHER : row.name();
+    }
+
+    /** Returns the row in which the call's time counts now, or null if that has to wait until the call is bound. */
+    @Nullable
+    OperationStats timedIn() {
+        seekOperation();
+        return unbound == null || ageNanos() >= MAX_UNROUTED_NANOS ? likelyRow() : null;
+    }
+
+    void countInTime(Consumer<OperationTime> entry) {
+        OperationStats row = timedIn();
+        if (row != null) {
+            entry.accept(row.time());
+        } else if (arrival == null) {
+            count(stats -> entry.accept(stats.time()));
+        }
+    }
+
+    void postTimeSoFar() {
+        OperationStats row = timedIn();
+        if (row != null) {
+            time.postSoFar(row.time(), cpuWithoutEstimates(), executorNanos());
+        }
+    }
+
+    private long executorNanos() {
+        return arrival == null ? 0 : arrival.nanosSoFar();
+    }
+
+    /** Returns the measured wait that the call is in, if any. */
+    public @Nullable Cause declaredWait() {
+        return arrival != null && arrival.isWaiting() ? Cause.of(TimeKind.EXECUTOR) : time.declaredWait();
+    }
+
+    /** Returns the threads that are known to work for the call now: the one in its callback, and then the latest other. */
+    public List<AccountStack> workers() {
+        return Stream.of(inCallback, latestWorker())
+                .filter(worker -> worker != null && worker.worksFor(this))
+                .distinct()
+                .toList();
+    }
+
+    @Override
+    public Usage usage() {
+        settle();
+        return new Usage(measuredCpuNanos(), measuredBytes(), time.waitNanos(executorNanos()));
+    }
+
+    @Override
+    public void setTraceId(String id) {
+        traceId = id;
+    }
+
+    @Nullable
+    String traceId() {
+        return traceId;
+    }
+
+    @Override
+    public void conclude(@Nullable Failure failure) {
+        Plan known = plan;
+        if (known != null) {
+            time.conclude(known.stats().time(), failure); // Every call comes here, and a lambda would be allocated.
+        } else {
+            time.stop();
+            count(stats -> time.conclude(stats.time(), failure));
+        }
+    }
+
+    @Override
+    public @Nullable String stopStatus() {
+        return life.isStopped() ? requireNonNull(life.ending()).status() : null;
+    }
+
+    /** The transport has closed the call, whose last callback is to finish it. If that never comes, the sampler does. */
+    public void expectFinish() {
+        expectsFinish = true;
+    }
+
+    boolean expectsFinish() {
+        return expectsFinish;
+    }
+
+    /** Returns whether it is an RPC that closed before it got a thread. None may ever come to finish it. */
+    boolean closedBeforeItsStart() {
+        return arrival != null && plan == null && life.isClosed();
+    }
+
     void recordWait(long nanos) {
         CallerAccount caller = caller();
         if (caller != null) {
@@ -162,6 +305,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         if (caller != null) {
             caller.countRejected();
         }
+        time.concludeAsRefused();
         count(stats -> stats.countRejected(reason));
     }
 
@@ -237,6 +381,9 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         priority = served.priority();
         servedFor = holder;
         bind(served);
+        if (life.isClosed()) {
+            calls.open().add(this); // It closed before its start, so a sweep may have let go of it.
+        }
         life.useSlots(served.workload(), holder == null ? use : SlotUse.EXEMPT);
         life.stopThrough(transport);
         claim = life;
@@ -267,9 +414,12 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         }
     }
 
-    @Override
-    protected Cancellation cancel() {
-        return claim == life ? budgetForOperator().cancel() : Cancellation.NOT_AN_RPC;
+    /** Cancels the call on an operator's word. */
+    public Cancellation cancel() {
+        if (claim == life) {
+            return budgetForOperator().cancel();
+        }
+        return arrival == null ? Cancellation.NOT_AN_RPC : Cancellation.NOT_STARTED;
     }
 
     private synchronized CallBudget budgetForOperator() {
@@ -290,6 +440,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     public void billAsWaste() {
         if (life.isAdmitted()) {
             startWaste(inCallback);
+            time.limitCpuTo(cpuWithoutEstimates());
         }
     }
 
@@ -326,9 +477,16 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         return ledger.followed() == this;
     }
 
+    /** A job only pays. Its work is still for whatever this thread was doing, as for a task with a priority. */
     @Override
     public DefaultWorkContext workContext() {
-        return new DefaultWorkContext(ledger, this, this);
+        return new DefaultWorkContext(
+                ledger, this, isJob() ? ledger.accountStack().origin() : this);
+    }
+
+    boolean isJob() {
+        Plan known = plan;
+        return known != null && known.stats().kind() == OperationKind.JOB;
     }
 
     /** Call it before the first of the answer leaves. See {@link #noteAnswerFrom}. */
@@ -373,15 +531,19 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     void postFigures() {
         CallLife decided = claim;
         OperationStats stats = plan().stats();
-        if (decided != null && stats.isRoute()) {
+        if (decided != null && stats.kind() == OperationKind.ROUTE) {
             stats.notePriority(priority());
         }
+        if (latestWorker() == null && isJob()) {
+            markUnmeasured(); // It ran where no thread was told of it, as a reactive one does.
+        }
         end(decided == null || decided.isAdmitted());
+        time.postAll(stats.time(), cpuWithoutEstimates(), executorNanos());
         stats.countEnd();
     }
 
     @Override
-    protected boolean isFinished() {
+    public boolean isFinished() {
         return life.isFinished();
     }
 

@@ -1,6 +1,5 @@
 package io.github.rpcresources.call.internal;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.slots.internal.ThreadQueue;
 import io.github.rpcresources.slots.internal.ThreadWait;
 import io.github.rpcresources.slots.internal.ThreadWaiters;
@@ -24,6 +23,7 @@ public final class Arrival {
 
     private final ThreadWaiters waiters;
     private final Clocks clocks;
+    private final String method;
 
     /** Where it is counted, while it waits. Setting this publishes the next three. */
     private volatile ThreadWaiters.@Nullable Cohort cohort;
@@ -32,10 +32,11 @@ public final class Arrival {
     private long sinceNanos;
     private int foundDepth;
 
-    /** For the thread that runs the call. */
+    /** For the thread that ends a wait. Others may see a stale value. */
     private long waitedNanos;
 
-    Arrival(ThreadWaiters waiters, Clocks clocks) {
+    Arrival(String method, ThreadWaiters waiters, Clocks clocks) {
+        this.method = method;
         this.waiters = waiters;
         this.clocks = clocks;
     }
@@ -53,10 +54,7 @@ public final class Arrival {
 
     public void hasThread() {
         if (cohort != null) {
-            long since = sinceNanos;
-            if (leave(true)) {
-                waitedNanos += clocks.nanoTime() - since;
-            }
+            leave(true);
         }
     }
 
@@ -67,14 +65,29 @@ public final class Arrival {
         }
     }
 
-    @CanIgnoreReturnValue
-    private boolean leave(boolean served) {
+    private void leave(boolean served) {
         int countedIn = stripe;
+        long since = sinceNanos;
         ThreadWaiters.Cohort left = COHORT.getAndSet(this, null);
         if (left != null) {
             left.remove(countedIn, served);
+            waitedNanos += clocks.nanoTime() - since;
         }
-        return left != null;
+    }
+
+    /** Returns the method's name as the client gave it. */
+    String method() {
+        return method;
+    }
+
+    boolean isWaiting() {
+        return cohort != null;
+    }
+
+    /** Returns all that it has waited, the wait that it is in included. */
+    long nanosSoFar() {
+        long ended = waitedNanos; // Read first, so that a wait which ends meanwhile does not count twice.
+        return ended + (isWaiting() ? clocks.nanoTime() - sinceNanos : 0);
     }
 
     /** Returns how long it has waited behind other calls. One that found nobody has only waited for a thread to wake. */

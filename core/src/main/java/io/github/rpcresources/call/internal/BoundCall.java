@@ -11,7 +11,13 @@ import io.github.rpcresources.cpu.internal.DefaultWorkContext;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.time.TimeKind;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -34,7 +40,7 @@ public final class BoundCall implements CallHandle {
         AccountStack accountStack = ledger.accountStack();
         Account account = accountStack.followed();
         ActiveCall billed = ActiveCall.behind(account);
-        if (billed != null) {
+        if (billed != null && !billed.isJob()) {
             // In a request's task, the account is not the call itself.
             return Optional.of(new BoundCall(billed, new DefaultWorkContext(ledger, account, billed)));
         }
@@ -62,6 +68,25 @@ public final class BoundCall implements CallHandle {
     @Override
     public boolean hasEnded() {
         return call.hasEnded();
+    }
+
+    @Override
+    public Optional<Duration> cpu() {
+        long nanos = call.usage().cpuNanos();
+        return nanos < 0 ? Optional.empty() : Optional.of(Duration.ofNanos(nanos));
+    }
+
+    @Override
+    public OptionalLong allocatedBytes() {
+        long bytes = call.usage().allocatedBytes();
+        return bytes < 0 ? OptionalLong.empty() : OptionalLong.of(bytes);
+    }
+
+    @Override
+    public Map<TimeKind, Duration> waits() {
+        Map<TimeKind, Duration> waits = new EnumMap<>(TimeKind.class);
+        call.usage().waitNanos().forEach((kind, nanos) -> waits.put(kind, Duration.ofNanos(nanos)));
+        return Collections.unmodifiableMap(waits);
     }
 
     /** A task group looks at the thread that submits, so that works for the call too. */

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.internal.AccountStack;
-import io.github.rpcresources.cpu.internal.Cancellation;
 import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.policy.OnCancel;
 import io.github.rpcresources.policy.internal.Budget;

@@ -20,6 +20,9 @@ import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.ThreadWait;
 import io.github.rpcresources.slots.internal.Ticket;
 import io.github.rpcresources.slots.internal.Workload;
+import io.github.rpcresources.time.TimeKind;
+import io.github.rpcresources.time.internal.Cause;
+import io.github.rpcresources.time.internal.Wait;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +61,9 @@ public final class CallLife {
     private volatile @Nullable Ticket ticket;
 
     private volatile @Nullable StreamTurns turns;
+
+    /** Set and then the state is read, and the end of a wait does the reverse, so one of them ends it. */
+    private volatile @Nullable Wait inQueue;
 
     /** The adapter that can tell the client of a stop. */
     public interface Transport {
@@ -144,6 +150,10 @@ public final class CallLife {
         }
         Ticket.Outcome outcome = waiter == null ? pool.arriveWithoutWaiting(asked) : pool.arrive(asked);
         if (outcome == Ticket.Outcome.QUEUED) {
+            inQueue = beginWait();
+            if (!isWaiting()) {
+                endWait();
+            }
             return null;
         }
         RefusalReason refusal = null;
@@ -157,6 +167,19 @@ public final class CallLife {
             waiter.decidedAtOnce();
         }
         return refusal;
+    }
+
+    /** With threads short, calls wait in the pool in place of the executor's queue. */
+    private Wait beginWait() {
+        return call.time()
+                .begin(pool.isShortOfThreads() ? Cause.of(TimeKind.EXECUTOR) : Cause.of(TimeKind.SLOT, pool.name()));
+    }
+
+    private void endWait() {
+        Wait wait = inQueue;
+        if (wait != null) {
+            wait.end();
+        }
     }
 
     /** Admits the call, inside the callback that will run its handler. Returns false if it has closed meanwhile. */
@@ -288,7 +311,8 @@ public final class CallLife {
     }
 
     private StreamTurns newTurns(boolean brief) {
-        return new StreamTurns(pool, requireNonNull(workload), brief, call::measuredCpuNanos, call::caller);
+        return new StreamTurns(
+                pool, requireNonNull(workload), brief, call::measuredCpuNanos, call::caller, this::beginWait);
     }
 
     /** No more callbacks are expected. */
@@ -330,6 +354,7 @@ public final class CallLife {
             release(requireNonNull(held), phase(after) == ADMITTED);
         }
         if (phase(before) == WAITING && phase(after) != WAITING) {
+            endWait();
             long waitNanos = requireNonNull(held).waitNanos() + threadWait.nanos();
             if (phase(after) == ADMITTED || waitNanos > 0) {
                 call.recordWait(waitNanos);
@@ -384,8 +409,7 @@ public final class CallLife {
         return has(state, ENDED);
     }
 
-    @Nullable
-    Ending ending() {
+    public @Nullable Ending ending() {
         return CallState.ending(state);
     }
 

@@ -53,8 +53,8 @@ public final class CallThreads {
     }
 
     /** Returns the record of a call's waits, of which there has been none so far. */
-    public Arrival newArrival() {
-        return new Arrival(waiters, clocks);
+    public Arrival newArrival(String method) {
+        return new Arrival(method, waiters, clocks);
     }
 
     /** Returns false if a call that has waited this long keeps its thread, whichever executor it has. */

@@ -6,11 +6,18 @@ import io.github.rpcresources.spi.Call;
 import io.github.rpcresources.spi.Calls;
 import io.github.rpcresources.spi.Operation;
 import io.github.rpcresources.spi.WorkContext;
+import io.github.rpcresources.time.internal.Cause;
+import io.github.rpcresources.time.internal.ThreadCauses;
+import io.github.rpcresources.time.internal.Wait;
+import io.github.rpcresources.time.internal.WaitFrames;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Begins calls, and holds what they all share. */
@@ -24,18 +31,39 @@ public final class DefaultCalls implements Calls {
     private final Executor handOver;
     private final BlockedWaiters blockedWaiters = new BlockedWaiters();
 
-    private final UnfinishedCalls unfinished = new UnfinishedCalls();
+    private final JobRegistry jobs;
+    private final OpenCalls open = new OpenCalls();
+    private final WaitFrames waitFrames = new WaitFrames();
+    private final LockHolders lockHolders;
+    private final CallSampler sampler;
+    private final RunningCalls running;
 
     /** {@code handOver} runs a brief task on a platform thread. */
     public DefaultCalls(
-            Ledger ledger, DefaultSlotPool pool, MethodRegistry methods, RouteRegistry routes, Executor handOver) {
+            Ledger ledger,
+            DefaultSlotPool pool,
+            MethodRegistry methods,
+            RouteRegistry routes,
+            JobRegistry jobs,
+            Executor handOver) {
         this.threads = new CallThreads(pool, ledger.clocks());
         this.handOver = handOver;
         this.ledger = ledger;
         this.pool = pool;
         this.methods = methods;
         this.routes = routes;
+        this.jobs = jobs;
         this.checkpoints = new Checkpoints(ledger);
+        this.lockHolders = new LockHolders(ledger.stacks());
+        this.sampler =
+                new CallSampler(ledger, open, new ThreadCauses(ledger.clocks(), waitFrames, lockHolders::nameOf));
+        this.running = new RunningCalls(ledger.stacks(), open, sampler::stateOf);
+    }
+
+    /** Says that the call which this thread works for, if there is one, has begun to wait. */
+    public static Wait beginWait(Ledger ledger, Cause cause) {
+        ActiveCall call = ActiveCall.behind(ledger.currentContext());
+        return call == null ? Wait.NONE : call.time().begin(cause);
     }
 
     @Override
@@ -48,14 +76,37 @@ public final class DefaultCalls implements Calls {
         return routes;
     }
 
-    /** Begins a call that counts nowhere unless it is bound, as one of a method that the server does not have. */
-    public ActiveCall begin() {
-        return new ActiveCall(this, null, null);
+    /** Begins an RPC. It has no figures unless it is bound, which one of a method that the server does not have never is. */
+    public ActiveCall beginRpc(String method) {
+        return opened(new ActiveCall(this, null, null, threads.newArrival(method)));
     }
 
     @Override
     public ActiveCall begin(Operation fallback, Call.@Nullable Finder finder) {
-        return new ActiveCall(this, (Plan) fallback, finder);
+        return opened(new ActiveCall(this, (Plan) fallback, finder, null));
+    }
+
+    @Override
+    public ActiveCall beginJob(String name) {
+        Plan plan = jobs.plan(name);
+        ActiveCall run = begin(plan, null);
+        run.bind(plan);
+        return run;
+    }
+
+    private ActiveCall opened(ActiveCall call) {
+        open.add(call);
+        return call;
+    }
+
+    @Override
+    public @Nullable ActiveCall current() {
+        return ActiveCall.behind(ledger.currentContext());
+    }
+
+    @Override
+    public void watchHikariPools(Supplier<List<String>> exhausted) {
+        waitFrames.nameHikariPoolsBy(exhausted);
     }
 
     @Override
@@ -70,26 +121,52 @@ public final class DefaultCalls implements Calls {
 
     @Override
     public Predicate<Call> atWork() {
-        Set<Call> open = new HashSet<>();
+        Set<Call> worked = new HashSet<>();
         ledger.stacks().forEachOpenAccount(account -> {
             ActiveCall call = ActiveCall.behind(account);
             if (call != null) {
-                open.add(call);
+                worked.add(call);
             }
         });
-        return open::contains;
-    }
-
-    /** The transport has closed the call, whose last callback is to finish it. If that never comes, a {@link #tick} does. */
-    public void expectFinish(CallLife closed) {
-        if (!checkpoints.isClosed()) { // Or no tick would come to let go of it.
-            unfinished.add(closed);
-        }
+        return worked::contains;
     }
 
     public void tick() {
-        unfinished.tick();
         threads.tick();
+        if (sampler.tick()) {
+            long now = ledger.clocks().nanoTime();
+            operations().forEach(row -> row.time().trend().endSecond(now));
+            running.sweep();
+        }
+    }
+
+    /** Returns the row of every method, route and job. */
+    public Stream<OperationStats> operations() {
+        return Stream.of(methods.stats(), routes.rows(), jobs.rows()).flatMap(rows -> rows.all().stream());
+    }
+
+    public MethodRegistry methods() {
+        return methods;
+    }
+
+    public JobRegistry jobs() {
+        return jobs;
+    }
+
+    public OpenCalls open() {
+        return open;
+    }
+
+    public RunningCalls running() {
+        return running;
+    }
+
+    public WaitFrames waitFrames() {
+        return waitFrames;
+    }
+
+    public LockHolders lockHolders() {
+        return lockHolders;
     }
 
     @Override
@@ -123,5 +200,6 @@ public final class DefaultCalls implements Calls {
 
     public void close() {
         checkpoints.close();
+        open.close();
     }
 }

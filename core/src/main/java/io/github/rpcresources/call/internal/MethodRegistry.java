@@ -13,6 +13,7 @@ import io.github.rpcresources.slots.internal.Workload;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.settings.OperationRule;
 import io.github.rpcresources.spi.settings.OperationRules;
+import io.github.rpcresources.time.OperationKind;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -76,7 +77,8 @@ public final class MethodRegistry {
         this.windows = windows;
         this.pool = pool;
         this.batched = batched;
-        this.stats = new BoundedRegistry<>(MAX_METHODS, name -> new OperationStats(name, null, false, ledger, windows));
+        this.stats = new BoundedRegistry<>(
+                MAX_METHODS, name -> new OperationStats(name, null, OperationKind.METHOD, ledger, windows));
         this.called = new BoundedRegistry<>(Integer.MAX_VALUE, stats::get);
         this.plans = plansFor(rules, pool.settings().enforce(), NamedLimits.NONE);
     }
@@ -115,7 +117,7 @@ public final class MethodRegistry {
     }
 
     private Function<String, OperationStats> rowMaker(String type) {
-        return shown -> new OperationStats(shown, type, false, ledger, windows);
+        return shown -> new OperationStats(shown, type, OperationKind.METHOD, ledger, windows);
     }
 
     private Plan newPlan(Plans current, String name, String type) {
@@ -167,19 +169,19 @@ public final class MethodRegistry {
     }
 
     public MethodSnapshot snapshotOfMethod(OperationStats method) {
-        return method.snapshot(
-                plans.rulesOf(method.name()).priority(), method.streams() ? batched.test(method.name()) : null);
+        return OperationViews.ofMethod(
+                method, plans.rulesOf(method.name()).priority(), method.streams() ? batched.test(method.name()) : null);
     }
 
     public void declareMeters(Meters meters) {
         Set<OperationStats> withHistograms = ConcurrentHashMap.newKeySet();
         Consumer<OperationStats> declareHistograms = method -> {
             if (withHistograms.add(method)) {
-                method.declareMethodHistograms(meters);
+                OperationMeters.declareMethodHistograms(method, meters);
             }
         };
         stats.watch(method -> {
-            method.declareMethodMeters(meters);
+            OperationMeters.declareForMethod(method, meters);
             if (withHistograms.size() < MAX_IDLE_HISTOGRAMS) {
                 declareHistograms.accept(method);
             }

@@ -1,19 +1,16 @@
 package io.github.rpcresources.call.internal;
 
-import io.github.rpcresources.MethodSnapshot;
-import io.github.rpcresources.RouteSnapshot;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.OperationAccount;
 import io.github.rpcresources.cpu.internal.TrafficCounters;
-import io.github.rpcresources.metrics.Distribution;
-import io.github.rpcresources.metrics.internal.BucketLayout;
-import io.github.rpcresources.metrics.internal.Meters;
+import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.spi.Figures;
-import io.github.rpcresources.util.internal.Nanos;
+import io.github.rpcresources.time.OperationKind;
+import io.github.rpcresources.time.internal.OperationTime;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
@@ -21,13 +18,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** The live figures of one served method or route. */
+/** The live figures of one served method, route or job. */
 public final class OperationStats {
     private final String name;
     private final @Nullable String type;
-    private final boolean route;
+    private final OperationKind kind;
     private final @Nullable OperationAccount account;
     private final StripedHistogram waitNanos;
+    private final OperationTime time;
+    private final Rate callRate;
     private final TrafficCounters traffic = new TrafficCounters();
     private final LongAdder unbound = new LongAdder();
     private final LongAdder ended = new LongAdder();
@@ -42,17 +41,28 @@ public final class OperationStats {
     private volatile boolean hidesAdmission;
     private volatile long handlerNanos;
 
-    /** A route has no type. */
-    public OperationStats(String name, @Nullable String type, boolean route, Ledger ledger, SlidingWindows windows) {
+    /** Only a method has a type. */
+    public OperationStats(
+            String name, @Nullable String type, OperationKind kind, Ledger ledger, SlidingWindows windows) {
         this.name = name;
         this.type = type;
-        this.route = route;
-        this.account = ledger.isEnabled() ? ledger.newOperation(name, traffic, route) : null;
+        this.kind = kind;
+        this.account = ledger.isEnabled() ? ledger.newOperation(name, traffic, kind) : null;
         this.waitNanos = windows.histogram();
+        this.time = new OperationTime(windows, account == null ? () -> 0 : account::estimatedCpuNanos);
+        this.callRate = windows.rate(traffic::calls);
     }
 
-    boolean isRoute() {
-        return route;
+    public OperationKind kind() {
+        return kind;
+    }
+
+    public OperationTime time() {
+        return time;
+    }
+
+    double callsPerSecond() {
+        return callRate.perNano() * 1e9;
     }
 
     void countUnbound(int change) {
@@ -171,6 +181,14 @@ public final class OperationStats {
         }
     }
 
+    Priority latestPriority() {
+        return latestPriority;
+    }
+
+    long unmeasuredAllocationCalls() {
+        return account == null ? ended.sum() : account.unmeasuredAllocationCalls();
+    }
+
     public long unmeasuredCalls() {
         return account == null ? ended.sum() : account.unmeasuredCalls();
     }
@@ -206,103 +224,5 @@ public final class OperationStats {
                         account.unmeasuredCalls() + account.estimatedCalls(),
                         account.cpuNanos(),
                         account.allocatedBytes());
-    }
-
-    public MethodSnapshot snapshot(Priority priority, @Nullable Boolean batched) {
-        Map<RefusalReason, Long> refusals = rejectedByReason();
-        Double cpuSeconds = account == null ? null : account.knownCpuSeconds();
-        return new MethodSnapshot(
-                name,
-                type,
-                priority,
-                calls(),
-                inFlight(),
-                refusals.values().stream().mapToLong(Long::longValue).sum(),
-                messages(),
-                unmeasuredCalls(),
-                cpuSeconds,
-                account == null || cpuSeconds == null ? null : account.cores(),
-                account == null ? null : account.knownAllocatedBytes(),
-                account == null ? null : Nanos.toSeconds(account.estimatedCpuNanos()),
-                account == null ? null : Nanos.toSeconds(account.traffic().estimatedNanos()),
-                account == null ? Distribution.EMPTY : account.cpuNanosPerCall().lastMinuteMicros(),
-                waitNanos.lastMinuteMicros(),
-                account == null || cpuSeconds == null ? null : Nanos.toSeconds(account.abandonedNanos()),
-                stopped(),
-                wouldStop(),
-                refusals,
-                batched);
-    }
-
-    RouteSnapshot routeSnapshot() {
-        MethodSnapshot row = snapshot(latestPriority, null);
-        return new RouteSnapshot(
-                name,
-                row.priority(),
-                row.calls(),
-                row.inFlight(),
-                row.rejected(),
-                row.cpuSeconds(),
-                row.cores(),
-                row.allocatedBytes(),
-                row.cpuMicrosPerCall(),
-                row.waitMicros(),
-                row.rejectedByReason());
-    }
-
-    /** There may be hundreds of methods, so each new meter here must earn its place. */
-    void declareMethodMeters(Meters all) {
-        Meters meters = all.ofMethod(name);
-        meters.count("method.calls", "Calls started, refused ones included", this::calls);
-        meters.gauge("method.active", "Calls that have not ended", () -> (double) inFlight());
-        meters.count("method.rejected", "Calls that got no slot", this::rejected);
-        meters.count("method.stopped", "Calls ended by a budget or an operator", this::stopped);
-        meters.count("method.messages", "Messages sent and received", this::messages);
-        if (account != null) {
-            meters.seconds("method.cpu", "CPU time billed to the method", account::cpuNanos);
-            meters.seconds(
-                    "method.cpu.estimated",
-                    "The part of the method's CPU time that was sampled, as on virtual threads",
-                    account::estimatedCpuNanos);
-            meters.seconds(
-                    "method.transport",
-                    "Estimate of the method's share of the event loops' CPU time",
-                    traffic::estimatedNanos);
-            meters.seconds(
-                    "method.cpu.abandoned",
-                    "The part of the method's CPU time that was used after a cancel, a deadline or a stop",
-                    account::abandonedNanos);
-            meters.bytes("method.allocated", "Heap allocated by the method", account::allocatedBytes);
-            meters.count(
-                    "method.unmeasured",
-                    "Calls with work that could be neither measured nor estimated",
-                    account::unmeasuredCalls);
-        }
-    }
-
-    /** These are apart from the method's other meters, since they may wait for its first call. */
-    void declareMethodHistograms(Meters all) {
-        Meters meters = all.ofMethod(name);
-        meters.histogram(
-                "method.wait",
-                "Time that each call waited for a thread and a slot",
-                BucketLayout.METHOD_WAIT,
-                waitNanos);
-        if (account != null) {
-            meters.histogram("method.call.cpu", "CPU time of each call", BucketLayout.CPU, account.cpuNanosPerCall());
-        }
-    }
-
-    /** There may be hundreds of routes too. */
-    void declareRouteMeters(Meters all) {
-        Meters meters = all.ofRoute(name);
-        meters.count("route.calls", "Requests, refused ones included", this::calls);
-        meters.gauge("route.active", "Requests that have not ended", () -> (double) inFlight());
-        meters.count("route.rejected", "Requests that got no slot", this::rejected);
-        if (account != null) {
-            meters.seconds("route.cpu", "CPU time billed to the route", account::cpuNanos);
-            meters.bytes("route.allocated", "Heap allocated by the route", account::allocatedBytes);
-            meters.histogram("route.call.cpu", "CPU time of each request", BucketLayout.CPU, account.cpuNanosPerCall());
-        }
     }
 }

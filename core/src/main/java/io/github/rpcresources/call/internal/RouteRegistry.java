@@ -9,6 +9,7 @@ import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.Workload;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.Routes;
+import io.github.rpcresources.time.OperationKind;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.util.Comparator;
 import java.util.List;
@@ -42,7 +43,7 @@ public final class RouteRegistry implements Routes {
 
     public RouteRegistry(Ledger ledger, SlidingWindows windows, DefaultSlotPool pool) {
         this.pool = pool;
-        this.rowMaker = name -> new OperationStats(name, null, true, ledger, windows);
+        this.rowMaker = name -> new OperationStats(name, null, OperationKind.ROUTE, ledger, windows);
         this.rows = new BoundedRegistry<>(MAX_ROUTES, rowMaker);
     }
 
@@ -113,13 +114,13 @@ public final class RouteRegistry implements Routes {
     /** Returns the figures of the routes that have had a request, most CPU first. */
     public List<RouteSnapshot> snapshot() {
         return rows.all().stream()
-                .map(OperationStats::routeSnapshot)
-                .filter(row -> row.calls() > 0)
+                .map(OperationViews::ofRoute)
+                .filter(row -> row.calls() > 0 || !row.time().isEmpty())
                 .sorted(MOST_CPU_FIRST)
                 .toList();
     }
 
     public void declareMeters(Meters meters) {
-        rows.watch(route -> route.declareRouteMeters(meters));
+        rows.watch(route -> OperationMeters.declareForRoute(route, meters));
     }
 }

@@ -8,6 +8,7 @@ import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.ThreadWait;
 import io.github.rpcresources.slots.internal.Turn;
 import io.github.rpcresources.slots.internal.Workload;
+import io.github.rpcresources.time.internal.Wait;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -29,6 +30,7 @@ public final class StreamTurns {
     private final boolean brief;
     private final LongSupplier cpuNanos;
     private final Supplier<@Nullable CallerAccount> caller;
+    private final Supplier<Wait> waits;
     private final AtomicReference<@Nullable StreamTurn> held = new AtomicReference<>();
     private final AtomicReference<@Nullable StreamTurn> parked = new AtomicReference<>();
 
@@ -37,13 +39,16 @@ public final class StreamTurns {
     /**
      * @param brief true if a turn is for a few messages, and false if it is for the whole of a handler
      * @param cpuNanos gives the call's CPU so far, or -1 if that is not known
+     * @param waits tells the call that it has begun to wait
      */
     StreamTurns(
             DefaultSlotPool pool,
             Workload workload,
             boolean brief,
             LongSupplier cpuNanos,
-            Supplier<@Nullable CallerAccount> caller) {
+            Supplier<@Nullable CallerAccount> caller,
+            Supplier<Wait> waits) {
+        this.waits = waits;
         this.caller = caller;
         this.pool = pool;
         this.workload = workload;
@@ -72,7 +77,11 @@ public final class StreamTurns {
 
     /** Waits for a turn. Once it is held the action runs, on some other call's thread, and must move to one of its own. */
     public void await(Priority priority, Runnable whenHeld) {
-        pool.awaitTurn(new StreamTurn(priority, whenHeld));
+        Wait wait = waits.get();
+        pool.awaitTurn(new StreamTurn(priority, () -> {
+            wait.end();
+            whenHeld.run();
+        }));
     }
 
     /** Parks the turn that is held. It is no longer the caller's to use or to end. */

@@ -2,7 +2,11 @@ package io.github.rpcresources.call.internal;
 
 import io.github.rpcresources.call.CallHandle;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.time.TimeKind;
+import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
@@ -37,6 +41,21 @@ public final class UnseenCall implements CallHandle {
     @Override
     public boolean hasEnded() {
         return ended.getAsBoolean();
+    }
+
+    @Override
+    public Optional<Duration> cpu() {
+        return Optional.empty();
+    }
+
+    @Override
+    public OptionalLong allocatedBytes() {
+        return OptionalLong.empty();
+    }
+
+    @Override
+    public Map<TimeKind, Duration> waits() {
+        return Map.of();
     }
 
     @Override

@@ -12,6 +12,9 @@
  * more than once. {@code CallState} turns each into the next state, and the thread whose compare-and-set wins does what
  * follows, such as giving the slot back. So nothing is done twice, and no lock is needed.
  *
+ * <p>{@code OpenCalls} has every call from its beginning until it finishes. From there {@code CallSampler} sees what calls are
+ * waiting for, and {@code RunningCalls} lists the costliest and the oldest.
+ *
  * <p>A slot is held in one of two ways. An RPC's follows its callbacks, as a {@code SlotUse} says. Other transports take and
  * release theirs by hand, through a {@code DefaultAdmission}.
  */

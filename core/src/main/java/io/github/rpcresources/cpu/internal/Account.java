@@ -46,6 +46,9 @@ public interface Account {
         return null;
     }
 
+    /** Hears that a thread has begun to work on this account. */
+    default void noteWorker(AccountStack worker) {}
+
     /** Returns the account for a task that this account's work hands to a task group. */
     default Account forTask() {
         return this;

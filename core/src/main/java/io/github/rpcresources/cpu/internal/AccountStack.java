@@ -44,6 +44,31 @@ public abstract class AccountStack {
         return thread == Thread.currentThread();
     }
 
+    public final Thread thread() {
+        return thread;
+    }
+
+    /** Returns whether the thread is working for that call, under a scope or not. Any thread may ask, and may get a stale answer. */
+    public final boolean worksFor(CallAccount call) {
+        Account top = current;
+        if (top == null) {
+            return false;
+        }
+        for (Account outer : below) {
+            if (outer != null && outer.callAccount() == call) {
+                return true;
+            }
+        }
+        return top.callAccount() == call;
+    }
+
+    /** Returns the operation, scope or task group that the thread is working for, if any. Any thread may ask. */
+    public final @Nullable String owner() {
+        Account top = current;
+        String payer = top == null ? null : top.owner();
+        return payer != null ? payer : group;
+    }
+
     /** Starts billing to the account, or to nobody, and returns the mark to pass to {@link #exit}. */
     public final int enter(@Nullable Account account) {
         return push(account, false);
@@ -79,6 +104,9 @@ public abstract class AccountStack {
             below[depth - 1] = current;
         }
         current = account;
+        if (account != null) {
+            account.noteWorker(this);
+        }
         return depth++;
     }
 
@@ -128,6 +156,10 @@ public abstract class AccountStack {
         group = name;
     }
 
+    final boolean isInTask() {
+        return group != null;
+    }
+
     private void noteChange() {
         OwnerLog log = stacks.log;
         if (log != null) {
@@ -141,7 +173,7 @@ public abstract class AccountStack {
     }
 
     /** Shows the accounts that are open on the thread. Any thread may call this, and may get a stale answer. */
-    final void forEachOpenAccount(Consumer<Account> action) {
+    public final void forEachOpenAccount(Consumer<Account> action) {
         Origin named = namedOrigin;
         if (named != null && named.call() instanceof Account call) {
             action.accept(call); // A scope that was handed on has hidden it.

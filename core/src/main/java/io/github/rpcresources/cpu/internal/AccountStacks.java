@@ -5,7 +5,6 @@ import io.github.rpcresources.cpu.CpuLedger;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.spi.WarnOnce;
 import io.github.rpcresources.util.internal.Clocks;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
@@ -44,7 +43,8 @@ public final class AccountStacks {
                 : platformStacks.computeIfAbsent(current, thread -> new PlatformAccountStack(this, clocks, unreadable));
     }
 
-    private Stream<AccountStack> all() {
+    /** Returns the stack of each platform thread that has one, and of each virtual thread that is working for somebody. */
+    public Stream<AccountStack> all() {
         return Stream.concat(platformStacks.values().stream(), virtualThreads.watched().stream());
     }
 
@@ -74,19 +74,6 @@ public final class AccountStacks {
     /** Shows every account that some thread is working for, or is blocked for. */
     public void forEachOpenAccount(Consumer<Account> action) {
         all().forEach(accountStack -> accountStack.forEachOpenAccount(action));
-    }
-
-    /** Returns the calls that threads are working for, each with one of those threads. */
-    Map<CallAccount, Thread> workersByCall() {
-        Map<CallAccount, Thread> workers = new HashMap<>();
-        all().forEach(accountStack -> {
-            Account account = accountStack.billed();
-            CallAccount call = account == null ? null : account.callAccount();
-            if (call != null) {
-                workers.put(call, accountStack.thread);
-            }
-        });
-        return workers;
     }
 
     /** Returns whether some thread has yet to post what it is using for a call that has ended. */

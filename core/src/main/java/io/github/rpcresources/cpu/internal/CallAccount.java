@@ -1,11 +1,7 @@
 package io.github.rpcresources.cpu.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import io.github.rpcresources.cpu.CpuSnapshot;
-import io.github.rpcresources.spi.Names;
-import io.github.rpcresources.util.internal.Nanos;
+import io.github.rpcresources.time.OperationKind;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * operation as soon as that is known and they come to ten microseconds, and when the call ends.
  *
  * <p>Work that was handed to other threads may be charged at any time, even after {@link #end}. It still counts for
- * the operation and the caller, but is too late for the cost per call.
+ * the operation and the caller, but as <em>late</em> CPU, and not in the cost per call.
  *
  * <p>An estimate that is charged here stands for many calls like this one, and is right only for the operation and the caller.
  * The call's own figure and its budget go by its {@link CpuSamples}.
@@ -28,7 +24,7 @@ public abstract class CallAccount implements Account {
 
     private static final long POST_EVERY_NANOS = TimeUnit.MICROSECONDS.toNanos(10);
 
-    /** Each time a call has used this much more, it is listed as running and its caller's row is brought up to date. */
+    /** Each time a call has used this much more, its caller's row is brought up to date. */
     private static final long REPORT_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private static final long STRAY_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
@@ -39,8 +35,10 @@ public abstract class CallAccount implements Account {
             AtomicLongFieldUpdater.newUpdater(CallAccount.class, "reportedNanos");
     private static final AtomicLongFieldUpdater<CallAccount> UNPOSTED_NANOS =
             AtomicLongFieldUpdater.newUpdater(CallAccount.class, "unpostedNanos");
-    private static final AtomicLongFieldUpdater<CallAccount> UNPOSTED_BYTES =
-            AtomicLongFieldUpdater.newUpdater(CallAccount.class, "unpostedBytes");
+    private static final AtomicLongFieldUpdater<CallAccount> BYTES =
+            AtomicLongFieldUpdater.newUpdater(CallAccount.class, "allocatedBytes");
+    private static final AtomicLongFieldUpdater<CallAccount> POSTED_BYTES =
+            AtomicLongFieldUpdater.newUpdater(CallAccount.class, "postedBytes");
 
     private static final AtomicLongFieldUpdater<CallAccount> ESTIMATED_NANOS =
             AtomicLongFieldUpdater.newUpdater(CallAccount.class, "estimatedNanos");
@@ -49,7 +47,7 @@ public abstract class CallAccount implements Account {
             AtomicLongFieldUpdater.newUpdater(CallAccount.class, "unpostedEstimateNanos");
 
     protected final Ledger ledger;
-    private final long startNanos;
+    protected final long startNanos;
 
     /** The part of the ledger that is charged too, where that is not the sum of its operations. */
     private final @Nullable Account part;
@@ -60,7 +58,8 @@ public abstract class CallAccount implements Account {
     private volatile @Nullable CallerAccount caller;
     private volatile long unpostedEstimateNanos;
     private volatile long unpostedNanos;
-    private volatile long unpostedBytes;
+    private volatile long allocatedBytes;
+    private volatile long postedBytes;
     private volatile long cpuNanos;
     private volatile long reportedNanos;
 
@@ -70,23 +69,22 @@ public abstract class CallAccount implements Account {
     private volatile @Nullable CpuSamples samples;
     private volatile boolean estimated;
     private volatile boolean unmeasured;
+    private volatile boolean allocationMissed;
     private volatile boolean wasting;
 
     /** Published by {@link #wasting}. */
     private long wasteBeganAtNanos;
 
-    // Others may see these late, which only lists the call or follows its work a little longer.
-    private long cpuAtEndNanos;
+    /** Others may see it late, which only follows the call's work a little longer. */
     private long endedAtNanos;
 
-    /** Made when the call first comes to be listed. */
-    private volatile RunningCalls.@Nullable Listing listing;
+    /** The thread that last began to work for the call. Others may see a stale value. */
+    private @Nullable AccountStack latestWorker;
 
-    /** With the ledger off only task groups measure, and their work counts as their own. */
-    protected CallAccount(Ledger ledger, boolean request) {
+    protected CallAccount(Ledger ledger, OperationKind kind) {
         this.ledger = ledger;
         this.startNanos = ledger.clocks().nanoTime();
-        this.part = !ledger.isEnabled() ? ledger.tasks() : request ? ledger.routes() : null;
+        this.part = ledger.partFor(kind);
     }
 
     /** Returns whether the call's last callback has returned. It turns true before {@link #end} is called. */
@@ -97,9 +95,6 @@ public abstract class CallAccount implements Account {
 
     /** Hears the least CPU that the call has used so far, each time that some is posted. */
     protected abstract void noteCpu(long totalNanos);
-
-    /** Cancels the call on an operator's word. */
-    protected abstract Cancellation cancel();
 
     /** Gives the operation all that has been charged so far, and all that is to come. Call it once. */
     protected final void postTo(@Nullable OperationAccount known) {
@@ -154,7 +149,10 @@ public abstract class CallAccount implements Account {
     }
 
     /** A segment may have begun before the waste did, but cannot have used more since than the time gone by. */
-    private void noteIfWasted(OperationAccount known, long cpu) {
+    private void noteIfLateOrWasted(OperationAccount known, long cpu) {
+        if (endedAtNanos != 0) {
+            known.noteLate(cpu);
+        }
         if (wasting) {
             known.noteAbandoned(Math.min(cpu, ledger.clocks().nanoTime() - wasteBeganAtNanos));
         }
@@ -170,14 +168,16 @@ public abstract class CallAccount implements Account {
             also.charge(cpu, bytes);
         }
         if (bytes > 0) {
-            UNPOSTED_BYTES.addAndGet(this, bytes);
+            BYTES.addAndGet(this, bytes);
+        } else if (bytes < 0) {
+            allocationMissed = true;
         }
         long unposted = UNPOSTED_NANOS.addAndGet(this, cpu);
         OperationAccount known = operation();
         if (known == null) {
             return;
         }
-        noteIfWasted(known, cpu);
+        noteIfLateOrWasted(known, cpu);
         if (bytes < 0) {
             known.charge(0, bytes);
         }
@@ -200,7 +200,7 @@ public abstract class CallAccount implements Account {
         UNPOSTED_ESTIMATE_NANOS.addAndGet(this, cpu);
         OperationAccount known = operation();
         if (known != null) {
-            noteIfWasted(known, cpu);
+            noteIfLateOrWasted(known, cpu);
             afterPosting(postEstimate(known));
         }
     }
@@ -221,9 +221,6 @@ public abstract class CallAccount implements Account {
         }
         samples().add(nanos);
         checkBudget(cpuNanos);
-        if (!isFinished() || wasting) {
-            list();
-        }
     }
 
     private synchronized CpuSamples samples() {
@@ -274,6 +271,17 @@ public abstract class CallAccount implements Account {
     }
 
     @Override
+    public final void noteWorker(AccountStack worker) {
+        if (latestWorker != worker) { // Storing a reference costs a barrier, and a stream's is mostly the same.
+            latestWorker = worker;
+        }
+    }
+
+    protected final @Nullable AccountStack latestWorker() {
+        return latestWorker;
+    }
+
+    @Override
     public final boolean isLongOver() {
         long endedAt = endedAtNanos;
         return endedAt != 0 && ledger.clocks().nanoTime() - endedAt > AFTERMATH_NANOS;
@@ -281,7 +289,7 @@ public abstract class CallAccount implements Account {
 
     @Override
     public final Account forTask() {
-        return part == ledger.routes() ? new TaskOfRequest() : this;
+        return part == null || part == ledger.tasks() ? this : new HandedToTask();
     }
 
     /**
@@ -304,37 +312,18 @@ public abstract class CallAccount implements Account {
     @CanIgnoreReturnValue
     private long post(OperationAccount known) {
         long cpu = UNPOSTED_NANOS.getAndSet(this, 0);
-        known.charge(cpu, unpostedBytes == 0 ? 0 : UNPOSTED_BYTES.getAndSet(this, 0));
+        long bytes = allocatedBytes;
+        known.charge(
+                cpu,
+                bytes == postedBytes ? 0 : Math.max(0, bytes - POSTED_BYTES.getAndAccumulate(this, bytes, Math::max)));
         return CPU_NANOS.addAndGet(this, cpu);
     }
 
     private void afterPosting(long total) {
         checkBudget(total);
-        if (isFinished()) {
+        if (isFinished() || total - reportedNanos >= REPORT_EVERY_NANOS) {
             report(0);
-            if (wasting && total - cpuAtEndNanos >= REPORT_EVERY_NANOS) {
-                list();
-            }
-        } else if (total - reportedNanos >= REPORT_EVERY_NANOS) {
-            report(0);
-            list();
         }
-    }
-
-    private void list() {
-        RunningCalls.Listing known = listing;
-        if ((known == null || !known.isListed()) && postedNanos() >= REPORT_EVERY_NANOS) {
-            listAnew();
-        }
-    }
-
-    private synchronized void listAnew() {
-        RunningCalls.Listing known = listing;
-        if (known == null) {
-            known = ledger.runningCalls().newListing(this);
-            listing = known;
-        }
-        known.add();
     }
 
     private void report(int calls) {
@@ -351,17 +340,29 @@ public abstract class CallAccount implements Account {
         return unmeasured || estimated || !ledger.isEnabled() ? -1 : cpuNanos + unpostedNanos;
     }
 
+    /** Like {@link #measuredCpuNanos}, for allocation. */
+    public final long measuredBytes() {
+        return allocationMissed || measuredCpuNanos() < 0 ? -1 : allocatedBytes;
+    }
+
+    /** Returns the CPU that has been measured so far, whether or not that is all. */
+    protected final long cpuWithoutEstimates() {
+        return Math.max(0, cpuNanos + unpostedNanos - estimatedNanos);
+    }
+
     /**
      * Closes the account. Call it once, when the call is bound and after the last callback.
      *
      * @param served false for a call that never reached its handler, whose small cost would hide what served calls cost
      */
     protected final void end(boolean served) {
-        cpuAtEndNanos = cpuNanos + unpostedNanos;
         endedAtNanos = ledger.clocks().nanoTime();
         OperationAccount known = operation;
         if (known != null) {
             post(known);
+            if (measuredBytes() < 0) {
+                known.countUnmeasuredAllocation();
+            }
             if (unmeasured) {
                 known.countUnmeasuredCall();
             } else if (estimated) {
@@ -370,39 +371,24 @@ public abstract class CallAccount implements Account {
                 known.cpuNanosPerCall().record(cpuNanos);
             }
         }
-        RunningCalls.Listing listed = listing;
-        if (listed != null) {
-            listed.remove();
-        }
         if (caller != null) {
             report(1);
         }
     }
 
-    boolean isWasting() {
-        return wasting;
-    }
-
     /** Returns what this one call has used, as far as is known. */
-    long postedNanos() {
+    public final long postedNanos() {
         CpuSamples sampled = samples;
         return Math.max(0, cpuNanos - estimatedNanos) + (sampled == null ? 0 : sampled.sumNanos());
     }
 
-    CpuSnapshot.RunningCall snapshot(String id, @Nullable Thread worker, long nowNanos) {
-        CallerAccount payer = caller;
-        return new CpuSnapshot.RunningCall(
-                requireNonNull(operation).name(),
-                payer == null ? null : payer.name(),
-                Nanos.toSeconds(postedNanos()),
-                Nanos.toSeconds(nowNanos - startNanos),
-                id,
-                worker == null ? null : Names.clean(worker.getName()),
-                wasting);
-    }
+    /** A task's CPU is in its route or job, but in the ledger it counts as the task groups' own. */
+    private final class HandedToTask implements Account {
+        @Override
+        public void noteWorker(AccountStack worker) {
+            CallAccount.this.noteWorker(worker);
+        }
 
-    /** A task's CPU is in its request's route, but in the ledger it counts as the task groups' own. */
-    private final class TaskOfRequest implements Account {
         @Override
         public void charge(long cpu, long bytes) {
             CallAccount.this.charge(ledger.tasks(), cpu, bytes);

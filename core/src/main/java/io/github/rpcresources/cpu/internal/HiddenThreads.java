@@ -9,6 +9,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -36,16 +37,19 @@ final class HiddenThreads {
     /** The first read finds the threads that the JVM starts with. */
     private static final int NEW_IN_FIRST_READ = 300;
 
+    private static final String COLLECTOR = "garbage collector";
+    private static final String VM_THREAD = "VM Thread";
+
     private static final List<Pool> POOLS = List.of(
             new Pool(
-                    "garbage collector",
+                    COLLECTOR,
                     ThreadKind.GC,
                     "GC Thread#|ParGC Thread|G1 |[XZ](Worker|Driver|Director|Stat|Uncommitter|Unmapper)|RuntimeWorker#|Shenandoah|StrDedup|StringDedup"),
             new Pool("C1 compiler", ThreadKind.JIT, "C1 CompilerThre"),
             new Pool("C2 compiler", ThreadKind.JIT, "C2 CompilerThre"),
             new Pool("Graal compiler", ThreadKind.JIT, "JVMCI"),
             new Pool("code cache sweeper", ThreadKind.JIT, "Sweeper thread"),
-            new Pool("VM Thread", ThreadKind.JVM, "VM Thread"),
+            new Pool(VM_THREAD, ThreadKind.JVM, VM_THREAD),
             new Pool(
                     "JVM housekeeping",
                     ThreadKind.JVM,
@@ -92,6 +96,22 @@ final class HiddenThreads {
             refresh(unknown.remove());
         }
         return List.copyOf(readings.values());
+    }
+
+    /** The serial collector has no thread of its own. It works on the VM Thread, and only while the app is paused. */
+    static List<ThreadCpu> withSerialCollector(List<ThreadCpu> threads, long gcPausedNanos) {
+        if (threads.stream().anyMatch(thread -> thread.kind == ThreadKind.GC)) {
+            return threads;
+        }
+        List<ThreadCpu> split = new ArrayList<>();
+        for (ThreadCpu thread : threads) {
+            long collecting = thread.pool.equals(VM_THREAD) ? Math.min(thread.cpuNanos, gcPausedNanos) : 0;
+            if (collecting > 0) {
+                split.add(new ThreadCpu(COLLECTOR, COLLECTOR, ThreadKind.GC, collecting));
+            }
+            split.add(new ThreadCpu(thread.id, thread.pool, thread.kind, thread.cpuNanos - collecting));
+        }
+        return split;
     }
 
     private synchronized void list() {

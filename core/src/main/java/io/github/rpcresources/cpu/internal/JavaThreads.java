@@ -21,7 +21,7 @@ public final class JavaThreads {
                 : NUMBER.matcher(Names.clean(threadName)).replaceAll("N");
     }
 
-    static List<Thread> all() {
+    public static List<Thread> all() {
         ThreadGroup root = Thread.currentThread().getThreadGroup();
         while (root.getParent() != null) {
             root = root.getParent();

@@ -11,6 +11,7 @@ import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.time.OperationKind;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import io.github.rpcresources.util.internal.Clocks;
 import java.lang.ref.Reference;
@@ -45,11 +46,12 @@ public final class Ledger implements CpuLedger {
     private final EventLoopAccounting transport;
     private final CallerRegistry callers;
     private final AccountStacks stacks;
-    private final RunningCalls runningCalls = new RunningCalls();
+    private final CpuShortage shortage;
     private final BoundedRegistry<TotalsAccount> scopes = new BoundedRegistry<>(MAX_SCOPES, TotalsAccount::new);
     private final Queue<OperationAccount> methods = new ConcurrentLinkedQueue<>();
-    private final Queue<OperationAccount> routeRows = new ConcurrentLinkedQueue<>();
+    private final Queue<OperationAccount> routesAndJobs = new ConcurrentLinkedQueue<>();
     private final TotalsAccount routes = new TotalsAccount("routes");
+    private final TotalsAccount jobs = new TotalsAccount("jobs");
     private final ThreadPools threadPools;
     private final StrayWork strayWork;
 
@@ -88,6 +90,7 @@ public final class Ledger implements CpuLedger {
         this.transport = new EventLoopAccounting(windows);
         this.callers = new CallerRegistry(windows, clocks::nanoTime);
         this.strayWork = new StrayWork();
+        this.shortage = new CpuShortage(clocks, windows);
         this.stacks = new AccountStacks(clocks, windows);
         this.threadPools = stacks.threadPools();
         this.housekeepingAtNanos = clocks.nanoTime();
@@ -130,21 +133,33 @@ public final class Ledger implements CpuLedger {
         return accountStack().followed();
     }
 
-    /** Makes a method's or a route's account. Whoever charges a route must charge {@link #routes} or {@link #tasks} too. */
-    public OperationAccount newOperation(String name, TrafficCounters traffic, boolean route) {
+    /** Makes an operation's account. Whoever charges a route or a job must charge its {@link #partFor part} too. */
+    public OperationAccount newOperation(String name, TrafficCounters traffic, OperationKind kind) {
         OperationAccount account = new OperationAccount(name, windows, traffic);
-        if (route) {
-            routeRows.add(account);
-        } else {
+        if (kind == OperationKind.METHOD) {
             transport.shareOutTo(traffic);
             methods.add(account);
+        } else {
+            routesAndJobs.add(account);
         }
         return account;
     }
 
-    /** Returns the account for all that HTTP requests use outside task groups. */
-    public TotalsAccount routes() {
-        return routes;
+    /**
+     * Returns the part of the ledger that a call which begins on this thread is charged to, or null where that is the sum of its
+     * operations. Whatever a task group runs counts as the groups' own, unless it is for an RPC. With the ledger off, only
+     * they measure.
+     */
+    @Nullable
+    Account partFor(OperationKind kind) {
+        if (!enabled) {
+            return tasks;
+        }
+        return switch (kind) {
+            case METHOD -> null;
+            case ROUTE -> routes;
+            case JOB -> accountStack().isInTask() ? tasks : jobs;
+        };
     }
 
     /** Tells the ledger that the transport is calling on this thread. Only the first call on a thread costs much. */
@@ -210,9 +225,8 @@ public final class Ledger implements CpuLedger {
         if (now - housekeepingAtNanos >= HOUSEKEEPING_NANOS) {
             housekeepingAtNanos = now;
             methods.forEach(OperationAccount::review);
-            routeRows.forEach(OperationAccount::review);
+            routesAndJobs.forEach(OperationAccount::review);
             transport.shareOut();
-            runningCalls.sweep();
             if (enabled) {
                 threadPools.sweepIfDue(now);
             }
@@ -231,6 +245,7 @@ public final class Ledger implements CpuLedger {
             threadPools.sweepCheaply();
             totals.put(OwnerKind.METHODS, sum(methods));
             totals.put(OwnerKind.ROUTES, routes.cpuNanos());
+            totals.put(OwnerKind.JOBS, jobs.cpuNanos());
             totals.put(OwnerKind.SCOPES, sum(scopes.all()));
             totals.put(OwnerKind.TRANSPORT, transport.cpuNanos());
             totals.put(OwnerKind.GC, threadPools.cpuNanos(ThreadKind.GC));
@@ -269,20 +284,21 @@ public final class Ledger implements CpuLedger {
         return callers;
     }
 
-    public RunningCalls runningCalls() {
-        return runningCalls;
-    }
-
     /** Returns all the CPU that has an owner. */
     public long billedNanos() {
-        return sum(methods) + sum(scopes.all()) + tasks.cpuNanos() + transport.cpuNanos() + routes.cpuNanos();
+        return sum(methods)
+                + sum(scopes.all())
+                + tasks.cpuNanos()
+                + transport.cpuNanos()
+                + routes.cpuNanos()
+                + jobs.cpuNanos();
     }
 
     private static long sum(Collection<? extends TotalsAccount> accounts) {
         return accounts.stream().mapToLong(TotalsAccount::cpuNanos).sum();
     }
 
-    public CpuSnapshot snapshot() {
+    public CpuSnapshot snapshot(List<CpuSnapshot.RunningCall> runningCalls) {
         if (enabled) {
             stacks.forgetEndedThreads();
             threadPools.sweep();
@@ -292,11 +308,12 @@ public final class Ledger implements CpuLedger {
         long taskNanos = tasks.cpuNanos();
         long transportNanos = transport.cpuNanos();
         long routeNanos = routes.cpuNanos();
+        long jobNanos = jobs.cpuNanos();
         long billedNanos = methodNanos + scopeNanos + taskNanos + transportNanos;
         long reading = clocks.processCpuNanos();
         // The process clock moves in steps of 10 ms, so it can lag the thread clocks that it is the sum of.
-        long processNanos = Math.max(reading, billedNanos + routeNanos);
-        long restNanos = processNanos - billedNanos - routeNanos;
+        long processNanos = Math.max(reading, billedNanos + routeNanos + jobNanos);
+        long restNanos = processNanos - billedNanos - routeNanos - jobNanos;
         List<CpuSnapshot.ThreadPool> threads = threadPools.snapshot(reading < 0 ? Long.MAX_VALUE : restNanos);
         double threadSeconds =
                 threads.stream().mapToDouble(CpuSnapshot.ThreadPool::cpuSeconds).sum();
@@ -317,10 +334,13 @@ public final class Ledger implements CpuLedger {
                                 CpuSnapshot.Scope::cpuSeconds, Comparator.nullsLast(Comparator.reverseOrder())))
                         .toList(),
                 enabled ? callers.snapshot() : List.of(),
-                runningCalls.costliest(stacks.workersByCall(), clocks.nanoTime()),
+                runningCalls,
                 toSeconds(routeNanos),
                 threads,
-                reading < 0 ? null : Math.max(0, toSeconds(restNanos) - threadSeconds));
+                reading < 0 ? null : Math.max(0, toSeconds(restNanos) - threadSeconds),
+                toSeconds(jobNanos),
+                shortage.throttledShare(),
+                shortage.pressure());
     }
 
     /**
@@ -336,6 +356,7 @@ public final class Ledger implements CpuLedger {
         if (clocks.processCpuNanos() >= 0) {
             meters.seconds("cpu.process", "CPU time of the whole process", clocks::processCpuNanos);
         }
+        shortage.declareMeters(meters);
         String billed = "CPU time with a known owner, each second counted once";
         meters.tagged("owner", "task").seconds("cpu.billed", billed, tasks::cpuNanos);
         if (!enabled) {
@@ -346,6 +367,7 @@ public final class Ledger implements CpuLedger {
         meters.tagged("owner", "scope").seconds("cpu.billed", billed, () -> sum(scopes.all()));
         meters.tagged("owner", "transport").seconds("cpu.billed", billed, transport::cpuNanos);
         meters.seconds("cpu.routes", "CPU time of HTTP requests, outside task groups", routes::cpuNanos);
+        meters.seconds("cpu.jobs", "CPU time of scheduled methods and listeners, outside task groups", jobs::cpuNanos);
         for (ThreadKind kind : ThreadKind.values()) {
             meters.tagged("kind", kind.name().toLowerCase(Locale.ROOT))
                     .seconds(

@@ -5,7 +5,7 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import java.util.concurrent.atomic.LongAdder;
 
-/** What one RPC method or HTTP route has cost. */
+/** What one method, route or job has cost. */
 public final class OperationAccount extends TotalsAccount {
     private static final long BRIEF_NANOS = 100_000;
     private static final int FREQUENT_CALLS = 100;
@@ -15,6 +15,9 @@ public final class OperationAccount extends TotalsAccount {
     private final LongAdder unmeasuredCalls = new LongAdder();
     private final LongAdder estimatedCalls = new LongAdder();
     private final LongAdder abandonedNanos = new LongAdder();
+    private final LongAdder unmeasuredAllocationCalls = new LongAdder();
+    private final LongAdder lateNanos = new LongAdder();
+    private final Rate lateCores;
     private final TrafficCounters traffic;
     private volatile boolean brief;
 
@@ -26,6 +29,7 @@ public final class OperationAccount extends TotalsAccount {
         super(name);
         this.cpuNanosPerCall = windows.histogram();
         this.cores = windows.rate(this::cpuNanos);
+        this.lateCores = windows.rate(lateNanos::sum);
         this.traffic = traffic;
     }
 
@@ -50,6 +54,24 @@ public final class OperationAccount extends TotalsAccount {
     /** Returns the CPU that calls used after they had been cancelled or stopped. */
     public long abandonedNanos() {
         return abandonedNanos.sum();
+    }
+
+    /** Returns the cores used in the last minute for calls that had ended, as by tasks that outlive them. */
+    public double lateCores() {
+        return lateCores.perNano();
+    }
+
+    void noteLate(long cpuNanos) {
+        lateNanos.add(cpuNanos);
+    }
+
+    /** Returns the ended calls whose allocation is missing from the total, wholly or in part. */
+    public long unmeasuredAllocationCalls() {
+        return unmeasuredAllocationCalls.sum();
+    }
+
+    void countUnmeasuredAllocation() {
+        unmeasuredAllocationCalls.increment();
     }
 
     void noteAbandoned(long cpuNanos) {

@@ -5,6 +5,7 @@ public enum OwnerKind {
     PROCESS,
     METHODS,
     ROUTES,
+    JOBS,
     TASKS,
     SCOPES,
     TRANSPORT,

@@ -211,7 +211,8 @@ public final class ThreadPools {
     @CanIgnoreReturnValue
     @GuardedBy("this")
     private boolean readHiddenThreads() {
-        List<HiddenThreads.ThreadCpu> hidden = hiddenThreads.read();
+        List<HiddenThreads.ThreadCpu> hidden =
+                HiddenThreads.withSerialCollector(hiddenThreads.read(), clocks.gcPausedNanos());
         for (HiddenThreads.ThreadCpu thread : hidden) {
             raiseHidden(thread.id(), thread.pool(), thread.kind(), thread.cpuNanos());
         }

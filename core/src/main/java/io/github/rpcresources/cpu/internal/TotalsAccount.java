@@ -1,6 +1,7 @@
 package io.github.rpcresources.cpu.internal;
 
 import io.github.rpcresources.util.internal.Nanos;
+import java.util.concurrent.atomic.DoubleAdder;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +10,7 @@ public class TotalsAccount implements Account {
     private final String name;
     private final LongAdder cpuNanos = new LongAdder();
     private final LongAdder estimatedNanos = new LongAdder();
+    private final DoubleAdder squaredEstimates = new DoubleAdder();
     private final LongAdder allocatedBytes = new LongAdder();
     private volatile boolean cpuMissed;
     private volatile boolean allocationMissed;
@@ -33,6 +35,7 @@ public class TotalsAccount implements Account {
         if (cpu > 0) {
             cpuNanos.add(cpu);
             estimatedNanos.add(cpu);
+            squaredEstimates.add((double) cpu * cpu);
         }
     }
 
@@ -66,6 +69,16 @@ public class TotalsAccount implements Account {
 
     public final long estimatedCpuNanos() {
         return estimatedNanos.sum();
+    }
+
+    /**
+     * Returns how far the estimated CPU may be off. Samples find an account by chance, so the variance of their sum is the sum of
+     * their squares. This is three standard deviations, and three samples more since a few say little of their own spread.
+     */
+    public final long estimateErrorNanos() {
+        long estimate = estimatedNanos.sum();
+        double squares = squaredEstimates.sum();
+        return estimate == 0 ? 0 : (long) (3 * (Math.sqrt(squares) + squares / estimate));
     }
 
     public final long allocatedBytes() {

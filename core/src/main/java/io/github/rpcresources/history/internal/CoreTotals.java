@@ -4,6 +4,8 @@ import io.github.rpcresources.executor.internal.ThrottleReason;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.spi.Series.Total;
 import io.github.rpcresources.spi.Series.Total.Kind;
+import io.github.rpcresources.time.OperationKind;
+import io.github.rpcresources.time.TimeKind;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -30,6 +32,18 @@ public final class CoreTotals {
 
     // By route.
     public static final Total ROUTE_CPU = new Total("route's CPU", Kind.RANKED);
+
+    // By job.
+    public static final Total JOB_CPU = new Total("job's CPU", Kind.RANKED);
+
+    // By the subjectOf a leading method, route or job, for the fields of a History.Point.Calls.
+    public static final Total POINT_CLOSED = new Total("point's closed calls", Kind.PER_POINT);
+    public static final Total POINT_FAILED = new Total("point's failed calls", Kind.PER_POINT);
+    public static final Total POINT_MEAN = new Total("point's mean duration", Kind.PER_POINT);
+    public static final Total POINT_P99 = new Total("point's 99th percentile of duration", Kind.PER_POINT);
+    public static final Map<TimeKind, Total> POINT_TIME =
+            each(EnumSet.allOf(TimeKind.class), "point's parts of time", Kind.PER_POINT);
+    public static final int PARTS_OF_TIME = 1000;
 
     // By method.
     public static final Total METHOD_CPU = new Total("method's CPU", Kind.RANKED);
@@ -80,6 +94,11 @@ public final class CoreTotals {
             Kind.CURRENT);
 
     private CoreTotals() {}
+
+    /** Operations of different kinds may have the same name. */
+    public static String subjectOf(OperationKind kind, String name) {
+        return kind + " " + name;
+    }
 
     private static <R> Map<R, Total> each(Set<R> reasons, String name, Kind kind) {
         Map<R, Total> totals = new LinkedHashMap<>();

@@ -3,13 +3,17 @@ package io.github.rpcresources.history.internal;
 import io.github.rpcresources.spi.History;
 import io.github.rpcresources.spi.Series;
 import io.github.rpcresources.spi.Series.Total;
+import io.github.rpcresources.time.OperationKind;
+import io.github.rpcresources.time.TimeKind;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Shows the series as a point every five seconds, for fifteen minutes. */
 public final class DefaultHistory implements History {
@@ -56,7 +60,31 @@ public final class DefaultHistory implements History {
                 cores(point, CoreTotals.ROUTE_CPU),
                 point.bySubject(CoreTotals.POINT_ARRIVALS).keySet().stream()
                         .map(name -> pool(point, name))
+                        .toList(),
+                cores(point, CoreTotals.JOB_CPU),
+                point.bySubject(CoreTotals.POINT_CLOSED).keySet().stream()
+                        .map(subject -> calls(point, subject))
                         .toList());
+    }
+
+    private static Point.Calls calls(Series point, String subject) {
+        String[] kindAndName = subject.split(" ", 2);
+        Map<TimeKind, Double> time = new EnumMap<>(TimeKind.class);
+        CoreTotals.POINT_TIME.forEach(
+                (kind, parts) -> time.put(kind, (double) point.get(parts, subject) / CoreTotals.PARTS_OF_TIME));
+        time.values().removeIf(share -> share == 0);
+        return new Point.Calls(
+                OperationKind.valueOf(kindAndName[0]),
+                kindAndName[1],
+                point.get(CoreTotals.POINT_CLOSED, subject),
+                point.get(CoreTotals.POINT_FAILED, subject),
+                micros(point.bySubject(CoreTotals.POINT_MEAN).get(subject)),
+                micros(point.bySubject(CoreTotals.POINT_P99).get(subject)),
+                time);
+    }
+
+    private static @Nullable Double micros(@Nullable Long nanos) {
+        return nanos == null ? null : Math.rint(nanos / 1e3);
     }
 
     private static Map<String, Double> cores(Series point, Total cpu) {

@@ -1,5 +1,6 @@
 package io.github.rpcresources.metrics.internal;
 
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
@@ -12,10 +13,13 @@ public final class Rate {
     private final LongSupplier nanoClock;
     private final WindowSnapshots<Mark> marks;
 
-    Rate(LongSupplier total, LongSupplier nanoClock) {
+    /** The total is taken to have stood still through the slices that began before this did, so a new one is not overrated. */
+    Rate(LongSupplier total, LongSupplier nanoClock, List<Long> sliceStartsNanos) {
         this.total = total;
         this.nanoClock = nanoClock;
-        this.marks = new WindowSnapshots<>(read());
+        long first = total.getAsLong();
+        this.marks = new WindowSnapshots<>(new Mark(sliceStartsNanos.get(0), first));
+        sliceStartsNanos.stream().skip(1).forEach(atNanos -> marks.add(new Mark(atNanos, first)));
     }
 
     /** Returns the growth per nanosecond. For a total of CPU nanoseconds, that is cores. */

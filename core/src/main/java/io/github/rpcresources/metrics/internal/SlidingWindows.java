@@ -20,6 +20,7 @@ public final class SlidingWindows {
     private static final long SLICE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final LongSupplier nanoClock;
+    private final WindowSnapshots<Long> markedAtNanos;
     private final Queue<WeakReference<StripedHistogram>> histograms = new ConcurrentLinkedQueue<>();
     private final Queue<WeakReference<Rate>> rates = new ConcurrentLinkedQueue<>();
     private final Queue<Runnable> sliceWatchers = new ConcurrentLinkedQueue<>();
@@ -30,6 +31,7 @@ public final class SlidingWindows {
     public SlidingWindows(LongSupplier nanoClock) {
         this.nanoClock = nanoClock;
         this.sliceStartNanos = nanoClock.getAsLong();
+        this.markedAtNanos = new WindowSnapshots<>(nanoClock.getAsLong());
     }
 
     public StripedHistogram histogram() {
@@ -39,7 +41,7 @@ public final class SlidingWindows {
     }
 
     public Rate rate(LongSupplier total) {
-        Rate rate = new Rate(total, nanoClock);
+        Rate rate = new Rate(total, nanoClock, markedAtNanos.all());
         rates.add(new WeakReference<>(rate));
         return rate;
     }
@@ -54,6 +56,7 @@ public final class SlidingWindows {
         long ended = (nanoClock.getAsLong() - sliceStartNanos) / SLICE_NANOS;
         sliceStartNanos += ended * SLICE_NANOS;
         for (long i = 0; i < Math.min(ended, SLICES); i++) {
+            markedAtNanos.add(nanoClock.getAsLong());
             markAll(histograms, StripedHistogram::mark);
             markAll(rates, Rate::mark);
             sliceWatchers.forEach(Runnable::run);

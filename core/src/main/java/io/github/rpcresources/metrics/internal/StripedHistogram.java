@@ -138,14 +138,14 @@ public final class StripedHistogram implements Histogram {
         return since(marks.oldest()).summarise(unit);
     }
 
-    /** Returns a reader for one thread, which starts now. */
+    /** Returns a reader for one thread, whose first reading is of all that there is. */
     public Intervals intervals() {
         return new Intervals();
     }
 
     /** Reads what was recorded from one reading to the next. */
     public final class Intervals {
-        private PackedCounts before = PackedCounts.of(total());
+        private PackedCounts before = PackedCounts.NONE;
 
         private Intervals() {}
 

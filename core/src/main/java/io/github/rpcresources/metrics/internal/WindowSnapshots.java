@@ -3,6 +3,7 @@ package io.github.rpcresources.metrics.internal;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 
 /** The last few readings of a running total, one per slice of the window. */
 public final class WindowSnapshots<T> {
@@ -24,7 +25,11 @@ public final class WindowSnapshots<T> {
         return marks.getFirst();
     }
 
-    synchronized T newest() {
+    synchronized List<T> all() {
+        return List.copyOf(marks);
+    }
+
+    public synchronized T newest() {
         return marks.getLast();
     }
 }

@@ -1,5 +1,6 @@
 package io.github.rpcresources.profile.internal;
 
+import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.OwnerLog;
 import io.github.rpcresources.spi.ControlException;
@@ -22,41 +23,39 @@ public final class Profiler {
     private static final int HEAP_PARTS = 32;
     private static final String SHUTTING_DOWN = "The server is shutting down";
 
+    private final DefaultCalls calls;
     private final Ledger ledger;
     private final Supplier<Set<String>> owners;
     private final BooleanSupplier closed;
     private final AtomicBoolean running = new AtomicBoolean();
 
-    public Profiler(Ledger ledger, Supplier<Set<String>> owners, BooleanSupplier closed) {
-        this.ledger = ledger;
+    public Profiler(DefaultCalls calls, Supplier<Set<String>> owners, BooleanSupplier closed) {
+        this.calls = calls;
+        this.ledger = calls.ledger();
         this.owners = owners;
         this.closed = closed;
     }
 
     /** See {@link io.github.rpcresources.spi.Control#profile}. */
-    public Profile take(Duration duration, @Nullable String owner, BooleanSupplier shuttingDown)
+    public Profile take(Profile.Mode mode, Duration duration, @Nullable String owner, BooleanSupplier shuttingDown)
             throws ControlException {
         long maxLogBytes = Math.min(MAX_LOG_BYTES, Runtime.getRuntime().maxMemory() / HEAP_PARTS);
-        return take(duration, owner, () -> closed.getAsBoolean() || shuttingDown.getAsBoolean(), maxLogBytes);
+        return take(mode, duration, owner, () -> closed.getAsBoolean() || shuttingDown.getAsBoolean(), maxLogBytes);
     }
 
-    Profile take(Duration duration, @Nullable String owner, BooleanSupplier over, long maxLogBytes)
+    Profile take(Profile.Mode mode, Duration duration, @Nullable String owner, BooleanSupplier over, long maxLogBytes)
             throws ControlException {
-        check(duration, owner);
+        check(mode, duration, owner);
         if (over.getAsBoolean()) {
             throw new ControlException(Kind.UNAVAILABLE, SHUTTING_DOWN);
         }
         if (!running.compareAndSet(false, true)) {
             throw new ControlException(Kind.BUSY, "Another profile is being taken. Try again when it has ended");
         }
-        try (StackRecording recording = StackRecording.start(duration)) {
-            var log = new OwnerLog(System::nanoTime, maxLogBytes, owner);
-            sample(recording, log, duration, over);
-            var tally = new StackTally(log, owner);
-            Duration lasted = recording.read(tally::add);
-            return new Profile(lasted.toMillis() / 1000.0, tally.stacks());
-        } catch (IOException | IllegalStateException | SecurityException e) {
-            throw new ControlException(over.getAsBoolean() ? SHUTTING_DOWN : "The Flight Recorder cannot record", e);
+        try {
+            return mode == Profile.Mode.WALL
+                    ? new WallSampler(calls, owner).take(duration, over)
+                    : takeOfCpu(duration, owner, over, maxLogBytes);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new ControlException("The profile was given up", e);
@@ -65,7 +64,20 @@ public final class Profiler {
         }
     }
 
-    private void check(Duration duration, @Nullable String owner) throws ControlException {
+    private Profile takeOfCpu(Duration duration, @Nullable String owner, BooleanSupplier over, long maxLogBytes)
+            throws ControlException, InterruptedException {
+        try (StackRecording recording = StackRecording.start(duration)) {
+            var log = new OwnerLog(System::nanoTime, maxLogBytes, owner);
+            sample(recording, log, duration, over);
+            var tally = new StackTally();
+            Duration lasted = recording.read(sample -> tally.add(sample, log, owner));
+            return Profile.of(Profile.Mode.CPU, lasted, tally.stacks());
+        } catch (IOException | IllegalStateException | SecurityException e) {
+            throw new ControlException(over.getAsBoolean() ? SHUTTING_DOWN : "The Flight Recorder cannot record", e);
+        }
+    }
+
+    private void check(Profile.Mode mode, Duration duration, @Nullable String owner) throws ControlException {
         if (duration.isNegative() || duration.isZero() || duration.compareTo(LONGEST) > 0) {
             throw new ControlException(
                     Kind.BAD_REQUEST,
@@ -79,10 +91,17 @@ public final class Profiler {
         if (owner != null && !owners.get().contains(owner)) {
             throw new ControlException(
                     Kind.BAD_REQUEST,
-                    "No method, route, task group, scope or thread pool is named '" + Names.clean(owner)
+                    "No method, route, job, task group, scope or thread pool is named '" + Names.clean(owner)
                             + "'. Give a name as the rpcresources endpoint shows it, such as shop.v1.Cart/Get or GET /carts/{id}");
         }
-        if (ModuleLayer.boot().findModule("jdk.jfr").isEmpty()) {
+        if (mode == Profile.Mode.WALL
+                && owner != null
+                && calls.operations().noneMatch(row -> row.name().equals(owner))) {
+            throw new ControlException(
+                    Kind.BAD_REQUEST,
+                    "A wall profile is of calls, and '" + owner + "' is not a method, a route or a job");
+        }
+        if (mode == Profile.Mode.CPU && ModuleLayer.boot().findModule("jdk.jfr").isEmpty()) {
             throw new ControlException(
                     Kind.UNAVAILABLE,
                     "Profiles need the Flight Recorder, and this Java runtime lacks the module jdk.jfr");

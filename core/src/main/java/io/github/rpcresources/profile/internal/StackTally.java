@@ -3,6 +3,7 @@ package io.github.rpcresources.profile.internal;
 import io.github.rpcresources.cpu.internal.JavaThreads;
 import io.github.rpcresources.cpu.internal.OwnerLog;
 import io.github.rpcresources.spi.Profile;
+import io.github.rpcresources.time.TimeKind;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -20,39 +21,57 @@ final class StackTally {
     private static final List<String> OTHER_STACKS = List.of("(other stacks)");
     private static final String TRUNCATED = "(truncated)";
 
-    private record OwnedStack(String owner, List<String> frames) {}
+    private record OwnedStack(
+            String owner, List<String> frames, @Nullable TimeKind kind) {}
 
-    private final OwnerLog owners;
-    private final @Nullable String wanted;
     private final Map<OwnedStack, Long> samples = new HashMap<>();
+    /** For each stack that waits for a lock, its holders by their owner and frames. */
+    private final Map<OwnedStack, Map<List<Object>, SeenHolder>> holders = new HashMap<>();
+
+    private static final class SeenHolder {
+        final Profile.Holder first;
+        long samples;
+
+        SeenHolder(Profile.Holder first) {
+            this.first = first;
+        }
+    }
+
     /** So that stacks share their frames' text. */
     private final Map<String, String> frameNames = new HashMap<>();
 
     private int framesKept;
 
-    StackTally(OwnerLog owners, @Nullable String wanted) {
-        this.owners = owners;
-        this.wanted = wanted;
-    }
-
-    void add(StackRecording.Sample sample) {
+    void add(StackRecording.Sample sample, OwnerLog owners, @Nullable String wanted) {
         String owner = owners.ownerAt(sample.thread().getJavaThreadId(), sample.nanos());
         if (OwnerLog.NOBODY.equals(owner)) {
             owner = JavaThreads.poolOf(
                     Objects.requireNonNullElse(sample.thread().getJavaName(), ""));
         }
         if (owner != null && (wanted == null || wanted.equals(owner))) {
-            samples.merge(keyOf(owner, framesOf(sample.stack())), 1L, Long::sum);
+            add(owner, framesOf(sample.stack()), null, null);
         }
     }
 
-    private OwnedStack keyOf(String owner, List<String> frames) {
-        var key = new OwnedStack(owner, frames);
+    /** Takes frames outermost first, in a list that it may change. */
+    void add(String owner, List<String> frames, @Nullable TimeKind kind, Profile.@Nullable Holder holder) {
+        OwnedStack key = keyOf(owner, frames, kind);
+        samples.merge(key, 1L, Long::sum);
+        if (holder != null && framesKept < MAX_FRAMES_KEPT) {
+            long seen = holders.computeIfAbsent(key, first -> new HashMap<>())
+                    .computeIfAbsent(List.of(holder.owner(), holder.frames()), first -> new SeenHolder(holder))
+                    .samples++;
+            framesKept += seen == 0 ? holder.frames().size() : 0;
+        }
+    }
+
+    private OwnedStack keyOf(String owner, List<String> frames, @Nullable TimeKind kind) {
+        var key = new OwnedStack(owner, frames, kind);
         if (samples.containsKey(key)) {
             return key;
         }
         if (framesKept >= MAX_FRAMES_KEPT) {
-            return new OwnedStack(owner, OTHER_STACKS);
+            return new OwnedStack(owner, OTHER_STACKS, kind);
         }
         framesKept += frames.size();
         frames.replaceAll(frame -> frameNames.computeIfAbsent(frame, same -> same));
@@ -65,9 +84,8 @@ final class StackTally {
             if (frame.getMethod().isHidden()) {
                 continue; // A lambda's own class, whose name is new in every run.
             }
-            String method = frame.getMethod().getType().getName() + "."
-                    + frame.getMethod().getName();
-            frames.add(frame.getLineNumber() > 0 ? method + ":" + frame.getLineNumber() : method);
+            frames.add(frame(
+                    frame.getMethod().getType().getName(), frame.getMethod().getName(), frame.getLineNumber()));
         }
         if (stack.isTruncated()) {
             frames.add(TRUNCATED);
@@ -76,9 +94,25 @@ final class StackTally {
         return frames;
     }
 
+    static String frame(String type, String method, int line) {
+        return type + "." + method + (line > 0 ? ":" + line : "");
+    }
+
+    private Profile.@Nullable Holder usualHolder(OwnedStack stack) {
+        return holders.getOrDefault(stack, Map.of()).values().stream()
+                .max(Comparator.comparingLong(seen -> seen.samples))
+                .map(seen -> seen.first)
+                .orElse(null);
+    }
+
     List<Profile.Stack> stacks() {
         return samples.entrySet().stream()
-                .map(entry -> new Profile.Stack(entry.getKey().owner, entry.getKey().frames, entry.getValue()))
+                .map(entry -> new Profile.Stack(
+                        entry.getKey().owner,
+                        entry.getKey().frames,
+                        entry.getValue(),
+                        entry.getKey().kind,
+                        usualHolder(entry.getKey())))
                 .sorted(Comparator.comparingLong(Profile.Stack::samples).reversed())
                 .toList();
     }

@@ -14,6 +14,8 @@
  * <p>{@code Profiler} runs these steps on the thread that asks. There is no lock: one flag refuses a second profile while
  * one is being taken. Between profiles nothing is recorded.
  *
+ * <p>A wall profile needs neither record. {@code WallSampler} picks open calls, and takes the stacks of their threads itself.
+ *
  * <p>Much of the code is there for one reason: the Flight Recorder ends the whole JVM if it cannot open or write one of its
  * files. {@code RecorderNeeds} therefore checks for disk space and file descriptors before and during a profile, and
  * {@code RecordingSpace} takes the disk space beforehand.

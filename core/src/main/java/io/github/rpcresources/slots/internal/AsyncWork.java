@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotRefusedException;
+import io.github.rpcresources.time.internal.Wait;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
@@ -25,6 +26,7 @@ final class AsyncWork<T extends @Nullable Object> extends Ticket {
     private final Supplier<? extends CompletionStage<T>> work;
     private final Executor stages;
     private final AtomicInteger claims = new AtomicInteger();
+    private volatile Wait inQueue = Wait.NONE;
 
     /** After a wait, {@code stages} runs the app's code. The thread that ends the wait belongs to somebody else. */
     @SuppressWarnings("FutureReturnValueIgnored") // The caller sees any failure through the result itself.
@@ -45,8 +47,18 @@ final class AsyncWork<T extends @Nullable Object> extends Ticket {
         });
     }
 
+    /** This sets the wait and then looks for a claim, and a claim does the reverse, so one of them ends it. */
+    void endWhenClaimed(Wait wait) {
+        inQueue = wait;
+        if (claims.get() > 0) {
+            wait.end();
+        }
+    }
+
     private boolean claim() {
-        return claims.getAndIncrement() == 0;
+        boolean first = claims.getAndIncrement() == 0;
+        inQueue.end();
+        return first;
     }
 
     /** Call it with the slot. */

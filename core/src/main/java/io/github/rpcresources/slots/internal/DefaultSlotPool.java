@@ -11,12 +11,16 @@ import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.SlotRefusedException;
 import io.github.rpcresources.slots.internal.limit.AdaptiveLimit;
 import io.github.rpcresources.slots.internal.limit.Allowance;
+import io.github.rpcresources.time.TimeKind;
+import io.github.rpcresources.time.internal.Cause;
+import io.github.rpcresources.time.internal.Wait;
 import io.github.rpcresources.util.internal.AlarmTimer;
 import io.github.rpcresources.util.internal.Clocks;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +38,7 @@ public final class DefaultSlotPool implements SlotPool {
     private final PoolSettings declared;
     private final Clocks clocks;
     private final Executor stages;
+    private final Function<Cause, Wait> waits;
     private final QueueController controller;
     private final LingeringTickets lingering;
     private final AdaptiveLimit adaptive;
@@ -54,7 +59,9 @@ public final class DefaultSlotPool implements SlotPool {
             SlidingWindows windows,
             Clocks clocks,
             AlarmTimer timer,
-            Executor stages) {
+            Executor stages,
+            Function<Cause, Wait> waits) {
+        this.waits = waits;
         this.name = name;
         this.stats = new PoolStats(name, occupancy, this::regime, windows);
         this.declared = settings;
@@ -337,12 +344,28 @@ public final class DefaultSlotPool implements SlotPool {
         }
         BlockingSlot slot = new BlockingSlot(appWorkload, priority);
         Ticket.Outcome outcome = arrive(slot, true);
-        if (outcome == Ticket.Outcome.GRANTED
-                || (outcome == Ticket.Outcome.QUEUED
-                        && slot.awaitGrant(controller, settings().maxWaitNanos()))) {
+        if (outcome == Ticket.Outcome.GRANTED || (outcome == Ticket.Outcome.QUEUED && await(slot))) {
             return slot;
         }
         throw new SlotRefusedException(name(), slot.refusal());
+    }
+
+    private boolean await(BlockingSlot slot) throws InterruptedException {
+        Wait wait = beginWait();
+        try {
+            return slot.awaitGrant(controller, settings().maxWaitNanos());
+        } finally {
+            wait.end();
+        }
+    }
+
+    /** The ticket is in the queue by now, so nothing may be thrown. */
+    private Wait beginWait() {
+        try {
+            return waits.apply(Cause.of(TimeKind.SLOT, name));
+        } catch (OutOfMemoryError full) {
+            return Wait.NONE;
+        }
     }
 
     @Override
@@ -360,6 +383,8 @@ public final class DefaultSlotPool implements SlotPool {
             ticket.start();
         } else if (outcome == Ticket.Outcome.REFUSED) {
             ticket.fail(ticket.refusal());
+        } else {
+            ticket.endWhenClaimed(beginWait());
         }
         return ticket.result;
     }

@@ -7,6 +7,8 @@ import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.Slots;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.time.internal.Cause;
+import io.github.rpcresources.time.internal.Wait;
 import io.github.rpcresources.util.internal.AlarmTimer;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import io.github.rpcresources.util.internal.Clocks;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * The server's pool and the app's own. A look-up is compared with the settings that made the pool, so that it still
@@ -28,6 +31,7 @@ public final class SlotPoolRegistry implements Slots {
     private final Clocks clocks;
     private final AlarmTimer timer;
     private final Executor stages;
+    private final Function<Cause, Wait> waits;
     private final BoundedRegistry<DefaultSlotPool> pools = new BoundedRegistry<>(MAX_APP_POOLS + 1, other -> {
         throw tooManyPools();
     });
@@ -36,15 +40,22 @@ public final class SlotPoolRegistry implements Slots {
 
     /**
      * The timer ends waits, and is used only while somebody waits. It stays the caller's to shut down. {@code stages}
-     * completes the futures of those who waited.
+     * completes the futures of those who waited. {@code waits} tells the call that this thread works for of a wait.
      */
     public SlotPoolRegistry(
-            PoolSettings server, SlidingWindows windows, Clocks clocks, AlarmTimer timer, Executor stages) {
+            PoolSettings server,
+            SlidingWindows windows,
+            Clocks clocks,
+            AlarmTimer timer,
+            Executor stages,
+            Function<Cause, Wait> waits) {
+        this.waits = waits;
         this.stages = stages;
         this.windows = windows;
         this.clocks = clocks;
         this.timer = timer;
-        this.server = pools.get(SERVER, name -> new DefaultSlotPool(name, server, windows, clocks, timer, stages));
+        this.server =
+                pools.get(SERVER, name -> new DefaultSlotPool(name, server, windows, clocks, timer, stages, waits));
     }
 
     public DefaultSlotPool server() {
@@ -106,7 +117,7 @@ public final class SlotPoolRegistry implements Slots {
     private DefaultSlotPool findOrMake(String name, PoolSettings settings) {
         checkName(name);
         DefaultSlotPool pool =
-                pools.get(name, key -> new DefaultSlotPool(key, settings, windows, clocks, timer, stages));
+                pools.get(name, key -> new DefaultSlotPool(key, settings, windows, clocks, timer, stages, waits));
         if (!pool.name().equals(name)) {
             // Past its cap, a series hands out the entry called "other" if the app has made one.
             throw tooManyPools();

@@ -31,6 +31,10 @@ public final class StarterKeys {
             .means("Count the messages of streams [cheaply](observations.md), into the same `grpc.*` meters."
                     + " It does not depend on `metrics.enabled`");
 
+    public static final Key<Boolean> SPANS = METRICS.key("spans", SWITCH)
+            .byDefault("true")
+            .means(
+                    "Put each call's cost and waits [on its span](time.md#on-spans). It does not depend on `metrics.enabled`");
     public static final Key<Boolean> HTTP_ENABLED = HTTP.key("enabled", SWITCH)
             .byDefault("true")
             .means("Bill requests to Spring MVC and WebFlux to [their routes](cpu.md#http-routes)");

@@ -18,6 +18,19 @@ public interface Clocks {
 
     long processCpuNanos();
 
+    /** Returns how long the garbage collector has paused the app since startup. That costs about as much as reading a field. */
+    default long gcPausedNanos() {
+        return 0;
+    }
+
+    /** Makes sure that {@link #gcPausedNanos} has missed no pause. */
+    default void rereadGcPauses() {}
+
+    /** Returns the system's counts of how the process has been kept from the CPU. It may read files. */
+    default CpuContention contention() {
+        return CpuContention.UNKNOWN;
+    }
+
     /** Returns the CPUs that the process may use, which a container's quota can make fractional. */
     double availableCores();
 

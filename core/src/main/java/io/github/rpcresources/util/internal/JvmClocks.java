@@ -12,7 +12,8 @@ public class JvmClocks implements Clocks {
     private final ThreadMXBean threads;
     private final OperatingSystemMXBean system = ManagementFactory.getOperatingSystemMXBean();
     private final boolean extended;
-    private volatile double availableCores;
+    private final GcClock gc = new GcClock();
+    private volatile CpuQuota quota;
 
     public JvmClocks() {
         this(Path.of("/"), ManagementFactory.getThreadMXBean());
@@ -23,7 +24,7 @@ public class JvmClocks implements Clocks {
         this.root = root;
         this.threads = threads;
         this.extended = hasExtendedBeans();
-        this.availableCores = new CpuQuota(root).availableCores();
+        this.quota = new CpuQuota(root);
     }
 
     private boolean hasExtendedBeans() {
@@ -87,12 +88,27 @@ public class JvmClocks implements Clocks {
 
     @Override
     public double availableCores() {
-        return availableCores;
+        return quota.availableCores();
     }
 
     @Override
     public void rereadAvailableCores() {
-        availableCores = new CpuQuota(root).availableCores();
+        quota = new CpuQuota(root);
+    }
+
+    @Override
+    public CpuContention contention() {
+        return quota.readContention();
+    }
+
+    @Override
+    public long gcPausedNanos() {
+        return gc.pausedNanos();
+    }
+
+    @Override
+    public void rereadGcPauses() {
+        gc.reread();
     }
 
     @Override

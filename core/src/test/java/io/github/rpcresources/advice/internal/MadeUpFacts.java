@@ -29,6 +29,7 @@ final class MadeUpFacts implements Facts {
     final List<CpuSnapshot.TransportThread> eventLoops = new ArrayList<>();
     final List<CpuSnapshot.ThreadPool> threads = new ArrayList<>();
     final List<String> stacks = new ArrayList<>();
+    Double throttledShare;
     BatchingSnapshot batching = new BatchingSnapshot("off", null, List.of(), null, null, CALLS_OFF);
 
     private final Map<Total, Map<String, Long>> totals = new HashMap<>();
@@ -84,7 +85,24 @@ final class MadeUpFacts implements Facts {
     @Override
     public CpuSnapshot cpu() {
         return new CpuSnapshot(
-                4, null, null, 0, 0, 0, 0, null, eventLoops, List.of(), List.of(), List.of(), 0, threads, null);
+                4,
+                null,
+                null,
+                0,
+                0,
+                0,
+                0,
+                null,
+                eventLoops,
+                List.of(),
+                List.of(),
+                List.of(),
+                0,
+                threads,
+                null,
+                0,
+                throttledShare,
+                null);
     }
 
     @Override

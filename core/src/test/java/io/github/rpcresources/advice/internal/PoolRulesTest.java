@@ -116,6 +116,15 @@ class PoolRulesTest {
         assertThat(advice()).singleElement().asString().contains("pool db", "the limit given to slots().pool()");
     }
 
+    @Test
+    void aFewCallsThatMetAMethodsLimitDoNotHideThatThePoolIsNearSaturation() {
+        limitReports(2);
+        pool("grpc", 50, 60_000, 40, false);
+        facts.add(CoreTotals.FOUND_METHOD_FULL, "a.Reports/*", 10);
+
+        assertThat(advice()).singleElement().asString().contains("Near saturation", "40 or more of the 50");
+    }
+
     private void limitReports(int slots) {
         facts.change(settings -> settings.entry(OperationRule.METHODS, "reports")
                 .write(Settings.key("methods.*.match"), "a.Reports/*", "the test")

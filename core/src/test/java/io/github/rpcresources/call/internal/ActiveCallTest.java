@@ -8,6 +8,7 @@ import io.github.rpcresources.RouteSnapshot;
 import io.github.rpcresources.call.CallHandle;
 import io.github.rpcresources.cpu.internal.Account;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.OwnerKind;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.spi.Operation;
@@ -77,7 +78,7 @@ class ActiveCallTest {
             OperationStats row = orders.stats();
             assertThat(row.account().cpuNanos())
                     .isEqualTo(cpuNanos + estimatedNanos)
-                    .isEqualTo(ledger.routes().cpuNanos());
+                    .isEqualTo(ledger.nanosByKind().get(OwnerKind.ROUTES));
             assertThat(row.account().estimatedCpuNanos()).isEqualTo(estimatedNanos);
             assertThat(List.of(row.calls(), row.inFlight(), row.rejected(), routes.undecided()))
                     .containsExactly((long) calls, 0L, refusals, 0L);
@@ -150,7 +151,7 @@ class ActiveCallTest {
     @Test
     void oneThatTakesNoSlotAndIsCancelledBeforeItStartsIsAllWaste() {
         Plan health = rig.calls.method("grpc.health.v1.Health/Check", "unary");
-        ActiveCall call = rig.calls.begin();
+        ActiveCall call = rig.calls.beginRpc("a.B/C");
         call.life().decide(Ending.CLIENT);
         call.life().close();
 
@@ -173,7 +174,7 @@ class ActiveCallTest {
         assertThat(ActiveCall.behind(task)).isSameAs(call);
         assertThat(orders.stats().account().cpuNanos()).isEqualTo(70_000);
         assertThat(ledger.tasks().cpuNanos()).isEqualTo(70_000);
-        assertThat(ledger.routes().cpuNanos()).isZero();
+        assertThat(ledger.nanosByKind().get(OwnerKind.ROUTES)).isZero();
     }
 
     @Test
@@ -186,7 +187,7 @@ class ActiveCallTest {
         handle.runnable(() -> clocks.work(ofNanos(70_000))).run();
 
         assertThat(ledger.tasks().cpuNanos()).isEqualTo(70_000);
-        assertThat(ledger.routes().cpuNanos()).isZero();
+        assertThat(ledger.nanosByKind().get(OwnerKind.ROUTES)).isZero();
     }
 
     @ParameterizedTest

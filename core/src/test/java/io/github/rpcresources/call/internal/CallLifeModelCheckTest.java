@@ -12,6 +12,8 @@ import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.slots.internal.Ticket;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.Races;
+import io.github.rpcresources.time.OperationKind;
+import io.github.rpcresources.time.internal.Wait;
 import java.io.IOException;
 import java.util.List;
 import org.jetbrains.lincheck.datastructures.Operation;
@@ -82,7 +84,8 @@ class CallLifeModelCheckTest {
         /** Its ledger lists the JVM's threads as it is made, which is too slow to do for each interleaving. */
         private static final TestCalls RIG = new TestCalls(true);
 
-        private final OperationStats row = new OperationStats("GET /", null, true, RIG.ledger, RIG.windows);
+        private final OperationStats row =
+                new OperationStats("GET /", null, OperationKind.ROUTE, RIG.ledger, RIG.windows);
         private final Plan route = new Plan(row, null, null, false, false, null);
         private final ActiveCall call = RIG.calls.begin(route, null);
         private int charges;
@@ -118,7 +121,7 @@ class CallLifeModelCheckTest {
     public static final class ParkedTurn {
         private final DefaultSlotPool pool = new TestCalls(false).pool;
         private final StreamTurns turns =
-                new StreamTurns(pool, pool.workload("method", null), true, () -> 0, () -> null);
+                new StreamTurns(pool, pool.workload("method", null), true, () -> 0, () -> null, () -> Wait.NONE);
 
         public ParkedTurn() {
             pool.reconfigure(PoolSettings.builder().limit(2).build());
@@ -152,8 +155,8 @@ class CallLifeModelCheckTest {
 
         public UnderNoLimit() {
             rig.pool.reconfigure(PoolSettings.builder().build());
-            var method = new OperationStats("a.B/C", "unary", false, rig.ledger, rig.windows);
-            ActiveCall active = rig.calls.begin();
+            var method = new OperationStats("a.B/C", "unary", OperationKind.METHOD, rig.ledger, rig.windows);
+            ActiveCall active = rig.calls.beginRpc("a.B/C");
             active.serve(
                     new Plan(method, null, rig.pool.workload("method", null), false, false, null),
                     SlotUse.WHOLE_CALL,
@@ -191,7 +194,8 @@ class CallLifeModelCheckTest {
     /** A holder of the only slot, and the call under test. Every race ends with that call finished. */
     public abstract static class Model implements CallLife.WaitListener {
         private final TestCalls rig = new TestCalls(false);
-        private final OperationStats method = new OperationStats("a.B/C", "unary", false, rig.ledger, rig.windows);
+        private final OperationStats method =
+                new OperationStats("a.B/C", "unary", OperationKind.METHOD, rig.ledger, rig.windows);
         private final DefaultSlotPool pool = rig.pool;
         private final Slot holder = pool.tryAcquire(Priority.NORMAL).orElseThrow();
         private final CallLife call;
@@ -200,7 +204,7 @@ class CallLifeModelCheckTest {
 
         Model(SlotUse use) {
             var plan = new Plan(method, null, pool.workload("method", null), false, false, null);
-            ActiveCall active = rig.calls.begin();
+            ActiveCall active = rig.calls.beginRpc("a.B/C");
             active.serve(plan, use, null, reason -> {});
             this.call = active.life();
         }

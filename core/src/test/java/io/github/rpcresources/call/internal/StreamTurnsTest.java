@@ -10,6 +10,7 @@ import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.slots.internal.Workload;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeTimer;
+import io.github.rpcresources.time.internal.Wait;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,13 +24,15 @@ class StreamTurnsTest {
                     new SlidingWindows(clocks::nanoTime),
                     clocks,
                     timer,
-                    Runnable::run)
+                    Runnable::run,
+                    cause -> Wait.NONE)
             .server();
 
     @Test
     void turnsWithNoWorkDoNotMakeLaterMessagesSeemSlowed() {
         Workload workload = pool.workload("method", null);
-        List<StreamTurns> streams = Stream.generate(() -> new StreamTurns(pool, workload, true, () -> 0, () -> null))
+        List<StreamTurns> streams = Stream.generate(
+                        () -> new StreamTurns(pool, workload, true, () -> 0, () -> null, () -> Wait.NONE))
                 .limit(8)
                 .toList();
         String calm = pool.snapshot().limitReason();

@@ -8,13 +8,19 @@ import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.settings.OperationRules;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeTimer;
+import io.github.rpcresources.time.internal.Wait;
 
 /** The parts that calls need, with one slot, on clocks that a test moves, and with no threads. */
 final class TestCalls {
     final FakeClocks clocks = new FakeClocks();
     final SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
     final DefaultSlotPool pool = new SlotPoolRegistry(
-                    PoolSettings.builder().limit(1).build(), windows, clocks, new FakeTimer(clocks), Runnable::run)
+                    PoolSettings.builder().limit(1).build(),
+                    windows,
+                    clocks,
+                    new FakeTimer(clocks),
+                    Runnable::run,
+                    cause -> Wait.NONE)
             .server();
     final Ledger ledger;
     final DefaultCalls calls;
@@ -26,6 +32,7 @@ final class TestCalls {
                 pool,
                 new MethodRegistry(OperationRules.none(), ledger, windows, pool, method -> false),
                 new RouteRegistry(ledger, windows, pool),
+                new JobRegistry(ledger, windows),
                 Runnable::run);
     }
 }

@@ -1,5 +1,6 @@
 package io.github.rpcresources.cpu.internal;
 
+import io.github.rpcresources.time.OperationKind;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A call's account with no call round it. */
@@ -10,7 +11,7 @@ final class BareCallAccount extends CallAccount {
     private volatile boolean finished;
 
     BareCallAccount(Ledger ledger, OperationAccount method, CallerAccount caller) {
-        super(ledger, false);
+        super(ledger, OperationKind.METHOD);
         billCaller(caller);
         postTo(method);
     }
@@ -31,10 +32,5 @@ final class BareCallAccount extends CallAccount {
     @Override
     protected void noteCpu(long totalNanos) {
         heardNanos.accumulateAndGet(totalNanos, Math::max);
-    }
-
-    @Override
-    protected Cancellation cancel() {
-        return Cancellation.NO_SUCH_CALL;
     }
 }

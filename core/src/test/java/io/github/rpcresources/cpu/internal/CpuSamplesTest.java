@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.time.OperationKind;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
@@ -45,7 +46,7 @@ class CpuSamplesTest {
     void oneSweepsGapGoesToTheMethodAndNotToTheCallThatItFound() {
         var clocks = new FakeClocks();
         var ledger = new Ledger(true, clocks, new SlidingWindows(clocks::nanoTime));
-        OperationAccount method = ledger.newOperation("a/b", new TrafficCounters(), false);
+        OperationAccount method = ledger.newOperation("a/b", new TrafficCounters(), OperationKind.METHOD);
         BareCallAccount call = new BareCallAccount(ledger, method, null);
         AtomicLong heardNanos = call.heardNanos;
 
@@ -55,6 +56,6 @@ class CpuSamplesTest {
 
         assertThat(method.cpuNanos()).isEqualTo(902 * MILLIS);
         assertThat(heardNanos).hasValue(2 * MILLIS);
-        assertThat(ledger.snapshot().runningCalls()).isEmpty();
+        assertThat(call.postedNanos()).isEqualTo(2 * MILLIS);
     }
 }

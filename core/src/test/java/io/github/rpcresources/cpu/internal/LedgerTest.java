@@ -9,6 +9,7 @@ import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.testing.FakeClocks;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -29,7 +30,7 @@ class LedgerTest extends OnFakeClocks {
         call.charge(200, 8);
         assertThat(method.cpuNanos()).isEqualTo(500);
         assertThat(method.allocatedBytes()).isEqualTo(24);
-        assertThat(ledger.snapshot().callers())
+        assertThat(ledger.snapshot(List.of()).callers())
                 .extracting(CpuSnapshot.Caller::name, CpuSnapshot.Caller::calls, CpuSnapshot.Caller::cpuSeconds)
                 .containsExactly(tuple("acme", 1L, 500e-9));
     }
@@ -59,6 +60,6 @@ class LedgerTest extends OnFakeClocks {
 
         blind.open("unknown").close();
 
-        assertThat(blind.snapshot().scopes()).containsExactly(new CpuSnapshot.Scope("unknown", null, null));
+        assertThat(blind.snapshot(List.of()).scopes()).containsExactly(new CpuSnapshot.Scope("unknown", null, null));
     }
 }

@@ -29,7 +29,7 @@ class PlatformAccountStackTest extends OnFakeClocks {
             clocks.work(ofMillis(1));
         }
 
-        assertThat(ledger.snapshot().scopes())
+        assertThat(ledger.snapshot(List.of()).scopes())
                 .containsExactly(
                         new CpuSnapshot.Scope("inner", 0.005, 40L), new CpuSnapshot.Scope("outer", 0.004, 100L));
     }
@@ -45,8 +45,8 @@ class PlatformAccountStackTest extends OnFakeClocks {
         }
 
         assertThat(cpuOf("sleeper")).isZero();
-        assertThat(ledger.snapshot().scopeSeconds()).isEqualTo(0.001);
-        assertThat(ledger.snapshot().unattributedSeconds()).isEqualTo(0.007);
+        assertThat(ledger.snapshot(List.of()).scopeSeconds()).isEqualTo(0.001);
+        assertThat(ledger.snapshot(List.of()).unattributedSeconds()).isEqualTo(0.007);
     }
 
     @Test
@@ -55,7 +55,7 @@ class PlatformAccountStackTest extends OnFakeClocks {
             clocks.work(ofMillis(400));
             clocks.allocate(64);
             CompletableFuture.runAsync(ledger::sample).join();
-            assertThat(ledger.snapshot().scopes()).containsExactly(new CpuSnapshot.Scope("long", 0.4, 64L));
+            assertThat(ledger.snapshot(List.of()).scopes()).containsExactly(new CpuSnapshot.Scope("long", 0.4, 64L));
             clocks.work(ofMillis(200));
             CompletableFuture.runAsync(ledger::sample).join();
             assertThat(ledger.accountStack().cpuNanos()).isEqualTo(600_000_000);
@@ -63,7 +63,7 @@ class PlatformAccountStackTest extends OnFakeClocks {
             clocks.allocate(8);
         }
 
-        assertThat(ledger.snapshot().scopes()).containsExactly(new CpuSnapshot.Scope("long", 0.600001, 72L));
+        assertThat(ledger.snapshot(List.of()).scopes()).containsExactly(new CpuSnapshot.Scope("long", 0.600001, 72L));
     }
 
     @Test
@@ -80,7 +80,7 @@ class PlatformAccountStackTest extends OnFakeClocks {
         }
 
         assertThat(cpuOf("later")).isEqualTo(ofMillis(2));
-        assertThat(ledger.snapshot().scopeSeconds()).isEqualTo(0.002);
+        assertThat(ledger.snapshot(List.of()).scopeSeconds()).isEqualTo(0.002);
     }
 
     @Test
@@ -99,7 +99,7 @@ class PlatformAccountStackTest extends OnFakeClocks {
 
         assertThat(cpuOf("parser")).isEqualTo(ofMillis(6));
         assertThat(cpuOf("neighbour")).isEqualTo(ofMillis(2));
-        assertThat(ledger.snapshot().unattributedSeconds()).isEqualTo(0.004);
+        assertThat(ledger.snapshot(List.of()).unattributedSeconds()).isEqualTo(0.004);
     }
 
     @Test
@@ -116,7 +116,7 @@ class PlatformAccountStackTest extends OnFakeClocks {
         ledger.accountStack().exit(mark);
 
         assertThat(ofNanos(stream.measuredCpuNanos())).isEqualTo(ofMillis(150));
-        assertThat(ledger.snapshot().unattributedSeconds()).isEqualTo(0.007);
+        assertThat(ledger.snapshot(List.of()).unattributedSeconds()).isEqualTo(0.007);
     }
 
     @ParameterizedTest
@@ -160,6 +160,6 @@ class PlatformAccountStackTest extends OnFakeClocks {
             stalling.allocate(100);
         }
 
-        assertThat(raced.snapshot().scopes()).containsExactly(new CpuSnapshot.Scope("raced", 0.001005, 110L));
+        assertThat(raced.snapshot(List.of()).scopes()).containsExactly(new CpuSnapshot.Scope("raced", 0.001005, 110L));
     }
 }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.time.OperationKind;
 import java.time.Duration;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -72,7 +73,7 @@ class ThreadClockTest extends OnFakeClocks {
         };
         Ledger counted = new Ledger(true, counting, new SlidingWindows(counting::nanoTime));
         TrafficCounters traffic = new TrafficCounters();
-        OperationAccount brief = counted.newOperation("a/b", traffic, false);
+        OperationAccount brief = counted.newOperation("a/b", traffic, OperationKind.METHOD);
         Random random = new Random(1);
         long spentNanos = 0;
 

@@ -38,7 +38,7 @@ class ThreadPoolsTest {
     }
 
     private Map<String, Double> rows() {
-        return ledger.snapshot().threads().stream()
+        return ledger.snapshot(List.of()).threads().stream()
                 .collect(Collectors.toMap(CpuSnapshot.ThreadPool::name, CpuSnapshot.ThreadPool::cpuSeconds));
     }
 
@@ -59,21 +59,21 @@ class ThreadPoolsTest {
     void aPoolHoldsOnlyWhatItsThreadsBilledToNobodyAndKeepsItWhenTheyEnd() throws InterruptedException {
         onThread("worker-1", () -> {
             clocks.work(ofMillis(250));
-            ledger.snapshot();
+            ledger.snapshot(List.of());
         });
         onThread("worker-2", () -> {
             clocks.work(ofMillis(500));
             try (CpuScope scope = ledger.open("named")) {
                 clocks.work(ofMillis(300));
-                ledger.snapshot();
+                ledger.snapshot(List.of());
                 ledger.sample();
                 clocks.work(ofMillis(300));
-                ledger.snapshot();
+                ledger.snapshot(List.of());
             }
         });
 
         assertThat(rows()).containsExactly(Map.entry("worker-N", 0.75));
-        assertThat(ledger.snapshot().unexplainedSeconds()).isZero();
+        assertThat(ledger.snapshot(List.of()).unexplainedSeconds()).isZero();
     }
 
     @Test
@@ -91,7 +91,7 @@ class ThreadPoolsTest {
         clocks.work(ofMillis(100));
         onThread("unseen", () -> clocks.work(ofMillis(40)));
 
-        assertThat(ledger.snapshot().threads())
+        assertThat(ledger.snapshot(List.of()).threads())
                 .extracting(
                         CpuSnapshot.ThreadPool::name, CpuSnapshot.ThreadPool::kind, CpuSnapshot.ThreadPool::cpuSeconds)
                 .containsExactly(tuple("main", ThreadKind.APP, 0.1), tuple("JVM", ThreadKind.JVM, 0.04));
@@ -107,7 +107,7 @@ class ThreadPoolsTest {
         }
 
         assertThat(rows()).hasSizeLessThanOrEqualTo(ThreadPools.MAX_POOLS + 1).containsKey("other");
-        assertThat(ledger.snapshot().unexplainedSeconds()).isCloseTo(0, within(1e-9));
+        assertThat(ledger.snapshot(List.of()).unexplainedSeconds()).isCloseTo(0, within(1e-9));
     }
 
     @Test

@@ -110,8 +110,8 @@ class DefaultPriorityExecutorTest {
         eventually(() -> assertThat(rig.jobs().completed()).isEqualTo(2));
         assertThat(rig.jobs().cpuSeconds()).isEqualTo(0.007);
         assertThat(rig.jobs().allocatedBytes()).isEqualTo(500);
-        assertThat(rig.ledger.snapshot().taskSeconds()).isEqualTo(0.002);
-        assertThat(rig.ledger.snapshot().scopeSeconds()).isEqualTo(0.005);
+        assertThat(rig.ledger.snapshot(List.of()).taskSeconds()).isEqualTo(0.002);
+        assertThat(rig.ledger.snapshot(List.of()).scopeSeconds()).isEqualTo(0.005);
     }
 
     @Test

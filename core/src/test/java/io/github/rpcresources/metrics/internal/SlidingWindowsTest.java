@@ -2,10 +2,12 @@ package io.github.rpcresources.metrics.internal;
 
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.github.rpcresources.testing.FakeClocks;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
@@ -54,5 +56,22 @@ class SlidingWindowsTest {
 
         assertThat(slices).hasValue(SlidingWindows.SLICES);
         assertThat(cores.perNano()).isZero();
+    }
+
+    @Test
+    void aRateThatIsNewOnAnOldServerIsOverTheWholeMinute() {
+        var time = new FakeClocks();
+        var old = new SlidingWindows(time::nanoTime);
+        for (int second = 0; second < 300; second++) {
+            time.pass(Duration.ofSeconds(1));
+            old.tick();
+        }
+        var total = new AtomicLong();
+        Rate rate = old.rate(total::get);
+
+        total.set(Duration.ofSeconds(11).toNanos());
+        time.pass(Duration.ofSeconds(5));
+
+        assertThat(rate.perNano()).isCloseTo(0.2, within(1e-9));
     }
 }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.spi.Control;
 import io.github.rpcresources.spi.ControlException;
+import io.github.rpcresources.spi.Profile;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.testing.OwnJvm;
 import java.io.FileInputStream;
@@ -111,7 +112,7 @@ class ProfilerShortageTest {
 
         private String profile(Duration duration) {
             try {
-                control.profile(duration, null, () -> false);
+                control.profile(Profile.Mode.CPU, duration, null, () -> false);
                 return "taken";
             } catch (ControlException e) {
                 return e.kind() + " " + e.getMessage();

@@ -102,7 +102,7 @@ class ProfilerTest {
     }
 
     private Profile take(Duration duration, @Nullable String owner) throws ControlException {
-        return Spi.of(rpc.resources).control().profile(duration, owner, () -> false);
+        return Spi.of(rpc.resources).control().profile(Profile.Mode.CPU, duration, owner, () -> false);
     }
 
     private static List<String> ownersOfSamplesIn(Profile profile, String method) {
@@ -182,8 +182,8 @@ class ProfilerTest {
             right();
         });
 
-        var profiler = new Profiler(Engine.of(rpc.resources).ledger(), Set::of, () -> false);
-        Profile profile = profiler.take(ofSeconds(60), null, () -> false, 16_000);
+        var profiler = new Profiler(Engine.of(rpc.resources).calls(), Set::of, () -> false);
+        Profile profile = profiler.take(Profile.Mode.CPU, ofSeconds(60), null, () -> false, 16_000);
 
         assertThat(profile.seconds()).isLessThan(50);
         assertThat(ownersOfSamplesIn(profile, "left")).isSubsetOf("left");
@@ -221,7 +221,8 @@ class ProfilerTest {
     static final class NoRecorder {
         public static void main(String[] args) {
             try (RpcResources resources = RpcResources.builder().build()) {
-                System.out.println(Spi.of(resources).control().profile(ofSeconds(1), null, () -> false));
+                System.out.println(
+                        Spi.of(resources).control().profile(Profile.Mode.CPU, ofSeconds(1), null, () -> false));
             } catch (ControlException e) {
                 System.out.println(e.getMessage());
             }

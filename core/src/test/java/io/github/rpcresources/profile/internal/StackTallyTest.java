@@ -12,6 +12,7 @@ import io.github.rpcresources.spi.Profile;
 import io.github.rpcresources.testing.FakeClocks;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import jdk.jfr.Event;
@@ -73,11 +74,13 @@ class StackTallyTest {
 
     @Test
     void equalStacksAreCountedTogetherAndTheCommonestComesFirst() {
-        var tally = new StackTally(owners, null);
+        var tally = new StackTally();
 
-        Stream.of(0, 1, 1).forEach(stack -> tally.add(sample(stack, inScope)));
+        Stream.of(0, 1, 1).forEach(stack -> tally.add(sample(stack, inScope), owners, null));
 
-        assertThat(new Profile(1, tally.stacks()).collapsed().lines())
+        assertThat(Profile.of(Profile.Mode.CPU, Duration.ofSeconds(1), tally.stacks())
+                        .collapsed()
+                        .lines())
                 .satisfiesExactly(
                         line -> assertThat(line)
                                 .matches("a,b;.*recordTwoStacks:\\d+;[\\w.]+StackTallyTest.right:\\d+ 2"),
@@ -87,12 +90,12 @@ class StackTallyTest {
     @Test
     void aSampleFromOutsideAnyAccountBelongsToItsThreadsPool() {
         String pool = JavaThreads.poolOf(Thread.currentThread().getName());
-        var all = new StackTally(owners, null);
-        var ofThePool = new StackTally(owners, pool);
+        var all = new StackTally();
+        var ofThePool = new StackTally();
 
         for (long nanos : List.of(inScope, clocks.nanoTime() + 1)) {
-            all.add(sample(0, nanos));
-            ofThePool.add(sample(0, nanos));
+            all.add(sample(0, nanos), owners, null);
+            ofThePool.add(sample(0, nanos), owners, pool);
         }
 
         assertThat(all.stacks()).map(Profile.Stack::owner).containsExactlyInAnyOrder("a;b", pool);

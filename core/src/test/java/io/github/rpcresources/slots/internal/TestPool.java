@@ -5,6 +5,7 @@ import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeTimer;
+import io.github.rpcresources.time.internal.Wait;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -28,7 +29,12 @@ final class TestPool {
         this.clocks = clocks;
         this.timer = new FakeTimer(clocks);
         this.pools = new SlotPoolRegistry(
-                options.build(), new SlidingWindows(clocks::nanoTime), clocks, timer, Runnable::run);
+                options.build(),
+                new SlidingWindows(clocks::nanoTime),
+                clocks,
+                timer,
+                Runnable::run,
+                cause -> Wait.NONE);
         this.pool = pools.server();
         this.workload = pool.workload("method", null);
     }

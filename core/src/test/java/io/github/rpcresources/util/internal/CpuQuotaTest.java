@@ -1,12 +1,15 @@
 package io.github.rpcresources.util.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.CpuLimit;
+import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.OwnJvm;
+import io.github.rpcresources.testing.RecordingExporter;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
@@ -14,6 +17,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;
@@ -23,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Also covers how {@link JvmClocks} follows the quota. */
+/** Also covers how {@link JvmClocks} follows the quota, and {@code CpuShortage}. */
 class CpuQuotaTest {
     private static void write(Path root, String file, String text) throws IOException {
         Files.createDirectories(root.resolve(file).getParent());
@@ -75,6 +80,46 @@ class CpuQuotaTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "0::/pod/app, sys/fs/cgroup/pod, sys/fs/cgroup/pod/app/cpu.pressure",
+        "1:cpu:/, sys/fs/cgroup/cpu, proc/pressure/cpu"
+    })
+    void throttlingAndPressureAreOfTheLastMinuteAndOfTheGroupThatLimits(
+            String group, String limiting, String pressure, @TempDir Path root) throws IOException {
+        write(root, "proc/self/cgroup", group + "\n");
+        write(root, limiting + "/cpu.max", "50000 100000\n");
+        write(root, limiting + "/cpu.cfs_quota_us", "50000\n");
+        write(root, limiting + "/cpu.cfs_period_us", "100000\n");
+        write(root, limiting + "/cpu.stat", "usage_usec 5\nnr_periods 1000\nnr_throttled 900\n");
+        write(root, pressure, "some avg10=0.00 avg60=0.00 avg300=0.00 total=7000000\nfull avg10=0.00 total=1\n");
+        var nanos = new AtomicLong();
+        var ledger = new Ledger(
+                false, new JvmClocks(root, ManagementFactory.getThreadMXBean()), new SlidingWindows(nanos::get));
+
+        nanos.set(TimeUnit.SECONDS.toNanos(10));
+        write(root, limiting + "/cpu.stat", "usage_usec 5\nnr_periods 1100\nnr_throttled 940\n");
+        write(root, pressure, "some avg10=0.00 avg60=0.00 avg300=0.00 total=9500000\nfull avg10=0.00 total=1\n");
+
+        assertThat(ledger.snapshot(List.of()).throttledShare()).isCloseTo(0.4, within(1e-9));
+        assertThat(ledger.snapshot(List.of()).pressure()).isCloseTo(0.25, within(1e-9));
+        var exporter = new RecordingExporter();
+        ledger.declareMeters(new Meters(exporter));
+        assertThat(exporter.ids().values())
+                .extracting("name")
+                .contains("rpc.resources.cpu.throttled", "rpc.resources.cpu.pressure");
+    }
+
+    @Test
+    void aSystemThatTellsNeitherGivesNoFigure(@TempDir Path root) {
+        var ledger = new Ledger(
+                false, new JvmClocks(root, ManagementFactory.getThreadMXBean()), new SlidingWindows(() -> 0));
+
+        assertThat(ledger.snapshot(List.of()))
+                .extracting("throttledShare", "pressure")
+                .containsOnlyNulls();
+    }
+
     @Test
     void noFilesMeansNoQuota(@TempDir Path root) {
         assertThat(new CpuQuota(root).cores()).isInfinite();
@@ -114,7 +159,7 @@ class CpuQuotaTest {
             write(root, "sys/fs/cgroup/cpu.max", quota);
             time.pass(Duration.ofSeconds(5));
             ledger.sample();
-            seen.add(ledger.snapshot().availableCores());
+            seen.add(ledger.snapshot(List.of()).availableCores());
         }
 
         assertThat(seen).containsExactly(90.5, 96.0);

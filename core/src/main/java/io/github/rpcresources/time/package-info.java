@@ -1,0 +1,5 @@
+/** Where the time of calls goes. */
+@NullMarked
+package io.github.rpcresources.time;
+
+import org.jspecify.annotations.NullMarked;
