@@ -48,6 +48,7 @@
     <boot3.version>3.5.16</boot3.version>
     <boot4.version>4.2.0</boot4.version>
     <spring-grpc.version>1.1.2</spring-grpc.version>
+    <gateway.version>4.3.0</gateway.version>
     <netdevh.version>3.1.0.RELEASE</netdevh.version>
     <lognet.version>5.2.0</lognet.version>
     <grpc.oldest.version>1.63.0</grpc.oldest.version>

@@ -41,6 +41,7 @@
         <excludedGroups/>
       </properties>
       <modules>
+        <module>backends</module>
         <module>boot32</module>
         <module>boot4-aot</module>
         <module>boot4-tracing</module>
@@ -48,6 +49,7 @@
         <module>cloud</module>
         <module>defaults</module>
         <module>defaults-boot32</module>
+        <module>gateway</module>
         <module>http-boot3</module>
         <module>http-boot32</module>
         <module>http-jetty</module>

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Users' settings, scripts and dashboards name these things, so the lists are exact, and .ci/check-api judges what leaves them. */
+/** Users' settings, scripts and dashboards name these things, so the lists are exact, and .ci/check-api judges what leaves them. Covers {@code OperationMeters}. */
 class ReleasedNamesTest {
     private static final Set<String> TAGS_WITH_FIXED_VALUES =
             Set.of("kind", "owner", "outcome", "reason", "side", "phi");
@@ -71,6 +71,8 @@ class ReleasedNamesTest {
                 "meters.txt",
                 registries.stream()
                         .flatMap(registry -> registry.getMeters().stream())
+                        .filter(meter -> !OneOfEverything.OF_SOME_SYSTEMS.contains(
+                                meter.getId().getName()))
                         .map(meter -> describe(meter.getId())));
     }
 
@@ -97,7 +99,7 @@ class ReleasedNamesTest {
         if (value instanceof List<?> items) {
             return items.stream().flatMap(item -> pathsOfValue(path + "[]", item));
         }
-        if (value instanceof Map<?, ?> fields) {
+        if (value instanceof Map<?, ?> fields && !path.endsWith(".time")) { // Which kinds of time a call has is chance.
             return fields.entrySet().stream()
                     .flatMap(field -> pathsOfValue(path + "." + field.getKey(), field.getValue()));
         }

@@ -26,12 +26,14 @@ final class AdminWebExtension {
     @ReadOperation
     public WebEndpointResponse<Object> read(
             @Selector String section,
+            @Nullable String mode,
             @Nullable String seconds,
             @Nullable String method,
             @Nullable String route,
+            @Nullable String job,
             @Nullable String group) {
         return json(() -> switch (section) {
-            case "profile" -> JsonTree.of(profiles.take(seconds, method, route, group));
+            case "profile" -> JsonTree.of(profiles.take(mode, seconds, method, route, job, group));
             case "settings" -> admin.settings();
             default -> throw AdminRefusal.notFound("GET takes profile or settings");
         });
@@ -40,16 +42,18 @@ final class AdminWebExtension {
     @ReadOperation(produces = "text/plain;charset=UTF-8")
     public WebEndpointResponse<Object> collapsedProfile(
             @Selector String section,
+            @Nullable String mode,
             @Nullable String seconds,
             @Nullable String method,
             @Nullable String route,
+            @Nullable String job,
             @Nullable String group) {
         try {
             if (!section.equals("profile")) {
                 throw AdminRefusal.notFound("Only profile comes as plain text");
             }
             return new WebEndpointResponse<>(
-                    profiles.take(seconds, method, route, group).collapsed());
+                    profiles.take(mode, seconds, method, route, job, group).collapsed());
         } catch (AdminRefusal e) {
             return new WebEndpointResponse<>(e.getMessage() + "\n", e.status);
         }

@@ -1,5 +1,7 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.rpcresources.spi.Control;
 import io.github.rpcresources.spi.ControlException;
 import io.github.rpcresources.spi.Names;
@@ -7,6 +9,7 @@ import io.github.rpcresources.spi.Profile;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.convert.DurationStyle;
@@ -56,14 +59,24 @@ final class ProfileRequests implements SmartLifecycle, ApplicationListener<Conte
         return !stopped;
     }
 
-    Profile take(@Nullable String seconds, @Nullable String method, @Nullable String route, @Nullable String group)
-            throws AdminRefusal {
+    /** {@code owners} are the parameters method, route, job and group. */
+    Profile take(@Nullable String mode, @Nullable String seconds, @Nullable String... owners) throws AdminRefusal {
         access.checkRead();
         try {
-            return control.profile(durationOf(seconds), ownerOf(method, route, group), () -> stopped);
+            return control.profile(modeOf(mode), durationOf(seconds), ownerOf(owners), () -> stopped);
         } catch (ControlException e) {
             throw AdminRefusal.of(e);
         }
+    }
+
+    private static Profile.Mode modeOf(@Nullable String mode) throws AdminRefusal {
+        return switch (mode == null ? "" : mode.strip().toLowerCase(Locale.ROOT)) {
+            case "", "cpu" -> Profile.Mode.CPU;
+            case "wall" -> Profile.Mode.WALL;
+            default ->
+                throw AdminRefusal.badRequest(
+                        "mode must be cpu or wall, but was '" + Names.clean(requireNonNull(mode)) + "'");
+        };
     }
 
     private static Duration durationOf(@Nullable String seconds) throws AdminRefusal {
@@ -79,14 +92,13 @@ final class ProfileRequests implements SmartLifecycle, ApplicationListener<Conte
         }
     }
 
-    private static @Nullable String ownerOf(@Nullable String method, @Nullable String route, @Nullable String group)
-            throws AdminRefusal {
-        List<String> given = Stream.of(method, route, group)
+    private static @Nullable String ownerOf(@Nullable String... owners) throws AdminRefusal {
+        List<String> given = Stream.of(owners)
                 .filter(StringUtils::hasText)
                 .map(String::strip)
                 .toList();
         if (given.size() > 1) {
-            throw AdminRefusal.badRequest("Give only one of method, route and group");
+            throw AdminRefusal.badRequest("Give only one of method, route, job and group");
         }
         return given.isEmpty() ? null : given.get(0);
     }

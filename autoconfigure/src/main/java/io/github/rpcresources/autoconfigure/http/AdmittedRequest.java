@@ -52,7 +52,7 @@ final class AdmittedRequest implements CallableProcessingInterceptor {
         try {
             dispatching = true;
             chain.doFilter(request, response);
-            if (!isMock(request) && AsyncEnding.goesOn(request, slot::finish)) {
+            if (!isMock(request) && AsyncEnding.goesOn(request, error -> slot.finish())) {
                 dispatching = false;
                 if (committed || response.isCommitted()) {
                     slot.releaseEarly();

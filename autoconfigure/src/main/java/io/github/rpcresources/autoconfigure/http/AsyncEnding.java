@@ -4,20 +4,22 @@ import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.ServletRequest;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Tells when a servlet request that outlives its first dispatch has ended. */
 final class AsyncEnding implements AsyncListener {
-    private final Runnable onEnd;
+    private final Consumer<@Nullable Throwable> onEnd;
 
-    private AsyncEnding(Runnable onEnd) {
+    private AsyncEnding(Consumer<@Nullable Throwable> onEnd) {
         this.onEnd = onEnd;
     }
 
     /**
-     * Returns whether the request goes on after the dispatch that is returning. If so, {@code onEnd} runs when it ends,
+     * Returns whether the request goes on after the dispatch that is returning. If so, {@code onEnd} runs when it ends, with the error if there was one, and
      * perhaps more than once. A container holds a completion back until the dispatch has returned, so none is missed.
      */
-    static boolean goesOn(ServletRequest request, Runnable onEnd) {
+    static boolean goesOn(ServletRequest request, Consumer<@Nullable Throwable> onEnd) {
         if (!request.isAsyncStarted()) {
             return false;
         }
@@ -45,11 +47,11 @@ final class AsyncEnding implements AsyncListener {
 
     @Override
     public void onError(AsyncEvent event) {
-        onEnd.run();
+        onEnd.accept(event.getThrowable());
     }
 
     @Override
     public void onComplete(AsyncEvent event) {
-        onEnd.run();
+        onEnd.accept(null);
     }
 }

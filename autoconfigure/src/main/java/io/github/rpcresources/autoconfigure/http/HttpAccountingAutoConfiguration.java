@@ -8,6 +8,7 @@ import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.StarterKeys;
 import jakarta.servlet.DispatcherType;
 import org.springframework.beans.factory.ListableBeanFactory;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.AnyNestedCondition;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -57,6 +58,39 @@ public final class HttpAccountingAutoConfiguration {
         ServletListenerRegistrationBean<ServletAccountingFilter> rpcResourcesHandlerListener(
                 HttpAccounting accounting) {
             return new ServletListenerRegistrationBean<>(new ServletAccountingFilter(accounting));
+        }
+    }
+
+    private static RequestResolvers callerRules(WiredResources resources, ObjectProvider<HttpCallerResolver> resolver) {
+        return new RequestResolvers(Spi.of(resources.get()), resolver.getIfUnique(), null);
+    }
+
+    /** The filter comes last, and so after Spring Security. */
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+    @ConditionalOnSwitch(value = "http.admission", on = false)
+    @ConditionalOnBean(Settings.class)
+    static class ServletCallers {
+        @Bean
+        FilterRegistrationBean<ServletCallerFilter> rpcResourcesCallerFilter(
+                WiredResources resources, ObjectProvider<HttpCallerResolver> resolver) {
+            RequestResolvers rules = callerRules(resources, resolver);
+            var registration = new FilterRegistrationBean<>(new ServletCallerFilter(rules));
+            registration.setOrder(Ordered.LOWEST_PRECEDENCE);
+            registration.setEnabled(rules.namesCallers());
+            return registration;
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+    @ConditionalOnSwitch(value = "http.admission", on = false)
+    @ConditionalOnBean(Settings.class)
+    static class WebFluxCallers {
+        @Bean
+        ReactiveCallerFilter rpcResourcesCallerWebFilter(
+                WiredResources resources, ObjectProvider<HttpCallerResolver> resolver) {
+            return new ReactiveCallerFilter(callerRules(resources, resolver));
         }
     }
 

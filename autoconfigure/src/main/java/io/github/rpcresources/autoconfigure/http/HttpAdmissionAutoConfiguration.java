@@ -10,7 +10,6 @@ import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.StarterKeys;
 import jakarta.servlet.DispatcherType;
-import java.util.stream.Stream;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -38,10 +37,7 @@ public final class HttpAdmissionAutoConfiguration {
                 properties::get,
                 context.getEnvironment(),
                 context.containsLocalBean(FILTER),
-                Stream.of(HttpCallerResolver.class, HttpPriorityResolver.class)
-                        .filter(type -> context.getBeanNamesForType(type, true, false).length > 0)
-                        .map(Class::getSimpleName)
-                        .toList());
+                context.getBeanNamesForType(HttpPriorityResolver.class, true, false).length > 0);
     }
 
     private static HttpAdmission admission(
@@ -49,6 +45,9 @@ public final class HttpAdmissionAutoConfiguration {
         Spi spi = Spi.of(resources.get());
         var routes = new RouteTable(spi.calls().routes()::setLimits);
         context.getBean(PropertiesInForce.class).watchRoutes(routes::configure);
+        HttpCallerResolver callerResolver =
+                context.getBeanProvider(HttpCallerResolver.class).getIfAvailable();
+        spi.wiring().noteHttpAdmission(callerResolver != null);
         return new HttpAdmission(
                 spi,
                 context.getBean(HttpAccountingAutoConfiguration.ACCOUNTING, HttpAccounting.class),
@@ -57,7 +56,7 @@ public final class HttpAdmissionAutoConfiguration {
                 settings.general().given(StarterKeys.HTTP_PRIORITY_HEADER),
                 new RequestResolvers(
                         spi,
-                        context.getBeanProvider(HttpCallerResolver.class).getIfAvailable(),
+                        callerResolver,
                         context.getBeanProvider(HttpPriorityResolver.class).getIfAvailable()));
     }
 

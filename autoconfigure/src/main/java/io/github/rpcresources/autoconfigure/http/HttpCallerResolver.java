@@ -6,7 +6,7 @@ import org.springframework.http.HttpRequest;
 
 /**
  * The app's own rule for who makes an HTTP request, in place of the caller header. Declare one as a bean. It runs after
- * Spring Security, on Spring MVC and WebFlux alike, for each request that takes a slot.
+ * Spring Security, on Spring MVC and WebFlux alike, for each request that takes a slot, or for every request if admission is off.
  */
 @FunctionalInterface
 public interface HttpCallerResolver {

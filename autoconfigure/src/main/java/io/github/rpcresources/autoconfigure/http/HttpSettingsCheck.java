@@ -30,16 +30,15 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
     private final Map<String, String> prefixes = new LinkedHashMap<>();
 
     private final boolean hasFilter;
-    private final List<String> resolvers;
+    private final boolean hasPriorityResolver;
 
-    /** {@code resolvers} names the kinds of HTTP resolver that the app has a bean of. */
     HttpSettingsCheck(
             Advisor advisor,
             Supplier<Settings> properties,
             Environment environment,
             boolean hasFilter,
-            List<String> resolvers) {
-        this.resolvers = resolvers;
+            boolean hasPriorityResolver) {
+        this.hasPriorityResolver = hasPriorityResolver;
         this.advisor = advisor;
         this.properties = properties;
         for (String property : PATH_PREFIXES) {
@@ -96,12 +95,11 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
                     Map.of()));
         }
         if (written.routes().all().isEmpty()) {
-            return resolvers.isEmpty()
+            return !hasPriorityResolver
                     ? Optional.empty()
                     : Optional.of(new Advice(
                             ADMISSION,
-                            "HTTP requests take no slots, so nothing asks the app's " + String.join(" or ", resolvers)
-                                    + ".",
+                            "HTTP requests take no slots, so nothing asks the app's HttpPriorityResolver.",
                             "Set " + ADMISSION + "=true.",
                             Map.of()));
         }

@@ -85,7 +85,7 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
     }
 
     /** Spring Security's firewall throws when a value that it dislikes is read, as most UTF-8 is. The app may never read it. */
-    private static @Nullable String headerOf(ServerHttpRequest request, String name) {
+    static @Nullable String headerOf(ServerHttpRequest request, String name) {
         try {
             return request.getHeaders().getFirst(name);
         } catch (RuntimeException rejected) {
@@ -96,10 +96,12 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
     }
 
     /** A principal that cannot be loaded is the handler's to report, if it needs one. */
+    static Mono<Optional<Principal>> principalOf(ServerWebExchange exchange) {
+        return exchange.<Principal>getPrincipal().onErrorComplete().singleOptional();
+    }
+
     private Mono<Optional<Principal>> resolve(Call call, ServerWebExchange exchange) {
-        return exchange.<Principal>getPrincipal()
-                .onErrorComplete()
-                .singleOptional()
+        return principalOf(exchange)
                 .doOnNext(principal -> admission.resolve(call, exchange.getRequest(), principal.orElse(null)));
     }
 

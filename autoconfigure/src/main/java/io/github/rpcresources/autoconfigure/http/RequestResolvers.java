@@ -31,7 +31,11 @@ final class RequestResolvers {
         if (callerResolver != null) {
             spi.calls().nameCallers();
         }
-        spi.wiring().noteHttpAdmission(callerResolver != null);
+    }
+
+    /** Returns whether a header or a rule names callers. */
+    boolean namesCallers() {
+        return callerHeader != null || callerResolver != null;
     }
 
     /** Returns the caller as far as it is known before {@link #apply}. */

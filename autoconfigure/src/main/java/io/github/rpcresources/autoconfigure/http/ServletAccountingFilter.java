@@ -10,7 +10,9 @@ import jakarta.servlet.ServletRequestAttributeEvent;
 import jakarta.servlet.ServletRequestAttributeListener;
 import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.springframework.web.context.request.async.WebAsyncUtils;
 
 /**
@@ -53,7 +55,10 @@ final class ServletAccountingFilter implements Filter, ServletRequestAttributeLi
         int mark = call.enter();
         try {
             chain.doFilter(request, response);
-            goesOn = AsyncEnding.goesOn(request, call::finish);
+            goesOn = request.isAsyncStarted() && goesOn(call, request, response);
+        } catch (Throwable t) {
+            call.conclude(HttpFailures.ofThrown(t, response.isCommitted()));
+            throw t;
         } finally {
             try {
                 // A mock request has no listeners.
@@ -61,11 +66,34 @@ final class ServletAccountingFilter implements Filter, ServletRequestAttributeLi
                     accounting.noteHandler(call, request.getMethod(), ServletPatterns.of(request));
                 }
                 if (!goesOn) {
-                    call.finish();
+                    finish(call, response);
                 }
             } finally {
                 call.exit(mark);
             }
+        }
+    }
+
+    /** A container reports an error of an async request when it cannot read or write, and so has lost its client. */
+    private static boolean goesOn(Call call, ServletRequest request, ServletResponse response) {
+        var ended = new AtomicBoolean();
+        return AsyncEnding.goesOn(request, error -> {
+            if (!ended.getAndSet(true)) { // The container may have recycled the response by a second time.
+                if (error != null) {
+                    call.conclude(
+                            error instanceof IOException ? HttpFailures.CANCELLED : HttpFailures.ofThrown(error, true));
+                }
+                finish(call, response);
+            }
+        });
+    }
+
+    private static void finish(Call call, ServletResponse response) {
+        try {
+            call.conclude(
+                    response instanceof HttpServletResponse http ? HttpFailures.ofStatus(http.getStatus()) : null);
+        } finally {
+            call.finish();
         }
     }
 

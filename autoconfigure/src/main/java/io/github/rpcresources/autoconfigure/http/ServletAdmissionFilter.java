@@ -111,7 +111,7 @@ final class ServletAdmissionFilter implements Filter {
     }
 
     /** Spring Security's firewall throws when a value that it dislikes is read, as most UTF-8 is. The app may never read it. */
-    private static @Nullable String headerOf(HttpServletRequest request, String name) {
+    static @Nullable String headerOf(HttpServletRequest request, String name) {
         try {
             return request.getHeader(name);
         } catch (RuntimeException rejected) {

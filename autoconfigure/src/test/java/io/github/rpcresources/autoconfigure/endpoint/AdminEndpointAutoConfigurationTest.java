@@ -81,7 +81,8 @@ class AdminEndpointAutoConfigurationTest {
                 .run(context -> {
                     AdminWebExtension web = context.getBean(AdminWebExtension.class);
 
-                    assertThat(web.read("settings", null, null, null, null).getStatus())
+                    assertThat(web.read("settings", null, null, null, null, null, null)
+                                    .getStatus())
                             .isEqualTo(toRead);
                     assertThat(web.write(SecurityContext.NONE, "settings", "slots.limit", "9", null, null)
                                     .getStatus())

@@ -22,10 +22,14 @@ import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** Brings every kind of row into being, and with it every meter that there is. */
 public final class OneOfEverything {
+    /** The meters that are there only where the system gives their figures. */
+    public static final Set<String> OF_SOME_SYSTEMS =
+            Set.of("rpc.resources.cpu.throttled", "rpc.resources.cpu.pressure");
 
     private static final MethodDescriptor.Marshaller<InputStream> RAW = new MethodDescriptor.Marshaller<>() {
         @Override
@@ -58,6 +62,7 @@ public final class OneOfEverything {
     public static void addTo(RpcResources resources) throws IOException {
         openAStream(GrpcResources.of(resources));
         Spi.of(resources).calls().routes().get("GET", "/carts/{id}");
+        Spi.of(resources).calls().beginJob("Chores.sweep").finish();
         resources.cpu().open("scope").close();
         resources.slots().pool("search", pool -> pool.adaptiveLimit());
         resources.metrics().counter("counter").increment();

@@ -116,7 +116,7 @@ class RpcResourcesMetricsTest {
                         "rpc_resources_method_call_cpu_seconds_bucket{" + tags + ",le=\"10.0\"} 1",
                         "rpc_resources_method_call_cpu_seconds_sum{" + tags + "} " + seconds);
         assertThat(prometheus.scrape().lines().filter(line -> line.contains(tags)))
-                .hasSize(35);
+                .hasSize(36);
     }
 
     @Test
@@ -282,10 +282,12 @@ class RpcResourcesMetricsTest {
                 .matcher(Files.readString(Path.of("../docs/endpoint.md")))
                 .results()
                 .map(row -> row.group(1))
+                .filter(name -> !OneOfEverything.OF_SOME_SYSTEMS.contains(name))
                 .toList();
 
         assertThat(prometheus.getMeters().stream()
                         .map(meter -> meter.getId().getName())
+                        .filter(name -> !OneOfEverything.OF_SOME_SYSTEMS.contains(name))
                         .distinct())
                 .containsExactlyInAnyOrderElementsOf(listed);
         assertThat(prometheus.getMeters())

@@ -1,13 +1,12 @@
-// The server's advice, with its settings as YAML, and the verdict for when there is none.
+// The server's advice, with its settings as YAML, and its verdict for when there is none.
 
 import {askToApply, howToOpen, mayWrite, notify} from './admin.js';
 import {el} from './dom.js';
-import {format, sum} from './format.js';
 import {button, ownerLink} from './parts.js';
-import {data, lastMinute, MINUTE} from './readings.js';
+import {data} from './readings.js';
+import {OWNER_KINDS} from './view.js';
 
-/** As many as the server's own rules need. */
-const ENOUGH_ARRIVALS = 100;
+const VERDICT_STYLES = {good: 'good', unclear: 'muted', attention: 'warn'};
 
 const scalar = text => (/^\w[\w./-]*$/.test(text) ? text : JSON.stringify(text));
 
@@ -36,7 +35,7 @@ function cure(settings) {
 }
 
 function subjectOf({subject}) {
-  const kind = ['method', 'route'].find(each => data.figures[`${each}s`].some(row => row.name === subject));
+  const kind = OWNER_KINDS.find(each => data.figures[`${each}s`].some(row => row.name === subject));
   return kind ? ownerLink(kind, subject) : subject;
 }
 
@@ -51,15 +50,7 @@ export function findings(list) {
   ];
 }
 
-/** Says that all is well only if there is enough to go by. */
 export function verdict() {
-  const say = (level, words) => el('p', {id: 'verdict', class: level, 'data-key': 'verdict'}, words);
-  const pools = lastMinute().flatMap(point => point.pools);
-  const [arrivals, refused] = [sum(pools, pool => pool.arrivals), sum(pools, pool => pool.rejected)];
-  const waiting = sum(data.figures.slots, pool => pool.waiting);
-  if (refused > 0) return say('warn', `${format.count(refused)} of ${format.count(arrivals)} arrivals were refused in the last minute.`);
-  if (waiting > 0) return say('muted', `No advice, but ${waiting} now wait for a slot.`);
-  if (data.now - data.starts.at(-1) < MINUTE) return say('muted', 'No advice yet. The server started under a minute ago, which is too soon to tell.');
-  if (arrivals < ENOUGH_ARRIVALS) return say('muted', `No advice, but ${arrivals} arrivals in the last minute are too few to tell.`);
-  return say('good', 'Nothing in the last minute needs attention.');
+  const {level, text} = data.figures.verdict;
+  return el('p', {id: 'verdict', class: VERDICT_STYLES[level], 'data-key': 'verdict'}, text);
 }

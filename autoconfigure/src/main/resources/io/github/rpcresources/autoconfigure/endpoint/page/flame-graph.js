@@ -1,10 +1,11 @@
-// A profile as a flame graph, with the lines that use the most CPU themselves. Its zoom and search are part of the view.
+// A profile as a flame graph, with the lines that compute or wait the most. Its zoom and search are part of the view.
 
 import {el} from './dom.js';
 import {format, sum} from './format.js';
 import {button, note} from './parts.js';
-import {figure, table, text} from './table.js';
+import {figure, sentence, table, text} from './table.js';
 import {changeView, viewed} from './view.js';
+import {timeWords} from './words.js';
 
 const NARROWEST_SHARE = 0.003;
 const HOTTEST_LINES = 5;
@@ -15,6 +16,7 @@ const LIBRARY = /^(java|javax|jakarta|jdk|sun|kotlin|kotlinx|reactor|io\.(grpc|n
 const shortName = frame => frame.split('.').slice(-2).join('.');
 
 const isOwn = frame => !LIBRARY.test(frame) && !frame.startsWith('(');
+const ownLine = frames => frames.findLast(isOwn) ?? frames.at(-1) ?? '';
 
 let cached;
 
@@ -45,7 +47,7 @@ function nodesOf(profile, whole) {
 function hottestLines({stacks}, total) {
   const lines = new Map();
   for (const {frames, samples} of stacks) {
-    const line = frames.findLast(isOwn) ?? frames.at(-1);
+    const line = ownLine(frames);
     lines.set(line, (lines.get(line) ?? 0) + samples);
   }
   return table({
@@ -55,7 +57,30 @@ function hottestLines({stacks}, total) {
   });
 }
 
+/** The same for a wall profile, in which a line may wait in several ways, and a lock has a holder. */
+function longestWaits({stacks}, total) {
+  const lines = new Map();
+  for (const {frames, samples, kind, holder} of stacks) {
+    const key = `${kind} ${ownLine(frames)}`;
+    const known = lines.get(key) ?? {key, line: ownLine(frames), kind, samples: 0};
+    lines.set(key, {...known, samples: known.samples + samples, holder: known.holder ?? holder});
+  }
+  const heldBy = ({holder}) => (holder ? `${holder.inferred ? 'Probably ' : ''}${holder.owner}, at ${shortName(ownLine(holder.frames))}` : '');
+  return table({
+    id: 'lines',
+    rows: [...lines.values()].sort((a, b) => b.samples - a.samples).slice(0, HOTTEST_LINES),
+    keyOf: row => row.key,
+    columns: [
+      text('Where its calls are', row => row.line),
+      text('Kind', row => timeWords(row.kind)),
+      sentence('Held by', heldBy),
+      figure('Share of samples', row => row.samples / total, format.percent),
+    ],
+  });
+}
+
 export function flameGraph(profile) {
+  const isWall = profile.mode === 'wall';
   const whole = viewed('stacks') === 'whole';
   const nodes = nodesOf(profile, whole);
   const [root] = nodes;
@@ -87,11 +112,11 @@ export function flameGraph(profile) {
 
   const found = sum(profile.stacks.filter(stack => stack.frames.some(isFound)), stack => stack.samples);
   return [
-    hottestLines(profile, root.samples),
+    (isWall ? longestWaits : hottestLines)(profile, root.samples),
     el('div', {class: 'flame', 'data-key': 'flame'}, levels.map(level => el('div', {'data-key': level[0].dataset.key}, level))),
     el('div', {class: 'buttons', 'data-key': 'zoom'},
       button('Whole stacks', () => changeView({stacks: whole ? '' : 'whole', zoom: ''}), {'aria-pressed': whole}),
       button('Reset the zoom', () => changeView({zoom: ''})),
-      note(wanted ? `${format.percent(found / root.samples)} of samples have such a frame.` : 'Callers are below, and width is CPU. Choose a frame to zoom.')),
+      note(wanted ? `${format.percent(found / root.samples)} of samples have such a frame.` : `Callers are below, and width is ${isWall ? 'time' : 'CPU'}. Choose a frame to zoom.`)),
   ];
 }

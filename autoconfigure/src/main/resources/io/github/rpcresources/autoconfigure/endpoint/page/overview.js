@@ -8,17 +8,20 @@ import {card, ownerLink, tile} from './parts.js';
 import {isDryRun, poolCards} from './pools.js';
 import {data, lastMinute, MINUTE} from './readings.js';
 import {isOwnRoute} from './server.js';
-import {callersCard, groupsCard, ownerTable, restOfProcess, runningCard, streams, streamsCard} from './tables.js';
+import {callersCard, groupsCard, jobsCard, ownerTable, restOfProcess, runningCard, streams, streamsCard} from './tables.js';
 import {showTimeline} from './timeline.js';
 import {LEDGER_OFF} from './words.js';
 
 const levelOf = share => (share >= 0.85 ? 'bad' : share >= 0.7 ? 'warn' : undefined);
 
 function cpuTile() {
-  const {availableCores} = data.figures.cpu;
+  const {availableCores, throttledShare, pressure} = data.figures.cpu;
+  const shortage = [['throttled', throttledShare], ['pressure', pressure]]
+    .filter(([, share]) => share >= 0.01)
+    .map(([name, share]) => `; ${name} ${format.percent(share)}`);
   const cores = lastMinute().at(-1)?.cores.process ?? data.figures.cpu.cores;
   return tile('CPU, last few seconds', format.percent(Math.min(1, cores / availableCores)),
-    `${format.cores(cores)} of ${format.count(availableCores)} cores`, levelOf(cores / availableCores));
+    `${format.cores(cores)} of ${format.count(availableCores)} cores${shortage.join('')}`, levelOf(cores / availableCores));
 }
 
 function costliestTile() {
@@ -61,6 +64,7 @@ export function showOverview() {
   render(byId('methods'), ownerTable('method', 'No calls yet.'));
   render(byId('tables'),
     card('routes', 'HTTP routes', '', ownerTable('route', 'No requests have been billed.')),
+    jobsCard(),
     callersCard(),
     runningCard(cpu.runningCalls),
     poolCards(),

@@ -2,7 +2,7 @@
 
 import {el} from './dom.js';
 import {format} from './format.js';
-import {linkTo} from './view.js';
+import {linkTo, NO_OWNER} from './view.js';
 
 export const note = (...text) => el('p', {class: 'muted'}, text);
 export const code = text => el('code', {}, text);
@@ -22,5 +22,5 @@ export const facts = pairs => el('dl', {class: 'facts'}, pairs.filter(Boolean).m
 export const tile = (title, value, detail, level) =>
   el('div', {class: 'card'}, note(title), el('strong', {class: level}, value), note(detail));
 
-/** `kind` is `method` or `route`. */
-export const ownerLink = (kind, name, text = name) => el('a', {href: linkTo({method: '', route: '', [kind]: name})}, text);
+/** `kind` is `method`, `route` or `job`. */
+export const ownerLink = (kind, name, text = name) => el('a', {href: linkTo({...NO_OWNER, [kind]: name})}, text);

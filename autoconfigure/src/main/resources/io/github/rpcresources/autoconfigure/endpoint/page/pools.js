@@ -42,7 +42,7 @@ function poolCard(pool, place) {
       ['Waiting now', `${pool.waiting}`],
       pool.waitingForThread > 0 && ['Waiting for a thread now', `${pool.waitingForThread}`],
       ['Depth p99, last minute', format.count(pool.depth.p99)],
-      ['Wait p99, last minute', format.micros(pool.waitMicros.p99)],
+      ['Wait for a slot p99, last minute', format.micros(pool.waitMicros.p99)],
       isDryRun(pool) && ['Would have waited, since startup', format.count(pool.wouldWait)],
       isDryRun(pool) && ['Would have been refused, since startup', alarming(pool.wouldReject)],
     ]),

@@ -1,4 +1,4 @@
-// Takes a profile of the open method or route. The tab keeps the latest.
+// Takes a profile of the open method, route or job, of its CPU or of its waits. The tab keeps the latest.
 
 import {howToOpen, mayRead} from './admin.js';
 import {byId, el, render} from './dom.js';
@@ -11,17 +11,21 @@ import {changeView, redraw} from './view.js';
 import {LEDGER_OFF} from './words.js';
 
 const SECONDS = 10;
+const TOO_FEW = {
+  cpu: 'That is too few samples to go by: it was hardly running Java code. If it is slow, a wall profile shows where it waits.',
+  wall: 'That is too few samples to go by: it hardly had a call open. Try again while it is busy.',
+};
 
 let latest = load('profile');
 /** What to say of the profile that is being taken, or that failed. */
 let progress;
 
-async function take(owner) {
+async function take(owner, mode) {
   if (progress?.running) return;
   progress = {name: owner.name, running: true, words: `Sampling for ${SECONDS} seconds.`};
   redraw();
   try {
-    latest = {...await data.admin.profile(owner, SECONDS), name: owner.name, at: Date.now()};
+    latest = {...await data.admin.profile(owner, mode, SECONDS), name: owner.name, at: Date.now()};
     keep('profile', latest);
     progress = undefined;
   } catch (error) {
@@ -35,10 +39,11 @@ export function showProfile(owner) {
   const samples = sum(profile?.stacks ?? [], stack => stack.samples);
   const taken = profile && `${format.count(samples)} samples in ${format.seconds(profile.seconds)}, up to ${format.time(profile.at)}.`;
   const controls = () => el('div', {class: 'buttons', 'data-key': 'controls'},
-    button('Take a profile', () => take(owner), {'aria-disabled': progress?.running}),
+    button('Take a CPU profile', () => take(owner, 'cpu'), {'aria-disabled': progress?.running}),
+    button('Take a wall profile', () => take(owner, 'wall'), {'aria-disabled': progress?.running}),
     el('span', {role: 'status', class: 'muted'}, progress?.name === owner.name ? progress.words : taken));
-  byId('search').hidden = samples === 0;
+  byId('search').hidden = !profile || profile.tooFewSamples;
   render(byId('profile'),
     !data.about.cpuEnabled ? note(LEDGER_OFF) : mayRead() ? controls() : howToOpen('take a profile', 'read-only'),
-    profile && (samples > 0 ? flameGraph(profile) : note('No sample found it running Java code. Try again while it is busy.')));
+    profile && (profile.tooFewSamples ? note(TOO_FEW[profile.mode]) : flameGraph(profile)));
 }

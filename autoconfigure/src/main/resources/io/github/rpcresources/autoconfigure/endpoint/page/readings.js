@@ -39,7 +39,7 @@ export async function takeReading() {
   const [figures, {history}, applied, overrides] = await Promise.all([
     read(),
     read('/history', last ? {since: last.time} : {}),
-    owner && read('/settings', {[owner.kind]: owner.name}),
+    owner && owner.kind !== 'job' && read('/settings', {[owner.kind]: owner.name}),
     admin?.overrides().catch(error => error),
   ]);
 
@@ -57,7 +57,7 @@ export async function takeReading() {
     admin,
     overrides: Array.isArray(overrides) ? overrides : [],
     adminError: overrides?.message,
-    applied: applied && {...applied, name: owner.name},
+    applied: applied ? {...applied, name: owner.name} : undefined,
   });
 }
 

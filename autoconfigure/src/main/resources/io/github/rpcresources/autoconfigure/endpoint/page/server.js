@@ -47,7 +47,7 @@ export function adminClient({url}) {
     override: (settings, ttl) => write('POST', '/settings', {settings, ttl}),
     endOverride: key => write('DELETE', `/settings/${encodeURIComponent(key)}`),
     cancelCall: id => write('DELETE', `/calls/${encodeURIComponent(id)}`),
-    profile: async ({kind, name}, seconds) =>
-      (await request(`${base}/profile?${new URLSearchParams({seconds, [kind]: name})}`, {seconds})).json,
+    profile: async ({kind, name}, mode, seconds) =>
+      (await request(`${base}/profile?${new URLSearchParams({mode, seconds, [kind]: name})}`, {seconds})).json,
   };
 }

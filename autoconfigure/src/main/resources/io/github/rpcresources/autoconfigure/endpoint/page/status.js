@@ -4,7 +4,7 @@ import {byId, render} from './dom.js';
 import {format} from './format.js';
 import {button} from './parts.js';
 import {data, HISTORY_MINUTES, MINUTE} from './readings.js';
-import {changeView, linkTo, viewed} from './view.js';
+import {changeView, linkTo, NO_OWNER, viewed} from './view.js';
 
 const RANGES = [1, 5, HISTORY_MINUTES];
 
@@ -34,7 +34,7 @@ export function showStatus(trouble) {
   render(byId('trouble'), cause ? `${cause} ${lastGood}` : restarted && restart);
   byId('trouble').classList.toggle('mild', !trouble || isPaused());
   render(byId('clock'), data.readAt ? `${location.host}, at ${format.time(data.readAt)}` : location.host);
-  byId('home').href = linkTo({method: '', route: ''});
+  byId('home').href = linkTo(NO_OWNER);
 
   const range = timeRange();
   render(byId('controls'),

@@ -1,4 +1,4 @@
-// The tables of methods, routes, callers, calls, task groups, streams and threads.
+// The tables of methods, routes, jobs, callers, calls, task groups, streams and threads.
 
 import {askToCancel, howToOpen, mayWrite} from './admin.js';
 import {el} from './dom.js';
@@ -6,17 +6,23 @@ import {format, sum} from './format.js';
 import {alarming, button, card, meter, ownerLink, tag} from './parts.js';
 import {data} from './readings.js';
 import {figure, sentence, table, text} from './table.js';
-import {viewed} from './view.js';
-import {LEDGER_OFF, mainReason, threadKindWords, throttleWords} from './words.js';
+import {OWNER_KINDS, viewed} from './view.js';
+import {LEDGER_OFF, mainReason, threadKindWords, throttleWords, timeWords} from './words.js';
 
 const PRIORITIES = ['critical', 'high', 'normal', 'low', 'background'];
-const PERIODS = 'Cores and percentiles cover the last minute. Totals run from startup.';
+const PERIODS = 'Cores, rates, shares and percentiles cover the last minute. Totals run from startup.';
+
+/** Marks an allocation that lacks some calls', as on virtual threads. */
+export const atLeast = row => (row.allocatedBytes > 0 && (row.unmeasuredAllocationCalls ?? row.unmeasuredAllocationRuns) > 0 ? 'over ' : '');
 
 const priority = text('Priority', row => PRIORITIES.indexOf(row.priority), rank => PRIORITIES[rank]);
 const cores = figure('Cores', row => row.cores, value => [format.cores(value), meter(value / data.figures.cpu.cores)]);
 const totalCpu = figure('Total CPU', row => row.cpuSeconds, (value, row) => (row.estimatedCpuSeconds > 0 ? 'about ' : '') + format.seconds(value));
 const calls = figure('Total calls', row => row.calls, format.count);
-const wait = figure('Wait p99', row => row.waitMicros.p99, format.micros);
+const failed = figure('Failed', row => row.failedShare, share => el('span', {class: share > 0.01 ? 'bad' : undefined}, format.percent(share)));
+const durations = ['p50', 'p99'].map(key => figure(`Duration ${key}`, row => row.durationMicros[key], format.micros));
+const totalAllocated = figure('Total allocated', row => row.allocatedBytes, (bytes, row) => atLeast(row) + format.bytes(bytes));
+const wait = figure('Wait to start, p99', row => row.waitMicros.p99, format.micros);
 const refused = figure('Total refused', row => row.rejected, alarming);
 const against = (write, limit) => (value, row) => (limit(row) === undefined ? write(value) : `${write(value)} of ${write(limit(row))}`);
 const unlessLedgerOff = words => (data.about.cpuEnabled ? words : LEDGER_OFF);
@@ -26,23 +32,46 @@ export function ownerTable(kind, empty) {
   return table({
     id: `${kind}s`,
     rows: data.figures[`${kind}s`].filter(row => row.name.toLowerCase().includes(wanted)),
-    sort: data.about.cpuEnabled ? '-Cores' : '-Total calls',
+    sort: data.about.cpuEnabled ? '-Cores' : '-Calls a second',
     empty: wanted ? `No ${kind} has that in its name.` : empty,
     caption: unlessLedgerOff(PERIODS),
     columns: [
       text(kind === 'method' ? 'Method' : 'Route', row => row.name, name => ownerLink(kind, name)),
       priority,
       cores,
-      figure('CPU a call, p50', row => row.cpuMicrosPerCall.p50, format.micros),
-      figure('p99', row => row.cpuMicrosPerCall.p99, format.micros),
+      figure('Calls a second', row => row.callsPerSecond, format.count),
+      failed,
+      ...durations,
+      figure('CPU a call, p99', row => row.cpuMicrosPerCall.p99, format.micros),
       wait,
       figure('Open now', row => row.inFlight, format.count),
-      calls,
       refused,
       totalCpu,
-      figure('Total allocated', row => row.allocatedBytes, format.bytes),
+      totalAllocated,
     ],
   });
+}
+
+export function jobsCard() {
+  return card('jobs', 'Jobs', 'scheduled methods and listeners', table({
+    id: 'jobs',
+    rows: data.figures.jobs,
+    sort: '-Cores',
+    firstRows: 10,
+    empty: 'None has run. A listener shows once Spring observes it.',
+    caption: PERIODS,
+    columns: [
+      text('Job', row => row.name, name => ownerLink('job', name)),
+      cores,
+      figure('Runs a second', row => row.runsPerSecond, format.count),
+      failed,
+      ...durations,
+      figure('Running now', row => row.running, format.count),
+      figure('Total runs', row => row.runs, format.count),
+      totalCpu,
+      totalAllocated,
+    ],
+  }));
 }
 
 export function callersCard() {
@@ -74,19 +103,22 @@ export function callersCard() {
 }
 
 export function runningCard(rows) {
-  const isRpc = call => data.figures.methods.some(method => method.name === call.method);
+  const kindOf = call => OWNER_KINDS.find(kind => data.figures[`${kind}s`].some(row => row.name === call.method));
+  const isRpc = call => kindOf(call) === 'method';
+  const state = call => (call.state === 'cpu' ? 'Running' : timeWords(call.state)) + (call.waitingFor ? `: ${call.waitingFor}` : '');
   const cancel = (_, call) => isRpc(call) && button('Cancel', () => askToCancel(call), {'aria-label': `Cancel call ${call.id}`});
-  return card('running', 'Costliest running calls', 'now',
+  return card('running', 'Costliest and oldest running calls', 'now',
     table({
       id: 'running',
       rows,
       keyOf: call => call.id,
-      sort: '-CPU',
-      empty: unlessLedgerOff('No running call has used over 10 ms of CPU.'),
+      empty: 'No running call is over a second old, or has used over 10 ms of CPU.',
       columns: [
-        text('Method', call => call.method, (name, call) => [ownerLink(isRpc(call) ? 'method' : 'route', name), call.abandoned && tag('abandoned', 'bad')]),
+        text('Method', call => call.method, (name, call) => [kindOf(call) ? ownerLink(kindOf(call), name) : name, call.abandoned && tag('abandoned', 'bad')]),
+        sentence('State', state),
         sentence('Caller', call => call.caller ?? ''),
         sentence('Thread', call => call.thread ?? ''),
+        ...(rows.some(call => call.traceId) ? [sentence('Trace', call => call.traceId ?? '')] : []),
         figure('CPU', call => call.cpuSeconds, format.seconds),
         figure('Age', call => call.ageSeconds, format.seconds),
         ...(mayWrite() ? [figure('Action', () => 0, cancel)] : []),

@@ -50,6 +50,7 @@ function cpuSeries() {
   const parts = data.about.cpuEnabled ? [
     ['Other methods', 'methods', rest('method')],
     ['Other routes', 'routes', rest('route')],
+    ['Jobs', 'jobs', part('jobs')],
     ['Tasks, less their work for RPCs', 'tasks', part('tasks')],
     ['Scopes', 'scopes', part('scopes')],
     ['Event loops', 'transport', part('transport')],
@@ -77,10 +78,10 @@ export function showTimeline() {
     return pool && figure(pool, point.seconds);
   };
   depth.show([
-    {name: 'In use and waiting, p99', colour: 'accent', value: of(pool => pool.depth)},
+    {name: 'Depth p99: in use and waiting', colour: 'accent', value: of(pool => pool.depth)},
     {name: 'Limit', colour: 'bad', dashed: true, value: of(pool => pool.limit)},
   ]);
-  wait.show([{name: 'To start, p99', colour: 'accent', value: of(pool => pool.waitMicros)}]);
+  wait.show([{name: 'Wait to start, p99', colour: 'accent', value: of(pool => pool.waitMicros)}]);
   refusals.show([
     {name: 'Refused', colour: 'bad', value: of((pool, seconds) => pool.rejected / seconds)},
     {name: 'Had to wait', colour: 's1', value: of((pool, seconds) => pool.waited / seconds)},

@@ -24,9 +24,14 @@ export function changeView(changes) {
 export const redraw = () => watchers.forEach(watcher => watcher());
 export const onRedraw = watcher => watchers.push(watcher);
 
-/** Returns the method or route that is open, if one is. */
+export const OWNER_KINDS = ['method', 'route', 'job'];
+
+/** The changes that close whichever is open. */
+export const NO_OWNER = Object.fromEntries(OWNER_KINDS.map(kind => [kind, '']));
+
+/** Returns the method, route or job that is open, if one is. */
 export function viewedOwner() {
-  const kind = ['method', 'route'].find(viewed);
+  const kind = OWNER_KINDS.find(viewed);
   return kind && {kind, name: viewed(kind)};
 }
 

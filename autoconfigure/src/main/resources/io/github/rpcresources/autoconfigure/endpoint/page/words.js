@@ -20,11 +20,26 @@ const THROTTLES = {
   'max-concurrency': 'Its max-concurrency',
 };
 
+const TIME_KINDS = {
+  executor: 'Waiting for a thread',
+  slot: 'Waiting for a slot',
+  cpu: 'Computing',
+  core: 'Waiting for a core',
+  gc: 'Paused by the collector',
+  outgoing: 'In an outgoing call',
+  lock: 'Waiting for a lock',
+  pool: 'Waiting for a pool',
+  io: 'In a socket or a file',
+  sleep: 'Sleeping',
+  other: 'Other, or not seen',
+};
+
 const THREAD_KINDS = {gc: 'Garbage collector', jit: 'JIT compiler', jvm: 'JVM', app: 'App'};
 
 export const refusalWords = reason => REFUSALS[reason]?.[0] ?? reason;
 export const refusalKey = reason => REFUSALS[reason]?.[1];
 export const throttleWords = reason => THROTTLES[reason] ?? reason;
+export const timeWords = kind => TIME_KINDS[kind] ?? kind;
 export const threadKindWords = kind => THREAD_KINDS[kind] ?? kind;
 
 export const LEDGER_OFF = 'CPU is not measured, since rpc-resources.cpu.enabled is false.';

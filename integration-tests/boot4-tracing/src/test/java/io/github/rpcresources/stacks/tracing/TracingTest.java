@@ -74,7 +74,7 @@ class TracingTest {
         }
     }
 
-    private static Channel channel(ApplicationContext app) {
+    static Channel channel(ApplicationContext app) {
         return app.getBean(GrpcChannelFactory.class)
                 .createChannel(
                         "127.0.0.1:" + app.getBean(GrpcServerLifecycle.class).getPort());

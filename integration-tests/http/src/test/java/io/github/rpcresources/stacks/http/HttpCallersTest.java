@@ -20,6 +20,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.context.annotation.Bean;
@@ -27,7 +28,7 @@ import org.springframework.context.annotation.Bean;
 /**
  * Callers and their shares, on both web stacks.
  *
- * <p>Covers {@code RequestResolvers}.
+ * <p>Covers {@code RequestResolvers}, {@code ServletCallerFilter} and {@code ReactiveCallerFilter}.
  */
 @Timeout(120)
 class HttpCallersTest {
@@ -59,6 +60,27 @@ class HttpCallersTest {
 
     private static HttpRequest.Builder from(WebApp app, String caller, String path) {
         return app.request(path).header("X-Caller", caller);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"SERVLET, false", "SERVLET, true", "REACTIVE, false", "REACTIVE, true"})
+    void withAdmissionOffCallersStillHaveARowEach(WebApplicationType type, boolean byResolver) {
+        try (var app = new WebApp(
+                type,
+                "rpc-resources.http.admission=false",
+                byResolver ? WITH_RESOLVERS : "rpc-resources.cpu.caller-header=x-caller")) {
+            String signIn =
+                    "Basic " + Base64.getEncoder().encodeToString("ops:secret".getBytes(StandardCharsets.UTF_8));
+
+            assertThat(app.send(from(app, "acme", "/secure/me").header("Authorization", signIn))
+                            .join()
+                            .body())
+                    .isEqualTo("ops");
+
+            WebApp.until(() -> assertThat(app.resources.snapshot().cpu().callers())
+                    .extracting("name", "calls")
+                    .contains(tuple(byResolver ? "ops" : "acme", 1L)));
+        }
     }
 
     /** On Spring MVC it is the threads for waiters that run out, and on WebFlux the queue's places. */

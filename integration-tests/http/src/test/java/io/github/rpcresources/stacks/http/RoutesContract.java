@@ -8,12 +8,15 @@ import io.github.rpcresources.RouteSnapshot;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.test.Costs;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.io.IOException;
+import java.net.Socket;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -27,7 +30,7 @@ import org.springframework.boot.WebApplicationType;
 /**
  * What requests cost, on both web stacks, in an app that has switched nothing on but the admin endpoint.
  *
- * <p>Covers {@code HttpAccounting} and {@code ProfileRequests}.
+ * <p>Covers {@code HttpAccounting}, {@code HttpFailures} and {@code ProfileRequests}.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class RoutesContract {
@@ -164,6 +167,65 @@ abstract class RoutesContract {
         assertThat(text.lines()).isNotEmpty().allMatch(line -> line.matches("GET /compute;.+ \\d+"));
     }
 
+    private RouteSnapshot route(String name) {
+        return app.resources.snapshot().routes().stream()
+                .filter(route -> route.name().equals(name))
+                .findFirst()
+                .orElseThrow(AssertionError::new);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "/throw, /throw, 500",
+        "/fail-later, /fail-later, 500",
+        "/burn/lots, /burn/{millis}, 400",
+        "/gone, /gone, 410"
+    })
+    void aFailureCountsUnderTheStatusThatItsClientGotAndOnlyTheServersIsAFinding(
+            String path, String pattern, int status) {
+        assertThat(app.status(path)).isEqualTo(status);
+
+        WebApp.until(() -> assertThat(route("GET " + pattern).failedByStatus()).isEqualTo(Map.of("" + status, 1L)));
+        assertThat(route("GET " + pattern).durationMicros().count()).isOne();
+        assertThat(app.resources.snapshot().advice().stream()
+                        .anyMatch(advice -> advice.subject().equals("GET " + pattern)
+                                && advice.finding().contains("failed")))
+                .isEqualTo(status >= 500);
+    }
+
+    @Test
+    void aClientThatLeavesAStreamIsNoFaultOfTheServers() throws IOException {
+        try (Socket socket = app.connect("/ticks")) {
+            WebApp.readUntil(socket, "data:");
+            socket.setSoLinger(true, 0);
+        }
+
+        WebApp.until(
+                () -> assertThat(route("GET /ticks").durationMicros().count()).isOne());
+        assertThat(route("GET /ticks").failedByStatus().keySet()).isSubsetOf("cancelled");
+    }
+
+    @Test
+    @Tag("admin")
+    void aWallProfileShowsWhereARequestWaitsOnWhicheverThread() {
+        var waiting = app.get("/blocks-on-a-scheduler/wall");
+        try {
+            WebApp.until(
+                    () -> assertThat(route("GET /blocks-on-a-scheduler/{name}").time())
+                            .isNotEmpty());
+
+            String json = app.get(PROFILE + "?seconds=1&mode=%20Wall").join().body();
+
+            assertThat(JsonPath.<List<String>>read(json, "$.stacks[?(@.kind == 'other')].frames[*]"))
+                    .anyMatch(frame -> frame.contains("SharedHandlers.lambda$blocksOnAScheduler"));
+            assertThat(json).doesNotContain("WallSampler");
+        } finally {
+            app.gates.openAll();
+            waiting.join();
+            app.gates.clear();
+        }
+    }
+
     private String whileComputing(CompletableFuture<HttpResponse<String>> profile) {
         while (!profile.isDone()) {
             app.status("/compute");
@@ -178,6 +240,7 @@ abstract class RoutesContract {
         "seconds=ten, must be a whole number",
         "seconds=9999999999999999999999, must be a whole number",
         "method=Cart/Get, is named 'Cart/Get'",
+        "mode=heap, must be cpu or wall",
         "method=a&group=b, only one of"
     })
     @Tag("admin")

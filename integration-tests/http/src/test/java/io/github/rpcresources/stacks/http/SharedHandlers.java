@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import org.springframework.http.HttpStatus;
 import org.springframework.http.MediaType;
 import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.CrossOrigin;
@@ -20,6 +21,7 @@ import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ResponseStatusException;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -170,6 +172,16 @@ class SharedHandlers {
     @GetMapping("/fail-later")
     Mono<String> failLater() {
         return Mono.delay(Duration.ofMillis(1)).then(Mono.error(new IllegalStateException("expected")));
+    }
+
+    @GetMapping("/gone")
+    Mono<String> gone() {
+        return Mono.error(new ResponseStatusException(HttpStatus.GONE));
+    }
+
+    @GetMapping(path = "/ticks", produces = MediaType.TEXT_EVENT_STREAM_VALUE)
+    Flux<Long> ticks() {
+        return Flux.interval(Duration.ofMillis(20)).take(Duration.ofSeconds(30));
     }
 
     @GetMapping("/burn/{millis}")

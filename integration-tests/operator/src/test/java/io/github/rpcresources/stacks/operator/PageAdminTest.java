@@ -6,6 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rpcresources.autoconfigure.live.LiveSettings;
 import io.github.rpcresources.autoconfigure.live.SettingOverride;
+import io.github.rpcresources.cpu.CpuScope;
+import io.github.rpcresources.spi.Call;
+import io.github.rpcresources.spi.Failure;
+import io.github.rpcresources.spi.Spi;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -68,14 +72,47 @@ class PageAdminTest extends BrowserTest {
     }
 
     @Test
+    void aMethodThatWaitsForALockShowsThatInItsBarItsRunningCallAndItsWallProfile() throws IOException {
+        start(WatchedApp.ADMIN_OPEN);
+        app.serve(List.of("test.Shop/Locked"));
+        synchronized (app.lock) {
+            var unused = app.start("test.Shop/Locked", "web", 0);
+            Call job = Spi.of(app.resources).calls().beginJob("Stock.recount");
+            try (CpuScope scope = job.workContext().begin()) {
+                browser.open(app.page());
+                browser.awaitText("#running td", "Waiting for a lock: " + WatchedApp.class.getName());
+                browser.click("test.Shop/Locked");
+                browser.awaitText("#time li:first-child", "Waiting for a lock");
+                browser.awaitText("#waited-for-rows td", "Stock.recount");
+
+                browser.click("Take a wall profile");
+
+                browser.awaitText("#lines-rows tr:first-child", "WatchedApp.underLock:", "Stock.recount, at ");
+                browser.screenshot("wall-profile");
+                browser.assertNoBrokenFigureOrError();
+
+                browser.click("Take a CPU profile");
+                browser.awaitText("#profile", "too few samples");
+            }
+            job.conclude(new Failure("IllegalStateException", Failure.Blame.SERVER));
+            job.finish();
+        }
+        browser.open(app.page());
+        browser.awaitText("#jobs-rows td", "Stock.recount", "100%");
+        browser.click("Stock.recount");
+        browser.awaitText("#owner", "1 of its 1 runs failed", "Where its time goes");
+        browser.assertNoBrokenFigureOrError();
+    }
+
+    @Test
     void aRunawayCallLeadsToItsLineOfCodeAndIsCancelled() throws IOException {
         signIn(WebApplicationType.SERVLET);
         Future<?> call = app.start(METHOD, "web", 100_000);
         browser.awaitText("#running td", METHOD);
         browser.click(METHOD);
-        browser.awaitText("#profile button", "Take a profile");
+        browser.awaitText("#profile button", "Take a CPU profile");
 
-        browser.click("Take a profile");
+        browser.click("Take a CPU profile");
 
         browser.awaitText("#lines-rows tr:first-child", "WatchedApp.burn:");
         browser.type("#search", "bigint");

@@ -48,6 +48,7 @@ final class WatchedApp implements AutoCloseable {
     final ConfigurableApplicationContext context;
     final RpcResources resources;
 
+    final Object lock = new Object();
     private Server server;
     private ManagedChannel channel;
 
@@ -99,10 +100,13 @@ final class WatchedApp implements AutoCloseable {
                 .build();
     }
 
-    /** The methods must be of one service. One whose name ends in Stream is one. */
+    /** The methods must be of one service. One whose name ends in Stream is one, and one that ends in Locked takes the {@link #lock}. */
     void serve(List<String> names) throws IOException {
         var service = ServerServiceDefinition.builder(MethodDescriptor.extractFullServiceName(names.get(0)));
         names.forEach(name -> service.addMethod(method(name), ServerCalls.asyncUnaryCall((request, response) -> {
+            if (name.endsWith("Locked")) {
+                underLock();
+            }
             burn(Long.parseLong(request.getService()));
             response.onNext(HealthCheckResponse.getDefaultInstance());
             response.onCompleted();
@@ -113,6 +117,12 @@ final class WatchedApp implements AutoCloseable {
         grpc.install(builder);
         server = builder.build().start();
         channel = InProcessChannelBuilder.forName(address).build();
+    }
+
+    private void underLock() {
+        synchronized (lock) {
+            lock.notifyAll();
+        }
     }
 
     /** Stays in Java code for long enough to be sampled. */
