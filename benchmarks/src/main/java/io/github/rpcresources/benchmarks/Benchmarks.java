@@ -13,6 +13,7 @@ import io.github.rpcresources.benchmarks.overload.FairnessSuite;
 import io.github.rpcresources.benchmarks.overload.OverloadSuite;
 import io.github.rpcresources.benchmarks.soak.SoakSuite;
 import io.github.rpcresources.benchmarks.streams.StreamsSuite;
+import io.github.rpcresources.benchmarks.time.TimeSuite;
 import io.github.rpcresources.benchmarks.unary.UnarySuite;
 import java.util.Map;
 import java.util.TreeMap;
@@ -25,6 +26,7 @@ public final class Benchmarks {
             entry("streams", new StreamsSuite()),
             entry("recording", new RecordingSuite()),
             entry("overhead", new OverheadSuite()),
+            entry("time", new TimeSuite()),
             entry("ledger", new LedgerSuite()),
             entry("soak", new SoakSuite()),
             entry("endpoint", new EndpointSuite()),

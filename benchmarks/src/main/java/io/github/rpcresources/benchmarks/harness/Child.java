@@ -67,6 +67,10 @@ public final class Child implements Closeable {
         return answer;
     }
 
+    public long pid() {
+        return process.pid();
+    }
+
     public double askNumber(Object... words) throws IOException {
         return Double.parseDouble(ask(words));
     }

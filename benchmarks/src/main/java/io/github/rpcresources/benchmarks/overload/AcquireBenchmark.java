@@ -50,7 +50,7 @@ public class AcquireBenchmark {
 
     @Benchmark
     public boolean call() {
-        ActiveCall call = calls.begin();
+        ActiveCall call = calls.beginRpc(plan.name());
         call.serve(plan, SlotUse.WHOLE_CALL, null, reason -> {});
         CallLife life = call.life();
         int mark = call.enter();
