@@ -1,6 +1,10 @@
 spring:
   application:
     name: shop
+  task:
+    scheduling:
+      pool:
+        size: 2 # Stock.recount keeps one thread for most of the time
 
 sample:
   demo-traffic: true # false leaves the service idle until you call it

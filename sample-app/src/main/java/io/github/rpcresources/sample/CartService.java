@@ -5,6 +5,7 @@ import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.sample.api.CartGrpc;
 import io.github.rpcresources.sample.api.Order;
 import io.github.rpcresources.sample.api.Receipt;
+import io.github.rpcresources.sample.api.Reservation;
 import io.github.rpcresources.sample.api.SearchResult;
 import io.github.rpcresources.sample.api.ShippingQuote;
 import io.github.rpcresources.slots.Slot;
@@ -12,6 +13,7 @@ import io.github.rpcresources.slots.SlotPool;
 import io.github.rpcresources.slots.SlotRefusedException;
 import io.grpc.Status;
 import io.grpc.stub.StreamObserver;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -19,17 +21,19 @@ import java.util.concurrent.Executors;
 import net.devh.boot.grpc.server.service.GrpcService;
 import org.springframework.beans.factory.DisposableBean;
 
-/** A cheap call that must always get through, a slow one that costs next to no CPU, and an async one. */
+/** A cheap call that must always get through, two slow ones that cost next to no CPU, and an async one. */
 @GrpcService
 class CartService extends CartGrpc.CartImplBase implements DisposableBean {
     private static final long CARRIER_MILLIS = 40;
 
     private final Products products;
+    private final Stock stock;
     private final SlotPool carrier;
     private final RpcResources resources;
     private final ExecutorService recommenders = Executors.newFixedThreadPool(2);
 
-    CartService(Products products, RpcResources resources) {
+    CartService(Products products, Stock stock, RpcResources resources) {
+        this.stock = stock;
         this.products = products;
         this.resources = resources;
         // The carrier allows two requests at once. The pool keeps to that, and shows how near to it we run.
@@ -94,6 +98,15 @@ class CartService extends CartGrpc.CartImplBase implements DisposableBean {
                         reply.onCompleted();
                     }
                 });
+    }
+
+    @Override
+    public void reserve(Order order, StreamObserver<Reservation> reply) {
+        List<Integer> known =
+                order.getProductIdsList().stream().filter(products::has).toList();
+        boolean complete = known.size() == order.getProductIdsCount() && stock.reserve(known);
+        reply.onNext(Reservation.newBuilder().setComplete(complete).build());
+        reply.onCompleted();
     }
 
     @Override

@@ -71,6 +71,11 @@ class DemoTraffic {
         }
     }
 
+    @Scheduled(fixedDelay = 250)
+    void reserve() {
+        asCustomer(CartGrpc.newStub(channel)).reserve(order(), new Ignore<>());
+    }
+
     @Scheduled(fixedDelay = 200)
     void search() {
         catalog().search(query(), new Ignore<>());

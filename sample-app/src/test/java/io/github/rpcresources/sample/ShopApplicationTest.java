@@ -60,6 +60,17 @@ class ShopApplicationTest {
     }
 
     @Test
+    void theSlowMethodsAdviceNamesTheLockAndTheJobThatHoldsIt() {
+        await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
+            DocumentContext json = JsonPath.parse(http.getForObject("/actuator/rpcresources", String.class));
+            assertThat(json.<List<String>>read("$.advice[?(@.subject == 'shop.v1.Cart/Reserve')].finding"))
+                    .anyMatch(finding ->
+                            finding.contains("a lock in " + Stock.class.getName() + ", held by Stock.recount"));
+            assertThat(names(json, "$.jobs[?(@.time.sleep > 0.5)]")).containsExactly("Stock.recount");
+        });
+    }
+
+    @Test
     void searchForgivesTypos() {
         SearchResult result = CatalogGrpc.newBlockingStub(channel)
                 .search(SearchRequest.newBuilder()
