@@ -79,7 +79,7 @@ class ManualExamplesTest {
             try (RpcResources resources = Spi.start(new PropertiesReader(environment).read())) {
                 assertThat(resources.snapshot().batching().state().equals("off"))
                         .as(example)
-                        .isNotEqualTo(example.contains("enabled: true"));
+                        .isNotEqualTo(example.contains(" enabled: true") || example.contains(".enabled: true"));
             }
         }
     }

@@ -4,6 +4,8 @@ import static io.github.rpcresources.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.advice.Verdict;
+import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
@@ -13,6 +15,7 @@ import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.Status;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -151,7 +154,7 @@ class CallTracerThreadWaitTest {
     }
 
     @Test
-    void callsThatTheExecutorRejectsLeaveTheCount() {
+    void callsThatTheExecutorRejectsLeaveTheCountAndAreFailuresThatTookNoTime() {
         rpc.serverSetup = server -> server.executor(task -> {
             throw new RejectedExecutionException("full");
         });
@@ -160,5 +163,11 @@ class CallTracerThreadWaitTest {
         assertThat(call(3, Rpc.UNARY)).noneMatch(call -> call.status().isOk());
 
         awaitWaitingForThread(0);
+        eventually(() ->
+                assertThat(rpc.figures(Rpc.UNARY).failedByStatus()).isEqualTo(Map.of("REJECTED_BY_EXECUTOR", 3L)));
+        assertThat(rpc.figures(Rpc.UNARY).durationMicros().count()).isZero();
+        assertThat(rpc.resources.snapshot().verdict().level()).isEqualTo(Verdict.Level.ATTENTION);
+        eventually(() ->
+                Engine.of(rpc.resources).calls().open().pick(1, 1, any -> true).isEmpty());
     }
 }

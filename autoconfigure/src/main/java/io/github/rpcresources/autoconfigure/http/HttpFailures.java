@@ -10,6 +10,10 @@ import org.springframework.web.util.DisconnectedClientHelper;
 final class HttpFailures {
     static final Failure CANCELLED = new Failure("cancelled", Failure.Blame.CLIENT);
 
+    /** It logs at the debug level. Its plain check is not public in Spring 6.1.1. */
+    private static final DisconnectedClientHelper DISCONNECTS =
+            new DisconnectedClientHelper(HttpAccountingAutoConfiguration.class.getName());
+
     private HttpFailures() {}
 
     static @Nullable Failure ofStatus(int status) {
@@ -28,7 +32,7 @@ final class HttpFailures {
      */
     static @Nullable Failure ofThrown(Throwable thrown, boolean committed) {
         return (committed || thrown instanceof IOException)
-                        && DisconnectedClientHelper.isClientDisconnectedException(thrown)
+                        && DISCONNECTS.checkAndLogClientDisconnectedException(thrown)
                 ? CANCELLED
                 : ofStatus(HttpStatus.INTERNAL_SERVER_ERROR.value());
     }

@@ -1,5 +1,7 @@
 package io.github.rpcresources.autoconfigure.http;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.github.rpcresources.spi.Call;
 import io.github.rpcresources.spi.Failure;
 import java.util.Map;
@@ -49,7 +51,7 @@ final class ReactiveAccountingFilter implements WebFilter, Ordered {
         return new SubscribedForRequest(Mono.defer(() -> chain.filter(exchange)), call, noteHandler)
                 .doOnSuccess(none -> finish(call, failureIn(exchange.getResponse())))
                 .doOnError(error -> fail(call, exchange.getResponse(), error))
-                .doOnCancel(() -> finish(call, HttpFailures.CANCELLED));
+                .doOnCancel(() -> cancel(call, exchange.getResponse()));
     }
 
     /** Spring Cloud Gateway leaves no pattern, and knows its routes by their ids. Without it, its class is never loaded. */
@@ -66,6 +68,11 @@ final class ReactiveAccountingFilter implements WebFilter, Ordered {
     private static void finish(Call call, @Nullable Failure failure) {
         call.conclude(failure);
         call.finish();
+    }
+
+    /** A client may close its connection as soon as it has read an error. */
+    private static void cancel(Call call, ServerHttpResponse response) {
+        finish(call, requireNonNullElse(response.isCommitted() ? failureIn(response) : null, HttpFailures.CANCELLED));
     }
 
     /** The app's exception handlers come after all filters, and have yet to choose the status. */

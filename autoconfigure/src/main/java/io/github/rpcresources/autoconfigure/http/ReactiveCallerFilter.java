@@ -25,12 +25,13 @@ final class ReactiveCallerFilter implements WebFilter, Ordered {
         if (!resolvers.namesCallers() || !(exchange.getAttribute(HttpAccounting.REQUEST) instanceof Call call)) {
             return chain.filter(exchange);
         }
-        call.setCaller(resolvers.callerIn(name -> ReactiveAdmissionFilter.headerOf(exchange.getRequest(), name)));
         if (!resolvers.hasRules()) {
+            RequestResolvers.nameIfKnown(
+                    call, resolvers.callerIn(name -> ReactiveAdmissionFilter.headerOf(exchange.getRequest(), name)));
             return chain.filter(exchange);
         }
         return ReactiveAdmissionFilter.principalOf(exchange).flatMap(principal -> {
-            resolvers.apply(call, exchange.getRequest(), principal.orElse(null));
+            RequestResolvers.nameIfKnown(call, resolvers.callerBy(exchange.getRequest(), principal.orElse(null)));
             return chain.filter(exchange);
         });
     }

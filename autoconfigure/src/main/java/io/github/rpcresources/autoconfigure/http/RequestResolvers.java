@@ -60,13 +60,27 @@ final class RequestResolvers {
         return callerResolver != null || priorityResolver != null;
     }
 
+    /** Returns the name that the app's rule gives, if it has one. */
+    @Nullable
+    String callerBy(HttpRequest request, @Nullable Principal principal) {
+        try {
+            return callerResolver == null ? null : callerResolver.resolve(request, principal);
+        } catch (RuntimeException e) {
+            callerFailed.warn("The HttpCallerResolver failed, so requests have no caller's name when it does", e);
+            return null;
+        }
+    }
+
+    /** With admission off nothing tells Actuator's requests from the app's, so one with no name gets no caller, and not {@code other}. */
+    static void nameIfKnown(Call call, @Nullable String name) {
+        if (name != null) {
+            call.setCaller(name);
+        }
+    }
+
     void apply(Call call, HttpRequest request, @Nullable Principal principal) {
         if (callerResolver != null) {
-            try {
-                call.setCaller(callerResolver.resolve(request, principal));
-            } catch (RuntimeException e) {
-                callerFailed.warn("The HttpCallerResolver failed, so requests have no caller's name when it does", e);
-            }
+            call.setCaller(callerBy(request, principal));
         }
         if (priorityResolver != null) {
             try {

@@ -23,10 +23,11 @@ final class ServletCallerFilter implements Filter {
             throws IOException, ServletException {
         if (request instanceof HttpServletRequest http
                 && http.getAttribute(HttpAccounting.REQUEST) instanceof Call call) {
-            call.setCaller(resolvers.callerIn(name -> ServletAdmissionFilter.headerOf(http, name)));
-            if (resolvers.hasRules()) {
-                resolvers.apply(call, new ServletServerHttpRequest(http), http.getUserPrincipal());
-            }
+            RequestResolvers.nameIfKnown(
+                    call,
+                    resolvers.hasRules()
+                            ? resolvers.callerBy(new ServletServerHttpRequest(http), http.getUserPrincipal())
+                            : resolvers.callerIn(name -> ServletAdmissionFilter.headerOf(http, name)));
         }
         chain.doFilter(request, response);
     }

@@ -12,10 +12,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
 
-/** What ten thousand blocked calls cost the process, beside the same app with the product switched off. Half wait for a monitor. */
+/** What ten thousand blocked calls cost the process, beside the same app with the product switched off. Half wait for a monitor, and half of those outlive their deadlines. */
 final class BlockedCalls {
     private static final int CALLS = 10_000;
-    private static final int SETTLE_SECONDS = 15;
+    private static final int SETTLE_SECONDS = 40;
     private static final int SECONDS = 20;
     private static final Pattern SAFEPOINT =
             Pattern.compile("^\\[([\\d.]+)s].*Safepoint \"(\\w+)\".*Total: (\\d+) ns", Pattern.MULTILINE);
@@ -41,7 +41,8 @@ final class BlockedCalls {
             ManagedChannel channel = Local.channel((int) app.askNumber("port")).build();
             try {
                 for (int i = 0; i < CALLS; i++) {
-                    Arrivals.call(channel, i % 2 == 0 ? HealthyService.PARK : HealthyService.BLOCK, 300);
+                    Arrivals.call(
+                            channel, i % 2 == 0 ? HealthyService.PARK : HealthyService.BLOCK, i % 4 == 1 ? 40 : 300);
                 }
                 for (int second = 0; app.askNumber("blocked") < CALLS; second++) {
                     Figures.check(second < 200, "The calls did not all start");

@@ -26,9 +26,6 @@ public final class CallRules {
     /** A second cause is named if it has this share. */
     private static final double NOTABLE_SHARE = 0.2;
 
-    /** A long poll that has nothing to say gets slower too, but no more of its calls are open than before. */
-    private static final double PILE_UP_FACTOR = 2;
-
     private final CallReport report;
     private final CpuSnapshot cpu;
     private final String calls;
@@ -67,7 +64,7 @@ public final class CallRules {
         Trend.Usual usual = report.usual();
         Trend.Spell slow = report.slow();
         Trend.Spell queued = report.queued();
-        if (usual != null && slow != null && isSlowdown(slow, usual)) {
+        if (usual != null && slow != null && report.hasSlowedDown()) {
             sentences.add(describeSlowdown(slow.totals(), usual));
             slowTime = slow.totals();
         } else if (queued != null && CallReport.queueingDominates(queued.totals())) {
@@ -81,18 +78,9 @@ public final class CallRules {
         if (slowTime != null && slowTime.callNanos() > 0) {
             TimeSplit split = slowTime.split();
             sentences.add(describeTime(split));
-            suggestion = cureFor(largestFirst(split).get(0));
+            suggestion = cureFor(split.largestFirst().get(0));
         }
         return Optional.of(new Advice(report.name(), String.join(" ", sentences), suggestion, Map.of()));
-    }
-
-    private static boolean isSlowdown(Trend.Spell spell, Trend.Usual usual) {
-        List<TimeKind> kinds = largestFirst(spell.totals().split());
-        if (kinds.isEmpty()) {
-            return false;
-        }
-        boolean mayBeByDesign = kinds.get(0) == TimeKind.OTHER || kinds.get(0) == TimeKind.SLEEP;
-        return !mayBeByDesign || spell.openCalls() >= PILE_UP_FACTOR * usual.openCalls();
     }
 
     private String describeFailures() {
@@ -107,7 +95,7 @@ public final class CallRules {
     }
 
     private String describeSlowdown(TimeTotals now, Trend.Usual usual) {
-        String before = "Nine in ten of its " + calls + " used to end within " + Formats.duration(usual.p90Nanos());
+        String before = "Most of its " + calls + " used to end within " + Formats.duration(usual.nanos());
         return "It has become much slower. " + before
                 + (now.closed() == 0
                         ? ", and now none ends."
@@ -115,15 +103,8 @@ public final class CallRules {
                                 + " on average.");
     }
 
-    private static List<TimeKind> largestFirst(TimeSplit split) {
-        return split.byKind().entrySet().stream()
-                .sorted(Map.Entry.<TimeKind, Double>comparingByValue().reversed())
-                .map(Map.Entry::getKey)
-                .toList();
-    }
-
     private String describeTime(TimeSplit split) {
-        List<TimeKind> kinds = largestFirst(split);
+        List<TimeKind> kinds = split.largestFirst();
         Map<TimeKind, Double> shares = split.byKind();
         TimeKind main = kinds.get(0);
         String text =

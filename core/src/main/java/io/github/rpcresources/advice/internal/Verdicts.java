@@ -6,6 +6,7 @@ import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
+import io.github.rpcresources.time.OperationKind;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -45,6 +46,9 @@ public final class Verdicts {
             return Optional.of("No advice, but " + waiting + " now wait for a slot.");
         }
         for (CallReport report : reports) {
+            if (report.isSlower()) {
+                return Optional.of("No advice, but " + report.name() + " is taking much longer than it used to.");
+            }
             if (CallReport.queueingDominates(report.minute())) {
                 return Optional.of(
                         "No advice, but in the last minute " + report.name() + " spent most of its time queueing.");
@@ -53,10 +57,17 @@ public final class Verdicts {
         if (minute.nanos(CoreTotals.ARRIVALS) < ENOUGH_NANOS) {
             return Optional.of("No advice yet. The server started under a minute ago, which is too soon to tell.");
         }
-        long calls =
-                reports.stream().mapToLong(report -> report.minute().closed()).sum();
+        long calls = reports.stream()
+                .filter(Verdicts::isTraffic)
+                .mapToLong(report -> report.minute().closed())
+                .sum();
         return calls < ENOUGH_CALLS
                 ? Optional.of("No advice, but " + calls + " calls in the last minute are too few to tell.")
                 : Optional.empty();
+    }
+
+    /** Jobs run, and the page polls its endpoint, even if no client can reach the server. */
+    private static boolean isTraffic(CallReport report) {
+        return report.kind() != OperationKind.JOB && !report.name().contains("/rpcresources");
     }
 }

@@ -74,6 +74,8 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     /** Whether the transport has closed the call. Only the sampler reads it, and may do so late. */
     private boolean expectsFinish;
 
+    private volatile boolean forgotten;
+
     /** The stack of a thread that is in a callback, if any. Others may see a stale value, but never their own. */
     private @Nullable AccountStack inCallback;
 
@@ -217,7 +219,9 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         }
     }
 
+    /** Call it under no lock, since it may give a route its row. */
     void postTimeSoFar() {
+        seekOperation(true);
         OperationStats row = timedIn();
         if (row != null) {
             time.postSoFar(row.time(), cpuWithoutEstimates(), executorNanos());
@@ -244,7 +248,15 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     @Override
     public Usage usage() {
         settle();
+        markUnmeasuredIfUnseen();
         return new Usage(measuredCpuNanos(), measuredBytes(), time.waitNanos(executorNanos()));
+    }
+
+    /** A reactive job runs where no thread is told of it. */
+    private void markUnmeasuredIfUnseen() {
+        if (latestWorker() == null && isJob()) {
+            markUnmeasured();
+        }
     }
 
     @Override
@@ -282,9 +294,24 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         return expectsFinish;
     }
 
-    /** Returns whether it is an RPC that closed before it got a thread. None may ever come to finish it. */
-    boolean closedBeforeItsStart() {
-        return arrival != null && plan == null && life.isClosed();
+    /** Returns whether it is an RPC that has not got its first thread. None may ever come to finish it. */
+    boolean isUnstarted() {
+        return arrival != null && plan == null;
+    }
+
+    boolean seemsRejected() {
+        return isUnstarted() && arrival().seemsRejected();
+    }
+
+    /** Returns whether its time is running, as far as is known. */
+    boolean isOpen() {
+        return !time.isStopped() && !seemsRejected();
+    }
+
+    /** Has the open calls forget an unstarted one. This sets the flag and then reads the plan, and a start does the reverse. */
+    boolean forget() {
+        forgotten = true;
+        return isUnstarted();
     }
 
     void recordWait(long nanos) {
@@ -381,8 +408,8 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         priority = served.priority();
         servedFor = holder;
         bind(served);
-        if (life.isClosed()) {
-            calls.open().add(this); // It closed before its start, so a sweep may have let go of it.
+        if (forgotten) {
+            calls.open().add(this);
         }
         life.useSlots(served.workload(), holder == null ? use : SlotUse.EXEMPT);
         life.stopThrough(transport);
@@ -534,9 +561,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         if (decided != null && stats.kind() == OperationKind.ROUTE) {
             stats.notePriority(priority());
         }
-        if (latestWorker() == null && isJob()) {
-            markUnmeasured(); // It ran where no thread was told of it, as a reactive one does.
-        }
+        markUnmeasuredIfUnseen();
         end(decided == null || decided.isAdmitted());
         time.postAll(stats.time(), cpuWithoutEstimates(), executorNanos());
         stats.countEnd();

@@ -84,6 +84,12 @@ public final class Arrival {
         return cohort != null;
     }
 
+    /** Returns whether it waits, and the executor seems to have rejected it. grpc-java tells nobody of that. */
+    boolean seemsRejected() {
+        ThreadWaiters.Cohort joined = cohort;
+        return joined != null && joined.isWrittenOff();
+    }
+
     /** Returns all that it has waited, the wait that it is in included. */
     long nanosSoFar() {
         long ended = waitedNanos; // Read first, so that a wait which ends meanwhile does not count twice.

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.spi.Failure;
 import io.github.rpcresources.time.TimeKind;
 import io.github.rpcresources.time.internal.Cause;
 import io.github.rpcresources.time.internal.ThreadCauses;
@@ -23,6 +24,9 @@ final class CallSampler {
     private static final int LOOKS_PER_ROUND = 32;
     private static final int LOOKS_PER_OPERATION = 8;
     private static final long SWEEP_EVERY_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long WAITING_AFTER_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long LOST_AFTER_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final Failure LOST = new Failure("REJECTED_BY_EXECUTOR", Failure.Blame.SERVER);
 
     private final Clocks clocks;
     private final boolean looksAtThreads;
@@ -120,8 +124,8 @@ final class CallSampler {
      */
     private void sweep() {
         Set<ActiveCall> closed = new HashSet<>();
-        for (ActiveCall call : open.sweep()) {
-            call.postTimeSoFar();
+        for (ActiveCall call : open.sweep(CallSampler::mayNeverStart)) {
+            post(call);
             if (overdue.contains(call)) {
                 call.life().finish();
             } else if (call.expectsFinish()) {
@@ -129,5 +133,24 @@ final class CallSampler {
             }
         }
         overdue = closed;
+    }
+
+    private static boolean mayNeverStart(ActiveCall call) {
+        return call.isUnstarted() && (call.time().isStopped() || isLost(call)) && call.forget();
+    }
+
+    private static boolean isLost(ActiveCall call) {
+        return call.seemsRejected() && call.ageNanos() >= LOST_AFTER_NANOS;
+    }
+
+    /** An RPC that the executor has rejected looks like one that waits for it, until later ones have passed it for a while. */
+    private static void post(ActiveCall call) {
+        if (isLost(call)) {
+            call.countInTime(time -> call.time().concludeAsLost(time, LOST));
+        } else if (!call.isUnstarted()
+                || call.time().isStopped()
+                || (call.isOpen() && call.ageNanos() >= WAITING_AFTER_NANOS)) {
+            call.postTimeSoFar();
+        }
     }
 }

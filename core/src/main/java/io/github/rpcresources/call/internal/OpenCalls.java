@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Every call that has begun and not finished, by operation. Any thread may add one, and takes no lock for that. The sampler and
@@ -20,9 +21,13 @@ public final class OpenCalls {
 
     private final NewCalls newCalls = new NewCalls();
 
-    /** By the name that a call had when it was last placed. A list may still hold calls that have finished. */
+    /** By the name that a call had when it was last placed. A list may still hold calls that are no longer open. */
     @GuardedBy("this")
     private final Map<String, List<ActiveCall>> byOperation = new HashMap<>();
+
+    /** Those that were found to be neither open nor finished. In an outage they are most, and a round must not have to pass them. */
+    @GuardedBy("this")
+    private final List<ActiveCall> aside = new ArrayList<>();
 
     @GuardedBy("this")
     private int count;
@@ -43,27 +48,27 @@ public final class OpenCalls {
     private synchronized void place(ActiveCall call) {
         if (count < MAX_CALLS) {
             count++;
-            byOperation
-                    .computeIfAbsent(call.shownName(), first -> new ArrayList<>())
-                    .add(call);
+            List<ActiveCall> group =
+                    call.isOpen() ? byOperation.computeIfAbsent(call.shownName(), first -> new ArrayList<>()) : aside;
+            group.add(call);
         }
     }
 
-    /** Returns the calls that have not finished. One that was added twice may be there twice. */
+    /** Returns the calls that have not finished. */
     synchronized List<ActiveCall> all() {
         newCalls.drain(this::place);
-        return byOperation.values().stream()
-                .flatMap(List::stream)
+        return Stream.concat(byOperation.values().stream().flatMap(List::stream), aside.stream())
                 .filter(call -> !call.isFinished())
                 .toList();
     }
 
-    /** Like {@link #all}, and places each call anew, under the name that it has by now. One that may never start is let go of. */
-    synchronized List<ActiveCall> sweep() {
+    /** Like {@link #all}, and places each call that stays anew, under the name that it has by now. */
+    synchronized List<ActiveCall> sweep(Predicate<ActiveCall> goes) {
         List<ActiveCall> calls = all();
         byOperation.clear();
+        aside.clear();
         count = 0;
-        calls.stream().filter(call -> !call.closedBeforeItsStart()).forEach(this::place);
+        calls.stream().filter(goes.negate()).forEach(this::place);
         return calls;
     }
 
@@ -88,22 +93,24 @@ public final class OpenCalls {
         return picks;
     }
 
-    /** Shuffles only as far as it looks, and drops the finished calls that it meets. */
+    /** Shuffles only as far as it looks, and takes out the calls that it finds to be no longer open. */
     private synchronized List<Pick> pickFrom(List<ActiveCall> group, int wanted, int oneIn) {
         int all = group.size();
         int looks = 0;
         List<ActiveCall> open = new ArrayList<>();
-        for (int kept = 0; kept < group.size() && open.size() < wanted; looks++) {
-            Collections.swap(group, kept, ThreadLocalRandom.current().nextInt(kept, group.size()));
-            ActiveCall call = group.get(kept);
-            if (call.isFinished()) {
-                Collections.swap(group, kept, group.size() - 1);
-                group.remove(group.size() - 1);
-                count--;
+        for (; open.size() < Math.min(wanted, group.size()); looks++) {
+            int next = open.size();
+            Collections.swap(group, next, ThreadLocalRandom.current().nextInt(next, group.size()));
+            ActiveCall call = group.get(next);
+            if (call.isOpen()) {
+                open.add(call);
             } else {
-                kept++;
-                if (!call.time().isStopped()) {
-                    open.add(call);
+                Collections.swap(group, next, group.size() - 1);
+                group.remove(group.size() - 1);
+                if (call.isFinished()) {
+                    count--;
+                } else {
+                    aside.add(call);
                 }
             }
         }

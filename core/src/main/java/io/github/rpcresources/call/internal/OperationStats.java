@@ -49,7 +49,7 @@ public final class OperationStats {
         this.kind = kind;
         this.account = ledger.isEnabled() ? ledger.newOperation(name, traffic, kind) : null;
         this.waitNanos = windows.histogram();
-        this.time = new OperationTime(windows, account == null ? () -> 0 : account::estimatedCpuNanos);
+        this.time = new OperationTime(windows, account == null ? () -> 0 : account::estimatedWhileOpenNanos);
         this.callRate = windows.rate(traffic::calls);
     }
 

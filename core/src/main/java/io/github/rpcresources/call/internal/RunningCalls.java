@@ -65,7 +65,7 @@ public final class RunningCalls {
     public List<CpuSnapshot.RunningCall> snapshot() {
         Map<ActiveCall, Thread> workers = workers();
         List<Row> rows = Stream.concat(
-                        open.all().stream().filter(call -> !call.time().isStopped()),
+                        open.all().stream().filter(ActiveCall::isOpen),
                         workers.keySet().stream()
                                 .filter(call ->
                                         !call.isFinished() || call.life().isAbandoned()))
@@ -157,7 +157,7 @@ public final class RunningCalls {
             ActiveCall call = entry.getKey();
             long before = entry.getValue().sweptCpuNanos;
             entry.getValue().sweptCpuNanos = call.postedNanos();
-            return (call.isFinished() || call.closedBeforeItsStart())
+            return (call.isFinished() || (call.isUnstarted() && !call.isOpen()))
                     && call.workers().isEmpty()
                     && before == entry.getValue().sweptCpuNanos;
         });

@@ -201,6 +201,9 @@ public abstract class CallAccount implements Account {
         OperationAccount known = operation();
         if (known != null) {
             noteIfLateOrWasted(known, cpu);
+            if (cpu > 0 && !wasting && !hasEnded()) {
+                known.noteEstimateWhileOpen(cpu);
+            }
             afterPosting(postEstimate(known));
         }
     }

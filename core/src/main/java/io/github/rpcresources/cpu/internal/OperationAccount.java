@@ -17,6 +17,7 @@ public final class OperationAccount extends TotalsAccount {
     private final LongAdder abandonedNanos = new LongAdder();
     private final LongAdder unmeasuredAllocationCalls = new LongAdder();
     private final LongAdder lateNanos = new LongAdder();
+    private final LongAdder estimatedWhileOpenNanos = new LongAdder();
     private final Rate lateCores;
     private final TrafficCounters traffic;
     private volatile boolean brief;
@@ -59,6 +60,15 @@ public final class OperationAccount extends TotalsAccount {
     /** Returns the cores used in the last minute for calls that had ended, as by tasks that outlive them. */
     public double lateCores() {
         return lateCores.perNano();
+    }
+
+    /** Returns the estimated CPU of calls that were open and wanted at the time. */
+    public long estimatedWhileOpenNanos() {
+        return estimatedWhileOpenNanos.sum();
+    }
+
+    void noteEstimateWhileOpen(long cpuNanos) {
+        estimatedWhileOpenNanos.add(cpuNanos);
     }
 
     void noteLate(long cpuNanos) {

@@ -359,7 +359,7 @@ public final class DefaultSlotPool implements SlotPool {
         }
     }
 
-    /** The ticket is in the queue by now, so nothing may be thrown. */
+    /** The ticket is in the queue by now, and finding the call allocates. */
     private Wait beginWait() {
         try {
             return waits.apply(Cause.of(TimeKind.SLOT, name));

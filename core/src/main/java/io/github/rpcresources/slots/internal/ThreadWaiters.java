@@ -54,6 +54,7 @@ public final class ThreadWaiters {
     public static final class Cohort {
         private final AtomicIntegerArray counts = new AtomicIntegerArray((STRIPES + 1) * SPACING);
         private volatile boolean anyServed;
+        private volatile boolean writtenOff;
 
         private Cohort() {}
 
@@ -63,6 +64,11 @@ public final class ThreadWaiters {
             if (served && !anyServed) {
                 anyServed = true;
             }
+        }
+
+        /** Returns whether its calls that still count are taken to have been rejected. */
+        public boolean isWrittenOff() {
+            return writtenOff;
         }
 
         private int count() {
@@ -132,6 +138,9 @@ public final class ThreadWaiters {
         if (left > 0 && now - movedAtNanos < WRITE_OFF_NANOS) {
             olderIsOverdue = now - olderSinceNanos >= OVERDUE_NANOS;
             return;
+        }
+        if (earlier != null && left > 0) {
+            earlier.writtenOff = true;
         }
         olderIsOverdue = false;
         olderCount = newest.count();

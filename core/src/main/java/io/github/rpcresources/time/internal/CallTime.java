@@ -34,7 +34,7 @@ public final class CallTime {
     private boolean concluded;
 
     @GuardedBy("this")
-    private boolean foundSlow;
+    private @Nullable Trend foundSlowBy;
 
     @GuardedBy("this")
     private @Nullable DeclaredWaits waits;
@@ -56,10 +56,18 @@ public final class CallTime {
     public void stop() {
         if (!stopped) {
             synchronized (this) {
-                read();
-                stopped = true;
+                halt();
             }
         }
+    }
+
+    @GuardedBy("this")
+    private void halt() {
+        read();
+        if (!stopped && foundSlowBy != null) {
+            foundSlowBy.slowCallStopped();
+        }
+        stopped = true;
     }
 
     /** Returns how long the call has lasted. */
@@ -86,25 +94,44 @@ public final class CallTime {
         concluded = true;
     }
 
-    /** Stops the watch, and counts the call's duration and its failure, if any. Only the first conclusion counts. */
-    public synchronized void conclude(OperationTime operation, @Nullable Failure failure) {
-        read();
-        stopped = true;
+    /** The call is taken to have failed unseen, at some time that is not known. */
+    public synchronized void concludeAsLost(OperationTime operation, Failure failure) {
         if (!concluded) {
             concluded = true;
-            operation.countClosed(lastedNanos, failure, foundSlow);
+            operation.countClosed(failure);
         }
     }
 
+    /** Stops the watch, and counts the call's duration and its failure, if any. Only the first conclusion counts. */
+    public synchronized void conclude(OperationTime operation, @Nullable Failure failure) {
+        halt();
+        if (!concluded) {
+            concluded = true;
+            operation.countClosed(failure);
+            operation.countDuration(lastedNanos, foundSlowBy != null);
+        }
+    }
+
+    /** Neither this nor the wait's end throws, even if the heap is full: the caller may be halfway through taking a slot. */
     public synchronized Wait begin(Cause cause) {
-        DeclaredWaits all = waits == null ? new DeclaredWaits() : waits;
-        waits = all;
-        DeclaredWaits.Open wait = all.begin(cause, nanos());
-        return () -> {
-            synchronized (this) {
-                all.end(wait, nanos());
-            }
-        };
+        try {
+            DeclaredWaits all = waits == null ? new DeclaredWaits() : waits;
+            waits = all;
+            var wait = new DeclaredWaits.Open(cause);
+            Wait ending = () -> end(all, wait);
+            all.begin(wait, nanos());
+            return ending;
+        } catch (OutOfMemoryError full) {
+            return Wait.NONE;
+        }
+    }
+
+    private synchronized void end(DeclaredWaits all, DeclaredWaits.Open wait) {
+        try {
+            all.end(wait, nanos());
+        } catch (OutOfMemoryError full) {
+            // Its last stretch goes uncounted.
+        }
     }
 
     /** Returns the oldest wait that has begun and not ended. */
@@ -129,15 +156,14 @@ public final class CallTime {
     /** Posts what an open call has added since it was last posted. The arguments are its totals so far. */
     public synchronized void postSoFar(OperationTime operation, long cpuNanos, long executorNanos) {
         post(operation, cpuNanos, executorNanos);
-        if (!stopped && !foundSlow) {
-            foundSlow = operation.trend().countIfSlow(lastedNanos);
+        if (!stopped && foundSlowBy == null && operation.trend().countIfSlow(lastedNanos)) {
+            foundSlowBy = operation.trend();
         }
     }
 
     /** Stops the watch, and posts the rest. */
     public synchronized void postAll(OperationTime operation, long cpuNanos, long executorNanos) {
-        read();
-        stopped = true;
+        halt();
         post(operation, cpuNanos, executorNanos);
     }
 

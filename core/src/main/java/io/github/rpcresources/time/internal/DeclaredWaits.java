@@ -20,7 +20,7 @@ final class DeclaredWaits {
     static final class Open {
         private final Cause cause;
 
-        private Open(Cause cause) {
+        Open(Cause cause) {
             this.cause = cause;
         }
     }
@@ -30,18 +30,19 @@ final class DeclaredWaits {
     private final Map<TimeKind, Long> totals = new EnumMap<>(TimeKind.class);
     private long countedUntilNanos;
 
-    Open begin(Cause cause, long now) {
+    void begin(Open wait, long now) {
         countUntil(now);
-        var wait = new Open(cause);
         if (open.size() < MAX_OPEN) {
             open.add(wait);
         }
-        return wait;
     }
 
     void end(Open wait, long now) {
-        countUntil(now);
-        open.remove(wait);
+        try {
+            countUntil(now);
+        } finally {
+            open.remove(wait);
+        }
     }
 
     void countUntil(long now) {

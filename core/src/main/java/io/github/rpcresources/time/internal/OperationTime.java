@@ -33,7 +33,7 @@ public final class OperationTime {
     private final Counts<Cause> sampledNanos = new Counts<>(Cause::unnamed);
     private final LongAdder besideOutgoingNanos = new LongAdder();
 
-    /** {@code estimatedCpuNanos} gives the CPU that is known for the operation and for no one call, as on virtual threads. */
+    /** {@code estimatedCpuNanos} gives the CPU of open calls that is known for the operation and for no one call, as on virtual threads. */
     public OperationTime(SlidingWindows windows, LongSupplier estimatedCpuNanos) {
         this.durationNanos = windows.histogram();
         this.estimatedCpuNanos = estimatedCpuNanos;
@@ -47,16 +47,21 @@ public final class OperationTime {
         marks.add(now.equals(newest) ? newest : now);
     }
 
-    void countClosed(long nanos, @Nullable Failure failure, boolean foundSlow) {
-        durationNanos.record(nanos);
+    void countClosed(@Nullable Failure failure) {
         try {
             closed.increment();
-            trend.countClosed(nanos, foundSlow);
             if (failure != null) {
                 failures.add(failure, 1);
             }
         } catch (OutOfMemoryError noRoomForACounter) {
             // It goes uncounted. The call has yet to give its slot back.
+        }
+    }
+
+    void countDuration(long nanos, boolean foundSlow) {
+        durationNanos.record(nanos);
+        if (!foundSlow) {
+            trend.countClosed(nanos);
         }
     }
 

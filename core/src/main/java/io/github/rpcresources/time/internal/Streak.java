@@ -8,20 +8,20 @@ final class Streak {
     private static final int SECONDS = 10;
     private static final int ENOUGH_SECONDS = 8;
 
-    /** What the counters showed at the end of some second. */
-    record Start(TimeTotals totals, long atNanos) {}
+    /** The totals at the end of a streak's first second, and the calls that had been judged before that second. */
+    record Start(TimeTotals totals, long judged, long atNanos) {}
 
     /** A bit for each second, the latest lowest. */
     private int seconds;
 
     private @Nullable Start start;
 
-    void add(boolean holds, Supplier<TimeTotals> totals, long now) {
+    void add(boolean holds, Supplier<Start> here) {
         seconds = (seconds << 1 | (holds ? 1 : 0)) & ((1 << SECONDS) - 1);
         if (seconds == 0) {
             start = null;
         } else if (start == null) {
-            start = new Start(totals.get(), now);
+            start = here.get();
         }
     }
 

@@ -109,6 +109,13 @@ public final class TimeSplit {
         return Collections.unmodifiableMap(byKind);
     }
 
+    public List<TimeKind> largestFirst() {
+        return byKind().entrySet().stream()
+                .sorted(Map.Entry.<TimeKind, Double>comparingByValue().reversed())
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
     public double queueing() {
         return shares.entrySet().stream()
                 .filter(entry -> Cause.isQueueing(entry.getKey().kind()))

@@ -1,5 +1,7 @@
 package io.github.rpcresources.time.internal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -13,10 +15,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Compares one operation with its own past, to say whether it has become much slower, and whether its calls stand in a queue.
  *
- * <p>A call is <em>slow</em> if it lasts three times as long as the usual 90th percentile, and 20 ms longer. It counts as soon as
- * it is found that old, so calls that never end count too. A second is slow if a quarter of its calls are, and a second with none
- * is passed over. The usual figures are the medians of recent <em>stretches</em>. A stretch that was slow itself teaches nothing,
- * unless that has gone on for so long that it is the new normal.
+ * <p>A call is <em>slow</em> if it lasts three times as long as is usual, and 20 ms longer. It is <em>judged</em> when it closes, or as
+ * soon as it is found that old, so calls that never end count too. A second is slow if a quarter of the calls judged in it are. One with
+ * none is slow if a slow call is still open, and is otherwise passed over. The usual figures are the medians of recent
+ * <em>stretches</em>. A stretch that was slow itself teaches nothing, unless that has gone on for so long that it is the new normal.
  *
  * <p>Any thread may count. The monitor guards the rest, and only the sampler and readers take it.
  */
@@ -34,19 +36,20 @@ public final class Trend {
     /**
      * How an operation's calls went while it was well.
      *
-     * @param openCalls how many were open, on average
+     * @param nanos the 90th percentile of their durations, or their mean time if that is more. The mean includes open calls, without
+     *     which long polls would seem short until the first of them had ended
      */
-    public record Usual(double p90Nanos, double openCalls) {}
+    public record Usual(double nanos, double callsPerSecond) {}
 
     /**
      * Trouble that has lasted.
      *
      * @param totals those of the trouble alone, or of the last minute if it is older
-     * @param openCalls how many calls have been open since it began, on average
+     * @param calls how many calls have been judged since it began
      */
-    public record Spell(TimeTotals totals, double openCalls) {}
+    public record Spell(TimeTotals totals, long calls, double seconds) {}
 
-    /** The counters at one moment. A call is <em>judged</em> when it closes or is found slow, whichever is first. */
+    /** The counters at one moment. */
     private record Reading(long atNanos, long judged, long slow, long callNanos) {
         boolean isSlowSince(Reading earlier) {
             return slow > earlier.slow && slow - earlier.slow >= SLOW_SHARE * (judged - earlier.judged);
@@ -65,7 +68,7 @@ public final class Trend {
     private final Streak slow = new Streak();
     private final Streak queued = new Streak();
     private @Nullable Usual usual;
-    private long learntAtNanos;
+    private @Nullable Reading firstSlowStretch;
     private long judgedAtNanos;
     private long queuedNanos;
     private @Nullable Reading second;
@@ -92,10 +95,13 @@ public final class Trend {
         return isSlow;
     }
 
-    void countClosed(long nanos, boolean foundSlow) {
-        if (foundSlow) {
-            slowAndOpen.decrement();
-        } else if (nanos > slowAboveNanos) {
+    void slowCallStopped() {
+        slowAndOpen.decrement();
+    }
+
+    /** Not for a call that was found slow before. */
+    void countClosed(long nanos) {
+        if (nanos > slowAboveNanos) {
             slowCalls.increment();
         }
     }
@@ -107,11 +113,14 @@ public final class Trend {
 
     /** Call it about once a second, after the open calls have been posted. */
     public synchronized void endSecond(long now) {
-        var reading = new Reading(now, closed.getAsLong() + slowAndOpen.sum(), slowCalls.sum(), callNanos.getAsLong());
+        long stuck = slowAndOpen.sum();
+        var reading = new Reading(now, closed.getAsLong() + stuck, slowCalls.sum(), callNanos.getAsLong());
         if (second != null) {
-            queued.add(2 * queuedNanos > now - second.atNanos, totals, now);
-            if (reading.judged > second.judged) {
-                slow.add(reading.isSlowSince(second), totals, now);
+            long judgedBefore = second.judged;
+            Supplier<Streak.Start> start = () -> new Streak.Start(totals.get(), judgedBefore, now);
+            queued.add(2 * queuedNanos > now - second.atNanos, start);
+            if (reading.judged > judgedBefore || stuck > 0) {
+                slow.add(reading.judged <= judgedBefore || reading.isSlowSince(second), start);
                 judgedAtNanos = now;
             } else if (now - judgedAtNanos > MINUTE_NANOS) {
                 slow.clear();
@@ -119,7 +128,7 @@ public final class Trend {
         }
         queuedNanos = 0;
         second = reading;
-        if (stretch == null || reading.callNanos == stretch.callNanos) {
+        if (stretch == null || reading.callNanos == stretch.callNanos) { // A stretch begins with a call.
             stretch = reading;
         } else if (now - stretch.atNanos >= STRETCH_NANOS && reading.judged - stretch.judged >= STRETCH_CALLS) {
             learn(stretch, reading);
@@ -130,19 +139,21 @@ public final class Trend {
     private void learn(Reading from, Reading to) {
         Double p90 = durations.next().p90();
         boolean wasSlow = to.isSlowSince(from);
-        if (p90 == null || (wasSlow && to.atNanos - learntAtNanos < NEW_NORMAL_NANOS)) {
+        firstSlowStretch = wasSlow ? requireNonNullElse(firstSlowStretch, to) : null;
+        if (p90 == null || (firstSlowStretch != null && to.atNanos - firstSlowStretch.atNanos < NEW_NORMAL_NANOS)) {
             return;
         }
+        firstSlowStretch = null;
         if (wasSlow) {
             stretches.clear();
         } else if (stretches.size() == STRETCHES) {
             stretches.removeFirst();
         }
-        stretches.addLast(
-                new Usual(p90, (double) (to.callNanos - from.callNanos) / (double) (to.atNanos - from.atNanos)));
-        learntAtNanos = to.atNanos;
-        usual = new Usual(median(Usual::p90Nanos), median(Usual::openCalls));
-        slowAboveNanos = (long) Math.max(SLOW_FACTOR * usual.p90Nanos, usual.p90Nanos + SLOW_MARGIN_NANOS);
+        double calls = (double) (to.judged - from.judged);
+        stretches.addLast(new Usual(
+                Math.max(p90, (to.callNanos - from.callNanos) / calls), calls * 1e9 / (to.atNanos - from.atNanos)));
+        usual = new Usual(median(Usual::nanos), median(Usual::callsPerSecond));
+        slowAboveNanos = (long) Math.max(SLOW_FACTOR * usual.nanos, usual.nanos + SLOW_MARGIN_NANOS);
     }
 
     /** Of two it takes the lower, since the first stretch after a start is slow. */
@@ -167,11 +178,11 @@ public final class Trend {
 
     private @Nullable Spell spellOf(Streak streak, TimeTotals lastMinute, long now) {
         Streak.Start start = streak.lasting();
-        if (start == null) {
+        if (start == null || second == null) {
             return null;
         }
         TimeTotals since = totals.get().minus(start.totals());
         long nanos = now - start.atNanos();
-        return new Spell(nanos < MINUTE_NANOS ? since : lastMinute, (double) since.callNanos() / (double) nanos);
+        return new Spell(nanos < MINUTE_NANOS ? since : lastMinute, second.judged - start.judged(), nanos / 1e9);
     }
 }

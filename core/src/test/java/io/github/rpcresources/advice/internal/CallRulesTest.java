@@ -26,7 +26,10 @@ import io.github.rpcresources.time.internal.Cause;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Plays calls on fake time, a second at a time. Also covers {@link CallReport}, {@link Verdicts}, {@code Trend} and {@code Streak}.
@@ -155,7 +158,7 @@ class CallRulesTest {
     @Test
     void callsThatNeverEndAreASlowdownToo() {
         eachSecond(60, () -> calls(20, 5, IO));
-        eachSecond(12, () -> hung.add(new CallTime(clocks, clocks.nanoTime())));
+        eachSecond(12, () -> IntStream.range(0, 20).forEach(i -> hung.add(new CallTime(clocks, clocks.nanoTime()))));
 
         assertThat(advice()).singleElement().asString().contains("now none ends", "cannot be seen");
     }
@@ -176,11 +179,57 @@ class CallRulesTest {
 
     @Test
     void aLongPollThatRunsOutOfEventsIsNoSlowdown() {
-        eachSecond(120, () -> calls(400, 100, OTHER));
+        eachSecond(120, () -> calls(400, 2, OTHER));
         eachSecond(120, () -> calls(2, 20_000, OTHER));
 
         assertThat(advice()).isEmpty();
-        assertThat(verdict()).isEqualTo(Verdict.Level.GOOD);
+        assertThat(verdict()).isEqualTo(Verdict.Level.UNCLEAR);
+    }
+
+    @Test
+    void aRouteWhoseShortRequestsEndFirstAfterAStartIsNotJudgedByThose() {
+        for (int second = 0; second < 120; second++) {
+            eachSecond(1, () -> {
+                calls(20, 1, OTHER);
+                IntStream.range(0, 20).forEach(i -> hung.add(new CallTime(clocks, clocks.nanoTime())));
+            });
+
+            assertThat(advice()).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, UNCLEAR", "8, ATTENTION"})
+    void clientsThatAllHangAndSendNoMoreAreNeverGood(int clients, Verdict.Level level) {
+        eachSecond(70, () -> calls(200, 5, IO));
+        IntStream.range(0, clients).forEach(i -> hung.add(new CallTime(clocks, clocks.nanoTime())));
+
+        eachSecond(300, () -> row.time().addSample(Cause.of(IO), MadeUpFacts.SECOND, false));
+
+        assertThat(Verdicts.of(facts, advice(), reports())).satisfies(verdict -> {
+            assertThat(verdict.level()).isEqualTo(level);
+            assertThat(verdict.text()).contains("a.B/C");
+        });
+        hung.forEach(call -> call.postAll(row.time(), 0, 0));
+        eachSecond(62, () -> {});
+        assertThat(reports().get(0).isSlower()).isFalse();
+    }
+
+    @Test
+    void aSlowdownAfterAnIdleNightIsStillJudgedByTheEvening() {
+        eachSecond(60, () -> calls(20, 5, IO));
+        eachSecond(3600, () -> {});
+        eachSecond(30, () -> calls(20, 500, IO));
+
+        assertThat(advice()).singleElement().asString().contains("much slower");
+    }
+
+    @Test
+    void jobsAloneAreNotEnoughToGoBy() {
+        row = new OperationStats("Jobs.poll", null, OperationKind.JOB, ledger, windows);
+        eachSecond(70, () -> calls(20, 5, IO));
+
+        assertThat(verdict()).isEqualTo(Verdict.Level.UNCLEAR);
     }
 
     @Test

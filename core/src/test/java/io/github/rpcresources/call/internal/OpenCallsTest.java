@@ -91,6 +91,19 @@ class OpenCallsTest {
     }
 
     @Test
+    void aCallThatStartsAfterAllWasTakenForLostIsWatchedAgain() {
+        ActiveCall call = rig.calls.beginRpc("a.B/C");
+        call.arrival().needsThread();
+        IntStream.range(0, 6).forEach(i -> sweep());
+        assertThat(rig.calls.open().all()).isEmpty();
+
+        call.arrival().hasThread();
+        call.serve(plan, SlotUse.WHOLE_CALL, null, reason -> {});
+
+        assertThat(rig.calls.open().all()).containsExactly(call);
+    }
+
+    @Test
     void aMethodThatTheServerDoesNotHaveGetsNoRow() {
         rig.calls.beginRpc("made.Up/ByAClient").arrival().needsThread();
         sweep();

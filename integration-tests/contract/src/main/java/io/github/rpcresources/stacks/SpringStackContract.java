@@ -1,5 +1,6 @@
 package io.github.rpcresources.stacks;
 
+import static io.github.rpcresources.testing.Eventually.eventually;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -201,7 +202,7 @@ public abstract class SpringStackContract extends ControlsContract {
         assertThat(pool().limit()).isOne();
         assertThat(JsonPath.<Map<String, ?>>read(
                         get(ADMIN + "/profile?seconds=100ms").body(), "$"))
-                .containsOnlyKeys("seconds", "stacks");
+                .containsOnlyKeys("seconds", "stacks", "mode", "tooFewSamples");
     }
 
     @Test

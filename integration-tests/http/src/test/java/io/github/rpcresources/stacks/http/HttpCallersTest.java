@@ -160,7 +160,7 @@ class HttpCallersTest {
         try (var app = new WebApp(WebApplicationType.SERVLET, WITH_RESOLVERS, "rpc-resources.http.admission=false")) {
             assertThat(app.resources.snapshot().advice())
                     .extracting(Advice::finding)
-                    .anyMatch(finding -> finding.contains("HttpCallerResolver or HttpPriorityResolver"));
+                    .anyMatch(finding -> finding.contains("nothing asks the app's HttpPriorityResolver"));
         }
     }
 }

@@ -24,6 +24,8 @@ import org.springframework.boot.WebApplicationType;
 class PageAdminTest extends BrowserTest {
     private static final String METHOD = "test.Wide/Costly";
 
+    private static final String LOCKED = "test.Wide/Locked";
+
     private PrefixProxy proxy;
 
     private void signIn(WebApplicationType web) throws IOException {
@@ -34,7 +36,7 @@ class PageAdminTest extends BrowserTest {
                 "server.forward-headers-strategy=framework",
                 "rpc-resources.callers.gold.match=acme",
                 "rpc-resources.callers.gold.weight=4");
-        app.serve(List.of(METHOD));
+        app.serve(List.of(METHOD, LOCKED));
         proxy = new PrefixProxy(app.origin("server"));
         browser.go(proxy.page());
         browser.type("#username", "ops");
@@ -73,15 +75,13 @@ class PageAdminTest extends BrowserTest {
 
     @Test
     void aMethodThatWaitsForALockShowsThatInItsBarItsRunningCallAndItsWallProfile() throws IOException {
-        start(WatchedApp.ADMIN_OPEN);
-        app.serve(List.of("test.Shop/Locked"));
+        signIn(WebApplicationType.SERVLET);
         synchronized (app.lock) {
-            var unused = app.start("test.Shop/Locked", "web", 0);
+            var unused = app.start(LOCKED, "web", 0);
             Call job = Spi.of(app.resources).calls().beginJob("Stock.recount");
             try (CpuScope scope = job.workContext().begin()) {
-                browser.open(app.page());
                 browser.awaitText("#running td", "Waiting for a lock: " + WatchedApp.class.getName());
-                browser.click("test.Shop/Locked");
+                browser.click(LOCKED);
                 browser.awaitText("#time li:first-child", "Waiting for a lock");
                 browser.awaitText("#waited-for-rows td", "Stock.recount");
 
@@ -97,7 +97,7 @@ class PageAdminTest extends BrowserTest {
             job.conclude(new Failure("IllegalStateException", Failure.Blame.SERVER));
             job.finish();
         }
-        browser.open(app.page());
+        browser.open(proxy.page());
         browser.awaitText("#jobs-rows td", "Stock.recount", "100%");
         browser.click("Stock.recount");
         browser.awaitText("#owner", "1 of its 1 runs failed", "Where its time goes");
