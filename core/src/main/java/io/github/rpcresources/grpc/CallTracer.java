@@ -56,7 +56,7 @@ final class CallTracer extends ServerStreamTracer implements TotalsTracer {
 
     CallTracer(ActiveCall active, @Nullable ActiveCall madeFor) {
         this.active = active;
-        this.arrival = active.arrival();
+        this.arrival = active.watch().arrival();
         this.madeFor = madeFor;
     }
 

@@ -419,7 +419,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         }
         end(code);
         returnSlot();
-        active.expectFinish();
+        active.watch().expectFinish();
         CallStop stopping = stop;
         if (stopping != null) {
             stopping.streamClosed();

@@ -33,7 +33,7 @@ final class DefaultControl implements Control {
     @Override
     public String cancel(String id) throws ControlException {
         Optional<ActiveCall> call = calls.find(id);
-        String method = call.map(ActiveCall::shownName).orElse("");
+        String method = call.map(found -> found.watch().name()).orElse("");
         return switch (call.map(ActiveCall::cancel).orElse(Cancellation.NO_SUCH_CALL)) {
             case DONE -> method;
             case NO_SUCH_CALL ->

@@ -127,9 +127,13 @@ final class TotalSources {
                 () -> byName(pools, each -> each.pool.name()),
                 Map.of(
                         CoreTotals.OVERDUE_FOR_THREAD,
-                                each -> each.pool.stats().threadWaiters().overdue(),
-                        CoreTotals.POINT_DEPTH, PoolIntervals::nextDepth,
-                        CoreTotals.POINT_WAIT_MICROS, PoolIntervals::nextWaitMicros));
+                        each -> each.pool.stats().threadWaiters().overdue(),
+                        CoreTotals.OVERDUE_ROUNDS,
+                        each -> each.pool.stats().threadWaiters().overdueRounds(),
+                        CoreTotals.POINT_DEPTH,
+                        PoolIntervals::nextDepth,
+                        CoreTotals.POINT_WAIT_MICROS,
+                        PoolIntervals::nextWaitMicros));
     }
 
     /** A pool's 99th percentiles, from one point to the next. */

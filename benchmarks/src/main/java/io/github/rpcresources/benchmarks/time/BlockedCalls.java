@@ -9,8 +9,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import java.util.stream.DoubleStream;
 
 /** What ten thousand blocked calls cost the process, beside the same app with the product switched off. Half wait for a monitor, and half of those outlive their deadlines. */
 final class BlockedCalls {
@@ -20,14 +21,20 @@ final class BlockedCalls {
     private static final Pattern SAFEPOINT =
             Pattern.compile("^\\[([\\d.]+)s].*Safepoint \"(\\w+)\".*Total: (\\d+) ns", Pattern.MULTILINE);
 
-    private record Cost(double cores, double longestPauseMillis, long pauses) {}
+    private record Cost(double samplerPercent, double processPercent, double pauseMillis, double stackPauseMillis) {}
 
     private BlockedCalls() {}
 
     static void run(Backends backends, Threads threads) throws IOException, InterruptedException {
         Cost off = measure(backends, threads, false);
         Cost on = measure(backends, threads, true);
-        Figures.row(threads.title(), 100 * on.cores, 100 * off.cores, on.pauses, on.longestPauseMillis);
+        Figures.row(
+                threads.title(),
+                on.samplerPercent,
+                on.processPercent,
+                off.processPercent,
+                on.pauseMillis,
+                on.stackPauseMillis);
     }
 
     private static Cost measure(Backends backends, Threads threads, boolean enabled)
@@ -42,7 +49,7 @@ final class BlockedCalls {
             try {
                 for (int i = 0; i < CALLS; i++) {
                     Arrivals.call(
-                            channel, i % 2 == 0 ? HealthyService.PARK : HealthyService.BLOCK, i % 4 == 1 ? 40 : 300);
+                            channel, i % 2 == 0 ? HealthyService.PARK : HealthyService.BLOCK, i % 4 == 1 ? 30 : 300);
                 }
                 for (int second = 0; app.askNumber("blocked") < CALLS; second++) {
                     Figures.check(second < 200, "The calls did not all start");
@@ -50,22 +57,33 @@ final class BlockedCalls {
                 }
                 TimeUnit.SECONDS.sleep(SETTLE_SECONDS);
                 double from = app.askNumber("uptime");
+                double samplerBefore = app.askNumber("sampler");
                 double cpuBefore = app.askNumber("cpu");
                 TimeUnit.SECONDS.sleep(SECONDS);
-                double cores = (app.askNumber("cpu") - cpuBefore) / 1e9 / SECONDS;
-                double[] pauses = SAFEPOINT
-                        .matcher(Files.readString(log))
-                        .results()
-                        .filter(line -> Double.parseDouble(line.group(1)) >= from)
-                        .mapToDouble(line -> Long.parseLong(line.group(3)) / 1e6)
-                        .toArray();
+                double cpuNanos = app.askNumber("cpu") - cpuBefore;
+                String pauses = Files.readString(log);
+                double samplerNanos = app.askNumber("sampler") - samplerBefore;
                 Figures.check(!enabled || app.ask("advice").contains("waiting for a lock"), "The lock was not found");
-                return new Cost(cores, DoubleStream.of(pauses).max().orElse(0), pauses.length);
+                return new Cost(
+                        samplerNanos / 1e7 / SECONDS,
+                        cpuNanos / 1e7 / SECONDS,
+                        longestMillis(pauses, line -> Double.parseDouble(line.group(1)) >= from),
+                        longestMillis(pauses, line -> line.group(2).equals("ThreadDump")));
             } finally {
                 channel.shutdownNow();
             }
         } finally {
             Files.delete(log);
         }
+    }
+
+    private static double longestMillis(String log, Predicate<MatchResult> counts) {
+        return SAFEPOINT
+                .matcher(log)
+                .results()
+                .filter(counts)
+                .mapToDouble(line -> Long.parseLong(line.group(3)) / 1e6)
+                .max()
+                .orElse(0);
     }
 }

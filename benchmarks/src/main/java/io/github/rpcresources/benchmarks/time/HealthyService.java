@@ -19,6 +19,8 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
@@ -39,6 +41,7 @@ final class HealthyService implements BindableService {
     private final double roundsPerMicro = Cpu.roundsPerMicro();
     private final SynchronousQueue<Empty> events = new SynchronousQueue<>();
     private final Queue<CompletableFuture<Empty>> asyncPolls = new ConcurrentLinkedQueue<>();
+    private final Executor publisher = Executors.newSingleThreadExecutor();
     private final CountDownLatch never = new CountDownLatch(1);
     private final Object lock = new Object();
     final LongAdder blocked = new LongAdder();
@@ -54,8 +57,12 @@ final class HealthyService implements BindableService {
                 .build();
     }
 
-    /** Answers one poll of each kind. */
+    /** Answers one poll of each kind, from a thread that does nothing else. */
     void publish() {
+        publisher.execute(this::answerPolls);
+    }
+
+    private void answerPolls() {
         var unused = events.offer(Empty.getDefaultInstance());
         CompletableFuture<Empty> waiting = asyncPolls.poll();
         while (waiting != null && !waiting.complete(Empty.getDefaultInstance())) {

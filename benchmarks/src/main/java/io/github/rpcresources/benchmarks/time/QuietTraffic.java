@@ -84,6 +84,7 @@ final class QuietTraffic {
                 }
             }
         }
+        findings.forEach(System.err::println);
         Figures.check(failed.sum() == 0, "The traffic was not healthy");
         Figures.row(threads.title(), findings.size(), verdicts, findings.isEmpty() ? "" : findings.get(0));
     }

@@ -8,6 +8,7 @@ import io.github.rpcresources.benchmarks.harness.Calls;
 import io.github.rpcresources.benchmarks.harness.Child;
 import io.github.rpcresources.benchmarks.harness.Cpu;
 import io.github.rpcresources.benchmarks.harness.SpringApp;
+import io.github.rpcresources.cpu.internal.JavaThreads;
 import io.github.rpcresources.time.TimeKind;
 import io.grpc.ServerBuilder;
 import java.lang.management.ManagementFactory;
@@ -58,6 +59,11 @@ public final class TimeApp {
             }
             case "blocked" -> app.getBean(HealthyService.class).blocked.sum();
             case "cpu" -> Cpu.processNanos();
+            case "sampler" ->
+                JavaThreads.all().stream()
+                        .filter(thread -> thread.getName().startsWith("rpc-resources-sampler"))
+                        .mapToLong(Cpu::threadNanos)
+                        .sum();
             case "uptime" -> ManagementFactory.getRuntimeMXBean().getUptime() / 1e3;
             default -> throw new IllegalArgumentException("Unknown question: " + words);
         };

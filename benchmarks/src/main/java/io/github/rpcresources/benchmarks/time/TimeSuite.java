@@ -28,7 +28,13 @@ public final class TimeSuite implements Suite {
                     PlantedCauses.run(backends, threads, plants);
                 }
             }
-            Figures.header("10,000 blocked calls", "% of a core", "Switched off", "Safepoints in 20 s", "Longest, ms");
+            Figures.header(
+                    "10,000 blocked calls",
+                    "Sampler, % of a core",
+                    "Process",
+                    "Switched off",
+                    "Longest pause, ms",
+                    "Longest for a stack since the start");
             for (Threads threads : Threads.available()) {
                 if (wanted.test("Blocked calls, " + threads.title())) {
                     BlockedCalls.run(backends, threads);

@@ -32,6 +32,9 @@ public final class PoolRules {
     /** A few calls wait long for a thread at any cold start or pause. */
     private static final int MIN_SHORT_OF_THREADS = 10;
 
+    /** A burst that is soon over may still touch two seconds. */
+    private static final int SHORT_OF_THREADS_SECONDS = 3;
+
     private static final double NEAR_LIMIT = 0.7;
     private static final int CALLS_PER_CORE_THAT_QUEUE = 4;
 
@@ -58,8 +61,10 @@ public final class PoolRules {
         this.arrivals = minute.get(CoreTotals.ARRIVALS, pool.name());
         Series underThisLimit = isServer ? minute.sinceChangeOf(PoolSettings::of) : minute;
         this.foundFull = underThisLimit.get(CoreTotals.FOUND_FULL, pool.name());
-        this.shortOfThreads = underThisLimit.get(CoreTotals.WAITED_FOR_THREAD, pool.name())
-                + minute.get(CoreTotals.OVERDUE_FOR_THREAD, pool.name());
+        this.shortOfThreads = threadsStayedShort(underThisLimit, pool.name())
+                ? underThisLimit.get(CoreTotals.WAITED_FOR_THREAD, pool.name())
+                        + minute.get(CoreTotals.OVERDUE_FOR_THREAD, pool.name())
+                : 0;
         this.refusals = Reasons.of(underThisLimit, CoreTotals.REFUSED, pool.name());
         this.methodCaps = isServer ? methodCaps(facts.settings(), minute) : List.of();
     }
@@ -70,6 +75,19 @@ public final class PoolRules {
         return facts.pools().stream()
                 .flatMap(pool -> new PoolRules(pool, facts, minute, cpu).mostPressing().stream())
                 .toList();
+    }
+
+    private static boolean threadsStayedShort(Series series, String pool) {
+        int inARow = 0;
+        for (Series second : series.seconds(CoreTotals.WAITED_FOR_THREAD)) {
+            boolean isShort =
+                    second.get(CoreTotals.WAITED_FOR_THREAD, pool) + second.get(CoreTotals.OVERDUE_ROUNDS, pool) > 0;
+            inARow = isShort ? inARow + 1 : 0;
+            if (inARow == SHORT_OF_THREADS_SECONDS) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static List<MethodCap> methodCaps(Settings settings, Series minute) {

@@ -24,6 +24,11 @@ public final class UnbilledCpuRules {
     private static final long STRAY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
     private static final double STRAY_SHARE = 0.25;
+    /** A timer's thread that answers long polls uses a little before each answer, on its other timers: less than both of these. */
+    private static final long TIMER_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private static final long TIMER_NANOS_PER_CALL = TimeUnit.MILLISECONDS.toNanos(10);
+
     private static final String COMMON_POOL = "ForkJoinPool.commonPool-worker-N";
 
     /** Until then the last minute includes startup, most of which is class loading and compiling. */
@@ -41,8 +46,12 @@ public final class UnbilledCpuRules {
         Set<String> named = new HashSet<>();
         strayPools.forEach((method, pool) -> {
             long strayNanos = minute.get(CoreTotals.STRAY_CPU, method);
-            if (isMuch(
-                    strayNanos, minute.get(CoreTotals.METHOD_CPU, method) + minute.get(CoreTotals.ROUTE_CPU, method))) {
+            boolean isBeyondTimers =
+                    strayNanos >= Math.min(TIMER_NANOS, TIMER_NANOS_PER_CALL * minute.get(CoreTotals.CALLS, method));
+            if (isBeyondTimers
+                    && isMuch(
+                            strayNanos,
+                            minute.get(CoreTotals.METHOD_CPU, method) + minute.get(CoreTotals.ROUTE_CPU, method))) {
                 named.add(pool);
                 advice.add(strayWork(method, pool, strayNanos));
             }

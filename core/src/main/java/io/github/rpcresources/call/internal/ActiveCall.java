@@ -18,16 +18,11 @@ import io.github.rpcresources.spi.Call;
 import io.github.rpcresources.spi.Failure;
 import io.github.rpcresources.spi.Operation;
 import io.github.rpcresources.time.OperationKind;
-import io.github.rpcresources.time.TimeKind;
 import io.github.rpcresources.time.internal.CallTime;
-import io.github.rpcresources.time.internal.Cause;
-import io.github.rpcresources.time.internal.OperationTime;
-import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -35,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One call, whatever its transport: what it is a call of, who made it, and what it has cost. Its {@link CallLife} says how
- * far it has got, and its {@link CallTime} where its time has gone.
+ * far it has got, and its {@link CallTime} where its time has gone. Its {@link CallWatch} is for those who look on.
  *
  * <p>It is the account on top of a thread that works for it, so whatever carries an account to another thread, as a task
  * group does, carries the call. It refers to nothing of the transport's once it has ended, so it may outlive that at little
@@ -47,15 +42,10 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     private static final Map<String, Priority> PRIORITIES = Stream.of(Priority.values())
             .collect(Collectors.toUnmodifiableMap(each -> each.name().toLowerCase(Locale.ROOT), each -> each));
 
-    /** A request's filters may take this long before its time counts under its fallback. It would then be missing from its route. */
-    private static final long MAX_UNROUTED_NANOS = TimeUnit.SECONDS.toNanos(10);
-
     private final DefaultCalls calls;
     private final CallLife life;
     private final CallTime time;
-
-    /** Null unless the call is an RPC. */
-    private final @Nullable Arrival arrival;
+    private final CallWatch watch;
 
     private volatile @Nullable Plan plan;
 
@@ -70,11 +60,6 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     private volatile @Nullable CallBudget budget;
     private @Nullable ActiveCall servedFor;
     private volatile @Nullable String traceId;
-
-    /** Whether the transport has closed the call. Only the sampler reads it, and may do so late. */
-    private boolean expectsFinish;
-
-    private volatile boolean forgotten;
 
     /** The stack of a thread that is in a callback, if any. Others may see a stale value, but never their own. */
     private @Nullable AccountStack inCallback;
@@ -100,8 +85,8 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         super(
                 calls.ledger(),
                 fallback == null ? OperationKind.METHOD : fallback.stats().kind());
-        this.time = new CallTime(ledger.clocks(), startNanos);
-        this.arrival = arrival;
+        this.time = new CallTime(ledger.clocks(), startNanos());
+        this.watch = new CallWatch(this, arrival);
         this.calls = calls;
         this.life = new CallLife(this, calls.pool());
         if (fallback != null) {
@@ -137,9 +122,8 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         return time;
     }
 
-    /** Only for an RPC. */
-    public Arrival arrival() {
-        return requireNonNull(arrival);
+    public CallWatch watch() {
+        return watch;
     }
 
     @Override
@@ -167,7 +151,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         seekOperation(false);
     }
 
-    private void seekOperation(boolean mayAddRow) {
+    void seekOperation(boolean mayAddRow) {
         Unbound still = unbound;
         Operation found = still == null || still.finder == null ? null : still.finder.find(mayAddRow);
         if (found != null) {
@@ -180,61 +164,21 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         return requireNonNull(plan, "The call is not bound yet");
     }
 
+    boolean isBound() {
+        return plan != null;
+    }
+
+    /** Returns the call's plan, or its fallback while it is not bound. An RPC has none. */
+    @Nullable
+    Plan likelyPlan() {
+        Unbound still = unbound;
+        return still == null ? plan : still.fallback;
+    }
+
     /** Returns the name of the call's operation, or of its fallback while that is not known. */
     String name() {
         seekOperation(true);
-        Unbound still = unbound;
-        return (still == null ? plan() : still.fallback).name();
-    }
-
-    /** Returns the row that the call is in, or is likely to end up in. An RPC of a method that was never seen has none. */
-    private @Nullable OperationStats likelyRow() {
-        seekOperation();
-        Unbound still = unbound;
-        Plan known = still == null ? plan : still.fallback;
-        return known != null
-                ? known.stats()
-                : calls.methods().stats().find(arrival().method()).orElse(null);
-    }
-
-    /** Like {@link #name}, for any call at any time. It takes no lock. */
-    public String shownName() {
-        OperationStats row = likelyRow();
-        return row == null ? BoundedRegistry.OTHER : row.name();
-    }
-
-    /** Returns the row in which the call's time counts now, or null if that has to wait until the call is bound. */
-    @Nullable
-    OperationStats timedIn() {
-        seekOperation();
-        return unbound == null || ageNanos() >= MAX_UNROUTED_NANOS ? likelyRow() : null;
-    }
-
-    void countInTime(Consumer<OperationTime> entry) {
-        OperationStats row = timedIn();
-        if (row != null) {
-            entry.accept(row.time());
-        } else if (arrival == null) {
-            count(stats -> entry.accept(stats.time()));
-        }
-    }
-
-    /** Call it under no lock, since it may give a route its row. */
-    void postTimeSoFar() {
-        seekOperation(true);
-        OperationStats row = timedIn();
-        if (row != null) {
-            time.postSoFar(row.time(), cpuWithoutEstimates(), executorNanos());
-        }
-    }
-
-    private long executorNanos() {
-        return arrival == null ? 0 : arrival.nanosSoFar();
-    }
-
-    /** Returns the measured wait that the call is in, if any. */
-    public @Nullable Cause declaredWait() {
-        return arrival != null && arrival.isWaiting() ? Cause.of(TimeKind.EXECUTOR) : time.declaredWait();
+        return watch.name();
     }
 
     /** Returns the threads that are known to work for the call now: the one in its callback, and then the latest other. */
@@ -249,7 +193,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     public Usage usage() {
         settle();
         markUnmeasuredIfUnseen();
-        return new Usage(measuredCpuNanos(), measuredBytes(), time.waitNanos(executorNanos()));
+        return new Usage(measuredCpuNanos(), measuredBytes(), time.waitNanos(watch.executorNanos()));
     }
 
     /** A reactive job runs where no thread is told of it. */
@@ -285,35 +229,6 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         return life.isStopped() ? requireNonNull(life.ending()).status() : null;
     }
 
-    /** The transport has closed the call, whose last callback is to finish it. If that never comes, the sampler does. */
-    public void expectFinish() {
-        expectsFinish = true;
-    }
-
-    boolean expectsFinish() {
-        return expectsFinish;
-    }
-
-    /** Returns whether it is an RPC that has not got its first thread. None may ever come to finish it. */
-    boolean isUnstarted() {
-        return arrival != null && plan == null;
-    }
-
-    boolean seemsRejected() {
-        return isUnstarted() && arrival().seemsRejected();
-    }
-
-    /** Returns whether its time is running, as far as is known. */
-    boolean isOpen() {
-        return !time.isStopped() && !seemsRejected();
-    }
-
-    /** Has the open calls forget an unstarted one. This sets the flag and then reads the plan, and a start does the reverse. */
-    boolean forget() {
-        forgotten = true;
-        return isUnstarted();
-    }
-
     void recordWait(long nanos) {
         CallerAccount caller = caller();
         if (caller != null) {
@@ -337,7 +252,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     }
 
     /** Counts something in the call's operation, now or once that is known. */
-    private void count(Consumer<OperationStats> entry) {
+    void count(Consumer<OperationStats> entry) {
         if (plan == null) {
             synchronized (this) {
                 Unbound still = unbound;
@@ -408,9 +323,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         priority = served.priority();
         servedFor = holder;
         bind(served);
-        if (forgotten) {
-            calls.open().add(this);
-        }
+        watch.started();
         life.useSlots(served.workload(), holder == null ? use : SlotUse.EXEMPT);
         life.stopThrough(transport);
         claim = life;
@@ -446,7 +359,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         if (claim == life) {
             return budgetForOperator().cancel();
         }
-        return arrival == null ? Cancellation.NOT_AN_RPC : Cancellation.NOT_STARTED;
+        return watch.isRpc() ? Cancellation.NOT_STARTED : Cancellation.NOT_AN_RPC;
     }
 
     private synchronized CallBudget budgetForOperator() {
@@ -563,7 +476,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         }
         markUnmeasuredIfUnseen();
         end(decided == null || decided.isAdmitted());
-        time.postAll(stats.time(), cpuWithoutEstimates(), executorNanos());
+        time.postAll(stats.time(), cpuWithoutEstimates(), watch.executorNanos());
         stats.countEnd();
     }
 

@@ -4,16 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.Ledger;
-import io.github.rpcresources.spi.Failure;
 import io.github.rpcresources.time.TimeKind;
 import io.github.rpcresources.time.internal.Cause;
 import io.github.rpcresources.time.internal.ThreadCauses;
 import io.github.rpcresources.util.internal.Clocks;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,18 +22,19 @@ final class CallSampler {
     private static final int LOOKS_PER_ROUND = 32;
     private static final int LOOKS_PER_OPERATION = 8;
     private static final long SWEEP_EVERY_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final long WAITING_AFTER_NANOS = TimeUnit.SECONDS.toNanos(2);
-    private static final long LOST_AFTER_NANOS = TimeUnit.SECONDS.toNanos(5);
-    private static final Failure LOST = new Failure("REJECTED_BY_EXECUTOR", Failure.Blame.SERVER);
+
+    /** Among very many, old calls take turns at being swept. */
+    private static final int OLD_CALLS_PER_SWEEP = 1000;
+
+    private static final int MAX_TURNS = 10;
+    private static final long OLD_AFTER_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final Clocks clocks;
     private final boolean looksAtThreads;
     private final OpenCalls open;
     private final ThreadCauses threads;
 
-    /** The calls that the last sweep found closed by their transports, and still unfinished. */
-    private Set<ActiveCall> overdue = Set.of();
-
+    private int sweeps;
     private long sweptAtNanos;
 
     /** By a clock that stands still in the garbage collector's pauses, which are measured. */
@@ -64,7 +63,7 @@ final class CallSampler {
             return false;
         }
         sweptAtNanos = now;
-        sweep();
+        sweep(now);
         threads.forgetOldExplanations(now);
         return true;
     }
@@ -76,27 +75,31 @@ final class CallSampler {
             boolean lacksACore = kind == TimeKind.CPU && picks.size() * pick.weight() > 2 * clocks.availableCores();
             queued += Cause.isQueueing(kind) || lacksACore ? 1 : 0;
         }
-        OperationStats row = 2 * queued > picks.size() ? picks.get(0).call().timedIn() : null;
+        OperationStats row =
+                2 * queued > picks.size() ? picks.get(0).call().watch().timedIn() : null;
         if (row != null) {
             row.time().trend().noteQueue(gapNanos);
         }
     }
 
     private TimeKind sample(ActiveCall call, long nanos, long now) {
-        Cause declared = call.declaredWait();
+        Cause declared = call.watch().declaredWait();
         Cause state = stateOf(
                 call,
                 declared,
-                worker -> threads.sample(call.shownName(), worker.thread(), () -> worker.worksFor(call), now));
+                worker -> threads.sample(call.watch().name(), worker.thread(), () -> worker.worksFor(call), now));
         if (!state.equals(declared)) {
-            call.countInTime(time -> time.addSample(state, nanos, declared != null));
+            call.watch().count(time -> time.addSample(state, nanos, declared != null));
         }
         return state.kind();
     }
 
     /** Returns what a call is doing at this moment, without taking a stack. */
     Cause stateOf(ActiveCall call) {
-        return stateOf(call, call.declaredWait(), worker -> threads.knownCause(call.shownName(), worker.thread()));
+        return stateOf(
+                call,
+                call.watch().declaredWait(),
+                worker -> threads.knownCause(call.watch().name(), worker.thread()));
     }
 
     /**
@@ -119,38 +122,13 @@ final class CallSampler {
     }
 
     /**
-     * Posts each call's time so far. It also finishes those whose last callback never comes, as when the app's executor rejects
-     * it: their slots have gone back by then.
+     * Posts each call's time so far, and lets go of those that are over.
      */
-    private void sweep() {
-        Set<ActiveCall> closed = new HashSet<>();
-        for (ActiveCall call : open.sweep(CallSampler::mayNeverStart)) {
-            post(call);
-            if (overdue.contains(call)) {
-                call.life().finish();
-            } else if (call.expectsFinish()) {
-                closed.add(call);
-            }
-        }
-        overdue = closed;
-    }
-
-    private static boolean mayNeverStart(ActiveCall call) {
-        return call.isUnstarted() && (call.time().isStopped() || isLost(call)) && call.forget();
-    }
-
-    private static boolean isLost(ActiveCall call) {
-        return call.seemsRejected() && call.ageNanos() >= LOST_AFTER_NANOS;
-    }
-
-    /** An RPC that the executor has rejected looks like one that waits for it, until later ones have passed it for a while. */
-    private static void post(ActiveCall call) {
-        if (isLost(call)) {
-            call.countInTime(time -> call.time().concludeAsLost(time, LOST));
-        } else if (!call.isUnstarted()
-                || call.time().isStopped()
-                || (call.isOpen() && call.ageNanos() >= WAITING_AFTER_NANOS)) {
-            call.postTimeSoFar();
-        }
+    private void sweep(long now) {
+        int turns = Math.min(1 + open.count() / OLD_CALLS_PER_SWEEP, MAX_TURNS);
+        int turn = sweeps++;
+        Predicate<ActiveCall> isDue =
+                call -> now - call.startNanos() < OLD_AFTER_NANOS || Math.floorMod(call.hashCode() + turn, turns) == 0;
+        open.sweep(isDue).forEach(call -> call.watch().visit());
     }
 }

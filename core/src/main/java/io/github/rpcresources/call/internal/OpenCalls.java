@@ -48,8 +48,9 @@ public final class OpenCalls {
     private synchronized void place(ActiveCall call) {
         if (count < MAX_CALLS) {
             count++;
-            List<ActiveCall> group =
-                    call.isOpen() ? byOperation.computeIfAbsent(call.shownName(), first -> new ArrayList<>()) : aside;
+            List<ActiveCall> group = call.watch().isOpen()
+                    ? byOperation.computeIfAbsent(call.watch().name(), first -> new ArrayList<>())
+                    : aside;
             group.add(call);
         }
     }
@@ -62,14 +63,21 @@ public final class OpenCalls {
                 .toList();
     }
 
-    /** Like {@link #all}, and places each call that stays anew, under the name that it has by now. */
-    synchronized List<ActiveCall> sweep(Predicate<ActiveCall> goes) {
-        List<ActiveCall> calls = all();
-        byOperation.clear();
-        aside.clear();
-        count = 0;
-        calls.stream().filter(goes.negate()).forEach(this::place);
-        return calls;
+    synchronized int count() {
+        return count;
+    }
+
+    /** Returns the unfinished calls that are due, and places each of them that stays anew, under the name that it has by now. */
+    synchronized List<ActiveCall> sweep(Predicate<ActiveCall> isDue) {
+        newCalls.drain(this::place);
+        List<ActiveCall> due = new ArrayList<>();
+        Predicate<ActiveCall> takeIfDue = call -> isDue.test(call) && due.add(call);
+        byOperation.values().forEach(group -> group.removeIf(takeIfDue));
+        aside.removeIf(takeIfDue);
+        count -= due.size();
+        due.removeIf(ActiveCall::isFinished);
+        due.stream().filter(call -> !call.watch().forgetIfUnstarted()).forEach(this::place);
+        return due;
     }
 
     /**
@@ -102,7 +110,7 @@ public final class OpenCalls {
             int next = open.size();
             Collections.swap(group, next, ThreadLocalRandom.current().nextInt(next, group.size()));
             ActiveCall call = group.get(next);
-            if (call.isOpen()) {
+            if (call.watch().isOpen()) {
                 open.add(call);
             } else {
                 Collections.swap(group, next, group.size() - 1);

@@ -65,7 +65,7 @@ public final class RunningCalls {
     public List<CpuSnapshot.RunningCall> snapshot() {
         Map<ActiveCall, Thread> workers = workers();
         List<Row> rows = Stream.concat(
-                        open.all().stream().filter(ActiveCall::isOpen),
+                        open.all().stream().filter(call -> call.watch().isOpen()),
                         workers.keySet().stream()
                                 .filter(call ->
                                         !call.isFinished() || call.life().isAbandoned()))
@@ -106,7 +106,7 @@ public final class RunningCalls {
                 .filter(row -> row.ageNanos >= MIN_AGE_NANOS)
                 .sorted(oldestFirst)
                 .forEachOrdered(row -> {
-                    int turn = seen.merge(row.call.shownName(), 1, Integer::sum);
+                    int turn = seen.merge(row.call.watch().name(), 1, Integer::sum);
                     byTurn.computeIfAbsent(Math.min(turn, MAX_OLDEST), first -> new ArrayList<>())
                             .add(row);
                 });
@@ -119,7 +119,7 @@ public final class RunningCalls {
         Cause state = states.apply(call);
         String traceId = call.traceId();
         return new CpuSnapshot.RunningCall(
-                call.shownName(),
+                call.watch().name(),
                 caller == null ? null : caller.name(),
                 Nanos.toSeconds(row.cpuNanos),
                 Nanos.toSeconds(row.ageNanos),
@@ -157,7 +157,8 @@ public final class RunningCalls {
             ActiveCall call = entry.getKey();
             long before = entry.getValue().sweptCpuNanos;
             entry.getValue().sweptCpuNanos = call.postedNanos();
-            return (call.isFinished() || (call.isUnstarted() && !call.isOpen()))
+            return (call.isFinished()
+                            || (call.watch().isUnstarted() && !call.watch().isOpen()))
                     && call.workers().isEmpty()
                     && before == entry.getValue().sweptCpuNanos;
         });

@@ -1,5 +1,6 @@
 package io.github.rpcresources.compat.internal;
 
+import java.lang.management.ManagementFactory;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,8 @@ public record ThreadStack(List<StackTraceElement> frames) {
 
     /** Frames further out belong to whoever called the app, and say nothing of this wait. */
     private static final int INNERMOST_FRAMES = 24;
+
+    private static final int MANY_THREADS = 2000;
 
     private static final List<String> JDK = List.of("java.", "jdk.", "sun.", "com.sun.");
 
@@ -79,6 +82,12 @@ public record ThreadStack(List<StackTraceElement> frames) {
     /** On Java 17 this pauses every thread for a moment. On Java 21 and later it pauses at most this one. */
     public static ThreadStack of(Thread thread) {
         return new ThreadStack(List.of(thread.getStackTrace()));
+    }
+
+    /** Returns whether taking one now would pause the app for long. That pause grows with the number of threads. */
+    public static boolean isDisruptive() {
+        return Runtime.version().feature() < 21
+                && ManagementFactory.getThreadMXBean().getThreadCount() > MANY_THREADS;
     }
 
     /** Returns the innermost sign, if there is any. */

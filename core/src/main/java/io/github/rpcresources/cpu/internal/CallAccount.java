@@ -47,7 +47,7 @@ public abstract class CallAccount implements Account {
             AtomicLongFieldUpdater.newUpdater(CallAccount.class, "unpostedEstimateNanos");
 
     protected final Ledger ledger;
-    protected final long startNanos;
+    private final long startNanos;
 
     /** The part of the ledger that is charged too, where that is not the sum of its operations. */
     private final @Nullable Account part;
@@ -118,6 +118,10 @@ public abstract class CallAccount implements Account {
             seekOperation();
         }
         return operation;
+    }
+
+    public final long startNanos() {
+        return startNanos;
     }
 
     /** Returns how long ago the call arrived. */
@@ -349,7 +353,7 @@ public abstract class CallAccount implements Account {
     }
 
     /** Returns the CPU that has been measured so far, whether or not that is all. */
-    protected final long cpuWithoutEstimates() {
+    public final long cpuWithoutEstimates() {
         return Math.max(0, cpuNanos + unpostedNanos - estimatedNanos);
     }
 

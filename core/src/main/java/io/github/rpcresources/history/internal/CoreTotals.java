@@ -69,6 +69,8 @@ public final class CoreTotals {
     public static final Total FOUND_FULL = new Total("arrivals at a full pool", Kind.EACH_SECOND);
     public static final Total WAITED_FOR_THREAD = new Total("arrivals that waited long for a thread", Kind.EACH_SECOND);
     public static final Total OVERDUE_FOR_THREAD = new Total("calls in a long wait for a thread", Kind.CURRENT);
+    public static final Total OVERDUE_ROUNDS =
+            new Total("rounds with a call in a long wait for a thread", Kind.EACH_SECOND);
     public static final Total WOULD_BE_HELD_BACK = new Total("arrivals that a dry run let in", Kind.RECENT);
     public static final Map<RefusalReason, Total> REFUSED =
             each(EnumSet.complementOf(EnumSet.of(RefusalReason.NO_FREE_SLOT)), "refusals", Kind.EACH_SECOND);

@@ -58,7 +58,7 @@ final class WallSampler {
 
     /** Of a call's threads, it takes the first that does more than wait for some future, and otherwise the first. */
     private void sample(ActiveCall call) {
-        Cause declared = call.declaredWait();
+        Cause declared = call.watch().declaredWait();
         Look chosen = null;
         for (AccountStack worker : call.workers()) {
             if (worker.isCurrent()) {
@@ -81,7 +81,8 @@ final class WallSampler {
         } else if (chosen == null) {
             frames.add("(no thread)");
         }
-        tally.add(call.shownName(), frames, kind, chosen != null && kind == TimeKind.LOCK ? holderFor(chosen) : null);
+        tally.add(
+                call.watch().name(), frames, kind, chosen != null && kind == TimeKind.LOCK ? holderFor(chosen) : null);
     }
 
     private record Look(Thread thread, ThreadStack stack, TimeKind kind) {}

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +33,8 @@ public final class ThreadWaiters {
     private volatile @Nullable Cohort older;
     private volatile int recentCount;
     private volatile long recentAtNanos;
+
+    private final AtomicLong overdueRounds = new AtomicLong();
 
     // For the sampler.
     private long olderSinceNanos;
@@ -126,9 +129,17 @@ public final class ThreadWaiters {
                         .sum();
     }
 
+    /** Returns in how many of the sampler's rounds some call was {@link #overdue}. */
+    public long overdueRounds() {
+        return overdueRounds.get();
+    }
+
     /** For the sampler. */
     public void tick(long now) {
         elsewhere.forEach(queue -> queue.tick(now));
+        if (overdue() > 0) {
+            overdueRounds.incrementAndGet();
+        }
         Cohort earlier = older;
         int left = earlier == null ? 0 : earlier.count();
         if (left != olderCount || (occupancy.inUse() > 0 && !newest.anyServed)) {

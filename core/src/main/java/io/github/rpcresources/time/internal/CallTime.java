@@ -37,6 +37,9 @@ public final class CallTime {
     private @Nullable Trend foundSlowBy;
 
     @GuardedBy("this")
+    private @Nullable Runnable undoLoss;
+
+    @GuardedBy("this")
     private @Nullable DeclaredWaits waits;
 
     @GuardedBy("this")
@@ -98,7 +101,17 @@ public final class CallTime {
     public synchronized void concludeAsLost(OperationTime operation, Failure failure) {
         if (!concluded) {
             concluded = true;
-            operation.countClosed(failure);
+            operation.countClosed(failure, 1);
+            undoLoss = () -> operation.countClosed(failure, -1);
+        }
+    }
+
+    /** The call has turned up after all. */
+    public synchronized void takeBackLoss() {
+        if (undoLoss != null) {
+            undoLoss.run();
+            undoLoss = null;
+            concluded = false;
         }
     }
 
@@ -107,7 +120,7 @@ public final class CallTime {
         halt();
         if (!concluded) {
             concluded = true;
-            operation.countClosed(failure);
+            operation.countClosed(failure, 1);
             operation.countDuration(lastedNanos, foundSlowBy != null);
         }
     }

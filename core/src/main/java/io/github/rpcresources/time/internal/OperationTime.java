@@ -47,11 +47,11 @@ public final class OperationTime {
         marks.add(now.equals(newest) ? newest : now);
     }
 
-    void countClosed(@Nullable Failure failure) {
+    void countClosed(@Nullable Failure failure, int calls) {
         try {
-            closed.increment();
+            closed.add(calls);
             if (failure != null) {
-                failures.add(failure, 1);
+                failures.add(failure, calls);
             }
         } catch (OutOfMemoryError noRoomForACounter) {
             // It goes uncounted. The call has yet to give its slot back.
@@ -103,11 +103,8 @@ public final class OperationTime {
     public Map<String, Long> failedByStatus() {
         Map<String, Long> byStatus = new TreeMap<>();
         failures.read().forEach((failure, calls) -> byStatus.merge(failure.status(), calls, Long::sum));
+        byStatus.values().removeIf(calls -> calls == 0);
         return Collections.unmodifiableMap(byStatus);
-    }
-
-    public long failed() {
-        return TimeTotals.sum(failures.read());
     }
 
     public TimeTotals totals() {

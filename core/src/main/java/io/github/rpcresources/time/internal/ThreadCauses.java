@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Taking a stack costs a hundred times as much as a {@link Sighting}, and on Java 17 it pauses every thread. But the calls of one
  * operation that look alike mostly wait at the same place. So one stack <em>explains</em> all such sightings, until another is
- * taken. A round takes at most one, for the sighting whose explanation is oldest, and then rests in proportion to its cost.
+ * taken. A round takes at most one, for the sighting whose explanation is oldest, and then rests in proportion to its cost. Where
+ * that would be a long pause, each sighting is explained only once.
  *
  * <p>Any thread may ask for a {@link #knownCause}. The rest is for the sampler only.
  */
@@ -93,6 +94,11 @@ public final class ThreadCauses {
         candidate = null;
         long start = clocks.nanoTime();
         if (chosen == null || start - restUntilNanos < 0) {
+            return;
+        }
+        Explanation known = explanations.get(chosen.key);
+        if (known != null && ThreadStack.isDisruptive()) {
+            explanations.put(chosen.key, new Explanation(known.cause, start + MAX_KEEP_NANOS));
             return;
         }
         long pausedBefore = clocks.gcPausedNanos();

@@ -24,7 +24,7 @@ public record TimeTotals(
 
     public TimeTotals minus(TimeTotals earlier) {
         return new TimeTotals(
-                closed - earlier.closed,
+                Math.max(0, closed - earlier.closed),
                 growth(failures, earlier.failures),
                 measured.minus(earlier.measured),
                 growth(waitNanos, earlier.waitNanos),
@@ -40,7 +40,7 @@ public record TimeTotals(
         return grown;
     }
 
-    static long sum(Map<?, Long> amounts) {
+    private static long sum(Map<?, Long> amounts) {
         return amounts.values().stream().mapToLong(Long::longValue).sum();
     }
 

@@ -57,9 +57,27 @@ class PoolRulesTest {
         assertThat(advice().get(0).settings()).isEqualTo(Map.of("slots.limit", "21"));
     }
 
+    private void callsAreOverdueFor(int seconds) {
+        facts.add(CoreTotals.WAITED_FOR_THREAD, "grpc", 0);
+        facts.eachSecond(seconds, () -> facts.add(CoreTotals.OVERDUE_ROUNDS, "grpc", 1));
+    }
+
+    @Test
+    void burstsThatWaitForThreadsAndAreSoonOverAreNoNews() {
+        pool("grpc", null, 1000, 5, false);
+        for (int burst = 0; burst < 10; burst++) {
+            facts.add(CoreTotals.WAITED_FOR_THREAD, "grpc", 50);
+            callsAreOverdueFor(2);
+            facts.pass(1);
+        }
+
+        assertThat(advice()).isEmpty();
+    }
+
     @Test
     void callsThatWaitForThreadsAreNamedEvenBeforeAnyHasOne() {
         pool("grpc", null, 0, 0, false);
+        callsAreOverdueFor(3);
         facts.add(CoreTotals.OVERDUE_FOR_THREAD, "grpc", 9);
         assertThat(advice()).isEmpty();
 
@@ -72,6 +90,7 @@ class PoolRulesTest {
     @Test
     void threadsAreBlamedOnlyIfTheyHeldUpMoreCallsThanTheLimitDid() {
         pool("grpc", 20, 1000, 5, false);
+        callsAreOverdueFor(3);
         facts.add(CoreTotals.FOUND_FULL, "grpc", 100);
         facts.add(CoreTotals.WAITED_FOR_THREAD, "grpc", 100);
         assertThat(advice()).singleElement().asString().contains("limit of 20 reached");

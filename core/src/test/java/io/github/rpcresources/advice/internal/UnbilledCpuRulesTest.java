@@ -68,4 +68,13 @@ class UnbilledCpuRulesTest {
         facts.add(CoreTotals.STRAY_CPU, "a.B/C", 3 * MadeUpFacts.SECOND / 2);
         assertThat(advice()).singleElement().asString().contains("a.B/C", "which used 1.5 s of CPU for nobody");
     }
+
+    @Test
+    void aTimerThatAnswersLongPollsIsNoUnbilledWork() {
+        strayPools.put("a.B/Poll", "timer-N");
+        facts.add(CoreTotals.CALLS, "a.B/Poll", 150);
+        facts.add(CoreTotals.STRAY_CPU, "a.B/Poll", MadeUpFacts.SECOND / 2);
+
+        assertThat(advice()).isEmpty();
+    }
 }

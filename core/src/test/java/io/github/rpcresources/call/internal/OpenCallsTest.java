@@ -12,7 +12,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Also covers {@link NewCalls}, {@link CallSampler} and {@link RunningCalls}, on fake time. */
+/** Also covers {@link NewCalls}, {@link CallWatch}, {@link CallSampler} and {@link RunningCalls}, on fake time. */
 class OpenCallsTest {
     private final TestCalls rig = new TestCalls(true);
     private final Plan plan = rig.calls.method("a.B/C", "unary");
@@ -26,7 +26,7 @@ class OpenCallsTest {
     private CallLife closedCall() {
         ActiveCall call = open(plan);
         call.life().close();
-        call.expectFinish();
+        call.watch().expectFinish();
         return call.life();
     }
 
@@ -73,7 +73,7 @@ class OpenCallsTest {
     @Test
     void callsThatNeverGetAThreadHaveTheirWaitInTheirMethodAndAreThenLetGo() {
         ActiveCall call = rig.calls.beginRpc("a.B/C");
-        call.arrival().needsThread();
+        call.watch().arrival().needsThread();
         sweep();
 
         assertThat(rig.calls.running().snapshot())
@@ -81,7 +81,7 @@ class OpenCallsTest {
                 .containsExactly(tuple("a.B/C", EXECUTOR));
         assertThat(call.cancel()).isEqualTo(Cancellation.NOT_STARTED);
 
-        call.arrival().closed();
+        call.watch().arrival().closed();
         call.time().stop();
         call.life().close();
         sweep();
@@ -91,21 +91,25 @@ class OpenCallsTest {
     }
 
     @Test
-    void aCallThatStartsAfterAllWasTakenForLostIsWatchedAgain() {
+    void aCallThatStartsAfterItWasTakenForLostIsWatchedAgainAndIsNoFailure() {
         ActiveCall call = rig.calls.beginRpc("a.B/C");
-        call.arrival().needsThread();
+        call.watch().arrival().needsThread();
         IntStream.range(0, 6).forEach(i -> sweep());
         assertThat(rig.calls.open().all()).isEmpty();
+        assertThat(plan.stats().time().failedByStatus()).containsOnlyKeys("REJECTED_BY_EXECUTOR");
 
-        call.arrival().hasThread();
+        call.watch().arrival().hasThread();
         call.serve(plan, SlotUse.WHOLE_CALL, null, reason -> {});
 
         assertThat(rig.calls.open().all()).containsExactly(call);
+        call.conclude(null);
+        assertThat(plan.stats().time().failedByStatus()).isEmpty();
+        assertThat(plan.stats().time().totals().closed()).isOne();
     }
 
     @Test
     void aMethodThatTheServerDoesNotHaveGetsNoRow() {
-        rig.calls.beginRpc("made.Up/ByAClient").arrival().needsThread();
+        rig.calls.beginRpc("made.Up/ByAClient").watch().arrival().needsThread();
         sweep();
 
         assertThat(rig.calls.operations()).containsExactly(plan.stats());
@@ -131,6 +135,16 @@ class OpenCallsTest {
                 .last()
                 .extracting("method")
                 .isEqualTo("a.B/C");
+    }
+
+    @Test
+    void amongVeryManyOldCallsEachStillHasAllItsTimePostedWithinTenSeconds() {
+        IntStream.range(0, 20_000).forEach(i -> open(plan));
+
+        IntStream.range(0, 40).forEach(i -> sweep());
+
+        assertThat(plan.stats().time().totals().callNanos() / 20_000)
+                .isBetween(ofSeconds(31).toNanos(), ofSeconds(40).toNanos());
     }
 
     @Test

@@ -79,7 +79,7 @@ class CallTimeTest {
 
         assertThat(List.of(
                         method.totals().closed(),
-                        method.failed(),
+                        method.totals().failed(),
                         method.totals().callNanos()))
                 .containsExactly(0L, 0L, 50 * MILLIS);
     }
