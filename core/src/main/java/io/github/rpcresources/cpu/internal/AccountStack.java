@@ -215,9 +215,6 @@ public abstract class AccountStack {
     /** Like {@link #settle}, if the running segment is a millisecond old. Otherwise it costs one reading of the wall clock. */
     public void settleIfDue() {}
 
-    /** Returns the account of the running segment. Any thread may ask, and may get a stale answer. */
-    abstract @Nullable Account billed();
-
     /** Returns the account that work handed to another thread should be billed to, if there is one. */
     public final @Nullable Account followed() {
         Account account = current;

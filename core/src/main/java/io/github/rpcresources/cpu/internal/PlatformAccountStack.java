@@ -170,12 +170,6 @@ final class PlatformAccountStack extends AccountStack {
         }
     }
 
-    @Override
-    @Nullable
-    Account billed() {
-        return billed;
-    }
-
     /** Returns whether the running segment is for a call that has ended. Any thread may ask. */
     boolean worksForAnEndedCall() {
         Account account = billed;

@@ -41,7 +41,7 @@ final class VirtualAccountStack extends AccountStack {
         }
     }
 
-    @Override
+    /** Returns the account that the thread's CPU is for. Any thread may ask. */
     @Nullable
     Account billed() {
         return billed;

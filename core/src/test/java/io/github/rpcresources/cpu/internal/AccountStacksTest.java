@@ -15,6 +15,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -40,6 +41,7 @@ class AccountStacksTest {
     }
 
     @Test
+    @Tag("matrix")
     @Timeout(value = 10, unit = TimeUnit.MINUTES) // Each start waits for the new thread to get a core.
     void shortLivedThreadsAreCountedExactlyAndThenForgotten() throws Exception {
         StripedHistogram histogram = new SlidingWindows(clocks::nanoTime).histogram();
