@@ -38,6 +38,8 @@ import org.jspecify.annotations.Nullable;
  * @param estimatedCpuErrorSeconds how far {@code estimatedCpuSeconds} may be off, either way
  * @param unmeasuredAllocationCalls ended calls whose allocation is missing from {@code allocatedBytes}, wholly or in part, as on
  *     virtual threads
+ * @param unsentBytes replies that clients have yet to read; null if its transport does not show that, as in process
+ * @param stalledStreams calls that have bytes unsent, and have sent none for two seconds
  */
 public record MethodSnapshot(
         String name,
@@ -69,4 +71,6 @@ public record MethodSnapshot(
         List<WaitedFor> waitedFor,
         @Nullable Double lateCpuMicrosPerCall,
         @Nullable Double estimatedCpuErrorSeconds,
-        long unmeasuredAllocationCalls) {}
+        long unmeasuredAllocationCalls,
+        @Nullable Long unsentBytes,
+        int stalledStreams) {}

@@ -6,6 +6,7 @@ import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
+import io.github.rpcresources.streams.StreamsSnapshot;
 import java.util.List;
 
 /**
@@ -27,4 +28,5 @@ public record ResourcesSnapshot(
         List<Advice> advice,
         List<RouteSnapshot> routes,
         List<JobSnapshot> jobs,
-        Verdict verdict) {}
+        Verdict verdict,
+        StreamsSnapshot streams) {}

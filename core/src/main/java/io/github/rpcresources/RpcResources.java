@@ -15,6 +15,7 @@ import io.github.rpcresources.slots.Slots;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.StarterKeys;
+import io.github.rpcresources.streams.StreamOptions;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -107,6 +108,13 @@ public interface RpcResources extends AutoCloseable {
         @CanIgnoreReturnValue
         public Builder batching(Consumer<BatchingOptions> settings) {
             collected.batching(settings);
+            return this;
+        }
+
+        /** Configures what happens when a stream's reader is slower than its sender. */
+        @CanIgnoreReturnValue
+        public Builder streams(Consumer<StreamOptions> settings) {
+            collected.streams(settings);
             return this;
         }
 

@@ -36,6 +36,7 @@ class ArchitectureTest {
             "batching",
             "executor",
             "call",
+            "streams",
             "slots",
             "cpu",
             "time",

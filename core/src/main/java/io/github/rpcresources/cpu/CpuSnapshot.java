@@ -87,6 +87,8 @@ public record CpuSnapshot(
      * @param state what it is doing at this moment. {@code CPU} includes waiting for a core
      * @param waitingFor the {@linkplain io.github.rpcresources.time.WaitedFor#name name} of what it waits for, if known
      * @param traceId that of its span, if the app traces
+     * @param unsentBytes replies that its client has yet to read
+     * @param stalled whether none of those has left for two seconds
      */
     public record RunningCall(
             String method,
@@ -98,5 +100,7 @@ public record CpuSnapshot(
             boolean abandoned,
             TimeKind state,
             @Nullable String waitingFor,
-            @Nullable String traceId) {}
+            @Nullable String traceId,
+            long unsentBytes,
+            boolean stalled) {}
 }

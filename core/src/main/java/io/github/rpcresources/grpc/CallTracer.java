@@ -8,6 +8,7 @@ import io.github.rpcresources.call.internal.Arrival;
 import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.call.internal.Ending;
 import io.github.rpcresources.compat.internal.CancellableContexts;
+import io.github.rpcresources.compat.internal.Frames;
 import io.github.rpcresources.compat.internal.TotalsTracer;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.TrafficCounters;
@@ -175,8 +176,10 @@ final class CallTracer extends ServerStreamTracer implements TotalsTracer {
 
     @Override
     public void outboundMessageSent(int sequence, long wireBytes, long uncompressedBytes) {
-        if (call != null) {
+        TrackedCall<?, ?> tracked = call;
+        if (tracked != null) {
             requireNonNull(traffic).countMessage(wireBytes);
+            tracked.wrote(Frames.PREFIX_BYTES + wireBytes);
         }
     }
 
@@ -193,8 +196,10 @@ final class CallTracer extends ServerStreamTracer implements TotalsTracer {
 
     @Override
     public void sent(int messages, int bytes) {
-        if (call != null) {
+        TrackedCall<?, ?> tracked = call;
+        if (tracked != null) {
             requireNonNull(traffic).countMessages(messages, bytes);
+            tracked.wrote((long) Frames.PREFIX_BYTES * messages + bytes);
         }
     }
 

@@ -111,7 +111,7 @@ public final class GrpcResources {
     }
 
     /**
-     * Wires a channel: for batching, for the CPU of its event loops and callbacks, and to send priorities on. Other interceptors may
+     * Wires a channel: for batching, for unsent bytes, for the CPU of its event loops and callbacks, and to send priorities on. Other interceptors may
      * come before or after.
      */
     public void install(ManagedChannelBuilder<?> channel) {
@@ -137,6 +137,7 @@ public final class GrpcResources {
         }
         channel.intercept(new OutgoingCallCount(engine.batching().calls()));
         channel.intercept(new SlotHolders(engine));
+        OutgoingStream.install(engine, channel);
         BatchingClientInterceptor.install(engine.batching(), channel);
     }
 

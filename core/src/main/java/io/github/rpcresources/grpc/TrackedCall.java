@@ -34,6 +34,9 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     private static final AtomicIntegerFieldUpdater<TrackedCall> WRITING =
             AtomicIntegerFieldUpdater.newUpdater(TrackedCall.class, "writing");
 
+    /** A single reply that is smaller is not worth watching. */
+    private static final int LARGE_REPLY_BYTES = 16 << 10;
+
     final ActiveCall active;
     final CallLife life;
     final AdmissionGates gates;
@@ -75,6 +78,9 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     private volatile @Nullable Future<?> timer;
     private volatile @Nullable CallStop stop;
 
+    /** Null for a single reply unless that is large, and where the transport does not show what is unsent. */
+    private volatile @Nullable ServedSendingHalf replies;
+
     TrackedCall(
             ServerCall<Q, R> call,
             Metadata headers,
@@ -95,6 +101,48 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         this.batched = drains == null
                 ? null
                 : BatchedStream.ofServedCall(wiring.engine().batching(), call, plan.name(), drains);
+    }
+
+    /** Begins to count what a stream of replies has unsent. Call it before the tracer is attached. */
+    void watchReplies() {
+        if (!method.getType().serverSendsOneMessage()) {
+            replies = ServedSendingHalf.of(wiring.engine(), this);
+        }
+    }
+
+    @Nullable
+    ServedSendingHalf replies() {
+        return replies;
+    }
+
+    /** The transport is being given this much, in one buffer. */
+    void wrote(long bytes) {
+        ServedSendingHalf known = replies;
+        if (known == null && bytes >= LARGE_REPLY_BYTES && method.getType().serverSendsOneMessage()) {
+            known = watchLargeReply();
+        }
+        if (known != null) {
+            known.backlog.wrote(bytes);
+        }
+    }
+
+    private @Nullable ServedSendingHalf watchLargeReply() {
+        ServedSendingHalf made = ServedSendingHalf.of(wiring.engine(), this);
+        replies = made;
+        if (made != null) {
+            made.backlog.noteUnaskedSend();
+            if (life.isClosed()) {
+                endReplies(Status.Code.CANCELLED);
+            }
+        }
+        return made;
+    }
+
+    boolean isDuplexWithRequestsToCome() {
+        ServedSendingHalf known = replies;
+        return !hasOneRequest()
+                && !method.getType().serverSendsOneMessage()
+                && (known == null || !known.queue().hasAllRequests());
     }
 
     /** Starts the timer of a call that has a timeout. Call it before the first callback. */
@@ -247,6 +295,12 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     }
 
     @Override
+    public boolean isReady() {
+        ServedSendingHalf known = replies;
+        return known == null ? delegate.isReady() : known.tell(delegate.isReady());
+    }
+
+    @Override
     public boolean isCancelled() {
         return life.isStopped() || delegate.isCancelled();
     }
@@ -266,6 +320,13 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
 
     @Override
     public void sendMessage(R message) {
+        ServedSendingHalf known = replies;
+        if (known != null) {
+            known.beforeSend();
+            if (known.dropsMessages()) {
+                return;
+            }
+        }
         try {
             if (startWriting()) {
                 send(message);
@@ -327,7 +388,8 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
 
     /** The app is closing the call, or has thrown. Returns false if the call was stopped, so that it is not the app's to close. */
     private boolean endByApp(Status.Code code) {
-        if (life.decide(Ending.APP)) {
+        ServedSendingHalf known = replies;
+        if (life.decide(Ending.APP) && (known == null || !known.concludeAtLastByte(code))) {
             active.conclude(RpcFailures.of(code));
         }
         return !life.isStopped();
@@ -366,6 +428,11 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         var stopping = new CallStop(wiring, this, tracer, reason);
         stop = stopping;
         active.conclude(RpcFailures.of(stopping.code()));
+        ServedSendingHalf known = replies;
+        if (known != null) {
+            known.backlog.noteEnding();
+            known.stopSending();
+        }
         stopping.start();
     }
 
@@ -419,6 +486,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         }
         end(code);
         returnSlot();
+        endReplies(code);
         active.watch().expectFinish();
         CallStop stopping = stop;
         if (stopping != null) {
@@ -434,6 +502,18 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         }
     }
 
+    /** A call that the app has closed well has still failed if its client left before the last byte. */
+    private void endReplies(Status.Code code) {
+        ServedSendingHalf known = replies;
+        Status.Code byApp = known == null ? null : known.transportClosed();
+        if (byApp != null) {
+            active.conclude(
+                    byApp == Status.Code.OK
+                            ? RpcFailures.ofUnanswered(code, context.getDeadline(), active)
+                            : RpcFailures.of(byApp));
+        }
+    }
+
     private void end(Status.Code code) {
         noteClientGone(code);
         Future<?> pending = timer;
@@ -444,6 +524,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
 
     void finish() {
         end(Status.Code.CANCELLED);
+        endReplies(Status.Code.OK);
         CallStop stopping = stop;
         if (stopping != null) {
             stopping.cancelContext();

@@ -74,6 +74,10 @@ final class TrackedListener<Q> extends UniformListener<Q> {
             if (kind.isLast()) {
                 tracked.finish();
             }
+            ServedSendingHalf replies = kind == Callback.Kind.READY ? tracked.replies() : null;
+            if (replies != null) {
+                replies.readyHasCome();
+            }
             kind.deliver(interceptors, argument);
         } catch (Throwable t) {
             if (tracked.noteThrow(t)) {

@@ -109,6 +109,7 @@ final class TrackingInterceptor implements ServerInterceptor {
             CallTracer tracer, TrackedCall<Q, R> tracked, Metadata headers, ServerCallHandler<Q, R> chain) {
         DelayedListener<Q> delayed = tracked.life.mayWait() ? new DelayedListener<>(wiring, tracked) : null;
         tracked.delayWith(delayed);
+        tracked.watchReplies();
         tracer.attach(tracked, this);
         tracked.startTimeout();
         if (delayed == null) {

@@ -14,6 +14,7 @@ import io.github.rpcresources.advice.internal.PoolRules;
 import io.github.rpcresources.advice.internal.SlotUseRules;
 import io.github.rpcresources.advice.internal.StreamRules;
 import io.github.rpcresources.advice.internal.UnbilledCpuRules;
+import io.github.rpcresources.advice.internal.UnsentRules;
 import io.github.rpcresources.advice.internal.WakeUpRules;
 import io.github.rpcresources.advice.internal.WorkerRules;
 import io.github.rpcresources.batching.internal.Batching;
@@ -36,6 +37,7 @@ final class CoreRules {
             Supplier<List<CallReport>> reports,
             List<Probe<?>> probes) {
         advisor.add(Topic.RUNNING, PoolRules::advise);
+        advisor.add(Topic.RUNNING, UnsentRules::advise);
         advisor.add(Topic.RUNNING, facts -> CallRules.advise(facts, reports.get()));
         advisor.add(
                 Topic.RUNNING,

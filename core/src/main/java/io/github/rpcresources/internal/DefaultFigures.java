@@ -20,6 +20,7 @@ import io.github.rpcresources.spi.Exporter;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Figures;
 import io.github.rpcresources.spi.History;
+import io.github.rpcresources.streams.internal.Backlogs;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -43,6 +44,7 @@ public final class DefaultFigures implements Figures {
     private final SlotPoolRegistry pools;
     private final DefaultPriorityExecutor executor;
     private final Batching batching;
+    private final Backlogs backlogs;
     private final AppMetrics appMetrics;
     private final Reporting reporting;
 
@@ -54,6 +56,7 @@ public final class DefaultFigures implements Figures {
             SlotPoolRegistry pools,
             DefaultPriorityExecutor executor,
             Batching batching,
+            Backlogs backlogs,
             AppMetrics appMetrics,
             Reporting reporting) {
         this.calls = calls;
@@ -63,6 +66,7 @@ public final class DefaultFigures implements Figures {
         this.pools = pools;
         this.executor = executor;
         this.batching = batching;
+        this.backlogs = backlogs;
         this.appMetrics = appMetrics;
         this.reporting = reporting;
     }
@@ -78,6 +82,7 @@ public final class DefaultFigures implements Figures {
         pools.declareMeters(meters);
         executor.declareMeters(meters);
         batching.declareMeters(meters);
+        backlogs.declareMeters(meters);
         appMetrics.declareMeters(meters);
     }
 
@@ -98,7 +103,8 @@ public final class DefaultFigures implements Figures {
                 review.advice(),
                 routes.snapshot(),
                 calls.jobs().snapshot(),
-                review.verdict());
+                review.verdict(),
+                facts.streams());
     }
 
     @Override
@@ -111,6 +117,7 @@ public final class DefaultFigures implements Figures {
                     case "slots" -> pools.snapshot();
                     case "executor" -> executor.snapshot();
                     case "batching" -> batching.snapshot();
+                    case "streams" -> backlogs.snapshot();
                     case "jobs" -> calls.jobs().snapshot();
                     case "advice" -> reporting.review(reporting.facts()).advice();
                     case "verdict" -> reporting.review(reporting.facts()).verdict();

@@ -23,6 +23,8 @@ import io.github.rpcresources.spi.Configuration;
 import io.github.rpcresources.spi.Control;
 import io.github.rpcresources.spi.settings.OperationRules;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.streams.internal.Backlogs;
+import io.github.rpcresources.streams.internal.StreamSettings;
 import io.github.rpcresources.util.internal.Clocks;
 import java.time.Duration;
 import java.util.List;
@@ -46,6 +48,8 @@ public final class Engine {
     private final SlotPoolRegistry pools;
     private final DefaultPriorityExecutor scheduler;
     private final Batching batching;
+    private final Backlogs backlogs;
+    private final ThreadSources threadSources;
     private final MethodRegistry methods;
     private final DefaultCalls calls;
     private final AsyncFollowing following;
@@ -81,12 +85,14 @@ public final class Engine {
                 threads.timer(),
                 threads);
         this.batching = new Batching(BatchingSettings.of(settings), rules, windows);
+        this.backlogs = new Backlogs(StreamSettings.of(settings), clocks::nanoTime);
         this.methods = new MethodRegistry(rules, ledger, windows, pools.server(), batching::covers);
         var routes = new RouteRegistry(ledger, windows, pools.server());
         this.calls = new DefaultCalls(
                 ledger, pools.server(), methods, routes, new JobRegistry(ledger, windows), threads::handOver);
-        this.reporting = new Reporting(settings, calls, pools, scheduler, batching);
-        this.figures = new DefaultFigures(calls, pools, scheduler, batching, appMetrics, reporting);
+        this.reporting = new Reporting(settings, calls, pools, scheduler, batching, backlogs);
+        this.threadSources = new ThreadSources(configuration, reporting.wiring());
+        this.figures = new DefaultFigures(calls, pools, scheduler, batching, backlogs, appMetrics, reporting);
         this.control = new DefaultControl(new Profiler(calls, figures::ownerNames, closed::get), calls.running());
         this.following = new AsyncFollowing(ledger, cpu.followAsync());
         configuration.watch(this::reconfigure);
@@ -98,6 +104,7 @@ public final class Engine {
                         pools::tick,
                         scheduler::tick,
                         batching::tick,
+                        backlogs::tick,
                         reporting::tick,
                         windows::tick));
     }
@@ -124,6 +131,7 @@ public final class Engine {
         OperationRules<MethodMatch> rules = MethodMatch.rulesOf(wanted);
         PoolSettings slots = PoolSettings.of(wanted);
         batching.reconfigure(BatchingSettings.of(wanted), rules);
+        backlogs.reconfigure(StreamSettings.of(wanted));
         methods.reconfigure(rules, slots.enforce());
         ledger.callers().configure(CallerRule.allOf(wanted));
         pools.server().reconfigure(slots);
@@ -168,6 +176,14 @@ public final class Engine {
         return batching;
     }
 
+    public Backlogs backlogs() {
+        return backlogs;
+    }
+
+    public ThreadSources threadSources() {
+        return threadSources;
+    }
+
     public AppMetrics appMetrics() {
         return appMetrics;
     }
@@ -188,6 +204,7 @@ public final class Engine {
         if (closed.getAndSet(true)) {
             return;
         }
+        backlogs.beginShutdown();
         try {
             scheduler.close(grace);
         } finally {

@@ -26,6 +26,8 @@ import io.github.rpcresources.spi.Probe;
 import io.github.rpcresources.spi.Series;
 import io.github.rpcresources.spi.Wiring;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.streams.StreamsSnapshot;
+import io.github.rpcresources.streams.internal.Backlogs;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,7 @@ public final class Reporting {
     private final SlotPoolRegistry pools;
     private final DefaultPriorityExecutor executor;
     private final Batching batching;
+    private final Backlogs backlogs;
     private final Recorder recorder;
     private final History history;
     private final WiringNotes wiring;
@@ -48,7 +51,8 @@ public final class Reporting {
             DefaultCalls calls,
             SlotPoolRegistry pools,
             DefaultPriorityExecutor executor,
-            Batching batching) {
+            Batching batching,
+            Backlogs backlogs) {
         this.settings = settings;
         this.calls = calls;
         this.ledger = calls.ledger();
@@ -57,6 +61,7 @@ public final class Reporting {
         this.pools = pools;
         this.executor = executor;
         this.batching = batching;
+        this.backlogs = backlogs;
         this.recorder =
                 new Recorder(ledger.clocks()::nanoTime, CpuSettings.of(settings).sampleInterval(), settings);
         this.history = new DefaultHistory(recorder, ledger.clocks()::nanoTime);
@@ -68,6 +73,7 @@ public final class Reporting {
         TotalSources.trackPools(recorder, pools);
         TotalSources.trackExecutor(recorder, executor);
         TotalSources.trackBatching(recorder, batching);
+        TotalSources.trackStreams(recorder, backlogs);
         this.wiring = new WiringNotes(methods, routes, batching);
         this.advisor = new DefaultAdvisor(recorder, this::facts);
         List<Probe<?>> probes = settings.enabled()
@@ -128,6 +134,7 @@ public final class Reporting {
         private @Nullable List<SlotPoolSnapshot> pools;
         private @Nullable ExecutorSnapshot executor;
         private @Nullable BatchingSnapshot batching;
+        private @Nullable StreamsSnapshot streams;
 
         @Override
         public Settings settings() {
@@ -181,6 +188,14 @@ public final class Reporting {
                 batching = Reporting.this.batching.snapshot();
             }
             return batching;
+        }
+
+        @Override
+        public StreamsSnapshot streams() {
+            if (streams == null) {
+                streams = backlogs.snapshot();
+            }
+            return streams;
         }
     }
 }

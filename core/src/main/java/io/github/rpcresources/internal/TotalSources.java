@@ -22,6 +22,9 @@ import io.github.rpcresources.slots.internal.MethodLimit;
 import io.github.rpcresources.slots.internal.PoolFigures;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.Series.Total;
+import io.github.rpcresources.streams.internal.Backlogs;
+import io.github.rpcresources.streams.internal.MethodBacklogs;
+import io.github.rpcresources.streams.internal.StreamLimit;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -180,6 +183,14 @@ final class TotalSources {
         recorder.track(
                 () -> byName(batching.serverStats().all(), StreamStats::name),
                 Map.of(CoreTotals.BATCHED_MESSAGES, StreamStats::messagesEitherWay));
+    }
+
+    static void trackStreams(Recorder recorder, Backlogs backlogs) {
+        recorder.track(
+                () -> byName(backlogs.methods(), MethodBacklogs::subject),
+                Map.of(
+                        CoreTotals.ENDED_BY_MEMORY_LIMIT, method -> method.ended(StreamLimit.MEMORY_LIMIT),
+                        CoreTotals.ENDED_BY_STALL_TIMEOUT, method -> method.ended(StreamLimit.STALL_TIMEOUT)));
     }
 
     private static <T> Map<String, T> byName(Collection<T> subjects, Function<T, String> name) {

@@ -19,6 +19,7 @@ import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,7 @@ public final class WiringNotes implements Wiring {
     private final Set<String> grpcStacks = new ConcurrentSkipListSet<>();
     private final Set<Executor> executors = new CopyOnWriteArraySet<>();
     private volatile UnaryOperator<Executor> unwrapper = UnaryOperator.identity();
+    private volatile ToIntFunction<String> poolSizes = prefix -> 0;
     private volatile boolean hasServer;
     private volatile boolean hasCallerResolver;
     private volatile CallerNaming httpNaming = CallerNaming.NO_CALLS;
@@ -75,6 +77,19 @@ public final class WiringNotes implements Wiring {
     @Override
     public void unwrapExecutorsWith(UnaryOperator<Executor> toWrapped) {
         unwrapper = toWrapped;
+    }
+
+    Executor unwrap(Executor executor) {
+        return unwrapper.apply(executor);
+    }
+
+    @Override
+    public void sizeThreadPoolsWith(ToIntFunction<String> threadsByPrefix) {
+        poolSizes = threadsByPrefix;
+    }
+
+    int threadsOfPool(String prefix) {
+        return poolSizes.applyAsInt(prefix);
     }
 
     Wired.Executors executors() {

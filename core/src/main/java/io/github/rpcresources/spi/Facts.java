@@ -5,6 +5,7 @@ import io.github.rpcresources.cpu.CpuSnapshot;
 import io.github.rpcresources.executor.ExecutorSnapshot;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.streams.StreamsSnapshot;
 import java.util.List;
 
 /** What a rule of advice may look at. These are values, and all the rules of one run get the same. */
@@ -22,4 +23,6 @@ public interface Facts {
     ExecutorSnapshot executor();
 
     BatchingSnapshot batching();
+
+    StreamsSnapshot streams();
 }

@@ -2,6 +2,7 @@ package io.github.rpcresources.spi;
 
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 
 /**
@@ -33,6 +34,12 @@ public interface Wiring {
 
     /** Says how to see through a framework's wrapper round a server's executor. It returns any other executor as it is. */
     void unwrapExecutorsWith(UnaryOperator<Executor> toWrapped);
+
+    /**
+     * Says how to learn the size of a framework's thread pools. The function is given a thread's name without the number at its end. It
+     * returns how many such threads can run at once, or 0 for a pool that it does not know.
+     */
+    void sizeThreadPoolsWith(ToIntFunction<String> threadsByPrefix);
 
     /** Returns what has been wired so far to bring calls in. */
     Transports transports();

@@ -35,6 +35,8 @@ import io.github.rpcresources.slots.internal.Ticket;
 import io.github.rpcresources.slots.internal.Workload;
 import io.github.rpcresources.spi.settings.OperationRule;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.streams.internal.Backlogs;
+import io.github.rpcresources.streams.internal.StreamSettings;
 import io.github.rpcresources.testing.AsyncSlots;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
@@ -100,7 +102,8 @@ class ReportingAdviceTest {
                         Runnable::run),
                 pools,
                 scheduler,
-                batching);
+                batching,
+                new Backlogs(StreamSettings.of(Settings.DEFAULTS), System::nanoTime));
     }
 
     private void change(Settings next) {

@@ -22,6 +22,8 @@ import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.Failure;
 import io.github.rpcresources.spi.History;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.streams.internal.Backlogs;
+import io.github.rpcresources.streams.internal.StreamSettings;
 import io.github.rpcresources.testing.AsyncSlots;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
@@ -75,7 +77,8 @@ class ReportingHistoryTest {
                     new FakeLoad(),
                     new FakeTimer(clocks),
                     Runnable::run),
-            batching);
+            batching,
+            new Backlogs(StreamSettings.of(Settings.DEFAULTS), System::nanoTime));
     private final History history = reporting.history();
 
     private History.Point fiveSecondsOn() {

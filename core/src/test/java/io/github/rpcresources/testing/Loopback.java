@@ -12,6 +12,7 @@ import io.github.rpcresources.internal.DefaultRpcResources;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.streams.StreamsSnapshot;
 import io.github.rpcresources.util.internal.Clocks;
 import io.grpc.CallOptions;
 import io.grpc.ChannelCredentials;
@@ -105,6 +106,15 @@ public final class Loopback implements AutoCloseable, AfterEachCallback {
     /** Starts a call that has neither sent nor requested anything. */
     public Exchange open(MethodDescriptor<byte[], byte[]> method) {
         return new Exchange(channel, method, CallOptions.DEFAULT, new Metadata());
+    }
+
+    /** Starts a call, sends one request, half-closes, and reads nothing. */
+    public Exchange stall(MethodDescriptor<byte[], byte[]> method) {
+        return open(method).send(Rpc.numbered(0)).halfClose();
+    }
+
+    public StreamsSnapshot streams() {
+        return (StreamsSnapshot) Spi.of(resources).figures().section("streams").orElseThrow();
     }
 
     /** Starts a call, sends one request, half-closes, and reads whatever comes. */

@@ -9,6 +9,7 @@ import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import io.grpc.Status;
+import io.grpc.stub.StreamObserver;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -94,6 +95,27 @@ public final class Rpc {
                     body.accept(call);
                 }
             };
+        };
+    }
+
+    public static StreamObserver<byte[]> ignoring() {
+        return observer(message -> {}, () -> {});
+    }
+
+    public static StreamObserver<byte[]> observer(Consumer<byte[]> onNext, Runnable onCompleted) {
+        return new StreamObserver<>() {
+            @Override
+            public void onNext(byte[] message) {
+                onNext.accept(message);
+            }
+
+            @Override
+            public void onError(Throwable cause) {}
+
+            @Override
+            public void onCompleted() {
+                onCompleted.run();
+            }
         };
     }
 

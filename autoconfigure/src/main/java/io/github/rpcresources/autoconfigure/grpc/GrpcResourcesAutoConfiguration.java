@@ -4,11 +4,13 @@ import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.Wiring;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.StarterKeys;
 import io.github.rpcresources.spi.settings.Values;
 import io.grpc.ServerInterceptor;
 import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -73,11 +75,14 @@ public final class GrpcResourcesAutoConfiguration {
 
     @Bean
     StartedServers rpcResourcesStartedServers(
-            GrpcResources grpc, WiredResources resources, ApplicationContext context) {
-        Spi.of(resources.get())
-                .wiring()
-                .unwrapExecutorsWith(executor ->
-                        executor instanceof ThreadPoolTaskExecutor pool ? pool.getThreadPoolExecutor() : executor);
+            GrpcResources grpc,
+            WiredResources resources,
+            ApplicationContext context,
+            ConfigurableListableBeanFactory beans) {
+        Wiring wiring = Spi.of(resources.get()).wiring();
+        wiring.unwrapExecutorsWith(
+                executor -> executor instanceof ThreadPoolTaskExecutor pool ? pool.getThreadPoolExecutor() : executor);
+        wiring.sizeThreadPoolsWith(new SpringThreadPools(beans));
         return new StartedServers(grpc, context);
     }
 }

@@ -131,6 +131,7 @@ public final class CallRules {
             case OUTGOING ->
                 "waiting for "
                         + name.map(method -> "outgoing calls of " + method).orElse("outgoing calls");
+            case READER -> "waiting for clients to read";
             case LOCK ->
                 "waiting for a lock" + inClass
                         + wait.map(WaitedFor::holder)
@@ -166,6 +167,7 @@ public final class CallRules {
                 "Give the process more CPU, or find what else is using its cores, inside it or on the same machine.";
             case GC -> "Give the JVM more heap, or find what allocates most under allocatedBytes.";
             case OUTGOING -> "Look at the service that it calls.";
+            case READER -> "Look at its clients, and at the network between.";
             case LOCK ->
                 "Do less while holding that lock. A wall profile shows where they wait, and what the holder is doing.";
             case POOL -> "Hold its connections or permits for less time, or enlarge it if what is behind it has room.";

@@ -21,4 +21,8 @@ final class Formats {
     static String seconds(long nanos) {
         return number(nanos / 1e9) + " s";
     }
+
+    static String megabytes(long bytes) {
+        return number(bytes / 1048576.0) + " MB";
+    }
 }

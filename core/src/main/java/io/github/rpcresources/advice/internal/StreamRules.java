@@ -34,6 +34,7 @@ public final class StreamRules {
             boolean batched = messages <= 10 * minute.get(CoreTotals.BATCHED_MESSAGES, method);
             if (chatty
                     && !batched
+                    && !UnsentRules.hasSlowReaders(method, facts.streams())
                     && meanBytes <= SMALL_BYTES
                     && !Boolean.FALSE.equals(facts.settings().rulesFor(method).first(OperationRule::batching))) {
                 String finding = "It streams " + Formats.number(perSecond) + " messages a second, of " + meanBytes
@@ -86,8 +87,7 @@ public final class StreamRules {
         return Optional.of(new Advice(
                 "rpc-resources.batching.memory-limit",
                 "Streams went unbatched in the last minute, since together they had reached the limit of "
-                        + Formats.number(limit / 1048576.0) + " MB. They hold " + Formats.number(held / 1048576.0)
-                        + " MB now.",
+                        + Formats.megabytes(limit) + ". They hold " + Formats.megabytes(held) + " now.",
                 "Look for streams whose reader has stalled. If there are none and the process has memory to spare, raise rpc-resources.batching.memory-limit.",
                 Map.of()));
     }

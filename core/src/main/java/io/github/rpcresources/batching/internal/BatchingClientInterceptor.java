@@ -1,5 +1,6 @@
 package io.github.rpcresources.batching.internal;
 
+import io.github.rpcresources.compat.internal.OutgoingStreams;
 import io.github.rpcresources.spi.Names;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
@@ -23,10 +24,7 @@ public final class BatchingClientInterceptor implements ClientInterceptor {
      */
     public static void install(Batching batching, ManagedChannelBuilder<?> builder) {
         if (batching.isActive()) {
-            var interceptor = new BatchingClientInterceptor(batching);
-            if (!batching.internals().interceptInnermost(builder, interceptor)) {
-                builder.intercept(interceptor);
-            }
+            OutgoingStreams.interceptInnermost(builder, new BatchingClientInterceptor(batching));
         } else {
             batching.noteChannelLeftOut();
         }

@@ -9,7 +9,7 @@ import io.github.rpcresources.spi.settings.Key;
 import io.github.rpcresources.spi.settings.Section;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.Values;
-import java.lang.management.ManagementFactory;
+import io.github.rpcresources.util.internal.DirectMemory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,19 +70,7 @@ public record BatchingSettings(
     long effectiveMemoryLimitBytes() {
         return memoryLimitBytes != null
                 ? memoryLimitBytes
-                : Math.min(Runtime.getRuntime().maxMemory(), maxDirectBytes()) / DEFAULT_SHARE_OF_MEMORY;
-    }
-
-    private static long maxDirectBytes() {
-        try {
-            long set =
-                    Long.parseLong(ManagementFactory.getPlatformMXBean(com.sun.management.HotSpotDiagnosticMXBean.class)
-                            .getVMOption("MaxDirectMemorySize")
-                            .getValue());
-            return set > 0 ? set : Long.MAX_VALUE;
-        } catch (RuntimeException | LinkageError notHotSpot) {
-            return Long.MAX_VALUE;
-        }
+                : Math.min(Runtime.getRuntime().maxMemory(), DirectMemory.maxBytes()) / DEFAULT_SHARE_OF_MEMORY;
     }
 
     public record Options(Values.Builder values) implements BatchingOptions {

@@ -17,6 +17,7 @@ import io.github.rpcresources.spi.Admission;
 import io.github.rpcresources.spi.Call;
 import io.github.rpcresources.spi.Failure;
 import io.github.rpcresources.spi.Operation;
+import io.github.rpcresources.streams.internal.StreamLimit;
 import io.github.rpcresources.time.OperationKind;
 import io.github.rpcresources.time.internal.CallTime;
 import java.util.ArrayList;
@@ -335,13 +336,18 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         }
     }
 
+    /** Returns what deals with the slot pool for this call, once something does. */
+    public @Nullable CallLife claim() {
+        return claim;
+    }
+
     /** Returns whether this call has a slot of that pool, or works for one that has. */
     public boolean holdsSlotIn(DefaultSlotPool pool) {
         CallLife own = claim;
         return (own != null && own.holdsSlotIn(pool)) || (servedFor != null && servedFor.holdsSlotIn(pool));
     }
 
-    /** Returns null unless the call has a budget, or an operator has cancelled it. */
+    /** Returns null unless the call has a budget, or something else has tried to stop it. */
     public @Nullable CallBudget budget() {
         return budget;
     }
@@ -357,12 +363,17 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     /** Cancels the call on an operator's word. */
     public Cancellation cancel() {
         if (claim == life) {
-            return budgetForOperator().cancel();
+            return ensureBudget().cancel();
         }
         return watch.isRpc() ? Cancellation.NOT_STARTED : Cancellation.NOT_AN_RPC;
     }
 
-    private synchronized CallBudget budgetForOperator() {
+    /** Stops an RPC for what it has unsent. Returns false if it was over already. */
+    public boolean stopFor(StreamLimit limit) {
+        return ensureBudget().stop(limit == StreamLimit.MEMORY_LIMIT ? Ending.MEMORY_LIMIT : Ending.STALL_TIMEOUT);
+    }
+
+    private synchronized CallBudget ensureBudget() {
         CallBudget known = budget;
         if (known == null) {
             known = new CallBudget(this, calls.checkpoints());
@@ -407,7 +418,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         return known != null && known.isCurrent() ? known : ledger.accountStack();
     }
 
-    private boolean isInCallbackHere() {
+    public boolean isInCallbackHere() {
         AccountStack known = inCallback;
         return known != null && known.isCurrent();
     }

@@ -11,6 +11,7 @@ import io.github.rpcresources.cpu.internal.DefaultWorkContext;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.streams.internal.Sender;
 import io.github.rpcresources.time.TimeKind;
 import java.time.Duration;
 import java.util.Collections;
@@ -93,7 +94,10 @@ public final class BoundCall implements CallHandle {
     @Override
     public Executor executor(Executor executor) {
         requireNonNull(executor, "executor");
-        return task -> workContext.run(() -> executor.execute(runnable(task)));
+        return task -> {
+            Runnable bound = runnable(task);
+            workContext.run(() -> executor.execute(() -> Sender.current().runOn(executor, bound)));
+        };
     }
 
     @Override

@@ -9,11 +9,12 @@ import io.github.rpcresources.cpu.internal.Origin;
 import io.github.rpcresources.policy.OnCancel;
 import io.github.rpcresources.policy.internal.Budget;
 import io.github.rpcresources.spi.settings.ValueType;
+import io.github.rpcresources.streams.internal.StreamLimit;
 import java.time.Duration;
 
 /**
- * Stops one call that has run past its {@link Budget}, or that an operator cancels, and says at each checkpoint whether
- * its work is to stop too. A call with neither has none of these.
+ * Stops one call that has run past its {@link Budget} or a {@link StreamLimit}, or that an operator cancels, and says at each checkpoint whether
+ * its work is to stop too. A call with no such cause has none of these.
  *
  * <p>Any thread may use it. Nothing here blocks or runs the app's code, since CPU is posted under an account stack's lock.
  */
@@ -79,6 +80,8 @@ public final class CallBudget {
             case TIMEOUT -> "ran past its timeout of " + ValueType.TIME.format(requireNonNull(budget.timeout()));
             case MAX_CPU -> "used up its max-cpu of " + ValueType.TIME.format(requireNonNull(budget.maxCpu()));
             case OPERATOR -> "was cancelled by an operator";
+            case MEMORY_LIMIT -> StreamLimit.MEMORY_LIMIT.describe();
+            case STALL_TIMEOUT -> StreamLimit.STALL_TIMEOUT.describe();
         };
     }
 
@@ -99,10 +102,26 @@ public final class CallBudget {
         }
     }
 
-    /** Once the engine has closed, no thread is left to tell a client. */
+    /** Once the engine has closed, only a sender's thread is left to tell a client. */
     @CanIgnoreReturnValue
-    private boolean stop(Ending ending) {
-        return !checkpoints.isClosed() && life.decide(ending);
+    boolean stop(Ending ending) {
+        if (checkpoints.isClosed() && !ending.isForUnsentBytes()) {
+            return false;
+        }
+        return life.decide(ending) || stopAfterClose(ending);
+    }
+
+    /** A call lasts until its last byte has left. But CPU that it uses after the app's close is no reason to lose those. */
+    private boolean stopAfterClose(Ending ending) {
+        CallWatch.Replies replies = call.watch().replies();
+        boolean stops = replies != null
+                && life.ending() == Ending.APP
+                && ending != Ending.MAX_CPU
+                && replies.stopAfterClose(ending);
+        if (stops) {
+            call.plan().stats().countStopped(ending);
+        }
+        return stops;
     }
 
     Cancellation cancel() {

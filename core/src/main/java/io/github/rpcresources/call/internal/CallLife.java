@@ -19,6 +19,7 @@ import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.ThreadWait;
 import io.github.rpcresources.slots.internal.Ticket;
+import io.github.rpcresources.slots.internal.Turn;
 import io.github.rpcresources.slots.internal.Workload;
 import io.github.rpcresources.time.TimeKind;
 import io.github.rpcresources.time.internal.Cause;
@@ -65,6 +66,9 @@ public final class CallLife {
     /** Set and then the state is read, and the end of a wait does the reverse, so one of them ends it. */
     private volatile @Nullable Wait inQueue;
 
+    /** The call's CPU when it last took a slot again. Setting the ticket publishes it. */
+    private long cpuAtRetakeNanos;
+
     /** The adapter that can tell the client of a stop. */
     public interface Transport {
         /** Ends the call, on some other thread. It is called at most once, and perhaps under a lock. */
@@ -97,6 +101,11 @@ public final class CallLife {
 
     void stopThrough(Transport adapter) {
         transport = adapter;
+    }
+
+    /** Returns null for a call that cannot be stopped, or whose ending has been decided. */
+    public @Nullable Transport transport() {
+        return transport;
     }
 
     /** Returns whether a limit could hold this call back, as the settings now stand. */
@@ -246,7 +255,7 @@ public final class CallLife {
             if (STATE.compareAndSet(this, before, CallState.decide(before, ending))) {
                 transport = null;
                 if (CallState.isStop(ending)) {
-                    call.plan().stats().countStopped();
+                    call.plan().stats().countStopped(ending);
                     requireNonNull(adapter).stop(ending);
                 }
                 return true;
@@ -285,7 +294,7 @@ public final class CallLife {
 
     private boolean holdsSlot(int seen) {
         StreamTurns paced = turns;
-        return phase(seen) == ADMITTED && (has(seen, HAS_TICKET | OCCUPYING) || (paced != null && paced.isHeld()));
+        return holdsOwnSlot(seen) || (phase(seen) == ADMITTED && paced != null && paced.isHeld());
     }
 
     /** Returns whether the call has a slot of that pool now. */
@@ -313,6 +322,41 @@ public final class CallLife {
     private StreamTurns newTurns(boolean brief) {
         return new StreamTurns(
                 pool, requireNonNull(workload), brief, call::measuredCpuNanos, call::caller, this::beginWait);
+    }
+
+    /**
+     * Gives the slot back while this thread waits, unless a callback on another thread is using it, or it is to be kept until the call
+     * closes. Returns whether there was one. If so, the caller must {@link #retakeSlot}.
+     */
+    public boolean setSlotAside(boolean inCallback) {
+        if (!inCallback && !CallState.isIdle(call.life().state)) {
+            return false;
+        }
+        StreamTurns paced = turns;
+        if (inCallback && paced != null && paced.isHeld()) {
+            paced.noteWork();
+            paced.end();
+            return true;
+        }
+        int before = apply(Event.SET_ASIDE);
+        return holdsOwnSlot(before) && use != SlotUse.UNTIL_CLOSED;
+    }
+
+    /**
+     * Asks for a slot in place of the one that was set aside, which cannot be refused. It goes back when the first would have. The action runs
+     * once it has come, perhaps on some other call's thread.
+     */
+    public void retakeSlot(Runnable whenHeld) {
+        var free = new RetakenSlot(Wait.NONE, whenHeld);
+        if (pool.tryTurn(free)) {
+            free.onGranted();
+        } else {
+            pool.awaitTurn(new RetakenSlot(beginWait(), whenHeld));
+        }
+    }
+
+    private static boolean holdsOwnSlot(int seen) {
+        return phase(seen) == ADMITTED && has(seen, HAS_TICKET | OCCUPYING);
     }
 
     /** No more callbacks are expected. */
@@ -377,7 +421,8 @@ public final class CallLife {
             pool.forget(held);
         }
         if (ran && use != SlotUse.OPENING_ONLY) {
-            held.finish(call.measuredCpuNanos());
+            long cpuNanos = call.measuredCpuNanos();
+            held.finish(cpuNanos < 0 ? -1 : cpuNanos - cpuAtRetakeNanos);
         } else {
             held.abandon();
         }
@@ -432,6 +477,31 @@ public final class CallLife {
     /** Returns whether the app's writes are to go nowhere. */
     public boolean isShutOut() {
         return has(state, CallState.SHUT_OUT);
+    }
+
+    private final class RetakenSlot extends Turn {
+        private final Wait wait;
+        private final Runnable whenHeld;
+
+        RetakenSlot(Wait wait, Runnable whenHeld) {
+            super(requireNonNull(workload), call.priority(), call.caller());
+            this.wait = wait;
+            this.whenHeld = whenHeld;
+        }
+
+        /** The call may have closed meanwhile, or have come by another slot. */
+        @Override
+        protected void onGranted() {
+            wait.end();
+            cpuAtRetakeNanos = call.measuredCpuNanos();
+            if (!TICKET.compareAndSet(CallLife.this, null, this)) {
+                abandon();
+            } else if (!has(CallState.next(apply(Event.RETAKE), Event.RETAKE, use), HAS_TICKET)) {
+                ticket = null;
+                abandon();
+            }
+            whenHeld.run();
+        }
     }
 
     private final class CallTicket extends Ticket {

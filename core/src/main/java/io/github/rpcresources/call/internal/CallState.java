@@ -63,6 +63,8 @@ final class CallState {
         REFUSE,
         ENTER,
         EXIT,
+        SET_ASIDE,
+        RETAKE,
         PACE,
         CLOSE,
         LET_GO,
@@ -106,6 +108,12 @@ final class CallState {
                 (state + ONE_CALLBACK)
                         | (stream && phase == ADMITTED && !has(state, HAS_TICKET | PACED) ? OCCUPYING : 0);
             case EXIT -> state - ONE_CALLBACK;
+            case SET_ASIDE ->
+                phase == ADMITTED && use != SlotUse.UNTIL_CLOSED ? state & ~(HAS_TICKET | OCCUPYING) : state;
+            case RETAKE ->
+                phase == ADMITTED && use != SlotUse.EXEMPT && !has(state, HAS_TICKET | OCCUPYING)
+                        ? state | HAS_TICKET
+                        : state;
             case PACE -> state | PACED;
             case CLOSE -> state | CLOSED;
             case LET_GO -> state | LET_GO;

@@ -3,6 +3,7 @@ package io.github.rpcresources.call.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.spi.Failure;
+import io.github.rpcresources.streams.internal.Backlog;
 import io.github.rpcresources.time.TimeKind;
 import io.github.rpcresources.time.internal.Cause;
 import io.github.rpcresources.time.internal.OperationTime;
@@ -38,6 +39,16 @@ public final class CallWatch {
 
     private boolean overdue;
 
+    private volatile @Nullable Replies replies;
+
+    /** What an RPC has sent and its client has yet to read. */
+    public interface Replies {
+        Backlog backlog();
+
+        /** Ends a call that the app has closed, and drops what is unsent. Returns false if nothing is, or if that has been done. */
+        boolean stopAfterClose(Ending reason);
+    }
+
     CallWatch(ActiveCall call, @Nullable Arrival arrival) {
         this.call = call;
         this.arrival = arrival;
@@ -46,6 +57,16 @@ public final class CallWatch {
     /** Only for an RPC. */
     public Arrival arrival() {
         return requireNonNull(arrival);
+    }
+
+    /** Set it to null once the transport is done with the call, since it leads to the transport's objects. */
+    public void setReplies(@Nullable Replies unsent) {
+        replies = unsent;
+    }
+
+    @Nullable
+    Replies replies() {
+        return replies;
     }
 
     boolean isRpc() {

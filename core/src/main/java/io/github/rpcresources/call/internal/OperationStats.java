@@ -9,6 +9,8 @@ import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.spi.Figures;
+import io.github.rpcresources.streams.internal.Backlogs;
+import io.github.rpcresources.streams.internal.MethodBacklogs;
 import io.github.rpcresources.time.OperationKind;
 import io.github.rpcresources.time.internal.OperationTime;
 import java.util.Collections;
@@ -40,6 +42,7 @@ public final class OperationStats {
     private volatile Priority latestPriority = Priority.NORMAL;
     private volatile boolean hidesAdmission;
     private volatile long handlerNanos;
+    private volatile @Nullable MethodBacklogs backlogs;
 
     /** Only a method has a type. */
     public OperationStats(
@@ -86,8 +89,11 @@ public final class OperationStats {
         rejected.computeIfAbsent(reason, first -> new LongAdder()).increment();
     }
 
-    void countStopped() {
-        stopped.increment();
+    /** Streams that backpressure ends have figures of their own. */
+    void countStopped(Ending reason) {
+        if (!reason.isForUnsentBytes()) {
+            stopped.increment();
+        }
     }
 
     public long stopped() {
@@ -128,6 +134,21 @@ public final class OperationStats {
     /** Returns whether the client streams. */
     public boolean takesAStream() {
         return streams() && !"server-streaming".equals(type);
+    }
+
+    /** Returns the figures of the method's unsent replies, which it has from the first time that they are asked for. */
+    public MethodBacklogs backlogsIn(Backlogs all) {
+        MethodBacklogs known = backlogs;
+        if (known == null) {
+            known = all.served(name);
+            backlogs = known;
+        }
+        return known;
+    }
+
+    @Nullable
+    MethodBacklogs backlogs() {
+        return backlogs;
     }
 
     public TrafficCounters traffic() {

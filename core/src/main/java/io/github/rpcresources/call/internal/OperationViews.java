@@ -7,6 +7,7 @@ import io.github.rpcresources.cpu.internal.OperationAccount;
 import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.streams.internal.MethodBacklogs;
 import io.github.rpcresources.time.internal.TimeSplit;
 import io.github.rpcresources.time.internal.TimeTotals;
 import io.github.rpcresources.util.internal.Nanos;
@@ -23,6 +24,7 @@ final class OperationViews {
         Map<String, Long> failures = row.time().failedByStatus();
         TimeTotals minute = row.time().lastMinute();
         TimeSplit split = minute.split();
+        MethodBacklogs backlogs = row.backlogs();
         double callsPerSecond = row.callsPerSecond();
         Double cpuSeconds = account == null ? null : account.knownCpuSeconds();
         OperationAccount known = cpuSeconds == null ? null : account;
@@ -56,7 +58,9 @@ final class OperationViews {
                 split.named(),
                 known == null || callsPerSecond == 0 ? null : known.lateCores() * 1e6 / callsPerSecond,
                 account == null ? null : Nanos.toSeconds(account.estimateErrorNanos()),
-                row.unmeasuredAllocationCalls());
+                row.unmeasuredAllocationCalls(),
+                backlogs == null ? Long.valueOf(0) : backlogs.unsentBytes(),
+                backlogs == null ? 0 : backlogs.stalledStreams());
     }
 
     static RouteSnapshot ofRoute(OperationStats route) {

@@ -22,15 +22,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lists the calls that are worth a look, and finds one again by its id: those that have used most CPU, and then the oldest. An
+ * Lists the calls that are worth a look, and finds one again by its id: those that have used most CPU, those that have most unsent, and then the oldest. An
  * abandoned call counts for as long as a thread works for it. Only readers and the sampler come here, under the monitor.
  */
 public final class RunningCalls {
     private static final int MAX_COSTLIEST = 10;
+    private static final int MAX_BEHIND = 10;
     private static final int MAX_OLDEST = 20;
     private static final int MAX_REMEMBERED = 10_000;
     private static final long MIN_CPU_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
     private static final long MIN_AGE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private static final long MIN_UNSENT_BYTES = 1 << 20;
 
     private final AccountStacks stacks;
     private final OpenCalls open;
@@ -54,7 +57,17 @@ public final class RunningCalls {
     }
 
     /** A call's figures, read once so that they hold still while they are sorted. */
-    private record Row(ActiveCall call, long cpuNanos, long ageNanos) {}
+    private record Row(ActiveCall call, long cpuNanos, long ageNanos, long unsentBytes, boolean stalled) {
+        static Row of(ActiveCall call) {
+            CallWatch.Replies replies = call.watch().replies();
+            return new Row(
+                    call,
+                    call.postedNanos(),
+                    call.ageNanos(),
+                    replies == null ? 0 : replies.backlog().unsentBytes(),
+                    replies != null && replies.backlog().isStalled());
+        }
+    }
 
     RunningCalls(AccountStacks stacks, OpenCalls open, Function<ActiveCall, Cause> states) {
         this.stacks = stacks;
@@ -70,9 +83,10 @@ public final class RunningCalls {
                                 .filter(call ->
                                         !call.isFinished() || call.life().isAbandoned()))
                 .distinct()
-                .map(call -> new Row(call, call.postedNanos(), call.ageNanos()))
+                .map(Row::of)
                 .toList();
-        return Stream.concat(costliest(rows), oldest(rows))
+        return Stream.of(costliest(rows), furthestBehind(rows), oldest(rows))
+                .flatMap(some -> some)
                 .distinct()
                 .map(row -> show(row, workers.get(row.call)))
                 .toList();
@@ -95,6 +109,13 @@ public final class RunningCalls {
                 .filter(row -> row.cpuNanos >= MIN_CPU_NANOS)
                 .sorted(Comparator.comparingLong(Row::cpuNanos).reversed())
                 .limit(MAX_COSTLIEST);
+    }
+
+    private static Stream<Row> furthestBehind(List<Row> rows) {
+        return rows.stream()
+                .filter(row -> row.stalled || row.unsentBytes >= MIN_UNSENT_BYTES)
+                .sorted(Comparator.comparingLong(Row::unsentBytes).reversed())
+                .limit(MAX_BEHIND);
     }
 
     /** Operations take turns, or one method's idle streams would hide every other's stuck call. */
@@ -128,7 +149,9 @@ public final class RunningCalls {
                 call.life().isAbandoned(),
                 state.kind(),
                 state.name() == null ? null : Names.clean(state.name()),
-                traceId == null ? null : Names.clean(traceId));
+                traceId == null ? null : Names.clean(traceId),
+                row.unsentBytes,
+                row.stalled);
     }
 
     private synchronized String idOf(ActiveCall call) {

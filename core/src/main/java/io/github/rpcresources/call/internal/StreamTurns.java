@@ -1,7 +1,5 @@
 package io.github.rpcresources.call.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
@@ -115,9 +113,10 @@ public final class StreamTurns {
         return held.get() != null;
     }
 
-    /** Returns whether the turn that is held has lasted long enough. */
+    /** Returns whether the turn has lasted long enough, or was ended for a sender that had to wait. */
     public boolean isUsedUp() {
-        return pool.heldNanos(requireNonNull(held.get())) >= TURN_NANOS;
+        StreamTurn turn = held.get();
+        return turn == null || pool.heldNanos(turn) >= TURN_NANOS;
     }
 
     /** Gives back the turn, if one is held. */

@@ -2,16 +2,11 @@ package io.github.rpcresources.compat.internal;
 
 import static io.github.rpcresources.compat.internal.Reflection.get;
 import static io.github.rpcresources.compat.internal.Reflection.invoke;
-import static java.util.Objects.requireNonNull;
 
-import io.grpc.ClientInterceptor;
-import io.grpc.ForwardingChannelBuilder2;
 import io.grpc.ServerCall;
 import io.grpc.internal.AbstractStream;
-import io.grpc.internal.ManagedChannelImplBuilder;
 import io.grpc.internal.MessageFramer;
 import java.io.OutputStream;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,18 +61,7 @@ public final class BatchingAccess {
         Object framer = invoke(members.streamFramer, stream);
         return BatchingMembers.eventLoopOf(state)
                 .filter(eventLoop -> framer != null && framer.getClass() == MessageFramer.class)
-                .map(eventLoop -> new NettyTransportStream(members, reportsUncompressedSize, stream, state, eventLoop))
+                .map(eventLoop -> new NettyTransportStream(members, reportsUncompressedSize, stream, eventLoop))
                 .orElse(null);
-    }
-
-    /** Puts the interceptor next to the channel, inside those already added. Returns false for an unknown builder. */
-    @SuppressWarnings("unchecked") // The list is declared to hold client interceptors.
-    public boolean interceptInnermost(Object builder, ClientInterceptor interceptor) {
-        if (builder instanceof ManagedChannelImplBuilder) {
-            ((List<ClientInterceptor>) get(members.builderInterceptors, builder)).add(0, interceptor);
-            return true;
-        }
-        return builder instanceof ForwardingChannelBuilder2
-                && interceptInnermost(requireNonNull(invoke(members.builderDelegate, builder)), interceptor);
     }
 }

@@ -8,7 +8,6 @@ import static io.github.rpcresources.compat.internal.Reflection.requireOnly;
 import static io.github.rpcresources.compat.internal.Reflection.type;
 
 import io.grpc.Compressor;
-import io.grpc.ForwardingChannelBuilder2;
 import io.grpc.StreamTracer;
 import io.grpc.internal.AbstractClientStream;
 import io.grpc.internal.AbstractServerStream;
@@ -17,7 +16,6 @@ import io.grpc.internal.CompositeReadableBuffer;
 import io.grpc.internal.Deframer;
 import io.grpc.internal.Framer;
 import io.grpc.internal.LongCounter;
-import io.grpc.internal.ManagedChannelImplBuilder;
 import io.grpc.internal.MessageDeframer;
 import io.grpc.internal.MessageFramer;
 import io.grpc.internal.SerializingExecutor;
@@ -51,7 +49,8 @@ final class BatchingMembers {
         }
     };
 
-    final BareCalls calls = new BareCalls();
+    final SendQueue.Members queues = new SendQueue.Members();
+    final BareCalls calls = queues.calls;
     final Class<?> framerOutput = type("io.grpc.internal.MessageFramer$OutputStreamAdapter");
 
     // The names of the two queues in which a call's callbacks run.
@@ -62,10 +61,9 @@ final class BatchingMembers {
     final Field clientFramer = field(AbstractClientStream.class, "framer", Framer.class);
     final Method streamFramer = method(AbstractStream.class, "framer");
     final Field stateDeframer = field(AbstractStream.TransportState.class, "deframer", Deframer.class);
-    final Field stateReadyLock = field(AbstractStream.TransportState.class, "onReadyLock", Object.class);
+
     final Field stateReadyThreshold = field(AbstractStream.TransportState.class, "onReadyThreshold", int.class);
-    final Field stateQueuedBytes = field(AbstractStream.TransportState.class, "numSentBytesQueued", int.class);
-    final Field stateGone = field(AbstractStream.TransportState.class, "deallocated", boolean.class);
+
     final Field stateStockDeframer = field(AbstractStream.TransportState.class, "rawDeframer", MessageDeframer.class);
     final Field outputFramer = field(framerOutput, "this$0", MessageFramer.class);
     final Field framerSink = field(MessageFramer.class, "sink", MessageFramer.Sink.class);
@@ -83,9 +81,6 @@ final class BatchingMembers {
     final Field deframerChannelz = field(MessageDeframer.class, "transportTracer", TransportTracer.class);
     final Field channelzReceived = field(TransportTracer.class, "messagesReceived", LongCounter.class);
     final Field contextTracers = field(StatsTraceContext.class, "tracers", StreamTracer[].class);
-
-    final Method builderDelegate = method(ForwardingChannelBuilder2.class, "delegate");
-    final Field builderInterceptors = field(ManagedChannelImplBuilder.class, "interceptors", List.class);
 
     BatchingMembers() throws ReflectiveOperationException {
         requireOnly(

@@ -101,7 +101,7 @@ public record CallExecutor(@Nullable Executor callbacks, Executor shared, boolea
 
         private @Nullable Object listenerOf(ServerStream stream) {
             if (stream instanceof AbstractServerStream networked) {
-                return getOrNull(stateListener, calls.stateOf(networked));
+                return ReadinessProxy.unwrap(get(stateListener, calls.stateOf(networked)));
             }
             return inProcess == null ? null : inProcess.listenerOf(stream);
         }

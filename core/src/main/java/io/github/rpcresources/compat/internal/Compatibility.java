@@ -16,6 +16,9 @@ public final class Compatibility {
             probes.add(HandlerLinks.PROBE);
             probes.add(CancellableContexts.PROBE);
             probes.add(CallExecutor.PROBE);
+            probes.add(SendQueue.PROBE);
+            probes.add(OutgoingStreams.PROBE);
+            probes.add(EarlyTrailers.PROBE);
         }
         if (followsAsync && isPresent("reactor.core.publisher.Hooks")) {
             probes.add(ReactorSources.PROBE);

@@ -6,7 +6,7 @@ import java.util.List;
 
 /** Knows an event loop by the frames on its stack. Netty's API cannot be called, since it may be shaded. */
 public final class EventLoopFrames {
-    private static final String LOOP = "netty.util.concurrent.SingleThreadEventExecutor";
+    static final String LOOP = "netty.util.concurrent.SingleThreadEventExecutor";
 
     static final Probe<List<Class<?>>> PROBE = Probe.of(
             "Netty",

@@ -9,7 +9,6 @@ import io.grpc.Status;
 import io.grpc.internal.AbstractClientStream;
 import io.grpc.internal.AbstractStream;
 import io.grpc.internal.MessageFramer;
-import io.grpc.internal.ServerStream;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
@@ -20,20 +19,18 @@ final class NettyTransportStream implements TransportStream {
     private final boolean reportsUncompressedSize;
     private final AbstractStream stream;
     private final AbstractStream.TransportState state;
+    private final SendQueue queue;
     private final Object readyLock;
     private final Executor eventLoop;
 
     NettyTransportStream(
-            BatchingMembers members,
-            boolean reportsUncompressedSize,
-            AbstractStream stream,
-            AbstractStream.TransportState state,
-            Executor eventLoop) {
+            BatchingMembers members, boolean reportsUncompressedSize, AbstractStream stream, Executor eventLoop) {
         this.members = members;
         this.reportsUncompressedSize = reportsUncompressedSize;
         this.stream = stream;
-        this.state = state;
-        this.readyLock = get(members.stateReadyLock, state);
+        this.state = members.calls.stateOf(stream);
+        this.queue = new SendQueue(members.queues, stream);
+        this.readyLock = get(members.queues.readyLock, state);
         this.eventLoop = eventLoop;
     }
 
@@ -44,16 +41,12 @@ final class NettyTransportStream implements TransportStream {
 
     @Override
     public int queuedBytes() {
-        synchronized (readyLock) {
-            return (int) get(members.stateQueuedBytes, state);
-        }
+        return (int) Math.min(queue.bytes(), Integer.MAX_VALUE);
     }
 
     @Override
     public boolean isGone() {
-        synchronized (readyLock) {
-            return (boolean) get(members.stateGone, state);
-        }
+        return queue.isGone();
     }
 
     @Override
@@ -69,11 +62,7 @@ final class NettyTransportStream implements TransportStream {
 
     @Override
     public void cancel(Status status) {
-        if (stream instanceof AbstractClientStream client) {
-            client.cancel(status);
-        } else {
-            ((ServerStream) stream).cancel(status);
-        }
+        queue.cancel(status);
     }
 
     @Override

@@ -4,6 +4,7 @@ import static io.github.rpcresources.spi.settings.ValueType.COUNT;
 import static io.github.rpcresources.spi.settings.ValueType.CPU;
 import static io.github.rpcresources.spi.settings.ValueType.SHARE;
 import static io.github.rpcresources.spi.settings.ValueType.TIME;
+import static java.util.Objects.requireNonNullElse;
 
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.executor.ExecutorOptions;
@@ -80,6 +81,13 @@ public record ExecutorSettings(
             .byDefault("10s")
             .atLeast("0", "10s")
             .means("How long tasks may go on at shutdown before they are cancelled. With 0, not at all");
+
+    /** Returns how many workers there can surely be, those that stand in for blocked ones included. */
+    public int mostWorkers() {
+        return (int) Math.min(
+                Integer.MAX_VALUE,
+                (long) requireNonNullElse(threads, 2) + requireNonNullElse(spareThreads, StandIns.MOST_BY_DEFAULT));
+    }
 
     public static ExecutorSettings of(Settings settings) {
         Values values = settings.general();

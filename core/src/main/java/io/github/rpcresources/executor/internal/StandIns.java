@@ -26,7 +26,9 @@ final class StandIns {
     }
 
     private static final long LONGEST_PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-    private static final Pace BY_DEFAULT = new Pace(8, 256, TimeUnit.MILLISECONDS.toNanos(20));
+    static final int MOST_BY_DEFAULT = 256;
+
+    private static final Pace BY_DEFAULT = new Pace(8, MOST_BY_DEFAULT, TimeUnit.MILLISECONDS.toNanos(20));
     private static final Pace FOR_SUBMISSIONS = new Pace(24, 1024, TimeUnit.MILLISECONDS.toNanos(1));
 
     private final Watchlist watchlist;

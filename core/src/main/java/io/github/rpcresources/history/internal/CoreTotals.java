@@ -61,6 +61,10 @@ public final class CoreTotals {
     public static final Total BATCHED_MESSAGES = new Total("batched messages", Kind.RECENT);
     public static final Total CLIENT_STREAM_CPU = new Total("CPU of a method whose client streams", Kind.RECENT);
 
+    // By the subject of a method's backlogs, on either side.
+    public static final Total ENDED_BY_MEMORY_LIMIT = new Total("streams that the memory limit ended", Kind.RECENT);
+    public static final Total ENDED_BY_STALL_TIMEOUT = new Total("streams that the stall timeout ended", Kind.RECENT);
+
     // By the match of a method limit.
     public static final Total FOUND_METHOD_FULL = new Total("arrivals at a full method limit", Kind.EACH_SECOND);
 

@@ -16,6 +16,8 @@ import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.SlotOptions;
 import io.github.rpcresources.slots.internal.PoolSettings;
+import io.github.rpcresources.streams.StreamOptions;
+import io.github.rpcresources.streams.internal.StreamSettings;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -50,7 +52,8 @@ public final class Settings {
             OperationRule.ROUTES,
             ExecutorSettings.SECTION,
             GroupSettings.SECTION,
-            BatchingSettings.SECTION);
+            BatchingSettings.SECTION,
+            StreamSettings.SECTION);
 
     public static final List<Key<?>> KEYS =
             SECTIONS.stream().flatMap(section -> section.keys().stream()).toList();
@@ -299,6 +302,12 @@ public final class Settings {
         @CanIgnoreReturnValue
         public Builder batching(Consumer<BatchingOptions> options) {
             options.accept(new BatchingSettings.Options(general));
+            return this;
+        }
+
+        @CanIgnoreReturnValue
+        public Builder streams(Consumer<StreamOptions> options) {
+            options.accept(new StreamSettings.Options(general));
             return this;
         }
 

@@ -11,6 +11,7 @@ import io.github.rpcresources.spi.Series;
 import io.github.rpcresources.spi.Series.Total;
 import io.github.rpcresources.spi.Wiring;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.streams.StreamsSnapshot;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,6 +30,8 @@ final class MadeUpFacts implements Facts {
     final List<CpuSnapshot.TransportThread> eventLoops = new ArrayList<>();
     final List<CpuSnapshot.ThreadPool> threads = new ArrayList<>();
     final List<String> stacks = new ArrayList<>();
+    final List<CpuSnapshot.RunningCall> running = new ArrayList<>();
+    StreamsSnapshot streams = new StreamsSnapshot(false, 0, 64 << 20, 0, 0, 0, 0, List.of());
     Double throttledShare;
     BatchingSnapshot batching = new BatchingSnapshot("off", null, List.of(), null, null, CALLS_OFF);
 
@@ -96,7 +99,7 @@ final class MadeUpFacts implements Facts {
                 eventLoops,
                 List.of(),
                 List.of(),
-                List.of(),
+                running,
                 0,
                 threads,
                 null,
@@ -113,6 +116,11 @@ final class MadeUpFacts implements Facts {
     @Override
     public ExecutorSnapshot executor() {
         return new ExecutorSnapshot(4, 4, null, null, groups);
+    }
+
+    @Override
+    public StreamsSnapshot streams() {
+        return streams;
     }
 
     @Override
