@@ -164,7 +164,7 @@
                 </goals>
                 <configuration>
                   <reportsDirectory>target/surefire-reports/grpc-current</reportsDirectory>
-                  <includes>**/batching/*Test.java,**/ListenerCallbacksTest.java</includes>
+                  <includes>**/batching/*Test.java,**/ListenerCallbacksTest.java,**/*SendingHalfTest.java,**/OutgoingStreamTest.java</includes>
                   <excludes>**/OkHttpTest.java</excludes>
                   <classpathDependencyExcludes>${grpc.artifacts}</classpathDependencyExcludes>
                   <systemPropertyVariables>
@@ -201,7 +201,7 @@
                 </goals>
                 <configuration>
                   <reportsDirectory>target/surefire-reports/grpc-1.71</reportsDirectory>
-                  <includes>**/batching/*Test.java,**/ListenerCallbacksTest.java</includes>
+                  <includes>**/batching/*Test.java,**/ListenerCallbacksTest.java,**/*SendingHalfTest.java,**/OutgoingStreamTest.java</includes>
                   <classpathDependencyExcludes>${grpc.artifacts}</classpathDependencyExcludes>
                   <systemPropertyVariables>
                     <expected.grpc.version>1.71.0</expected.grpc.version>

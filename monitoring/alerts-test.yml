@@ -139,3 +139,26 @@ tests:
         exp_alerts:
           - exp_labels: {job: shop, instance: a, severity: info}
             exp_annotations: {summary: "Streams of a hold 95% of batching's memory"}
+  - interval: 1m
+    input_series:
+      - series: rpc_resources_streams_memory_limit_bytes{job="shop", instance="a"}
+        values: 100x30
+      - series: rpc_resources_streams_unsent_bytes{job="shop", instance="a", side="server"}
+        values: 0x5 50x24
+      - series: rpc_resources_streams_unsent_bytes{job="shop", instance="a", side="client"}
+        values: 0x5 30x24
+      - series: rpc_resources_streams_ended_total{job="shop", instance="a", reason="memory_limit"}
+        values: 0x5 1+1x24
+    alert_rule_test:
+      - {alertname: RpcUnsentBytesPilingUp, eval_time: 5m}
+      - {alertname: RpcStreamsEndedForMemory, eval_time: 5m}
+      - alertname: RpcUnsentBytesPilingUp
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: {job: shop, instance: a, severity: warning}
+            exp_annotations: {summary: "Slow readers keep 80% of the streams' memory limit on a"}
+      - alertname: RpcStreamsEndedForMemory
+        eval_time: 28m
+        exp_alerts:
+          - exp_labels: {job: shop, severity: warning}
+            exp_annotations: {summary: "The memory limit has ended streams of shop"}

@@ -80,3 +80,16 @@ groups:
         labels: {severity: info}
         annotations:
           summary: "Streams of {{ $labels.instance }} hold {{ $value | humanizePercentage }} of batching's memory"
+
+      - alert: RpcUnsentBytesPilingUp
+        expr: sum without (side) (rpc_resources_streams_unsent_bytes) / rpc_resources_streams_memory_limit_bytes > 0.6
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: "Slow readers keep {{ $value | humanizePercentage }} of the streams' memory limit on {{ $labels.instance }}"
+
+      - alert: RpcStreamsEndedForMemory
+        expr: sum by (job) (increase(rpc_resources_streams_ended_total{reason="memory_limit"}[5m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "The memory limit has ended streams of {{ $labels.job }}"

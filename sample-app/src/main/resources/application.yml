@@ -58,5 +58,7 @@ rpc-resources:
         memory-limit: 32MB
         task-memory: 8MB
         allocation-per-second: 100MB
+  streams:
+    backpressure: true
   batching:
     enabled: true

@@ -24,12 +24,14 @@ final class GracefulClose implements SmartLifecycle, ApplicationListener<Context
 
     private static final String LATE_CLOSE = "rpcResourcesLateClose";
 
+    private final Runnable beginShutdown;
     private final Runnable close;
     private final ApplicationContext context;
     private volatile boolean running;
     private volatile boolean closing;
 
-    GracefulClose(Runnable close, ApplicationContext context) {
+    GracefulClose(Runnable beginShutdown, Runnable close, ApplicationContext context) {
+        this.beginShutdown = beginShutdown;
         this.close = close;
         this.context = context;
     }
@@ -38,6 +40,7 @@ final class GracefulClose implements SmartLifecycle, ApplicationListener<Context
     public void onApplicationEvent(ContextClosedEvent event) {
         if (event.getApplicationContext().equals(context)) {
             closing = true;
+            beginShutdown.run();
         }
     }
 

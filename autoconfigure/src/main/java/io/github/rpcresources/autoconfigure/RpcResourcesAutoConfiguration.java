@@ -99,6 +99,8 @@ public final class RpcResourcesAutoConfiguration {
     @Bean
     GracefulClose rpcResourcesGracefulClose(WiredResources resources, Settings settings, ApplicationContext context) {
         return new GracefulClose(
-                () -> resources.close(settings.general().get(StarterKeys.SHUTDOWN_GRACE_PERIOD)), context);
+                resources::beginShutdown,
+                () -> resources.close(settings.general().get(StarterKeys.SHUTDOWN_GRACE_PERIOD)),
+                context);
     }
 }

@@ -58,7 +58,7 @@ public final class SwitchedOffAutoConfiguration {
     @Bean
     GracefulClose rpcResourcesGracefulClose(ConfigurableApplicationContext context) {
         Duration grace = new PropertiesReader(context.getEnvironment()).read(StarterKeys.SHUTDOWN_GRACE_PERIOD);
-        return new GracefulClose(() -> closeWhatWasMade(context.getBeanFactory(), grace), context);
+        return new GracefulClose(() -> {}, () -> closeWhatWasMade(context.getBeanFactory(), grace), context);
     }
 
     private static void closeWhatWasMade(ConfigurableListableBeanFactory beans, Duration grace) {

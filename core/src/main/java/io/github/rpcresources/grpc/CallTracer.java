@@ -33,6 +33,7 @@ final class CallTracer extends ServerStreamTracer implements TotalsTracer {
 
     final ActiveCall active;
     final Arrival arrival;
+    final boolean isKnownToTransport;
 
     private final @Nullable ActiveCall madeFor;
     private volatile @Nullable TrackedCall<?, ?> call;
@@ -56,6 +57,11 @@ final class CallTracer extends ServerStreamTracer implements TotalsTracer {
     private long requestBytes;
 
     CallTracer(ActiveCall active, @Nullable ActiveCall madeFor) {
+        this(active, madeFor, false);
+    }
+
+    private CallTracer(ActiveCall active, @Nullable ActiveCall madeFor, boolean isKnownToTransport) {
+        this.isKnownToTransport = isKnownToTransport;
         this.active = active;
         this.arrival = active.watch().arrival();
         this.madeFor = madeFor;
@@ -241,7 +247,7 @@ final class CallTracer extends ServerStreamTracer implements TotalsTracer {
             if (ledger.isEnabled()) {
                 ledger.noteTransportThread();
             }
-            var tracer = new CallTracer(calls.beginRpc(method), holders.current());
+            var tracer = new CallTracer(calls.beginRpc(method), holders.current(), true);
             tracer.arrival.needsThread();
             return tracer;
         }

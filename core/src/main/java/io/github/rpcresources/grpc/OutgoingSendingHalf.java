@@ -15,7 +15,9 @@ import io.grpc.ClientStreamTracer;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +36,7 @@ final class OutgoingSendingHalf extends SendingHalf {
     private volatile @Nullable SendQueue queue;
 
     /** What has been sent since the call last had a stream. Only the sender writes it. */
-    private volatile long keptBytes;
+    private final AtomicLong keptBytes = new AtomicLong();
 
     private boolean counted;
 
@@ -51,9 +53,13 @@ final class OutgoingSendingHalf extends SendingHalf {
             return known;
         }
         OutgoingStreams.Destination found = OutgoingStreams.destinationOf(call.delegate());
-        hidden = found.queue() == null && !found.connecting();
-        queue = found.queue();
-        return found.queue();
+        SendQueue current = found.queue();
+        hidden = current == null && !found.connecting();
+        queue = current;
+        if (current != null && current.isGone()) {
+            queue = null; // Its attempt may have closed already, and a retry would then never be found.
+        }
+        return current;
     }
 
     /** Call it between {@link #beforeSend} and the send. */
@@ -65,10 +71,10 @@ final class OutgoingSendingHalf extends SendingHalf {
         }
         if (connecting) {
             int bytes = sizeOf(descriptor, message);
-            keptBytes = keptBytes + bytes;
+            keptBytes.addAndGet(bytes);
             backlog.wrote(bytes);
-        } else if (keptBytes != 0) {
-            keptBytes = 0;
+        } else if (keptBytes.get() != 0) {
+            keptBytes.set(0);
         }
     }
 
@@ -82,7 +88,7 @@ final class OutgoingSendingHalf extends SendingHalf {
 
     @Override
     public long queuedBytes() {
-        return queue() == null && mayStillDrain() ? keptBytes : super.queuedBytes();
+        return queue() == null && mayStillDrain() ? keptBytes.get() : super.queuedBytes();
     }
 
     /** A retry's attempt begins as the last one ends. So with none open the call is over, although its close has yet to come. */
@@ -95,6 +101,14 @@ final class OutgoingSendingHalf extends SendingHalf {
     @Nullable
     NotHeld whyNotHold(Sender sender, SenderWork work) {
         return sender.servesOthers(work.call()) ? NotHeld.SERVES_OTHER_STREAMS : call.whyResponsesRuleOutAHold();
+    }
+
+    /** A call connects on its executor, and a server that obeys flow control reads no more until its responses are handled. */
+    @Override
+    @Nullable
+    Executor callbacksThatMustRun() {
+        OutgoingStreams.Destination found = OutgoingStreams.destinationOf(call.delegate());
+        return found.connecting() || call.isDuplex() ? found.callbacks() : null;
     }
 
     /** Whoever made the call counts as waiting for it already. */
@@ -144,8 +158,7 @@ final class OutgoingSendingHalf extends SendingHalf {
                     && last.isGone()
                     && last.bytes() > 0
                     && engine.backlogs().hasBackpressure()) {
-                // grpc-java leaves them queued if the server ends the call after the half-close, and nobody will read
-                // them.
+                // grpc-java leaves them queued if the server ends the call after the half-close.
                 last.cancel(Status.CANCELLED.withDescription("The call ended before all its requests were sent"));
             }
             backlog.look();

@@ -84,6 +84,10 @@ final class OutgoingStream<Q, R> extends ForwardingClientCall<Q, R> {
         delegate.request(count);
     }
 
+    boolean isDuplex() {
+        return isDuplex;
+    }
+
     /** An app that sends all before it reads would wait for a server that is waiting for it. */
     @Nullable
     NotHeld whyResponsesRuleOutAHold() {

@@ -1,17 +1,22 @@
 package io.github.rpcresources.grpc;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.CallLife;
 import io.github.rpcresources.compat.internal.SendQueue;
+import io.github.rpcresources.compat.internal.VirtualThreads;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.streams.internal.Backlog;
 import io.github.rpcresources.streams.internal.Backlogs;
+import io.github.rpcresources.streams.internal.CallbackProbe;
 import io.github.rpcresources.streams.internal.HeldThreads;
 import io.github.rpcresources.streams.internal.MemoryLimit;
 import io.github.rpcresources.streams.internal.MethodBacklogs;
 import io.github.rpcresources.streams.internal.NotHeld;
 import io.github.rpcresources.streams.internal.Sender;
 import io.github.rpcresources.time.internal.Wait;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -46,6 +51,7 @@ abstract class SendingHalf implements Backlog.Owner {
     // The sender's own.
     private long lookAtCost;
     private @Nullable SendQueue watched;
+    private boolean holdsUpCallbacks;
 
     private volatile @Nullable Thread held;
 
@@ -68,6 +74,9 @@ abstract class SendingHalf implements Backlog.Owner {
 
     /** Returns whether a sender that is ahead has anything to wait for, as far as its side of the call goes. */
     abstract boolean mayStillDrain();
+
+    /** Returns where the call's callbacks queue, if its reader may take no more until they have run. */
+    abstract @Nullable Executor callbacksThatMustRun();
 
     /** Says that the call is waiting for its reader. */
     abstract Wait beginWait();
@@ -115,10 +124,12 @@ abstract class SendingHalf implements Backlog.Owner {
         SenderWork work = SenderWork.ofThisThread(engine.ledger());
         NotHeld reason = work.whyNeverHold(sender);
         reason = reason != null ? reason : whyNotHold(sender, work);
-        if (reason != null) {
-            return reason;
+        if (reason != null || holdsUpCallbacks) {
+            return requireNonNullElse(reason, NotHeld.HOLDS_UP_CALLBACKS);
         }
-        HeldThreads.Source source = engine.threadSources().sourceOf(sender, work.executor(), work.call() != null);
+        HeldThreads.Source source = pinsCarrier()
+                ? HeldThreads.Source.CARRIERS
+                : engine.threadSources().sourceOf(sender, work.executor(), work.call() != null);
         if (!backlogs.held().tryAdd(source)) {
             return NotHeld.NO_THREAD_TO_SPARE;
         }
@@ -126,7 +137,7 @@ abstract class SendingHalf implements Backlog.Owner {
         try {
             backlog.noteNotHeld(null);
             backlogs.memory().enforce();
-            holdWithoutSlot(sender, work);
+            holdWithoutSlot(sender, work, source.equals(HeldThreads.Source.CARRIERS));
         } finally {
             held = null;
             backlogs.held().remove(source);
@@ -135,10 +146,21 @@ abstract class SendingHalf implements Backlog.Owner {
         return null;
     }
 
-    private void holdWithoutSlot(Sender sender, SenderWork work) {
+    private boolean pinsCarrier() {
+        return method.pinsCarriers() && VirtualThreads.isVirtual(Thread.currentThread());
+    }
+
+    private void holdWithoutSlot(Sender sender, SenderWork work, boolean mayPinCarrier) {
         CallLife setAside = work.setSlotAside();
         Wait wait = beginWait();
-        parkWhile(() -> mustWait() && whyNotHold(sender, work) == null);
+        var probe = new CallbackProbe(this::callbacksThatMustRun, System::nanoTime);
+        parkWhile(() -> {
+            holdsUpCallbacks = probe.findsThemStuck();
+            return !holdsUpCallbacks
+                    && mustWait()
+                    && whyNotHold(sender, work) == null
+                    && (mayPinCarrier || !pinsCarrier());
+        });
         wait.end();
         if (setAside != null) {
             var retaken = new AtomicBoolean();
@@ -161,7 +183,7 @@ abstract class SendingHalf implements Backlog.Owner {
 
     private boolean mayWait() {
         return target.isOpen()
-                && backlogs.holdsSenders()
+                && backlogs.holdsSenderOf(backlog)
                 && !Thread.currentThread().isInterrupted();
     }
 
@@ -198,7 +220,11 @@ abstract class SendingHalf implements Backlog.Owner {
     }
 
     @Override
-    public final void wakeSender() {
+    public final @Nullable Thread heldSender() {
+        return held;
+    }
+
+    final void wakeSender() {
         LockSupport.unpark(held);
     }
 

@@ -3,6 +3,7 @@ package io.github.rpcresources.grpc;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.call.internal.CallWatch;
 import io.github.rpcresources.call.internal.Ending;
+import io.github.rpcresources.compat.internal.CallExecutor;
 import io.github.rpcresources.compat.internal.SendQueue;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.streams.internal.Backlog;
@@ -14,6 +15,7 @@ import io.github.rpcresources.time.TimeKind;
 import io.github.rpcresources.time.internal.Cause;
 import io.github.rpcresources.time.internal.Wait;
 import io.grpc.Status;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +45,7 @@ final class ServedSendingHalf extends SendingHalf implements CallWatch.Replies {
     /** Returns null if the call's transport does not show what is unsent. */
     static @Nullable ServedSendingHalf of(Engine engine, TrackedCall<?, ?> call) {
         MethodBacklogs method = call.active.plan().stats().backlogsIn(engine.backlogs());
-        SendQueue queue = SendQueue.of(call.delegate());
+        SendQueue queue = call.hearsOfWrites() ? SendQueue.of(call.delegate()) : null;
         method.countStream(queue != null);
         if (queue == null) {
             return null;
@@ -65,6 +67,14 @@ final class ServedSendingHalf extends SendingHalf implements CallWatch.Replies {
             return NotHeld.NOT_THE_CALLS_WORK;
         }
         return work.callback() == null && sender.servesOthersFor(call.active) ? NotHeld.SERVES_OTHER_STREAMS : null;
+    }
+
+    /** A client may send all before it reads. A sender inside a callback is never held then, but other work is. */
+    @Override
+    @Nullable
+    Executor callbacksThatMustRun() {
+        CallExecutor own = call.isDuplexWithRequestsToCome() ? CallExecutor.of(call.delegate()) : null;
+        return own == null ? null : own.callbacks();
     }
 
     @Override

@@ -115,6 +115,11 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         return replies;
     }
 
+    /** Returns false where the transport does not know the call's tracer, which then hears of no message. */
+    boolean hearsOfWrites() {
+        return tracer.isKnownToTransport;
+    }
+
     /** The transport is being given this much, in one buffer. */
     void wrote(long bytes) {
         ServedSendingHalf known = replies;

@@ -49,6 +49,11 @@ public final class DefaultRpcResources implements RpcResources, Spi, Engine.Owne
     }
 
     @Override
+    public void beginShutdown() {
+        engine.backlogs().beginShutdown();
+    }
+
+    @Override
     public Configuration configuration() {
         return engine.configuration();
     }

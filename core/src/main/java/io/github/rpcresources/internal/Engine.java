@@ -204,7 +204,7 @@ public final class Engine {
         if (closed.getAndSet(true)) {
             return;
         }
-        backlogs.beginShutdown();
+        backlogs.close();
         try {
             scheduler.close(grace);
         } finally {

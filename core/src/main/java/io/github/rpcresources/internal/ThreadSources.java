@@ -9,6 +9,7 @@ import io.github.rpcresources.spi.Configuration;
 import io.github.rpcresources.streams.internal.HeldThreads;
 import io.github.rpcresources.streams.internal.Sender;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.regex.Pattern;
@@ -70,8 +71,11 @@ public final class ThreadSources {
                 .filter(other ->
                         other.getName().startsWith(name) && poolNameOf(other).equals(name))
                 .count();
-        // A server needs a thread to go on at all. Another pool may just not have started its second yet.
-        return new HeldThreads.Source(name, servers != null ? alive : Math.max(2, alive));
+        // A pool may just not have started its second thread yet. But a server needs one to go on at all, and what
+        // Executors hides in a wrapper is nearly always a single thread.
+        boolean mayGrow =
+                servers == null && (executor == null || executor.getClass().getEnclosingClass() != Executors.class);
+        return new HeldThreads.Source(name, mayGrow ? Math.max(2, alive) : alive);
     }
 
     private static String poolNameOf(Thread thread) {

@@ -45,4 +45,7 @@ public interface Spi {
 
     /** Returns the settings in force, and the way to change them. */
     Configuration configuration();
+
+    /** Says that the app has begun to shut down, which may be long before this is closed. */
+    void beginShutdown();
 }

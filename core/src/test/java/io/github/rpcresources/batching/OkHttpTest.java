@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.testing.Exchange;
+import io.github.rpcresources.testing.Export;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
 import io.grpc.InsecureServerCredentials;
@@ -32,9 +33,12 @@ class OkHttpTest {
     private final CompletableFuture<ServerCall<byte[], byte[]>> holder = new CompletableFuture<>();
     private final CompletableFuture<String> chatThread = new CompletableFuture<>();
 
+    private final Export export = Export.ofMegabytes(8);
+
     private void start() throws IOException {
         rpc.resources = RpcResources.builder()
                 .batching(batching -> batching.enabled(true))
+                .streams(streams -> streams.backpressure(true).memoryLimitBytes(4 << 20))
                 .slots(slots -> slots.limit(1).maxWait(Duration.ofMinutes(1)))
                 .build();
         GrpcResources grpc = GrpcResources.of(rpc.resources);
@@ -42,6 +46,7 @@ class OkHttpTest {
                         new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), InsecureServerCredentials.create())
                 .addService(grpc.instrument(ServerServiceDefinition.builder(Rpc.SERVICE)
                         .addMethod(Rpc.UNARY, Rpc.afterHalfClose(holder::complete))
+                        .addMethod(Rpc.DOWNLOAD, export.handler())
                         .addMethod(Rpc.CHAT, ServerCalls.asyncBidiStreamingCall(this::echo))
                         .build()));
         grpc.install(server);
@@ -76,5 +81,15 @@ class OkHttpTest {
         assertThat(rpc.resources.snapshot().batching().methods())
                 .hasSize(2)
                 .allSatisfy(row -> assertThat(row.reason()).contains("Netty"));
+    }
+
+    @Test
+    void aPlainLoopWaitsForItsReader() throws IOException {
+        start();
+
+        Exchange download = rpc.stall(Rpc.DOWNLOAD);
+
+        eventually(() -> rpc.streams().held() == 1);
+        export.assertAllArrives(download);
     }
 }

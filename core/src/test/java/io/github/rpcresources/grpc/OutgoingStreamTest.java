@@ -1,10 +1,12 @@
 package io.github.rpcresources.grpc;
 
 import static io.github.rpcresources.testing.Eventually.eventually;
+import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.rpcresources.policy.SlotMode;
+import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Export;
 import io.github.rpcresources.testing.Loopback;
@@ -18,17 +20,27 @@ import io.grpc.ClientInterceptor;
 import io.grpc.ManagedChannelBuilder;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
+import io.grpc.MethodDescriptor.MethodType;
 import io.grpc.ServerCall;
 import io.grpc.ServerCall.Listener;
 import io.grpc.Status;
+import io.grpc.stub.ClientCalls;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.ServerCalls;
+import io.grpc.stub.StreamObserver;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -271,6 +283,130 @@ class OutgoingStreamTest {
         assertAllArrives(upload.join());
         assertThat(call.code()).isEqualTo(Status.Code.OK);
         eventually(() -> rpc.pool().inUse() == 0);
+    }
+
+    @Test
+    void theSecondAttemptOfARetriedUploadIsHeld() throws InterruptedException {
+        var retried = Rpc.method("Retried", MethodType.CLIENT_STREAMING);
+        var attempts = new AtomicInteger();
+        rpc.channelSetup = channel -> channel.enableRetry()
+                .defaultServiceConfig(Map.of(
+                        "methodConfig",
+                        List.of(Map.of(
+                                "name", List.of(Map.of("service", Rpc.SERVICE)),
+                                "retryPolicy",
+                                        Map.of(
+                                                "maxAttempts",
+                                                2.0,
+                                                "initialBackoff",
+                                                "0.01s",
+                                                "maxBackoff",
+                                                "0.01s",
+                                                "backoffMultiplier",
+                                                1.0,
+                                                "retryableStatusCodes",
+                                                List.of("UNAVAILABLE"))))));
+        rpc.serve(retried, (call, headers) -> {
+                    if (attempts.incrementAndGet() > 1) {
+                        return stall(call, headers);
+                    }
+                    call.close(Status.UNAVAILABLE, new Metadata());
+                    return new ServerCall.Listener<>() {};
+                })
+                .start();
+        Exchange upload = rpc.open(retried).reading();
+        eventually(() -> attempts.get() == 2);
+
+        onAThread(() -> export.sendTo(upload));
+
+        awaitHeld();
+        assertAllArrives(upload);
+    }
+
+    @Test
+    void aSenderOnTheOnlyThreadThatCouldConnectItsCallGoesOn() throws InterruptedException {
+        ExecutorService only = Executors.newSingleThreadExecutor();
+        var small = Export.ofMegabytes(2);
+        rpc.channelSetup = channel -> channel.executor(only);
+        rpc.start();
+        try {
+            Exchange upload = CompletableFuture.supplyAsync(
+                            () -> {
+                                Exchange opened = rpc.open(Rpc.UPLOAD).reading();
+                                small.sendTo(opened);
+                                return opened;
+                            },
+                            only)
+                    .join();
+
+            served.take().request(Integer.MAX_VALUE);
+            assertThat(upload.code()).isEqualTo(Status.Code.OK);
+            assertThat(received).isEqualTo(Rpc.upTo(small.messages));
+        } finally {
+            only.shutdown();
+        }
+    }
+
+    @Test
+    void aSenderThatHasTheLockWhichItsResponsesNeedGoesOn() {
+        rpc.settings.streams(streams -> streams.memoryLimitBytes(64 << 20));
+        rpc.serve(Rpc.CHAT, ServerCalls.asyncBidiStreamingCall(OutgoingStreamTest::echoOnlyWhileReady))
+                .start();
+        var lock = new ReentrantLock();
+        var done = new CompletableFuture<Void>();
+        StreamObserver<byte[]> requests = ClientCalls.asyncBidiStreamingCall(
+                rpc.channel.newCall(Rpc.CHAT, CallOptions.DEFAULT),
+                Rpc.observer(
+                        echo -> {
+                            lock.lock();
+                            try {
+                                received.add(Rpc.numberOf(echo));
+                            } finally {
+                                lock.unlock();
+                            }
+                        },
+                        () -> done.complete(null)));
+
+        lock.lock();
+        try {
+            export.sendTo(requests);
+        } finally {
+            lock.unlock();
+        }
+
+        done.orTimeout(30, SECONDS).join();
+        assertThat(received).isEqualTo(Rpc.upTo(export.messages));
+    }
+
+    private static StreamObserver<byte[]> echoOnlyWhileReady(StreamObserver<byte[]> observer) {
+        var replies = (ServerCallStreamObserver<byte[]>) observer;
+        var paused = new AtomicBoolean(true);
+        Runnable readOn = () -> {
+            if (replies.isReady() && paused.getAndSet(false)) {
+                replies.request(1);
+            }
+        };
+        replies.disableAutoRequest();
+        replies.setOnReadyHandler(readOn);
+        return Rpc.observer(
+                request -> {
+                    replies.onNext(request);
+                    paused.set(true);
+                    readOn.run();
+                },
+                replies::onCompleted);
+    }
+
+    @Test
+    void aSenderWhoseServerHasStalledDoesNotHoldUpAGracefulShutdown() {
+        rpc.start();
+        Exchange upload = heldUpload();
+        eventually(() -> rpc.streams().stalled() == 1);
+
+        Spi.of(rpc.resources).beginShutdown();
+
+        export.awaitReturn();
+        assertThat(upload.code()).isEqualTo(Status.Code.RESOURCE_EXHAUSTED);
     }
 
     @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.rpcresources.call.CallHandle;
 import io.github.rpcresources.spi.Configuration;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.streams.internal.HeldThreads;
 import io.github.rpcresources.testing.Exchange;
 import io.github.rpcresources.testing.Export;
 import io.github.rpcresources.testing.Loopback;
@@ -29,6 +30,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -36,12 +38,15 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledForJreRange;
+import org.junit.jupiter.api.condition.JRE;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -297,6 +302,85 @@ class SendingHalfTest {
     }
 
     @Test
+    void theOnlyThreadOfAnExecutorIsNeverHeld() {
+        rpc.serve(Rpc.DOWNLOAD, export.handlerOn(bound(kept(Executors.newSingleThreadExecutor()))))
+                .start();
+
+        assertEndedByTheLimit(rpc.stall(Rpc.DOWNLOAD), "half of its executor's threads");
+    }
+
+    @Test
+    @EnabledForJreRange(min = JRE.JAVA_21)
+    void virtualThreadsAreHeldHoweverManyThereAre() {
+        rpc.serverSetup = server -> server.executor(Work.virtualThreads());
+        rpc.serve(Rpc.DOWNLOAD, export.handler()).start();
+
+        List<Exchange> downloads =
+                Stream.generate(() -> rpc.stall(Rpc.DOWNLOAD)).limit(6).toList();
+
+        awaitHeld(6);
+        assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
+        downloads.forEach(export::assertAllArrives);
+    }
+
+    /** In every version of Java, a virtual thread keeps its carrier while it initializes a class. */
+    private static final class Pinned {
+        static final ThreadLocal<Runnable> WORK = new ThreadLocal<>();
+
+        private static final class Initializer {
+            static {
+                WORK.get().run();
+            }
+        }
+    }
+
+    @Test
+    @EnabledForJreRange(min = JRE.JAVA_21)
+    void aVirtualThreadThatKeepsItsCarrierIsHeldAsOneOfTheCarriers() {
+        int spared = HeldThreads.Source.CARRIERS.threads() / 2;
+        rpc.serverSetup = server -> server.executor(Work.virtualThreads());
+        var first = new AtomicBoolean(true);
+        rpc.serve(Rpc.DOWNLOAD, ServerCalls.asyncServerStreamingCall((request, replies) -> {
+                    if (first.getAndSet(false)) {
+                        Pinned.WORK.set(() -> export.sendTo(replies));
+                        var unused = new Pinned.Initializer();
+                    } else {
+                        export.sendTo(replies);
+                    }
+                }))
+                .start();
+        rpc.stall(Rpc.DOWNLOAD);
+        eventually(() -> rpc.streams().stalled() == 1 || export.returned.get() == 1);
+
+        IntStream.range(0, spared).forEach(call -> rpc.stall(Rpc.DOWNLOAD));
+
+        export.awaitReturn();
+        assertThat(rpc.streams().held()).isLessThanOrEqualTo(spared);
+        assertThat(rpc.call(Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
+    }
+
+    @Test
+    void compressedMessagesAreHeldByWhatTheyTakeOnTheWire() {
+        var random = new Random(27);
+        rpc.serve(Rpc.DOWNLOAD, ServerCalls.asyncServerStreamingCall((request, replies) -> {
+                    ((ServerCallStreamObserver<byte[]>) replies).setCompression("gzip");
+                    export.sendTo(Rpc.observer(
+                            message -> {
+                                byte[] noise = new byte[message.length / 2];
+                                random.nextBytes(noise);
+                                System.arraycopy(noise, 0, message, noise.length, noise.length);
+                                replies.onNext(message);
+                            },
+                            replies::onCompleted));
+                }))
+                .start();
+        Exchange download = rpc.stall(Rpc.DOWNLOAD);
+
+        awaitHeld(1);
+        export.assertAllArrives(download);
+    }
+
+    @Test
     void anEventLoopIsNeverHeld() {
         rpc.serverSetup = ServerBuilder::directExecutor;
         rpc.serve(Rpc.DOWNLOAD, export.handler()).start();
@@ -449,7 +533,6 @@ class SendingHalfTest {
     @Test
     void theWaitsOfOneCallbackLeaveAnOnReadyButDoNotPileThemUp() {
         var readies = new AtomicInteger();
-        var waits = new AtomicInteger();
         var done = new CompletableFuture<Void>();
         rpc.serve(Rpc.DOWNLOAD, ServerCalls.asyncServerStreamingCall((request, observer) -> {
                     var replies = (ServerCallStreamObserver<byte[]>) observer;
@@ -460,15 +543,16 @@ class SendingHalfTest {
                 .start();
         Exchange download = rpc.stall(Rpc.DOWNLOAD);
 
+        int waits = 0;
         while (export.returned.get() == 0) {
             eventually(() -> export.returned.get() > 0 || rpc.streams().held() == 1);
-            waits.incrementAndGet();
+            waits++;
             download.call.request(8);
         }
         export.assertAllArrives(download);
 
         done.join();
-        assertThat(waits.get()).isGreaterThan(100);
+        assertThat(waits).isGreaterThan(100);
         assertThat(readies.get()).isBetween(1, 40);
     }
 }

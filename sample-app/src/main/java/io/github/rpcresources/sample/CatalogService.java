@@ -1,10 +1,12 @@
 package io.github.rpcresources.sample;
 
 import io.github.rpcresources.sample.api.CatalogGrpc;
+import io.github.rpcresources.sample.api.ExportRequest;
 import io.github.rpcresources.sample.api.ImportSummary;
 import io.github.rpcresources.sample.api.ListPricesRequest;
 import io.github.rpcresources.sample.api.Prefix;
 import io.github.rpcresources.sample.api.Price;
+import io.github.rpcresources.sample.api.Product;
 import io.github.rpcresources.sample.api.SearchRequest;
 import io.github.rpcresources.sample.api.SearchResult;
 import io.grpc.Status;
@@ -13,7 +15,7 @@ import io.grpc.stub.StreamObserver;
 import java.util.List;
 import net.devh.boot.grpc.server.service.GrpcService;
 
-/** A call that is heavy on CPU, and one stream of each kind. None of them knows that it is being batched. */
+/** A call that is heavy on CPU, and streams of each kind. None of them knows that it is being batched. */
 @GrpcService
 class CatalogService extends CatalogGrpc.CatalogImplBase {
     private static final int MAX_QUERY_LENGTH = 100;
@@ -43,6 +45,19 @@ class CatalogService extends CatalogGrpc.CatalogImplBase {
         var call = (ServerCallStreamObserver<Price>) reply;
         call.setOnCancelHandler(() -> {});
         call.setOnReadyHandler(new PriceList(call));
+    }
+
+    /** It never asks whether its client keeps up. With {@code streams.backpressure}, {@code onNext} waits for that. */
+    @Override
+    public void export(ExportRequest request, StreamObserver<Product> reply) {
+        for (int id = 0; id < products.count(); id++) {
+            reply.onNext(Product.newBuilder()
+                    .setId(id)
+                    .setName(products.names().get(id))
+                    .setDescription(products.description(id))
+                    .build());
+        }
+        reply.onCompleted();
     }
 
     @Override

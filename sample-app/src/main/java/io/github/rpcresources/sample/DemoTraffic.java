@@ -2,14 +2,18 @@ package io.github.rpcresources.sample;
 
 import io.github.rpcresources.sample.api.CartGrpc;
 import io.github.rpcresources.sample.api.CatalogGrpc;
+import io.github.rpcresources.sample.api.ExportRequest;
 import io.github.rpcresources.sample.api.ListPricesRequest;
 import io.github.rpcresources.sample.api.Order;
 import io.github.rpcresources.sample.api.Prefix;
 import io.github.rpcresources.sample.api.Price;
+import io.github.rpcresources.sample.api.Product;
 import io.github.rpcresources.sample.api.SearchRequest;
 import io.grpc.Channel;
 import io.grpc.Metadata;
 import io.grpc.stub.AbstractStub;
+import io.grpc.stub.ClientCallStreamObserver;
+import io.grpc.stub.ClientResponseObserver;
 import io.grpc.stub.MetadataUtils;
 import io.grpc.stub.StreamObserver;
 import java.net.URI;
@@ -18,6 +22,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import net.devh.boot.grpc.client.inject.GrpcClient;
@@ -117,6 +122,14 @@ class DemoTraffic {
         catalog().listPrices(ListPricesRequest.getDefaultInstance(), new Ignore<>());
     }
 
+    /** A partner that reads more slowly than the export is written. */
+    @Scheduled(fixedDelay = 20_000)
+    void export() {
+        as("partner", CatalogGrpc.newStub(channel))
+                .withDeadlineAfter(19, TimeUnit.SECONDS)
+                .export(ExportRequest.getDefaultInstance(), new ReadSlowly());
+    }
+
     @Scheduled(fixedDelay = 3000)
     void importPrices() {
         StreamObserver<Price> upload = catalog().importPrices(new Ignore<>());
@@ -172,7 +185,7 @@ class DemoTraffic {
     }
 
     /** Drops replies. Refusals are part of the show, and the endpoint counts them. */
-    private static final class Ignore<T> implements StreamObserver<T> {
+    private static class Ignore<T> implements StreamObserver<T> {
         @Override
         public void onNext(T reply) {}
 
@@ -183,5 +196,28 @@ class DemoTraffic {
 
         @Override
         public void onCompleted() {}
+    }
+
+    /** Takes about 500 products a second. */
+    private static final class ReadSlowly extends Ignore<Product>
+            implements ClientResponseObserver<ExportRequest, Product> {
+        private static final int AT_A_TIME = 50;
+
+        @SuppressWarnings("NullAway.Init")
+        private ClientCallStreamObserver<ExportRequest> call;
+
+        @Override
+        public void beforeStart(ClientCallStreamObserver<ExportRequest> starting) {
+            call = starting;
+            call.disableAutoRequestWithInitial(AT_A_TIME);
+        }
+
+        @Override
+        public void onNext(Product product) {
+            if ((product.getId() + 1) % AT_A_TIME == 0) {
+                CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS, Runnable::run)
+                        .execute(() -> call.request(AT_A_TIME));
+            }
+        }
     }
 }

@@ -50,6 +50,11 @@ class Products {
         return id >= 0 && id < count();
     }
 
+    /** Returns about 2 KB of text. */
+    String description(int id) {
+        return ("A " + names.get(id) + ". ").repeat(70);
+    }
+
     int cents(int id) {
         return cents.get(id);
     }

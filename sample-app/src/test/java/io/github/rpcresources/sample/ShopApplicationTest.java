@@ -8,13 +8,16 @@ import com.jayway.jsonpath.DocumentContext;
 import com.jayway.jsonpath.JsonPath;
 import io.github.rpcresources.sample.api.CartGrpc;
 import io.github.rpcresources.sample.api.CatalogGrpc;
+import io.github.rpcresources.sample.api.ExportRequest;
 import io.github.rpcresources.sample.api.ListPricesRequest;
 import io.github.rpcresources.sample.api.Order;
+import io.github.rpcresources.sample.api.Product;
 import io.github.rpcresources.sample.api.SearchRequest;
 import io.github.rpcresources.sample.api.SearchResult;
 import io.grpc.Channel;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
 import net.devh.boot.grpc.client.inject.GrpcClient;
@@ -89,6 +92,23 @@ class ShopApplicationTest {
                 .forEachRemaining(price -> ids.add(price.getProductId()));
 
         assertThat(ids).isEqualTo(IntStream.range(0, 5000).boxed().toList());
+    }
+
+    @Test
+    void theExportWaitsForAClientThatPausesAndThenHasEveryProductInOrder() {
+        Iterator<Product> export = CatalogGrpc.newBlockingStub(channel).export(ExportRequest.getDefaultInstance());
+
+        await().atMost(Duration.ofMinutes(1)).untilAsserted(() -> {
+            DocumentContext json = JsonPath.parse(http.getForObject("/actuator/rpcresources", String.class));
+            assertThat(names(json, "$.methods[?(@.stalledStreams > 0 && @.unsentBytes < 1000000)]"))
+                    .containsExactly("shop.v1.Catalog/Export");
+            assertThat(json.<Integer>read("$.streams.held")).isPositive();
+        });
+
+        assertThat(export)
+                .toIterable()
+                .map(Product::getId)
+                .isEqualTo(IntStream.range(0, 5000).boxed().toList());
     }
 
     @Test

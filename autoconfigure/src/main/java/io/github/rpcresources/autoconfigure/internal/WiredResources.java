@@ -37,6 +37,13 @@ public final class WiredResources {
         return resources;
     }
 
+    /** Tells the resources that the app is shutting down, unless they are a parent context's. */
+    public void beginShutdown() {
+        if (owned) {
+            Spi.of(resources).beginShutdown();
+        }
+    }
+
     /** Closes the resources, unless they are a parent context's. */
     public void close(Duration grace) {
         if (owned) {

@@ -44,7 +44,8 @@ class PropertiesReaderSourcesTest {
             executor.shutdown-grace-period=3s executor.groups.a.priority=low executor.groups.a.cpu-limit=25%
             executor.groups.a.memory-limit=256MB executor.groups.a.task-memory=2KB executor.groups.a.give-way=false
             executor.groups.a.allocation-per-second=3KB executor.groups.a.max-concurrency=2 batching.enabled=true
-            batching.calls=false batching.max-bytes=8KB batching.read-ahead=1MB batching.memory-limit=32MB""".split("\\s+", -1))
+            batching.calls=false batching.max-bytes=8KB batching.read-ahead=1MB batching.memory-limit=32MB
+            streams.backpressure=true streams.memory-limit=48MB streams.stall-timeout=20s""".split("\\s+", -1))
             .collect(Collectors.toMap(
                     entry -> "rpc-resources." + entry.substring(0, entry.indexOf('=')),
                     entry -> entry.substring(entry.indexOf('=') + 1)));

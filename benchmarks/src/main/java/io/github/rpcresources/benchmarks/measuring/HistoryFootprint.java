@@ -41,8 +41,13 @@ final class HistoryFootprint {
 
         IntStream.range(0, 100).forEach(i -> fillHistograms(engine));
         long before = Cpu.liveHeapBytes();
-        var reporting =
-                new Reporting(engine.settings(), engine.calls(), engine.pools(), engine.scheduler(), engine.batching());
+        var reporting = new Reporting(
+                engine.settings(),
+                engine.calls(),
+                engine.pools(),
+                engine.scheduler(),
+                engine.batching(),
+                engine.backlogs());
         for (int point = 0; point < 400; point++) {
             methods.forEach(method -> requireNonNull(method.account())
                     .charge(ThreadLocalRandom.current().nextLong(1, 10_000_000), 0));

@@ -88,6 +88,7 @@ final class Caller {
                         ? upload(order, stub::uploadPages, Writer::nextPage)
                         : upload(order, stub::upload, Writer::nextItem);
             case UP_TO_A_SLOW_HANDLER -> upload(order, stub::uploadSlowly, Writer::nextItem);
+            case DOWN_FROM_A_PLAIN_LOOP -> download(order, stub::downloadInAPlainLoop);
             case DOWN_TO_A_BLOCKING_STUB -> downloadBlocking(order);
             case PING_PONG -> new PingPong(order).start(stub);
             case UNARY ->

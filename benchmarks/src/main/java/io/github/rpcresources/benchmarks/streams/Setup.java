@@ -22,7 +22,11 @@ public record Setup(boolean spring, Starter starter, Threads threads) {
         /** Its defaults, with an adaptive limit and paced streams. For a Spring app. */
         PACED,
         /** The same, and batching. */
-        PACED_AND_BATCHING
+        PACED_AND_BATCHING,
+        /** Its defaults, and backpressure with the limit that 64 MB of direct memory gives. For a Spring app. */
+        HOLDING,
+        /** The same, and batching. */
+        HOLDING_AND_BATCHING
     }
 
     /** Where an app's callbacks run. Bare ends have only the default. */
@@ -61,6 +65,14 @@ public record Setup(boolean spring, Starter starter, Threads threads) {
             case ABSENT, MEASURING -> Map.of();
             case OFF -> Map.of("rpc-resources.enabled", false);
             case BATCHING -> Map.of("rpc-resources.batching.enabled", true);
+            case HOLDING, HOLDING_AND_BATCHING ->
+                Map.of(
+                        "rpc-resources.streams.backpressure",
+                        true,
+                        "rpc-resources.streams.memory-limit",
+                        "16MB",
+                        "rpc-resources.batching.enabled",
+                        batches());
             case PACED, PACED_AND_BATCHING ->
                 Map.of(
                         "rpc-resources.slots.limit",
@@ -77,7 +89,9 @@ public record Setup(boolean spring, Starter starter, Threads threads) {
     }
 
     boolean batches() {
-        return starter == Starter.BATCHING || starter == Starter.PACED_AND_BATCHING;
+        return starter == Starter.BATCHING
+                || starter == Starter.PACED_AND_BATCHING
+                || starter == Starter.HOLDING_AND_BATCHING;
     }
 
     boolean measures() {

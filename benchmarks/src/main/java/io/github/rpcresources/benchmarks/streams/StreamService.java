@@ -20,6 +20,11 @@ final class StreamService extends StreamsGrpc.StreamsImplBase {
     }
 
     @Override
+    public void downloadInAPlainLoop(Order order, StreamObserver<Item> items) {
+        new Writer(order).sendInAPlainLoop(items);
+    }
+
+    @Override
     public void downloadPages(Order order, StreamObserver<Page> pages) {
         new Writer(order).sendOnReady((ServerCallStreamObserver<Page>) pages, Writer::nextPage);
     }

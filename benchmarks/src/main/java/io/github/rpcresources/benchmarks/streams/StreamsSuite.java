@@ -2,6 +2,8 @@ package io.github.rpcresources.benchmarks.streams;
 
 import static io.github.rpcresources.benchmarks.streams.Setup.Starter.ABSENT;
 import static io.github.rpcresources.benchmarks.streams.Setup.Starter.BATCHING;
+import static io.github.rpcresources.benchmarks.streams.Setup.Starter.HOLDING;
+import static io.github.rpcresources.benchmarks.streams.Setup.Starter.HOLDING_AND_BATCHING;
 import static io.github.rpcresources.benchmarks.streams.Setup.Starter.MEASURING;
 import static io.github.rpcresources.benchmarks.streams.Setup.Starter.OFF;
 import static io.github.rpcresources.benchmarks.streams.Setup.Starter.PACED;
@@ -10,6 +12,7 @@ import static io.github.rpcresources.benchmarks.streams.Setup.Threads.DIRECT;
 import static io.github.rpcresources.benchmarks.streams.Setup.bare;
 import static io.github.rpcresources.benchmarks.streams.Setup.spring;
 import static io.github.rpcresources.benchmarks.streams.Work.DOWN;
+import static io.github.rpcresources.benchmarks.streams.Work.DOWN_FROM_A_PLAIN_LOOP;
 import static io.github.rpcresources.benchmarks.streams.Work.DOWN_TO_A_BLOCKING_STUB;
 import static io.github.rpcresources.benchmarks.streams.Work.PING_PONG;
 import static io.github.rpcresources.benchmarks.streams.Work.UP;
@@ -17,6 +20,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.Closer;
 import io.github.rpcresources.benchmarks.harness.Figures;
+import io.github.rpcresources.benchmarks.harness.Jmh;
 import io.github.rpcresources.benchmarks.harness.Suite;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -38,6 +42,7 @@ public final class StreamsSuite implements Suite {
     private static final Contender STOCK = Contender.alike("stock", spring(OFF));
     private static final String TUNED = "stock, direct reader";
     private static final String UNPACED = "ours with no limit";
+    private static final String UNHELD = "ours with no backpressure";
     private static final String PLAIN = "no starter or Actuator";
 
     private static final List<Heat> HEATS = List.of(
@@ -76,6 +81,21 @@ public final class StreamsSuite implements Suite {
             new Heat(
                     List.of(Contender.alike("ours", spring(PACED)), Contender.alike(UNPACED, spring(MEASURING))),
                     List.of(new Row("Paced with no batching, 32 B up", UP, 32))),
+            new Heat(
+                    List.of(
+                            new Contender("ours", spring(HOLDING), spring(BATCHING), 0),
+                            new Contender(UNHELD, spring(MEASURING), spring(BATCHING), 0)),
+                    List.of(
+                            new Row("Plain loop, 32 B", DOWN_FROM_A_PLAIN_LOOP, 32),
+                            new Row("Plain loop, 1 KB", DOWN_FROM_A_PLAIN_LOOP, KB),
+                            new Row("Plain loop, 64 KB", DOWN_FROM_A_PLAIN_LOOP, 64 * KB))),
+            new Heat(
+                    List.of(
+                            new Contender("ours", spring(HOLDING_AND_BATCHING), spring(BATCHING), 0),
+                            Contender.alike(UNHELD, spring(BATCHING))),
+                    List.of(
+                            new Row("Plain loop with batching, 32 B", DOWN_FROM_A_PLAIN_LOOP, 32),
+                            new Row("Plain loop with batching, 1 KB", DOWN_FROM_A_PLAIN_LOOP, KB))),
             new Heat(
                     List.of(Contender.toCurl("ours", bare(BATCHING)), Contender.toCurl("stock", bare(OFF))),
                     List.of(new Row("Bare, 32 B to curl", DOWN, 32))),
@@ -130,6 +150,15 @@ public final class StreamsSuite implements Suite {
         }
         if (wanted.test(BesideUploads.TITLE)) {
             BesideUploads.run();
+        }
+        SlowReaders.run(wanted);
+        if (wanted.test(Broadcast.TITLE)) {
+            Broadcast.run();
+        }
+        if (wanted.test(CountingBenchmark.TITLE)) {
+            Figures.header(CountingBenchmark.TITLE, "ns a message", "B a message");
+            Jmh.Cost cost = Jmh.measure(CountingBenchmark.class, "message", 1);
+            Figures.row("With the defaults", cost.nanos(), Math.round(cost.bytes()));
         }
     }
 

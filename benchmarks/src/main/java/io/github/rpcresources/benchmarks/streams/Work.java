@@ -6,6 +6,7 @@ import io.github.rpcresources.benchmarks.proto.Order;
 public enum Work {
     DOWN,
     DOWN_TO_A_BLOCKING_STUB,
+    DOWN_FROM_A_PLAIN_LOOP,
     UP,
     UP_TO_A_SLOW_HANDLER,
     PING_PONG,
@@ -13,7 +14,7 @@ public enum Work {
 
     /** Returns how many items the client sends. An order or a receipt counts as one. */
     long requests(Order order) {
-        return this == DOWN || this == DOWN_TO_A_BLOCKING_STUB ? 1 : order.getItems();
+        return this == DOWN || this == DOWN_TO_A_BLOCKING_STUB || this == DOWN_FROM_A_PLAIN_LOOP ? 1 : order.getItems();
     }
 
     long responses(Order order) {

@@ -5,10 +5,11 @@ import io.github.rpcresources.benchmarks.proto.Item;
 import io.github.rpcresources.benchmarks.proto.Order;
 import io.github.rpcresources.benchmarks.proto.Page;
 import io.grpc.stub.CallStreamObserver;
+import io.grpc.stub.StreamObserver;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** Sends an order's items as fast as flow control allows, building each one afresh as a real producer would. */
+/** Sends an order's items, building each one afresh as a real producer would. */
 final class Writer {
     private final Order order;
     private final ByteString payload;
@@ -38,6 +39,14 @@ final class Writer {
         return page.build();
     }
 
+    void sendInAPlainLoop(StreamObserver<Item> stream) {
+        while (sent < order.getItems()) {
+            stream.onNext(nextItem());
+        }
+        stream.onCompleted();
+    }
+
+    /** Sends as fast as flow control allows. */
     <T> void sendOnReady(CallStreamObserver<T> stream, Function<Writer, T> next) {
         stream.setOnReadyHandler(() -> {
             while (sent < order.getItems() && stream.isReady()) {

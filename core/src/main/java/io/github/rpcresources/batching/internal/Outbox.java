@@ -4,6 +4,7 @@ import io.github.rpcresources.compat.internal.Frames;
 import io.github.rpcresources.compat.internal.TransportStream;
 import io.grpc.Status;
 import java.io.InputStream;
+import java.lang.System.Logger.Level;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
@@ -26,6 +27,8 @@ final class Outbox implements TransportStream.Writer {
     /** A stream whose last batch had this many messages is sending back to back. */
     private static final int MESSAGES_WORTH_LINGERING = 8;
 
+    private static final String WRITE_FAILED = "A batch of messages could not be written";
+
     private final TransportStream transport;
     private final TransportStream.Sink sink;
     private final int maxBytes;
@@ -35,6 +38,9 @@ final class Outbox implements TransportStream.Writer {
 
     /** The newest batch, until it has been written. While it is null, the sender has the sink to itself. */
     private final AtomicReference<@Nullable Batch> unwritten = new AtomicReference<>();
+
+    /** Why a batch could not be written. The sender gets it with its next message, as it would have from the stock framer. */
+    private volatile @Nullable Throwable failure;
 
     // Hints from the last write, so a stale one does no harm.
     private int lastBatchBytes;
@@ -63,6 +69,12 @@ final class Outbox implements TransportStream.Writer {
 
     @Override
     public void send(InputStream message) {
+        Throwable failed = failure;
+        if (failed instanceof Error error) {
+            throw error;
+        } else if (failed != null) {
+            throw (RuntimeException) failed;
+        }
         int length = Batch.knownLength(message);
         if (sink.isCompressing()) {
             bypass(message, FallbackReason.COMPRESSED);
@@ -159,9 +171,10 @@ final class Outbox implements TransportStream.Writer {
             }
         } catch (RuntimeException | Error e) {
             // Perhaps on the event loop, with no caller to tell. The call must not go on with a gap in it.
-            transport.cancel(Status.INTERNAL
-                    .withDescription("A batch of messages could not be written")
-                    .withCause(e));
+            failure = e;
+            transport.cancel(Status.INTERNAL.withDescription(WRITE_FAILED).withCause(e));
+            System.getLogger("io.github.rpcresources.batching")
+                    .log(Level.ERROR, WRITE_FAILED + ", so its call was cancelled", e);
         } finally {
             unwritten.compareAndSet(batch, null);
         }

@@ -17,12 +17,14 @@ import io.grpc.internal.AbstractStream;
 import io.grpc.internal.ClientStream;
 import io.grpc.internal.ManagedChannelImplBuilder;
 import io.grpc.internal.NoopClientStream;
+import io.grpc.internal.SerializingExecutor;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +43,8 @@ public final class OutgoingStreams {
     private final Method callDelegate = method(ForwardingClientCall.class.getSuperclass(), "delegate");
     private final Field callIsThrough = field(internal("DelayedClientCall"), "passThrough", boolean.class);
     private final Field realCall = field(internal("DelayedClientCall"), "realCall", ClientCall.class);
+    private final Field delayedCallbacks = field(internal("DelayedClientCall"), "callExecutor", Executor.class);
+    private final Field callbacks = field(internal("ClientCallImpl"), "callExecutor", Executor.class);
     private final Field callStream = field(internal("ClientCallImpl"), "stream", ClientStream.class);
     private final Field retryState = field(internal("RetriableStream"), "state", internal("RetriableStream$State"));
     private final Field attempts = field(internal("RetriableStream$State"), "drainedSubstreams", Collection.class);
@@ -54,10 +58,13 @@ public final class OutgoingStreams {
      *
      * @param queue null unless they go to a transport that shows its queue
      * @param connecting whether grpc-java keeps them until there is a stream
+     * @param callbacks where the call's callbacks queue, unless that is hidden or they run directly
      */
-    public record Destination(@Nullable SendQueue queue, boolean connecting) {
-        private static final Destination CONNECTING = new Destination(null, true);
-        private static final Destination HIDDEN = new Destination(null, false);
+    public record Destination(
+            @Nullable SendQueue queue,
+            boolean connecting,
+            @Nullable Executor callbacks) {
+        private static final Destination HIDDEN = new Destination(null, false, null);
     }
 
     private OutgoingStreams() throws ReflectiveOperationException {}
@@ -94,14 +101,17 @@ public final class OutgoingStreams {
 
     private Destination follow(ClientCall<?, ?> call, SendQueue.Members members) {
         Object link = call;
+        Executor executor = null;
         while (link != null && !(link instanceof NoopClientStream)) {
             if (link instanceof AbstractStream stream) {
-                return new Destination(new SendQueue(members, stream), false);
+                return new Destination(new SendQueue(members, stream), false, executor);
             } else if (has(link, callDelegate)) {
                 link = invoke(callDelegate, link);
             } else if (has(link, realCall)) {
+                executor = (Executor) get(delayedCallbacks, link);
                 link = (boolean) get(callIsThrough, link) ? getOrNull(realCall, link) : null;
             } else if (has(link, callStream)) {
+                executor = get(callbacks, link) instanceof SerializingExecutor forAnyThread ? forAnyThread : null;
                 link = getOrNull(callStream, link);
             } else if (has(link, retryState)) {
                 Iterator<?> started = ((Collection<?>) get(attempts, get(retryState, link))).iterator();
@@ -114,7 +124,7 @@ public final class OutgoingStreams {
                 return Destination.HIDDEN;
             }
         }
-        return Destination.CONNECTING;
+        return new Destination(null, true, executor);
     }
 
     private static boolean has(Object link, Member member) {

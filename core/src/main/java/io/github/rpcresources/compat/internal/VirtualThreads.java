@@ -49,6 +49,15 @@ public final class VirtualThreads {
         return () -> 0;
     }
 
+    /** Returns whether this is a virtual thread that waits, and has not left its carrier to do so. */
+    public static boolean isWaitingOnItsCarrier(Thread thread) {
+        if (!isVirtual(thread)) {
+            return false;
+        }
+        String text = thread.toString();
+        return text.indexOf("waiting@", text.lastIndexOf("]/") + 1) >= 0;
+    }
+
     /** Returns the name of the carrier that runs a virtual thread now, or an empty text. */
     public static String carrierName(Thread virtual) {
         String text = virtual.toString();

@@ -3,8 +3,10 @@ package io.github.rpcresources.streams.internal;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.compat.internal.SendQueue;
+import io.github.rpcresources.compat.internal.VirtualThreads;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,8 +71,9 @@ public final class Backlog {
         /** Ends the stream and frees what it has queued, without waiting for that. Returns false if it was over already. */
         boolean end(StreamLimit limit);
 
-        /** Has a sender that is held look again whether it may go on. */
-        void wakeSender();
+        /** Returns the sender while it is held. Unparking it has it look again whether it may go on. */
+        @Nullable
+        Thread heldSender();
     }
 
     Backlog(Backlogs all, MethodBacklogs method, Owner owner) {
@@ -176,7 +179,16 @@ public final class Backlog {
     }
 
     void wakeSender() {
-        owner.wakeSender();
+        LockSupport.unpark(owner.heldSender());
+    }
+
+    /** Up to Java 23, a virtual thread that waits inside {@code synchronized} keeps its carrier. Only another thread can see that. */
+    void checkForPinning() {
+        Thread sender = owner.heldSender();
+        if (sender != null && !method.pinsCarriers() && VirtualThreads.isWaitingOnItsCarrier(sender)) {
+            method.notePinsCarriers();
+            all.wakeSenders();
+        }
     }
 
     MethodBacklogs method() {

@@ -36,6 +36,7 @@ public final class Backlogs {
     private final BoundedRegistry<MethodBacklogs> outgoing;
     private volatile StreamSettings settings;
     private volatile boolean shuttingDown;
+    private volatile boolean closed;
 
     /** For the sampler only. */
     private long sweptAtNanos;
@@ -55,7 +56,7 @@ public final class Backlogs {
     public void reconfigure(StreamSettings wanted) {
         memory.setBytes(wanted.effectiveMemoryLimitBytes());
         settings = wanted;
-        listed.forEach(Backlog::wakeSender);
+        wakeSenders();
     }
 
     public MethodBacklogs served(String name) {
@@ -86,8 +87,12 @@ public final class Backlogs {
         return settings.backpressure();
     }
 
-    public boolean holdsSenders() {
-        return hasBackpressure() && !shuttingDown;
+    public boolean holdsSenderOf(Backlog backlog) {
+        return hasBackpressure() && !closed && !(shuttingDown && backlog.isStalled());
+    }
+
+    void wakeSenders() {
+        listed.forEach(Backlog::wakeSender);
     }
 
     public MemoryLimit memory() {
@@ -110,6 +115,7 @@ public final class Backlogs {
         if (current.backpressure()) {
             long timeoutNanos = TimeUnit.NANOSECONDS.convert(current.stallTimeout());
             for (Backlog backlog : listed) {
+                backlog.checkForPinning();
                 if (timeoutNanos > 0 && backlog.stillNanos() >= timeoutNanos && !backlog.isEnding()) {
                     backlog.end(StreamLimit.STALL_TIMEOUT);
                 }
@@ -180,9 +186,15 @@ public final class Backlogs {
                         .toList());
     }
 
-    /** Lets every sender go on from now, so that none keeps the process from ending. The memory limit still holds. */
+    /** Lets the senders of stalled streams go on, so that none holds up a graceful shutdown. The others may still finish in it. */
     public void beginShutdown() {
         shuttingDown = true;
-        listed.forEach(Backlog::wakeSender);
+        wakeSenders();
+    }
+
+    /** Lets every sender go on from now, so that none keeps the process from ending. The memory limit still holds. */
+    public void close() {
+        closed = true;
+        wakeSenders();
     }
 }

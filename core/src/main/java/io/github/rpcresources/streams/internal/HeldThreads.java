@@ -21,6 +21,13 @@ public final class HeldThreads {
     public record Source(Object identity, int threads) {
         /** Of a thread that no other work is waiting for. */
         public static final Source UNBOUNDED = new Source("", Integer.MAX_VALUE);
+
+        /** Of a virtual thread that keeps its carrier while it waits. */
+        public static final Source CARRIERS = new Source(
+                Source.class,
+                Integer.getInteger(
+                        "jdk.virtualThreadScheduler.parallelism",
+                        Runtime.getRuntime().availableProcessors()));
     }
 
     HeldThreads() {}

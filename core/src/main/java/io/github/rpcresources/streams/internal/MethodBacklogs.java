@@ -21,6 +21,7 @@ public final class MethodBacklogs {
     private final LongAdder unmeasured = new LongAdder();
     private final AtomicLong loggedAtNanos;
     private volatile boolean measured;
+    private volatile boolean pinsCarriers;
     private volatile @Nullable NotHeld notHeld;
     private volatile Unsent unsent = Unsent.NONE;
 
@@ -61,6 +62,15 @@ public final class MethodBacklogs {
         } else if (!measured) {
             measured = true;
         }
+    }
+
+    /** Returns whether a virtual thread has been seen to keep its carrier while it was held. The same code sends on its other streams. */
+    public boolean pinsCarriers() {
+        return pinsCarriers;
+    }
+
+    void notePinsCarriers() {
+        pinsCarriers = true;
     }
 
     void countEnded(StreamLimit limit, @Nullable NotHeld reason) {

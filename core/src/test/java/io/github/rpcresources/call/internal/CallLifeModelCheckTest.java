@@ -62,7 +62,13 @@ class CallLifeModelCheckTest {
                 race(model, List.of(), "askInACallback", "closeAndFinish"),
                 race(model, List.of("askInACallback"), "freeTheSlot", "closeAndFinish"),
                 race(model, List.of("askInACallback", "freeTheSlot"), "resume", "closeAndFinish"),
-                race(model, List.of("freeTheSlot", "askInACallback"), "resume", "closeAndFinish"));
+                race(model, List.of("freeTheSlot", "askInACallback"), "resume", "closeAndFinish"),
+                race(model, List.of("freeTheSlot"), "askAndWaitForAReader", "closeAndFinish"),
+                race(
+                        model,
+                        List.of("freeTheSlot", "askInACallback"),
+                        "waitForAReaderOutsideACallback",
+                        "closeAndFinish"));
     }
 
     public static final class Unary extends Model {
@@ -221,6 +227,24 @@ class CallLifeModelCheckTest {
             call.ask(0, Ticket.NO_DEADLINE, this);
             ranWithoutASlot |= call.isAdmitted() && pool.inUse() == 0;
             call.exit();
+        }
+
+        @Operation
+        public void askAndWaitForAReader() {
+            call.enter();
+            call.ask(0, Ticket.NO_DEADLINE, this);
+            if (call.setSlotAside(true)) {
+                call.retakeSlot(() -> {});
+                ranWithoutASlot |= pool.inUse() == 0;
+            }
+            call.exit();
+        }
+
+        @Operation
+        public void waitForAReaderOutsideACallback() {
+            if (call.setSlotAside(false)) {
+                call.retakeSlot(() -> {});
+            }
         }
 
         @Operation

@@ -85,6 +85,20 @@ class CallStateTest {
     }
 
     @Test
+    void aSlotThatIsRetakenGoesBackWhenTheFirstWouldHave() {
+        int slot = HAS_TICKET | OCCUPYING;
+
+        assertThat(after(SlotUse.FIRST_CALLBACK, ENTER, ASK, GRANT, Event.SET_ASIDE) & slot)
+                .isZero();
+        assertThat(after(SlotUse.FIRST_CALLBACK, ENTER, ASK, GRANT, Event.SET_ASIDE, Event.RETAKE) & slot)
+                .isEqualTo(HAS_TICKET);
+        assertThat(after(SlotUse.FIRST_CALLBACK, ENTER, ASK, GRANT, Event.SET_ASIDE, Event.RETAKE, EXIT) & slot)
+                .isZero();
+        assertThat(after(SlotUse.UNTIL_CLOSED, ENTER, ASK, GRANT, Event.SET_ASIDE) & slot)
+                .isEqualTo(HAS_TICKET);
+    }
+
+    @Test
     void outsideACallbackOnlyATicketAdmitsACall() {
         assertThat(phase(after(SlotUse.WHOLE_CALL, Event.ADMIT_UNDER_NO_LIMIT))).isEqualTo(NEW);
     }
@@ -134,7 +148,7 @@ class CallStateTest {
                 int callbacks = from.callbacks + (event == ENTER ? 1 : event == EXIT ? -1 : 0);
                 if (callbacks >= 0 && callbacks <= 3) {
                     var to = new Reached(CallState.next(from.state, event, use), callbacks);
-                    check(from.state, to.state, callbacks, use);
+                    check(from.state, event, to.state, callbacks, use);
                     if (seen.add(to)) {
                         unexplored.add(to);
                     }
@@ -145,10 +159,10 @@ class CallStateTest {
         assertThat(seen).anyMatch(reached -> has(reached.state, ENDED));
     }
 
-    private static void check(int before, int after, int callbacks, SlotUse use) {
+    private static void check(int before, Event event, int after, int callbacks, SlotUse use) {
         int over = use == SlotUse.UNTIL_CLOSED ? CallState.LET_GO | CLOSED : CLOSED;
         int gained = after & ~before;
-        assertThat(has(gained, HAS_TICKET) && phase(before) != NEW)
+        assertThat(has(gained, HAS_TICKET) && phase(before) != NEW && event != Event.RETAKE)
                 .as("a second ticket")
                 .isFalse();
         assertThat(phase(before) >= ADMITTED && phase(after) != phase(before))
@@ -163,7 +177,10 @@ class CallStateTest {
         assertThat(callbacks == 0 && (after & over) == over && has(after, HAS_TICKET | OCCUPYING))
                 .as("a leak")
                 .isFalse();
-        assertThat(callbacks > 0 && phase(after) == ADMITTED && has(before & ~after, HAS_TICKET | OCCUPYING))
+        assertThat(callbacks > 0
+                        && event != Event.SET_ASIDE
+                        && phase(after) == ADMITTED
+                        && has(before & ~after, HAS_TICKET | OCCUPYING))
                 .as("a handler that lost its slot")
                 .isFalse();
         assertThat(has(gained, ENDED) && callbacks > 0)

@@ -33,8 +33,8 @@ import reactor.core.publisher.Mono;
 
 /**
  * Runs an app in a JVM whose libraries have been changed so that every {@link Probe} fails: those of {@link HandlerLinks},
- * {@link CancellableContexts}, {@link CallExecutor}, {@link EventLoopFrames}, {@link MessageStreams}, {@link ReactorSources} and {@link
- * BatchingAccess}. It also covers {@link Reflection}.
+ * {@link CancellableContexts}, {@link CallExecutor}, {@link EventLoopFrames}, {@link MessageStreams}, {@link ReactorSources}, {@link
+ * SendQueue}, {@link OutgoingStreams}, {@link EarlyTrailers} and {@link BatchingAccess}. It also covers {@link Reflection}.
  */
 class CompatibilityTest {
     private static final String STARTED = "The app has started";
@@ -55,6 +55,9 @@ class CompatibilityTest {
         rename("io.grpc.Context", "cancellableAncestor", "cancellableForebear");
         rename("io.grpc.Context$CancellableContext", "cancellableAncestor", "cancellableForebear");
         hide("io.grpc.netty.shaded.io.netty.util.concurrent.SingleThreadEventExecutor");
+        rename("io.grpc.internal.AbstractStream$TransportState", "numSentBytesQueued", "numSentBytesStored");
+        rename("io.grpc.internal.DelayedStream", "passThrough", "goesThrough");
+        hide("io.grpc.netty.shaded.io.netty.handler.codec.http2.Http2FrameWriter");
         hide("io.grpc.protobuf.lite.ProtoInputStream");
         hide("reactor.core.publisher.FluxInterval");
         output = OwnJvm.run(App.class, List.of(patched));
@@ -84,7 +87,7 @@ class CompatibilityTest {
     @Test
     void theLibrariesUnderTestPassEveryProbe() {
         assertThat(Compatibility.probeAtStartup(true))
-                .hasSize(7)
+                .hasSize(10)
                 .allSatisfy(probe -> assertThat(probe.failure()).isNull());
     }
 
@@ -95,6 +98,9 @@ class CompatibilityTest {
         "grpc-java, will resume on a pool of ours",
         "grpc-java, will copy each protobuf message once more",
         "grpc-java, Each call will allocate",
+        "grpc-java, Unsent bytes will not be counted",
+        "grpc-java, The unsent bytes of outgoing streams will not be counted",
+        "Netty, will reach its client as CANCELLED",
         "Netty, The CPU of gRPC's event loops will show as a thread pool's",
         "Reactor, will be billed to no call"
     })

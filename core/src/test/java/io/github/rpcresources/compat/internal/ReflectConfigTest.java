@@ -58,6 +58,9 @@ class ReflectConfigTest {
                         HandlerLinks.PROBE,
                         CancellableContexts.PROBE,
                         EventLoopFrames.PROBE,
+                        SendQueue.PROBE,
+                        OutgoingStreams.PROBE,
+                        EarlyTrailers.PROBE,
                         ReactorSources.PROBE)
                 .flatMap(probe -> typesIn(probe.found()))
                 .map(Class::getName)

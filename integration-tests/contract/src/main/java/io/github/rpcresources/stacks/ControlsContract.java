@@ -18,9 +18,10 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
-/** Live overrides, budgets, paced streams and fair shares, behind the stack's own interceptors. */
+/** Live overrides, budgets, paced streams, fair shares and backpressure, behind the stack's own interceptors. */
 public abstract class ControlsContract extends ContextContract {
     private static final String RUN = WorkService.RUN.getFullMethodName();
     private static final Metadata.Key<String> PUSHBACK =
@@ -121,6 +122,41 @@ public abstract class ControlsContract extends ContextContract {
         }
         assertThat(quiet.join()).containsExactly("quiet");
         assertThat(noisy.get(0).join()).containsExactly("noisy");
+    }
+
+    @Test
+    void plainLoopWaitsForItsReaderWithoutItsSlot() {
+        int messages = 1_000_000;
+        var read = new AtomicInteger();
+        var end = new CompletableFuture<Status>();
+        try (var on = new Overridden(Map.of("streams.backpressure", "true"))) {
+            ClientCall<StringValue, StringValue> download =
+                    channel().newCall(WorkService.DOWNLOAD, CallOptions.DEFAULT.withDeadlineAfter(2, TimeUnit.MINUTES));
+            download.start(
+                    new ClientCall.Listener<>() {
+                        @Override
+                        public void onMessage(StringValue number) {
+                            read.compareAndSet(Integer.parseInt(number.getValue()), read.get() + 1);
+                        }
+
+                        @Override
+                        public void onClose(Status status, Metadata trailers) {
+                            end.complete(status);
+                        }
+                    },
+                    new Metadata());
+            download.sendMessage(StringValue.of("" + messages));
+            download.halfClose();
+
+            eventually(() ->
+                    assertThat(figures(WorkService.DOWNLOAD).stalledStreams()).isOne());
+            assertThat(resources().snapshot().streams().held()).isOne();
+            assertThat(client().call(WorkService.ECHO, "beside").join()).containsExactly("beside");
+
+            download.request(messages + 1);
+            assertThat(end.join().getCode()).isEqualTo(Status.Code.OK);
+            assertThat(read).hasValue(messages);
+        }
     }
 
     /** A call that holds the only slot until this is closed. Other calls of its method just answer. */

@@ -8,7 +8,7 @@ import {refusalTable} from './pools.js';
 import {showProfile} from './profile.js';
 import {data} from './readings.js';
 import {figure, sentence, table, text} from './table.js';
-import {atLeast, runningCard, streams, streamsCard} from './tables.js';
+import {atLeast, runningCard, streams, streamsCard, unsentCard} from './tables.js';
 import {TimeChart} from './time-chart.js';
 import {failuresCard, timeCard} from './time-split.js';
 import {linkTo} from './view.js';
@@ -126,6 +126,7 @@ export function showDetail(owner) {
     !isJob && failuresCard(row),
     !isJob && card('refusals', 'Refusals', '', refusalTable('refusals', row.rejectedByReason, keyFor)),
     !isJob && settings(owner),
+    unsentCard(data.figures.streams.methods.filter(stream => stream.name === name)),
     ownStreams.length > 0 && streamsCard(ownStreams),
     runningCard(data.figures.cpu.runningCalls.filter(call => call.method === name)),
   ]);

@@ -8,7 +8,7 @@ import {card, ownerLink, tile} from './parts.js';
 import {isDryRun, poolCards} from './pools.js';
 import {data, lastMinute, MINUTE} from './readings.js';
 import {isOwnRoute} from './server.js';
-import {callersCard, groupsCard, jobsCard, ownerTable, restOfProcess, runningCard, streams, streamsCard} from './tables.js';
+import {callersCard, groupsCard, jobsCard, ownerTable, restOfProcess, runningCard, streams, streamsCard, unsentCard} from './tables.js';
 import {showTimeline} from './timeline.js';
 import {LEDGER_OFF} from './words.js';
 
@@ -69,6 +69,7 @@ export function showOverview() {
     runningCard(cpu.runningCalls),
     poolCards(),
     groupsCard(),
+    unsentCard(data.figures.streams.methods),
     streamsCard(streams()),
     restOfProcess());
 }

@@ -114,11 +114,12 @@ export function runningCard(rows) {
       keyOf: call => call.id,
       empty: 'No running call is over a second old, or has used over 10 ms of CPU.',
       columns: [
-        text('Method', call => call.method, (name, call) => [kindOf(call) ? ownerLink(kindOf(call), name) : name, call.abandoned && tag('abandoned', 'bad')]),
+        text('Method', call => call.method, (name, call) => [kindOf(call) ? ownerLink(kindOf(call), name) : name, call.abandoned && tag('abandoned', 'bad'), call.stalled && tag('stalled', 'bad')]),
         sentence('State', state),
         sentence('Caller', call => call.caller ?? ''),
         sentence('Thread', call => call.thread ?? ''),
         ...(rows.some(call => call.traceId) ? [sentence('Trace', call => call.traceId ?? '')] : []),
+        ...(rows.some(call => call.unsentBytes) ? [figure('Unsent', call => call.unsentBytes, format.bytes)] : []),
         figure('CPU', call => call.cpuSeconds, format.seconds),
         figure('Age', call => call.ageSeconds, format.seconds),
         ...(mayWrite() ? [figure('Action', () => 0, cancel)] : []),
@@ -185,6 +186,28 @@ export function streamsCard(rows) {
       figure('Total read ahead', row => row.readAheadMessages, format.count),
       figure('Total unbatched', row => row.unbatchedMessages, format.count),
       sentence('Unbatched because', row => row.reason ?? ''),
+    ],
+  }));
+}
+
+/** It is left out while no stream is behind, and none has been ended. */
+export function unsentCard(rows) {
+  const {backpressure, unsentBytes, memoryLimit, held} = data.figures.streams;
+  const summary = backpressure
+    ? `${format.bytes(unsentBytes)} of ${format.bytes(memoryLimit)}; senders held: ${format.count(held)}`
+    : `${format.bytes(unsentBytes)}, with backpressure off`;
+  return rows.length > 0 && card('unsent', 'Unsent bytes', summary, table({
+    id: 'unsent',
+    rows,
+    keyOf: row => `${row.side} ${row.name}`,
+    sort: '-Unsent now',
+    columns: [
+      text('Method', row => row.name, (name, row) => (row.side === 'server' ? ownerLink('method', name) : name)),
+      text('Side', row => row.side),
+      figure('Unsent now', row => row.unsentBytes, format.bytes),
+      figure('Stalled now', row => row.stalledStreams, alarming),
+      figure('Total ended', row => row.endedByMemoryLimit + row.endedByStallTimeout, alarming),
+      sentence('Not held, since', row => row.notHeldBecause ?? ''),
     ],
   }));
 }

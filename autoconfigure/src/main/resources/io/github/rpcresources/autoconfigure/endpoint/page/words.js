@@ -27,6 +27,7 @@ const TIME_KINDS = {
   core: 'Waiting for a core',
   gc: 'Paused by the collector',
   outgoing: 'In an outgoing call',
+  reader: 'Waiting for its reader',
   lock: 'Waiting for a lock',
   pool: 'Waiting for a pool',
   io: 'In a socket or a file',
