@@ -330,17 +330,14 @@ class OutgoingStreamTest {
         rpc.channelSetup = channel -> channel.executor(only);
         rpc.start();
         try {
-            Exchange upload = CompletableFuture.supplyAsync(
-                            () -> {
-                                Exchange opened = rpc.open(Rpc.UPLOAD).reading();
-                                small.sendTo(opened);
-                                return opened;
-                            },
-                            only)
-                    .join();
+            CompletableFuture<Exchange> upload = CompletableFuture.supplyAsync(() -> {
+                        Exchange opened = rpc.open(Rpc.UPLOAD).reading();
+                        small.sendTo(opened);
+                        return opened;
+                    }, only);
 
             served.take().request(Integer.MAX_VALUE);
-            assertThat(upload.code()).isEqualTo(Status.Code.OK);
+            assertThat(upload.join().code()).isEqualTo(Status.Code.OK);
             assertThat(received).isEqualTo(Rpc.upTo(small.messages));
         } finally {
             only.shutdown();

@@ -49,9 +49,13 @@ public final class ExportApp {
 
     /** The most memory that the app has had, read every 5 ms. Only ours knows what is unsent. */
     record Peaks(String unsentMegabytes, String directMegabytes) {
-        static Peaks of(Child app) throws IOException {
+        static Peaks of(Child app) {
+            try {
             String[] words = app.ask("peaks").split(" ", -1);
             return new Peaks(words[0], words[1]);
+            } catch (IOException noAnswer) {
+                return new Peaks("", "the app died");
+            }
         }
     }
 

@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+/** It also covers {@link Ending}. */
 class CallStateTest {
     private static int initial(SlotUse use) {
         return CallState.next(NEW, Event.USE_SLOTS, use);

@@ -46,8 +46,7 @@ class CompatibilityTest {
 
     @BeforeAll
     static void runTheApp() throws Exception {
-        rename("io.grpc.internal.MessageFramer", "currentMessageSeqNo", "renamedMessageSeqNo");
-        rename("io.grpc.ServerInterceptors$InterceptCallHandler", "callHandler", "nextHandler");
+                rename("io.grpc.ServerInterceptors$InterceptCallHandler", "callHandler", "nextHandler");
         rename(
                 "io.grpc.internal.ServerImpl$JumpToApplicationThreadServerStreamListener",
                 "cancelExecutor",
@@ -117,7 +116,7 @@ class CompatibilityTest {
 
     @Test
     void streamsTakeTheStockPath() {
-        assertThat(output).contains("OK [0] unsupported", "MessageFramer.currentMessageSeqNo");
+        assertThat(output).contains("OK [0] unsupported", "TransportState.numSentBytesQueued");
     }
 
     @Test
