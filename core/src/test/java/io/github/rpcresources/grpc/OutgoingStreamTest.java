@@ -330,11 +330,13 @@ class OutgoingStreamTest {
         rpc.channelSetup = channel -> channel.executor(only);
         rpc.start();
         try {
-            CompletableFuture<Exchange> upload = CompletableFuture.supplyAsync(() -> {
+            CompletableFuture<Exchange> upload = CompletableFuture.supplyAsync(
+                    () -> {
                         Exchange opened = rpc.open(Rpc.UPLOAD).reading();
                         small.sendTo(opened);
                         return opened;
-                    }, only);
+                    },
+                    only);
 
             served.take().request(Integer.MAX_VALUE);
             assertThat(upload.join().code()).isEqualTo(Status.Code.OK);

@@ -51,8 +51,8 @@ public final class ExportApp {
     record Peaks(String unsentMegabytes, String directMegabytes) {
         static Peaks of(Child app) {
             try {
-            String[] words = app.ask("peaks").split(" ", -1);
-            return new Peaks(words[0], words[1]);
+                String[] words = app.ask("peaks").split(" ", -1);
+                return new Peaks(words[0], words[1]);
             } catch (IOException noAnswer) {
                 return new Peaks("", "the app died");
             }

@@ -46,7 +46,7 @@ class CompatibilityTest {
 
     @BeforeAll
     static void runTheApp() throws Exception {
-                rename("io.grpc.ServerInterceptors$InterceptCallHandler", "callHandler", "nextHandler");
+        rename("io.grpc.ServerInterceptors$InterceptCallHandler", "callHandler", "nextHandler");
         rename(
                 "io.grpc.internal.ServerImpl$JumpToApplicationThreadServerStreamListener",
                 "cancelExecutor",
