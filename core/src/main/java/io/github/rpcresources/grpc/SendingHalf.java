@@ -154,12 +154,13 @@ abstract class SendingHalf implements Backlog.Owner {
         CallLife setAside = work.setSlotAside();
         Wait wait = beginWait();
         var probe = new CallbackProbe(this::callbacksThatMustRun, System::nanoTime);
+        BooleanSupplier carrierIsSpared = () -> mayPinCarrier || !pinsCarrier();
         parkWhile(() -> {
             holdsUpCallbacks = probe.findsThemStuck();
             return !holdsUpCallbacks
                     && mustWait()
                     && whyNotHold(sender, work) == null
-                    && (mayPinCarrier || !pinsCarrier());
+                    && carrierIsSpared.getAsBoolean();
         });
         wait.end();
         if (setAside != null) {
@@ -169,7 +170,7 @@ abstract class SendingHalf implements Backlog.Owner {
                 retaken.set(true);
                 LockSupport.unpark(waiter);
             });
-            parkWhile(() -> !retaken.get() && mayWait());
+            parkWhile(() -> !retaken.get() && mayWait() && carrierIsSpared.getAsBoolean());
         }
     }
 

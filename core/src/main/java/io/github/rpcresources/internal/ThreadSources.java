@@ -1,7 +1,6 @@
 package io.github.rpcresources.internal;
 
 import io.github.rpcresources.batching.internal.CallBatching;
-import io.github.rpcresources.compat.internal.VirtualThreads;
 import io.github.rpcresources.cpu.internal.JavaThreads;
 import io.github.rpcresources.executor.internal.ExecutorSettings;
 import io.github.rpcresources.executor.internal.Worker;
@@ -61,10 +60,7 @@ public final class ThreadSources {
             boolean queues = pool.getQueue().remainingCapacity() > 0;
             return new HeldThreads.Source(pool, queues ? pool.getCorePoolSize() : pool.getMaximumPoolSize());
         }
-        if (VirtualThreads.isVirtual(thread) && !sender.traits().isPooled()) {
-            return HeldThreads.Source.UNBOUNDED;
-        }
-        if (servers == null && !(worksForACall && sender.traits().isPooled())) {
+        if (!sender.traits().isPooled() || !worksForACall) {
             return HeldThreads.Source.UNBOUNDED;
         }
         int alive = (int) JavaThreads.all().stream()

@@ -302,6 +302,13 @@ class SendingHalfTest {
     }
 
     @Test
+    void anExecutorThatStartsAThreadForEachTaskHasNoBound() {
+        rpc.serverSetup = server -> server.executor(task -> new Thread(task).start());
+
+        export.assertAllArrives(heldDownload());
+    }
+
+    @Test
     void theOnlyThreadOfAnExecutorIsNeverHeld() {
         rpc.serve(Rpc.DOWNLOAD, export.handlerOn(bound(kept(Executors.newSingleThreadExecutor()))))
                 .start();

@@ -57,7 +57,7 @@ class RpcResourcesEndpointAutoConfigurationTest {
             RpcResourcesEndpoint endpoint = context.getBean(RpcResourcesEndpoint.class);
 
             assertThat(endpoint.all().keySet())
-                    .hasSize(9)
+                    .hasSize(10)
                     .allSatisfy(key -> assertThat(endpoint.section(key)).containsOnlyKeys(key));
             assertThat(endpoint.section("slots"))
                     .containsEntry("slots", endpoint.all().get("slots"));

@@ -395,7 +395,7 @@ public final class CallLife {
             pool.vacate(requireNonNull(workload));
         }
         if (has(lost, HAS_TICKET)) {
-            release(requireNonNull(held), phase(after) == ADMITTED);
+            release(phase(after) == ADMITTED);
         }
         if (phase(before) == WAITING && phase(after) != WAITING) {
             endWait();
@@ -415,7 +415,9 @@ public final class CallLife {
         }
     }
 
-    private void release(Ticket held, boolean ran) {
+    /** It reads the ticket afresh, since the slot may have been set aside and retaken with no trace in the state. */
+    private void release(boolean ran) {
+        Ticket held = requireNonNull(ticket);
         ticket = null;
         if (use == SlotUse.UNTIL_CLOSED) {
             pool.forget(held);

@@ -16,7 +16,10 @@ public record ThreadTraits(boolean mayBlock, boolean isPooled) {
     private static final Pattern LOOP = Pattern.compile(Pattern.quote(EventLoopFrames.LOOP)
             + "|^io\\.grpc\\.okhttp\\..*FrameHandler|^org\\.xnio\\.nio\\.WorkerThread");
 
-    private static final Pattern POOL = Pattern.compile("ThreadPool|QueueExecutor|CoroutineScheduler");
+    /** The last is how Spring's executor with a thread for each task keeps to a limit. */
+    private static final Pattern POOL =
+            Pattern.compile("ThreadPool|QueueExecutor|CoroutineScheduler|TaskTrackingRunnable");
+
     private static final String RX_JAVAS_MARK = "NonBlockingThread";
     private static final boolean HAS_REACTOR = Compatibility.isPresent("reactor.core.scheduler.Schedulers");
 

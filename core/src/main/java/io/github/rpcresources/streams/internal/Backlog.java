@@ -133,8 +133,7 @@ public final class Backlog {
         seenBytes = bytes;
         seenCost = costSoFar;
 
-        // An app that asks before each send keeps its own pace. One message alone is no sign of running ahead, unless
-        // it is stuck.
+        // An app that asks before each send keeps its own pace. One message alone counts only once it is stuck.
         long counted = unaskedSends >= (isStalled() ? 1 : 2) ? cost : 0;
         all.memory().add(counted - countedCost);
         countedCost = counted;
