@@ -23,14 +23,17 @@ import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import io.grpc.Status;
+import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.ServerCalls;
 import io.grpc.stub.StreamObserver;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -537,29 +540,34 @@ class SendingHalfTest {
         export.assertAllArrives(heldDownload());
     }
 
+    /** The reader goes in step with the sender. A stream that gets ready while nobody waits has an {@code onReady} each time, as on stock. */
     @Test
     void theWaitsOfOneCallbackLeaveAnOnReadyButDoNotPileThemUp() {
+        var small = Export.ofMegabytes(3);
         var readies = new AtomicInteger();
         var done = new CompletableFuture<Void>();
+        rpc.settings.streams(streams -> streams.memoryLimitBytes(2 << 20));
+        rpc.channelSetup = channel -> ((NettyChannelBuilder) channel).flowControlWindow(16 << 10);
         rpc.serve(Rpc.DOWNLOAD, ServerCalls.asyncServerStreamingCall((request, observer) -> {
                     var replies = (ServerCallStreamObserver<byte[]>) observer;
                     replies.setOnReadyHandler(readies::incrementAndGet);
                     replies.setOnCloseHandler(() -> done.complete(null));
-                    export.sendTo(replies);
+                    small.sendTo(replies);
                 }))
                 .start();
         Exchange download = rpc.stall(Rpc.DOWNLOAD);
 
-        int waits = 0;
-        while (export.returned.get() == 0) {
-            eventually(() -> export.returned.get() > 0 || rpc.streams().held() == 1);
-            waits++;
-            download.call.request(8);
+        Set<Integer> waitedAt = new HashSet<>();
+        while (small.returned.get() == 0) {
+            eventually(() -> small.returned.get() > 0 || rpc.streams().held() == 1);
+            waitedAt.add(small.sent.get());
+            download.call.request(1);
+            rpc.roundTrip();
+            rpc.roundTrip();
         }
-        export.assertAllArrives(download);
+        small.assertAllArrives(download);
 
         done.join();
-        assertThat(waits).isGreaterThan(100);
-        assertThat(readies.get()).isBetween(1, 40);
+        assertThat(readies.get()).isBetween(1, waitedAt.size() / 2);
     }
 }
