@@ -9,8 +9,10 @@ import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.Tag;
 import net.jqwik.api.lifecycle.AfterProperty;
 
+@Tag("matrix")
 class HeldSenderDifferentialTest {
     private final Set<MethodType> typesThatWereHeld = new HashSet<>();
 

@@ -27,12 +27,14 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Stops race with closes, sends and other calls' work, on a few shared threads. */
+@Tag("matrix")
 class CallStopRaceTest {
     private static final MethodDescriptor<byte[], byte[]> BYSTANDER = Rpc.method("Bystander", MethodType.UNARY);
 

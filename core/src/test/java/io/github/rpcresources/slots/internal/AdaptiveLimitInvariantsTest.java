@@ -9,6 +9,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The adaptive limit against a server with none, on generated {@link Scenario}s. */
+@Tag("matrix")
 class AdaptiveLimitInvariantsTest {
     @Test
     void holdOnAFewScenarios() {
@@ -16,7 +17,6 @@ class AdaptiveLimitInvariantsTest {
     }
 
     @Test
-    @Tag("matrix")
     void holdOnAThousandScenarios() {
         check(1000);
     }
