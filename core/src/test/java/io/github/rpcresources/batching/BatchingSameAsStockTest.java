@@ -197,26 +197,11 @@ class BatchingSameAsStockTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aRetryOrAHedgeReplaysEveryBatch(boolean hedging) {
-        Map<String, ?> policy = hedging
-                ? Map.of("maxAttempts", 3.0, "hedgingDelay", "0.05s", "nonFatalStatusCodes", List.of("UNKNOWN"))
-                : Map.of(
-                        "maxAttempts",
-                        3.0,
-                        "initialBackoff",
-                        "0.01s",
-                        "maxBackoff",
-                        "0.01s",
-                        "backoffMultiplier",
-                        1.0,
-                        "retryableStatusCodes",
-                        List.of("UNKNOWN"));
-        Map<String, ?> config = Map.of(
-                "methodConfig",
-                List.of(Map.of(
-                        "name",
-                        List.of(Map.of("service", Rpc.SERVICE)),
-                        hedging ? "hedgingPolicy" : "retryPolicy",
-                        policy)));
+        Map<String, ?> config = hedging
+                ? Rpc.serviceConfig(
+                        "hedgingPolicy",
+                        Map.of("maxAttempts", 3.0, "hedgingDelay", "0.05s", "nonFatalStatusCodes", List.of("UNKNOWN")))
+                : Rpc.retrying(3, Status.Code.UNKNOWN);
         AtomicInteger attempts = new AtomicInteger();
 
         Outcome outcome = echo(

@@ -32,7 +32,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -289,23 +288,8 @@ class OutgoingStreamTest {
     void theSecondAttemptOfARetriedUploadIsHeld() throws InterruptedException {
         var retried = Rpc.method("Retried", MethodType.CLIENT_STREAMING);
         var attempts = new AtomicInteger();
-        rpc.channelSetup = channel -> channel.enableRetry()
-                .defaultServiceConfig(Map.of(
-                        "methodConfig",
-                        List.of(Map.of(
-                                "name", List.of(Map.of("service", Rpc.SERVICE)),
-                                "retryPolicy",
-                                        Map.of(
-                                                "maxAttempts",
-                                                2.0,
-                                                "initialBackoff",
-                                                "0.01s",
-                                                "maxBackoff",
-                                                "0.01s",
-                                                "backoffMultiplier",
-                                                1.0,
-                                                "retryableStatusCodes",
-                                                List.of("UNAVAILABLE"))))));
+        rpc.channelSetup =
+                channel -> channel.enableRetry().defaultServiceConfig(Rpc.retrying(2, Status.Code.UNAVAILABLE));
         rpc.serve(retried, (call, headers) -> {
                     if (attempts.incrementAndGet() > 1) {
                         return stall(call, headers);

@@ -24,23 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A middle service ends its calls with the failures of a back service. Clients retry only UNAVAILABLE. */
 class PushbackPassedOnTest {
     private static final Metadata.Key<String> PUSHBACK = Rpc.key("grpc-retry-pushback-ms");
-    private static final Map<String, ?> RETRIES = Map.of(
-            "methodConfig",
-            List.of(Map.of(
-                    "name",
-                    List.of(Map.of("service", Rpc.SERVICE)),
-                    "retryPolicy",
-                    Map.of(
-                            "maxAttempts",
-                            3.0,
-                            "initialBackoff",
-                            "0.01s",
-                            "maxBackoff",
-                            "0.01s",
-                            "backoffMultiplier",
-                            1.0,
-                            "retryableStatusCodes",
-                            List.of("UNAVAILABLE")))));
+    private static final Map<String, ?> RETRIES = Rpc.retrying(3, Status.Code.UNAVAILABLE);
 
     @RegisterExtension
     final Loopback middle = new Loopback();

@@ -16,6 +16,7 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -159,6 +160,28 @@ public final class Rpc {
                         headers);
             }
         };
+    }
+
+    /** Returns a service config that retries every method after 10 ms, if it fails with that status. */
+    public static Map<String, ?> retrying(int maxAttempts, Status.Code status) {
+        return serviceConfig(
+                "retryPolicy",
+                Map.of(
+                        "maxAttempts",
+                        (double) maxAttempts,
+                        "initialBackoff",
+                        "0.01s",
+                        "maxBackoff",
+                        "0.01s",
+                        "backoffMultiplier",
+                        1.0,
+                        "retryableStatusCodes",
+                        List.of(status.name())));
+    }
+
+    /** Returns a service config that gives every method the policy. */
+    public static Map<String, ?> serviceConfig(String kind, Map<String, ?> policy) {
+        return Map.of("methodConfig", List.of(Map.of("name", List.of(Map.of("service", SERVICE)), kind, policy)));
     }
 
     public static Metadata header(String name, String value) {
