@@ -58,6 +58,7 @@
     <reactor.version>3.7.19</reactor.version>
     <coroutines.version>1.8.1</coroutines.version>
     <grpc-kotlin.version>1.5.0</grpc-kotlin.version>
+    <bucket4j.version>8.17.0</bucket4j.version>
     <archunit.version>1.5.1</archunit.version>
     <errorprone.version>2.42.0</errorprone.version>
 

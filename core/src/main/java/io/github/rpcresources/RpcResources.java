@@ -118,6 +118,13 @@ public interface RpcResources extends AutoCloseable {
             return this;
         }
 
+        /** With true, every reply carries the server's load, for clients that balance by it. */
+        @CanIgnoreReturnValue
+        public Builder loadReports(boolean enabled) {
+            collected.general().set(StarterKeys.LOAD_REPORTS, enabled);
+            return this;
+        }
+
         /**
          * Configures one method, as in {@code shop.v1.Cart/Get}, or all of a service, as in {@code shop.v1.Cart/*}.
          * Per setting, the exact name wins.
@@ -131,7 +138,8 @@ public interface RpcResources extends AutoCloseable {
         }
 
         /**
-         * Configures the caller of one name. The name {@code other} stands for callers that have none, and for new ones.
+         * Configures the caller of one name. The name {@code other} stands for the rest: its weight is that of callers that have
+         * no name and of new ones, and its caps hold for all callers that are not configured, together.
          *
          * @throws IllegalArgumentException if the match is not a name, or was given before
          */

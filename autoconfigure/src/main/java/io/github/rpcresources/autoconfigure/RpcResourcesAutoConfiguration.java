@@ -1,5 +1,9 @@
 package io.github.rpcresources.autoconfigure;
 
+import java.util.stream.Collectors;
+import io.github.rpcresources.spi.Propagated;
+import java.util.stream.Stream;
+
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.RpcResources;
@@ -92,7 +96,7 @@ public final class RpcResourcesAutoConfiguration {
         Spi spi = Spi.of(resources.get());
         spi.wiring()
                 .notePropagation(
-                        values.given(StarterKeys.PROPAGATE_PRIORITY) != null, values.get(StarterKeys.PROPAGATE_EXCEPT));
+                        Stream.of(Propagated.values()).filter(what -> values.given(what.header()) != null).collect(Collectors.toSet()), values.get(StarterKeys.PROPAGATE_EXCEPT));
         return event -> spi.advice().checkSetup();
     }
 

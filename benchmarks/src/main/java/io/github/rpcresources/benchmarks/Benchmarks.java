@@ -1,5 +1,7 @@
 package io.github.rpcresources.benchmarks;
 
+import io.github.rpcresources.benchmarks.fleet.FleetSuite;
+
 import static java.util.Map.entry;
 
 import io.github.rpcresources.benchmarks.background.ExecutorSuite;
@@ -32,7 +34,8 @@ public final class Benchmarks {
             entry("endpoint", new EndpointSuite()),
             entry("overload", new OverloadSuite()),
             entry("fairness", new FairnessSuite()),
-            entry("executor", new ExecutorSuite()),
+            entry("fleet", new FleetSuite()),
+ entry("executor", new ExecutorSuite()),
             entry("control", new ControlSuite())));
 
     private Benchmarks() {}

@@ -46,7 +46,7 @@ public interface CallHandle {
 
     /**
      * Returns how long the call has waited so far, for the kinds that are measured for each call: {@code EXECUTOR}, {@code SLOT},
-     * {@code OUTGOING}, {@code READER} and {@code GC}. A kind with none is left out. A pause may fall within another wait.
+     * {@code OUTGOING}, {@code READER}, {@code CAP} and {@code GC}. A kind with none is left out. A pause may fall within another wait.
      */
     Map<TimeKind, Duration> waits();
 

@@ -68,6 +68,9 @@ public record CpuSnapshot(
      * @param calls those that have ended, refused ones included
      * @param cores the cores that it used over the last minute
      * @param waitMicros its calls' waits for a slot in the last minute
+     * @param callsPerSecond over the last minute, refused ones included
+     * @param cpuLimit its cap, as a setting would have it; null with none
+     * @param callsPerSecondLimit likewise
      */
     public record Caller(
             String name,
@@ -76,7 +79,11 @@ public record CpuSnapshot(
             double cores,
             long rejected,
             Distribution waitMicros,
-            double weight) {}
+            double weight,
+ double callsPerSecond,
+ long rejectedLastMinute,
+ @Nullable String cpuLimit,
+ @Nullable Double callsPerSecondLimit) {}
 
     /**
      * A call that is still open or still being worked for, and its cost so far.

@@ -1,5 +1,7 @@
 package io.github.rpcresources.grpc;
 
+import io.github.rpcresources.spi.CapRefusal;
+
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.slots.RefusalReason;
@@ -25,6 +27,7 @@ final class AdmissionGates {
     private volatile @Nullable AdmissionGate<?, ?> newest;
 
     private volatile @Nullable RefusalReason refusal;
+    private volatile @Nullable CapRefusal overCap;
     private volatile boolean gatedBeforeUnknownHandler;
 
     /** What the call began with. Null once it has reached a gate. */
@@ -84,12 +87,29 @@ final class AdmissionGates {
         if (headers != null) {
             headers = null;
             identifier.afterAuthentication(tracked.active, call, innerHeaders);
+ meetCaps();
         }
         synchronized (this) {
             var gate = new AdmissionGate<>(tracked, call, innerHeaders, handler, newest);
             newest = gate;
             return gate;
         }
+    }
+
+    /** The first gate closes the call as it starts, before the request has been read. */
+    private void meetCaps() {
+        CapRefusal over = tracked.active.plan().stats().isTraffic() ? tracked.active.meetCaps() : null;
+        if (over != null) {
+            overCap = over;
+            refusal = over.reason();
+            tracked.life.turnAway();
+        }
+    }
+
+    /** Returns null unless a cap has refused the call. */
+    @Nullable
+    CapRefusal overCap() {
+        return overCap;
     }
 
     boolean isEmpty() {

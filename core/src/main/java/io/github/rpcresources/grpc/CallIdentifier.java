@@ -1,5 +1,10 @@
 package io.github.rpcresources.grpc;
 
+import io.github.rpcresources.spi.settings.Key;
+
+import io.github.rpcresources.spi.Propagated;
+import io.github.rpcresources.spi.CallerHeader;
+
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.Plan;
@@ -26,7 +31,7 @@ final class CallIdentifier {
                 : null;
         this.priorityHeader = keyOf(wiring.priorityHeader());
         this.priorityResolver = wiring.priorityResolver();
-        this.prioritiesAreSentOn = wiring.propagation() != null;
+        this.prioritiesAreSentOn = wiring.propagations().containsKey(Propagated.PRIORITY);
     }
 
     private static Metadata.@Nullable Key<String> keyOf(@Nullable String header) {
@@ -35,7 +40,8 @@ final class CallIdentifier {
 
     /** Names the caller of a call that has not been authenticated yet. */
     void atStart(ActiveCall active, Metadata headers) {
-        active.setCaller(callerHeader == null ? null : headers.get(callerHeader));
+        String value = callerHeader == null ? null : headers.get(callerHeader);
+ active.setCaller(value == null ? null : CallerHeader.decode(value));
     }
 
     /** Fixes the caller and the priority of a call as its handler will see it. */

@@ -71,7 +71,7 @@ final class CallStop {
         while (call.isWriting()) {
             LockSupport.parkNanos(RETRY_NANOS);
         }
-        call.delegate().close(status, trailers());
+        call.closeTransport(status, trailers());
         if (reason.isForUnsentBytes()) {
             discard();
         }
@@ -80,7 +80,7 @@ final class CallStop {
     private void discard() {
         ServedSendingHalf replies = call.replies();
         if (replies != null) {
-            replies.queue().discard(status, trailers());
+            replies.queue().discard(status, call.reported(trailers()));
         } else {
             tracer.cancelContext(new TimeoutException(status.getDescription()));
         }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The outermost listener of a call that may have to wait. It lets callbacks run only while the call has a slot: first the
- * one that admits it, and then, if it is a stream with a {@link Pacer}, one for each turn. Meanwhile it holds them, in order
+ * one that admits it, and then, if it is a stream with a {@link Pacer}, one for each turn. A stream's also wait for its {@link CapHold}. Meanwhile it holds them, in order
  * and with no thread. It replays them through all the app's interceptors, so that the handler finds their thread-locals
  * in place.
  *
@@ -30,6 +30,12 @@ import org.jspecify.annotations.Nullable;
 final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.WaitListener {
     /** Null unless the call is a stream whose callbacks take turns. */
     final @Nullable Pacer pacer;
+
+    /** Null unless the call is a stream whose later callbacks may have to wait. */
+    final @Nullable DemandWindow demand;
+
+    /** Null unless the call is a stream that began while some caller had a cap. */
+    private final @Nullable CapHold caps;
 
     private final ServerWiring wiring;
     private final TrackedCall<Q, ?> tracked;
@@ -45,7 +51,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
     @GuardedBy("this")
     private @Nullable Runnable decision;
 
-    /** Whether a turn has been asked for and has not come. No other may be taken meanwhile, even after a cancel. */
+    /** Whether a turn has been asked for, of the pool or of the caller's caps, and has not come. No other may be taken meanwhile, even after a cancel. */
     @GuardedBy("this")
     private boolean awaitsTurn;
 
@@ -72,7 +78,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
         PASSING_THROUGH
     }
 
-    DelayedListener(ServerWiring wiring, TrackedCall<Q, ?> tracked) {
+    DelayedListener(ServerWiring wiring, TrackedCall<Q, ?> tracked, @Nullable CapHold caps) {
         this.wiring = wiring;
         this.tracked = tracked;
         this.gates = tracked.gates;
@@ -80,6 +86,8 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
         this.admission = tracked.life;
         StreamTurns turns = admission.pace();
         this.pacer = turns == null ? null : new Pacer(tracked, turns);
+        this.caps = caps;
+        this.demand = pacer == null && caps == null ? null : new DemandWindow(tracked::requestFromTransport, tracked::requestBytes);
     }
 
     ServerCall.Listener<Q> start(Supplier<ServerCall.Listener<Q>> interceptors) {
@@ -145,8 +153,11 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
         tracked.logOrThrow(thrown);
     }
 
-    /** Returns false if the callback needs a turn, and no slot is free. */
+    /** Returns false if the callback needs a turn, and no slot is free or its caller is past a cap. */
     private boolean tryPassOn(Callback.Kind kind, @Nullable Object argument) {
+        if (isPastCap(kind)) {
+            return false;
+        }
         if (pacer == null || pacer.drainHasTheTurn() || !needsATurn(kind)) {
             deliver(kind, argument);
             return true;
@@ -160,6 +171,14 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
             pacer.afterArrival();
         }
         return true;
+    }
+
+    private boolean isPastCap(Callback.Kind kind) {
+        boolean past = caps != null && needsATurn(kind) && !caps.tryPass(kind);
+        if (past && pacer != null) {
+            pacer.endKeptTurn();
+        }
+        return past;
     }
 
     /** A call with one request is given all of it in the slot that admits it. */
@@ -245,7 +264,7 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
                 } catch (Throwable t) {
                     tracked.log(first == null ? null : t);
                     first = first == null ? t : first;
-                    tracked.closeAfterReplayThrew(t);
+                    tracked.closeAfterThrow(TrackedCall.statusAfter(t));
                 }
             }
         } finally {
@@ -286,20 +305,32 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
             return null;
         }
         callbacks.remove();
-        return pacer == null ? () -> deliver(head.kind(), head.argument()) : () -> replayInTurn(pacer, head);
+        return demand == null ? () -> deliver(head.kind(), head.argument()) : () -> replayOfStream(head);
     }
 
     /** grpc-java gives a cancelled call nothing but its last callback. So does this, without waiting for a turn. */
-    private void replayInTurn(Pacer turns, Callback callback) {
-        boolean needsATurn = needsATurn(callback.kind());
-        boolean dropped = needsATurn && tracked.isCancelled();
-        boolean wantsATurn = needsATurn && !dropped;
+    private void replayOfStream(Callback callback) {
+        boolean dropped = needsATurn(callback.kind()) && tracked.isCancelled();
+        if (!dropped && !admission.isClosed() && isPastCap(callback.kind())) {
+            putBack(callback);
+            requireNonNull(caps).await(callback.kind(), this::turnGranted);
+        } else if (pacer != null) {
+            replayInTurn(pacer, callback, dropped);
+        } else if (!dropped) {
+            deliver(callback.kind(), callback.argument());
+        }
+    }
+
+    private synchronized void putBack(Callback callback) {
+        callbacks.addFirst(callback);
+        awaitsTurn = true;
+    }
+
+    private void replayInTurn(Pacer turns, Callback callback, boolean dropped) {
+        boolean wantsATurn = needsATurn(callback.kind()) && !dropped;
         boolean hasTurn = wantsATurn ? turns.tryTakeTurn() : turns.unpark();
         if (wantsATurn && !hasTurn) {
-            synchronized (this) {
-                callbacks.addFirst(callback);
-                awaitsTurn = true;
-            }
+            putBack(callback);
             turns.awaitTurn(this::turnGranted);
             return;
         }
@@ -333,6 +364,12 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
         } finally {
             if (pacer != null) {
                 pacer.delivered(kind);
+            }
+            if (caps != null && kind.isWork()) {
+                caps.delivered();
+            }
+            if (demand != null && kind == Callback.Kind.MESSAGE) {
+                demand.handled();
             }
             context.detach(previous);
         }

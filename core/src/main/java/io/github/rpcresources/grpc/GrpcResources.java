@@ -1,5 +1,8 @@
 package io.github.rpcresources.grpc;
 
+import java.util.Set;
+import io.github.rpcresources.spi.Propagated;
+
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.RpcResources;
@@ -87,10 +90,21 @@ public final class GrpcResources {
      * @throws IllegalArgumentException if the header's name is malformed, or is one that gRPC or HTTP itself uses
      */
     public GrpcResources withPriorityPropagation(String header, String... exceptChannels) {
-        var propagation = new PriorityPropagation(
-                PoolSettings.PROPAGATE_PRIORITY.checked(header),
-                Stream.of(exceptChannels).map(String::strip).toList());
-        engine.wiring().notePropagation(true, propagation.except());
+                return withPropagation(Propagated.PRIORITY, header, exceptChannels);
+    }
+
+    /**
+     * Likewise, has outgoing calls carry the name of the caller that they are made for. A server takes it from its
+     * {@linkplain io.github.rpcresources.cpu.CpuOptions#callerHeader caller header}.
+     */
+    public GrpcResources withCallerPropagation(String header, String... exceptChannels) {
+        return withPropagation(Propagated.CALLER, header, exceptChannels);
+    }
+
+    private GrpcResources withPropagation(Propagated what, String header, String... exceptChannels) {
+        var propagation = new Propagation(
+                what, what.header().checked(header), Stream.of(exceptChannels).map(String::strip).toList());
+        engine.wiring().notePropagation(Set.of(what), propagation.except());
         return new GrpcResources(wiring.with(propagation));
     }
 
@@ -111,14 +125,14 @@ public final class GrpcResources {
     }
 
     /**
-     * Wires a channel: for batching, for unsent bytes, for the CPU of its event loops and callbacks, and to send priorities on. Other interceptors may
+     * Wires a channel: for batching, for unsent bytes, for the CPU of its event loops and callbacks, and to send priorities and callers on. Other interceptors may
      * come before or after.
      */
     public void install(ManagedChannelBuilder<?> channel) {
         wire(channel, null);
     }
 
-    /** The same, for a channel that {@link #withPriorityPropagation} may except by this name. */
+    /** The same, for a channel that {@link #withPriorityPropagation} or {@link #withCallerPropagation} may except by this name. */
     public void install(ManagedChannelBuilder<?> channel, String name) {
         wire(channel, requireNonNull(name, "name"));
     }
@@ -128,10 +142,7 @@ public final class GrpcResources {
             return;
         }
         channel.intercept(new OutgoingCallbacks(engine.ledger()));
-        PriorityPropagation propagation = wiring.propagation();
-        if (propagation != null) {
-            propagation.install(engine, channel, name);
-        }
+        wiring.propagations().values().forEach(propagation -> propagation.install(engine, channel, name));
         if (engine.ledger().isEnabled()) {
             channel.intercept(new ClientTransportAccounting(engine.ledger()));
         }

@@ -14,8 +14,6 @@ import io.github.rpcresources.slots.internal.ThreadWait;
  * that is due soon is parked, or a chatty stream would wait again for each message.
  */
 final class Pacer {
-    final DemandWindow demand;
-
     private final TrackedCall<?, ?> tracked;
     private final StreamTurns turns;
     private final Runnable endDrainsTurn = this::endDrainsTurn;
@@ -33,7 +31,6 @@ final class Pacer {
     Pacer(TrackedCall<?, ?> tracked, StreamTurns turns) {
         this.tracked = tracked;
         this.turns = turns;
-        this.demand = new DemandWindow(tracked::requestFromTransport, tracked::requestBytes);
         turns.learnWaitsFrom(this::threadWait);
     }
 
@@ -99,8 +96,16 @@ final class Pacer {
     }
 
     private void endDrainsTurn() {
-        drainHasTheTurn = false;
-        turns.end();
+        if (drainHasTheTurn) {
+            drainHasTheTurn = false;
+            turns.end();
+        }
+    }
+
+    /** The stream is about to wait for something else, so it gives up a turn that it has kept. */
+    void endKeptTurn() {
+        endDrainsTurn();
+        turns.endParked();
     }
 
     /** A callback that was held is over. What is left of its turn is parked if another is held, or a drain is on its way. */
@@ -132,9 +137,6 @@ final class Pacer {
             wasReady = true; // Most handlers ignore it, and beside it their messages would all seem slowed.
         } else if (kind.isWork()) {
             turns.noteWork();
-        }
-        if (kind == Callback.Kind.MESSAGE) {
-            demand.handled();
         }
     }
 }

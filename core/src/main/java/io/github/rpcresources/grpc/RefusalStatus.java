@@ -1,5 +1,8 @@
 package io.github.rpcresources.grpc;
 
+import java.time.Duration;
+import io.github.rpcresources.spi.CapRefusal;
+
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.spi.Configuration;
@@ -45,7 +48,8 @@ record RefusalStatus(
             return;
         }
         if (pushback && reason != RefusalReason.DEADLINE) {
-            addPushback(trailers);
+long usualMillis = usualWaitMillis();
+ addPushback(trailers, usualMillis / 2, usualMillis);
         }
         call.close(
                 Status.RESOURCE_EXHAUSTED.withDescription(
@@ -53,19 +57,25 @@ record RefusalStatus(
                 trailers);
     }
 
-    /** A client that was told to wait past its deadline would sit that out, and never hear why its call failed. */
-    private void addPushback(Metadata trailers) {
-        // About when today's queue will be gone, spread so that refused clients do not come back together.
-        long usualMillis = Math.min(
-                Math.max(
-                        configuration
-                                .settings()
-                                .general()
-                                .get(PoolSettings.MAX_WAIT)
-                                .toMillis(),
-                        100),
-                5000);
-        long millis = usualMillis / 2 + ThreadLocalRandom.current().nextLong(usualMillis);
+        /** Likewise, for a call past its caller's cap. That says when to retry whatever the settings, since only the server can know. */
+    void close(ServerCall<?, ?> call, CapRefusal refusal) {
+        Metadata trailers = new Metadata();
+        addPushback(trailers, refusal.retryAfterMillis(), refusal.retryAfterMillis() / 2 + 1);
+        call.close(Status.RESOURCE_EXHAUSTED.withDescription(refusal.describe() + " (" + where(call) + ")"), trailers);
+    }
+
+    /** Returns about when today's queue will be gone. */
+    private long usualWaitMillis() {
+        Duration maxWait = configuration.settings().general().get(PoolSettings.MAX_WAIT);
+        return Math.min(Math.max(maxWait.toMillis(), 100), 5000);
+    }
+
+    /**
+     * The wait is spread, so that refused clients do not come back together. A client that was told to wait past its deadline would sit
+     * that out, and never hear why its call failed.
+     */
+    private static void addPushback(Metadata trailers, long leastMillis, long spreadMillis) {
+        long millis = leastMillis + ThreadLocalRandom.current().nextLong(spreadMillis);
         Deadline deadline = Context.current().getDeadline();
         if (deadline == null || millis < deadline.timeRemaining(TimeUnit.MILLISECONDS)) {
             Pushback.add(trailers, millis);

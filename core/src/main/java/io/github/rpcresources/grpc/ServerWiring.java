@@ -1,5 +1,9 @@
 package io.github.rpcresources.grpc;
 
+import io.github.rpcresources.spi.Propagated;
+import java.util.HashMap;
+import java.util.Map;
+
 import io.github.rpcresources.internal.Engine;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +15,7 @@ record ServerWiring(
         @Nullable PriorityResolver priorityResolver,
         RefusalStatus refusals,
         ResumeExecutor resumer,
-        @Nullable PriorityPropagation propagation) {
+        Map<Propagated, Propagation> propagations) {
 
     static ServerWiring of(Engine engine) {
         return new ServerWiring(
@@ -21,32 +25,34 @@ record ServerWiring(
                 null,
                 new RefusalStatus(engine.configuration(), false, null),
                 new ResumeExecutor(engine, null),
-                null);
+                Map.of());
     }
 
     ServerWiring with(CallerResolver changed) {
-        return new ServerWiring(engine, changed, priorityHeader, priorityResolver, refusals, resumer, propagation);
+        return new ServerWiring(engine, changed, priorityHeader, priorityResolver, refusals, resumer, propagations);
     }
 
     ServerWiring withPriorityHeader(String changed) {
-        return new ServerWiring(engine, callerResolver, changed, priorityResolver, refusals, resumer, propagation);
+        return new ServerWiring(engine, callerResolver, changed, priorityResolver, refusals, resumer, propagations);
     }
 
     ServerWiring with(PriorityResolver changed) {
-        return new ServerWiring(engine, callerResolver, priorityHeader, changed, refusals, resumer, propagation);
+        return new ServerWiring(engine, callerResolver, priorityHeader, changed, refusals, resumer, propagations);
     }
 
     ServerWiring with(RefusalStatus changed) {
         return new ServerWiring(
-                engine, callerResolver, priorityHeader, priorityResolver, changed, resumer, propagation);
+                engine, callerResolver, priorityHeader, priorityResolver, changed, resumer, propagations);
     }
 
     ServerWiring with(ResumeExecutor changed) {
         return new ServerWiring(
-                engine, callerResolver, priorityHeader, priorityResolver, refusals, changed, propagation);
+                engine, callerResolver, priorityHeader, priorityResolver, refusals, changed, propagations);
     }
 
-    ServerWiring with(PriorityPropagation changed) {
-        return new ServerWiring(engine, callerResolver, priorityHeader, priorityResolver, refusals, resumer, changed);
+    ServerWiring with(Propagation changed) {
+        Map<Propagated, Propagation> all = new HashMap<>(propagations);
+        all.put(changed.what(), changed);
+        return new ServerWiring(engine, callerResolver, priorityHeader, priorityResolver, refusals, resumer, Map.copyOf(all));
     }
 }

@@ -1,5 +1,7 @@
 package io.github.rpcresources.grpc;
 
+import io.github.rpcresources.spi.CapRefusal;
+
 import io.github.rpcresources.batching.internal.BatchedStream;
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.CallBudget;
@@ -63,6 +65,9 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
 
     /** Set before the app or the tracer can reach this. */
     private @Nullable Pacer pacer;
+
+    /** Likewise. Null unless later callbacks may have to wait. */
+    private @Nullable DemandWindow demand;
 
     /** Likewise. Null if the call cannot wait. */
     private @Nullable DelayedListener<Q> delayed;
@@ -189,10 +194,10 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
             if (requested < 2) {
                 requested += Math.min(count, 2);
             }
-            if (pacer == null) {
+            if (demand == null) {
                 delegate.request(count);
             } else {
-                pacer.demand.request(count);
+                demand.request(count);
             }
         }
     }
@@ -200,6 +205,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     void delayWith(@Nullable DelayedListener<Q> listener) {
         delayed = listener;
         pacer = listener == null ? null : listener.pacer;
+ demand = listener == null ? null : listener.demand;
     }
 
     @Nullable
@@ -209,7 +215,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
 
     /** Returns whether a request that is parsed now may be kept for later, when its buffers have gone. */
     boolean mayHoldRequests() {
-        return delayed != null && (pacer != null || !delayed.isPassingThrough());
+        return delayed != null && (demand != null || !delayed.isPassingThrough());
     }
 
     /** The transport has read a message, which is about to go to the executor. */
@@ -274,9 +280,14 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         return drains != null && drains.isInDrain() ? drains : null;
     }
 
-    /** Tells the client that the call gets no slot, through the interceptors round {@code inner}. */
+    /** Tells the client that the call is refused, through the interceptors round {@code inner}. */
     void refuse(ServerCall<?, ?> inner, RefusalReason reason) {
-        wiring.refusals().close(inner, reason);
+        CapRefusal overCap = gates.overCap();
+        if (overCap != null) {
+            wiring.refusals().close(inner, overCap);
+        } else {
+            wiring.refusals().close(inner, reason);
+        }
     }
 
     void requestFromTransport(int count) {
@@ -383,12 +394,21 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
             if (byApp) {
                 // No client retries a success, and a call that was turned away is being closed with this server's own
                 // refusal.
-                delegate.close(
-                        status, status.isOk() || life.isRejected() ? trailers : Pushback.withoutUpstream(trailers));
+                boolean keepsPushback = status.isOk() || life.isRejected() || gates.overCap() != null;
+                closeTransport(status, keepsPushback ? trailers : Pushback.withoutUpstream(trailers));
             }
         } finally {
             life.closeByApp();
         }
+    }
+
+    /** Every status that this library or the app sends leaves by this, or with trailers that have been {@link #reported}. */
+    void closeTransport(Status status, Metadata trailers) {
+        delegate.close(status, reported(trailers));
+    }
+
+    Metadata reported(Metadata trailers) {
+        return LoadTrailer.with(trailers, calls.loadReport());
     }
 
     /** The app is closing the call, or has thrown. Returns false if the call was stopped, so that it is not the app's to close. */
@@ -462,11 +482,16 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
         }
     }
 
-    /** Treats a throw from a callback that was held and replayed as grpc-java would have. */
-    void closeAfterReplayThrew(Throwable thrown) {
-        closeAfterThrow(Status.UNKNOWN
-                .withDescription("Application error processing RPC")
-                .withCause(thrown));
+    /** Returns the status with which grpc-java ends a call whose callback has thrown. */
+    static Status statusAfter(Throwable thrown) {
+        return Status.UNKNOWN.withDescription("Application error processing RPC").withCause(thrown);
+    }
+
+    /** grpc-java is about to end the call for a throw, with no trailers. A server whose handlers all throw would then never report. */
+    void closeFirstIfReporting(Status status) {
+        if (calls.loadReport() != null) {
+            closeAfterThrow(status);
+        }
     }
 
     void log(@Nullable Throwable thrown) {

@@ -1,5 +1,7 @@
 package io.github.rpcresources.grpc;
 
+import io.grpc.Status;
+
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.batching.internal.BatchedStream;
@@ -33,6 +35,7 @@ final class TrackedListener<Q> extends UniformListener<Q> {
             if (!tracked.noteThrow(t)) {
                 return new TrackedListener<>(tracked, new ServerCall.Listener<>() {}, afterComplete);
             }
+            tracked.closeFirstIfReporting(Status.fromThrowable(t));
             tracked.finish(); // grpc-java closes the stream, and no callback follows.
             throw t;
         } finally {
@@ -51,11 +54,19 @@ final class TrackedListener<Q> extends UniformListener<Q> {
             try {
                 interceptors.onMessage(request);
             } catch (Throwable t) {
-                if (tracked.noteThrow(t)) {
+                if (passesOn(t)) {
                     throw t;
                 }
             }
         }
+    }
+
+    private boolean passesOn(Throwable thrown) {
+        boolean passes = tracked.noteThrow(thrown);
+        if (passes && !tracked.life.isClosed()) {
+            tracked.closeFirstIfReporting(TrackedCall.statusAfter(thrown));
+        }
+        return passes;
     }
 
     @Override
@@ -80,7 +91,7 @@ final class TrackedListener<Q> extends UniformListener<Q> {
             }
             kind.deliver(interceptors, argument);
         } catch (Throwable t) {
-            if (tracked.noteThrow(t)) {
+            if (passesOn(t)) {
                 throw t;
             }
         } finally {

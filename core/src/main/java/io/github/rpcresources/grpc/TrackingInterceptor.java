@@ -1,5 +1,7 @@
 package io.github.rpcresources.grpc;
 
+import io.github.rpcresources.call.internal.OperationStats;
+
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.call.internal.ActiveCall;
@@ -107,7 +109,8 @@ final class TrackingInterceptor implements ServerInterceptor {
     /** Puts the call's listeners together, and starts it through the app's interceptors. */
     private <Q, R> ServerCall.Listener<Q> start(
             CallTracer tracer, TrackedCall<Q, R> tracked, Metadata headers, ServerCallHandler<Q, R> chain) {
-        DelayedListener<Q> delayed = tracked.life.mayWait() ? new DelayedListener<>(wiring, tracked) : null;
+        CapHold caps = mayMeetCapLater(tracked) ? new CapHold(tracked.active) : null;
+        DelayedListener<Q> delayed = caps != null || tracked.life.mayWait() ? new DelayedListener<>(wiring, tracked, caps) : null;
         tracked.delayWith(delayed);
         tracked.watchReplies();
         tracer.attach(tracked, this);
@@ -116,6 +119,14 @@ final class TrackingInterceptor implements ServerInterceptor {
             return TrackedListener.start(tracked, headers, chain, () -> {});
         }
         return delayed.start(() -> TrackedListener.start(tracked, headers, chain, delayed::endContext));
+    }
+
+    /** Who the caller is will only be known further in. */
+    private boolean mayMeetCapLater(TrackedCall<?, ?> tracked) {
+        OperationStats method = tracked.active.plan().stats();
+        return tracked.getMethodDescriptor().getType() != MethodDescriptor.MethodType.UNARY
+                && method.isTraffic()
+                && !calls.callers().caps().all().isEmpty();
     }
 
     private boolean hasAdmission(ServerCallHandler<?, ?> chain, MethodDescriptor<?, ?> method, Plan plan) {

@@ -1,5 +1,9 @@
 package io.github.rpcresources.internal;
 
+import io.github.rpcresources.caps.internal.CapRegistry;
+import io.github.rpcresources.advice.internal.CapRules;
+import io.github.rpcresources.spi.Propagated;
+
 import io.github.rpcresources.advice.internal.BudgetRules;
 import io.github.rpcresources.advice.internal.CallReport;
 import io.github.rpcresources.advice.internal.CallRules;
@@ -33,6 +37,7 @@ final class CoreRules {
             Advisor advisor,
             WiringNotes wiring,
             Ledger ledger,
+ CapRegistry caps,
             Batching batching,
             Supplier<List<CallReport>> reports,
             List<Probe<?>> probes) {
@@ -55,12 +60,13 @@ final class CoreRules {
         advisor.add(Topic.RUNNING, StreamRules::advise);
         advisor.add(Topic.RUNNING, WorkerRules::advise);
         advisor.add(Topic.RUNNING, GroupRules::advise);
+        advisor.add(Topic.RUNNING, facts -> CapRules.advise(facts, caps.storeTrouble()));
         probes.forEach(probe -> advisor.add(Topic.RUNNING, probe));
         advisor.add(
                 Topic.RUNNING,
                 facts -> batching.probe().map(probe -> probe.advise(facts)).orElse(List.of()));
         advisor.add(
-                Topic.SETUP, facts -> MethodSetupRules.advise(facts, wiring.methods(), wiring.propagatesPriority()));
+                Topic.SETUP, facts -> MethodSetupRules.advise(facts, wiring.methods(), wiring.propagates(Propagated.PRIORITY)));
         advisor.add(Topic.SETUP, facts -> CallerSetupRules.advise(facts, wiring.callers()));
         advisor.add(Topic.SETUP, facts -> ExecutorSetupRules.advise(facts, wiring.executors()));
         advisor.add(Topic.SETUP, facts -> ChannelSetupRules.advise(wiring.channels()));

@@ -79,6 +79,7 @@ public final class DefaultFigures implements Figures {
         methods.declareMeters(meters);
         routes.declareMeters(meters);
         calls.jobs().declareMeters(meters);
+        calls.callers().declareMeters(meters);
         pools.declareMeters(meters);
         executor.declareMeters(meters);
         batching.declareMeters(meters);

@@ -1,5 +1,9 @@
 package io.github.rpcresources.internal;
 
+import io.github.rpcresources.caps.internal.CapRegistry;
+import io.github.rpcresources.load.internal.LoadMeter;
+import io.github.rpcresources.call.internal.Callers;
+
 import io.github.rpcresources.async.internal.AsyncFollowing;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.BatchingSettings;
@@ -65,10 +69,6 @@ public final class Engine {
         OperationRules<MethodMatch> rules = MethodMatch.rulesOf(settings);
         var windows = new SlidingWindows(clocks::nanoTime);
         this.ledger = new Ledger(cpu.enabled(), clocks, windows);
-        ledger.callers().configure(CallerRule.allOf(settings));
-        if (cpu.callerHeader() != null) {
-            ledger.callers().startNaming();
-        }
         this.appMetrics = new AppMetrics(windows);
         this.pools = new SlotPoolRegistry(
                 PoolSettings.of(settings),
@@ -89,7 +89,10 @@ public final class Engine {
         this.methods = new MethodRegistry(rules, ledger, windows, pools.server(), batching::covers);
         var routes = new RouteRegistry(ledger, windows, pools.server());
         this.calls = new DefaultCalls(
-                ledger, pools.server(), methods, routes, new JobRegistry(ledger, windows), threads::handOver);
+                ledger, pools.server(), methods, routes, new JobRegistry(ledger, windows),
+ new Callers(ledger, new CapRegistry(clocks, threads.timer(), threads.storeWork()), settings),
+ new LoadMeter(settings.general().get(LoadMeter.ENABLED), clocks, new ServerLoad(pools.server())::occupied),
+ threads::handOver);
         this.reporting = new Reporting(settings, calls, pools, scheduler, batching, backlogs);
         this.threadSources = new ThreadSources(configuration, reporting.wiring());
         this.figures = new DefaultFigures(calls, pools, scheduler, batching, backlogs, appMetrics, reporting);
@@ -133,7 +136,7 @@ public final class Engine {
         batching.reconfigure(BatchingSettings.of(wanted), rules);
         backlogs.reconfigure(StreamSettings.of(wanted));
         methods.reconfigure(rules, slots.enforce());
-        ledger.callers().configure(CallerRule.allOf(wanted));
+        calls.callers().reconfigure(wanted);
         pools.server().reconfigure(slots);
         scheduler.reconfigure(ExecutorSettings.of(wanted));
         reporting.reconfigure(wanted);

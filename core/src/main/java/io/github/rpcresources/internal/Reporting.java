@@ -70,6 +70,7 @@ public final class Reporting {
         TotalSources.trackRoutes(recorder, routes);
         TotalSources.trackJobs(recorder, calls.jobs());
         CallPoints.track(recorder, calls);
+        TotalSources.trackCaps(recorder, calls.callers().caps());
         TotalSources.trackPools(recorder, pools);
         TotalSources.trackExecutor(recorder, executor);
         TotalSources.trackBatching(recorder, batching);
@@ -79,7 +80,7 @@ public final class Reporting {
         List<Probe<?>> probes = settings.enabled()
                 ? Compatibility.probeAtStartup(CpuSettings.of(settings).followAsync())
                 : List.of();
-        CoreRules.addTo(advisor, wiring, ledger, batching, this::reports, probes);
+        CoreRules.addTo(advisor, wiring, ledger, calls.callers().caps(), batching, this::reports, probes);
     }
 
     /** For the sampler. */

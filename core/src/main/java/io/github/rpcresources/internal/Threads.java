@@ -30,6 +30,9 @@ public final class Threads implements BackgroundThreads {
     /** For tasks of which a flood makes any number. All others are bounded by the open calls. */
     private static final int MAX_THREADS_OF_A_KIND = 64;
 
+    /** Exchanges with a store that hangs take no more than this. */
+    private static final int MAX_STORE_THREADS = 8;
+
     private final Recovery noThread =
             new Recovery(RpcResources.class, "A call could not be passed to another thread, so it goes on where it is");
     private final TimerThread timer = new TimerThread(
@@ -40,6 +43,8 @@ public final class Threads implements BackgroundThreads {
     private final ElasticPool handovers = new ElasticPool(new DaemonThreads("handover"), noThread);
     private final Executor refusals = new LimitedExecutor(pool, MAX_THREADS_OF_A_KIND, this::helpsWithRefusals);
     private final Executor asyncWork = new LimitedExecutor(pool, MAX_THREADS_OF_A_KIND, backlog -> false);
+
+    private final Executor storeWork = new LimitedExecutor(pool, MAX_STORE_THREADS, backlog -> false);
 
     private volatile @Nullable Sampler sampler;
 
@@ -80,6 +85,11 @@ public final class Threads implements BackgroundThreads {
     /** Runs the app's work that has waited for a slot. The thread that ended the wait belongs to somebody else. */
     Executor asyncWork() {
         return asyncWork;
+    }
+
+    /** Runs the exchanges with a fleet's store of caps. */
+    Executor storeWork() {
+        return storeWork;
     }
 
     AlarmTimer timer() {

@@ -1,5 +1,8 @@
 package io.github.rpcresources.internal;
 
+import io.github.rpcresources.caps.internal.CallerCaps;
+import io.github.rpcresources.caps.internal.CapRegistry;
+
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.StreamStats;
 import io.github.rpcresources.call.internal.JobRegistry;
@@ -108,6 +111,16 @@ final class TotalSources {
     private static long abandonedNanos(OperationStats method) {
         OperationAccount account = method.account();
         return account == null ? NONE : account.abandonedNanos();
+    }
+
+    static void trackCaps(Recorder recorder, CapRegistry caps) {
+        recorder.track(
+                caps::all,
+                Map.of(
+                        CoreTotals.OVER_CPU_LIMIT, CallerCaps::refusedForCpu,
+                        CoreTotals.OVER_CALLS_PER_SECOND, CallerCaps::refusedForCalls,
+                        CoreTotals.HELD_BY_CAP, CallerCaps::held,
+                        CoreTotals.PAST_CAP_IN_DRY_RUN, CallerCaps::letThrough));
     }
 
     static void trackPools(Recorder recorder, SlotPoolRegistry registry) {

@@ -1,5 +1,7 @@
 package io.github.rpcresources.internal;
 
+import io.github.rpcresources.spi.Propagated;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.advice.internal.CallerNaming;
 import io.github.rpcresources.advice.internal.Wired;
@@ -37,9 +39,10 @@ public final class WiringNotes implements Wiring {
     private volatile ToIntFunction<String> poolSizes = prefix -> 0;
     private volatile boolean hasServer;
     private volatile boolean hasCallerResolver;
-    private volatile CallerNaming httpNaming = CallerNaming.NO_CALLS;
+    private volatile boolean hasHttpCallerResolver;
+private volatile boolean admitsHttp;
     private volatile boolean billsHttp;
-    private volatile boolean propagates;
+    private final Set<Propagated> propagated = new CopyOnWriteArraySet<>();
 
     @GuardedBy("this")
     private boolean anyChannel;
@@ -135,15 +138,18 @@ public final class WiringNotes implements Wiring {
     }
 
     @Override
-    public void noteHttpAdmission(boolean hasCallerResolver) {
-        httpNaming = hasCallerResolver ? CallerNaming.NAMED : CallerNaming.UNNAMED;
+    public void noteHttpAdmission() {
+        admitsHttp = true;
     }
 
     @Override
-    public synchronized void notePropagation(boolean on, List<String> except) {
-        if (on) {
-            propagates = true;
-        }
+    public void noteHttpCallerResolver() {
+        hasHttpCallerResolver = true;
+    }
+
+    @Override
+    public synchronized void notePropagation(Set<Propagated> what, List<String> except) {
+        propagated.addAll(what);
         listed.addAll(except.stream()
                 .map(String::strip)
                 .filter(name -> !name.isEmpty())
@@ -159,7 +165,7 @@ public final class WiringNotes implements Wiring {
                         .filter(name -> !MethodRegistry.isHousekeeping(name))
                         .count(),
                 billsHttp,
-                httpNaming != CallerNaming.NO_CALLS,
+                admitsHttp,
                 routes.hasLimits());
     }
 
@@ -170,8 +176,8 @@ public final class WiringNotes implements Wiring {
     }
 
     @Override
-    public boolean propagatesPriority() {
-        return propagates;
+    public boolean propagates(Propagated what) {
+        return propagated.contains(what);
     }
 
     @Override
@@ -190,13 +196,14 @@ public final class WiringNotes implements Wiring {
 
     Wired.Callers callers() {
         CallerNaming unresolved = served.isEmpty() ? CallerNaming.NO_CALLS : CallerNaming.UNNAMED;
-        return new Wired.Callers(hasCallerResolver ? CallerNaming.NAMED : unresolved, httpNaming, routes.hasLimits());
+        CallerNaming http = hasHttpCallerResolver ? CallerNaming.NAMED : CallerNaming.UNNAMED;
+        return new Wired.Callers(hasCallerResolver ? CallerNaming.NAMED : unresolved, admitsHttp ? http : CallerNaming.NO_CALLS, routes.hasLimits(), hasCallerResolver || hasHttpCallerResolver);
     }
 
     synchronized Wired.Channels channels() {
         List<String> inVain = new ArrayList<>(listed);
         inVain.removeAll(excepted);
         return new Wired.Channels(
-                propagates, anyChannel, List.copyOf(inVain), List.copyOf(sending), batching.missesChannels());
+                propagated.stream().sorted().toList(), anyChannel, List.copyOf(inVain), List.copyOf(sending), batching.missesChannels());
     }
 }

@@ -2,7 +2,7 @@ package io.github.rpcresources.slots;
 
 import java.util.Locale;
 
-/** Why a pool gave no slot. Later releases may add constants. */
+/** Why a pool gave no slot, or a caller's cap refused a call. Later releases may add constants. */
 public enum RefusalReason {
     /** The queue had no room, in waiters or in bytes. */
     QUEUE_FULL("the queue is full"),
@@ -17,7 +17,11 @@ public enum RefusalReason {
     /** {@link SlotPool#tryAcquire} would have had to wait. */
     NO_FREE_SLOT("no slot is free"),
     /** The pool is shutting down, and lets nobody wait. */
-    SHUTDOWN("the pool is shutting down");
+    SHUTDOWN("the pool is shutting down"),
+    /** The caller has used more CPU than its {@code cpu-limit} allows. */
+    CPU_LIMIT("its caller is over its CPU limit"),
+    /** The caller has made more calls than its {@code calls-per-second} allows. */
+    CALLS_PER_SECOND("its caller is over its calls per second");
 
     private final String key = name().toLowerCase(Locale.ROOT).replace('_', '-');
     private final String description;
@@ -34,5 +38,11 @@ public enum RefusalReason {
     /** Returns the reason in words, such as "the queue is full". */
     public String description() {
         return description;
+    }
+
+
+    /** Returns whether a cap on the caller refused the call. Such a call never comes to a pool. */
+    public boolean isForCap() {
+        return this == CPU_LIMIT || this == CALLS_PER_SECOND;
     }
 }

@@ -1,5 +1,7 @@
 package io.github.rpcresources.spi;
 
+import java.util.function.Supplier;
+
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.time.TimeKind;
 import java.util.Map;
@@ -33,6 +35,14 @@ public interface Call {
 
     /** Names the caller. Call it before the call asks for a slot. */
     void setCaller(@Nullable String name);
+
+    /**
+     * Brings the call to its caller's caps, once it has passed authentication and before it asks for a slot. Returns null if it may go on.
+     *
+     * @param likely gives the operation in which a refusal counts, if the call is never bound
+     */
+    @Nullable
+    CapRefusal meetCaps(Supplier<Operation> likely);
 
     /** Returns the call's priority, which is {@code NORMAL} until it is given one. */
     Priority priority();

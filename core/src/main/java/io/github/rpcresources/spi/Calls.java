@@ -65,6 +65,13 @@ public interface Calls {
     /** Says that the app has a rule for naming callers, so that they are counted with no header set. */
     void nameCallers();
 
+    /** Has callers' caps hold for all instances that use this store. The first store stands. */
+    void shareCapsThrough(CapStore store);
+
+    /** Returns the report for a reply to carry, or null unless reports are on. That takes no lock. */
+    @Nullable
+    LoadReport loadReport();
+
     /** Returns whom this thread is working for, to hand on with its work, or null if that is nobody. */
     @Nullable
     WorkContext currentContext();

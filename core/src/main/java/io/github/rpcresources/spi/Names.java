@@ -51,7 +51,7 @@ public final class Names {
         }
     }
 
-    private static boolean isPlainAscii(String name) {
+    static boolean isPlainAscii(String name) {
         for (int i = 0; i < name.length(); i++) {
             if (name.charAt(i) < ' ' || name.charAt(i) > '~') {
                 return false;

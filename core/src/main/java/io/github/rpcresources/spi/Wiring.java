@@ -1,5 +1,7 @@
 package io.github.rpcresources.spi;
 
+import java.util.Set;
+
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.ToIntFunction;
@@ -17,14 +19,17 @@ public interface Wiring {
     /** Notes that the CPU of HTTP requests is billed to their routes. */
     void noteHttpAccounting();
 
-    /** Notes that HTTP requests take slots, and whether a resolver names their callers. */
-    void noteHttpAdmission(boolean hasCallerResolver);
+    /** Notes that HTTP requests take slots. */
+    void noteHttpAdmission();
 
-    /** Notes whether outgoing calls are to carry priorities, and the names of the channels whose calls are not. */
-    void notePropagation(boolean on, List<String> except);
+    /** Notes that a resolver names the callers of HTTP requests. */
+    void noteHttpCallerResolver();
 
-    /** Returns whether outgoing calls are to carry priorities. It takes no lock. */
-    boolean propagatesPriority();
+    /** Notes what outgoing calls are to carry, and the names of the channels whose calls are not. */
+    void notePropagation(Set<Propagated> what, List<String> except);
+
+    /** Returns whether outgoing calls are to carry this. It takes no lock. */
+    boolean propagates(Propagated what);
 
     /** Returns whether a stack's servers and channels are to get the batching executor. That is settled at startup. */
     boolean batchesCalls();

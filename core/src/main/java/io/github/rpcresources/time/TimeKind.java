@@ -1,6 +1,6 @@
 package io.github.rpcresources.time;
 
-/** What a call was doing, or waiting for. The first three, {@link #GC}, {@link #OUTGOING} and {@link #READER} are measured, and the rest are sampled. */
+/** What a call was doing, or waiting for. The first three, {@link #GC}, {@link #OUTGOING}, {@link #READER} and {@link #CAP} are measured, and the rest are sampled. */
 public enum TimeKind {
     /** Waiting for a thread, or for a carrier of virtual threads. */
     EXECUTOR,
@@ -14,9 +14,10 @@ public enum TimeKind {
     GC,
     /** Waiting for a gRPC call that it made. */
     OUTGOING,
-
     /** Waiting for its client to read what it has sent. */
     READER,
+    /** Waiting, as an open stream, for its caller to be within its caps again. */
+    CAP,
     /** Waiting for a monitor or a {@code java.util.concurrent} lock. */
     LOCK,
     /** Waiting for a connection pool or a semaphore. */

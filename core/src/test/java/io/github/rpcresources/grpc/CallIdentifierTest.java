@@ -251,7 +251,8 @@ class CallIdentifierTest {
         start();
         WiringNotes check = Engine.of(rpc.resources).wiring();
         check.noteServed(Rpc.UNARY.getFullMethodName());
-        check.noteHttpAdmission(true);
+        check.noteHttpAdmission();
+ check.noteHttpCallerResolver();
 
         assertThat(adviceOn("rpc-resources.slots.fair-share"))
                 .extracting(Advice::finding)

@@ -1,5 +1,8 @@
 package io.github.rpcresources.internal;
 
+import io.github.rpcresources.testing.TestCallers;
+import io.github.rpcresources.load.internal.LoadMeter;
+
 import static io.github.rpcresources.testing.Eventually.eventually;
 import static io.github.rpcresources.testing.Eventually.workersPark;
 import static java.time.Duration.ofMillis;
@@ -99,6 +102,8 @@ class ReportingAdviceTest {
                         methods,
                         new RouteRegistry(ledger, windows, pools.server()),
                         new JobRegistry(ledger, windows),
+TestCallers.of(ledger),
+new LoadMeter(false, ledger.clocks(), () -> new LoadMeter.Occupied(0, 0)),
                         Runnable::run),
                 pools,
                 scheduler,

@@ -1,5 +1,8 @@
 package io.github.rpcresources.internal;
 
+import io.github.rpcresources.load.internal.LoadMeter;
+import io.github.rpcresources.testing.TestCallers;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
@@ -68,6 +71,8 @@ class ReportingHistoryTest {
                     registry,
                     new RouteRegistry(ledger, windows, pools.server()),
                     new JobRegistry(ledger, windows),
+TestCallers.of(ledger),
+new LoadMeter(false, ledger.clocks(), () -> new LoadMeter.Occupied(0, 0)),
                     Runnable::run),
             pools,
             new DefaultPriorityExecutor(

@@ -1,5 +1,8 @@
 package io.github.rpcresources.internal;
 
+import io.github.rpcresources.spi.Propagated;
+import java.util.Set;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.RpcResources;
@@ -47,13 +50,13 @@ class WiringNotesTest {
     void anExceptionIsMetByAChannelOfItsNameInAnyCase() {
         try (RpcResources resources = RpcResources.builder().build()) {
             WiringNotes wiring = Engine.of(resources).wiring();
-            wiring.notePropagation(true, List.of(" Partner ", "", "bank"));
+            wiring.notePropagation(Set.of(Propagated.PRIORITY), List.of(" Partner ", "", "bank"));
 
             wiring.noteChannel("partner", true);
             wiring.noteChannel("stock", false);
 
             assertThat(wiring.channels())
-                    .isEqualTo(new Wired.Channels(true, true, List.of("bank"), List.of("stock"), false));
+                    .isEqualTo(new Wired.Channels(List.of(Propagated.PRIORITY), true, List.of("bank"), List.of("stock"), false));
         }
     }
 }

@@ -1,5 +1,10 @@
 package io.github.rpcresources.testing;
 
+import io.github.rpcresources.caps.internal.CapRegistry;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.executor.CpuLimit;
+import io.github.rpcresources.call.internal.Callers;
+
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.CallerRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;
@@ -26,7 +31,17 @@ public final class TestCallers {
     /** Returns callers that each have a share of their own, of weight 1. */
     public static List<CallerAccount> established(String... names) {
         CallerRegistry callers = registry();
-        callers.configure(Stream.of(names).map(name -> new CallerRule(name, 1)).toList());
+        callers.configure(Stream.of(names).map(name -> weighted(name, 1)).toList());
         return Stream.of(names).map(callers::forCall).toList();
+    }
+
+    public static CallerRule weighted(String name, double weight) {
+        return new CallerRule(name, weight, CpuLimit.unlimited(), Double.POSITIVE_INFINITY);
+    }
+
+    /** Returns callers that have no settings. */
+    public static Callers of(Ledger ledger) {
+        var caps = new CapRegistry(ledger.clocks(), new FakeTimer(new FakeClocks()), Runnable::run);
+        return new Callers(ledger, caps, Settings.DEFAULTS);
     }
 }

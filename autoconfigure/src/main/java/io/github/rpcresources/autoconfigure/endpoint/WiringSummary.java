@@ -1,5 +1,7 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
+import io.github.rpcresources.spi.Propagated;
+
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.Wiring;
@@ -58,8 +60,13 @@ final class WiringSummary {
 
     private List<String> features() {
         List<String> features = new ArrayList<>(controls());
-        if (spi.wiring().propagatesPriority()) {
-            features.add("priority propagation");
+        for (Propagated what : Propagated.values()) {
+            if (spi.wiring().propagates(what)) {
+                features.add(what.word() + " propagation");
+            }
+        }
+        if (isOn(StarterKeys.LOAD_REPORTS)) {
+            features.add("load reports");
         }
         if (asksToBatchCalls()) {
             features.add("call batching");
@@ -91,6 +98,9 @@ final class WiringSummary {
         }
         if (isOn(StarterKeys.FAIR_SHARE) && (poolLimit || methodLimits || transports.limitsRoutes())) {
             controls.add("fair shares");
+        }
+        if (settings.capsCallers()) {
+            controls.add("callers' caps");
         }
         if (isOn(StarterKeys.PACE_STREAMS) && transports.servesGrpc() && (poolLimit || methodLimits)) {
             controls.add("paced streams");

@@ -39,12 +39,16 @@ public final class GrpcResourcesAutoConfiguration {
             // Only callers that are trusted with the header are told the app's name.
             grpc = grpc.withPriorityHeader(header).withServerName(applicationName(environment));
         }
-        String outgoing = values.given(StarterKeys.PROPAGATE_PRIORITY);
-        if (outgoing != null) {
-            grpc = grpc.withPriorityPropagation(
-                    outgoing, values.get(StarterKeys.PROPAGATE_EXCEPT).toArray(String[]::new));
+                String[] except = values.get(StarterKeys.PROPAGATE_EXCEPT).toArray(String[]::new);
+        String forPriority = values.given(StarterKeys.PROPAGATE_PRIORITY);
+        if (forPriority != null) {
+            grpc = grpc.withPriorityPropagation(forPriority, except);
         }
-        return resolvers.addTo(grpc);
+        String forCaller = values.given(StarterKeys.PROPAGATE_CALLER);
+        if (forCaller != null) {
+            grpc = grpc.withCallerPropagation(forCaller, except);
+        }
+return resolvers.addTo(grpc);
     }
 
     @Bean

@@ -1,5 +1,7 @@
 package io.github.rpcresources.autoconfigure.http;
 
+import org.jspecify.annotations.Nullable;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -24,9 +26,12 @@ final class ActuatorRequests implements SmartInitializingSingleton {
     private final ApplicationContext context;
     private final boolean present;
     private final boolean ownPort;
+    private final boolean wanted;
     private volatile List<PathPattern> patterns = List.of();
 
-    ActuatorRequests(ApplicationContext context) {
+    /** Finding the paths makes the endpoints' beans, so that is done only if they are {@code wanted}. */
+    ActuatorRequests(ApplicationContext context, boolean wanted) {
+        this.wanted = wanted;
         this.context = context;
         this.present = ClassUtils.isPresent(ACTUATOR, context.getClassLoader());
         this.ownPort = present && Endpoints.haveOwnPort(context);
@@ -35,15 +40,15 @@ final class ActuatorRequests implements SmartInitializingSingleton {
     /** Filters are made before the beans that endpoints need. */
     @Override
     public void afterSingletonsInstantiated() {
-        if (present) {
+        if (present && wanted) {
             patterns = Endpoints.patternsOnMainPort(context).stream()
                     .map(PathPatternParser.defaultInstance::parse)
                     .toList();
         }
     }
 
-    boolean haveOwnPort() {
-        return ownPort;
+    boolean haveOwnPortIn(@Nullable ApplicationContext serving) {
+        return ownPort && !context.equals(serving);
     }
 
     /** Returns whether Actuator answers a path on the app's own port. Its mappings come before the app's. */

@@ -61,39 +61,6 @@ public final class HttpAccountingAutoConfiguration {
         }
     }
 
-    private static RequestResolvers callerRules(WiredResources resources, ObjectProvider<HttpCallerResolver> resolver) {
-        return new RequestResolvers(Spi.of(resources.get()), resolver.getIfUnique(), null);
-    }
-
-    /** The filter comes last, and so after Spring Security. */
-    @Configuration(proxyBeanMethods = false)
-    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
-    @ConditionalOnSwitch(value = "http.admission", on = false)
-    @ConditionalOnBean(Settings.class)
-    static class ServletCallers {
-        @Bean
-        FilterRegistrationBean<ServletCallerFilter> rpcResourcesCallerFilter(
-                WiredResources resources, ObjectProvider<HttpCallerResolver> resolver) {
-            RequestResolvers rules = callerRules(resources, resolver);
-            var registration = new FilterRegistrationBean<>(new ServletCallerFilter(rules));
-            registration.setOrder(Ordered.LOWEST_PRECEDENCE);
-            registration.setEnabled(rules.namesCallers());
-            return registration;
-        }
-    }
-
-    @Configuration(proxyBeanMethods = false)
-    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
-    @ConditionalOnSwitch(value = "http.admission", on = false)
-    @ConditionalOnBean(Settings.class)
-    static class WebFluxCallers {
-        @Bean
-        ReactiveCallerFilter rpcResourcesCallerWebFilter(
-                WiredResources resources, ObjectProvider<HttpCallerResolver> resolver) {
-            return new ReactiveCallerFilter(callerRules(resources, resolver));
-        }
-    }
-
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
     @ConditionalOnBean(Settings.class)

@@ -1,5 +1,11 @@
 package io.github.rpcresources.autoconfigure.http;
 
+import io.github.rpcresources.spi.Propagated;
+import java.util.function.Supplier;
+import io.github.rpcresources.spi.CapRefusal;
+import org.springframework.context.ApplicationContext;
+import io.github.rpcresources.spi.Operation;
+
 import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.spi.Admission;
@@ -16,25 +22,35 @@ import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpRequest;
 import org.springframework.http.server.PathContainer;
 
-/** What the two web stacks' filters share: which requests take a slot, on what terms, and what a refusal says. */
+/**
+ * What the two web stacks' innermost filters share: who makes a request, whether its caller's caps let it in, and on what terms it
+ * takes a slot. With {@code http.admission} off no request takes one, and the rest is the same.
+ */
 final class HttpAdmission {
-    static final String REFUSAL_TYPE = "text/plain;charset=UTF-8";
-
-    private static final List<String> STREAMING_TYPES =
+private static final List<String> STREAMING_TYPES =
             List.of("text/event-stream", "application/x-ndjson", "application/jsonl", "multipart/x-mixed-replace");
-    private static final long MAX_RETRY_AFTER_SECONDS = 5;
+
     private final Spi spi;
-    private final RouteTable routes;
+    private final @Nullable RouteTable routes;
     private final ActuatorRequests actuator;
     private final @Nullable String priorityHeader;
     private final KnownRoutes knownRoutes;
     private final RequestResolvers resolvers;
     private final IdleRequests idleRequests;
 
+    /**
+     * A request on its way in.
+     *
+     * @param likely gives the route that it is probably for
+     * @param slot has yet to be asked for. Null for a request that takes none and has no priority to send on
+     */
+    record Applicant(Call call, Supplier<Operation> likely, @Nullable HeldSlot slot) {}
+
+    /** With no routes, no request takes a slot. */
     HttpAdmission(
             Spi spi,
             HttpAccounting accounting,
-            RouteTable routes,
+            @Nullable RouteTable routes,
             ActuatorRequests actuator,
             @Nullable String priorityHeader,
             RequestResolvers resolvers) {
@@ -47,27 +63,44 @@ final class HttpAdmission {
         this.knownRoutes = new KnownRoutes(accounting::routeOf, accounting.unmatched());
     }
 
+        boolean takesSlots() {
+        return routes != null;
+    }
+
+    /** Returns whether there is anything to do for any request. */
+    boolean isNeeded() {
+        return takesSlots() || resolvers.namesCallers();
+    }
+
     /**
-     * Returns a slot that has yet to be asked for, or null for a request that takes none and has no priority to send on.
+     * Gives a request what its headers say of its caller and priority. Returns null if it is none of ours.
      *
      * @param billed the attribute in which the accounting filter leaves the request. gRPC over servlets has none
      * @param path as the app's request mappings see it
      */
     @Nullable
-    HeldSlot start(
+    Applicant start(
             @Nullable Object billed, String method, PathContainer path, Function<String, @Nullable String> headers) {
         if (!(billed instanceof Call call)) {
             return null;
         }
-        RouteTable.Treatment treatment = routes.treatmentOf(method, path);
+        call.setCaller(resolvers.callerIn(headers));
+        return new Applicant(
+                call,
+                () -> knownRoutes.find(method, path),
+                routes == null ? null : slotFor(call, routes, method, path, headers));
+    }
+
+    private @Nullable HeldSlot slotFor(
+            Call call, RouteTable table, String method, PathContainer path, Function<String, @Nullable String> headers) {
+        RouteTable.Treatment treatment = table.treatmentOf(method, path);
         boolean exempt = treatment.slot() == SlotMode.NONE;
-        if (exempt && !spi.wiring().propagatesPriority()) {
+        if (exempt && !spi.wiring().propagates(Propagated.PRIORITY)) {
             return null;
         }
-        String announced = announcedMethod(method, headers);
-        call.setCaller(resolvers.callerIn(headers));
+String announced = announcedMethod(method, headers);
         call.setPriority(
-                (announced == null ? treatment : routes.treatmentOf(announced, path)).priority(),
+                (announced == null ? treatment : table.treatmentOf(announced, path)).priority(),
                 priorityHeader == null ? null : headers.apply(priorityHeader));
         Admission admission = call.admission(knownRoutes.find(method, path), treatment.limit(), !exempt);
         return new HeldSlot(call, admission, treatment.slot() == SlotMode.AUTO, idleRequests);
@@ -84,21 +117,36 @@ final class HttpAdmission {
         return spi.calls();
     }
 
-    /** Returns whether Actuator answers the path, so that the request takes no slot. */
+    /** Returns whether Actuator answers the path, so that the request has no caller and takes no slot. */
     boolean isActuators(PathContainer path) {
         return actuator.includes(path);
     }
 
-    /** Returns whether each request has to go through {@link #resolve} before it asks for its slot. */
-    boolean hasResolvers() {
-        return resolvers.hasRules();
+        /** A management server on its own port gets the app's web filters, but has a context of its own. */
+    boolean isOnManagementPort(@Nullable ApplicationContext serving) {
+        return actuator.haveOwnPortIn(serving);
     }
 
-    void resolve(Call call, HttpRequest request, @Nullable Principal principal) {
-        resolvers.apply(call, request, principal);
+    /** Returns whether the request has to go through {@link #resolve} first. Looking its principal up may load a session. */
+    boolean needsResolving(Applicant applicant) {
+        return resolvers.hasRules(applicant.slot() != null);
     }
 
-    /** Returns whether a response of this content type is a stream of events. */
+    void resolve(Applicant applicant, HttpRequest request, @Nullable Principal principal) {
+        resolvers.resolveCaller(applicant.call(), request, principal);
+        if (applicant.slot() != null) {
+            resolvers.resolvePriority(applicant.call(), request, principal);
+        }
+    }
+
+    /** Returns null if the caller's caps let the request in. */
+    @Nullable
+    HttpRefusal meetCaps(Applicant applicant) {
+        CapRefusal refusal = applicant.call().meetCaps(applicant.likely());
+        return refusal == null ? null : HttpRefusal.overCap(refusal);
+    }
+
+/** Returns whether a response of this content type is a stream of events. */
     static boolean isStream(@Nullable String contentType) {
         return contentType != null && STREAMING_TYPES.stream().anyMatch(contentType::startsWith);
     }
@@ -110,20 +158,7 @@ final class HttpAdmission {
         }
     }
 
-    /** Returns about when today's queue will be gone, in whole seconds. */
-    String retryAfter() {
-        return Long.toString(Math.min(
-                (spi.configuration()
-                                        .settings()
-                                        .general()
-                                        .get(StarterKeys.MAX_WAIT)
-                                        .toMillis()
-                                + 999)
-                        / 1000,
-                MAX_RETRY_AFTER_SECONDS));
-    }
-
-    static byte[] refusalBody(RefusalReason reason) {
-        return ("The server has no slot for this request: " + reason.key() + "\n").getBytes(StandardCharsets.UTF_8);
+    HttpRefusal noSlot(RefusalReason reason) {
+        return HttpRefusal.noSlot(reason, spi.configuration().settings().general().get(StarterKeys.MAX_WAIT));
     }
 }

@@ -1,5 +1,9 @@
 package io.github.rpcresources.autoconfigure.http;
 
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.annotation.Conditional;
+
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.compat.MvcAttributes;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
@@ -21,7 +25,10 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.core.Ordered;
 import org.springframework.web.context.WebApplicationContext;
 
-/** Puts HTTP requests in the server's slot pool. The filter comes last, and so after Spring Security at any order. */
+/**
+ * Names the callers of HTTP requests, holds them to their caps and, with {@code http.admission}, puts them in the server's slot pool.
+ * The filter comes last, and so after Spring Security at any order.
+ */
 @AutoConfiguration(after = RpcResourcesAutoConfiguration.class)
 @ConditionalOnBean(Settings.class)
 public final class HttpAdmissionAutoConfiguration {
@@ -40,38 +47,64 @@ public final class HttpAdmissionAutoConfiguration {
                 context.getBeanNamesForType(HttpPriorityResolver.class, true, false).length > 0);
     }
 
-    private static HttpAdmission admission(
-            WiredResources resources, Settings settings, ActuatorRequests actuator, ApplicationContext context) {
-        Spi spi = Spi.of(resources.get());
+        private static HttpAdmission withSlots(ApplicationContext context, Spi spi) {
         var routes = new RouteTable(spi.calls().routes()::setLimits);
         context.getBean(PropertiesInForce.class).watchRoutes(routes::configure);
-        HttpCallerResolver callerResolver =
-                context.getBeanProvider(HttpCallerResolver.class).getIfAvailable();
-        spi.wiring().noteHttpAdmission(callerResolver != null);
+        spi.wiring().noteHttpAdmission();
+        return admission(
+                context,
+                spi,
+                routes,
+                new RequestResolvers(
+                        spi,
+                        context.getBeanProvider(HttpCallerResolver.class).getIfAvailable(),
+                        context.getBeanProvider(HttpPriorityResolver.class).getIfAvailable()));
+    }
+
+    private static HttpAdmission withoutSlots(ApplicationContext context, Spi spi) {
+        HttpCallerResolver resolver = context.getBeanProvider(HttpCallerResolver.class).getIfUnique();
+        return admission(context, spi, null, new RequestResolvers(spi, resolver, null));
+    }
+
+    private static HttpAdmission admission(
+            ApplicationContext context, Spi spi, @Nullable RouteTable routes, RequestResolvers resolvers) {
         return new HttpAdmission(
                 spi,
                 context.getBean(HttpAccountingAutoConfiguration.ACCOUNTING, HttpAccounting.class),
                 routes,
-                actuator,
-                settings.general().given(StarterKeys.HTTP_PRIORITY_HEADER),
-                new RequestResolvers(
-                        spi,
-                        callerResolver,
-                        context.getBeanProvider(HttpPriorityResolver.class).getIfAvailable()));
+                context.getBean(ActuatorRequests.class),
+                context.getBean(Settings.class).general().given(StarterKeys.HTTP_PRIORITY_HEADER),
+                resolvers);
+    }
+
+    private static FilterRegistrationBean<ServletAdmissionFilter> lastFilter(
+            HttpAdmission admission, ContainerThreads threads, ApplicationContext context) {
+        var registration = new FilterRegistrationBean<>(
+                new ServletAdmissionFilter(admission, threads, ServletKinds.MVC_PRESENT ? new MvcCors(context) : null));
+        registration.setOrder(Ordered.LOWEST_PRECEDENCE);
+        // Boot registers the app's plain Filter beans, such as a CorsFilter, after this one of the same order.
+        registration.setMatchAfter(true);
+        registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
+        registration.setEnabled(admission.isNeeded());
+        return registration;
     }
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication
-    @ConditionalOnSwitch("http.admission")
+    @Conditional(HttpAccountingAutoConfiguration.RequestsAreMeasured.class)
     @ConditionalOnBean(Settings.class)
     static class EitherStack {
         @Bean
-        ActuatorRequests rpcResourcesActuatorRequests(ApplicationContext context) {
-            return new ActuatorRequests(context);
+        ActuatorRequests rpcResourcesActuatorRequests(Settings settings, ApplicationContext context) {
+            return new ActuatorRequests(
+                    context,
+                    context.containsLocalBean(FILTER)
+                            || settings.general().given(StarterKeys.CALLER_HEADER) != null
+                            || BeanFactoryUtils.beanNamesForTypeIncludingAncestors(context, HttpCallerResolver.class).length > 0);
         }
     }
 
-    /** A management server on its own port does not get this context's servlet filters. */
+/** A management server on its own port does not get this context's servlet filters. */
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
     @ConditionalOnSwitch("http.admission")
@@ -85,26 +118,29 @@ public final class HttpAdmissionAutoConfiguration {
         }
 
         @Bean(FILTER)
-        FilterRegistrationBean<ServletAdmissionFilter> servletFilter(
-                WiredResources resources, Settings settings, ActuatorRequests actuator, ApplicationContext context) {
+        FilterRegistrationBean<ServletAdmissionFilter> servletFilter(WiredResources resources, ApplicationContext context) {
             Spi.of(resources.get()).advice().add(Topic.RUNNING, MvcAttributes.PROBE);
             var threads = new ContainerThreads(context.getEnvironment());
             if (context instanceof WebApplicationContext web) {
                 Spi.of(resources.get()).advice().add(Topic.SETUP, new ContainerThreadsCheck(threads, web));
             }
-            var registration = new FilterRegistrationBean<>(new ServletAdmissionFilter(
-                    admission(resources, settings, actuator, context),
-                    threads,
-                    ServletKinds.MVC_PRESENT ? new MvcCors(context) : null));
-            registration.setOrder(Ordered.LOWEST_PRECEDENCE);
-            // Boot registers the app's plain Filter beans, such as a CorsFilter, after this one of the same order.
-            registration.setMatchAfter(true);
-            registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
-            return registration;
+                        return lastFilter(withSlots(context, Spi.of(resources.get())), threads, context);
         }
     }
 
     @Configuration(proxyBeanMethods = false)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+    @ConditionalOnSwitch(value = "http.admission", on = false)
+    @Conditional(HttpAccountingAutoConfiguration.RequestsAreMeasured.class)
+    @ConditionalOnBean(Settings.class)
+    static class ServletsWithoutSlots {
+        @Bean
+        FilterRegistrationBean<ServletAdmissionFilter> rpcResourcesCallerFilter(WiredResources resources, ApplicationContext context) {
+            return lastFilter(withoutSlots(context, Spi.of(resources.get())), new ContainerThreads(context.getEnvironment()), context);
+        }
+    }
+
+@Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
     @ConditionalOnClass(
             name = {ContainerThreads.JETTY_VIRTUAL_POOL, "org.springframework.boot.web.server.WebServerFactory"})
@@ -117,10 +153,9 @@ public final class HttpAdmissionAutoConfiguration {
         }
     }
 
-    /** A management server on its own port does get this context's web filters, but has a context of its own. */
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
-    @ConditionalOnSwitch("http.admission")
+    @Conditional(HttpAccountingAutoConfiguration.RequestsAreMeasured.class)
     @ConditionalOnBean(Settings.class)
     static class WebFlux {
         @Bean
@@ -128,18 +163,26 @@ public final class HttpAdmissionAutoConfiguration {
             return new WebFluxCors(context);
         }
 
-        @Bean(FILTER)
-        ReactiveAdmissionFilter webFilter(
-                WebFluxCors cors,
-                WiredResources resources,
-                Settings settings,
-                ActuatorRequests actuator,
-                ApplicationContext context) {
-            return new ReactiveAdmissionFilter(
-                    admission(resources, settings, actuator, context),
-                    Spi.of(resources.get()).threads(),
-                    cors,
-                    exchange -> actuator.haveOwnPort() && !context.equals(exchange.getApplicationContext()));
+        @Configuration(proxyBeanMethods = false)
+        @ConditionalOnSwitch("http.admission")
+        @ConditionalOnBean(Settings.class)
+        static class WithSlots {
+            @Bean(FILTER)
+            ReactiveAdmissionFilter webFilter(WebFluxCors cors, WiredResources resources, ApplicationContext context) {
+                Spi spi = Spi.of(resources.get());
+                return new ReactiveAdmissionFilter(withSlots(context, spi), spi.threads(), cors);
+            }
+        }
+
+        @Configuration(proxyBeanMethods = false)
+        @ConditionalOnSwitch(value = "http.admission", on = false)
+        @ConditionalOnBean(Settings.class)
+        static class WithoutSlots {
+            @Bean
+            ReactiveAdmissionFilter rpcResourcesCallerWebFilter(WebFluxCors cors, WiredResources resources, ApplicationContext context) {
+                Spi spi = Spi.of(resources.get());
+                return new ReactiveAdmissionFilter(withoutSlots(context, spi), spi.threads(), cors);
+            }
         }
     }
 }

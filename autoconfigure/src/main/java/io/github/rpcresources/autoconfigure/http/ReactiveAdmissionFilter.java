@@ -35,27 +35,25 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
     private final HttpAdmission admission;
     private final BackgroundThreads threads;
     private final WebFluxCors cors;
-    private final Predicate<ServerWebExchange> onManagementPort;
 
     ReactiveAdmissionFilter(
             HttpAdmission admission,
             BackgroundThreads threads,
-            WebFluxCors cors,
-            Predicate<ServerWebExchange> onManagementPort) {
+            WebFluxCors cors) {
         this.admission = admission;
         this.threads = threads;
         this.cors = cors;
-        this.onManagementPort = onManagementPort;
     }
 
+    /** A request that is given a slot is put back on its account here. For any other, the last filter does that. */
     @Override
     public int getOrder() {
-        return LOWEST_PRECEDENCE;
+        return admission.takesSlots() ? LOWEST_PRECEDENCE : LOWEST_PRECEDENCE - 1;
     }
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-        return onManagementPort.test(exchange) ? chain.filter(exchange) : Mono.defer(() -> admit(exchange, chain));
+        return !admission.isNeeded() || admission.isOnManagementPort(exchange.getApplicationContext()) ? chain.filter(exchange) : Mono.defer(() -> admit(exchange, chain));
     }
 
     private Mono<Void> admit(ServerWebExchange exchange, WebFilterChain chain) {
@@ -66,26 +64,39 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
                 || admission.isActuators(request.getPath().pathWithinApplication())) {
             return chain.filter(exchange);
         }
-        HeldSlot slot = admission.start(
+                HttpAdmission.Applicant applicant = admission.start(
                 exchange.getAttribute(HttpAccounting.REQUEST),
                 request.getMethod().name(),
                 request.getPath().pathWithinApplication(),
                 headers);
-        if (slot == null) {
+        if (applicant == null) {
             return chain.filter(exchange);
         }
-        Mono<Optional<RefusalReason>> asking = Mono.create(sink -> ask(slot.admission(), sink));
-        return (admission.hasResolvers() ? resolve(slot.call(), exchange).then(asking) : asking)
-                .flatMap(refusal -> refusal.isPresent()
-                        ? refuse(exchange, headers.apply(HttpHeaders.ORIGIN) != null, refusal.get())
-                        : serve(slot, exchange, chain))
-                // Before the outer filters hear of the end, since they may retry.
-                .doOnTerminate(slot::finish)
-                .doOnCancel(slot::finish);
+        Mono<Void> deciding = Mono.defer(() -> decide(applicant, exchange, chain));
+        Mono<Void> admitting = admission.needsResolving(applicant) ? resolve(applicant, exchange).then(deciding) : deciding;
+        HeldSlot slot = applicant.slot();
+        // Before the outer filters hear of the end, since they may retry.
+        return slot == null ? admitting : admitting.doOnTerminate(slot::finish).doOnCancel(slot::finish);
     }
 
-    /** Spring Security's firewall throws when a value that it dislikes is read, as most UTF-8 is. The app may never read it. */
-    static @Nullable String headerOf(ServerHttpRequest request, String name) {
+    private Mono<Void> decide(HttpAdmission.Applicant applicant, ServerWebExchange exchange, WebFilterChain chain) {
+        HttpRefusal overCap = admission.meetCaps(applicant);
+        HeldSlot slot = applicant.slot();
+        if (overCap != null) {
+            return refuse(exchange, overCap);
+        }
+        if (slot == null) {
+            exchange.getResponse().beforeCommit(() -> Mono.fromRunnable(() -> noteHandler(exchange)));
+            return chain.filter(exchange);
+        }
+        return Mono.<Optional<RefusalReason>>create(sink -> ask(slot.admission(), sink))
+                .flatMap(refusal -> refusal.isPresent()
+                        ? refuse(exchange, admission.noSlot(refusal.get()))
+                        : serve(slot, exchange, chain));
+    }
+
+/** Spring Security's firewall throws when a value that it dislikes is read, as most UTF-8 is. The app may never read it. */
+    private static @Nullable String headerOf(ServerHttpRequest request, String name) {
         try {
             return request.getHeaders().getFirst(name);
         } catch (RuntimeException rejected) {
@@ -96,16 +107,14 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
     }
 
     /** A principal that cannot be loaded is the handler's to report, if it needs one. */
-    static Mono<Optional<Principal>> principalOf(ServerWebExchange exchange) {
-        return exchange.<Principal>getPrincipal().onErrorComplete().singleOptional();
+        private Mono<Optional<Principal>> resolve(HttpAdmission.Applicant applicant, ServerWebExchange exchange) {
+        return exchange.<Principal>getPrincipal()
+                .onErrorComplete()
+                .singleOptional()
+                .doOnNext(principal -> admission.resolve(applicant, exchange.getRequest(), principal.orElse(null)));
     }
 
-    private Mono<Optional<Principal>> resolve(Call call, ServerWebExchange exchange) {
-        return principalOf(exchange)
-                .doOnNext(principal -> admission.resolve(call, exchange.getRequest(), principal.orElse(null)));
-    }
-
-    private void ask(Admission claim, MonoSink<Optional<RefusalReason>> sink) {
+private void ask(Admission claim, MonoSink<Optional<RefusalReason>> sink) {
         claim.ask();
         resumeWith(claim.refusal(), sink);
     }
@@ -131,14 +140,17 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
         var unused = outcome.thenRun(() -> threads.handOver(schedule));
     }
 
-    private Mono<Void> serve(HeldSlot slot, ServerWebExchange exchange, WebFilterChain chain) {
-        Runnable noteHandler = () -> admission.noteHandler(
+        private void noteHandler(ServerWebExchange exchange) {
+        admission.noteHandler(
                 exchange.getRequest().getMethod().name(),
                 exchange.getAttribute(ReactiveAccountingFilter.HANDLER_PATTERN));
-        slot.begin();
+    }
+
+    private Mono<Void> serve(HeldSlot slot, ServerWebExchange exchange, WebFilterChain chain) {
+slot.begin();
         exchange.getResponse()
                 .beforeCommit(() -> Mono.fromRunnable(() -> {
-                    noteHandler.run();
+                    noteHandler(exchange);
                     slot.releaseEarly();
                 }));
         var watched = new WatchedExchange(
@@ -148,23 +160,23 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
         slot.beginWork();
         return new SubscribedForRequest(Mono.defer(() -> chain.filter(watched)), slot.call(), () -> {
             slot.endWork();
-            noteHandler.run();
+            noteHandler(exchange);
         });
     }
 
-    private Mono<Void> refuse(ServerWebExchange exchange, boolean hasOrigin, RefusalReason reason) {
-        Mono<Void> refusing = Mono.defer(() -> refuse(exchange.getResponse(), reason));
-        return hasOrigin ? cors.addHeaders(exchange).then(refusing) : refusing;
+    private Mono<Void> refuse(ServerWebExchange exchange, HttpRefusal refusal) {
+        Mono<Void> refusing = Mono.defer(() -> refuse(exchange.getResponse(), refusal));
+        return headerOf(exchange.getRequest(), HttpHeaders.ORIGIN) != null ? cors.addHeaders(exchange).then(refusing) : refusing;
     }
 
-    private Mono<Void> refuse(ServerHttpResponse response, RefusalReason reason) {
+    private static Mono<Void> refuse(ServerHttpResponse response, HttpRefusal refusal) {
         if (response.getHeaders().getFirst(HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN) != null) {
             response.getHeaders().add(HttpHeaders.ACCESS_CONTROL_EXPOSE_HEADERS, HttpHeaders.RETRY_AFTER);
         }
-        response.setStatusCode(HttpStatus.SERVICE_UNAVAILABLE);
-        response.getHeaders().set(HttpHeaders.RETRY_AFTER, admission.retryAfter());
-        response.getHeaders().set(HttpHeaders.CONTENT_TYPE, HttpAdmission.REFUSAL_TYPE);
+        response.setStatusCode(refusal.status());
+        response.getHeaders().set(HttpHeaders.RETRY_AFTER, Long.toString(refusal.retryAfterSeconds()));
+        response.getHeaders().set(HttpHeaders.CONTENT_TYPE, HttpRefusal.TYPE);
         return response.writeWith(
-                Mono.fromSupplier(() -> response.bufferFactory().wrap(HttpAdmission.refusalBody(reason))));
+                Mono.fromSupplier(() -> response.bufferFactory().wrap(refusal.body())));
     }
 }

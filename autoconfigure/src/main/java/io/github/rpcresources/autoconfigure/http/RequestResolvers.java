@@ -1,5 +1,7 @@
 package io.github.rpcresources.autoconfigure.http;
 
+import io.github.rpcresources.spi.CallerHeader;
+
 import io.github.rpcresources.spi.Call;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.WarnOnce;
@@ -30,6 +32,7 @@ final class RequestResolvers {
         this.priorityResolver = priorityResolver;
         if (callerResolver != null) {
             spi.calls().nameCallers();
+ spi.wiring().noteHttpCallerResolver();
         }
     }
 
@@ -38,11 +41,11 @@ final class RequestResolvers {
         return callerHeader != null || callerResolver != null;
     }
 
-    /** Returns the caller as far as it is known before {@link #apply}. */
+    /** Returns the caller as far as it is known before {@link #resolveCaller}. */
     @Nullable
     String callerIn(Function<String, @Nullable String> headers) {
         String value = callerHeader == null ? null : headers.apply(callerHeader);
-        return value == null ? null : asText(value);
+        return value == null ? null : CallerHeader.decode(asText(value));
     }
 
     /** A server gives each byte of a header as one character. A value that is not the bytes of UTF-8 is text already. */
@@ -55,35 +58,23 @@ final class RequestResolvers {
         }
     }
 
-    /** With no rules, the principal need not be looked up, which may load a session. */
-    boolean hasRules() {
-        return callerResolver != null || priorityResolver != null;
+        boolean hasRules(boolean needsPriority) {
+        return callerResolver != null || (needsPriority && priorityResolver != null);
     }
 
-    /** Returns the name that the app's rule gives, if it has one. */
-    @Nullable
-    String callerBy(HttpRequest request, @Nullable Principal principal) {
-        try {
-            return callerResolver == null ? null : callerResolver.resolve(request, principal);
-        } catch (RuntimeException e) {
-            callerFailed.warn("The HttpCallerResolver failed, so requests have no caller's name when it does", e);
-            return null;
-        }
-    }
-
-    /** With admission off nothing tells Actuator's requests from the app's, so one with no name gets no caller, and not {@code other}. */
-    static void nameIfKnown(Call call, @Nullable String name) {
-        if (name != null) {
-            call.setCaller(name);
-        }
-    }
-
-    void apply(Call call, HttpRequest request, @Nullable Principal principal) {
+    void resolveCaller(Call call, HttpRequest request, @Nullable Principal principal) {
         if (callerResolver != null) {
-            call.setCaller(callerBy(request, principal));
-        }
-        if (priorityResolver != null) {
             try {
+                call.setCaller(callerResolver.resolve(request, principal));
+            } catch (RuntimeException e) {
+                callerFailed.warn("The HttpCallerResolver failed, so requests have no caller's name when it does", e);
+            }
+        }
+    }
+
+    void resolvePriority(Call call, HttpRequest request, @Nullable Principal principal) {
+        if (priorityResolver != null) {
+try {
                 call.setResolvedPriority(priorityResolver.resolve(request, principal, call.priority()));
             } catch (RuntimeException e) {
                 priorityFailed.warn(

@@ -68,38 +68,61 @@ final class ServletAdmissionFilter implements Filter {
         MvcCors corsOfHandler = toSpring && headers.apply(HttpHeaders.ORIGIN) != null ? cors : null;
         boolean exempt = (servlet.servesActuator(ServletKinds.MVC_PRESENT) && admission.isActuators(path))
                 || (corsOfHandler != null && isPreflight(request, headers) && corsOfHandler.answersPreflight(request));
-        HeldSlot slot =
+                HttpAdmission.Applicant applicant =
                 exempt ? null : admission.start(request.getAttribute(HttpAccounting.REQUEST), method, path, headers);
-        if (slot == null) {
+        if (applicant == null) {
             chain.doFilter(request, response);
             return;
         }
+        HeldSlot slot = applicant.slot();
         try {
-            if (admission.hasResolvers()) {
-                admission.resolve(slot.call(), new ServletServerHttpRequest(request), request.getUserPrincipal());
-            }
-            Admission claim = slot.admission();
-            threads.watchQueue(request, admission.calls());
-            claim.askToBlock();
-            Optional<RefusalReason> refusal = claim.await(claim.refusal().isDone() ? 0 : threads.serving(request) / 2);
-            if (refusal.isPresent()) {
-                slot.finish();
+            HttpRefusal refusal = decide(applicant, request);
+            if (refusal != null) {
+                finish(slot);
                 if (corsOfHandler != null) {
                     corsOfHandler.addHeaders(request, response);
                 }
-                refuse(response, refusal.get());
+                refuse(response, refusal);
                 return;
             }
-            slot.begin();
-            serve(new AdmittedRequest(slot), request, response, chain);
+            if (slot == null) {
+                chain.doFilter(request, response);
+            } else {
+                slot.begin();
+                serve(new AdmittedRequest(slot), request, response, chain);
+            }
         } catch (Throwable e) {
-            slot.finish();
+            finish(slot);
             throw e;
         }
         admission.noteHandler(method, ServletPatterns.of(request));
     }
 
-    private static void serve(
+    /** Returns null once the request is in, with its slot if it takes one. */
+    private @Nullable HttpRefusal decide(HttpAdmission.Applicant applicant, HttpServletRequest request) {
+        if (admission.needsResolving(applicant)) {
+            admission.resolve(applicant, new ServletServerHttpRequest(request), request.getUserPrincipal());
+        }
+        HttpRefusal overCap = admission.meetCaps(applicant);
+        HeldSlot slot = applicant.slot();
+        if (overCap != null || slot == null) {
+            return overCap;
+        }
+        Admission claim = slot.admission();
+        threads.watchQueue(request, admission.calls());
+        claim.askToBlock();
+        return claim.await(claim.refusal().isDone() ? 0 : threads.serving(request) / 2)
+                .map(admission::noSlot)
+                .orElse(null);
+    }
+
+    private static void finish(@Nullable HeldSlot slot) {
+        if (slot != null) {
+            slot.finish();
+        }
+    }
+
+private static void serve(
             AdmittedRequest admitted, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         request.setAttribute(AdmittedRequest.ATTRIBUTE, admitted);
@@ -111,7 +134,7 @@ final class ServletAdmissionFilter implements Filter {
     }
 
     /** Spring Security's firewall throws when a value that it dislikes is read, as most UTF-8 is. The app may never read it. */
-    static @Nullable String headerOf(HttpServletRequest request, String name) {
+    private static @Nullable String headerOf(HttpServletRequest request, String name) {
         try {
             return request.getHeader(name);
         } catch (RuntimeException rejected) {
@@ -147,16 +170,16 @@ final class ServletAdmissionFilter implements Filter {
     }
 
     /** Not by {@code sendError}: the error page costs a dispatch, and Spring Security may answer that with a 401. */
-    private void refuse(HttpServletResponse response, RefusalReason reason) throws IOException {
+    private static void refuse(HttpServletResponse response, HttpRefusal refusal) throws IOException {
         if (response.isCommitted()) {
             return;
         }
         if (response.containsHeader(HttpHeaders.ACCESS_CONTROL_ALLOW_ORIGIN)) {
             response.addHeader(HttpHeaders.ACCESS_CONTROL_EXPOSE_HEADERS, HttpHeaders.RETRY_AFTER);
         }
-        response.setStatus(HttpServletResponse.SC_SERVICE_UNAVAILABLE);
-        response.setHeader(HttpHeaders.RETRY_AFTER, admission.retryAfter());
-        response.setContentType(HttpAdmission.REFUSAL_TYPE);
-        response.getOutputStream().write(HttpAdmission.refusalBody(reason));
+        response.setStatus(refusal.status().value());
+        response.setHeader(HttpHeaders.RETRY_AFTER, Long.toString(refusal.retryAfterSeconds()));
+        response.setContentType(HttpRefusal.TYPE);
+        response.getOutputStream().write(refusal.body());
     }
 }

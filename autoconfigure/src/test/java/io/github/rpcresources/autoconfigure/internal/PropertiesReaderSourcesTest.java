@@ -30,7 +30,8 @@ class PropertiesReaderSourcesTest {
     /** Each with a value that is not its default. */
     private static final Map<String, String> ALL = Stream.of("""
             enabled=false metrics.enabled=false cpu.enabled=false cpu.sample-interval=100ms cpu.caller-header=x-tenant
-            metrics.spans=false
+            metrics.spans=false metrics.callers=7 load-reports.enabled=true slots.propagate-caller=x-tenant
+            callers.a.cpu-limit=300m callers.a.calls-per-second=2.5
             metrics.fast-observations=false slots.pace-streams=true slots.abandon-after=3s methods.a.slot=until-closed
             slots.limit=adaptive slots.queue-capacity=256 slots.queue-bytes=1MB slots.max-wait=500ms slots.enforce=false
             slots.priority-header=x-priority http.priority-header=x-rank slots.retry-pushback=true methods.a.match=shop.v1.Cart/Get

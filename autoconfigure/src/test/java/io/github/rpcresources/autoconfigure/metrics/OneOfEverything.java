@@ -1,5 +1,9 @@
 package io.github.rpcresources.autoconfigure.metrics;
 
+import io.github.rpcresources.spi.Calls;
+import io.github.rpcresources.spi.Call;
+import io.github.rpcresources.spi.Operation;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.RpcResources;
@@ -56,17 +60,33 @@ public final class OneOfEverything {
                 .slots(slots -> slots.limit(4).enforce(false))
                 .executor(executor -> executor.group("chores", group -> group.cpuLimit(CpuLimit.cores(0.5))))
                 .batching(batching -> batching.enabled(true))
+.cpu(cpu -> cpu.callerHeader("x-tenant"))
+.caller("acme", caller -> {})
                 .build();
     }
 
     public static void addTo(RpcResources resources) throws IOException {
         openAStream(GrpcResources.of(resources));
-        Spi.of(resources).calls().routes().get("GET", "/carts/{id}");
+        makeARequest(Spi.of(resources).calls());
         Spi.of(resources).calls().beginJob("Chores.sweep").finish();
         resources.cpu().open("scope").close();
         resources.slots().pool("search", pool -> pool.adaptiveLimit());
         resources.metrics().counter("counter").increment();
         resources.metrics().histogram("histogram").record(1);
+    }
+
+    private static void makeARequest(Calls calls) {
+        Operation route = calls.routes().get("GET", "/carts/{id}");
+        Call request = calls.begin(route, null);
+        request.bind(route);
+        request.setCaller("acme");
+        int mark = request.enter();
+        long until = System.nanoTime() + 1_000_000;
+        while (System.nanoTime() < until) {
+            Thread.onSpinWait();
+        }
+        request.finish();
+        request.exit(mark);
     }
 
     /** That makes a method, an event loop, and a row of batching for each side. */

@@ -31,7 +31,7 @@ public final class SpringApp {
             "server.address", "127.0.0.1",
             "server.port", 0);
 
-    /** What an app depends on. None has the shaded Netty, which Boot would prefer to the one that its starters bring. */
+    /** What an app depends on. None has the shaded Netty, which Boot would prefer to the one that its starters bring, or the balancers that need it. */
     public enum Dependencies {
         /** The starter, Actuator and a Prometheus registry. */
         ALL(JETTY),
@@ -47,7 +47,7 @@ public final class SpringApp {
         private final Pattern absentJars;
 
         Dependencies(String absentJars) {
-            this.absentJars = Pattern.compile("grpc-netty-shaded|" + absentJars);
+            this.absentJars = Pattern.compile("grpc-(netty-shaded|xds|alts)|" + absentJars);
         }
 
         private String classPath() {

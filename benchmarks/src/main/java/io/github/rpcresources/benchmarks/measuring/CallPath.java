@@ -1,5 +1,7 @@
 package io.github.rpcresources.benchmarks.measuring;
 
+import java.util.Set;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.Empty;
@@ -38,10 +40,11 @@ final class CallPath {
     private final ServerStreamTracer.@Nullable Factory tracers;
     private final Metadata headers = new Metadata();
     private final @Nullable RpcResources resources;
+    private Metadata latestTrailers = new Metadata();
     private long answered;
     private long received;
 
-    /** The contender is {@code none}, {@code ours} or {@code micrometer}. */
+    /** The contender is {@code none}, {@code ours}, {@code reporting}, which is ours with load reports, or {@code micrometer}. */
     @SuppressWarnings("unchecked") // The one method is the one defined here.
     CallPath(String contender, MethodType type, ServerCallHandler<Empty, Empty> handler) {
         var descriptor = MethodDescriptor.newBuilder(ProtoUtils.marshaller(EMPTY), ProtoUtils.marshaller(EMPTY))
@@ -51,7 +54,7 @@ final class CallPath {
         var service = ServerServiceDefinition.builder("a.Service")
                 .addMethod(descriptor, handler)
                 .build();
-        this.resources = contender.equals("ours") ? RpcResources.builder().build() : null;
+        this.resources = Set.of("ours", "reporting").contains(contender) ? RpcResources.builder().loadReports(contender.equals("reporting")).build() : null;
         GrpcResources grpc = resources == null ? null : GrpcResources.of(resources);
         if (grpc != null) {
             service = ServerInterceptors.interceptForward(
@@ -99,6 +102,10 @@ final class CallPath {
         }
     }
 
+    Metadata latestTrailers() {
+ return latestTrailers;
+ }
+
     long messages() {
         return answered + received;
     }
@@ -136,7 +143,9 @@ final class CallPath {
         public void sendHeaders(Metadata responseHeaders) {}
 
         @Override
-        public void close(Status status, Metadata trailers) {}
+        public void close(Status status, Metadata trailers) {
+ latestTrailers = trailers;
+}
 
         @Override
         public boolean isCancelled() {

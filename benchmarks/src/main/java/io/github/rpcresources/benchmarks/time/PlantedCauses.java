@@ -1,5 +1,6 @@
 package io.github.rpcresources.benchmarks.time;
 
+import io.github.rpcresources.benchmarks.harness.Arrivals;
 import io.github.rpcresources.benchmarks.harness.Calls;
 import io.github.rpcresources.benchmarks.harness.Child;
 import io.github.rpcresources.benchmarks.harness.Figures;

@@ -132,6 +132,7 @@ public final class CallRules {
                 "waiting for "
                         + name.map(method -> "outgoing calls of " + method).orElse("outgoing calls");
             case READER -> "waiting for clients to read";
+            case CAP -> "waiting for their callers' caps";
             case LOCK ->
                 "waiting for a lock" + inClass
                         + wait.map(WaitedFor::holder)
@@ -168,6 +169,7 @@ public final class CallRules {
             case GC -> "Give the JVM more heap, or find what allocates most under allocatedBytes.";
             case OUTGOING -> "Look at the service that it calls.";
             case READER -> "Look at its clients, and at the network between.";
+            case CAP -> "Raise those caps under rpc-resources.callers, unless they are as meant.";
             case LOCK ->
                 "Do less while holding that lock. A wall profile shows where they wait, and what the holder is doing.";
             case POOL -> "Hold its connections or permits for less time, or enlarge it if what is behind it has room.";

@@ -26,7 +26,7 @@ public final class CallerRules {
         PoolSettings pool = PoolSettings.of(facts.settings());
         Sums all = callers.all();
         long heldBack = pool.enforce()
-                ? all.rejected()
+                ? all.refusedASlot()
                 : facts.series().lastMinute().get(CoreTotals.WOULD_BE_HELD_BACK, SlotPoolRegistry.SERVER);
         if (all.calls() < MIN_CALLS || heldBack <= all.calls() / 100) {
             return List.of();
@@ -62,7 +62,7 @@ public final class CallerRules {
                 ? ""
                 : " and used " + Formats.percent(share(leader, all, Sums::cpuNanos)) + " of their CPU";
         String harm = pool.enforce()
-                ? " " + Math.max(0, all.rejected() - leader.recent.rejected()) + " calls of other callers were refused."
+                ? " " + Math.max(0, all.refusedASlot() - leader.recent.refusedASlot()) + " calls of other callers were refused."
                 : "";
         return "The pool was overloaded in the last minute, and " + leader.caller + " made "
                 + Formats.percent(share(leader, all, Sums::calls)) + " of the calls" + cpu + "." + harm;

@@ -1,5 +1,10 @@
 package io.github.rpcresources.advice.internal;
 
+import io.github.rpcresources.spi.settings.StarterKeys;
+import java.util.Objects;
+import java.util.stream.Stream;
+import io.github.rpcresources.spi.settings.Values;
+
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.cpu.internal.CpuSettings;
 import io.github.rpcresources.policy.internal.CallerRule;
@@ -11,12 +16,46 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Finds fair shares and weights that do nothing. */
+/** Finds the settings for callers that do nothing. */
 public final class CallerSetupRules {
     private CallerSetupRules() {}
 
     public static List<Advice> advise(Facts facts, Wired.Callers wired) {
         Settings settings = facts.settings();
+        List<Advice> advice = new ArrayList<>(aboutShares(settings, wired));
+        CpuSettings cpu = CpuSettings.of(settings);
+        if (cpu.callerHeader() == null && !wired.anyResolver()) {
+            advice.addAll(thatNeedNames(settings).map(CallerSetupRules::lacksNames).toList());
+        }
+        if (!cpu.enabled() && CallerRule.allOf(settings).stream().anyMatch(CallerRule::limitsCpu)) {
+            advice.add(new Advice(
+                    "rpc-resources.callers",
+                    "A caller has a cpu-limit, but CPU is not measured, so that limit does nothing.",
+                    "Set rpc-resources.cpu.enabled to true.",
+                    Map.of()));
+        }
+        return advice;
+    }
+
+    private static Stream<String> thatNeedNames(Settings settings) {
+        Values values = settings.general();
+        return Stream.of(
+                        settings.capsCallers() ? CallerRule.SECTION.name() : null,
+                        values.get(StarterKeys.METERED_CALLERS) > 0 ? StarterKeys.METERED_CALLERS.name() : null,
+                        values.given(StarterKeys.PROPAGATE_CALLER) != null ? StarterKeys.PROPAGATE_CALLER.name() : null)
+                .filter(Objects::nonNull)
+                .map(key -> Settings.PREFIX + "." + key);
+    }
+
+    private static Advice lacksNames(String key) {
+        return new Advice(
+                key,
+                key + " has no effect, since nothing names callers.",
+                "Add a CallerResolver, or an HttpCallerResolver for HTTP, or set rpc-resources.cpu.caller-header.",
+                Map.of());
+    }
+
+    private static List<Advice> aboutShares(Settings settings, Wired.Callers wired) {
         if (!PoolSettings.of(settings).fairShare()) {
             boolean weighted = CallerRule.allOf(settings).stream()
                     .anyMatch(caller -> caller.weight() != CallerRule.DEFAULT_WEIGHT);

@@ -1,5 +1,8 @@
 package io.github.rpcresources.advice.internal;
 
+import io.github.rpcresources.spi.Propagated;
+import io.github.rpcresources.spi.settings.Settings;
+
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.spi.Names;
 import java.util.ArrayList;
@@ -11,28 +14,22 @@ import java.util.Map;
  * moment, and goes when its channel comes.
  */
 public final class ChannelSetupRules {
-    private static final String PRIORITY = "rpc-resources.slots.propagate-priority";
     private static final String EXCEPT = "rpc-resources.slots.propagate-except";
 
     private ChannelSetupRules() {}
 
     public static List<Advice> advise(Wired.Channels channels) {
         List<Advice> advice = new ArrayList<>();
-        if (channels.propagating()) {
+                if (!channels.propagated().isEmpty()) {
             if (!channels.anyPropagates()) {
-                advice.add(new Advice(
-                        PRIORITY,
-                        PRIORITY + " is set, but no channel has been wired so far, so no call carries a priority.",
-                        "Make channels with Boot's or net.devh's gRPC client starter, or pass their builders to"
-                                + " GrpcResources.install. Nothing is wrong if the app makes them later.",
-                        Map.of()));
+                channels.propagated().forEach(what -> advice.add(noChannel(what)));
             }
-            channels.exceptedInVain().forEach(name -> advice.add(unmatched(name, channels.sending())));
+channels.exceptedInVain().forEach(name -> advice.add(unmatched(name, channels.sending())));
         } else if (!channels.exceptedInVain().isEmpty()) {
             advice.add(new Advice(
                     EXCEPT,
-                    EXCEPT + " has no effect, since no channel sends a priority.",
-                    "Set " + PRIORITY + " to a header's name, or remove the setting.",
+                    EXCEPT + " has no effect, since no channel sends a priority or a caller.",
+                    "Set " + keyOf(Propagated.PRIORITY) + " or " + keyOf(Propagated.CALLER) + " to a header's name, or remove the setting.",
                     Map.of()));
         }
         if (channels.anyUnbatched()) {
@@ -45,11 +42,24 @@ public final class ChannelSetupRules {
         return advice;
     }
 
+    private static String keyOf(Propagated what) {
+        return Settings.PREFIX + "." + what.header();
+    }
+
+    private static Advice noChannel(Propagated what) {
+        return new Advice(
+                keyOf(what),
+                keyOf(what) + " is set, but no channel has been wired so far, so no call carries a " + what.word() + ".",
+                "Make channels with Boot's or net.devh's gRPC client starter, or pass their builders to"
+                        + " GrpcResources.install. Nothing is wrong if the app makes them later.",
+                Map.of());
+    }
+
     private static Advice unmatched(String name, List<String> sending) {
         return new Advice(
                 EXCEPT,
                 EXCEPT + " names '" + Names.clean(name) + "', but no channel so far has that name.",
-                (sending.isEmpty() ? "" : "Among those that send a priority are: " + String.join(", ", sending) + ". ")
+                (sending.isEmpty() ? "" : "Among those that send the header are: " + String.join(", ", sending) + ". ")
                         + "Write the name that the channel is made with, unless the app makes it later.",
                 Map.of());
     }

@@ -266,7 +266,7 @@ public final class PoolRules {
             case MAX_WAIT ->
                 " If callers can wait longer, raise rpc-resources.slots.max-wait from "
                         + ValueType.TIME.format(slots.maxWait()) + ".";
-            case DEADLINE, OVERLOAD, NO_FREE_SLOT, SHUTDOWN -> "";
+            case DEADLINE, OVERLOAD, NO_FREE_SLOT, SHUTDOWN, CPU_LIMIT, CALLS_PER_SECOND -> "";
         };
     }
 

@@ -1,5 +1,7 @@
 package io.github.rpcresources.advice.internal;
 
+import io.github.rpcresources.spi.Propagated;
+
 import java.util.List;
 import java.util.Set;
 
@@ -15,20 +17,24 @@ public final class Wired {
      */
     public record Methods(boolean started, Set<String> served, Set<String> called) {}
 
-    /** What names the callers of each transport, and whether a route's limit can make them wait. */
-    public record Callers(CallerNaming grpc, CallerNaming http, boolean routesHaveLimits) {}
+    /**
+     * What names the callers of each transport's calls that take slots, and whether a route's limit can make them wait.
+     *
+     * @param anyResolver whether a resolver names any callers at all
+     */
+    public record Callers(CallerNaming grpc, CallerNaming http, boolean routesHaveLimits, boolean anyResolver) {}
 
     /**
      * The app's channels so far.
      *
-     * @param propagating whether outgoing calls are to carry priorities
+     * @param propagated what outgoing calls are to carry
      * @param anyPropagates whether a channel has been wired since that was asked for
      * @param exceptedInVain the names that are to be excepted from it, and that no channel has
-     * @param sending the names of some channels that do send priorities
+     * @param sending the names of some channels that do send it
      * @param anyUnbatched whether batching was switched on after a channel had been built
      */
     public record Channels(
-            boolean propagating,
+            List<Propagated> propagated,
             boolean anyPropagates,
             List<String> exceptedInVain,
             List<String> sending,

@@ -1,5 +1,8 @@
 package io.github.rpcresources.call.internal;
 
+import java.util.function.Supplier;
+import io.github.rpcresources.spi.CapRefusal;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -61,6 +64,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     private volatile @Nullable CallBudget budget;
     private @Nullable ActiveCall servedFor;
     private volatile @Nullable String traceId;
+    private volatile boolean refusedByCap;
 
     /** The stack of a thread that is in a callback, if any. Others may see a stale value, but never their own. */
     private @Nullable AccountStack inCallback;
@@ -136,9 +140,9 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
                 return;
             }
             found.stats().countStart();
-            postTo(found.stats().account());
             before = unbound;
             plan = found;
+            postTo(found.stats().account());
             unbound = null;
         }
         if (before != null) {
@@ -218,10 +222,16 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     public void conclude(@Nullable Failure failure) {
         Plan known = plan;
         if (known != null) {
-            time.conclude(known.stats().time(), failure); // Every call comes here, and a lambda would be allocated.
+            concludeIn(known.stats(), failure); // Every call comes here, and a lambda would be allocated.
         } else {
             time.stop();
-            count(stats -> time.conclude(stats.time(), failure));
+            count(stats -> concludeIn(stats, failure));
+        }
+    }
+
+    private void concludeIn(OperationStats stats, @Nullable Failure failure) {
+        if (time.conclude(stats.time(), failure) && calls.load().isEnabled() && stats.isTraffic()) {
+            calls.load().countEnd(time.nanos(), failure);
         }
     }
 
@@ -246,7 +256,10 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     void countRefusal(RefusalReason reason) {
         CallerAccount caller = caller();
         if (caller != null) {
-            caller.countRejected();
+            calls.callers().countRefusal(caller, reason);
+        }
+        if (!reason.isForCap()) {
+            calls.load().countRefusal();
         }
         time.concludeAsRefused();
         count(stats -> stats.countRejected(reason));
@@ -269,6 +282,38 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     @Override
     public void setCaller(@Nullable String name) {
         billCaller(ledger.callers().forCall(name));
+    }
+
+    @Override
+    public @Nullable CapRefusal meetCaps(Supplier<Operation> likely) {
+        CapRefusal refusal = meetCaps();
+        if (refusal != null) {
+            expect((Plan) likely.get());
+        }
+        return refusal;
+    }
+
+    /** The same, for a call that is bound. */
+    public @Nullable CapRefusal meetCaps() {
+        CallerAccount caller = caller();
+        CapRefusal refusal = caller == null ? null : calls.callers().admit(caller);
+        if (refusal != null) {
+            refusedByCap = true;
+            countRefusal(refusal.reason());
+        }
+        return refusal;
+    }
+
+    @Override
+    protected void reportTo(CallerAccount payer, int endedCalls, long cpuNanos) {
+        calls.callers().bill(payer, plan().stats(), endedCalls, cpuNanos, !refusedByCap);
+    }
+
+    private void expect(Plan likely) {
+        Unbound still = unbound;
+        if (still != null) {
+            still.fallback = likely;
+        }
     }
 
     @Override
@@ -298,10 +343,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     @Override
     public Admission admission(Operation likely, @Nullable String limit, boolean takesSlot) {
         Plan expected = (Plan) likely;
-        Unbound still = unbound;
-        if (still != null) {
-            still.fallback = expected;
-        }
+        expect(expected);
         if (priority == null) {
             priority = expected.priority();
         }
@@ -486,7 +528,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
             stats.notePriority(priority());
         }
         markUnmeasuredIfUnseen();
-        end(decided == null || decided.isAdmitted());
+        end(!refusedByCap && (decided == null || decided.isAdmitted()));
         time.postAll(stats.time(), cpuWithoutEstimates(), watch.executorNanos());
         stats.countEnd();
     }

@@ -202,6 +202,12 @@ public final class CallLife {
         return phase(apply(Event.REFUSE)) <= WAITING;
     }
 
+    /** Turns the call away even if it takes no slot, or its handler has been started. */
+    public void turnAway() {
+        apply(Event.REFUSE);
+        apply(Event.GIVE_UP);
+    }
+
     /** Ends the call's wait with a refusal, of which its {@link WaitListener} hears. Does nothing unless it is waiting. */
     void refuseWaiting(RefusalReason reason) {
         Ticket held = ticket;

@@ -1,5 +1,9 @@
 package io.github.rpcresources.call.internal;
 
+import io.github.rpcresources.spi.LoadReport;
+import io.github.rpcresources.spi.CapStore;
+import io.github.rpcresources.load.internal.LoadMeter;
+
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.spi.Call;
@@ -32,6 +36,8 @@ public final class DefaultCalls implements Calls {
     private final BlockedWaiters blockedWaiters = new BlockedWaiters();
 
     private final JobRegistry jobs;
+private final Callers callers;
+private final LoadMeter load;
     private final OpenCalls open = new OpenCalls();
     private final WaitFrames waitFrames = new WaitFrames();
     private final LockHolders lockHolders;
@@ -45,6 +51,8 @@ public final class DefaultCalls implements Calls {
             MethodRegistry methods,
             RouteRegistry routes,
             JobRegistry jobs,
+ Callers callers,
+ LoadMeter load,
             Executor handOver) {
         this.threads = new CallThreads(pool, ledger.clocks());
         this.handOver = handOver;
@@ -53,6 +61,8 @@ public final class DefaultCalls implements Calls {
         this.methods = methods;
         this.routes = routes;
         this.jobs = jobs;
+this.callers = callers;
+this.load = load;
         this.checkpoints = new Checkpoints(ledger);
         this.lockHolders = new LockHolders(ledger.stacks());
         this.sampler =
@@ -115,6 +125,16 @@ public final class DefaultCalls implements Calls {
     }
 
     @Override
+    public void shareCapsThrough(CapStore store) {
+        callers.caps().shareThrough(store);
+    }
+
+    @Override
+    public @Nullable LoadReport loadReport() {
+        return load.report();
+    }
+
+    @Override
     public @Nullable WorkContext currentContext() {
         return ledger.currentContext();
     }
@@ -133,6 +153,8 @@ public final class DefaultCalls implements Calls {
 
     public void tick() {
         threads.tick();
+ load.tick();
+ callers.tick();
         if (sampler.tick()) {
             long now = ledger.clocks().nanoTime();
             operations().forEach(row -> row.time().trend().endSecond(now));
@@ -151,6 +173,14 @@ public final class DefaultCalls implements Calls {
 
     public JobRegistry jobs() {
         return jobs;
+    }
+
+    public Callers callers() {
+        return callers;
+    }
+
+    LoadMeter load() {
+        return load;
     }
 
     public OpenCalls open() {
@@ -199,7 +229,8 @@ public final class DefaultCalls implements Calls {
     }
 
     public void close() {
-        checkpoints.close();
+        callers.caps().close();
+ checkpoints.close();
         open.close();
     }
 }

@@ -36,8 +36,6 @@ import java.util.function.Predicate;
 public final class MethodRegistry {
     public static final int MAX_METHODS = 1000;
 
-    /** Histograms are most of a method's series, so past this many methods they wait for its first call. */
-    private static final int MAX_IDLE_HISTOGRAMS = 200;
 
     private static final Comparator<MethodSnapshot> MOST_CPU_FIRST = Comparator.comparing(
                     MethodSnapshot::cpuSeconds, Comparator.nullsLast(Comparator.<Double>reverseOrder()))
@@ -173,19 +171,13 @@ public final class MethodRegistry {
                 method, plans.rulesOf(method.name()).priority(), method.streams() ? batched.test(method.name()) : null);
     }
 
+        /** Histograms are most of a method's series, so they wait for its first call. */
     public void declareMeters(Meters meters) {
-        Set<OperationStats> withHistograms = ConcurrentHashMap.newKeySet();
-        Consumer<OperationStats> declareHistograms = method -> {
-            if (withHistograms.add(method)) {
+        stats.watch(method -> OperationMeters.declareForMethod(method, meters));
+called.watch(method -> {
+            if (method.isTraffic()) {
                 OperationMeters.declareMethodHistograms(method, meters);
             }
-        };
-        stats.watch(method -> {
-            OperationMeters.declareForMethod(method, meters);
-            if (withHistograms.size() < MAX_IDLE_HISTOGRAMS) {
-                declareHistograms.accept(method);
-            }
         });
-        called.watch(declareHistograms);
     }
 }

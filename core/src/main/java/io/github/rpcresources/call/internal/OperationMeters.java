@@ -16,7 +16,7 @@ final class OperationMeters {
         Meters meters = all.ofMethod(row.name());
         meters.count("method.calls", "Calls started, refused ones included", row::calls);
         meters.gauge("method.active", "Calls that have not ended", () -> (double) row.inFlight());
-        meters.count("method.rejected", "Calls that got no slot", row::rejected);
+        meters.count("method.rejected", "Calls that got no slot, or were over their caller's cap", row::rejected);
         meters.count("method.stopped", "Calls ended by a budget or an operator", row::stopped);
         meters.count("method.messages", "Messages sent and received", row::messages);
         if (account != null) {
@@ -45,7 +45,7 @@ final class OperationMeters {
         }
     }
 
-    /** These are apart from the method's other meters, since they may wait for its first call. */
+    /** These are apart from the method's other meters, since they wait for its first call. */
     static void declareMethodHistograms(OperationStats row, Meters all) {
         OperationAccount account = row.account();
         Meters meters = all.ofMethod(row.name());
@@ -65,7 +65,7 @@ final class OperationMeters {
         Meters meters = all.ofRoute(row.name());
         meters.count("route.calls", "Requests, refused ones included", row::calls);
         meters.gauge("route.active", "Requests that have not ended", () -> (double) row.inFlight());
-        meters.count("route.rejected", "Requests that got no slot", row::rejected);
+        meters.count("route.rejected", "Requests that got no slot, or were over their caller's cap", row::rejected);
         if (account != null) {
             meters.seconds("route.cpu", "CPU time billed to the route", account::cpuNanos);
             meters.bytes("route.allocated", "Heap allocated by the route", account::allocatedBytes);

@@ -25,6 +25,7 @@ public final class OperationStats {
     private final String name;
     private final @Nullable String type;
     private final OperationKind kind;
+ private final boolean housekeeping;
     private final @Nullable OperationAccount account;
     private final StripedHistogram waitNanos;
     private final OperationTime time;
@@ -50,6 +51,7 @@ public final class OperationStats {
         this.name = name;
         this.type = type;
         this.kind = kind;
+this.housekeeping = kind == OperationKind.METHOD && MethodRegistry.isHousekeeping(name);
         this.account = ledger.isEnabled() ? ledger.newOperation(name, traffic, kind) : null;
         this.waitNanos = windows.histogram();
         this.time = new OperationTime(windows, account == null ? () -> 0 : account::estimatedWhileOpenNanos);
@@ -58,6 +60,11 @@ public final class OperationStats {
 
     public OperationKind kind() {
         return kind;
+    }
+
+    /** Returns false for jobs, and for health checks and reflection. */
+    public boolean isTraffic() {
+        return kind != OperationKind.JOB && !housekeeping;
     }
 
     public OperationTime time() {

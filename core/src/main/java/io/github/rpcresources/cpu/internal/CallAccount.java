@@ -96,6 +96,9 @@ public abstract class CallAccount implements Account {
     /** Hears the least CPU that the call has used so far, each time that some is posted. */
     protected abstract void noteCpu(long totalNanos);
 
+    /** Bills the caller. The call is bound by then, and counts as one call when it has ended. */
+    protected abstract void reportTo(CallerAccount payer, int calls, long cpuNanos);
+
     /** Gives the operation all that has been charged so far, and all that is to come. Call it once. */
     protected final void postTo(@Nullable OperationAccount known) {
         if (known == null) {
@@ -338,7 +341,7 @@ public abstract class CallAccount implements Account {
         long unreported = Math.max(0, total - REPORTED_NANOS.getAndAccumulate(this, total, Math::max));
         CallerAccount payer = caller;
         if (payer != null) {
-            payer.add(calls, unreported);
+            reportTo(payer, calls, unreported);
         }
     }
 

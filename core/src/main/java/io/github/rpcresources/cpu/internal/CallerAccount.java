@@ -81,9 +81,9 @@ public final class CallerAccount {
         }
     }
 
-    public void countRejected() {
-        totals.countRejected();
-        registry.totals().countRejected();
+    public void countRejected(boolean byCap) {
+        totals.countRejected(byCap);
+        registry.totals().countRejected(byCap);
     }
 
     public void recordWait(long nanos) {
@@ -111,6 +111,11 @@ public final class CallerAccount {
     @CanIgnoreReturnValue
     boolean move(Standing from, Standing to) {
         return standing.compareAndSet(from, to);
+    }
+
+    @Nullable
+    CallerRule rule() {
+        return rule;
     }
 
     boolean isConfigured() {

@@ -50,6 +50,7 @@ public final class CallerRegistry {
     private final AtomicInteger established = new AtomicInteger();
     private final CallerTotals totals = new CallerTotals();
     private final Rate cores;
+ private final Rate calls;
     private final StripedHistogram otherWaitNanos;
 
     // Apart, so that a flood with no name does not refuse a real caller's first calls.
@@ -67,7 +68,8 @@ public final class CallerRegistry {
         this.unnamed = sharedPlace();
         this.newcomers = sharedPlace();
         this.cores = windows.rate(totals::cpuNanos);
-        this.otherWaitNanos = windows.histogram();
+        this.calls = windows.rate(totals::calls);
+ this.otherWaitNanos = windows.histogram();
         windows.onSlice(this::endSlice);
     }
 
@@ -231,11 +233,13 @@ public final class CallerRegistry {
                 .toList();
         Sums rest = totals.sinceStart();
         Sums recentRest = totals.lastMinute();
-        double coresPerNano = cores.perNano() / (double) Math.max(1, recentRest.cpuNanos());
+        var scale = new Scale(
+                cores.perNano() / (double) Math.max(1, recentRest.cpuNanos()),
+                calls.perNano() * 1e9 / (double) Math.max(1, recentRest.calls()));
         List<CpuSnapshot.Caller> shown = new ArrayList<>();
         for (Row row : rows) {
             if (shown.size() < MAX_SHOWN || row.caller.isConfigured()) {
-                shown.add(describe(row, row.caller.waitMicros(), coresPerNano));
+                shown.add(describe(row, row.caller.waitMicros(), scale));
                 rest = rest.minus(row.total);
                 recentRest = recentRest.minus(row.recent);
             }
@@ -245,19 +249,27 @@ public final class CallerRegistry {
         if (shown.size() < rows.size()
                 || anyDropped
                 || !unnamed.totals().sinceStart().isEmpty()) {
-            shown.add(describe(new Row(unnamed, rest, recentRest), otherWaitNanos.lastMinuteMicros(), coresPerNano));
+            shown.add(describe(new Row(unnamed, rest, recentRest), otherWaitNanos.lastMinuteMicros(), scale));
         }
         return List.copyOf(shown);
     }
 
-    private static CpuSnapshot.Caller describe(Row row, Distribution waitMicros, double coresPerNano) {
+    /** What turns the last minute's sums into rates. */
+    private record Scale(double coresPerNano, double ratePerCall) {}
+
+    private static CpuSnapshot.Caller describe(Row row, Distribution waitMicros, Scale scale) {
+        CallerRule rule = row.caller.rule();
         return new CpuSnapshot.Caller(
                 row.caller.name(),
                 row.total.calls(),
                 Nanos.toSeconds(row.total.cpuNanos()),
-                (double) row.recent.cpuNanos() * coresPerNano,
+                (double) row.recent.cpuNanos() * scale.coresPerNano,
                 row.total.rejected(),
                 waitMicros,
-                row.caller.weight());
+                row.caller.weight(),
+                (double) row.recent.calls() * scale.ratePerCall,
+                row.recent.rejected(),
+                rule == null || !rule.limitsCpu() ? null : rule.cpuLimit().toString(),
+                rule == null || Double.isInfinite(rule.callsPerSecond()) ? null : rule.callsPerSecond());
     }
 }

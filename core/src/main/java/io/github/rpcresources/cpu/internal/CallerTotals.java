@@ -7,19 +7,23 @@ import java.util.concurrent.atomic.LongAdder;
 public final class CallerTotals {
     private final LongAdder calls = new LongAdder();
     private final LongAdder cpuNanos = new LongAdder();
-    private final LongAdder rejected = new LongAdder();
+    private final LongAdder refusedASlot = new LongAdder();
+private final LongAdder refusedByCap = new LongAdder();
     private final WindowSnapshots<Sums> marks = new WindowSnapshots<>(Sums.NONE);
 
     /** The calls include those that were refused. */
-    public record Sums(long calls, long cpuNanos, long rejected) {
-        static final Sums NONE = new Sums(0, 0, 0);
+    public record Sums(long calls, long cpuNanos, long refusedASlot, long refusedByCap) {
+        static final Sums NONE = new Sums(0, 0, 0, 0);
+
+ long rejected() { return refusedASlot + refusedByCap; }
 
         /** Stops at zero, since two sums are never taken at one instant. */
         Sums minus(Sums other) {
             return new Sums(
                     Math.max(0, calls - other.calls),
                     Math.max(0, cpuNanos - other.cpuNanos),
-                    Math.max(0, rejected - other.rejected));
+                    Math.max(0, refusedASlot - other.refusedASlot),
+Math.max(0, refusedByCap - other.refusedByCap));
         }
 
         boolean isEmpty() {
@@ -34,16 +38,20 @@ public final class CallerTotals {
         cpuNanos.add(moreCpuNanos);
     }
 
-    void countRejected() {
-        rejected.increment();
+    void countRejected(boolean byCap) {
+ (byCap ? refusedByCap : refusedASlot).increment();
     }
+
+    long calls() {
+ return calls.sum();
+ }
 
     long cpuNanos() {
         return cpuNanos.sum();
     }
 
     Sums sinceStart() {
-        return new Sums(calls.sum(), cpuNanos.sum(), rejected.sum());
+        return new Sums(calls.sum(), cpuNanos.sum(), refusedASlot.sum(), refusedByCap.sum());
     }
 
     public Sums lastMinute() {

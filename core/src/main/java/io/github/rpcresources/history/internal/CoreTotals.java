@@ -1,5 +1,8 @@
 package io.github.rpcresources.history.internal;
 
+import java.util.Collection;
+import io.github.rpcresources.slots.internal.PoolStats;
+
 import io.github.rpcresources.executor.internal.ThrottleReason;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.spi.Series.Total;
@@ -68,6 +71,12 @@ public final class CoreTotals {
     // By the match of a method limit.
     public static final Total FOUND_METHOD_FULL = new Total("arrivals at a full method limit", Kind.EACH_SECOND);
 
+    // By the match of a caller that has caps.
+    public static final Total OVER_CPU_LIMIT = new Total("calls that a cpu-limit refused", Kind.RECENT);
+    public static final Total OVER_CALLS_PER_SECOND = new Total("calls that a calls-per-second refused", Kind.RECENT);
+    public static final Total HELD_BY_CAP = new Total("callbacks that waited for a cap", Kind.RECENT);
+    public static final Total PAST_CAP_IN_DRY_RUN = new Total("calls that a dry run let past a cap", Kind.RECENT);
+
     // By slot pool, for advice.
     public static final Total ARRIVALS = new Total("arrivals", Kind.EACH_SECOND);
     public static final Total FOUND_FULL = new Total("arrivals at a full pool", Kind.EACH_SECOND);
@@ -77,7 +86,7 @@ public final class CoreTotals {
             new Total("rounds with a call in a long wait for a thread", Kind.EACH_SECOND);
     public static final Total WOULD_BE_HELD_BACK = new Total("arrivals that a dry run let in", Kind.RECENT);
     public static final Map<RefusalReason, Total> REFUSED =
-            each(EnumSet.complementOf(EnumSet.of(RefusalReason.NO_FREE_SLOT)), "refusals", Kind.EACH_SECOND);
+            each(PoolStats.REASONS.stream().filter(reason -> reason != RefusalReason.NO_FREE_SLOT).toList(), "refusals", Kind.EACH_SECOND);
 
     // By slot pool, for the fields of a History.Point.Pool.
     public static final Total POINT_ARRIVALS = new Total("point's arrivals", Kind.LASTING);
@@ -106,7 +115,7 @@ public final class CoreTotals {
         return kind + " " + name;
     }
 
-    private static <R> Map<R, Total> each(Set<R> reasons, String name, Kind kind) {
+    private static <R> Map<R, Total> each(Collection<R> reasons, String name, Kind kind) {
         Map<R, Total> totals = new LinkedHashMap<>();
         reasons.forEach(reason -> totals.put(reason, new Total(name + " by " + reason, kind)));
         return Collections.unmodifiableMap(totals);

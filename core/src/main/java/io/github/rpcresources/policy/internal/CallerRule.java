@@ -1,5 +1,9 @@
 package io.github.rpcresources.policy.internal;
 
+import io.github.rpcresources.executor.CpuLimit;
+
+import static io.github.rpcresources.spi.settings.ValueType.CPU;
+import static java.util.Objects.requireNonNullElse;
 import static io.github.rpcresources.spi.settings.ValueType.NUMBER;
 import static io.github.rpcresources.spi.settings.ValueType.TEXT;
 import static java.util.Objects.requireNonNull;
@@ -14,8 +18,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The settings of the caller of one name. */
-public record CallerRule(String name, double weight) {
+/**
+ * The settings of the caller of one name.
+ *
+ * @param callsPerSecond infinite if there is no such cap
+ */
+public record CallerRule(String name, double weight, CpuLimit cpuLimit, double callsPerSecond) {
     public static final Section SECTION =
             Section.ofEntries("callers", "Settings for callers, keyed by a label of your choice");
 
@@ -23,13 +31,25 @@ public record CallerRule(String name, double weight) {
             .required("Each entry needs a match: the caller's name, such as acme")
             .checkedBy(CallerRule::nameIn)
             .live()
-            .means("A caller's whole name, or `other` for callers that have none and for new ones");
+            .means("A caller's whole name, or `other` for [the rest](callers.md#new-callers)");
 
     static final Key<Double> WEIGHT = SECTION.key("weight", NUMBER)
             .byDefault("1")
             .between("0.01", "1000", "4")
             .live()
             .means("The caller's [fair share](callers.md#weights), relative to other callers' weights");
+
+    static final Key<CpuLimit> CPU_LIMIT = SECTION.key("cpu-limit", CPU)
+            .byDefault("unlimited")
+            .live()
+            .means("[Most CPU that the caller may use](callers.md#caps), even while there is room");
+
+    static final Key<Double> CALLS_PER_SECOND = SECTION.key(
+                    "calls-per-second", NUMBER.orUnlimited(Double.POSITIVE_INFINITY))
+            .whenUnset("unlimited")
+            .within("at least 0.001", rate -> rate >= 0.001, "50")
+            .live()
+            .means("[Most calls that the caller may make](callers.md#caps). Each message of a stream that it sends counts as one");
 
     public static final double DEFAULT_WEIGHT = requireNonNull(WEIGHT.defaultValue());
 
@@ -39,8 +59,16 @@ public record CallerRule(String name, double weight) {
         Map<String, Values> seen = new HashMap<>();
         entries.forEach(entry -> entry.claim(MATCH, entry.get(MATCH), seen));
         return entries.stream()
-                .map(entry -> new CallerRule(entry.get(MATCH), entry.get(WEIGHT)))
+                .map(entry -> new CallerRule(entry.get(MATCH), entry.get(WEIGHT), entry.get(CPU_LIMIT), requireNonNullElse(entry.given(CALLS_PER_SECOND), Double.POSITIVE_INFINITY)))
                 .toList();
+    }
+
+    public boolean limitsCpu() {
+        return !cpuLimit.equals(CpuLimit.unlimited());
+    }
+
+    public boolean hasCap() {
+        return limitsCpu() || Double.isFinite(callsPerSecond);
     }
 
     /** Returns the name that a match stands for, or throws if no caller can have it. */
@@ -61,6 +89,18 @@ public record CallerRule(String name, double weight) {
         @Override
         public CallerOptions weight(double weight) {
             values.set(WEIGHT, weight);
+            return this;
+        }
+
+        @Override
+        public CallerOptions cpuLimit(CpuLimit limit) {
+            values.set(CPU_LIMIT, limit);
+            return this;
+        }
+
+        @Override
+        public CallerOptions callsPerSecond(double calls) {
+            values.set(CALLS_PER_SECOND, calls);
             return this;
         }
     }

@@ -75,7 +75,7 @@ public record PoolSettings(
     public static final Key<Boolean> ENFORCE = SECTION.key("enforce", SWITCH)
             .byDefault("true")
             .live()
-            .means("With `false`, calls that would wait, be refused or be stopped are only counted");
+            .means("With `false`, calls that would wait, be refused or be stopped are only counted, under callers' caps too");
 
     public static final Key<String> PRIORITY_HEADER = SECTION.key("priority-header", TEXT)
             .checkedBy(HeaderNames::textHeader)
@@ -85,10 +85,14 @@ public record PoolSettings(
             .checkedBy(HeaderNames::headerToSend)
             .means("Header in which outgoing gRPC calls [carry the current priority](chains.md)");
 
+    public static final Key<String> PROPAGATE_CALLER = SECTION.key("propagate-caller", TEXT)
+            .checkedBy(HeaderNames::headerToSend)
+            .means("Header in which outgoing gRPC calls [carry the current caller](chains.md#the-caller)");
+
     public static final Key<List<String>> PROPAGATE_EXCEPT = SECTION.key("propagate-except", NAMES)
             .byDefault("")
             .checkedBy(PoolSettings::channelNames)
-            .means("Names of the channels whose calls carry no priority");
+            .means("Names of the channels whose calls carry no priority and no caller");
 
     public static final Key<Boolean> RETRY_PUSHBACK =
             SECTION.key("retry-pushback", SWITCH).byDefault("false").means("Refusals tell the client when to retry");
@@ -104,6 +108,15 @@ public record PoolSettings(
             .live()
             .means("Longest time that a cancelled `until-closed` call keeps its slot, or an HTTP request that"
                     + " [only waits](http.md#how-long-a-request-holds-its-slot)");
+
+    /** Throws {@link InvalidSettingException} if the priority and the caller would be sent in one header. */
+    public static void checkHeadersDiffer(Values values) {
+        String header = values.given(PROPAGATE_CALLER);
+        if (header != null && header.equals(values.given(PROPAGATE_PRIORITY))) {
+            throw values.invalid(
+                    PROPAGATE_CALLER, "That header carries the priority. Give the caller its own, such as x-tenant");
+        }
+    }
 
     /** Returns the settings of the server's pool. */
     public static PoolSettings of(Settings settings) {

@@ -1,5 +1,8 @@
 package io.github.rpcresources.slots.internal;
 
+import java.util.List;
+import java.util.stream.Stream;
+
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.metrics.internal.BucketLayout;
@@ -21,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Counts what happens in one pool, and shows it. Reading changes nothing, and holds up no ticket. */
 public final class PoolStats {
+    /** The reasons for which a pool refuses. */
+    public static final List<RefusalReason> REASONS =
+            Stream.of(RefusalReason.values()).filter(reason -> !reason.isForCap()).toList();
+
 
     private final String name;
     private final Occupancy occupancy;
@@ -45,7 +52,7 @@ public final class PoolStats {
         this.log = new RefusalLog(name);
         this.depth = windows.histogram();
         this.waitNanos = windows.histogram();
-        for (RefusalReason reason : RefusalReason.values()) {
+        for (RefusalReason reason : REASONS) {
             rejected.put(reason, new AtomicLong());
         }
     }

@@ -60,7 +60,7 @@ final class RefusalLog {
         writtenAtNanos = now;
         written = true;
         StringJoiner summary = new StringJoiner(", ");
-        for (RefusalReason reason : RefusalReason.values()) {
+        for (RefusalReason reason : PoolStats.REASONS) {
             long total = totals.applyAsLong(reason);
             long added = total - reported.getOrDefault(reason, 0L);
             reported.put(reason, total);

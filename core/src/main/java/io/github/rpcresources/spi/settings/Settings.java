@@ -1,5 +1,7 @@
 package io.github.rpcresources.spi.settings;
 
+import io.github.rpcresources.load.internal.LoadMeter;
+
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -53,7 +55,8 @@ public final class Settings {
             ExecutorSettings.SECTION,
             GroupSettings.SECTION,
             BatchingSettings.SECTION,
-            StreamSettings.SECTION);
+            StreamSettings.SECTION,
+ LoadMeter.SECTION);
 
     public static final List<Key<?>> KEYS =
             SECTIONS.stream().flatMap(section -> section.keys().stream()).toList();
@@ -82,6 +85,7 @@ public final class Settings {
         routes = OperationRules.of(
                 this, OperationRule.ROUTES, text -> text, text -> text, Comparator.<String>naturalOrder());
         var unused = CallerRule.allOf(this);
+ PoolSettings.checkHeadersDiffer(general);
     }
 
     /** Returns the key that is declared under this name, such as {@code slots.limit}, or throws. */
@@ -112,6 +116,11 @@ public final class Settings {
     /** Returns whether the server's pool has a limit, fixed or adaptive. */
     public boolean limitsSlots() {
         return PoolSettings.of(this).limited();
+    }
+
+    /** Returns whether any caller has a cap. */
+    public boolean capsCallers() {
+        return CallerRule.allOf(this).stream().anyMatch(CallerRule::hasCap);
     }
 
     /** Returns the limit of the server's pool, if that is a number. */

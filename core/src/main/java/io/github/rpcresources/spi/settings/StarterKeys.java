@@ -1,5 +1,8 @@
 package io.github.rpcresources.spi.settings;
 
+import io.github.rpcresources.load.internal.LoadMeter;
+
+import static io.github.rpcresources.spi.settings.ValueType.COUNT;
 import static io.github.rpcresources.spi.settings.ValueType.SWITCH;
 import static io.github.rpcresources.spi.settings.ValueType.TEXT;
 
@@ -35,6 +38,12 @@ public final class StarterKeys {
             .byDefault("true")
             .means(
                     "Put each call's cost and waits [on its span](time.md#on-spans). It does not depend on `metrics.enabled`");
+
+    public static final Key<Integer> METERED_CALLERS = METRICS.key("callers", COUNT)
+            .byDefault("0")
+            .between("0", "10000", "50")
+            .means("Callers with [meters of their own](callers.md#meters), beyond the configured ones");
+
     public static final Key<Boolean> HTTP_ENABLED = HTTP.key("enabled", SWITCH)
             .byDefault("true")
             .means("Bill requests to Spring MVC and WebFlux to [their routes](cpu.md#http-routes)");
@@ -57,12 +66,15 @@ public final class StarterKeys {
     public static final Key<Boolean> ENFORCE = PoolSettings.ENFORCE;
     public static final Key<String> PRIORITY_HEADER = PoolSettings.PRIORITY_HEADER;
     public static final Key<String> PROPAGATE_PRIORITY = PoolSettings.PROPAGATE_PRIORITY;
+    public static final Key<String> PROPAGATE_CALLER = PoolSettings.PROPAGATE_CALLER;
     public static final Key<List<String>> PROPAGATE_EXCEPT = PoolSettings.PROPAGATE_EXCEPT;
     public static final Key<Boolean> RETRY_PUSHBACK = PoolSettings.RETRY_PUSHBACK;
     public static final Key<Boolean> PACE_STREAMS = PoolSettings.PACE_STREAMS;
     public static final Key<Duration> ABANDON_AFTER = PoolSettings.ABANDON_AFTER;
 
     public static final Key<Duration> SHUTDOWN_GRACE_PERIOD = ExecutorSettings.SHUTDOWN_GRACE_PERIOD;
+
+    public static final Key<Boolean> LOAD_REPORTS = LoadMeter.ENABLED;
 
     public static final Section EXECUTOR = ExecutorSettings.SECTION;
     public static final Section GROUPS = GroupSettings.SECTION;

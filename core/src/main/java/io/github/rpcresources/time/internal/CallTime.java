@@ -1,5 +1,7 @@
 package io.github.rpcresources.time.internal;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.spi.Failure;
 import io.github.rpcresources.time.TimeKind;
@@ -115,14 +117,17 @@ public final class CallTime {
         }
     }
 
-    /** Stops the watch, and counts the call's duration and its failure, if any. Only the first conclusion counts. */
-    public synchronized void conclude(OperationTime operation, @Nullable Failure failure) {
+    /** Stops the watch, and counts the call's duration and its failure, if any. Only the first conclusion counts, and returns true. */
+    @CanIgnoreReturnValue
+    public synchronized boolean conclude(OperationTime operation, @Nullable Failure failure) {
         halt();
-        if (!concluded) {
-            concluded = true;
-            operation.countClosed(failure, 1);
-            operation.countDuration(lastedNanos, foundSlowBy != null);
+        if (concluded) {
+            return false;
         }
+        concluded = true;
+        operation.countClosed(failure, 1);
+        operation.countDuration(lastedNanos, foundSlowBy != null);
+        return true;
     }
 
     /** Neither this nor the wait's end throws, even if the heap is full: the caller may be halfway through taking a slot. */

@@ -18,7 +18,7 @@ public record Cause(
     public static boolean isQueueing(TimeKind kind) {
         return switch (kind) {
             case EXECUTOR, SLOT, CORE, LOCK, POOL -> true;
-            case CPU, GC, OUTGOING, READER, IO, SLEEP, OTHER -> false;
+            case CPU, GC, OUTGOING, READER, CAP, IO, SLEEP, OTHER -> false;
         };
     }
 

@@ -14,11 +14,11 @@ import org.junit.jupiter.api.Test;
 class CallerRulesTest {
     private final MadeUpFacts facts = new MadeUpFacts();
     private final Map<String, Sums> named =
-            new HashMap<>(Map.of("acme", new Sums(700, 0, 20), "bob", new Sums(300, 0, 30)));
-    private Sums all = new Sums(1000, 0, 50);
+            new HashMap<>(Map.of("acme", new Sums(700, 0, 20, 0), "bob", new Sums(300, 0, 30, 0)));
+    private Sums all = new Sums(1000, 0, 50, 0);
 
     private List<Advice> advice() {
-        return CallerRules.advise(facts, new RecentCallers(all, new Sums(0, 0, 0), named));
+        return CallerRules.advise(facts, new RecentCallers(all, new Sums(0, 0, 0, 0), named));
     }
 
     @Test
@@ -29,14 +29,14 @@ class CallerRulesTest {
                 .contains("caller acme", "70% of the calls", "30 calls of other callers were refused");
         assertThat(advice().get(0).settings()).isEqualTo(Map.of("slots.fair-share", "true"));
 
-        named.put("acme", new Sums(600, 0, 20));
+        named.put("acme", new Sums(600, 0, 20, 0));
         assertThat(advice()).isEmpty();
     }
 
     @Test
     void cpuCountsBeforeCalls() {
-        all = new Sums(1000, 100, 50);
-        named.put("bob", new Sums(300, 90, 30));
+        all = new Sums(1000, 100, 50, 0);
+        named.put("bob", new Sums(300, 90, 30, 0));
 
         assertThat(advice()).singleElement().asString().contains("caller bob", "90% of their CPU");
     }

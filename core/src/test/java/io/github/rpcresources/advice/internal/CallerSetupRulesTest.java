@@ -1,5 +1,8 @@
 package io.github.rpcresources.advice.internal;
 
+import io.github.rpcresources.executor.CpuLimit;
+import io.github.rpcresources.spi.settings.StarterKeys;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.advice.Advice;
@@ -11,7 +14,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class CallerSetupRulesTest {
     private final MadeUpFacts facts = new MadeUpFacts();
-    private Wired.Callers wired = new Wired.Callers(CallerNaming.NAMED, CallerNaming.NO_CALLS, false);
+    private Wired.Callers wired = new Wired.Callers(CallerNaming.NAMED, CallerNaming.NO_CALLS, false, true);
 
     private List<Advice> advice() {
         return CallerSetupRules.advise(facts, wired);
@@ -22,7 +25,7 @@ class CallerSetupRulesTest {
         facts.change(settings -> settings.slots(slots -> slots.fairShare(true)));
         assertThat(advice()).singleElement().asString().contains("with no slot limit no call waits");
 
-        wired = new Wired.Callers(CallerNaming.NAMED, CallerNaming.NAMED, true);
+        wired = new Wired.Callers(CallerNaming.NAMED, CallerNaming.NAMED, true, true);
         assertThat(advice()).isEmpty();
     }
 
@@ -34,7 +37,7 @@ class CallerSetupRulesTest {
     })
     void eachTransportNeedsAResolverOrTheHeader(CallerNaming grpc, CallerNaming http, String lack) {
         facts.change(settings -> settings.slots(slots -> slots.fairShare(true).limit(4)));
-        wired = new Wired.Callers(grpc, http, false);
+        wired = new Wired.Callers(grpc, http, false, true);
         assertThat(advice()).singleElement().asString().contains(lack);
 
         facts.change(settings -> settings.cpu(cpu -> cpu.callerHeader("x-tenant")));
@@ -47,5 +50,29 @@ class CallerSetupRulesTest {
 
         facts.change(settings -> settings.caller("acme", caller -> caller.weight(2)));
         assertThat(advice().get(0).settings()).isEqualTo(Map.of("slots.fair-share", "true"));
+    }
+
+    @Test
+    void capsMetersAndPropagationNeedNames() {
+        wired = new Wired.Callers(CallerNaming.UNNAMED, CallerNaming.NO_CALLS, false, false);
+        facts.change(settings -> settings.caller("acme", caller -> caller.callsPerSecond(5))
+                .general()
+                .set(StarterKeys.METERED_CALLERS, 5)
+                .set(StarterKeys.PROPAGATE_CALLER, "x-tenant"));
+        assertThat(advice())
+                .extracting(Advice::subject)
+                .containsExactly("rpc-resources.callers", "rpc-resources.metrics.callers", "rpc-resources.slots.propagate-caller");
+
+        facts.change(settings -> settings.cpu(cpu -> cpu.callerHeader("x-tenant")));
+        assertThat(advice()).isEmpty();
+    }
+
+    @Test
+    void aCpuLimitNeedsCpuToBeMeasured() {
+        facts.change(settings -> settings.caller("acme", caller -> caller.cpuLimit(CpuLimit.cores(1))));
+        assertThat(advice()).isEmpty();
+
+        facts.change(settings -> settings.cpu(cpu -> cpu.enabled(false)));
+        assertThat(advice()).singleElement().asString().contains("CPU is not measured");
     }
 }

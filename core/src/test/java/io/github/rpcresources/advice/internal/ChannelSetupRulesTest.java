@@ -1,5 +1,7 @@
 package io.github.rpcresources.advice.internal;
 
+import io.github.rpcresources.spi.Propagated;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.advice.Advice;
@@ -9,7 +11,7 @@ import org.junit.jupiter.api.Test;
 class ChannelSetupRulesTest {
     private static List<Advice> advice(boolean propagating, boolean anyChannel, String... exceptedInVain) {
         return ChannelSetupRules.advise(
-                new Wired.Channels(propagating, anyChannel, List.of(exceptedInVain), List.of("stock"), false));
+                new Wired.Channels(propagating ? List.of(Propagated.PRIORITY) : List.of(), anyChannel, List.of(exceptedInVain), List.of("stock"), false));
     }
 
     @Test
@@ -27,7 +29,7 @@ class ChannelSetupRulesTest {
 
     @Test
     void channelsThatBatchingCameTooLateForAreNamed() {
-        assertThat(ChannelSetupRules.advise(new Wired.Channels(false, false, List.of(), List.of(), true)))
+        assertThat(ChannelSetupRules.advise(new Wired.Channels(List.of(), false, List.of(), List.of(), true)))
                 .singleElement()
                 .asString()
                 .contains("restart with batching on");

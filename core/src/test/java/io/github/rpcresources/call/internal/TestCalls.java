@@ -1,5 +1,8 @@
 package io.github.rpcresources.call.internal;
 
+import io.github.rpcresources.load.internal.LoadMeter;
+import io.github.rpcresources.testing.TestCallers;
+
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
@@ -33,6 +36,8 @@ final class TestCalls {
                 new MethodRegistry(OperationRules.none(), ledger, windows, pool, method -> false),
                 new RouteRegistry(ledger, windows, pool),
                 new JobRegistry(ledger, windows),
+TestCallers.of(ledger),
+new LoadMeter(false, ledger.clocks(), () -> new LoadMeter.Occupied(0, 0)),
                 Runnable::run);
     }
 }

@@ -33,4 +33,9 @@ final class BareCallAccount extends CallAccount {
     protected void noteCpu(long totalNanos) {
         heardNanos.accumulateAndGet(totalNanos, Math::max);
     }
+
+    @Override
+    protected void reportTo(CallerAccount payer, int calls, long cpuNanos) {
+        payer.add(calls, cpuNanos);
+    }
 }

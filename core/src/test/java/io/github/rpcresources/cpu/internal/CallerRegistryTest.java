@@ -1,5 +1,7 @@
 package io.github.rpcresources.cpu.internal;
 
+import io.github.rpcresources.testing.TestCallers;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
@@ -130,7 +132,7 @@ class CallerRegistryTest {
 
     @Test
     void inventedNamesTakeBoundedRoomAndDisplaceNoEstablishedOrConfiguredCaller() {
-        callers.configure(List.of(new CallerRule("gold", 4)));
+        callers.configure(List.of(TestCallers.weighted("gold", 4)));
         CallerAccount steady = establish("steady");
 
         for (int i = 0; i < 100_000; i++) {
@@ -150,7 +152,7 @@ class CallerRegistryTest {
         passSeconds(600);
         assertThat(call("rare", 1)).isSameAs(rare);
 
-        callers.configure(List.of(new CallerRule("gold", 4)));
+        callers.configure(List.of(TestCallers.weighted("gold", 4)));
         for (int round = 0; round < 3; round++) {
             IntStream.range(1, CallerRegistry.MAX_ESTABLISHED).forEach(i -> call("gone-" + i, 1));
             passSeconds(1);
@@ -208,9 +210,9 @@ class CallerRegistryTest {
 
     @Test
     void rowHasTheLastMinutesCoresAndWaitsAndAllRefusals() {
-        callers.configure(List.of(new CallerRule("acme", 4), new CallerRule("other", 0.5)));
+        callers.configure(List.of(TestCallers.weighted("acme", 4), TestCallers.weighted("other", 0.5)));
         CallerAccount acme = call("acme", 90_000_000);
-        acme.countRejected();
+        acme.countRejected(false);
         passSeconds(100);
         for (int i = 0; i < 100; i++) {
             call("acme", 500_000).recordWait(2_000_000);
@@ -228,7 +230,7 @@ class CallerRegistryTest {
 
     @Test
     void weightGoesWithItsRule() {
-        callers.configure(List.of(new CallerRule("acme", 4)));
+        callers.configure(List.of(TestCallers.weighted("acme", 4)));
 
         callers.configure(List.of());
 

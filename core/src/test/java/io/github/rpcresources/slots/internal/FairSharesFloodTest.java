@@ -127,7 +127,7 @@ class FairSharesFloodTest {
     void floodersGetCpuByWeightWhateverTheirCallsCost(
             String limit, double cheapWeight, double costlyWeight, int batchMillis, boolean oneMethod) {
         start(limit, true);
-        callers.configure(List.of(new CallerRule("cheap", cheapWeight), new CallerRule("costly", costlyWeight)));
+        callers.configure(List.of(TestCallers.weighted("cheap", cheapWeight), TestCallers.weighted("costly", costlyWeight)));
         Method cheap = callsOf("cheap").cpu(1).inBatches(batchMillis).perSecond(4000);
         server.run(2);
         Method costly = (oneMethod ? callsOf("costly", cheap) : callsOf("costly"))
@@ -229,7 +229,7 @@ class FairSharesFloodTest {
     @CsvSource({"7, 3", "700, 300", "0.07, 0.03"})
     void returningCallerHasOnlyABriefLeadWhateverTheScaleOfTheWeights(double largerWeight, double smallerWeight) {
         start("4", true);
-        callers.configure(List.of(new CallerRule("larger", largerWeight), new CallerRule("smaller", smallerWeight)));
+        callers.configure(List.of(TestCallers.weighted("larger", largerWeight), TestCallers.weighted("smaller", smallerWeight)));
         Method smaller = callsOf("smaller").cpu(2).perSecond(5000);
         server.run(10);
 
@@ -243,7 +243,7 @@ class FairSharesFloodTest {
     @Test
     void longCallDoesNotShutItsCallerOutWhileItRuns() {
         start("8", true);
-        callers.configure(List.of(new CallerRule("both", 1)));
+        callers.configure(List.of(TestCallers.weighted("both", 1)));
         Method flood = callsOf("flood").cpu(2).perSecond(3000);
         Method quick = callsOf("both", flood).cpu(2).perSecond(20);
         Method report = callsOf("both").sleepElsewhere(30_000);
@@ -294,7 +294,7 @@ class FairSharesFloodTest {
     void oneVeryCostlyCallIsForgottenWithinSeconds() {
         start("4", true);
         Method steady = callsOf("steady").cpu(2).perSecond(3000);
-        callers.configure(List.of(new CallerRule("once", 1)));
+        callers.configure(List.of(TestCallers.weighted("once", 1)));
         server.run(1);
         callsOf("once").sleepElsewhere(60_000).burst(1);
         server.run(60);

@@ -31,7 +31,7 @@ class FairSharesTest {
     @BeforeEach
     void establishCallers() {
         callers.configure(
-                Stream.of("a", "b", "c").map(name -> new CallerRule(name, 1)).toList());
+                Stream.of("a", "b", "c").map(name -> TestCallers.weighted(name, 1)).toList());
     }
 
     @CanIgnoreReturnValue

@@ -1,5 +1,7 @@
 package io.github.rpcresources.spi.settings;
 
+import io.github.rpcresources.testing.TestCallers;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -93,7 +95,7 @@ class SettingsTest {
                 .isThrownBy(() -> builder.caller("acme", caller -> caller.weight(Double.NaN)))
                 .withMessage("weight must be from 0.01 to 1000, such as 4, but was NaN");
         assertThat(CallerRule.allOf(builder.caller("acme", caller -> {}).build()))
-                .containsExactly(new CallerRule("acme", 1));
+                .containsExactly(TestCallers.weighted("acme", 1));
     }
 
     @Test

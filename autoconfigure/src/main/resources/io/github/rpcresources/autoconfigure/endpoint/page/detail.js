@@ -111,7 +111,8 @@ export function showDetail(owner) {
   const isJob = kind === 'job';
   const isAboutIt = advice => advice.subject === name || advice.finding.includes(` ${name} `);
   const ownLimit = data.applied?.name === name && data.applied.settings.find(setting => setting.name === 'limit')?.key;
-  const keyFor = reason => refusalKey(reason) && [...new Set([ownLimit || 'slots.limit', refusalKey(reason)])].join(', ');
+  const withLimit = key => (key?.startsWith('slots.') ? [...new Set([ownLimit || 'slots.limit', key])].join(', ') : key);
+  const keyFor = reason => withLimit(refusalKey(reason));
   const ownStreams = streams().filter(stream => stream.name === name);
   render(byId('owner'),
     el('p', {}, el('a', {href: linkTo({[kind]: '', zoom: '', search: ''})}, '\u2190 Overview')),

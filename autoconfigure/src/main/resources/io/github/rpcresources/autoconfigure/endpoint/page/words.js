@@ -8,6 +8,8 @@ const REFUSALS = {
   'overload': ['The pool was overloaded, and shed its priority or its caller', 'slots.limit'],
   'no-free-slot': ['No slot was free, and the caller would not wait'],
   'shutdown': ['The server was shutting down'],
+  'cpu-limit': ['Its caller was over its CPU limit', 'callers.*.cpu-limit'],
+  'calls-per-second': ['Its caller was over its calls per second', 'callers.*.calls-per-second'],
 };
 
 const THROTTLES = {
@@ -28,6 +30,7 @@ const TIME_KINDS = {
   gc: 'Paused by the collector',
   outgoing: 'In an outgoing call',
   reader: 'Waiting for its reader',
+  cap: 'Waiting for its caller’s cap',
   lock: 'Waiting for a lock',
   pool: 'Waiting for a pool',
   io: 'In a socket or a file',

@@ -1,4 +1,4 @@
-package io.github.rpcresources.benchmarks.time;
+package io.github.rpcresources.benchmarks.harness;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.protobuf.Empty;
@@ -11,12 +11,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /** Makes calls at random moments, whatever becomes of them, until it is closed. */
-final class Arrivals implements AutoCloseable {
+public final class Arrivals implements AutoCloseable {
     private final Thread thread;
     private volatile boolean closed;
 
     /** Each arrival runs the action. */
-    Arrivals(double perSecond, Runnable arrive) {
+    public Arrivals(double perSecond, Runnable arrive) {
         var random = new SplittableRandom(26);
         thread = new Thread(() -> {
             for (long due = System.nanoTime(); !closed; due += (long) (random.nextExponential() * 1e9 / perSecond)) {
@@ -31,7 +31,7 @@ final class Arrivals implements AutoCloseable {
         thread.start();
     }
 
-    static void call(Channel channel, MethodDescriptor<Empty, Empty> method, int deadlineSeconds) {
+    public static void call(Channel channel, MethodDescriptor<Empty, Empty> method, int deadlineSeconds) {
         Calls.start(
                 channel,
                 method,

@@ -32,7 +32,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A front service passes its calls on to a back service that has one slot, and room for two to wait. */
-class PriorityPropagationTwoServicesTest {
+class PropagationTwoServicesTest {
     private static final MethodDescriptor<byte[], byte[]> CHECKOUT = Rpc.method("Checkout", MethodType.UNARY);
     private static final MethodDescriptor<byte[], byte[]> BROWSE = Rpc.method("Browse", MethodType.UNARY);
     private static final MethodDescriptor<byte[], byte[]> RESERVE = Rpc.method("Reserve", MethodType.UNARY);

@@ -1,5 +1,7 @@
 package io.github.rpcresources.grpc;
 
+import java.util.function.Function;
+
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.cpu.internal.Ledger;
@@ -18,36 +20,33 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives an outgoing call the priority of the call or task that makes it. If that has been given none, the call is left as it is.
+ * Gives an outgoing call a header that says something of the call or task that makes it. If there is nothing to say, the call is left as it is.
  *
  * <p>The header is added by a stream tracer, which comes after every interceptor. So one that the app sets is always
  * seen, in whatever order the stack has put the interceptors.
  */
-final class PrioritySender implements ClientInterceptor {
+final class OriginHeader implements ClientInterceptor {
     private static final ClientStreamTracer NO_TRACER = new ClientStreamTracer() {};
 
     private final Ledger ledger;
-    private final Map<Priority, HeaderWriter> writers = new EnumMap<>(Priority.class);
+    private final Metadata.Key<String> key;
+    private final Function<Origin, @Nullable String> values;
 
-    PrioritySender(Ledger ledger, String header) {
+    OriginHeader(Ledger ledger, String header, Function<Origin, @Nullable String> values) {
         this.ledger = ledger;
-        Metadata.Key<String> key = Metadata.Key.of(header, Metadata.ASCII_STRING_MARSHALLER);
-        for (Priority priority : Priority.values()) {
-            writers.put(priority, new HeaderWriter(key, priority.name().toLowerCase(Locale.ROOT)));
-        }
+        this.key = Metadata.Key.of(header, Metadata.ASCII_STRING_MARSHALLER);
+        this.values = values;
     }
 
     @Override
     public <Q, R> ClientCall<Q, R> interceptCall(MethodDescriptor<Q, R> method, CallOptions options, Channel next) {
         Origin origin = currentOrigin();
-        Priority priority = origin == null ? null : origin.givenPriority();
-        if (priority == null) {
-            return next.newCall(method, options);
-        }
-        return next.newCall(method, options.withStreamTracerFactory(requireNonNull(writers.get(priority))));
+        String value = origin == null ? null : values.apply(origin);
+        return next.newCall(
+                method, value == null ? options : options.withStreamTracerFactory(new HeaderWriter(key, value)));
     }
 
-    /** The context is all that a thread has if the app moved work there with grpc-java's own means. */
+/** The context is all that a thread has if the app moved work there with grpc-java's own means. */
     private @Nullable Origin currentOrigin() {
         Origin carried = ledger.accountStack().origin();
         if (carried != null) {

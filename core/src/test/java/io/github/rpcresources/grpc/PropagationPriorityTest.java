@@ -46,9 +46,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 /**
  * A server whose critical method runs a script, and whose other method notes the header that reaches it.
  *
- * <p>Covers {@link PrioritySender} and {@link GrpcResources}.
+ * <p>Covers {@link OriginHeader} and {@link GrpcResources}.
  */
-class PriorityPropagationTest {
+class PropagationPriorityTest {
     private static final String HEADER = "x-priority";
     private static final MethodDescriptor<byte[], byte[]> FRONT = Rpc.method("Front", MethodType.UNARY);
     private static final MethodDescriptor<byte[], byte[]> EXEMPT = Rpc.method("Exempt", MethodType.UNARY);

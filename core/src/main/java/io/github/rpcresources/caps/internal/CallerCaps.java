@@ -1,0 +1,181 @@
+package io.github.rpcresources.caps.internal;
+
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.util.internal.Alarm;
+import java.util.ArrayList;
+import java.util.stream.Stream;
+import java.util.concurrent.TimeUnit;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.function.BooleanSupplier;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+import java.util.function.LongSupplier;
+import io.github.rpcresources.spi.CapRefusal;
+
+/**
+ * The caps of one entry under {@code callers}, and the line of its streams that wait for them. Any thread may use it.
+ *
+ * <p>In a dry run nothing is refused or held. What would have been is counted, and is not charged, so the counts are those that
+ * enforcing would give and no debt builds up.
+ */
+public final class CallerCaps {
+    /** Waiters are looked at this often at least, since a cap may be lifted, a fleet's debt corrected or a stream closed. */
+    private static final long LONGEST_SLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** What is earned during a sleep is kept, so a longer one loses nothing. */
+    private static final long SHORTEST_SLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+
+    private final String name;
+    private final LongSupplier nanoClock;
+    private final Alarm alarm;
+    private final LongAdder refusedForCpu = new LongAdder();
+    private final LongAdder refusedForCalls = new LongAdder();
+    private final LongAdder held = new LongAdder();
+    private final LongAdder letThrough = new LongAdder();
+
+    private volatile @Nullable CapBalance cpu;
+    private volatile @Nullable CapBalance calls;
+    private volatile boolean enforce;
+
+    @GuardedBy("this")
+    private final Queue<Waiter> line = new ArrayDeque<>();
+
+    @GuardedBy("this")
+    private long sweptAtNanos;
+
+    private volatile boolean anyWaiting;
+
+    private record Waiter(boolean isMessage, BooleanSupplier hasClosed, Runnable whenOver) {}
+
+    /** The alarm is to call {@link #serveLine}. */
+    CallerCaps(String name, LongSupplier nanoClock, Alarm alarm) {
+        this.name = name;
+        this.nanoClock = nanoClock;
+        this.alarm = alarm;
+        this.sweptAtNanos = nanoClock.getAsLong();
+    }
+
+    /** Call it from one thread at a time. An infinite amount is no cap. */
+    void configure(double cores, double callsPerSecond, boolean enforced) {
+        cpu = allow(cpu, RefusalReason.CPU_LIMIT, cores);
+        calls = allow(calls, RefusalReason.CALLS_PER_SECOND, callsPerSecond / 1e9);
+        enforce = enforced;
+    }
+
+    private @Nullable CapBalance allow(@Nullable CapBalance before, RefusalReason cap, double perNano) {
+        if (Double.isInfinite(perNano)) {
+            return null;
+        }
+        if (before == null) {
+            return new CapBalance(name, cap, perNano, nanoClock);
+        }
+        before.allow(perNano);
+        return before;
+    }
+
+    Stream<CapBalance> balances() {
+        return Stream.of(cpu, calls).filter(Objects::nonNull);
+    }
+
+    /** Counts a new call, or returns why it is refused. */
+    public @Nullable CapRefusal admit() {
+        CapRefusal refusal = pass(true);
+        if (refusal != null) {
+            (refusal.reason() == RefusalReason.CPU_LIMIT ? refusedForCpu : refusedForCalls).increment();
+        }
+        return refusal;
+    }
+
+    /** Returns whether a stream's callback may run now. A message then counts as a call, and any other callback costs only its CPU. */
+    public boolean tryGoOn(boolean isMessage) {
+        return !(isMessage && anyWaiting) && pass(isMessage) == null;
+    }
+
+    private @Nullable CapRefusal pass(boolean countsAsCall) {
+        CapBalance tight = cpu;
+        long waitNanos = tight == null ? 0 : tight.waitNanos();
+        if (waitNanos == 0 && countsAsCall) {
+            tight = calls;
+            waitNanos = tight == null ? 0 : tight.chargeUnlessInDebt(1);
+        }
+        if (tight == null || waitNanos == 0) {
+            return null;
+        }
+        if (!enforce) {
+            letThrough.increment();
+            return null;
+        }
+        return new CapRefusal(tight.cap, waitNanos);
+    }
+
+    /** It may be called under any lock. */
+    public void chargeCpu(long nanos) {
+        CapBalance balance = cpu;
+        if (balance != null && enforce) {
+            balance.charge(nanos);
+        } else if (balance != null) {
+            balance.chargeUnlessInDebt(nanos);
+        }
+    }
+
+    /** Waits, with no thread, until the callback has passed as by {@link #tryGoOn} or its stream has closed. The action must not block. */
+    public void await(boolean isMessage, BooleanSupplier hasClosed, Runnable whenOver) {
+        held.increment();
+        synchronized (this) {
+            line.add(new Waiter(isMessage, hasClosed, whenOver));
+            anyWaiting = true;
+        }
+        if (!alarm.ringWithin(SHORTEST_SLEEP_NANOS)) {
+            serveLine();
+        }
+    }
+
+    /** Ends the waits that are over, oldest first, and sets the alarm for the next. */
+    void serveLine() {
+        if (anyWaiting) {
+            takeDue().forEach(waiter -> waiter.whenOver().run());
+        }
+    }
+
+    private synchronized List<Waiter> takeDue() {
+        List<Waiter> due = new ArrayList<>();
+        long now = nanoClock.getAsLong();
+        if (now - sweptAtNanos >= LONGEST_SLEEP_NANOS) {
+            sweptAtNanos = now;
+            line.removeIf(waiter -> waiter.hasClosed().getAsBoolean() && due.add(waiter));
+        }
+        for (Waiter head = line.peek(); head != null; head = line.peek()) {
+            CapRefusal notYet = pass(head.isMessage());
+            if (notYet != null) {
+                alarm.ringWithin(
+                        Math.max(SHORTEST_SLEEP_NANOS, Math.min(notYet.retryAfterNanos(), LONGEST_SLEEP_NANOS)));
+                break;
+            }
+            due.add(line.remove());
+        }
+        anyWaiting = !line.isEmpty();
+        return due;
+    }
+
+    public long refusedForCpu() {
+        return refusedForCpu.sum();
+    }
+
+    public long refusedForCalls() {
+        return refusedForCalls.sum();
+    }
+
+    /** Returns the callbacks of streams that have had to wait. */
+    public long held() {
+        return held.sum();
+    }
+
+    /** Returns the calls and callbacks that were past a cap in a dry run. */
+    public long letThrough() {
+        return letThrough.sum();
+    }
+}

@@ -1,0 +1,107 @@
+package io.github.rpcresources.caps.internal;
+
+import java.util.stream.Collectors;
+import java.util.Set;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.util.internal.Clocks;
+import org.jspecify.annotations.Nullable;
+import io.github.rpcresources.util.internal.BoundedRegistry;
+import java.util.HashMap;
+import java.util.List;
+import io.github.rpcresources.util.internal.AlarmTimer;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import io.github.rpcresources.spi.CapStore;
+import java.util.Map;
+import io.github.rpcresources.util.internal.Alarm;
+import io.github.rpcresources.policy.internal.CallerRule;
+
+import static java.util.Objects.requireNonNullElseGet;
+
+/** The caps in force, by caller. Looking one up takes no lock, and the monitor keeps changes apart. */
+public final class CapRegistry {
+    private static final double NONE = Double.POSITIVE_INFINITY;
+
+    private final Clocks clocks;
+    private final AlarmTimer timer;
+    private final Executor background;
+    private final Alarm alarm;
+
+    private volatile InForce inForce = new InForce(Set.of(), Map.of());
+    private volatile @Nullable CapSharing sharing;
+
+    @GuardedBy("this")
+    private boolean closed;
+
+    /** A caller that has an entry without caps is not under those of {@code other}. */
+    private record InForce(Set<String> withEntries, Map<String, CallerCaps> caps) {}
+
+    /** {@code background} runs the exchanges with a store, which may block. */
+    public CapRegistry(Clocks clocks, AlarmTimer timer, Executor background) {
+        this.clocks = clocks;
+        this.timer = timer;
+        this.background = background;
+        this.alarm = timer.newAlarm(() -> all().values().forEach(CallerCaps::serveLine));
+    }
+
+    /** Puts these rules in force, in place of all earlier ones. A cap that stays keeps its balance. */
+    public synchronized void configure(List<CallerRule> rules, boolean enforce) {
+        Map<String, CallerCaps> lifted = new HashMap<>(all());
+        Map<String, CallerCaps> wanted = new HashMap<>();
+        for (CallerRule rule : rules) {
+            if (rule.hasCap() && !closed) {
+                CallerCaps caps = requireNonNullElseGet(
+                        lifted.remove(rule.name()), () -> new CallerCaps(rule.name(), clocks::nanoTime, alarm));
+                caps.configure(rule.cpuLimit().toCores(clocks.availableCores()), rule.callsPerSecond(), enforce);
+                wanted.put(rule.name(), caps);
+            }
+        }
+        inForce = new InForce(
+                rules.stream().map(CallerRule::name).collect(Collectors.toUnmodifiableSet()), Map.copyOf(wanted));
+        lifted.values().forEach(caps -> {
+            caps.configure(NONE, NONE, enforce);
+            caps.serveLine();
+        });
+        CapSharing fleet = sharing;
+        if (fleet != null) {
+            fleet.wake();
+        }
+    }
+
+    /** Returns the caps that hold for the caller of this name, if any do. */
+    public @Nullable CallerCaps of(String caller) {
+        InForce now = inForce;
+        return now.caps.isEmpty()
+                ? null
+                : now.caps.get(now.withEntries.contains(caller) ? caller : BoundedRegistry.OTHER);
+    }
+
+    /** Returns the caps by the matches of their entries. */
+    public Map<String, CallerCaps> all() {
+        return inForce.caps;
+    }
+
+    /** Has the caps hold for all instances that use this store. The first store stands. */
+    public synchronized void shareThrough(CapStore store) {
+        if (sharing == null) {
+            var fleet = new CapSharing(store, this::balances, clocks::nanoTime, timer, background);
+            sharing = fleet;
+            fleet.wake();
+        }
+    }
+
+    private Set<CapBalance> balances() {
+        return all().values().stream().flatMap(CallerCaps::balances).collect(Collectors.toSet());
+    }
+
+    /** Returns why the caps are not in step with the fleet's, if they should be and are not. */
+    public Optional<Throwable> storeTrouble() {
+        return Optional.ofNullable(sharing).flatMap(CapSharing::trouble);
+    }
+
+    /** Lifts every cap, since no timer will end a wait from now on. */
+    public synchronized void close() {
+        closed = true;
+        configure(List.of(), false);
+    }
+}

@@ -1,0 +1,38 @@
+package io.github.rpcresources.grpc;
+
+import io.github.rpcresources.spi.Propagated;
+import io.github.rpcresources.call.internal.ActiveCall;
+import org.jspecify.annotations.Nullable;
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.util.internal.BoundedRegistry;
+import java.util.List;
+import io.grpc.ManagedChannelBuilder;
+import io.github.rpcresources.spi.CallerHeader;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.cpu.internal.Origin;
+import java.util.Locale;
+import io.github.rpcresources.cpu.internal.CallerAccount;
+
+/** In which header outgoing calls carry something, and the names of the channels whose calls do not. */
+record Propagation(Propagated what, String header, List<String> except) {
+    void install(Engine engine, ManagedChannelBuilder<?> channel, @Nullable String name) {
+        boolean excepted = except.stream().anyMatch(listed -> listed.equalsIgnoreCase(name));
+        if (!excepted) {
+            channel.intercept(new OriginHeader(engine.ledger(), header, this::valueFor));
+        }
+        engine.wiring().noteChannel(name, excepted);
+    }
+
+    private @Nullable String valueFor(Origin origin) {
+        return switch (what) {
+            case PRIORITY -> {
+                Priority priority = origin.givenPriority();
+                yield priority == null ? null : priority.name().toLowerCase(Locale.ROOT);
+            }
+            case CALLER -> {
+                CallerAccount caller = origin.call() instanceof ActiveCall call ? call.caller() : null;
+                yield caller == null || caller.name().equals(BoundedRegistry.OTHER) ? null : CallerHeader.encode(caller.name());
+            }
+        };
+    }
+}

@@ -1,0 +1,157 @@
+package io.github.rpcresources.load.internal;
+
+import io.github.rpcresources.spi.settings.Key;
+import io.github.rpcresources.util.internal.Clocks;
+import org.jspecify.annotations.Nullable;
+import io.github.rpcresources.spi.settings.Section;
+import io.github.rpcresources.spi.LoadReport;
+import java.util.function.Supplier;
+import java.util.concurrent.atomic.LongAdder;
+import io.github.rpcresources.spi.Failure;
+import java.util.concurrent.TimeUnit;
+
+import static io.github.rpcresources.spi.settings.ValueType.SWITCH;
+
+/**
+ * Keeps the server's {@link LoadReport} current. Any thread may count and read, with no lock.
+ *
+ * <p>A balancer weighs a server by {@code rate / (utilisation + errors / rate)}. So the rate has only calls that ended well, and
+ * refusals are errors: a server that turns calls away or fails them quickly never seems to have room. The utilisation is the
+ * largest of three:
+ *
+ * <ul>
+ *   <li>The process's share of its cores. That has the JIT compiler's work in it, so a cold server seems busy.
+ *   <li>The share of a fixed limit's slots that are in use.
+ *   <li>An estimate for any other bottleneck, such as threads or a connection pool, whose size is not known. With {@code n} calls
+ *       under way, of which {@code q} wait for a thread or a slot, it is {@code (n + q) / 2 / (n + 4)}. A balancer that makes
+ *       this equal keeps calls from piling up anywhere.
+ * </ul>
+ *
+ * <p>The estimate flattens out on purpose. One that went on growing with the queue would send all traffic from one busy server to
+ * the next and back, since a balancer acts on it a second or two late.
+ */
+public final class LoadMeter {
+    public static final Section SECTION = Section.of("load-reports");
+
+    public static final Key<Boolean> ENABLED = SECTION.key("enabled", SWITCH)
+            .byDefault("false")
+            .means("Every reply carries [the server's load](fleet.md#load-reports), for the client's balancer");
+
+    /** The time constant of each average. */
+    private static final double MEMORY_NANOS = 0.7e9;
+
+    /** A report that stays the same for a while is sent as an index into HTTP/2's table of headers. */
+    private static final long REPORT_EVERY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    /** A longer call is a stream or a long poll, whose length says nothing about load. */
+    private static final long LONGEST_CALL_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private static final double FEW_CALLS = 4;
+
+    /** A balancer ignores a report whose rate or utilisation is zero, and goes on with the weight that it had. */
+    private static final double LEAST = 0.001;
+
+    private final boolean enabled;
+    private final Clocks clocks;
+    private final Supplier<Occupied> occupied;
+    private final LongAdder served = new LongAdder();
+    private final LongAdder errors = new LongAdder();
+    private final LongAdder callNanos = new LongAdder();
+    private volatile @Nullable LoadReport report;
+
+    // For the sampler.
+    private final Average servedPerNano = new Average();
+    private final Average errorsPerNano = new Average();
+    private final Average callsUnderWay = new Average();
+    private final Average cores = new Average();
+    private final Average slotsInUse = new Average();
+    private final Average waiting = new Average();
+    private long cpuNanos;
+    private long tickedAtNanos;
+    private long reportedAtNanos;
+
+    /**
+     * The server's pool at one moment.
+     *
+     * @param shareOfSlots 0 unless a fixed limit is enforced
+     * @param waiting the calls that wait for a thread or a slot
+     */
+    public record Occupied(double shareOfSlots, int waiting) {}
+
+    private static final class Average {
+        double value;
+
+        void move(double towards, double weight) {
+            value += (towards - value) * weight;
+        }
+    }
+
+    public LoadMeter(boolean enabled, Clocks clocks, Supplier<Occupied> occupied) {
+        this.enabled = enabled;
+        this.clocks = clocks;
+        this.occupied = occupied;
+        this.cpuNanos = clocks.processCpuNanos();
+        this.tickedAtNanos = clocks.nanoTime();
+        this.reportedAtNanos = tickedAtNanos;
+        this.report = enabled ? new LoadReport(1, 0, LEAST, 1) : null;
+    }
+
+    public boolean isEnabled() {
+        return enabled;
+    }
+
+    /** Returns null unless reports are on. */
+    public @Nullable LoadReport report() {
+        return report;
+    }
+
+    /** Counts a call that was not refused. One that failed through its client's fault is neither served nor an error. */
+    public void countEnd(long lastedNanos, @Nullable Failure failure) {
+        callNanos.add(Math.min(lastedNanos, LONGEST_CALL_NANOS));
+        if (failure == null) {
+            served.increment();
+        } else if (failure.blame() != Failure.Blame.CLIENT) {
+            errors.increment();
+        }
+    }
+
+    /** Counts a call for which the server had no room. */
+    public void countRefusal() {
+        errors.increment();
+    }
+
+    /** For the sampler. */
+    public void tick() {
+        long now = clocks.nanoTime();
+        if (!enabled || now == tickedAtNanos) {
+            return;
+        }
+        double gapNanos = (double) (now - tickedAtNanos);
+        double weight = -Math.expm1(-gapNanos / MEMORY_NANOS);
+        long cpuNow = clocks.processCpuNanos();
+        Occupied pool = occupied.get();
+        servedPerNano.move((double) served.sumThenReset() / gapNanos, weight);
+        errorsPerNano.move((double) errors.sumThenReset() / gapNanos, weight);
+        callsUnderWay.move((double) callNanos.sumThenReset() / gapNanos, weight);
+        cores.move((double) Math.max(0, cpuNow - cpuNanos) / gapNanos, weight);
+        slotsInUse.move(pool.shareOfSlots(), weight);
+        waiting.move(Math.max(0, pool.waiting()), weight);
+        cpuNanos = cpuNow;
+        tickedAtNanos = now;
+        if (now - reportedAtNanos >= REPORT_EVERY_NANOS) {
+            reportedAtNanos = now;
+            report = newReport();
+        }
+    }
+
+    private LoadReport newReport() {
+        double cpu = cores.value / clocks.availableCores();
+        double calls = Math.max(callsUnderWay.value, waiting.value);
+        double elsewhere = (calls + waiting.value) / 2 / (calls + FEW_CALLS);
+        return new LoadReport(
+                Math.max(Math.max(cpu, slotsInUse.value), Math.max(elsewhere, LEAST)),
+                errorsPerNano.value * 1e9,
+                Math.max(servedPerNano.value * 1e9, LEAST),
+                cpu);
+    }
+}

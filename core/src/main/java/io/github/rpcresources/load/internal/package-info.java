@@ -1,0 +1,5 @@
+/** Works out how loaded the server is, for the balancers of its clients. */
+@NullMarked
+package io.github.rpcresources.load.internal;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,22 @@
+package io.github.rpcresources.spi;
+
+import java.util.concurrent.TimeUnit;
+import io.github.rpcresources.slots.RefusalReason;
+
+/**
+ * Why a new call is turned away, although the server may have room.
+ *
+ * @param reason the cap that its caller is past
+ * @param retryAfterNanos how long it will be until the caller is within that cap again, unless it uses more meanwhile
+ */
+public record CapRefusal(RefusalReason reason, long retryAfterNanos) {
+    /** Returns what the client is told. */
+    public String describe() {
+        return "The caller is over its " + reason.key() + ". Retry in " + retryAfterMillis() + " ms";
+    }
+
+    /** Returns the time to retry after, rounded up. */
+    public long retryAfterMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(retryAfterNanos) + 1;
+    }
+}

@@ -1,0 +1,180 @@
+package io.github.rpcresources.load.internal;
+
+import io.github.rpcresources.testing.FakeClocks;
+import net.jqwik.api.constraints.IntRange;
+import java.util.Locale;
+import java.util.List;
+import net.jqwik.api.Property;
+import io.github.rpcresources.spi.Failure;
+import java.util.function.Consumer;
+import io.github.rpcresources.spi.LoadReport;
+import io.github.rpcresources.testing.Orca;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import net.jqwik.api.ForAll;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+/** Also covers {@link LoadReport}. */
+class LoadMeterTest {
+    private static final Duration TICK = Duration.ofMillis(50);
+    private static final Failure FAULT = new Failure("UNAVAILABLE", Failure.Blame.SERVER);
+    private static final Failure MISTAKE = new Failure("UNAUTHENTICATED", Failure.Blame.CLIENT);
+
+    /** A server on two cores, and what it does in each tick. */
+    private static final class Replica {
+        final FakeClocks clocks = new FakeClocks();
+        LoadMeter.Occupied pool = new LoadMeter.Occupied(0, 0);
+        final LoadMeter meter = new LoadMeter(true, clocks, () -> pool);
+        Duration cpu = Duration.ZERO;
+        int calls;
+        long callMillis = 20;
+        Failure ending;
+        int refusals;
+
+        Replica(Consumer<Replica> setUp) {
+            clocks.setAvailableCores(2);
+            setUp.accept(this);
+            run(6);
+        }
+
+        void run(int seconds) {
+            for (int tick = 0; tick < seconds * 20; tick++) {
+                for (int i = 0; i < calls; i++) {
+                    meter.countEnd(callMillis * 1_000_000, ending);
+                }
+                for (int i = 0; i < refusals; i++) {
+                    meter.countRefusal();
+                }
+                clocks.work(cpu);
+                clocks.pass(TICK.minus(cpu));
+                meter.tick();
+            }
+        }
+
+        Orca report() {
+            return Orca.parse(meter.report().bytes());
+        }
+    }
+
+    @Test
+    void thereIsNoReportUnlessAskedFor() {
+        var meter = new LoadMeter(false, new FakeClocks(), () -> new LoadMeter.Occupied(0, 0));
+        meter.tick();
+
+        assertThat(meter.report()).isNull();
+    }
+
+    @Test
+    void theUtilisationIsThatOfTheCpuWhereThatIsTheBottleneck() {
+        Orca report = new Replica(replica -> {
+                    replica.cpu = Duration.ofMillis(40);
+                    replica.calls = 10;
+                    replica.callMillis = 4;
+                })
+                .report();
+
+        assertThat(report.utilization()).isCloseTo(0.4, within(0.01)).isEqualTo(report.cpu());
+        assertThat(report.rate()).isCloseTo(200, within(1.0));
+    }
+
+    @Test
+    void underAFixedLimitTheWeightIsTheCapacityWhateverTheLoad() {
+        for (int calls : List.of(5, 10, 20)) {
+            var replica = new Replica(each -> {
+                each.calls = calls;
+                each.pool = new LoadMeter.Occupied(calls / 20.0, 0);
+            });
+
+            assertThat(replica.report().weight()).isCloseTo(400, within(5.0));
+        }
+    }
+
+    @Test
+    void aQueueForThreadsShowsAsNearlyFull() {
+        var replica = new Replica(each -> {
+            each.calls = 10;
+            each.callMillis = 500;
+            each.pool = new LoadMeter.Occupied(0, 96);
+        });
+
+        assertThat(replica.report().utilization()).isBetween(0.9, 1.0);
+    }
+
+    @Test
+    void manyCallsThatOnlyWaitAreNoOverload() {
+        var replica = new Replica(each -> {
+            each.calls = 100;
+            each.callMillis = 30_000;
+        });
+
+        assertThat(replica.report().utilization()).isLessThan(0.5);
+    }
+
+    @Test
+    void aReplicaThatSlowsLosesWeightWithinSecondsThoughNothingShowsWhy() {
+        var replica = new Replica(each -> each.calls = 5);
+        double before = replica.report().weight();
+
+        replica.callMillis = 80;
+        replica.run(2);
+        assertThat(replica.report().weight()).isLessThan(before * 0.55);
+
+        replica.callMillis = 20;
+        replica.run(2);
+        assertThat(replica.report().weight()).isGreaterThan(before * 0.85);
+    }
+
+    @Test
+    void aReplicaThatFailsQuicklyHasNextToNoWeight() {
+        for (Failure failure : List.of(FAULT, MISTAKE)) {
+            var replica = new Replica(each -> {
+                each.calls = 50;
+                each.callMillis = 0;
+                each.ending = failure;
+            });
+
+            assertThat(replica.report().weight()).isPositive().isLessThanOrEqualTo(1);
+            assertThat(replica.report().errors()).isCloseTo(failure.equals(FAULT) ? 1000 : 0, within(5.0));
+        }
+    }
+
+    @Test
+    void aNewReplicaIsHeardAndHasNextToNoWeight() {
+        var meter = new LoadMeter(true, new FakeClocks(), () -> new LoadMeter.Occupied(0, 0));
+
+        assertThat(Orca.parse(meter.report().bytes()).weight()).isPositive().isLessThan(1);
+    }
+
+    @Property(tries = 50, seed = "28")
+    void refusalsNeverAddWeightAndEveryReportIsUsable(
+            @ForAll @IntRange(max = 30) int calls,
+            @ForAll @IntRange(max = 3000) int callMillis,
+            @ForAll @IntRange(min = 1, max = 100) int refusals,
+            @ForAll @IntRange(max = 50) int waiting) {
+        Consumer<Replica> load = replica -> {
+            replica.calls = calls;
+            replica.callMillis = callMillis;
+            replica.pool = new LoadMeter.Occupied(0, waiting);
+        };
+        var calm = new Replica(load);
+        var shedding = new Replica(load.andThen(replica -> replica.refusals = refusals));
+
+        assertThat(shedding.report().weight()).isPositive().isLessThan(calm.report().weight());
+        assertThat(LoadReport.isOurs(shedding.meter.report().bytes())).isTrue();
+        assertThat(LoadReport.isOurs(shedding.meter.report().text())).isTrue();
+    }
+
+    @Test
+    void theTextIsEnvoysWhateverTheLocale() {
+        Locale before = Locale.getDefault();
+        Locale.setDefault(Locale.GERMANY);
+        try {
+            assertThat(new LoadReport(0.7, 2, 1000, 0.25).text())
+                    .isEqualTo("TEXT application_utilization=0.7000,eps=2.0000,rps_fractional=1000.0000,cpu_utilization=0.2500");
+        } finally {
+            Locale.setDefault(before);
+        }
+        assertThat(LoadReport.isOurs("TEXT application_utilization=0.7,rps_fractional=1000")).isFalse();
+    }
+}
