@@ -49,6 +49,7 @@
         <module>cloud</module>
         <module>defaults</module>
         <module>defaults-boot32</module>
+        <module>fleet</module>
         <module>gateway</module>
         <module>http-boot3</module>
         <module>http-boot32</module>

@@ -176,6 +176,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>com.bucket4j</groupId>
+      <artifactId>bucket4j_jdk17-core</artifactId>
+      <version>${bucket4j.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -59,5 +59,11 @@
       <artifactId>spring-boot-starter-test</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-xds</artifactId>
+      <version>${grpc.oldest.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

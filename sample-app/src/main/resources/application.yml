@@ -34,6 +34,10 @@ management:
 rpc-resources:
   cpu:
     caller-header: x-tenant
+  metrics:
+    callers: 10
+  load-reports:
+    enabled: true
   slots:
     limit: adaptive
     priority-header: x-priority

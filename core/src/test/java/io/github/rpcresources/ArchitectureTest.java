@@ -1,7 +1,5 @@
 package io.github.rpcresources;
 
-import io.github.rpcresources.executor.CpuLimit;
-
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
@@ -15,6 +13,7 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.github.rpcresources.async.internal.CallEnds;
+import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.internal.DefaultRpcResources;
 import io.github.rpcresources.internal.Engine;
 import java.util.List;
@@ -38,8 +37,8 @@ class ArchitectureTest {
             "batching",
             "executor",
             "call",
-"caps",
-"load",
+            "caps",
+            "load",
             "streams",
             "slots",
             "cpu",
@@ -76,7 +75,11 @@ class ArchitectureTest {
                     .should()
                     .dependOnClassesThat(resideInAnyPackage(packagesOf(LAYERS.subList(0, i)))
                             .and(not(belongToAnyOf(
-                                    MethodSnapshot.class, RouteSnapshot.class, JobSnapshot.class, CpuLimit.class, RpcResources.class))))
+                                    MethodSnapshot.class,
+                                    RouteSnapshot.class,
+                                    JobSnapshot.class,
+                                    CpuLimit.class,
+                                    RpcResources.class))))
                     .check(CORE);
         }
     }

@@ -1,9 +1,5 @@
 package io.github.rpcresources.autoconfigure;
 
-import java.util.stream.Collectors;
-import io.github.rpcresources.spi.Propagated;
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.RpcResources;
@@ -12,12 +8,15 @@ import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
 import io.github.rpcresources.autoconfigure.internal.PropertiesReader;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
+import io.github.rpcresources.spi.Propagated;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.StarterKeys;
 import io.github.rpcresources.spi.settings.Values;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -96,7 +95,10 @@ public final class RpcResourcesAutoConfiguration {
         Spi spi = Spi.of(resources.get());
         spi.wiring()
                 .notePropagation(
-                        Stream.of(Propagated.values()).filter(what -> values.given(what.header()) != null).collect(Collectors.toSet()), values.get(StarterKeys.PROPAGATE_EXCEPT));
+                        Stream.of(Propagated.values())
+                                .filter(what -> values.given(what.header()) != null)
+                                .collect(Collectors.toSet()),
+                        values.get(StarterKeys.PROPAGATE_EXCEPT));
         return event -> spi.advice().checkSetup();
     }
 

@@ -23,6 +23,8 @@ import org.springframework.core.io.ByteArrayResource;
 import org.springframework.mock.env.MockEnvironment;
 
 class ManualExamplesTest {
+    private static final Pattern BATCHING_ON = Pattern.compile("batching(:\\s+|\\.)enabled: true");
+
     private static List<String> examples(String language) throws IOException {
         Pattern block = Pattern.compile("```" + language + "\n(.*?)```", Pattern.DOTALL);
         List<String> examples = new ArrayList<>();
@@ -79,7 +81,7 @@ class ManualExamplesTest {
             try (RpcResources resources = Spi.start(new PropertiesReader(environment).read())) {
                 assertThat(resources.snapshot().batching().state().equals("off"))
                         .as(example)
-                        .isNotEqualTo(example.contains(" enabled: true") || example.contains(".enabled: true"));
+                        .isNotEqualTo(BATCHING_ON.matcher(example).find());
             }
         }
     }

@@ -1,11 +1,10 @@
 package io.github.rpcresources.benchmarks;
 
-import io.github.rpcresources.benchmarks.fleet.FleetSuite;
-
 import static java.util.Map.entry;
 
 import io.github.rpcresources.benchmarks.background.ExecutorSuite;
 import io.github.rpcresources.benchmarks.control.ControlSuite;
+import io.github.rpcresources.benchmarks.fleet.FleetSuite;
 import io.github.rpcresources.benchmarks.harness.Suite;
 import io.github.rpcresources.benchmarks.measuring.EndpointSuite;
 import io.github.rpcresources.benchmarks.measuring.LedgerSuite;
@@ -35,7 +34,7 @@ public final class Benchmarks {
             entry("overload", new OverloadSuite()),
             entry("fairness", new FairnessSuite()),
             entry("fleet", new FleetSuite()),
- entry("executor", new ExecutorSuite()),
+            entry("executor", new ExecutorSuite()),
             entry("control", new ControlSuite())));
 
     private Benchmarks() {}

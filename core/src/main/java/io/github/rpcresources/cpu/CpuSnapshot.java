@@ -80,10 +80,10 @@ public record CpuSnapshot(
             long rejected,
             Distribution waitMicros,
             double weight,
- double callsPerSecond,
- long rejectedLastMinute,
- @Nullable String cpuLimit,
- @Nullable Double callsPerSecondLimit) {}
+            double callsPerSecond,
+            long rejectedLastMinute,
+            @Nullable String cpuLimit,
+            @Nullable Double callsPerSecondLimit) {}
 
     /**
      * A call that is still open or still being worked for, and its cost so far.

@@ -1,10 +1,9 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.spi.CapRefusal;
-
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.spi.CapRefusal;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
@@ -87,7 +86,7 @@ final class AdmissionGates {
         if (headers != null) {
             headers = null;
             identifier.afterAuthentication(tracked.active, call, innerHeaders);
- meetCaps();
+            meetCaps();
         }
         synchronized (this) {
             var gate = new AdmissionGate<>(tracked, call, innerHeaders, handler, newest);

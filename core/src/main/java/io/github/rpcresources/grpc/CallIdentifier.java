@@ -1,14 +1,11 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.spi.settings.Key;
-
-import io.github.rpcresources.spi.Propagated;
-import io.github.rpcresources.spi.CallerHeader;
-
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.Plan;
 import io.github.rpcresources.cpu.internal.CpuSettings;
+import io.github.rpcresources.spi.CallerHeader;
+import io.github.rpcresources.spi.Propagated;
 import io.github.rpcresources.spi.WarnOnce;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
@@ -41,7 +38,7 @@ final class CallIdentifier {
     /** Names the caller of a call that has not been authenticated yet. */
     void atStart(ActiveCall active, Metadata headers) {
         String value = callerHeader == null ? null : headers.get(callerHeader);
- active.setCaller(value == null ? null : CallerHeader.decode(value));
+        active.setCaller(value == null ? null : CallerHeader.decode(value));
     }
 
     /** Fixes the caller and the priority of a call as its handler will see it. */

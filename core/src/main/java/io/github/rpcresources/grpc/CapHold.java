@@ -1,11 +1,11 @@
 package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.call.internal.ActiveCall;
-import org.jspecify.annotations.Nullable;
 import io.github.rpcresources.caps.internal.CallerCaps;
-import io.github.rpcresources.time.internal.Wait;
 import io.github.rpcresources.time.TimeKind;
 import io.github.rpcresources.time.internal.Cause;
+import io.github.rpcresources.time.internal.Wait;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds an open stream's callbacks back while its caller is past a cap. The {@link DelayedListener} keeps them meanwhile, as it does

@@ -87,7 +87,9 @@ final class DelayedListener<Q> extends UniformListener<Q> implements CallLife.Wa
         StreamTurns turns = admission.pace();
         this.pacer = turns == null ? null : new Pacer(tracked, turns);
         this.caps = caps;
-        this.demand = pacer == null && caps == null ? null : new DemandWindow(tracked::requestFromTransport, tracked::requestBytes);
+        this.demand = pacer == null && caps == null
+                ? null
+                : new DemandWindow(tracked::requestFromTransport, tracked::requestBytes);
     }
 
     ServerCall.Listener<Q> start(Supplier<ServerCall.Listener<Q>> interceptors) {

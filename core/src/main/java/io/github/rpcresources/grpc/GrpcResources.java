@@ -1,8 +1,5 @@
 package io.github.rpcresources.grpc;
 
-import java.util.Set;
-import io.github.rpcresources.spi.Propagated;
-
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.RpcResources;
@@ -11,6 +8,7 @@ import io.github.rpcresources.batching.internal.CallBatching;
 import io.github.rpcresources.compat.internal.CallExecutor;
 import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.slots.internal.PoolSettings;
+import io.github.rpcresources.spi.Propagated;
 import io.grpc.ManagedChannelBuilder;
 import io.grpc.Server;
 import io.grpc.ServerBuilder;
@@ -18,6 +16,7 @@ import io.grpc.ServerInterceptor;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.ServerStreamTracer;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -90,7 +89,7 @@ public final class GrpcResources {
      * @throws IllegalArgumentException if the header's name is malformed, or is one that gRPC or HTTP itself uses
      */
     public GrpcResources withPriorityPropagation(String header, String... exceptChannels) {
-                return withPropagation(Propagated.PRIORITY, header, exceptChannels);
+        return withPropagation(Propagated.PRIORITY, header, exceptChannels);
     }
 
     /**
@@ -103,7 +102,9 @@ public final class GrpcResources {
 
     private GrpcResources withPropagation(Propagated what, String header, String... exceptChannels) {
         var propagation = new Propagation(
-                what, what.header().checked(header), Stream.of(exceptChannels).map(String::strip).toList());
+                what,
+                what.header().checked(header),
+                Stream.of(exceptChannels).map(String::strip).toList());
         engine.wiring().notePropagation(Set.of(what), propagation.except());
         return new GrpcResources(wiring.with(propagation));
     }

@@ -1,8 +1,8 @@
 package io.github.rpcresources.grpc;
 
 import io.github.rpcresources.spi.LoadReport;
-import org.jspecify.annotations.Nullable;
 import io.grpc.Metadata;
+import org.jspecify.annotations.Nullable;
 
 /** Puts the server's load in a call's trailers, where a client's balancer looks for it. */
 final class LoadTrailer {

@@ -1,12 +1,7 @@
 package io.github.rpcresources.grpc;
 
-import java.util.function.Function;
-
-import static java.util.Objects.requireNonNull;
-
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.Origin;
-import io.github.rpcresources.policy.Priority;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
@@ -14,9 +9,7 @@ import io.grpc.ClientInterceptor;
 import io.grpc.ClientStreamTracer;
 import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
-import java.util.EnumMap;
-import java.util.Locale;
-import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +39,7 @@ final class OriginHeader implements ClientInterceptor {
                 method, value == null ? options : options.withStreamTracerFactory(new HeaderWriter(key, value)));
     }
 
-/** The context is all that a thread has if the app moved work there with grpc-java's own means. */
+    /** The context is all that a thread has if the app moved work there with grpc-java's own means. */
     private @Nullable Origin currentOrigin() {
         Origin carried = ledger.accountStack().origin();
         if (carried != null) {

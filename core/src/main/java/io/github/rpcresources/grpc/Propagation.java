@@ -1,17 +1,17 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.spi.Propagated;
 import io.github.rpcresources.call.internal.ActiveCall;
-import org.jspecify.annotations.Nullable;
-import io.github.rpcresources.internal.Engine;
-import io.github.rpcresources.util.internal.BoundedRegistry;
-import java.util.List;
-import io.grpc.ManagedChannelBuilder;
-import io.github.rpcresources.spi.CallerHeader;
-import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.cpu.internal.Origin;
-import java.util.Locale;
 import io.github.rpcresources.cpu.internal.CallerAccount;
+import io.github.rpcresources.cpu.internal.Origin;
+import io.github.rpcresources.internal.Engine;
+import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.spi.CallerHeader;
+import io.github.rpcresources.spi.Propagated;
+import io.github.rpcresources.util.internal.BoundedRegistry;
+import io.grpc.ManagedChannelBuilder;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** In which header outgoing calls carry something, and the names of the channels whose calls do not. */
 record Propagation(Propagated what, String header, List<String> except) {
@@ -31,7 +31,9 @@ record Propagation(Propagated what, String header, List<String> except) {
             }
             case CALLER -> {
                 CallerAccount caller = origin.call() instanceof ActiveCall call ? call.caller() : null;
-                yield caller == null || caller.name().equals(BoundedRegistry.OTHER) ? null : CallerHeader.encode(caller.name());
+                yield caller == null || caller.name().equals(BoundedRegistry.OTHER)
+                        ? null
+                        : CallerHeader.encode(caller.name());
             }
         };
     }

@@ -1,10 +1,8 @@
 package io.github.rpcresources.grpc;
 
-import java.time.Duration;
-import io.github.rpcresources.spi.CapRefusal;
-
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.PoolSettings;
+import io.github.rpcresources.spi.CapRefusal;
 import io.github.rpcresources.spi.Configuration;
 import io.github.rpcresources.spi.Names;
 import io.grpc.Context;
@@ -12,6 +10,7 @@ import io.grpc.Deadline;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.Status;
+import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -48,8 +47,8 @@ record RefusalStatus(
             return;
         }
         if (pushback && reason != RefusalReason.DEADLINE) {
-long usualMillis = usualWaitMillis();
- addPushback(trailers, usualMillis / 2, usualMillis);
+            long usualMillis = usualWaitMillis();
+            addPushback(trailers, usualMillis / 2, usualMillis);
         }
         call.close(
                 Status.RESOURCE_EXHAUSTED.withDescription(
@@ -57,7 +56,7 @@ long usualMillis = usualWaitMillis();
                 trailers);
     }
 
-        /** Likewise, for a call past its caller's cap. That says when to retry whatever the settings, since only the server can know. */
+    /** Likewise, for a call past its caller's cap. That says when to retry whatever the settings, since only the server can know. */
     void close(ServerCall<?, ?> call, CapRefusal refusal) {
         Metadata trailers = new Metadata();
         addPushback(trailers, refusal.retryAfterMillis(), refusal.retryAfterMillis() / 2 + 1);

@@ -1,10 +1,9 @@
 package io.github.rpcresources.grpc;
 
+import io.github.rpcresources.internal.Engine;
 import io.github.rpcresources.spi.Propagated;
 import java.util.HashMap;
 import java.util.Map;
-
-import io.github.rpcresources.internal.Engine;
 import org.jspecify.annotations.Nullable;
 
 /** What the app has chosen for the calls of a server. */
@@ -53,6 +52,7 @@ record ServerWiring(
     ServerWiring with(Propagation changed) {
         Map<Propagated, Propagation> all = new HashMap<>(propagations);
         all.put(changed.what(), changed);
-        return new ServerWiring(engine, callerResolver, priorityHeader, priorityResolver, refusals, resumer, Map.copyOf(all));
+        return new ServerWiring(
+                engine, callerResolver, priorityHeader, priorityResolver, refusals, resumer, Map.copyOf(all));
     }
 }

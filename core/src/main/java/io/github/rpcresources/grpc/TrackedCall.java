@@ -1,7 +1,5 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.spi.CapRefusal;
-
 import io.github.rpcresources.batching.internal.BatchedStream;
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.CallBudget;
@@ -16,6 +14,7 @@ import io.github.rpcresources.cpu.internal.SendAccounting;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.ThreadQueue;
 import io.github.rpcresources.slots.internal.ThreadWait;
+import io.github.rpcresources.spi.CapRefusal;
 import io.grpc.Attributes;
 import io.grpc.Context;
 import io.grpc.Deadline;
@@ -205,7 +204,7 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
     void delayWith(@Nullable DelayedListener<Q> listener) {
         delayed = listener;
         pacer = listener == null ? null : listener.pacer;
- demand = listener == null ? null : listener.demand;
+        demand = listener == null ? null : listener.demand;
     }
 
     @Nullable
@@ -484,7 +483,9 @@ final class TrackedCall<Q, R> extends ForwardingServerCall<Q, R> implements Call
 
     /** Returns the status with which grpc-java ends a call whose callback has thrown. */
     static Status statusAfter(Throwable thrown) {
-        return Status.UNKNOWN.withDescription("Application error processing RPC").withCause(thrown);
+        return Status.UNKNOWN
+                .withDescription("Application error processing RPC")
+                .withCause(thrown);
     }
 
     /** grpc-java is about to end the call for a throw, with no trailers. A server whose handlers all throw would then never report. */

@@ -1,7 +1,5 @@
 package io.github.rpcresources.grpc;
 
-import io.grpc.Status;
-
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.batching.internal.BatchedStream;
@@ -9,6 +7,7 @@ import io.github.rpcresources.call.internal.ActiveCall;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
+import io.grpc.Status;
 import org.jspecify.annotations.Nullable;
 
 /** Delivers each of a call's callbacks to the app's interceptors as a callback of its {@link ActiveCall}. */

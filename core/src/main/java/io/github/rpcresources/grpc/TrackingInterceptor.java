@@ -1,12 +1,11 @@
 package io.github.rpcresources.grpc;
 
-import io.github.rpcresources.call.internal.OperationStats;
-
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.call.internal.ActiveCall;
 import io.github.rpcresources.call.internal.CallBudget;
 import io.github.rpcresources.call.internal.DefaultCalls;
+import io.github.rpcresources.call.internal.OperationStats;
 import io.github.rpcresources.call.internal.Plan;
 import io.github.rpcresources.call.internal.SlotUse;
 import io.grpc.Context;
@@ -110,7 +109,8 @@ final class TrackingInterceptor implements ServerInterceptor {
     private <Q, R> ServerCall.Listener<Q> start(
             CallTracer tracer, TrackedCall<Q, R> tracked, Metadata headers, ServerCallHandler<Q, R> chain) {
         CapHold caps = mayMeetCapLater(tracked) ? new CapHold(tracked.active) : null;
-        DelayedListener<Q> delayed = caps != null || tracked.life.mayWait() ? new DelayedListener<>(wiring, tracked, caps) : null;
+        DelayedListener<Q> delayed =
+                caps != null || tracked.life.mayWait() ? new DelayedListener<>(wiring, tracked, caps) : null;
         tracked.delayWith(delayed);
         tracked.watchReplies();
         tracer.attach(tracked, this);

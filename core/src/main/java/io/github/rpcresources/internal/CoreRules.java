@@ -1,14 +1,11 @@
 package io.github.rpcresources.internal;
 
-import io.github.rpcresources.caps.internal.CapRegistry;
-import io.github.rpcresources.advice.internal.CapRules;
-import io.github.rpcresources.spi.Propagated;
-
 import io.github.rpcresources.advice.internal.BudgetRules;
 import io.github.rpcresources.advice.internal.CallReport;
 import io.github.rpcresources.advice.internal.CallRules;
 import io.github.rpcresources.advice.internal.CallerRules;
 import io.github.rpcresources.advice.internal.CallerSetupRules;
+import io.github.rpcresources.advice.internal.CapRules;
 import io.github.rpcresources.advice.internal.ChannelSetupRules;
 import io.github.rpcresources.advice.internal.EventLoopRules;
 import io.github.rpcresources.advice.internal.ExecutorSetupRules;
@@ -22,10 +19,12 @@ import io.github.rpcresources.advice.internal.UnsentRules;
 import io.github.rpcresources.advice.internal.WakeUpRules;
 import io.github.rpcresources.advice.internal.WorkerRules;
 import io.github.rpcresources.batching.internal.Batching;
+import io.github.rpcresources.caps.internal.CapRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.spi.Probe;
+import io.github.rpcresources.spi.Propagated;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -37,7 +36,7 @@ final class CoreRules {
             Advisor advisor,
             WiringNotes wiring,
             Ledger ledger,
- CapRegistry caps,
+            CapRegistry caps,
             Batching batching,
             Supplier<List<CallReport>> reports,
             List<Probe<?>> probes) {
@@ -66,7 +65,8 @@ final class CoreRules {
                 Topic.RUNNING,
                 facts -> batching.probe().map(probe -> probe.advise(facts)).orElse(List.of()));
         advisor.add(
-                Topic.SETUP, facts -> MethodSetupRules.advise(facts, wiring.methods(), wiring.propagates(Propagated.PRIORITY)));
+                Topic.SETUP,
+                facts -> MethodSetupRules.advise(facts, wiring.methods(), wiring.propagates(Propagated.PRIORITY)));
         advisor.add(Topic.SETUP, facts -> CallerSetupRules.advise(facts, wiring.callers()));
         advisor.add(Topic.SETUP, facts -> ExecutorSetupRules.advise(facts, wiring.executors()));
         advisor.add(Topic.SETUP, facts -> ChannelSetupRules.advise(wiring.channels()));

@@ -1,23 +1,21 @@
 package io.github.rpcresources.internal;
 
-import io.github.rpcresources.caps.internal.CapRegistry;
-import io.github.rpcresources.load.internal.LoadMeter;
-import io.github.rpcresources.call.internal.Callers;
-
 import io.github.rpcresources.async.internal.AsyncFollowing;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.BatchingSettings;
+import io.github.rpcresources.call.internal.Callers;
 import io.github.rpcresources.call.internal.DefaultCalls;
 import io.github.rpcresources.call.internal.JobRegistry;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.RouteRegistry;
+import io.github.rpcresources.caps.internal.CapRegistry;
 import io.github.rpcresources.cpu.internal.CpuSettings;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
 import io.github.rpcresources.executor.internal.ExecutorSettings;
+import io.github.rpcresources.load.internal.LoadMeter;
 import io.github.rpcresources.metrics.internal.AppMetrics;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
-import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.profile.internal.Profiler;
 import io.github.rpcresources.slots.internal.PoolSettings;
@@ -89,10 +87,17 @@ public final class Engine {
         this.methods = new MethodRegistry(rules, ledger, windows, pools.server(), batching::covers);
         var routes = new RouteRegistry(ledger, windows, pools.server());
         this.calls = new DefaultCalls(
-                ledger, pools.server(), methods, routes, new JobRegistry(ledger, windows),
- new Callers(ledger, new CapRegistry(clocks, threads.timer(), threads.storeWork()), settings),
- new LoadMeter(settings.general().get(LoadMeter.ENABLED), clocks, new ServerLoad(pools.server())::occupied),
- threads::handOver);
+                ledger,
+                pools.server(),
+                methods,
+                routes,
+                new JobRegistry(ledger, windows),
+                new Callers(ledger, new CapRegistry(clocks, threads.timer(), threads::offerStoreWork), settings),
+                new LoadMeter(
+                        settings.general().get(LoadMeter.ENABLED),
+                        clocks,
+                        new ServerLoad(pools.server())::shareOfSlots),
+                threads::handOver);
         this.reporting = new Reporting(settings, calls, pools, scheduler, batching, backlogs);
         this.threadSources = new ThreadSources(configuration, reporting.wiring());
         this.figures = new DefaultFigures(calls, pools, scheduler, batching, backlogs, appMetrics, reporting);

@@ -39,7 +39,8 @@ final class LimitedExecutor implements Executor {
         }
     }
 
-    private synchronized boolean offer(Runnable task) {
+    /** Returns false, in place of running the task on this thread. */
+    synchronized boolean offer(Runnable task) {
         try {
             if (threads >= maxThreads) {
                 return !callerRuns.test(backlog.size()) && backlog.add(task);

@@ -1,10 +1,8 @@
 package io.github.rpcresources.internal;
 
-import io.github.rpcresources.load.internal.LoadMeter;
-import io.github.rpcresources.slots.internal.PoolSettings;
-
 import io.github.rpcresources.executor.internal.RpcLoad;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
+import io.github.rpcresources.slots.internal.PoolSettings;
 
 /** The server's pool as the task executor sees it, in order to give way to calls, and as load reports do. */
 record ServerLoad(DefaultSlotPool pool) implements RpcLoad {
@@ -23,12 +21,10 @@ record ServerLoad(DefaultSlotPool pool) implements RpcLoad {
         return pool.stats().arrivals();
     }
 
-
-    LoadMeter.Occupied occupied() {
+    /** Returns the share of a fixed limit that is in use, or 0 unless one is enforced. */
+    double shareOfSlots() {
         PoolSettings settings = pool.settings();
         Integer slots = settings.enforce() ? settings.fixedLimit() : null;
-        return new LoadMeter.Occupied(
-                slots == null ? 0 : (double) pool.inUse() / slots,
-                pool.waiting() + pool.stats().threadWaiters().count());
+        return slots == null ? 0 : (double) pool.inUse() / slots;
     }
 }

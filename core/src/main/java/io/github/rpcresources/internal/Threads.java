@@ -44,7 +44,7 @@ public final class Threads implements BackgroundThreads {
     private final Executor refusals = new LimitedExecutor(pool, MAX_THREADS_OF_A_KIND, this::helpsWithRefusals);
     private final Executor asyncWork = new LimitedExecutor(pool, MAX_THREADS_OF_A_KIND, backlog -> false);
 
-    private final Executor storeWork = new LimitedExecutor(pool, MAX_STORE_THREADS, backlog -> false);
+    private final LimitedExecutor storeWork = new LimitedExecutor(pool, MAX_STORE_THREADS, backlog -> false);
 
     private volatile @Nullable Sampler sampler;
 
@@ -87,9 +87,9 @@ public final class Threads implements BackgroundThreads {
         return asyncWork;
     }
 
-    /** Runs the exchanges with a fleet's store of caps. */
-    Executor storeWork() {
-        return storeWork;
+    /** Takes an exchange with a fleet's store of caps, unless no thread can be had. The timer offers these, and must never run one. */
+    boolean offerStoreWork(Runnable exchange) {
+        return storeWork.offer(exchange);
     }
 
     AlarmTimer timer() {

@@ -1,14 +1,13 @@
 package io.github.rpcresources.internal;
 
-import io.github.rpcresources.caps.internal.CallerCaps;
-import io.github.rpcresources.caps.internal.CapRegistry;
-
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.batching.internal.StreamStats;
 import io.github.rpcresources.call.internal.JobRegistry;
 import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.OperationStats;
 import io.github.rpcresources.call.internal.RouteRegistry;
+import io.github.rpcresources.caps.internal.CallerCaps;
+import io.github.rpcresources.caps.internal.CapRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.cpu.internal.OperationAccount;
 import io.github.rpcresources.cpu.internal.StrayWork;

@@ -1,7 +1,5 @@
 package io.github.rpcresources.internal;
 
-import io.github.rpcresources.spi.Propagated;
-
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.advice.internal.CallerNaming;
 import io.github.rpcresources.advice.internal.Wired;
@@ -10,6 +8,7 @@ import io.github.rpcresources.call.internal.MethodRegistry;
 import io.github.rpcresources.call.internal.RouteRegistry;
 import io.github.rpcresources.compat.internal.CallExecutor;
 import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.spi.Propagated;
 import io.github.rpcresources.spi.Wiring;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -40,7 +39,7 @@ public final class WiringNotes implements Wiring {
     private volatile boolean hasServer;
     private volatile boolean hasCallerResolver;
     private volatile boolean hasHttpCallerResolver;
-private volatile boolean admitsHttp;
+    private volatile boolean admitsHttp;
     private volatile boolean billsHttp;
     private final Set<Propagated> propagated = new CopyOnWriteArraySet<>();
 
@@ -197,13 +196,21 @@ private volatile boolean admitsHttp;
     Wired.Callers callers() {
         CallerNaming unresolved = served.isEmpty() ? CallerNaming.NO_CALLS : CallerNaming.UNNAMED;
         CallerNaming http = hasHttpCallerResolver ? CallerNaming.NAMED : CallerNaming.UNNAMED;
-        return new Wired.Callers(hasCallerResolver ? CallerNaming.NAMED : unresolved, admitsHttp ? http : CallerNaming.NO_CALLS, routes.hasLimits(), hasCallerResolver || hasHttpCallerResolver);
+        return new Wired.Callers(
+                hasCallerResolver ? CallerNaming.NAMED : unresolved,
+                admitsHttp ? http : CallerNaming.NO_CALLS,
+                routes.hasLimits(),
+                hasCallerResolver || hasHttpCallerResolver);
     }
 
     synchronized Wired.Channels channels() {
         List<String> inVain = new ArrayList<>(listed);
         inVain.removeAll(excepted);
         return new Wired.Channels(
-                propagated.stream().sorted().toList(), anyChannel, List.copyOf(inVain), List.copyOf(sending), batching.missesChannels());
+                propagated.stream().sorted().toList(),
+                anyChannel,
+                List.copyOf(inVain),
+                List.copyOf(sending),
+                batching.missesChannels());
     }
 }

@@ -40,7 +40,6 @@ public enum RefusalReason {
         return description;
     }
 
-
     /** Returns whether a cap on the caller refused the call. Such a call never comes to a pool. */
     public boolean isForCap() {
         return this == CPU_LIMIT || this == CALLS_PER_SECOND;

@@ -1,10 +1,9 @@
 package io.github.rpcresources.spi;
 
-import java.util.function.Supplier;
-
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.time.TimeKind;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One call, from its arrival to its end, as its transport's adapter sees it. Any thread may use it. */

@@ -1,8 +1,9 @@
 package io.github.rpcresources.spi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.net.URLEncoder;
+
 import java.net.URLDecoder;
+import java.net.URLEncoder;
 
 /**
  * A caller's name as the value of a header, which can hold only printable ASCII. A name that fits goes as it is. Any other is

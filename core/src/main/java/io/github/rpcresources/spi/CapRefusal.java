@@ -1,7 +1,7 @@
 package io.github.rpcresources.spi;
 
-import java.util.concurrent.TimeUnit;
 import io.github.rpcresources.slots.RefusalReason;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Why a new call is turned away, although the server may have room.

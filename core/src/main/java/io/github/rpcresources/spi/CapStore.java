@@ -1,7 +1,7 @@
 package io.github.rpcresources.spi;
 
-import java.time.Duration;
 import io.github.rpcresources.slots.RefusalReason;
+import java.time.Duration;
 
 /**
  * Where the instances of one app keep the balances of their callers' caps. Each balance grows by a second each second, up to

@@ -1,10 +1,10 @@
 package io.github.rpcresources.spi;
 
-import java.util.regex.Pattern;
-import java.util.Locale;
 import java.nio.ByteBuffer;
-
 import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.regex.Pattern;
 
 /**
  * The server's load at one moment, in the two forms of ORCA, which gRPC's and Envoy's balancers read.
@@ -20,7 +20,7 @@ public final class LoadReport {
     private static final int EPS = 7;
     private static final int APPLICATION_UTILIZATION = 9;
 
-    private static final int BYTES = 4 * (1 + Double.BYTES);
+    private static final int FIELD_BYTES = 1 + Double.BYTES;
     private static final String TEXT =
             "TEXT application_utilization=%.4f,eps=%.4f,rps_fractional=%.4f,cpu_utilization=%.4f";
     private static final Pattern OUR_TEXT = Pattern.compile(TEXT.replace("%.4f", "\\d+\\.\\d{4}"));
@@ -31,17 +31,14 @@ public final class LoadReport {
     /** Encodes the figures, of which none may be negative. A utilisation of 1 is full. */
     public LoadReport(double utilization, double errorsPerSecond, double callsPerSecond, double cpuUtilization) {
         this.text = String.format(Locale.ROOT, TEXT, utilization, errorsPerSecond, callsPerSecond, cpuUtilization);
-        this.bytes = ByteBuffer.allocate(BYTES)
-                .order(ByteOrder.LITTLE_ENDIAN)
-                .put(tagOfDouble(APPLICATION_UTILIZATION))
-                .putDouble(utilization)
-                .put(tagOfDouble(EPS))
-                .putDouble(errorsPerSecond)
-                .put(tagOfDouble(RPS_FRACTIONAL))
-                .putDouble(callsPerSecond)
-                .put(tagOfDouble(CPU_UTILIZATION))
-                .putDouble(cpuUtilization)
-                .array();
+        ByteBuffer message = ByteBuffer.allocate(4 * FIELD_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        message.put(tagOfDouble(APPLICATION_UTILIZATION)).putDouble(utilization);
+        if (errorsPerSecond > 0) { // Each byte costs every call some nanoseconds of Base64.
+            message.put(tagOfDouble(EPS)).putDouble(errorsPerSecond);
+        }
+        message.put(tagOfDouble(RPS_FRACTIONAL)).putDouble(callsPerSecond);
+        message.put(tagOfDouble(CPU_UTILIZATION)).putDouble(cpuUtilization);
+        this.bytes = Arrays.copyOf(message.array(), message.position());
     }
 
     private static byte tagOfDouble(int field) {
@@ -60,7 +57,9 @@ public final class LoadReport {
 
     /** Returns whether this library has made that report, here or on another server. */
     public static boolean isOurs(byte[] report) {
-        return report.length == BYTES && report[0] == tagOfDouble(APPLICATION_UTILIZATION);
+        return report.length > FIELD_BYTES
+                && report[0] == tagOfDouble(APPLICATION_UTILIZATION)
+                && report[report.length - FIELD_BYTES] == tagOfDouble(CPU_UTILIZATION);
     }
 
     /** The same, for the text form. */

@@ -1,7 +1,7 @@
 package io.github.rpcresources.spi;
 
-import io.github.rpcresources.spi.settings.Key;
 import io.github.rpcresources.slots.internal.PoolSettings;
+import io.github.rpcresources.spi.settings.Key;
 import java.util.Locale;
 
 /** What outgoing calls can carry on to the next service. */

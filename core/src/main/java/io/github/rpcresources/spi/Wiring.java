@@ -1,8 +1,7 @@
 package io.github.rpcresources.spi;
 
-import java.util.Set;
-
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;

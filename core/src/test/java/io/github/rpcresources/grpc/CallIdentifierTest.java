@@ -252,7 +252,7 @@ class CallIdentifierTest {
         WiringNotes check = Engine.of(rpc.resources).wiring();
         check.noteServed(Rpc.UNARY.getFullMethodName());
         check.noteHttpAdmission();
- check.noteHttpCallerResolver();
+        check.noteHttpCallerResolver();
 
         assertThat(adviceOn("rpc-resources.slots.fair-share"))
                 .extracting(Advice::finding)

@@ -1,46 +1,49 @@
 package io.github.rpcresources.grpc;
 
-import org.junit.jupiter.params.provider.MethodSource;
-import io.github.rpcresources.slots.RefusalReason;
-import java.util.List;
-import io.github.rpcresources.spi.Configuration;
-import io.grpc.CallOptions;
-import io.grpc.MethodDescriptor;
-import java.util.Queue;
-import org.junit.jupiter.api.Test;
-import io.grpc.Status;
-import io.github.rpcresources.executor.CpuLimit;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.Map;
-import java.util.concurrent.TimeUnit;
-import io.github.rpcresources.policy.SlotMode;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.Comparator;
-import io.github.rpcresources.spi.Spi;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import io.github.rpcresources.testing.Work;
-import io.grpc.Metadata;
-import io.github.rpcresources.advice.Advice;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.grpc.health.v1.HealthGrpc;
-import io.github.rpcresources.testing.Rpc;
-import java.time.Duration;
-import io.github.rpcresources.testing.Loopback;
-import io.grpc.protobuf.services.HealthStatusManager;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.github.rpcresources.testing.Exchange;
-import java.util.stream.Stream;
-import io.github.rpcresources.time.TimeKind;
-import io.github.rpcresources.RpcResources;
-import org.junit.jupiter.params.provider.Arguments;
-import io.grpc.health.v1.HealthCheckResponse;
-import io.grpc.ServerCall;
-import java.util.ArrayList;
-import io.grpc.health.v1.HealthCheckRequest;
-import io.github.rpcresources.spi.settings.Settings;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.github.rpcresources.testing.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.executor.CpuLimit;
+import io.github.rpcresources.policy.SlotMode;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.spi.Configuration;
+import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.testing.Exchange;
+import io.github.rpcresources.testing.Loopback;
+import io.github.rpcresources.testing.Rpc;
+import io.github.rpcresources.testing.Work;
+import io.github.rpcresources.time.TimeKind;
+import io.grpc.CallOptions;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
+import io.grpc.Status;
+import io.grpc.health.v1.HealthCheckRequest;
+import io.grpc.health.v1.HealthCheckResponse;
+import io.grpc.health.v1.HealthGrpc;
+import io.grpc.protobuf.services.HealthStatusManager;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Callers' caps on a real server. Also covers {@link Callers}, {@link CapRefusal}, {@link RefusalReason} and {@link CapRules}. */
 class CapHoldTest {
@@ -130,7 +133,8 @@ class CapHoldTest {
             assertThat(refused.status().getDescription())
                     .matches("The caller is over its calls-per-second. Retry in 9\\d{5} ms \\(test.Service/\\w+\\)");
             assertThat(Long.parseLong(refused.trailers().get(PUSHBACK))).isBetween(900_000L, 1_500_000L);
-            assertThat(rpc.settledFigures(method).rejectedByReason()).isEqualTo(Map.of(RefusalReason.CALLS_PER_SECOND, 1L));
+            assertThat(rpc.settledFigures(method).rejectedByReason())
+                    .isEqualTo(Map.of(RefusalReason.CALLS_PER_SECOND, 1L));
             assertThat(rpc.figures(method).failed()).isZero();
         }
 
@@ -150,7 +154,8 @@ class CapHoldTest {
     void cpuIsChargedAsMeasuredAndRefusalsAddNoDebt() {
         rpc.settings.caller("acme", caller -> caller.cpuLimit(CpuLimit.cores(0.001)));
         rpc.beforeAdmission = List.of(Rpc.beforeClose(status -> Work.spin(Duration.ofMillis(5))));
-        rpc.serve(Rpc.UNARY, Rpc.answering(() -> Work.spin(Duration.ofMillis(100)))).start();
+        rpc.serve(Rpc.UNARY, Rpc.answering(() -> Work.spin(Duration.ofMillis(100))))
+                .start();
         assertThat(call("acme", Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
         rpc.settledFigures(Rpc.UNARY);
 
@@ -162,6 +167,28 @@ class CapHoldTest {
         }
 
         assertThat(waits).isSortedAccordingTo(Comparator.reverseOrder()).allMatch(millis -> millis > 40_000);
+    }
+
+    @Test
+    void callsThatFailAuthenticationRunUpNobodysDebt() {
+        rpc.settings.caller("acme", caller -> caller.cpuLimit(CpuLimit.cores(0.001)));
+        rpc.beforeAdmission = List.of(new ServerInterceptor() {
+            @Override
+            public <Q, R> ServerCall.Listener<Q> interceptCall(
+                    ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+                if (handled.getAndIncrement() > 0) {
+                    return next.startCall(call, headers);
+                }
+                Work.spin(Duration.ofMillis(50));
+                call.close(Status.UNAUTHENTICATED, new Metadata());
+                return new ServerCall.Listener<>() {};
+            }
+        });
+        rpc.serve(Rpc.UNARY, Rpc.answering(() -> {})).start();
+        assertThat(call("acme", Rpc.UNARY).code()).isEqualTo(Status.Code.UNAUTHENTICATED);
+        rpc.settledFigures(Rpc.UNARY);
+
+        assertThat(call("acme", Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
     }
 
     @Test
@@ -184,7 +211,9 @@ class CapHoldTest {
         rpc.start();
 
         for (int i = 0; i < 3; i++) {
-            assertThat(HealthGrpc.newBlockingStub(rpc.channel).check(HealthCheckRequest.getDefaultInstance()).getStatus())
+            assertThat(HealthGrpc.newBlockingStub(rpc.channel)
+                            .check(HealthCheckRequest.getDefaultInstance())
+                            .getStatus())
                     .isEqualTo(HealthCheckResponse.ServingStatus.SERVING);
         }
     }
@@ -198,7 +227,8 @@ class CapHoldTest {
         assertThat(call("acme", Rpc.UPLOAD).code()).isEqualTo(Status.Code.OK);
         assertThat(call("acme", Rpc.UPLOAD).code()).isEqualTo(Status.Code.OK);
 
-        assertThat(findings()).anyMatch(finding -> finding.contains("about 3 of its calls and messages were past its cap"));
+        assertThat(findings())
+                .anyMatch(finding -> finding.contains("about 3 of its calls and messages were past its cap"));
     }
 
     static Stream<Arguments> setupsAndDemands() {
@@ -240,7 +270,8 @@ class CapHoldTest {
         Exchange upload = open(Rpc.UPLOAD);
         Rpc.upTo(300).forEach(number -> upload.send(Rpc.numbered(number, 16 << 10)));
         upload.halfClose();
-        eventually(() -> rpc.resources.snapshot().cpu().runningCalls().stream().anyMatch(call -> call.state() == TimeKind.CAP));
+        eventually(() ->
+                rpc.resources.snapshot().cpu().runningCalls().stream().anyMatch(call -> call.state() == TimeKind.CAP));
 
         assertThat(call("bob", Rpc.UNARY).code()).isEqualTo(Status.Code.OK);
         assertThat(received).hasSizeLessThan(20);
@@ -259,7 +290,8 @@ class CapHoldTest {
         serveUploads(1, () -> {});
         rpc.start();
         Exchange upload = open(Rpc.UPLOAD).send(Rpc.numbered(0));
-        eventually(() -> findings().stream().anyMatch(finding -> finding.contains("1 messages of its streams had to wait")));
+        eventually(() ->
+                findings().stream().anyMatch(finding -> finding.contains("1 messages of its streams had to wait")));
 
         upload.cancel();
 

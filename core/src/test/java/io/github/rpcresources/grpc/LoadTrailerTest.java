@@ -1,26 +1,27 @@
 package io.github.rpcresources.grpc;
 
-import java.util.List;
-import io.grpc.MethodDescriptor;
-import org.junit.jupiter.api.Test;
-import io.grpc.Status;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import io.grpc.Metadata;
-import io.github.rpcresources.spi.LoadReport;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.github.rpcresources.testing.Rpc;
-import java.time.Duration;
-import io.github.rpcresources.testing.Loopback;
-import io.github.rpcresources.testing.Exchange;
-import java.util.ArrayList;
-import io.github.rpcresources.testing.Transport;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.github.rpcresources.testing.Orca;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.github.rpcresources.testing.Eventually.eventually;
 import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.rpcresources.spi.LoadReport;
+import io.github.rpcresources.testing.Exchange;
+import io.github.rpcresources.testing.Loopback;
+import io.github.rpcresources.testing.Orca;
+import io.github.rpcresources.testing.Rpc;
+import io.github.rpcresources.testing.Transport;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LoadTrailerTest {
     @RegisterExtension
@@ -34,7 +35,8 @@ class LoadTrailerTest {
     private static List<byte[]> reportsOf(Exchange call) {
         call.code();
         List<byte[]> reports = new ArrayList<>();
-        requireNonNullElse(call.trailers().getAll(Orca.TRAILER), List.<byte[]>of()).forEach(reports::add);
+        requireNonNullElse(call.trailers().getAll(Orca.TRAILER), List.<byte[]>of())
+                .forEach(reports::add);
         return reports;
     }
 
@@ -109,7 +111,8 @@ class LoadTrailerTest {
         assertThat(inCallback.code()).isEqualTo(Status.Code.UNKNOWN);
         assertThat(inCallback.status().getDescription()).isEqualTo("Application error processing RPC");
         assertThat(atStart.code()).isEqualTo(Status.Code.NOT_FOUND);
-        assertThat(List.of(inCallback, atStart)).allMatch(call -> reportsOf(call).size() == 1);
+        assertThat(List.of(inCallback, atStart))
+                .allMatch(call -> reportsOf(call).size() == 1);
         assertThat(rpc.settledFigures(Rpc.UNARY).failed()).isOne();
         eventually(() -> rpc.pool().inUse() == 0);
     }

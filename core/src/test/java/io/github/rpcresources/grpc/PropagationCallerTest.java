@@ -1,27 +1,28 @@
 package io.github.rpcresources.grpc;
 
-import java.util.List;
-import io.grpc.CallOptions;
-import io.github.rpcresources.cpu.CpuSnapshot;
-import io.grpc.MethodDescriptor;
-import java.util.Queue;
-import org.junit.jupiter.api.Test;
-import io.grpc.Status;
-import net.jqwik.api.ForAll;
-import io.github.rpcresources.spi.settings.StarterKeys;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import io.grpc.MethodDescriptor.MethodType;
-import io.grpc.Metadata;
-import io.github.rpcresources.spi.CallerHeader;
-import io.github.rpcresources.testing.Rpc;
-import io.github.rpcresources.testing.Loopback;
-import io.github.rpcresources.spi.Names;
-import net.jqwik.api.Property;
-import io.github.rpcresources.spi.settings.Settings;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.github.rpcresources.testing.Eventually.eventually;
 import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.rpcresources.cpu.CpuSnapshot;
+import io.github.rpcresources.spi.CallerHeader;
+import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.StarterKeys;
+import io.github.rpcresources.testing.Loopback;
+import io.github.rpcresources.testing.Rpc;
+import io.grpc.CallOptions;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.MethodDescriptor.MethodType;
+import io.grpc.Status;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 /** A server whose front method calls its back method. Also covers {@link CallerHeader} and {@link Propagated}. */
 class PropagationCallerTest {
@@ -41,9 +42,13 @@ class PropagationCallerTest {
                     .withPriorityPropagation("x-priority")
                     .withCallerPropagation("X-Tenant", "Partner")
                     .install(channel, channelName);
-            front.serve(Rpc.UNARY, Rpc.answering(() -> front.call(BACK, CallOptions.DEFAULT, ownHeaders).code()));
+            front.serve(
+                    Rpc.UNARY,
+                    Rpc.answering(() ->
+                            front.call(BACK, CallOptions.DEFAULT, ownHeaders).code()));
             front.serve(BACK, (call, headers) -> {
-                requireNonNullElse(headers.getAll(Rpc.key(HEADER)), List.<String>of()).forEach(heard::add);
+                requireNonNullElse(headers.getAll(Rpc.key(HEADER)), List.<String>of())
+                        .forEach(heard::add);
                 return Rpc.answering(() -> {}).startCall(call, headers);
             });
             front.start();

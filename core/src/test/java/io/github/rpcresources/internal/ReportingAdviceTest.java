@@ -1,8 +1,5 @@
 package io.github.rpcresources.internal;
 
-import io.github.rpcresources.testing.TestCallers;
-import io.github.rpcresources.load.internal.LoadMeter;
-
 import static io.github.rpcresources.testing.Eventually.eventually;
 import static io.github.rpcresources.testing.Eventually.workersPark;
 import static java.time.Duration.ofMillis;
@@ -25,6 +22,7 @@ import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
 import io.github.rpcresources.executor.internal.ExecutorSettings;
 import io.github.rpcresources.history.internal.CoreTotals;
+import io.github.rpcresources.load.internal.LoadMeter;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.internal.MethodMatch;
@@ -43,6 +41,7 @@ import io.github.rpcresources.streams.internal.StreamSettings;
 import io.github.rpcresources.testing.AsyncSlots;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
+import io.github.rpcresources.testing.TestCallers;
 import io.github.rpcresources.testing.Work;
 import io.github.rpcresources.time.internal.Wait;
 import io.github.rpcresources.util.internal.DaemonThreads;
@@ -102,8 +101,8 @@ class ReportingAdviceTest {
                         methods,
                         new RouteRegistry(ledger, windows, pools.server()),
                         new JobRegistry(ledger, windows),
-TestCallers.of(ledger),
-new LoadMeter(false, ledger.clocks(), () -> new LoadMeter.Occupied(0, 0)),
+                        TestCallers.of(ledger),
+                        new LoadMeter(false, ledger.clocks(), () -> 0),
                         Runnable::run),
                 pools,
                 scheduler,

@@ -1,8 +1,5 @@
 package io.github.rpcresources.internal;
 
-import io.github.rpcresources.load.internal.LoadMeter;
-import io.github.rpcresources.testing.TestCallers;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
@@ -18,6 +15,7 @@ import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.executor.internal.DefaultPriorityExecutor;
 import io.github.rpcresources.executor.internal.ExecutorSettings;
 import io.github.rpcresources.history.internal.DefaultHistory;
+import io.github.rpcresources.load.internal.LoadMeter;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.internal.PoolSettings;
@@ -31,6 +29,7 @@ import io.github.rpcresources.testing.AsyncSlots;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeLoad;
 import io.github.rpcresources.testing.FakeTimer;
+import io.github.rpcresources.testing.TestCallers;
 import io.github.rpcresources.time.OperationKind;
 import io.github.rpcresources.time.TimeKind;
 import io.github.rpcresources.time.internal.CallTime;
@@ -71,8 +70,8 @@ class ReportingHistoryTest {
                     registry,
                     new RouteRegistry(ledger, windows, pools.server()),
                     new JobRegistry(ledger, windows),
-TestCallers.of(ledger),
-new LoadMeter(false, ledger.clocks(), () -> new LoadMeter.Occupied(0, 0)),
+                    TestCallers.of(ledger),
+                    new LoadMeter(false, ledger.clocks(), () -> 0),
                     Runnable::run),
             pools,
             new DefaultPriorityExecutor(

@@ -1,16 +1,15 @@
 package io.github.rpcresources.internal;
 
-import io.github.rpcresources.spi.Propagated;
-import java.util.Set;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.internal.Wired;
+import io.github.rpcresources.spi.Propagated;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.testing.CapturedWarnings;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class WiringNotesTest {
@@ -56,7 +55,8 @@ class WiringNotesTest {
             wiring.noteChannel("stock", false);
 
             assertThat(wiring.channels())
-                    .isEqualTo(new Wired.Channels(List.of(Propagated.PRIORITY), true, List.of("bank"), List.of("stock"), false));
+                    .isEqualTo(new Wired.Channels(
+                            List.of(Propagated.PRIORITY), true, List.of("bank"), List.of("stock"), false));
         }
     }
 }

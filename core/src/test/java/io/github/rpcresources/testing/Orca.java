@@ -1,10 +1,9 @@
 package io.github.rpcresources.testing;
 
+import com.google.protobuf.UnknownFieldSet;
 import io.grpc.Metadata;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-
-import com.google.protobuf.UnknownFieldSet;
 
 /** A load report, as protobuf's own parser reads it. */
 public record Orca(double cpu, double rate, double errors, double utilization) {
@@ -21,7 +20,9 @@ public record Orca(double cpu, double rate, double errors, double utilization) {
     }
 
     private static double number(UnknownFieldSet fields, int field) {
-        return Double.longBitsToDouble(fields.getField(field).getFixed64List().get(0));
+        return fields.getField(field).getFixed64List().stream()
+                .mapToDouble(Double::longBitsToDouble)
+                .sum();
     }
 
     /** Returns what gRPC's weighted round robin makes of it. */

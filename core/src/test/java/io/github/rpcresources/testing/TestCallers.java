@@ -1,15 +1,14 @@
 package io.github.rpcresources.testing;
 
-import io.github.rpcresources.caps.internal.CapRegistry;
-import io.github.rpcresources.spi.settings.Settings;
-import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.call.internal.Callers;
-
+import io.github.rpcresources.caps.internal.CapRegistry;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.CallerRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.internal.CallerRule;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -41,7 +40,7 @@ public final class TestCallers {
 
     /** Returns callers that have no settings. */
     public static Callers of(Ledger ledger) {
-        var caps = new CapRegistry(ledger.clocks(), new FakeTimer(new FakeClocks()), Runnable::run);
+        var caps = new CapRegistry(ledger.clocks(), new FakeTimer(new FakeClocks()), task -> false);
         return new Callers(ledger, caps, Settings.DEFAULTS);
     }
 }

@@ -1,16 +1,16 @@
 package io.github.rpcresources.autoconfigure.caps;
 
-import java.time.Duration;
-import java.util.function.Supplier;
-import io.github.rpcresources.spi.CapStore;
-import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.spi.settings.Settings;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.github.bucket4j.distributed.proxy.ProxyManager;
+
 import io.github.bucket4j.Bucket;
 import io.github.bucket4j.BucketConfiguration;
+import io.github.bucket4j.distributed.proxy.ProxyManager;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.spi.CapStore;
+import io.github.rpcresources.spi.settings.Settings;
 import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.function.Supplier;
 
 /**
  * Keeps each balance in a bucket of the app's Bucket4j store, where a token is a microsecond.
@@ -53,7 +53,11 @@ final class Bucket4jCapStore implements CapStore {
 
     private Bucket bucketOf(String caller, RefusalReason cap) {
         String key = String.join(
-                ":", Settings.PREFIX, URLEncoder.encode(application, UTF_8), URLEncoder.encode(caller, UTF_8), cap.key());
+                ":",
+                Settings.PREFIX,
+                URLEncoder.encode(application, UTF_8),
+                URLEncoder.encode(caller, UTF_8),
+                cap.key());
         return manager.get().builder().build(key, () -> LIMITS);
     }
 }

@@ -1,16 +1,16 @@
 package io.github.rpcresources.autoconfigure.caps;
 
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.bucket4j.distributed.proxy.ProxyManager;
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.spi.Spi;
 import java.util.List;
-import org.springframework.beans.factory.SmartInitializingSingleton;
 import java.util.Map;
-import io.github.rpcresources.advice.Advice;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.env.Environment;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.github.bucket4j.distributed.proxy.ProxyManager;
-import io.github.rpcresources.spi.Advisor.Topic;
 
 /** Hands the app's Bucket4j store to the caps, or says why they hold for this process alone. It does not touch the store. */
 final class FleetCaps implements SmartInitializingSingleton {
@@ -31,7 +31,8 @@ final class FleetCaps implements SmartInitializingSingleton {
             return;
         }
         // Unlike getProperty, this does not throw for a placeholder that cannot be resolved.
-        String application = environment.resolvePlaceholders("${spring.application.name:}").strip();
+        String application =
+                environment.resolvePlaceholders("${spring.application.name:}").strip();
         String name = managers.get(0);
         Class<?> keys = keyTypeOf(name);
         if (managers.size() > 1) {
@@ -54,7 +55,8 @@ final class FleetCaps implements SmartInitializingSingleton {
     private List<String> candidates() {
         List<String> all = List.of(beans.getBeanNamesForType(ProxyManager.class, true, false));
         List<String> primary = all.stream()
-                .filter(name -> beans.containsBeanDefinition(name) && beans.getMergedBeanDefinition(name).isPrimary())
+                .filter(name -> beans.containsBeanDefinition(name)
+                        && beans.getMergedBeanDefinition(name).isPrimary())
                 .toList();
         return primary.isEmpty() ? all : primary;
     }

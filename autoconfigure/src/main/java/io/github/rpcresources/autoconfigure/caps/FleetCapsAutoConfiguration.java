@@ -1,14 +1,14 @@
 package io.github.rpcresources.autoconfigure.caps;
 
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import io.github.rpcresources.spi.Spi;
-import org.springframework.context.annotation.Bean;
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import org.springframework.boot.autoconfigure.AutoConfiguration;
+import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.Settings;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
 
 /** Has callers' caps hold for the whole fleet, if the app has a Bucket4j {@code ProxyManager}. */
@@ -19,7 +19,8 @@ public final class FleetCapsAutoConfiguration {
     FleetCapsAutoConfiguration() {}
 
     @Bean
-    FleetCaps rpcResourcesFleetCaps(WiredResources resources, ConfigurableListableBeanFactory beans, Environment environment) {
+    FleetCaps rpcResourcesFleetCaps(
+            WiredResources resources, ConfigurableListableBeanFactory beans, Environment environment) {
         return new FleetCaps(Spi.of(resources.get()), beans, environment);
     }
 }

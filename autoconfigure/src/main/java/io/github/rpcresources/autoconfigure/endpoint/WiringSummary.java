@@ -1,8 +1,7 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
-import io.github.rpcresources.spi.Propagated;
-
 import io.github.rpcresources.batching.BatchingSnapshot;
+import io.github.rpcresources.spi.Propagated;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.Wiring;
 import io.github.rpcresources.spi.settings.Key;

@@ -39,7 +39,7 @@ public final class GrpcResourcesAutoConfiguration {
             // Only callers that are trusted with the header are told the app's name.
             grpc = grpc.withPriorityHeader(header).withServerName(applicationName(environment));
         }
-                String[] except = values.get(StarterKeys.PROPAGATE_EXCEPT).toArray(String[]::new);
+        String[] except = values.get(StarterKeys.PROPAGATE_EXCEPT).toArray(String[]::new);
         String forPriority = values.given(StarterKeys.PROPAGATE_PRIORITY);
         if (forPriority != null) {
             grpc = grpc.withPriorityPropagation(forPriority, except);
@@ -48,7 +48,7 @@ public final class GrpcResourcesAutoConfiguration {
         if (forCaller != null) {
             grpc = grpc.withCallerPropagation(forCaller, except);
         }
-return resolvers.addTo(grpc);
+        return resolvers.addTo(grpc);
     }
 
     @Bean

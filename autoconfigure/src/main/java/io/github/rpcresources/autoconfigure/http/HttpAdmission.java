@@ -1,23 +1,21 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.spi.Propagated;
-import java.util.function.Supplier;
-import io.github.rpcresources.spi.CapRefusal;
-import org.springframework.context.ApplicationContext;
-import io.github.rpcresources.spi.Operation;
-
 import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.spi.Admission;
 import io.github.rpcresources.spi.Call;
 import io.github.rpcresources.spi.Calls;
+import io.github.rpcresources.spi.CapRefusal;
+import io.github.rpcresources.spi.Operation;
+import io.github.rpcresources.spi.Propagated;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.StarterKeys;
-import java.nio.charset.StandardCharsets;
 import java.security.Principal;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.springframework.context.ApplicationContext;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpRequest;
 import org.springframework.http.server.PathContainer;
@@ -27,7 +25,7 @@ import org.springframework.http.server.PathContainer;
  * takes a slot. With {@code http.admission} off no request takes one, and the rest is the same.
  */
 final class HttpAdmission {
-private static final List<String> STREAMING_TYPES =
+    private static final List<String> STREAMING_TYPES =
             List.of("text/event-stream", "application/x-ndjson", "application/jsonl", "multipart/x-mixed-replace");
 
     private final Spi spi;
@@ -44,7 +42,8 @@ private static final List<String> STREAMING_TYPES =
      * @param likely gives the route that it is probably for
      * @param slot has yet to be asked for. Null for a request that takes none and has no priority to send on
      */
-    record Applicant(Call call, Supplier<Operation> likely, @Nullable HeldSlot slot) {}
+    record Applicant(
+            Call call, Supplier<Operation> likely, @Nullable HeldSlot slot) {}
 
     /** With no routes, no request takes a slot. */
     HttpAdmission(
@@ -63,7 +62,7 @@ private static final List<String> STREAMING_TYPES =
         this.knownRoutes = new KnownRoutes(accounting::routeOf, accounting.unmatched());
     }
 
-        boolean takesSlots() {
+    boolean takesSlots() {
         return routes != null;
     }
 
@@ -92,13 +91,17 @@ private static final List<String> STREAMING_TYPES =
     }
 
     private @Nullable HeldSlot slotFor(
-            Call call, RouteTable table, String method, PathContainer path, Function<String, @Nullable String> headers) {
+            Call call,
+            RouteTable table,
+            String method,
+            PathContainer path,
+            Function<String, @Nullable String> headers) {
         RouteTable.Treatment treatment = table.treatmentOf(method, path);
         boolean exempt = treatment.slot() == SlotMode.NONE;
         if (exempt && !spi.wiring().propagates(Propagated.PRIORITY)) {
             return null;
         }
-String announced = announcedMethod(method, headers);
+        String announced = announcedMethod(method, headers);
         call.setPriority(
                 (announced == null ? treatment : table.treatmentOf(announced, path)).priority(),
                 priorityHeader == null ? null : headers.apply(priorityHeader));
@@ -122,7 +125,7 @@ String announced = announcedMethod(method, headers);
         return actuator.includes(path);
     }
 
-        /** A management server on its own port gets the app's web filters, but has a context of its own. */
+    /** A management server on its own port gets the app's web filters, but has a context of its own. */
     boolean isOnManagementPort(@Nullable ApplicationContext serving) {
         return actuator.haveOwnPortIn(serving);
     }
@@ -146,7 +149,7 @@ String announced = announcedMethod(method, headers);
         return refusal == null ? null : HttpRefusal.overCap(refusal);
     }
 
-/** Returns whether a response of this content type is a stream of events. */
+    /** Returns whether a response of this content type is a stream of events. */
     static boolean isStream(@Nullable String contentType) {
         return contentType != null && STREAMING_TYPES.stream().anyMatch(contentType::startsWith);
     }
@@ -159,6 +162,7 @@ String announced = announcedMethod(method, headers);
     }
 
     HttpRefusal noSlot(RefusalReason reason) {
-        return HttpRefusal.noSlot(reason, spi.configuration().settings().general().get(StarterKeys.MAX_WAIT));
+        return HttpRefusal.noSlot(
+                reason, spi.configuration().settings().general().get(StarterKeys.MAX_WAIT));
     }
 }

@@ -1,9 +1,5 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import org.springframework.beans.factory.BeanFactoryUtils;
-import org.jspecify.annotations.Nullable;
-import org.springframework.context.annotation.Conditional;
-
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.compat.MvcAttributes;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
@@ -13,7 +9,8 @@ import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.StarterKeys;
-import jakarta.servlet.DispatcherType;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -21,6 +18,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplicat
 import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.Ordered;
 import org.springframework.web.context.WebApplicationContext;
@@ -47,7 +45,7 @@ public final class HttpAdmissionAutoConfiguration {
                 context.getBeanNamesForType(HttpPriorityResolver.class, true, false).length > 0);
     }
 
-        private static HttpAdmission withSlots(ApplicationContext context, Spi spi) {
+    private static HttpAdmission withSlots(ApplicationContext context, Spi spi) {
         var routes = new RouteTable(spi.calls().routes()::setLimits);
         context.getBean(PropertiesInForce.class).watchRoutes(routes::configure);
         spi.wiring().noteHttpAdmission();
@@ -62,7 +60,8 @@ public final class HttpAdmissionAutoConfiguration {
     }
 
     private static HttpAdmission withoutSlots(ApplicationContext context, Spi spi) {
-        HttpCallerResolver resolver = context.getBeanProvider(HttpCallerResolver.class).getIfUnique();
+        HttpCallerResolver resolver =
+                context.getBeanProvider(HttpCallerResolver.class).getIfUnique();
         return admission(context, spi, null, new RequestResolvers(spi, resolver, null));
     }
 
@@ -77,18 +76,6 @@ public final class HttpAdmissionAutoConfiguration {
                 resolvers);
     }
 
-    private static FilterRegistrationBean<ServletAdmissionFilter> lastFilter(
-            HttpAdmission admission, ContainerThreads threads, ApplicationContext context) {
-        var registration = new FilterRegistrationBean<>(
-                new ServletAdmissionFilter(admission, threads, ServletKinds.MVC_PRESENT ? new MvcCors(context) : null));
-        registration.setOrder(Ordered.LOWEST_PRECEDENCE);
-        // Boot registers the app's plain Filter beans, such as a CorsFilter, after this one of the same order.
-        registration.setMatchAfter(true);
-        registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
-        registration.setEnabled(admission.isNeeded());
-        return registration;
-    }
-
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication
     @Conditional(HttpAccountingAutoConfiguration.RequestsAreMeasured.class)
@@ -100,11 +87,13 @@ public final class HttpAdmissionAutoConfiguration {
                     context,
                     context.containsLocalBean(FILTER)
                             || settings.general().given(StarterKeys.CALLER_HEADER) != null
-                            || BeanFactoryUtils.beanNamesForTypeIncludingAncestors(context, HttpCallerResolver.class).length > 0);
+                            || BeanFactoryUtils.beanNamesForTypeIncludingAncestors(context, HttpCallerResolver.class)
+                                            .length
+                                    > 0);
         }
     }
 
-/** A management server on its own port does not get this context's servlet filters. */
+    /** A management server on its own port does not get this context's servlet filters. */
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
     @ConditionalOnSwitch("http.admission")
@@ -118,13 +107,14 @@ public final class HttpAdmissionAutoConfiguration {
         }
 
         @Bean(FILTER)
-        FilterRegistrationBean<ServletAdmissionFilter> servletFilter(WiredResources resources, ApplicationContext context) {
+        FilterRegistrationBean<ServletAdmissionFilter> servletFilter(
+                WiredResources resources, ApplicationContext context) {
             Spi.of(resources.get()).advice().add(Topic.RUNNING, MvcAttributes.PROBE);
             var threads = new ContainerThreads(context.getEnvironment());
             if (context instanceof WebApplicationContext web) {
                 Spi.of(resources.get()).advice().add(Topic.SETUP, new ContainerThreadsCheck(threads, web));
             }
-                        return lastFilter(withSlots(context, Spi.of(resources.get())), threads, context);
+            return ServletAdmissionFilter.registration(withSlots(context, Spi.of(resources.get())), threads, context);
         }
     }
 
@@ -135,12 +125,16 @@ public final class HttpAdmissionAutoConfiguration {
     @ConditionalOnBean(Settings.class)
     static class ServletsWithoutSlots {
         @Bean
-        FilterRegistrationBean<ServletAdmissionFilter> rpcResourcesCallerFilter(WiredResources resources, ApplicationContext context) {
-            return lastFilter(withoutSlots(context, Spi.of(resources.get())), new ContainerThreads(context.getEnvironment()), context);
+        FilterRegistrationBean<ServletAdmissionFilter> rpcResourcesCallerFilter(
+                WiredResources resources, ApplicationContext context) {
+            return ServletAdmissionFilter.registration(
+                    withoutSlots(context, Spi.of(resources.get())),
+                    new ContainerThreads(context.getEnvironment()),
+                    context);
         }
     }
 
-@Configuration(proxyBeanMethods = false)
+    @Configuration(proxyBeanMethods = false)
     @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
     @ConditionalOnClass(
             name = {ContainerThreads.JETTY_VIRTUAL_POOL, "org.springframework.boot.web.server.WebServerFactory"})
@@ -179,7 +173,8 @@ public final class HttpAdmissionAutoConfiguration {
         @ConditionalOnBean(Settings.class)
         static class WithoutSlots {
             @Bean
-            ReactiveAdmissionFilter rpcResourcesCallerWebFilter(WebFluxCors cors, WiredResources resources, ApplicationContext context) {
+            ReactiveAdmissionFilter rpcResourcesCallerWebFilter(
+                    WebFluxCors cors, WiredResources resources, ApplicationContext context) {
                 Spi spi = Spi.of(resources.get());
                 return new ReactiveAdmissionFilter(withoutSlots(context, spi), spi.threads(), cors);
             }

@@ -1,18 +1,18 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import org.springframework.context.annotation.Configuration;
-import io.github.rpcresources.spi.Spi;
-import jakarta.servlet.DispatcherType;
-import org.springframework.context.annotation.Bean;
+import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
 import io.github.rpcresources.autoconfigure.internal.ConditionalOnSwitch;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
-import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
-import org.springframework.boot.autoconfigure.AutoConfiguration;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.settings.Settings;
-import org.springframework.context.annotation.Conditional;
-import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import jakarta.servlet.DispatcherType;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.core.Ordered;
 
 /** Puts the server's load on HTTP responses. The filter comes first, so that refusals and Spring Security's answers have it too. */
@@ -29,7 +29,8 @@ public final class HttpLoadReportsAutoConfiguration {
     static class Servlets {
         @Bean
         FilterRegistrationBean<ServletLoadFilter> rpcResourcesLoadFilter(WiredResources resources) {
-            var registration = new FilterRegistrationBean<>(new ServletLoadFilter(Spi.of(resources.get()).calls()));
+            var registration = new FilterRegistrationBean<>(
+                    new ServletLoadFilter(Spi.of(resources.get()).calls()));
             registration.setOrder(Ordered.HIGHEST_PRECEDENCE);
             registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC, DispatcherType.ERROR);
             return registration;

@@ -1,10 +1,10 @@
 package io.github.rpcresources.autoconfigure.http;
 
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.spi.CapRefusal;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import org.springframework.http.HttpStatus;
-import java.nio.charset.StandardCharsets;
-import io.github.rpcresources.spi.CapRefusal;
-import io.github.rpcresources.slots.RefusalReason;
 
 /** The answer to a request that is refused. */
 record HttpRefusal(HttpStatus status, long retryAfterSeconds, String text) {

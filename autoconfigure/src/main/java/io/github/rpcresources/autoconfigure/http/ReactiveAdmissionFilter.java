@@ -3,16 +3,13 @@ package io.github.rpcresources.autoconfigure.http;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.spi.Admission;
 import io.github.rpcresources.spi.BackgroundThreads;
-import io.github.rpcresources.spi.Call;
 import java.security.Principal;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
 import org.springframework.http.HttpHeaders;
-import org.springframework.http.HttpStatus;
 import org.springframework.http.server.reactive.ServerHttpRequest;
 import org.springframework.http.server.reactive.ServerHttpRequestDecorator;
 import org.springframework.http.server.reactive.ServerHttpResponse;
@@ -36,10 +33,7 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
     private final BackgroundThreads threads;
     private final WebFluxCors cors;
 
-    ReactiveAdmissionFilter(
-            HttpAdmission admission,
-            BackgroundThreads threads,
-            WebFluxCors cors) {
+    ReactiveAdmissionFilter(HttpAdmission admission, BackgroundThreads threads, WebFluxCors cors) {
         this.admission = admission;
         this.threads = threads;
         this.cors = cors;
@@ -53,7 +47,9 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
 
     @Override
     public Mono<Void> filter(ServerWebExchange exchange, WebFilterChain chain) {
-        return !admission.isNeeded() || admission.isOnManagementPort(exchange.getApplicationContext()) ? chain.filter(exchange) : Mono.defer(() -> admit(exchange, chain));
+        return !admission.isNeeded() || admission.isOnManagementPort(exchange.getApplicationContext())
+                ? chain.filter(exchange)
+                : Mono.defer(() -> admit(exchange, chain));
     }
 
     private Mono<Void> admit(ServerWebExchange exchange, WebFilterChain chain) {
@@ -64,7 +60,7 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
                 || admission.isActuators(request.getPath().pathWithinApplication())) {
             return chain.filter(exchange);
         }
-                HttpAdmission.Applicant applicant = admission.start(
+        HttpAdmission.Applicant applicant = admission.start(
                 exchange.getAttribute(HttpAccounting.REQUEST),
                 request.getMethod().name(),
                 request.getPath().pathWithinApplication(),
@@ -73,7 +69,9 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
             return chain.filter(exchange);
         }
         Mono<Void> deciding = Mono.defer(() -> decide(applicant, exchange, chain));
-        Mono<Void> admitting = admission.needsResolving(applicant) ? resolve(applicant, exchange).then(deciding) : deciding;
+        Mono<Void> admitting = admission.needsResolving(applicant)
+                ? resolve(applicant, exchange).then(deciding)
+                : deciding;
         HeldSlot slot = applicant.slot();
         // Before the outer filters hear of the end, since they may retry.
         return slot == null ? admitting : admitting.doOnTerminate(slot::finish).doOnCancel(slot::finish);
@@ -95,7 +93,7 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
                         : serve(slot, exchange, chain));
     }
 
-/** Spring Security's firewall throws when a value that it dislikes is read, as most UTF-8 is. The app may never read it. */
+    /** Spring Security's firewall throws when a value that it dislikes is read, as most UTF-8 is. The app may never read it. */
     private static @Nullable String headerOf(ServerHttpRequest request, String name) {
         try {
             return request.getHeaders().getFirst(name);
@@ -107,14 +105,14 @@ final class ReactiveAdmissionFilter implements WebFilter, Ordered {
     }
 
     /** A principal that cannot be loaded is the handler's to report, if it needs one. */
-        private Mono<Optional<Principal>> resolve(HttpAdmission.Applicant applicant, ServerWebExchange exchange) {
+    private Mono<Optional<Principal>> resolve(HttpAdmission.Applicant applicant, ServerWebExchange exchange) {
         return exchange.<Principal>getPrincipal()
                 .onErrorComplete()
                 .singleOptional()
                 .doOnNext(principal -> admission.resolve(applicant, exchange.getRequest(), principal.orElse(null)));
     }
 
-private void ask(Admission claim, MonoSink<Optional<RefusalReason>> sink) {
+    private void ask(Admission claim, MonoSink<Optional<RefusalReason>> sink) {
         claim.ask();
         resumeWith(claim.refusal(), sink);
     }
@@ -140,14 +138,14 @@ private void ask(Admission claim, MonoSink<Optional<RefusalReason>> sink) {
         var unused = outcome.thenRun(() -> threads.handOver(schedule));
     }
 
-        private void noteHandler(ServerWebExchange exchange) {
+    private void noteHandler(ServerWebExchange exchange) {
         admission.noteHandler(
                 exchange.getRequest().getMethod().name(),
                 exchange.getAttribute(ReactiveAccountingFilter.HANDLER_PATTERN));
     }
 
     private Mono<Void> serve(HeldSlot slot, ServerWebExchange exchange, WebFilterChain chain) {
-slot.begin();
+        slot.begin();
         exchange.getResponse()
                 .beforeCommit(() -> Mono.fromRunnable(() -> {
                     noteHandler(exchange);
@@ -166,7 +164,9 @@ slot.begin();
 
     private Mono<Void> refuse(ServerWebExchange exchange, HttpRefusal refusal) {
         Mono<Void> refusing = Mono.defer(() -> refuse(exchange.getResponse(), refusal));
-        return headerOf(exchange.getRequest(), HttpHeaders.ORIGIN) != null ? cors.addHeaders(exchange).then(refusing) : refusing;
+        return headerOf(exchange.getRequest(), HttpHeaders.ORIGIN) != null
+                ? cors.addHeaders(exchange).then(refusing)
+                : refusing;
     }
 
     private static Mono<Void> refuse(ServerHttpResponse response, HttpRefusal refusal) {

@@ -1,12 +1,12 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import reactor.core.publisher.Mono;
-import org.springframework.web.server.WebFilter;
 import io.github.rpcresources.spi.Calls;
-import org.springframework.web.server.ServerWebExchange;
-import org.springframework.web.server.WebFilterChain;
-import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.core.Ordered;
+import org.springframework.http.server.reactive.ServerHttpResponse;
+import org.springframework.web.server.ServerWebExchange;
+import org.springframework.web.server.WebFilter;
+import org.springframework.web.server.WebFilterChain;
+import reactor.core.publisher.Mono;
 
 /** Reports the server's load on every WebFlux response. */
 final class ReactiveLoadFilter implements WebFilter, Ordered {

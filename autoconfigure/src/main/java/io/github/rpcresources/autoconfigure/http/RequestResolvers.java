@@ -1,8 +1,7 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.spi.CallerHeader;
-
 import io.github.rpcresources.spi.Call;
+import io.github.rpcresources.spi.CallerHeader;
 import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.spi.WarnOnce;
 import io.github.rpcresources.spi.settings.StarterKeys;
@@ -32,7 +31,7 @@ final class RequestResolvers {
         this.priorityResolver = priorityResolver;
         if (callerResolver != null) {
             spi.calls().nameCallers();
- spi.wiring().noteHttpCallerResolver();
+            spi.wiring().noteHttpCallerResolver();
         }
     }
 
@@ -58,7 +57,7 @@ final class RequestResolvers {
         }
     }
 
-        boolean hasRules(boolean needsPriority) {
+    boolean hasRules(boolean needsPriority) {
         return callerResolver != null || (needsPriority && priorityResolver != null);
     }
 
@@ -74,7 +73,7 @@ final class RequestResolvers {
 
     void resolvePriority(Call call, HttpRequest request, @Nullable Principal principal) {
         if (priorityResolver != null) {
-try {
+            try {
                 call.setResolvedPriority(priorityResolver.resolve(request, principal, call.priority()));
             } catch (RuntimeException e) {
                 priorityFailed.warn(

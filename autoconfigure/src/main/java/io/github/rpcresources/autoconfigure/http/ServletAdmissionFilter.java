@@ -1,6 +1,5 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.spi.Admission;
 import jakarta.servlet.DispatcherType;
 import jakarta.servlet.Filter;
@@ -15,9 +14,11 @@ import jakarta.servlet.http.MappingMatch;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
+import org.springframework.context.ApplicationContext;
+import org.springframework.core.Ordered;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.server.PathContainer;
 import org.springframework.http.server.RequestPath;
@@ -38,10 +39,23 @@ final class ServletAdmissionFilter implements Filter {
     private final @Nullable MvcCors cors;
     private final ServletKinds servlets = new ServletKinds();
 
-    ServletAdmissionFilter(HttpAdmission admission, ContainerThreads threads, @Nullable MvcCors cors) {
+    private ServletAdmissionFilter(HttpAdmission admission, ContainerThreads threads, @Nullable MvcCors cors) {
         this.cors = cors;
         this.admission = admission;
         this.threads = threads;
+    }
+
+    /** Returns the filter, as the last of all. */
+    static FilterRegistrationBean<ServletAdmissionFilter> registration(
+            HttpAdmission admission, ContainerThreads threads, ApplicationContext context) {
+        var registration = new FilterRegistrationBean<>(
+                new ServletAdmissionFilter(admission, threads, ServletKinds.MVC_PRESENT ? new MvcCors(context) : null));
+        registration.setOrder(Ordered.LOWEST_PRECEDENCE);
+        // Boot registers the app's plain Filter beans, such as a CorsFilter, after this one of the same order.
+        registration.setMatchAfter(true);
+        registration.setDispatcherTypes(DispatcherType.REQUEST, DispatcherType.ASYNC);
+        registration.setEnabled(admission.isNeeded());
+        return registration;
     }
 
     @Override
@@ -68,7 +82,7 @@ final class ServletAdmissionFilter implements Filter {
         MvcCors corsOfHandler = toSpring && headers.apply(HttpHeaders.ORIGIN) != null ? cors : null;
         boolean exempt = (servlet.servesActuator(ServletKinds.MVC_PRESENT) && admission.isActuators(path))
                 || (corsOfHandler != null && isPreflight(request, headers) && corsOfHandler.answersPreflight(request));
-                HttpAdmission.Applicant applicant =
+        HttpAdmission.Applicant applicant =
                 exempt ? null : admission.start(request.getAttribute(HttpAccounting.REQUEST), method, path, headers);
         if (applicant == null) {
             chain.doFilter(request, response);
@@ -122,7 +136,7 @@ final class ServletAdmissionFilter implements Filter {
         }
     }
 
-private static void serve(
+    private static void serve(
             AdmittedRequest admitted, HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
         request.setAttribute(AdmittedRequest.ATTRIBUTE, admitted);

@@ -1,15 +1,15 @@
 package io.github.rpcresources.autoconfigure.http;
 
 import io.github.rpcresources.spi.Calls;
-import org.jspecify.annotations.Nullable;
+import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
-import jakarta.servlet.http.HttpServletResponse;
-import java.io.IOException;
+import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
-import jakarta.servlet.ServletException;
-import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Reports the server's load on every response. A servlet container tells nobody when it commits one, so the header is set first. */
 final class ServletLoadFilter implements Filter {

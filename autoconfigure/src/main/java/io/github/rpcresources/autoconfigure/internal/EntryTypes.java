@@ -36,10 +36,12 @@ public final class EntryTypes {
     /**
      * One entry under {@code callers}.
      *
-     * @param match A caller's whole name, or "other" for callers that have none and for new ones. Required.
+     * @param match A caller's whole name, or "other" for the rest. Required.
      * @param weight The caller's fair share, relative to other callers' weights. From 0.01 to 1000.
+     * @param cpuLimit Most CPU that the caller may use, even while there is room.
+     * @param callsPerSecond Most calls that the caller may make. Each message of a stream that it sends counts as one. At least 0.001. If unset: unlimited.
      */
-    public record Caller(String match, Double weight) {}
+    public record Caller(String match, Double weight, CpuLimit cpuLimit, Double callsPerSecond) {}
 
     /**
      * One entry under {@code routes}.

@@ -1,14 +1,13 @@
 package io.github.rpcresources.autoconfigure.metrics;
 
-import io.github.rpcresources.spi.Calls;
-import io.github.rpcresources.spi.Call;
-import io.github.rpcresources.spi.Operation;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.grpc.GrpcResources;
+import io.github.rpcresources.spi.Call;
+import io.github.rpcresources.spi.Calls;
+import io.github.rpcresources.spi.Operation;
 import io.github.rpcresources.spi.Spi;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
@@ -60,8 +59,8 @@ public final class OneOfEverything {
                 .slots(slots -> slots.limit(4).enforce(false))
                 .executor(executor -> executor.group("chores", group -> group.cpuLimit(CpuLimit.cores(0.5))))
                 .batching(batching -> batching.enabled(true))
-.cpu(cpu -> cpu.callerHeader("x-tenant"))
-.caller("acme", caller -> {})
+                .cpu(cpu -> cpu.callerHeader("x-tenant"))
+                .caller("acme", caller -> {})
                 .build();
     }
 

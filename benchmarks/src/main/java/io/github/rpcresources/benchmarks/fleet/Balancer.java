@@ -1,37 +1,42 @@
 package io.github.rpcresources.benchmarks.fleet;
 
-import java.net.URI;
-import java.net.InetSocketAddress;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.net.InetAddress;
-import io.grpc.ManagedChannel;
+import io.grpc.EquivalentAddressGroup;
+import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
-import java.util.List;
-import io.grpc.Attributes;
-import java.util.concurrent.CopyOnWriteArrayList;
-
+import io.grpc.ManagedChannel;
 import io.grpc.NameResolver;
 import io.grpc.NameResolverProvider;
 import io.grpc.NameResolverRegistry;
-import io.grpc.EquivalentAddressGroup;
-import io.grpc.Grpc;
+import io.grpc.StatusOr;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A stock channel that spreads its calls over some ports of loopback. */
 final class Balancer implements AutoCloseable {
     enum Policy {
         ROUND_ROBIN("round_robin", Map.of()),
         LEAST_REQUEST("least_request_experimental", Map.of()),
-        WEIGHTED("weighted_round_robin", Map.of("blackoutPeriod", "1s"));
+        WEIGHTED("weighted_round_robin", Map.of("blackoutPeriod", "1s")),
+        WEIGHTED_AT_ONCE("weighted_round_robin", Map.of("blackoutPeriod", "0s", "weightUpdatePeriod", "0.2s"));
 
-        final String title;
+        private final String policy;
 
         @SuppressWarnings("ImmutableEnumChecker") // Map.of is immutable.
         private final Map<String, ?> config;
 
-        Policy(String title, Map<String, ?> config) {
-            this.title = title;
+        Policy(String policy, Map<String, ?> config) {
+            this.policy = policy;
             this.config = config;
+        }
+
+        String title() {
+            return config.isEmpty() ? policy : policy + " " + new TreeMap<>(config);
         }
     }
 
@@ -45,7 +50,7 @@ final class Balancer implements AutoCloseable {
         this.resolver = new Ports("fleet" + CHANNELS.incrementAndGet(), ports);
         NameResolverRegistry.getDefaultRegistry().register(resolver);
         this.channel = Grpc.newChannelBuilder(resolver.scheme + ":///replicas", InsecureChannelCredentials.create())
-                .defaultServiceConfig(Map.of("loadBalancingConfig", List.of(Map.of(policy.title, policy.config))))
+                .defaultServiceConfig(Map.of("loadBalancingConfig", List.of(Map.of(policy.policy, policy.config))))
                 .build();
         channel.getState(true);
     }
@@ -77,12 +82,12 @@ final class Balancer implements AutoCloseable {
             return new NameResolver() {
                 @Override
                 public void start(Listener2 listener) {
-                    announce = () -> listener.onAddresses(
-                            ports.stream()
+                    announce = () -> listener.onResult(ResolutionResult.newBuilder()
+                            .setAddressesOrError(StatusOr.fromValue(ports.stream()
                                     .map(port -> new EquivalentAddressGroup(
                                             new InetSocketAddress(InetAddress.getLoopbackAddress(), port)))
-                                    .toList(),
-                            Attributes.EMPTY);
+                                    .toList()))
+                            .build());
                     announce.run();
                 }
 

@@ -1,26 +1,27 @@
 package io.github.rpcresources.benchmarks.fleet;
 
-import com.google.protobuf.Empty;
-import io.grpc.Metadata;
-import java.util.List;
-import java.util.function.Predicate;
-import java.util.concurrent.locks.LockSupport;
-import io.github.rpcresources.benchmarks.harness.Arrivals;
 import com.google.common.util.concurrent.Uninterruptibles;
-import io.grpc.ClientCall;
+import com.google.protobuf.Empty;
+import io.github.rpcresources.benchmarks.harness.Arrivals;
+import io.grpc.Attributes;
 import io.grpc.CallOptions;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.DoubleStream;
-import java.util.Queue;
-import org.jspecify.annotations.Nullable;
-import java.net.InetSocketAddress;
-import java.util.concurrent.atomic.AtomicInteger;
 import io.grpc.Channel;
-import io.grpc.Status;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import io.grpc.MethodDescriptor;
-
+import io.grpc.ClientCall;
+import io.grpc.ClientStreamTracer;
 import io.grpc.Grpc;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.Status;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes calls at random moments until it is closed, and notes what becomes of each. */
 final class CallLog implements AutoCloseable {
@@ -46,12 +47,15 @@ final class CallLog implements AutoCloseable {
 
         /** Returns a percentile of the calls that succeeded. */
         double millisAt(double quantile) {
-            return quantile(calls.stream().filter(call -> call.code == Status.Code.OK).mapToDouble(Entry::millis), quantile);
+            return quantile(
+                    calls.stream().filter(call -> call.code == Status.Code.OK).mapToDouble(Entry::millis), quantile);
         }
 
         /** Returns the 99th percentile of all calls, where one that was lost took as long as its deadline. */
         double p99OfAll() {
-            return quantile(calls.stream().mapToDouble(call -> call.code == Status.Code.OK ? call.millis : DEADLINE_MILLIS), 0.99);
+            return quantile(
+                    calls.stream().mapToDouble(call -> call.code == Status.Code.OK ? call.millis : DEADLINE_MILLIS),
+                    0.99);
         }
 
         private static double quantile(DoubleStream values, double quantile) {
@@ -71,16 +75,17 @@ final class CallLog implements AutoCloseable {
             headers.put(ReplicaService.TENANT, tenant);
         }
         open.incrementAndGet();
+        var peer = new Peer();
         ClientCall<Empty, Empty> call = channel.newCall(
-                method, CallOptions.DEFAULT.withDeadlineAfter((long) DEADLINE_MILLIS, TimeUnit.MILLISECONDS));
+                method,
+                CallOptions.DEFAULT
+                        .withDeadlineAfter((long) DEADLINE_MILLIS, TimeUnit.MILLISECONDS)
+                        .withStreamTracerFactory(peer));
         call.start(
                 new ClientCall.Listener<Empty>() {
                     @Override
                     public void onClose(Status status, Metadata trailers) {
-                        int port = call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) instanceof InetSocketAddress remote
-                                ? remote.getPort()
-                                : 0;
-                        entries.add(new Entry(began, 1e3 * (seconds() - began), status.getCode(), port));
+                        entries.add(new Entry(began, 1e3 * (seconds() - began), status.getCode(), peer.port));
                         open.decrementAndGet();
                     }
                 },
@@ -88,6 +93,23 @@ final class CallLog implements AutoCloseable {
         call.request(1);
         call.sendMessage(Empty.getDefaultInstance());
         call.halfClose();
+    }
+
+    /** Notes which replica a call is sent to, which the call itself no longer says once it has timed out. */
+    private static final class Peer extends ClientStreamTracer.Factory {
+        volatile int port;
+
+        @Override
+        public ClientStreamTracer newClientStreamTracer(ClientStreamTracer.StreamInfo info, Metadata headers) {
+            return new ClientStreamTracer() {
+                @Override
+                public void streamCreated(Attributes transport, Metadata sent) {
+                    if (transport.get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR) instanceof InetSocketAddress remote) {
+                        port = remote.getPort();
+                    }
+                }
+            };
+        }
     }
 
     double seconds() {

@@ -1,16 +1,16 @@
 package io.github.rpcresources.benchmarks.fleet;
 
 import com.google.protobuf.Empty;
-import java.io.IOException;
-import io.github.rpcresources.benchmarks.harness.SpringApp;
-import io.github.rpcresources.benchmarks.harness.Child;
-import io.grpc.ManagedChannel;
-import io.github.rpcresources.benchmarks.harness.Local;
-import java.io.Closeable;
-import java.util.ArrayList;
 import io.github.rpcresources.benchmarks.harness.Calls;
-import java.util.List;
+import io.github.rpcresources.benchmarks.harness.Child;
+import io.github.rpcresources.benchmarks.harness.Local;
+import io.github.rpcresources.benchmarks.harness.SpringApp;
+import io.grpc.ManagedChannel;
 import io.grpc.MethodDescriptor;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Some {@link Replica}s, which end with this. */
 final class Fleet implements Closeable {

@@ -1,29 +1,28 @@
 package io.github.rpcresources.benchmarks.fleet;
 
-import org.springframework.context.annotation.Bean;
-import org.springframework.boot.grpc.server.autoconfigure.GrpcServerExecutorProvider;
-import java.util.HashMap;
-import java.util.List;
-import io.github.rpcresources.autoconfigure.live.LiveSettings;
-import java.time.Duration;
-import org.springframework.context.ApplicationContext;
-import io.github.rpcresources.benchmarks.harness.Cpu;
-import io.github.rpcresources.RpcResources;
-import io.github.rpcresources.benchmarks.harness.SpringApp;
-import io.github.rpcresources.benchmarks.harness.Child;
-import java.util.stream.Stream;
-import org.springframework.context.annotation.Configuration;
-import java.util.Map;
-import org.springframework.beans.factory.annotation.Value;
-import io.github.rpcresources.advice.Advice;
-
 import io.github.bucket4j.distributed.proxy.ProxyManager;
 import io.github.bucket4j.redis.jedis.Bucket4jJedis;
-import redis.clients.jedis.RedisClient;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnThreading;
-import org.springframework.boot.thread.Threading;
+import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.autoconfigure.live.LiveSettings;
+import io.github.rpcresources.benchmarks.harness.Child;
+import io.github.rpcresources.benchmarks.harness.Cpu;
+import io.github.rpcresources.benchmarks.harness.SpringApp;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnThreading;
+import org.springframework.boot.grpc.server.autoconfigure.GrpcServerExecutorProvider;
+import org.springframework.boot.thread.Threading;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.core.task.VirtualThreadTaskExecutor;
+import redis.clients.jedis.RedisClient;
 
 /** One server of the fleet, with load reports on. Its arguments are more properties, as in {@code key=value}. */
 public final class Replica {
@@ -55,7 +54,10 @@ public final class Replica {
                 yield "done";
             }
             case "tenant-cpu" -> service.cpuNanosOf(words.get(1)).sum();
-            case "advice" -> app.getBean(RpcResources.class).snapshot().advice().stream().map(Advice::finding).toList();
+            case "advice" ->
+                app.getBean(RpcResources.class).snapshot().advice().stream()
+                        .map(Advice::finding)
+                        .toList();
             default -> throw new IllegalArgumentException("Unknown question: " + words);
         };
     }
@@ -65,7 +67,8 @@ public final class Replica {
         @Bean
         @ConditionalOnProperty("benchmark.redis-port")
         ProxyManager<byte[]> buckets(@Value("${benchmark.redis-port}") int port) {
-            return Bucket4jJedis.casBasedBuilder(RedisClient.create("127.0.0.1", port)).build();
+            return Bucket4jJedis.casBasedBuilder(RedisClient.create("127.0.0.1", port))
+                    .build();
         }
 
         @Bean

@@ -1,26 +1,26 @@
 package io.github.rpcresources.benchmarks.fleet;
 
-import com.google.protobuf.Empty;
-import io.grpc.Metadata;
-import io.github.rpcresources.benchmarks.harness.Calls;
-import java.util.List;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.Semaphore;
-import java.util.stream.IntStream;
-import com.google.common.util.concurrent.Uninterruptibles;
-import io.grpc.ServerServiceDefinition;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.concurrent.TimeUnit;
-import io.github.rpcresources.benchmarks.harness.Cpu;
-import java.math.BigDecimal;
-import io.grpc.BindableService;
-import io.github.rpcresources.benchmarks.harness.Figures;
-import io.grpc.Context;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import io.grpc.MethodDescriptor;
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.util.concurrent.Uninterruptibles;
+import com.google.protobuf.Empty;
+import io.github.rpcresources.benchmarks.harness.Calls;
+import io.github.rpcresources.benchmarks.harness.Cpu;
+import io.github.rpcresources.benchmarks.harness.Figures;
+import io.grpc.BindableService;
+import io.grpc.Context;
+import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
+import io.grpc.ServerServiceDefinition;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The methods of a {@link Replica}. */
@@ -44,7 +44,8 @@ final class ReplicaService implements BindableService {
     private final Map<String, LongAdder> cpuNanosByTenant = new ConcurrentHashMap<>();
     private final JsonMapper json = new JsonMapper();
     private final List<Product> catalogue = IntStream.range(0, 1000)
-            .mapToObj(i -> new Product("product-" + i, BigDecimal.valueOf(i * 199L, 2), List.of("new", "size-" + i % 7)))
+            .mapToObj(
+                    i -> new Product("product-" + i, BigDecimal.valueOf(i * 199L, 2), List.of("new", "size-" + i % 7)))
             .toList();
 
     volatile long serviceMillis;
@@ -62,7 +63,8 @@ final class ReplicaService implements BindableService {
                 .addMethod(PING, Calls.handler(() -> {}))
                 .addMethod(COMPUTE, (call, headers) -> {
                     String tenant = requireNonNull(headers.get(TENANT));
-                    return Calls.handler(() -> cpuNanosOf(tenant).add(compute())).startCall(call, headers);
+                    return Calls.handler(() -> cpuNanosOf(tenant).add(compute()))
+                            .startCall(call, headers);
                 })
                 .build();
     }
@@ -71,7 +73,8 @@ final class ReplicaService implements BindableService {
         connections.acquireUninterruptibly();
         try {
             if (!Context.current().isCancelled()) {
-                long micros = (long) (1000 * serviceMillis * ThreadLocalRandom.current().nextDouble(0.5, 1.5));
+                long micros = (long)
+                        (1000 * serviceMillis * ThreadLocalRandom.current().nextDouble(0.5, 1.5));
                 Uninterruptibles.sleepUninterruptibly(micros, TimeUnit.MICROSECONDS);
             }
         } finally {

@@ -1,20 +1,19 @@
 package io.github.rpcresources.benchmarks.fleet;
 
+import io.github.rpcresources.benchmarks.fleet.Balancer.Policy;
+import io.github.rpcresources.benchmarks.harness.Figures;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.function.Predicate;
 import java.util.EnumMap;
-import java.util.stream.IntStream;
-import java.util.stream.DoubleStream;
-import java.util.stream.Stream;
-import io.github.rpcresources.benchmarks.harness.Figures;
+import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-
-import io.github.rpcresources.benchmarks.fleet.Balancer.Policy;
 import java.util.function.DoublePredicate;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** How well stock clients steer by the replicas' load reports. */
 final class Steering {
@@ -26,6 +25,9 @@ final class Steering {
 
     private static final List<String> LIMITS = List.of("8", "adaptive", "unlimited");
 
+    private static final List<Policy> ROUND_ROBIN_AND_WEIGHTED =
+            List.of(Policy.ROUND_ROBIN, Policy.WEIGHTED, Policy.WEIGHTED_AT_ONCE);
+
     private Steering() {}
 
     static void run(Predicate<String> wanted) throws IOException {
@@ -35,16 +37,29 @@ final class Steering {
                     compare(fleet, "Capacities of 4:4:1 at 75%", LIMITS, List.of(Policy.values()), 4, RATE);
                 }
                 if (wanted.test("equal")) {
-                    compare(fleet, "Equal replicas at 90%", LIMITS, List.of(Policy.ROUND_ROBIN, Policy.WEIGHTED), 1, 0.9 * 3 * FAST_CAPACITY);
+                    compare(
+                            fleet,
+                            "Equal replicas at 90%",
+                            List.of("8", "unlimited"),
+                            ROUND_ROBIN_AND_WEIGHTED,
+                            1,
+                            0.9 * 3 * FAST_CAPACITY);
                 }
                 if (wanted.test("slows")) {
-                    slowAndRecover(fleet);
+                    slowAndRecover(fleet, Policy.WEIGHTED);
+                    slowAndRecover(fleet, Policy.WEIGHTED_AT_ONCE);
                 }
             }
         }
         if (wanted.test("virtual steering") && Runtime.version().feature() >= 21) {
             try (var fleet = start(Fleet.VIRTUAL_THREADS)) {
-                compare(fleet, "4:4:1 on virtual threads", List.of("8", "unlimited"), List.of(Policy.WEIGHTED), 4, RATE);
+                compare(
+                        fleet,
+                        "4:4:1 on virtual threads",
+                        List.of("8", "unlimited"),
+                        List.of(Policy.WEIGHTED),
+                        4,
+                        RATE);
             }
         }
         if (wanted.test("cold")) {
@@ -58,7 +73,8 @@ final class Steering {
         return fleet;
     }
 
-    private static void compare(Fleet fleet, String title, List<String> limits, List<Policy> policies, int slowness, double rate)
+    private static void compare(
+            Fleet fleet, String title, List<String> limits, List<Policy> policies, int slowness, double rate)
             throws IOException {
         Figures.header(title + ", from 5 s to 20 s", "`slots.limit`", "Lost", "p99, ms", "Third's share");
         fleet.askAll("service-millis", FAST_MILLIS);
@@ -72,7 +88,12 @@ final class Steering {
                     log.runUntil(20);
                     log.close();
                     CallLog.Stretch settled = log.between(5, 20);
-                    Figures.row(policy.title, limit, percent(settled.lost()), settled.millisAt(0.99), percent(settled.shareOf(call -> call.port() == ports.get(2))));
+                    Figures.row(
+                            policy.title(),
+                            limit,
+                            percent(settled.lost()),
+                            settled.millisAt(0.99),
+                            percent(settled.shareOf(call -> call.port() == ports.get(2))));
                     log.runUntil(log.seconds() + 2);
                 }
             }
@@ -80,13 +101,18 @@ final class Steering {
     }
 
     /** A share has followed once it is within 5 points of its due of 11% or 33%, or beyond that. */
-    private static void slowAndRecover(Fleet fleet) throws IOException {
-        Figures.header("A replica slows fourfold: `slots.limit`", "Followed after, s", "Back after, s", "Lost", "Its share in each second");
+    private static void slowAndRecover(Fleet fleet, Policy policy) throws IOException {
+        Figures.header(
+                "A replica slows fourfold, under " + policy.title() + ": `slots.limit`",
+                "Followed after, s",
+                "Back after, s",
+                "Lost",
+                "Its share in each second");
         List<Integer> ports = fleet.ports();
         for (String limit : LIMITS) {
             fleet.askAll("service-millis", FAST_MILLIS);
             fleet.askAll("set", "slots.limit", limit);
-            try (var balancer = new Balancer(Policy.WEIGHTED, ports)) {
+            try (var balancer = new Balancer(policy, ports)) {
                 var log = new CallLog(balancer.channel, ReplicaService.QUERY, RATE, null);
                 log.runUntil(8);
                 fleet.get(2).ask("service-millis", 4 * FAST_MILLIS);
@@ -95,21 +121,30 @@ final class Steering {
                 log.runUntil(32);
                 log.close();
                 double[] shares = IntStream.range(0, 32)
-                        .mapToDouble(second -> log.between(second, second + 1).shareOf(call -> call.port() == ports.get(2)))
+                        .mapToDouble(
+                                second -> log.between(second, second + 1).shareOf(call -> call.port() == ports.get(2)))
                         .toArray();
                 Figures.row(
                         limit,
                         secondsUntil(shares, 8, 22, share -> share < 1 / 9.0 + 0.05),
                         secondsUntil(shares, 22, 32, share -> share > 1 / 3.0 - 0.05),
                         percent(log.between(8, 32).lost()),
-                        DoubleStream.of(shares).skip(7).mapToObj(share -> String.valueOf(Math.round(100 * share))).collect(Collectors.joining(" ")));
+                        DoubleStream.of(shares)
+                                .skip(7)
+                                .mapToObj(share -> String.valueOf(Math.round(100 * share)))
+                                .collect(Collectors.joining(" ")));
             }
         }
     }
 
     /** Returns the seconds after which every second's share passes the test. */
     private static int secondsUntil(double[] shares, int from, int until, DoublePredicate followed) {
-        return IntStream.range(from, until).filter(second -> !followed.test(shares[second])).max().orElse(from - 1) + 1 - from;
+        return IntStream.range(from, until)
+                        .filter(second -> !followed.test(shares[second]))
+                        .max()
+                        .orElse(from - 1)
+                + 1
+                - from;
     }
 
     private static void coldJoins() throws IOException {
@@ -117,14 +152,14 @@ final class Steering {
         try (var warm = new Fleet(2)) {
             warm.warmUp(ReplicaService.RENDER);
             Map<Policy, List<CallLog.Stretch>> runs = new EnumMap<>(Policy.class);
-            for (int round = 0; round < 3; round++) {
-                for (Policy policy : List.of(Policy.ROUND_ROBIN, Policy.WEIGHTED)) {
+            for (int round = 0; round < 5; round++) {
+                for (Policy policy : ROUND_ROBIN_AND_WEIGHTED) {
                     runs.computeIfAbsent(policy, first -> new ArrayList<>()).add(join(warm, policy));
                 }
             }
             List<Integer> warmPorts = warm.ports();
             runs.forEach((policy, each) -> Figures.row(
-                    policy.title,
+                    policy.title(),
                     medianOf(each, CallLog.Stretch::p99OfAll),
                     percent(medianOf(each, CallLog.Stretch::lost)),
                     percent(medianOf(each, run -> run.shareOf(call -> !warmPorts.contains(call.port())))),
@@ -141,10 +176,6 @@ final class Steering {
                 balancer.add(port);
                 log.runUntil(24);
                 log.close();
-                if (Boolean.getBoolean("trace")) {
-                    for (int s = 3; s < 24; s++) { var st = log.between(s, s + 1); System.out.print(Math.round(100 * st.shareOf(c -> c.port() == port)) + "%/" + Math.round(st.p99OfAll()) + " "); }
-                    System.out.println();
-                }
                 return log.between(4, 24);
             }
         }

@@ -1,23 +1,23 @@
 package io.github.rpcresources.benchmarks.fleet;
 
-import java.net.URI;
-import java.io.IOException;
-import io.grpc.ManagedChannel;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.rpcresources.benchmarks.harness.Figures;
 import io.github.rpcresources.benchmarks.harness.Local;
+import io.grpc.ManagedChannel;
+import io.grpc.Status;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.net.URLEncoder;
 import java.util.stream.Stream;
-import java.io.InputStream;
-import java.util.Locale;
-import io.github.rpcresources.benchmarks.harness.Figures;
-import java.util.Map;
-import io.grpc.Status;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import tools.jackson.databind.json.JsonMapper;
 
 /** How closely a tenant is held to a cap of 0.3 cores, and how well Prometheus knows what each has used. */
@@ -44,12 +44,19 @@ final class Tenants {
     private Tenants(Fleet fleet) throws IOException {
         this.fleet = fleet;
         fleet.warmUp(ReplicaService.PING);
-        this.channels = fleet.ports().stream().<ManagedChannel>map(port -> Local.channel(port).build()).toList();
+        this.channels = fleet.ports().stream()
+                .<ManagedChannel>map(port -> Local.channel(port).build())
+                .toList();
     }
 
     static void run(Predicate<String> wanted) throws Exception {
         if (Stream.of("one process", "virtual cap", "redis").anyMatch(wanted)) {
-            Figures.header("A cap of 0.3 cores, for 20 s", "Cores by the handlers' clocks", "Off by", "Other failures", "Median and p99 of its calls, ms");
+            Figures.header(
+                    "A cap of 0.3 cores, for 20 s",
+                    "Cores by the handlers' clocks",
+                    "Off by",
+                    "Other failures",
+                    "Median and p99 of its calls, ms");
         }
         if (wanted.test("one process")) {
             withFleet(1, List.of(), tenants -> tenants.flood("One process", List.of(200.0), () -> {}, () -> {}));
@@ -73,7 +80,10 @@ final class Tenants {
         if (wanted.test("prometheus")) {
             withFleet(
                     3,
-                    List.of("spring.main.web-application-type=servlet", "management.endpoints.web.exposure.include=prometheus", "rpc-resources.metrics.callers=50"),
+                    List.of(
+                            "spring.main.web-application-type=servlet",
+                            "management.endpoints.web.exposure.include=prometheus",
+                            "rpc-resources.metrics.callers=50"),
                     Tenants::bill);
         }
     }
@@ -83,7 +93,8 @@ final class Tenants {
     }
 
     private static void withFleet(int size, List<String> properties, Trial trial) throws Exception {
-        try (var fleet = new Fleet(size, Stream.concat(PROPERTIES.stream(), properties.stream()).toArray(String[]::new))) {
+        try (var fleet = new Fleet(
+                size, Stream.concat(PROPERTIES.stream(), properties.stream()).toArray(String[]::new))) {
             var tenants = new Tenants(fleet);
             try {
                 trial.run(tenants);
@@ -100,7 +111,10 @@ final class Tenants {
     }
 
     private double cpuSecondsOf(String tenant) throws IOException {
-        return fleet.askAll("tenant-cpu", tenant).stream().mapToDouble(Double::parseDouble).sum() / 1e9;
+        return fleet.askAll("tenant-cpu", tenant).stream()
+                        .mapToDouble(Double::parseDouble)
+                        .sum()
+                / 1e9;
     }
 
     private void flood(String title, List<Double> rates, Step before, Step after) throws IOException {
@@ -117,18 +131,27 @@ final class Tenants {
                 "The advice about the store is wrong");
         after.run();
         logs.forEach(CallLog::close);
-        var calls = new CallLog.Stretch(logs.stream().flatMap(log -> log.between(from, from + SECONDS).calls().stream()).toList());
+        var calls = new CallLog.Stretch(logs.stream()
+                .flatMap(log -> log.between(from, from + SECONDS).calls().stream())
+                .toList());
         Figures.row(
                 title,
                 cores,
                 offBy(cores, CAP),
-                calls.calls().stream().filter(call -> call.code() != Status.Code.OK && call.code() != Status.Code.RESOURCE_EXHAUSTED).count(),
+                calls.calls().stream()
+                        .filter(call -> call.code() != Status.Code.OK && call.code() != Status.Code.RESOURCE_EXHAUSTED)
+                        .count(),
                 Figures.format(calls.millisAt(0.5)) + ", " + Figures.format(calls.millisAt(0.99)));
     }
 
     private void bill() throws IOException, InterruptedException {
         Map<String, List<Double>> rates = new TreeMap<>(Map.of(
-                "acme", List.of(20.0, 10.0, 5.0), "globex", List.of(5.0, 30.0, 15.0), "initech", List.of(3.0, 3.0, 3.0)));
+                "acme",
+                List.of(20.0, 10.0, 5.0),
+                "globex",
+                List.of(5.0, 30.0, 15.0),
+                "initech",
+                List.of(3.0, 3.0, 3.0)));
         List<CallLog> warming = call("warm-up", List.of(40.0, 40.0, 40.0));
         warming.get(0).runUntil(10);
         warming.forEach(CallLog::close);
@@ -141,16 +164,21 @@ final class Tenants {
             Figures.header("Tenant", "CPU seconds by its handlers' clocks", "Summed in Prometheus", "Off by");
             for (String tenant : rates.keySet()) {
                 double own = cpuSecondsOf(tenant);
-                double summed = query(prometheus, "sum(rpc_resources_caller_cpu_seconds_total{caller='" + tenant + "'})");
+                double summed =
+                        query(prometheus, "sum(rpc_resources_caller_cpu_seconds_total{caller='" + tenant + "'})");
                 Figures.row(tenant, own, summed, offBy(summed, own));
             }
         }
     }
 
     private static double query(Daemon prometheus, String query) throws IOException {
-        URI uri = URI.create("http://127.0.0.1:" + prometheus.port + "/api/v1/query?query=" + URLEncoder.encode(query, UTF_8));
+        URI uri = URI.create(
+                "http://127.0.0.1:" + prometheus.port + "/api/v1/query?query=" + URLEncoder.encode(query, UTF_8));
         try (InputStream answer = uri.toURL().openStream()) {
-            return Double.parseDouble(new JsonMapper().readTree(answer).at("/data/result/0/value/1").asString());
+            return Double.parseDouble(new JsonMapper()
+                    .readTree(answer)
+                    .at("/data/result/0/value/1")
+                    .asString());
         }
     }
 

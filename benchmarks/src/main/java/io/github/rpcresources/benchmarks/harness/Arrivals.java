@@ -2,7 +2,6 @@ package io.github.rpcresources.benchmarks.harness;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import com.google.protobuf.Empty;
-import io.github.rpcresources.benchmarks.harness.Calls;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.MethodDescriptor;

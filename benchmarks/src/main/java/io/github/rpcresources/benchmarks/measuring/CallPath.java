@@ -1,7 +1,5 @@
 package io.github.rpcresources.benchmarks.measuring;
 
-import java.util.Set;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.Empty;
@@ -29,6 +27,7 @@ import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.micrometer.observation.ObservationRegistry;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that grpc-java asks of interceptors, tracers and marshallers for a call, with no transport beneath. */
@@ -54,7 +53,11 @@ final class CallPath {
         var service = ServerServiceDefinition.builder("a.Service")
                 .addMethod(descriptor, handler)
                 .build();
-        this.resources = Set.of("ours", "reporting").contains(contender) ? RpcResources.builder().loadReports(contender.equals("reporting")).build() : null;
+        this.resources = Set.of("ours", "reporting").contains(contender)
+                ? RpcResources.builder()
+                        .loadReports(contender.equals("reporting"))
+                        .build()
+                : null;
         GrpcResources grpc = resources == null ? null : GrpcResources.of(resources);
         if (grpc != null) {
             service = ServerInterceptors.interceptForward(
@@ -103,8 +106,8 @@ final class CallPath {
     }
 
     Metadata latestTrailers() {
- return latestTrailers;
- }
+        return latestTrailers;
+    }
 
     long messages() {
         return answered + received;
@@ -144,8 +147,8 @@ final class CallPath {
 
         @Override
         public void close(Status status, Metadata trailers) {
- latestTrailers = trailers;
-}
+            latestTrailers = trailers;
+        }
 
         @Override
         public boolean isCancelled() {

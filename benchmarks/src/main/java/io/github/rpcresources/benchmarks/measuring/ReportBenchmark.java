@@ -1,14 +1,13 @@
 package io.github.rpcresources.benchmarks.measuring;
 
-import org.openjdk.jmh.annotations.Scope;
-import org.openjdk.jmh.annotations.Benchmark;
-import org.openjdk.jmh.annotations.TearDown;
-import org.openjdk.jmh.annotations.Param;
 import io.github.rpcresources.benchmarks.harness.Figures;
-import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.Setup;
-
 import io.grpc.internal.TransportFrameUtil;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
 
 /** A unary call with and without a load report, up to where its trailers are encoded for HTTP/2. */
 @State(Scope.Thread)

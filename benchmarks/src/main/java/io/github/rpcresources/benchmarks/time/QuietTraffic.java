@@ -1,7 +1,7 @@
 package io.github.rpcresources.benchmarks.time;
 
-import io.github.rpcresources.benchmarks.harness.Arrivals;
 import com.google.protobuf.Empty;
+import io.github.rpcresources.benchmarks.harness.Arrivals;
 import io.github.rpcresources.benchmarks.harness.Calls;
 import io.github.rpcresources.benchmarks.harness.Child;
 import io.github.rpcresources.benchmarks.harness.Figures;

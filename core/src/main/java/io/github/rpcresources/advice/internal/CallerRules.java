@@ -62,7 +62,8 @@ public final class CallerRules {
                 ? ""
                 : " and used " + Formats.percent(share(leader, all, Sums::cpuNanos)) + " of their CPU";
         String harm = pool.enforce()
-                ? " " + Math.max(0, all.refusedASlot() - leader.recent.refusedASlot()) + " calls of other callers were refused."
+                ? " " + Math.max(0, all.refusedASlot() - leader.recent.refusedASlot())
+                        + " calls of other callers were refused."
                 : "";
         return "The pool was overloaded in the last minute, and " + leader.caller + " made "
                 + Formats.percent(share(leader, all, Sums::calls)) + " of the calls" + cpu + "." + harm;

@@ -1,20 +1,19 @@
 package io.github.rpcresources.advice.internal;
 
-import io.github.rpcresources.spi.settings.StarterKeys;
-import java.util.Objects;
-import java.util.stream.Stream;
-import io.github.rpcresources.spi.settings.Values;
-
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.cpu.internal.CpuSettings;
 import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.StarterKeys;
+import io.github.rpcresources.spi.settings.Values;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Finds the settings for callers that do nothing. */
 public final class CallerSetupRules {
@@ -25,7 +24,8 @@ public final class CallerSetupRules {
         List<Advice> advice = new ArrayList<>(aboutShares(settings, wired));
         CpuSettings cpu = CpuSettings.of(settings);
         if (cpu.callerHeader() == null && !wired.anyResolver()) {
-            advice.addAll(thatNeedNames(settings).map(CallerSetupRules::lacksNames).toList());
+            advice.addAll(
+                    thatNeedNames(settings).map(CallerSetupRules::lacksNames).toList());
         }
         if (!cpu.enabled() && CallerRule.allOf(settings).stream().anyMatch(CallerRule::limitsCpu)) {
             advice.add(new Advice(

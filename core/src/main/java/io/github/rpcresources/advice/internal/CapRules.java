@@ -1,16 +1,16 @@
 package io.github.rpcresources.advice.internal;
 
+import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.history.internal.CoreTotals;
-import java.util.List;
-import java.util.Optional;
+import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.spi.Facts;
-import java.util.ArrayList;
-import java.util.Map;
-import io.github.rpcresources.policy.internal.CallerRule;
-import io.github.rpcresources.advice.Advice;
-import java.util.stream.Stream;
 import io.github.rpcresources.spi.Series;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Names the callers that are at their caps, and says when a fleet's store of caps does not answer. */
 public final class CapRules {
@@ -67,8 +67,8 @@ public final class CapRules {
     private static Advice aboutStore(Throwable cause) {
         return new Advice(
                 "rpc-resources.callers",
-                "The store of callers' caps is failing or slow (" + cause.getClass().getSimpleName()
-                        + "), so this instance keeps to its last share of each cap.",
+                "The store of callers' caps is failing or slow ("
+                        + cause.getClass().getSimpleName() + "), so this instance keeps to its last share of each cap.",
                 "Look at the store behind the Bucket4j ProxyManager. The log has the cause. No call waits for it.",
                 Map.of());
     }

@@ -1,10 +1,9 @@
 package io.github.rpcresources.advice.internal;
 
-import io.github.rpcresources.spi.Propagated;
-import io.github.rpcresources.spi.settings.Settings;
-
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.spi.Names;
+import io.github.rpcresources.spi.Propagated;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,16 +19,17 @@ public final class ChannelSetupRules {
 
     public static List<Advice> advise(Wired.Channels channels) {
         List<Advice> advice = new ArrayList<>();
-                if (!channels.propagated().isEmpty()) {
+        if (!channels.propagated().isEmpty()) {
             if (!channels.anyPropagates()) {
                 channels.propagated().forEach(what -> advice.add(noChannel(what)));
             }
-channels.exceptedInVain().forEach(name -> advice.add(unmatched(name, channels.sending())));
+            channels.exceptedInVain().forEach(name -> advice.add(unmatched(name, channels.sending())));
         } else if (!channels.exceptedInVain().isEmpty()) {
             advice.add(new Advice(
                     EXCEPT,
                     EXCEPT + " has no effect, since no channel sends a priority or a caller.",
-                    "Set " + keyOf(Propagated.PRIORITY) + " or " + keyOf(Propagated.CALLER) + " to a header's name, or remove the setting.",
+                    "Set " + keyOf(Propagated.PRIORITY) + " or " + keyOf(Propagated.CALLER)
+                            + " to a header's name, or remove the setting.",
                     Map.of()));
         }
         if (channels.anyUnbatched()) {
@@ -49,7 +49,8 @@ channels.exceptedInVain().forEach(name -> advice.add(unmatched(name, channels.se
     private static Advice noChannel(Propagated what) {
         return new Advice(
                 keyOf(what),
-                keyOf(what) + " is set, but no channel has been wired so far, so no call carries a " + what.word() + ".",
+                keyOf(what) + " is set, but no channel has been wired so far, so no call carries a " + what.word()
+                        + ".",
                 "Make channels with Boot's or net.devh's gRPC client starter, or pass their builders to"
                         + " GrpcResources.install. Nothing is wrong if the app makes them later.",
                 Map.of());

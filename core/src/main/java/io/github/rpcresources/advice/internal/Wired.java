@@ -1,7 +1,6 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.spi.Propagated;
-
 import java.util.List;
 import java.util.Set;
 

@@ -1,8 +1,5 @@
 package io.github.rpcresources.call.internal;
 
-import java.util.function.Supplier;
-import io.github.rpcresources.spi.CapRefusal;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,6 +15,7 @@ import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.Workload;
 import io.github.rpcresources.spi.Admission;
 import io.github.rpcresources.spi.Call;
+import io.github.rpcresources.spi.CapRefusal;
 import io.github.rpcresources.spi.Failure;
 import io.github.rpcresources.spi.Operation;
 import io.github.rpcresources.streams.internal.StreamLimit;
@@ -28,6 +26,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +63,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     private volatile @Nullable CallBudget budget;
     private @Nullable ActiveCall servedFor;
     private volatile @Nullable String traceId;
+    private volatile boolean passedCaps;
     private volatile boolean refusedByCap;
 
     /** The stack of a thread that is in a callback, if any. Others may see a stale value, but never their own. */
@@ -230,8 +230,9 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     }
 
     private void concludeIn(OperationStats stats, @Nullable Failure failure) {
-        if (time.conclude(stats.time(), failure) && calls.load().isEnabled() && stats.isTraffic()) {
-            calls.load().countEnd(time.nanos(), failure);
+        long lastedNanos = time.conclude(stats.time(), failure);
+        if (lastedNanos >= 0 && calls.load().isEnabled() && stats.isTraffic()) {
+            calls.load().countEnd(lastedNanos, failure);
         }
     }
 
@@ -300,13 +301,15 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         if (refusal != null) {
             refusedByCap = true;
             countRefusal(refusal.reason());
+        } else if (caller != null) {
+            passedCaps = true;
         }
         return refusal;
     }
 
     @Override
     protected void reportTo(CallerAccount payer, int endedCalls, long cpuNanos) {
-        calls.callers().bill(payer, plan().stats(), endedCalls, cpuNanos, !refusedByCap);
+        calls.callers().bill(payer, plan().stats(), endedCalls, cpuNanos, passedCaps);
     }
 
     private void expect(Plan likely) {

@@ -1,20 +1,20 @@
 package io.github.rpcresources.call.internal;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import org.jspecify.annotations.Nullable;
-import io.github.rpcresources.util.internal.BoundedRegistry;
-import java.util.concurrent.ConcurrentHashMap;
 import io.github.rpcresources.metrics.internal.Meters;
-import java.util.List;
-import java.util.Queue;
-import io.github.rpcresources.time.OperationKind;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.Map;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.time.OperationKind;
+import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The counters that are exported for callers. Each call is in exactly one row and no count ever moves, so rows add up to the whole,
@@ -125,9 +125,12 @@ final class CallerMeters {
                 meters.seconds("caller.cpu", "CPU time billed to the caller", row.cpuNanos::sum);
             }
             Map.of(
-                            RefusalReason.CPU_LIMIT.key(), row.refusedForCpu,
-                            RefusalReason.CALLS_PER_SECOND.key(), row.refusedForCalls,
-                            "no-slot", row.refusedASlot)
+                            RefusalReason.CPU_LIMIT.key(),
+                            row.refusedForCpu,
+                            RefusalReason.CALLS_PER_SECOND.key(),
+                            row.refusedForCalls,
+                            "no-slot",
+                            row.refusedASlot)
                     .forEach((reason, count) -> meters.tagged("reason", reason)
                             .count("caller.rejected", "The caller's calls that were refused", count::sum));
         });
@@ -141,7 +144,8 @@ final class CallerMeters {
             if (isRoute) {
                 meters.ofRoute(name).seconds("caller.route.cpu", "The caller's CPU time in one route", cpuNanos::sum);
             } else {
-                meters.ofMethod(name).seconds("caller.method.cpu", "The caller's CPU time in one method", cpuNanos::sum);
+                meters.ofMethod(name)
+                        .seconds("caller.method.cpu", "The caller's CPU time in one method", cpuNanos::sum);
             }
         });
         return cpuNanos;

@@ -1,20 +1,20 @@
 package io.github.rpcresources.call.internal;
 
-import io.github.rpcresources.spi.settings.StarterKeys;
-import org.jspecify.annotations.Nullable;
 import io.github.rpcresources.caps.internal.CallerCaps;
-import io.github.rpcresources.cpu.internal.CpuSettings;
 import io.github.rpcresources.caps.internal.CapRegistry;
-import java.util.List;
+import io.github.rpcresources.cpu.internal.CallerAccount;
+import io.github.rpcresources.cpu.internal.CallerRegistry;
+import io.github.rpcresources.cpu.internal.CpuSettings;
+import io.github.rpcresources.cpu.internal.Ledger;
 import io.github.rpcresources.metrics.internal.Meters;
+import io.github.rpcresources.policy.internal.CallerRule;
+import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.spi.CapRefusal;
-import io.github.rpcresources.cpu.internal.CallerRegistry;
-import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.spi.settings.Settings;
-import io.github.rpcresources.cpu.internal.CallerAccount;
-import io.github.rpcresources.policy.internal.CallerRule;
-import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.spi.settings.StarterKeys;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Joins each call to all that is kept for its caller: its account in the ledger, its caps and its meters. Any thread may use it. */
 public final class Callers {
@@ -65,7 +65,8 @@ public final class Callers {
     /**
      * Bills a caller, under any lock.
      *
-     * @param countsAgainstCap false for a call that a cap has refused. A client that retries would otherwise never get out of debt
+     * @param countsAgainstCap whether the caps have let the call in. If refused calls counted, a client that retries would never get out
+     *     of debt, and one that fails authentication could run up another's
      */
     void bill(CallerAccount caller, OperationStats operation, int calls, long cpuNanos, boolean countsAgainstCap) {
         caller.add(calls, cpuNanos);

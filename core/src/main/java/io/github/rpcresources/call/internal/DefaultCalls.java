@@ -1,13 +1,12 @@
 package io.github.rpcresources.call.internal;
 
-import io.github.rpcresources.spi.LoadReport;
-import io.github.rpcresources.spi.CapStore;
-import io.github.rpcresources.load.internal.LoadMeter;
-
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.load.internal.LoadMeter;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.spi.Call;
 import io.github.rpcresources.spi.Calls;
+import io.github.rpcresources.spi.CapStore;
+import io.github.rpcresources.spi.LoadReport;
 import io.github.rpcresources.spi.Operation;
 import io.github.rpcresources.spi.WorkContext;
 import io.github.rpcresources.time.internal.Cause;
@@ -36,8 +35,8 @@ public final class DefaultCalls implements Calls {
     private final BlockedWaiters blockedWaiters = new BlockedWaiters();
 
     private final JobRegistry jobs;
-private final Callers callers;
-private final LoadMeter load;
+    private final Callers callers;
+    private final LoadMeter load;
     private final OpenCalls open = new OpenCalls();
     private final WaitFrames waitFrames = new WaitFrames();
     private final LockHolders lockHolders;
@@ -51,8 +50,8 @@ private final LoadMeter load;
             MethodRegistry methods,
             RouteRegistry routes,
             JobRegistry jobs,
- Callers callers,
- LoadMeter load,
+            Callers callers,
+            LoadMeter load,
             Executor handOver) {
         this.threads = new CallThreads(pool, ledger.clocks());
         this.handOver = handOver;
@@ -61,8 +60,8 @@ private final LoadMeter load;
         this.methods = methods;
         this.routes = routes;
         this.jobs = jobs;
-this.callers = callers;
-this.load = load;
+        this.callers = callers;
+        this.load = load;
         this.checkpoints = new Checkpoints(ledger);
         this.lockHolders = new LockHolders(ledger.stacks());
         this.sampler =
@@ -153,8 +152,8 @@ this.load = load;
 
     public void tick() {
         threads.tick();
- load.tick();
- callers.tick();
+        load.tick();
+        callers.tick();
         if (sampler.tick()) {
             long now = ledger.clocks().nanoTime();
             operations().forEach(row -> row.time().trend().endSecond(now));
@@ -230,7 +229,7 @@ this.load = load;
 
     public void close() {
         callers.caps().close();
- checkpoints.close();
+        checkpoints.close();
         open.close();
     }
 }

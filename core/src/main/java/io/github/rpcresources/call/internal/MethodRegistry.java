@@ -20,9 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -35,7 +33,6 @@ import java.util.function.Predicate;
  */
 public final class MethodRegistry {
     public static final int MAX_METHODS = 1000;
-
 
     private static final Comparator<MethodSnapshot> MOST_CPU_FIRST = Comparator.comparing(
                     MethodSnapshot::cpuSeconds, Comparator.nullsLast(Comparator.<Double>reverseOrder()))
@@ -171,10 +168,10 @@ public final class MethodRegistry {
                 method, plans.rulesOf(method.name()).priority(), method.streams() ? batched.test(method.name()) : null);
     }
 
-        /** Histograms are most of a method's series, so they wait for its first call. */
+    /** Histograms are most of a method's series, so they wait for its first call. */
     public void declareMeters(Meters meters) {
         stats.watch(method -> OperationMeters.declareForMethod(method, meters));
-called.watch(method -> {
+        called.watch(method -> {
             if (method.isTraffic()) {
                 OperationMeters.declareMethodHistograms(method, meters);
             }

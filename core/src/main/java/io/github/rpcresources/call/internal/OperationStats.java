@@ -25,7 +25,7 @@ public final class OperationStats {
     private final String name;
     private final @Nullable String type;
     private final OperationKind kind;
- private final boolean housekeeping;
+    private final boolean housekeeping;
     private final @Nullable OperationAccount account;
     private final StripedHistogram waitNanos;
     private final OperationTime time;
@@ -51,7 +51,7 @@ public final class OperationStats {
         this.name = name;
         this.type = type;
         this.kind = kind;
-this.housekeeping = kind == OperationKind.METHOD && MethodRegistry.isHousekeeping(name);
+        this.housekeeping = kind == OperationKind.METHOD && MethodRegistry.isHousekeeping(name);
         this.account = ledger.isEnabled() ? ledger.newOperation(name, traffic, kind) : null;
         this.waitNanos = windows.histogram();
         this.time = new OperationTime(windows, account == null ? () -> 0 : account::estimatedWhileOpenNanos);

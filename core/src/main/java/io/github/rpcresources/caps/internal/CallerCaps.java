@@ -1,25 +1,28 @@
 package io.github.rpcresources.caps.internal;
 
-import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
-import io.github.rpcresources.slots.RefusalReason;
-import io.github.rpcresources.util.internal.Alarm;
-import java.util.ArrayList;
-import java.util.stream.Stream;
-import java.util.concurrent.TimeUnit;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.spi.CapRefusal;
+import io.github.rpcresources.util.internal.Alarm;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
-import java.util.ArrayDeque;
-import org.jspecify.annotations.Nullable;
 import java.util.function.LongSupplier;
-import io.github.rpcresources.spi.CapRefusal;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The caps of one entry under {@code callers}, and the line of its streams that wait for them. Any thread may use it.
  *
- * <p>In a dry run nothing is refused or held. What would have been is counted, and is not charged, so the counts are those that
+ * <p>New calls and open streams draw on the same balances, and whoever asks more often would take it all. So streams leave a reserve
+ * for new calls, and once their line has stood still for a while, new calls leave one for that.
+ *
+ * <p>In a dry run nothing is refused or held. What would have been is counted, and is not charged, so the counts are about those that
  * enforcing would give and no debt builds up.
  */
 public final class CallerCaps {
@@ -28,6 +31,8 @@ public final class CallerCaps {
 
     /** What is earned during a sleep is kept, so a longer one loses nothing. */
     private static final long SHORTEST_SLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+
+    private static final long RESERVE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final String name;
     private final LongSupplier nanoClock;
@@ -47,6 +52,7 @@ public final class CallerCaps {
     @GuardedBy("this")
     private long sweptAtNanos;
 
+    private volatile long lineMovedAtNanos;
     private volatile boolean anyWaiting;
 
     private record Waiter(boolean isMessage, BooleanSupplier hasClosed, Runnable whenOver) {}
@@ -83,7 +89,7 @@ public final class CallerCaps {
 
     /** Counts a new call, or returns why it is refused. */
     public @Nullable CapRefusal admit() {
-        CapRefusal refusal = pass(true);
+        CapRefusal refusal = pass(true, isLineOverdue() ? RESERVE_NANOS : 0);
         if (refusal != null) {
             (refusal.reason() == RefusalReason.CPU_LIMIT ? refusedForCpu : refusedForCalls).increment();
         }
@@ -92,15 +98,19 @@ public final class CallerCaps {
 
     /** Returns whether a stream's callback may run now. A message then counts as a call, and any other callback costs only its CPU. */
     public boolean tryGoOn(boolean isMessage) {
-        return !(isMessage && anyWaiting) && pass(isMessage) == null;
+        return !(isMessage && anyWaiting) && pass(isMessage, RESERVE_NANOS) == null;
     }
 
-    private @Nullable CapRefusal pass(boolean countsAsCall) {
+    private boolean isLineOverdue() {
+        return anyWaiting && nanoClock.getAsLong() - lineMovedAtNanos > RESERVE_NANOS;
+    }
+
+    private @Nullable CapRefusal pass(boolean countsAsCall, long reserveNanos) {
         CapBalance tight = cpu;
-        long waitNanos = tight == null ? 0 : tight.waitNanos();
+        long waitNanos = tight == null ? 0 : tight.waitNanos((double) reserveNanos);
         if (waitNanos == 0 && countsAsCall) {
             tight = calls;
-            waitNanos = tight == null ? 0 : tight.chargeUnlessInDebt(1);
+            waitNanos = tight == null ? 0 : tight.chargeIfAbove((double) reserveNanos, 1);
         }
         if (tight == null || waitNanos == 0) {
             return null;
@@ -118,7 +128,7 @@ public final class CallerCaps {
         if (balance != null && enforce) {
             balance.charge(nanos);
         } else if (balance != null) {
-            balance.chargeUnlessInDebt(nanos);
+            balance.chargeIfAbove(0, nanos);
         }
     }
 
@@ -126,10 +136,14 @@ public final class CallerCaps {
     public void await(boolean isMessage, BooleanSupplier hasClosed, Runnable whenOver) {
         held.increment();
         synchronized (this) {
+            if (line.isEmpty()) {
+                lineMovedAtNanos = nanoClock.getAsLong();
+            }
             line.add(new Waiter(isMessage, hasClosed, whenOver));
             anyWaiting = true;
         }
-        if (!alarm.ringWithin(SHORTEST_SLEEP_NANOS)) {
+        alarm.ringWithin(SHORTEST_SLEEP_NANOS);
+        if (cpu == null && calls == null) { // The caps have just been lifted, so the alarm no longer comes here.
             serveLine();
         }
     }
@@ -149,13 +163,14 @@ public final class CallerCaps {
             line.removeIf(waiter -> waiter.hasClosed().getAsBoolean() && due.add(waiter));
         }
         for (Waiter head = line.peek(); head != null; head = line.peek()) {
-            CapRefusal notYet = pass(head.isMessage());
+            CapRefusal notYet = pass(head.isMessage(), isLineOverdue() ? 0 : RESERVE_NANOS);
             if (notYet != null) {
                 alarm.ringWithin(
                         Math.max(SHORTEST_SLEEP_NANOS, Math.min(notYet.retryAfterNanos(), LONGEST_SLEEP_NANOS)));
                 break;
             }
             due.add(line.remove());
+            lineMovedAtNanos = now;
         }
         anyWaiting = !line.isEmpty();
         return due;

@@ -1,10 +1,10 @@
 package io.github.rpcresources.caps.internal;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
-import java.util.function.LongSupplier;
-import io.github.rpcresources.spi.CapStore;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.spi.CapStore;
+import java.util.function.LongSupplier;
 
 /**
  * What one caller may still use under one cap, in this process. Work may begin while the balance is above zero, and is charged in
@@ -33,6 +33,10 @@ final class CapBalance {
 
     @GuardedBy("this")
     private long earnedUntilNanos;
+
+    /** As the store last gave it. */
+    @GuardedBy("this")
+    private double fleetDebtNanos;
 
     @GuardedBy("this")
     private double unpostedNanos;
@@ -70,11 +74,12 @@ final class CapBalance {
         }
     }
 
-    /** Returns how long work must wait, which is 0 if it may begin. */
-    synchronized long waitNanos() {
+    /** Returns the least time until the balance is above the reserve, which is 0 if it is now. */
+    synchronized long waitNanos(double reserveNanos) {
         earn();
         usedSincePost = true;
-        return balanceNanos > 0 ? 0 : Math.max(1, (long) Math.min(-balanceNanos / share, Long.MAX_VALUE / 4.0));
+        double lackNanos = share * reserveNanos - balanceNanos;
+        return lackNanos < 0 ? 0 : Math.max(1, (long) Math.max(lackNanos, Math.min(lackNanos / share, fleetDebtNanos)));
     }
 
     synchronized void charge(long amount) {
@@ -87,8 +92,8 @@ final class CapBalance {
 
     /** Charges the amount unless work must wait, and returns the wait. */
     @CanIgnoreReturnValue
-    synchronized long chargeUnlessInDebt(long amount) {
-        long waitNanos = waitNanos();
+    synchronized long chargeIfAbove(double reserveNanos, long amount) {
+        long waitNanos = waitNanos(reserveNanos);
         if (waitNanos == 0) {
             charge(amount);
         }
@@ -128,6 +133,7 @@ final class CapBalance {
     synchronized void follow(double fleetBalanceNanos, double newShare) {
         earn();
         share = newShare;
+        fleetDebtNanos = -fleetBalanceNanos;
         if (!raisedSincePost) {
             balanceNanos = fleetBalanceNanos * Math.max(newShare, fleetBalanceNanos / BURST_NANOS) - unpostedNanos;
         }

@@ -1,22 +1,22 @@
 package io.github.rpcresources.caps.internal;
 
-import java.util.stream.Collectors;
-import java.util.Set;
+import static java.util.Objects.requireNonNullElseGet;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import io.github.rpcresources.util.internal.Clocks;
-import org.jspecify.annotations.Nullable;
+import io.github.rpcresources.policy.internal.CallerRule;
+import io.github.rpcresources.spi.CapStore;
+import io.github.rpcresources.util.internal.Alarm;
+import io.github.rpcresources.util.internal.AlarmTimer;
 import io.github.rpcresources.util.internal.BoundedRegistry;
+import io.github.rpcresources.util.internal.Clocks;
 import java.util.HashMap;
 import java.util.List;
-import io.github.rpcresources.util.internal.AlarmTimer;
-import java.util.Optional;
-import java.util.concurrent.Executor;
-import io.github.rpcresources.spi.CapStore;
 import java.util.Map;
-import io.github.rpcresources.util.internal.Alarm;
-import io.github.rpcresources.policy.internal.CallerRule;
-
-import static java.util.Objects.requireNonNullElseGet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The caps in force, by caller. Looking one up takes no lock, and the monitor keeps changes apart. */
 public final class CapRegistry {
@@ -24,7 +24,7 @@ public final class CapRegistry {
 
     private final Clocks clocks;
     private final AlarmTimer timer;
-    private final Executor background;
+    private final Predicate<Runnable> background;
     private final Alarm alarm;
 
     private volatile InForce inForce = new InForce(Set.of(), Map.of());
@@ -36,8 +36,8 @@ public final class CapRegistry {
     /** A caller that has an entry without caps is not under those of {@code other}. */
     private record InForce(Set<String> withEntries, Map<String, CallerCaps> caps) {}
 
-    /** {@code background} runs the exchanges with a store, which may block. */
-    public CapRegistry(Clocks clocks, AlarmTimer timer, Executor background) {
+    /** {@code background} takes an exchange with a store, which may block, or says that it has no thread for it. */
+    public CapRegistry(Clocks clocks, AlarmTimer timer, Predicate<Runnable> background) {
         this.clocks = clocks;
         this.timer = timer;
         this.background = background;

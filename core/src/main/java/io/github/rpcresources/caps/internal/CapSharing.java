@@ -1,20 +1,19 @@
 package io.github.rpcresources.caps.internal;
 
-import java.util.Set;
-import java.util.Objects;
+import io.github.rpcresources.spi.CapStore;
+import io.github.rpcresources.util.internal.Alarm;
 import io.github.rpcresources.util.internal.AlarmTimer;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.concurrent.Executor;
-import java.util.Optional;
-import io.github.rpcresources.spi.CapStore;
-import java.util.Map;
-import io.github.rpcresources.util.internal.Alarm;
-
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 
 /** Makes caps hold for a fleet, by exchanges with its store. They run in the background, and no call ever waits for one. */
 final class CapSharing {
@@ -25,7 +24,7 @@ final class CapSharing {
     private final CapStore store;
     private final Supplier<Set<CapBalance>> balances;
     private final LongSupplier nanoClock;
-    private final Executor background;
+    private final Predicate<Runnable> background;
     private final Alarm alarm;
     private final Map<CapBalance, SharedBalance> shared = new ConcurrentHashMap<>();
 
@@ -37,7 +36,7 @@ final class CapSharing {
             Supplier<Set<CapBalance>> balances,
             LongSupplier nanoClock,
             AlarmTimer timer,
-            Executor background) {
+            Predicate<Runnable> background) {
         this.store = store;
         this.balances = balances;
         this.nanoClock = nanoClock;
@@ -55,10 +54,8 @@ final class CapSharing {
         Set<CapBalance> inForce = balances.get();
         shared.keySet().retainAll(inForce);
         for (CapBalance balance : inForce) {
-            SharedBalance each = shared.computeIfAbsent(balance, first -> new SharedBalance(first, nanoClock));
-            if (each.beginIfDue()) {
-                background.execute(() -> each.exchange(store));
-            }
+            shared.computeIfAbsent(balance, first -> new SharedBalance(first, nanoClock))
+                    .beginIfDue(store, background);
         }
         long now = nanoClock.getAsLong();
         if (now - warnedAtNanos >= WARN_EVERY_NANOS) {

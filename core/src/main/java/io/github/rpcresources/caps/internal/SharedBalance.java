@@ -1,10 +1,11 @@
 package io.github.rpcresources.caps.internal;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.LongSupplier;
 import io.github.rpcresources.spi.CapStore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one {@link CapBalance} in step with the fleet's, and learns this instance's share: its part of what all have lately spent.
@@ -13,7 +14,7 @@ import java.util.concurrent.TimeoutException;
  */
 final class SharedBalance {
     /** An answer that takes longer says little about now. */
-    static final long SLOW_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long SLOW_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private static final double MEMORY_NANOS = 5e9;
 
@@ -42,18 +43,20 @@ final class SharedBalance {
         this.nanoClock = nanoClock;
     }
 
-    /** Returns whether the caller is to see to an {@link #exchange}. One that failed is tried again, so that the store's return is seen. */
-    boolean beginIfDue() {
+    /** Hands an exchange to the background if one is due. One that failed is tried again, so that the store's return is seen. */
+    void beginIfDue(CapStore store, Predicate<Runnable> background) {
         if (underWay || (failure == null && !balance.wasUsedSincePost())) {
-            return false;
+            return;
         }
         begunAtNanos = nanoClock.getAsLong();
         underWay = true;
-        return true;
+        if (!background.test(() -> exchange(store))) {
+            underWay = false;
+        }
     }
 
     /** Posts what has been spent, and reads the fleet's balance. It may block, and never throws. */
-    void exchange(CapStore store) {
+    private void exchange(CapStore store) {
         try {
             if (trouble() != null) {
                 balance.writeOffUnposted();
@@ -81,8 +84,10 @@ final class SharedBalance {
         long spentByAll = totalMicros - fleetTotalMicros;
         if (fleetTotalMicros != UNKNOWN && spentByAll >= postedMicros) {
             double kept = Math.exp((double) (readAtNanos - now) / MEMORY_NANOS);
-            ownMicros = ownMicros * kept + (double) postedMicros;
-            fleetMicros = fleetMicros * kept + (double) spentByAll;
+            // A long spell in which this instance had none of the traffic must not outweigh what it has now.
+            double weight = Math.min(1, (double) SLOW_NANOS / (double) (now - readAtNanos));
+            ownMicros = ownMicros * kept + weight * (double) postedMicros;
+            fleetMicros = fleetMicros * kept + weight * (double) spentByAll;
             share = Math.max(LEAST_SHARE, ownMicros / fleetMicros);
         }
         fleetTotalMicros = totalMicros;

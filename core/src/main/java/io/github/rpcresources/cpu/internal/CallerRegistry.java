@@ -50,7 +50,7 @@ public final class CallerRegistry {
     private final AtomicInteger established = new AtomicInteger();
     private final CallerTotals totals = new CallerTotals();
     private final Rate cores;
- private final Rate calls;
+    private final Rate calls;
     private final StripedHistogram otherWaitNanos;
 
     // Apart, so that a flood with no name does not refuse a real caller's first calls.
@@ -69,7 +69,7 @@ public final class CallerRegistry {
         this.newcomers = sharedPlace();
         this.cores = windows.rate(totals::cpuNanos);
         this.calls = windows.rate(totals::calls);
- this.otherWaitNanos = windows.histogram();
+        this.otherWaitNanos = windows.histogram();
         windows.onSlice(this::endSlice);
     }
 

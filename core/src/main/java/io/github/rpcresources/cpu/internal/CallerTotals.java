@@ -8,14 +8,16 @@ public final class CallerTotals {
     private final LongAdder calls = new LongAdder();
     private final LongAdder cpuNanos = new LongAdder();
     private final LongAdder refusedASlot = new LongAdder();
-private final LongAdder refusedByCap = new LongAdder();
+    private final LongAdder refusedByCap = new LongAdder();
     private final WindowSnapshots<Sums> marks = new WindowSnapshots<>(Sums.NONE);
 
     /** The calls include those that were refused. */
     public record Sums(long calls, long cpuNanos, long refusedASlot, long refusedByCap) {
         static final Sums NONE = new Sums(0, 0, 0, 0);
 
- long rejected() { return refusedASlot + refusedByCap; }
+        long rejected() {
+            return refusedASlot + refusedByCap;
+        }
 
         /** Stops at zero, since two sums are never taken at one instant. */
         Sums minus(Sums other) {
@@ -23,7 +25,7 @@ private final LongAdder refusedByCap = new LongAdder();
                     Math.max(0, calls - other.calls),
                     Math.max(0, cpuNanos - other.cpuNanos),
                     Math.max(0, refusedASlot - other.refusedASlot),
-Math.max(0, refusedByCap - other.refusedByCap));
+                    Math.max(0, refusedByCap - other.refusedByCap));
         }
 
         boolean isEmpty() {
@@ -39,12 +41,12 @@ Math.max(0, refusedByCap - other.refusedByCap));
     }
 
     void countRejected(boolean byCap) {
- (byCap ? refusedByCap : refusedASlot).increment();
+        (byCap ? refusedByCap : refusedASlot).increment();
     }
 
     long calls() {
- return calls.sum();
- }
+        return calls.sum();
+    }
 
     long cpuNanos() {
         return cpuNanos.sum();

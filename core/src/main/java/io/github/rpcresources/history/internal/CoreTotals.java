@@ -1,19 +1,17 @@
 package io.github.rpcresources.history.internal;
 
-import java.util.Collection;
-import io.github.rpcresources.slots.internal.PoolStats;
-
 import io.github.rpcresources.executor.internal.ThrottleReason;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.internal.PoolStats;
 import io.github.rpcresources.spi.Series.Total;
 import io.github.rpcresources.spi.Series.Total.Kind;
 import io.github.rpcresources.time.OperationKind;
 import io.github.rpcresources.time.TimeKind;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 
 /** The totals that core keeps in the series. Times are in nanoseconds. */
 public final class CoreTotals {
@@ -85,8 +83,12 @@ public final class CoreTotals {
     public static final Total OVERDUE_ROUNDS =
             new Total("rounds with a call in a long wait for a thread", Kind.EACH_SECOND);
     public static final Total WOULD_BE_HELD_BACK = new Total("arrivals that a dry run let in", Kind.RECENT);
-    public static final Map<RefusalReason, Total> REFUSED =
-            each(PoolStats.REASONS.stream().filter(reason -> reason != RefusalReason.NO_FREE_SLOT).toList(), "refusals", Kind.EACH_SECOND);
+    public static final Map<RefusalReason, Total> REFUSED = each(
+            PoolStats.REASONS.stream()
+                    .filter(reason -> reason != RefusalReason.NO_FREE_SLOT)
+                    .toList(),
+            "refusals",
+            Kind.EACH_SECOND);
 
     // By slot pool, for the fields of a History.Point.Pool.
     public static final Total POINT_ARRIVALS = new Total("point's arrivals", Kind.LASTING);

@@ -1,16 +1,17 @@
 package io.github.rpcresources.load.internal;
 
-import io.github.rpcresources.spi.settings.Key;
-import io.github.rpcresources.util.internal.Clocks;
-import org.jspecify.annotations.Nullable;
-import io.github.rpcresources.spi.settings.Section;
-import io.github.rpcresources.spi.LoadReport;
-import java.util.function.Supplier;
-import java.util.concurrent.atomic.LongAdder;
-import io.github.rpcresources.spi.Failure;
-import java.util.concurrent.TimeUnit;
-
 import static io.github.rpcresources.spi.settings.ValueType.SWITCH;
+
+import io.github.rpcresources.spi.Failure;
+import io.github.rpcresources.spi.LoadReport;
+import io.github.rpcresources.spi.settings.Key;
+import io.github.rpcresources.spi.settings.Section;
+import io.github.rpcresources.util.internal.Clocks;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.DoubleSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the server's {@link LoadReport} current. Any thread may count and read, with no lock.
@@ -22,13 +23,12 @@ import static io.github.rpcresources.spi.settings.ValueType.SWITCH;
  * <ul>
  *   <li>The process's share of its cores. That has the JIT compiler's work in it, so a cold server seems busy.
  *   <li>The share of a fixed limit's slots that are in use.
- *   <li>An estimate for any other bottleneck, such as threads or a connection pool, whose size is not known. With {@code n} calls
- *       under way, of which {@code q} wait for a thread or a slot, it is {@code (n + q) / 2 / (n + 4)}. A balancer that makes
- *       this equal keeps calls from piling up anywhere.
+ *   <li>An estimate for any other bottleneck, such as threads or a connection pool, whose size is not known. Calls pile up at it, so
+ *       with {@code n} calls under way this is {@code (n / 256) ^ 0.4}. A balancer that makes that equal keeps them from piling up.
  * </ul>
  *
- * <p>The estimate flattens out on purpose. One that went on growing with the queue would send all traffic from one busy server to
- * the next and back, since a balancer acts on it a second or two late.
+ * <p>A balancer acts on a report a second or two late. With a higher power it would send traffic from one busy server to the next and
+ * back, and with a lower one it would be slow to follow. Being a power, the estimate steers alike at 5 calls and at 500.
  */
 public final class LoadMeter {
     public static final Section SECTION = Section.of("load-reports");
@@ -46,14 +46,18 @@ public final class LoadMeter {
     /** A longer call is a stream or a long poll, whose length says nothing about load. */
     private static final long LONGEST_CALL_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    private static final double FEW_CALLS = 4;
+    private static final double MANY_CALLS = 256;
+    private static final double POWER = 0.4;
+
+    /** The app has refused these calls itself, for want of room. */
+    private static final Set<String> SHED_BY_APP = Set.of("RESOURCE_EXHAUSTED", "429");
 
     /** A balancer ignores a report whose rate or utilisation is zero, and goes on with the weight that it had. */
     private static final double LEAST = 0.001;
 
     private final boolean enabled;
     private final Clocks clocks;
-    private final Supplier<Occupied> occupied;
+    private final DoubleSupplier shareOfSlots;
     private final LongAdder served = new LongAdder();
     private final LongAdder errors = new LongAdder();
     private final LongAdder callNanos = new LongAdder();
@@ -65,18 +69,9 @@ public final class LoadMeter {
     private final Average callsUnderWay = new Average();
     private final Average cores = new Average();
     private final Average slotsInUse = new Average();
-    private final Average waiting = new Average();
     private long cpuNanos;
     private long tickedAtNanos;
     private long reportedAtNanos;
-
-    /**
-     * The server's pool at one moment.
-     *
-     * @param shareOfSlots 0 unless a fixed limit is enforced
-     * @param waiting the calls that wait for a thread or a slot
-     */
-    public record Occupied(double shareOfSlots, int waiting) {}
 
     private static final class Average {
         double value;
@@ -86,10 +81,11 @@ public final class LoadMeter {
         }
     }
 
-    public LoadMeter(boolean enabled, Clocks clocks, Supplier<Occupied> occupied) {
+    /** {@code shareOfSlots} gives 0 unless a fixed limit is enforced. */
+    public LoadMeter(boolean enabled, Clocks clocks, DoubleSupplier shareOfSlots) {
         this.enabled = enabled;
         this.clocks = clocks;
-        this.occupied = occupied;
+        this.shareOfSlots = shareOfSlots;
         this.cpuNanos = clocks.processCpuNanos();
         this.tickedAtNanos = clocks.nanoTime();
         this.reportedAtNanos = tickedAtNanos;
@@ -110,7 +106,7 @@ public final class LoadMeter {
         callNanos.add(Math.min(lastedNanos, LONGEST_CALL_NANOS));
         if (failure == null) {
             served.increment();
-        } else if (failure.blame() != Failure.Blame.CLIENT) {
+        } else if (failure.blame() != Failure.Blame.CLIENT || SHED_BY_APP.contains(failure.status())) {
             errors.increment();
         }
     }
@@ -129,13 +125,11 @@ public final class LoadMeter {
         double gapNanos = (double) (now - tickedAtNanos);
         double weight = -Math.expm1(-gapNanos / MEMORY_NANOS);
         long cpuNow = clocks.processCpuNanos();
-        Occupied pool = occupied.get();
         servedPerNano.move((double) served.sumThenReset() / gapNanos, weight);
         errorsPerNano.move((double) errors.sumThenReset() / gapNanos, weight);
         callsUnderWay.move((double) callNanos.sumThenReset() / gapNanos, weight);
         cores.move((double) Math.max(0, cpuNow - cpuNanos) / gapNanos, weight);
-        slotsInUse.move(pool.shareOfSlots(), weight);
-        waiting.move(Math.max(0, pool.waiting()), weight);
+        slotsInUse.move(shareOfSlots.getAsDouble(), weight);
         cpuNanos = cpuNow;
         tickedAtNanos = now;
         if (now - reportedAtNanos >= REPORT_EVERY_NANOS) {
@@ -146,11 +140,11 @@ public final class LoadMeter {
 
     private LoadReport newReport() {
         double cpu = cores.value / clocks.availableCores();
-        double calls = Math.max(callsUnderWay.value, waiting.value);
-        double elsewhere = (calls + waiting.value) / 2 / (calls + FEW_CALLS);
+        double elsewhere = Math.pow(callsUnderWay.value / MANY_CALLS, POWER);
+        double failing = errorsPerNano.value * 1e9;
         return new LoadReport(
                 Math.max(Math.max(cpu, slotsInUse.value), Math.max(elsewhere, LEAST)),
-                errorsPerNano.value * 1e9,
+                failing < LEAST ? 0 : failing,
                 Math.max(servedPerNano.value * 1e9, LEAST),
                 cpu);
     }

@@ -1,13 +1,12 @@
 package io.github.rpcresources.policy.internal;
 
-import io.github.rpcresources.executor.CpuLimit;
-
 import static io.github.rpcresources.spi.settings.ValueType.CPU;
-import static java.util.Objects.requireNonNullElse;
 import static io.github.rpcresources.spi.settings.ValueType.NUMBER;
 import static io.github.rpcresources.spi.settings.ValueType.TEXT;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.policy.CallerOptions;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.settings.Key;
@@ -49,7 +48,8 @@ public record CallerRule(String name, double weight, CpuLimit cpuLimit, double c
             .whenUnset("unlimited")
             .within("at least 0.001", rate -> rate >= 0.001, "50")
             .live()
-            .means("[Most calls that the caller may make](callers.md#caps). Each message of a stream that it sends counts as one");
+            .means(
+                    "[Most calls that the caller may make](callers.md#caps). Each message of a stream that it sends counts as one");
 
     public static final double DEFAULT_WEIGHT = requireNonNull(WEIGHT.defaultValue());
 
@@ -59,7 +59,11 @@ public record CallerRule(String name, double weight, CpuLimit cpuLimit, double c
         Map<String, Values> seen = new HashMap<>();
         entries.forEach(entry -> entry.claim(MATCH, entry.get(MATCH), seen));
         return entries.stream()
-                .map(entry -> new CallerRule(entry.get(MATCH), entry.get(WEIGHT), entry.get(CPU_LIMIT), requireNonNullElse(entry.given(CALLS_PER_SECOND), Double.POSITIVE_INFINITY)))
+                .map(entry -> new CallerRule(
+                        entry.get(MATCH),
+                        entry.get(WEIGHT),
+                        entry.get(CPU_LIMIT),
+                        requireNonNullElse(entry.given(CALLS_PER_SECOND), Double.POSITIVE_INFINITY)))
                 .toList();
     }
 

@@ -75,7 +75,8 @@ public record PoolSettings(
     public static final Key<Boolean> ENFORCE = SECTION.key("enforce", SWITCH)
             .byDefault("true")
             .live()
-            .means("With `false`, calls that would wait, be refused or be stopped are only counted, under callers' caps too");
+            .means(
+                    "With `false`, calls that would wait, be refused or be stopped are only counted, under callers' caps too");
 
     public static final Key<String> PRIORITY_HEADER = SECTION.key("priority-header", TEXT)
             .checkedBy(HeaderNames::textHeader)

@@ -1,8 +1,5 @@
 package io.github.rpcresources.slots.internal;
 
-import java.util.List;
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.metrics.internal.BucketLayout;
@@ -15,19 +12,21 @@ import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.internal.limit.Allowance;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Counts what happens in one pool, and shows it. Reading changes nothing, and holds up no ticket. */
 public final class PoolStats {
     /** The reasons for which a pool refuses. */
-    public static final List<RefusalReason> REASONS =
-            Stream.of(RefusalReason.values()).filter(reason -> !reason.isForCap()).toList();
-
+    public static final List<RefusalReason> REASONS = Stream.of(RefusalReason.values())
+            .filter(reason -> !reason.isForCap())
+            .toList();
 
     private final String name;
     private final Occupancy occupancy;

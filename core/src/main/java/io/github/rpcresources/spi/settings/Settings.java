@@ -1,7 +1,5 @@
 package io.github.rpcresources.spi.settings;
 
-import io.github.rpcresources.load.internal.LoadMeter;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -12,6 +10,7 @@ import io.github.rpcresources.cpu.internal.CpuSettings;
 import io.github.rpcresources.executor.ExecutorOptions;
 import io.github.rpcresources.executor.internal.ExecutorSettings;
 import io.github.rpcresources.executor.internal.GroupSettings;
+import io.github.rpcresources.load.internal.LoadMeter;
 import io.github.rpcresources.policy.CallerOptions;
 import io.github.rpcresources.policy.MethodOptions;
 import io.github.rpcresources.policy.internal.CallerRule;
@@ -56,7 +55,7 @@ public final class Settings {
             GroupSettings.SECTION,
             BatchingSettings.SECTION,
             StreamSettings.SECTION,
- LoadMeter.SECTION);
+            LoadMeter.SECTION);
 
     public static final List<Key<?>> KEYS =
             SECTIONS.stream().flatMap(section -> section.keys().stream()).toList();
@@ -85,7 +84,7 @@ public final class Settings {
         routes = OperationRules.of(
                 this, OperationRule.ROUTES, text -> text, text -> text, Comparator.<String>naturalOrder());
         var unused = CallerRule.allOf(this);
- PoolSettings.checkHeadersDiffer(general);
+        PoolSettings.checkHeadersDiffer(general);
     }
 
     /** Returns the key that is declared under this name, such as {@code slots.limit}, or throws. */

@@ -1,7 +1,5 @@
 package io.github.rpcresources.spi.settings;
 
-import io.github.rpcresources.load.internal.LoadMeter;
-
 import static io.github.rpcresources.spi.settings.ValueType.COUNT;
 import static io.github.rpcresources.spi.settings.ValueType.SWITCH;
 import static io.github.rpcresources.spi.settings.ValueType.TEXT;
@@ -9,6 +7,7 @@ import static io.github.rpcresources.spi.settings.ValueType.TEXT;
 import io.github.rpcresources.cpu.internal.CpuSettings;
 import io.github.rpcresources.executor.internal.ExecutorSettings;
 import io.github.rpcresources.executor.internal.GroupSettings;
+import io.github.rpcresources.load.internal.LoadMeter;
 import io.github.rpcresources.policy.internal.HeaderNames;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import java.time.Duration;

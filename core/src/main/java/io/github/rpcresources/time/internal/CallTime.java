@@ -1,7 +1,6 @@
 package io.github.rpcresources.time.internal;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import io.github.rpcresources.spi.Failure;
 import io.github.rpcresources.time.TimeKind;
@@ -117,17 +116,17 @@ public final class CallTime {
         }
     }
 
-    /** Stops the watch, and counts the call's duration and its failure, if any. Only the first conclusion counts, and returns true. */
+    /** Stops the watch, and counts the call's duration and its failure, if any. Returns the duration, or -1 if it had been concluded before. */
     @CanIgnoreReturnValue
-    public synchronized boolean conclude(OperationTime operation, @Nullable Failure failure) {
+    public synchronized long conclude(OperationTime operation, @Nullable Failure failure) {
         halt();
         if (concluded) {
-            return false;
+            return -1;
         }
         concluded = true;
         operation.countClosed(failure, 1);
         operation.countDuration(lastedNanos, foundSlowBy != null);
-        return true;
+        return lastedNanos;
     }
 
     /** Neither this nor the wait's end throws, even if the heap is full: the caller may be halfway through taking a slot. */

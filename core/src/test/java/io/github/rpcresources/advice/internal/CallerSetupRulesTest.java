@@ -1,11 +1,10 @@
 package io.github.rpcresources.advice.internal;
 
-import io.github.rpcresources.executor.CpuLimit;
-import io.github.rpcresources.spi.settings.StarterKeys;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.executor.CpuLimit;
+import io.github.rpcresources.spi.settings.StarterKeys;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -61,7 +60,10 @@ class CallerSetupRulesTest {
                 .set(StarterKeys.PROPAGATE_CALLER, "x-tenant"));
         assertThat(advice())
                 .extracting(Advice::subject)
-                .containsExactly("rpc-resources.callers", "rpc-resources.metrics.callers", "rpc-resources.slots.propagate-caller");
+                .containsExactly(
+                        "rpc-resources.callers",
+                        "rpc-resources.metrics.callers",
+                        "rpc-resources.slots.propagate-caller");
 
         facts.change(settings -> settings.cpu(cpu -> cpu.callerHeader("x-tenant")));
         assertThat(advice()).isEmpty();

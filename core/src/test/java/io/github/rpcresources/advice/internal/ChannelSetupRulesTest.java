@@ -1,17 +1,20 @@
 package io.github.rpcresources.advice.internal;
 
-import io.github.rpcresources.spi.Propagated;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.spi.Propagated;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ChannelSetupRulesTest {
     private static List<Advice> advice(boolean propagating, boolean anyChannel, String... exceptedInVain) {
-        return ChannelSetupRules.advise(
-                new Wired.Channels(propagating ? List.of(Propagated.PRIORITY) : List.of(), anyChannel, List.of(exceptedInVain), List.of("stock"), false));
+        return ChannelSetupRules.advise(new Wired.Channels(
+                propagating ? List.of(Propagated.PRIORITY) : List.of(),
+                anyChannel,
+                List.of(exceptedInVain),
+                List.of("stock"),
+                false));
     }
 
     @Test

@@ -1,17 +1,18 @@
 package io.github.rpcresources.call.internal;
 
-import io.github.rpcresources.slots.RefusalReason;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
-import io.github.rpcresources.testing.RecordingExporter;
-import net.jqwik.api.Property;
-import io.github.rpcresources.time.OperationKind;
-import java.util.Random;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.rpcresources.metrics.internal.Meters;
-import org.junit.jupiter.api.Test;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.testing.RecordingExporter;
+import io.github.rpcresources.time.OperationKind;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
-import static org.assertj.core.api.Assertions.assertThat;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 class CallerMetersTest {
     private final TestCalls calls = new TestCalls(true);
@@ -60,23 +61,29 @@ class CallerMetersTest {
 
         assertThat(exporter.value("caller.cpu{caller=a}")).isEqualTo(2);
         assertThat(exporter.value("caller.calls{caller=other}")).isEqualTo(2);
-        assertThat(exporter.value("caller.method.cpu{caller=b, rpc.method=Get, rpc.service=shop.Cart}")).isEqualTo(1);
-        assertThat(exporter.value("caller.route.cpu{caller=gold, http.request.method=GET, http.route=/carts/{id}}")).isEqualTo(3);
-        assertThat(exporter.value("caller.rejected{caller=gold, reason=cpu-limit}")).isEqualTo(1);
-        assertThat(exporter.value("caller.rejected{caller=other, reason=no-slot}")).isEqualTo(1);
+        assertThat(exporter.value("caller.method.cpu{caller=b, rpc.method=Get, rpc.service=shop.Cart}"))
+                .isEqualTo(1);
+        assertThat(exporter.value("caller.route.cpu{caller=gold, http.request.method=GET, http.route=/carts/{id}}"))
+                .isEqualTo(3);
+        assertThat(exporter.value("caller.rejected{caller=gold, reason=cpu-limit}"))
+                .isEqualTo(1);
+        assertThat(exporter.value("caller.rejected{caller=other, reason=no-slot}"))
+                .isEqualTo(1);
     }
 
     @Property(tries = 5, seed = "28")
     void theMetersAreBoundedAndAddUpToTheWhole(@ForAll Random random) {
         var test = new CallerMetersTest();
         IntStream.range(0, 50).forEach(caller -> test.meters.addRow("caller" + caller));
-        List<OperationStats> methods = IntStream.range(0, 100).mapToObj(i -> test.method("M" + i)).toList();
+        List<OperationStats> methods =
+                IntStream.range(0, 100).mapToObj(i -> test.method("M" + i)).toList();
 
         for (int i = 0; i < 10_000; i++) {
             test.call("caller" + random.nextInt(80), methods.get(random.nextInt(100)), 1);
         }
 
-        assertThat(List.of("caller.cpu", "caller.calls", "caller.method.cpu")).allMatch(name -> test.sumOf(name) == 10_000);
+        assertThat(List.of("caller.cpu", "caller.calls", "caller.method.cpu"))
+                .allMatch(name -> test.sumOf(name) == 10_000);
         assertThat(test.exporter.ids()).hasSizeLessThanOrEqualTo(CallerMeters.MAX_PARTS + 53 * 6);
     }
 }

@@ -1,9 +1,7 @@
 package io.github.rpcresources.call.internal;
 
-import io.github.rpcresources.load.internal.LoadMeter;
-import io.github.rpcresources.testing.TestCallers;
-
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.load.internal.LoadMeter;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.PoolSettings;
@@ -11,6 +9,7 @@ import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.settings.OperationRules;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeTimer;
+import io.github.rpcresources.testing.TestCallers;
 import io.github.rpcresources.time.internal.Wait;
 
 /** The parts that calls need, with one slot, on clocks that a test moves, and with no threads. */
@@ -36,8 +35,8 @@ final class TestCalls {
                 new MethodRegistry(OperationRules.none(), ledger, windows, pool, method -> false),
                 new RouteRegistry(ledger, windows, pool),
                 new JobRegistry(ledger, windows),
-TestCallers.of(ledger),
-new LoadMeter(false, ledger.clocks(), () -> new LoadMeter.Occupied(0, 0)),
+                TestCallers.of(ledger),
+                new LoadMeter(false, ledger.clocks(), () -> 0),
                 Runnable::run);
     }
 }

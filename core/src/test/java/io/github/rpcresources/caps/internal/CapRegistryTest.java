@@ -1,23 +1,27 @@
 package io.github.rpcresources.caps.internal;
 
-import io.github.rpcresources.slots.RefusalReason;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import io.github.rpcresources.executor.CpuLimit;
-import net.jqwik.api.ForAll;
-import io.github.rpcresources.testing.FakeClocks;
-import net.jqwik.api.constraints.IntRange;
-import java.util.Random;
-import io.github.rpcresources.testing.Rpc;
-import java.time.Duration;
-import java.util.stream.IntStream;
-import io.github.rpcresources.spi.CapRefusal;
-import io.github.rpcresources.testing.FakeTimer;
-import io.github.rpcresources.policy.internal.CallerRule;
-import net.jqwik.api.Property;
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import io.github.rpcresources.executor.CpuLimit;
+import io.github.rpcresources.policy.internal.CallerRule;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.spi.CapRefusal;
+import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.testing.FakeTimer;
+import io.github.rpcresources.testing.Rpc;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Caps in one process, on clocks that the test moves. Covers {@link CallerCaps} and {@link CapBalance}. */
 class CapRegistryTest {
@@ -26,7 +30,7 @@ class CapRegistryTest {
 
     private final FakeClocks clocks = new FakeClocks();
     private final FakeTimer timer = new FakeTimer(clocks);
-    private final CapRegistry registry = new CapRegistry(clocks, timer, Runnable::run);
+    private final CapRegistry registry = new CapRegistry(clocks, timer, task -> false);
 
     static CallerRule rule(String name, double cores, double callsPerSecond) {
         return new CallerRule(name, 1, cores == NONE ? CpuLimit.unlimited() : CpuLimit.cores(cores), callsPerSecond);
@@ -56,7 +60,9 @@ class CapRegistryTest {
         caps.chargeCpu(Duration.ofSeconds(100).toNanos());
 
         CapRefusal refusal = caps.admit();
-        assertThat(refusal).isEqualTo(new CapRefusal(RefusalReason.CPU_LIMIT, Duration.ofSeconds(199).toNanos()));
+        assertThat(refusal)
+                .isEqualTo(new CapRefusal(
+                        RefusalReason.CPU_LIMIT, Duration.ofSeconds(199).toNanos()));
 
         timer.pass(Duration.ofMillis(refusal.retryAfterMillis() - 2));
         assertThat(caps.admit()).isNotNull();
@@ -135,7 +141,7 @@ class CapRegistryTest {
         List<Integer> passed = new ArrayList<>();
         IntStream.range(0, 20).forEach(stream -> caps.await(true, () -> false, () -> passed.add(stream)));
 
-        timer.pass(Duration.ofMillis(950));
+        timer.pass(Duration.ofMillis(1200));
         assertThat(passed).isEqualTo(Rpc.upTo(10));
         assertThat(caps.tryGoOn(true)).isFalse();
         assertThat(caps.tryGoOn(false)).isTrue();
@@ -143,6 +149,43 @@ class CapRegistryTest {
         timer.pass(Duration.ofSeconds(1));
         assertThat(passed).isEqualTo(Rpc.upTo(20));
         assertThat(timer.pending()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"100, 200, 200", "1, 900, 1000"})
+    void aBusyStreamAndNewCallsNeverStarveEachOther(int millisBetweenCalls, int leastCalls, int mostCalls) {
+        CallerCaps caps = cap(NONE, 50);
+        var messages = new AtomicInteger();
+        new Runnable() {
+            @Override
+            public void run() {
+                caps.await(true, () -> false, () -> {
+                    messages.incrementAndGet();
+                    run();
+                });
+            }
+        }.run();
+
+        long calls = 0;
+        for (int millis = 0; millis < 20_000; millis += millisBetweenCalls) {
+            timer.pass(Duration.ofMillis(millisBetweenCalls));
+            calls += admitted(caps, 1);
+        }
+
+        assertThat(calls).isBetween((long) leastCalls, (long) mostCalls);
+        assertThat(messages).hasValueGreaterThan(50);
+        assertThat(calls + messages.get()).isBetween(1000L, 1052L);
+    }
+
+    @Test
+    void aWaitThatBeginsJustAfterItsCapWasLiftedEndsAtOnce() {
+        CallerCaps caps = cap(NONE, 1);
+        registry.configure(List.of(), true);
+        var over = new AtomicInteger();
+
+        caps.await(true, () -> false, over::incrementAndGet);
+
+        assertThat(over).hasValue(1);
     }
 
     @Test

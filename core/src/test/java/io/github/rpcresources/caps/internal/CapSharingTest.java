@@ -1,23 +1,24 @@
 package io.github.rpcresources.caps.internal;
 
-import io.github.rpcresources.slots.RefusalReason;
-import java.util.List;
-import io.github.rpcresources.spi.CapStore;
-import java.util.Queue;
-import org.junit.jupiter.api.Test;
-import net.jqwik.api.ForAll;
-import io.github.rpcresources.testing.FakeClocks;
-import java.util.ArrayDeque;
-import net.jqwik.api.constraints.IntRange;
-import java.util.stream.DoubleStream;
-import java.util.Random;
-import java.time.Duration;
-import io.github.rpcresources.testing.FakeTimer;
-import net.jqwik.api.Property;
-import java.util.ArrayList;
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.spi.CapStore;
+import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.testing.FakeTimer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.Random;
+import java.util.stream.DoubleStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
 
 /** Instances that share a store, on one clock that the test moves. Covers {@link SharedBalance}. */
 class CapSharingTest {
@@ -76,6 +77,7 @@ class CapSharingTest {
                 } else {
                     task.run();
                 }
+                return true;
             });
             registry.shareThrough(store);
             instances.add(registry);
@@ -108,7 +110,8 @@ class CapSharingTest {
     }
 
     private static double[] randomFlood(int instances, Random random) {
-        double[] loads = random.doubles(instances).map(part -> Math.pow(part, 3)).toArray();
+        double[] loads =
+                random.doubles(instances).map(part -> Math.pow(part, 3)).toArray();
         double scale = (1.5 + 5 * random.nextDouble()) / DoubleStream.of(loads).sum();
         return DoubleStream.of(loads).map(load -> load * scale).toArray();
     }

@@ -1,15 +1,13 @@
 package io.github.rpcresources.cpu.internal;
 
-import io.github.rpcresources.testing.TestCallers;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.CpuSnapshot.Caller;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
-import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.testing.TestCallers;
 import io.github.rpcresources.testing.Work;
 import java.time.Duration;
 import java.util.HashSet;

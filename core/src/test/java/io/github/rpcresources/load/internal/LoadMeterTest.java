@@ -1,19 +1,22 @@
 package io.github.rpcresources.load.internal;
 
-import io.github.rpcresources.testing.FakeClocks;
-import net.jqwik.api.constraints.IntRange;
-import java.util.Locale;
-import java.util.List;
-import net.jqwik.api.Property;
-import io.github.rpcresources.spi.Failure;
-import java.util.function.Consumer;
-import io.github.rpcresources.spi.LoadReport;
-import io.github.rpcresources.testing.Orca;
-import java.time.Duration;
-import org.junit.jupiter.api.Test;
-import net.jqwik.api.ForAll;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import io.github.rpcresources.spi.Failure;
+import io.github.rpcresources.spi.LoadReport;
+import io.github.rpcresources.testing.FakeClocks;
+import io.github.rpcresources.testing.Orca;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Also covers {@link LoadReport}. */
 class LoadMeterTest {
@@ -24,8 +27,8 @@ class LoadMeterTest {
     /** A server on two cores, and what it does in each tick. */
     private static final class Replica {
         final FakeClocks clocks = new FakeClocks();
-        LoadMeter.Occupied pool = new LoadMeter.Occupied(0, 0);
-        final LoadMeter meter = new LoadMeter(true, clocks, () -> pool);
+        double shareOfSlots;
+        final LoadMeter meter = new LoadMeter(true, clocks, () -> shareOfSlots);
         Duration cpu = Duration.ZERO;
         int calls;
         long callMillis = 20;
@@ -59,7 +62,7 @@ class LoadMeterTest {
 
     @Test
     void thereIsNoReportUnlessAskedFor() {
-        var meter = new LoadMeter(false, new FakeClocks(), () -> new LoadMeter.Occupied(0, 0));
+        var meter = new LoadMeter(false, new FakeClocks(), () -> 0);
         meter.tick();
 
         assertThat(meter.report()).isNull();
@@ -83,7 +86,7 @@ class LoadMeterTest {
         for (int calls : List.of(5, 10, 20)) {
             var replica = new Replica(each -> {
                 each.calls = calls;
-                each.pool = new LoadMeter.Occupied(calls / 20.0, 0);
+                each.shareOfSlots = calls / 20.0;
             });
 
             assertThat(replica.report().weight()).isCloseTo(400, within(5.0));
@@ -91,34 +94,34 @@ class LoadMeterTest {
     }
 
     @Test
-    void aQueueForThreadsShowsAsNearlyFull() {
+    void callsThatPileUpShowAsLoadThoughNoLimitIsSet() {
         var replica = new Replica(each -> {
             each.calls = 10;
             each.callMillis = 500;
-            each.pool = new LoadMeter.Occupied(0, 96);
         });
 
-        assertThat(replica.report().utilization()).isBetween(0.9, 1.0);
+        assertThat(replica.report().utilization()).isBetween(0.6, 0.8);
     }
 
     @Test
-    void manyCallsThatOnlyWaitAreNoOverload() {
+    void aFewLongPollsAreLittleLoad() {
         var replica = new Replica(each -> {
-            each.calls = 100;
-            each.callMillis = 30_000;
+            each.calls = 1;
+            each.callMillis = 60_000;
         });
 
         assertThat(replica.report().utilization()).isLessThan(0.5);
     }
 
-    @Test
-    void aReplicaThatSlowsLosesWeightWithinSecondsThoughNothingShowsWhy() {
-        var replica = new Replica(each -> each.calls = 5);
+    @ParameterizedTest
+    @ValueSource(ints = {5, 500})
+    void aReplicaThatSlowsLosesWeightWithinSecondsThoughNothingShowsWhy(int calls) {
+        var replica = new Replica(each -> each.calls = calls);
         double before = replica.report().weight();
 
         replica.callMillis = 80;
         replica.run(2);
-        assertThat(replica.report().weight()).isLessThan(before * 0.55);
+        assertThat(replica.report().weight()).isLessThan(before * 0.62);
 
         replica.callMillis = 20;
         replica.run(2);
@@ -127,7 +130,7 @@ class LoadMeterTest {
 
     @Test
     void aReplicaThatFailsQuicklyHasNextToNoWeight() {
-        for (Failure failure : List.of(FAULT, MISTAKE)) {
+        for (Failure failure : List.of(FAULT, MISTAKE, new Failure("429", Failure.Blame.CLIENT))) {
             var replica = new Replica(each -> {
                 each.calls = 50;
                 each.callMillis = 0;
@@ -135,13 +138,13 @@ class LoadMeterTest {
             });
 
             assertThat(replica.report().weight()).isPositive().isLessThanOrEqualTo(1);
-            assertThat(replica.report().errors()).isCloseTo(failure.equals(FAULT) ? 1000 : 0, within(5.0));
+            assertThat(replica.report().errors()).isCloseTo(failure.equals(MISTAKE) ? 0 : 1000, within(5.0));
         }
     }
 
     @Test
     void aNewReplicaIsHeardAndHasNextToNoWeight() {
-        var meter = new LoadMeter(true, new FakeClocks(), () -> new LoadMeter.Occupied(0, 0));
+        var meter = new LoadMeter(true, new FakeClocks(), () -> 0);
 
         assertThat(Orca.parse(meter.report().bytes()).weight()).isPositive().isLessThan(1);
     }
@@ -151,16 +154,18 @@ class LoadMeterTest {
             @ForAll @IntRange(max = 30) int calls,
             @ForAll @IntRange(max = 3000) int callMillis,
             @ForAll @IntRange(min = 1, max = 100) int refusals,
-            @ForAll @IntRange(max = 50) int waiting) {
+            @ForAll @IntRange(max = 50) int slots) {
         Consumer<Replica> load = replica -> {
             replica.calls = calls;
             replica.callMillis = callMillis;
-            replica.pool = new LoadMeter.Occupied(0, waiting);
+            replica.shareOfSlots = slots / 50.0;
         };
         var calm = new Replica(load);
         var shedding = new Replica(load.andThen(replica -> replica.refusals = refusals));
 
-        assertThat(shedding.report().weight()).isPositive().isLessThan(calm.report().weight());
+        assertThat(shedding.report().weight())
+                .isPositive()
+                .isLessThan(calm.report().weight());
         assertThat(LoadReport.isOurs(shedding.meter.report().bytes())).isTrue();
         assertThat(LoadReport.isOurs(shedding.meter.report().text())).isTrue();
     }
@@ -171,10 +176,12 @@ class LoadMeterTest {
         Locale.setDefault(Locale.GERMANY);
         try {
             assertThat(new LoadReport(0.7, 2, 1000, 0.25).text())
-                    .isEqualTo("TEXT application_utilization=0.7000,eps=2.0000,rps_fractional=1000.0000,cpu_utilization=0.2500");
+                    .isEqualTo(
+                            "TEXT application_utilization=0.7000,eps=2.0000,rps_fractional=1000.0000,cpu_utilization=0.2500");
         } finally {
             Locale.setDefault(before);
         }
-        assertThat(LoadReport.isOurs("TEXT application_utilization=0.7,rps_fractional=1000")).isFalse();
+        assertThat(LoadReport.isOurs("TEXT application_utilization=0.7,rps_fractional=1000"))
+                .isFalse();
     }
 }

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import io.github.rpcresources.cpu.internal.CallerRegistry;
-import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.slots.internal.SimulatedServer.Method;
 import io.github.rpcresources.testing.TestCallers;
 import java.util.List;
@@ -127,7 +126,8 @@ class FairSharesFloodTest {
     void floodersGetCpuByWeightWhateverTheirCallsCost(
             String limit, double cheapWeight, double costlyWeight, int batchMillis, boolean oneMethod) {
         start(limit, true);
-        callers.configure(List.of(TestCallers.weighted("cheap", cheapWeight), TestCallers.weighted("costly", costlyWeight)));
+        callers.configure(
+                List.of(TestCallers.weighted("cheap", cheapWeight), TestCallers.weighted("costly", costlyWeight)));
         Method cheap = callsOf("cheap").cpu(1).inBatches(batchMillis).perSecond(4000);
         server.run(2);
         Method costly = (oneMethod ? callsOf("costly", cheap) : callsOf("costly"))
@@ -229,7 +229,8 @@ class FairSharesFloodTest {
     @CsvSource({"7, 3", "700, 300", "0.07, 0.03"})
     void returningCallerHasOnlyABriefLeadWhateverTheScaleOfTheWeights(double largerWeight, double smallerWeight) {
         start("4", true);
-        callers.configure(List.of(TestCallers.weighted("larger", largerWeight), TestCallers.weighted("smaller", smallerWeight)));
+        callers.configure(
+                List.of(TestCallers.weighted("larger", largerWeight), TestCallers.weighted("smaller", smallerWeight)));
         Method smaller = callsOf("smaller").cpu(2).perSecond(5000);
         server.run(10);
 

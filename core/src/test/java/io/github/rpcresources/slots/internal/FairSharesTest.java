@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.cpu.internal.CallerRegistry;
-import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.testing.TestCallers;
 import java.time.Duration;
@@ -30,8 +29,9 @@ class FairSharesTest {
 
     @BeforeEach
     void establishCallers() {
-        callers.configure(
-                Stream.of("a", "b", "c").map(name -> TestCallers.weighted(name, 1)).toList());
+        callers.configure(Stream.of("a", "b", "c")
+                .map(name -> TestCallers.weighted(name, 1))
+                .toList());
     }
 
     @CanIgnoreReturnValue

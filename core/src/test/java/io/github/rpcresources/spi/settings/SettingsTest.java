@@ -1,7 +1,5 @@
 package io.github.rpcresources.spi.settings;
 
-import io.github.rpcresources.testing.TestCallers;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,6 +9,7 @@ import io.github.rpcresources.cpu.internal.CpuSettings;
 import io.github.rpcresources.executor.CpuLimit;
 import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.internal.CallerRule;
+import io.github.rpcresources.testing.TestCallers;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 

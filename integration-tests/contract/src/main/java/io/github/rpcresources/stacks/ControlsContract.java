@@ -8,8 +8,10 @@ import com.google.protobuf.StringValue;
 import io.github.rpcresources.autoconfigure.live.LiveSettings;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
+import io.grpc.ClientInterceptors;
 import io.grpc.Metadata;
 import io.grpc.Status;
+import io.grpc.stub.MetadataUtils;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,9 +21,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
-/** Live overrides, budgets, paced streams, fair shares and backpressure, behind the stack's own interceptors. */
+/** Live overrides, budgets, paced streams, fair shares, caps, load reports and backpressure, behind the stack's own interceptors. */
 public abstract class ControlsContract extends ContextContract {
     private static final String RUN = WorkService.RUN.getFullMethodName();
     private static final Metadata.Key<String> PUSHBACK =
@@ -122,6 +126,33 @@ public abstract class ControlsContract extends ContextContract {
         }
         assertThat(quiet.join()).containsExactly("quiet");
         assertThat(noisy.get(0).join()).containsExactly("noisy");
+    }
+
+    @Test
+    void principalPastItsCapIsRefusedUntilThatIsLifted() {
+        service().onRun(text -> text);
+        try (var cap =
+                new Overridden(Map.of("callers.free.match", "thrifty", "callers.free.calls-per-second", "0.001"))) {
+            assertThat(client().as("thrifty").call(WorkService.RUN, "first").join())
+                    .containsExactly("first");
+
+            assertThat(catchThrowable(client().as("thrifty").call(WorkService.RUN, "second")::join))
+                    .hasMessageContaining("RESOURCE_EXHAUSTED: The caller is over its calls-per-second. Retry in");
+            assertThat(client().as("acme").call(WorkService.RUN, "other").join())
+                    .containsExactly("other");
+        }
+        assertThat(client().as("thrifty").call(WorkService.RUN, "third").join()).containsExactly("third");
+    }
+
+    @Test
+    void replyCarriesTheServersLoad() {
+        var trailers = new AtomicReference<@Nullable Metadata>();
+        var watched = new Client(ClientInterceptors.intercept(
+                channel(), MetadataUtils.newCaptureMetadataInterceptor(new AtomicReference<>(), trailers)));
+
+        watched.call(WorkService.ECHO, "any").join();
+
+        assertThat(requireNonNull(trailers.get()).keys()).contains("endpoint-load-metrics-bin");
     }
 
     @Test

@@ -4,12 +4,14 @@ import static io.github.rpcresources.stacks.http.WebApp.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.github.rpcresources.RouteSnapshot;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.http.HttpCallerResolver;
 import io.github.rpcresources.autoconfigure.http.HttpPriorityResolver;
 import io.github.rpcresources.cpu.CpuSnapshot.Caller;
 import io.github.rpcresources.grpc.CallerResolver;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.spi.CallerHeader;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
@@ -26,9 +28,9 @@ import org.springframework.boot.WebApplicationType;
 import org.springframework.context.annotation.Bean;
 
 /**
- * Callers and their shares, on both web stacks.
+ * Callers, their shares and their caps, on both web stacks.
  *
- * <p>Covers {@code RequestResolvers}, {@code ServletCallerFilter} and {@code ReactiveCallerFilter}.
+ * <p>Covers {@code RequestResolvers} and {@code HttpRefusal}.
  */
 @Timeout(120)
 class HttpCallersTest {
@@ -80,6 +82,42 @@ class HttpCallersTest {
             WebApp.until(() -> assertThat(app.resources.snapshot().cpu().callers())
                     .extracting("name", "calls")
                     .contains(tuple(byResolver ? "ops" : "acme", 1L)));
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"SERVLET, false", "SERVLET, true", "REACTIVE, false", "REACTIVE, true"})
+    void aCallerPastItsCapGetsA429AndActuatorIsUnderNone(WebApplicationType type, boolean admission) {
+        try (var app = new WebApp(
+                type,
+                "rpc-resources.http.admission=" + admission,
+                "rpc-resources.cpu.caller-header=x-caller",
+                "rpc-resources.callers.rest.match=other",
+                "rpc-resources.callers.rest.calls-per-second=0.001",
+                "rpc-resources.callers.gold.match=Рога")) {
+            assertThat(app.send(from(app, "acme", "/echo/first")).join().statusCode())
+                    .isEqualTo(200);
+            // Only then is the first request's route known.
+            until(() -> assertThat(app.resources.snapshot().cpu().callers())
+                    .extracting(Caller::calls)
+                    .contains(1L));
+
+            HttpResponse<String> refused = app.get("/echo/second").join();
+
+            assertThat(refused.statusCode()).isEqualTo(429);
+            assertThat(refused.headers().firstValueAsLong("Retry-After").orElseThrow())
+                    .isBetween(900L, 1000L);
+            assertThat(refused.body()).startsWith("The caller is over its calls-per-second. Retry in ");
+            assertThat(app.status("/actuator/health")).isEqualTo(200);
+            assertThat(app.send(from(app, CallerHeader.encode("Рога"), "/echo/third"))
+                            .join()
+                            .statusCode())
+                    .isEqualTo(200);
+            assertThat(app.gates.reached).containsExactly("first", "third");
+            until(() -> assertThat(app.resources.snapshot().routes())
+                    .extracting(RouteSnapshot::name, RouteSnapshot::rejected, RouteSnapshot::failed)
+                    .contains(tuple("GET /echo/{name}", 1L, 0L)));
+            app.awaitPool(0, 0);
         }
     }
 
