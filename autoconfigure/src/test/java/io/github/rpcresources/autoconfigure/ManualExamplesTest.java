@@ -23,7 +23,7 @@ import org.springframework.core.io.ByteArrayResource;
 import org.springframework.mock.env.MockEnvironment;
 
 class ManualExamplesTest {
-    private static final Pattern BATCHING_ON = Pattern.compile("batching(:\\s+|\\.)enabled: true");
+    private static final Pattern BATCHING_ON = Pattern.compile("batching(\\.|:[\\s{]+)enabled: true");
 
     private static List<String> examples(String language) throws IOException {
         Pattern block = Pattern.compile("```" + language + "\n(.*?)```", Pattern.DOTALL);

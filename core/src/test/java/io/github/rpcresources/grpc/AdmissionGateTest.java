@@ -49,6 +49,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -380,6 +381,7 @@ class AdmissionGateTest {
 
     @ParameterizedTest
     @EnumSource(value = MethodType.class, names = "UNKNOWN", mode = EnumSource.Mode.EXCLUDE)
+    @Tag("matrix")
     void aWaiterThatIsCancelledOrPastItsDeadlineNeverRunsItsHandler(MethodType type) {
         var method = Rpc.ofType(type);
         ServerCallHandler<byte[], byte[]> handler = Rpc.answering(handled::incrementAndGet);

@@ -14,10 +14,12 @@ import io.github.rpcresources.testing.Transport;
 import io.github.rpcresources.testing.Work;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status;
+import io.grpc.health.v1.HealthCheckRequest;
+import io.grpc.health.v1.HealthGrpc;
+import io.grpc.protobuf.services.HealthStatusManager;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -84,33 +86,27 @@ class DefaultFiguresTest {
     }
 
     @Test
-    void pastTwoHundredMethodsHistogramsWaitForTheFirstCall() {
-        List<MethodDescriptor<byte[], byte[]>> methods = serve(250);
+    void histogramsWaitForAMethodsFirstCallAndHealthChecksGetNone() {
+        rpc.serverSetup = server -> server.addService(new HealthStatusManager().getHealthService());
+        List<MethodDescriptor<byte[], byte[]>> methods = serve(3);
         var exporter = RecordingExporter.of(rpc.resources);
+        var unused = HealthGrpc.newBlockingStub(rpc.channel).check(HealthCheckRequest.getDefaultInstance());
         assertThat(exporter.ids().keySet())
                 .filteredOn(key -> key.startsWith("method.calls{"))
-                .hasSize(250);
-        assertThat(exporter.histogramsNamed("method.wait")).hasSize(200);
+                .hasSize(4);
+        assertThat(exporter.histogramsNamed("method.wait")).isEmpty();
 
-        // One that has its histograms already, and one that has not.
-        methods.stream()
-                .collect(Collectors.toMap(
-                        method -> exporter.ids()
-                                .containsKey("method.wait{rpc.method=" + method.getBareMethodName()
-                                        + ", rpc.service=test.Service}"),
-                        method -> method,
-                        (first, later) -> first))
-                .values()
-                .forEach(rpc::call);
+        rpc.call(methods.get(0)).code();
+        rpc.call(methods.get(0)).code();
 
-        eventually(() -> assertThat(exporter.histogramsNamed("method.call.cpu"))
-                .hasSize(201)
-                .filteredOn(histogram -> histogram.total().count() == 1)
-                .hasSize(2));
+        assertThat(exporter.histogramsNamed("method.call.cpu")).hasSize(1);
+        assertThat(exporter.histogramsNamed("method.wait"))
+                .singleElement()
+                .matches(waits -> waits.total().count() == 2);
     }
 
     @Test
-    void methodCalledBeforeExportingHasHistogramsHoweverManyThereAre() {
+    void methodCalledBeforeExportingHasHistograms() {
         rpc.transport = Transport.IN_PROCESS;
         assertThat(serve(250)).allMatch(method -> rpc.call(method).status().isOk());
 

@@ -31,7 +31,7 @@ class PropertiesReaderSourcesTest {
     private static final Map<String, String> ALL = Stream.of("""
             enabled=false metrics.enabled=false cpu.enabled=false cpu.sample-interval=100ms cpu.caller-header=x-tenant
             metrics.spans=false metrics.callers=7 load-reports.enabled=true slots.propagate-caller=x-tenant
-            callers.a.cpu-limit=300m callers.a.calls-per-second=2.5
+            callers.a.cpu-limit=0.3 callers.a.calls-per-second=2.5
             metrics.fast-observations=false slots.pace-streams=true slots.abandon-after=3s methods.a.slot=until-closed
             slots.limit=adaptive slots.queue-capacity=256 slots.queue-bytes=1MB slots.max-wait=500ms slots.enforce=false
             slots.priority-header=x-priority http.priority-header=x-rank slots.retry-pushback=true methods.a.match=shop.v1.Cart/Get

@@ -66,7 +66,9 @@ public final class OneOfEverything {
 
     public static void addTo(RpcResources resources) throws IOException {
         openAStream(GrpcResources.of(resources));
-        makeARequest(Spi.of(resources).calls());
+        Calls calls = Spi.of(resources).calls();
+        callAsAcme(calls, calls.routes().get("GET", "/carts/{id}"));
+        callAsAcme(calls, calls.method(CHAT.getFullMethodName(), "bidi-streaming"));
         Spi.of(resources).calls().beginJob("Chores.sweep").finish();
         resources.cpu().open("scope").close();
         resources.slots().pool("search", pool -> pool.adaptiveLimit());
@@ -74,10 +76,9 @@ public final class OneOfEverything {
         resources.metrics().histogram("histogram").record(1);
     }
 
-    private static void makeARequest(Calls calls) {
-        Operation route = calls.routes().get("GET", "/carts/{id}");
-        Call request = calls.begin(route, null);
-        request.bind(route);
+    private static void callAsAcme(Calls calls, Operation operation) {
+        Call request = calls.begin(operation, null);
+        request.bind(operation);
         request.setCaller("acme");
         int mark = request.enter();
         long until = System.nanoTime() + 1_000_000;

@@ -2,6 +2,7 @@ package io.github.rpcresources.autoconfigure.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
+import static org.awaitility.Awaitility.await;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
@@ -56,6 +57,7 @@ class RpcResourcesMetricsTest {
     void metersOfSettingsComeAndGoWithThem() {
         Settings limited = spi.configuration().settings();
         Settings bare = Settings.builder()
+                .cpu(cpu -> cpu.callerHeader("x-tenant"))
                 .executor(executor -> executor.group("chores", group -> {}))
                 .build();
         spi.configuration().change(bare);
@@ -277,6 +279,11 @@ class RpcResourcesMetricsTest {
     void manualListsExactlyTheMetersAndEachHasADescription() throws Exception {
         bindTo(prometheus);
         OneOfEverything.addTo(resources);
+        await().until(() -> prometheus
+                        .find("rpc.resources.caller.method.cpu")
+                        .tag("caller", "acme")
+                        .meter()
+                != null);
 
         List<String> listed = Pattern.compile("(?m)^\\| `(rpc\\.resources\\.[a-z.]+)` \\|")
                 .matcher(Files.readString(Path.of("../docs/endpoint.md")))

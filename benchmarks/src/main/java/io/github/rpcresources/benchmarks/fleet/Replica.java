@@ -47,8 +47,14 @@ public final class Replica {
         return switch (words.get(0)) {
             case "port" -> SpringApp.grpcPort(app);
             case "http-port" -> SpringApp.httpPort(app);
-            case "service-millis" -> service.serviceMillis = Long.parseLong(words.get(1));
-            case "calibrate" -> service.roundsPerMicro = Cpu.roundsPerMicro();
+            case "service-millis" -> {
+                service.serviceMillis = Long.parseLong(words.get(1));
+                yield "done";
+            }
+            case "calibrate" -> {
+                service.roundsPerMicro = Cpu.roundsPerMicro();
+                yield "done";
+            }
             case "set" -> {
                 app.getBean(LiveSettings.class).override(Map.of(words.get(1), words.get(2)), Duration.ofHours(1), null);
                 yield "done";

@@ -1,5 +1,6 @@
 package io.github.rpcresources.stacks;
 
+import static io.github.rpcresources.testing.Eventually.eventually;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -106,8 +107,8 @@ public abstract class SpringStackContract extends ControlsContract {
     void startupLogSaysWhatWasWired() {
         assertThat(startupLog)
                 .containsOnlyOnce("rpc-resources is measuring 8 gRPC methods on " + stack + ", and HTTP routes."
-                        + " Switched on: slot limit 1, HTTP admission, fair shares, paced streams, budgets,"
-                        + " priority propagation, call batching, stream batching, 1 task group."
+                        + " Switched on: slot limit 1, HTTP admission, fair shares, callers' caps, paced streams, budgets,"
+                        + " priority propagation, load reports, call batching, stream batching, 1 task group."
                         + (hasOwnExecutor()
                                 ? " But served calls are not batched, since the server has an executor of its own."
                                 : "")

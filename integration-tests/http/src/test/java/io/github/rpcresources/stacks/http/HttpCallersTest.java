@@ -19,6 +19,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -64,6 +65,7 @@ class HttpCallersTest {
         return app.request(path).header("X-Caller", caller);
     }
 
+    @Tag("matrix")
     @ParameterizedTest
     @CsvSource({"SERVLET, false", "SERVLET, true", "REACTIVE, false", "REACTIVE, true"})
     void withAdmissionOffCallersStillHaveARowEach(WebApplicationType type, boolean byResolver) {
