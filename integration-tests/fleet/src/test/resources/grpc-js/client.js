@@ -9,5 +9,5 @@ const client = new grpc.Client(target, grpc.credentials.createInsecure(), {
 });
 const same = bytes => bytes;
 
-setInterval(() => client.makeUnaryRequest('test.Fleet/Work', same, same, Buffer.alloc(0), () => {}), 10);
+setInterval(() => client.makeUnaryRequest('/test.Fleet/Work', same, same, Buffer.alloc(0), () => {}), 10);
 setTimeout(() => process.exit(0), 60_000);

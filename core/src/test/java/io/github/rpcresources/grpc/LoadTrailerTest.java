@@ -63,7 +63,7 @@ class LoadTrailerTest {
         rpc.start();
 
         methods.forEach(method -> assertThat(reportsOf(rpc.call(method))).hasSize(1));
-        eventually(() -> Orca.parse(reportsOf(rpc.call(Rpc.UNARY)).get(0)).rate() > 1);
+        eventually(() -> Orca.parse(reportsOf(rpc.call(Rpc.UNARY)).get(0)).rate() > 2);
     }
 
     @Test
@@ -78,7 +78,7 @@ class LoadTrailerTest {
             assertThat(refused.code()).isEqualTo(Status.Code.RESOURCE_EXHAUSTED);
             Orca report = Orca.parse(reportsOf(refused).get(0));
             assertThat(report.errors()).isGreaterThan(1);
-            assertThat(report.rate()).isLessThan(0.01);
+            assertThat(report.weight()).isLessThan(1);
             assertThat(report.utilization()).isGreaterThan(0.6);
         });
     }

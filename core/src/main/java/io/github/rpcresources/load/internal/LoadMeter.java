@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A balancer acts on a report a second or two late. With a higher power it would send traffic from one busy server to the next and
  * back, and with a lower one it would be slow to follow. Being a power, the estimate steers alike at 5 calls and at 500.
+ *
+ * <p>A client hears from a server only by calling it, and some give no calls at all to one whose weight is tiny. So an idle server
+ * reports as if it served one call a second, and the rate is never so low that errors bring the weight far below 1.
  */
 public final class LoadMeter {
     public static final Section SECTION = Section.of("load-reports");
@@ -52,8 +55,7 @@ public final class LoadMeter {
     /** The app has refused these calls itself, for want of room. */
     private static final Set<String> SHED_BY_APP = Set.of("RESOURCE_EXHAUSTED", "429");
 
-    /** A balancer ignores a report whose rate or utilisation is zero, and goes on with the weight that it had. */
-    private static final double LEAST = 0.001;
+    private static final double NEGLIGIBLE = 0.001;
 
     private final boolean enabled;
     private final Clocks clocks;
@@ -69,6 +71,7 @@ public final class LoadMeter {
     private final Average callsUnderWay = new Average();
     private final Average cores = new Average();
     private final Average slotsInUse = new Average();
+    private double secondsPerCall = LONGEST_CALL_NANOS / 1e9;
     private long cpuNanos;
     private long tickedAtNanos;
     private long reportedAtNanos;
@@ -89,7 +92,7 @@ public final class LoadMeter {
         this.cpuNanos = clocks.processCpuNanos();
         this.tickedAtNanos = clocks.nanoTime();
         this.reportedAtNanos = tickedAtNanos;
-        this.report = enabled ? new LoadReport(1, 0, LEAST, 1) : null;
+        this.report = enabled ? new LoadReport(1, 0, 1, 1) : null;
     }
 
     public boolean isEnabled() {
@@ -139,13 +142,17 @@ public final class LoadMeter {
     }
 
     private LoadReport newReport() {
-        double cpu = cores.value / clocks.availableCores();
-        double elsewhere = Math.pow(callsUnderWay.value / MANY_CALLS, POWER);
+        double serving = servedPerNano.value * 1e9;
         double failing = errorsPerNano.value * 1e9;
+        if (serving > NEGLIGIBLE) {
+            secondsPerCall = Math.min(callsUnderWay.value / serving, LONGEST_CALL_NANOS / 1e9);
+        }
+        double cpu = cores.value / clocks.availableCores();
+        double elsewhere = Math.pow(Math.max(callsUnderWay.value, secondsPerCall) / MANY_CALLS, POWER);
         return new LoadReport(
-                Math.max(Math.max(cpu, slotsInUse.value), Math.max(elsewhere, LEAST)),
-                failing < LEAST ? 0 : failing,
-                Math.max(servedPerNano.value * 1e9, LEAST),
+                Math.max(Math.max(cpu, slotsInUse.value), Math.max(elsewhere, NEGLIGIBLE)),
+                failing < NEGLIGIBLE ? 0 : failing,
+                Math.max(serving, Math.max(1, Math.sqrt(failing))),
                 cpu);
     }
 }

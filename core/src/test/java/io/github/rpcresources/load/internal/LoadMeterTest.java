@@ -137,7 +137,7 @@ class LoadMeterTest {
                 each.ending = failure;
             });
 
-            assertThat(replica.report().weight()).isPositive().isLessThanOrEqualTo(1);
+            assertThat(replica.report().weight()).isBetween(0.5, 10.0);
             assertThat(replica.report().errors()).isCloseTo(failure.equals(MISTAKE) ? 0 : 1000, within(5.0));
         }
     }
@@ -146,7 +146,21 @@ class LoadMeterTest {
     void aNewReplicaIsHeardAndHasNextToNoWeight() {
         var meter = new LoadMeter(true, new FakeClocks(), () -> 0);
 
-        assertThat(Orca.parse(meter.report().bytes()).weight()).isPositive().isLessThan(1);
+        assertThat(Orca.parse(meter.report().bytes()).weight()).isOne();
+    }
+
+    @Test
+    void anIdleReplicaWeighsLessThanWhenBusyButEnoughToBeCalledAgain() {
+        var replica = new Replica(each -> {
+            each.calls = 1;
+            each.callMillis = 1000;
+        });
+        double busy = replica.report().weight();
+
+        replica.calls = 0;
+        replica.run(3600);
+
+        assertThat(replica.report().weight()).isBetween(1.0, busy / 4);
     }
 
     @Property(tries = 50, seed = "28")
@@ -163,9 +177,7 @@ class LoadMeterTest {
         var calm = new Replica(load);
         var shedding = new Replica(load.andThen(replica -> replica.refusals = refusals));
 
-        assertThat(shedding.report().weight())
-                .isPositive()
-                .isLessThan(calm.report().weight());
+        assertThat(shedding.report().weight()).isBetween(0.3, calm.report().weight());
         assertThat(LoadReport.isOurs(shedding.meter.report().bytes())).isTrue();
         assertThat(LoadReport.isOurs(shedding.meter.report().text())).isTrue();
     }

@@ -1,6 +1,5 @@
 package io.github.rpcresources.stacks;
 
-import static io.github.rpcresources.testing.Eventually.eventually;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -55,7 +55,7 @@ class HttpLoadReportsTest {
                             .matches(LoadReport::isOurs)
                             .matches(report -> !report.contains("utilization=77.")));
             assertThat(reportsOn(app, "/reports/own", 200)).containsExactly(OWN);
-            until(() -> assertThat(reportsOn(app, "/echo/a", 200).get(0)).containsPattern("rps_fractional=[1-9]"));
+            until(() -> assertThat(reportsOn(app, "/echo/a", 200).get(0)).containsPattern("rps_fractional=[2-9]"));
 
             app.gates.clear();
             app.saturate("/hold/full");

@@ -45,6 +45,12 @@ class NetDevhBalancingTest {
             return (channel, name) -> channel.defaultServiceConfig(Map.of("loadBalancingConfig", List.of(policy)));
         }
 
+        /** Micrometer cannot observe a call whose authority is a list of addresses. */
+        @Bean
+        GrpcChannelConfigurer authority() {
+            return (channel, name) -> channel.overrideAuthority("localhost");
+        }
+
         @GrpcGlobalServerInterceptor
         ServerInterceptor shedding(@Value("${test.sheds}") boolean sheds) {
             return new ServerInterceptor() {
