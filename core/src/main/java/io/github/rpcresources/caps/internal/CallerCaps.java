@@ -32,6 +32,9 @@ public final class CallerCaps {
     /** What is earned during a sleep is kept, so a longer one loses nothing. */
     private static final long SHORTEST_SLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
+    /** About how long it takes for a callback's CPU to be charged. */
+    private static final long CHARGED_AFTER_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
     private static final long RESERVE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final String name;
@@ -52,6 +55,13 @@ public final class CallerCaps {
     @GuardedBy("this")
     private long sweptAtNanos;
 
+    /** Under a CPU limit waiters go on in batches, which double while the balance holds. All at once would run up a long debt. */
+    @GuardedBy("this")
+    private long batch = 1;
+
+    @GuardedBy("this")
+    private long batchAtNanos;
+
     private volatile long lineMovedAtNanos;
     private volatile boolean anyWaiting;
 
@@ -63,6 +73,7 @@ public final class CallerCaps {
         this.nanoClock = nanoClock;
         this.alarm = alarm;
         this.sweptAtNanos = nanoClock.getAsLong();
+        this.batchAtNanos = sweptAtNanos - CHARGED_AFTER_NANOS;
     }
 
     /** Call it from one thread at a time. An infinite amount is no cap. */
@@ -162,18 +173,35 @@ public final class CallerCaps {
             sweptAtNanos = now;
             line.removeIf(waiter -> waiter.hasClosed().getAsBoolean() && due.add(waiter));
         }
-        for (Waiter head = line.peek(); head != null; head = line.peek()) {
-            CapRefusal notYet = pass(head.isMessage(), isLineOverdue() ? 0 : RESERVE_NANOS);
+        long sleepNanos = batchAtNanos + CHARGED_AFTER_NANOS - now;
+        if (cpu == null) {
+            sleepNanos = passUpTo(Long.MAX_VALUE, due, now);
+        } else if (sleepNanos <= 0) {
+            batchAtNanos = now;
+            sleepNanos = passUpTo(batch, due, now);
+            batch = sleepNanos > 0 ? 1 : Math.min(2 * batch, Integer.MAX_VALUE);
+        }
+        anyWaiting = !line.isEmpty();
+        if (anyWaiting) {
+            alarm.ringWithin(Math.max(SHORTEST_SLEEP_NANOS, Math.min(sleepNanos, LONGEST_SLEEP_NANOS)));
+        } else {
+            batch = 1;
+        }
+        return due;
+    }
+
+    /** Returns how long the head of the line must wait for a cap, or 0. */
+    @GuardedBy("this")
+    private long passUpTo(long most, List<Waiter> due, long now) {
+        for (long passed = 0; passed < most && !line.isEmpty(); passed++) {
+            CapRefusal notYet = pass(line.element().isMessage(), isLineOverdue() ? 0 : RESERVE_NANOS);
             if (notYet != null) {
-                alarm.ringWithin(
-                        Math.max(SHORTEST_SLEEP_NANOS, Math.min(notYet.retryAfterNanos(), LONGEST_SLEEP_NANOS)));
-                break;
+                return notYet.retryAfterNanos();
             }
             due.add(line.remove());
             lineMovedAtNanos = now;
         }
-        anyWaiting = !line.isEmpty();
-        return due;
+        return 0;
     }
 
     public long refusedForCpu() {

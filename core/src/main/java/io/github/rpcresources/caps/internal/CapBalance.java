@@ -34,7 +34,7 @@ final class CapBalance {
     @GuardedBy("this")
     private long earnedUntilNanos;
 
-    /** As the store last gave it. */
+    /** As the store last gave it, or infinite while that is out of reach. */
     @GuardedBy("this")
     private double fleetDebtNanos;
 
@@ -107,8 +107,15 @@ final class CapBalance {
         earnedUntilNanos = now;
     }
 
-    synchronized boolean wasUsedSincePost() {
-        return usedSincePost;
+    /** One that is not full earns only its share, while the fleet's may be earning all of the cap. */
+    synchronized boolean isOutOfStep() {
+        earn();
+        return usedSincePost || balanceNanos < BURST_NANOS;
+    }
+
+    /** The store is out of reach, so a debt is paid at this instance's share. */
+    synchronized void loseTrack() {
+        fleetDebtNanos = Double.POSITIVE_INFINITY;
     }
 
     /** A store takes only positive amounts, so an instance that only refuses posts one microsecond, in order to read the balance. */

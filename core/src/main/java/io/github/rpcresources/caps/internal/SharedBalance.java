@@ -33,6 +33,7 @@ final class SharedBalance {
     private volatile @Nullable Throwable failure;
 
     private long fleetTotalMicros = UNKNOWN;
+    private boolean refillDue;
     private long readAtNanos;
     private double ownMicros;
     private double fleetMicros;
@@ -45,7 +46,10 @@ final class SharedBalance {
 
     /** Hands an exchange to the background if one is due. One that failed is tried again, so that the store's return is seen. */
     void beginIfDue(CapStore store, Predicate<Runnable> background) {
-        if (underWay || (failure == null && !balance.wasUsedSincePost())) {
+        if (trouble() != null) {
+            balance.loseTrack();
+        }
+        if (underWay || (failure == null && !balance.isOutOfStep())) {
             return;
         }
         begunAtNanos = nanoClock.getAsLong();
@@ -62,8 +66,10 @@ final class SharedBalance {
                 balance.writeOffUnposted();
             }
             CapBalance.Posting posting = balance.takePosting();
-            if (posting.raised()) {
+            refillDue |= posting.raised();
+            if (refillDue) {
                 store.refill(balance.caller, balance.cap);
+                refillDue = false;
             }
             CapStore.Reading reading = store.spend(balance.caller, balance.cap, posting.spentMicros());
             failure = lateness();

@@ -178,6 +178,37 @@ class CapRegistryTest {
     }
 
     @Test
+    void manyBusyStreamsUseTheCpuLimitUpAndStillLeaveRoomForNewCalls() {
+        CallerCaps caps = cap(0.3, NONE);
+        var messages = new AtomicInteger();
+        Runnable stream = new Runnable() {
+            @Override
+            public void run() {
+                caps.await(
+                        true,
+                        () -> false,
+                        () -> timer.after(10_000_000, () -> {
+                            messages.incrementAndGet();
+                            caps.chargeCpu(10_000_000);
+                            run();
+                        }));
+            }
+        };
+        IntStream.range(0, 100).forEach(each -> stream.run());
+        timer.pass(Duration.ofSeconds(5));
+        messages.set(0);
+
+        long calls = 0;
+        for (int call = 0; call < 200; call++) {
+            timer.pass(Duration.ofMillis(100));
+            calls += admitted(caps, 1);
+        }
+
+        assertThat(calls).isGreaterThan(190);
+        assertThat(messages).hasValueBetween(590, 610);
+    }
+
+    @Test
     void aWaitThatBeginsJustAfterItsCapWasLiftedEndsAtOnce() {
         CallerCaps caps = cap(NONE, 1);
         registry.configure(List.of(), true);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.spi.CapRefusal;
 import io.github.rpcresources.spi.CapStore;
 import io.github.rpcresources.testing.FakeClocks;
 import io.github.rpcresources.testing.FakeTimer;
@@ -12,9 +13,12 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.Random;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -64,6 +68,9 @@ class CapSharingTest {
 
         @Override
         public void refill(String caller, RefusalReason cap) {
+            if (outage == Outage.FAILS) {
+                throw new IllegalStateException("expected");
+            }
             balanceMicros = 1_000_000;
             spentMicros = 0;
         }
@@ -147,6 +154,34 @@ class CapSharingTest {
     }
 
     @Test
+    void norIsOneThatSendsItsCallsInBursts() {
+        start(3);
+
+        for (int second = 0; second < 60; second++) {
+            CallerCaps caps = instances.get(random.nextInt(3)).of("acme");
+            assertThat(IntStream.range(0, (int) (0.7 * CAP))).allMatch(call -> caps.admit() == null);
+            timer.pass(Duration.ofMillis(1200));
+        }
+    }
+
+    @Test
+    void whileTheStoreIsDownTheTimeToRetryIsThatOfTheInstancesShare() {
+        start(2);
+        offer(20, 0.05, 0.45);
+        outage = Outage.FAILS;
+        offer(5, 3, 0);
+
+        CallerCaps caps = instances.get(0).of("acme");
+        CapRefusal refusal = Stream.generate(caps::admit)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow();
+        timer.pass(Duration.ofMillis(refusal.retryAfterMillis()));
+
+        assertThat(caps.admit()).isNull();
+    }
+
+    @Test
     void sharesAreLearntWhileTheCallerIsWithinItsCap() {
         start(3);
         offer(20, 0.3, 0.1, 0.05);
@@ -175,7 +210,10 @@ class CapSharingTest {
         offer(1, 1);
         assertThat(offer(1, 1)).isZero();
 
+        outage = Outage.FAILS;
         setCap(instances.get(0), 2 * CAP);
+        offer(1, 0);
+        outage = null;
 
         assertThat(offer(5, 1)).isCloseTo(1, within(0.01));
     }
