@@ -101,9 +101,12 @@ final class PlatformThreadSampler {
             left = perRound;
         }
 
+        /** Urgent readings may overdraw the round, or threads that come due together would keep a new runaway unread. */
         boolean allows(long unreadForNanos, boolean urgent) {
             threads++;
-            return (urgent || unreadForNanos >= restNanos) && left-- > 0;
+            boolean allowed = urgent ? left > -perRound : unreadForNanos >= restNanos && left > 0;
+            left -= allowed ? 1 : 0;
+            return allowed;
         }
     }
 }
