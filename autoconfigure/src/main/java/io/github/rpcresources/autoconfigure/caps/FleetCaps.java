@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.bucket4j.distributed.proxy.ProxyManager;
 import io.github.rpcresources.advice.Advice;
+import io.github.rpcresources.autoconfigure.internal.ApplicationName;
 import io.github.rpcresources.spi.Advisor.Topic;
 import io.github.rpcresources.spi.Spi;
 import java.util.List;
@@ -30,9 +31,7 @@ final class FleetCaps implements SmartInitializingSingleton {
         if (managers.isEmpty()) {
             return;
         }
-        // Unlike getProperty, this does not throw for a placeholder that cannot be resolved.
-        String application =
-                environment.resolvePlaceholders("${spring.application.name:}").strip();
+        String application = ApplicationName.in(environment);
         String name = managers.get(0);
         Class<?> keys = keyTypeOf(name);
         if (managers.size() > 1) {

@@ -1,6 +1,7 @@
 package io.github.rpcresources.autoconfigure.grpc;
 
 import io.github.rpcresources.autoconfigure.RpcResourcesAutoConfiguration;
+import io.github.rpcresources.autoconfigure.internal.ApplicationName;
 import io.github.rpcresources.autoconfigure.internal.WiredResources;
 import io.github.rpcresources.grpc.GrpcResources;
 import io.github.rpcresources.spi.Spi;
@@ -37,7 +38,7 @@ public final class GrpcResourcesAutoConfiguration {
         String header = values.given(StarterKeys.PRIORITY_HEADER);
         if (header != null) {
             // Only callers that are trusted with the header are told the app's name.
-            grpc = grpc.withPriorityHeader(header).withServerName(applicationName(environment));
+            grpc = grpc.withPriorityHeader(header).withServerName(ApplicationName.in(environment));
         }
         String[] except = values.get(StarterKeys.PROPAGATE_EXCEPT).toArray(String[]::new);
         String forPriority = values.given(StarterKeys.PROPAGATE_PRIORITY);
@@ -65,11 +66,6 @@ public final class GrpcResourcesAutoConfiguration {
     @Bean
     UnwiredServicesCheck rpcResourcesUnwiredServicesCheck(WiredResources resources, ApplicationContext context) {
         return new UnwiredServicesCheck(Spi.of(resources.get()).advice(), context);
-    }
-
-    /** Unlike {@code getProperty}, this does not throw for a placeholder that cannot be resolved. */
-    private static String applicationName(Environment environment) {
-        return environment.resolvePlaceholders("${spring.application.name:}");
     }
 
     @Bean

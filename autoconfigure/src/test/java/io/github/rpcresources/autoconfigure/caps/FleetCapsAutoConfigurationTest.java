@@ -37,7 +37,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Primary;
 
-/** Also covers {@link FleetCaps} and {@link Bucket4jCapStore}. */
+/** Also covers {@link FleetCaps}, {@code ApplicationName} and {@link Bucket4jCapStore}. */
 class FleetCapsAutoConfigurationTest {
     private static final Map<String, byte[]> STORED = new ConcurrentHashMap<>();
 
