@@ -8,6 +8,9 @@ public interface Routes {
     /** Returns a route, and gives it a row and meters if it is new. Past a cap, routes share a row called {@code other}. */
     Operation get(String method, String pattern);
 
+    /** Likewise, for a route that only reports on the server. Its requests are not load, and are no sign that clients are served. */
+    Operation getHousekeeping(String method, String pattern);
+
     /** Returns a route only if it is known already. That takes no lock, and registers no meter. */
     @Nullable
     Operation find(String method, String pattern);

@@ -3,6 +3,7 @@ package io.github.rpcresources.autoconfigure.http;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -14,6 +15,7 @@ import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.context.ApplicationContext;
 import org.springframework.http.server.PathContainer;
 import org.springframework.util.ClassUtils;
+import org.springframework.web.method.HandlerMethod;
 import org.springframework.web.util.pattern.PathPattern;
 import org.springframework.web.util.pattern.PathPatternParser;
 
@@ -21,6 +23,9 @@ import org.springframework.web.util.pattern.PathPatternParser;
 final class ActuatorRequests implements SmartInitializingSingleton {
     private static final String ACTUATOR =
             "org.springframework.boot.actuate.autoconfigure.web.server.ManagementPortType";
+
+    /** Boot 3 has one package for them, and Boot 4 one in each web stack's module. */
+    private static final Pattern HANDLER_CLASS = Pattern.compile("org\\.springframework\\.boot\\.(\\w+\\.)?actuate\\.");
 
     private final ApplicationContext context;
     private final boolean present;
@@ -44,6 +49,12 @@ final class ActuatorRequests implements SmartInitializingSingleton {
                     .map(PathPatternParser.defaultInstance::parse)
                     .toList();
         }
+    }
+
+    /** Returns whether the handler that Spring has chosen for a request is Actuator's, on whatever port and path. */
+    static boolean areHandledBy(@Nullable Object handler) {
+        return handler instanceof HandlerMethod method
+                && HANDLER_CLASS.matcher(method.getBeanType().getName()).lookingAt();
     }
 
     boolean haveOwnPortIn(@Nullable ApplicationContext serving) {

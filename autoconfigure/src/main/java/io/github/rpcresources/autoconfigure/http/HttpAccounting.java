@@ -34,30 +34,36 @@ final class HttpAccounting {
     }
 
     /** Starts a request, and looks for its handler's pattern whenever it is charged, on any thread. */
-    Call start(String method, Supplier<@Nullable Object> pattern) {
+    Call start(String method, Supplier<@Nullable Object> pattern, Supplier<@Nullable Object> handler) {
         return calls.begin(unmatched, mayAddRow -> {
             Object chosen = pattern.get();
             if (chosen == null) {
                 return null;
             }
-            return mayAddRow ? rowOf(method, chosen) : routes.find(known(method), chosen.toString());
+            return mayAddRow ? rowOf(method, chosen, handler.get()) : routes.find(known(method), chosen.toString());
         });
     }
 
-    /** Takes the attribute in which Spring leaves the pattern of a request's handler, once it has chosen one. */
-    void noteHandler(Call request, String method, @Nullable Object pattern) {
+    /** Takes the attributes in which Spring leaves a request's handler and its pattern, once it has chosen one. */
+    void noteHandler(Call request, String method, @Nullable Object pattern, @Nullable Object handler) {
         if (pattern != null) {
-            request.bind(rowOf(method, pattern));
+            request.bind(rowOf(method, pattern, handler));
         }
     }
 
-    private Operation rowOf(String method, Object pattern) {
-        return listed ? routes.get(known(method), pattern.toString()) : unmatched;
+    private Operation rowOf(String method, Object pattern, @Nullable Object handler) {
+        Operation row = listed ? routes.find(known(method), pattern.toString()) : unmatched;
+        if (row != null) {
+            return row;
+        }
+        return ActuatorRequests.areHandledBy(handler)
+                ? routes.getHousekeeping(known(method), pattern.toString())
+                : routes.get(known(method), pattern.toString());
     }
 
     /** Returns a route that the slot pool tells from all others. Ask once for each mapping. */
     Operation routeOf(String method, String pattern) {
-        return listed ? rowOf(method, pattern) : routes.unlisted();
+        return listed ? routes.get(known(method), pattern) : routes.unlisted();
     }
 
     Operation unmatched() {

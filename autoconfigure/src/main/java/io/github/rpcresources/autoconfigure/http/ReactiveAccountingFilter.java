@@ -18,6 +18,7 @@ import reactor.core.publisher.Mono;
 /** Bills WebFlux requests to their routes. It starts each chain on its request's account, and Reactor's hooks carry that on. */
 final class ReactiveAccountingFilter implements WebFilter, Ordered {
     static final String HANDLER_PATTERN = "org.springframework.web.reactive.HandlerMapping.bestMatchingPattern";
+    private static final String HANDLER = "org.springframework.web.reactive.HandlerMapping.bestMatchingHandler";
     private static final String GATEWAY_ROUTE =
             "org.springframework.cloud.gateway.support.ServerWebExchangeUtils.gatewayRoute";
 
@@ -40,9 +41,10 @@ final class ReactiveAccountingFilter implements WebFilter, Ordered {
     private Mono<Void> bill(ServerWebExchange exchange, WebFilterChain chain) {
         String method = exchange.getRequest().getMethod().name();
         Map<String, Object> attributes = exchange.getAttributes();
-        Call call = accounting.start(method, () -> patternIn(attributes));
+        Call call = accounting.start(method, () -> patternIn(attributes), () -> attributes.get(HANDLER));
         attributes.put(HttpAccounting.REQUEST, call);
-        Runnable noteHandler = () -> accounting.noteHandler(call, method, patternIn(attributes));
+        Runnable noteHandler =
+                () -> accounting.noteHandler(call, method, patternIn(attributes), attributes.get(HANDLER));
         exchange.getResponse()
                 .beforeCommit(() -> Mono.fromRunnable(() -> {
                     noteHandler.run();

@@ -63,7 +63,7 @@ final class ServletAccountingFilter implements Filter, ServletRequestAttributeLi
             try {
                 // A mock request has no listeners.
                 if (request.getDispatcherType() == DispatcherType.REQUEST) {
-                    accounting.noteHandler(call, request.getMethod(), ServletPatterns.of(request));
+                    noteHandler(call, request);
                 }
                 if (!goesOn) {
                     finish(call, response);
@@ -102,8 +102,13 @@ final class ServletAccountingFilter implements Filter, ServletRequestAttributeLi
         if (ServletPatterns.mayComplete(event.getName())
                 && event.getServletRequest() instanceof HttpServletRequest request
                 && request.getAttribute(HttpAccounting.REQUEST) instanceof Call call) {
-            accounting.noteHandler(call, request.getMethod(), ServletPatterns.of(request));
+            noteHandler(call, request);
         }
+    }
+
+    private void noteHandler(Call call, HttpServletRequest request) {
+        accounting.noteHandler(
+                call, request.getMethod(), ServletPatterns.of(request), ServletPatterns.handlerOf(request));
     }
 
     /** An RPC is billed, and takes its slot, further in. The content type alone would let any caller skip the queue. */

@@ -4,7 +4,7 @@ import jakarta.servlet.ServletRequest;
 import org.jspecify.annotations.Nullable;
 import org.springframework.web.method.HandlerMethod;
 
-/** Reads the pattern of a servlet request's handler from the attributes in which Spring MVC leaves it. */
+/** Reads a servlet request's handler and its pattern from the attributes in which Spring MVC leaves them. */
 final class ServletPatterns {
     private static final String PREFIX = "org.springframework.web.servlet.HandlerMapping.";
     private static final String PATTERN = PREFIX + "bestMatchingPattern";
@@ -20,10 +20,14 @@ final class ServletPatterns {
         return attribute.equals(PATTERN) || attribute.equals(HANDLER);
     }
 
+    static @Nullable Object handlerOf(ServletRequest request) {
+        return request.getAttribute(HANDLER);
+    }
+
     /** Returns null until Spring has chosen a handler. */
     static @Nullable Object of(ServletRequest request) {
         Object pattern = request.getAttribute(PATTERN);
-        Object handler = request.getAttribute(HANDLER);
+        Object handler = handlerOf(request);
         if (pattern == null || handler == null) {
             return null;
         }

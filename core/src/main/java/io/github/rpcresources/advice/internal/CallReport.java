@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one method, route or job has fared.
  *
+ * @param traffic whether clients make its calls for the app's sake
+ * @param queues whether its calls spent most of the last minute queueing. Housekeeping is too rare and too brief to tell that by
  * @param usual null until there have been calls enough, and for a stream, whose length says nothing
  * @param slow null unless it has been much slower than usual for some seconds
  * @param queued null unless its calls have stood in a queue for some seconds
@@ -19,7 +21,9 @@ import org.jspecify.annotations.Nullable;
 public record CallReport(
         String name,
         OperationKind kind,
+        boolean traffic,
         TimeTotals minute,
+        boolean queues,
         Trend.@Nullable Usual usual,
         Trend.@Nullable Spell slow,
         Trend.@Nullable Spell queued) {
@@ -35,10 +39,12 @@ public record CallReport(
         return new CallReport(
                 row.name(),
                 row.kind(),
+                row.isTraffic(),
                 minute,
+                !row.isHousekeeping() && queueingDominates(minute),
                 row.streams() ? null : trend.usual(),
                 trend.slowSpell(minute, now),
-                trend.queuedSpell(minute, now));
+                row.isHousekeeping() ? null : trend.queuedSpell(minute, now));
     }
 
     /** Returns whether over 1% of the last minute's calls missed their deadlines or ended in a server fault. */

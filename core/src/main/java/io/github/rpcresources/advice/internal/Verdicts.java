@@ -6,7 +6,6 @@ import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
-import io.github.rpcresources.time.OperationKind;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -49,7 +48,7 @@ public final class Verdicts {
             if (report.isSlower()) {
                 return Optional.of("No advice, but " + report.name() + " is taking much longer than it used to.");
             }
-            if (CallReport.queueingDominates(report.minute())) {
+            if (report.queues()) {
                 return Optional.of(
                         "No advice, but in the last minute " + report.name() + " spent most of its time queueing.");
             }
@@ -58,16 +57,11 @@ public final class Verdicts {
             return Optional.of("No advice yet. The server started under a minute ago, which is too soon to tell.");
         }
         long calls = reports.stream()
-                .filter(Verdicts::isTraffic)
+                .filter(CallReport::traffic)
                 .mapToLong(report -> report.minute().closed())
                 .sum();
         return calls < ENOUGH_CALLS
                 ? Optional.of("No advice, but " + calls + " calls in the last minute are too few to tell.")
                 : Optional.empty();
-    }
-
-    /** Jobs run, and the page polls its endpoint, even if no client can reach the server. */
-    private static boolean isTraffic(CallReport report) {
-        return report.kind() != OperationKind.JOB && !report.name().contains("/rpcresources");
     }
 }

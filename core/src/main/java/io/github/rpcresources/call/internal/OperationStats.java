@@ -48,10 +48,20 @@ public final class OperationStats {
     /** Only a method has a type. */
     public OperationStats(
             String name, @Nullable String type, OperationKind kind, Ledger ledger, SlidingWindows windows) {
+        this(name, type, kind, kind == OperationKind.METHOD && MethodRegistry.isHousekeeping(name), ledger, windows);
+    }
+
+    OperationStats(
+            String name,
+            @Nullable String type,
+            OperationKind kind,
+            boolean housekeeping,
+            Ledger ledger,
+            SlidingWindows windows) {
         this.name = name;
         this.type = type;
         this.kind = kind;
-        this.housekeeping = kind == OperationKind.METHOD && MethodRegistry.isHousekeeping(name);
+        this.housekeeping = housekeeping;
         this.account = ledger.isEnabled() ? ledger.newOperation(name, traffic, kind) : null;
         this.waitNanos = windows.histogram();
         this.time = new OperationTime(windows, account == null ? () -> 0 : account::estimatedWhileOpenNanos);
@@ -62,7 +72,12 @@ public final class OperationStats {
         return kind;
     }
 
-    /** Returns false for jobs, and for health checks and reflection. */
+    /** Returns whether its calls only ask about the server, as health checks, reflection and Actuator's requests do. */
+    public boolean isHousekeeping() {
+        return housekeeping;
+    }
+
+    /** Returns false for jobs and housekeeping, which go on even if no client can reach the server. */
     public boolean isTraffic() {
         return kind != OperationKind.JOB && !housekeeping;
     }

@@ -31,6 +31,7 @@ public final class RouteRegistry implements Routes {
 
     private final DefaultSlotPool pool;
     private final Function<String, OperationStats> rowMaker;
+    private final Function<String, OperationStats> housekeepingRowMaker;
     private final BoundedRegistry<OperationStats> rows;
     private final Map<Mapping, Plan> byMapping = new ConcurrentHashMap<>();
     private volatile NamedLimits limits = NamedLimits.NONE;
@@ -44,6 +45,7 @@ public final class RouteRegistry implements Routes {
     public RouteRegistry(Ledger ledger, SlidingWindows windows, DefaultSlotPool pool) {
         this.pool = pool;
         this.rowMaker = name -> new OperationStats(name, null, OperationKind.ROUTE, ledger, windows);
+        this.housekeepingRowMaker = name -> new OperationStats(name, null, OperationKind.ROUTE, true, ledger, windows);
         this.rows = new BoundedRegistry<>(MAX_ROUTES, rowMaker);
     }
 
@@ -58,11 +60,20 @@ public final class RouteRegistry implements Routes {
 
     @Override
     public Plan get(String method, String pattern) {
+        return get(method, pattern, rowMaker);
+    }
+
+    @Override
+    public Plan getHousekeeping(String method, String pattern) {
+        return get(method, pattern, housekeepingRowMaker);
+    }
+
+    private Plan get(String method, String pattern, Function<String, OperationStats> maker) {
         Plan known = find(method, pattern);
         if (known != null) {
             return known;
         }
-        Plan made = planFor(rows.get(Names.clean(method + " " + (pattern.isEmpty() ? "/" : pattern))));
+        Plan made = planFor(rows.get(Names.clean(method + " " + (pattern.isEmpty() ? "/" : pattern)), maker));
         return byMapping.size() < 2 * MAX_ROUTES
                 ? byMapping.computeIfAbsent(new Mapping(method, pattern), unused -> made)
                 : made;

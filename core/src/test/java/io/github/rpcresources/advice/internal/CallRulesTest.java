@@ -233,6 +233,28 @@ class CallRulesTest {
     }
 
     @Test
+    void healthChecksAloneAreNotEnoughToGoBy() {
+        row = new OperationStats("grpc.health.v1.Health/Check", "unary", OperationKind.METHOD, ledger, windows);
+        eachSecond(70, () -> calls(20, 5, IO));
+
+        assertThat(Verdicts.of(facts, advice(), reports()).text()).contains("0 calls", "too few to tell");
+    }
+
+    @Test
+    void housekeepingIsJudgedByItsFailuresButNotByItsQueueing() {
+        row = new OperationStats("grpc.health.v1.Health/Check", "unary", OperationKind.METHOD, ledger, windows);
+        eachSecond(20, () -> {
+            calls(2, 100, CORE);
+            row.time().trend().noteQueue(MadeUpFacts.SECOND);
+        });
+        assertThat(Verdicts.of(facts, advice(), reports()).text()).contains("too soon to tell");
+
+        calls(1, 1000, STOCK, DEADLINE);
+
+        assertThat(verdict()).isEqualTo(Verdict.Level.ATTENTION);
+    }
+
+    @Test
     void aStreamIsNeverSlow() {
         row = new OperationStats("a.B/Watch", "server-streaming", OperationKind.METHOD, ledger, windows);
         eachSecond(60, () -> calls(20, 5, IO));

@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.spi.LoadReport;
 import java.net.http.HttpResponse;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -60,6 +63,25 @@ class HttpLoadReportsTest {
             app.gates.clear();
             app.saturate("/hold/full");
             until(() -> assertThat(reportsOn(app, "/echo/a", 503).get(0)).containsPattern("eps=[1-9]"));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SERVLET", "REACTIVE"})
+    void actuatorsRequestsAreNoLoadOnAnyPath(WebApplicationType type) {
+        try (var app = new WebApp(
+                type,
+                "rpc-resources.load-reports.enabled=true",
+                "management.endpoints.web.base-path=/ops",
+                "management.endpoints.web.path-mapping.rpcresources=costs")) {
+            Set<String> reports = new HashSet<>();
+            while (reports.size() < 10) {
+                Stream.of("/ops", "/ops/health", "/ops/costs/about")
+                        .forEach(path -> reports.addAll(reportsOn(app, path, 200)));
+            }
+
+            assertThat(reports).allMatch(report -> report.contains("rps_fractional=1.0"));
+            until(() -> assertThat(reportsOn(app, "/echo/a", 200).get(0)).containsPattern("rps_fractional=[2-9]"));
         }
     }
 }
