@@ -42,7 +42,12 @@ public final class HttpAdmissionAutoConfiguration {
                 properties::get,
                 context.getEnvironment(),
                 context.containsLocalBean(FILTER),
-                context.getBeanNamesForType(HttpPriorityResolver.class, true, false).length > 0);
+                hasBean(context, HttpPriorityResolver.class),
+                hasBean(context, HttpCallerResolver.class));
+    }
+
+    private static boolean hasBean(ApplicationContext context, Class<?> type) {
+        return context.getBeanNamesForType(type, true, false).length > 0;
     }
 
     private static HttpAdmission withSlots(ApplicationContext context, Spi spi) {

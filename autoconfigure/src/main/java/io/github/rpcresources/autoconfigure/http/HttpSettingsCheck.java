@@ -13,11 +13,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.core.env.Environment;
 
 /** Names the HTTP settings that have no effect, in the log at startup and under advice. */
 final class HttpSettingsCheck implements SmartInitializingSingleton {
+    private static final String MEASURING = "rpc-resources.http.enabled";
     private static final String ADMISSION = "rpc-resources.http.admission";
     private static final String PRIORITY_HEADER = "rpc-resources.http.priority-header";
     private static final List<String> PATH_PREFIXES =
@@ -31,13 +33,16 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
 
     private final boolean hasFilter;
     private final boolean hasPriorityResolver;
+    private final boolean hasCallerResolver;
 
     HttpSettingsCheck(
             Advisor advisor,
             Supplier<Settings> properties,
             Environment environment,
             boolean hasFilter,
-            boolean hasPriorityResolver) {
+            boolean hasPriorityResolver,
+            boolean hasCallerResolver) {
+        this.hasCallerResolver = hasCallerResolver;
         this.hasPriorityResolver = hasPriorityResolver;
         this.advisor = advisor;
         this.properties = properties;
@@ -57,7 +62,8 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
     /** Routes and headers follow the properties, even if the other settings come from the app's own bean. */
     private List<Advice> findings(Facts facts, Settings written) {
         if (!hasFilter) {
-            return whyNothingIsAdmitted(written).stream().toList();
+            return Stream.concat(whyNothingIsAdmitted(written).stream(), whyNothingIsCapped(written).stream())
+                    .toList();
         }
         List<Advice> findings = new ArrayList<>();
         if (!facts.settings().limitsSlots()
@@ -109,6 +115,18 @@ final class HttpSettingsCheck implements SmartInitializingSingleton {
                         + String.join(", ", written.routes().labels().values()) + ".",
                 "Set " + ADMISSION + "=true.",
                 Map.of()));
+    }
+
+    /** Only the resolver shows that the caps are meant for HTTP too. */
+    private Optional<Advice> whyNothingIsCapped(Settings written) {
+        return hasCallerResolver && written.capsCallers() && !written.general().get(StarterKeys.HTTP_ENABLED)
+                ? Optional.of(new Advice(
+                        MEASURING,
+                        MEASURING
+                                + " is off, so nothing asks the app's HttpCallerResolver, and callers' caps do not hold for HTTP requests.",
+                        "Set " + MEASURING + "=true.",
+                        Map.of()))
+                : Optional.empty();
     }
 
     /** It is natural to copy a path from a URL, but mappings and routes do not see all of that. */

@@ -203,4 +203,21 @@ class HttpCallersTest {
                     .anyMatch(finding -> finding.contains("nothing asks the app's HttpPriorityResolver"));
         }
     }
+
+    @Test
+    void adviceSaysThatCapsDoNotHoldForRequestsThatAreNotMeasured() {
+        try (var app = new WebApp(
+                WebApplicationType.SERVLET,
+                WITH_RESOLVERS,
+                "rpc-resources.http.admission=false",
+                "rpc-resources.http.enabled=false",
+                "rpc-resources.callers.free.match=acme",
+                "rpc-resources.callers.free.calls-per-second=5")) {
+            assertThat(app.resources.snapshot().advice())
+                    .filteredOn(advice -> advice.subject().equals("rpc-resources.http.enabled"))
+                    .singleElement()
+                    .asString()
+                    .contains("caps do not hold for HTTP");
+        }
+    }
 }
