@@ -30,4 +30,5 @@ public record JobSnapshot(
         Distribution cpuMicrosPerRun,
         Distribution durationMicros,
         Map<TimeKind, Double> time,
-        List<WaitedFor> waitedFor) {}
+        List<WaitedFor> waitedFor,
+        @Nullable Double allocatedBytesPerRun) {}

@@ -2,6 +2,7 @@ package io.github.rpcresources;
 
 import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalCount;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.time.TimeKind;
 import io.github.rpcresources.time.WaitedFor;
@@ -40,6 +41,9 @@ import org.jspecify.annotations.Nullable;
  *     virtual threads
  * @param unsentBytes replies that clients have yet to read; null if its transport does not show that, as in process
  * @param stalledStreams calls that have bytes unsent, and have sent none for two seconds
+ * @param refusals those of the last minute by their cause, most first
+ * @param allocatedBytesPerCall the last minute's mean, over the calls that reached their handler and were measured
+ * @param housekeeping whether its calls only ask about the server, as health checks and reflection do
  */
 public record MethodSnapshot(
         String name,
@@ -73,4 +77,7 @@ public record MethodSnapshot(
         @Nullable Double estimatedCpuErrorSeconds,
         long unmeasuredAllocationCalls,
         @Nullable Long unsentBytes,
-        int stalledStreams) {}
+        int stalledStreams,
+        List<RefusalCount> refusals,
+        @Nullable Double allocatedBytesPerCall,
+        boolean housekeeping) {}

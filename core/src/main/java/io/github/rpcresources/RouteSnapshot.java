@@ -2,6 +2,7 @@ package io.github.rpcresources;
 
 import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.RefusalCount;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.time.TimeKind;
 import io.github.rpcresources.time.WaitedFor;
@@ -32,6 +33,9 @@ import org.jspecify.annotations.Nullable;
  * @param estimatedCpuErrorSeconds how far {@code estimatedCpuSeconds} may be off, either way
  * @param unmeasuredAllocationCalls ended calls whose allocation is missing from {@code allocatedBytes}, wholly or in part, as on
  *     virtual threads
+ * @param refusals those of the last minute by their cause, most first
+ * @param allocatedBytesPerCall the last minute's mean, over the calls that reached their handler and were measured
+ * @param housekeeping whether its calls only ask about the server, as Actuator's requests do
  */
 public record RouteSnapshot(
         String name,
@@ -55,4 +59,7 @@ public record RouteSnapshot(
         List<WaitedFor> waitedFor,
         @Nullable Double lateCpuMicrosPerCall,
         @Nullable Double estimatedCpuErrorSeconds,
-        long unmeasuredAllocationCalls) {}
+        long unmeasuredAllocationCalls,
+        List<RefusalCount> refusals,
+        @Nullable Double allocatedBytesPerCall,
+        boolean housekeeping) {}

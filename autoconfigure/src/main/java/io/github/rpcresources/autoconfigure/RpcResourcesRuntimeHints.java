@@ -1,6 +1,7 @@
 package io.github.rpcresources.autoconfigure;
 
 import io.github.rpcresources.ResourcesSnapshot;
+import io.github.rpcresources.autoconfigure.endpoint.About;
 import io.github.rpcresources.autoconfigure.internal.AppliedSetting;
 import io.github.rpcresources.autoconfigure.live.SettingOverride;
 import io.github.rpcresources.spi.History;
@@ -28,6 +29,7 @@ final class RpcResourcesRuntimeHints implements RuntimeHintsRegistrar {
                         Profile.class,
                         SettingOverride.class,
                         History.Point.class,
+                        About.class,
                         AppliedSetting.class);
         hints.resources().registerPattern("io/github/rpcresources/autoconfigure/endpoint/page/*");
         for (Class<?> executor : List.of(

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *     names callers
  * @param runningCalls the costliest and then the oldest calls that are open, or abandoned and still at work
  * @param routeSeconds HTTP requests and the work that they handed on, less what {@code taskSeconds} holds
- * @param threads the CPU that is billed to nobody, by the threads that used it, most first
+ * @param threads the CPU outside any call, task or scope, by the threads that used it, most first
  * @param unexplainedSeconds what has no name; null where {@code processSeconds} is
  * @param jobSeconds scheduled methods and listeners, less what {@code taskSeconds} holds
  * @param throttledShare of the last minute's periods of the CPU quota, those in which it ran out; null with no quota
@@ -47,7 +47,7 @@ public record CpuSnapshot(
         @Nullable Double pressure) {
 
     /**
-     * The threads whose names differ only in their numbers, ended ones included, and the CPU that they used for nobody.
+     * The threads whose names differ only in their numbers, ended ones included, and the CPU that they used outside any call, task or scope.
      *
      * @param cores the same over the last minute
      */
@@ -71,6 +71,11 @@ public record CpuSnapshot(
      * @param callsPerSecond over the last minute, refused ones included
      * @param cpuLimit its cap, as a setting would have it; null with none
      * @param callsPerSecondLimit likewise
+     * @param demandShare its part of the last minute's work that found no slot free, by the usual run time of each call. It is null
+     *     if all found one
+     * @param heavy whether the server was overloaded in the last minute, and two thirds of that work were this caller's
+     * @param entry the prefix of its settings, such as {@code callers.acme}, or a free one if it has none. It is null if no property
+     *     can name this caller
      */
     public record Caller(
             String name,
@@ -83,7 +88,10 @@ public record CpuSnapshot(
             double callsPerSecond,
             long rejectedLastMinute,
             @Nullable String cpuLimit,
-            @Nullable Double callsPerSecondLimit) {}
+            @Nullable Double callsPerSecondLimit,
+            @Nullable Double demandShare,
+            boolean heavy,
+            @Nullable String entry) {}
 
     /**
      * A call that is still open or still being worked for, and its cost so far.
@@ -96,6 +104,7 @@ public record CpuSnapshot(
      * @param traceId that of its span, if the app traces
      * @param unsentBytes replies that its client has yet to read
      * @param stalled whether none of those has left for two seconds
+     * @param cancel what cancelling it would do, or null if it cannot be cancelled
      */
     public record RunningCall(
             String method,
@@ -109,5 +118,6 @@ public record CpuSnapshot(
             @Nullable String waitingFor,
             @Nullable String traceId,
             long unsentBytes,
-            boolean stalled) {}
+            boolean stalled,
+            @Nullable CancelEffect cancel) {}
 }

@@ -46,6 +46,7 @@ public record ExecutorSnapshot(
      * @param allocatedBytes null if the JVM does not measure allocation
      * @param depth the queued and running tasks that each submission found
      * @param waitMicros the time from submission to start
+     * @param throttledSecondsLastMinute for how long each reason held the group back in the last minute, of those that did
      */
     public record Group(
             String name,
@@ -69,11 +70,12 @@ public record ExecutorSnapshot(
             long reservedBytes,
             @Nullable Long allocatedBytes,
             Distribution depth,
-            Distribution waitMicros) {
-
-        /** Copies the map, keeping its order. */
+            Distribution waitMicros,
+            Map<String, Double> throttledSecondsLastMinute) {
+        /** Copies the maps, keeping their order. */
         public Group {
             throttledSecondsByReason = Collections.unmodifiableMap(new LinkedHashMap<>(throttledSecondsByReason));
+            throttledSecondsLastMinute = Collections.unmodifiableMap(new LinkedHashMap<>(throttledSecondsLastMinute));
         }
     }
 }

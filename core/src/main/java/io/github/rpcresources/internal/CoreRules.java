@@ -1,5 +1,6 @@
 package io.github.rpcresources.internal;
 
+import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.advice.internal.BudgetRules;
 import io.github.rpcresources.advice.internal.CallReport;
 import io.github.rpcresources.advice.internal.CallRules;
@@ -21,12 +22,18 @@ import io.github.rpcresources.advice.internal.WorkerRules;
 import io.github.rpcresources.batching.internal.Batching;
 import io.github.rpcresources.caps.internal.CapRegistry;
 import io.github.rpcresources.cpu.internal.Ledger;
+import io.github.rpcresources.cpu.internal.RecentCallers;
+import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.Advisor;
 import io.github.rpcresources.spi.Advisor.Topic;
+import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Probe;
 import io.github.rpcresources.spi.Propagated;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Lists core's rules of advice, those about RPCs first, and hands each the values that it needs beside the facts. */
 final class CoreRules {
@@ -40,12 +47,9 @@ final class CoreRules {
             Batching batching,
             Supplier<List<CallReport>> reports,
             List<Probe<?>> probes) {
-        advisor.add(Topic.RUNNING, PoolRules::advise);
+        advisor.add(Topic.RUNNING, facts -> aboutCalls(facts, ledger.callers().lastMinute(), reports.get()));
         advisor.add(Topic.RUNNING, UnsentRules::advise);
-        advisor.add(Topic.RUNNING, facts -> CallRules.advise(facts, reports.get()));
-        advisor.add(
-                Topic.RUNNING,
-                facts -> CallerRules.advise(facts, ledger.callers().lastMinute()));
+
         advisor.add(Topic.RUNNING, SlotUseRules::advise);
         advisor.add(Topic.RUNNING, BudgetRules::advise);
         advisor.add(Topic.RUNNING, EventLoopRules::advise);
@@ -70,5 +74,15 @@ final class CoreRules {
         advisor.add(Topic.SETUP, facts -> CallerSetupRules.advise(facts, wiring.callers()));
         advisor.add(Topic.SETUP, facts -> ExecutorSetupRules.advise(facts, wiring.executors()));
         advisor.add(Topic.SETUP, facts -> ChannelSetupRules.advise(wiring.channels()));
+    }
+
+    /** One overload shows in a caller, a pool and the methods that wait for it, so these rules build on each other. */
+    private static List<Advice> aboutCalls(Facts facts, RecentCallers callers, List<CallReport> reports) {
+        Map<String, Advice> byPool = PoolRules.advise(facts);
+        CallerRules.blame(facts, callers, byPool.get(SlotPoolRegistry.SERVER))
+                .ifPresent(heavy -> byPool.put(SlotPoolRegistry.SERVER, heavy));
+        return Stream.of(byPool.values(), CallRules.advise(facts, reports, byPool), CallerRules.noNames(facts, callers))
+                .flatMap(Collection::stream)
+                .toList();
     }
 }

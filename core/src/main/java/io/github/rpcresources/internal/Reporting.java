@@ -4,6 +4,7 @@ import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.advice.Verdict;
 import io.github.rpcresources.advice.internal.CallReport;
 import io.github.rpcresources.advice.internal.DefaultAdvisor;
+import io.github.rpcresources.advice.internal.Findings;
 import io.github.rpcresources.advice.internal.Verdicts;
 import io.github.rpcresources.batching.BatchingSnapshot;
 import io.github.rpcresources.batching.internal.Batching;
@@ -29,7 +30,6 @@ import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.streams.StreamsSnapshot;
 import io.github.rpcresources.streams.internal.Backlogs;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Joins the series of totals to the parts that it is read from, and to the history and the advice that are made of it. */
@@ -106,15 +106,12 @@ public final class Reporting {
         return advisor;
     }
 
-    /** The advice of one moment, with notices last, and the verdict that goes with it. */
+    /** The advice of one moment, and the verdict that goes with it. */
     record Review(List<Advice> advice, Verdict verdict) {}
 
     Review review(Facts facts) {
-        List<Advice> problems = advisor.problems(facts);
-        return new Review(
-                Stream.concat(problems.stream(), advisor.notices(facts).stream())
-                        .toList(),
-                Verdicts.of(facts, problems, reports()));
+        List<Advice> findings = advisor.findings(facts);
+        return new Review(Findings.joinedByCure(findings), Verdicts.of(facts, findings, reports()));
     }
 
     private List<CallReport> reports() {

@@ -74,7 +74,7 @@ final class TotalSources {
                         CoreTotals.METHOD_CPU, TotalSources::cpuNanos,
                         CoreTotals.CALLS, OperationStats::calls,
                         CoreTotals.ABANDONED_CPU, TotalSources::abandonedNanos,
-                        CoreTotals.STOPPED, OperationStats::stopped,
+                        CoreTotals.STOPPED, OperationStats::stoppedByBudget,
                         CoreTotals.WOULD_STOP, OperationStats::wouldStop,
                         CoreTotals.OUTLIVED_SLOT, OperationStats::outlivedSlot,
                         CoreTotals.RAN_PAST_LIMIT, OperationStats::ranPastLimit,
@@ -130,13 +130,15 @@ final class TotalSources {
         counts.put(CoreTotals.ARRIVALS, PoolFigures::arrivals);
         counts.put(CoreTotals.FOUND_FULL, PoolFigures::foundFull);
         counts.put(CoreTotals.WAITED_FOR_THREAD, PoolFigures::waitedForThread);
-        counts.put(CoreTotals.WOULD_BE_HELD_BACK, pool -> pool.wouldWait() + pool.wouldReject());
+
         CoreTotals.REFUSED.forEach((reason, total) -> counts.put(total, pool -> pool.rejected(reason)));
         counts.put(CoreTotals.POINT_ARRIVALS, PoolFigures::arrivals);
         counts.put(CoreTotals.POINT_WAITED, PoolFigures::waited);
         counts.put(CoreTotals.POINT_REJECTED, PoolFigures::turnedAway);
         counts.put(CoreTotals.POINT_LIMIT, pool -> pool.limit() == null ? NONE : pool.limit());
         recorder.track(() -> byName(pools, each -> each.pool.name(), each -> each.pool.figures()), counts);
+        recorder.track(
+                registry.server().stats().refusals()::totalsByKey, Map.of(CoreTotals.REFUSED_BY_KEY, Long::longValue));
 
         recorder.track(
                 () -> byName(pools, each -> each.pool.name()),

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param depthBuckets the same since startup, as cumulative buckets with fixed edges
  * @param waitMicros each arrival's time in the queue, and behind other calls for a thread
  * @param limitReason why an adaptive limit is what it is, in words for people; null in the other modes
+ * @param refusals those of the last minute by their cause, most first
  */
 public record SlotPoolSnapshot(
         String name,
@@ -38,4 +39,6 @@ public record SlotPoolSnapshot(
         Distribution depth,
         List<Bucket> depthBuckets,
         Distribution waitMicros,
-        @Nullable String limitReason) {}
+        @Nullable String limitReason,
+        List<RefusalCount> refusals,
+        List<Bucket> depthBucketsLastMinute) {}

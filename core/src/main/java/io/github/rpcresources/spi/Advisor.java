@@ -23,13 +23,12 @@ public interface Advisor {
     enum Topic {
         /** How the app is faring. The findings are only shown. */
         RUNNING,
-        /** Something that an operator has done on purpose. It is shown, and has no part in the verdict. */
-        NOTICE,
+
         /** Settings or wiring that do not do what was meant. The findings are also logged, by {@link #checkSetup}. */
         SETUP
     }
 
-    /** Adds a rule. Its findings are shown after those of earlier rules. */
+    /** Adds a rule. Its findings are shown after those of earlier rules that have the same level. */
     void add(Topic topic, Rule rule);
 
     /**

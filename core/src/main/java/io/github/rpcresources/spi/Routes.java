@@ -1,5 +1,6 @@
 package io.github.rpcresources.spi;
 
+import io.github.rpcresources.spi.settings.SlotLimit;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -25,5 +26,5 @@ public interface Routes {
      * Replaces the caps that {@link Call#admission} can name, from one thread at a time. A name that had a cap before
      * keeps the slots that are held under it.
      */
-    void setLimits(Map<String, Integer> slotsByName);
+    void setLimits(Map<String, SlotLimit> byName);
 }

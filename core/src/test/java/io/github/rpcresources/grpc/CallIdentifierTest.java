@@ -188,7 +188,7 @@ class CallIdentifierTest {
     @ParameterizedTest
     @CsvSource({
         "false, true, rpc-resources.slots.fair-share to true",
-        "true, true, a weight under rpc-resources.callers",
+        "true, true, cap it at",
         "true, false, rpc-resources.slots.enforce to true"
     })
     void adviceNamesACallerThatDominatesAnOverloadedPool(boolean fair, boolean enforce, String remedy) {
@@ -201,7 +201,7 @@ class CallIdentifierTest {
         assertThat(rows()).isNotEmpty();
 
         assertThat(adviceOn("caller noisy")).singleElement().satisfies(advice -> {
-            assertThat(advice.finding()).contains("noisy made 98% of the calls");
+            assertThat(advice.finding()).contains("98% of the work that found no slot free");
             assertThat(advice.suggestion()).contains(remedy);
         });
     }

@@ -4,6 +4,8 @@ import static io.github.rpcresources.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.rpcresources.cpu.CancelEffect;
+import io.github.rpcresources.policy.OnCancel;
 import io.github.rpcresources.spi.Control;
 import io.github.rpcresources.spi.ControlException;
 import io.github.rpcresources.spi.ControlException.Kind;
@@ -11,6 +13,8 @@ import io.github.rpcresources.spi.Spi;
 import io.github.rpcresources.testing.Loopback;
 import io.github.rpcresources.testing.Rpc;
 import io.github.rpcresources.testing.Runaway;
+import io.github.rpcresources.testing.Work;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -47,6 +51,41 @@ class DefaultControlTest {
         assertThat(control().cancel(idOfTheRunningCall())).isEqualTo(Rpc.UNARY.getFullMethodName());
 
         assertThat(runaway.stopMessage()).contains(Rpc.SERVICE);
+    }
+
+    @Test
+    void aCancelIsSaidToStopTheWorkAndRaisesNoAdviceAboutBudgets() throws ControlException {
+        rpc.serve(Rpc.UNARY, Rpc.answering(runaway)).start();
+        rpc.call(Rpc.UNARY);
+        String id = idOfTheRunningCall();
+        assertThat(effectOfCancel()).isEqualTo(CancelEffect.STOPS_WORK);
+
+        control().cancel(id);
+
+        assertThat(rpc.settledFigures(Rpc.UNARY).stopped()).isOne();
+        assertThat(rpc.resources.snapshot().advice().toString()).doesNotContain("timeout");
+    }
+
+    @Test
+    void workThatIsSetToContinueIsSaidToGoOnAndIsOfferedNoSecondCancel() throws ControlException {
+        var release = new CountDownLatch(1);
+        rpc.settings.method(Rpc.SERVICE + "/*", method -> method.onCancel(OnCancel.CONTINUE));
+        rpc.serve(Rpc.UNARY, Rpc.answering(() -> Work.waitFor(release))).start();
+        rpc.call(Rpc.UNARY);
+        try {
+            String id = idOfTheRunningCall();
+            assertThat(effectOfCancel()).isEqualTo(CancelEffect.WORK_GOES_ON);
+
+            control().cancel(id);
+
+            assertThat(effectOfCancel()).isNull();
+        } finally {
+            release.countDown();
+        }
+    }
+
+    private CancelEffect effectOfCancel() {
+        return rpc.resources.snapshot().cpu().runningCalls().get(0).cancel();
     }
 
     @Test

@@ -6,6 +6,7 @@ import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.advice.internal.Wired;
 import io.github.rpcresources.spi.Propagated;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.SlotLimit;
 import io.github.rpcresources.testing.CapturedWarnings;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +38,7 @@ class WiringNotesTest {
         try (RpcResources resources = RpcResources.builder().build()) {
             Spi spi = Spi.of(resources);
 
-            spi.calls().routes().setLimits(Map.of("GET /carts", 1));
+            spi.calls().routes().setLimits(Map.of("GET /carts", new SlotLimit("routes.one.limit", 1)));
             assertThat(spi.wiring().transports().limitsRoutes()).isTrue();
 
             spi.calls().routes().setLimits(Map.of());

@@ -56,7 +56,7 @@ public final class CostAssert extends AbstractObjectAssert<CostAssert, Cost> {
     private CostAssert measured() {
         return called().check(
                         actual.unmeasuredCalls() == 0,
-                        "every call to be measured. Some ran on virtual threads or on a pool that bills nobody, or the ledger is off");
+                        "every call to be measured. Some ran on virtual threads or on a pool whose work is not charged to calls, or rpc-resources.cpu.enabled is false");
     }
 
     private CostAssert check(boolean holds, String expected) {

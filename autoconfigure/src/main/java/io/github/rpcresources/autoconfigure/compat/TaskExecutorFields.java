@@ -17,7 +17,7 @@ import org.springframework.util.ReflectionUtils;
 public final class TaskExecutorFields {
     public static final Probe<TaskExecutorFields> PROBE = Probe.of(
             "Spring",
-            "Work on applicationTaskExecutor will not be billed to the calls that submit it",
+            "Work on applicationTaskExecutor will not be charged to the calls that submit it",
             TaskExecutorFields::new);
 
     private final Field simpleDecorator = open(SimpleAsyncTaskExecutor.class.getDeclaredField("taskDecorator"));

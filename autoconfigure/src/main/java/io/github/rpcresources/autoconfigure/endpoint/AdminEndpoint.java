@@ -58,6 +58,12 @@ final class AdminEndpoint {
         }
     }
 
+    /** Changes nothing. A client that gets an answer may write, and has the right CSRF token. */
+    Map<String, Object> check() throws AdminRefusal {
+        access.checkWrite();
+        return Map.of("mayWrite", true);
+    }
+
     /** A bare number would be milliseconds to Spring, and seconds or minutes to whoever wrote it. */
     private static Duration ttlOf(@Nullable String ttl) throws AdminRefusal {
         if (ttl == null || ttl.isBlank()) {

@@ -68,11 +68,10 @@ final class AdminWebExtension {
             @Nullable String value,
             @Nullable String settings,
             @Nullable String ttl) {
-        return json(() -> {
-            if (!section.equals("settings")) {
-                throw AdminRefusal.notFound("POST takes settings");
-            }
-            return admin.override(requested(key, value, settings), ttl, principalOf(security));
+        return json(() -> switch (section) {
+            case "settings" -> admin.override(requested(key, value, settings), ttl, principalOf(security));
+            case "check" -> admin.check();
+            default -> throw AdminRefusal.notFound("POST takes settings or check");
         });
     }
 

@@ -1,7 +1,6 @@
 package io.github.rpcresources.autoconfigure.endpoint;
 
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.endpoint.EndpointId;
@@ -42,19 +41,20 @@ final class EndpointPaths {
         return segments.get(segments.size() - 1);
     }
 
-    /** Returns what the admin endpoint allows over HTTP, and its URL relative to the page. */
-    Map<String, String> admin() {
+    /** Returns what the admin endpoint allows over HTTP. */
+    About.Level adminAccess() {
         if (!(find(ADMIN).orElse(null) instanceof ExposableWebEndpoint admin)) {
-            return Map.of("access", "none");
+            return About.Level.NONE;
         }
-        boolean writes =
-                admin.getOperations().stream().anyMatch(operation -> operation.getType() == OperationType.WRITE);
-        return Map.of(
-                "access",
-                writes ? "unrestricted" : "read-only",
-                "url",
-                "./" + "../".repeat(ownSegments().size() - 1)
-                        + StringUtils.trimLeadingCharacter(admin.getRootPath(), '/'));
+        return admin.getOperations().stream().anyMatch(operation -> operation.getType() == OperationType.WRITE)
+                ? About.Level.UNRESTRICTED
+                : About.Level.READ_ONLY;
+    }
+
+    /** Returns the URL of an admin endpoint that is exposed, relative to the page. */
+    String adminUrl() {
+        return "./" + "../".repeat(ownSegments().size() - 1)
+                + StringUtils.trimLeadingCharacter(find(ADMIN).orElseThrow().getRootPath(), '/');
     }
 
     /** Returns the patterns of the admin endpoint's operations, or none if it is not exposed. */

@@ -20,6 +20,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingClass;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
 
@@ -44,9 +45,14 @@ public final class RpcResourcesEndpointAutoConfiguration {
             RpcResourcesEndpoint endpoint,
             WiredResources resources,
             PropertiesInForce properties,
-            ObjectProvider<PathMappedEndpoints> endpoints) {
+            ObjectProvider<PathMappedEndpoints> endpoints,
+            ApplicationContext context) {
         return new RpcResourcesPage(
-                endpoint, Spi.of(resources.get()), new AppliedSettings(properties), new EndpointPaths(endpoints));
+                endpoint,
+                Spi.of(resources.get()),
+                new AppliedSettings(properties),
+                new EndpointPaths(endpoints),
+                context);
     }
 
     /** Boot ignores an {@code access} property before 3.4, and the admin endpoint is only ever opened by its own. */

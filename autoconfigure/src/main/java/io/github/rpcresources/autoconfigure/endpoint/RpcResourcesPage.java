@@ -4,11 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.autoconfigure.internal.AppliedSettings;
-import io.github.rpcresources.spi.Configuration;
 import io.github.rpcresources.spi.History;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.Spi;
-import io.github.rpcresources.spi.settings.StarterKeys;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
@@ -20,6 +18,7 @@ import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.EndpointWebExtension;
+import org.springframework.context.ApplicationContext;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.core.io.Resource;
 import org.springframework.lang.Nullable;
@@ -41,14 +40,19 @@ final class RpcResourcesPage {
 
     private final RpcResourcesEndpoint endpoint;
     private final History history;
-    private final Configuration configuration;
+    private final AboutReader about;
     private final AppliedSettings settings;
     private final EndpointPaths paths;
 
-    RpcResourcesPage(RpcResourcesEndpoint endpoint, Spi spi, AppliedSettings settings, EndpointPaths paths) {
+    RpcResourcesPage(
+            RpcResourcesEndpoint endpoint,
+            Spi spi,
+            AppliedSettings settings,
+            EndpointPaths paths,
+            ApplicationContext context) {
         this.endpoint = endpoint;
         this.history = spi.figures().history();
-        this.configuration = spi.configuration();
+        this.about = new AboutReader(spi, paths, context);
         this.settings = settings;
         this.paths = paths;
     }
@@ -80,14 +84,7 @@ final class RpcResourcesPage {
         return switch (section) {
             case "history" -> history(since);
             case "settings" -> settings(method, route);
-            case "about" ->
-                json(
-                        Map.of(
-                                "startedAt", history.startedAt(),
-                                "now", history.now(),
-                                "cpuEnabled", configuration.settings().general().get(StarterKeys.CPU_ENABLED),
-                                "admin", paths.admin()),
-                        WebEndpointResponse.STATUS_OK);
+            case "about" -> json(JsonTree.of(about.read()), WebEndpointResponse.STATUS_OK);
             default -> {
                 Map<String, Object> found = endpoint.section(section);
                 yield new WebEndpointResponse<>(

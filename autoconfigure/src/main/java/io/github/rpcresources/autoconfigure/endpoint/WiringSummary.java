@@ -29,7 +29,7 @@ final class WiringSummary {
     String text() {
         List<String> features = features();
         return "rpc-resources is measuring " + measured() + "."
-                + (isOn(StarterKeys.CPU_ENABLED) ? "" : " CPU billing is off.")
+                + (isOn(StarterKeys.CPU_ENABLED) ? "" : " CPU is not measured.")
                 + (features.isEmpty()
                         ? " It changes no traffic."
                         : " Switched on: " + String.join(", ", features) + ".")

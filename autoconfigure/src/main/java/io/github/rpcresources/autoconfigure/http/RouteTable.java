@@ -5,6 +5,7 @@ import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.spi.settings.OperationRule;
 import io.github.rpcresources.spi.settings.OperationRules;
+import io.github.rpcresources.spi.settings.SlotLimit;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -23,21 +24,20 @@ final class RouteTable {
     /** The name of a match's cap is made once, and stays the same when only the entry's label changes. */
     private record Rules(OperationRules<RouteMatch> rules, Map<RouteMatch, String> limitNames) {}
 
-    private final Consumer<Map<String, Integer>> limitSetter;
+    private final Consumer<Map<String, SlotLimit>> limitSetter;
     private volatile Rules routes = new Rules(OperationRules.none(), Map.of());
 
-    RouteTable(Consumer<Map<String, Integer>> limitSetter) {
+    RouteTable(Consumer<Map<String, SlotLimit>> limitSetter) {
         this.limitSetter = limitSetter;
     }
 
     /** Takes other routes, from one thread at a time. */
     void configure(OperationRules<RouteMatch> rules) {
-        Map<String, Integer> limits = new HashMap<>();
+        Map<String, SlotLimit> limits = new HashMap<>();
         Map<RouteMatch, String> limitNames = new HashMap<>();
         for (OperationRule<RouteMatch> rule : rules.all()) {
-            if (rule.limit() != null) {
-                limits.put(limitNames.computeIfAbsent(rule.match(), RouteMatch::shape), rule.limit());
-            }
+            rule.slotLimit()
+                    .ifPresent(limit -> limits.put(limitNames.computeIfAbsent(rule.match(), RouteMatch::shape), limit));
         }
         limitSetter.accept(limits);
         routes = new Rules(rules, limitNames);

@@ -66,7 +66,9 @@ public final class AppliedSettings {
         String value = requireNonNullElse(key.defaultText(), NONE);
         if (key.equals(OperationRule.ON_CANCEL)) {
             boolean hasBudget = rules.all().stream().anyMatch(rule -> rule.timeout() != null || rule.maxCpu() != null);
-            value = hasBudget ? "checkpoint, but tasks finish" : "continue";
+            value = hasBudget
+                    ? "unset: the handler stops at a checkpoint, and its tasks finish"
+                    : "unset: work goes on, unless an operator cancels the call";
         }
         return new AppliedSetting(key.shortName(), value, null, AppliedSetting.DEFAULT);
     }

@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -45,15 +46,17 @@ final class DefaultLiveSettings implements LiveSettings {
 
     /** Advice may have more readers than the admin endpoint, so it names nobody. */
     List<Advice> advice() {
-        return overrides().stream()
-                .map(override -> new Advice(
-                        Settings.PREFIX + "." + override.key(),
-                        "It is overridden to '" + override.value() + "' until "
-                                + override.expiresAt().truncatedTo(ChronoUnit.SECONDS) + ". It is configured as "
-                                + (override.configured() == null ? "unset" : "'" + override.configured() + "'") + ".",
-                        "To keep the value, put it in the app's configuration. A restart ends the override too.",
-                        Map.of()))
-                .toList();
+        List<SettingOverride> overrides = overrides();
+        if (overrides.isEmpty()) {
+            return List.of();
+        }
+        String finding = overrides.stream()
+                .map(override -> Settings.PREFIX + "." + override.key() + " is overridden to '" + override.value()
+                        + "' until " + override.expiresAt().truncatedTo(ChronoUnit.SECONDS) + ", and is configured as "
+                        + (override.configured() == null ? "unset" : "'" + override.configured() + "'") + ".")
+                .collect(Collectors.joining(" "));
+        String suggestion = "To keep a value, put it in the app's configuration. A restart ends all overrides.";
+        return List.of(new Advice("overrides", finding, suggestion, Map.of()).at(Advice.Level.NOTICE));
     }
 
     @Override

@@ -23,7 +23,7 @@ public final class LiveSettingsAutoConfiguration {
     LiveSettings rpcResourcesLiveSettings(WiredResources resources, PropertiesInForce properties) {
         Spi spi = Spi.of(resources.get());
         var live = new DefaultLiveSettings(properties, spi.threads(), spi.advice());
-        spi.advice().add(Topic.NOTICE, facts -> live.advice());
+        spi.advice().add(Topic.RUNNING, facts -> live.advice());
         return live;
     }
 

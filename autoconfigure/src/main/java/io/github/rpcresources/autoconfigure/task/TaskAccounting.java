@@ -52,7 +52,7 @@ final class TaskAccounting implements BeanPostProcessor, PriorityOrdered {
                     addAccounting(bean, fields, spi);
                 }
             } catch (RuntimeException e) {
-                log.warn("Work on " + EXECUTOR + " will not be billed to calls", e);
+                log.warn("Work on " + EXECUTOR + " will not be charged to calls", e);
                 adviseOfUnbilled(spi, "this version of Spring is not as expected");
             }
         }
@@ -102,8 +102,8 @@ final class TaskAccounting implements BeanPostProcessor, PriorityOrdered {
     private static void adviseOfUnbilled(Spi spi, String reason) {
         var advice = new Advice(
                 EXECUTOR,
-                "Work on " + EXECUTOR + " is not billed to the calls that submit it: " + reason + ".",
-                "To bill it, wrap each task with resources.cpu().propagate(task), as a TaskDecorator can.",
+                "Work on " + EXECUTOR + " is not charged to the calls that submit it: " + reason + ".",
+                "To charge it to them, wrap each task with resources.cpu().propagate(task), as a TaskDecorator can.",
                 Map.of());
         spi.advice().add(Topic.RUNNING, facts -> List.of(advice));
     }

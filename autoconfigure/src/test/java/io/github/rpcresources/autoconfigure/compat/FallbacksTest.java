@@ -40,7 +40,7 @@ class FallbacksTest {
     private static final String[] LOSSES = {
         "each streamed message is observed at full cost",
         "Meter filters will not apply",
-        "Work on applicationTaskExecutor will not be billed",
+        "Work on applicationTaskExecutor will not be charged",
         "will keep its slot until it ends"
     };
 

@@ -87,6 +87,9 @@ class AdminEndpointAutoConfigurationTest {
                     assertThat(web.write(SecurityContext.NONE, "settings", "slots.limit", "9", null, null)
                                     .getStatus())
                             .isEqualTo(toWrite);
+                    assertThat(web.write(SecurityContext.NONE, "check", null, null, null, null)
+                                    .getStatus())
+                            .isEqualTo(toWrite);
                     assertThat(web.delete(SecurityContext.NONE, "calls", "1").getStatus())
                             .isEqualTo(toWrite);
                     assertThat(context.getBean(LiveSettings.class).overrides()).isEmpty();

@@ -155,7 +155,8 @@ class HttpAdmissionAutoConfigurationTest {
                         "posted.priority=critical"))
                 .run(context -> {
                     Map<String, Integer> limits = new HashMap<>();
-                    RouteTable table = new RouteTable(limits::putAll);
+                    RouteTable table =
+                            new RouteTable(given -> given.forEach((name, limit) -> limits.put(name, limit.slots())));
                     table.configure(RouteMatch.rulesOf(context.getBean(Settings.class)));
                     String shared = table.treatmentOf("GET", PathContainer.parsePath("/reports"))
                             .limit();

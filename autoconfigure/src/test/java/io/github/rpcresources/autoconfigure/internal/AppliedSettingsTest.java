@@ -41,7 +41,10 @@ class AppliedSettingsTest {
                                     tuple("slot", "auto", null),
                                     tuple("timeout", "2s", "methods.cart.timeout"),
                                     tuple("max-cpu", "none", null),
-                                    tuple("on-cancel", "checkpoint, but tasks finish", null),
+                                    tuple(
+                                            "on-cancel",
+                                            "unset: the handler stops at a checkpoint, and its tasks finish",
+                                            null),
                                     tuple("batching.enabled", "false", "batching.enabled"),
                                     tuple("slots.limit", "8", "slots.limit"));
                     assertThat(settings.get(0).source()).contains("property source \"test\"");

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import io.github.rpcresources.RpcResources;
+import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.autoconfigure.Apps;
 import io.github.rpcresources.autoconfigure.JdkLogBridge;
 import io.github.rpcresources.autoconfigure.internal.PropertiesInForce;
@@ -99,8 +100,8 @@ class DefaultLiveSettingsTest {
                             SettingOverride::by)
                     .containsExactly(tuple("slots.limit", "8", "4", "ops"));
             assertThat(resources.snapshot().advice())
-                    .anyMatch(advice -> advice.subject().equals("rpc-resources.slots.limit")
-                            && advice.finding().contains("'8'"));
+                    .anyMatch(advice -> advice.level() == Advice.Level.NOTICE
+                            && advice.finding().contains("rpc-resources.slots.limit is overridden to '8'"));
             assertThat(live.end("rpc-resources.slots.limit", "lead")).isTrue();
             assertThat(live.end("slots.limit", "lead")).isFalse();
             assertThat(settings()).isEqualTo(configured);

@@ -52,10 +52,12 @@ public final class BudgetRules {
 
     private static Advice stopped(String method, long calls) {
         return new Advice(
-                method,
-                "In the last minute " + calls + " of its calls were stopped, by a budget or an operator.",
-                "Their clients were told which. If such calls should be served, raise the method's timeout or max-cpu under rpc-resources.methods.",
-                Map.of());
+                        method,
+                        "In the last minute " + calls
+                                + " of its calls were stopped for running past their timeout or max-cpu.",
+                        "Their clients were told which. If such calls should be served, raise the method's timeout or max-cpu under rpc-resources.methods.",
+                        Map.of())
+                .at(Advice.Level.URGENT);
     }
 
     private static Advice wouldStop(String method, long calls) {

@@ -40,19 +40,23 @@ public final class CallRules {
         };
     }
 
-    /** Those with most failures come first, and then those that take most time. */
-    public static List<Advice> advise(Facts facts, List<CallReport> reports) {
+    /**
+     * Those with most failures come first, and then those that take most time.
+     *
+     * @param byPool the findings about pools. Calls that mostly wait for such a pool have its cure, and so join its entry
+     */
+    public static List<Advice> advise(Facts facts, List<CallReport> reports, Map<String, Advice> byPool) {
         return reports.stream()
                 .sorted(Comparator.comparingLong(
                                 (CallReport report) -> report.minute().faulted())
                         .thenComparingLong(report -> report.minute().callNanos())
                         .reversed())
-                .flatMap(report -> new CallRules(report, facts.cpu()).finding().stream())
+                .flatMap(report -> new CallRules(report, facts.cpu()).finding(byPool).stream())
                 .limit(MAX_FINDINGS)
                 .toList();
     }
 
-    private Optional<Advice> finding() {
+    private Optional<Advice> finding(Map<String, Advice> byPool) {
         List<String> sentences = new ArrayList<>();
         TimeTotals slowTime = null;
         if (report.fails()) {
@@ -75,12 +79,23 @@ public final class CallRules {
             return Optional.empty();
         }
         String suggestion = "The app's log should say why they fail.";
+        Map<String, String> settings = Map.of();
         if (slowTime != null && slowTime.callNanos() > 0) {
             TimeSplit split = slowTime.split();
             sentences.add(describeTime(split));
-            suggestion = cureFor(split.largestFirst().get(0));
+            TimeKind main = split.largestFirst().get(0);
+            Optional<Advice> ofPool = main == TimeKind.SLOT
+                    ? largestWait(main, split).map(WaitedFor::name).map(byPool::get)
+                    : Optional.empty();
+            suggestion = ofPool.map(Advice::suggestion).orElse(cureFor(main));
+            settings = ofPool.map(Advice::settings).orElse(Map.of());
         }
-        return Optional.of(new Advice(report.name(), String.join(" ", sentences), suggestion, Map.of()));
+        return Optional.of(new Advice(report.name(), String.join(" ", sentences), suggestion, settings)
+                .at(report.fails() ? Advice.Level.URGENT : Advice.Level.WARNING));
+    }
+
+    private static Optional<WaitedFor> largestWait(TimeKind kind, TimeSplit split) {
+        return split.named().stream().filter(each -> each.kind() == kind).findFirst();
     }
 
     private String describeFailures() {
@@ -116,8 +131,7 @@ public final class CallRules {
     }
 
     private String describe(TimeKind kind, TimeSplit split) {
-        Optional<WaitedFor> wait =
-                split.named().stream().filter(each -> each.kind() == kind).findFirst();
+        Optional<WaitedFor> wait = largestWait(kind, split);
         Optional<String> name = wait.map(WaitedFor::name);
         String inClass = name.map(each -> " in " + each).orElse("");
         String called = name.map(each -> " (" + each + ")").orElse("");

@@ -48,13 +48,9 @@ public final class DefaultAdvisor implements Advisor {
         recorder.track(subjects, totals);
     }
 
-    /** Returns the findings of every rule but the notices. */
-    public List<Advice> problems(Facts given) {
-        return run(rules.stream().filter(added -> added.topic != Topic.NOTICE), given);
-    }
-
-    public List<Advice> notices(Facts given) {
-        return run(rules.stream().filter(added -> added.topic == Topic.NOTICE), given);
+    /** Returns the findings of every rule, worst first. */
+    public List<Advice> findings(Facts given) {
+        return Findings.worstFirst(run(rules.stream(), given));
     }
 
     @Override

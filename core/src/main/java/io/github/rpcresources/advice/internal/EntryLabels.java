@@ -1,12 +1,10 @@
 package io.github.rpcresources.advice.internal;
 
+import io.github.rpcresources.policy.internal.Labels;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.spi.settings.Settings;
 import java.util.LinkedHashMap;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * Finds the keys of a method's entry, which hang on a label that only the app's configuration knows.
@@ -22,20 +20,12 @@ record EntryLabels(Map<MethodMatch, String> byMatch) {
     String keyOf(MethodMatch match, String setting) {
         String label = byMatch.get(match);
         if (label == null) {
-            Set<String> taken =
-                    byMatch.values().stream().map(EntryLabels::plain).collect(Collectors.toSet());
             String service = match.service().substring(match.service().lastIndexOf('.') + 1);
-            String wanted = plain(service) + (match.isExact() ? "-" + plain(match.method()) : "");
-            label = wanted;
-            for (int number = 2; taken.contains(plain(label)); number++) {
-                label = wanted + "-" + number;
-            }
+            label = Labels.free(
+                    Labels.plain(service) + (match.isExact() ? "-" + Labels.plain(match.method()) : ""),
+                    byMatch.values());
         }
         return "methods." + label + "." + setting;
-    }
-
-    private static String plain(String label) {
-        return label.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "");
     }
 
     Map<String, String> entry(MethodMatch match, String setting, Object value) {

@@ -59,10 +59,11 @@ public final class GroupRules {
             return Optional.empty();
         }
         return Optional.of(new Advice(
-                subject,
-                "It refused " + tasks + " tasks in the last minute, and has " + group.queued() + " queued.",
-                "Their submitters were told why. If its queue was full, give it more CPU or threads, or for bursts raise rpc-resources.executor.queue-capacity.",
-                Map.of()));
+                        subject,
+                        "It refused " + tasks + " tasks in the last minute, and has " + group.queued() + " queued.",
+                        "Their submitters were told why. If its queue was full, give it more CPU or threads, or for bursts raise rpc-resources.executor.queue-capacity.",
+                        Map.of())
+                .at(Advice.Level.URGENT));
     }
 
     private Optional<Advice> overruns() {
@@ -87,12 +88,13 @@ public final class GroupRules {
         }
         String limit = stuck.largest().label();
         return Optional.of(new Advice(
-                subject,
-                "It is stuck: its started tasks have used no CPU for " + seconds + " s, and " + limit + " keeps "
-                        + group.queued() + " more queued.",
-                "If they are waiting for tasks that they submitted, have them wait with Tasks.await(future). Otherwise find what they are"
-                        + " blocked on in a thread dump, or raise " + property(limit) + ".",
-                Map.of()));
+                        subject,
+                        "It is stuck: its started tasks have used no CPU for " + seconds + " s, and " + limit
+                                + " keeps " + group.queued() + " more queued.",
+                        "If they are waiting for tasks that they submitted, have them wait with Tasks.await(future). Otherwise find what they are"
+                                + " blocked on in a thread dump, or raise " + property(limit) + ".",
+                        Map.of())
+                .at(Advice.Level.URGENT));
     }
 
     private Optional<Advice> behindTheHeap() {

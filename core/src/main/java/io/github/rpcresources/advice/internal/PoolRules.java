@@ -6,23 +6,24 @@ import static java.util.Objects.requireNonNullElse;
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.metrics.Distribution;
-import io.github.rpcresources.policy.internal.MethodMatch;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.internal.PoolSettings;
+import io.github.rpcresources.slots.internal.PoolStats;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.slots.internal.ThreadWaiters;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Series;
 import io.github.rpcresources.spi.settings.OperationRule;
 import io.github.rpcresources.spi.settings.Settings;
+import io.github.rpcresources.spi.settings.SlotLimit;
 import io.github.rpcresources.spi.settings.ValueType;
-import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** Gives at most one finding about each slot pool: the most pressing. An instance judges one pool. */
 public final class PoolRules {
@@ -38,9 +39,6 @@ public final class PoolRules {
     private static final double NEAR_LIMIT = 0.7;
     private static final int CALLS_PER_CORE_THAT_QUEUE = 4;
 
-    /** A method limit, and the arrivals that found it reached since it was set. */
-    private record MethodCap(MethodMatch match, int limit, long foundFull) {}
-
     private final SlotPoolSnapshot pool;
     private final boolean isServer;
     private final Facts facts;
@@ -50,7 +48,8 @@ public final class PoolRules {
     private final long foundFull;
     private final long shortOfThreads;
     private final Reasons<RefusalReason> refusals;
-    private final List<MethodCap> methodCaps;
+    private final Map<String, Long> refusedByKey;
+    private final long foundMethodFull;
 
     private PoolRules(SlotPoolSnapshot pool, Facts facts, Series minute, SpareCpu cpu) {
         this.pool = pool;
@@ -59,22 +58,29 @@ public final class PoolRules {
         this.cpu = cpu;
         this.seconds = minute.secondsForRate(CoreTotals.ARRIVALS);
         this.arrivals = minute.get(CoreTotals.ARRIVALS, pool.name());
-        Series underThisLimit = isServer ? minute.sinceChangeOf(PoolSettings::of) : minute;
+        Series underThisLimit = isServer ? minute.sinceChangeOf(PoolRules::limitsIn) : minute;
         this.foundFull = underThisLimit.get(CoreTotals.FOUND_FULL, pool.name());
         this.shortOfThreads = threadsStayedShort(underThisLimit, pool.name())
                 ? underThisLimit.get(CoreTotals.WAITED_FOR_THREAD, pool.name())
                         + minute.get(CoreTotals.OVERDUE_FOR_THREAD, pool.name())
                 : 0;
         this.refusals = Reasons.of(underThisLimit, CoreTotals.REFUSED, pool.name());
-        this.methodCaps = isServer ? methodCaps(facts.settings(), minute) : List.of();
+        this.refusedByKey = isServer ? underThisLimit.bySubject(CoreTotals.REFUSED_BY_KEY) : Map.of();
+        this.foundMethodFull = isServer ? minute.sum(CoreTotals.FOUND_METHOD_FULL) : 0;
     }
 
-    public static List<Advice> advise(Facts facts) {
+    /** Returns a new map of the findings, by their pools' names. */
+    public static Map<String, Advice> advise(Facts facts) {
         Series minute = facts.series().lastMinute();
         SpareCpu cpu = SpareCpu.of(facts);
-        return facts.pools().stream()
-                .flatMap(pool -> new PoolRules(pool, facts, minute, cpu).mostPressing().stream())
-                .toList();
+        Map<String, Advice> byPool = new LinkedHashMap<>();
+        for (SlotPoolSnapshot pool : facts.pools()) {
+            var rules = new PoolRules(pool, facts, minute, cpu);
+            rules.mostPressing()
+                    .ifPresent(advice ->
+                            byPool.put(pool.name(), rules.refuses() ? advice.at(Advice.Level.URGENT) : advice));
+        }
+        return byPool;
     }
 
     private static boolean threadsStayedShort(Series series, String pool) {
@@ -90,34 +96,34 @@ public final class PoolRules {
         return false;
     }
 
-    private static List<MethodCap> methodCaps(Settings settings, Series minute) {
-        List<MethodCap> caps = new ArrayList<>();
-        for (String name : minute.bySubject(CoreTotals.FOUND_METHOD_FULL).keySet()) {
-            MethodMatch match = MethodMatch.parse(name);
-            Series underThisLimit = minute.sinceChangeOf(then -> limitOf(match, then));
-            limitOf(match, settings)
-                    .ifPresent(limit -> caps.add(
-                            new MethodCap(match, limit, underThisLimit.get(CoreTotals.FOUND_METHOD_FULL, name))));
-        }
-        return caps;
+    private static Stream<OperationRule<?>> entriesOf(Settings settings) {
+        return Stream.concat(settings.methods().all().stream(), settings.routes().all().stream());
     }
 
-    private static Optional<Integer> limitOf(MethodMatch match, Settings settings) {
-        return MethodMatch.rulesOf(settings).all().stream()
-                .filter(rule -> rule.match().equals(match))
-                .findFirst()
-                .map(OperationRule::limit);
+    /** What the server refused under other limits says nothing about these. */
+    private static List<Object> limitsIn(Settings settings) {
+        return List.of(
+                PoolSettings.of(settings),
+                entriesOf(settings).flatMap(rule -> rule.slotLimit().stream()).toList());
+    }
+
+    private boolean refuses() {
+        return refusals.sum() > arrivals / 100;
     }
 
     private Optional<Advice> mostPressing() {
         Distribution depth = pool.depth();
         long onePercent = arrivals / 100;
-        boolean refuses = refusals.sum() > onePercent;
+
         if (shortOfThreads >= MIN_SHORT_OF_THREADS && shortOfThreads > Math.max(onePercent, foundFull)) {
             return waitsForThreads();
         }
-        if (depth.count() == 0 || (arrivals < MIN_ARRIVALS && !refuses)) {
+        if (depth.count() == 0 || (arrivals < MIN_ARRIVALS && !refuses())) {
             return Optional.empty();
+        }
+        Optional<Advice> ofAnEntry = refuses() ? entryLimitRefuses() : Optional.empty();
+        if (ofAnEntry.isPresent()) {
+            return ofAnEntry;
         }
         long enough = slotsToAdmit(requireNonNull(depth.p99()));
         Integer limit = pool.limit();
@@ -126,12 +132,8 @@ public final class PoolRules {
         if (limit != null && (dryRun ? enough > limit : foundFull > onePercent)) {
             return adaptive ? adaptiveLimitReached() : tooSmall(limit, Math.max(enough, limit + 1L));
         }
-        if (refuses) {
-            return methodCaps.stream()
-                    .filter(cap -> cap.foundFull > onePercent)
-                    .max(Comparator.comparingLong(MethodCap::foundFull))
-                    .flatMap(this::methodLimitRefuses)
-                    .or(this::refusesForAnotherReason);
+        if (refuses()) {
+            return refusesForAnotherReason();
         }
         long p90 = Math.round(requireNonNull(depth.p90())) - waitingUnderMethodLimits();
         if (limit != null && !adaptive && p90 >= NEAR_LIMIT * limit) {
@@ -149,9 +151,7 @@ public final class PoolRules {
     private long waitingUnderMethodLimits() {
         Distribution waits = pool.waitMicros();
         double meanWaiting = waits.count() * requireNonNullElse(waits.mean(), 0.0) / 1e6 / seconds;
-        return Math.min(
-                methodCaps.stream().mapToLong(MethodCap::foundFull).sum(),
-                pool.waiting() + Math.round(10 * meanWaiting));
+        return Math.min(foundMethodFull, pool.waiting() + Math.round(10 * meanWaiting));
     }
 
     /** An arrival that finds this depth needs one slot more. Above 64, a percentile may be up to 2% low. */
@@ -190,23 +190,36 @@ public final class PoolRules {
                 Map.of());
     }
 
-    private Optional<Advice> methodLimitRefuses(MethodCap method) {
-        EntryLabels labels = EntryLabels.of(facts.settings());
+    /** Returns a finding if the key that refused most is the limit of some methods or routes. */
+    private Optional<Advice> entryLimitRefuses() {
+        Optional<Map.Entry<String, Long>> most =
+                refusedByKey.entrySet().stream().max(Map.Entry.comparingByValue());
+        return most.flatMap(refused -> entriesOf(facts.settings())
+                .filter(rule -> rule.slotLimit().map(SlotLimit::key).equals(Optional.of(refused.getKey())))
+                .findFirst()
+                .flatMap(rule -> entryLimitRefuses(rule, refused.getValue())));
+    }
+
+    private Optional<Advice> entryLimitRefuses(OperationRule<?> rule, long refused) {
+        SlotLimit limit = rule.slotLimit().orElseThrow();
+        Map<String, String> doubled = new LinkedHashMap<>();
+        if (rule.entry().label() != null) {
+            doubled.put(
+                    limit.key().replaceFirst("limit$", "match"), rule.match().toString());
+            doubled.put(limit.key(), Long.toString(2L * limit.slots()));
+        }
         return raise(
-                describeRefusals() + " The pool itself had room, but " + method.foundFull
-                        + " calls of " + method.match + " found their limit of " + method.limit
-                        + " reached, which is rpc-resources." + labels.keyOf(method.match, "limit") + ".",
+                "In the last minute rpc-resources." + limit.key() + ", which is " + limit.slots() + ", refused "
+                        + refused + " calls of " + rule.match() + " (" + arrivals + " arrived at the server).",
                 "Raise that limit." + queueRemedy(),
-                labels.entry(method.match, "limit", 2L * method.limit));
+                doubled);
     }
 
     private Optional<Advice> refusesForAnotherReason() {
         return Optional.of(new Advice(
                 subject(),
                 "In the last minute " + describeRefusals(),
-                (isServer
-                                ? "See which methods or routes were refused, and whether one has a limit under rpc-resources.routes."
-                                : "Check " + property() + ", and its queue.")
+                (isServer ? "See which methods or routes were refused." : "Check " + property() + ", and its queue.")
                         + queueRemedy(),
                 Map.of()));
     }
@@ -249,7 +262,8 @@ public final class PoolRules {
     }
 
     private String describeRefusals() {
-        return refusals.sum() + " of " + arrivals + " arrivals were refused, mostly because "
+        return refusals.sum() + " of " + arrivals + " arrivals were refused"
+                + (refusedByKey.containsKey(PoolStats.SERVER_LIMIT) ? " under " + property() : "") + ", mostly because "
                 + refusals.largest().description() + ".";
     }
 

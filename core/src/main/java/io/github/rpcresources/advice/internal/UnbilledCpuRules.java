@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongPredicate;
 
-/** Names the threads that use much CPU for nobody, and the methods whose work seems to run on them. */
+/** Names the threads that use much CPU outside any call, and the methods whose work seems to run on them. */
 public final class UnbilledCpuRules {
     private static final double LARGE_SHARE = 0.4;
     private static final double CORES_WORTH_EXPLAINING = 0.5;
@@ -75,7 +75,7 @@ public final class UnbilledCpuRules {
                 advice.add(new Advice(
                         pool.name(),
                         share(usedNanos, processNanos, cores) + " went to the threads of " + pool.name()
-                                + ", for no call, task or scope.",
+                                + ", outside any call, task or scope.",
                         cureFor(pool.kind()),
                         Map.of()));
             }
@@ -86,7 +86,7 @@ public final class UnbilledCpuRules {
             advice.add(new Advice(
                     "cpu",
                     share(unexplainedNanos, processNanos, cores) + " went to threads that cannot be named.",
-                    "These are threads that end within a second or so, or those of a native library. Keep short-lived threads in a pool, or bill their work with cpu().open().",
+                    "These are threads that end within a second or so, or those of a native library. Keep short-lived threads in a pool, or name their work with cpu().open().",
                     Map.of()));
         }
         return advice;
@@ -105,7 +105,7 @@ public final class UnbilledCpuRules {
         return new Advice(
                 method,
                 "Its calls are answered from the threads of " + pool + ", which used " + Formats.seconds(nanos)
-                        + " of CPU for nobody just before, in the last minute. The method's figures lack that work.",
+                        + " of CPU in the last minute just before those answers. That CPU is missing from the method's figures.",
                 "Take resources.currentCall() in the handler, and run the work on call.executor(pool), or wrap it as in call.function(work).",
                 Map.of());
     }
@@ -114,8 +114,8 @@ public final class UnbilledCpuRules {
         return new Advice(
                 COMMON_POOL,
                 "The common pool used " + Formats.seconds(nanos)
-                        + " of CPU for nobody in the last minute. Parallel streams run there, and futures that are given no executor.",
-                "To bill it, take resources.currentCall() in the handler. Give futures call.executor(pool), and wrap a parallel stream's steps as in call.function(step).",
+                        + " of CPU in the last minute that is not charged to any call. Parallel streams run there, and futures that are given no executor.",
+                "To charge it to calls, take resources.currentCall() in the handler. Give futures call.executor(pool), and wrap a parallel stream's steps as in call.function(step).",
                 Map.of());
     }
 

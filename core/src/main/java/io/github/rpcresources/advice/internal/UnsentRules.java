@@ -101,7 +101,8 @@ public final class UnsentRules {
             suggestions.add("If readers pause on purpose, raise " + KEYS + "stall-timeout.");
         }
         return Optional.of(
-                new Advice(method.name(), String.join(" ", findings), String.join(" ", suggestions), Map.of()));
+                new Advice(method.name(), String.join(" ", findings), String.join(" ", suggestions), Map.of())
+                        .at(Advice.Level.URGENT));
     }
 
     private static boolean isServed(StreamsSnapshot.Method method) {

@@ -19,10 +19,10 @@ public final class Verdicts {
 
     private Verdicts() {}
 
-    /** {@code problems} is the advice without its mere notices. */
-    public static Verdict of(Facts facts, List<Advice> problems, List<CallReport> reports) {
-        if (!problems.isEmpty()) {
-            Advice first = problems.get(0);
+    /** Takes the findings worst first. */
+    public static Verdict of(Facts facts, List<Advice> findings, List<CallReport> reports) {
+        if (!findings.isEmpty() && findings.get(0).level() != Advice.Level.NOTICE) {
+            Advice first = findings.get(0);
             return new Verdict(Verdict.Level.ATTENTION, first.subject() + ": " + first.finding());
         }
         Series minute = facts.series().lastMinute();

@@ -23,16 +23,18 @@ public final class WorkerRules {
         Integer spares = ExecutorSettings.of(facts.settings()).spareThreads();
         if (spares == null) {
             return List.of(new Advice(
-                    "executor",
-                    finding,
-                    "Find what they are blocked on in a thread dump, or move work that mostly waits to an ordinary pool.",
-                    Map.of()));
+                            "executor",
+                            finding,
+                            "Find what they are blocked on in a thread dump, or move work that mostly waits to an ordinary pool.",
+                            Map.of())
+                    .at(Advice.Level.URGENT));
         }
         return List.of(new Advice(
-                "executor",
-                finding,
-                "Raise rpc-resources.executor.spare-threads above " + spares
-                        + ", or move work that mostly waits to an ordinary pool.",
-                Map.of("executor.spare-threads", Long.toString(Math.max(8, 2L * spares)))));
+                        "executor",
+                        finding,
+                        "Raise rpc-resources.executor.spare-threads above " + spares
+                                + ", or move work that mostly waits to an ordinary pool.",
+                        Map.of("executor.spare-threads", Long.toString(Math.max(8, 2L * spares))))
+                .at(Advice.Level.URGENT));
     }
 }

@@ -96,7 +96,7 @@ final class BatchingClientCall<Q, R> extends ForwardingClientCall<Q, R> {
         }
         attempt.startReadingAhead();
         attempts.add(attempt);
-        stats.countUnbatched();
+        stats.countUnbatched(FallbackReason.FIRST_REQUEST);
     }
 
     @Override

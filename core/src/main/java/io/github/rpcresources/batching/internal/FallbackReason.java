@@ -2,6 +2,7 @@ package io.github.rpcresources.batching.internal;
 
 /** Why a call or a message took grpc-java's own path. */
 enum FallbackReason {
+    FIRST_REQUEST("a client's first request always goes alone, since it is what finds the call's stream"),
     TRANSPORT("the transport is not Netty, or the channel has binary logging"),
     WRAPPED_SERVER_CALL(
             "an interceptor outside this one wraps the call in something other than a ForwardingServerCall"),

@@ -137,8 +137,7 @@ final class Outbox implements TransportStream.Writer {
     }
 
     private void bypass(InputStream message, FallbackReason why) {
-        stats.note(why);
-        stats.countUnbatched();
+        stats.countUnbatched(why);
         flush(FlushCause.BYPASS);
         sink.writeMessage(message);
     }

@@ -42,7 +42,8 @@ public final class StreamStats {
         flushCounter(cause).increment();
     }
 
-    void countUnbatched() {
+    void countUnbatched(FallbackReason why) {
+        note(why);
         unbatchedMessages.increment();
     }
 
@@ -50,8 +51,9 @@ public final class StreamStats {
         readAheadMessages.add(count);
     }
 
+    /** Every call has a first request, so that reason hides no other. */
     void note(FallbackReason why) {
-        if (reason != why) {
+        if (reason != why && (reason == null || why != FallbackReason.FIRST_REQUEST)) {
             reason = why;
         }
     }

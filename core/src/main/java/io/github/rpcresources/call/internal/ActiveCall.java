@@ -3,13 +3,16 @@ package io.github.rpcresources.call.internal;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.github.rpcresources.cpu.CancelEffect;
 import io.github.rpcresources.cpu.internal.Account;
 import io.github.rpcresources.cpu.internal.AccountStack;
 import io.github.rpcresources.cpu.internal.CallAccount;
 import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.cpu.internal.DefaultWorkContext;
 import io.github.rpcresources.cpu.internal.Origin;
+import io.github.rpcresources.policy.OnCancel;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.policy.internal.Budget;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.Workload;
@@ -254,7 +257,8 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
         }
     }
 
-    void countRefusal(RefusalReason reason) {
+    /** {@code key} is the property that refused, if one did. */
+    void countRefusal(RefusalReason reason, @Nullable String key) {
         CallerAccount caller = caller();
         if (caller != null) {
             calls.callers().countRefusal(caller, reason);
@@ -263,7 +267,7 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
             calls.load().countRefusal();
         }
         time.concludeAsRefused();
-        count(stats -> stats.countRejected(reason));
+        count(stats -> stats.refusals().count(reason, key));
     }
 
     /** Counts something in the call's operation, now or once that is known. */
@@ -297,11 +301,14 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
     /** The same, for a call that is bound. */
     public @Nullable CapRefusal meetCaps() {
         CallerAccount caller = caller();
-        CapRefusal refusal = caller == null ? null : calls.callers().admit(caller);
+        if (caller == null) {
+            return null;
+        }
+        CapRefusal refusal = calls.callers().admit(caller);
         if (refusal != null) {
             refusedByCap = true;
-            countRefusal(refusal.reason());
-        } else if (caller != null) {
+            countRefusal(refusal.reason(), refusal.key());
+        } else {
             passedCaps = true;
         }
         return refusal;
@@ -411,6 +418,19 @@ public final class ActiveCall extends CallAccount implements Call, Origin {
             return ensureBudget().cancel();
         }
         return watch.isRpc() ? Cancellation.NOT_STARTED : Cancellation.NOT_AN_RPC;
+    }
+
+    /** Returns what {@link #cancel} would do now, or null if it would be refused. */
+    @Nullable
+    CancelEffect effectOfCancel() {
+        if (claim != life) {
+            return null;
+        }
+        Budget given = plan().budget();
+        if (given != null && given.onCancel() == OnCancel.CONTINUE) {
+            return life.isAbandoned() ? null : CancelEffect.WORK_GOES_ON;
+        }
+        return CancelEffect.STOPS_WORK;
     }
 
     /** Stops an RPC for what it has unsent. Returns false if it was over already. */

@@ -118,7 +118,7 @@ public final class CallLife {
         if (!isNew() || !pool.shedEarly(requireNonNull(workload), call.priority(), call.caller())) {
             return false;
         }
-        call.countRefusal(RefusalReason.OVERLOAD);
+        call.countRefusal(RefusalReason.OVERLOAD, pool.keyThatHolds(workload));
         return takeRefusal();
     }
 
@@ -169,7 +169,7 @@ public final class CallLife {
         if (outcome == Ticket.Outcome.GRANTED) {
             takeGrant();
         } else {
-            call.countRefusal(requireNonNull(asked.refusal()));
+            call.countRefusal(asked.refusal(), asked.refusingKey());
             refusal = takeRefusal() ? asked.refusal() : null;
         }
         if (waiter != null) {
@@ -396,6 +396,7 @@ public final class CallLife {
         } else if (has(gained, OCCUPYING)) {
             if (pool.occupy(requireNonNull(workload))) {
                 call.plan().stats().countRanPastLimit();
+                workload.countDemandOf(call.caller());
             }
         } else if (has(lost, OCCUPYING)) {
             pool.vacate(requireNonNull(workload));
@@ -527,7 +528,7 @@ public final class CallLife {
 
         @Override
         protected void onRefused(RefusalReason reason) {
-            call.countRefusal(reason);
+            call.countRefusal(reason, refusingKey());
             requireNonNull(waiter).refused(reason);
         }
     }

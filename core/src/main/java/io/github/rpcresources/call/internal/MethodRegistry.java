@@ -13,6 +13,7 @@ import io.github.rpcresources.slots.internal.Workload;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.settings.OperationRule;
 import io.github.rpcresources.spi.settings.OperationRules;
+import io.github.rpcresources.spi.settings.SlotLimit;
 import io.github.rpcresources.time.OperationKind;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.util.Comparator;
@@ -87,13 +88,11 @@ public final class MethodRegistry {
     }
 
     private Plans plansFor(OperationRules<MethodMatch> rules, boolean enforce, NamedLimits oldLimits) {
-        Map<String, Integer> slotsByMatch = new HashMap<>();
+        Map<String, SlotLimit> byMatch = new HashMap<>();
         for (OperationRule<MethodMatch> rule : rules.all()) {
-            if (rule.limit() != null) {
-                slotsByMatch.put(rule.match().toString(), rule.limit());
-            }
+            rule.slotLimit().ifPresent(limit -> byMatch.put(rule.match().toString(), limit));
         }
-        return new Plans(rules, enforce, oldLimits.changeTo(slotsByMatch, pool), new ConcurrentHashMap<>());
+        return new Plans(rules, enforce, oldLimits.changeTo(byMatch, pool), new ConcurrentHashMap<>());
     }
 
     /**

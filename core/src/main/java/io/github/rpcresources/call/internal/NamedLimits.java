@@ -1,7 +1,10 @@
 package io.github.rpcresources.call.internal;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.MethodLimit;
+import io.github.rpcresources.spi.settings.SlotLimit;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -14,18 +17,19 @@ record NamedLimits(Map<String, MethodLimit> byName) {
     static final NamedLimits NONE = new NamedLimits(Map.of());
 
     /** Returns the caps for other settings. Those that have gone are lifted. The pool must then serve its waiters. */
-    NamedLimits changeTo(Map<String, Integer> slotsByName, DefaultSlotPool pool) {
-        Map<String, MethodLimit> next = new HashMap<>();
+    NamedLimits changeTo(Map<String, SlotLimit> wanted, DefaultSlotPool pool) {
         byName.forEach((name, limit) -> {
-            Integer slots = slotsByName.get(name);
-            if (slots == null) {
+            if (!wanted.containsKey(name)) {
                 limit.lift();
-            } else {
-                limit.resize(slots);
-                next.put(name, limit);
             }
         });
-        slotsByName.forEach((name, slots) -> next.computeIfAbsent(name, unused -> pool.methodLimit(slots)));
+        Map<String, MethodLimit> next = new HashMap<>();
+        wanted.forEach((name, given) -> {
+            MethodLimit limit = requireNonNullElseGet(byName.get(name), () -> pool.methodLimit(given.slots()));
+            limit.setKey(given.key());
+            limit.resize(given.slots());
+            next.put(name, limit);
+        });
         return new NamedLimits(Map.copyOf(next));
     }
 

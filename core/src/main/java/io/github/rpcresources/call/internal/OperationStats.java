@@ -7,16 +7,12 @@ import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import io.github.rpcresources.policy.Priority;
-import io.github.rpcresources.slots.RefusalReason;
+import io.github.rpcresources.slots.internal.RefusalCounter;
 import io.github.rpcresources.spi.Figures;
 import io.github.rpcresources.streams.internal.Backlogs;
 import io.github.rpcresources.streams.internal.MethodBacklogs;
 import io.github.rpcresources.time.OperationKind;
 import io.github.rpcresources.time.internal.OperationTime;
-import java.util.Collections;
-import java.util.EnumMap;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -33,10 +29,10 @@ public final class OperationStats {
     private final TrafficCounters traffic = new TrafficCounters();
     private final LongAdder unbound = new LongAdder();
     private final LongAdder ended = new LongAdder();
-    /** Only the reasons that have come up. */
-    private final Map<RefusalReason, LongAdder> rejected = new ConcurrentHashMap<>(2);
+    private final RefusalCounter refusals;
 
     private final LongAdder stopped = new LongAdder();
+    private final LongAdder stoppedByBudget = new LongAdder();
     private final LongAdder wouldStop = new LongAdder();
     private final LongAdder outlivedSlot = new LongAdder();
     private final LongAdder ranPastLimit = new LongAdder();
@@ -64,6 +60,7 @@ public final class OperationStats {
         this.housekeeping = housekeeping;
         this.account = ledger.isEnabled() ? ledger.newOperation(name, traffic, kind) : null;
         this.waitNanos = windows.histogram();
+        this.refusals = new RefusalCounter(windows);
         this.time = new OperationTime(windows, account == null ? () -> 0 : account::estimatedWhileOpenNanos);
         this.callRate = windows.rate(traffic::calls);
     }
@@ -107,8 +104,8 @@ public final class OperationStats {
         ended.increment();
     }
 
-    public void countRejected(RefusalReason reason) {
-        rejected.computeIfAbsent(reason, first -> new LongAdder()).increment();
+    RefusalCounter refusals() {
+        return refusals;
     }
 
     /** Streams that backpressure ends have figures of their own. */
@@ -116,6 +113,14 @@ public final class OperationStats {
         if (!reason.isForUnsentBytes()) {
             stopped.increment();
         }
+        if (reason == Ending.TIMEOUT || reason == Ending.MAX_CPU) {
+            stoppedByBudget.increment();
+        }
+    }
+
+    /** Returns the part of {@link #stopped} that no operator asked for. */
+    public long stoppedByBudget() {
+        return stoppedByBudget.sum();
     }
 
     public long stopped() {
@@ -200,13 +205,7 @@ public final class OperationStats {
     }
 
     public long rejected() {
-        return rejected.values().stream().mapToLong(LongAdder::sum).sum();
-    }
-
-    public Map<RefusalReason, Long> rejectedByReason() {
-        Map<RefusalReason, Long> counts = new EnumMap<>(RefusalReason.class);
-        rejected.forEach((reason, count) -> counts.put(reason, count.sum()));
-        return Collections.unmodifiableMap(counts);
+        return refusals.total();
     }
 
     public long messages() {

@@ -20,7 +20,7 @@ final class OperationViews {
 
     static MethodSnapshot ofMethod(OperationStats row, Priority priority, @Nullable Boolean batched) {
         OperationAccount account = row.account();
-        Map<RefusalReason, Long> refusals = row.rejectedByReason();
+        Map<RefusalReason, Long> refusals = row.refusals().totalsByReason();
         Map<String, Long> failures = row.time().failedByStatus();
         TimeTotals minute = row.time().lastMinute();
         TimeSplit split = minute.split();
@@ -60,7 +60,10 @@ final class OperationViews {
                 account == null ? null : Nanos.toSeconds(account.estimateErrorNanos()),
                 row.unmeasuredAllocationCalls(),
                 backlogs == null ? Long.valueOf(0) : backlogs.unsentBytes(),
-                backlogs == null ? 0 : backlogs.stalledStreams());
+                backlogs == null ? 0 : backlogs.stalledStreams(),
+                row.refusals().lastMinute(),
+                account == null ? null : account.bytesPerCall(),
+                row.isHousekeeping());
     }
 
     static RouteSnapshot ofRoute(OperationStats route) {
@@ -87,7 +90,10 @@ final class OperationViews {
                 row.waitedFor(),
                 row.lateCpuMicrosPerCall(),
                 row.estimatedCpuErrorSeconds(),
-                row.unmeasuredAllocationCalls());
+                row.unmeasuredAllocationCalls(),
+                row.refusals(),
+                row.allocatedBytesPerCall(),
+                row.housekeeping());
     }
 
     static JobSnapshot ofJob(OperationStats job) {
@@ -108,6 +114,7 @@ final class OperationViews {
                 row.cpuMicrosPerCall(),
                 row.durationMicros(),
                 row.time(),
-                row.waitedFor());
+                row.waitedFor(),
+                row.allocatedBytesPerCall());
     }
 }

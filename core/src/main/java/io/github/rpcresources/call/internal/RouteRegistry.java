@@ -9,6 +9,7 @@ import io.github.rpcresources.slots.internal.DefaultSlotPool;
 import io.github.rpcresources.slots.internal.Workload;
 import io.github.rpcresources.spi.Names;
 import io.github.rpcresources.spi.Routes;
+import io.github.rpcresources.spi.settings.SlotLimit;
 import io.github.rpcresources.time.OperationKind;
 import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.util.Comparator;
@@ -98,8 +99,8 @@ public final class RouteRegistry implements Routes {
     }
 
     @Override
-    public void setLimits(Map<String, Integer> slotsByName) {
-        limits = limits.changeTo(slotsByName, pool);
+    public void setLimits(Map<String, SlotLimit> byName) {
+        limits = limits.changeTo(byName, pool);
         pool.serveWaiters();
     }
 

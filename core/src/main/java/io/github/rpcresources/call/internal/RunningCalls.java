@@ -151,7 +151,8 @@ public final class RunningCalls {
                 state.name() == null ? null : Names.clean(state.name()),
                 traceId == null ? null : Names.clean(traceId),
                 row.unsentBytes,
-                row.stalled);
+                row.stalled,
+                call.effectOfCancel());
     }
 
     private synchronized String idOf(ActiveCall call) {

@@ -48,6 +48,7 @@ public final class CallerCaps {
     private volatile @Nullable CapBalance cpu;
     private volatile @Nullable CapBalance calls;
     private volatile boolean enforce;
+    private volatile String entry = "";
 
     @GuardedBy("this")
     private final Queue<Waiter> line = new ArrayDeque<>();
@@ -81,6 +82,11 @@ public final class CallerCaps {
         cpu = allow(cpu, RefusalReason.CPU_LIMIT, cores);
         calls = allow(calls, RefusalReason.CALLS_PER_SECOND, callsPerSecond / 1e9);
         enforce = enforced;
+    }
+
+    /** Says under which prefix the caps' keys are, such as {@code callers.free}. */
+    void setEntry(String prefix) {
+        entry = prefix;
     }
 
     private @Nullable CapBalance allow(@Nullable CapBalance before, RefusalReason cap, double perNano) {
@@ -130,7 +136,7 @@ public final class CallerCaps {
             letThrough.increment();
             return null;
         }
-        return new CapRefusal(tight.cap, waitNanos);
+        return new CapRefusal(tight.cap, entry + "." + tight.cap.key(), waitNanos);
     }
 
     /** It may be called under any lock. */

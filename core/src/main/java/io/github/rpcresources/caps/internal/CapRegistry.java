@@ -52,6 +52,7 @@ public final class CapRegistry {
             if (rule.hasCap() && !closed) {
                 CallerCaps caps = requireNonNullElseGet(
                         lifted.remove(rule.name()), () -> new CallerCaps(rule.name(), clocks::nanoTime, alarm));
+                caps.setEntry(rule.entry());
                 caps.configure(rule.cpuLimit().toCores(clocks.availableCores()), rule.callsPerSecond(), enforce);
                 wanted.put(rule.name(), caps);
             }

@@ -35,7 +35,7 @@ public final class ReactorSources {
 
     static final Probe<List<Class<?>>> PROBE = Probe.of(
             "Reactor",
-            "Work that follows some of Reactor's sources will be billed to no call, or to the wrong one",
+            "Work that follows some of Reactor's sources will be charged to no call, or to the wrong one",
             ReactorSources::findAll);
 
     private ReactorSources() {}

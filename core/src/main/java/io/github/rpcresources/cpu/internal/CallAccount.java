@@ -370,8 +370,11 @@ public abstract class CallAccount implements Account {
         OperationAccount known = operation;
         if (known != null) {
             post(known);
-            if (measuredBytes() < 0) {
+            long bytes = measuredBytes();
+            if (bytes < 0) {
                 known.countUnmeasuredAllocation();
+            } else if (served) {
+                known.recordServedBytes(bytes);
             }
             if (unmeasured) {
                 known.countUnmeasuredCall();

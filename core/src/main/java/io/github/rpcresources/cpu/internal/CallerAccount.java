@@ -86,6 +86,17 @@ public final class CallerAccount {
         registry.totals().countRejected(byCap);
     }
 
+    public void countHeldBackInDryRun() {
+        totals.countHeldBackInDryRun();
+        registry.totals().countHeldBackInDryRun();
+    }
+
+    /** The caller has asked for about this much of a slot's time, and none was free. */
+    public void addDemand(long nanos) {
+        totals.addDemand(nanos);
+        registry.totals().addDemand(nanos);
+    }
+
     public void recordWait(long nanos) {
         StripedHistogram own = waitNanos;
         (own != null ? own : registry.otherWaitNanos()).record(nanos);

@@ -57,6 +57,7 @@ public final class CallerRegistry {
     private final CallerAccount unnamed;
     private final CallerAccount newcomers;
 
+    private volatile List<CallerRule> rules = List.of();
     private volatile int configured;
     private volatile boolean inUse;
     private volatile boolean anyDropped;
@@ -155,8 +156,9 @@ public final class CallerRegistry {
     }
 
     /** Puts these rules in force, in place of all earlier ones. The rule for {@code other} is for both shared places. */
-    public synchronized void configure(List<CallerRule> rules) {
-        Map<String, CallerRule> wanted = rules.stream().collect(Collectors.toMap(CallerRule::name, rule -> rule));
+    public synchronized void configure(List<CallerRule> next) {
+        rules = next;
+        Map<String, CallerRule> wanted = next.stream().collect(Collectors.toMap(CallerRule::name, rule -> rule));
         configured = wanted.size();
         CallerRule other = wanted.remove(BoundedRegistry.OTHER);
         unnamed.configure(other);
@@ -216,7 +218,8 @@ public final class CallerRegistry {
     }
 
     private record Row(CallerAccount caller, Sums total, Sums recent) {
-        static final Comparator<Row> LIGHTEST_FIRST = Comparator.comparingLong((Row row) -> row.recent.cpuNanos())
+        static final Comparator<Row> LIGHTEST_FIRST = Comparator.comparingLong(
+                        (Row row) -> row.recent.cpuNanos() + row.recent.demandNanos())
                 .thenComparingLong(row -> row.total.cpuNanos());
 
         Row(CallerAccount caller) {
@@ -232,8 +235,11 @@ public final class CallerRegistry {
                 .sorted(Row.LIGHTEST_FIRST.reversed())
                 .toList();
         Sums rest = totals.sinceStart();
-        Sums recentRest = totals.lastMinute();
+        RecentCallers minute = lastMinute();
+        Sums recentRest = minute.all();
         var scale = new Scale(
+                minute,
+                minute.heavy().orElse(null),
                 cores.perNano() / (double) Math.max(1, recentRest.cpuNanos()),
                 calls.perNano() * 1e9 / (double) Math.max(1, recentRest.calls()));
         List<CpuSnapshot.Caller> shown = new ArrayList<>();
@@ -254,10 +260,10 @@ public final class CallerRegistry {
         return List.copyOf(shown);
     }
 
-    /** What turns the last minute's sums into rates. */
-    private record Scale(double coresPerNano, double ratePerCall) {}
+    /** What turns one caller's sums of the last minute into shares and rates. */
+    private record Scale(RecentCallers minute, @Nullable String heavy, double coresPerNano, double ratePerCall) {}
 
-    private static CpuSnapshot.Caller describe(Row row, Distribution waitMicros, Scale scale) {
+    private CpuSnapshot.Caller describe(Row row, Distribution waitMicros, Scale scale) {
         CallerRule rule = row.caller.rule();
         return new CpuSnapshot.Caller(
                 row.caller.name(),
@@ -270,6 +276,9 @@ public final class CallerRegistry {
                 (double) row.recent.calls() * scale.ratePerCall,
                 row.recent.rejected(),
                 rule == null || !rule.limitsCpu() ? null : rule.cpuLimit().toString(),
-                rule == null || Double.isInfinite(rule.callsPerSecond()) ? null : rule.callsPerSecond());
+                rule == null || Double.isInfinite(rule.callsPerSecond()) ? null : rule.callsPerSecond(),
+                scale.minute.demandShare(row.recent),
+                row.caller.name().equals(scale.heavy),
+                CallerRule.entryFor(row.caller.name(), rules));
     }
 }

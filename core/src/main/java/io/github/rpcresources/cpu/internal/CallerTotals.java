@@ -9,11 +9,18 @@ public final class CallerTotals {
     private final LongAdder cpuNanos = new LongAdder();
     private final LongAdder refusedASlot = new LongAdder();
     private final LongAdder refusedByCap = new LongAdder();
+    private final LongAdder heldBackInDryRun = new LongAdder();
+    private final LongAdder demandNanos = new LongAdder();
     private final WindowSnapshots<Sums> marks = new WindowSnapshots<>(Sums.NONE);
 
-    /** The calls include those that were refused. */
-    public record Sums(long calls, long cpuNanos, long refusedASlot, long refusedByCap) {
-        static final Sums NONE = new Sums(0, 0, 0, 0);
+    /**
+     * The calls include those that were refused.
+     *
+     * @param demandNanos the usual run time of each call or message that found no slot free, whatever became of it
+     */
+    public record Sums(
+            long calls, long cpuNanos, long refusedASlot, long refusedByCap, long heldBackInDryRun, long demandNanos) {
+        static final Sums NONE = new Sums(0, 0, 0, 0, 0, 0);
 
         long rejected() {
             return refusedASlot + refusedByCap;
@@ -25,7 +32,9 @@ public final class CallerTotals {
                     Math.max(0, calls - other.calls),
                     Math.max(0, cpuNanos - other.cpuNanos),
                     Math.max(0, refusedASlot - other.refusedASlot),
-                    Math.max(0, refusedByCap - other.refusedByCap));
+                    Math.max(0, refusedByCap - other.refusedByCap),
+                    Math.max(0, heldBackInDryRun - other.heldBackInDryRun),
+                    Math.max(0, demandNanos - other.demandNanos));
         }
 
         boolean isEmpty() {
@@ -44,6 +53,14 @@ public final class CallerTotals {
         (byCap ? refusedByCap : refusedASlot).increment();
     }
 
+    void countHeldBackInDryRun() {
+        heldBackInDryRun.increment();
+    }
+
+    void addDemand(long nanos) {
+        demandNanos.add(nanos);
+    }
+
     long calls() {
         return calls.sum();
     }
@@ -53,7 +70,13 @@ public final class CallerTotals {
     }
 
     Sums sinceStart() {
-        return new Sums(calls.sum(), cpuNanos.sum(), refusedASlot.sum(), refusedByCap.sum());
+        return new Sums(
+                calls.sum(),
+                cpuNanos.sum(),
+                refusedASlot.sum(),
+                refusedByCap.sum(),
+                heldBackInDryRun.sum(),
+                demandNanos.sum());
     }
 
     public Sums lastMinute() {

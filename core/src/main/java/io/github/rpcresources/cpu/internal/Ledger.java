@@ -372,7 +372,7 @@ public final class Ledger implements CpuLedger {
             meters.tagged("kind", kind.name().toLowerCase(Locale.ROOT))
                     .seconds(
                             "cpu.threads",
-                            "CPU time that is billed to nobody, by the kind of thread",
+                            "CPU time outside any call, task or scope, by the kind of thread",
                             () -> threadPools.cpuNanos(kind));
         }
         transport

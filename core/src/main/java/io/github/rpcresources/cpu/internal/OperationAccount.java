@@ -4,6 +4,7 @@ import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.metrics.internal.StripedHistogram;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /** What one method, route or job has cost. */
 public final class OperationAccount extends TotalsAccount {
@@ -19,6 +20,10 @@ public final class OperationAccount extends TotalsAccount {
     private final LongAdder lateNanos = new LongAdder();
     private final LongAdder estimatedWhileOpenNanos = new LongAdder();
     private final Rate lateCores;
+    private final LongAdder servedBytes = new LongAdder();
+    private final LongAdder servedCalls = new LongAdder();
+    private final Rate recentServedBytes;
+    private final Rate recentServedCalls;
     private final TrafficCounters traffic;
     private volatile boolean brief;
 
@@ -31,12 +36,26 @@ public final class OperationAccount extends TotalsAccount {
         this.cpuNanosPerCall = windows.histogram();
         this.cores = windows.rate(this::cpuNanos);
         this.lateCores = windows.rate(lateNanos::sum);
+        this.recentServedBytes = windows.rate(servedBytes::sum);
+        this.recentServedCalls = windows.rate(servedCalls::sum);
         this.traffic = traffic;
     }
 
     /** Returns the cost of each served call whose CPU was measured throughout. */
     public StripedHistogram cpuNanosPerCall() {
         return cpuNanosPerCall;
+    }
+
+    /** Takes the allocation of a call that reached its handler, and was measured throughout. */
+    void recordServedBytes(long bytes) {
+        servedBytes.add(bytes);
+        servedCalls.increment();
+    }
+
+    /** Returns the last minute's mean of those, or null if there were none. */
+    public @Nullable Double bytesPerCall() {
+        long calls = recentServedCalls.growth();
+        return calls == 0 ? null : (double) recentServedBytes.growth() / calls;
     }
 
     public double cores() {

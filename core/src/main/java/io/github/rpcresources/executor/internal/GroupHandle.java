@@ -10,6 +10,10 @@ import io.github.rpcresources.executor.TaskGroup;
 import io.github.rpcresources.metrics.internal.Rate;
 import io.github.rpcresources.metrics.internal.SlidingWindows;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.util.internal.Nanos;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +27,7 @@ public final class GroupHandle {
     private final UnaryOperator<Runnable> decorator;
     private final TaskGroup executor;
     private final Rate cores;
+    private final Map<ThrottleReason, Rate> heldNanos = new EnumMap<>(ThrottleReason.class);
 
     GroupHandle(
             GroupState queue,
@@ -37,6 +42,12 @@ public final class GroupHandle {
         this.lifecycle = new GroupLifecycle(queue, dispatcher);
         this.executor = new GroupExecutor(this, null, null);
         this.cores = windows.rate(() -> dispatcher.locked(() -> queue.stats.cpuNanos));
+        for (ThrottleReason reason : ThrottleReason.values()) {
+            heldNanos.put(
+                    reason,
+                    windows.rate(() ->
+                            dispatcher.locked(() -> queue.stats.throttledNanos(reason, dispatcher.clocks.nanoTime()))));
+        }
     }
 
     /** A null priority or reservation is the group's own, as it now stands. */
@@ -78,6 +89,9 @@ public final class GroupHandle {
     }
 
     ExecutorSnapshot.Group snapshot() {
-        return queue.stats.snapshot(dispatcher, cores.perNano());
+        Map<String, Double> heldSeconds = new LinkedHashMap<>();
+        heldNanos.forEach((reason, nanos) -> heldSeconds.put(reason.label(), Nanos.toSeconds(nanos.growth())));
+        heldSeconds.values().removeIf(seconds -> seconds == 0);
+        return queue.stats.snapshot(dispatcher, cores.perNano(), heldSeconds);
     }
 }

@@ -78,7 +78,7 @@ final class GroupStats {
     }
 
     /** Works out the percentiles before it takes the lock. */
-    ExecutorSnapshot.Group snapshot(Dispatcher dispatcher, double cores) {
+    ExecutorSnapshot.Group snapshot(Dispatcher dispatcher, double cores, Map<String, Double> heldInLastMinute) {
         Distribution depth = group.depth.lastMinute();
         Distribution waitMicros = group.waitNanos.lastMinuteMicros();
         return dispatcher.locked(() -> {
@@ -115,7 +115,8 @@ final class GroupStats {
                     group.reservedBytes,
                     dispatcher.isAllocationMeasured() ? allocatedBytes : null,
                     depth,
-                    waitMicros);
+                    waitMicros,
+                    heldInLastMinute);
         });
     }
 

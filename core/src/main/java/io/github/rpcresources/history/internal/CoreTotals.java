@@ -51,7 +51,7 @@ public final class CoreTotals {
     public static final Total CALLS = new Total("calls", Kind.RECENT);
     public static final Total ABANDONED_CPU = new Total("CPU for calls that had ended", Kind.RECENT);
     public static final Total STRAY_CPU = new Total("unbilled CPU just before an answer", Kind.RECENT);
-    public static final Total STOPPED = new Total("stopped calls", Kind.RECENT);
+    public static final Total STOPPED = new Total("calls that a budget stopped", Kind.RECENT);
     public static final Total WOULD_STOP = new Total("calls that a dry run let go on", Kind.RECENT);
     public static final Total OUTLIVED_SLOT = new Total("handlers that outlived their slots", Kind.RECENT);
     public static final Total RAN_PAST_LIMIT = new Total("callbacks that found no slot free", Kind.RECENT);
@@ -69,6 +69,9 @@ public final class CoreTotals {
     // By the match of a method limit.
     public static final Total FOUND_METHOD_FULL = new Total("arrivals at a full method limit", Kind.EACH_SECOND);
 
+    // By the key of a limit.
+    public static final Total REFUSED_BY_KEY = new Total("refusals by a limit", Kind.EACH_SECOND);
+
     // By the match of a caller that has caps.
     public static final Total OVER_CPU_LIMIT = new Total("calls that a cpu-limit refused", Kind.RECENT);
     public static final Total OVER_CALLS_PER_SECOND = new Total("calls that a calls-per-second refused", Kind.RECENT);
@@ -82,7 +85,7 @@ public final class CoreTotals {
     public static final Total OVERDUE_FOR_THREAD = new Total("calls in a long wait for a thread", Kind.CURRENT);
     public static final Total OVERDUE_ROUNDS =
             new Total("rounds with a call in a long wait for a thread", Kind.EACH_SECOND);
-    public static final Total WOULD_BE_HELD_BACK = new Total("arrivals that a dry run let in", Kind.RECENT);
+
     public static final Map<RefusalReason, Total> REFUSED = each(
             PoolStats.REASONS.stream()
                     .filter(reason -> reason != RefusalReason.NO_FREE_SLOT)

@@ -29,6 +29,12 @@ public final class Rate {
         return (double) (now.total - before.total) / Math.max(MIN_SPAN_NANOS, now.atNanos - before.atNanos);
     }
 
+    /** Returns by how much the total grew. */
+    public long growth() {
+        long before = marks.oldest().total;
+        return total.getAsLong() - before;
+    }
+
     void mark() {
         marks.add(read());
     }

@@ -135,7 +135,11 @@ public final class StripedHistogram implements Histogram {
 
     /** Returns the last minute, with each value divided by {@code unit}. */
     Distribution lastMinute(double unit) {
-        return since(marks.oldest()).summarise(unit);
+        return contentsOfLastMinute().summarise(unit);
+    }
+
+    public HistogramContents contentsOfLastMinute() {
+        return since(marks.oldest());
     }
 
     /** Returns a reader for one thread, whose first reading is of all that there is. */

@@ -16,13 +16,21 @@ import io.github.rpcresources.spi.settings.Values;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of the caller of one name.
  *
  * @param callsPerSecond infinite if there is no such cap
+ * @param label that of its entry, or null if it was added in Java
  */
-public record CallerRule(String name, double weight, CpuLimit cpuLimit, double callsPerSecond) {
+public record CallerRule(
+        String name,
+        double weight,
+        CpuLimit cpuLimit,
+        double callsPerSecond,
+        @Nullable String label) {
     public static final Section SECTION =
             Section.ofEntries("callers", "Settings for callers, keyed by a label of your choice");
 
@@ -53,6 +61,8 @@ public record CallerRule(String name, double weight, CpuLimit cpuLimit, double c
 
     public static final double DEFAULT_WEIGHT = requireNonNull(WEIGHT.defaultValue());
 
+    private static final int MAX_LABEL_LENGTH = 40;
+
     /** Throws {@link InvalidSettingException} if a match is missing or repeated. */
     public static List<CallerRule> allOf(Settings settings) {
         List<Values> entries = settings.entries(SECTION);
@@ -63,8 +73,34 @@ public record CallerRule(String name, double weight, CpuLimit cpuLimit, double c
                         entry.get(MATCH),
                         entry.get(WEIGHT),
                         entry.get(CPU_LIMIT),
-                        requireNonNullElse(entry.given(CALLS_PER_SECOND), Double.POSITIVE_INFINITY)))
+                        requireNonNullElse(entry.given(CALLS_PER_SECOND), Double.POSITIVE_INFINITY),
+                        entry.label()))
                 .toList();
+    }
+
+    /** Returns the prefix of its keys, such as {@code callers.free}. */
+    public String entry() {
+        return SECTION.nameOf(requireNonNullElse(label, "*"));
+    }
+
+    /**
+     * Returns the prefix under which a caller has its settings, or could be given some. It is null if no property can name the
+     * caller. A name is anybody's text, and Spring would expand a placeholder in it.
+     */
+    public static @Nullable String entryFor(String caller, List<CallerRule> rules) {
+        for (CallerRule rule : rules) {
+            if (rule.name.equals(caller)) {
+                return rule.label == null ? null : rule.entry();
+            }
+        }
+        if (caller.contains("*") || caller.contains("${")) {
+            return null;
+        }
+        String plain = Labels.plain(caller);
+        boolean isFit = !plain.isEmpty() && Character.isLetter(plain.charAt(0)) && plain.length() <= MAX_LABEL_LENGTH;
+        return SECTION.nameOf(Labels.free(
+                isFit ? plain : "caller",
+                rules.stream().map(CallerRule::label).filter(Objects::nonNull).toList()));
     }
 
     public boolean limitsCpu() {

@@ -82,7 +82,8 @@ final class ArrivalPolicy {
         }
         line.countRefused();
         stats.recordWithoutWait(occupancy.depth(), ThreadWait.NONE);
-        stats.countRejected(RefusalReason.OVERLOAD);
+        stats.countRejected(RefusalReason.OVERLOAD, stats.keyThatHolds(caps));
+        workload.countDemandOf(caller);
         return true;
     }
 
@@ -148,6 +149,7 @@ final class ArrivalPolicy {
     }
 
     private Ticket.Outcome enqueue(Ticket ticket, long now) {
+        ticket.countDemand();
         shares.noteWait(ticket, now);
         Waiter waiter = queue.placeFor(ticket, now);
         queue.add(waiter);
@@ -175,7 +177,8 @@ final class ArrivalPolicy {
     }
 
     private Ticket.Outcome refuseAtOnce(Ticket ticket, RefusalReason reason) {
-        stats.countRejected(reason);
+        stats.countRejected(ticket, reason);
+        ticket.countDemand();
         ticket.refuseAtOnce(reason);
         return Ticket.Outcome.REFUSED;
     }

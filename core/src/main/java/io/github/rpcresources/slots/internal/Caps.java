@@ -42,6 +42,24 @@ record Caps(@Nullable MethodLimit methodLimit, @Nullable Allowance allowance) {
         return allowance == others.allowance && (methodLimit == null || methodLimit == others.methodLimit);
     }
 
+    /**
+     * Returns whether the method limit is what holds such calls back, and not the pool. That is whichever has fewer slots free, so
+     * that a slot which is just changing hands makes no difference. Of two that are full, it is the smaller.
+     */
+    boolean isMethodLimitTightest(int poolSlots, int freeInPool) {
+        if (methodLimit == null) {
+            return false;
+        }
+        if (allowance != null && !allowance.mayRefuse() && freeInPool > 0) {
+            return true;
+        }
+        int free = Math.max(0, methodLimit.limit() - methodLimit.inUse());
+        int freeBeyond = Math.max(0, Math.min(freeInPool, freeSlots(freeInPool)));
+        return free != freeBeyond
+                ? free < freeBeyond
+                : methodLimit.limit() < (allowance == null ? poolSlots : allowance.limit());
+    }
+
     /** Returns how many more such calls could start now, given the pool's free slots. */
     int freeSlots(int freeInPool) {
         return allowance == null ? freeInPool : allowance.limit() - allowance.running();

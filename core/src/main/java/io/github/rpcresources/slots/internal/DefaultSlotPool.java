@@ -199,6 +199,11 @@ public final class DefaultSlotPool implements SlotPool {
         return controller.isShedding() && controller.shed(workload, priority, caller);
     }
 
+    /** Returns the property whose limit holds such calls back now, if one does. */
+    public @Nullable String keyThatHolds(Workload workload) {
+        return stats.keyThatHolds(workload.capsUnder(settings()));
+    }
+
     /** Refuses a ticket if it is still waiting, for a transport that has less room for waiters than the queue has. */
     public void refuseWaiting(Ticket ticket, RefusalReason reason) {
         controller.refuseWaiting(ticket, reason);
@@ -221,6 +226,7 @@ public final class DefaultSlotPool implements SlotPool {
     /** Queues a turn. It will be granted, perhaps before this returns. */
     public void awaitTurn(Turn turn) {
         turn.enter(this);
+        turn.countDemand();
         turn.givesUpThread(true);
         controller.awaitTurn(turn);
     }

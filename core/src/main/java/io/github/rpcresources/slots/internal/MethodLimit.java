@@ -2,6 +2,7 @@ package io.github.rpcresources.slots.internal;
 
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** A cap on the slots that some methods may hold together. Their waiters never hold up those of other methods. */
 public final class MethodLimit {
@@ -12,6 +13,7 @@ public final class MethodLimit {
     private final AtomicInteger inUse = new AtomicInteger();
     private final AtomicLong foundFull = new AtomicLong();
     private volatile int limit;
+    private volatile @Nullable String key;
 
     MethodLimit(int limit) {
         this.limit = limit;
@@ -20,6 +22,16 @@ public final class MethodLimit {
     /** Changes the cap. Waiters learn of it from the pool's {@code reconfigure} or {@code serveWaiters}, which must follow. */
     public void resize(int slots) {
         limit = slots;
+    }
+
+    /** Says which property sets the cap. That changes with the label of its entry. */
+    public void setKey(String property) {
+        key = property;
+    }
+
+    @Nullable
+    String key() {
+        return key;
     }
 
     /** Like {@link #resize}, for a cap that is gone for good. It goes on counting the calls that began under it. */

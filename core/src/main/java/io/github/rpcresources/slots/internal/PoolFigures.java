@@ -9,8 +9,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param limit null if there is none
  * @param foundFull arrivals that found every slot taken under a limit that may refuse, while limits were enforced
- * @param wouldWait arrivals that would have waited, had limits been enforced
- * @param wouldReject arrivals that would have been refused, had limits been enforced
  * @param waitedForThread arrivals that waited long for a thread, be that in the pool's queue
  */
 public record PoolFigures(
@@ -18,8 +16,7 @@ public record PoolFigures(
         long waited,
         long foundFull,
         Map<RefusalReason, Long> rejectedByReason,
-        long wouldWait,
-        long wouldReject,
+
         long waitedForThread,
         long arrivals) {
 

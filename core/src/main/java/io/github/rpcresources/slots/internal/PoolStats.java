@@ -28,6 +28,9 @@ public final class PoolStats {
             .filter(reason -> !reason.isForCap())
             .toList();
 
+    /** The key of the server pool's limit. */
+    public static final String SERVER_LIMIT = "slots.limit";
+
     private final String name;
     private final Occupancy occupancy;
     private final Supplier<PoolRegime> regimeNow;
@@ -38,7 +41,7 @@ public final class PoolStats {
     private final StripedHistogram waitNanos;
     private final AtomicLong foundFull = new AtomicLong();
     private final AtomicLong waited = new AtomicLong();
-    private final Map<RefusalReason, AtomicLong> rejected = new EnumMap<>(RefusalReason.class);
+    private final RefusalCounter refusals;
     private final LongAdder waitedForThread = new LongAdder();
     private final LongAdder wouldWait = new LongAdder();
     private final LongAdder wouldReject = new LongAdder();
@@ -51,9 +54,7 @@ public final class PoolStats {
         this.log = new RefusalLog(name);
         this.depth = windows.histogram();
         this.waitNanos = windows.histogram();
-        for (RefusalReason reason : REASONS) {
-            rejected.put(reason, new AtomicLong());
-        }
+        this.refusals = new RefusalCounter(windows);
     }
 
     /** Returns the histogram of the slots in use plus the waiters that each arrival found. */
@@ -95,9 +96,32 @@ public final class PoolStats {
         waited.incrementAndGet();
     }
 
-    void countRejected(RefusalReason reason) {
-        requireNonNull(rejected.get(reason)).incrementAndGet();
+    public RefusalCounter refusals() {
+        return refusals;
+    }
+
+    /** Counts the refusal of a ticket, and tells it which key refused. */
+    void countRejected(Ticket ticket, RefusalReason reason) {
+        boolean byALimit = reason != RefusalReason.SHUTDOWN && ticket.deadlineInNanos() > 0;
+        ticket.refusingKey = byALimit ? keyThatHolds(ticket.caps()) : null;
+        countRejected(reason, ticket.refusingKey);
+    }
+
+    void countRejected(RefusalReason reason, @Nullable String key) {
+        refusals.count(reason, key);
         log.note(reason);
+    }
+
+    /** Returns the property whose limit holds such calls back now. The app's own pools have none. */
+    @Nullable
+    String keyThatHolds(Caps caps) {
+        PoolRegime regime = regimeNow.get();
+        boolean limited = regime.settings().limited();
+        int free = limited && occupancy.isShortOfThreads() ? 0 : regime.slots() - occupancy.inUse();
+        if (caps.isMethodLimitTightest(regime.slots(), free)) {
+            return requireNonNull(caps.methodLimit()).key();
+        }
+        return limited && name.equals(SlotPoolRegistry.SERVER) ? SERVER_LIMIT : null;
     }
 
     /**
@@ -122,6 +146,10 @@ public final class PoolStats {
         }
         if (ahead >= 0) {
             (willWait && couldWait(ticket, ahead, slots, regime.settings()) ? wouldWait : wouldReject).increment();
+            ticket.countDemand();
+            if (ticket.caller() != null) {
+                ticket.caller().countHeldBackInDryRun();
+            }
         }
     }
 
@@ -134,7 +162,7 @@ public final class PoolStats {
     }
 
     void logRefusalsIfDue(long now) {
-        log.writeIfDue(this::rejected, now);
+        log.writeIfDue(refusals::total, now);
     }
 
     /** Returns the arrivals since startup. This adds up the depth histogram, to spare each acquire a counter. */
@@ -142,13 +170,10 @@ public final class PoolStats {
         return depth.total().count();
     }
 
-    private long rejected(RefusalReason reason) {
-        return requireNonNull(rejected.get(reason)).get();
-    }
-
     private Map<RefusalReason, Long> rejectedByReason() {
         Map<RefusalReason, Long> counts = new EnumMap<>(RefusalReason.class);
-        rejected.forEach((reason, count) -> counts.put(reason, count.get()));
+        REASONS.forEach(reason -> counts.put(reason, 0L));
+        counts.putAll(refusals.totalsByReason());
         return Collections.unmodifiableMap(counts);
     }
 
@@ -159,8 +184,6 @@ public final class PoolStats {
                 waited.get(),
                 foundFull.get(),
                 rejectedByReason(),
-                wouldWait.sum(),
-                wouldReject.sum(),
                 waitedForThread.sum(),
                 arrivals());
     }
@@ -168,7 +191,7 @@ public final class PoolStats {
     SlotPoolSnapshot snapshot() {
         PoolRegime regime = regimeNow.get();
         boolean enforce = regime.settings().enforce();
-        Map<RefusalReason, Long> refusals = rejectedByReason();
+        Map<RefusalReason, Long> byReason = rejectedByReason();
         long waiters = waited.get();
         Long wouldHaveWaited = enforce ? null : wouldWait.sum();
         Long wouldHaveBeenRefused = enforce ? null : wouldReject.sum();
@@ -183,14 +206,16 @@ public final class PoolStats {
                 threadWaiters.count(),
                 depths.count(),
                 waiters,
-                refusals.values().stream().mapToLong(Long::longValue).sum(),
-                refusals,
+                byReason.values().stream().mapToLong(Long::longValue).sum(),
+                byReason,
                 wouldHaveWaited,
                 wouldHaveBeenRefused,
                 depth.lastMinute(),
                 depths.buckets(BucketLayout.DEPTH.edges()),
                 waitNanos.lastMinuteMicros(),
-                limitReason(regime));
+                limitReason(regime),
+                refusals.lastMinute(),
+                depth.contentsOfLastMinute().buckets(BucketLayout.DEPTH.edges()));
     }
 
     private @Nullable String limitReason(PoolRegime regime) {
@@ -213,8 +238,8 @@ public final class PoolStats {
         }
         meters.count("slots.arrivals", "Callers that asked for a slot", this::arrivals);
         meters.count("slots.waited", "Arrivals that had to wait", waited::get);
-        rejected.forEach((reason, count) ->
-                meters.tagged("reason", reason.key()).count("slots.rejected", "Arrivals that got no slot", count::get));
+        REASONS.forEach(reason -> meters.tagged("reason", reason.key())
+                .count("slots.rejected", "Arrivals that got no slot", () -> refusals.total(reason)));
         BooleanSupplier inDryRun = () -> !regimeNow.get().settings().enforce();
         meters.once(
                 inDryRun,

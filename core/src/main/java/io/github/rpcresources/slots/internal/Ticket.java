@@ -58,6 +58,10 @@ public abstract class Ticket {
     @Nullable
     Ticket nextInChain;
 
+    /** Set by {@link PoolStats} before the ticket is refused. */
+    @Nullable
+    String refusingKey;
+
     /** What {@link FairShares} charged at the grant. */
     double chargedNanos;
 
@@ -157,6 +161,16 @@ public abstract class Ticket {
     /** Returns why the ticket was refused. Only for a ticket that was. */
     public final RefusalReason refusal() {
         return requireNonNull(refusal, "The ticket was not refused");
+    }
+
+    /** Returns the property whose limit refused the ticket, if one did. */
+    public final @Nullable String refusingKey() {
+        return refusingKey;
+    }
+
+    /** Call it once, if the ticket finds no slot free. */
+    final void countDemand() {
+        workload.countDemandOf(caller);
     }
 
     /** Returns the time spent in the queue, once the ticket has left it. */

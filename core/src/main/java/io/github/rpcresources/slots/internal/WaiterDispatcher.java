@@ -90,8 +90,8 @@ final class WaiterDispatcher {
             grant(waiter, now, decided);
             return;
         }
+        stats.countRejected(waiter.ticket(), reason);
         waiter.line().countRefused();
-        stats.countRejected(reason);
         waiter.ticket().refuseAfter(leave(waiter, now), reason);
         decided.add(waiter.ticket());
     }

@@ -1,5 +1,6 @@
 package io.github.rpcresources.slots.internal;
 
+import io.github.rpcresources.cpu.internal.CallerAccount;
 import io.github.rpcresources.slots.internal.limit.Allowance;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +66,13 @@ public final class Workload {
      */
     long quickRunNanos() {
         return learnt.quickRunNanos;
+    }
+
+    /** Notes that a caller has asked for one run, and found no slot free. */
+    public void countDemandOf(@Nullable CallerAccount caller) {
+        if (caller != null) {
+            caller.addDemand(Math.max(1, learnt.quickRunNanos));
+        }
     }
 
     void recordRun(long runNanos) {

@@ -11,6 +11,7 @@ import io.github.rpcresources.policy.Priority;
 import io.github.rpcresources.policy.SlotMode;
 import io.github.rpcresources.policy.internal.MethodMatch;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -91,6 +92,12 @@ public record OperationRule<M>(
 
     static final CommonKeys OF_METHODS = new CommonKeys(METHOD_MATCH, METHOD_PRIORITY, METHOD_LIMIT, METHOD_SLOT);
     static final CommonKeys OF_ROUTES = new CommonKeys(ROUTE_MATCH, ROUTE_PRIORITY, ROUTE_LIMIT, ROUTE_SLOT);
+
+    /** Returns the rule's cap, if it has one. */
+    public Optional<SlotLimit> slotLimit() {
+        Key<Integer> key = entry.given(METHOD_LIMIT) != null ? METHOD_LIMIT : ROUTE_LIMIT;
+        return Optional.ofNullable(limit).map(slots -> new SlotLimit(entry.nameOf(key), slots));
+    }
 
     private static Key.Declaration<Priority> priority(Section section) {
         return section.key("priority", ValueType.oneOf(Priority.class))

@@ -25,6 +25,7 @@ import io.github.rpcresources.time.internal.CallTime;
 import io.github.rpcresources.time.internal.Cause;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -76,7 +77,7 @@ class CallRulesTest {
     }
 
     private List<Advice> advice() {
-        return CallRules.advise(facts, reports());
+        return CallRules.advise(facts, reports(), Map.of());
     }
 
     private Verdict.Level verdict() {
@@ -98,6 +99,23 @@ class CallRulesTest {
                                     + " to waiting for a lock in shop.Stock, held by Jobs.restock.");
         });
         assertThat(verdict()).isEqualTo(Verdict.Level.ATTENTION);
+    }
+
+    @Test
+    void callsThatWaitForAPoolWithAFindingShareItsEntry() {
+        eachSecond(1, () -> calls(200, 1000, Cause.of(TimeKind.SLOT, "grpc"), DEADLINE));
+        var ofPool = new Advice("pool grpc", "It refused.", "Cap acme.", Map.of("a", "1")).at(Advice.Level.URGENT);
+
+        Advice ofCalls =
+                CallRules.advise(facts, reports(), Map.of("grpc", ofPool)).get(0);
+
+        assertThat(Findings.joinedByCure(List.of(ofPool, ofCalls)))
+                .singleElement()
+                .satisfies(entry -> {
+                    assertThat(entry.finding())
+                            .startsWith("It refused. Also a.B/C: In the last minute 200 of its 200 calls failed");
+                    assertThat(entry.alsoAbout()).containsExactly("a.B/C");
+                });
     }
 
     @Test

@@ -6,64 +6,129 @@ import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.cpu.internal.CallerTotals.Sums;
 import io.github.rpcresources.cpu.internal.RecentCallers;
 import io.github.rpcresources.history.internal.CoreTotals;
+import io.github.rpcresources.policy.internal.CallerRule;
+import io.github.rpcresources.spi.settings.Settings;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
+/** Also covers {@link RecentCallers}. */
 class CallerRulesTest {
+    private static final Sums NONE = new Sums(0, 0, 0, 0, 0, 0);
+
+    /** The main customer has most of the calls and of the CPU. */
+    private static final Sums WEB = new Sums(9000, 900, 30, 0, 0, 10);
+
+    private static final Sums FLOOD = new Sums(1000, 10, 700, 0, 0, 90);
+
     private final MadeUpFacts facts = new MadeUpFacts();
-    private final Map<String, Sums> named =
-            new HashMap<>(Map.of("acme", new Sums(700, 0, 20, 0), "bob", new Sums(300, 0, 30, 0)));
-    private Sums all = new Sums(1000, 0, 50, 0);
+    private final Map<String, Sums> named = new HashMap<>(Map.of("web", WEB, "scraper", FLOOD));
 
-    private List<Advice> advice() {
-        return CallerRules.advise(facts, new RecentCallers(all, new Sums(0, 0, 0, 0), named));
+    @BeforeEach
+    void passAMinute() {
+        facts.eachSecond(60, () -> facts.add(CoreTotals.ARRIVALS, "grpc", 1));
+    }
+
+    private long sum(ToLongFunction<Sums> figure) {
+        return named.values().stream().mapToLong(figure).sum();
+    }
+
+    private Optional<Advice> advice() {
+        var all = new Sums(
+                sum(Sums::calls),
+                sum(Sums::cpuNanos),
+                sum(Sums::refusedASlot),
+                0,
+                sum(Sums::heldBackInDryRun),
+                sum(Sums::demandNanos));
+        var ofPool = new Advice("pool grpc", "Its limit refused.", "Raise it.", Map.of("slots.limit", "2"));
+        return CallerRules.blame(facts, new RecentCallers(all, NONE, named), ofPool);
+    }
+
+    private void shareFairly() {
+        facts.change(settings -> settings.slots(slots -> slots.fairShare(true)));
+    }
+
+    private void write(String label, String key, String value) {
+        facts.change(settings ->
+                settings.entry(CallerRule.SECTION, label).write(Settings.key("callers.*." + key), value, "the test"));
     }
 
     @Test
-    void aCallerWithTwoThirdsOfTheCallsIsNamedWithTheHarmToOthers() {
-        assertThat(advice())
-                .singleElement()
-                .asString()
-                .contains("caller acme", "70% of the calls", "30 calls of other callers were refused");
-        assertThat(advice().get(0).settings()).isEqualTo(Map.of("slots.fair-share", "true"));
+    void theCallerWithMostDemandIsNamedHoweverLittleItUsed() {
+        Advice advice = advice().orElseThrow();
 
-        named.put("acme", new Sums(600, 0, 20, 0));
+        assertThat(advice.subject()).isEqualTo("caller scraper");
+        assertThat(advice.level()).isEqualTo(Advice.Level.URGENT);
+        assertThat(advice.finding())
+                .contains("90% of the work", "700 of its calls were refused, and 30 of other", "Its limit refused.");
+        assertThat(advice.settings()).isEqualTo(Map.of("slots.fair-share", "true"));
+    }
+
+    @Test
+    void nobodyIsBlamedForUnderTwoThirdsOrForBeingTheOnlyCaller() {
+        named.put("scraper", new Sums(1000, 10, 700, 0, 0, 19));
+        assertThat(advice()).isEmpty();
+
+        named.remove("web");
         assertThat(advice()).isEmpty();
     }
 
-    @Test
-    void cpuCountsBeforeCalls() {
-        all = new Sums(1000, 100, 50, 0);
-        named.put("bob", new Sums(300, 90, 30, 0));
+    @ParameterizedTest
+    @CsvSource({"scraper, scraper", "Big Co., bigco", "4711, caller", "TAKEN, taken-2"})
+    void underFairSharesItIsOfferedACapAtWhatItWasServed(String name, String label) {
+        shareFairly();
+        write("taken", "match", "somebody else");
+        named.put(name, named.remove("scraper"));
 
-        assertThat(advice()).singleElement().asString().contains("caller bob", "90% of their CPU");
+        assertThat(advice().orElseThrow().settings())
+                .isEqualTo(Map.of("callers." + label + ".match", name, "callers." + label + ".calls-per-second", "5"));
     }
 
     @Test
-    void theOnlyCallerIsNotBlamed() {
-        named.remove("bob");
+    void itsOwnEntryIsUsedAndNoSecondCapIsOffered() {
+        shareFairly();
+        write("bots", "match", "scraper");
+        assertThat(advice().orElseThrow().settings()).containsKey("callers.bots.calls-per-second");
 
-        assertThat(advice()).isEmpty();
+        write("bots", "calls-per-second", "5");
+        assertThat(advice().orElseThrow().settings()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"${db.password}", "any*"})
+    void aNameThatNoPropertyCanHoldIsPutInNone(String name) {
+        shareFairly();
+        named.put(name, named.remove("scraper"));
+
+        assertThat(advice().orElseThrow().settings()).isEmpty();
     }
 
     @Test
     void aDryRunGoesByWhatWouldHaveBeenHeldBack() {
         facts.change(settings -> settings.slots(slots -> slots.enforce(false).fairShare(true)));
-        facts.add(CoreTotals.WOULD_BE_HELD_BACK, "grpc", 10);
+        named.put("web", new Sums(9000, 900, 0, 0, 0, 0));
+        named.put("scraper", new Sums(1000, 10, 0, 0, 100, 90));
         assertThat(advice()).isEmpty();
 
-        facts.add(CoreTotals.WOULD_BE_HELD_BACK, "grpc", 1);
-        assertThat(advice().get(0).settings()).isEqualTo(Map.of("slots.enforce", "true"));
+        named.put("scraper", new Sums(1000, 10, 0, 0, 101, 90));
+        assertThat(advice().orElseThrow().settings()).isEqualTo(Map.of("slots.enforce", "true"));
     }
 
     @Test
     void fairSharesWithNoNamesAreSaidToDoNothing() {
-        named.clear();
-        assertThat(advice()).isEmpty();
+        var callers = new RecentCallers(FLOOD, FLOOD, Map.of());
+        assertThat(CallerRules.noNames(facts, callers)).isEmpty();
 
-        facts.change(settings -> settings.slots(slots -> slots.fairShare(true)));
-        assertThat(advice()).singleElement().asString().contains("no call had a caller's name");
+        shareFairly();
+        assertThat(CallerRules.noNames(facts, callers))
+                .singleElement()
+                .asString()
+                .contains("no call had a caller's name");
     }
 }

@@ -54,7 +54,9 @@ class DefaultAdvisorTest {
             var misses = new Total("cache misses", Kind.RECENT);
             var counter = new AtomicLong();
             advisor.track(() -> Map.of("users", counter), Map.of(misses, AtomicLong::get));
-            advisor.add(Topic.RUNNING, facts -> List.of(advice(facts.series().sum(misses) + " misses.", "Grow it.")));
+            advisor.add(
+                    Topic.RUNNING,
+                    facts -> List.of(advice(facts.series().sum(misses) + " misses.", "Grow it by " + count)));
             counter.addAndGet(count);
         }
 

@@ -45,7 +45,8 @@ class GroupRulesTest {
                 0,
                 null,
                 Distribution.EMPTY,
-                Distribution.EMPTY));
+                Distribution.EMPTY,
+                Map.of()));
     }
 
     private void limitTo(int tasks) {

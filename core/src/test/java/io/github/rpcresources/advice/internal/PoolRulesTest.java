@@ -19,7 +19,7 @@ class PoolRulesTest {
     private final MadeUpFacts facts = new MadeUpFacts();
 
     private List<Advice> advice() {
-        return PoolRules.advise(facts);
+        return List.copyOf(PoolRules.advise(facts).values());
     }
 
     /** Every arrival found the same depth. */
@@ -42,7 +42,9 @@ class PoolRulesTest {
                 depths,
                 List.of(),
                 Distribution.EMPTY,
-                null));
+                null,
+                List.of(),
+                List.of()));
         facts.add(CoreTotals.ARRIVALS, name, arrivals);
     }
 
@@ -154,14 +156,36 @@ class PoolRulesTest {
     void aMethodsLimitIsBlamedOnlyForItsOwnRefusals() {
         limitReports(2);
         pool("grpc", null, 1000, 2, false);
-        facts.add(CoreTotals.FOUND_METHOD_FULL, "a.Reports/*", 300);
+        facts.add(CoreTotals.REFUSED_BY_KEY, "methods.reports.limit", 200);
         facts.add(CoreTotals.REFUSED.get(RefusalReason.QUEUE_FULL), "grpc", 200);
-        assertThat(advice()).singleElement().asString().contains("300 calls of a.Reports/* found their limit of 2");
+        assertThat(advice())
+                .singleElement()
+                .asString()
+                .contains("rpc-resources.methods.reports.limit, which is 2, refused 200 calls of a.Reports/*", "URGENT")
+                .doesNotContain("slots.limit", "overloaded");
         assertThat(advice().get(0).settings())
                 .isEqualTo(Map.of("methods.reports.match", "a.Reports/*", "methods.reports.limit", "4"));
 
         limitReports(4);
-        assertThat(advice()).singleElement().asString().contains("See which methods or routes were refused");
+        assertThat(advice()).isEmpty();
+    }
+
+    @Test
+    void theKeyThatRefusedMostIsNamed() {
+        limitReports(2);
+        facts.change(settings -> settings.entry(OperationRule.ROUTES, "pages")
+                .write(Settings.key("routes.*.match"), "GET /pages/**", "the test")
+                .write(Settings.key("routes.*.limit"), "3", "the test"));
+        pool("grpc", 20, 1000, 20, false);
+        facts.add(CoreTotals.FOUND_FULL, "grpc", 50);
+        facts.add(CoreTotals.REFUSED.get(RefusalReason.OVERLOAD), "grpc", 150);
+        facts.add(CoreTotals.REFUSED_BY_KEY, "slots.limit", 50);
+        facts.add(CoreTotals.REFUSED_BY_KEY, "routes.pages.limit", 100);
+        assertThat(advice().get(0).settings())
+                .isEqualTo(Map.of("routes.pages.match", "GET /pages/**", "routes.pages.limit", "6"));
+
+        facts.add(CoreTotals.REFUSED_BY_KEY, "slots.limit", 51);
+        assertThat(advice()).singleElement().asString().contains("refused under rpc-resources.slots.limit");
     }
 
     @Test

@@ -66,7 +66,7 @@ class UnbilledCpuRulesTest {
         strayPools.put("a.B/C", common);
         facts.add(CoreTotals.METHOD_CPU, "a.B/C", 4 * MadeUpFacts.SECOND);
         facts.add(CoreTotals.STRAY_CPU, "a.B/C", 3 * MadeUpFacts.SECOND / 2);
-        assertThat(advice()).singleElement().asString().contains("a.B/C", "which used 1.5 s of CPU for nobody");
+        assertThat(advice()).singleElement().asString().contains("a.B/C", "which used 1.5 s of CPU in the last minute");
     }
 
     @Test

@@ -63,7 +63,7 @@ class ActiveCallTest {
                         estimatedNanos += nanos;
                     }
                     default -> {
-                        call.countRefusal(RefusalReason.QUEUE_FULL);
+                        call.countRefusal(RefusalReason.QUEUE_FULL, null);
                         refusals++;
                     }
                 }

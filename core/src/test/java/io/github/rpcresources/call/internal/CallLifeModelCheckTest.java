@@ -105,7 +105,7 @@ class CallLifeModelCheckTest {
         public void charge() {
             call.charge(NANOS, 0);
             call.chargeEstimate(NANOS);
-            call.countRefusal(RefusalReason.QUEUE_FULL);
+            call.countRefusal(RefusalReason.QUEUE_FULL, null);
             charges++;
         }
 

@@ -12,6 +12,7 @@ import io.github.rpcresources.spi.Call;
 import io.github.rpcresources.spi.Calls;
 import io.github.rpcresources.spi.Operation;
 import io.github.rpcresources.spi.Spi;
+import io.github.rpcresources.spi.settings.SlotLimit;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -136,9 +137,9 @@ class DefaultAdmissionTest {
 
     @Test
     void aCapKeepsItsSlotsWhenItIsResizedAndFreesItsWaitersWhenItGoes() {
-        calls.routes().setLimits(Map.of("reports", 5));
+        calls.routes().setLimits(Map.of("reports", new SlotLimit("routes.one.limit", 5)));
         ask(Priority.NORMAL, "reports");
-        calls.routes().setLimits(Map.of("reports", 1));
+        calls.routes().setLimits(Map.of("reports", new SlotLimit("routes.one.limit", 1)));
         Admission waiter = ask(Priority.NORMAL, "reports");
         assertThat(waiter.refusal()).isNotDone();
 

@@ -33,7 +33,8 @@ class CapRegistryTest {
     private final CapRegistry registry = new CapRegistry(clocks, timer, task -> false);
 
     static CallerRule rule(String name, double cores, double callsPerSecond) {
-        return new CallerRule(name, 1, cores == NONE ? CpuLimit.unlimited() : CpuLimit.cores(cores), callsPerSecond);
+        return new CallerRule(
+                name, 1, cores == NONE ? CpuLimit.unlimited() : CpuLimit.cores(cores), callsPerSecond, name);
     }
 
     private CallerCaps cap(double cores, double callsPerSecond) {
@@ -62,7 +63,9 @@ class CapRegistryTest {
         CapRefusal refusal = caps.admit();
         assertThat(refusal)
                 .isEqualTo(new CapRefusal(
-                        RefusalReason.CPU_LIMIT, Duration.ofSeconds(199).toNanos()));
+                        RefusalReason.CPU_LIMIT,
+                        "callers.acme.cpu-limit",
+                        Duration.ofSeconds(199).toNanos()));
 
         timer.pass(Duration.ofMillis(refusal.retryAfterMillis() - 2));
         assertThat(caps.admit()).isNotNull();

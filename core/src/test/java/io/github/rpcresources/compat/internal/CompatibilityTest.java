@@ -101,7 +101,7 @@ class CompatibilityTest {
         "grpc-java, The unsent bytes of outgoing streams will not be counted",
         "Netty, will reach its client as CANCELLED",
         "Netty, The CPU of gRPC's event loops will show as a thread pool's",
-        "Reactor, will be billed to no call"
+        "Reactor, will be charged to no call"
     })
     void eachLossIsLoggedOnceAtStartupAndGivenAsAdvice(String library, String loss) {
         assertThat(output.lines().takeWhile(line -> !line.equals(STARTED)))

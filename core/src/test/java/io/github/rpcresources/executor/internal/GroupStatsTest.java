@@ -8,6 +8,7 @@ import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.testing.RecordingExporter;
 import io.github.rpcresources.testing.Work;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -18,6 +19,27 @@ class GroupStatsTest {
 
     @RegisterExtension
     final Rig rig = new Rig();
+
+    @Test
+    void whatHeldAGroupBackLeavesTheLastMinute() throws Exception {
+        rig.options.threads(2);
+        TaskGroup jobs = rig.start(group -> group.maxConcurrency(1));
+        GroupHandle group = rig.scheduler.groups().get(0);
+        var release = new CountDownLatch(1);
+        jobs.execute(() -> Work.waitFor(release));
+        eventually(() -> group.snapshot().running() == 1);
+        var second = jobs.submit(() -> {});
+        rig.pass(Duration.ofSeconds(2));
+        release.countDown();
+        second.get();
+        assertThat(group.snapshot().throttledSecondsLastMinute()).isEqualTo(Map.of("max-concurrency", 2.0));
+
+        rig.pass(Duration.ofSeconds(61));
+        rig.windows.tick();
+
+        assertThat(group.snapshot().throttledSecondsLastMinute()).isEmpty();
+        assertThat(group.snapshot().throttledSecondsByReason()).containsOnlyKeys("max-concurrency");
+    }
 
     @Test
     void figuresAndMetersShowTheSameCounts() throws Exception {

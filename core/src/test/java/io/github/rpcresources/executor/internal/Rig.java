@@ -28,6 +28,7 @@ final class Rig implements AfterEachCallback {
     private final Settings.Builder collected = Settings.builder();
     final ExecutorOptions options = new ExecutorSettings.Options(collected).threads(1);
     Ledger ledger;
+    SlidingWindows windows;
     DefaultPriorityExecutor scheduler;
 
     private final CountDownLatch unblocked = new CountDownLatch(1);
@@ -51,7 +52,7 @@ final class Rig implements AfterEachCallback {
 
     TaskGroup start(Clocks clocks, Consumer<GroupOptions> settings) {
         options.group("jobs", settings).group("blocker", group -> {});
-        SlidingWindows windows = new SlidingWindows(clocks::nanoTime);
+        windows = new SlidingWindows(clocks::nanoTime);
         ledger = new Ledger(true, clocks, windows);
         timer = newTimer(clocks);
         scheduler = new DefaultPriorityExecutor(settings(), ledger, windows, load, timer, Runnable::run, heap);

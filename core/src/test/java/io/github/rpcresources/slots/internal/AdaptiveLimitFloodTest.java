@@ -401,14 +401,15 @@ class AdaptiveLimitFloodTest {
         var calls =
                 server.method(LOW).cpu(onCpu ? 2 : 0.02).sleep(onCpu ? 0 : 10).perSecond(300);
         server.run(2);
-        assertThat(server.pool().figures().wouldWait()).isZero();
+        assertThat(server.pool().snapshot().wouldWait()).isZero();
 
         calls.perSecond(1500);
         server.run(3);
 
         assertThat(server.pool().figures().waited() + server.pool().figures().rejected())
                 .isZero();
-        assertThat(server.pool().figures().wouldWait() + server.pool().figures().wouldReject())
+        assertThat(server.pool().snapshot().wouldWait()
+                        + server.pool().snapshot().wouldReject())
                 .isGreaterThan(2000);
     }
 }

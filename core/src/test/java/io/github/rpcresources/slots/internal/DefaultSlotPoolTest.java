@@ -198,13 +198,13 @@ class DefaultSlotPoolTest {
         TestPool test = new TestPool(PoolSettings.builder().limit(1).enforce(false));
         test.learnRunTime(300);
         test.arrive(6, NORMAL);
-        assertThat(test.pool.figures().wouldWait()).isEqualTo(3);
-        assertThat(test.pool.figures().wouldReject()).isEqualTo(2);
+        assertThat(test.pool.snapshot().wouldWait()).isEqualTo(3);
+        assertThat(test.pool.snapshot().wouldReject()).isEqualTo(2);
 
         TestPool capped = new TestPool(PoolSettings.builder().enforce(false));
         Workload workload = capped.pool.workload("method", capped.pool.methodLimit(1));
         capped.arrive(workload, NORMAL);
         assertThat(capped.arrive(workload, NORMAL).started()).isTrue();
-        assertThat(capped.pool.figures().wouldWait()).isOne();
+        assertThat(capped.pool.snapshot().wouldWait()).isOne();
     }
 }

@@ -146,7 +146,7 @@ class FairSharesTest {
 
         assertThat(calls("a", 10)).allMatch(TestTicket::started);
         assertThat(call("b").started()).isTrue();
-        assertThat(test.pool.figures().wouldWait()).isEqualTo(10);
+        assertThat(test.pool.snapshot().wouldWait()).isEqualTo(10);
     }
 
     @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.metrics.internal.Meters;
 import io.github.rpcresources.policy.Priority;
+import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.testing.RecordingExporter;
 import org.junit.jupiter.api.Test;
 
@@ -47,6 +48,8 @@ class PoolStatsTest {
 
         assertThat(exporter.value("slots.would.wait{pool=grpc}")).isEqualTo(3);
         assertThat(exporter.value("slots.would.reject{pool=grpc}")).isEqualTo(4);
-        assertThat(test.pool.figures()).returns(3L, PoolFigures::wouldWait).returns(4L, PoolFigures::wouldReject);
+        assertThat(test.pool.snapshot())
+                .returns(3L, SlotPoolSnapshot::wouldWait)
+                .returns(4L, SlotPoolSnapshot::wouldReject);
     }
 }

@@ -1,0 +1,48 @@
+package io.github.rpcresources.advice.internal;
+
+import io.github.rpcresources.advice.Advice;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Puts the rules' findings into the form in which they are read: worst first, and one entry for each thing to do. */
+public final class Findings {
+    /** The subjects past these are only listed. */
+    private static final int MAX_TOLD = 3;
+
+    private record Cure(String suggestion, Map<String, String> settings) {}
+
+    private Findings() {}
+
+    /** Findings of one level keep the order of their rules. */
+    public static List<Advice> worstFirst(List<Advice> found) {
+        return found.stream().sorted(Comparator.comparing(Advice::level)).toList();
+    }
+
+    /** Joins the findings that have the same cure, in the place of the first. */
+    public static List<Advice> joinedByCure(List<Advice> found) {
+        Map<Cure, List<Advice>> byCure = new LinkedHashMap<>();
+        for (Advice advice : found) {
+            byCure.computeIfAbsent(new Cure(advice.suggestion(), advice.settings()), first -> new ArrayList<>())
+                    .add(advice);
+        }
+        return byCure.values().stream().map(Findings::join).toList();
+    }
+
+    private static Advice join(List<Advice> alike) {
+        Advice first = alike.get(0);
+        var finding = new StringBuilder(first.finding());
+        for (Advice other : alike.subList(1, Math.min(MAX_TOLD, alike.size()))) {
+            finding.append(" Also ").append(other.subject()).append(": ").append(other.finding());
+        }
+        if (alike.size() > MAX_TOLD) {
+            finding.append(" And ").append(alike.size() - MAX_TOLD).append(" more like these.");
+        }
+        List<String> others =
+                alike.stream().map(Advice::subject).distinct().skip(1).toList();
+        return new Advice(
+                first.subject(), finding.toString(), first.suggestion(), first.settings(), first.level(), others);
+    }
+}

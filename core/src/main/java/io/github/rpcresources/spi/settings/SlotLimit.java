@@ -1,0 +1,8 @@
+package io.github.rpcresources.spi.settings;
+
+/**
+ * The cap that an entry under {@code methods} or {@code routes} puts on its calls.
+ *
+ * @param key the property that sets it, such as {@code routes.reports.limit}
+ */
+public record SlotLimit(String key, int slots) {}
