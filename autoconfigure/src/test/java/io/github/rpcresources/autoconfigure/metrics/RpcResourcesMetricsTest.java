@@ -285,10 +285,12 @@ class RpcResourcesMetricsTest {
                         .meter()
                 != null);
 
-        List<String> listed = Pattern.compile("(?m)^\\| `(rpc\\.resources\\.[a-z.]+)` \\|")
-                .matcher(Files.readString(Path.of("../docs/endpoint.md")))
+        String page = Files.readString(Path.of("../docs/endpoint.md"));
+        String table = page.substring(page.indexOf("| Counters |")).split("\n\n", 2)[0];
+        List<String> listed = Pattern.compile("`((?!rpc\\.|http\\.)[a-z]+\\.[a-z.]+)`")
+                .matcher(table)
                 .results()
-                .map(row -> row.group(1))
+                .map(name -> "rpc.resources." + name.group(1))
                 .filter(name -> !OneOfEverything.OF_SOME_SYSTEMS.contains(name))
                 .toList();
 
