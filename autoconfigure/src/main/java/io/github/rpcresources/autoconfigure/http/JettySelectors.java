@@ -15,6 +15,7 @@ import org.springframework.core.Ordered;
 /**
  * Under a limit, has Jetty accept and read connections on platform threads, as Tomcat does. Boot gives it virtual threads for that
  * too, and in a flood those wait for a carrier several times before admission can see how important a request is.
+ * The hand-over costs about a seventh of the rate of requests that do nothing, so it is made only under a limit.
  *
  * <p>Requests still run in the pool that Boot made. Jetty's factories moved to another package in Boot 4, so the pool is reached
  * as a bean property.

@@ -24,7 +24,7 @@ public record CpuSettings(
 
     public static final Key<Boolean> ENABLED = SECTION.key("enabled", SWITCH)
             .byDefault("true")
-            .means("Bill CPU and allocation to methods and scopes. Task groups are measured regardless");
+            .means("Charge CPU and allocation to methods and scopes. Task groups are measured regardless");
 
     static final Key<Duration> SAMPLE_INTERVAL = SECTION.key("sample-interval", TIME)
             .byDefault("40ms")

@@ -45,7 +45,7 @@ public final class StarterKeys {
 
     public static final Key<Boolean> HTTP_ENABLED = HTTP.key("enabled", SWITCH)
             .byDefault("true")
-            .means("Bill requests to Spring MVC and WebFlux to [their routes](cpu.md#http-routes)");
+            .means("Charge the cost of Spring MVC and WebFlux requests to [their routes](cpu.md#http-routes)");
 
     public static final Key<Boolean> HTTP_ADMISSION = HTTP.key("admission", SWITCH)
             .byDefault("false")

@@ -18,7 +18,7 @@ class FindingsTest {
         for (int round = 0; round < 200; round++) {
             List<Advice> found = IntStream.range(0, random.nextInt(12))
                     .mapToObj(i -> new Advice("subject " + i, "Seen.", "Cure " + random.nextInt(4), Map.of())
-                            .at(Level.values()[random.nextInt(3)]))
+                            .at(List.of(Level.values()).get(random.nextInt(3))))
                     .toList();
 
             List<Advice> shown = Findings.joinedByCure(Findings.worstFirst(found));
