@@ -8,6 +8,7 @@ import io.github.rpcresources.spi.settings.Key;
 import io.github.rpcresources.spi.settings.OperationRule;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.StarterKeys;
+import io.github.rpcresources.streams.StreamsSnapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -18,12 +19,14 @@ final class WiringSummary {
     private final Wiring.Transports transports;
     private final Settings settings;
     private final BatchingSnapshot batching;
+    private final boolean backpressure;
 
     WiringSummary(Spi spi) {
         this.spi = spi;
         this.transports = spi.wiring().transports();
         this.settings = spi.configuration().settings();
         this.batching = (BatchingSnapshot) spi.figures().section("batching").orElseThrow();
+        this.backpressure = ((StreamsSnapshot) spi.figures().section("streams").orElseThrow()).backpressure();
     }
 
     String text() {
@@ -66,6 +69,9 @@ final class WiringSummary {
         }
         if (isOn(StarterKeys.LOAD_REPORTS)) {
             features.add("load reports");
+        }
+        if (backpressure) {
+            features.add("backpressure");
         }
         if (asksToBatchCalls()) {
             features.add("call batching");

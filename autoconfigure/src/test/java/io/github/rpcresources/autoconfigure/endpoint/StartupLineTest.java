@@ -65,6 +65,7 @@ class StartupLineTest {
             enabled=true                                               | It changes no traffic.
             slots.fair-share=true slots.pace-streams=true              | It changes no traffic.
             cpu.enabled=false                                          | CPU is not measured. It changes no traffic.
+            streams.backpressure=true                                  | Switched on: backpressure.
             slots.limit=4 slots.fair-share=true slots.pace-streams=true | Switched on: slot limit 4, fair shares, paced streams.
             methods.a.match=a.B/C methods.a.limit=1 methods.a.timeout=1s | Switched on: method limits, budgets.
             slots.limit=adaptive slots.enforce=false batching.enabled=true | Switched on: a dry run (adaptive slot limit), call batching, stream batching. But no server or channel has been given GrpcResources.batchingExecutor() so far.
