@@ -79,15 +79,19 @@ public record ThreadStack(List<StackTraceElement> frames) {
                     "okhttp3.internal.http2.",
                     "io.lettuce.core.protocol."));
 
-    /** On Java 17 this pauses every thread for a moment. On Java 21 and later it pauses at most this one. */
+    /** This pauses the thread for a moment, and perhaps {@linkplain #pausesEveryThread all others}. */
     public static ThreadStack of(Thread thread) {
         return new ThreadStack(List.of(thread.getStackTrace()));
     }
 
+    /** Returns whether taking one is a safepoint, as it is before Java 21. */
+    public static boolean pausesEveryThread() {
+        return Runtime.version().feature() < 21;
+    }
+
     /** Returns whether taking one now would pause the app for long. That pause grows with the number of threads. */
     public static boolean isDisruptive() {
-        return Runtime.version().feature() < 21
-                && ManagementFactory.getThreadMXBean().getThreadCount() > MANY_THREADS;
+        return pausesEveryThread() && ManagementFactory.getThreadMXBean().getThreadCount() > MANY_THREADS;
     }
 
     /** Returns the innermost sign, if there is any. */

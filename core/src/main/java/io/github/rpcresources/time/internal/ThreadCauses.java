@@ -101,15 +101,24 @@ public final class ThreadCauses {
             explanations.put(chosen.key, new Explanation(known.cause, start + MAX_KEEP_NANOS));
             return;
         }
-        long pausedBefore = clocks.gcPausedNanos();
+        long costBefore = costClock();
         Cause cause = explain(chosen);
         long end = clocks.nanoTime();
-        long costNanos = Math.max(0, Math.min(end - start - (clocks.gcPausedNanos() - pausedBefore), MAX_COST_NANOS));
+        long costNanos = Math.max(0, Math.min(costClock() - costBefore, MAX_COST_NANOS));
         restUntilNanos = start - Math.min(start - restUntilNanos, MAX_SAVED_NANOS) + costNanos * REST_FACTOR;
         if (cause != null) {
             long keepNanos = chosen.key.sighting.isVague() ? 0 : Math.min(costNanos * KEEP_FACTOR, MAX_KEEP_NANOS);
             explanations.put(chosen.key, new Explanation(cause, end + keepNanos));
         }
+    }
+
+    /**
+     * A stack that pauses every thread costs the app as long as it lasts. Any other costs only its CPU. To count the sampler's wait
+     * for a core too would have it rest longest in an overload, just when its explanations are needed.
+     */
+    private long costClock() {
+        long cpuNanos = ThreadStack.pausesEveryThread() ? -1 : clocks.threadCpuNanos();
+        return cpuNanos >= 0 ? cpuNanos : clocks.nanoTime() - clocks.gcPausedNanos();
     }
 
     /** Returns null if the thread has moved on. */

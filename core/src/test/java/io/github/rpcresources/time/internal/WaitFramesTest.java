@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -106,6 +107,29 @@ class WaitFramesTest {
         frames.nameHikariPoolsBy(() -> List.of("orders"));
 
         assertThat(frames.causeOf(parked, stack)).isEqualTo(Cause.of(POOL, "orders"));
+    }
+
+    @Test
+    void aSamplerThatHadToWaitForACoreGoesOnExplainingUnlessThatPausedTheApp() {
+        var clocks = new FakeClocks();
+        var causes = new ThreadCauses(clocks, frames, (waiter, stack) -> null);
+        Thread sleeper = start(false, () -> Thread.sleep(60_000));
+        eventually(() -> sleeper.getState() == Thread.State.TIMED_WAITING);
+        causes.sample(
+                "a.B/First",
+                sleeper,
+                () -> {
+                    clocks.pass(Duration.ofMillis(200));
+                    return true;
+                },
+                clocks.nanoTime());
+        causes.endRound();
+
+        causes.sample("a.B/Second", sleeper, () -> true, clocks.nanoTime());
+        causes.endRound();
+
+        assertThat(causes.knownCause("a.B/Second", sleeper).kind())
+                .isEqualTo(ThreadStack.pausesEveryThread() ? OTHER : SLEEP);
     }
 
     @Test
