@@ -79,8 +79,7 @@ final class CoreRules {
     /** One overload shows in a caller, a pool and the methods that wait for it, so these rules build on each other. */
     private static List<Advice> aboutCalls(Facts facts, RecentCallers callers, List<CallReport> reports) {
         Map<String, Advice> byPool = PoolRules.advise(facts);
-        CallerRules.blame(facts, callers, byPool.get(SlotPoolRegistry.SERVER))
-                .ifPresent(heavy -> byPool.put(SlotPoolRegistry.SERVER, heavy));
+        CallerRules.blame(facts, callers).ifPresent(heavy -> byPool.put(SlotPoolRegistry.SERVER, heavy));
         return Stream.of(byPool.values(), CallRules.advise(facts, reports, byPool), CallerRules.noNames(facts, callers))
                 .flatMap(Collection::stream)
                 .toList();

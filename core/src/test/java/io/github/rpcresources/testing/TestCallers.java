@@ -35,7 +35,7 @@ public final class TestCallers {
     }
 
     public static CallerRule weighted(String name, double weight) {
-        return new CallerRule(name, weight, CpuLimit.unlimited(), Double.POSITIVE_INFINITY, name);
+        return new CallerRule(name, weight, CpuLimit.unlimited(), Double.POSITIVE_INFINITY, null);
     }
 
     /** Returns callers that have no settings. */

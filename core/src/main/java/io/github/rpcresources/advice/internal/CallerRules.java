@@ -13,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Names the caller that overloads the server's pool, and says how to hold it back. */
 public final class CallerRules {
@@ -22,10 +21,10 @@ public final class CallerRules {
     private CallerRules() {}
 
     /**
-     * Returns a finding about the heavy caller, if there is one. It takes the place of the finding about the server's pool, and has
-     * that one's figures. A higher limit would mostly serve the flood, so that is not offered as a setting.
+     * Returns a finding about the heavy caller, if there is one. It takes the place of the finding about the server's pool,
+     * whose higher limit would mostly serve the flood.
      */
-    public static Optional<Advice> blame(Facts facts, RecentCallers callers, @Nullable Advice ofPool) {
+    public static Optional<Advice> blame(Facts facts, RecentCallers callers) {
         return callers.heavy().map(name -> {
             Sums own = requireNonNull(callers.named().get(name));
             boolean enforced = PoolSettings.of(facts.settings()).enforce();
@@ -35,16 +34,23 @@ public final class CallerRules {
                     + (enforced
                             ? " " + own.refusedASlot() + " of its calls were refused, and "
                                     + Math.max(0, callers.all().refusedASlot() - own.refusedASlot())
-                                    + " of other callers'."
+                                    + " of other callers'" + byWhichKey(facts) + "."
                             : "");
             Cure cure = cure(facts, name, own);
             return new Advice(
                             "caller " + name,
-                            finding + (ofPool == null ? "" : " " + ofPool.finding()),
+                            finding,
                             cure.suggestion + " If its traffic is wanted, the server needs more capacity.",
                             cure.settings)
                     .at(enforced ? Advice.Level.URGENT : Advice.Level.WARNING);
         });
+    }
+
+    private static String byWhichKey(Facts facts) {
+        return facts.series().lastMinute().bySubject(CoreTotals.REFUSED_BY_KEY).entrySet().stream()
+                .max(Map.Entry.comparingByValue())
+                .map(most -> ", mostly by rpc-resources." + most.getKey())
+                .orElse("");
     }
 
     private static Cure cure(Facts facts, String name, Sums own) {
@@ -75,7 +81,7 @@ public final class CallerRules {
         cap.put(entry + ".calls-per-second", Long.toString(served));
         return new Cure(
                 shares + "To keep its flood out of the queue, cap it at the " + served
-                        + " calls a second that it was served.",
+                        + " calls a second that this instance has served it on average.",
                 cap);
     }
 

@@ -46,8 +46,8 @@ class CallerRulesTest {
                 0,
                 sum(Sums::heldBackInDryRun),
                 sum(Sums::demandNanos));
-        var ofPool = new Advice("pool grpc", "Its limit refused.", "Raise it.", Map.of("slots.limit", "2"));
-        return CallerRules.blame(facts, new RecentCallers(all, NONE, named), ofPool);
+
+        return CallerRules.blame(facts, new RecentCallers(all, NONE, named));
     }
 
     private void shareFairly() {
@@ -61,12 +61,18 @@ class CallerRulesTest {
 
     @Test
     void theCallerWithMostDemandIsNamedHoweverLittleItUsed() {
+        facts.add(CoreTotals.REFUSED_BY_KEY, "slots.limit", 30);
+        facts.add(CoreTotals.REFUSED_BY_KEY, "methods.search.limit", 700);
+
         Advice advice = advice().orElseThrow();
 
         assertThat(advice.subject()).isEqualTo("caller scraper");
         assertThat(advice.level()).isEqualTo(Advice.Level.URGENT);
         assertThat(advice.finding())
-                .contains("90% of the work", "700 of its calls were refused, and 30 of other", "Its limit refused.");
+                .contains(
+                        "90% of the work",
+                        "700 of its calls were refused, and 30 of other",
+                        "mostly by rpc-resources.methods.search.limit");
         assertThat(advice.settings()).isEqualTo(Map.of("slots.fair-share", "true"));
     }
 
