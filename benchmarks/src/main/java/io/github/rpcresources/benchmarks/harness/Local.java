@@ -21,4 +21,9 @@ public final class Local {
         return NettyChannelBuilder.forAddress(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), port), InsecureChannelCredentials.create());
     }
+
+    /** The same, with a flow-control window that never grows. */
+    public static ManagedChannelBuilder<?> channel(int port, int windowBytes) {
+        return ((NettyChannelBuilder) channel(port)).flowControlWindow(windowBytes);
+    }
 }

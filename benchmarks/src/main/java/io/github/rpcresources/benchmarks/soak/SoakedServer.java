@@ -32,9 +32,13 @@ import java.util.stream.LongStream;
 import org.springframework.context.ApplicationContext;
 import reactor.core.publisher.Mono;
 
-/** The server's process: a Spring app with everything on. It answers {@code grpc-port}, {@code http-port} and {@code report}. */
+/**
+ * The server's process: a Spring app with everything on. It answers {@code grpc-port}, {@code http-port}, {@code report}
+ * and {@code features}.
+ */
 public final class SoakedServer implements BindableService {
-    private static final String PROPERTIES = """
+    private static final String PROPERTIES =
+            """
         spring.main.web-application-type=servlet
         logging.level.root=off
         management.endpoints.web.exposure.include=*
@@ -44,6 +48,8 @@ public final class SoakedServer implements BindableService {
         rpc-resources.slots.queue-capacity=8
         rpc-resources.slots.max-wait=100ms
         rpc-resources.slots.priority-header=x-priority
+        rpc-resources.slots.propagate-priority=x-priority
+        rpc-resources.slots.propagate-caller=x-caller
         rpc-resources.slots.fair-share=true
         rpc-resources.slots.pace-streams=true
         rpc-resources.http.admission=true
@@ -61,7 +67,17 @@ public final class SoakedServer implements BindableService {
         rpc-resources.executor.groups.helpers.memory-limit=4MB
         rpc-resources.executor.groups.helpers.task-memory=1MB
         rpc-resources.batching.enabled=true
-        """;
+        rpc-resources.batching.calls=true
+        rpc-resources.streams.backpressure=true
+        rpc-resources.streams.memory-limit=8MB
+        rpc-resources.streams.stall-timeout=%dms
+        rpc-resources.callers.cpu-capped.match=%s
+        rpc-resources.callers.cpu-capped.cpu-limit=0.01
+        rpc-resources.callers.rate-capped.match=%s
+        rpc-resources.callers.rate-capped.calls-per-second=200
+        rpc-resources.metrics.callers=20
+        rpc-resources.load-reports.enabled=true
+        """.formatted(Soak.STALL_TIMEOUT_MILLIS, Soak.CPU_CAPPED_CALLER, Soak.RATE_CAPPED_CALLER);
 
     private final RpcResources resources;
 
@@ -72,7 +88,13 @@ public final class SoakedServer implements BindableService {
     public static void main(String[] arguments) {
         InternalLoggerFactory.setDefaultFactory(JdkLoggerFactory.INSTANCE); // Where the leak watch listens.
         ApplicationContext app = SpringApp.run(
-                List.of(SoakedServer.class, SoakedRoutes.class),
+                List.of(
+                        SoakedServer.class,
+                        SoakedRoutes.class,
+                        SoakedExports.class,
+                        SoakedRelay.class,
+                        SoakedJob.class,
+                        FeatureCounts.class),
                 PROPERTIES
                         .lines()
                         .map(line -> line.split("=", 2))
@@ -81,6 +103,8 @@ public final class SoakedServer implements BindableService {
         Child.answer(words -> switch (words.get(0)) {
             case "grpc-port" -> SpringApp.grpcPort(app);
             case "http-port" -> SpringApp.httpPort(app);
+            case "features" ->
+                FeatureCounts.toLine(app.getBean(FeatureCounts.class).read());
             default -> app.getBean(SoakedServer.class).report(leaks);
         });
     }
@@ -123,7 +147,7 @@ public final class SoakedServer implements BindableService {
     private static void download(BytesValue request, StreamObserver<BytesValue> observer) {
         var replies = (ServerCallStreamObserver<BytesValue>) observer;
         AtomicInteger sent = new AtomicInteger();
-        replies.setOnCancelHandler(() -> {});
+        Soak.ignoreCancel(replies);
         replies.setOnReadyHandler(() -> {
             while (replies.isReady() && sent.get() < Soak.DOWNLOADED) {
                 sometimesThrow(20 * Soak.DOWNLOADED);
@@ -164,6 +188,8 @@ public final class SoakedServer implements BindableService {
                                 .sum(),
                         open,
                         held,
+                        all.streams().unsentBytes(),
+                        all.streams().held(),
                         leaks.reports(),
                         heap,
                         ManagementFactory.getThreadMXBean().getThreadCount())
@@ -181,7 +207,7 @@ public final class SoakedServer implements BindableService {
             sometimesThrow(50);
             this.replies = replies;
             this.each = each;
-            ((ServerCallStreamObserver<BytesValue>) replies).setOnCancelHandler(() -> {});
+            Soak.ignoreCancel(replies);
         }
 
         @Override
