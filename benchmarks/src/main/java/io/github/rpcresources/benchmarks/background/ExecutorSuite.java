@@ -27,7 +27,14 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The executor beside a plain {@code ThreadPoolExecutor}. */
+/**
+ * The executor beside a plain {@code ThreadPoolExecutor}.
+ *
+ * <p>CPU is taken from the tasks' own clocks over 4 s, and allocation over 30 s. {@link BesideRpcs} has a server in
+ * another process, whose client shares the cores, so its tail latencies are noisy.
+ *
+ * <p>The filter is matched against {@code limits}, {@code speed}, {@code groups}, {@code memory} and {@code RPCs}.
+ */
 public final class ExecutorSuite implements Suite {
     private static final int MB = 1 << 20;
     private static final int CPU_SECONDS = 4;

@@ -28,7 +28,20 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** How soon a change of settings or a stop takes hold, and what stopping abandoned calls is worth. */
+/**
+ * How soon a change of settings or a stop takes hold, and what stopping abandoned calls is worth.
+ *
+ * <p>The filter is matched against the names of three parts:
+ *
+ * <ul>
+ *   <li>{@code changes}: a {@link SettingsStorm} changes limits, modes, entries, a task group and batching. Meanwhile two
+ *       streams run, and 16 calls at a time each spin for 1 ms and leave a task. That saturates two cores.
+ *   <li>{@code stops}: a call spins with a checkpoint every 100 microseconds, until its budget or its client stops it.
+ *       Each way is tried 100 times.
+ *   <li>{@code goodput}: four callers each give up on one call after 10 ms, and then wait for the next. A call takes
+ *       40 ms of CPU.
+ * </ul>
+ */
 public final class ControlSuite implements Suite {
     private static final int STOPS = 100;
     private static final int CALLERS = 4;

@@ -10,7 +10,20 @@ import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
 
-/** Load reports, callers' caps and callers' meters. It needs Debian's {@code redis-server} and {@code prometheus}. */
+/**
+ * Load reports, callers' caps and callers' meters. It needs Debian's {@code redis-server} and {@code prometheus}.
+ *
+ * <p>Each {@link Replica} is a Spring Boot app in its own process, and the client is stock grpc-java. Calls come at
+ * random moments, with a deadline of 2 s. A row is one run, except that a cold replica joins five times under each
+ * policy.
+ *
+ * <p>In {@link Steering}, a call holds one of its replica's eight connections for 40 ms on average, or for 160 ms on a
+ * weak one. In {@link Tenants}, the truth is the handlers' own CPU clocks. Those leave out the interceptors, for which a
+ * tenant is charged too. A virtual thread has no clock, so there the handler does a calibrated amount of arithmetic.
+ *
+ * <p>The filter is matched against {@code weak}, {@code equal}, {@code slows}, {@code virtual steering}, {@code cold},
+ * {@code one process}, {@code virtual cap}, {@code redis}, {@code prometheus} and {@code cost}.
+ */
 public final class FleetSuite implements Suite {
     @Override
     public void run(Predicate<String> wanted) throws Exception {

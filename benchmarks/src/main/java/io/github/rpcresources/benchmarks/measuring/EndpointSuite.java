@@ -22,7 +22,11 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import tools.jackson.databind.ObjectMapper;
 
-/** What it costs to read the figures of many busy methods, and whether that holds up calls. */
+/**
+ * What it costs to read the figures of many busy methods, and whether that holds up calls.
+ *
+ * <p>Every histogram is well filled. The reads of both sizes take turns over 15 rounds, and a figure is the median.
+ */
 public final class EndpointSuite implements Suite {
     private static final int ROUNDS = 15;
 
@@ -82,7 +86,7 @@ public final class EndpointSuite implements Suite {
         }
     }
 
-    /** Nine counters a method, and histograms with 13 and 5 edges, as ours has. */
+    /** Its histograms have as many edges as ours. With their maxima and nine counters, a method has 35 series to our 36. */
     private static Callable<Double> rivalScrape(int count) {
         PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
         for (int method = 0; method < count; method++) {

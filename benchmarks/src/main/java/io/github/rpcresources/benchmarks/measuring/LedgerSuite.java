@@ -10,7 +10,20 @@ import java.io.IOException;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** How close the ledger's shares are to the truth, and what it holds and uses itself. */
+/**
+ * How close the ledger's shares are to the truth, and what it holds and uses itself.
+ *
+ * <p>The filter is matched against the names of its parts:
+ *
+ * <ul>
+ *   <li>{@code spring}: a {@link MixedApp} does every {@link Kind} of work at once. The cost of a profile is the median
+ *       of five alternating rounds of 11 s.
+ *   <li>{@code hop}: what following a call adds to one Reactor hop.
+ *   <li>{@code platform} and {@code virtual}: five methods with {@link KnownCosts}, on bare grpc-java.
+ *   <li>{@code idle}, {@code footprint} and {@code churn}: the {@link Footprint} of the sampler and the ledger.
+ *   <li>{@code history}: the {@link HistoryFootprint}.
+ * </ul>
+ */
 public final class LedgerSuite implements Suite {
     @Override
     public void run(Predicate<String> wanted) throws Exception {
@@ -41,13 +54,13 @@ public final class LedgerSuite implements Suite {
             Figures.row("Sampler with 200 busy threads, % of a core", busy[0] * 100);
             Figures.row("Heap with 500 busy methods and 200 threads, MB", busy[1] / (1 << 20));
         }
+        if (wanted.test("churn")) {
+            Figures.row("Heap growth after a million short-lived threads, KB", footprint("churn")[0] / 1024);
+        }
         if (wanted.test("history")) {
             Figures.header("A full history of 500 busy methods", "Heap, KB");
             Figures.row("One pool", HistoryFootprint.bytes(1) / 1024);
             Figures.row("As many pools as there can be", HistoryFootprint.bytes(257) / 1024);
-        }
-        if (wanted.test("churn")) {
-            Figures.row("Heap growth after a million short-lived threads, KB", footprint("churn")[0] / 1024);
         }
     }
 

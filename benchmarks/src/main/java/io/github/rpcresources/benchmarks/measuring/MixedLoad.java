@@ -26,7 +26,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.Stream;
 
-/** Loads a {@link MixedApp}, and checks its ledger and its workloads against the truth. */
+/** Loads a {@link MixedApp}, and checks its ledger and its profiles against the truth. */
 final class MixedLoad {
     private static final int CALLERS = 6;
     private static final int PROFILE_SECONDS = 10;
@@ -88,9 +88,9 @@ final class MixedLoad {
 
         Figures.header("In the same app", "Ours");
         Figures.row("CPU with no name, from startup on, %", after.unexplainedPercent());
-        CompletableFuture<String> workload = workload(20);
+        CompletableFuture<String> profile = profile(20);
         mixed(22);
-        printOwners(workload.join());
+        printOwners(profile.join());
         Figures.row("Throughput while a profile runs, mixed work", Figures.times(slowdown(this::mixed)));
         Figures.row(
                 "The same, for empty calls",
@@ -102,16 +102,16 @@ final class MixedLoad {
         Map<String, Callable<Double>> runs = new LinkedHashMap<>();
         runs.put("alone", () -> load.applyAsDouble(PROFILE_SECONDS + 1));
         runs.put("profiled", () -> {
-            CompletableFuture<String> workload = workload(PROFILE_SECONDS);
+            CompletableFuture<String> profile = profile(PROFILE_SECONDS);
             double rate = load.applyAsDouble(PROFILE_SECONDS + 1);
-            Figures.check(workload.join().contains(Calls.SERVICE), "The profile has no samples");
+            Figures.check(profile.join().contains(Calls.SERVICE), "The profile has no samples");
             return rate;
         });
         List<Double> rates = List.copyOf(Figures.interleavedMedians(5, runs).values());
         return rates.get(1) / rates.get(0);
     }
 
-    private CompletableFuture<String> workload(int seconds) {
+    private CompletableFuture<String> profile(int seconds) {
         HttpRequest request = HttpRequest.newBuilder(
                         URI.create(base + "/actuator/rpcresourcesadmin/profile?seconds=" + seconds))
                 .header("Accept", "text/plain")

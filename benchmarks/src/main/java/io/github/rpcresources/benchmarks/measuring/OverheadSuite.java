@@ -17,7 +17,13 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** What the default settings add to a call, beside Micrometer's observation interceptor. */
+/**
+ * What the default settings add to a call, beside Micrometer's observation interceptor.
+ *
+ * <p>The first table is the {@link CallPath} with a contender, less the same path with no interceptor. It uses JMH,
+ * except for the row with gaps. The second table is the CPU of a whole server process, on bare grpc-java with shaded
+ * Netty.
+ */
 public final class OverheadSuite implements Suite {
     private static final List<String> CONTENDERS = List.of("none", "ours", "micrometer");
 

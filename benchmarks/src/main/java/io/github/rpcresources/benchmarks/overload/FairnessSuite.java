@@ -13,7 +13,17 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Shares between callers, and priority across two services, beside stock apps and Netflix's limiter. */
+/**
+ * Shares between callers, and priority across two services, beside stock apps and Netflix's limiter.
+ *
+ * <p>The apps, the generator, the rounds and the system properties are those of the {@link OverloadSuite}, with
+ * deadlines of 500 ms. Callers name themselves in a header, and {@link Setup} has what each limiter is told of them.
+ * {@link QuietCaller}, {@link CpuShares}, {@link ManyCallers} and {@link Chain} each describe their rows. The filters
+ * {@code Callers:} and {@code Chains:} select the two groups.
+ *
+ * <p>A run fails if a flood was no overload, if more was served than the bottleneck allows, if the quiet caller was not
+ * served when alone, or if our server did not learn the callers' names.
+ */
 public final class FairnessSuite implements Suite {
     static final Duration DEADLINE = Duration.ofMillis(500);
 

@@ -15,6 +15,23 @@ import org.openjdk.jmh.runner.RunnerException;
 
 /**
  * Admission in a Spring Boot app, beside a stock app and Netflix's limiter.
+ *
+ * <p>Each {@link Contender} has its own process, with Actuator, a Prometheus registry and the default observations, and
+ * the same configuration for every row. Every row starts new apps in warm JVMs, so a limiter begins with nothing
+ * learnt. An {@link OpenLoop} sends the same Poisson arrivals to both limiters.
+ *
+ * <p>A flood starts from rest, lasts 4 s and has deadlines of 250 ms. Its first moments count too. The limiters take
+ * turns over three rounds, and stock gets one shorter flood. Shares are taken over all rounds together, while rates and
+ * percentiles are medians. A percentile is of the calls that were served. {@link UnaryFlood}, {@link Aftermath}, {@link
+ * SideFlood}, {@link ThreadFlood} and {@link HealthyTraffic} each describe their rows, and {@link AcquireBenchmark} the
+ * cost of taking a slot.
+ *
+ * <p>For a rough look at one row, {@code quick} runs one round without the optimizing compiler, and {@code show-pool}
+ * prints our limit, queue and refusals as they change:
+ *
+ * <pre>
+ * JDK_JAVA_OPTIONS='-Dquick=true -Dshow-pool=true' benchmarks/run overload '6x on CPU'
+ * </pre>
  */
 public final class OverloadSuite implements Suite {
     private static final int ACQUIRE_TARGET_NANOS = 100;

@@ -12,7 +12,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
-/** The latency of unary calls while as many slow uploads as the server has threads compete for them. */
+/**
+ * The latency of unary calls while as many slow uploads as the server has threads compete for them.
+ *
+ * <p>The server has four threads, and an upload's handler sleeps 2 ms for each message. A unary call is due every 3 ms,
+ * and its latency counts from then. A figure is the median of seven rounds of about a second.
+ */
 final class BesideUploads {
     static final String TITLE = "Unary calls beside four busy uploads";
 

@@ -29,7 +29,12 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Fifty streams of 1 GB each from plain loops, of which half stall and half are read slowly, and unary calls beside them. */
+/**
+ * Fifty streams of 1 GB each from plain loops, of which half stall and half are read slowly, and unary calls beside them.
+ *
+ * <p>Each stream has its own connection, and messages of 16 KB. Ours is watched until its slow readers are done, which
+ * takes about a minute, and stock for 10 to 20 s. Each row is one run.
+ */
 final class SlowReaders {
     private static final int STREAMS = 50;
     private static final Order GIGABYTE =

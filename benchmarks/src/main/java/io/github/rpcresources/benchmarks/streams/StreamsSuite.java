@@ -33,6 +33,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * Messages a second in Spring Boot apps, beside the same apps with the starter off, their best tuning, and apps that
  * never had it. Bare grpc-java is set beside a schema batched by hand.
+ *
+ * <p>Server and client are separate processes on loopback. A Spring app has Boot's gRPC starters with their unshaded
+ * Netty, Actuator, a Prometheus registry and the default observations. {@link Setup.Starter} lists what ours adds.
+ * Paced servers have slots to spare. A bare end of ours has {@code batchingExecutor()}, and its rivals have the default
+ * executor. The apps of the "Plain loop" rows have 512 MB of direct memory, so that a loop with no backpressure can
+ * finish.
+ *
+ * <p>A rate is the median of eleven rounds of 0.3 s, which the contenders take in turns once they are warm. A row fails
+ * unless a Java reader gets every message in order, curl gets every byte, the apps' {@code grpc.*.sent} and {@code
+ * grpc.*.received} meters count every message, and ours batches and reads ahead most of the small ones.
+ *
+ * <p>{@link BesideUploads}, {@link SlowReaders} and {@link Broadcast} have methods of their own.
  */
 public final class StreamsSuite implements Suite {
     private static final int ROUNDS = 11;

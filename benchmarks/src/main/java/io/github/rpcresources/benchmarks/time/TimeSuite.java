@@ -7,7 +7,15 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Plants causes of slowness in a Spring app, and sees whether they are named. Virtual threads need JDK 21. */
+/**
+ * Plants causes of slowness in a Spring app, and sees whether they are named. It needs Linux, {@code taskset} and
+ * Debian's {@code postgresql}, which it starts on loopback. Virtual threads need JDK 21.
+ *
+ * <p>The app has the starter's defaults, HikariCP and a gRPC downstream. Each {@link Plant} has a method of its own, with
+ * calls at random moments and deadlines of 2 s. The method is well for 8 s, and its shares are read 15 s after the cause
+ * is planted. {@link BlockedCalls} measures what watching many calls costs, and {@link QuietTraffic} looks for false
+ * alarms. Each figure is from one run.
+ */
 public final class TimeSuite implements Suite {
     @Override
     public void run(Predicate<String> wanted) throws Exception {

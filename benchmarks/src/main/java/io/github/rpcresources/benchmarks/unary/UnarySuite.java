@@ -23,7 +23,18 @@ import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
-/** Unary calls in Spring apps, with batching on and with each executor that an app might choose instead. */
+/**
+ * Unary calls in Spring apps, with batching on and with each executor that an app might choose instead.
+ *
+ * <p>Each {@link Contender} has its own process, with Boot's gRPC starters and their unshaded Netty, Actuator, a
+ * Prometheus registry and the default observations. The load comes from h2load, which keeps 256 calls in flight on
+ * four connections unless a row says otherwise.
+ *
+ * <p>Each server first takes a full load for a minute, from a cold start. That happens once, so its table is rough.
+ * The contenders then take turns at rounds of 0.8 s. A figure is the median of 21 rounds for empty calls, and of seven
+ * for the other rows. The suite fails unless each server handled every call, Boot observed them, and ours measured
+ * and batched them.
+ */
 public final class UnarySuite implements Suite {
     private static final int WARM_UP_SECONDS = 60;
     private static final int CLIENT_WARM_UP_SECONDS = 45;
