@@ -17,6 +17,9 @@
  *
  * <p>A slot is held in one of two ways. An RPC's follows its callbacks, as a {@code SlotUse} says. Other transports take and
  * release theirs by hand, through a {@code DefaultAdmission}.
+ *
+ * <p>A unary call returns its slot once it is closed and no callback is running. A stream returns it after its first
+ * callback. With {@code until-closed}, either kind also waits for the app's close.
  */
 @NullMarked
 package io.github.rpcresources.call.internal;

@@ -7,6 +7,8 @@
  *
  * <p>Calls only ever meet the balance in their own process. With a store, that earns just this instance's share, and is set from the
  * fleet's balance several times a second, in the background. While the store does not answer, that correction is all that is missing.
+ *
+ * <p>Bucket4j's own batching would not do in its place: it still has some calls wait for the store, and fail with it.
  */
 @NullMarked
 package io.github.rpcresources.caps.internal;

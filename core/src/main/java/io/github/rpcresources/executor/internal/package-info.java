@@ -36,6 +36,29 @@
  *       {@code StandIns} decides how fast other tasks may start in the places of such blocked ones.
  * </ul>
  *
+ * <p>A task that submitted others and then parks counts as blocked at first sight. Those tasks go ahead of their queue, so
+ * a thousand queued parents need few threads. After a task has ended before its submissions, the oldest task goes next.
+ * If an unfinished task may be blocked on those submissions, that starts only with the 17th link of a chain, and lets one
+ * task through at a time.
+ *
+ * <p>A waiter never runs the task that it waits for. That would save a thread, but the task would inherit the waiter's
+ * locks, transaction and thread-locals.
+ *
+ * <h2>Priorities and limits</h2>
+ *
+ * <p>The priorities' weights are 16, 8, 4, 2 and 1. For each unit of weight, a priority may use 10 ms of CPU before a lower
+ * one that is waiting gets a turn. So under an endless supply of critical tasks, a background task starts after 160 ms of
+ * their CPU, plus the turn under way. If they only block, it starts after 2.6 s. A priority waits longer if it already
+ * holds its share of the workers, or has had more than its share of CPU. Groups of equal priority are served in order of
+ * arrival until one is 50 ms of CPU ahead, and so get equal CPU over time.
+ *
+ * <p>A task that never checks in cannot be paused, so its group pays the debt afterwards by waiting. A group starts at
+ * most {@code threads} tasks of each priority, which bounds the threads that paused tasks keep. When no worker has checked
+ * in for 100 ms, paused tasks that are within their limits run beside them.
+ *
+ * <p>A task that is submitted after its call was stopped is not stopped. It may be another call's, woken by this one's
+ * clean-up.
+ *
  * <h2>Threads</h2>
  *
  * <p>One lock, {@code SchedulingPolicy.lock}, guards the policy and all that it owns, the tasks and the list of workers. A

@@ -35,6 +35,43 @@
  * <em>lightest</em> caller, who has used least, is served first, and the <em>heaviest</em> is refused first. Under a
  * fixed limit, callers whose calls are long leave the {@code LastSlot} to those whose calls are short.
  *
+ * <h2>The queue's rules</h2>
+ *
+ * <p>Its time scales follow from the max wait. The times given here are for the default of 1 s.
+ *
+ * <p>A waiter is <em>overdue</em> after a quarter of the max wait. Overdue waiters get one grant in four, oldest first, so
+ * low priorities still move while higher ones keep the pool busy. Once the oldest waiter is in the last tenth of its wait,
+ * the newest goes first, since the oldest would be served too late.
+ *
+ * <p>The detector works in <em>intervals</em> of a tenth of the max wait. A line must have stood for a while before it counts as
+ * overloaded, but two intervals are enough with fair shares, or if the pool has seen more important calls. The pool then
+ * sheds in the manner of CoDel:
+ *
+ * <ul>
+ *   <li>Higher priorities are treated as before, and lower ones are refused unless a slot is free.
+ *   <li>The overloaded line keeps as many waiters as there are slots, and at least four. It refuses other arrivals at once.
+ *       An RPC is refused even before its request is read, if enough others are waiting or on their way.
+ *   <li>Its waiters are refused after a fiftieth of the max wait (20 ms), or after one run time if that is longer.
+ * </ul>
+ *
+ * <h2>Who is refused with fair shares</h2>
+ *
+ * <ul>
+ *   <li>A full queue drops the newest waiter of the heaviest caller.
+ *   <li>In an overloaded line each caller keeps as many waiters as there are slots, and all together twice that. Past
+ *       that, a lighter caller's arrival takes the place of the heaviest one's waiter.
+ *   <li>A caller may keep more waiters if it has used less than those being served, or less than three quarters as much as
+ *       the heaviest of them. If it has used less than half as much as they have, it is not shed at all.
+ *   <li>On Spring MVC, when the threads for waiters run out, the caller with the most waiters loses one.
+ * </ul>
+ *
+ * <p>Callers whose calls are long wait in a line of their own. They leave the last slot free only if long calls already
+ * hold a slot, no shorter call holds one, and a caller with short calls that are at least as important has come lately.
+ * The length of a caller's calls is known once one of them has ended while others waited.
+ *
+ * <p>New names have one share between them. A name gets its own after half a second of CPU, or with its third call or
+ * paced message if it has passed the {@code Probation}.
+ *
  * <h2>Threads</h2>
  *
  * <p>The monitor of the {@code QueueController} guards both queues, the detectors and the shares. It is one lock because

@@ -11,6 +11,21 @@
  * measurements leave over.
  *
  * <p>Once a second a {@code Trend} compares an operation with its own past, for advice.
+ *
+ * <h2>Why it works this way</h2>
+ *
+ * <ul>
+ *   <li>Since samples only divide what was measured, their errors cannot make a method look slower than it is.
+ *   <li>Each operation's calls are sampled apart. Ten thousand idle streams would otherwise take every sample.
+ *   <li>A thread's state and blocker are read in every round, but its stack only now and then. On Java 17 a stack pauses
+ *       the JVM, for 0.1 ms among a hundred threads and for over 1 ms among ten thousand. So among over 2,000 threads,
+ *       a stack that explains a wait is never taken again. Quick calls that only compute never need one.
+ *   <li>Among very many open calls, the old ones take turns at being posted. Posting ten thousand each second took over
+ *       1% of a core.
+ *   <li>Slowness and queues must hold for eight seconds in ten. A burst makes most of a minute's calls slow, and yet is
+ *       over in a second. Its queue still keeps the verdict from being good.
+ *   <li>What is usual is not learnt while a method is slow, or the finding would go away in the middle of the incident.
+ * </ul>
  */
 @NullMarked
 package io.github.rpcresources.time.internal;

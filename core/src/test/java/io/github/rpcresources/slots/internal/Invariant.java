@@ -24,7 +24,7 @@ enum Invariant {
     /** Two runs differ by a few calls at their ends, whatever the limit does. */
     private static final int NOISE_CALLS = 3;
 
-    /** The share of scenarios in which it may fail, for the reasons that the design's documentation gives. */
+    /** The share of scenarios in which it may fail, for the reasons that the {@code limit} package's comment gives. */
     final double knownShare;
 
     Invariant(double knownShare) {
