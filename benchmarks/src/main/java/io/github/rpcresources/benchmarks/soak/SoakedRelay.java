@@ -1,5 +1,7 @@
 package io.github.rpcresources.benchmarks.soak;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Supplier;
 import com.google.common.base.Suppliers;
 import com.google.protobuf.BytesValue;
@@ -42,7 +44,8 @@ final class SoakedRelay implements BindableService {
 
     private void relay(BytesValue caller, StreamObserver<BytesValue> reply) {
         Soak.ignoreCancel(reply);
-        ClientCalls.asyncUnaryCall(self.get().newCall(Soak.RELAYED, CallOptions.DEFAULT), caller, reply);
+        ClientCalls.asyncUnaryCall(
+                requireNonNull(self.get()).newCall(Soak.RELAYED, CallOptions.DEFAULT), caller, reply);
     }
 
     private ServerCall.Listener<BytesValue> checkCaller(ServerCall<BytesValue, BytesValue> call, Metadata headers) {
