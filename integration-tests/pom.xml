@@ -29,6 +29,7 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <selenium.version>4.53.0</selenium.version>
     <excludedGroups>matrix</excludedGroups>
     <!-- These tests mostly start apps, which is quicker without the optimizing compiler. -->
     <argLine>-XX:TieredStopAtLevel=1</argLine>
@@ -46,6 +47,7 @@
         <module>boot4-aot</module>
         <module>boot4-tracing</module>
         <module>boot41</module>
+        <module>browser</module>
         <module>cloud</module>
         <module>defaults</module>
         <module>defaults-boot32</module>
@@ -58,6 +60,7 @@
         <module>interop</module>
         <module>kotlin</module>
         <module>operator</module>
+        <module>operator-boot4</module>
         <module>otel-agent</module>
         <module>plain-oldest</module>
         <module>spring-grpc0</module>

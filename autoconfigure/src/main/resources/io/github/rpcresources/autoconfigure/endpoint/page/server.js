@@ -1,11 +1,39 @@
-// Requests to the endpoint that served this page, and to the admin endpoint beside it.
+// Requests to the server, and what to say when they fail.
 
 // Not location.href, which may hold credentials, and fetch refuses those.
-const ENDPOINT = location.origin + location.pathname;
-const CSRF_HEADER = 'X-Rpc-Resources-Csrf';
+export const ENDPOINT = location.origin + location.pathname;
 const PATIENCE_SECONDS = 20;
+const GATEWAY_FAILURES = [502, 504];
 
-async function request(url, {method = 'GET', headers = {}, body, seconds = 0} = {}) {
+/** A request that failed. It is `unanswered` if the app may have had it, and `denied` if the app's security stopped it. */
+export class RequestFailure extends Error {
+  /** @param {string} message @param {'unanswered' | 'denied' | 'refused'} kind */
+  constructor(message, kind) {
+    super(message);
+    this.kind = kind;
+  }
+}
+
+/** @param {unknown} error */
+export const messageOf = error => (error instanceof Error ? error.message : `${error}`);
+
+/** @param {unknown} error @param {RequestFailure['kind']} kind */
+export const failedAs = (error, kind) => error instanceof RequestFailure && error.kind === kind;
+
+/** @param {Error} error @returns {never} */
+function unanswered(error) {
+  throw new RequestFailure(
+    error.name === 'TimeoutError' ? 'The server is not answering.' : 'The server cannot be reached.',
+    'unanswered',
+  );
+}
+
+/**
+ * @param {string} url
+ * @param {{method?: string, headers?: Record<string, string>, body?: string, seconds?: number}} options `seconds` is how long the
+ *   server is meant to take.
+ */
+export async function request(url, {method = 'GET', headers = {}, body, seconds = 0} = {}) {
   const response = await fetch(url, {
     method,
     body,
@@ -13,41 +41,31 @@ async function request(url, {method = 'GET', headers = {}, body, seconds = 0} = 
     cache: 'no-store',
     redirect: 'manual',
     signal: AbortSignal.timeout((seconds + PATIENCE_SECONDS) * 1000),
-  }).catch(error => {
-    throw new Error(error.name === 'TimeoutError' ? 'The server is not answering.' : 'The server cannot be reached.');
-  });
-  const isJson = /json/.test(response.headers.get('Content-Type'));
+  }).catch(unanswered);
+  const isJson = /json/.test(response.headers.get('Content-Type') ?? '');
   if (response.type === 'opaqueredirect' || response.status === 401 || (response.ok && !isJson)) {
-    throw new Error('The server asks for a sign-in. Reload the page to sign in.');
+    throw new RequestFailure('The server asks for a sign-in. Reload the page to sign in.', 'denied');
   }
-  if (response.status === 403) throw new Error('Your sign-in does not allow this.');
-  const json = isJson ? await response.json() : {};
-  if (!response.ok) throw new Error(json.error ?? `The server answered with status ${response.status}.`);
+  if (response.status === 403) throw new RequestFailure('Your sign-in does not allow this.', 'denied');
+  const json = isJson ? await response.json().catch(unanswered) : {};
+  if (!response.ok) {
+    const kind = GATEWAY_FAILURES.includes(response.status) ? 'unanswered' : 'refused';
+    throw new RequestFailure(json.error ?? `The server answered with status ${response.status}.`, kind);
+  }
   return {json, headers: response.headers};
 }
 
-/** Returns whether a route is one that this page calls, and so says more about the watcher than the app. */
-export const isOwnRoute = name => name.startsWith('GET /') && name.includes('/' + location.pathname.split('/').at(-1));
+/** @param {string} path @param {Record<string, string>} query */
+const read = async (path, query = {}) => (await request(`${ENDPOINT}${path}?${new URLSearchParams(query)}`)).json;
 
-export async function read(path = '', query = {}) {
-  return (await request(`${ENDPOINT}${path}?${new URLSearchParams(query)}`)).json;
-}
+/** @type {() => Promise<Api.About>} */
+export const readAbout = () => read('/about');
 
-/** Takes the `admin` field of `/about`. */
-export function adminClient({url}) {
-  const base = new URL(url, ENDPOINT).href;
-  const write = async (method, path, json) => {
-    const asked = await request(`${base}/settings`, {headers: {[CSRF_HEADER]: 'fetch'}});
-    const [name, token] = asked.headers.get(CSRF_HEADER)?.split(' ') ?? [];
-    const headers = {'Content-Type': 'application/json', ...(name && {[name]: token})};
-    return (await request(base + path, {method, headers, body: json && JSON.stringify(json)})).json;
-  };
-  return {
-    overrides: async () => (await request(`${base}/settings`)).json.overrides,
-    override: (settings, ttl) => write('POST', '/settings', {settings, ttl}),
-    endOverride: key => write('DELETE', `/settings/${encodeURIComponent(key)}`),
-    cancelCall: id => write('DELETE', `/calls/${encodeURIComponent(id)}`),
-    profile: async ({kind, name}, mode, seconds) =>
-      (await request(`${base}/profile?${new URLSearchParams({mode, seconds, [kind]: name})}`, {seconds})).json,
-  };
-}
+/** @type {() => Promise<Api.ResourcesSnapshot>} */
+export const readFigures = () => read('');
+
+/** @type {(since: string | undefined) => Promise<Api.History.Point[]>} */
+export const readHistory = async since => (await read('/history', since ? {since} : {})).history;
+
+/** @type {(owner: Owner) => Promise<Api.AppliedSetting[]>} */
+export const readSettings = async ({kind, name}) => (await read('/settings', {[kind]: name})).settings;

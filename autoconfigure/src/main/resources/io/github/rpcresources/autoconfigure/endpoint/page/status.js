@@ -2,42 +2,43 @@
 
 import {byId, render} from './dom.js';
 import {format} from './format.js';
+import {chosenMinutes, isPaused, leaveZoom, pause, pausedAt, RANGE_MINUTES, resume, zoomedRange} from './moment.js';
 import {button} from './parts.js';
-import {data, HISTORY_MINUTES, MINUTE} from './readings.js';
-import {changeView, linkTo, NO_OWNER, viewed} from './view.js';
+import {connection, hasReading, MINUTE, past, reading} from './readings.js';
+import {changeView, linkTo, NO_OWNER} from './view.js';
 
-const RANGES = [1, 5, HISTORY_MINUTES];
-
-export const isPaused = () => viewed('paused') !== '';
-
-/** Returns the stretch of time that the charts show. */
-export function timeRange() {
-  const [from, to] = [Date.parse(viewed('from')), Date.parse(viewed('to'))];
-  if (from < to) return {from, to};
-  const minutes = RANGES.find(each => `${each}` === viewed('minutes')) ?? HISTORY_MINUTES;
-  const known = Math.max(MINUTE, data.now - (data.starts[0] ?? data.now));
-  return {from: data.now - Math.min(minutes * MINUTE, known), to: data.now, minutes};
+/** @param {number | undefined} shownAt */
+function whyNotLive(shownAt) {
+  const causes = [isPaused() && 'Paused.', connection.trouble].filter(Boolean);
+  if (causes.length > 0) {
+    return [...causes, shownAt ? `The figures are from ${format.time(shownAt)}.` : 'There has been no reading yet.'].join(' ');
+  }
+  const startedAt = past.starts.at(-1) ?? 0;
+  const hasRestarted = shownAt !== undefined && past.starts.length > 1 && shownAt - startedAt < 2 * MINUTE;
+  return hasRestarted && `The server restarted at ${format.time(startedAt)}, or another instance is answering.`;
 }
 
-export function shownPoints() {
-  const {from, to} = timeRange();
-  return data.points.filter(point => point.to > from && point.from < to);
-}
-
-/** `trouble` says why the latest reading failed or is late, if it does. */
-export function showStatus(trouble) {
-  const lastGood = data.readAt ? `The figures are from ${format.time(data.readAt)}.` : 'There has been no reading yet.';
-  const restarted = data.starts.length > 1 && data.now - data.starts.at(-1) < 2 * MINUTE;
-  const cause = isPaused() && data.readAt ? 'Paused.' : trouble;
-  const restart = `The server restarted at ${format.time(data.starts.at(-1))}, or another instance is answering.`;
+export function showStatus() {
+  const shownAt = hasReading() ? (pausedAt() ?? reading().now) : undefined;
   // Only this region is announced, so it must not change with the clock.
-  render(byId('trouble'), cause ? `${cause} ${lastGood}` : restarted && restart);
-  byId('trouble').classList.toggle('mild', !trouble || isPaused());
-  render(byId('clock'), data.readAt ? `${location.host}, at ${format.time(data.readAt)}` : location.host);
-  byId('home').href = linkTo(NO_OWNER);
+  render(byId('trouble'), whyNotLive(shownAt));
+  byId('trouble').classList.toggle('mild', !connection.trouble);
+  document.body.classList.toggle('stale', connection.trouble !== undefined);
+  render(byId('clock'), shownAt ? `${location.host}, at ${format.time(shownAt)}` : location.host);
+  byId('home').setAttribute('href', linkTo(NO_OWNER));
 
-  const range = timeRange();
-  render(byId('controls'),
-    RANGES.map(minutes => button(`${minutes} min`, () => changeView({minutes, from: '', to: ''}), {'aria-pressed': minutes === range.minutes})),
-    button(isPaused() ? 'Resume' : 'Pause', () => changeView({paused: isPaused() ? '' : 1}), {id: 'pause'}));
+  const isZoomed = zoomedRange() !== undefined;
+  render(
+    byId('controls'),
+    isZoomed && button('Leave the zoom', leaveZoom, {'data-key': 'leave', class: 'primary'}),
+    RANGE_MINUTES.map(minutes =>
+      button(`${minutes} min`, () => changeView({minutes, from: '', to: ''}), {
+        'aria-pressed': !isZoomed && minutes === chosenMinutes(),
+      }),
+    ),
+    button(isPaused() ? 'Resume' : 'Pause', isPaused() ? resume : pause, {
+      id: 'pause',
+      'aria-disabled': !isPaused() && !hasReading(),
+    }),
+  );
 }

@@ -1,19 +1,33 @@
 // What this tab keeps through a reload.
 
+/** @param {string} name */
 const keyFor = name => `${location.pathname} ${name}`;
 
-export function load(name) {
+/**
+ * @template T
+ * @param {string} name
+ * @param {T} otherwise
+ * @returns {T}
+ */
+export function load(name, otherwise) {
   try {
-    return JSON.parse(sessionStorage.getItem(keyFor(name))) ?? undefined;
+    return JSON.parse(sessionStorage.getItem(keyFor(name)) ?? 'null') ?? otherwise;
   } catch {
-    return undefined;
+    return otherwise;
   }
 }
 
+/**
+ * Returns false if storage is full or forbidden. The page works on without it.
+ *
+ * @param {string} name
+ * @param {unknown} value
+ */
 export function keep(name, value) {
   try {
-    sessionStorage.setItem(keyFor(name), JSON.stringify(value));
+    sessionStorage.setItem(keyFor(name), JSON.stringify(value ?? null));
+    return true;
   } catch {
-    // Storage is full or forbidden. The page works on without it.
+    return false;
   }
 }

@@ -1,5 +1,6 @@
 // Where the time of one method's, route's or job's calls goes, and how they fail.
 
+import {ranked} from './amounts.js';
 import {el} from './dom.js';
 import {format} from './format.js';
 import {card, note} from './parts.js';
@@ -9,39 +10,68 @@ import {timeWords} from './words.js';
 /** A kind with less is in the bar, and not in its legend. */
 const LEAST_NAMED_SHARE = 0.005;
 
+/** @param {Api.TimeKind} kind */
+const colourOf = kind => `var(--time-${kind})`;
+
+/** @param {Served['time']} time */
 function bar(time) {
-  const parts = Object.entries(time).sort(([, a], [, b]) => b - a);
-  const colour = kind => `var(--time-${kind})`;
+  const parts = ranked(time);
   return [
-    el('div', {class: 'split', 'aria-hidden': true, 'data-key': 'bar'}, parts.map(([kind, share]) =>
-      el('span', {'data-key': kind, title: timeWords(kind), style: {width: `${share * 100}%`, background: colour(kind)}}))),
-    el('ul', {class: 'split-legend', 'data-key': 'legend'}, parts.filter(([, share]) => share >= LEAST_NAMED_SHARE).map(([kind, share]) =>
-      el('li', {'data-key': kind}, el('i', {style: {background: colour(kind)}}), `${timeWords(kind)} `, el('strong', {}, format.percent(share))))),
+    el(
+      'div',
+      {class: 'split', 'aria-hidden': true, 'data-key': 'bar'},
+      parts.map(({name, amount}) =>
+        el('span', {'data-key': name, title: timeWords(name), style: {width: `${amount * 100}%`, background: colourOf(name)}}),
+      ),
+    ),
+    el(
+      'ul',
+      {class: 'split-legend', 'data-key': 'legend'},
+      parts
+        .filter(part => part.amount >= LEAST_NAMED_SHARE)
+        .map(({name, amount}) =>
+          el(
+            'li',
+            {'data-key': name},
+            el('i', {style: {background: colourOf(name)}}),
+            `${timeWords(name)} `,
+            el('strong', {}, format.percent(amount)),
+          ),
+        ),
+    ),
   ];
 }
 
+/** @param {Pick<Served, 'time' | 'waitedFor'>} row */
 export function timeCard({time, waitedFor}) {
-  return card('time', 'Where its time goes', 'in the last minute, open calls included',
+  return card(
+    'time',
+    'Where its time goes',
+    'over a minute, open calls included',
     Object.keys(time).length === 0 ? note('It has had no call in the last minute.') : bar(time),
-    waitedFor.length > 0 && table({
+    table(waitedFor, {
       id: 'waited-for',
-      rows: waitedFor,
       keyOf: wait => `${wait.kind} ${wait.name}`,
       columns: [
         text('Waited for, or in', wait => wait.name),
         text('Kind', wait => timeWords(wait.kind)),
-        sentence('Held by', wait => wait.holder ?? ''),
+        waitedFor.some(wait => wait.holder) && sentence('Held by', wait => wait.holder),
         figure('Share of time', wait => wait.share, format.percent),
       ],
-    }));
+    }),
+  );
 }
 
+/** @param {Served} row */
 export function failuresCard({failedByStatus}) {
-  return card('failures', 'Failures', 'since startup', table({
-    id: 'failures',
-    rows: Object.entries(failedByStatus).map(([name, calls]) => ({name, calls})),
-    sort: '-Calls',
-    empty: 'None.',
-    columns: [text('Status', row => row.name), figure('Calls', row => row.calls, format.count)],
-  }));
+  return card(
+    'failures',
+    'Failures',
+    'since startup',
+    table(ranked(failedByStatus), {
+      id: 'failures',
+      empty: 'None.',
+      columns: [text('Status', row => row.name), figure('Calls', row => row.amount, format.count)],
+    }),
+  );
 }

@@ -1,27 +1,30 @@
-// The endpoint's codes in words, each with the setting under rpc-resources that bears on it.
+// The endpoint's codes in words. Those for refusals name no limit, since only the server knows which one refused.
 
+/** @type {Record<Api.RefusalReason, string>} */
 const REFUSALS = {
-  'queue-full': ['The queue was full', 'slots.queue-capacity'],
-  'evicted': ['A more important call took its place in the full queue', 'slots.queue-capacity'],
-  'max-wait': ['No slot came free in time', 'slots.max-wait'],
-  'deadline': ['Too little of its deadline was left'],
-  'overload': ['The pool was overloaded, and shed its priority or its caller', 'slots.limit'],
-  'no-free-slot': ['No slot was free, and the caller would not wait'],
-  'shutdown': ['The server was shutting down'],
-  'cpu-limit': ['Its caller was over its CPU limit', 'callers.*.cpu-limit'],
-  'calls-per-second': ['Its caller was over its calls per second', 'callers.*.calls-per-second'],
+  'queue-full': 'The queue was full',
+  evicted: 'A more important call took its place in the full queue',
+  'max-wait': 'No slot came free in time',
+  deadline: 'Too little of its deadline was left',
+  overload: 'Slots stayed full, so its priority or its caller was shed',
+  'no-free-slot': 'No slot was free, and the caller would not wait',
+  shutdown: 'The server was shutting down',
+  'cpu-limit': 'Its caller was over its CPU limit',
+  'calls-per-second': 'Its caller was over its calls per second',
 };
 
+/** @type {Record<string, string>} */
 const THROTTLES = {
   'cpu-limit': 'Its own cpu-limit',
   'executor-cpu-limit': 'The cpu-limit of all groups together',
   'allocation-per-second': 'Its allocation-per-second',
-  'rpcs': 'It gave way to RPCs',
-  'heap-threshold': 'The heap was over heap-threshold',
+  rpcs: 'Giving way to RPCs',
+  'heap-threshold': 'A heap over heap-threshold',
   'memory-limit': 'Its memory-limit',
   'max-concurrency': 'Its max-concurrency',
 };
 
+/** @type {Record<Api.TimeKind, string>} */
 const TIME_KINDS = {
   executor: 'Waiting for a thread',
   slot: 'Waiting for a slot',
@@ -38,16 +41,19 @@ const TIME_KINDS = {
   other: 'Other, or not seen',
 };
 
+/** @type {Record<Api.ThreadKind, string>} */
 const THREAD_KINDS = {gc: 'Garbage collector', jit: 'JIT compiler', jvm: 'JVM', app: 'App'};
 
-export const refusalWords = reason => REFUSALS[reason]?.[0] ?? reason;
-export const refusalKey = reason => REFUSALS[reason]?.[1];
+/** @param {Api.RefusalReason} reason */
+export const refusalWords = reason => REFUSALS[reason] ?? reason;
+
+/** @param {string} reason */
 export const throttleWords = reason => THROTTLES[reason] ?? reason;
+
+/** @param {Api.TimeKind} kind */
 export const timeWords = kind => TIME_KINDS[kind] ?? kind;
+
+/** @param {Api.ThreadKind} kind */
 export const threadKindWords = kind => THREAD_KINDS[kind] ?? kind;
 
 export const LEDGER_OFF = 'CPU is not measured, since rpc-resources.cpu.enabled is false.';
-
-/** Returns the key that has the most, of an object of amounts. */
-export const mainReason = amounts =>
-  Object.entries(amounts).filter(([, amount]) => amount > 0).sort(([, a], [, b]) => b - a)[0]?.[0];

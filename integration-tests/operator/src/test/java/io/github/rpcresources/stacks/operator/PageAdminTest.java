@@ -1,6 +1,6 @@
 package io.github.rpcresources.stacks.operator;
 
-import static io.github.rpcresources.stacks.operator.Browser.until;
+import static io.github.rpcresources.stacks.browser.Browser.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -26,7 +26,7 @@ class PageAdminTest extends BrowserTest {
 
     private static final String LOCKED = "test.Wide/Locked";
 
-    private PrefixProxy proxy;
+    private static final String JSON = "test.Wide/Json";
 
     private void signIn(WebApplicationType web) throws IOException {
         app = new WatchedApp(
@@ -36,40 +36,29 @@ class PageAdminTest extends BrowserTest {
                 "server.forward-headers-strategy=framework",
                 "rpc-resources.callers.gold.match=acme",
                 "rpc-resources.callers.gold.weight=4");
-        app.serve(List.of(METHOD, LOCKED));
-        proxy = new PrefixProxy(app.origin("server"));
-        browser.go(proxy.page());
-        browser.type("#username", "ops");
-        browser.type("#password", "secret", Keys.ENTER);
-        until(() -> assertThat(browser.url()).doesNotContain("login"));
-        browser.open(proxy.page());
-    }
-
-    @AfterEach
-    void stopProxy() {
-        proxy.close();
+        app.serve(List.of(METHOD, LOCKED, JSON));
+        browser.signIn(startProxy(), "ops", "secret");
     }
 
     @ParameterizedTest
     @EnumSource(names = {"SERVLET", "REACTIVE"})
     void aSuggestionIsAppliedOnlyAfterAConfirmationAndCanBeEnded(WebApplicationType web) throws IOException {
         signIn(web);
-        LiveSettings live = app.context.getBean(LiveSettings.class);
-        assertThat(browser.texts("#advice pre")).containsExactly("rpc-resources:\n  slots:\n    fair-share: true");
+        assertThat(browser.texts(".finding pre")).containsExactly("rpc-resources:\n  slots:\n    fair-share: true");
 
         browser.click("Apply");
         browser.press(Keys.ENTER);
-        assertThat(live.overrides()).isEmpty();
+        assertThat(live().overrides()).isEmpty();
         browser.click("Apply");
         browser.screenshot("confirmation");
         browser.click("Apply now");
 
         browser.awaitText("#overrides td", "slots.fair-share", "ops");
-        assertThat(live.overrides()).extracting(SettingOverride::value).containsExactly("true");
+        assertThat(live().overrides()).extracting(SettingOverride::value).containsExactly("true");
         browser.click("End");
         browser.click("End it");
         until(() -> assertThat(browser.texts("#overrides")).isEmpty());
-        assertThat(live.overrides()).isEmpty();
+        assertThat(live().overrides()).isEmpty();
         browser.assertNoBrokenFigureOrError();
     }
 
@@ -93,6 +82,8 @@ class PageAdminTest extends BrowserTest {
 
                 browser.click("Take a CPU profile");
                 browser.awaitText("#profile", "too few samples");
+                browser.click("The wall profile");
+                browser.awaitText("#lines-rows tr:first-child", "WatchedApp.underLock:");
             }
             job.conclude(new Failure("IllegalStateException", Failure.Blame.SERVER));
             job.finish();
@@ -105,8 +96,8 @@ class PageAdminTest extends BrowserTest {
     }
 
     @Test
-    void aRunawayCallLeadsToItsLineOfCodeAndIsCancelled() throws IOException {
-        signIn(WebApplicationType.SERVLET);
+    void onWebFluxARunawayCallLeadsToItsLineOfCodeAndIsCancelled() throws IOException {
+        signIn(WebApplicationType.REACTIVE);
         Future<?> call = app.start(METHOD, "web", 100_000);
         browser.awaitText("#running td", METHOD);
         browser.click(METHOD);
@@ -128,9 +119,42 @@ class PageAdminTest extends BrowserTest {
         assertThat(browser.texts(".flame .found")).isNotEmpty();
 
         browser.click("Cancel");
+        browser.awaitText("dialog", "The work stops at its next checkpoint");
         assertThat(call.isDone()).isFalse();
         browser.click("Cancel the call");
         assertThatThrownBy(call::get).hasMessageContaining("cancelled by an operator");
         browser.assertNoBrokenFigureOrError();
+    }
+
+    @Test
+    void aProfileNamesTheAppsLineAndNotItsLibrarysAndOutlastsOneThatAReloadLoses() throws IOException {
+        signIn(WebApplicationType.SERVLET);
+        Future<?> call = app.start(JSON, "web", 100_000);
+        browser.click(JSON);
+        browser.click("Take a CPU profile");
+
+        browser.awaitText("#lines-rows tr:first-child", "WatchedApp.burn:");
+        call.cancel(true);
+        assertThat(browser.texts(".flame .library")).anyMatch(frame -> frame.startsWith("ObjectMapper.valueToTree"));
+
+        browser.click("← Overview");
+        browser.click(LOCKED);
+        browser.click("Take a wall profile");
+        browser.awaitText("#profile", "Sampling for 10 seconds");
+        browser.click("← Overview");
+        browser.click(JSON);
+        browser.awaitText("#profile", "A profile of " + LOCKED + " is being taken", "WatchedApp.burn:");
+        browser.reload();
+        browser.awaitText("#profile", "The reload lost the profile", "WatchedApp.burn:");
+        assertThat(browser.texts("#profile [aria-disabled=true]")).contains("Take a CPU profile");
+
+        until(() -> assertThat(browser.texts("#profile [aria-disabled=false]")).contains("Take a CPU profile"));
+        browser.click("← Overview");
+        browser.click(LOCKED);
+        browser.click("Take a wall profile");
+        browser.awaitText("#profile", "too few samples");
+        browser.click("← Overview");
+        browser.click(JSON);
+        browser.awaitText("#lines-rows tr:first-child", "WatchedApp.burn:");
     }
 }

@@ -1,6 +1,6 @@
 package io.github.rpcresources.stacks.operator;
 
-import static io.github.rpcresources.stacks.operator.Browser.until;
+import static io.github.rpcresources.stacks.browser.Browser.until;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.rpcresources.policy.Priority;
@@ -49,7 +49,9 @@ class PageTest extends BrowserTest {
 
         browser.open(page);
 
-        assertThat(browser.texts("main p")).contains("No calls yet.", "No arrivals yet.");
+        assertThat(browser.texts("main p")).contains("No arrivals in the last minute.");
+        assertThat(browser.texts("h2").toString()).contains("Jobs", "Unsent bytes", "CPU outside any call");
+        assertThat(browser.texts("#batching dt")).contains("Calls for each wake-up of a thread, last minute");
         assertThat(browser.texts("#verdict.muted")).singleElement().asString().contains("too soon to tell");
         assertThat(browser.evaluate(
                         "performance.getEntriesByType('resource').every(r => r.name.startsWith('" + page + "'))"))
@@ -74,9 +76,9 @@ class PageTest extends BrowserTest {
         }
         browser.open(app.page());
 
-        assertThat(browser.texts(NAMES)).hasSize(25).startsWith("test.Wide/Method007");
+        assertThat(browser.texts(NAMES)).hasSize(8).startsWith("test.Wide/Method007");
         assertThat(browser.texts("#tiles strong")).contains("Method007");
-        assertThat(browser.texts("#advice .finding")).anyMatch(text -> text.startsWith("pool db: Over 1% of arrivals"));
+        assertThat(browser.texts(".finding")).anyMatch(text -> text.contains("pool db: Over 1% of arrivals"));
         assertThat(browser.texts("#pools text.limit")).containsExactly("limit 10");
         assertThat(browser.texts("#groups td")).contains("reindex", "0.000 of 0.50");
         browser.awaitText("#cpu-chart .name", "test.Wide/Method007", "Unexplained");
@@ -86,13 +88,12 @@ class PageTest extends BrowserTest {
                 .isNotEqualTo(light);
         browser.screenshot("many-methods-dark");
 
-        browser.click("Show all 500");
-        assertThat(browser.texts(NAMES)).hasSize(500);
-        browser.click("Method");
+        browser.clickOn("#methods .foot button");
+        assertThat(browser.texts(NAMES)).containsAll(methods(500));
+        browser.click("Name");
         browser.type("#filter", "method49");
         browser.click("db");
 
-        browser.evaluate("scrollTo(0, 0)");
         browser.drag("#cpu-chart .u-over", 100, 200);
         String link = browser.url();
         browser.open(link);
@@ -122,16 +123,15 @@ class PageTest extends BrowserTest {
 
         browser.awaitText(
                 "#advice .finding",
-                "6 of 8 arrivals were refused, mostly because the queue is full",
+                "refused 6 calls",
                 "rpc-resources.methods.wide.limit");
-        browser.awaitText("#callers td:first-child", "hogheavy");
         browser.awaitText(
                 "#running", "test.Wide/Method001", "management.endpoint.rpcresourcesadmin.access=unrestricted");
         holder.cancel(true);
-        assertThat(browser.texts("#verdict")).isEmpty();
+        browser.awaitText("#verdict", "Needs attention");
         browser.click("test.Wide/Method000");
 
-        browser.awaitText("#refusals td", "The queue was full", "methods.wide.limit, slots.queue-capacity");
+        browser.awaitText("#refusals td", "The queue was full", "methods.wide.limit");
         assertThat(browser.texts("#settings td"))
                 .containsSequence("priority", "low", "methods.first.priority")
                 .containsSequence("timeout", "none", "", "the default");
@@ -161,8 +161,8 @@ class PageTest extends BrowserTest {
                 .contains("A dry run: the limit of 1 is not enforced")
                 .anyMatch(text -> text.contains("cpu.enabled is false"));
         assertThat(browser.texts("#tiles strong")).contains("Not measured");
-        assertThat(browser.texts("#groups td")).contains("Its max-concurrency");
-        assertThat(browser.texts("#streams td")).contains("test.Wide/RawStream", "Its settings leave batching off");
+        assertThat(browser.cell("groups", "reindex", "In the last minute by")).startsWith("Its max-concurrency");
+        assertThat(browser.texts("#streams-rows td")).contains("test.Wide/RawStream", "Its settings leave batching off");
         browser.assertNoBrokenFigureOrError();
     }
 
@@ -188,37 +188,87 @@ class PageTest extends BrowserTest {
         browser.awaitText("#cpu-chart .name", "Method002");
         browser.awaitRefreshes();
         assertThat(browser.evaluate("getSelection().toString()")).isEqualTo("test.Wide/Method001");
-        assertThat(browser.evaluate("document.activeElement.textContent")).isEqualTo("Method");
+        assertThat(browser.evaluate("document.activeElement.textContent")).isEqualTo("Name");
         assertThat(browser.evaluate(colours)).isEqualTo(before);
         assertThat(browser.evaluate("window.announced")).isNull();
         assertThat(browser.evaluate("clock.closest('[role=status], [aria-live]')"))
                 .isNull();
+        browser.awaitText("#held", "What you have selected is held still");
         browser.evaluate("getSelection().removeAllRanges()");
+        until(() -> assertThat(browser.texts("#held")).containsExactly(""));
         until(() -> assertThat(browser.texts(NAMES))
-                .containsExactly("test.Wide/Method002", "test.Wide/Method001", "test.Wide/Method000"));
+                .startsWith("test.Wide/Method002", "test.Wide/Method001", "test.Wide/Method000"));
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {360, 880, 1024})
-    void onASmallScreenLongNamesAndTheirFiguresAreBothWhole(int width) throws IOException {
+    @Test
+    void atAnyWidthLongNamesAndTheirFiguresAreBothWhole() throws IOException {
         String stem =
                 "com.example.platform.inventory.v1beta1.WarehouseReplenishmentService/ListPendingReplenishmentOrdersBy";
-        start("rpc-resources.executor.groups.nightly-replenishment-report.cpu-limit=0.5");
-        app.serve(List.of(stem + "Region", stem + "Supplier"));
-        app.call(stem + "Region", "web", 20);
+        start(
+                WatchedApp.ADMIN_OPEN,
+                WatchedApp.NAMES_CALLERS,
+                "rpc-resources.executor.groups.nightly-replenishment-report.cpu-limit=0.5",
+                "rpc-resources.executor.groups.nightly-replenishment-report.memory-limit=100MB");
+        app.serve(List.of(stem + "Region", stem + "Locked", stem + "Stream"));
+        override("executor.groups.nightly-replenishment-report.allocation-per-second", "10MB");
+        app.call(stem + "Region", "warehouse-replenishment-batch-of-the-northern-region", 20);
+        synchronized (app.lock) {
+            app.occupy(stem + "Locked", "web");
+            browser.open(app.page());
+            browser.awaitText("#running td", "Cancel");
+
+            assertFitsEveryWidth();
+            browser.click(stem + "Locked");
+            browser.awaitText("#settings td", "slots.limit");
+            assertFitsEveryWidth();
+        }
+    }
+
+    private static void assertFitsEveryWidth() {
+        for (int width : List.of(1920, 1280, 1101, 1024, 961, 880, 821, 820, 601, 390, 320)) {
+            browser.resize(width, 800);
+            browser.awaitNoSidewaysScroll();
+            assertThat(browser.evaluate("[...document.querySelectorAll('td')].every(td => td.scrollWidth <= td.clientWidth)"))
+                    .isEqualTo(true);
+        }
+    }
+
+    @Test
+    void goingBackFromAMethodKeepsThePlaceInTheOverview() throws IOException {
+        start();
+        app.serve(methods(100));
+        browser.open(app.page() + "#all-methods=1");
+
+        for (Runnable goBack : List.<Runnable>of(browser::back, () -> browser.click("← Overview"))) {
+            browser.click("test.Wide/Method070");
+            browser.awaitText("#title:focus", "test.Wide/Method070");
+            browser.assertInView("#title");
+            goBack.run();
+
+            browser.awaitText("#methods a:focus", "test.Wide/Method070");
+            browser.assertInView("#methods a:focus");
+        }
+    }
+
+    @Test
+    void aFingerAndTheKeysZoomAChartAndLeaveTheZoom() {
+        start();
         browser.open(app.page());
 
-        browser.resize(width, 1800);
+        browser.type("#cpu-chart .plot", "+");
+        assertThat(browser.url()).contains("from=", "to=");
+        browser.type("#cpu-chart .plot", "-", "-");
+        assertThat(browser.url()).doesNotContain("from=");
+        browser.type("#cpu-chart .plot", "+", Keys.ESCAPE);
+        assertThat(browser.url()).doesNotContain("from=");
 
-        until(() -> assertThat(browser.evaluate(FITS)).isEqualTo(true));
-        assertThat(
-                        browser.evaluate(
-                                "[...document.querySelectorAll('td')].every(td => td.scrollWidth <= td.clientWidth && td.getBoundingClientRect().right <= innerWidth)"))
-                .isEqualTo(true);
-        browser.screenshot("width-" + width);
-        browser.click(stem + "Region");
-        browser.awaitText("#settings td", "slots.limit");
-        until(() -> assertThat(browser.evaluate(FITS)).isEqualTo(true));
+        browser.resize(390, 844);
+        browser.awaitNoSidewaysScroll();
+        browser.swipe("#cpu-chart .u-over", 80);
+        until(() -> assertThat(browser.url()).contains("from=", "to="));
+        browser.click("Leave the zoom");
+        assertThat(browser.url()).doesNotContain("from=");
+        browser.assertNoBrokenFigureOrError();
     }
 
     @Test
@@ -229,13 +279,13 @@ class PageTest extends BrowserTest {
         browser.open(app.page());
         browser.awaitText("#cpu-chart .name", "Method000");
 
-        tabTo("Cores. The arrow keys go through its values");
+        tabTo("Cores. The arrow keys go through its values, and plus and minus zoom");
         browser.press(Keys.ARROW_LEFT);
         assertThat(browser.texts(".legend h3 small").subList(0, 4)).allMatch(text -> text.startsWith("at "));
         tabTo("test.Wide/Method000");
         browser.press(Keys.ENTER);
 
-        browser.awaitText("#owner .title:focus", "test.Wide/Method000");
+        browser.awaitText("#title:focus", "test.Wide/Method000");
         browser.assertNoBrokenFigureOrError();
     }
 

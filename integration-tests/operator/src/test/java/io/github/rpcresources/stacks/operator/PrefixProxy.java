@@ -13,8 +13,10 @@ import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.UnaryOperator;
 
 /** A reverse proxy on loopback. It puts an app under {@code /shop}, adds a strict Content-Security-Policy, and can misbehave. */
 final class PrefixProxy implements AutoCloseable {
@@ -27,11 +29,19 @@ final class PrefixProxy implements AutoCloseable {
     enum Mode {
         FORWARD,
         HANG,
+        /** Writes wait, but for the page's check. */
+        HOLD_WRITES,
         SIGN_IN_PAGE
     }
 
     volatile String target;
     volatile Mode mode = Mode.FORWARD;
+
+    /** Changes the JSON of the figures on its way to the page. */
+    volatile UnaryOperator<String> figures = json -> json;
+
+    /** The method and path of each request but a GET. */
+    final List<String> writes = new CopyOnWriteArrayList<>();
 
     private final HttpClient client =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
@@ -60,7 +70,12 @@ final class PrefixProxy implements AutoCloseable {
     }
 
     private void handle(HttpExchange exchange) throws IOException, InterruptedException {
-        while (mode == Mode.HANG) {
+        String path = exchange.getRequestURI().getPath();
+        boolean isWrite = !exchange.getRequestMethod().equals("GET");
+        if (isWrite) {
+            writes.add(exchange.getRequestMethod() + " " + path.substring(path.lastIndexOf('/')));
+        }
+        while (mode == Mode.HANG || (mode == Mode.HOLD_WRITES && isWrite && !path.endsWith("/check"))) {
             Thread.sleep(50);
         }
         if (mode == Mode.SIGN_IN_PAGE) {
@@ -86,7 +101,11 @@ final class PrefixProxy implements AutoCloseable {
         }
         exchange.getResponseHeaders()
                 .set("Content-Security-Policy", "default-src 'self'; require-trusted-types-for 'script'");
-        answer(exchange, response.statusCode(), response.body());
+        byte[] body = response.body();
+        if (path.endsWith("/rpcresources")) {
+            body = figures.apply(new String(body, StandardCharsets.UTF_8)).getBytes(StandardCharsets.UTF_8);
+        }
+        answer(exchange, response.statusCode(), body);
     }
 
     private static void answer(HttpExchange exchange, int status, byte[] body) throws IOException {

@@ -1,7 +1,10 @@
 package io.github.rpcresources.stacks.operator;
 
+import static io.github.rpcresources.stacks.browser.Browser.until;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.executor.Tasks;
 import io.github.rpcresources.grpc.GrpcResources;
@@ -27,7 +30,13 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.math.BigInteger;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Collections;
+import io.github.rpcresources.spi.Spi;
+import org.springframework.http.HttpMethod;
+import org.springframework.security.config.Customizer;
 import java.util.concurrent.Future;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -45,10 +54,18 @@ import org.springframework.security.web.server.SecurityWebFilterChain;
 final class WatchedApp implements AutoCloseable {
     static final String ADMIN_OPEN = "management.endpoint.rpcresourcesadmin.access=unrestricted";
 
+    static final String NAMES_CALLERS = "rpc-resources.cpu.caller-header=x-tenant";
+
+    private static final ObjectMapper JSON = new ObjectMapper();
+
     final ConfigurableApplicationContext context;
     final RpcResources resources;
 
     final Object lock = new Object();
+
+    /** While it is set, the app lets everybody read and nobody write. */
+    static volatile boolean deniesWrites;
+
     private Server server;
     private ManagedChannel channel;
 
@@ -59,7 +76,13 @@ final class WatchedApp implements AutoCloseable {
         @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
         @ConditionalOnProperty(name = "test.sign-in", havingValue = "false", matchIfMissing = true)
         SecurityFilterChain open(HttpSecurity http) throws Exception {
-            return http.csrf(csrf -> csrf.disable()).build();
+            return http.csrf(csrf -> csrf.disable())
+                    .authorizeHttpRequests(requests -> requests.requestMatchers(request ->
+                                    deniesWrites && !request.getMethod().equals("GET"))
+                            .denyAll()
+                            .anyRequest()
+                            .permitAll())
+                    .build();
         }
 
         @Bean
@@ -100,14 +123,14 @@ final class WatchedApp implements AutoCloseable {
                 .build();
     }
 
-    /** The methods must be of one service. One whose name ends in Stream is one, and one that ends in Locked takes the {@link #lock}. */
+    /** The methods must be of one service. The end of a name may say more: Stream, Locked for the {@link #lock}, or Json for work in Jackson. */
     void serve(List<String> names) throws IOException {
         var service = ServerServiceDefinition.builder(MethodDescriptor.extractFullServiceName(names.get(0)));
         names.forEach(name -> service.addMethod(method(name), ServerCalls.asyncUnaryCall((request, response) -> {
             if (name.endsWith("Locked")) {
                 underLock();
             }
-            burn(Long.parseLong(request.getService()));
+            burn(Long.parseLong(request.getService()), name.endsWith("Json"));
             response.onNext(HealthCheckResponse.getDefaultInstance());
             response.onCompleted();
         })));
@@ -126,11 +149,15 @@ final class WatchedApp implements AutoCloseable {
     }
 
     /** Stays in Java code for long enough to be sampled. */
-    private static void burn(long cpuMillis) {
+    private static void burn(long cpuMillis, boolean inJackson) {
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         long end = threads.getCurrentThreadCpuTime() + cpuMillis * 1_000_000;
         while (threads.getCurrentThreadCpuTime() < end && !Context.current().isCancelled()) {
-            var unused = new BigInteger("12345678901234567890").pow(500);
+            if (inJackson) {
+                var unused = JSON.valueToTree(Collections.nCopies(500, Map.of("pears", 7)));
+            } else {
+                var unused = new BigInteger("12345678901234567890").pow(500);
+            }
             Tasks.checkpoint();
         }
     }
@@ -151,8 +178,20 @@ final class WatchedApp implements AutoCloseable {
         var unusedFailure = catchThrowable(start(method, caller, cpuMillis)::get);
     }
 
+    /** Starts a call that keeps its slot, using no CPU, until the {@link #lock} that the caller holds is free. */
+    void occupy(String lockedMethod, String caller) {
+        var unused = start(lockedMethod, caller, 0);
+        until(() -> assertThat(resources.snapshot().slots().get(0).inUse()).isEqualTo(1));
+    }
+
+    void awaitInHistory(String method) {
+        until(() -> assertThat(Spi.of(resources).figures().history().since(Instant.MIN))
+                .anyMatch(point -> point.methods().containsKey(method)));
+    }
+
     @Override
     public void close() {
+        deniesWrites = false;
         if (server != null) {
             channel.shutdownNow();
             server.shutdownNow();
