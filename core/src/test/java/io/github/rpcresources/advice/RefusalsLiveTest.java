@@ -22,6 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What a running server says of its refusals: which key refused, and whose doing it was. */
 class RefusalsLiveTest {
     private static final int BYTES_A_CALL = 1 << 20;
+    private static final String OWN_LIMIT = "methods.[" + Rpc.SERVICE + "/*].limit";
 
     @RegisterExtension
     final Loopback rpc = new Loopback();
@@ -68,13 +69,14 @@ class RefusalsLiveTest {
 
     @ParameterizedTest
     @CsvSource({
-        "none, 1, methods.*.limit",
-        "adaptive, 1, methods.*.limit",
-        "4, 1, methods.*.limit",
+        "none, 1, " + OWN_LIMIT,
+        "adaptive, 1, " + OWN_LIMIT,
+        "4, 1, " + OWN_LIMIT,
         "1, 4, slots.limit",
         "1, 1, slots.limit"
     })
     void theMethodThePoolAndTheAdviceNameTheSameKey(String poolLimit, int methodLimit, String key) {
+        rpc.settings.method("a.Idle/*", method -> method.limit(50));
         rpc.settings.method(Rpc.SERVICE + "/*", method -> method.limit(methodLimit));
         switch (poolLimit) {
             case "none" -> rpc.settings.slots(slots -> slots.unlimited());
@@ -100,7 +102,8 @@ class RefusalsLiveTest {
         eventually(() -> callAs("free").code() == Status.Code.RESOURCE_EXHAUSTED);
 
         assertThat(rpc.figures(Rpc.UNARY).refusals())
-                .containsExactly(new RefusalCount(RefusalReason.CALLS_PER_SECOND, "callers.*.calls-per-second", 1));
+                .containsExactly(
+                        new RefusalCount(RefusalReason.CALLS_PER_SECOND, "callers.[free].calls-per-second", 1));
         assertThat(rpc.pool().refusals()).isEmpty();
     }
 

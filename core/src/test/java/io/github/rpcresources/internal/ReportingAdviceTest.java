@@ -334,7 +334,7 @@ class ReportingAdviceTest {
         assertThat(advice())
                 .singleElement()
                 .asString()
-                .contains("193 of 200", "a.Reports/*", "limit of 2")
+                .contains("methods.reports.limit, which is 2, refused 193 calls of a.Reports/*")
                 .doesNotContain("slots.limit");
     }
 
@@ -347,7 +347,7 @@ class ReportingAdviceTest {
                 .singleElement()
                 .asString()
                 .contains(
-                        "6 of 8 arrivals were refused, mostly because the queue is full",
+                        "6 of 8 arrivals were refused under rpc-resources.slots.limit, mostly because the queue is full",
                         "slots.queue-capacity from 1");
     }
 

@@ -1,6 +1,7 @@
 package io.github.rpcresources.advice.internal;
 
 import io.github.rpcresources.call.internal.OperationStats;
+import io.github.rpcresources.slots.RefusalCount;
 import io.github.rpcresources.time.OperationKind;
 import io.github.rpcresources.time.TimeKind;
 import io.github.rpcresources.time.internal.TimeTotals;
@@ -23,6 +24,7 @@ public record CallReport(
         OperationKind kind,
         boolean traffic,
         TimeTotals minute,
+        List<RefusalCount> refusals,
         boolean queues,
         Trend.@Nullable Usual usual,
         Trend.@Nullable Spell slow,
@@ -41,6 +43,7 @@ public record CallReport(
                 row.kind(),
                 row.isTraffic(),
                 minute,
+                row.refusals().lastMinute(),
                 !row.isHousekeeping() && queueingDominates(minute),
                 row.streams() ? null : trend.usual(),
                 trend.slowSpell(minute, now),
@@ -50,6 +53,10 @@ public record CallReport(
     /** Returns whether over 1% of the last minute's calls missed their deadlines or ended in a server fault. */
     boolean fails() {
         return minute.faulted() * 100 > minute.closed();
+    }
+
+    boolean wasRefusedBy(String key) {
+        return refusals.stream().anyMatch(refusal -> key.equals(refusal.key()));
     }
 
     /** Returns whether it has been much slower than usual, for whatever reason. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.rpcresources.advice.Advice;
 import io.github.rpcresources.cpu.CpuSnapshot;
+import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.spi.Facts;
 import io.github.rpcresources.spi.Failure;
 import io.github.rpcresources.time.TimeKind;
@@ -13,6 +14,7 @@ import io.github.rpcresources.time.internal.TimeTotals;
 import io.github.rpcresources.time.internal.Trend;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,14 +48,25 @@ public final class CallRules {
      * @param byPool the findings about pools. Calls that mostly wait for such a pool have its cure, and so join its entry
      */
     public static List<Advice> advise(Facts facts, List<CallReport> reports, Map<String, Advice> byPool) {
+        Optional<RefusingKey> refusing = RefusingKey.foremostIn(facts.series().lastMinute());
         return reports.stream()
                 .sorted(Comparator.comparingLong(
                                 (CallReport report) -> report.minute().faulted())
                         .thenComparingLong(report -> report.minute().callNanos())
                         .reversed())
-                .flatMap(report -> new CallRules(report, facts.cpu()).finding(byPool).stream())
+                .flatMap(report ->
+                        new CallRules(report, facts.cpu()).finding(concerning(report, byPool, refusing)).stream())
                 .limit(MAX_FINDINGS)
                 .toList();
+    }
+
+    /** A finding about the limit of some methods has no cure for the others. */
+    private static Map<String, Advice> concerning(
+            CallReport report, Map<String, Advice> byPool, Optional<RefusingKey> refusing) {
+        Map<String, Advice> concerning = new HashMap<>(byPool);
+        refusing.filter(most -> most.isOfAnEntry() && !report.wasRefusedBy(most.key()))
+                .ifPresent(ofOthers -> concerning.remove(SlotPoolRegistry.SERVER));
+        return concerning;
     }
 
     private Optional<Advice> finding(Map<String, Advice> byPool) {

@@ -9,6 +9,7 @@ import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.spi.Facts;
+import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +35,7 @@ public final class CallerRules {
                     + (enforced
                             ? " " + own.refusedASlot() + " of its calls were refused, and "
                                     + Math.max(0, callers.all().refusedASlot() - own.refusedASlot())
-                                    + " of other callers'" + byWhichKey(facts) + "."
+                                    + " of other callers'." + byWhichKey(facts)
                             : "");
             Cure cure = cure(facts, name, own);
             return new Advice(
@@ -47,9 +48,8 @@ public final class CallerRules {
     }
 
     private static String byWhichKey(Facts facts) {
-        return facts.series().lastMinute().bySubject(CoreTotals.REFUSED_BY_KEY).entrySet().stream()
-                .max(Map.Entry.comparingByValue())
-                .map(most -> ", mostly by rpc-resources." + most.getKey())
+        return RefusingKey.foremostIn(facts.series().lastMinute())
+                .map(most -> " The limit that refused most was rpc-resources." + most.key() + ".")
                 .orElse("");
     }
 
@@ -68,20 +68,21 @@ public final class CallerRules {
         String shares = "Fair shares hold it back first. ";
         List<CallerRule> rules = CallerRule.allOf(facts.settings());
         String entry = CallerRule.entryFor(name, rules);
-        if (rules.stream().anyMatch(rule -> rule.name().equals(name) && rule.hasCap())) {
-            return new Cure(shares + "If this goes on, lower its cap under rpc-resources.callers.", Map.of());
+        String heldAs = rules.stream().anyMatch(rule -> rule.name().equals(name)) ? name : BoundedRegistry.OTHER;
+        if (rules.stream().anyMatch(rule -> rule.name().equals(heldAs) && rule.hasCap())) {
+            return new Cure(shares + "If this goes on, give it a lower cap under rpc-resources.callers.", Map.of());
         }
         if (entry == null) {
             return new Cure(shares + "A cap or a lower weight would hold it back further.", Map.of());
         }
         double seconds = facts.series().lastMinute().secondsForRate(CoreTotals.ARRIVALS);
-        long served = Math.max(1, (long) Math.ceil((double) (own.calls() - own.refusedASlot()) / seconds));
+        long served = Math.max(1, (long) Math.ceil((double) (own.calls() - own.rejected()) / seconds));
         Map<String, String> cap = new LinkedHashMap<>();
         cap.put(entry + ".match", name);
         cap.put(entry + ".calls-per-second", Long.toString(served));
         return new Cure(
                 shares + "To keep its flood out of the queue, cap it at the " + served
-                        + " calls a second that this instance has served it on average.",
+                        + " calls a second that this instance has served it on average. Each message that it streams in counts as a call.",
                 cap);
     }
 

@@ -33,15 +33,16 @@ public final class Findings {
 
     private static Advice join(List<Advice> alike) {
         Advice first = alike.get(0);
-        var finding = new StringBuilder(first.finding());
-        for (Advice other : alike.subList(1, Math.min(MAX_TOLD, alike.size()))) {
-            finding.append(" Also ").append(other.subject()).append(": ").append(other.finding());
+        Map<String, String> bySubject = new LinkedHashMap<>();
+        alike.forEach(advice -> bySubject.merge(advice.subject(), advice.finding(), (told, more) -> told + " " + more));
+        List<String> others = bySubject.keySet().stream().skip(1).toList();
+        var finding = new StringBuilder().append(bySubject.get(first.subject()));
+        others.stream()
+                .limit(MAX_TOLD - 1)
+                .forEach(other -> finding.append(" Also " + other + ": " + bySubject.get(other)));
+        if (bySubject.size() > MAX_TOLD) {
+            finding.append(" And ").append(bySubject.size() - MAX_TOLD).append(" more like these.");
         }
-        if (alike.size() > MAX_TOLD) {
-            finding.append(" And ").append(alike.size() - MAX_TOLD).append(" more like these.");
-        }
-        List<String> others =
-                alike.stream().map(Advice::subject).distinct().skip(1).toList();
         return new Advice(
                 first.subject(), finding.toString(), first.suggestion(), first.settings(), first.level(), others);
     }

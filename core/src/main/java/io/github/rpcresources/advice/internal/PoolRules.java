@@ -9,7 +9,6 @@ import io.github.rpcresources.metrics.Distribution;
 import io.github.rpcresources.slots.RefusalReason;
 import io.github.rpcresources.slots.SlotPoolSnapshot;
 import io.github.rpcresources.slots.internal.PoolSettings;
-import io.github.rpcresources.slots.internal.PoolStats;
 import io.github.rpcresources.slots.internal.SlotPoolRegistry;
 import io.github.rpcresources.slots.internal.ThreadWaiters;
 import io.github.rpcresources.spi.Facts;
@@ -48,7 +47,7 @@ public final class PoolRules {
     private final long foundFull;
     private final long shortOfThreads;
     private final Reasons<RefusalReason> refusals;
-    private final Map<String, Long> refusedByKey;
+    private final Optional<RefusingKey> refusing;
     private final long foundMethodFull;
 
     private PoolRules(SlotPoolSnapshot pool, Facts facts, Series minute, SpareCpu cpu) {
@@ -65,7 +64,7 @@ public final class PoolRules {
                         + minute.get(CoreTotals.OVERDUE_FOR_THREAD, pool.name())
                 : 0;
         this.refusals = Reasons.of(underThisLimit, CoreTotals.REFUSED, pool.name());
-        this.refusedByKey = isServer ? underThisLimit.bySubject(CoreTotals.REFUSED_BY_KEY) : Map.of();
+        this.refusing = isServer ? RefusingKey.foremostIn(underThisLimit) : Optional.empty();
         this.foundMethodFull = isServer ? minute.sum(CoreTotals.FOUND_METHOD_FULL) : 0;
     }
 
@@ -192,12 +191,10 @@ public final class PoolRules {
 
     /** Returns a finding if the key that refused most is the limit of some methods or routes. */
     private Optional<Advice> entryLimitRefuses() {
-        Optional<Map.Entry<String, Long>> most =
-                refusedByKey.entrySet().stream().max(Map.Entry.comparingByValue());
-        return most.flatMap(refused -> entriesOf(facts.settings())
-                .filter(rule -> rule.slotLimit().map(SlotLimit::key).equals(Optional.of(refused.getKey())))
+        return refusing.flatMap(most -> entriesOf(facts.settings())
+                .filter(rule -> rule.slotLimit().map(SlotLimit::key).equals(Optional.of(most.key())))
                 .findFirst()
-                .flatMap(rule -> entryLimitRefuses(rule, refused.getValue())));
+                .flatMap(rule -> entryLimitRefuses(rule, most.refused())));
     }
 
     private Optional<Advice> entryLimitRefuses(OperationRule<?> rule, long refused) {
@@ -263,7 +260,7 @@ public final class PoolRules {
 
     private String describeRefusals() {
         return refusals.sum() + " of " + arrivals + " arrivals were refused"
-                + (refusedByKey.containsKey(PoolStats.SERVER_LIMIT) ? " under " + property() : "") + ", mostly because "
+                + refusing.map(most -> " under rpc-resources." + most.key()).orElse("") + ", mostly because "
                 + refusals.largest().description() + ".";
     }
 

@@ -104,7 +104,7 @@ public final class OperationStats {
         ended.increment();
     }
 
-    RefusalCounter refusals() {
+    public RefusalCounter refusals() {
         return refusals;
     }
 

@@ -22,7 +22,7 @@ public final class CallerTotals {
             long calls, long cpuNanos, long refusedASlot, long refusedByCap, long heldBackInDryRun, long demandNanos) {
         static final Sums NONE = new Sums(0, 0, 0, 0, 0, 0);
 
-        long rejected() {
+        public long rejected() {
             return refusedASlot + refusedByCap;
         }
 

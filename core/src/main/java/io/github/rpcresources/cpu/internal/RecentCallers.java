@@ -19,7 +19,7 @@ public record RecentCallers(Sums all, Sums unnamed, Map<String, Sums> named) {
 
     /** Returns whether over 1% of the calls were refused a slot, or in a dry run would have been held back. */
     public boolean isOverloaded() {
-        return all.calls() >= MIN_CALLS && all.refusedASlot() + all.heldBackInDryRun() > all.calls() / 100;
+        return all.calls() >= MIN_CALLS && turnedAway(all) > all.calls() / 100;
     }
 
     public boolean hasNames() {
@@ -31,7 +31,7 @@ public record RecentCallers(Sums all, Sums unnamed, Map<String, Sums> named) {
         return all.demandNanos() == 0 ? null : Math.min(1, (double) caller.demandNanos() / (double) all.demandNanos());
     }
 
-    /** Returns the caller that has most of the demand in an overload, unless it is the only one. */
+    /** Returns the caller that floods the server in an overload, unless it is the only one. */
     public Optional<String> heavy() {
         long active =
                 named.values().stream().filter(caller -> !caller.isEmpty()).count() + (unnamed.isEmpty() ? 0 : 1);
@@ -39,8 +39,23 @@ public record RecentCallers(Sums all, Sums unnamed, Map<String, Sums> named) {
             return Optional.empty();
         }
         return named.entrySet().stream()
-                .filter(caller -> (double) caller.getValue().demandNanos() >= DOMINANT * (double) all.demandNanos())
+                .filter(caller -> floods(caller.getValue()))
                 .map(Map.Entry::getKey)
                 .findFirst();
+    }
+
+    /**
+     * The main customer has most of the demand too when a limit is a little too small. So a flood must also be far more than can be
+     * served, or far more than the caller's part of the calls.
+     */
+    private boolean floods(Sums caller) {
+        double share = (double) caller.demandNanos() / (double) all.demandNanos();
+        boolean isFarPastTheLimit = turnedAway(caller) > caller.calls() / 10;
+        boolean isOutOfProportion = share * (double) all.calls() >= 2.0 * (double) caller.calls();
+        return share >= DOMINANT && (isFarPastTheLimit || isOutOfProportion);
+    }
+
+    private static long turnedAway(Sums sums) {
+        return sums.refusedASlot() + sums.heldBackInDryRun();
     }
 }

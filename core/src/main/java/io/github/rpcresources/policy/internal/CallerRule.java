@@ -78,9 +78,9 @@ public record CallerRule(
                 .toList();
     }
 
-    /** Returns the prefix of its keys, such as {@code callers.free}. */
+    /** Returns the prefix of its keys, such as {@code callers.free}. With no label, its name stands there, in brackets. */
     public String entry() {
-        return SECTION.nameOf(requireNonNullElse(label, "*"));
+        return SECTION.nameOf(requireNonNullElse(label, "[" + name + "]"));
     }
 
     /**

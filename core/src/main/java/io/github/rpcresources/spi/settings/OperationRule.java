@@ -4,6 +4,7 @@ import static io.github.rpcresources.spi.settings.ValueType.COUNT;
 import static io.github.rpcresources.spi.settings.ValueType.SWITCH;
 import static io.github.rpcresources.spi.settings.ValueType.TEXT;
 import static io.github.rpcresources.spi.settings.ValueType.TIME_WITH_UNIT;
+import static java.util.Objects.requireNonNullElse;
 
 import io.github.rpcresources.policy.MethodOptions;
 import io.github.rpcresources.policy.OnCancel;
@@ -96,7 +97,8 @@ public record OperationRule<M>(
     /** Returns the rule's cap, if it has one. */
     public Optional<SlotLimit> slotLimit() {
         Key<Integer> key = entry.given(METHOD_LIMIT) != null ? METHOD_LIMIT : ROUTE_LIMIT;
-        return Optional.ofNullable(limit).map(slots -> new SlotLimit(entry.nameOf(key), slots));
+        String name = key.nameIn(requireNonNullElse(entry.label(), "[" + match + "]"));
+        return Optional.ofNullable(limit).map(slots -> new SlotLimit(name, slots));
     }
 
     private static Key.Declaration<Priority> priority(Section section) {

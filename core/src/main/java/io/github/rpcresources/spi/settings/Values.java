@@ -73,11 +73,6 @@ public final class Values {
                 nameOf(key, label), written(key).map(Written::text).orElse(""), reason);
     }
 
-    /** Returns the name that a key has here, with the label of this entry. */
-    String nameOf(Key<?> key) {
-        return nameOf(key, label);
-    }
-
     private static String nameOf(Key<?> key, @Nullable String label) {
         return label == null ? key.name() : key.nameIn(label);
     }

@@ -119,6 +119,19 @@ class CallRulesTest {
     }
 
     @Test
+    void theCureForAnotherMethodsLimitIsNotBorrowed() {
+        facts.add(CoreTotals.REFUSED_BY_KEY, "methods.search.limit", 50);
+        eachSecond(1, () -> calls(200, 1000, Cause.of(TimeKind.SLOT, "grpc"), DEADLINE));
+        var byPool = Map.of(
+                "grpc", new Advice("pool grpc", "It refused.", "Raise it.", Map.of("methods.search.limit", "4")));
+        assertThat(CallRules.advise(facts, reports(), byPool).get(0).settings()).isEmpty();
+
+        row.refusals().count(RefusalReason.OVERLOAD, "methods.search.limit");
+        assertThat(CallRules.advise(facts, reports(), byPool).get(0).settings())
+                .containsOnlyKeys("methods.search.limit");
+    }
+
+    @Test
     void theVerdictIsGoodUpToOnePercentOfServerFaultsWhateverClientsDo() {
         eachSecond(70, () -> {
             calls(49, 2, IO);

@@ -72,7 +72,7 @@ class CallerRulesTest {
                 .contains(
                         "90% of the work",
                         "700 of its calls were refused, and 30 of other",
-                        "mostly by rpc-resources.methods.search.limit");
+                        "refused most was rpc-resources.methods.search.limit");
         assertThat(advice.settings()).isEqualTo(Map.of("slots.fair-share", "true"));
     }
 
@@ -83,6 +83,33 @@ class CallerRulesTest {
 
         named.remove("web");
         assertThat(advice()).isEmpty();
+    }
+
+    @Test
+    void theMainCustomerIsNotBlamedForALimitThatIsALittleTooSmall() {
+        named.put("web", new Sums(8000, 800, 160, 0, 0, 80));
+        named.put("scraper", new Sums(2000, 200, 40, 0, 0, 20));
+        assertThat(advice()).isEmpty();
+
+        named.put("web", new Sums(80_000, 800, 72_000, 0, 0, 800));
+        assertThat(advice().orElseThrow().subject()).isEqualTo("caller web");
+    }
+
+    @Test
+    void aCallerWithFewButCostlyCallsIsNamedThoughOnlyOthersAreRefused() {
+        named.put("web", new Sums(9000, 100, 500, 0, 0, 10));
+        named.put("scraper", new Sums(1000, 900, 0, 0, 0, 90));
+
+        assertThat(advice().orElseThrow().subject()).isEqualTo("caller scraper");
+    }
+
+    @Test
+    void noCapIsOfferedThatWouldFreeItFromTheCapOfAllTheRest() {
+        shareFairly();
+        write("rest", "match", "other");
+        write("rest", "calls-per-second", "200");
+
+        assertThat(advice().orElseThrow().settings()).isEmpty();
     }
 
     @ParameterizedTest

@@ -44,6 +44,15 @@ class FindingsTest {
     }
 
     @Test
+    void allThatWasFoundAboutOneSubjectIsTold() {
+        List<Advice> alike = Stream.of("One.", "Two.", "Three.", "Four.")
+                .map(finding -> new Advice("a", finding, "See the log.", Map.of()))
+                .toList();
+
+        assertThat(Findings.joinedByCure(alike)).extracting(Advice::finding).containsExactly("One. Two. Three. Four.");
+    }
+
+    @Test
     void theSameWordsWithOtherSettingsAreAnotherCure() {
         List<Advice> found = Stream.of("a", "b")
                 .map(name -> new Advice(name, "It refused.", "Raise it.", Map.of(name, "2")))

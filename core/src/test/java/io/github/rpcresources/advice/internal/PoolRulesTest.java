@@ -14,7 +14,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
-/** Also covers {@link Reasons}. */
+/** Also covers {@link Reasons} and {@link RefusingKey}. */
 class PoolRulesTest {
     private final MadeUpFacts facts = new MadeUpFacts();
 
