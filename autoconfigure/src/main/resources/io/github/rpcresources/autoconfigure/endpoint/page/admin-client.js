@@ -4,11 +4,9 @@ import {ENDPOINT, failedAs, RequestFailure, request} from './server.js';
 
 const CSRF_HEADER = 'X-Rpc-Resources-Csrf';
 
-/**
- * Where a write's CSRF token may come from, in the order in which they are tried. Spring Security masks the token that it
- * gives the server, and by default wants that back. With `csrf.spa()` it wants the cookie's, which is not masked.
- */
-const TOKEN_SOURCES = /** @type {const} */ (['header', 'cookie']);
+const COOKIE_HEADER = 'X-XSRF-TOKEN';
+
+/** @typedef {'cookie' | 'server'} TokenSource */
 
 function cookieToken() {
   const value = document.cookie.match(/(?:^|; )XSRF-TOKEN=([^;]+)/)?.[1];
@@ -17,8 +15,8 @@ function cookieToken() {
 
 export class AdminClient {
   #base;
-  /** @type {(typeof TOKEN_SOURCES)[number]} */
-  #tokenSource = 'header';
+  /** @type {TokenSource} */
+  #tokenSource = 'server';
   /** @type {Promise<void> | undefined} */
   #checking;
   /** Whether this user's writes get through. It is undefined until a check has had an answer. @type {boolean | undefined} */
@@ -39,9 +37,7 @@ export class AdminClient {
   }
 
   async #tryEachToken() {
-    for (const source of TOKEN_SOURCES) {
-      if (source === 'cookie' && !cookieToken()) continue;
-      const headers = await this.#headers(source);
+    for (const [source, headers] of await this.#headersBySource()) {
       try {
         await request(`${this.#base}/check`, {method: 'POST', headers, body: '{}'});
         this.#tokenSource = source;
@@ -54,22 +50,28 @@ export class AdminClient {
     this.mayWrite = false;
   }
 
-  /** A token changes with the session, so each write asks anew. That also has the server set its cookie. @param {string} source */
-  async #headers(source) {
+  /**
+   * Returns a write's headers for each place that its CSRF token may come from. A token changes with the session, so each write
+   * asks anew.
+   *
+   * Spring Security by default wants the masked token that the server gives, but with `csrf.spa()` the cookie's. An app that lets
+   * scripts read the cookie most likely wants that, so it comes first. The order matters under HTTP Basic, where a wrong token
+   * makes the browser ask for the password again.
+   */
+  async #headersBySource() {
     const asked = await request(`${this.#base}/settings`, {headers: {[CSRF_HEADER]: 'fetch'}});
-    const [name, given] = asked.headers.get(CSRF_HEADER)?.split(' ') ?? [];
-    const token = source === 'cookie' ? cookieToken() : given;
-    return {
-      'Content-Type': 'application/json',
-      // Under HTTP Basic a wrong token ends in a 401. With this header, that does not make the browser ask for a password.
-      'X-Requested-With': 'XMLHttpRequest',
-      ...(token && {[name ?? 'X-XSRF-TOKEN']: token}),
-    };
+    const [name = COOKIE_HEADER, given] = asked.headers.get(CSRF_HEADER)?.split(' ') ?? [];
+    const json = {'Content-Type': 'application/json', 'X-Requested-With': 'XMLHttpRequest'};
+    const cookie = name === COOKIE_HEADER && cookieToken();
+    /** @type {Map<TokenSource, Record<string, string>>} */
+    const bySource = new Map();
+    if (cookie) bySource.set('cookie', {...json, [name]: cookie});
+    return bySource.set('server', given ? {...json, [name]: given} : json);
   }
 
   /** @param {string} method @param {string} path @param {object} [json] */
   async #send(method, path, json) {
-    const headers = await this.#headers(this.#tokenSource);
+    const headers = (await this.#headersBySource()).get(this.#tokenSource);
     try {
       return (await request(this.#base + path, {method, headers, body: json && JSON.stringify(json)})).json;
     } catch (error) {

@@ -109,7 +109,7 @@ export function headline() {
       'p',
       {id: 'verdict', class: `verdict ${style}`, 'data-key': verdict.level},
       el('strong', {}, isPaused() ? `${words}, at ${takenAt}` : words),
-      !(worst && verdict.text.includes(worst.finding)) && el('span', {}, verdict.text),
+      !(worst && verdict.text.startsWith(`${worst.subject}: `)) && el('span', {}, verdict.text),
       others > 0 &&
         button(`${others} more ${others === 1 ? 'finding' : 'findings'}`, () => byId('more-advice').focus(), {class: 'link'}),
     ),

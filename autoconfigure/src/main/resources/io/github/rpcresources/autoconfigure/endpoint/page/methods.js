@@ -18,7 +18,7 @@ export const filtered = rows => rows.filter(row => row.name.toLowerCase().includ
 const lostCalls = row =>
   refusedIn(row.refusals) + (row.failedShare && row.failedShare > 0.01 ? row.failedShare * row.callsPerSecond * 60 : 0);
 
-/** First come those that the advice names, in its order. Then those that lose calls, and then the costliest. Housekeeping is last. */
+/** First come those that lose calls, then those that the advice names, and then the costliest. Housekeeping is last. */
 function inOrderOfConcern() {
   const named = figures()
     .advice.filter(advice => advice.level !== 'notice')
@@ -27,9 +27,9 @@ function inOrderOfConcern() {
   const placeInAdvice = row => (named.includes(row.name) ? named.indexOf(row.name) : named.length);
   return served().sort(
     (a, b) =>
+      lostCalls(b) - lostCalls(a) ||
       placeInAdvice(a) - placeInAdvice(b) ||
       Number(a.housekeeping) - Number(b.housekeeping) ||
-      lostCalls(b) - lostCalls(a) ||
       (b.cores ?? 0) - (a.cores ?? 0) ||
       b.callsPerSecond - a.callsPerSecond,
   );
@@ -42,7 +42,7 @@ export function methodsTable() {
     firstRows: FIRST_METHODS,
     empty: viewed('filter').trim() ? 'No method or route has that in its name.' : 'No calls yet.',
     caption: unlessLedgerOff(
-      'Unless you sort them, those with a finding come first, then those that lose calls, then the costliest.',
+      'Unless you sort them, those that lose calls come first, then those with a finding, then the costliest.',
     ),
     columns: [
       text(

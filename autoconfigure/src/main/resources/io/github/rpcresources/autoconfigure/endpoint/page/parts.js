@@ -35,5 +35,9 @@ export const facts = pairs =>
     pairs.map(pair => pair && el('div', {'data-key': pair[0]}, el('dt', {}, pair[0]), el('dd', {}, pair[1]))),
   );
 
+/** Lets a long name wrap after a slash, and not in the middle of a word. @param {string} name */
+const wrapping = name => name.split(/(?<=\w\/)/).map((part, i) => [i > 0 && el('wbr', {}), part]);
+
 /** @param {Owner} owner @param {string} text */
-export const ownerLink = (owner, text = owner.name) => el('a', {href: linkTo({...NO_OWNER, [owner.kind]: owner.name})}, text);
+export const ownerLink = (owner, text = owner.name) =>
+  el('a', {href: linkTo({...NO_OWNER, [owner.kind]: owner.name})}, wrapping(text));

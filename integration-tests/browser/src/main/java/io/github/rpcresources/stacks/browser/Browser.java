@@ -176,7 +176,9 @@ public final class Browser implements AutoCloseable {
 
     /** Returns what a paste would give. */
     public @Nullable Object clipboard() {
-        driver.executeCdpCommand("Browser.grantPermissions", Map.of("permissions", List.of("clipboardReadWrite", "clipboardSanitizedWrite")));
+        driver.executeCdpCommand(
+                "Browser.grantPermissions",
+                Map.of("permissions", List.of("clipboardReadWrite", "clipboardSanitizedWrite")));
         return evaluate("navigator.clipboard.readText()");
     }
 

@@ -52,14 +52,15 @@ class PageCsrfTest {
                         .run();
                 var browser = new Browser()) {
             LiveSettings live = app.getBean(LiveSettings.class);
-            String page = "127.0.0.1:" + app.getEnvironment().getProperty("local.server.port") + "/actuator/rpcresources";
+            String page =
+                    "127.0.0.1:" + app.getEnvironment().getProperty("local.server.port") + "/actuator/rpcresources";
             if (signIn.equals("form")) {
                 browser.signIn("http://" + page, "ops", "secret");
             } else {
                 browser.open("http://ops:secret@" + page);
             }
 
-            browser.awaitRefreshes(); System.out.println("DBG "+browser.errors()+browser.texts(".cure")+browser.evaluate("document.cookie")+browser.evaluate("performance.getEntriesByType('resource').filter(r=>/admin/.test(r.name)).map(r=>r.name+' '+r.responseStatus)"));
+            browser.awaitRefreshes();
             browser.click("Apply");
             browser.click("Apply now");
 

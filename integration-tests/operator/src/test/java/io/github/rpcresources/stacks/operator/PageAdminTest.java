@@ -4,7 +4,6 @@ import static io.github.rpcresources.stacks.browser.Browser.until;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.rpcresources.autoconfigure.live.LiveSettings;
 import io.github.rpcresources.autoconfigure.live.SettingOverride;
 import io.github.rpcresources.cpu.CpuScope;
 import io.github.rpcresources.spi.Call;
@@ -13,7 +12,6 @@ import io.github.rpcresources.spi.Spi;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Future;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;

@@ -17,36 +17,35 @@ class PageConnectionTest extends BrowserTest {
     void aPauseAHangASignInPageAndARestartAreEachSaidAndLoseNoHistory() throws IOException {
         start();
         app.serve(List.of(METHOD));
-            browser.open(startProxy());
-            browser.click("Pause");
-            browser.awaitText("#trouble", "Paused. The figures are from ");
-            app.call(METHOD, "web", 500);
-            app.awaitInHistory(METHOD);
-            browser.click("Resume");
-            browser.awaitText("#cpu-chart .name", METHOD);
-            browser.assertNoBrokenFigureOrError();
+        browser.open(startProxy());
+        browser.click("Pause");
+        browser.awaitText("#trouble", "Paused. The figures are from ");
+        app.call(METHOD, "web", 500);
+        app.awaitInHistory(METHOD);
+        browser.click("Resume");
+        browser.awaitText("#cpu-chart .name", METHOD);
+        browser.assertNoBrokenFigureOrError();
 
-            proxy.mode = PrefixProxy.Mode.HANG;
-            browser.awaitText("#trouble", "The server is not answering. The figures are from ");
-            assertThat(browser.texts("#verdict")).isEmpty();
-            proxy.mode = PrefixProxy.Mode.SIGN_IN_PAGE;
-            browser.awaitText("#trouble", "asks for a sign-in", "The figures are from ");
-            app.close();
-            proxy.mode = PrefixProxy.Mode.FORWARD;
-            browser.awaitText("#trouble", "cannot be reached");
-            browser.evaluate("scrollTo(0, 1000)");
-            assertThat(browser.evaluate("trouble.getBoundingClientRect().top >= 0"))
-                    .isEqualTo(true);
+        proxy.mode = PrefixProxy.Mode.HANG;
+        browser.awaitText("#trouble", "The server is not answering. The figures are from ");
+        assertThat(browser.texts("#verdict")).isEmpty();
+        proxy.mode = PrefixProxy.Mode.SIGN_IN_PAGE;
+        browser.awaitText("#trouble", "asks for a sign-in", "The figures are from ");
+        app.close();
+        proxy.mode = PrefixProxy.Mode.FORWARD;
+        browser.awaitText("#trouble", "cannot be reached");
+        browser.evaluate("scrollTo(0, 1000)");
+        assertThat(browser.evaluate("trouble.getBoundingClientRect().top >= 0")).isEqualTo(true);
 
-            start();
-            proxy.target = app.origin("server");
-            browser.awaitText("#trouble", "The server restarted at ");
-            until(() -> assertThat(Spi.of(app.resources).figures().history().since(Instant.MIN))
-                    .isNotEmpty());
-            browser.reload();
+        start();
+        proxy.target = app.origin("server");
+        browser.awaitText("#trouble", "The server restarted at ");
+        until(() -> assertThat(Spi.of(app.resources).figures().history().since(Instant.MIN))
+                .isNotEmpty());
+        browser.reload();
 
-            browser.awaitText("#cpu-chart .name", METHOD);
-            browser.screenshot("restarted");
+        browser.awaitText("#cpu-chart .name", METHOD);
+        browser.screenshot("restarted");
     }
 
     @Test
@@ -88,7 +87,9 @@ class PageConnectionTest extends BrowserTest {
         browser.open(link);
         assertThat(browser.texts("#clock")).isEqualTo(moment);
         assertThat(browser.cell("recalled", METHOD, "Calls closed")).isEqualTo("1");
-        assertThat(browser.texts("#overview").get(0)).contains("No verdict", "This link was paused at").doesNotContain(later);
+        assertThat(browser.texts("#overview").get(0))
+                .contains("No verdict", "This link was paused at")
+                .doesNotContain(later);
         browser.screenshot("paused-link");
         browser.click(METHOD);
         browser.awaitText("#detail", "in that minute", "methods.costly.limit");

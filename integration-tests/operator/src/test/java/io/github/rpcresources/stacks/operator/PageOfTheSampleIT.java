@@ -30,7 +30,13 @@ class PageOfTheSampleIT {
         browser = new Browser();
         assertThat(JAR).as("The sample's jar, from ./mvnw package").exists();
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        sample = new ProcessBuilder(java, "-XX:TieredStopAtLevel=1", "-jar", JAR.toString(), "--server.port=0", "--grpc.server.port=0")
+        sample = new ProcessBuilder(
+                        java,
+                        "-XX:TieredStopAtLevel=1",
+                        "-jar",
+                        JAR.toString(),
+                        "--server.port=0",
+                        "--grpc.server.port=0")
                 .redirectErrorStream(true)
                 .redirectOutput(LOG.toFile())
                 .start();
@@ -46,7 +52,12 @@ class PageOfTheSampleIT {
 
     private static String page() {
         Optional<String> port = await().atMost(Duration.ofMinutes(3))
-                .until(() -> PORT.matcher(Files.readString(LOG)).results().map(found -> found.group(1)).findFirst(), Optional::isPresent);
+                .until(
+                        () -> PORT.matcher(Files.readString(LOG))
+                                .results()
+                                .map(found -> found.group(1))
+                                .findFirst(),
+                        Optional::isPresent);
         return "http://127.0.0.1:" + port.orElseThrow() + "/actuator/rpcresources";
     }
 

@@ -27,7 +27,8 @@ class PageReasonsTest extends BrowserTest {
     private static final String GROUP = "executor.groups.reindex.";
 
     private static void awaitHeldBy(String words) {
-        until(() -> assertThat(browser.cell("groups", "reindex", "Held back now by")).isEqualTo(words));
+        until(() -> assertThat(browser.cell("groups", "reindex", "Held back now by"))
+                .isEqualTo(words));
     }
 
     @Test
@@ -55,7 +56,8 @@ class PageReasonsTest extends BrowserTest {
         first.get();
         second.get();
         awaitHeldBy("Nothing");
-        until(() -> assertThat(browser.cell("groups", "reindex", "In the last minute by")).contains("Its max-concurrency: ", "Its memory-limit: "));
+        until(() -> assertThat(browser.cell("groups", "reindex", "In the last minute by"))
+                .contains("Its max-concurrency: ", "Its memory-limit: "));
         browser.assertNoBrokenFigureOrError();
     }
 
@@ -73,16 +75,20 @@ class PageReasonsTest extends BrowserTest {
                         .build())
                 .build()
                 .start();
-        var builder = NettyChannelBuilder.forAddress(server.getListenSockets().get(0)).usePlaintext();
+        var builder =
+                NettyChannelBuilder.forAddress(server.getListenSockets().get(0)).usePlaintext();
         app.context.getBean(GrpcResources.class).install(builder);
         ManagedChannel channel = builder.build();
         try {
-            ClientCalls.blockingUnaryCall(channel, upload, CallOptions.DEFAULT, HealthCheckRequest.getDefaultInstance());
+            ClientCalls.blockingUnaryCall(
+                    channel, upload, CallOptions.DEFAULT, HealthCheckRequest.getDefaultInstance());
 
             browser.open(app.page());
 
-            assertThat(browser.cell("streams", "test.Wide/Upload", "Total unbatched")).isEqualTo("1");
-            assertThat(browser.cell("streams", "test.Wide/Upload", "Unbatched because")).contains("first request");
+            assertThat(browser.cell("streams", "test.Wide/Upload", "Total unbatched"))
+                    .isEqualTo("1");
+            assertThat(browser.cell("streams", "test.Wide/Upload", "Unbatched because"))
+                    .contains("first request");
         } finally {
             channel.shutdownNow();
             server.shutdownNow();

@@ -22,7 +22,8 @@ class PageRefusalsTest extends BrowserTest {
 
     @ParameterizedTest
     @CsvSource({"unlimited, 1, methods.wide.limit", "1, 5, slots.limit"})
-    void theKeyThatRefusedIsTheSameEverywhereAndInAPause(String poolLimit, int methodLimit, String key) throws IOException {
+    void theKeyThatRefusedIsTheSameEverywhereAndInAPause(String poolLimit, int methodLimit, String key)
+            throws IOException {
         start(
                 "rpc-resources.slots.limit=" + poolLimit,
                 "rpc-resources.slots.queue-capacity=0",
@@ -52,7 +53,8 @@ class PageRefusalsTest extends BrowserTest {
         app.serve(List.of(METHOD, LOCKED));
         app.call(METHOD, "web", 50);
         browser.open(app.page());
-        until(() -> assertThat(browser.cell("methods", METHOD, "Allocated a call")).endsWith("B"));
+        until(() ->
+                assertThat(browser.cell("methods", METHOD, "Allocated a call")).endsWith("B"));
         String allocated = browser.cell("methods", METHOD, "Allocated a call");
 
         synchronized (app.lock) {
@@ -98,7 +100,8 @@ class PageRefusalsTest extends BrowserTest {
         // The figures as they will be in a minute, when only the totals have those refusals.
         proxy.figures = json -> json.replaceAll("\"refusals\":\\[[^]]*]", "\"refusals\":[]")
                 .replaceAll("\"rejectedLastMinute\":\\d+", "\"rejectedLastMinute\":0");
-        until(() -> assertThat(browser.texts("#callers .bad, #methods .bad, #tiles code")).isEmpty());
+        until(() -> assertThat(browser.texts("#callers .bad, #methods .bad, #tiles code"))
+                .isEmpty());
         browser.click(METHOD);
         browser.awaitText("#refusals", "Nothing was refused in the last minute", "Since startup. Its caller was over");
         assertThat(browser.texts("#refusals .bad, #totals .bad")).isEmpty();

@@ -18,7 +18,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.openqa.selenium.Keys;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.test.system.CapturedOutput;
@@ -121,10 +120,7 @@ class PageTest extends BrowserTest {
         until(() -> assertThat(app.resources.snapshot().slots().get(0).inUse()).isEqualTo(1));
         IntStream.range(0, 6).forEach(i -> app.call("test.Wide/Method000", "web", 0));
 
-        browser.awaitText(
-                "#advice .finding",
-                "refused 6 calls",
-                "rpc-resources.methods.wide.limit");
+        browser.awaitText("#advice .finding", "refused 6 calls", "rpc-resources.methods.wide.limit");
         browser.awaitText(
                 "#running", "test.Wide/Method001", "management.endpoint.rpcresourcesadmin.access=unrestricted");
         holder.cancel(true);
@@ -162,7 +158,8 @@ class PageTest extends BrowserTest {
                 .anyMatch(text -> text.contains("cpu.enabled is false"));
         assertThat(browser.texts("#tiles strong")).contains("Not measured");
         assertThat(browser.cell("groups", "reindex", "In the last minute by")).startsWith("Its max-concurrency");
-        assertThat(browser.texts("#streams-rows td")).contains("test.Wide/RawStream", "Its settings leave batching off");
+        assertThat(browser.texts("#streams-rows td"))
+                .contains("test.Wide/RawStream", "Its settings leave batching off");
         browser.assertNoBrokenFigureOrError();
     }
 
@@ -228,7 +225,8 @@ class PageTest extends BrowserTest {
         for (int width : List.of(1920, 1280, 1101, 1024, 961, 880, 821, 820, 601, 390, 320)) {
             browser.resize(width, 800);
             browser.awaitNoSidewaysScroll();
-            assertThat(browser.evaluate("[...document.querySelectorAll('td')].every(td => td.scrollWidth <= td.clientWidth)"))
+            assertThat(browser.evaluate(
+                            "[...document.querySelectorAll('td')].every(td => td.scrollWidth <= td.clientWidth)"))
                     .isEqualTo(true);
         }
     }

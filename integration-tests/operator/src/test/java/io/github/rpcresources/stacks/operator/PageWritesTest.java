@@ -15,7 +15,11 @@ class PageWritesTest extends BrowserTest {
 
     /** A weight with no fair shares makes for a suggestion that can be applied. */
     private void startWithASuggestion(String property) {
-        start(WatchedApp.ADMIN_OPEN, "rpc-resources.callers.gold.match=acme", "rpc-resources.callers.gold.weight=4", property);
+        start(
+                WatchedApp.ADMIN_OPEN,
+                "rpc-resources.callers.gold.match=acme",
+                "rpc-resources.callers.gold.weight=4",
+                property);
     }
 
     @Test
@@ -68,7 +72,10 @@ class PageWritesTest extends BrowserTest {
         browser.click("End");
         proxy.mode = PrefixProxy.Mode.FORWARD;
 
-        until(() -> assertThat(browser.texts("#notices p")).singleElement().asString().startsWith("Applied slots.fair-share."));
+        until(() -> assertThat(browser.texts("#notices p"))
+                .singleElement()
+                .asString()
+                .startsWith("Applied slots.fair-share."));
         assertThat(proxy.writes).containsOnlyOnce("POST /settings");
         assertThat(browser.texts("dialog[open] h2")).containsExactly("End the override of slots.max-wait?");
 
@@ -86,7 +93,10 @@ class PageWritesTest extends BrowserTest {
 
     @Test
     void aCancelSaysWhetherTheWorkGoesOnAndLeavesOneFindingForEachCauseWorstFirst() throws IOException {
-        start(WatchedApp.ADMIN_OPEN, "rpc-resources.methods.locked.match=" + LOCKED, "rpc-resources.methods.locked.on-cancel=continue");
+        start(
+                WatchedApp.ADMIN_OPEN,
+                "rpc-resources.methods.locked.match=" + LOCKED,
+                "rpc-resources.methods.locked.on-cancel=continue");
         app.serve(List.of(LOCKED, "test.Wide/Unset"));
         override("slots.max-wait", "2s");
         override("slots.limit", "1");
@@ -100,7 +110,9 @@ class PageWritesTest extends BrowserTest {
             }
 
             browser.click("Cancel");
-            assertThat(browser.texts("dialog").get(0)).contains("The work goes on").doesNotContain("stops at");
+            assertThat(browser.texts("dialog").get(0))
+                    .contains("The work goes on")
+                    .doesNotContain("stops at");
             browser.click("Cancel the call");
 
             assertThatThrownBy(call::get).hasMessageContaining("cancelled by an operator");
@@ -110,7 +122,8 @@ class PageWritesTest extends BrowserTest {
 
         browser.awaitText("#advice .finding", "refused");
         assertThat(browser.texts(".finding .tag")).endsWith("notice").containsOnlyOnce("notice");
-        assertThat(browser.texts(".finding.notice").get(0)).contains("slots.max-wait", "slots.limit", "slots.queue-capacity");
+        assertThat(browser.texts(".finding.notice").get(0))
+                .contains("slots.max-wait", "slots.limit", "slots.queue-capacity");
         assertThat(browser.texts(".suggestion")).doesNotHaveDuplicates().noneMatch(text -> text.contains("timeout"));
         browser.clickOn("#verdict button");
         browser.assertInView("#more-advice .finding");
