@@ -69,13 +69,14 @@ public record CpuSnapshot(
      * @param cores the cores that it used over the last minute
      * @param waitMicros its calls' waits for a slot in the last minute
      * @param callsPerSecond over the last minute, refused ones included
-     * @param cpuLimit its cap, as a setting would have it; null with none
+     * @param cpuLimit its cap, as a setting would have it, or the one that it shares under {@code other}; null with none
      * @param callsPerSecondLimit likewise
      * @param demandShare its part of the last minute's work that found no slot free, by the usual run time of each call. It is null
      *     if all found one
-     * @param heavy whether the server was overloaded in the last minute, and two thirds of that work were this caller's
+     * @param heavy whether it flooded the server in the last minute. It had two thirds of that work, and either a tenth of its calls
+     *     were refused a slot, or that share was twice its share of the calls
      * @param entry the prefix of its settings, such as {@code callers.acme}, or a free one if it has none. It is null if no property
-     *     can name this caller
+     *     can name this caller, or if an entry would free it from the cap of {@code other}
      */
     public record Caller(
             String name,

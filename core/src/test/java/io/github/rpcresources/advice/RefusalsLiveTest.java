@@ -108,6 +108,21 @@ class RefusalsLiveTest {
     }
 
     @Test
+    void aCallerUnderTheCapOfAllTheRestShowsItAndIsOfferedNoEntry() {
+        rpc.settings.caller("other", caller -> caller.callsPerSecond(200));
+        start();
+        serve("web", 3);
+
+        assertThat(rpc.resources.snapshot().cpu().callers())
+                .filteredOn(caller -> caller.name().equals("web"))
+                .singleElement()
+                .satisfies(web -> {
+                    assertThat(web.callsPerSecondLimit()).isEqualTo(200);
+                    assertThat(web.entry()).isNull();
+                });
+    }
+
+    @Test
     void theFlooderIsHeavyAndNotTheMainCustomer() {
         rpc.settings.slots(slots -> slots.limit(1).fairShare(true));
         start();

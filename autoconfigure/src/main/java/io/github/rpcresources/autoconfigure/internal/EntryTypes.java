@@ -21,17 +21,9 @@ public final class EntryTypes {
      * @param timeout The longest deadline that a call gets. Past it the call ends in "DEADLINE_EXCEEDED". From 1ms to 30d.
      * @param maxCpu Most CPU for one call, with the work that it hands on. Past it the call ends in "RESOURCE_EXHAUSTED". From 1ms to 30d.
      * @param onCancel With "checkpoint", "Tasks.checkpoint()" throws in the handler and the tasks of a cancelled or stopped call. With "continue" it never does. Unset, it depends on the budgets.
-     * @param batching Switches batching on or off for the matched methods. If unset: as "batching.enabled".
+     * @param batching Switches the batching of streams on or off for the matched methods. If unset: as "batching.enabled".
      */
-    public record Method(
-            String match,
-            Priority priority,
-            Integer limit,
-            SlotMode slot,
-            Duration timeout,
-            Duration maxCpu,
-            OnCancel onCancel,
-            Boolean batching) {}
+    public record Method(String match, Priority priority, Integer limit, SlotMode slot, Duration timeout, Duration maxCpu, OnCancel onCancel, Boolean batching) {}
 
     /**
      * One entry under {@code callers}.
@@ -64,12 +56,5 @@ public final class EntryTypes {
      * @param maxConcurrency Most tasks under way at once. At least 1. If unset: unlimited.
      * @param giveWay Back off when RPCs need the CPU. If unset: if low or background.
      */
-    public record Group(
-            Priority priority,
-            CpuLimit cpuLimit,
-            DataSize memoryLimit,
-            DataSize taskMemory,
-            DataSize allocationPerSecond,
-            Integer maxConcurrency,
-            Boolean giveWay) {}
+    public record Group(Priority priority, CpuLimit cpuLimit, DataSize memoryLimit, DataSize taskMemory, DataSize allocationPerSecond, Integer maxConcurrency, Boolean giveWay) {}
 }

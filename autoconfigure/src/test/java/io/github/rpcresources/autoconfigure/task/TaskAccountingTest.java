@@ -213,7 +213,7 @@ class TaskAccountingTest {
             assertThat(advice())
                     .singleElement()
                     .asString()
-                    .contains("is not billed", ranking.getClass().getName());
+                    .contains("is not charged", ranking.getClass().getName());
         });
     }
 

@@ -9,7 +9,6 @@ import io.github.rpcresources.history.internal.CoreTotals;
 import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.slots.internal.PoolSettings;
 import io.github.rpcresources.spi.Facts;
-import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,7 +48,7 @@ public final class CallerRules {
 
     private static String byWhichKey(Facts facts) {
         return RefusingKey.foremostIn(facts.series().lastMinute())
-                .map(most -> " The limit that refused most was rpc-resources." + most.key() + ".")
+                .map(most -> " The slot limit that refused most was rpc-resources." + most.key() + ".")
                 .orElse("");
     }
 
@@ -68,8 +67,7 @@ public final class CallerRules {
         String shares = "Fair shares hold it back first. ";
         List<CallerRule> rules = CallerRule.allOf(facts.settings());
         String entry = CallerRule.entryFor(name, rules);
-        String heldAs = rules.stream().anyMatch(rule -> rule.name().equals(name)) ? name : BoundedRegistry.OTHER;
-        if (rules.stream().anyMatch(rule -> rule.name().equals(heldAs) && rule.hasCap())) {
+        if (CallerRule.capping(name, rules) != null) {
             return new Cure(shares + "If this goes on, give it a lower cap under rpc-resources.callers.", Map.of());
         }
         if (entry == null) {

@@ -124,11 +124,6 @@ public final class CallerAccount {
         return standing.compareAndSet(from, to);
     }
 
-    @Nullable
-    CallerRule rule() {
-        return rule;
-    }
-
     boolean isConfigured() {
         return rule != null;
     }

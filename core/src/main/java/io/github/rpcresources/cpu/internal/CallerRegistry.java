@@ -264,7 +264,7 @@ public final class CallerRegistry {
     private record Scale(RecentCallers minute, @Nullable String heavy, double coresPerNano, double ratePerCall) {}
 
     private CpuSnapshot.Caller describe(Row row, Distribution waitMicros, Scale scale) {
-        CallerRule rule = row.caller.rule();
+        CallerRule rule = CallerRule.capping(row.caller.name(), rules);
         return new CpuSnapshot.Caller(
                 row.caller.name(),
                 row.total.calls(),

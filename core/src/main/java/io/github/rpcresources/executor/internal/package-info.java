@@ -46,7 +46,7 @@
  *
  * <h2>Priorities and limits</h2>
  *
- * <p>The priorities' weights are 16, 8, 4, 2 and 1. For each unit of weight, a priority may use 10 ms of CPU before a lower
+ * <p>Each priority has twice the weight of the next. For each unit of weight, a priority may use 10 ms of CPU before a lower
  * one that is waiting gets a turn. So under an endless supply of critical tasks, a background task starts after 160 ms of
  * their CPU, plus the turn under way. If they only block, it starts after 2.6 s. A priority waits longer if it already
  * holds its share of the workers, or has had more than its share of CPU. Groups of equal priority are served in order of

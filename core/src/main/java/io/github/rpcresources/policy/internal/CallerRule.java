@@ -13,6 +13,7 @@ import io.github.rpcresources.spi.settings.Key;
 import io.github.rpcresources.spi.settings.Section;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.Values;
+import io.github.rpcresources.util.internal.BoundedRegistry;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -84,8 +85,9 @@ public record CallerRule(
     }
 
     /**
-     * Returns the prefix under which a caller has its settings, or could be given some. It is null if no property can name the
-     * caller. A name is anybody's text, and Spring would expand a placeholder in it.
+     * Returns the prefix under which a caller has its settings, or could be given some. It is null if an entry would free
+     * the caller from the cap of {@code other}, or if no property can name it. A name is anybody's text, and Spring would expand a
+     * placeholder in it.
      */
     public static @Nullable String entryFor(String caller, List<CallerRule> rules) {
         for (CallerRule rule : rules) {
@@ -93,7 +95,7 @@ public record CallerRule(
                 return rule.label == null ? null : rule.entry();
             }
         }
-        if (caller.contains("*") || caller.contains("${")) {
+        if (capping(caller, rules) != null || caller.contains("*") || caller.contains("${")) {
             return null;
         }
         String plain = Labels.plain(caller);
@@ -101,6 +103,15 @@ public record CallerRule(
         return SECTION.nameOf(Labels.free(
                 isFit ? plain : "caller",
                 rules.stream().map(CallerRule::label).filter(Objects::nonNull).toList()));
+    }
+
+    /** Returns the rule whose caps hold a caller, if any do: its own, or with none, that of {@code other}. */
+    public static @Nullable CallerRule capping(String caller, List<CallerRule> rules) {
+        String heldAs = rules.stream().anyMatch(rule -> rule.name.equals(caller)) ? caller : BoundedRegistry.OTHER;
+        return rules.stream()
+                .filter(rule -> rule.name.equals(heldAs) && rule.hasCap())
+                .findFirst()
+                .orElse(null);
     }
 
     public boolean limitsCpu() {

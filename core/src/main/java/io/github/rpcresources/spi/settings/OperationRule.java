@@ -75,7 +75,7 @@ public record OperationRule<M>(
     public static final Key<Boolean> BATCHING = METHODS.key("batching", SWITCH)
             .whenUnset("as `batching.enabled`")
             .live()
-            .means("Switches batching on or off for the matched methods");
+            .means("Switches the batching of streams on or off for the matched methods");
 
     static final Key<String> ROUTE_MATCH = ROUTES.key("match", TEXT)
             .required("Each entry needs a match. Write a path pattern with one HTTP method before it or none,"

@@ -202,7 +202,11 @@ public final class ValueType<T> {
                 : parseTimeWithUnit(text);
     }
 
+    /** Zero is the same in any unit, so it needs none. */
     private static Duration parseTimeWithUnit(String text) {
+        if (text.equals("0")) {
+            return Duration.ZERO;
+        }
         Matcher form = TIME_AND_UNIT.matcher(text);
         return form.matches() ? Durations.of(new BigDecimal(form.group(1)), form.group(2)) : Duration.parse(text);
     }

@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Also covers {@link RecentCallers}. */
+/** Also covers {@link RecentCallers} and {@code Labels}. */
 class CallerRulesTest {
     private static final Sums NONE = new Sums(0, 0, 0, 0, 0, 0);
 

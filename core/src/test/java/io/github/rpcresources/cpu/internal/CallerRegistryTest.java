@@ -67,6 +67,17 @@ class CallerRegistryTest {
     }
 
     @Test
+    void refusalsLeaveTheLastMinuteAndStayInTheTotal() {
+        establish("acme").countRejected(false);
+        assertThat(row("acme").rejectedLastMinute()).isEqualTo(1);
+
+        passSeconds(90);
+
+        assertThat(row("acme").rejectedLastMinute()).isZero();
+        assertThat(row("acme").rejected()).isEqualTo(1);
+    }
+
+    @Test
     void newNamesShareOnePlaceUntilTheyComeBack() {
         CallerAccount first = call("first", 1);
         assertThat(first.place()).isSameAs(call("second", 1).place()).isNotSameAs(first);

@@ -42,6 +42,7 @@ class ValueTypeTest {
     @Test
     void aBareNumberIsMillisecondsUnlessTheUnitIsNeeded() {
         assertThat(ValueType.TIME.parse("30")).hasMillis(30);
+        assertThat(ValueType.TIME_WITH_UNIT.parse("0")).isZero();
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> ValueType.TIME_WITH_UNIT.parse("30"))
                 .withMessage("Write a number and a unit of time, such as 500ms or 2s");

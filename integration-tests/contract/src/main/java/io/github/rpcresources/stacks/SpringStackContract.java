@@ -107,7 +107,7 @@ public abstract class SpringStackContract extends ControlsContract {
         assertThat(startupLog)
                 .containsOnlyOnce("rpc-resources is measuring 8 gRPC methods on " + stack + ", and HTTP routes."
                         + " Switched on: slot limit 1, HTTP admission, fair shares, callers' caps, paced streams, budgets,"
-                        + " priority propagation, load reports, call batching, stream batching, 1 task group."
+                        + " priority propagation, load reports, backpressure, call batching, stream batching, 1 task group."
                         + (hasOwnExecutor()
                                 ? " But served calls are not batched, since the server has an executor of its own."
                                 : "")
