@@ -44,7 +44,7 @@ export class AdminClient {
         this.mayWrite = true;
         return;
       } catch (error) {
-        if (failedAs(error, 'unanswered')) throw error;
+        if (failedAs(error, 'unanswered') || failedAs(error, 'busy')) throw error;
       }
     }
     this.mayWrite = false;

@@ -17,7 +17,7 @@ function whyNotBatched() {
 }
 
 /** Returns a row for each side of each stream, those that are not batched included. @returns {Stream[]} */
-export function streams() {
+function streams() {
   const {batching, methods} = figures();
   const served = methods
     .filter(method => method.batched !== undefined)

@@ -16,8 +16,8 @@ const choicesFor = caller => [
   {
     key: 'calls-per-second',
     label: 'A cap on its calls a second',
-    value: `${caller.callsPerSecondLimit ?? halfOf(caller.callsPerSecond, 1)}`,
-    help: `It made ${format.count(caller.callsPerSecond)} a second in the last minute. A cap holds even while there is room.`,
+    value: `${caller.callsPerSecondLimit ?? halfOf(caller.callsPerSecond - caller.rejectedLastMinute / 60, 1)}`,
+    help: `It made ${format.count(caller.callsPerSecond)} a second in the last minute, refused ones included. A cap holds even while there is room.`,
   },
   {
     key: 'cpu-limit',
@@ -74,7 +74,7 @@ function askToLimit(caller, entry) {
   );
 }
 
-/** There is none for a caller that no setting can name. @param {Api.CpuSnapshot.Caller} caller @param {string} words */
+/** There is none for a caller to which the server gives no entry. @param {Api.CpuSnapshot.Caller} caller @param {string} words */
 export function limitButton(caller, words) {
   const {entry} = caller;
   return entry && button(words, () => askToLimit(caller, entry), {'aria-label': `${words}: ${caller.name}`, 'data-key': 'limit'});

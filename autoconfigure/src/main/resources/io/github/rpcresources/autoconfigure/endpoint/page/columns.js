@@ -1,7 +1,7 @@
 // Columns that several tables have.
 
 import {ranked} from './amounts.js';
-import {el} from './dom.js';
+
 import {format} from './format.js';
 import {alarming, meter} from './parts.js';
 import {about, figures} from './readings.js';
@@ -32,11 +32,7 @@ export const totalCpu = figure(
 );
 
 /** @type {Column<{failedShare?: number}>} */
-export const failed = figure(
-  'Failed',
-  row => row.failedShare,
-  share => el('span', {class: share && share > 0.01 ? 'bad' : undefined}, format.percent(share)),
-);
+export const failed = figure('Failed', row => row.failedShare, format.percent);
 
 /** @type {(key: 'p50' | 'p99') => Column<{durationMicros: Api.Distribution}>} */
 export const duration = key => figure(`Duration ${key}`, row => row.durationMicros[key], format.micros);

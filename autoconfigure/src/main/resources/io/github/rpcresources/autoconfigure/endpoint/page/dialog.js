@@ -50,8 +50,8 @@ export function ask(question, details, change) {
     show('Sent, and waiting for the server. Closing this does not take it back.');
     try {
       notify(await make());
+      if (dialog.open) resume();
       dialog.close();
-      resume();
     } catch (error) {
       isPending = false;
       if (dialog.open) show(el('span', {class: 'bad'}, messageOf(error)));

@@ -14,11 +14,7 @@ export const FIRST_METHODS = 8;
 /** @type {<R extends {name: string}>(rows: R[]) => R[]} */
 export const filtered = rows => rows.filter(row => row.name.toLowerCase().includes(viewed('filter').trim().toLowerCase()));
 
-/** @param {Served} row */
-const lostCalls = row =>
-  refusedIn(row.refusals) + (row.failedShare && row.failedShare > 0.01 ? row.failedShare * row.callsPerSecond * 60 : 0);
-
-/** First come those that lose calls, then those that the advice names, and then the costliest. Housekeeping is last. */
+/** First come those with refusals, then those that the advice names, and then the costliest. Housekeeping is last. */
 function inOrderOfConcern() {
   const named = figures()
     .advice.filter(advice => advice.level !== 'notice')
@@ -27,7 +23,7 @@ function inOrderOfConcern() {
   const placeInAdvice = row => (named.includes(row.name) ? named.indexOf(row.name) : named.length);
   return served().sort(
     (a, b) =>
-      lostCalls(b) - lostCalls(a) ||
+      refusedIn(b.refusals) - refusedIn(a.refusals) ||
       placeInAdvice(a) - placeInAdvice(b) ||
       Number(a.housekeeping) - Number(b.housekeeping) ||
       (b.cores ?? 0) - (a.cores ?? 0) ||
@@ -42,7 +38,7 @@ export function methodsTable() {
     firstRows: FIRST_METHODS,
     empty: viewed('filter').trim() ? 'No method or route has that in its name.' : 'No calls yet.',
     caption: unlessLedgerOff(
-      'Unless you sort them, those that lose calls come first, then those with a finding, then the costliest.',
+      'Unless you sort them, those with refusals come first, then those with a finding, then the costliest.',
     ),
     columns: [
       text(

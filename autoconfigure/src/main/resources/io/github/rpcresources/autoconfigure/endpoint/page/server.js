@@ -4,10 +4,14 @@
 export const ENDPOINT = location.origin + location.pathname;
 const PATIENCE_SECONDS = 20;
 const GATEWAY_FAILURES = [502, 504];
+const BUSY = [429, 503];
 
-/** A request that failed. It is `unanswered` if the app may have had it, and `denied` if the app's security stopped it. */
+/**
+ * A request that failed. It is `unanswered` if the app may have had it, `denied` if the app's security stopped it, and `busy` if it
+ * may get through later.
+ */
 export class RequestFailure extends Error {
-  /** @param {string} message @param {'unanswered' | 'denied' | 'refused'} kind */
+  /** @param {string} message @param {'unanswered' | 'denied' | 'busy' | 'refused'} kind */
   constructor(message, kind) {
     super(message);
     this.kind = kind;
@@ -49,7 +53,7 @@ export async function request(url, {method = 'GET', headers = {}, body, seconds 
   if (response.status === 403) throw new RequestFailure('Your sign-in does not allow this.', 'denied');
   const json = isJson ? await response.json().catch(unanswered) : {};
   if (!response.ok) {
-    const kind = GATEWAY_FAILURES.includes(response.status) ? 'unanswered' : 'refused';
+    const kind = GATEWAY_FAILURES.includes(response.status) ? 'unanswered' : BUSY.includes(response.status) ? 'busy' : 'refused';
     throw new RequestFailure(json.error ?? `The server answered with status ${response.status}.`, kind);
   }
   return {json, headers: response.headers};

@@ -26,6 +26,7 @@ function cpuTile() {
     `${format.cores(cores)} of ${format.count(availableCores)} cores`,
     throttledShare >= 0.01 && `; throttled ${format.percent(throttledShare)}`,
     pressure >= 0.01 && `; pressure ${format.percent(pressure)}`,
+    Math.max(throttledShare, pressure) >= 0.01 && ' in the last minute',
   ];
   return tile('CPU, last few seconds', format.percent(share), detail, styleOf(share));
 }

@@ -3,6 +3,7 @@
 import {ranked} from './amounts.js';
 import {el} from './dom.js';
 import {format} from './format.js';
+import {isRecalled} from './moment.js';
 import {card, note} from './parts.js';
 import {figure, sentence, table, text} from './table.js';
 import {timeWords} from './words.js';
@@ -47,7 +48,7 @@ export function timeCard({time, waitedFor}) {
   return card(
     'time',
     'Where its time goes',
-    'over a minute, open calls included',
+    `in ${isRecalled() ? 'that' : 'the last'} minute, open calls included`,
     Object.keys(time).length === 0 ? note('It has had no call in the last minute.') : bar(time),
     table(waitedFor, {
       id: 'waited-for',

@@ -57,6 +57,20 @@ class PageWritesTest extends BrowserTest {
     }
 
     @Test
+    void writesAreOfferedOnceABusyProxyLetsThemThrough() throws IOException {
+        startWithASuggestion(WatchedApp.NAMES_CALLERS);
+        String page = startProxy();
+        proxy.mode = PrefixProxy.Mode.TOO_BUSY_FOR_WRITES;
+        browser.open(page);
+        until(() -> assertThat(proxy.writes).hasSizeGreaterThan(1));
+        assertThat(browser.texts(".cure").get(0)).doesNotContain("Apply", "You cannot");
+
+        proxy.mode = PrefixProxy.Mode.FORWARD;
+
+        browser.awaitText(".cure button", "Apply");
+    }
+
+    @Test
     void aSlowWriteSaysThatItIsUnderWayAndItsOutcomeComesOnceAndClosesNoOtherDialog() throws IOException {
         startWithASuggestion(WatchedApp.NAMES_CALLERS);
         override("slots.max-wait", "2s");

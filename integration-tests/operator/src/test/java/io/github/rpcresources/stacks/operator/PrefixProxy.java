@@ -31,6 +31,7 @@ final class PrefixProxy implements AutoCloseable {
         HANG,
         /** Writes wait, but for the page's check. */
         HOLD_WRITES,
+        TOO_BUSY_FOR_WRITES,
         SIGN_IN_PAGE
     }
 
@@ -77,6 +78,10 @@ final class PrefixProxy implements AutoCloseable {
         }
         while (mode == Mode.HANG || (mode == Mode.HOLD_WRITES && isWrite && !path.endsWith("/check"))) {
             Thread.sleep(50);
+        }
+        if (mode == Mode.TOO_BUSY_FOR_WRITES && isWrite) {
+            answer(exchange, 503, new byte[0]);
+            return;
         }
         if (mode == Mode.SIGN_IN_PAGE) {
             exchange.getResponseHeaders().set("Content-Type", "text/html");

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.github.rpcresources.RpcResources;
 import io.github.rpcresources.executor.Tasks;
 import io.github.rpcresources.grpc.GrpcResources;
+import io.github.rpcresources.spi.History;
 import io.github.rpcresources.spi.Spi;
 import io.grpc.CallOptions;
 import io.grpc.ClientInterceptors;
@@ -184,7 +185,8 @@ final class WatchedApp implements AutoCloseable {
 
     void awaitInHistory(String method) {
         until(() -> assertThat(Spi.of(resources).figures().history().since(Instant.MIN))
-                .anyMatch(point -> point.methods().containsKey(method)));
+                .flatExtracting(History.Point::calls)
+                .anyMatch(calls -> calls.name().equals(method) && calls.closed() > 0));
     }
 
     @Override
