@@ -23,7 +23,15 @@ public final class EntryTypes {
      * @param onCancel With "checkpoint", "Tasks.checkpoint()" throws in the handler and the tasks of a cancelled or stopped call. With "continue" it never does. Unset, it depends on the budgets.
      * @param batching Switches the batching of streams on or off for the matched methods. If unset: as "batching.enabled".
      */
-    public record Method(String match, Priority priority, Integer limit, SlotMode slot, Duration timeout, Duration maxCpu, OnCancel onCancel, Boolean batching) {}
+    public record Method(
+            String match,
+            Priority priority,
+            Integer limit,
+            SlotMode slot,
+            Duration timeout,
+            Duration maxCpu,
+            OnCancel onCancel,
+            Boolean batching) {}
 
     /**
      * One entry under {@code callers}.
@@ -56,5 +64,12 @@ public final class EntryTypes {
      * @param maxConcurrency Most tasks under way at once. At least 1. If unset: unlimited.
      * @param giveWay Back off when RPCs need the CPU. If unset: if low or background.
      */
-    public record Group(Priority priority, CpuLimit cpuLimit, DataSize memoryLimit, DataSize taskMemory, DataSize allocationPerSecond, Integer maxConcurrency, Boolean giveWay) {}
+    public record Group(
+            Priority priority,
+            CpuLimit cpuLimit,
+            DataSize memoryLimit,
+            DataSize taskMemory,
+            DataSize allocationPerSecond,
+            Integer maxConcurrency,
+            Boolean giveWay) {}
 }
