@@ -433,6 +433,7 @@ class SendingHalfTest {
     void aBidirectionalCallbackIsHeldOnceItsClientHasHalfClosed() {
         var halfClosed = new CompletableFuture<Void>();
         serveAChatThatExportsForEachRequest(halfClosed::join);
+        rpc.roundTrip(); // Until the channel has connected, one call can overtake another.
 
         Exchange chat = rpc.stall(Rpc.CHAT);
         rpc.roundTrip();

@@ -115,10 +115,11 @@ class RefreshTest {
             app.getBean(LiveSettings.class).override(adviceOn(key).settings(), Duration.ofHours(1), null);
         }
 
-        assertThat(advice())
-                .allMatch(advice -> advice.suggestion().equals("It takes a restart."))
-                .extracting(Advice::subject)
-                .containsExactly("rpc-resources.executor.threads", "rpc-resources.slots.propagate-except[0]");
+        assertThat(advice()).singleElement().satisfies(advice -> {
+            assertThat(advice.suggestion()).isEqualTo("It takes a restart.");
+            assertThat(advice.subject()).isEqualTo("rpc-resources.executor.threads");
+            assertThat(advice.alsoAbout()).containsExactly("rpc-resources.slots.propagate-except[0]");
+        });
     }
 
     @Test
