@@ -23,7 +23,7 @@ final class NewCalls {
             .mapToObj(any -> new Ring())
             .toArray(Ring[]::new);
 
-    /** Unfinished calls whose places have been taken. */
+    /** Calls that were unfinished when their places were taken. */
     private final Queue<ActiveCall> pushedOut = new ConcurrentLinkedQueue<>();
 
     private final AtomicInteger pushedOutCount = new AtomicInteger();
@@ -38,10 +38,32 @@ final class NewCalls {
     void add(ActiveCall call) {
         Ring ring = rings[(int) (Thread.currentThread().getId() % rings.length)];
         ActiveCall older = ring.calls.getAndSet(ring.next++ & (RING_LENGTH - 1), call);
-        if (older != null && !older.isFinished() && pushedOutCount.get() < OpenCalls.MAX_CALLS) {
-            pushedOutCount.incrementAndGet();
-            pushedOut.add(older);
+        if (older != null && !older.isFinished()) {
+            // Two are checked for each that comes, so finished calls do not pile up while the sampler waits for a core.
+            keepIfUnfinished(takePushedOut());
+            keepIfUnfinished(takePushedOut());
+            keepIfUnfinished(older);
         }
+    }
+
+    private void keepIfUnfinished(@Nullable ActiveCall call) {
+        if (call != null && !call.isFinished() && pushedOutCount.get() < OpenCalls.MAX_CALLS) {
+            pushedOutCount.incrementAndGet();
+            pushedOut.add(call);
+        }
+    }
+
+    private @Nullable ActiveCall takePushedOut() {
+        ActiveCall call = pushedOut.poll();
+        if (call != null) {
+            pushedOutCount.decrementAndGet();
+        }
+        return call;
+    }
+
+    /** Returns how many calls it holds beside those in the rings. */
+    int pushedOutCount() {
+        return pushedOutCount.get();
     }
 
     /** Gives up every call, and shows those that have not finished. For one thread at a time. */
@@ -53,9 +75,8 @@ final class NewCalls {
                 }
             }
         }
-        for (int left = pushedOutCount.get(); left > 0 && !pushedOut.isEmpty(); left--) {
-            pushedOutCount.decrementAndGet();
-            show(pushedOut.poll(), unfinished);
+        for (int left = pushedOutCount.get(); left > 0; left--) {
+            show(takePushedOut(), unfinished);
         }
     }
 

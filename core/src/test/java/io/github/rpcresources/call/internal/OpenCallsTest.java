@@ -71,6 +71,28 @@ class OpenCallsTest {
     }
 
     @Test
+    void whileNobodySweepsFinishedCallsAreLetGoAndNoOpenOneIs() {
+        var random = new Random(7);
+        var newCalls = new NewCalls();
+        List<ActiveCall> open = new ArrayList<>();
+
+        for (int i = 0; i < 50_000; i++) {
+            ActiveCall call = open(plan);
+            newCalls.add(call);
+            open.add(call);
+            if (open.size() > 2000) {
+                open.remove(random.nextInt(open.size())).finish();
+            }
+            assertThat(newCalls.pushedOutCount()).isLessThan(3 * 2000);
+        }
+
+        List<ActiveCall> shown = new ArrayList<>();
+        newCalls.drain(shown::add);
+        assertThat(shown).containsExactlyInAnyOrderElementsOf(open);
+        assertThat(newCalls.pushedOutCount()).isZero();
+    }
+
+    @Test
     void callsThatNeverGetAThreadHaveTheirWaitInTheirMethodAndAreThenLetGo() {
         ActiveCall call = rig.calls.beginRpc("a.B/C");
         call.watch().arrival().needsThread();
