@@ -17,9 +17,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Counts the refusals of one pool, method or route by their cause: a reason, and the key that refused. Any thread may use it. Only
- * the first refusal of each cause locks or allocates, and keys come from the settings, so there are few.
+ * the first refusal of each cause locks or allocates.
  */
 public final class RefusalCounter {
+    /** Keys come from the settings, which can be changed without end. Past this many causes, a new one counts without its key. */
+    private static final int MAX_CAUSES = 256;
+
     private final SlidingWindows windows;
 
     /** Replaced under the monitor. */
@@ -48,7 +51,13 @@ public final class RefusalCounter {
 
     public void count(RefusalReason reason, @Nullable String key) {
         Cause known = find(reason, key);
-        (known != null ? known : add(reason, key)).total.incrementAndGet();
+        if (known != null) {
+            known.total.incrementAndGet();
+        } else if (key != null && causes.size() >= MAX_CAUSES) {
+            count(reason, null);
+        } else {
+            add(reason, key).total.incrementAndGet();
+        }
     }
 
     private @Nullable Cause find(RefusalReason reason, @Nullable String key) {
@@ -79,7 +88,10 @@ public final class RefusalCounter {
     }
 
     long total(RefusalReason reason) {
-        return totalsByReason().getOrDefault(reason, 0L);
+        return causes.stream()
+                .filter(cause -> cause.reason == reason)
+                .mapToLong(Cause::total)
+                .sum();
     }
 
     /** Leaves out the reasons that have not come up. */

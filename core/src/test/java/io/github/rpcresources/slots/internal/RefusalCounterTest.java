@@ -30,4 +30,18 @@ class RefusalCounterTest {
         assertThat(refusals.totalsByReason()).isEqualTo(Map.of(OVERLOAD, 3L, SHUTDOWN, 1L));
         assertThat(refusals.totalsByKey()).isEqualTo(Map.of("slots.limit", 1L, "methods.a.limit", 2L));
     }
+
+    @Test
+    void keysWithoutEndTakeBoundedRoomAndEveryRefusalStillCounts() {
+        var refusals = new RefusalCounter(new SlidingWindows(() -> 0));
+
+        for (int i = 0; i < 1000; i++) {
+            refusals.count(OVERLOAD, "methods.m" + i + ".limit");
+        }
+        refusals.count(OVERLOAD, "methods.m0.limit");
+
+        assertThat(refusals.totalsByKey()).hasSize(256).containsEntry("methods.m0.limit", 2L);
+        assertThat(refusals.total(OVERLOAD)).isEqualTo(1001);
+        assertThat(refusals.total(SHUTDOWN)).isZero();
+    }
 }
