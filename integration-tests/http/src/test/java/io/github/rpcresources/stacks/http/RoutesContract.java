@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -187,9 +188,11 @@ abstract class RoutesContract {
 
         WebApp.until(() -> assertThat(route("GET " + pattern).failedByStatus()).isEqualTo(Map.of("" + status, 1L)));
         assertThat(route("GET " + pattern).durationMicros().count()).isOne();
+        // Routes that fail share one entry, which is led by whichever took longer.
         assertThat(app.resources.snapshot().advice().stream()
-                        .anyMatch(advice -> advice.subject().equals("GET " + pattern)
-                                && advice.finding().contains("failed")))
+                        .filter(advice -> advice.finding().contains("failed"))
+                        .flatMap(advice -> Stream.concat(Stream.of(advice.subject()), advice.alsoAbout().stream()))
+                        .anyMatch(("GET " + pattern)::equals))
                 .isEqualTo(status >= 500);
     }
 
