@@ -16,7 +16,6 @@ import org.springframework.util.ClassUtils;
 /** Works out the {@link About} of an app. */
 final class AboutReader {
     private static final String ACCESS_CLASS = "org.springframework.boot.actuate.endpoint.Access";
-    private static final String ACCESS = "management.endpoint." + AdminEndpoint.ID + ".access";
     private static final String MAX_PERMITTED = "management.endpoints.access.max-permitted";
     private static final String INCLUDE = "management.endpoints.web.exposure.include";
     private static final String EXCLUDE = "management.endpoints.web.exposure.exclude";
@@ -57,8 +56,8 @@ final class AboutReader {
         Binder properties = Binder.get(context.getEnvironment());
         String value = JsonTree.plain(wanted).toString();
         List<String> steps = new ArrayList<>();
-        if (properties.bind(ACCESS, Level.class).orElse(Level.NONE).compareTo(wanted) < 0) {
-            steps.add("set " + ACCESS + "=" + value);
+        if (properties.bind(AdminAccess.KEY, Level.class).orElse(Level.NONE).compareTo(wanted) < 0) {
+            steps.add("set " + AdminAccess.KEY + "=" + value);
         }
         if (properties
                         .bind(MAX_PERMITTED, Level.class)

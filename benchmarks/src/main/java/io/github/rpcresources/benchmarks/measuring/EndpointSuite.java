@@ -49,7 +49,7 @@ public final class EndpointSuite implements Suite {
                     "JSON, ms",
                     "Our part of a scrape, ms",
                     "The same series in Micrometer's own meters, ms",
-                    "p99.9 of billing a call, us",
+                    "p99.9 of counting a call, us",
                     "The same during reads");
             for (App app : apps) {
                 Figures.row(

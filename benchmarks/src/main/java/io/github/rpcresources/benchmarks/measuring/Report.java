@@ -31,7 +31,7 @@ record Report(double processSeconds, double unexplainedSeconds, List<Double> tru
     void printShares(String title, List<String> names) {
         double allTrue = truth.stream().reduce(0.0, Double::sum);
         double allBilled = billed.stream().reduce(0.0, Double::sum);
-        Figures.header(title, "True share, %", "Billed share, %", "Off by, points");
+        Figures.header(title, "True share, %", "Charged share, %", "Off by, points");
         for (int i = 0; i < names.size(); i++) {
             double trueShare = truth.get(i) / allTrue * 100;
             double billedShare = billed.get(i) / allBilled * 100;

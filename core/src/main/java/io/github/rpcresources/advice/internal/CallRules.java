@@ -14,7 +14,6 @@ import io.github.rpcresources.time.internal.TimeTotals;
 import io.github.rpcresources.time.internal.Trend;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,22 +53,19 @@ public final class CallRules {
                                 (CallReport report) -> report.minute().faulted())
                         .thenComparingLong(report -> report.minute().callNanos())
                         .reversed())
-                .flatMap(report ->
-                        new CallRules(report, facts.cpu()).finding(concerning(report, byPool, refusing)).stream())
+                .flatMap(report -> new CallRules(report, facts.cpu()).finding(byPool, refusing).stream())
                 .limit(MAX_FINDINGS)
                 .toList();
     }
 
     /** A finding about the limit of some methods has no cure for the others. */
-    private static Map<String, Advice> concerning(
-            CallReport report, Map<String, Advice> byPool, Optional<RefusingKey> refusing) {
-        Map<String, Advice> concerning = new HashMap<>(byPool);
-        refusing.filter(most -> most.isOfAnEntry() && !report.wasRefusedBy(most.key()))
-                .ifPresent(ofOthers -> concerning.remove(SlotPoolRegistry.SERVER));
-        return concerning;
+    private boolean sharesTheCureOf(String pool, Optional<RefusingKey> refusing) {
+        return !pool.equals(SlotPoolRegistry.SERVER)
+                || refusing.map(most -> !most.isOfAnEntry() || report.wasRefusedBy(most.key()))
+                        .orElse(true);
     }
 
-    private Optional<Advice> finding(Map<String, Advice> byPool) {
+    private Optional<Advice> finding(Map<String, Advice> byPool, Optional<RefusingKey> refusing) {
         List<String> sentences = new ArrayList<>();
         TimeTotals slowTime = null;
         if (report.fails()) {
@@ -98,7 +94,10 @@ public final class CallRules {
             sentences.add(describeTime(split));
             TimeKind main = split.largestFirst().get(0);
             Optional<Advice> ofPool = main == TimeKind.SLOT
-                    ? largestWait(main, split).map(WaitedFor::name).map(byPool::get)
+                    ? largestWait(main, split)
+                            .map(WaitedFor::name)
+                            .filter(pool -> sharesTheCureOf(pool, refusing))
+                            .map(byPool::get)
                     : Optional.empty();
             suggestion = ofPool.map(Advice::suggestion).orElse(cureFor(main));
             settings = ofPool.map(Advice::settings).orElse(Map.of());

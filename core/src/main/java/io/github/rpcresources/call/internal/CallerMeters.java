@@ -122,7 +122,7 @@ final class CallerMeters {
             Meters meters = all.tagged("caller", caller);
             meters.count("caller.calls", "The caller's calls that have ended, refused ones included", row.calls::sum);
             if (hasCpu) {
-                meters.seconds("caller.cpu", "CPU time billed to the caller", row.cpuNanos::sum);
+                meters.seconds("caller.cpu", "CPU time charged to the caller", row.cpuNanos::sum);
             }
             Map.of(
                             RefusalReason.CPU_LIMIT.key(),

@@ -20,7 +20,7 @@ final class OperationMeters {
         meters.count("method.stopped", "Calls ended by a budget or an operator", row::stopped);
         meters.count("method.messages", "Messages sent and received", row::messages);
         if (account != null) {
-            meters.seconds("method.cpu", "CPU time billed to the method", account::cpuNanos);
+            meters.seconds("method.cpu", "CPU time charged to the method", account::cpuNanos);
             meters.seconds(
                     "method.cpu.estimated",
                     "The part of the method's CPU time that was sampled, as on virtual threads",
@@ -67,7 +67,7 @@ final class OperationMeters {
         meters.gauge("route.active", "Requests that have not ended", () -> (double) row.inFlight());
         meters.count("route.rejected", "Requests that got no slot, or were over their caller's cap", row::rejected);
         if (account != null) {
-            meters.seconds("route.cpu", "CPU time billed to the route", account::cpuNanos);
+            meters.seconds("route.cpu", "CPU time charged to the route", account::cpuNanos);
             meters.bytes("route.allocated", "Heap allocated by the route", account::allocatedBytes);
             meters.count(
                     "route.allocation.unmeasured",
@@ -81,7 +81,7 @@ final class OperationMeters {
         OperationAccount account = row.account();
         if (account != null) {
             Meters meters = all.tagged("name", row.name());
-            meters.seconds("job.cpu", "CPU time billed to a scheduled method or a listener", account::cpuNanos);
+            meters.seconds("job.cpu", "CPU time charged to a scheduled method or a listener", account::cpuNanos);
             meters.bytes("job.allocated", "Heap allocated by the job", account::allocatedBytes);
             meters.count(
                     "job.allocation.unmeasured",

@@ -7,7 +7,6 @@ import io.github.rpcresources.policy.internal.CallerRule;
 import io.github.rpcresources.spi.CapStore;
 import io.github.rpcresources.util.internal.Alarm;
 import io.github.rpcresources.util.internal.AlarmTimer;
-import io.github.rpcresources.util.internal.BoundedRegistry;
 import io.github.rpcresources.util.internal.Clocks;
 import java.util.HashMap;
 import java.util.List;
@@ -33,7 +32,6 @@ public final class CapRegistry {
     @GuardedBy("this")
     private boolean closed;
 
-    /** A caller that has an entry without caps is not under those of {@code other}. */
     private record InForce(Set<String> withEntries, Map<String, CallerCaps> caps) {}
 
     /** {@code background} takes an exchange with a store, which may block, or says that it has no thread for it. */
@@ -72,9 +70,7 @@ public final class CapRegistry {
     /** Returns the caps that hold for the caller of this name, if any do. */
     public @Nullable CallerCaps of(String caller) {
         InForce now = inForce;
-        return now.caps.isEmpty()
-                ? null
-                : now.caps.get(now.withEntries.contains(caller) ? caller : BoundedRegistry.OTHER);
+        return now.caps.isEmpty() ? null : now.caps.get(CallerRule.heldAs(caller, now.withEntries));
     }
 
     /** Returns the caps by the matches of their entries. */

@@ -384,7 +384,7 @@ public final class Ledger implements CpuLedger {
                                 loop::utilization));
         scopes.watch(scope -> {
             Meters ofScope = meters.tagged("scope", scope.name());
-            ofScope.seconds("cpu.scope", "CPU time billed to a named scope", scope::cpuNanos);
+            ofScope.seconds("cpu.scope", "CPU time charged to a named scope", scope::cpuNanos);
             ofScope.bytes("cpu.scope.allocated", "Heap allocated in a named scope", scope::allocatedBytes);
         });
     }

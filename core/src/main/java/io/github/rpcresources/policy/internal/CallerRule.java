@@ -14,6 +14,7 @@ import io.github.rpcresources.spi.settings.Section;
 import io.github.rpcresources.spi.settings.Settings;
 import io.github.rpcresources.spi.settings.Values;
 import io.github.rpcresources.util.internal.BoundedRegistry;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -105,9 +106,14 @@ public record CallerRule(
                 rules.stream().map(CallerRule::label).filter(Objects::nonNull).toList()));
     }
 
-    /** Returns the rule whose caps hold a caller, if any do: its own, or with none, that of {@code other}. */
+    /** Returns the name under whose caps a caller comes: its own if it has an entry, even one without caps, and else {@code other}. */
+    public static String heldAs(String caller, Collection<String> withEntries) {
+        return withEntries.contains(caller) ? caller : BoundedRegistry.OTHER;
+    }
+
+    /** Returns the rule whose caps hold a caller, if any do. */
     public static @Nullable CallerRule capping(String caller, List<CallerRule> rules) {
-        String heldAs = rules.stream().anyMatch(rule -> rule.name.equals(caller)) ? caller : BoundedRegistry.OTHER;
+        String heldAs = heldAs(caller, rules.stream().map(CallerRule::name).toList());
         return rules.stream()
                 .filter(rule -> rule.name.equals(heldAs) && rule.hasCap())
                 .findFirst()
