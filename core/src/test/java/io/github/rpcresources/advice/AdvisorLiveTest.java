@@ -116,7 +116,7 @@ class AdvisorLiveTest {
         }
         assertThat(advice()).singleElement().asString().contains("Set the limit");
 
-        clocks.work(Duration.ofSeconds(5));
+        clocks.work(Duration.ofSeconds(10));
 
         eventually(() -> assertThat(advice()).singleElement().asString().contains("CPU is saturated"));
     }

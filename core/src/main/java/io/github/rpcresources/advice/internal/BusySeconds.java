@@ -8,7 +8,7 @@ import io.github.rpcresources.spi.Series.Total;
  *
  * @param share their part of the series' time
  */
-record BusySeconds(double share, boolean includeTheLast) {
+record BusySeconds(double seconds, double share, boolean includeTheLast) {
     /** A second is busy if the total grew by at least {@code pace} times its length. For CPU, that is cores. */
     static BusySeconds of(Series series, Total total, String subject, double pace) {
         long busyNanos = 0;
@@ -18,6 +18,7 @@ record BusySeconds(double share, boolean includeTheLast) {
             busy = (double) second.get(total, subject) >= pace * (double) nanos;
             busyNanos += busy ? nanos : 0;
         }
-        return new BusySeconds(busyNanos / 1e9 / series.secondsForRate(total), busy);
+        double seconds = busyNanos / 1e9;
+        return new BusySeconds(seconds, seconds / series.secondsForRate(total), busy);
     }
 }

@@ -14,17 +14,23 @@ enum SpareCpu {
     /** The share of its cores at which a process or a thread is saturated. */
     static final double SATURATED = 0.85;
 
-    /** Judges second by second, since an average over the minute would miss a flood that began ten seconds ago. */
+    private static final int SECONDS_FOR_DOUBT = 3;
+    private static final int SECONDS_FOR_CERTAINTY = 9;
+
+    /**
+     * Counts the saturated seconds of the last minute. An average would miss a flood that began ten seconds ago, and a share would
+     * make much of the one busy second of a process that has just started.
+     */
     static SpareCpu of(Facts facts) {
         var saturated = BusySeconds.of(
                 facts.series().lastMinute(),
                 CoreTotals.CPU_EACH_SECOND,
                 CoreTotals.ALL,
                 SATURATED * facts.cpu().availableCores());
-        if (saturated.includeTheLast() && saturated.share() >= 0.15) {
+        if (saturated.includeTheLast() && saturated.seconds() >= SECONDS_FOR_CERTAINTY) {
             return NONE;
         }
-        return saturated.includeTheLast() || saturated.share() >= 0.05 ? DOUBTFUL : SOME;
+        return saturated.includeTheLast() || saturated.seconds() >= SECONDS_FOR_DOUBT ? DOUBTFUL : SOME;
     }
 
     /** Returns advice to raise a limit, or what to do instead. */

@@ -31,6 +31,15 @@ class SpareCpuTest {
     }
 
     @Test
+    void theBusySecondsOfAColdStartCountNoMoreThanLaterOnes() {
+        facts.useCores(4, 8);
+        assertThat(SpareCpu.of(facts)).isEqualTo(SpareCpu.DOUBTFUL);
+
+        facts.useCores(4, 1);
+        assertThat(SpareCpu.of(facts)).isEqualTo(SpareCpu.NONE);
+    }
+
+    @Test
     void aChangeOfSettingsMakesNoSecondOfItsOwn() {
         facts.useCores(1, 10);
         facts.add(CoreTotals.CPU_EACH_SECOND, CoreTotals.ALL, MadeUpFacts.SECOND / 100);
