@@ -1,13 +1,13 @@
 package io.github.rpcresources.autoconfigure.http;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.github.rpcresources.spi.Call;
 import io.github.rpcresources.spi.Failure;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cloud.gateway.route.Route;
 import org.springframework.core.Ordered;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.HttpStatus;
 import org.springframework.http.HttpStatusCode;
 import org.springframework.http.server.reactive.ServerHttpResponse;
 import org.springframework.web.server.ServerWebExchange;
@@ -74,7 +74,20 @@ final class ReactiveAccountingFilter implements WebFilter, Ordered {
 
     /** A client may close its connection as soon as it has read an error. */
     private static void cancel(Call call, ServerHttpResponse response) {
-        finish(call, requireNonNullElse(response.isCommitted() ? failureIn(response) : null, HttpFailures.CANCELLED));
+        Failure failure = response.isCommitted() ? failureIn(response) : null;
+        finish(call, failure != null || mayBeSentInFull(response) ? failure : HttpFailures.CANCELLED);
+    }
+
+    /**
+     * An answer of known length is over with its last byte, which can leave before the chain completes. The client may then close its
+     * connection, and older versions of Reactor Netty cancel the chain themselves.
+     */
+    private static boolean mayBeSentInFull(ServerHttpResponse response) {
+        HttpStatusCode status = response.getStatusCode();
+        return response.isCommitted()
+                && (response.getHeaders().getFirst(HttpHeaders.CONTENT_LENGTH) != null
+                        || HttpStatus.NO_CONTENT.equals(status)
+                        || HttpStatus.NOT_MODIFIED.equals(status));
     }
 
     /** The app's exception handlers come after all filters, and have yet to choose the status. */

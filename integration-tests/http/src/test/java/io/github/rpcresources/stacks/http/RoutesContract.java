@@ -168,7 +168,7 @@ abstract class RoutesContract {
         assertThat(text.lines()).isNotEmpty().allMatch(line -> line.matches("GET /compute;.+ \\d+"));
     }
 
-    private RouteSnapshot route(String name) {
+    RouteSnapshot route(String name) {
         return app.resources.snapshot().routes().stream()
                 .filter(route -> route.name().equals(name))
                 .findFirst()
@@ -194,6 +194,23 @@ abstract class RoutesContract {
                         .flatMap(advice -> Stream.concat(Stream.of(advice.subject()), advice.alsoAbout().stream()))
                         .anyMatch(("GET " + pattern)::equals))
                 .isEqualTo(status >= 500);
+    }
+
+    @Tag("matrix")
+    @ParameterizedTest
+    @CsvSource({"/brief/echo/done, GET /{section}/echo/{name}", "/hold/done, GET /hold/{name}"})
+    void noRequestFailsForAClientThatLeavesAsSoonAsItHasItsAnswer(String path, String name) throws IOException {
+        int requests = 300;
+        app.gates.open("done");
+
+        for (int i = 0; i < requests; i++) {
+            try (Socket socket = app.connect(path)) {
+                WebApp.readUntil(socket, "\r\n\r\ndone");
+            }
+        }
+
+        WebApp.until(() -> assertThat(route(name).durationMicros().count()).isEqualTo(requests));
+        assertThat(route(name).failedByStatus()).isEmpty();
     }
 
     @Test

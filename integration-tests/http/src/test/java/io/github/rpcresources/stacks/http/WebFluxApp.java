@@ -149,6 +149,15 @@ class WebFluxApp {
                     .map(text -> Mono.just(response.bufferFactory().wrap(text.getBytes(StandardCharsets.UTF_8)))));
         }
 
+        /** Any answer from another thread is like this one, if the event loop sends it before that thread runs on. */
+        @GetMapping("/lingers/{status}")
+        Mono<Void> lingers(@PathVariable int status, ServerHttpResponse response) {
+            response.setRawStatusCode(status);
+            return response.writeWith(Mono.just(response.bufferFactory().wrap(new byte[] {'x'})))
+                    .then(Mono.fromFuture(gates.reach("lingers-" + status)))
+                    .then();
+        }
+
         @GetMapping("/zero-copy")
         String zeroCopy(ServerWebExchange exchange) {
             return String.valueOf(exchange.getResponse() instanceof ZeroCopyHttpOutputMessage);
