@@ -111,6 +111,26 @@ class AdaptiveLimitFloodTest {
         assertThat(server.pool().snapshot().limitReason()).startsWith("Something that calls wait for");
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 200})
+    void floodThatComesBackAgainAndAgainCostsNoCriticalCall(int criticalPerSecondBetween) {
+        server.setResourceSize(8);
+        critical.sleep(2).perSecond(200);
+        low.sleep(60).perSecond(40);
+        server.run(4);
+
+        for (int flood = 0; flood < 100; flood++) {
+            critical.perSecond(200);
+            low.perSecond(400);
+            server.run(4);
+            assertThat(critical.successShare()).as("in flood %d", flood).isOne();
+
+            critical.perSecond(criticalPerSecondBetween);
+            low.perSecond(0);
+            server.run(3);
+        }
+    }
+
     @Test
     void floodThatOverrunsTheQueueBeforeItIsProvenIsShedWithinSeconds() {
         server.setResourceSize(100);

@@ -271,6 +271,9 @@ final class Tuner {
         if (eased && trial == null) {
             proven = false;
             flood.reset();
+            // The last calls of this flood must not count towards the first trial of the next.
+            round = new Round();
+            wasSlowed = false;
             return false;
         }
         return true;

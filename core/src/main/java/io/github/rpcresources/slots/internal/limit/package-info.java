@@ -76,11 +76,14 @@
  *   <li>It served over 2% fewer calls in 4 and in 3, by at most 3.5% and 12%. A cold start holds calls back for up to
  *       100 ms, cuts leave the bottleneck idle, or a backlog is shed that a server with no limit would work off.
  *   <li>It shed a stable queue in 0 and in 2, during a spike that a server with no limit just gets through.
- *   <li>It served under 99% of critical calls in 21 and in 18. A flood meets a cold start, or a slowdown or a burst fills a
+ *   <li>It served under 99% of critical calls in 22 and in 18. A flood meets a cold start, or a slowdown or a burst fills a
  *       resource before there is evidence. Calls that run are never stopped.
- *   <li>It still refused calls after 7 s in 6 and in 6. Mostly the backlog is still there, as it is with no limit. In two,
+ *   <li>It still refused calls after 7 s in 5 and in 6. Mostly the backlog is still there, as it is with no limit. Or
  *       cuts keep shedding clients that call again at once.
  * </ol>
+ *
+ * <p>No scenario has a second flood. A critical method may leave one flood with its slowed time as its baseline. If it has no calls
+ * before the next, it seems unharmed at the onset, and may lose some.
  */
 @NullMarked
 package io.github.rpcresources.slots.internal.limit;
