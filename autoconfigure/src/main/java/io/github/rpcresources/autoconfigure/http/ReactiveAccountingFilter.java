@@ -74,7 +74,11 @@ final class ReactiveAccountingFilter implements WebFilter, Ordered {
 
     /** A client may close its connection as soon as it has read an error. */
     private static void cancel(Call call, ServerHttpResponse response) {
-        Failure failure = response.isCommitted() ? failureIn(response) : null;
+        if (!response.isCommitted()) {
+            finish(call, HttpFailures.CANCELLED);
+            return;
+        }
+        Failure failure = failureIn(response);
         finish(call, failure != null || mayBeSentInFull(response) ? failure : HttpFailures.CANCELLED);
     }
 
@@ -84,10 +88,9 @@ final class ReactiveAccountingFilter implements WebFilter, Ordered {
      */
     private static boolean mayBeSentInFull(ServerHttpResponse response) {
         HttpStatusCode status = response.getStatusCode();
-        return response.isCommitted()
-                && (response.getHeaders().getFirst(HttpHeaders.CONTENT_LENGTH) != null
-                        || HttpStatus.NO_CONTENT.equals(status)
-                        || HttpStatus.NOT_MODIFIED.equals(status));
+        return response.getHeaders().getFirst(HttpHeaders.CONTENT_LENGTH) != null
+                || HttpStatus.NO_CONTENT.equals(status)
+                || HttpStatus.NOT_MODIFIED.equals(status);
     }
 
     /** The app's exception handlers come after all filters, and have yet to choose the status. */
